@@ -1,0 +1,42 @@
+import { Environment, type ParseResult } from '@marcbachmann/cel-js';
+import { LRUCache } from 'lru-cache';
+import { isJsonObject, type Json } from './json.ts';
+import { messageOf } from './text.ts';
+
+export interface PolicyInput {
+  args: Json;
+  subject: Json;
+  metadata: Json;
+  actor: string;
+}
+
+const environment = new Environment()
+  .registerVariable('args', 'map')
+  .registerVariable('subject', 'dyn')
+  .registerVariable('metadata', 'map')
+  .registerVariable('actor', 'string');
+
+const programs = new LRUCache<string, ParseResult>({ max: 1000, memoMethod: (source) => environment.parse(source) });
+
+/** Why `source` is not a usable rule, or null if it is. */
+export function checkRule(source: string): string | null {
+  const { valid, type, error } = environment.check(source);
+  if (!valid) return messageOf(error).split('\n')[0] ?? 'is not valid CEL';
+  return type === 'bool' || type === 'dyn' ? null : `gives ${type}, not true or false`;
+}
+
+/** CEL tells ints from doubles and JSON does not, so whole numbers become ints: `args.cents + 1` then works. */
+function toCel(value: Json): unknown {
+  if (Number.isSafeInteger(value)) return BigInt(value as number);
+  if (Array.isArray(value)) return value.map(toCel);
+  return isJsonObject(value) ? Object.fromEntries(Object.entries(value).map(([k, v]) => [k, toCel(v)])) : value;
+}
+
+/** Only a rule that evaluates to `true` holds. One that cannot be evaluated reports why. */
+export function evaluateRule(source: string, input: PolicyInput): { holds: boolean; error?: string } {
+  try {
+    return { holds: programs.memo(source)(toCel({ ...input }) as object) === true };
+  } catch (error) {
+    return { holds: false, error: messageOf(error).split('\n')[0] };
+  }
+}

@@ -1,0 +1,39 @@
+const HTTP_STATUS = {
+  invalid_request: 400,
+  unauthenticated: 401,
+  forbidden: 403,
+  own_proposal: 403,
+  not_found: 404,
+  session_closed: 409,
+  already_decided: 409,
+  proposal_withdrawn: 409,
+  stale_digest: 409,
+  already_resolved: 409,
+  too_large: 413,
+  idempotency_key_reused: 422,
+  edit_refused: 422,
+  rate_limited: 429,
+  inbox_full: 429,
+  internal: 500,
+  invalid_config: 500,
+  setup_failed: 500,
+  unavailable: 503,
+} as const;
+
+export type ErrorCode = keyof typeof HTTP_STATUS;
+
+/** A failure whose message is written for the person who caused it or can mend it. */
+export class BridleError extends Error {
+  override readonly name = 'BridleError';
+  readonly code: ErrorCode;
+  readonly status: number;
+  /** Further members of the API's problem document, such as the decision that won a race. */
+  readonly details: Record<string, unknown>;
+
+  constructor(code: ErrorCode, message: string, details: Record<string, unknown> = {}) {
+    super(message);
+    this.code = code;
+    this.status = HTTP_STATUS[code];
+    this.details = details;
+  }
+}

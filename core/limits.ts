@@ -1,0 +1,16 @@
+/** Fixed bounds on input. docs/limits.md states each one and what happens past it. */
+export const LIMITS = {
+  requestBytes: 4 * 1024 * 1024,
+  messageChars: 200_000,
+  metadataBytes: 16 * 1024,
+  jsonDepth: 64,
+  queuedMessages: 100,
+  callsPerReply: 64,
+  modelReplyChars: 1_000_000,
+  toolResultChars: 16_000_000,
+  /** How much of one result the model sees at a time. */
+  toolPageChars: 16_000,
+  errorDetailChars: 2_000,
+  correctionsPerTurn: 2,
+  refusedRoundsInARow: 4,
+} as const;

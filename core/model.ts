@@ -1,0 +1,96 @@
+import { z } from 'zod';
+import type { JsonObject } from './json.ts';
+import type { Message, Part } from './transcript.ts';
+
+/** A tool as a model sees it. `name` is valid for every provider; `inputSchema` is any JSON Schema. */
+export interface OfferedTool {
+  name: string;
+  description: string;
+  inputSchema: JsonObject;
+}
+
+export interface ModelRequest {
+  system: string;
+  /** The same array for as long as the configuration stands, so an adapter may cache by identity. */
+  tools: readonly OfferedTool[];
+  messages: readonly Message[];
+}
+
+/** `inputTokens` includes both kinds of cached token, whatever the provider's own convention. */
+export const tokenUsage = z.object({
+  inputTokens: z.int(),
+  outputTokens: z.int(),
+  cacheReadTokens: z.int(),
+  cacheWriteTokens: z.int(),
+});
+export type TokenUsage = z.infer<typeof tokenUsage>;
+
+/** Null means that the setting was not sent. */
+export const sampling = z.object({
+  temperature: z.number().nullable(),
+  topP: z.number().nullable(),
+  seed: z.int().nullable(),
+  maxOutputTokens: z.int().nullable(),
+});
+export type Sampling = z.infer<typeof sampling>;
+
+/** `length`: cut off by a token limit. `paused`: the provider wants to be called again to go on. */
+export const stopReason = z.enum(['complete', 'length', 'refusal', 'paused']);
+export type StopReason = z.infer<typeof stopReason>;
+
+export interface ModelReply {
+  parts: Part[];
+  stop: StopReason;
+  /** The model version that the provider says answered. */
+  version: string | null;
+  /** Null when the provider reported none. */
+  usage: TokenUsage | null;
+  /** Null when the price or the usage is unknown, which is not the same as free. */
+  costUsd: number | null;
+}
+
+export interface ModelCallOptions {
+  signal: AbortSignal;
+  /** Receives the reply's text as it arrives; the pieces join to `textOf(reply.parts)`. */
+  onText(delta: string): void;
+}
+
+export interface Model {
+  readonly provider: string;
+  readonly model: string;
+  readonly sampling: Sampling;
+  /** Makes exactly one attempt. Rejects with a `ModelError`, or with anything once `signal` has aborted. */
+  call(request: ModelRequest, options: ModelCallOptions): Promise<ModelReply>;
+}
+
+export const modelErrorCode = z.enum([
+  'rate_limited',
+  'provider_unavailable',
+  'stream_cut',
+  'timeout',
+  'unauthorized',
+  'quota_exhausted',
+  'context_too_long',
+  'request_rejected',
+  'reply_too_large',
+]);
+export type ModelErrorCode = z.infer<typeof modelErrorCode>;
+
+export const TRANSIENT_MODEL_ERRORS: ReadonlySet<ModelErrorCode> = new Set([
+  'rate_limited',
+  'provider_unavailable',
+  'stream_cut',
+  'timeout',
+]);
+
+export class ModelError extends Error {
+  override readonly name = 'ModelError';
+  readonly code: ModelErrorCode;
+  readonly retryAfterMs: number | null;
+
+  constructor(code: ModelErrorCode, message: string, retryAfterMs: number | null = null) {
+    super(message);
+    this.code = code;
+    this.retryAfterMs = retryAfterMs;
+  }
+}

@@ -1,0 +1,21 @@
+// biome-ignore lint/suspicious/noControlCharactersInRegex: they are what this removes
+const CONTROL_CHARACTERS = /[\u0000-\u0008\u000b\u000c\u000e-\u001f]/g;
+
+/** Replaces what PostgreSQL or a model provider would reject: control characters and lone surrogates. */
+export function cleanText(text: string): string {
+  return text.toWellFormed().replace(CONTROL_CHARACTERS, '\ufffd');
+}
+
+/** The nearest index at or before `index` that does not split a surrogate pair. */
+export function codePointBoundary(text: string, index: number): number {
+  return (text.codePointAt(index - 1) ?? 0) > 0xffff ? index - 1 : index;
+}
+
+/** At most `length` UTF-16 units of `text`, ending in an ellipsis if it was cut. */
+export function clip(text: string, length: number): string {
+  return text.length <= length ? text : `${text.slice(0, codePointBoundary(text, length - 1))}…`;
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

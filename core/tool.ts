@@ -1,0 +1,96 @@
+import type { Subject } from './identity.ts';
+import type { JsonObject } from './json.ts';
+import type { Lane } from './loop.ts';
+
+export type Tier = 'read' | 'write' | 'egress' | 'irreversible';
+
+/** A privileged tool runs only through an approved proposal. */
+export function isPrivileged(tier: Tier): boolean {
+  return tier === 'egress' || tier === 'irreversible';
+}
+
+export interface RetryPolicy {
+  attempts: number;
+  initialDelayMs: number;
+  maxDelayMs: number;
+}
+
+/** A successful earlier call of `tool`, whose arguments named in `same` equal this call's. */
+export interface Requirement {
+  tool: string;
+  same: string[];
+}
+
+/** All that the rules know of a tool. It is plain data, so that it can be recorded and replayed. */
+export interface ToolSpec {
+  name: string;
+  description: string;
+  tier: Tier;
+  inputSchema: JsonObject;
+  requires: Requirement[];
+  /** Argument name to a path such as `subject.id`. */
+  bind: Record<string, string>;
+  autoApprove: string | null;
+  idempotent: boolean;
+  lane: Lane;
+  timeoutMs: number;
+  retry: RetryPolicy;
+}
+
+export interface ToolContext {
+  tenant: string;
+  sessionId: string;
+  actor: string;
+  subject: Subject | undefined;
+  metadata: JsonObject;
+  /** The same for every attempt at this call, and for no other call. */
+  idempotencyKey: string;
+  /** Aborts at the tool's timeout and, for a read, when the session is stopped. */
+  signal: AbortSignal;
+}
+
+export type Parsed<T> = { ok: true; value: T } | { ok: false; problem: string };
+
+export type Reconciled = { happened: true; result?: unknown } | { happened: false };
+
+type Awaitable<T> = T | Promise<T>;
+
+export interface ToolHooks<Args> {
+  /** Checked just before each attempt. `false`, or a string giving the reason, refuses the call. */
+  precondition?(args: Args, context: ToolContext): Awaitable<boolean | string>;
+  /** Reads the system again after `run`, and says whether the change is there. */
+  readBack?(args: Args, result: unknown, context: ToolContext): Awaitable<boolean>;
+  /** Finds out whether an attempt that was cut short took effect. Throw if you cannot tell: a person is asked. */
+  reconcile?(args: Args, context: ToolContext): Awaitable<Reconciled>;
+}
+
+export interface Tool extends ToolHooks<unknown> {
+  readonly spec: ToolSpec;
+  parse(args: JsonObject): Promise<Parsed<unknown>>;
+  /** What it returns is the result. What it throws goes to the model as an error, unless it is a transport fault. */
+  run(args: unknown, context: ToolContext): unknown;
+}
+
+export interface ToolListing {
+  tools: Tool[];
+  /** What is missing from `tools` and why, without secrets. */
+  problems: string[];
+}
+
+/** Tools that are discovered at run time. */
+export interface ToolSource {
+  /** Safe to log and to record: it holds no secret. */
+  readonly name: string;
+  /**
+   * Called at the start of every turn. It never rejects, and answers from memory once it has tried to connect. It
+   * returns the same object until the tools or the problems change.
+   */
+  list(): Promise<ToolListing>;
+  /** Releases connections. A later `list` connects again. */
+  close(): Promise<void>;
+}
+
+/** Throw this from a tool when the other system could not be reached, or its answer was lost. */
+export class TransportError extends Error {
+  override readonly name = 'TransportError';
+}

@@ -1,0 +1,41 @@
+import { z } from 'zod';
+
+/**
+ * JSON text that only the model which produced it understands: signed thinking, encrypted reasoning, a thought
+ * signature. It is a string so that storage and cleaning cannot change a byte of it.
+ */
+const opaque = z.string();
+
+export const part = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('text'), text: z.string(), opaque: opaque.optional() }),
+  z.object({
+    type: z.literal('call'),
+    /** In a reply, whatever the provider sent. In a request, unique and valid for every provider. */
+    id: z.string(),
+    name: z.string(),
+    /** In a reply, as the model wrote them, even if that is not JSON. In a request, always a JSON object. */
+    arguments: z.string(),
+    opaque: opaque.optional(),
+  }),
+  z.object({ type: z.literal('opaque'), opaque }),
+]);
+export type Part = z.infer<typeof part>;
+export type CallPart = Extract<Part, { type: 'call' }>;
+
+/**
+ * The provider-neutral transcript. Messages never change once appended, so an adapter may cache by identity. An
+ * assistant message has some text or a call, and one `tool` message per call follows it directly, in call order.
+ * No text is empty.
+ */
+export type Message =
+  | { role: 'user'; text: string }
+  | { role: 'assistant' /** The `originOf` of the model that wrote it. */; origin: string; parts: Part[] }
+  | { role: 'tool'; callId: string; name: string; text: string; isError: boolean };
+
+export function originOf(model: { provider: string; model: string }): string {
+  return `${model.provider}/${model.model}`;
+}
+
+export function textOf(parts: readonly Part[]): string {
+  return parts.map((each) => (each.type === 'text' ? each.text : '')).join('');
+}

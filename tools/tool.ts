@@ -1,0 +1,49 @@
+import { z } from 'zod';
+import { describeIssues, type JsonObject } from '../core/json.ts';
+import { messageOf } from '../core/text.ts';
+import type { Tool, ToolContext } from '../core/tool.ts';
+import { describeTool, invalidTool, parseToolOptions, type ToolOptions } from './options.ts';
+
+export type ToolDefinition<Input extends z.ZodType<object>> = ToolOptions<z.output<Input>> & {
+  name: string;
+  description: string;
+  input: Input;
+  run(args: z.output<Input>, context: ToolContext): unknown;
+};
+
+const essentials = z.object({
+  name: z.string().regex(/^[\w.:/-]{1,128}$/, 'expected up to 128 letters, digits and _ . : / -'),
+  description: z.string().min(1),
+  input: z.instanceof(z.ZodType, { error: 'expected a zod 4 schema, such as z.object({ … })' }),
+  run: z.custom((value) => typeof value === 'function', 'expected a function'),
+});
+
+/** Declares a tool that runs in the worker's process. A wrong option throws here, naming the tool and the option. */
+export function tool<Input extends z.ZodType<object>>(definition: ToolDefinition<Input>): Tool {
+  const { name, description, input, run, ...options } = definition;
+  const checked = essentials.safeParse(definition);
+  if (!checked.success) throw invalidTool(name, describeIssues(checked.error.issues));
+  const inputSchema = inputSchemaOf(name, input);
+  return {
+    ...describeTool({ name, description, inputSchema }, parseToolOptions(name, options), 'local'),
+    async parse(args) {
+      const parsed = await input.safeParseAsync(args);
+      return parsed.success
+        ? { ok: true, value: parsed.data }
+        : { ok: false, problem: describeIssues(parsed.error.issues) };
+    },
+    run,
+  };
+}
+
+function inputSchemaOf(name: string, input: z.ZodType): JsonObject {
+  let schema: JsonObject;
+  try {
+    schema = z.toJSONSchema(input, { io: 'input' }) as JsonObject;
+  } catch (error) {
+    throw invalidTool(name, `input: a model can only write JSON. ${messageOf(error)}`);
+  }
+  const { $schema: _, ...rest } = schema;
+  if ((rest.type ?? 'object') !== 'object') throw invalidTool(name, 'input: expected an object schema');
+  return rest;
+}
