@@ -13,6 +13,8 @@ export interface TemporalTarget {
   ui: string | null;
 }
 
+type Services = Pick<NativeConnection, 'workflowService' | 'operatorService'>;
+
 const GRPC = { invalidArgument: 3, notFound: 5, alreadyExists: 6, denied: 7, unimplemented: 12, unauthenticated: 16 };
 const INDEXED_VALUE_TYPE_KEYWORD = 2;
 const CONNECT_TIMEOUT_MS = 15_000;
@@ -106,7 +108,7 @@ function explainConnectFailure(error: unknown, address: string, namespace: strin
  * False when some are missing and these credentials may not add them, as on Temporal Cloud.
  */
 export async function ensureSearchAttributes(
-  connection: NativeConnection,
+  connection: Services,
   namespace: string,
   names: string[],
 ): Promise<boolean> {
@@ -133,7 +135,7 @@ export async function ensureSearchAttributes(
 }
 
 /** Asks by a query, since Temporal Cloud has no operator service to list attributes with. */
-async function isSearchable(connection: NativeConnection, namespace: string, name: string): Promise<boolean> {
+async function isSearchable(connection: Services, namespace: string, name: string): Promise<boolean> {
   try {
     await connection.workflowService.countWorkflowExecutions({ namespace, query: `\`${name}\` = "probe"` });
     return true;
@@ -143,7 +145,7 @@ async function isSearchable(connection: NativeConnection, namespace: string, nam
   }
 }
 
-async function register(connection: NativeConnection, namespace: string, name: string): Promise<boolean> {
+async function register(connection: Services, namespace: string, name: string): Promise<boolean> {
   try {
     const searchAttributes = { [name]: INDEXED_VALUE_TYPE_KEYWORD };
     await connection.operatorService.addSearchAttributes({ namespace, searchAttributes });

@@ -2,9 +2,11 @@ import { existsSync } from 'node:fs';
 import { mkdir, readFile, realpath, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { Connection } from '@temporalio/client';
 import getPort from 'get-port';
 import { BridleError } from '../../core/errors.ts';
 import { type OnProgress, temporalBinary } from './binary.ts';
+import { ensureSearchAttributes } from './connect.ts';
 import { killOrphan, spawnTethered, type TetheredProcess } from './tethered-process.ts';
 
 export interface DevServerOptions {
@@ -75,11 +77,12 @@ export async function startDevServer(options: DevServerOptions): Promise<DevServ
 
     if (await becomesReady(server, logFile, ports)) {
       await markDatabaseSound();
-      return {
-        address: `${HOST}:${ports.grpc}`,
-        ui: ports.ui ? `http://${HOST}:${ports.ui}` : null,
-        stop: server.kill,
-      };
+      const address = `${HOST}:${ports.grpc}`;
+      await addLaterAttributes(address, searchAttributes).catch(async (error) => {
+        await server.kill();
+        throw error;
+      });
+      return { address, ui: ports.ui ? `http://${HOST}:${ports.ui}` : null, stop: server.kill };
     }
     const problem = server.isRunning() ? `was not ready after ${START_TIMEOUT_MS / 1000} s` : 'failed to start';
     await server.kill();
@@ -140,4 +143,10 @@ async function becomesReady(server: TetheredProcess, logFile: string, ports: Por
     await sleep(15);
   }
   return false;
+}
+
+/** `--search-attribute` has effect only when the database is new. */
+async function addLaterAttributes(address: string, names: string[]): Promise<void> {
+  const connection = Connection.lazy({ address, channelArgs: { 'grpc.enable_http_proxy': 0 } });
+  await ensureSearchAttributes(connection, 'default', names).finally(() => connection.close());
 }
