@@ -1,0 +1,57 @@
+import { ProtocolError, SdkError, SdkErrorCode, SdkHttpError } from '@modelcontextprotocol/client';
+import { z } from 'zod';
+import { messageOf } from '../../core/text.ts';
+import { TransportError } from '../../core/tool.ts';
+import type { Server } from './options.ts';
+
+const systemError = z.object({ code: z.string().regex(/^[A-Z_]+$/), syscall: z.string().optional() });
+
+export function isTimeout(error: unknown): boolean {
+  return hasCode(error, SdkErrorCode.RequestTimeout) || (error instanceof Error && error.name === 'TimeoutError');
+}
+
+/** The protocol prescribes 404 for an unknown session. Many servers answer 400, and say that the session is why. */
+export function refusesSession(error: unknown): boolean {
+  if (!(error instanceof SdkHttpError)) return false;
+  return error.status === 404 || (error.status === 400 && /session/i.test(String(error.data.text)));
+}
+
+/**
+ * What a failed call throws: an ordinary error if the server said no, else a transport fault. Neither has a `cause`,
+ * which could quote a URL or a command line.
+ */
+export function callFailure(server: Server, error: unknown): Error {
+  if (error instanceof ProtocolError) return new Error(server.redact(error.message));
+  if (hasCode(error, SdkErrorCode.UnsupportedResultType)) {
+    return new Error(`${server.label} asked for more input or for a later visit, which Bridle does not support`);
+  }
+  const refused = error instanceof SdkHttpError && error.status < 500 && ![408, 429].includes(error.status);
+  return refused ? new Error(explain(server, error)) : new TransportError(explain(server, error));
+}
+
+/** One sentence about the server, without secrets. */
+export function explain({ label, redact }: Server, error: unknown): string {
+  if (isTimeout(error)) return `${label} did not answer in time`;
+  if (hasCode(error, SdkErrorCode.ConnectionClosed)) return `${label} closed the connection without answering`;
+  // An error page may echo the request, in encodings that redaction would miss.
+  if (error instanceof SdkHttpError) return `${label} answered HTTP ${error.status}`;
+  const system = systemCause(error);
+  if (system?.syscall?.startsWith('spawn'))
+    return `${label} could not be started (${system.code}): check command and cwd`;
+  if (system) return `${label} could not be reached (${system.code})`;
+  // The JSON parser quotes an excerpt, which could be part of a secret.
+  if (causesOf(error).some((cause) => cause instanceof SyntaxError)) return `${label} answered with malformed JSON`;
+  return `${label} failed: ${redact(messageOf(error))}`;
+}
+
+function hasCode(error: unknown, code: SdkErrorCode): boolean {
+  return error instanceof SdkError && error.code === code;
+}
+
+function causesOf(error: unknown): Error[] {
+  return error instanceof Error ? [error, ...causesOf(error.cause)] : [];
+}
+
+function systemCause(error: unknown): z.output<typeof systemError> | undefined {
+  return systemError.safeParse(causesOf(error).findLast((cause) => !(cause instanceof SdkError))).data;
+}

@@ -1,0 +1,30 @@
+import { type ToolSource, TransportError } from '../../core/tool.ts';
+import type { Send } from './catalog.ts';
+import type { Link } from './link.ts';
+import { type McpOptions, parseMcpOptions } from './options.ts';
+
+export type { McpOptions } from './options.ts';
+
+/** The tools of an MCP server. A wrong option throws here; nothing is loaded or connected before the first `list`. */
+export function mcp(options: McpOptions): ToolSource {
+  const server = parseMcpOptions(options);
+  let link: Promise<Link> | undefined;
+
+  const send: Send = async (call) => {
+    if (!link) throw new TransportError(`${server.label} was not called: its connection is closed`);
+    return (await link).call(call);
+  };
+
+  return {
+    name: server.name,
+    async list() {
+      link ??= import('./link.ts').then(({ Link }) => new Link(server, send));
+      return (await link).list();
+    },
+    async close() {
+      const closing = link;
+      link = undefined;
+      await (await closing)?.close();
+    },
+  };
+}

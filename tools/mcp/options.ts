@@ -1,0 +1,139 @@
+import { basename } from 'node:path';
+import { unescape as decode } from 'node:querystring';
+import { z } from 'zod';
+import { type Duration, timeout } from '../../core/duration.ts';
+import { BridleError } from '../../core/errors.ts';
+import { describeIssues, isJsonObject, type JsonObject } from '../../core/json.ts';
+import { parseToolOptions, type ToolOptions } from '../options.ts';
+import { type Redact, redactor } from './secrets.ts';
+
+export type McpOptions = (
+  | { url: string | URL; headers?: Record<string, string>; command?: never }
+  | {
+      command: string | readonly string[];
+      args?: readonly string[];
+      env?: Record<string, string>;
+      cwd?: string;
+      url?: never;
+    }
+) & {
+  /** What logs and problems call the server. The default is its host, or its program. */
+  name?: string;
+  /** Put in front of each tool's name. */
+  prefix?: string;
+  /** How long connecting and listing the tools may take. */
+  connectTimeout?: Duration;
+  /** Keyed by the server's own names, without `prefix`. */
+  tools?: Record<string, Partial<ToolOptions<JsonObject>>>;
+};
+
+export type Endpoint =
+  | { url: URL; headers: Record<string, string> }
+  | { command: string; args: string[]; env: Record<string, string>; cwd: string | undefined };
+
+type Rules = ReturnType<typeof parseToolOptions>;
+
+export interface Server {
+  name: string;
+  /** How a sentence about the server starts. */
+  label: string;
+  endpoint: Endpoint;
+  connectTimeoutMs: number;
+  prefix: string;
+  configured: Map<string, Rules>;
+  /** The rules of a tool that the config does not mention. */
+  defaults: Rules;
+  /** For any text that Bridle did not write itself. */
+  redact: Redact;
+}
+
+const shared = {
+  name: z.string().min(1).max(128).optional(),
+  prefix: z
+    .string()
+    .regex(/^[\w.:/-]{0,64}$/, 'expected up to 64 letters, digits and _ . : / -')
+    .default(''),
+  tools: z.record(z.string(), z.looseObject({})).default({}),
+};
+
+const overHttp = z.strictObject({
+  ...shared,
+  url: z.preprocess(String, z.url({ protocol: /^https?$/, error: 'expected an http or https URL' })),
+  headers: z
+    .record(
+      z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/),
+      z
+        .string()
+        .trim()
+        .regex(/^[\t\x20-\x7e]*$/, 'expected one line of ASCII'),
+    )
+    .default({}),
+  connectTimeout: timeout.prefault('10s'),
+});
+
+const overStdio = z.strictObject({
+  ...shared,
+  command: z.preprocess(
+    (command) => (typeof command === 'string' ? [command] : command),
+    z.tuple([z.string().min(1)], z.string(), 'expected a program, or an array of a program and its arguments'),
+  ),
+  args: z.array(z.string()).default([]),
+  env: z.record(z.string(), z.string()).default({}),
+  cwd: z.string().min(1).optional(),
+  connectTimeout: timeout.prefault('30s'),
+});
+
+export function parseMcpOptions(options: unknown): Server {
+  if (!isJsonObject(options) || 'url' in options === 'command' in options) throw invalid('give either url or command');
+  const parsed = ('url' in options ? overHttp : overStdio).safeParse(options);
+  if (!parsed.success) throw invalid(describeIssues(parsed.error.issues));
+  const { data } = parsed;
+  const { endpoint, defaultName, secrets } = 'url' in data ? httpEndpoint(data) : stdioEndpoint(data);
+  const name = data.name ?? defaultName;
+  return {
+    name,
+    label: `MCP server ${JSON.stringify(name)}`,
+    endpoint,
+    connectTimeoutMs: data.connectTimeout,
+    prefix: data.prefix,
+    configured: new Map(Object.entries(data.tools).map(([tool, given]) => [tool, rulesOf(tool, given)])),
+    defaults: rulesOf(name, {}),
+    redact: redactor(secrets),
+  };
+}
+
+function invalid(problem: string): BridleError {
+  return new BridleError('invalid_config', `mcp(): ${problem}`);
+}
+
+function rulesOf(tool: string, given: Record<string, unknown>): Rules {
+  return parseToolOptions(tool, { ...given, tier: given.tier ?? 'irreversible' });
+}
+
+function httpEndpoint(options: z.output<typeof overHttp>) {
+  const url = new URL(options.url);
+  const { username, password } = url;
+  const headers = new Headers(options.headers);
+  // fetch refuses a URL that holds credentials.
+  if ((username || password) && !headers.has('authorization')) {
+    headers.set('authorization', `Basic ${Buffer.from(decode(`${username}:${password}`)).toString('base64')}`);
+  }
+  url.username = '';
+  url.password = '';
+  const inUrl = [username, password, url.pathname, ...url.search.slice(1).split('&')];
+  return {
+    endpoint: { url, headers: Object.fromEntries(headers) },
+    defaultName: url.host,
+    secrets: [...headers.values(), ...inUrl, ...inUrl.map(decode), ...url.searchParams.values()],
+  };
+}
+
+function stdioEndpoint({ command: [command, ...leading], args: trailing, env, cwd }: z.output<typeof overStdio>) {
+  const args = [...leading, ...trailing];
+  return {
+    endpoint: { command, args, env, cwd },
+    // A program with a space in it may be a whole command line, arguments and all.
+    defaultName: /\s/.test(command) ? 'command' : basename(command),
+    secrets: [...args, ...Object.values(env)],
+  };
+}
