@@ -1,0 +1,19 @@
+import { execFileSync } from 'node:child_process';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { progress } from './report.ts';
+
+/** Installs `bench/peers` on first use, and again when its lock file changes. */
+export function installPeers(): void {
+  const folder = join(import.meta.dirname, 'peers');
+  const lock = readFileSync(join(folder, 'package-lock.json'));
+  const installedLock = join(folder, 'node_modules', '.installed-lock');
+  if (existsSync(installedLock) && readFileSync(installedLock).equals(lock)) return;
+
+  progress('Installing the peers');
+  execFileSync('npm', ['ci', '--ignore-scripts', '--no-audit', '--no-fund', '--loglevel=error'], {
+    cwd: folder,
+    stdio: ['ignore', process.stderr, process.stderr],
+  });
+  writeFileSync(installedLock, lock);
+}
