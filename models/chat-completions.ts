@@ -1,0 +1,180 @@
+import type { OpenAI } from 'openai';
+import type { Json } from '../core/json.ts';
+import type { StopReason } from '../core/model.ts';
+import { type CallPart, type Message, type Part, textOf } from '../core/transcript.ts';
+import { type Dialect, flatList } from './dialect.ts';
+import type { Draft, TextPart } from './draft.ts';
+import { streamFailure } from './failures.ts';
+import { type ModelSettings, samplingOf } from './settings.ts';
+import { lowerSchema } from './tool-schema.ts';
+import { clientOptions } from './transport.ts';
+
+// Looser than the SDK's types, because compatible endpoints leave out or reshape almost any member.
+interface CallDelta {
+  index?: number | null;
+  id?: string | null;
+  function?: { name?: string | null; arguments?: Json } | null;
+  extra_content?: Json;
+}
+
+interface Delta {
+  content?: string | { text?: string }[] | null;
+  refusal?: string | null;
+  reasoning_content?: string | null;
+  tool_calls?: CallDelta[] | null;
+}
+
+/** A chunk of a stream or, with `message` in place of `delta`, a whole completion. */
+interface Chunk {
+  model?: string;
+  choices?: { delta?: Delta; message?: Delta; finish_reason?: string | null }[];
+  usage?: OpenAI.CompletionUsage | null;
+}
+
+const STOP_REASONS: Record<string, StopReason> = { length: 'length', content_filter: 'refusal' };
+
+/** Here, opaque data is a set of further members for the message or the call. */
+const membersOf = (part: Part | undefined): object | undefined => part?.opaque && JSON.parse(part.opaque);
+
+function entries(message: Message): OpenAI.ChatCompletionMessageParam[] {
+  if (message.role === 'user') return [{ role: 'user', content: message.text }];
+  if (message.role === 'tool') return [{ role: 'tool', tool_call_id: message.callId, content: message.text }];
+  const calls = message.parts
+    .filter((part) => part.type === 'call')
+    .map((call) => ({
+      id: call.id,
+      type: 'function' as const,
+      function: { name: call.name, arguments: call.arguments },
+      ...membersOf(call),
+    }));
+  return [
+    {
+      role: 'assistant',
+      content: textOf(message.parts) || null,
+      tool_calls: calls.length > 0 ? calls : undefined,
+      ...membersOf(message.parts.find((part) => part.type === 'opaque')),
+    },
+  ];
+}
+
+function isJson(text: string): boolean {
+  try {
+    JSON.parse(text);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** Some endpoints give every call the same index, or none, and some repeat the name or the id in every delta. */
+function startsAnotherCall(open: CallPart, { index, id, function: fn }: CallDelta): boolean {
+  if (!fn?.name || !open.name) return false;
+  if (fn.name !== open.name || (id && open.id && id !== open.id)) return true;
+  const isEcho = !fn.arguments && (typeof index === 'number' || Boolean(id));
+  return !isEcho && isJson(open.arguments);
+}
+
+function callReader(draft: Draft) {
+  const calls = new Map<number | string, CallPart>();
+  let latest: CallPart | undefined;
+
+  return (delta: CallDelta) => {
+    const key = delta.index ?? (delta.id || undefined);
+    const open = key === undefined ? latest : calls.get(key);
+    latest = open && !startsAnotherCall(open, delta) ? open : draft.addCall('', '');
+    if (key !== undefined) calls.set(key, latest);
+
+    const written = delta.function?.arguments ?? '';
+    latest.id ||= draft.counted(delta.id ?? '');
+    latest.name ||= draft.counted(delta.function?.name ?? '');
+    latest.arguments += draft.counted(typeof written === 'string' ? written : JSON.stringify(written));
+    if (delta.extra_content) latest.opaque = draft.counted(JSON.stringify({ extra_content: delta.extra_content }));
+  };
+}
+
+function reader(draft: Draft) {
+  const reasoning = draft.add({ type: 'opaque', opaque: '' as string });
+  const readCall = callReader(draft);
+  let text: TextPart | undefined;
+  let thoughts = '';
+  let hasRefused = false;
+
+  function readDelta({ content, refusal, reasoning_content, tool_calls }: Delta, isWhole: boolean) {
+    const written = (Array.isArray(content) ? content.map((each) => each.text ?? '').join('') : content) || refusal;
+    if (written) {
+      text ??= draft.addText();
+      draft.write(text, written);
+    }
+    if (refusal) hasRefused = true;
+    if (reasoning_content) thoughts += draft.counted(reasoning_content);
+    for (const [index, call] of tool_calls?.entries() ?? []) readCall(isWhole ? { ...call, index } : call);
+  }
+
+  return ({ model, choices, usage }: Chunk) => {
+    draft.version = model || draft.version;
+    if (usage) {
+      draft.usage = {
+        inputTokens: usage.prompt_tokens,
+        outputTokens: usage.completion_tokens,
+        cacheReadTokens: usage.prompt_tokens_details?.cached_tokens ?? 0,
+        cacheWriteTokens: usage.prompt_tokens_details?.cache_write_tokens ?? 0,
+      };
+    }
+
+    const { delta, message, finish_reason: reason } = choices?.[0] ?? {};
+    const isWhole = !delta && Boolean(message);
+    if (reason === 'error') throw streamFailure(choices?.[0]);
+    readDelta(delta ?? message ?? {}, isWhole);
+    if (!reason && !isWhole) return;
+    draft.stop = hasRefused ? 'refusal' : (STOP_REASONS[reason ?? ''] ?? 'complete');
+    // Endpoints that show their reasoning want it back in the same member.
+    if (thoughts) reasoning.opaque = JSON.stringify({ reasoning_content: thoughts });
+  };
+}
+
+export function chatCompletions(settings: ModelSettings): Dialect {
+  const { model, apiKey, reasoning, temperature, topP, seed, maxOutputTokens } = settings;
+  return {
+    async connect() {
+      const sdk = await import('openai');
+      // The endpoint is not OpenAI's, so nothing that the SDK reads from the environment may reach it.
+      class OpenAI extends sdk.OpenAI {
+        constructor() {
+          super({
+            ...clientOptions(settings),
+            apiKey: apiKey ?? 'unsent',
+            adminAPIKey: null,
+            organization: null,
+            project: null,
+          });
+          // No option turns off OPENAI_CUSTOM_HEADERS, which the SDK has just merged into these.
+          this._options.defaultHeaders = apiKey ? {} : { authorization: null };
+        }
+      }
+      return new OpenAI();
+    },
+    path: '/chat/completions',
+    sampling: samplingOf(settings),
+    fields: (_system, tools): Omit<OpenAI.ChatCompletionCreateParamsStreaming, 'messages'> => ({
+      model,
+      stream: true,
+      stream_options: { include_usage: true },
+      reasoning_effort: reasoning,
+      temperature,
+      top_p: topP,
+      seed,
+      // More endpoints know this name than its successor, `max_completion_tokens`.
+      max_tokens: maxOutputTokens,
+      tools:
+        tools.length > 0
+          ? tools.map(({ name, description, inputSchema }) => ({
+              type: 'function',
+              function: { name, description, parameters: lowerSchema(inputSchema) },
+            }))
+          : undefined,
+    }),
+    entries,
+    joint: (system) => flatList(`"messages":[${system && `${JSON.stringify({ role: 'system', content: system })},`}`),
+    reader,
+  };
+}

@@ -1,0 +1,57 @@
+import { isJsonObject } from '../core/json.ts';
+import { LIMITS } from '../core/limits.ts';
+import { ModelError, type ModelErrorCode } from '../core/model.ts';
+import { clip, messageOf } from '../core/text.ts';
+
+// Providers report these under several statuses, and some only in words.
+const OUT_OF_QUOTA = /insufficient_quota|billing_error|credit balance is too low/i;
+const TOO_LONG = /context[_ ](length|window|size|limit)|prompt is too long|request_too_large|input token count/i;
+const REJECTED_IN_STREAM = /invalid_prompt|bio_policy|data_residency_mismatch/;
+
+function codeOf(status: number, detail: string): ModelErrorCode {
+  if (status === 402 || OUT_OF_QUOTA.test(detail)) return 'quota_exhausted';
+  if (status === 401 || status === 403) return 'unauthorized';
+  if (status === 429) return 'rate_limited';
+  if (status === 408 || status === 504) return 'timeout';
+  if (status === 413 || TOO_LONG.test(detail)) return 'context_too_long';
+  return status === 409 || status >= 500 ? 'provider_unavailable' : 'request_rejected';
+}
+
+function retryAfterMs(headers: Headers): number | null {
+  const after = headers.get('retry-after') || undefined;
+  const ms = [
+    Number(headers.get('retry-after-ms') || undefined),
+    Number(after) * 1000,
+    Date.parse(after ?? '') - Date.now(),
+  ].find(Number.isFinite);
+  return ms === undefined ? null : Math.max(0, Math.ceil(ms));
+}
+
+function rootCause(error: unknown): string {
+  if (error instanceof AggregateError) return rootCause(error.errors[0]);
+  return error instanceof Error && error.cause ? rootCause(error.cause) : messageOf(error);
+}
+
+/** What an SDK threw before a stream began. Both SDKs' `APIError` have these members. */
+export function requestFailure(thrown: unknown): ModelError {
+  const { status, headers, error } = thrown as { status?: number; headers?: Headers; error?: unknown };
+  if (!status || !headers) return new ModelError('provider_unavailable', `Could not connect: ${rootCause(thrown)}`);
+  const message = `HTTP ${messageOf(thrown)}`;
+  return new ModelError(codeOf(status, `${message} ${JSON.stringify(error)}`), message, retryAfterMs(headers));
+}
+
+/** An error event after HTTP 200. It is worth another attempt unless it names a lasting cause. */
+export function streamFailure(error: unknown): ModelError {
+  const detail = JSON.stringify(error ?? null);
+  const message = `The stream failed: ${isJsonObject(error) && error.message ? error.message : detail}`;
+  if (OUT_OF_QUOTA.test(detail)) return new ModelError('quota_exhausted', message);
+  if (TOO_LONG.test(detail)) return new ModelError('context_too_long', message);
+  return new ModelError(REJECTED_IN_STREAM.test(detail) ? 'request_rejected' : 'stream_cut', message);
+}
+
+/** Names the model, bounds the length, and removes the key, which providers echo whole or starred out. */
+export function presentable(error: ModelError, origin: string, apiKey: string | undefined): ModelError {
+  const withoutKey = apiKey ? error.message.replaceAll(apiKey, '[key]') : error.message;
+  const message = clip(`${origin}: ${withoutKey}`, LIMITS.errorDetailChars).replace(/[\w-]+\*{4,}[\w-]*/g, '[key]');
+  return new ModelError(error.code, message, error.retryAfterMs);
+}

@@ -1,0 +1,54 @@
+import { z } from 'zod';
+import { type Model, sampling } from '../core/model.ts';
+import type { RetryPolicy } from '../core/tool.ts';
+import { createModel } from './adapter.ts';
+import { anthropicMessages } from './anthropic.ts';
+import { chatCompletions } from './chat-completions.ts';
+import { openaiResponses } from './openai.ts';
+import { handling, modelSettings } from './settings.ts';
+
+export type ModelOptions = `anthropic/${string}` | `openai/${string}` | z.input<typeof modelSettings> | Model;
+
+export interface ConfiguredModel {
+  model: Model;
+  lane: 'local' | 'queued';
+  timeoutMs: number;
+  retry: RetryPolicy;
+  privacy: 'partial' | 'full';
+}
+
+const DIALECTS = { anthropic: anthropicMessages, openai: openaiResponses, 'openai-compatible': chatCompletions };
+const EXPECTED = "expected 'anthropic/<model>', 'openai/<model>' or an object with provider and model";
+
+const ownModel = z.object({ provider: z.string().min(1), model: z.string().min(1), sampling });
+
+function configured(model: Model, { lane, timeout, retry, privacy }: z.output<typeof handling>): ConfiguredModel {
+  return { model, lane, timeoutMs: timeout, retry, privacy };
+}
+
+function isModel(value: object): value is Model {
+  return 'call' in value && typeof value.call === 'function';
+}
+
+function expand(shorthand: string): object | undefined {
+  const [, provider, model] = /^(anthropic|openai)\/(.+)$/.exec(shorthand) ?? [];
+  return provider ? { provider, model } : undefined;
+}
+
+// The form is chosen here because a zod union reports only that no form matched, not which field is wrong.
+export const modelOptions = z.custom<ModelOptions>().transform((options, context): ConfiguredModel => {
+  const refuse = (issues: readonly { path: PropertyKey[]; message: string }[]) => {
+    for (const { path, message } of issues) context.addIssue({ code: 'custom', path, message });
+    return z.NEVER;
+  };
+
+  const value: unknown = typeof options === 'string' ? expand(options) : options;
+  if (typeof value !== 'object' || value === null) return refuse([{ path: [], message: EXPECTED }]);
+  if (isModel(value)) {
+    const { error } = ownModel.safeParse(value);
+    return error ? refuse(error.issues) : configured(value, handling.parse({}));
+  }
+  const { data: settings, error } = modelSettings.safeParse(value);
+  if (error) return refuse(error.issues);
+  return configured(createModel(settings, DIALECTS[settings.provider](settings)), settings);
+});

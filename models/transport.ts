@@ -1,0 +1,47 @@
+import { request as httpRequest, type IncomingMessage } from 'node:http';
+import { request as httpsRequest } from 'node:https';
+
+const ERROR_BODY_CHARS = 65_536;
+
+/** A successful response. Its body stays a Node.js stream, and `body` is null. */
+export class StreamingResponse extends Response {
+  readonly incoming: IncomingMessage;
+
+  constructor(incoming: IncomingMessage) {
+    super();
+    this.incoming = incoming;
+  }
+}
+
+async function failedResponse(incoming: IncomingMessage): Promise<Response> {
+  let text = '';
+  for await (const chunk of incoming) {
+    text += chunk;
+    if (text.length > ERROR_BODY_CHARS) break;
+  }
+  const headers = Object.entries(incoming.headers).map(([name, value]) => [name, String(value)]);
+  return new Response(text || null, { status: incoming.statusCode, headers });
+}
+
+/**
+ * The SDKs' `fetch`. Node's own costs several times the CPU, and gives up after five silent minutes whatever the
+ * model's timeout. Only `cancel`, the caller's signal, ends a request: the SDK's signal, and so its timer, is ignored.
+ */
+function send(url: string | URL | Request, init: RequestInit & { cancel?: AbortSignal } = {}): Promise<Response> {
+  const target = new URL(String(url));
+  const request = target.protocol === 'https:' ? httpsRequest : httpRequest;
+  const headers = Object.fromEntries(init.headers as Headers);
+  return new Promise((resolve, reject) => {
+    request(target, { method: init.method, headers, signal: init.cancel }, (incoming) => {
+      incoming.setEncoding('utf8');
+      resolve(incoming.statusCode === 200 ? new StreamingResponse(incoming) : failedResponse(incoming));
+    })
+      .on('error', reject)
+      .end(init.body);
+  });
+}
+
+/** Client options that both SDKs share. Retries belong to the harness, which records and bounds them. */
+export function clientOptions(settings: { baseUrl?: string; timeout: number }) {
+  return { baseURL: settings.baseUrl, timeout: settings.timeout, maxRetries: 0, fetch: send };
+}

@@ -1,0 +1,125 @@
+/**
+ * A model provider on loopback that speaks the Anthropic Messages, OpenAI Responses and Chat Completions streams.
+ *
+ *   const provider = await startProvider((request, index) =>
+ *     index === 0 ? { calls: [{ name: 'get_order', arguments: { orderId: 'A1' } }] } : { text: ['Ship', 'ped.'] });
+ *   defineConfig({ models: { fetch: provider.model('anthropic') } });
+ *   await provider.close();
+ *
+ * `requests` holds every request and `index` is a position in it. Like the real services, it answers 400, without
+ * asking the script, to a call with no result, a bad tool name or call id, empty content, or a tool schema whose root
+ * is not a plain object. A script that throws gives a 400 too, so that a failed assertion is not retried.
+ */
+import { once } from 'node:events';
+import { createServer, type IncomingHttpHeaders, type ServerResponse } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { text as readText } from 'node:stream/consumers';
+import type { z } from 'zod';
+import type { StopReason, TokenUsage } from '../../core/model.ts';
+import { messageOf } from '../../core/text.ts';
+import type { modelSettings } from '../../models/settings.ts';
+import { type Body, checkRequest, type Entry, entriesOf } from '../models/wire-rules.ts';
+import { streamOf } from '../models/wire-streams.ts';
+
+type Settings = z.input<typeof modelSettings>;
+export type Api = Settings['provider'];
+export const APIS: readonly Api[] = ['anthropic', 'openai', 'openai-compatible'];
+
+export interface ProviderRequest {
+  api: Api;
+  body: Body;
+  /** The body's conversation in one form for every API, for scripts that answer by what they see. */
+  entries: Entry[];
+  headers: IncomingHttpHeaders;
+  /** Resolves when the response has ended or the client has hung up. */
+  closed: Promise<void>;
+  /** Why the request was answered with 400, if it broke a rule. */
+  rejection?: string;
+}
+
+export interface Answer {
+  /** An array is sent as one delta per item. */
+  text?: string | string[];
+  calls?: { id?: string; name: string; arguments?: string | object }[];
+  /** Adds signed thinking, encrypted reasoning, or a thought signature on the first call. */
+  thinking?: boolean;
+  stop?: StopReason;
+  /** 100 tokens in and 10 out unless given. */
+  usage?: Partial<TokenUsage>;
+  /** After the text, `true` ends the response early and `'reset'` drops the connection. */
+  cutAfterText?: boolean | 'reset';
+  holdAfterText?: Promise<unknown>;
+  status?: number;
+  headers?: Record<string, string>;
+  /** With `status`, the error's body. Without, an error event after the text. */
+  error?: { type?: string; code?: string; message?: string };
+  /** Sent as the whole body, in place of a stream. */
+  raw?: string;
+}
+
+export type Script = (request: ProviderRequest, index: number) => Answer | Promise<Answer>;
+export type Provider = Awaited<ReturnType<typeof startProvider>>;
+
+const PATHS: Record<string, Api> = {
+  '/v1/messages': 'anthropic',
+  '/v1/responses': 'openai',
+  '/v1/chat/completions': 'openai-compatible',
+};
+const MODELS = { anthropic: 'claude-haiku-5-5', openai: 'gpt-5.6-luna', 'openai-compatible': 'local-model' };
+
+async function respond(response: ServerResponse, { api, body }: ProviderRequest, answer: Answer, index: number) {
+  const { status = 200, headers, raw } = answer;
+  const failure = JSON.stringify({ type: 'error', error: { type: 'api_error', message: 'Failed.', ...answer.error } });
+  response.writeHead(status, { 'content-type': status === 200 ? 'text/event-stream' : 'application/json', ...headers });
+  if (raw !== undefined || status !== 200) return response.end(raw ?? failure);
+
+  const { throughText, rest } = streamOf(api, body.model, answer, index);
+  await new Promise((flushed) => response.write(throughText, flushed));
+  await answer.holdAfterText;
+  if (answer.cutAfterText === 'reset') return response.destroy();
+  if (answer.error) return response.end(`event: error\ndata: ${failure}\n\n`);
+  return response.end(answer.cutAfterText ? '' : rest);
+}
+
+export async function startProvider(script: Script) {
+  const requests: ProviderRequest[] = [];
+
+  async function answerTo(request: ProviderRequest, index: number): Promise<Answer> {
+    try {
+      request.entries = entriesOf(request.api, request.body);
+      checkRequest(request.api, request.body, request.entries);
+      return await script(request, index);
+    } catch (error) {
+      request.rejection = messageOf(error);
+      return { status: 400, error: { type: 'invalid_request_error', message: request.rejection } };
+    }
+  }
+
+  const server = createServer(async (incoming, response) => {
+    const api = PATHS[incoming.url ?? ''];
+    if (!api) return response.writeHead(404).end();
+    const closed = new Promise<void>((resolve) => response.once('close', resolve));
+    // A client that is stopped or killed may hang up before its body is whole.
+    const text = await readText(incoming).catch(() => undefined);
+    if (text === undefined) return;
+    const request: ProviderRequest = { api, body: JSON.parse(text), entries: [], headers: incoming.headers, closed };
+    const index = requests.push(request) - 1;
+    return respond(response, request, await answerTo(request, index), index);
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+
+  return {
+    url,
+    requests,
+    /** The hosted APIs' default models have a list price; the compatible one has none. */
+    model(provider: Api, extra: Partial<Settings> = {}): Settings {
+      const baseUrl = provider === 'anthropic' ? url : `${url}/v1`;
+      return { provider, model: MODELS[provider], baseUrl, apiKey: 'sk-mock-key', ...extra };
+    },
+    async close(): Promise<void> {
+      server.close().closeAllConnections();
+      await once(server, 'close');
+    },
+  };
+}
