@@ -34,7 +34,7 @@ export function createModel(settings: ModelSettings, dialect: Dialect): Model {
     const read = dialect.reader(draft);
     await readEvents((response as StreamingResponse).incoming, (data) => {
       signal.throwIfAborted();
-      if (data === '[DONE]') {
+      if (data.startsWith('[DONE]')) {
         // Some Chat Completions endpoints give no other sign that the reply is whole.
         if (settings.provider === 'openai-compatible') draft.stop ??= 'complete';
         return;

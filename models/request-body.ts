@@ -1,5 +1,6 @@
 import { ModelError, type ModelRequest, type OfferedTool } from '../core/model.ts';
 import type { Message, Part } from '../core/transcript.ts';
+import { joinBody } from './body-memory.ts';
 import type { Dialect } from './dialect.ts';
 
 const END = Buffer.from('}');
@@ -44,6 +45,6 @@ export function bodyWriter(dialect: Dialect, origin: string): (request: ModelReq
       previous = message;
     }
     pieces.push(head.joint(previous, undefined), END);
-    return Buffer.concat(pieces);
+    return joinBody(pieces);
   };
 }

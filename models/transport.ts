@@ -1,5 +1,6 @@
 import { request as httpRequest, type IncomingMessage } from 'node:http';
 import { request as httpsRequest } from 'node:https';
+import { releaseBody } from './body-memory.ts';
 
 const ERROR_BODY_CHARS = 65_536;
 
@@ -24,20 +25,21 @@ async function failedResponse(incoming: IncomingMessage): Promise<Response> {
 }
 
 /**
- * The SDKs' `fetch`. Node's own costs several times the CPU, and gives up after five silent minutes whatever the
+ * The SDKs' `fetch`. Node's own costs about twice the CPU, and gives up after five silent minutes whatever the
  * model's timeout. Only `cancel`, the caller's signal, ends a request: the SDK's signal, and so its timer, is ignored.
  */
 function send(url: string | URL | Request, init: RequestInit & { cancel?: AbortSignal } = {}): Promise<Response> {
   const target = new URL(String(url));
   const request = target.protocol === 'https:' ? httpsRequest : httpRequest;
   const headers = Object.fromEntries(init.headers as Headers);
+  const body = init.body as Buffer;
   return new Promise((resolve, reject) => {
     request(target, { method: init.method, headers, signal: init.cancel }, (incoming) => {
       incoming.setEncoding('utf8');
-      resolve(incoming.statusCode === 200 ? new StreamingResponse(incoming) : failedResponse(incoming));
+      resolve(Number(incoming.statusCode) < 300 ? new StreamingResponse(incoming) : failedResponse(incoming));
     })
       .on('error', reject)
-      .end(init.body);
+      .end(body, () => releaseBody(body));
   });
 }
 
