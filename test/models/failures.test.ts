@@ -1,0 +1,65 @@
+import { describe, expect, test } from 'vitest';
+import { modelOptions } from '../../models/options.ts';
+import { type Answer, APIS, startProvider } from '../support/provider.ts';
+import { ask, mocked } from './setup.ts';
+import { sse } from './wire-streams.ts';
+
+const FAILURES: [Answer, string][] = [
+  [{ status: 400 }, 'request_rejected'],
+  [{ status: 400, error: { message: 'prompt is too long: 210000 tokens' } }, 'context_too_long'],
+  [{ status: 400, error: { code: 'context_length_exceeded' } }, 'context_too_long'],
+  [{ status: 400, error: { message: 'Your credit balance is too low' } }, 'quota_exhausted'],
+  [{ status: 401 }, 'unauthorized'],
+  [{ status: 404 }, 'request_rejected'],
+  [{ status: 408 }, 'timeout'],
+  [{ status: 429 }, 'rate_limited'],
+  [{ status: 429, error: { code: 'insufficient_quota' } }, 'quota_exhausted'],
+  [{ status: 502, raw: '<html>Bad gateway</html>' }, 'provider_unavailable'],
+  [{ status: 529, headers: { 'x-should-retry': 'true' } }, 'provider_unavailable'],
+  [{ error: { code: 'insufficient_quota' } }, 'quota_exhausted'],
+  [{ error: { code: 'context_length_exceeded' } }, 'context_too_long'],
+];
+
+describe.each(APIS)('%s', (api) => {
+  test.each(FAILURES)('%j is %s, after one request', async (answer, code) => {
+    const { model, provider } = await mocked(api, [answer]);
+    await expect(ask(model)).rejects.toMatchObject({ name: 'ModelError', code, retryAfterMs: null });
+    expect(provider.requests).toHaveLength(1);
+  });
+
+  test('reads every form of retry-after', async () => {
+    const forms: Record<string, string>[] = [
+      { 'retry-after-ms': '250', 'retry-after': '9' },
+      { 'retry-after': '1.5' },
+      { 'retry-after': 'soon' },
+      { 'retry-after': new Date(Date.now() + 60_000).toUTCString() },
+    ];
+    const { model } = await mocked(api, (_, index) => ({ status: 429, headers: forms[index] }));
+    const nextWait = () => ask(model).catch((error) => error.retryAfterMs);
+    expect([await nextWait(), await nextWait(), await nextWait()]).toEqual([250, 1500, null]);
+    expect(await nextWait()).toSatisfy((ms) => ms > 50_000 && ms <= 60_000);
+  });
+
+  test('keeps the key out of errors', async () => {
+    const error = { message: 'Bad key sk-mock-key (sk-mo******-key)' };
+    const { model } = await mocked(api, [{ status: 401, error }, { error }]);
+    await expect(ask(model)).rejects.toThrow('Bad key [key] ([key])');
+    await expect(ask(model)).rejects.toThrow('Bad key [key] ([key])');
+  });
+
+  test('says why it could not connect', async () => {
+    const provider = await startProvider(() => ({}));
+    await provider.close();
+    await expect(ask(modelOptions.parse(provider.model(api)).model)).rejects.toMatchObject({
+      code: 'provider_unavailable',
+      message: expect.stringContaining('ECONNREFUSED'),
+    });
+  });
+});
+
+test('a failed OpenAI response is retried unless its prompt was refused', async () => {
+  const failed = (code: string) => ({ raw: sse([{ type: 'response.failed', response: { error: { code } } }]) });
+  const { model } = await mocked('openai', [failed('server_error'), failed('invalid_prompt')]);
+  await expect(ask(model)).rejects.toMatchObject({ code: 'stream_cut' });
+  await expect(ask(model)).rejects.toMatchObject({ code: 'request_rejected' });
+});

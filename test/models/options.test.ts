@@ -1,0 +1,103 @@
+import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
+import { z } from 'zod';
+import { describeIssues } from '../../core/json.ts';
+import { loadPricer } from '../../models/cost.ts';
+import { modelsFromEnvironment } from '../../models/environment.ts';
+import { modelOptions } from '../../models/options.ts';
+import { modelSettings } from '../../models/settings.ts';
+import { ask, mocked } from './setup.ts';
+
+const DEFAULTS = { lane: 'queued', privacy: 'partial', timeoutMs: 600_000, retry: { attempts: 5 } };
+const USAGE = { inputTokens: 1000, outputTokens: 100, cacheReadTokens: 0, cacheWriteTokens: 0 };
+
+beforeEach(() => {
+  vi.stubEnv('ANTHROPIC_API_KEY', undefined);
+  vi.stubEnv('OPENAI_API_KEY', undefined);
+});
+afterEach(() => vi.unstubAllEnvs());
+
+test.each([
+  [undefined, "fetch: expected 'anthropic/<model>'"],
+  ['gpt-5', "fetch: expected 'anthropic/<model>'"],
+  ['anthropic/x', 'fetch.apiKey: no key for anthropic: set ANTHROPIC_API_KEY'],
+  [{ provider: 'openai', model: 'x' }, 'set OPENAI_API_KEY'],
+  [{ provider: 'openai', model: 'x', apiKey: 'a\nb' }, 'fetch.apiKey: the key has a line break'],
+  [{ provider: 'openai', model: 'x', apiKey: 'k', seed: 1 }, 'fetch.seed: openai takes no seed'],
+  [{ provider: 'gemini', model: 'x' }, 'fetch.provider: Invalid option'],
+  [{ provider: 'openai-compatible', model: 'x' }, 'fetch.baseUrl: required'],
+  [{ provider: 'openai-compatible', model: 'x', baseUrl: 'localhost:80' }, 'fetch.baseUrl: expected an http'],
+  [{ provider: 'openai', model: 'x', baseURL: '' }, 'Unrecognized key: "baseURL"'],
+  [{ provider: 'openai', model: 'x', price: { input: 1 } }, 'fetch.price.output'],
+  [{ provider: 'own', model: 'x', call() {} }, 'fetch.sampling'],
+])('%j is refused with "%s"', (fetch, message) => {
+  const { error } = z.object({ fetch: modelOptions }).safeParse({ fetch });
+  expect(describeIssues(error?.issues ?? [])).toContain(message);
+});
+
+test('an object that implements Model is used as it is', async () => {
+  const { model } = await mocked('openai', []);
+  expect(modelOptions.parse(model)).toMatchObject(DEFAULTS);
+  expect(modelOptions.parse(model).model).toBe(model);
+});
+
+test.each(['anthropic', 'openai'] as const)(
+  '%s/<model> takes its key and address from the environment',
+  async (api) => {
+    const { provider } = await mocked(api, []);
+    vi.stubEnv(`${api.toUpperCase()}_API_KEY`, 'from-env');
+    vi.stubEnv(`${api.toUpperCase()}_BASE_URL`, provider.model(api).baseUrl);
+    const configured = modelOptions.parse(`${api}/team/model`);
+    expect(configured).toMatchObject(DEFAULTS);
+    await ask(configured.model);
+    expect(provider.requests[0]?.body.model).toBe('team/model');
+    expect(JSON.stringify(provider.requests[0]?.headers)).toContain('from-env');
+  },
+);
+
+test.each([
+  ['anthropic', { max_tokens: 99, thinking: { type: 'adaptive' }, output_config: { effort: 'low' } }],
+  [
+    'openai',
+    { max_output_tokens: 99, reasoning: { effort: 'low' }, store: false, include: ['reasoning.encrypted_content'] },
+  ],
+  ['openai-compatible', { max_tokens: 99, reasoning_effort: 'low', stream_options: { include_usage: true } }],
+] as const)('%s is sent the settings that are recorded', async (api, sent) => {
+  const { model, provider } = await mocked(api, [], { temperature: 0, maxOutputTokens: 99, reasoning: 'low' });
+  await ask(model);
+  expect(model.sampling).toEqual({ temperature: 0, topP: null, seed: null, maxOutputTokens: 99 });
+  expect(provider.requests[0]?.body).toMatchObject({ temperature: 0, ...sent });
+  expect(provider.requests[0]?.body).not.toHaveProperty('top_p');
+});
+
+test('a compatible endpoint is priced by its address, not by the name of its model', async () => {
+  const cost = async (baseUrl: string, model: string) =>
+    (await loadPricer(modelSettings.parse({ provider: 'openai-compatible', baseUrl, model })))(USAGE);
+  expect(await cost('https://api.openai.com/v1', 'gpt-4o')).toBeCloseTo(0.0035, 6);
+  expect(await cost('http://localhost:11434/v1', 'gpt-4o')).toBeNull();
+  expect(await cost('https://api.githubcopilot.com', 'gpt-4o')).toBeNull();
+});
+
+describe('modelsFromEnvironment', () => {
+  const keys = { ANTHROPIC_API_KEY: 'a', OPENAI_API_KEY: 'o' };
+  const local = { BRIDLE_MODEL_URL: 'http://localhost:11434/v1', BRIDLE_MODEL: 'qwen' };
+
+  test('prefers a local endpoint, then Anthropic, then OpenAI', () => {
+    expect(modelsFromEnvironment({ ...keys, ...local })).toEqual({
+      fetch: { provider: 'openai-compatible', baseUrl: local.BRIDLE_MODEL_URL, model: 'qwen' },
+    });
+    expect(modelsFromEnvironment(keys)?.fetch).toMatchObject({ provider: 'anthropic' });
+    expect(modelsFromEnvironment({ ...keys, ANTHROPIC_API_KEY: '' })?.fetch).toMatchObject({ provider: 'openai' });
+    expect(modelsFromEnvironment({})).toBeUndefined();
+  });
+
+  test('does not fall back to a hosted provider when the local one is half set', () => {
+    expect(() => modelsFromEnvironment({ ...keys, ...local, BRIDLE_MODEL: '' })).toThrow('BRIDLE_MODEL must');
+  });
+
+  test.each(Object.keys(keys))('the models for %s have list prices', async (name) => {
+    const { fetch, reason } = modelsFromEnvironment({ [name]: 'key' }) ?? {};
+    for (const options of [fetch, reason]) {
+      expect((await loadPricer(modelSettings.parse(options)))(USAGE)).toBeGreaterThan(0);
+    }
+  });
+});
