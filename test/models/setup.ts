@@ -1,5 +1,5 @@
 import { onTestFinished } from 'vitest';
-import type { Model, ModelReply, ModelRequest } from '../../core/model.ts';
+import type { Model, ModelCallOptions, ModelReply, ModelRequest } from '../../core/model.ts';
 import { type Message, originOf } from '../../core/transcript.ts';
 import { modelOptions } from '../../models/options.ts';
 import { type Answer, type Api, type Provider, type Script, startProvider } from '../support/provider.ts';
@@ -16,7 +16,7 @@ export async function mocked(api: Api, script: Script | Answer[], extra?: Parame
 export function ask(
   model: Model,
   request: Partial<ModelRequest> = {},
-  { signal = new AbortController().signal, onText = (_delta: string) => {} } = {},
+  { signal = new AbortController().signal, onText = () => {} }: Partial<ModelCallOptions> = {},
 ): Promise<ModelReply> {
   return model.call({ system: '', tools: [], messages: [HELLO], ...request }, { signal, onText });
 }
