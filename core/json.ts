@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { LIMITS } from './limits.ts';
 import { cleanText } from './text.ts';
 
 export type Json = null | boolean | number | string | Json[] | JsonObject;
@@ -32,4 +33,46 @@ export function describeIssues(issues: readonly { path: readonly PropertyKey[]; 
     .slice(0, 10)
     .map(({ path, message }) => (path.length > 0 ? `${z.core.toDotPath(path)}: ${message}` : message))
     .join('; ');
+}
+
+export type Parsed<T> = { ok: true; value: T } | { ok: false; problem: string };
+
+/** Parses what a model wrote. It never repairs. */
+export function parseJson(text: string): Parsed<Json> {
+  let value: Json;
+  try {
+    value = JSON.parse(text);
+  } catch {
+    return { ok: false, problem: 'not valid JSON' };
+  }
+  if (nestsDeeperThan(LIMITS.jsonDepth, value)) {
+    return { ok: false, problem: `nested more than ${LIMITS.jsonDepth} levels deep` };
+  }
+  return { ok: true, value: cleanJson(value) };
+}
+
+/** Providers send no text at all for a call that has no arguments. */
+export function parseJsonObject(text: string): Parsed<JsonObject> {
+  const parsed = parseJson(text.trim() || '{}');
+  if (!parsed.ok) return parsed;
+  return isJsonObject(parsed.value) ? { ok: true, value: parsed.value } : { ok: false, problem: 'not a JSON object' };
+}
+
+/** JSON text for what users' code returns. Values that `JSON.stringify` would refuse or empty keep their content. */
+function stringifyValue(value: unknown): string | undefined {
+  return JSON.stringify(value, (_, child: unknown) => {
+    if (typeof child === 'bigint') return child.toString();
+    if (child instanceof Map) return Object.fromEntries(child);
+    return child instanceof Set ? [...child] : child;
+  });
+}
+
+export function toJson(value: unknown): Json {
+  return JSON.parse(stringifyValue(value) ?? 'null');
+}
+
+/** A tool's result as the model reads it. It is never blank, because providers refuse that. */
+export function resultText(value: unknown): string {
+  const text = typeof value === 'string' ? value : stringifyValue(value);
+  return text?.trim() ? text : '(empty)';
 }

@@ -1,5 +1,5 @@
 import type { Subject } from './identity.ts';
-import type { JsonObject } from './json.ts';
+import type { JsonObject, Parsed } from './json.ts';
 import type { Lane } from './loop.ts';
 
 export type Tier = 'read' | 'write' | 'egress' | 'irreversible';
@@ -49,7 +49,7 @@ export interface ToolContext {
   signal: AbortSignal;
 }
 
-export type Parsed<T> = { ok: true; value: T } | { ok: false; problem: string };
+export type { Parsed };
 
 export type Reconciled = { happened: true; result?: unknown } | { happened: false };
 
@@ -93,4 +93,11 @@ export interface ToolSource {
 /** Throw this from a tool when the other system could not be reached, or its answer was lost. */
 export class TransportError extends Error {
   override readonly name = 'TransportError';
+  /** False promises that nothing reached the other system, so that even an effect may be tried again. */
+  readonly sent: boolean;
+
+  constructor(message: string, options: ErrorOptions & { sent?: boolean } = {}) {
+    super(message, options);
+    this.sent = options.sent ?? true;
+  }
 }

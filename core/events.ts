@@ -1,0 +1,204 @@
+import { z } from 'zod';
+import { audience, entryChannel, subject } from './identity.ts';
+import { json, jsonObject } from './json.ts';
+import { modelErrorCode, sampling, stopReason, tokenUsage } from './model.ts';
+import { part } from './transcript.ts';
+
+export const EVENT_SCHEMA_VERSION = 1;
+
+/**
+ * `codes` are hashed into the chain as they are, and may reach logs and Temporal's history. `body` holds whatever a
+ * person, a model or a tool wrote: it is stored apart, and the chain holds only a salted commitment to it.
+ */
+function event<Codes extends z.ZodRawShape, Body extends z.ZodRawShape = Record<never, never>>(
+  codes: Codes,
+  body: Body = {} as Body,
+) {
+  return { schema: z.object({ ...codes, ...body } as Codes & Body), bodyFields: new Set(Object.keys(body)) };
+}
+
+const id = z.string();
+const text = z.string();
+const turn = { turnId: id };
+const call = { callId: id, tool: z.string() };
+const proposal = { proposalId: id, tool: z.string() };
+const by = { actor: id };
+
+/** Lets a repeated `Idempotency-Key` find the event that the first request wrote. */
+const keyed = { request: z.object({ key: z.string(), digest: z.string() }).optional() };
+
+/** `args` is what the tool's schema made of the input. `raw` is kept only if JSON cannot hold that, to parse again. */
+const toolArgs = { args: jsonObject, raw: jsonObject.optional() };
+
+/** What the tool's own schema, which is the user's code, said of one call. Null if the call never got that far. */
+export const argumentCheck = z.union([z.object(toolArgs), z.object({ problem: text }), z.null()]);
+export type ArgumentCheck = z.infer<typeof argumentCheck>;
+
+const modelCall = {
+  ...turn,
+  tier: z.enum(['fetch', 'reason']),
+  provider: z.string(),
+  model: z.string(),
+  promptVersion: z.string(),
+  sampling,
+  durationMs: z.int(),
+};
+
+export const claim = z.object({ text, evidence: z.array(z.string()) });
+export type Claim = z.infer<typeof claim>;
+
+export const refusalCode = z.enum([
+  'unknown_tool',
+  'invalid_arguments',
+  'reply_cut_off',
+  'too_many_calls',
+  'missing_binding',
+  'unknown_evidence',
+  'sequence_violation',
+]);
+export type RefusalCode = z.infer<typeof refusalCode>;
+
+export const deadLetterReason = z.enum(['retries_exhausted', 'outcome_unknown', 'permanent_failure']);
+export type DeadLetterReason = z.infer<typeof deadLetterReason>;
+
+export const turnOutcome = z.enum(['replied', 'stopped', 'failed']);
+export const turnFailure = z.enum(['step_limit', 'repeated_refusals', 'model_skipped']);
+export const holdReason = z.enum(['no_rule', 'rule_not_met', 'rule_error', 'repeat']);
+export const closeReason = z.enum(['requested', 'idle_timeout']);
+export const resolution = z.enum(['retry', 'skip', 'supply']);
+
+export const EVENTS = {
+  'agent.session.requested': event(
+    {
+      ...by,
+      agent: z.string(),
+      audience,
+      routeId: z.string(),
+      entryChannel,
+      dataPlanes: z.array(z.string()),
+      parentSessionId: id.nullable(),
+      previousSessionId: id.nullable(),
+      idleTimeoutMs: z.int(),
+    },
+    {
+      subject: subject.nullable(),
+      metadata: jsonObject,
+      correlationId: z.string().nullable(),
+      /** Mixed into proposal digests, so that arguments cannot be guessed from a digest or its signature. */
+      nonce: z.string(),
+      ...keyed,
+    },
+  ),
+  'agent.session.started': event({}),
+  'agent.session.checkpoint': event({}),
+  'agent.session.suspended': event(by, keyed),
+  'agent.session.resumed': event(by, keyed),
+  'agent.session.stop_requested': event(by, keyed),
+  'agent.session.close_requested': event({ actor: id.nullable(), reason: closeReason }, keyed),
+  'agent.session.closed': event({ reason: closeReason }),
+
+  'agent.message_received': event({ ...turn, ...by }, { text, ...keyed }),
+  'agent.turn.started': event({ ...turn, label: z.string() }),
+  'agent.context_primed': event(
+    { ...turn, manifestId: id },
+    { memories: z.array(z.object({ id, label: z.string(), text })), toolProblems: z.array(text) },
+  ),
+  'agent.model_responded': event(
+    {
+      ...modelCall,
+      version: z.string().nullable(),
+      stop: stopReason,
+      usage: tokenUsage.nullable(),
+      costUsd: z.number().nullable(),
+    },
+    {
+      parts: z.array(part),
+      /** One per call in `parts`. */
+      checks: z.array(argumentCheck),
+      /** What the agent's `output` schema said of a final reply. */
+      output: z.union([z.object({ value: json }), z.object({ problem: text })]).optional(),
+    },
+  ),
+  'agent.model_failed': event(
+    { ...modelCall, code: modelErrorCode, retryAfterMs: z.int().nullable() },
+    { detail: text },
+  ),
+  'agent.model_switched': event({ from: z.string(), to: z.string() }),
+  'agent.model_dead_lettered': event({ deadLetterId: id, reason: deadLetterReason }, { detail: text }),
+  'agent.verification_failed': event({ ...turn, codes: z.array(z.string()) }, { correction: text }),
+  'agent.replied': event(
+    { ...turn, verified: z.boolean(), evidence: z.array(z.string()) },
+    { text, claims: z.array(claim), problems: z.array(text), output: json.optional() },
+  ),
+  'agent.memory_learned': event({ ...turn, written: z.array(id), used: z.array(id) }),
+  'agent.turn.completed': event({ ...turn, outcome: turnOutcome, failure: turnFailure.optional() }),
+
+  'agent.tool_refused': event({ callId: id, code: refusalCode }, { name: text, detail: text }),
+  'agent.tool_called': event({ ...call, label: z.string() }, toolArgs),
+  /** The intent. Only the attempt that commits it may run a tool that is not idempotent. */
+  'agent.effect_started': event(call),
+  'agent.tool_failed': event(
+    { ...call, code: z.enum(['transport', 'timeout', 'interrupted']), outcomeUnknown: z.boolean() },
+    { detail: text },
+  ),
+  'agent.tool_returned': event(
+    { ...call, ok: z.boolean(), source: z.enum(['tool', 'reconcile', 'harness', 'person']), durationMs: z.int() },
+    { text },
+  ),
+  /** An attempt finished after its call had been settled some other way. */
+  'agent.tool_returned_late': event({ ...call, ok: z.boolean() }, { text }),
+  'agent.tool_cancelled': event(call),
+  'agent.tool_dead_lettered': event({ ...call, deadLetterId: id, reason: deadLetterReason }, { detail: text }),
+  'agent.dead_letter_resolved': event(
+    { deadLetterId: id, action: resolution, ...by },
+    { result: text.optional(), reason: text.optional(), ...keyed },
+  ),
+
+  'openclaw.action_proposed': event(
+    { ...proposal, callId: id, label: z.string(), evidence: z.array(z.string()) },
+    { ...toolArgs, rationale: text, digest: z.string() },
+  ),
+  'openclaw.action_held': event({ ...proposal, reason: holdReason }, { detail: text }),
+  'openclaw.action_revised': event({ ...proposal, ...by }, { ...toolArgs, digest: z.string() }),
+  'openclaw.action_approved': event({ ...proposal, ...by }, { digest: z.string(), reason: text.optional(), ...keyed }),
+  'openclaw.action_rejected': event({ ...proposal, ...by }, { digest: z.string(), reason: text.optional(), ...keyed }),
+  'openclaw.action_withdrawn': event(proposal),
+  'openclaw.action_executed': event(proposal),
+  'openclaw.action_failed': event(proposal),
+};
+
+export type EventType = keyof typeof EVENTS;
+export type EventData<Type extends EventType> = z.infer<(typeof EVENTS)[Type]['schema']>;
+
+/** An event before it has a place in the log. */
+export type Draft<Type extends EventType = EventType> = { [T in Type]: { type: T; data: EventData<T> } }[Type];
+
+export type SessionEvent<Type extends EventType = EventType> = Draft<Type> & {
+  seq: number;
+  at: string;
+  /**
+   * `api`, or the id of the step that committed it, for a fact from outside. `rule` for an event that the rules
+   * derive from the facts, and that a replay derives again.
+   */
+  source: string;
+  hash: string;
+  signature?: string;
+};
+
+export const FROM_API = 'api';
+export const FROM_RULE = 'rule';
+
+/** The actor of an approval that an `autoApprove` rule gave. */
+export const POLICY_ACTOR = 'policy:auto-approve';
+
+const envelope = {
+  seq: z.int(),
+  at: z.string(),
+  source: z.string(),
+  hash: z.string(),
+  signature: z.string().optional(),
+};
+
+export const sessionEvent = z.union(
+  Object.entries(EVENTS).map(([type, { schema }]) => z.object({ type: z.literal(type), data: schema, ...envelope })),
+) as unknown as z.ZodType<SessionEvent, SessionEvent>;

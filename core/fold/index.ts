@@ -1,0 +1,30 @@
+import { type EventType, FROM_API, FROM_RULE, type SessionEvent } from '../events.ts';
+import type { Manifest } from '../manifest.ts';
+import type { Session } from '../state.ts';
+import { callFolds } from './calls.ts';
+import { lifecycleFolds } from './lifecycle.ts';
+import { proposalFolds } from './proposals.ts';
+import { turnFolds } from './turns.ts';
+
+/** Gives a manifest that an event names. Callers load it beforehand, as the fold does no I/O. */
+export type Manifests = (id: string) => Manifest;
+
+export type Folds = {
+  [Type in EventType]: (session: Session, event: SessionEvent<Type>, manifests: Manifests) => void;
+};
+
+const FOLDS: Folds = { ...lifecycleFolds, ...turnFolds, ...callFolds, ...proposalFolds };
+
+/** Applies the next event in place, at a cost that does not grow with the session. It records; it never judges. */
+export function fold(session: Session, event: SessionEvent, manifests: Manifests): void {
+  session.seq = event.seq;
+  session.hash = event.hash;
+  session.updatedAt = event.at;
+  if (event.source === FROM_API) {
+    const request = 'request' in event.data && event.data.request;
+    if (request) session.requests.set(request.key, { digest: request.digest, event });
+  } else if (event.source !== FROM_RULE) {
+    session.steps.set(event.source, { type: event.type, hash: event.hash });
+  }
+  (FOLDS[event.type] as (...args: Parameters<typeof fold>) => void)(session, event, manifests);
+}

@@ -1,0 +1,25 @@
+import type { Folds } from './index.ts';
+
+export const lifecycleFolds = {
+  'agent.session.requested'() {},
+  'agent.session.started'() {},
+  'agent.session.checkpoint'() {},
+  'agent.session.suspended'(session) {
+    session.suspended = true;
+  },
+  'agent.session.resumed'(session, { at, seq }) {
+    session.suspended = false;
+    session.activeAt = { at, seq };
+  },
+  'agent.session.stop_requested'(session) {
+    if (session.turn) session.turn.stopping = true;
+  },
+  'agent.session.close_requested'(session, { data }) {
+    session.closing = data.reason;
+    session.suspended = false;
+    if (session.turn) session.turn.stopping = true;
+  },
+  'agent.session.closed'(session) {
+    session.closed = true;
+  },
+} satisfies Partial<Folds>;

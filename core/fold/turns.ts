@@ -1,0 +1,168 @@
+import type { SessionEvent } from '../events.ts';
+import { parseJsonObject } from '../json.ts';
+import { labelled, primedMemories } from '../prompt.ts';
+import { type Call, must, type Session, type Turn, turnOf } from '../state.ts';
+import { type CallPart, type Message, originOf, type Part } from '../transcript.ts';
+import type { Folds } from './index.ts';
+import { addEvidence } from './pool.ts';
+
+export function enterPhase(turn: Turn, phase: Turn['phase'], cause: number): void {
+  turn.phase = phase;
+  turn.cause = cause;
+  turn.failures = 0;
+  turn.retryAfterMs = null;
+}
+
+export const turnFolds = {
+  'agent.message_received'(session, { data, at, seq }) {
+    const turn: Turn = {
+      id: data.turnId,
+      input: data.text,
+      label: null,
+      receivedAt: at,
+      actor: data.actor,
+      phase: 'queued',
+      cause: seq,
+      stopping: false,
+      modelCalls: 0,
+      failures: 0,
+      retryAfterMs: null,
+      corrections: 0,
+      refusedRounds: 0,
+      round: [],
+      calls: [],
+    };
+    session.turns.set(turn.id, turn);
+    session.queue.push(turn);
+    session.lastTurn = turn;
+  },
+
+  'agent.turn.started'(session, { data: { label }, seq }) {
+    const turn = must(session.queue.shift(), 'queued message');
+    session.turn = turn;
+    session.labelsUsed += 1;
+    turn.label = label;
+    addEvidence(session, { label, kind: 'input', seq: turn.cause }, turn.input);
+    enterPhase(turn, 'prime', seq);
+  },
+
+  'agent.context_primed'(session, { data, seq }, manifests) {
+    const manifest = manifests(data.manifestId);
+    if (session.manifest && session.manifest.promptVersion !== manifest.promptVersion) {
+      // Signed thinking is bound to the system prompt and tools that it was made under.
+      session.messages = session.messages.map(withoutThinking);
+    }
+    session.manifest = manifest;
+    for (const { id, label, text } of data.memories) {
+      session.labelsUsed += 1;
+      session.primed.set(id, text);
+      addEvidence(session, { label, kind: 'memory', seq, memoryId: id }, text);
+    }
+    if (data.memories.length > 0) session.messages.push({ role: 'user', text: primedMemories(data.memories) });
+    showInput(session);
+    enterPhase(turnOf(session), 'model', seq);
+  },
+
+  'agent.model_responded'(session, event) {
+    const turn = turnOf(session);
+    const { data, seq } = event;
+    addUsage(session, event);
+    turn.modelCalls += 1;
+    turn.round = [];
+    const parts = data.parts.flatMap((part): Part[] => {
+      if (part.type === 'call') return [openCall(session, part, seq)];
+      return part.type === 'text' && !part.text.trim() ? [] : [part];
+    });
+    session.lastOrigin = originOf(data);
+    if (parts.some((part) => part.type !== 'opaque')) {
+      session.messages.push({ role: 'assistant', origin: session.lastOrigin, parts });
+    }
+    enterPhase(turn, turn.round.length > 0 ? 'tools' : data.stop === 'paused' ? 'model' : 'verify', seq);
+  },
+
+  'agent.model_failed'(session, { data }) {
+    const turn = turnOf(session);
+    turn.failures += 1;
+    turn.retryAfterMs = data.retryAfterMs;
+  },
+
+  'agent.model_switched'() {},
+
+  'agent.verification_failed'(session, { data, seq }) {
+    const turn = turnOf(session);
+    turn.corrections += 1;
+    session.messages.push({ role: 'user', text: data.correction });
+    enterPhase(turn, 'model', seq);
+  },
+
+  'agent.replied'(session, { data, at, seq }) {
+    const turn = turnOf(session);
+    turn.reply = { ...data, at };
+    session.lastReplied = turn;
+    enterPhase(turn, 'learn', seq);
+  },
+
+  'agent.memory_learned'(session, { seq }) {
+    enterPhase(turnOf(session), 'ending', seq);
+  },
+
+  'agent.turn.completed'(session, { data, at, seq }) {
+    const turn = must(session.turns.get(data.turnId), data.turnId);
+    if (turn.phase === 'prime') showInput(session);
+    if (turn.phase === 'queued') session.queue.shift();
+    else session.turn = null;
+    const letter = turn.deadLetterId && session.deadLetters.get(turn.deadLetterId);
+    if (letter && letter.status === 'open') letter.status = 'withdrawn';
+    turn.end = data;
+    enterPhase(turn, 'done', seq);
+    session.activeAt = { at, seq };
+  },
+} satisfies Partial<Folds>;
+
+function showInput(session: Session): void {
+  const { label, input } = turnOf(session);
+  session.messages.push({ role: 'user', text: labelled(must(label, 'input label'), input) });
+}
+
+function withoutThinking(message: Message): Message {
+  if (message.role !== 'assistant') return message;
+  return { ...message, parts: message.parts.filter((part) => part.type !== 'opaque') };
+}
+
+function addUsage({ usage: total }: Session, { data }: SessionEvent<'agent.model_responded'>): void {
+  total.modelCalls += 1;
+  total.inputTokens += data.usage?.inputTokens ?? 0;
+  total.outputTokens += data.usage?.outputTokens ?? 0;
+  total.cacheReadTokens += data.usage?.cacheReadTokens ?? 0;
+  total.cacheWriteTokens += data.usage?.cacheWriteTokens ?? 0;
+  if (data.costUsd === null) total.unpricedCalls += 1;
+  else total.costUsd = Math.round((total.costUsd + data.costUsd) * 1e10) / 1e10;
+}
+
+const PORTABLE_ID = /^[A-Za-z0-9_-]{1,40}$/;
+
+/** Opens a call, and gives the part that stands for it in the transcript: one that any provider accepts. */
+function openCall(session: Session, part: CallPart, seq: number): CallPart {
+  const turn = turnOf(session);
+  const id = `call_${seq}_${turn.round.length}`;
+  let wireId = PORTABLE_ID.test(part.id) ? part.id : id;
+  for (let tries = 0; session.wireIds.has(wireId); tries++) wireId = `${id}_${tries}`;
+  session.wireIds.add(wireId);
+  const name = part.name.replace(/[^A-Za-z0-9_-]/g, '_').slice(0, 64) || 'unnamed';
+  const call: Call = {
+    id,
+    turnId: turn.id,
+    wire: { id: wireId, name },
+    status: 'new',
+    tool: '',
+    label: '',
+    args: {},
+    cause: seq,
+    failures: 0,
+  };
+  session.calls.set(id, call);
+  turn.round.push(call);
+  turn.calls.push(call);
+  const isObject = part.arguments.trim() !== '' && parseJsonObject(part.arguments).ok;
+  return { ...part, id: wireId, name, arguments: isObject ? part.arguments : '{}' };
+}

@@ -1,0 +1,101 @@
+import { digestOf, sha256 } from './digest.ts';
+import { isJsonObject, type JsonObject } from './json.ts';
+import type { Lane } from './loop.ts';
+import type { OfferedTool } from './model.ts';
+import { systemPrompt } from './prompt.ts';
+import { BUILT_IN_TOOLS } from './rules/built-ins.ts';
+import { cleanText } from './text.ts';
+import { isPrivileged, type RetryPolicy, type ToolSpec } from './tool.ts';
+
+export type ModelTier = 'fetch' | 'reason';
+
+export interface ModelPolicy {
+  lane: Lane;
+  timeoutMs: number;
+  retry: RetryPolicy;
+  privacy: 'partial' | 'full';
+}
+
+export interface AgentDescription {
+  instructions: string;
+  tools: ToolSpec[];
+  models: Record<ModelTier, ModelPolicy>;
+  outputSchema: JsonObject | null;
+  maxModelCallsPerTurn: number;
+}
+
+/**
+ * An agent's configuration as the rules see it: plain data, stored once under its hash. A session adopts one at the
+ * start of each turn, and a replay loads the same one.
+ */
+export interface Manifest extends Omit<AgentDescription, 'instructions' | 'tools'> {
+  id: string;
+  /** Changes exactly when `system` or `offered` does. */
+  promptVersion: string;
+  system: string;
+  offered: OfferedTool[];
+  tools: ManifestTool[];
+}
+
+export interface ManifestTool extends ToolSpec {
+  /** The name that the model calls it by. */
+  alias: string;
+}
+
+export function buildManifest({ instructions, tools: specs, ...rest }: AgentDescription): Manifest {
+  const tools = specs.map((spec) => ({ ...spec, alias: aliasOf(spec) }));
+  const system = systemPrompt(cleanText(instructions), tools, rest.outputSchema);
+  const offered = [
+    ...tools.map((tool) => offer(tool, tools)),
+    ...(tools.length > 0 ? BUILT_IN_TOOLS.map((builtIn) => builtIn.offered) : []),
+  ];
+  const content = { ...rest, promptVersion: digestOf({ system, offered }).slice(0, 16), system, offered, tools };
+  return { id: digestOf(content), ...content };
+}
+
+const PORTABLE_NAME = /^[A-Za-z][A-Za-z0-9_-]{0,63}$/;
+
+/** A name that every provider accepts. A changed name ends in a hash of the real one, which keeps aliases apart. */
+export function aliasOf({ name, tier }: Pick<ToolSpec, 'name' | 'tier'>): string {
+  const wanted = isPrivileged(tier) ? `propose_${name}` : name;
+  if (PORTABLE_NAME.test(wanted)) return wanted;
+  const stem = wanted.replace(/[^A-Za-z0-9_-]/g, '_').replace(/^(?![A-Za-z])/, 't');
+  return `${stem.slice(0, 55)}_${sha256(name).slice(0, 8)}`;
+}
+
+function offer(tool: ManifestTool, all: ManifestTool[]): OfferedTool {
+  const needs = tool.requires.map(({ tool: name, same }) => {
+    const alias = all.find((other) => other.name === name)?.alias ?? name;
+    return `Needs an earlier successful call of ${alias}${same.length > 0 ? ` with the same ${same.join(', ')}` : ''}.`;
+  });
+  const args = withoutProperties(tool.inputSchema, Object.keys(tool.bind));
+  return {
+    name: tool.alias,
+    description: [tool.description, ...needs].join('\n'),
+    inputSchema: isPrivileged(tool.tier) ? proposalSchema(args) : args,
+  };
+}
+
+function withoutProperties(schema: JsonObject, hidden: string[]): JsonObject {
+  const { properties, required } = schema;
+  if (hidden.length === 0 || !isJsonObject(properties)) return schema;
+  return {
+    ...schema,
+    properties: Object.fromEntries(Object.entries(properties).filter(([name]) => !hidden.includes(name))),
+    required: Array.isArray(required) ? required.filter((name) => !hidden.includes(name as string)) : [],
+  };
+}
+
+function proposalSchema({ $schema: _, ...args }: JsonObject): JsonObject {
+  // The tool's schema is no longer the root, so its local references move with it.
+  const moved = JSON.stringify(args).replaceAll('"$ref":"#', () => '"$ref":"#/properties/args');
+  return {
+    type: 'object',
+    properties: {
+      args: JSON.parse(moved),
+      rationale: { type: 'string', description: 'Why this action is right, for the person who decides' },
+      evidence: { type: 'array', items: { type: 'string' }, description: 'Labels that support it, such as "e2"' },
+    },
+    required: ['args', 'rationale', 'evidence'],
+  };
+}

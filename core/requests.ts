@@ -1,0 +1,117 @@
+// What the API accepts.
+import { z } from 'zod';
+import { entryChannel, subject } from './identity.ts';
+import { json, jsonObject } from './json.ts';
+import { LIMITS } from './limits.ts';
+import { deadLetterStatus, proposalStatus, sessionStatus } from './resources.ts';
+
+const name = z.string().min(1).max(200);
+const note = z.string().max(10_000);
+const words = (max: number) => z.string().max(max).regex(/\S/, 'must not be blank');
+const input = words(LIMITS.messageChars);
+
+const small = <Schema extends z.ZodType>(schema: Schema) =>
+  schema.refine(
+    (value) => new TextEncoder().encode(JSON.stringify(value)).length <= LIMITS.metadataBytes,
+    `may be at most ${LIMITS.metadataBytes} bytes of JSON`,
+  );
+
+const wait = z
+  .boolean()
+  .optional()
+  .describe('Answer when the turn is over or waits for a person, or after 4 minutes, whichever is first');
+
+export const newSession = z.strictObject({
+  input: input.optional(),
+  agent: name.optional(),
+  subject: small(subject).optional(),
+  metadata: small(jsonObject).optional(),
+  entryChannel: entryChannel.optional(),
+  correlationId: name.optional(),
+  parentSessionId: name.optional(),
+  wait,
+});
+export type NewSession = z.infer<typeof newSession>;
+
+export const newMessage = z.strictObject({ input, wait });
+export type NewMessage = z.infer<typeof newMessage>;
+
+export const control = z.enum(['stop', 'suspend', 'resume', 'close']);
+export type Control = z.infer<typeof control>;
+
+export const decision = z
+  .strictObject({
+    decision: z.enum(['approve', 'reject']),
+    digest: name,
+    reason: note.optional(),
+    args: jsonObject.optional().describe('Approve with these arguments in place of the proposed ones'),
+  })
+  .refine(({ decision, args }) => decision === 'approve' || !args, { path: ['args'], error: 'only an approval edits' });
+export type Decision = z.infer<typeof decision>;
+
+export const resolution = z.discriminatedUnion('action', [
+  z.strictObject({ action: z.enum(['retry', 'skip']), reason: note.optional() }),
+  z.strictObject({
+    action: z.literal('supply'),
+    result: json.refine((value) => value !== undefined, 'is required'),
+    reason: note.optional(),
+  }),
+]);
+export type Resolution = z.infer<typeof resolution>;
+
+export const newReplay = z.strictObject({ mode: z.literal('full_replay').default('full_replay') });
+
+const memoryText = words(20_000);
+
+export const newMemories = z.strictObject({
+  space: name.optional(),
+  items: z
+    .array(
+      z
+        .strictObject({
+          ref: name.optional().describe('Your own id. Writing it again replaces the memory'),
+          kind: z.enum(['fact', 'procedure']).optional(),
+          text: memoryText,
+          task: memoryText.optional().describe('What a procedure is for'),
+          thread: name.optional(),
+          speaker: name.optional(),
+          at: name.optional(),
+        })
+        .refine(({ kind, task }) => (kind === 'procedure') === (task !== undefined), {
+          path: ['task'],
+          error: 'a procedure has a task, and nothing else does',
+        }),
+    )
+    .max(1000),
+});
+export type NewMemories = z.infer<typeof newMemories>;
+
+export const recall = z.strictObject({
+  space: name.optional(),
+  query: memoryText,
+  limit: z.int().min(1).max(100).optional(),
+});
+export type Recall = z.infer<typeof recall>;
+
+const limit = z.coerce.number<number>().int().min(1).max(1000).default(100);
+const cursor = z.string().regex(/^\w{1,200}$/, "expected the 'next' of a page");
+const position = z.string().regex(/^\d{1,9}$/, "expected the 'next' of a page");
+
+export const sessionQuery = z.strictObject({
+  limit,
+  cursor: cursor.optional(),
+  status: sessionStatus.optional(),
+  agent: name.optional(),
+  subjectId: name.optional(),
+});
+export type SessionQuery = z.input<typeof sessionQuery>;
+
+/** For lists within one session. An event's cursor is its `seq`. */
+export const positionQuery = z.strictObject({ limit, cursor: position.optional() });
+export type PositionQuery = z.input<typeof positionQuery>;
+
+const reviewQuery = z.strictObject({ limit, cursor: position.optional(), sessionId: name.optional() });
+export const proposalQuery = reviewQuery.extend({ status: proposalStatus.optional() });
+export type ProposalQuery = z.input<typeof proposalQuery>;
+export const deadLetterQuery = reviewQuery.extend({ status: deadLetterStatus.optional() });
+export type DeadLetterQuery = z.input<typeof deadLetterQuery>;

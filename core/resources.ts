@@ -1,0 +1,186 @@
+// What the API returns. The routes, the OpenAPI document and the client all take their types from here.
+import { z } from 'zod';
+import { claim, closeReason, deadLetterReason, holdReason, resolution, turnFailure, turnOutcome } from './events.ts';
+import { audience, entryChannel, subject } from './identity.ts';
+import { json, jsonObject } from './json.ts';
+import { tokenUsage } from './model.ts';
+
+export const sessionStatus = z.enum(['running', 'awaiting_approval', 'needs_review', 'idle', 'suspended', 'closed']);
+
+export const usage = tokenUsage.extend({
+  modelCalls: z.int(),
+  toolCalls: z.int(),
+  costUsd: z.number().describe('Of the calls whose cost is known'),
+  unpricedCalls: z.int().describe('Model calls whose cost is unknown, and so is missing from costUsd'),
+});
+export type Usage = z.infer<typeof usage>;
+
+export const evidence = z.object({
+  label: z.string(),
+  kind: z.enum(['input', 'memory', 'tool_result', 'supplied_result']),
+  seq: z.int().describe('The event that holds it whole'),
+  tool: z.string().optional(),
+  args: jsonObject.optional(),
+  memoryId: z.string().optional(),
+  excerpt: z.string(),
+});
+export type Evidence = z.infer<typeof evidence>;
+
+export const reply = z.object({
+  turnId: z.string(),
+  text: z.string(),
+  verified: z.boolean().describe('False if the reply still failed a check after its corrections'),
+  problems: z.array(z.string()),
+  evidence: z.array(evidence),
+  claims: z.array(claim),
+  output: json.optional().describe("The parsed reply of an agent that has an 'output' schema"),
+});
+export type Reply = z.infer<typeof reply>;
+
+export const sessionSummary = z.object({
+  id: z.string(),
+  status: sessionStatus,
+  tenant: z.string(),
+  agent: z.string(),
+  actor: z.string(),
+  audience,
+  subjectId: z.string().nullable(),
+  startedAt: z.string(),
+  updatedAt: z.string(),
+  usage,
+});
+export type SessionSummary = z.infer<typeof sessionSummary>;
+
+export const turn = z.object({
+  turnId: z.string(),
+  sessionId: z.string(),
+  state: z.enum(['queued', 'open', ...turnOutcome.options]),
+  status: sessionStatus.describe("The session's"),
+  failure: turnFailure.optional(),
+  reply: reply.nullable(),
+});
+export type TurnView = z.infer<typeof turn>;
+
+export const session = sessionSummary.extend({
+  routeId: z.string(),
+  entryChannel,
+  dataPlanes: z.array(z.string()),
+  correlationId: z.string().nullable(),
+  parentSessionId: z.string().nullable(),
+  previousSessionId: z.string().nullable().describe('The session whose idle timeout this one follows'),
+  subject: subject.nullable(),
+  metadata: jsonObject,
+  closeReason: closeReason.nullable(),
+  seq: z.int().describe('Of the latest event'),
+  turn: turn.pick({ turnId: true, state: true, failure: true }).nullable().describe('The open turn, else the latest'),
+  reply: reply.nullable().describe('The latest reply'),
+  pendingProposals: z.array(z.string()),
+  openDeadLetters: z.array(z.string()),
+});
+export type SessionView = z.infer<typeof session>;
+
+export const conversationItem = z.discriminatedUnion('role', [
+  z.object({ role: z.literal('user'), at: z.string(), turnId: z.string(), text: z.string(), state: turn.shape.state }),
+  reply.extend({ role: z.literal('assistant'), at: z.string() }),
+]);
+export type ConversationItem = z.infer<typeof conversationItem>;
+
+export const proposalStatus = z.enum(['pending', 'approved', 'rejected', 'withdrawn', 'executed', 'failed']);
+
+export const proposal = z.object({
+  id: z.string(),
+  sessionId: z.string(),
+  agent: z.string(),
+  proposedFor: z.string().describe("The session's actor"),
+  subject: subject.nullable(),
+  tool: z.string(),
+  args: jsonObject,
+  rationale: z.string(),
+  evidence: z.array(evidence),
+  digest: z.string().describe('Covers the tool and these exact arguments. A decision must quote it'),
+  revision: z.int(),
+  status: proposalStatus,
+  held: z.object({ reason: holdReason, detail: z.string() }).nullable().describe('Why no rule approved it'),
+  decision: z
+    .object({
+      verdict: z.enum(['approve', 'reject']),
+      actor: z.string(),
+      at: z.string(),
+      reason: z.string().optional(),
+      signature: z.string().optional(),
+    })
+    .nullable(),
+  createdAt: z.string(),
+});
+export type Proposal = z.infer<typeof proposal>;
+
+export const deadLetterStatus = z.enum(['open', 'resolved', 'withdrawn']);
+
+export const deadLetter = z.object({
+  id: z.string(),
+  sessionId: z.string(),
+  kind: z.enum(['tool', 'model']),
+  reason: deadLetterReason,
+  detail: z.string(),
+  callId: z.string().optional(),
+  tool: z.string().optional(),
+  args: jsonObject.optional(),
+  idempotencyKey: z.string().optional().describe('What the tool was given, to look the effect up by'),
+  status: deadLetterStatus,
+  resolution: z
+    .object({ action: z.enum([...resolution.options, 'late_outcome']), actor: z.string().nullable(), at: z.string() })
+    .nullable(),
+  createdAt: z.string(),
+});
+export type DeadLetter = z.infer<typeof deadLetter>;
+
+export const difference = z.object({
+  seq: z.int(),
+  cause: z.string(),
+  recorded: json.describe('The event in the log, or null'),
+  replayed: json.describe('The event that the replay produced, or null'),
+});
+export type Difference = z.infer<typeof difference>;
+
+export const replay = z.object({
+  sessionId: z.string(),
+  mode: z.literal('full_replay'),
+  verdict: z.enum(['identical', 'diverged']),
+  events: z.int().describe('How many events were reproduced'),
+  diff: z.array(difference).describe('The first divergence'),
+});
+export type Replay = z.infer<typeof replay>;
+
+export const recalledMemory = z.object({
+  id: z.string(),
+  ref: z.string().nullable(),
+  kind: z.enum(['fact', 'procedure']),
+  text: z.string(),
+  score: z.number(),
+  why: z.string(),
+});
+export type RecalledMemory = z.infer<typeof recalledMemory>;
+
+export function pageOf<Item extends z.ZodType>(item: Item) {
+  return z.object({ items: z.array(item), next: z.string().nullable().describe("The next page's cursor") });
+}
+
+export interface Page<Item> {
+  items: Item[];
+  next: string | null;
+}
+
+export const problem = z.looseObject({
+  type: z.string(),
+  title: z.string(),
+  status: z.int(),
+  detail: z.string(),
+  code: z.string(),
+});
+export type Problem = z.infer<typeof problem>;
+
+/** Frames of the event stream that are not events: the text of a reply as it is written, before VERIFY. */
+export type DraftFrame =
+  | { type: 'delta'; turnId: string; text: string }
+  /** Discard the deltas received since the last `agent.model_responded`. */
+  | { type: 'reset' };

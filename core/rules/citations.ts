@@ -1,0 +1,27 @@
+import type { Claim } from '../events.ts';
+
+/** `[e1]`, and the lists that models also write: `[e1, e2]`. */
+const CITATION = /\[ ?e\d{1,9}(?: ?[,;] ?e\d{1,9})* ?\]/g;
+
+/** A sentence ends at a line break, or at its closing mark and any citations that follow that. */
+const SENTENCE_END = new RegExp(`\\n|(?:[。！？]|[.!?](?=\\s|$|\\[))(?: ?${CITATION.source})*`, 'g');
+
+export function labelsIn(text: string): string[] {
+  return [...new Set(text.match(CITATION)?.flatMap((citation) => citation.match(/e\d+/g) ?? []))];
+}
+
+export function sentencesOf(text: string): string[] {
+  const ends = [...text.matchAll(SENTENCE_END)].map((match) => match.index + match[0].length);
+  return [...ends, text.length].map((end, index) => text.slice(ends[index - 1] ?? 0, end).trim()).filter(Boolean);
+}
+
+export function withoutCitations(text: string): string {
+  return text.replace(new RegExp(` ?${CITATION.source}`, 'g'), '');
+}
+
+/** The sentences that cite something, each without its labels. */
+export function claimsIn(text: string): Claim[] {
+  return sentencesOf(text)
+    .map((sentence) => ({ text: withoutCitations(sentence), evidence: labelsIn(sentence) }))
+    .filter(({ evidence }) => evidence.length > 0);
+}

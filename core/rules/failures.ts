@@ -1,0 +1,60 @@
+import type { EventData } from '../events.ts';
+import { TRANSIENT_MODEL_ERRORS } from '../model.ts';
+import { callOfStep, tierOf } from '../plan.ts';
+import { backoffMs } from '../retry.ts';
+import { callOf, manifestOf, must, nextId, type Session, toolOf, turnOf } from '../state.ts';
+import type { Consequences } from './index.ts';
+
+/** A provider that asks for a longer pause than this gets no automatic retry: a person decides. */
+const MAX_RETRY_AFTER_MS = 15 * 60_000;
+
+export function* afterModelFailure(session: Session, failure: EventData<'agent.model_failed'>): Consequences {
+  const { attempts } = manifestOf(session).models[failure.tier].retry;
+  const transient = TRANSIENT_MODEL_ERRORS.has(failure.code) && (failure.retryAfterMs ?? 0) <= MAX_RETRY_AFTER_MS;
+  if (transient && turnOf(session).failures < attempts) return;
+  yield {
+    type: 'agent.model_dead_lettered',
+    data: {
+      deadLetterId: nextId(session, 'letter'),
+      reason: transient ? 'retries_exhausted' : 'permanent_failure',
+      detail: `${failure.provider}/${failure.model} (${failure.code}): ${failure.detail}`,
+    },
+  };
+}
+
+export function* afterToolFailure(session: Session, failure: EventData<'agent.tool_failed'>): Consequences {
+  const { callId, tool, outcomeUnknown, detail } = failure;
+  const { idempotent, retry } = must(toolOf(session, tool), tool);
+  if ((idempotent || !outcomeUnknown) && callOf(session, callId).failures < retry.attempts) return;
+  const reason = outcomeUnknown ? 'outcome_unknown' : 'retries_exhausted';
+  yield {
+    type: 'agent.tool_dead_lettered',
+    data: { callId, tool, deadLetterId: nextId(session, 'letter'), reason, detail },
+  };
+}
+
+export function* afterResolution(session: Session, resolved: EventData<'agent.dead_letter_resolved'>): Consequences {
+  const { action, result, reason } = resolved;
+  if (action === 'retry') return;
+  const letter = must(session.deadLetters.get(resolved.deadLetterId), resolved.deadLetterId);
+  if (!letter.callId) {
+    const turnId = turnOf(session).id;
+    return yield { type: 'agent.turn.completed', data: { turnId, outcome: 'failed', failure: 'model_skipped' } };
+  }
+  const { id: callId, tool } = callOf(session, letter.callId);
+  const doubt = letter.reason === 'outcome_unknown' ? ' It may or may not have taken effect.' : '';
+  const text = result ?? `The call failed and a person skipped it.${doubt}${reason ? ` Their note: ${reason}` : ''}`;
+  yield {
+    type: 'agent.tool_returned',
+    data: { callId, tool, ok: action === 'supply', source: 'person', durationMs: 0, text },
+  };
+}
+
+/** How long a step that failed, and is still due, waits before its next attempt. */
+export function retryDelayMs(session: Session, stepId: string): number {
+  const call = callOfStep(session, stepId);
+  if (call) return backoffMs(must(toolOf(session, call.tool), call.tool).retry, call.failures);
+  const turn = turnOf(session);
+  const backoff = backoffMs(manifestOf(session).models[tierOf(turn)].retry, turn.failures);
+  return Math.max(backoff, turn.retryAfterMs ?? 0);
+}

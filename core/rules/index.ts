@@ -1,0 +1,74 @@
+import { type Sealed, type Stamp, seal } from '../chain.ts';
+import { type Draft, FROM_RULE, type SessionEvent } from '../events.ts';
+import { fold, type Manifests } from '../fold/index.ts';
+import type { Session } from '../state.ts';
+import { originOf } from '../transcript.ts';
+import { admit } from './admit.ts';
+import { afterApproval, afterResult } from './approval.ts';
+import { afterModelFailure, afterResolution, afterToolFailure } from './failures.ts';
+import { gate } from './gate.ts';
+import { progress } from './progress.ts';
+import { verify } from './verify.ts';
+
+/** Rules yield events. Each is folded into the session, and its own consequences drawn, before the rule goes on. */
+export type Consequences<Result = void> = Generator<Draft, Result, void>;
+
+export interface Recorder extends Stamp {
+  manifests: Manifests;
+  /** Gives the signature that an event should carry, if any. Signatures are outside the chain. */
+  sign(event: SessionEvent): string | undefined;
+}
+
+/**
+ * Adds a fact to the session, with all that follows from it. This is the only way that a log grows, live or in a
+ * replay. If the fact is not admissible it throws a `BridleError`, and the session is unchanged.
+ */
+export function applyFact(session: Session, fact: Draft, recorder: Recorder): Sealed[] {
+  admit(session, fact);
+  const sealed: Sealed[] = [];
+  const derived = { ...recorder, source: FROM_RULE };
+  const append = (draft: Draft, stamp: Stamp) => {
+    const next = seal(draft, session, stamp);
+    const signature = recorder.sign(next.event);
+    if (signature) next.event.signature = signature;
+    sealed.push(next);
+    const previousOrigin = session.lastOrigin;
+    fold(session, next.event, recorder.manifests);
+    for (const consequence of react(session, next.event, previousOrigin)) append(consequence, derived);
+  };
+  append(fact, recorder);
+  for (const consequence of progress(session)) append(consequence, derived);
+  return sealed;
+}
+
+const MODEL_CALLS_PER_CHECKPOINT = 25;
+
+function* react(session: Session, event: SessionEvent, previousOrigin: string | null): Consequences {
+  switch (event.type) {
+    case 'agent.session.requested':
+      return yield { type: 'agent.session.started', data: {} };
+    case 'agent.model_responded': {
+      const to = originOf(event.data);
+      if (previousOrigin && previousOrigin !== to) {
+        yield { type: 'agent.model_switched', data: { from: previousOrigin, to } };
+      }
+      if (session.usage.modelCalls % MODEL_CALLS_PER_CHECKPOINT === 0) {
+        yield { type: 'agent.session.checkpoint', data: {} };
+      }
+      return yield* session.turn?.phase === 'verify' ? verify(session, event.data) : gate(session, event.data);
+    }
+    case 'agent.model_failed':
+      return yield* afterModelFailure(session, event.data);
+    case 'agent.tool_failed':
+      return yield* afterToolFailure(session, event.data);
+    case 'agent.dead_letter_resolved':
+      return yield* afterResolution(session, event.data);
+    case 'openclaw.action_approved':
+      return yield* afterApproval(session, event.data);
+    case 'agent.tool_returned':
+      return yield* afterResult(session, event.data);
+    case 'agent.turn.completed':
+    case 'agent.session.suspended':
+      return yield { type: 'agent.session.checkpoint', data: {} };
+  }
+}

@@ -1,0 +1,40 @@
+// What passes between the workflow and its activities. All of it stands in Temporal's history.
+import type { Notice, Plan, StepKind } from './loop.ts';
+
+export interface SessionInput {
+  tenant: string;
+  plan: Plan;
+  /** Whether the namespace has Bridle's search attributes. */
+  indexed: boolean;
+  stepsPerRun: number;
+  /** Received by the previous run and not yet read. */
+  unread?: Notice[];
+}
+
+/** The session is the workflow's id. */
+export interface StepInput {
+  tenant: string;
+  step: string;
+  /** Of the plan that listed the step. */
+  seq: number;
+}
+
+export interface InboxInput {
+  tenant: string;
+  notices: Notice[];
+}
+
+export interface StepOutcome {
+  /** The type and the hash of the last fact that the step committed. Absent if it was no longer needed. */
+  event?: string;
+  hash?: string;
+  plan: Plan;
+}
+
+export type StepActivities = Record<StepKind, (input: StepInput) => Promise<StepOutcome>> & {
+  inbox(input: InboxInput): Promise<StepOutcome>;
+};
+
+export const NOTICE_SIGNAL = 'notice';
+export const HEARTBEAT_TIMEOUT_MS = 10_000;
+export const SEARCH_ATTRIBUTES = { tenant: 'BridleTenant', audience: 'BridleAudience', status: 'BridleStatus' };
