@@ -1,0 +1,25 @@
+import { digestOf } from '../core/digest.ts';
+import { isBuiltIn } from '../core/rules/built-ins.ts';
+import { type Session, type Turn, toolOf } from '../core/state.ts';
+import { clip } from '../core/text.ts';
+import type { Memory, MemoryScope } from './memories.ts';
+
+const TASK_CHARS = 500;
+
+/** What is learned in a session is recalled only for the same agent, audience, actor and subject. */
+export function learnedScope({ identity: { agent, audience, actor, subject } }: Session): MemoryScope {
+  return { name: `learned:${digestOf([agent, audience, actor, subject?.id ?? null])}`, subjectId: subject?.id };
+}
+
+/** The procedure that a verified turn followed: its tools in order, with no argument or result. */
+export function procedureOf(session: Session, turn: Turn): Memory | null {
+  const worked = turn.calls.filter(({ tool, result }) => result?.isError === false && !isBuiltIn(tool));
+  const names = new Set(worked.map(({ tool }) => toolOf(session, tool)?.alias ?? tool));
+  if (names.size === 0) return null;
+  return {
+    kind: 'procedure',
+    text: `A similar request was answered by calling ${[...names].join(', then ')}.`,
+    tasks: [clip(turn.input, TASK_CHARS)],
+    source: { sessionId: session.ref.id, turnId: turn.id },
+  };
+}

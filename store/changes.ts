@@ -1,0 +1,85 @@
+import { LRUCache } from 'lru-cache';
+import type { Database } from './database.ts';
+
+export const CHANNEL = 'bridle';
+
+/** Notifications can be lost with a connection, so a watcher is also woken this often. */
+const POLL_MS = 3000;
+
+/** `suspect` asks the watcher to read the database rather than trust what this process has heard. */
+export type Watcher = (suspect: boolean) => void;
+
+/** Tells this process when a session has new events or new deltas, whichever process wrote them. */
+export async function followChanges(database: Database) {
+  const heads = new LRUCache<string, number>({ max: 50_000 });
+  const watchers = new Map<string, Set<Watcher>>();
+  const gapHandlers: (() => void)[] = [];
+
+  /** `seq` is 0 for deltas. */
+  function announce(sessionId: string, seq: number): void {
+    if (seq > 0) {
+      if (seq <= (heads.get(sessionId) ?? 0)) return;
+      heads.set(sessionId, seq);
+    }
+    for (const watcher of watchers.get(sessionId) ?? []) watcher(false);
+  }
+
+  await database.listen(
+    CHANNEL,
+    (payload) => {
+      for (const [, id = '', seq] of payload.matchAll(/(\w+):(\d+)/g)) announce(id, Number(seq));
+    },
+    () => {
+      for (const handler of gapHandlers) handler();
+    },
+  );
+
+  return {
+    announce,
+    /** The highest `seq` heard of. The log may be longer. */
+    head: (sessionId: string): number => heads.get(sessionId) ?? 0,
+    onGap(handler: () => void): void {
+      gapHandlers.push(handler);
+    },
+    /** Returns the function that ends the watch. */
+    watch(sessionId: string, watcher: Watcher): () => void {
+      const group = watchers.get(sessionId) ?? new Set();
+      watchers.set(sessionId, group.add(watcher));
+      const poll = setInterval(watcher, POLL_MS, true).unref();
+      return () => {
+        clearInterval(poll);
+        if (group.delete(watcher) && group.size === 0) watchers.delete(sessionId);
+      };
+    },
+  };
+}
+
+export type Changes = Awaited<ReturnType<typeof followChanges>>;
+
+/** Yields at once, and then whenever the session may have changed, until `signal` aborts. Bursts yield once. */
+export async function* changesTo(changes: Changes, sessionId: string, signal: AbortSignal): AsyncGenerator<boolean> {
+  let pending: { suspect: boolean } | null = { suspect: false };
+  let wake = () => {};
+  const unwatch = changes.watch(sessionId, (suspect) => {
+    pending = { suspect: suspect || pending?.suspect === true };
+    wake();
+  });
+  const onAbort = () => wake();
+  signal.addEventListener('abort', onAbort);
+  try {
+    while (!signal.aborted) {
+      if (pending) {
+        const { suspect } = pending;
+        pending = null;
+        yield suspect;
+      } else {
+        await new Promise<void>((resolve) => {
+          wake = resolve;
+        });
+      }
+    }
+  } finally {
+    unwatch();
+    signal.removeEventListener('abort', onAbort);
+  }
+}

@@ -1,0 +1,130 @@
+import type { Sealed } from '../core/chain.ts';
+import { EVENT_SCHEMA_VERSION, type SessionEvent } from '../core/events.ts';
+import type { DeadLetter, Proposal, SessionSummary } from '../core/resources.ts';
+import type { Database, TenantScope } from './database.ts';
+import type { Delivery } from './outbox.ts';
+
+/** Events for one session, with every projection that they change. It is written whole or not at all. */
+export interface Commit {
+  /** The `seq` that the session must still be at. */
+  after: number;
+  sealed: Sealed[];
+  summary: SessionSummary;
+  /** Makes a new session unique: a second one with the same key is refused. */
+  requestKey?: string;
+  proposals: Proposal[];
+  deadLetters: DeadLetter[];
+  delivery?: Delivery;
+}
+
+/** The notification for a batch names each session, and PostgreSQL caps it at 8,000 bytes. */
+const MAX_BATCH_COMMITS = 128;
+const MAX_BATCH_CHARS = 8_000_000;
+
+/**
+ * Gives a function that resolves once a commit is durable, or with false if another writer got there first.
+ * Commits that arrive while a batch is being written form the next one, so load adds neither round trips nor syncs.
+ */
+export function createAppender(database: Database): (commit: Commit) => Promise<boolean> {
+  const waiting: { id: string; json: string; resolve(won: boolean): void; reject(error: unknown): void }[] = [];
+  let writing = false;
+
+  async function drain(): Promise<void> {
+    while (waiting.length > 0) {
+      let chars = 0;
+      const overflow = waiting.findIndex(({ json }, index) => {
+        chars += json.length;
+        return index >= MAX_BATCH_COMMITS || (index > 0 && chars > MAX_BATCH_CHARS);
+      });
+      // Every process locks sessions in the same order, so batches cannot deadlock.
+      const batch = waiting.splice(0, overflow < 0 ? waiting.length : overflow).sort((a, b) => (a.id < b.id ? -1 : 1));
+      try {
+        const rows = await database.query<{ won: boolean }>('select bridle.append($1::text::jsonb) as won', [
+          `[${batch.map(({ json }) => json).join(',')}]`,
+        ]);
+        for (const [index, { resolve }] of batch.entries()) resolve(rows[index]?.won === true);
+      } catch (error) {
+        for (const { reject } of batch) reject(error);
+      }
+    }
+    writing = false;
+  }
+
+  return (commit) =>
+    new Promise((resolve, reject) => {
+      waiting.push({ id: commit.summary.id, json: encode(commit), resolve, reject });
+      if (!writing) setImmediate(drain);
+      writing = true;
+    });
+}
+
+function encode({ after, sealed, summary, requestKey, proposals, deadLetters, delivery }: Commit): string {
+  const reviewItem = (kind: string) => (item: Proposal | DeadLetter) => ({
+    id: item.id,
+    kind,
+    status: item.status,
+    item: JSON.stringify(item),
+  });
+  const reviewItems = [...proposals.map(reviewItem('proposal')), ...deadLetters.map(reviewItem('dead_letter'))];
+  return JSON.stringify({
+    tenant: summary.tenant,
+    id: summary.id,
+    after,
+    seq: after + sealed.length,
+    status: summary.status,
+    agent: summary.agent,
+    subject_id: summary.subjectId,
+    request_key: requestKey,
+    summary: JSON.stringify(summary),
+    events: sealed.map(({ event: { data: _, ...envelope }, codes, body }) => ({
+      ...envelope,
+      ...body,
+      version: EVENT_SCHEMA_VERSION,
+      codes: JSON.stringify(codes),
+    })),
+    review_items: reviewItems.length > 0 ? reviewItems : undefined,
+    delivery: delivery && JSON.stringify(delivery),
+  });
+}
+
+interface EventRow {
+  seq: number;
+  type: string;
+  at: Date;
+  source: string;
+  codes: object;
+  hash: string;
+  signature: string | null;
+  salt: string | null;
+  content: string | null;
+}
+
+export interface StoredEvent {
+  event: SessionEvent;
+  salt: string | null;
+  bodyChars: number;
+}
+
+export async function readEvents(
+  scope: TenantScope,
+  sessionId: string,
+  after: number,
+  limit: number | null = null,
+): Promise<StoredEvent[]> {
+  const rows = await scope.query<EventRow>(
+    `select e.seq, e.type, e.at, e.source, e.codes, e.hash, e.signature, body.salt, body.content
+     from bridle.events e
+     left join lateral (
+       select salt, content from bridle.operational_memory
+       where tenant = $1 and kind = 'body' and id = e.session_id || '/' || e.seq limit 1
+     ) body on true
+     where e.tenant = $1 and e.session_id = $2 and e.seq > $3
+     order by e.seq limit $4`,
+    [sessionId, after, limit],
+  );
+  return rows.map(({ seq, type, at, source, codes, hash, signature, salt, content }) => {
+    const data = content === null ? codes : { ...codes, ...JSON.parse(content) };
+    const event = { seq, type, at: at.toISOString(), source, data, hash, ...(signature && { signature }) };
+    return { event: event as SessionEvent, salt, bodyChars: content?.length ?? 0 };
+  });
+}

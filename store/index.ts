@@ -1,0 +1,37 @@
+import type { KeyObject } from 'node:crypto';
+import type { Logger } from '../core/logger.ts';
+import { must } from '../core/state.ts';
+import { createActors } from './actors.ts';
+import { followChanges } from './changes.ts';
+import { type Database, scopeTo } from './database.ts';
+import { createDeltas } from './deltas.ts';
+import { createJournal } from './journal.ts';
+import { openKeyring } from './keyring.ts';
+import { getKnowledge, INSTALLATION } from './knowledge.ts';
+import { createManifests } from './manifests.ts';
+import { migrate } from './migrations/index.ts';
+import { createOutbox } from './outbox.ts';
+
+/** Migrates the database and wraps it. The caller still owns, and closes, the database. */
+export async function openStore(database: Database, signingKey: KeyObject, logger: Logger) {
+  await migrate(database);
+  const changes = await followChanges(database);
+  const manifests = createManifests(database);
+  const keyring = await openKeyring(database, signingKey);
+  const installationId = await getKnowledge<string>(scopeTo(database, INSTALLATION), 'installation', 'id');
+  return {
+    /** Tells apart installations that share a Temporal namespace. */
+    installationId: must(installationId, 'installation id'),
+    scope: (tenant: string) => scopeTo(database, tenant),
+    ping: () => database.query('select 1'),
+    journal: createJournal(database, changes, manifests, keyring),
+    deltas: createDeltas(database, changes, logger),
+    actors: createActors(database),
+    outbox: createOutbox(database),
+    changes,
+    manifests,
+    keyring,
+  };
+}
+
+export type Store = Awaited<ReturnType<typeof openStore>>;

@@ -1,0 +1,181 @@
+import { randomBytes } from 'node:crypto';
+import { LRUCache } from 'lru-cache';
+import { type Sealed, statementToSign } from '../core/chain.ts';
+import { BridleError } from '../core/errors.ts';
+import { type Draft, FROM_API, FROM_RULE } from '../core/events.ts';
+import { fold } from '../core/fold/index.ts';
+import type { SessionRef } from '../core/identity.ts';
+import { cleanJson } from '../core/json.ts';
+import { awaitsStep, planOf } from '../core/plan.ts';
+import { applyFact } from '../core/rules/index.ts';
+import { newSession, type Session } from '../core/state.ts';
+import { reviewItemsChangedBy, summaryOf } from '../core/views.ts';
+import type { Changes } from './changes.ts';
+import { type Database, scopeTo } from './database.ts';
+import { createAppender, readEvents } from './event-log.ts';
+import type { Keyring } from './keyring.ts';
+import type { ManifestStore } from './manifests.ts';
+import type { Delivery } from './outbox.ts';
+
+/** Roughly, in characters of event bodies, how much folded state one process keeps. */
+const CACHE_CHARS = 128_000_000;
+const CHARS_PER_EVENT = 300;
+
+/** Pass as `atLeast` to see every commit that any process has finished. */
+export const LATEST = Number.POSITIVE_INFINITY;
+
+/** Commits facts, and what follows from them, as one. */
+export type Append = (source: string, ...facts: Draft[]) => Promise<void>;
+
+export interface Journal {
+  /**
+   * Runs `work` alone on the session as of `atLeast` or later. If another process commits first, `append` throws and
+   * `work` runs again on the newer state, so it must have no other effect. `session` is valid only inside `work`.
+   */
+  withSession<T>(ref: SessionRef, atLeast: number, work: (session: Session, append: Append) => T): Promise<Awaited<T>>;
+  /** False if the tenant already has a session with this `requestKey`. */
+  create(ref: SessionRef, identity: Session['identity'], facts: Draft[], requestKey?: string): Promise<boolean>;
+  /** `send` hears of each delivery that this process commits. */
+  onDelivery(send: (delivery: Delivery) => void): void;
+}
+
+interface Entry {
+  session: Session;
+  chars: number;
+}
+
+class Conflict extends Error {}
+
+/** The event log as state: a cached fold of each session, and the one way to add to it. */
+export function createJournal(
+  database: Database,
+  changes: Changes,
+  manifests: ManifestStore,
+  keyring: Keyring,
+): Journal {
+  const write = createAppender(database);
+  const cache = new LRUCache<string, Entry>({ maxSize: CACHE_CHARS });
+  const turns = new Map<string, Promise<unknown>>();
+  let send: (delivery: Delivery) => void = () => {};
+  changes.onGap(() => cache.clear());
+
+  const keyOf = ({ tenant, id }: SessionRef) => `${tenant}/${id}`;
+  const keep = ({ session, chars }: Entry) =>
+    cache.set(keyOf(session.ref), { session, chars }, { size: Math.min(chars, CACHE_CHARS / 2) });
+
+  function alone<T>(key: string, work: () => Promise<T>): Promise<T> {
+    const result = turns.get(key)?.then(work) ?? work();
+    const release = () => turns.get(key) === tail && turns.delete(key);
+    const tail: Promise<unknown> = result.then(release, release);
+    turns.set(key, tail);
+    return result;
+  }
+
+  async function load(ref: SessionRef, atLeast: number): Promise<Entry> {
+    let entry = cache.get(keyOf(ref));
+    if (entry && entry.session.seq >= Math.max(atLeast, changes.head(ref.id))) return entry;
+    const stored = await readEvents(scopeTo(database, ref.tenant), ref.id, entry?.session.seq ?? 0);
+    const events = stored.map(({ event }) => event);
+    const named = await manifests.namedIn(ref.tenant, events);
+    if (!entry) {
+      const [first] = events;
+      if (first?.type !== 'agent.session.requested')
+        throw new BridleError('not_found', `There is no session ${ref.id}`);
+      entry = { session: newSession(ref, first.data, first.at), chars: 0 };
+    }
+    cache.delete(keyOf(ref));
+    for (const { event, bodyChars } of stored) {
+      fold(entry.session, event, named);
+      entry.chars += bodyChars + CHARS_PER_EVENT;
+    }
+    keep(entry);
+    return entry;
+  }
+
+  async function commit(entry: Entry, source: string, drafts: Draft[], at: string, requestKey?: string) {
+    const { session } = entry;
+    const { ref, seq: after } = session;
+    // A step that is no longer awaited has no way back to its workflow.
+    const needsDelivery = source === FROM_API || !awaitsStep(session, source);
+    const facts = cleanJson(drafts);
+    const recorder = {
+      at,
+      source,
+      salt: () => randomBytes(16).toString('base64url'),
+      manifests: await manifests.namedIn(ref.tenant, facts),
+      sign(event: Sealed['event']) {
+        const statement = statementToSign(ref, event);
+        return statement === null ? undefined : keyring.sign(statement);
+      },
+    };
+    try {
+      const sealed = facts.flatMap((fact) => applyFact(session, fact, recorder));
+      const delivery = needsDelivery ? deliveryOf(session, sealed) : undefined;
+      const reviewItems = reviewItemsChangedBy(session, sealed);
+      const won = await write({ after, sealed, summary: summaryOf(session), requestKey, delivery, ...reviewItems });
+      if (!won) throw new Conflict();
+      for (const { body } of sealed) entry.chars += (body?.content.length ?? 0) + CHARS_PER_EVENT;
+      keep(entry);
+      changes.announce(ref.id, session.seq);
+      if (delivery) send(delivery);
+    } catch (error) {
+      // The fold ran ahead of the log.
+      if (session.seq !== after) cache.delete(keyOf(ref));
+      throw error;
+    }
+  }
+
+  return {
+    withSession: <T>(ref: SessionRef, atLeast: number, work: (session: Session, append: Append) => T) =>
+      alone(keyOf(ref), async (): Promise<Awaited<T>> => {
+        for (;;) {
+          const entry = await load(ref, atLeast);
+          try {
+            return await work(entry.session, (source, ...facts) => commit(entry, source, facts, now()));
+          } catch (error) {
+            if (!(error instanceof Conflict)) throw error;
+          }
+        }
+      }),
+
+    create: (ref, identity, facts, requestKey) =>
+      alone(keyOf(ref), async () => {
+        const at = now();
+        const entry = { session: newSession(ref, cleanJson(identity), at), chars: 0 };
+        try {
+          await commit(
+            entry,
+            FROM_API,
+            [{ type: 'agent.session.requested', data: identity }, ...facts],
+            at,
+            requestKey,
+          );
+          return true;
+        } catch (error) {
+          if (error instanceof Conflict) return false;
+          throw error;
+        }
+      }),
+
+    onDelivery(handler) {
+      send = handler;
+    },
+  };
+}
+
+function now(): string {
+  return new Date().toISOString();
+}
+
+function deliveryOf(session: Session, sealed: Sealed[]): Delivery {
+  const { ref, seq, closed, identity } = session;
+  const fact = sealed.findLast(({ event }) => event.source !== FROM_RULE)?.event;
+  return {
+    session: ref,
+    agent: identity.agent,
+    audience: identity.audience,
+    notice: { seq, type: fact?.type ?? '', signature: fact?.signature },
+    closed,
+    firstPlan: seq === sealed.length ? planOf(session) : undefined,
+  };
+}

@@ -1,0 +1,23 @@
+import type { TenantScope } from './database.ts';
+
+export type Domain = 'installation' | 'public_key' | 'manifest';
+
+/** The tenant of rows that belong to the whole installation. */
+export const INSTALLATION = '';
+
+/** For content that its key determines, so a second write changes nothing. */
+export async function putKnowledge(scope: TenantScope, domain: Domain, key: string, content: unknown): Promise<void> {
+  await scope.query(
+    `insert into bridle.knowledge (tenant, domain, key, content) values ($1, $2, $3, $4::text::json)
+     on conflict do nothing`,
+    [domain, key, JSON.stringify(content)],
+  );
+}
+
+export async function getKnowledge<Content>(scope: TenantScope, domain: Domain, key: string) {
+  const [row] = await scope.query<{ content: Content }>(
+    'select content from bridle.knowledge where tenant = $1 and domain = $2 and key = $3 order by version desc limit 1',
+    [domain, key],
+  );
+  return row?.content;
+}

@@ -1,0 +1,167 @@
+export const initial = `
+-- The four tables of record.
+
+create table bridle.events (
+  tenant text collate "C" not null,
+  session_id text collate "C" not null,
+  seq integer not null,
+  at timestamptz not null,
+  version smallint not null,
+  type text not null,
+  source text not null,
+  codes json not null,
+  commitment text,
+  hash text not null,
+  signature text,
+  primary key (session_id, seq)
+);
+
+create table bridle.actors (
+  tenant text collate "C" not null,
+  id text collate "C" not null,
+  role text not null,
+  key_hashes text[] not null default '{}',
+  primary key (tenant, id)
+);
+create index on bridle.actors using gin (key_hashes);
+
+-- Immutable, versioned content. Rows that belong to the whole installation have the empty tenant.
+create table bridle.knowledge (
+  tenant text collate "C" not null,
+  domain text collate "C" not null,
+  key text collate "C" not null,
+  version integer not null default 1,
+  content json not null,
+  created_at timestamptz not null default now(),
+  primary key (tenant, domain, key, version)
+);
+insert into bridle.knowledge (tenant, domain, key, content)
+values ('', 'installation', 'id', to_json(left(gen_random_uuid()::text, 8)));
+
+-- Event bodies and memories: everything that can be erased.
+create table bridle.operational_memory (
+  tenant text collate "C" not null,
+  kind text collate "C" not null,
+  id text collate "C" not null,
+  subject_id text,
+  salt text,
+  content text not null,
+  primary key (tenant, kind, id)
+);
+
+-- Projections and indexes, written in the same transaction as what they derive from.
+
+create table bridle.sessions (
+  id text collate "C" primary key,
+  tenant text collate "C" not null,
+  seq integer not null,
+  status text not null,
+  agent text not null,
+  subject_id text,
+  request_key text,
+  summary json not null
+) with (fillfactor = 70);
+create index on bridle.sessions (tenant, id);
+create index on bridle.sessions (tenant, status, id);
+create index on bridle.sessions (tenant, subject_id, id) where subject_id is not null;
+create unique index on bridle.sessions (tenant, request_key) where request_key is not null;
+
+-- Whatever waits, or once waited, for a person: proposals and dead letters.
+create table bridle.review_items (
+  id text collate "C" primary key,
+  position bigint generated always as identity,
+  tenant text collate "C" not null,
+  session_id text collate "C" not null,
+  kind text not null,
+  status text not null,
+  item json not null
+);
+create index on bridle.review_items (tenant, kind, status, position);
+create index on bridle.review_items (tenant, kind, position);
+create index on bridle.review_items (session_id);
+
+create table bridle.memory_index (
+  tenant text collate "C" not null,
+  id text collate "C" not null,
+  scope text collate "C" not null,
+  terms tsvector not null,
+  primary key (tenant, id)
+);
+create index on bridle.memory_index (tenant, scope);
+create index on bridle.memory_index using gin (terms);
+
+-- Work in transit.
+
+-- Events that their workflow may not have heard of yet.
+create table bridle.outbox (
+  session_id text collate "C" not null,
+  seq integer not null,
+  due_at timestamptz not null default now() + interval '3 seconds',
+  delivery json not null,
+  primary key (session_id, seq)
+);
+
+create unlogged table bridle.deltas (
+  tenant text collate "C" not null,
+  session_id text collate "C" not null,
+  draft text not null,
+  attempt bigint not null,
+  start integer not null,
+  text text not null,
+  primary key (session_id, draft, attempt, start)
+);
+
+-- Commits to many sessions in one round trip. Each is refused, alone, unless its session is still at "after".
+create function bridle.append(commits jsonb) returns setof boolean language plpgsql as $function$
+declare
+  c record;
+  heads text := '';
+begin
+  for c in
+    select * from jsonb_to_recordset(commits) as given (
+      tenant text, id text, "after" integer, seq integer, status text, agent text, subject_id text, request_key text,
+      summary text, events jsonb, review_items jsonb, delivery text
+    )
+  loop
+    if c."after" = 0 then
+      insert into bridle.sessions
+      values (c.id, c.tenant, c.seq, c.status, c.agent, c.subject_id, c.request_key, c.summary::json)
+      on conflict do nothing;
+    else
+      -- The tenant is compared as an expression so that the cached plan always finds the row by its id.
+      update bridle.sessions set seq = c.seq, status = c.status, summary = c.summary::json
+      where id = c.id and tenant || '' = c.tenant and seq = c."after";
+    end if;
+    if not found then
+      return next false;
+      continue;
+    end if;
+
+    with e as (
+      select * from jsonb_to_recordset(c.events) as given (
+        seq integer, at timestamptz, version smallint, type text, source text, codes text, commitment text, hash text,
+        signature text, salt text, content text
+      )
+    ), bodies as (
+      insert into bridle.operational_memory
+      select c.tenant, 'body', c.id || '/' || e.seq, c.subject_id, e.salt, e.content from e where e.content is not null
+    )
+    insert into bridle.events
+    select c.tenant, c.id, e.seq, e.at, e.version, e.type, e.source, e.codes::json, e.commitment, e.hash, e.signature
+    from e;
+
+    if c.review_items is not null then
+      insert into bridle.review_items (id, tenant, session_id, kind, status, item)
+      select r.id, c.tenant, c.id, r.kind, r.status, r.item::json
+      from jsonb_to_recordset(c.review_items) as r (id text, kind text, status text, item text)
+      on conflict (id) do update set status = excluded.status, item = excluded.item;
+    end if;
+    if c.delivery is not null then
+      insert into bridle.outbox (session_id, seq, delivery) values (c.id, c.seq, c.delivery::json);
+    end if;
+    heads := heads || c.id || ':' || c.seq || ' ';
+    return next true;
+  end loop;
+  perform pg_notify('bridle', heads);
+end $function$;
+`;

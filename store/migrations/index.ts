@@ -1,0 +1,44 @@
+import { BridleError } from '../../core/errors.ts';
+import type { Database } from '../database.ts';
+import { initial } from './001-initial.ts';
+
+/** A released migration never changes: add the next one. */
+const MIGRATIONS = [initial];
+
+/** Brings the `bridle` schema up to date. Several processes may do so at once. */
+export async function migrate(database: Database): Promise<void> {
+  const version = await schemaVersion(database);
+  if (version > MIGRATIONS.length) {
+    throw new BridleError(
+      'setup_failed',
+      `The database has schema version ${version}, and this Bridle knows only up to ${MIGRATIONS.length}. Upgrade Bridle.`,
+    );
+  }
+  if (version === MIGRATIONS.length) return;
+  const steps = MIGRATIONS.map(
+    (sql, index) => `
+      do $migration$ begin
+        insert into bridle.migrations (version) values (${index + 1}) on conflict do nothing;
+        if found then ${sql} end if;
+      end $migration$;`,
+  );
+  await database.script(`
+    select pg_advisory_xact_lock(hashtext('bridle.migrations'));
+    create schema if not exists bridle;
+    create table if not exists bridle.migrations (
+      version integer primary key,
+      applied_at timestamptz not null default now()
+    );
+    ${steps.join('')}`);
+}
+
+async function schemaVersion(database: Database): Promise<number> {
+  const [table] = await database.query<{ name: string | null }>(
+    "select to_regclass('bridle.migrations')::text as name",
+  );
+  if (!table?.name) return 0;
+  const [row] = await database.query<{ version: number | null }>(
+    'select max(version) as version from bridle.migrations',
+  );
+  return row?.version ?? 0;
+}
