@@ -18,8 +18,8 @@ services:
     configs:
       - source: temporal-databases
         target: /docker-entrypoint-initdb.d/temporal.sql
-    ports: ['127.0.0.1:5432:5432']
-    volumes: ['postgres:/var/lib/postgresql/data']
+    ports: ["127.0.0.1:5432:5432"]
+    volumes: ["postgres:/var/lib/postgresql/data"]
     healthcheck:
       # Over TCP, because the image first runs a private server on a socket to set itself up.
       test: [CMD, pg_isready, --host=127.0.0.1, --username=bridle]
@@ -58,9 +58,9 @@ services:
     configs:
       - source: temporal-settings
         target: /etc/temporal/dynamic.yaml
-    ports: ['127.0.0.1:7233:7233']
+    ports: ["127.0.0.1:7233:7233"]
     healthcheck:
-      test: [CMD, nc, -z, 127.0.0.1, '7233']
+      test: [CMD, nc, -z, 127.0.0.1, "7233"]
       interval: 2s
       retries: 60
 
@@ -85,7 +85,7 @@ services:
       temporal-namespace: { condition: service_completed_successfully }
     environment:
       TEMPORAL_ADDRESS: temporal:7233
-    ports: ['127.0.0.1:8233:8080']
+    ports: ["127.0.0.1:8233:8080"]
 
 configs:
   temporal-databases:

@@ -2,9 +2,10 @@ import { z } from 'zod';
 import { checkRule } from '../core/cel.ts';
 import { timeout } from '../core/duration.ts';
 import { BridleError } from '../core/errors.ts';
-import { describeIssues, isJsonObject, type JsonObject } from '../core/json.ts';
+import { describeIssues } from '../core/json.ts';
 import type { Lane } from '../core/loop.ts';
 import { retryOptions } from '../core/retry.ts';
+import { declaresArgument } from '../core/rules/sequence.ts';
 import { isPrivileged, type Tool, type ToolHooks, type ToolSpec } from '../core/tool.ts';
 
 const hook = <Name extends keyof ToolHooks<unknown>>() =>
@@ -67,9 +68,4 @@ export function describeTool(
     readBack,
     reconcile,
   };
-}
-
-/** A schema that does not list its properties at the root may declare any. */
-function declaresArgument({ properties }: JsonObject, name: string): boolean {
-  return !isJsonObject(properties) || name in properties;
 }

@@ -11,7 +11,7 @@ export function mcp(options: McpOptions): ToolSource {
   let link: Promise<Link> | undefined;
 
   const send: Send = async (call) => {
-    if (!link) throw new TransportError(`${server.label} was not called: its connection is closed`);
+    if (!link) throw new TransportError(`${server.label} was not called: its connection is closed`, { sent: false });
     return (await link).call(call);
   };
 

@@ -69,7 +69,7 @@ export class Link {
     // A refusal costs nothing to meet again. Waiting for a server that hangs is left to the background.
     if (!this.#current?.usable && !this.#failure?.hangs) await abortable(this.#refresh(), signal).catch(() => {});
     if (this.#current?.usable) return this.#current;
-    throw new TransportError(this.#failure?.problem ?? `${this.#server.label} is not connected`);
+    throw new TransportError(this.#failure?.problem ?? `${this.#server.label} is not connected`, { sent: false });
   }
 
   /** Never rejects. Callers share a refresh that is under way. */

@@ -1,0 +1,19 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { ArgumentCheck } from '../core/events.ts';
+import { isJsonObject, type JsonObject, toJson } from '../core/json.ts';
+import { LIMITS } from '../core/limits.ts';
+import { clip, messageOf } from '../core/text.ts';
+import type { Tool } from '../core/tool.ts';
+
+/** Runs the tool's own schema. The rules and the reviewer then see the values that the tool will get. */
+export async function checkArguments(tool: Tool, input: JsonObject): Promise<NonNullable<ArgumentCheck>> {
+  try {
+    const parsed = await tool.parse(input);
+    if (!parsed.ok) return { problem: clip(parsed.problem, LIMITS.errorDetailChars) };
+    const args = toJson(parsed.value);
+    if (!isJsonObject(args)) return { problem: "The tool's input schema does not give an object." };
+    return isDeepStrictEqual(args, parsed.value) ? { args } : { args, raw: input };
+  } catch (error) {
+    return { problem: clip(messageOf(error), LIMITS.errorDetailChars) };
+  }
+}

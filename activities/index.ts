@@ -1,0 +1,44 @@
+import { ApplicationFailure, Context } from '@temporalio/activity';
+import { BridleError } from '../core/errors.ts';
+import { errorFields } from '../core/logger.ts';
+import { HEARTBEAT_TIMEOUT_MS, type StepActivities, type StepInput, type StepOutcome } from '../core/step.ts';
+import { LATEST } from '../store/journal.ts';
+import { closeIdle, readInbox } from './inbox.ts';
+import { learn, prime } from './memory.ts';
+import { callModel } from './model.ts';
+import { RetryLater, type Services, type Step } from './step.ts';
+import { runTool } from './tool.ts';
+
+/** Binds the steps to Temporal: heartbeats, retries, and failures that are reduced to codes. */
+export function createActivities(services: Services): StepActivities {
+  async function run({ tenant, step: id, seq }: StepInput, work: (step: Step) => Promise<StepOutcome>) {
+    const context = Context.current();
+    const { attempt, isLocal, workflowExecution } = context.info;
+    const session = { tenant, id: workflowExecution?.workflowId ?? '' };
+    const heartbeat = isLocal ? undefined : setInterval(() => context.heartbeat(), HEARTBEAT_TIMEOUT_MS / 5);
+    try {
+      const interrupted = context.cancellationSignal;
+      return await work({ ...services, session, id, seq: attempt > 1 ? LATEST : seq, interrupted });
+    } catch (error) {
+      if (error instanceof RetryLater) throw failure(error.code, error.delayMs);
+      services.logger.error({ session: session.id, step: id, attempt, ...errorFields(error) }, 'A step failed');
+      throw failure(error instanceof BridleError ? error.code : 'internal');
+    } finally {
+      clearInterval(heartbeat);
+    }
+  }
+
+  return {
+    prime: (input) => run(input, prime),
+    model: (input) => run(input, callModel),
+    tool: (input) => run(input, runTool),
+    learn: (input) => run(input, learn),
+    idle: (input) => run(input, closeIdle),
+    inbox: ({ tenant, notices }) => run({ tenant, step: 'inbox', seq: LATEST }, (step) => readInbox(step, notices)),
+  };
+}
+
+/** An error's own message may quote tenant text or a secret, and history is no place for either. */
+function failure(code: string, nextRetryDelay?: number): ApplicationFailure {
+  return Object.assign(ApplicationFailure.create({ type: code, message: code, nextRetryDelay }), { stack: '' });
+}

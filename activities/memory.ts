@@ -1,0 +1,53 @@
+import { nextLabel, turnOf } from '../core/state.ts';
+import type { StepOutcome } from '../core/step.ts';
+import { clip } from '../core/text.ts';
+import { learnedScope, procedureOf } from '../memory/lessons.ts';
+import { noteCited, recall, remember, spaceScope } from '../memory/memories.ts';
+import { finish, type Step, whenDue } from './step.ts';
+
+const PRIMED_MEMORIES = 5;
+const PRIMED_CHARS_EACH = 1500;
+
+/** PRIME: adopts the agent's current configuration for the turn, and recalls what bears on the message. */
+export function prime(step: Step): Promise<StepOutcome> {
+  const { store, session: ref } = step;
+  return whenDue(
+    step,
+    (session) => ({ turn: turnOf(session), agent: session.identity.agent, learned: learnedScope(session) }),
+    async ({ turn, agent, learned }) => {
+      const [{ manifest, problems }, recalled] = await Promise.all([
+        step.agents(agent).catalog(),
+        recall(store.scope(ref.tenant), [spaceScope(), learned], turn.input, PRIMED_MEMORIES),
+      ]);
+      await store.manifests.save(ref.tenant, manifest);
+      return finish(step, (session) => {
+        const memories = recalled
+          .map(({ id, text }) => ({ id, text: clip(text, PRIMED_CHARS_EACH) }))
+          .filter(({ id, text }) => session.primed.get(id) !== text)
+          .map((memory, index) => ({ ...memory, label: nextLabel(session, index) }));
+        return {
+          type: 'agent.context_primed',
+          data: { turnId: turn.id, manifestId: manifest.id, memories, toolProblems: problems },
+        };
+      });
+    },
+  );
+}
+
+/** LEARN: keeps the procedure that worked, and credits the memories that the reply cited. Both can be repeated. */
+export function learn(step: Step): Promise<StepOutcome> {
+  return whenDue(
+    step,
+    (session) => {
+      const turn = turnOf(session);
+      const used = (turn.reply?.evidence ?? []).flatMap((label) => session.evidence.get(label)?.memoryId ?? []);
+      return { turnId: turn.id, used, procedure: procedureOf(session, turn), learned: learnedScope(session) };
+    },
+    async ({ turnId, used, procedure, learned }) => {
+      const store = step.store.scope(step.session.tenant);
+      const written = procedure ? await remember(store, learned, [procedure]) : [];
+      await noteCited(store, used, turnId);
+      return finish(step, () => ({ type: 'agent.memory_learned', data: { turnId, written, used } }));
+    },
+  );
+}

@@ -1,0 +1,92 @@
+import rateLimit from '@fastify/rate-limit';
+import swagger from '@fastify/swagger';
+import Fastify, { type FastifyRequest, type RouteOptions } from 'fastify';
+import { jsonSchemaTransform, serializerCompiler, validatorCompiler } from 'fastify-type-provider-zod';
+import { BridleError } from '../core/errors.ts';
+import { cleanJson, nestsDeeperThan } from '../core/json.ts';
+import { LIMITS } from '../core/limits.ts';
+import { problem } from '../core/resources.ts';
+import type { ApiServices, App } from './context.ts';
+import { problemHandler } from './problems.ts';
+import { auditRoutes } from './routes/audit.ts';
+import { memoryRoutes } from './routes/memories.ts';
+import { reviewRoutes } from './routes/reviews.ts';
+import { serviceRoutes } from './routes/service.ts';
+import { sessionRoutes } from './routes/sessions.ts';
+
+export async function buildApp(services: ApiServices): Promise<App> {
+  const onProblem = problemHandler(services.logger);
+  const app: App = Fastify({ bodyLimit: LIMITS.requestBytes, frameworkErrors: onProblem }).withTypeProvider();
+  app.setValidatorCompiler(validatorCompiler);
+  app.setSerializerCompiler(serializerCompiler);
+  app.setErrorHandler(onProblem);
+  app.setNotFoundHandler(({ method, url }) => {
+    throw new BridleError('not_found', `There is no route ${method} ${url}`);
+  });
+  acceptJson(app);
+
+  app.addHook('onRoute', describeAccess);
+  app.addHook('onRequest', (request) => authorize(services, request));
+  await app.register(rateLimit, {
+    max: services.requestsPerSecond,
+    timeWindow: 1000,
+    keyGenerator: ({ actor }) => `${actor.tenant}/${actor.id}`,
+  });
+  await app.register(swagger, {
+    openapi: {
+      openapi: '3.1.0',
+      info: { title: 'Bridle', version: '1' },
+      components: { securitySchemes: { key: { type: 'http', scheme: 'bearer' } } },
+    },
+    transform: jsonSchemaTransform,
+  });
+
+  for (const routes of [sessionRoutes, auditRoutes, reviewRoutes, memoryRoutes, serviceRoutes]) routes(app, services);
+  return app;
+}
+
+/** No body at all counts as `{}`. Text is cleaned here, once, before anything is derived from it. */
+function acceptJson(app: App): void {
+  const parse = app.getDefaultJsonParser('error', 'ignore');
+  app.removeAllContentTypeParsers();
+  app.addContentTypeParser<string>('application/json', { parseAs: 'string' }, (request, text, done) =>
+    parse(request, text || '{}', done),
+  );
+  app.addHook('preValidation', async (request) => {
+    if (nestsDeeperThan(LIMITS.jsonDepth, request.body)) {
+      throw new BridleError('invalid_request', `body: nested more than ${LIMITS.jsonDepth} levels deep`);
+    }
+    request.body = cleanJson(request.body ?? {});
+    request.query = cleanJson(request.query);
+  });
+}
+
+function describeAccess(route: RouteOptions): void {
+  const access = route.config?.access;
+  if (!access) throw new Error(`${route.url} does not say who may call it`);
+  if (access === 'public') return;
+  const failure = { description: 'A problem', content: { 'application/problem+json': { schema: problem } } };
+  route.schema = {
+    ...route.schema,
+    description: `Roles: ${[...access, 'admin'].join(', ')}.`,
+    security: [{ key: [] }],
+    response: { ...(route.schema?.response as object), default: failure },
+  };
+}
+
+async function authorize({ store }: ApiServices, request: FastifyRequest): Promise<void> {
+  const { access } = request.routeOptions.config;
+  if (access === 'public' || request.is404) return;
+  const key = /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? '')?.[1];
+  const actor = key && (await store.actors.authenticate(key));
+  if (!actor) {
+    throw new BridleError(
+      'unauthenticated',
+      key ? 'This API key is not valid' : 'Send an API key as Authorization: Bearer <key>',
+    );
+  }
+  if (actor.role !== 'admin' && !access?.includes(actor.role)) {
+    throw new BridleError('forbidden', `This needs the role ${access?.join(' or ')}, and the key has ${actor.role}`);
+  }
+  request.actor = actor;
+}

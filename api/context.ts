@@ -1,0 +1,99 @@
+import type {
+  FastifyBaseLogger,
+  FastifyInstance,
+  FastifyReply,
+  FastifyRequest,
+  RawReplyDefaultExpression,
+  RawRequestDefaultExpression,
+  RawServerDefault,
+} from 'fastify';
+import type { ZodTypeProvider } from 'fastify-type-provider-zod';
+import { z } from 'zod';
+import type { Services } from '../activities/step.ts';
+import { digestOf } from '../core/digest.ts';
+import { BridleError } from '../core/errors.ts';
+import type { SessionEvent } from '../core/events.ts';
+import type { Actor, Role, SessionRef } from '../core/identity.ts';
+import type { Session } from '../core/state.ts';
+
+declare module 'fastify' {
+  interface FastifyContextConfig {
+    /** Who may call the route, besides an admin. A route that does not say is refused at start-up. */
+    access?: 'public' | readonly Role[];
+  }
+  interface FastifyRequest {
+    actor: Actor;
+  }
+}
+
+export type App = FastifyInstance<
+  RawServerDefault,
+  RawRequestDefaultExpression,
+  RawReplyDefaultExpression,
+  FastifyBaseLogger,
+  ZodTypeProvider
+>;
+
+export interface ApiServices extends Services {
+  /** The agent of a session that names none, if the config makes that clear. */
+  defaultAgent: string | undefined;
+  agentNames: string[];
+  idleTimeoutMs: number;
+  requestsPerSecond: number;
+  temporalUi: string | null;
+  /** Rejects if Temporal cannot be reached. */
+  pingTemporal(): Promise<unknown>;
+  /** Aborts when the server begins to shut down, which ends waits and streams. */
+  closing: AbortSignal;
+}
+
+export const STAFF = ['operator', 'reviewer', 'auditor'] as const;
+
+export const idParams = z.object({ id: z.string().regex(/^\w+$/, 'is not an id') });
+
+export const keyedHeaders = z.looseObject({
+  'idempotency-key': z.string().min(1).max(255).optional().describe('Makes the request safe to repeat'),
+});
+
+/** Who asks, and what tells a repeat of their request from a new one. */
+export interface Caller {
+  actor: Actor;
+  request?: { key: string; digest: string };
+}
+
+export function callerOf({ actor, headers, url, body }: FastifyRequest): Caller {
+  const key = headers['idempotency-key'];
+  if (key === undefined) return { actor };
+  // Whether to wait is no part of what is asked, so a caller may repeat a request in order to wait for it.
+  const asked = { ...(body as object), wait: undefined };
+  return { actor, request: { key: digestOf([actor.id, key]), digest: digestOf([url, asked]) } };
+}
+
+/** The fact that the same request led to before, if it did. */
+export function earlierFact(session: Session, { request }: Caller): SessionEvent | undefined {
+  const earlier = request && session.requests.get(request.key);
+  if (earlier && earlier.digest !== request.digest) {
+    throw new BridleError(
+      'idempotency_key_reused',
+      'Idempotency-Key: this key was already used for a different request',
+    );
+  }
+  return earlier?.event;
+}
+
+export function sessionIn({ actor, params }: { actor: Actor; params: { id: string } }): SessionRef {
+  return { tenant: actor.tenant, id: params.id };
+}
+
+/** Aborts when the client goes away or the server shuts down. */
+export function whileConnected({ closing }: ApiServices, reply: FastifyReply): AbortSignal {
+  const controller = new AbortController();
+  const abort = () => {
+    closing.removeEventListener('abort', abort);
+    controller.abort('gone');
+  };
+  closing.addEventListener('abort', abort);
+  reply.raw.once('close', abort);
+  if (closing.aborted || reply.raw.destroyed) abort();
+  return controller.signal;
+}

@@ -1,0 +1,79 @@
+import { Readable } from 'node:stream';
+import { z } from 'zod';
+import { fullReplay, loadRecording } from '../../audit/replay.ts';
+import { sessionEvent } from '../../core/events.ts';
+import * as requests from '../../core/requests.ts';
+import * as resources from '../../core/resources.ts';
+import { toPage } from '../../store/database.ts';
+import { readEvents } from '../../store/event-log.ts';
+import { LATEST } from '../../store/journal.ts';
+import { type ApiServices, type App, idParams, keyedHeaders, STAFF, sessionIn, whileConnected } from '../context.ts';
+import { type Frame, follow, toServerSentEvent } from '../stream.ts';
+
+const streamHeaders = z.looseObject({
+  'last-event-id': requests.positionQuery.shape.cursor.describe('Resumes a stream. It overrides the cursor'),
+});
+
+export function auditRoutes(app: App, services: ApiServices): void {
+  const { store } = services;
+
+  app.get(
+    '/v1/sessions/:id/events',
+    {
+      config: { access: STAFF },
+      schema: {
+        summary: 'List the events after a cursor. With Accept: text/event-stream, follow them live',
+        params: idParams,
+        headers: streamHeaders,
+        querystring: requests.positionQuery,
+        response: { 200: resources.pageOf(sessionEvent), 204: z.void().describe('The stream has ended') },
+      },
+      // Events are sent exactly as they were stored, whichever version wrote them.
+      serializerCompiler: () => JSON.stringify,
+    },
+    async (request, reply) => {
+      const session = sessionIn(request);
+      const { accept, 'last-event-id': lastEventId } = request.headers;
+      const { cursor, limit } = request.query;
+      const after = Number(lastEventId ?? cursor ?? 0);
+      const ended = await store.journal.withSession(session, LATEST, ({ closed, seq }) => closed && after >= seq);
+
+      if (!String(accept).includes('text/event-stream')) {
+        const stored = await readEvents(store.scope(session.tenant), session.id, after, limit + 1);
+        return toPage(
+          stored,
+          limit,
+          ({ event }) => String(event.seq),
+          ({ event }) => event,
+        );
+      }
+      // This is what tells an EventSource not to reconnect.
+      if (ended) return reply.code(204).send(undefined);
+      const signal = whileConnected(services, reply);
+      const frames = follow(store, session, { after, resumed: lastEventId !== undefined, signal });
+      return reply
+        .headers({ 'content-type': 'text/event-stream', 'cache-control': 'no-store', 'x-accel-buffering': 'no' })
+        .send(Readable.from(encode(frames)) as never);
+    },
+  );
+
+  app.post(
+    '/v1/sessions/:id/replays',
+    {
+      config: { access: ['auditor'] },
+      schema: {
+        summary: 'Run the session again from its record, calling no model and no tool, and compare',
+        params: idParams,
+        headers: keyedHeaders,
+        body: requests.newReplay,
+        response: { 200: resources.replay },
+      },
+    },
+    async (request) => fullReplay(await loadRecording(store, sessionIn(request))),
+  );
+}
+
+async function* encode(frames: AsyncIterable<Frame>): AsyncGenerator<string> {
+  yield 'retry: 1000\n\n';
+  for await (const frame of frames) yield toServerSentEvent(frame);
+}

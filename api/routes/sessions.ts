@@ -1,0 +1,129 @@
+import * as requests from '../../core/requests.ts';
+import * as resources from '../../core/resources.ts';
+import { must } from '../../core/state.ts';
+import { conversationOf, sessionView, turnView } from '../../core/views.ts';
+import { LATEST } from '../../store/journal.ts';
+import { listSessions } from '../../store/listings.ts';
+import {
+  type ApiServices,
+  type App,
+  callerOf,
+  idParams,
+  keyedHeaders,
+  STAFF,
+  sessionIn,
+  whileConnected,
+} from '../context.ts';
+import { controlSession, sendMessage, startSession, waitForTurn } from '../sessions.ts';
+
+const CONTROLS: Record<requests.Control, string> = {
+  stop: 'End the open turn: abort its model call, withdraw its proposals, and wait for an effect that has started',
+  suspend: 'Start no further step until the session is resumed',
+  resume: 'Go on with a suspended session',
+  close: 'Stop the open turn and end the session for good',
+};
+
+export function sessionRoutes(app: App, services: ApiServices): void {
+  const { journal } = services.store;
+
+  app.post(
+    '/v1/sessions',
+    {
+      config: { access: ['operator'] },
+      schema: {
+        summary: 'Start a session, with a first message if there is an input',
+        headers: keyedHeaders,
+        body: requests.newSession,
+        response: { 201: resources.session },
+      },
+    },
+    async (request, reply) => {
+      const accepted = await startSession(services, callerOf(request), request.body);
+      if (request.body.wait) await waitForTurn(services, accepted, whileConnected(services, reply));
+      return reply.code(201).send(await journal.withSession(accepted.session, 0, sessionView));
+    },
+  );
+
+  app.get(
+    '/v1/sessions',
+    {
+      config: { access: STAFF },
+      schema: {
+        summary: 'List sessions, newest first',
+        querystring: requests.sessionQuery,
+        response: { 200: resources.pageOf(resources.sessionSummary) },
+      },
+    },
+    ({ actor, query }) => listSessions(services.store.scope(actor.tenant), query),
+  );
+
+  app.get(
+    '/v1/sessions/:id',
+    {
+      config: { access: STAFF },
+      schema: { summary: 'Read a session', params: idParams, response: { 200: resources.session } },
+    },
+    (request) => journal.withSession(sessionIn(request), LATEST, sessionView),
+  );
+
+  app.post(
+    '/v1/sessions/:id/messages',
+    {
+      config: { access: ['operator'] },
+      schema: {
+        summary: 'Send a message. After an idle timeout it opens a linked session, whose id is in the answer',
+        params: idParams,
+        headers: keyedHeaders,
+        body: requests.newMessage,
+        response: { 200: resources.turn, 202: resources.turn },
+      },
+    },
+    async (request, reply) => {
+      const { input, wait } = request.body;
+      const accepted = await sendMessage(services, callerOf(request), sessionIn(request), input);
+      if (wait) await waitForTurn(services, accepted, whileConnected(services, reply));
+      const turn = await journal.withSession(accepted.session, 0, (session) =>
+        turnView(session, must(session.turns.get(accepted.turnId ?? ''), 'turn')),
+      );
+      const stillWorking = turn.status === 'running' && (turn.state === 'open' || turn.state === 'queued');
+      return reply.code(wait && !stillWorking ? 200 : 202).send(turn);
+    },
+  );
+
+  app.get(
+    '/v1/sessions/:id/messages',
+    {
+      config: { access: STAFF },
+      schema: {
+        summary: 'List the conversation, oldest first. The limit counts turns',
+        params: idParams,
+        querystring: requests.positionQuery,
+        response: { 200: resources.pageOf(resources.conversationItem) },
+      },
+    },
+    (request) =>
+      journal.withSession(sessionIn(request), LATEST, (session) => {
+        const start = Number(request.query.cursor ?? 0);
+        const end = start + request.query.limit;
+        const items = [...session.turns.values()].slice(start, end).flatMap((turn) => conversationOf(session, turn));
+        return { items, next: end < session.turns.size ? String(end) : null };
+      }),
+  );
+
+  for (const action of requests.control.options) {
+    app.post(
+      `/v1/sessions/:id/${action}`,
+      {
+        config: { access: ['operator'] },
+        schema: {
+          summary: CONTROLS[action],
+          params: idParams,
+          headers: keyedHeaders,
+          response: { 202: resources.session.pick({ id: true, status: true }) },
+        },
+      },
+      async (request, reply) =>
+        reply.code(202).send(await controlSession(services, callerOf(request), sessionIn(request), action)),
+    );
+  }
+}

@@ -1,0 +1,133 @@
+// Starting sessions and adding to them, whatever the route.
+import { randomBytes } from 'node:crypto';
+import { monotonicFactory } from 'ulid';
+import { BridleError } from '../core/errors.ts';
+import { type Draft, type EventData, FROM_API } from '../core/events.ts';
+import type { SessionRef } from '../core/identity.ts';
+import { statusOf } from '../core/plan.ts';
+import type { Control, NewSession } from '../core/requests.ts';
+import { must } from '../core/state.ts';
+import { changesTo } from '../store/changes.ts';
+import { LATEST } from '../store/journal.ts';
+import { sessionWithRequestKey } from '../store/listings.ts';
+import { type ApiServices, type Caller, earlierFact } from './context.ts';
+
+type Identity = Omit<EventData<'agent.session.requested'>, 'nonce' | 'idleTimeoutMs'>;
+
+export interface Accepted {
+  session: SessionRef;
+  turnId: string | undefined;
+}
+
+const ulid = monotonicFactory();
+
+export async function startSession(services: ApiServices, caller: Caller, asked: NewSession): Promise<Accepted> {
+  const { actor, request } = caller;
+  const { journal } = services.store;
+  const agent = asked.agent ?? services.defaultAgent;
+  if (!agent) throw new BridleError('invalid_request', `agent: name one of ${services.agentNames.join(', ')}`);
+  services.agents(agent);
+  const { parentSessionId = null } = asked;
+  if (parentSessionId) await journal.withSession({ tenant: actor.tenant, id: parentSessionId }, 0, () => {});
+
+  const identity: Identity = {
+    actor: actor.id,
+    agent,
+    audience: 'operator',
+    routeId: 'api',
+    entryChannel: asked.entryChannel ?? 'web',
+    dataPlanes: ['public', 'tenant'],
+    parentSessionId,
+    previousSessionId: null,
+    subject: asked.subject ?? null,
+    metadata: asked.metadata ?? {},
+    correlationId: asked.correlationId ?? null,
+    request,
+  };
+  const { session, created } = await open(services, actor.tenant, identity, request?.key, asked.input);
+  return journal.withSession(session, 0, (state) => {
+    if (!created) earlierFact(state, caller);
+    return { session, turnId: asked.input === undefined ? undefined : state.turns.keys().next().value };
+  });
+}
+
+/** Opens a session, or finds the one that `uniqueKey` has opened already. */
+async function open(
+  { store, idleTimeoutMs }: ApiServices,
+  tenant: string,
+  identity: Identity,
+  uniqueKey: string | undefined,
+  input?: string,
+): Promise<{ session: SessionRef; created: boolean }> {
+  const session = { tenant, id: ulid() };
+  const requested = { ...identity, idleTimeoutMs, nonce: randomBytes(16).toString('base64url') };
+  const messages = input === undefined ? [] : [message(session, 1, identity.actor, input)];
+  if (await store.journal.create(session, requested, messages, uniqueKey)) return { session, created: true };
+  const id = await sessionWithRequestKey(store.scope(tenant), must(uniqueKey, 'request key'));
+  return { session: { tenant, id: must(id, 'session') }, created: false };
+}
+
+function message(session: SessionRef, number: number, actor: string, text: string, request?: Caller['request']) {
+  return {
+    type: 'agent.message_received',
+    data: { turnId: `turn_${session.id}_${number}`, actor, text, request },
+  } as const;
+}
+
+/** A message to a session that its idle timeout closed goes to the session that follows it, which it may open. */
+export async function sendMessage(
+  services: ApiServices,
+  caller: Caller,
+  to: SessionRef,
+  input: string,
+): Promise<Accepted> {
+  for (let session = to; ; ) {
+    const result = await services.store.journal.withSession(session, LATEST, async (state, append) => {
+      const earlier = earlierFact(state, caller);
+      if (earlier?.type === 'agent.message_received') return earlier.data.turnId;
+      if (state.closing === 'idle_timeout') return state.identity;
+      const fact = message(session, state.turns.size + 1, caller.actor.id, input, caller.request);
+      await append(FROM_API, fact);
+      return fact.data.turnId;
+    });
+    if (typeof result === 'string') return { session, turnId: result };
+    const identity = { ...result, previousSessionId: session.id, request: undefined };
+    ({ session } = await open(services, session.tenant, identity, `after:${session.id}`));
+  }
+}
+
+export function controlSession({ store }: ApiServices, caller: Caller, ref: SessionRef, action: Control) {
+  const by = { actor: caller.actor.id, request: caller.request };
+  const facts: Record<Control, Draft> = {
+    stop: { type: 'agent.session.stop_requested', data: by },
+    suspend: { type: 'agent.session.suspended', data: by },
+    resume: { type: 'agent.session.resumed', data: by },
+    close: { type: 'agent.session.close_requested', data: { ...by, reason: 'requested' } },
+  };
+  return store.journal.withSession(ref, LATEST, async (session, append) => {
+    const alreadyEnding = session.closing !== null && (action === 'stop' || action === 'close');
+    if (!earlierFact(session, caller) && !alreadyEnding) await append(FROM_API, facts[action]);
+    return { id: ref.id, status: statusOf(session) };
+  });
+}
+
+/** Under the five minutes that `fetch` waits for a response's headers. */
+const MAX_WAIT_MS = 240_000;
+
+/** Resolves when the turn is over or cannot go on without a person, or when there is no point in waiting longer. */
+export async function waitForTurn(
+  { store }: ApiServices,
+  { session, turnId }: Accepted,
+  gone: AbortSignal,
+): Promise<void> {
+  if (turnId === undefined) return;
+  const giveUpAt = Date.now() + MAX_WAIT_MS;
+  for await (const suspect of changesTo(store.changes, session.id, gone)) {
+    const settled = await store.journal.withSession(
+      session,
+      suspect ? LATEST : 0,
+      (state) => state.turns.get(turnId)?.end !== undefined || statusOf(state) !== 'running',
+    );
+    if (settled || Date.now() > giveUpAt) return;
+  }
+}

@@ -1,0 +1,86 @@
+import type { SessionEvent } from '../core/events.ts';
+import type { SessionRef } from '../core/identity.ts';
+import { draftOf } from '../core/plan.ts';
+import type { DraftFrame } from '../core/resources.ts';
+import { textOf } from '../core/transcript.ts';
+import { changesTo } from '../store/changes.ts';
+import { readEvents } from '../store/event-log.ts';
+import type { Store } from '../store/index.ts';
+import { LATEST } from '../store/journal.ts';
+
+const PAGE = 200;
+
+export type Frame = SessionEvent | DraftFrame | { type: 'keep-alive' };
+
+/**
+ * A session's events after `after`, then live ones until it closes. While a reply is being written its text comes
+ * as deltas, which add up to the text of the `agent.model_responded` that follows them unless a reset intervenes.
+ */
+export async function* follow(
+  store: Store,
+  session: SessionRef,
+  { after, resumed, signal }: { after: number; resumed: boolean; signal: AbortSignal },
+): AsyncGenerator<Frame> {
+  const look = (atLeast: number) =>
+    store.journal.withSession(session, atLeast, (state) => ({
+      seq: state.seq,
+      closed: state.closed,
+      draft: draftOf(state),
+    }));
+  const liveAfter = (await look(LATEST)).seq;
+  let cursor = after;
+  let shown: { draft: string; attempt: number; text: string } | null = null;
+  // The client may hold part of a draft from its last connection. It gets the draft again from its start.
+  if (resumed) yield { type: 'reset' };
+
+  for await (const suspect of changesTo(store.changes, session.id, signal)) {
+    const { seq, closed, draft } = await look(suspect ? LATEST : 0);
+    while (cursor < seq) {
+      for (const { event } of await readEvents(
+        store.scope(session.tenant),
+        session.id,
+        cursor,
+        Math.min(PAGE, seq - cursor),
+      )) {
+        if (event.type === 'agent.model_responded' && event.seq > liveAfter) {
+          yield* completeDraft(shown?.text ?? '', textOf(event.data.parts), event.data.turnId);
+          shown = null;
+        } else if (shown && (event.type === 'agent.model_failed' || event.type === 'agent.turn.completed')) {
+          yield { type: 'reset' };
+          shown = null;
+        }
+        yield event;
+        cursor = event.seq;
+      }
+    }
+    if (closed) return;
+    if (suspect) yield { type: 'keep-alive' };
+    if (!draft) continue;
+
+    const known: { attempt: number; start: number } = { attempt: shown?.attempt ?? 0, start: shown?.text.length ?? 0 };
+    for (const { attempt, start, text } of await store.deltas.read(session, draft.id, known)) {
+      if (shown && (shown.attempt !== attempt || shown.draft !== draft.id)) {
+        yield { type: 'reset' };
+        shown = null;
+      }
+      shown ??= { draft: draft.id, attempt, text: '' };
+      // A batch was lost. The finished reply fills the gap.
+      if (start !== shown.text.length) break;
+      shown.text += text;
+      yield { type: 'delta', turnId: draft.turnId, text };
+    }
+  }
+}
+
+function* completeDraft(shown: string, whole: string, turnId: string): Generator<DraftFrame> {
+  const continues = whole.startsWith(shown);
+  if (!continues) yield { type: 'reset' };
+  const text = continues ? whole.slice(shown.length) : whole;
+  if (text) yield { type: 'delta', turnId, text };
+}
+
+export function toServerSentEvent(frame: Frame): string {
+  if (frame.type === 'keep-alive') return ':\n\n';
+  const id = 'seq' in frame ? `id: ${frame.seq}\n` : '';
+  return `${id}event: ${frame.type}\ndata: ${JSON.stringify(frame)}\n\n`;
+}

@@ -1,0 +1,106 @@
+import type { SessionEvent } from '../core/events.ts';
+import type { Actor } from '../core/identity.ts';
+import type {
+  Control,
+  DeadLetterQuery,
+  Decision,
+  NewMemories,
+  NewMessage,
+  NewSession,
+  PositionQuery,
+  ProposalQuery,
+  Recall,
+  Resolution,
+  SessionQuery,
+} from '../core/requests.ts';
+import type {
+  ConversationItem,
+  DeadLetter,
+  Page,
+  Proposal,
+  RecalledMemory,
+  Replay,
+  SessionSummary,
+  SessionView,
+  TurnView,
+} from '../core/resources.ts';
+import { type ClientOptions, createTransport, type RequestOptions } from './http.ts';
+import { type StreamOptions, streamEvents } from './stream.ts';
+
+export type { EventType, SessionEvent } from '../core/events.ts';
+export type { Decision, NewMessage, NewSession, Resolution } from '../core/requests.ts';
+export type {
+  ConversationItem,
+  DeadLetter,
+  DraftFrame,
+  Evidence,
+  Page,
+  Problem,
+  Proposal,
+  Replay,
+  Reply,
+  SessionSummary,
+  SessionView,
+  TurnView,
+  Usage,
+} from '../core/resources.ts';
+export { ApiError, type ClientOptions, type RequestOptions } from './http.ts';
+
+/** A typed client for the HTTP API. It needs only `fetch`, so it runs in browsers too. */
+export function createClient(options: ClientOptions) {
+  const http = createTransport(options);
+  const session = (id: string) => `/v1/sessions/${encodeURIComponent(id)}`;
+  const proposal = (id: string) => `/v1/proposals/${encodeURIComponent(id)}`;
+  const deadLetter = (id: string) => `/v1/dead-letters/${encodeURIComponent(id)}`;
+  const control = (action: Control) => (id: string, request?: RequestOptions) =>
+    http.post<Pick<SessionView, 'id' | 'status'>>(`${session(id)}/${action}`, {}, request);
+
+  return {
+    me: () => http.get<Actor>('/v1/me'),
+    sessions: {
+      create: (body: NewSession = {}, request?: RequestOptions) =>
+        http.post<SessionView>('/v1/sessions', body, request),
+      get: (id: string) => http.get<SessionView>(session(id)),
+      list: (query?: SessionQuery) => http.get<Page<SessionSummary>>('/v1/sessions', query),
+      send: (id: string, body: NewMessage, request?: RequestOptions) =>
+        http.post<TurnView>(`${session(id)}/messages`, body, request),
+      messages: (id: string, query?: PositionQuery) =>
+        http.get<Page<ConversationItem>>(`${session(id)}/messages`, query),
+      events: (id: string, query?: PositionQuery) => http.get<Page<SessionEvent>>(`${session(id)}/events`, query),
+      /** Follows events and reply text until the session closes, resuming by itself if the connection drops. */
+      stream: (id: string, stream?: StreamOptions) => streamEvents(http, `${session(id)}/events`, stream),
+      stop: control('stop'),
+      suspend: control('suspend'),
+      resume: control('resume'),
+      close: control('close'),
+      replay: (id: string, mode: Replay['mode'] = 'full_replay') =>
+        http.post<Replay>(`${session(id)}/replays`, { mode }),
+    },
+    proposals: {
+      list: (query?: ProposalQuery) => http.get<Page<Proposal>>('/v1/proposals', query),
+      get: (id: string) => http.get<Proposal>(proposal(id)),
+      decide: (id: string, body: Decision, request?: RequestOptions) =>
+        http.post<Proposal>(`${proposal(id)}/decision`, body, request),
+    },
+    deadLetters: {
+      list: (query?: DeadLetterQuery) => http.get<Page<DeadLetter>>('/v1/dead-letters', query),
+      get: (id: string) => http.get<DeadLetter>(deadLetter(id)),
+      resolve: (id: string, body: Resolution, request?: RequestOptions) =>
+        http.post<DeadLetter>(`${deadLetter(id)}/resolution`, body, request),
+    },
+    memories: {
+      write: (body: NewMemories) => http.post<{ ids: string[] }>('/v1/memories', body),
+      recall: (body: Recall) => http.post<Page<RecalledMemory>>('/v1/memories/recall', body),
+    },
+  };
+}
+
+export type Client = ReturnType<typeof createClient>;
+
+/** Every item of a list: `for await (const session of paginate((cursor) => client.sessions.list({ cursor })))`. */
+export async function* paginate<Item>(read: (cursor?: string) => Promise<Page<Item>>): AsyncGenerator<Item> {
+  for (let page = await read(); ; page = await read(page.next)) {
+    yield* page.items;
+    if (page.next === null) return;
+  }
+}

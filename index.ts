@@ -1,0 +1,20 @@
+import type { Config } from './workers/config.ts';
+import type { Harness, HarnessOptions } from './workers/harness.ts';
+
+export { BridleError } from './core/errors.ts';
+export type { Subject } from './core/identity.ts';
+export { type Model, ModelError, type ModelReply, type ModelRequest } from './core/model.ts';
+export { type Tier, type Tool, type ToolContext, TransportError } from './core/tool.ts';
+export { modelsFromEnvironment } from './models/environment.ts';
+export type { ModelOptions } from './models/options.ts';
+export { type McpOptions, mcp } from './tools/mcp/index.ts';
+export { type ToolDefinition, tool } from './tools/tool.ts';
+export { type AgentConfig, type Config, defineConfig } from './workers/config.ts';
+export type { Harness, HarnessOptions };
+
+/** Runs Bridle in this process: the API on loopback, a worker, and Temporal and PostgreSQL unless you name your own. */
+export async function createHarness(config: Config, options: HarnessOptions = {}): Promise<Harness> {
+  // Loaded here, so that a config file can import this package without loading Temporal.
+  const { startHarness } = await import('./workers/harness.ts');
+  return startHarness(config, options);
+}

@@ -1,0 +1,20 @@
+// Compiles the package to dist/ and bundles the workflow. Types are checked by `npm run check`, not here.
+import { execFileSync } from 'node:child_process';
+import { chmodSync, rmSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { dirname, join, resolve } from 'node:path';
+import { bundleWorkflowCode, DefaultLogger } from '@temporalio/worker';
+
+process.chdir(join(import.meta.dirname, '..'));
+const typescript = dirname(createRequire(import.meta.url).resolve('typescript/package.json'));
+
+rmSync('dist', { recursive: true, force: true });
+execFileSync(process.execPath, [join(typescript, 'bin/tsc'), '-p', 'tsconfig.build.json'], { stdio: ['ignore', 2, 2] });
+chmodSync('dist/cli/main.js', 0o755);
+
+const { code } = await bundleWorkflowCode({
+  workflowsPath: resolve('dist/workflows/session.js'),
+  logger: new DefaultLogger('WARN'),
+});
+// Written last: scripts/ready.mjs takes this file for proof of a finished build.
+writeFileSync('dist/workflow-bundle.js', code);

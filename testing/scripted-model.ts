@@ -1,0 +1,69 @@
+import type { Model, ModelRequest } from '../core/model.ts';
+import type { Part } from '../core/transcript.ts';
+
+/** A string is a final reply. */
+export type ScriptedReply = string | { text?: string; calls?: { name: string; args?: unknown }[] };
+
+export interface ScriptedRequest extends ModelRequest {
+  /** The latest message that a person sent, without its label. */
+  input: string;
+  /** The results of the calls made since that message, in order. */
+  results: { name: string; label: string | undefined; text: string; isError: boolean }[];
+}
+
+export type ScriptStep = ScriptedReply | ((request: ScriptedRequest) => ScriptedReply | Promise<ScriptedReply>);
+
+export interface ScriptedModel extends Model {
+  /** Every request so far. */
+  readonly requests: ScriptedRequest[];
+  /** How many steps of a list have not been used. */
+  readonly unused: number;
+}
+
+const LABEL = /^\[(e\d+)\] /;
+
+/**
+ * A model that follows a script: a list with one step per call, or one function for every call. Its text is streamed
+ * word by word, and it is free. A call past the end of a list fails, which puts the session in review.
+ */
+export function scriptedModel(script: ScriptStep[] | Extract<ScriptStep, (request: never) => unknown>): ScriptedModel {
+  const requests: ScriptedRequest[] = [];
+  return {
+    provider: 'scripted',
+    model: 'script',
+    sampling: { temperature: null, topP: null, seed: null, maxOutputTokens: null },
+    requests,
+    get unused() {
+      return Array.isArray(script) ? Math.max(script.length - requests.length, 0) : 0;
+    },
+    async call(request, { onText }) {
+      const step = Array.isArray(script) ? script[requests.length] : script;
+      const seen = describe(request);
+      requests.push(seen);
+      if (step === undefined) throw new Error(`The script has no step ${requests.length}`);
+      const reply = typeof step === 'function' ? await step(seen) : step;
+      const { text = '', calls = [] } = typeof reply === 'string' ? { text: reply } : reply;
+      for (const word of text.match(/\s*\S+|\s+/g) ?? []) onText(word);
+      const parts: Part[] = calls.map(({ name, args = {} }) => ({
+        type: 'call',
+        id: '',
+        name,
+        arguments: JSON.stringify(args),
+      }));
+      if (text) parts.unshift({ type: 'text', text });
+      return { parts, stop: 'complete', version: 'script', usage: null, costUsd: 0 };
+    },
+  };
+}
+
+function describe(request: ModelRequest): ScriptedRequest {
+  const { messages } = request;
+  const start = messages.findLastIndex((message) => message.role === 'user' && LABEL.test(message.text));
+  const asked = messages[start];
+  const results = messages.slice(start).flatMap((message) => {
+    if (message.role !== 'tool') return [];
+    const { name, text, isError } = message;
+    return [{ name, label: LABEL.exec(text)?.[1], text: text.replace(LABEL, ''), isError }];
+  });
+  return { ...request, input: asked?.role === 'user' ? asked.text.replace(LABEL, '') : '', results };
+}

@@ -1,0 +1,71 @@
+import { resultText } from '../core/json.ts';
+import { LIMITS } from '../core/limits.ts';
+import { clip, messageOf } from '../core/text.ts';
+import type { Tool, ToolContext, TransportError } from '../core/tool.ts';
+
+/** A result goes to the model, as evidence if it is `ok`. A fault is the harness's to retry or to hand to a person. */
+export type Attempt =
+  | { kind: 'result'; ok: boolean; text: string /** The tool was not run. */; refused?: true }
+  | { kind: 'fault'; code: 'transport' | 'timeout' | 'interrupted'; detail: string; mayHaveRun: boolean };
+
+const CONNECTION_CODES =
+  /^(ECONN(REFUSED|RESET|ABORTED)|E(HOST|NET)UNREACH|ENOTFOUND|EAI_AGAIN|ETIMEDOUT|EPIPE|UND_ERR_(SOCKET|\w+_TIMEOUT)|08\w{3}|57P0[123])$/;
+
+/** By the conventions of Node.js, PostgreSQL and HTTP clients. The first error in the chain of causes that fits decides. */
+export function isTransportFault(error: unknown, depth = 0): boolean {
+  if (typeof error !== 'object' || error === null || depth > 5) return false;
+  const { name, code, status, statusCode, response, cause } = error as Record<string, unknown>;
+  const httpStatus = status ?? statusCode ?? (response as { status?: unknown } | undefined)?.status;
+  if (typeof httpStatus === 'number' && httpStatus >= 400) return httpStatus >= 500 || [408, 429].includes(httpStatus);
+  if (name === 'TransportError' || name === 'TimeoutError') return true;
+  return CONNECTION_CODES.test(String(code)) || isTransportFault(cause, depth + 1);
+}
+
+export function failed(reason: string): Attempt {
+  return { kind: 'result', ok: false, text: clip(reason, LIMITS.errorDetailChars) || 'The tool failed.' };
+}
+
+export function refused(reason: string): Attempt {
+  return { kind: 'result', ok: false, text: clip(reason, LIMITS.errorDetailChars), refused: true };
+}
+
+export function fault(code: 'transport' | 'timeout' | 'interrupted', detail: string, mayHaveRun: boolean): Attempt {
+  return { kind: 'fault', code, detail: clip(detail, LIMITS.errorDetailChars), mayHaveRun };
+}
+
+/** A result that cannot be kept is an error for a read. An effect has happened all the same, and must not seem to fail. */
+export function succeeded(tool: Tool, value: unknown): Attempt {
+  let problem: string;
+  try {
+    const text = resultText(value);
+    if (text.length <= LIMITS.toolResultChars) return { kind: 'result', ok: true, text };
+    problem = `its result has ${text.length} characters, and the limit is ${LIMITS.toolResultChars}`;
+  } catch (error) {
+    problem = `its result is not JSON: ${messageOf(error).split('\n')[0]}`;
+  }
+  return { kind: 'result', ok: tool.spec.tier !== 'read', text: `${tool.spec.name} ran, but ${problem}.` };
+}
+
+/** Checks the precondition, runs the tool, and reads its change back. It never rejects. */
+export async function attemptTool(tool: Tool, args: unknown, context: ToolContext): Promise<Attempt> {
+  let stage: 'before' | 'run' | 'after' = 'before';
+  try {
+    const allowed = tool.precondition ? await tool.precondition(args, context) : true;
+    if (allowed !== true) return refused(`Its precondition does not hold${allowed ? `: ${allowed}` : '.'}`);
+    // A precondition that outlasted the timeout must not start the effect afterwards.
+    if (context.signal.aborted) return fault('timeout', 'Its precondition took too long', false);
+    stage = 'run';
+    const value = await tool.run(args, context);
+    stage = 'after';
+    if (tool.readBack && !(await tool.readBack(args, value, context))) {
+      return failed('The tool ran, but reading back did not show its change.');
+    }
+    return succeeded(tool, value);
+  } catch (error) {
+    const message = messageOf(error);
+    if (stage === 'after') return fault('transport', `It ran, but could not be read back: ${message}`, true);
+    if (context.signal.aborted) return fault('timeout', message, stage === 'run');
+    if (!isTransportFault(error)) return stage === 'run' ? failed(message) : refused(message);
+    return fault('transport', message, stage === 'run' && (error as TransportError).sent !== false);
+  }
+}

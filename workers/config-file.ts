@@ -1,0 +1,28 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { createJiti } from 'jiti';
+import { BridleError } from '../core/errors.ts';
+import { messageOf } from '../core/text.ts';
+import type { Config } from './config.ts';
+
+const USUAL_NAMES = ['bridle.config.ts', 'bridle.config.mts', 'bridle.config.mjs', 'bridle.config.js'];
+
+export function findConfigFile(given?: string): string | undefined {
+  return (given ? [given] : USUAL_NAMES).map((name) => resolve(name)).find(existsSync);
+}
+
+/** Loads the default export of the given file, or of `bridle.config.*` in the current folder. */
+export async function loadConfigFile(given?: string): Promise<Config> {
+  const path = findConfigFile(given);
+  if (!path) {
+    const missing = given ? `There is no file ${resolve(given)}.` : `There is no bridle.config.ts in ${process.cwd()}.`;
+    throw new BridleError('invalid_config', `${missing} \`bridle init\` writes one.`);
+  }
+  // The config shares these with the running harness instead of getting transpiled copies.
+  const jiti = createJiti(import.meta.url, { nativeModules: ['bridle-harness', 'zod'], interopDefault: false });
+  const exported = await jiti.import<{ default?: Config }>(path).catch((error) => {
+    throw new BridleError('invalid_config', `Cannot load ${path}: ${messageOf(error)}`);
+  });
+  if (exported.default) return exported.default;
+  throw new BridleError('invalid_config', `${path} has no default export. Write: export default defineConfig({ … })`);
+}

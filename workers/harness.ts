@@ -1,0 +1,188 @@
+import { setMaxListeners } from 'node:events';
+import type { AddressInfo } from 'node:net';
+import { join } from 'node:path';
+import { Client as TemporalClient } from '@temporalio/client';
+import getPort from 'get-port';
+import { createAgents } from '../activities/agents.ts';
+import { buildApp } from '../api/app.ts';
+import { type Client, createClient } from '../client/index.ts';
+import { BridleError } from '../core/errors.ts';
+import type { Role } from '../core/identity.ts';
+import { errorFields, type Logger } from '../core/logger.ts';
+import type { NewSession } from '../core/requests.ts';
+import type { SessionView } from '../core/resources.ts';
+import { SEARCH_ATTRIBUTES } from '../core/step.ts';
+import { messageOf } from '../core/text.ts';
+import type { Database } from '../store/database.ts';
+import { openStore } from '../store/index.ts';
+import { type Config, DEFAULT_AGENT, resolveConfig, type Settings } from './config.ts';
+import { startDispatcher } from './dispatcher.ts';
+import { claimHome } from './home.ts';
+import { createLogger, installTemporalRuntime } from './logging.ts';
+import { grantRoleKeys, loadSigningKey, type RoleKeys } from './secrets.ts';
+import {
+  connectTemporal,
+  ensureSearchAttributes,
+  type TemporalTarget,
+  temporalFromEnvironment,
+} from './temporal/connect.ts';
+import { startDevServer } from './temporal/dev-server.ts';
+import { startWorker } from './worker.ts';
+
+export interface HarnessOptions {
+  /** Where local state is kept. Default `$BRIDLE_HOME`, else `.bridle`. */
+  home?: string;
+  /** The API's port on loopback; 0 takes any. Default 4650 if it is free, else any. */
+  port?: number;
+  /** Where `BRIDLE_DATABASE_URL`, `TEMPORAL_ADDRESS` and the like are read. Default `process.env`. */
+  env?: NodeJS.ProcessEnv;
+  logger?: Logger;
+  /** Hears of start-up steps that take a while. */
+  onProgress?(message: string): void;
+}
+
+export interface Harness {
+  url: string;
+  home: string;
+  temporalAddress: string;
+  temporalUi: string | null;
+  /** Four different actors. */
+  keys: RoleKeys;
+  /** A client for each of those keys. */
+  clients: Record<Role, Client>;
+  /** Starts a session as the operator, and waits until its first turn is over or needs a person. */
+  run(input: string, session?: Omit<NewSession, 'input' | 'wait'>): Promise<SessionView>;
+  /** Waits for effects that have started, then stops everything. Open sessions go on at the next start. */
+  close(): Promise<void>;
+}
+
+const HOST = '127.0.0.1';
+const USUAL_PORT = 4650;
+
+type Defer = (cleanUp: () => unknown) => void;
+
+export async function startHarness(config: Config, options: HarnessOptions): Promise<Harness> {
+  const { env = process.env, logger = createLogger(env) } = options;
+  const settings = resolveConfig(config, env);
+  const cleanUps: (() => unknown)[] = [];
+  let closed: Promise<void> | undefined;
+  const cleanUpInReverse = async () => {
+    for (const cleanUp of cleanUps.reverse()) {
+      await Promise.resolve()
+        .then(cleanUp)
+        .catch((error) => logger.error(errorFields(error), 'Could not shut down cleanly'));
+    }
+  };
+  const close = () => {
+    closed ??= cleanUpInReverse();
+    return closed;
+  };
+  try {
+    const started = await assemble(settings, { ...options, env, logger }, (cleanUp) => cleanUps.push(cleanUp));
+    const clientOf = (role: Role) => createClient({ url: started.url, apiKey: started.keys[role] });
+    const clients = {
+      operator: clientOf('operator'),
+      reviewer: clientOf('reviewer'),
+      auditor: clientOf('auditor'),
+      admin: clientOf('admin'),
+    };
+    const run: Harness['run'] = (input, session) => clients.operator.sessions.create({ ...session, input, wait: true });
+    return { ...started, clients, run, close };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}
+
+type Options = HarnessOptions & { env: NodeJS.ProcessEnv; logger: Logger };
+
+async function assemble(settings: Settings, options: Options, defer: Defer) {
+  const { env, logger } = options;
+  const home = await claimHome(options.home ?? (env.BRIDLE_HOME || '.bridle'));
+  defer(home.release);
+  const [temporal, database] = await bothOrFirstError(
+    findTemporal(home.path, options, defer),
+    openDatabase(home.path, options, defer),
+  );
+  const store = await openStore(database, await loadSigningKey(home.path, env), logger);
+  await store.deltas.removeAbandoned();
+  const keys = await grantRoleKeys(home.path, store.actors);
+
+  installTemporalRuntime(logger);
+  const { namespace } = temporal;
+  const connection = await connectTemporal(temporal);
+  defer(() => connection.close());
+  const indexed = await ensureSearchAttributes(connection, namespace, Object.values(SEARCH_ATTRIBUTES));
+  if (!indexed) logger.warn({ missing: Object.values(SEARCH_ATTRIBUTES) }, 'Running without Keyword search attributes');
+
+  const services = { store, logger, agents: createAgents(settings.agents) };
+  const agentNames = [...settings.agents.keys()];
+  const sources = new Set([...settings.agents.values()].flatMap((agent) => agent.sources));
+  defer(() => Promise.all([...sources].map((source) => source.close())));
+  // Servers are connected to now, in the background, so that the first turn does not have to wait for them.
+  for (const name of agentNames) {
+    services
+      .agents(name)
+      .catalog()
+      .then(
+        ({ problems }) => problems.length > 0 && logger.warn({ agent: name, problems }, 'Some tools are not available'),
+      );
+  }
+
+  const client = new TemporalClient({ connection, namespace });
+  defer(startDispatcher(store, client, logger, { indexed, stepsPerRun: settings.limits.stepsPerRun }).stop);
+  defer((await startWorker(services, { connection, namespace }, 'operator')).stop);
+
+  const closing = new AbortController();
+  setMaxListeners(0, closing.signal);
+  const app = await buildApp({
+    ...services,
+    agentNames,
+    defaultAgent: agentNames.length === 1 ? agentNames[0] : agentNames.find((name) => name === DEFAULT_AGENT),
+    idleTimeoutMs: settings.idleTimeoutMs,
+    requestsPerSecond: settings.limits.requestsPerSecond,
+    temporalUi: temporal.ui,
+    pingTemporal: () => connection.withDeadline(Date.now() + 2000, () => connection.workflowService.getSystemInfo({})),
+    closing: closing.signal,
+  });
+  defer(() => {
+    closing.abort();
+    return app.close();
+  });
+  const port = options.port ?? (await getPort({ host: HOST, port: USUAL_PORT }));
+  await app.listen({ host: HOST, port }).catch((error) => {
+    throw new BridleError('setup_failed', `Cannot serve on port ${port}: ${messageOf(error)}`);
+  });
+  const url = `http://${HOST}:${(app.server.address() as AddressInfo).port}`;
+  return { url, home: home.path, temporalAddress: temporal.address, temporalUi: temporal.ui, keys };
+}
+
+/** Waits for both even if one fails, so that whatever the other started is cleaned up. */
+async function bothOrFirstError<A, B>(one: Promise<A>, other: Promise<B>): Promise<[A, B]> {
+  await Promise.allSettled([one, other]);
+  return [await one, await other];
+}
+
+async function findTemporal(home: string, { env, port, onProgress }: Options, defer: Defer): Promise<TemporalTarget> {
+  const configured = temporalFromEnvironment(env);
+  if (configured) return configured;
+  const searchAttributes = Object.values(SEARCH_ATTRIBUTES);
+  const { address, ui, stop } = await startDevServer({
+    home,
+    onProgress,
+    searchAttributes,
+    preferUsualPorts: port !== 0,
+  });
+  defer(stop);
+  return { address, ui, namespace: 'default' };
+}
+
+async function openDatabase(home: string, { env, logger, onProgress }: Options, defer: Defer): Promise<Database> {
+  const url = env.BRIDLE_DATABASE_URL;
+  if (!url) onProgress?.('Opening the embedded database');
+  const database = url
+    ? await (await import('../store/postgres.ts')).connectPostgres(url, logger)
+    : await (await import('../store/embedded.ts')).openEmbedded(join(home, 'database'));
+  defer(database.close);
+  return database;
+}
