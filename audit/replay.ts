@@ -5,7 +5,7 @@ import { type Draft, FROM_API, FROM_RULE, type SessionEvent } from '../core/even
 import type { Manifests } from '../core/fold/index.ts';
 import type { SessionRef } from '../core/identity.ts';
 import { toJson } from '../core/json.ts';
-import { type Host, type Plan, runLoop } from '../core/loop.ts';
+import { type Host, type Plan, startLoop } from '../core/loop.ts';
 import { awaitsStep, planOf } from '../core/plan.ts';
 import type { Difference, Replay } from '../core/resources.ts';
 import { applyFact } from '../core/rules/index.ts';
@@ -48,10 +48,10 @@ export async function fullReplay({ session: ref, events, manifests }: Recording)
   const first = events[0]?.event;
   if (first?.type !== 'agent.session.requested') return diverged(1, 'The log does not start with a request');
   const session = newSession(ref, first.data, first.at);
-  const loop = startLoop(session);
+  const loop = replayLoop(session);
   const salt = (seq: number) => events[seq - 1]?.salt ?? '';
 
-  for (;;) {
+  for (let facts = 1; ; facts++) {
     const fact = events[session.seq]?.event;
     if (!fact) return verdict(session.seq);
     const { type, data, at, source } = fact;
@@ -74,7 +74,9 @@ export async function fullReplay({ session: ref, events, manifests }: Recording)
     const odd = replayed.find((event) => !isSame(event, events[event.seq - 1]?.event));
     if (odd?.source === FROM_RULE) return diverged(odd.seq, 'The rules derive a different event', odd);
     if (odd) return diverged(odd.seq, 'The event is not the one that its hash commits to', odd);
-    await loop.advance(source);
+    loop.advance(fact);
+    // A long replay leaves the process free to serve others.
+    if (facts % 100 === 0) await nextTask();
   }
 }
 
@@ -86,50 +88,38 @@ function isSame(replayed: SessionEvent, recorded: SessionEvent | undefined): boo
 }
 
 /** The workflow's own loop, on a host whose steps end when the recording says that they did. */
-function startLoop(session: Session) {
+function replayLoop(session: Session) {
   const issued = new Set<string>();
-  const running = new Map<string, (plan: Plan) => void>();
-  let wake = () => {};
+  const running = new Map<string, (next: Plan) => void>();
+  const reads: ((next: Plan) => void)[] = [];
   const host: Host = {
-    inbox: [],
-    run: ({ id }) =>
-      new Promise((resolve) => {
-        issued.add(id);
-        running.set(id, resolve);
-      }),
-    read: async () => planOf(session),
-    // When a timer fired is among the recorded facts.
+    run({ id }, _, done) {
+      issued.add(id);
+      running.set(id, done);
+    },
+    read: (_, done) => void reads.push(done),
+    // When an alarm rang is among the recorded facts, so none is ever set.
     now: () => Number.POSITIVE_INFINITY,
-    waitFor: (ready) =>
-      new Promise<void>((resolve) => {
-        wake = () => ready() && resolve();
-      }),
+    setAlarm: () => () => {},
     onStatus() {},
     shouldRollOver: () => false,
+    onEnd() {},
   };
-  runLoop(host, { seq: 0, status: 'running', commands: [] });
-
-  /** The loop does no I/O, so by the next task it has gone as far as it can. */
-  async function tick(): Promise<void> {
-    await Promise.resolve();
-    wake();
-    await nextTask();
-  }
+  const notify = startLoop(host, { seq: 0, status: 'running', commands: [] }, []);
 
   return {
     issued,
-    /** Tells the loop of a commit, as a step's outcome or as a notice, and lets it start whatever follows. */
-    async advance(source: string): Promise<void> {
-      const finished = [...running].filter(([id]) => !awaitsStep(session, id));
-      for (const [id, resolve] of finished) {
+    /** Tells the loop of a commit, as the outcome of the steps that it ended or else as a notice. */
+    advance({ seq, type }: SessionEvent): void {
+      const plan = planOf(session);
+      const ended = [...running].filter(([id]) => !awaitsStep(session, id));
+      for (const [id, done] of ended) {
         running.delete(id);
-        resolve(planOf(session));
+        done(plan);
       }
-      if (finished.length === 0) {
-        host.inbox.push({ seq: session.seq, type: source });
-        await tick();
-      }
-      await tick();
+      if (ended.length > 0) return;
+      notify({ seq, type });
+      reads.pop()?.(plan);
     },
   };
 }

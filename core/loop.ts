@@ -33,60 +33,72 @@ export interface Notice {
   signature?: string;
 }
 
-/** What the loop runs on: Temporal for a live session, a recording for a replay. */
+type Done = (next: Plan) => void;
+
+/**
+ * What the loop runs on: Temporal for a live session, a recording for a replay. It takes callbacks, none of them
+ * called before the method returns, because Temporal's sandbox makes each promise cost as much as a database write.
+ */
 export interface Host {
-  /** Runs a step until it is no longer due, and gives the plan that follows. */
-  run(command: Command, seq: number): Promise<Plan>;
-  /** The notices received and not yet read. The loop empties it. */
-  inbox: Notice[];
-  read(notices: Notice[]): Promise<Plan>;
+  /** Runs a step until it is no longer due. */
+  run(command: Command, seq: number, done: Done): void;
+  read(notices: Notice[], done: Done): void;
   now(): number;
-  /** Resolves once `ready()` holds, or at `deadline`. */
-  waitFor(ready: () => boolean, deadline: number | undefined): Promise<unknown>;
+  /** Returns the function that cancels the alarm. */
+  setAlarm(at: number, ring: () => void): () => void;
   onStatus(status: SessionStatus): void;
   /** Whether to hand over to a fresh run. Asked only while no step is in flight. */
   shouldRollOver(): boolean;
+  /** The session has closed, or rolls over. `unread` goes on growing until the run ends. */
+  onEnd(plan: Plan, unread: Notice[]): void;
 }
 
 const INBOX = 'inbox';
 
-/** Runs whatever the newest plan lists until the session closes or the host rolls over, and returns that plan. */
-export async function runLoop(host: Host, first: Plan): Promise<Plan> {
-  let plan = first;
+/** Keeps running whatever the newest plan lists. Returns the function that takes notices. */
+export function startLoop(host: Host, first: Plan, unread: Notice[]): (notice: Notice) => void {
   const inFlight = new Set<string>();
-  const finished: { id: string; result: () => Plan }[] = [];
+  let plan = first;
+  let alarm: { at: number; cancel(): void } | undefined;
+  let ended = false;
 
-  const start = (id: string, work: Promise<Plan>) => {
+  function begin(id: string): Done {
     inFlight.add(id);
-    work.then(
-      (next) => finished.push({ id, result: () => next }),
-      (error) =>
-        finished.push({
-          id,
-          result: () => {
-            throw error;
-          },
-        }),
-    );
-  };
-  const hasMail = () => host.inbox.length > 0 && !inFlight.has(INBOX);
-
-  for (;;) {
-    for (const { id, result } of finished.splice(0)) {
+    return (next) => {
       inFlight.delete(id);
-      const next = result();
       if (next.seq >= plan.seq) plan = next;
-    }
-    host.onStatus(plan.status);
-    if (inFlight.size === 0 && (plan.status === 'closed' || host.shouldRollOver())) return plan;
+      advance();
+    };
+  }
 
-    let deadline: number | undefined;
-    if (hasMail()) start(INBOX, host.read(host.inbox.splice(0)));
+  function advance(): void {
+    if (ended) return;
+    host.onStatus(plan.status);
+    ended = inFlight.size === 0 && (plan.status === 'closed' || host.shouldRollOver());
+    if (ended) {
+      host.onEnd(plan, unread);
+      return;
+    }
+    if (unread.length > 0 && !inFlight.has(INBOX)) host.read(unread.splice(0), begin(INBOX));
+    let wakeAt = Number.POSITIVE_INFINITY;
     for (const command of plan.commands) {
       const { id, notBefore = 0 } = command;
-      if (notBefore > host.now()) deadline = Math.min(notBefore, deadline ?? notBefore);
-      else if (!inFlight.has(id)) start(id, host.run(command, plan.seq));
+      if (notBefore > host.now()) wakeAt = Math.min(wakeAt, notBefore);
+      else if (!inFlight.has(id)) host.run(command, plan.seq, begin(id));
     }
-    await host.waitFor(() => finished.length > 0 || hasMail(), deadline);
+    if (alarm?.at === wakeAt) return;
+    alarm?.cancel();
+    alarm = Number.isFinite(wakeAt) ? { at: wakeAt, cancel: host.setAlarm(wakeAt, ring) } : undefined;
   }
+
+  function ring(): void {
+    alarm = undefined;
+    advance();
+  }
+
+  advance();
+  return (notice) => {
+    unread.push(notice);
+    advance();
+  };
 }

@@ -14,6 +14,8 @@ chmodSync('dist/cli/main.js', 0o755);
 
 const { code } = await bundleWorkflowCode({
   workflowsPath: resolve('dist/workflows/session.js'),
+  // Evaluated once for all sessions, not once for each. They are frozen, so no state can cross.
+  preloadModules: [resolve('dist/workflows/sandbox.js'), resolve('dist/workflows/session.js')],
   logger: new DefaultLogger('WARN'),
 });
 // Written last: scripts/ready.mjs takes this file for proof of a finished build.

@@ -29,7 +29,6 @@ export async function startWorker(
     // How long a session waits for a worker that has died before another takes over.
     stickyQueueScheduleToStartTimeout: '2s',
     maxHeartbeatThrottleInterval: '3s',
-    debugMode: process.env.X_DEBUG === '1',
   });
   const running = worker.run().catch((error) => services.logger.error(errorFields(error), 'The worker has failed'));
   return {

@@ -1,6 +1,6 @@
 import { defineSearchAttributeKey, SearchAttributeType } from '@temporalio/common';
 import {
-  condition,
+  CancellationScope,
   continueAsNew,
   defineSignal,
   log,
@@ -8,10 +8,11 @@ import {
   scheduleLocalActivity,
   setDefaultSignalHandler,
   setHandler,
+  sleep,
   upsertSearchAttributes,
   workflowInfo,
 } from '@temporalio/workflow';
-import { type Command, type Notice, type Plan, runLoop } from '../core/loop.ts';
+import { type Command, type Host, type Notice, type Plan, startLoop } from '../core/loop.ts';
 import {
   HEARTBEAT_TIMEOUT_MS,
   type InboxInput,
@@ -31,49 +32,58 @@ const statusAttribute = defineSearchAttributeKey(SEARCH_ATTRIBUTES.status, Searc
  */
 const retry = { initialInterval: 200, maximumInterval: 10_000 };
 
+const READ_LOG = { lane: 'local', summary: 'read the log', timeoutMs: 0 } as const;
+
 /** A step keeps its own timeout. Temporal's is only for a worker that hangs, so it allows for hooks and commits. */
 const attemptTimeout = (timeoutMs: number) => 2 * timeoutMs + 30_000;
 
 /** One agent session. It runs the steps that the event log calls for, and judges nothing itself. */
 export async function session(input: SessionInput): Promise<void> {
+  const { plan, unread } = await new Promise<Pick<SessionInput, 'plan' | 'unread'>>((resolve, reject) => {
+    const host = temporalHost(input, (plan, unread) => resolve({ plan, unread }), reject);
+    setHandler(noticeSignal, startLoop(host, input.plan, [...(input.unread ?? [])]));
+    setDefaultSignalHandler(() => log.warn('Ignored a signal that is not a notice'));
+    CancellationScope.current().cancelRequested.catch(reject);
+  });
+  if (plan.status !== 'closed') await continueAsNew<typeof session>({ ...input, plan, unread });
+}
+
+function temporalHost(input: SessionInput, onEnd: Host['onEnd'], fail: (error: unknown) => void): Host {
   const { tenant, indexed, stepsPerRun } = input;
-  const inbox = input.unread ?? [];
   let status = input.plan.status;
   let steps = 0;
-  setHandler(noticeSignal, (notice) => void inbox.push(notice));
-  setDefaultSignalHandler(() => log.warn('Ignored a signal that is not a notice'));
+  const root = CancellationScope.current();
 
-  async function schedule(
+  function schedule(
     name: string,
     argument: StepInput | InboxInput,
     { lane, summary, timeoutMs }: Pick<Command, 'lane' | 'summary' | 'timeoutMs'>,
-  ): Promise<Plan> {
+    done: (next: Plan) => void,
+  ): void {
     steps += 1;
     const options = { summary, retry, startToCloseTimeout: attemptTimeout(timeoutMs) };
-    const outcome = await (lane === 'local'
-      ? scheduleLocalActivity<StepOutcome>(name, [argument], options)
-      : scheduleActivity<StepOutcome>(name, [argument], { ...options, heartbeatTimeout: HEARTBEAT_TIMEOUT_MS }));
-    return outcome.plan;
+    const outcome =
+      lane === 'local'
+        ? scheduleLocalActivity<StepOutcome>(name, [argument], options)
+        : scheduleActivity<StepOutcome>(name, [argument], { ...options, heartbeatTimeout: HEARTBEAT_TIMEOUT_MS });
+    outcome.then(({ plan }) => done(plan), fail);
   }
 
-  const plan = await runLoop(
-    {
-      inbox,
-      run: (command, seq) => schedule(command.kind, { tenant, step: command.id, seq }, command),
-      read: (notices) =>
-        schedule('inbox', { tenant, notices }, { lane: 'local', summary: 'read the log', timeoutMs: 0 }),
-      now: () => Date.now(),
-      waitFor: (ready, deadline) =>
-        deadline === undefined
-          ? condition(ready)
-          : condition(ready, deadline - Date.now(), { summary: 'idle timeout' }),
-      onStatus(next) {
-        if (indexed && next !== status) upsertSearchAttributes([{ key: statusAttribute, value: next }]);
-        status = next;
-      },
-      shouldRollOver: () => steps >= stepsPerRun || workflowInfo().continueAsNewSuggested,
+  return {
+    run: (command, seq, done) => schedule(command.kind, { tenant, step: command.id, seq }, command, done),
+    read: (notices, done) => schedule('inbox', { tenant, notices }, READ_LOG, done),
+    now: () => Date.now(),
+    setAlarm(at, ring) {
+      const scope = new CancellationScope({ parent: root, cancellable: true });
+      // It rejects only when it is cancelled.
+      scope.run(() => sleep(at - Date.now(), { summary: 'idle timeout' })).then(ring, () => {});
+      return () => scope.cancel();
     },
-    input.plan,
-  );
-  if (plan.status !== 'closed') await continueAsNew<typeof session>({ ...input, plan, unread: inbox });
+    onStatus(next) {
+      if (indexed && next !== status) upsertSearchAttributes([{ key: statusAttribute, value: next }]);
+      status = next;
+    },
+    shouldRollOver: () => steps >= stepsPerRun || workflowInfo().continueAsNewSuggested,
+    onEnd,
+  };
 }
