@@ -1,21 +1,44 @@
-import { existsSync } from 'node:fs';
+import fs from 'node:fs';
 import { rename, rm } from 'node:fs/promises';
-import { PGlite } from '@electric-sql/pglite';
+import { type Extension, PGlite } from '@electric-sql/pglite';
 import type { Database } from './database.ts';
 
-/** PGlite's own parameters include `-F`, which turns syncing to disk off. */
-const startParams = PGlite.defaultStartParams.filter((param) => param !== '-F');
+/**
+ * Syncing takes three things. PGlite's own parameters turn it off with `-F`; its runtime ignores `fdatasync`, which
+ * the log would use; and its `fsync` calls a hook that the Node.js file system does not fill in.
+ */
+const startParams = [
+  ...PGlite.defaultStartParams.filter((param) => param !== '-F'),
+  ...['-c', 'wal_sync_method=fsync'],
+  // No background process writes checkpoints, so this is what bounds the recovery after a crash.
+  ...['-c', 'max_wal_size=128MB'],
+];
+
+interface Runtime {
+  NODEFS: { stream_ops: { fsync?(stream: { nfd?: number }): void } };
+}
+
+function fillInFsync({ NODEFS }: Runtime): void {
+  NODEFS.stream_ops.fsync = ({ nfd }) => {
+    if (nfd !== undefined) fs.fsyncSync(nfd);
+  };
+}
+
+const syncToDisk: Extension = {
+  name: 'sync-to-disk',
+  setup: async (_, options) => ({ emscriptenOpts: { ...options, preRun: [...(options.preRun ?? []), fillInFsync] } }),
+};
 
 /** Opens, or creates, a PGlite database in `folder`. The caller makes sure that no other process has it open. */
 export async function openPglite(folder: string): Promise<PGlite> {
-  if (!existsSync(folder)) {
+  if (!fs.existsSync(folder)) {
     // Built aside, so that a process killed during the first start leaves no half-made database behind.
     const draft = `${folder}.new`;
     await rm(draft, { recursive: true, force: true });
     await (await PGlite.create(draft)).close();
     await rename(draft, folder);
   }
-  return PGlite.create(folder, { startParams });
+  return PGlite.create(folder, { startParams, extensions: { syncToDisk } });
 }
 
 export async function openEmbedded(folder: string): Promise<Database> {

@@ -1,0 +1,22 @@
+import fs from 'node:fs';
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { openEmbedded } from '../../store/embedded.ts';
+
+test('the embedded database syncs its log to disk before a commit returns', async () => {
+  const home = await mkdtemp(join(tmpdir(), 'bridle-embedded-'));
+  onTestFinished(() => rm(home, { recursive: true }));
+  const database = await openEmbedded(join(home, 'database'));
+  await database.script('create table notes (text text)');
+
+  const synced = [];
+  const fsync = vi.spyOn(fs, 'fsyncSync').mockImplementation((fd) => void synced.push(fs.fstatSync(fd).ino));
+  await database.query("insert into notes values ('kept')");
+  fsync.mockRestore();
+
+  const log = join(home, 'database', 'pg_wal');
+  expect(fs.readdirSync(log).map((name) => fs.statSync(join(log, name)).ino)).toContain(synced[0]);
+  await database.close();
+});
