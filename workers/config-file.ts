@@ -21,7 +21,11 @@ export async function loadConfigFile(given?: string): Promise<Config> {
   // The config shares these with the running harness instead of getting transpiled copies.
   const jiti = createJiti(import.meta.url, { nativeModules: ['bridle-harness', 'zod'], interopDefault: false });
   const exported = await jiti.import<{ default?: Config }>(path).catch((error) => {
-    throw new BridleError('invalid_config', `Cannot load ${path}: ${messageOf(error)}`);
+    const cause = messageOf(error).replace(
+      /\nRequire stack:.*/s,
+      '. Install it in this project, or correct the import.',
+    );
+    throw new BridleError('invalid_config', `Cannot load ${path}: ${cause}`);
   });
   if (exported.default) return exported.default;
   throw new BridleError('invalid_config', `${path} has no default export. Write: export default defineConfig({ … })`);

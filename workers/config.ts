@@ -98,7 +98,7 @@ function invalid(problem: string): BridleError {
   return new BridleError('invalid_config', `The config is not valid. ${problem}`);
 }
 
-const NO_MODEL =
+export const NO_MODEL =
   "No model is configured. Set models.fetch in the config, for example to 'anthropic/<model>', or set " +
   'ANTHROPIC_API_KEY, OPENAI_API_KEY, or BRIDLE_MODEL_URL and BRIDLE_MODEL.';
 

@@ -15,18 +15,24 @@ interface Source {
   fetch(folder: string): Promise<string>;
 }
 
-const HOW_TO_INSTALL =
+export const HOW_TO_INSTALL =
   'Install the Temporal CLI so that `temporal` is on PATH (`brew install temporal`, `conda install -c conda-forge ' +
   'temporalio-cli`, or see https://docs.temporal.io/cli#install), or set TEMPORAL_ADDRESS to a running server.';
 
+const cacheFolder = (env: NodeJS.ProcessEnv) => resolve(env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'bridle');
+
+/** The Temporal CLI on PATH or in the user's cache, if there is one. */
+export async function installedTemporalBinary(env: NodeJS.ProcessEnv): Promise<string | undefined> {
+  return (await findOnPath('temporal', env)) ?? [join(cacheFolder(env), 'temporal')].find(existsSync);
+}
+
 /** The path of the Temporal CLI: the one on PATH, else a copy that is fetched once into the user's cache. */
 export async function temporalBinary(onProgress: OnProgress, env: NodeJS.ProcessEnv = process.env): Promise<string> {
-  const installed = await findOnPath('temporal', env);
+  const installed = await installedTemporalBinary(env);
   if (installed) return installed;
 
-  const cache = resolve(env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'bridle');
+  const cache = cacheFolder(env);
   const binary = join(cache, 'temporal');
-  if (existsSync(binary)) return binary;
   try {
     await mkdir(cache, { recursive: true });
     await oneInstallerAtATime(cache, onProgress, async () => {
