@@ -1,3 +1,4 @@
+import type { Database } from './store/database.ts';
 import type { Config } from './workers/config.ts';
 import type { Harness, HarnessOptions } from './workers/harness.ts';
 
@@ -17,4 +18,11 @@ export async function createHarness(config: Config, options: HarnessOptions = {}
   // Loaded here, so that a config file can import this package without loading Temporal.
   const { startHarness } = await import('./workers/harness.ts');
   return startHarness(config, options);
+}
+
+export type EmbeddedDatabase = Pick<Database, 'query' | 'script' | 'close'>;
+
+/** A PostgreSQL in `folder`, for a tool's own data. It syncs to disk, and only one process may have it open. */
+export async function openEmbeddedDatabase(folder: string): Promise<EmbeddedDatabase> {
+  return (await import('./store/embedded.ts')).openEmbedded(folder);
 }
