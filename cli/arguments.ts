@@ -1,0 +1,38 @@
+// Parsers for the values of options. Commander adds the option's name to their errors.
+import { InvalidArgumentError } from 'commander';
+import type { Subject } from '../core/identity.ts';
+import type { Json, JsonObject } from '../core/json.ts';
+
+export function integer(min: number, max: number) {
+  return (text: string): number => {
+    if (/^\d+$/.test(text) && Number(text) >= min && Number(text) <= max) return Number(text);
+    throw new InvalidArgumentError(`Give a whole number from ${min} to ${max}.`);
+  };
+}
+
+export function json(text: string): Json {
+  try {
+    return JSON.parse(text);
+  } catch {
+    throw new InvalidArgumentError(`Give JSON, such as '{"name":"value"}'.`);
+  }
+}
+
+export function jsonObject(text: string): JsonObject {
+  const value = json(text);
+  if (typeof value === 'object' && value !== null && !Array.isArray(value)) return value;
+  throw new InvalidArgumentError(`Give a JSON object, such as '{"name":"value"}'.`);
+}
+
+export function subject(text: string): Subject {
+  if (!text.trimStart().startsWith('{')) return { id: text };
+  const { id, ...rest } = jsonObject(text);
+  if (typeof id === 'string') return { id, ...rest };
+  throw new InvalidArgumentError('Give an id, or a JSON object whose "id" is a string.');
+}
+
+/** An empty id, as from an unset shell variable, would address the list instead of one item. */
+export function id(text: string): string {
+  if (/^\w+$/.test(text)) return text;
+  throw new InvalidArgumentError('Give an id as the list shows it.');
+}

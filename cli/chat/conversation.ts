@@ -1,0 +1,87 @@
+import type { Decision, Proposal, SessionView } from '../../client/index.ts';
+import { CliError } from '../failure.ts';
+import { type Frame, follow } from '../follower.ts';
+import type { Remote } from '../program.ts';
+import { cyan, dim, type Text } from '../text.ts';
+import { isTurnOpen } from '../turn.ts';
+import { howToDecide } from '../views/review.ts';
+import { createTranscript } from '../views/transcript.ts';
+import { waitsOf, waitsView } from '../waits.ts';
+
+export type Conversation = ReturnType<typeof openConversation>;
+
+/** One chat, which may span several linked sessions. `typed` says that its messages are already on the screen. */
+export function openConversation({ output, connection }: Remote, sessionId: string, typed: boolean) {
+  const client = connection.as('operator');
+  // With a single key, whoever chats has led to the proposal and may not decide it.
+  const canDecide = connection.source === 'dev.json';
+  const sent = new Set<string>();
+  const transcript = createTranscript(output.narrate, (turnId) => typed && sent.has(turnId));
+  const show = output.json ? (frame: Frame) => output.result(frame, null) : transcript;
+  let follower = follow(client, sessionId, show);
+  let shownWaits = '';
+  let pending: Proposal[] = [];
+  let turnIsOpen = false;
+  let stopping = false;
+
+  function decideHere({ id }: Proposal): Text {
+    const which = pending.length > 1 ? ` ${id}` : '';
+    return [cyan(`/approve${which}`), ' or ', cyan(`/reject${which} [reason]`), dim(', or wait for a reviewer.')];
+  }
+
+  async function showWaits(session: SessionView): Promise<void> {
+    const identity = [...session.pendingProposals, ...session.openDeadLetters, session.status === 'suspended'].join();
+    if (identity === shownWaits) return;
+    shownWaits = identity;
+    const waits = await waitsOf(client, session);
+    pending = waits.proposals;
+    const view = waitsView(session, waits, canDecide ? decideHere : howToDecide);
+    if (view) output.narrate(['\n', view, '\n\n']);
+  }
+
+  return {
+    sessionId: () => follower.sessionId,
+    /** Whether there is a turn that has not been asked to stop yet. */
+    canStop: () => turnIsOpen && !stopping,
+    stirred: () => follower.stirred(),
+    showNext: () => follower.showNext(),
+    close: () => follower.stop(),
+
+    async catchUp(): Promise<SessionView> {
+      turnIsOpen = true;
+      const session = await follower.catchUp();
+      turnIsOpen = isTurnOpen(session);
+      stopping &&= turnIsOpen;
+      await showWaits(session);
+      return session;
+    },
+
+    async stopTurn(): Promise<void> {
+      stopping = true;
+      await client.sessions.stop(follower.sessionId);
+    },
+
+    async say(input: string): Promise<void> {
+      const turn = await client.sessions.send(follower.sessionId, { input });
+      sent.add(turn.turnId);
+      if (turn.state === 'queued') output.progress('Queued until the session can go on.');
+      if (turn.sessionId === follower.sessionId) return;
+      output.progress(`Going on in linked session ${turn.sessionId}`);
+      follower.stop();
+      follower = follow(client, turn.sessionId, show);
+    },
+
+    /** Decides only a proposal that has been shown, and quotes the digest that it had then. */
+    async decide(decision: Decision['decision'], words: string[]): Promise<void> {
+      if (pending.length === 0) throw new CliError('usage', 'No proposal is waiting.');
+      if (!canDecide) throw new CliError('forbidden', "Deciding needs a reviewer's key; use `bridle proposals`.");
+      const named = /^proposal_/.test(words[0] ?? '');
+      const [proposal, another] = pending.filter(({ id }) => !named || id === words[0]);
+      if (!proposal || another) {
+        throw new CliError('usage', `Name a waiting proposal: ${pending.map(({ id }) => id).join(', ')}.`);
+      }
+      const reason = words.slice(named ? 1 : 0).join(' ') || undefined;
+      await connection.as('reviewer').proposals.decide(proposal.id, { decision, digest: proposal.digest, reason });
+    },
+  };
+}

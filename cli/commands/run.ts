@@ -1,0 +1,49 @@
+import { randomUUID } from 'node:crypto';
+import { text as readText } from 'node:stream/consumers';
+import type { Client, SessionView } from '../../client/index.ts';
+import { CliError, type ExitCode } from '../failure.ts';
+import type { Remote } from '../program.ts';
+import { paragraphs, yellow } from '../text.ts';
+import { exitCodeOf, isTurnOpen, type SessionOptions } from '../turn.ts';
+import { replyView, turnEndView } from '../views/reply.ts';
+import { usageView } from '../views/session.ts';
+import { waitsOf, waitsView } from '../waits.ts';
+
+export async function run({ output, connection }: Remote, given: string, options: SessionOptions): Promise<ExitCode> {
+  const input = given === '-' ? (await readText(process.stdin)).trimEnd() : given;
+  if (!input.trim()) throw new CliError('usage', 'The message is empty; give it as an argument, or on stdin with -.');
+  const client = connection.as('operator');
+  const idempotencyKey = randomUUID();
+
+  let session = await ask(client, input, options, idempotencyKey);
+  // The API waits only so long. The same request again goes on waiting for the same turn.
+  while (session.status === 'running' && isTurnOpen(session)) {
+    output.progress(`Session ${session.id} is still working`);
+    session = await ask(client, input, options, idempotencyKey);
+  }
+
+  const waits = await waitsOf(client, session);
+  output.result(
+    { ...session, ...waits },
+    paragraphs(
+      session.reply && replyView(session.reply),
+      session.turn && turnEndView(session.turn),
+      session.turn?.state === 'queued' && yellow('The message is queued until the session can go on.'),
+      waitsView(session, waits),
+    ),
+  );
+  output.progress(['\n', `Session ${session.id} is ${session.status}: ${usageView(session.usage)}`]);
+  return exitCodeOf(session);
+}
+
+/** The session, with the `turn` and `reply` that belong to this message. */
+async function ask(
+  { sessions }: Client,
+  input: string,
+  { session: id, ...identity }: SessionOptions,
+  idempotencyKey: string,
+): Promise<SessionView> {
+  if (!id) return sessions.create({ ...identity, input, wait: true }, { idempotencyKey });
+  const { sessionId, status, reply, ...turn } = await sessions.send(id, { input, wait: true }, { idempotencyKey });
+  return { ...(await sessions.get(sessionId)), status, reply, turn };
+}

@@ -1,0 +1,65 @@
+import { ApiError, type Client, createClient } from '../client/index.ts';
+import type { Role } from '../core/identity.ts';
+import { messageOf } from '../core/text.ts';
+import { devFilePath, readDevFile } from './dev-file.ts';
+import { CliError } from './failure.ts';
+
+export interface Connection {
+  url: string;
+  /** `dev.json` has a key for each role. The environment has one key, which serves for all. */
+  source: 'dev.json' | 'environment';
+  as(role: Role): Client;
+}
+
+export function findConnection(): Connection | undefined {
+  const { BRIDLE_URL: url, BRIDLE_API_KEY: apiKey } = process.env;
+  if (url || apiKey) {
+    if (!url || !apiKey) {
+      throw new CliError('invalid_config', 'Set both BRIDLE_URL and BRIDLE_API_KEY, or neither to use `bridle dev`.');
+    }
+    if (!/^https?:\/\/[^@]+$/.test(url) || !URL.canParse(url)) {
+      throw new CliError(
+        'invalid_config',
+        'BRIDLE_URL must be an http:// or https:// address with no user name in it.',
+      );
+    }
+    if (/[^!-~]/.test(apiKey.trim())) {
+      throw new CliError('invalid_config', 'BRIDLE_API_KEY has a space or a non-ASCII character in it; copy it again.');
+    }
+    return { url, source: 'environment', as: () => createClient({ url, apiKey: apiKey.trim() }) };
+  }
+  const file = readDevFile();
+  return (
+    file && {
+      url: file.url,
+      source: 'dev.json',
+      as: (role) => createClient({ url: file.url, apiKey: file.keys[role] }),
+    }
+  );
+}
+
+/** Runs `use` with the harness that the environment or `dev.json` names. */
+export async function withConnection<Result>(use: (connection: Connection) => Promise<Result>): Promise<Result> {
+  const connection = findConnection();
+  if (!connection) {
+    throw new CliError(
+      'not_running',
+      `Bridle is not running here (there is no ${devFilePath()}); start \`bridle dev\`, or set BRIDLE_URL and BRIDLE_API_KEY.`,
+    );
+  }
+  return use(connection).catch((error) => Promise.reject(explain(connection, error)));
+}
+
+/** Adds the fix to an error that means the harness is gone or is not the one that was meant. */
+export function explain({ url, source }: Connection, error: unknown): unknown {
+  const local = source === 'dev.json';
+  if (error instanceof ApiError && error.code === 'unauthenticated') {
+    const fix = local ? `${devFilePath()} is out of date, so start \`bridle dev\` again` : 'check BRIDLE_API_KEY';
+    return new CliError(error.code, `${url} does not accept the API key; ${fix}.`);
+  }
+  // This is how `fetch` reports every network failure.
+  if (!(error instanceof TypeError && error.cause instanceof Error)) return error;
+  const cause = 'code' in error.cause ? error.cause.code : messageOf(error.cause);
+  const fix = local ? 'start `bridle dev`' : 'start it, or correct BRIDLE_URL';
+  return new CliError('not_running', `Bridle is not running at ${url} (${cause}); ${fix}.`);
+}

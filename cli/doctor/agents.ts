@@ -1,0 +1,56 @@
+// Checks of what the config describes.
+import type { Model } from '../../core/model.ts';
+import { messageOf } from '../../core/text.ts';
+import type { ToolSource } from '../../core/tool.ts';
+import { originOf } from '../../core/transcript.ts';
+import { NO_MODEL, resolveConfig, type Settings } from '../../workers/config.ts';
+import { findConfigFile, loadConfigFile } from '../../workers/config-file.ts';
+import { type Finding, failed, note, ok, type Result } from '../finding.ts';
+import { count } from '../views/layout.ts';
+
+export interface AgentCheckOptions {
+  config?: string;
+  callModel?: true;
+}
+
+const MODEL_TIMEOUT_MS = 60_000;
+
+/** `served` says that a harness answers, and so that this folder needs no config of its own. */
+export async function checkAgents(options: AgentCheckOptions, served: boolean): Promise<Finding[]> {
+  const path = findConfigFile(options.config);
+  if (!path && !options.config && served) {
+    return [{ check: 'Config', ...note('There is none here, which client commands do not need.') }];
+  }
+  let settings: Settings;
+  try {
+    settings = resolveConfig(await loadConfigFile(options.config), process.env);
+  } catch (error) {
+    const message = messageOf(error);
+    return [{ check: message === NO_MODEL ? 'Model' : 'Config', ...failed(message) }];
+  }
+  const agents = [...settings.agents.values()];
+  const models = agents.flatMap(({ models }) => [models.fetch.model, models.reason.model]);
+  const tools = new Set(agents.flatMap((agent) => agent.tools));
+  const sources = new Set(agents.flatMap((agent) => agent.sources));
+  return Promise.all([
+    { check: 'Config', ...ok(`${path}: ${count(agents.length, 'agent')}, ${count(tools.size, 'tool')}`) },
+    ...[...new Set(models)].map(async (model) => ({ check: 'Model', ...(await checkModel(model, options)) })),
+    ...[...sources].map(async (source) => ({ check: 'MCP server', ...(await checkServer(source)) })),
+  ]);
+}
+
+async function checkModel(model: Model, { callModel }: AgentCheckOptions): Promise<Result> {
+  const name = originOf(model);
+  if (!callModel) return ok(`${name} is configured; --call-model tries it`);
+  const request = { system: 'Reply with one word.', tools: [], messages: [{ role: 'user', text: 'Ready?' }] } as const;
+  return model.call(request, { signal: AbortSignal.timeout(MODEL_TIMEOUT_MS), onText() {} }).then(
+    () => ok(`${name} answers`),
+    (error) => failed(`${name}: ${messageOf(error)}`, "Check the model's name, its key and its address."),
+  );
+}
+
+async function checkServer(source: ToolSource): Promise<Result> {
+  const { tools, problems } = await source.list().finally(() => source.close());
+  if (problems.length === 0) return ok(`${source.name}: ${count(tools.length, 'tool')}`);
+  return failed(problems.join('\n'), 'Start the server, or correct its mcp({ … }) entry in the config.');
+}

@@ -1,0 +1,32 @@
+// Running a harness in the command's own process.
+import { rm } from 'node:fs/promises';
+import { type Config, createHarness, type Harness, type HarnessOptions } from '../index.ts';
+import { createLogger } from '../workers/logging.ts';
+import { writePrivateFile } from '../workers/secrets.ts';
+import { type DevFile, devFilePath } from './dev-file.ts';
+import { type Lifetime, superviseProcess } from './lifetime.ts';
+import type { Output } from './output.ts';
+
+export interface Host extends Lifetime {
+  /** Starts a harness, and closes it when `use` ends. */
+  run<Result>(config: Config, options: HarnessOptions, use: (harness: Harness) => Promise<Result>): Promise<Result>;
+}
+
+export function createHost(output: Output): Host {
+  const logger = createLogger(process.env);
+  return {
+    ...superviseProcess(output, logger),
+    async run(config, options, use) {
+      const harness = await createHarness(config, { ...options, logger, onProgress: output.progress });
+      return use(harness).finally(harness.close);
+    },
+  };
+}
+
+/** Lets client commands find the harness until `use` ends. The file goes while this process still holds the home. */
+export async function published<Result>(harness: Harness, use: () => Promise<Result>): Promise<Result> {
+  const { url, temporalAddress, temporalUi, keys } = harness;
+  const file: DevFile = { url, temporalAddress, temporalUi, keys };
+  await writePrivateFile(devFilePath(), `${JSON.stringify(file, null, 2)}\n`);
+  return use().finally(() => rm(devFilePath(), { force: true }));
+}

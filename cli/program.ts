@@ -1,0 +1,196 @@
+// The command line's grammar. A command's code is imported only when it runs, which keeps the others quick to start.
+import { createRequire } from 'node:module';
+import { Command, Option } from 'commander';
+import * as parse from './arguments.ts';
+import type { Connection } from './connection.ts';
+import type { ExitCode } from './failure.ts';
+import { createOutput, type Output } from './output.ts';
+
+/** What a client command works with. */
+export interface Remote {
+  output: Output;
+  connection: Connection;
+}
+
+type Outcome = Promise<ExitCode> | Promise<void>;
+
+const ENVIRONMENT = `
+Environment:
+  BRIDLE_HOME                  where local state and dev.json are kept (default: .bridle)
+  BRIDLE_URL, BRIDLE_API_KEY   the harness that client commands use instead of dev.json
+
+New here? \`bridle demo\` shows a whole session, and \`bridle init\` starts your own.`;
+
+const RUN_EXIT_CODES = `
+Exit codes: 0 replied, 1 failed or stopped, 2 wrong usage, 3 waits for a person, 4 the reply is unverified.`;
+
+export function createProgram(): Command {
+  const { version } = createRequire(import.meta.url)('bridle-harness/package.json');
+  const program = new Command('bridle')
+    .description('Durable, governed, replayable AI agent sessions on Temporal.')
+    .version(version)
+    .option('--json', 'print only JSON on stdout')
+    .configureHelp({ showGlobalOptions: true })
+    .configureOutput({ outputError() {} })
+    .addHelpText('after', ENVIRONMENT)
+    .exitOverride();
+  program.commandsGroup('Set up and serve:');
+  addLocalCommands(program);
+  program.commandsGroup('Work with a running harness:');
+  addConversationCommands(program);
+  addSessionCommands(program.command('sessions').description('list, inspect and control sessions'));
+  addProposalCommands(program.command('proposals').description('review the actions that agents propose'));
+  addDeadLetterCommands(program.command('dead-letters').description('resolve calls that failed or may have run'));
+  program
+    .command('replay')
+    .description('reproduce a session from its record; fails if it diverges')
+    .argument('<id>', 'the session', parse.id)
+    .addOption(new Option('--mode <mode>', 'what to reproduce').choices(['full_replay']).default('full_replay'))
+    .action(remote(async () => (await import('./commands/replay.ts')).replay));
+  return program.helpCommand(false);
+}
+
+/** The handler gets the output, then the command's arguments and its options. */
+function local<Args extends unknown[]>(load: () => Promise<(output: Output, ...args: Args) => Outcome>) {
+  return async function (this: Command, ...args: Args) {
+    const output = createOutput(this.optsWithGlobals().json === true);
+    process.exitCode = (await (await load())(output, ...args)) ?? 0;
+  };
+}
+
+function remote<Args extends unknown[]>(load: () => Promise<(remote: Remote, ...args: Args) => Outcome>) {
+  return local<Args>(async () => {
+    const [{ withConnection }, handler] = await Promise.all([import('./connection.ts'), load()]);
+    return (output, ...args) =>
+      withConnection(async (connection) => (await handler({ output, connection }, ...args)) ?? 0);
+  });
+}
+
+const config = () => new Option('--config <file>', 'the config file (default: bridle.config.ts, .mts, .mjs or .js)');
+const port = () =>
+  new Option('--port <n>', "the API's port on loopback; 0 takes any").argParser(parse.integer(0, 65535));
+const reason = () => new Option('--reason <text>', 'a note for the record');
+
+/** Done before the slow imports, because a script may be waiting for dev.json to appear. */
+const removeStaleDevFile = async () => (await import('./stale-dev-file.ts')).removeStaleDevFile();
+
+function addLocalCommands(program: Command): void {
+  program
+    .command('init')
+    .description('write a starter bridle.config.ts')
+    .action(local(async () => (await import('./commands/init.ts')).init));
+  program
+    .command('dev')
+    .description('run your agents, with Temporal and a database, on loopback')
+    .addOption(config())
+    .addOption(port())
+    .hook('preAction', removeStaleDevFile)
+    .action(local(async () => (await import('./commands/dev.ts')).dev));
+  program
+    .command('demo')
+    .description('play a whole session at a produce distributor')
+    .option('--serve', 'use the usual home, and keep serving afterwards')
+    .addOption(port())
+    .hook('preAction', (demo) => (demo.opts().serve ? removeStaleDevFile() : undefined))
+    .action(local(async () => (await import('./commands/demo.ts')).demo));
+  program
+    .command('doctor')
+    .description('check the set-up, and say how to mend it')
+    .addOption(config())
+    .option('--call-model', 'send each model one short request')
+    .action(local(async () => (await import('./commands/doctor.ts')).doctor));
+}
+
+function withSessionOptions(command: Command): Command {
+  const session = new Option('--session <id>', 'go on with this session instead of starting one');
+  return command
+    .option('--agent <name>', 'the agent, if the config has several')
+    .option('--subject <id|json>', 'the customer that the session is about', parse.subject)
+    .option('--metadata <json>', 'an object that tools and rules can read', parse.jsonObject)
+    .addOption(session.argParser(parse.id).conflicts(['agent', 'subject', 'metadata']));
+}
+
+function addConversationCommands(program: Command): void {
+  withSessionOptions(program.command('run'))
+    .description('send one message, and print the reply or what it waits for')
+    .argument('<input>', 'the message, or - to read it from stdin')
+    .addHelpText('after', RUN_EXIT_CODES)
+    .action(remote(async () => (await import('./commands/run.ts')).run));
+  withSessionOptions(program.command('chat'))
+    .description('talk to an agent, and watch it work')
+    .action(remote(async () => (await import('./commands/chat.ts')).chat));
+}
+
+function listCommand(parent: Command, description: string): Command {
+  return parent
+    .command('list', { isDefault: true })
+    .description(`${description} (the default)`)
+    .option('--limit <n>', 'how many to list', parse.integer(1, 1000), 50)
+    .option('--cursor <cursor>', 'go on where an earlier list ended');
+}
+
+function itemCommand(parent: Command, name: string, description: string): Command {
+  return parent.command(name).description(description).argument('<id>', 'as the list shows it', parse.id);
+}
+
+const CONTROLS = {
+  stop: 'end the open turn, and withdraw its proposals',
+  suspend: 'start no further step until it is resumed',
+  resume: 'go on with a suspended session',
+  close: 'end a session for good',
+} as const;
+
+function addSessionCommands(sessions: Command): void {
+  const load = () => import('./commands/sessions.ts');
+  listCommand(sessions, 'list sessions, newest first')
+    .option('--status <status>', 'running, awaiting_approval, needs_review, idle, suspended or closed')
+    .option('--agent <name>', 'only those of this agent')
+    .option('--subject <id>', 'only those about this customer')
+    .action(remote(async () => (await load()).list));
+  itemCommand(sessions, 'show', 'show a session, its latest reply and what it waits for').action(
+    remote(async () => (await load()).show),
+  );
+  itemCommand(sessions, 'events', "print a session's event log")
+    .option('--follow', 'keep printing events until the session closes')
+    .action(remote(async () => (await load()).events));
+  for (const name of Object.keys(CONTROLS) as (keyof typeof CONTROLS)[]) {
+    itemCommand(sessions, name, CONTROLS[name]).action(remote(async () => (await load()).control(name)));
+  }
+}
+
+function addProposalCommands(proposals: Command): void {
+  const load = () => import('./commands/proposals.ts');
+  const digest = () => new Option('--digest <digest>', 'refuse unless the proposal has this digest');
+  listCommand(proposals, 'list proposals, oldest first')
+    .option('--status <status>', 'pending, approved, rejected, withdrawn, executed, failed or all', 'pending')
+    .option('--session <id>', 'only those of this session', parse.id)
+    .action(remote(async () => (await load()).list));
+  itemCommand(proposals, 'show', 'show a proposal with its evidence').action(remote(async () => (await load()).show));
+  itemCommand(proposals, 'approve', 'approve a proposal, which then runs once')
+    .option('--args <json>', 'run it with these arguments instead of all the proposed ones', parse.jsonObject)
+    .addOption(digest())
+    .addOption(reason())
+    .action(remote(async () => (await load()).decide('approve')));
+  itemCommand(proposals, 'reject', 'reject a proposal; the agent is told the reason')
+    .addOption(digest())
+    .addOption(reason())
+    .action(remote(async () => (await load()).decide('reject')));
+}
+
+function addDeadLetterCommands(letters: Command): void {
+  const load = () => import('./commands/dead-letters.ts');
+  listCommand(letters, 'list dead letters, oldest first')
+    .option('--status <status>', 'open, resolved, withdrawn or all', 'open')
+    .option('--session <id>', 'only those of this session', parse.id)
+    .action(remote(async () => (await load()).list));
+  itemCommand(letters, 'retry', 'make the call again')
+    .addOption(reason())
+    .action(remote(async () => (await load()).resolve('retry')));
+  itemCommand(letters, 'skip', 'go on without the call; skipping a model call ends the turn')
+    .addOption(reason())
+    .action(remote(async () => (await load()).resolve('skip')));
+  itemCommand(letters, 'supply', "give the tool's result yourself")
+    .argument('<result>', 'the result, as JSON', parse.json)
+    .addOption(reason())
+    .action(remote(async () => (await load()).supply));
+}

@@ -1,0 +1,11 @@
+import { existsSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { claimHome } from '../workers/home.ts';
+import { devFilePath, usualHome } from './dev-file.ts';
+
+/** Only whoever holds the home can know that the file is stale, so this fails if a harness is running there. */
+export async function removeStaleDevFile(): Promise<void> {
+  if (!existsSync(devFilePath())) return;
+  const home = await claimHome(usualHome());
+  await rm(devFilePath(), { force: true }).finally(home.release);
+}

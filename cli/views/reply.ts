@@ -1,0 +1,43 @@
+import type { Evidence, Reply, TurnView } from '../../client/index.ts';
+import { bold, dim, indented, lines, oneLine, paragraphs, red, type Text, yellow } from '../text.ts';
+import { columns } from './layout.ts';
+
+const BRIEF_CHARS = 100;
+
+export const callView = (tool: string, args: unknown): Text => [tool, ' ', dim(oneLine(JSON.stringify(args), 200))];
+
+const SOURCES: Record<Evidence['kind'], string> = {
+  input: 'message',
+  memory: 'memory',
+  tool_result: '',
+  supplied_result: 'supplied by a person for ',
+};
+
+export function evidenceView(evidence: Evidence[], { whole = false } = {}): Text {
+  const rows = evidence.map(({ label, kind, tool, args, excerpt }) => [
+    `[${label}]`,
+    lines([SOURCES[kind], tool && callView(tool, args ?? {})], dim(oneLine(excerpt, whole ? undefined : BRIEF_CHARS))),
+  ]);
+  return rows.length > 0 && columns(rows);
+}
+
+export function unverifiedView({ verified, problems }: Pick<Reply, 'verified' | 'problems'>): Text {
+  return !verified && yellow(bold('Unverified reply.'), ' ', oneLine(problems.join(' ')));
+}
+
+export function replyView(reply: Reply): Text {
+  const evidence = evidenceView(reply.evidence);
+  return paragraphs(unverifiedView(reply), reply.text, evidence && lines(dim('Evidence'), indented(evidence)));
+}
+
+const FAILURES: Record<NonNullable<TurnView['failure']>, string> = {
+  step_limit: 'it reached limits.modelCallsPerTurn',
+  repeated_refusals: "the model's calls were refused several times in a row",
+  model_skipped: 'a person skipped a model call that had failed',
+};
+
+/** Why a turn ended without a reply, if it did. */
+export function turnEndView({ state, failure }: Pick<TurnView, 'state' | 'failure'>): Text {
+  if (failure) return red(`The turn failed: ${FAILURES[failure]}.`);
+  return state === 'stopped' && yellow('The turn was stopped.');
+}

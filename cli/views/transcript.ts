@@ -1,0 +1,86 @@
+import type { SessionEvent } from '../../client/index.ts';
+import { textOf } from '../../core/transcript.ts';
+import type { Frame } from '../follower.ts';
+import { bold, cyan, dim, green, hanging, oneLine, red, type Text, yellow } from '../text.ts';
+import { callView, turnEndView, unverifiedView } from './reply.ts';
+
+export const PROMPT = bold(cyan('> '));
+
+const RESULT_CHARS = 80;
+const DETAIL_CHARS = 300;
+
+/** Prints a session as it happens. `isOnScreen` says that a message need not be printed, as it was typed here. */
+export function createTranscript(write: (text: Text) => void, isOnScreen = (_turnId: string) => false) {
+  const labels = new Map<string, string>();
+  let draft = '';
+
+  function extendDraft(text: string): void {
+    write(text);
+    draft += text;
+  }
+
+  function endDraft(): void {
+    if (draft && !draft.endsWith('\n')) write('\n');
+    draft = '';
+  }
+
+  return (frame: Frame): void => {
+    if (frame.type === 'delta') {
+      extendDraft(frame.text);
+    } else if (frame.type === 'reset') {
+      if (draft) write(yellow(' [draft discarded]\n'));
+      draft = '';
+    } else if (frame.type === 'agent.model_responded') {
+      // A reply from before the stream connected has no deltas.
+      extendDraft(textOf(frame.data.parts).slice(draft.length));
+      endDraft();
+    } else if (frame.type === 'agent.message_received') {
+      if (!isOnScreen(frame.data.turnId)) write([draft && '\n', PROMPT, hanging(2, frame.data.text), '\n']);
+    } else {
+      if (frame.type === 'agent.tool_called') labels.set(frame.data.callId, frame.data.label);
+      const note = noteOn(frame, labels);
+      if (note) write([draft && '\n', '  ', note, '\n']);
+      if (frame.type === 'agent.turn.completed') write('\n');
+    }
+  };
+}
+
+function noteOn({ type, data }: SessionEvent, labels: Map<string, string>): Text {
+  switch (type) {
+    case 'agent.context_primed':
+      return data.toolProblems.length > 0 && yellow('! ', oneLine(data.toolProblems.join('; '), DETAIL_CHARS));
+    case 'agent.tool_called':
+      return [dim('→ '), callView(data.tool, data.args)];
+    case 'agent.tool_returned':
+      if (!data.ok) return yellow(`✗ ${data.tool}: `, oneLine(data.text, DETAIL_CHARS));
+      return dim(`← [${labels.get(data.callId)}] `, oneLine(data.text, RESULT_CHARS));
+    case 'agent.tool_refused':
+      return yellow('✗ refused ', oneLine(`${data.name}: ${data.detail}`, DETAIL_CHARS));
+    case 'agent.tool_failed':
+      return yellow(`! ${data.tool} failed (${data.code}): `, oneLine(data.detail, DETAIL_CHARS));
+    case 'agent.model_failed':
+      return yellow(`! the model call failed (${data.code}): `, oneLine(data.detail, DETAIL_CHARS));
+    case 'agent.verification_failed':
+      return yellow(`! that draft failed a check (${data.codes.join(', ')}), so the agent is correcting it`);
+    case 'agent.dead_letter_resolved':
+      return dim(`${oneLine(data.actor)} resolved the dead letter: ${data.action}`);
+    case 'openclaw.action_proposed':
+      return [dim('? proposes '), callView(data.tool, data.args)];
+    case 'openclaw.action_approved':
+      return green(`✓ ${data.tool} approved by ${oneLine(data.actor)}`);
+    case 'openclaw.action_rejected':
+      return red(`✗ ${data.tool} rejected by ${oneLine(data.actor)}`, data.reason && `: ${oneLine(data.reason)}`);
+    case 'openclaw.action_withdrawn':
+      return dim(`${data.tool} withdrawn`);
+    case 'agent.replied':
+      return unverifiedView(data);
+    case 'agent.turn.completed':
+      return turnEndView({ state: data.outcome, failure: data.failure });
+    case 'agent.session.resumed':
+      return dim(`${oneLine(data.actor)} resumed the session`);
+    case 'agent.session.closed':
+      return dim(data.reason === 'idle_timeout' ? 'The session timed out; a message opens a linked one.' : 'Closed.');
+    default:
+      return null;
+  }
+}
