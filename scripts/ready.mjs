@@ -31,7 +31,9 @@ function run(message, command) {
   }
 }
 
-if (modifiedAt('node_modules/.package-lock.json') < modifiedAt('package-lock.json')) {
+// As `prepare` this runs inside an install, and before each `npx bridle`, which must leave a current build alone.
+const mayInstall = !process.argv.includes('--no-install');
+if (mayInstall && modifiedAt('node_modules/.package-lock.json') < modifiedAt('package-lock.json')) {
   run('Installing dependencies…', 'npm ci --include=dev --ignore-scripts --no-audit --no-fund --loglevel=error');
 }
 if (modifiedAt('dist/workflow-bundle.js') < newestSource('.')) run('Building…', 'node scripts/build.mjs');
