@@ -33,7 +33,7 @@ export const paragraphs = (...parts: Text[]) => joined('\n\n', parts);
 
 /** Text that cannot start a line of its own, and so cannot pose as another field or row. */
 export function oneLine(text: string, maxLength = Number.POSITIVE_INFINITY): string {
-  return clip(text.replace(/[\t\n\r ]+/g, ' ').trim(), maxLength);
+  return clip(text.replace(/\s+/g, ' ').trim(), maxLength);
 }
 
 /** Controls and invisible formatting, except line feeds, tabs, and the joiners that emoji and some scripts need. */

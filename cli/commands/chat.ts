@@ -1,3 +1,4 @@
+import { ApiError } from '../../client/index.ts';
 import { type Conversation, openConversation } from '../chat/conversation.ts';
 import { openKeyboard } from '../chat/keyboard.ts';
 import { explain } from '../connection.ts';
@@ -22,6 +23,8 @@ export async function chat(remote: Remote, { session: id, ...identity }: Session
     throw new CliError('session_closed', `Session ${session.id} is closed; leave out --session to start another.`);
   }
   const complain = (error: unknown) => reportFailure(output, explain(connection, error));
+  const forgive = (error: unknown) =>
+    error instanceof ApiError || error instanceof CliError ? complain(error) : Promise.reject(error);
   const sayHowToResume = () => output.progress(['To go on: ', command(`chat --session ${conversation.sessionId()}`)]);
 
   const keyboard = openKeyboard(output.json, () => {
@@ -42,7 +45,7 @@ export async function chat(remote: Remote, { session: id, ...identity }: Session
       if (line === null || /^\s*\/(exit|quit)\s*$/.test(line ?? '')) break;
       if (line === undefined) await conversation.showNext();
       // A person can try again. A script must not go on as if its line had been taken.
-      else if (keyboard.interactive) await obey(remote, conversation, line).catch(complain);
+      else if (keyboard.interactive) await obey(remote, conversation, line).catch(forgive);
       else await obey(remote, conversation, line);
     }
   } finally {

@@ -2,7 +2,7 @@ import type { Evidence, Reply, TurnView } from '../../client/index.ts';
 import { bold, dim, indented, lines, oneLine, paragraphs, red, type Text, yellow } from '../text.ts';
 import { columns } from './layout.ts';
 
-const BRIEF_CHARS = 100;
+const BRIEF_CHARS = 60;
 
 export const callView = (tool: string, args: unknown): Text => [tool, ' ', dim(oneLine(JSON.stringify(args), 200))];
 

@@ -6,7 +6,7 @@ import { callView, turnEndView, unverifiedView } from './reply.ts';
 
 export const PROMPT = bold(cyan('> '));
 
-const RESULT_CHARS = 80;
+const RESULT_CHARS = 70;
 const DETAIL_CHARS = 300;
 
 /** Prints a session as it happens. `isOnScreen` says that a message need not be printed, as it was typed here. */

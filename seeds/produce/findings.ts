@@ -30,7 +30,8 @@ export function findingsOf({ complaint, line, delivery, lot }: CaseFile): Findin
   const peak = Math.max(...readings.map(({ celsius }) => celsius));
   const missing = casesBilled - casesDelivered;
 
-  const transit = warm > 0 ? `was over that limit for ${warm} of ${readings.length} readings` : 'stayed within that';
+  const transit =
+    warm > 0 ? `was over that limit for ${warm} of ${readings.length} readings` : 'stayed within that limit';
   const report = [
     `${customer} reported ${cases} cases of ${product} on ${orderId}: "${description}" [${complaint.label}].`,
     `We billed ${casesBilled} cases and delivered ${casesDelivered}, to be kept at ${maxCelsius} °C or below [${line.label}].`,
