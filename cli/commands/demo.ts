@@ -29,6 +29,7 @@ export async function demo(output: Output, { serve, port }: { serve?: true; port
   const options = serve ? { home: usualHome(), port } : throwawayOptions(port);
 
   return withStage(host, output, models, options, async (stage) => {
+    host.signal.throwIfAborted();
     const title = bold('Bridle demo: a complaint at Fernhollow Produce, an invented distributor');
     output.narrate(['\n', lines(title, models ? `The model is ${nameOf(models)}.` : SCRIPTED), '\n\n']);
     if (serve) return published(stage.harness, () => showAndServe(stage, models, host));
