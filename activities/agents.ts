@@ -1,18 +1,28 @@
+import { LRUCache } from 'lru-cache';
 import type { z } from 'zod';
 import { BridleError } from '../core/errors.ts';
+import type { Profile } from '../core/identity.ts';
 import type { JsonObject } from '../core/json.ts';
-import { aliasOf, buildManifest, type Manifest, type ModelTier } from '../core/manifest.ts';
-import { isBuiltIn } from '../core/rules/built-ins.ts';
-import type { Tool, ToolListing, ToolSource } from '../core/tool.ts';
+import { type AgentDescription, aliasOf, buildManifest, type Manifest, type ModelTier } from '../core/manifest.ts';
+import type { Tool, ToolContext, ToolListing, ToolSource, ToolSpec } from '../core/tool.ts';
 import type { ConfiguredModel } from '../models/options.ts';
 
-export interface AgentSettings {
-  instructions: string;
+/** Anything but `true` blocks the text, and so does throwing. A string gives the reason. */
+export type Guardrail = (
+  text: string,
+  context: Omit<ToolContext, 'idempotencyKey'>,
+) => boolean | string | Promise<boolean | string>;
+
+/** An agent as configured for one tenant, audience and role. */
+export interface AgentSettings extends Pick<AgentDescription, 'instructions' | 'budgets' | 'audience' | 'egress'> {
   tools: Tool[];
   sources: ToolSource[];
+  /** The tool as this profile has it, or null if it does not. */
+  adapt(spec: ToolSpec): ToolSpec | null;
   models: Record<ModelTier, ConfiguredModel>;
   output: { schema: z.ZodType; jsonSchema: JsonObject } | null;
-  maxModelCallsPerTurn: number;
+  guardrails: { input: Guardrail[]; output: Guardrail[] };
+  dataPlanes: string[];
 }
 
 export interface Catalog {
@@ -23,27 +33,32 @@ export interface Catalog {
 }
 
 /** The code behind an agent's manifest, as this process has it. */
-export interface Agent extends Pick<AgentSettings, 'models' | 'output'> {
+export interface Agent extends Pick<AgentSettings, 'models' | 'output' | 'guardrails' | 'dataPlanes'> {
   catalog(): Promise<Catalog>;
 }
 
-export type Agents = (name: string) => Agent;
+/** Throws an `invalid_request` if the configuration has no such agent for that audience. */
+export type Agents = (profile: Profile) => Agent;
 
-export function createAgents(settings: ReadonlyMap<string, AgentSettings>): Agents {
-  const agents = new Map([...settings].map(([name, each]) => [name, createAgent(each)]));
-  return (name) => {
-    const agent = agents.get(name);
-    if (agent) return agent;
-    const known = [...agents.keys()].join(', ');
-    throw new BridleError('invalid_request', `agent: the config has no agent named "${name}". It has: ${known}`);
+export function createAgents(settingsFor: (profile: Profile) => AgentSettings | string): Agents {
+  const agents = new LRUCache<string, Agent>({ max: 1000 });
+  return (profile) => {
+    const key = JSON.stringify([profile.tenant, profile.agent, profile.audience, profile.workRole]);
+    let agent = agents.get(key);
+    if (!agent) {
+      const settings = settingsFor(profile);
+      if (typeof settings === 'string') throw new BridleError('invalid_request', settings);
+      agent = createAgent(settings);
+      agents.set(key, agent);
+    }
+    return agent;
   };
 }
 
 function createAgent(settings: AgentSettings): Agent {
   let latest: { listings: ToolListing[]; catalog: Catalog } | undefined;
   return {
-    models: settings.models,
-    output: settings.output,
+    ...settings,
     async catalog() {
       const listings = await Promise.all(settings.sources.map((source) => source.list()));
       if (!latest || latest.listings.some((listing, index) => listing !== listings[index])) {
@@ -62,10 +77,9 @@ export function distinctTools(candidates: Tool[]): Pick<Catalog, 'tools' | 'prob
   for (const tool of candidates) {
     const { name } = tool.spec;
     const alias = aliasOf(tool.spec);
-    if (isBuiltIn(name)) problems.push(`"${name}" is the name of a built-in tool`);
-    else if (tools.has(name) || aliases.has(alias))
+    if (tools.has(name) || aliases.has(alias)) {
       problems.push(`two tools are named "${tools.has(name) ? name : alias}"`);
-    else {
+    } else {
       tools.set(name, tool);
       aliases.add(alias);
     }
@@ -74,15 +88,22 @@ export function distinctTools(candidates: Tool[]): Pick<Catalog, 'tools' | 'prob
 }
 
 function buildCatalog(settings: AgentSettings, listings: ToolListing[]): Catalog {
-  const { instructions, models, output, maxModelCallsPerTurn } = settings;
-  const { tools, problems } = distinctTools([...settings.tools, ...listings.flatMap((listing) => listing.tools)]);
+  const { instructions, models, output, budgets, audience, egress, guardrails } = settings;
+  const adapted = [...settings.tools, ...listings.flatMap((listing) => listing.tools)].flatMap((tool) => {
+    const spec = settings.adapt(tool.spec);
+    return spec ? { ...tool, spec } : [];
+  });
+  const { tools, problems } = distinctTools(adapted);
   const policyOf = ({ lane, timeoutMs, retry, privacy }: ConfiguredModel) => ({ lane, timeoutMs, retry, privacy });
   const manifest = buildManifest({
     instructions,
     tools: [...tools.values()].map(({ spec }) => spec),
     models: { fetch: policyOf(models.fetch), reason: policyOf(models.reason) },
     outputSchema: output?.jsonSchema ?? null,
-    maxModelCallsPerTurn,
+    budgets,
+    audience,
+    egress,
+    guardsInput: guardrails.input.length > 0,
   });
   return { manifest, tools, problems: [...listings.flatMap((listing) => listing.problems), ...problems] };
 }

@@ -17,3 +17,14 @@ export async function checkArguments(tool: Tool, input: JsonObject): Promise<Non
     return { problem: clip(messageOf(error), LIMITS.errorDetailChars) };
   }
 }
+
+/** The tool's own copy of a call's arguments. */
+export async function argumentsToRun(
+  tool: Tool,
+  { args, raw }: { args: JsonObject; raw?: JsonObject },
+): Promise<unknown> {
+  if (!raw) return structuredClone(args);
+  const parsed = await tool.parse(structuredClone(raw));
+  if (!parsed.ok) throw new Error(parsed.problem);
+  return parsed.value;
+}

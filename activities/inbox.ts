@@ -19,7 +19,7 @@ export function readInbox(step: Step, notices: unknown[]): Promise<StepOutcome> 
 function isGenuine(session: Session, notice: unknown): boolean {
   const { seq, type, signature }: Partial<Notice> = notice ?? {};
   if (typeof seq !== 'number' || typeof type !== 'string' || seq > session.seq) return false;
-  if (!type.startsWith('openclaw.')) return true;
+  if (!/^openclaw\.action_(approved|rejected)$/.test(type)) return true;
   return [...session.proposals.values()].some(({ decision }) => signature && decision?.signature === signature);
 }
 

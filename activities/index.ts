@@ -3,6 +3,7 @@ import { BridleError } from '../core/errors.ts';
 import { errorFields } from '../core/logger.ts';
 import { HEARTBEAT_TIMEOUT_MS, type StepActivities, type StepInput, type StepOutcome } from '../core/step.ts';
 import { LATEST } from '../store/journal.ts';
+import { assess, expire } from './assess.ts';
 import { closeIdle, readInbox } from './inbox.ts';
 import { learn, prime } from './memory.ts';
 import { callModel } from './model.ts';
@@ -31,6 +32,8 @@ export function createActivities(services: Services): StepActivities {
   return {
     prime: (input) => run(input, prime),
     model: (input) => run(input, callModel),
+    assess: (input) => run(input, assess),
+    expire: (input) => run(input, expire),
     tool: (input) => run(input, runTool),
     learn: (input) => run(input, learn),
     idle: (input) => run(input, closeIdle),

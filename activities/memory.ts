@@ -2,7 +2,8 @@ import { nextLabel, turnOf } from '../core/state.ts';
 import type { StepOutcome } from '../core/step.ts';
 import { clip } from '../core/text.ts';
 import { learnedScope, procedureOf } from '../memory/lessons.ts';
-import { noteCited, recall, remember, spaceScope } from '../memory/memories.ts';
+import { noteCited, primedSpace, recall, remember, spaceScope } from '../memory/memories.ts';
+import { contextOf, firstObjection, standingOf } from './context.ts';
 import { finish, type Step, whenDue } from './step.ts';
 
 const PRIMED_MEMORIES = 5;
@@ -13,21 +14,32 @@ export function prime(step: Step): Promise<StepOutcome> {
   const { store, session: ref } = step;
   return whenDue(
     step,
-    (session) => ({ turn: turnOf(session), agent: session.identity.agent, learned: learnedScope(session) }),
-    async ({ turn, agent, learned }) => {
+    (session) => ({ turn: turnOf(session), standing: standingOf(session), learned: learnedScope(session) }),
+    async ({ turn, standing, learned }) => {
+      const agent = step.agents(standing.profile);
       const [{ manifest, problems }, recalled] = await Promise.all([
-        step.agents(agent).catalog(),
-        recall(store.scope(ref.tenant), [spaceScope(), learned], turn.input, PRIMED_MEMORIES),
+        agent.catalog(),
+        recall(
+          store.scope(ref.tenant),
+          [spaceScope(primedSpace(standing.profile.audience)), learned],
+          turn.input,
+          PRIMED_MEMORIES,
+        ),
       ]);
       await store.manifests.save(ref.tenant, manifest);
+      const { input: guardrails } = agent.guardrails;
+      const guarded = guardrails.length > 0 && !turn.outcomeOf;
+      const blocked = guarded
+        ? await firstObjection(guardrails, turn.input, contextOf(step, standing, manifest))
+        : undefined;
       return finish(step, (session) => {
-        const memories = recalled
+        const memories = (blocked === undefined ? recalled : [])
           .map(({ id, text }) => ({ id, text: clip(text, PRIMED_CHARS_EACH) }))
           .filter(({ id, text }) => session.primed.get(id) !== text)
           .map((memory, index) => ({ ...memory, label: nextLabel(session, index) }));
         return {
           type: 'agent.context_primed',
-          data: { turnId: turn.id, manifestId: manifest.id, memories, toolProblems: problems },
+          data: { turnId: turn.id, manifestId: manifest.id, memories, toolProblems: problems, blocked },
         };
       });
     },

@@ -4,15 +4,16 @@ import { LIMITS } from '../core/limits.ts';
 import { ModelError, type ModelReply, type ModelRequest } from '../core/model.ts';
 import { draftOf, tierOf } from '../core/plan.ts';
 import { readCall } from '../core/rules/arguments.ts';
-import { manifestOf, must, turnOf } from '../core/state.ts';
+import { manifestOf, must, profileOf, turnOf } from '../core/state.ts';
 import type { StepOutcome } from '../core/step.ts';
 import { clip, messageOf } from '../core/text.ts';
 import { textOf } from '../core/transcript.ts';
 import type { Agent } from './agents.ts';
 import { checkArguments } from './arguments.ts';
+import { contextOf, firstObjection, standingOf } from './context.ts';
 import { deadlineFor, finish, RetryLater, type Step, whenDue } from './step.ts';
 
-type Checks = Pick<EventData<'agent.model_responded'>, 'checks' | 'output'>;
+type Checks = Pick<EventData<'agent.model_responded'>, 'checks' | 'output' | 'blocked'>;
 
 /** ACT: one attempt at one model call. The rules then gate its calls, or verify its reply. */
 export function callModel(step: Step): Promise<StepOutcome> {
@@ -23,10 +24,10 @@ export function callModel(step: Step): Promise<StepOutcome> {
       const { system, offered, promptVersion } = manifestOf(session);
       const request: ModelRequest = { system, tools: offered, messages: [...session.messages] };
       const draftId = must(draftOf(session), 'draft').id;
-      return { request, draftId, agent: session.identity.agent, turnId: turn.id, tier: tierOf(turn), promptVersion };
+      return { request, draftId, profile: profileOf(session), turnId: turn.id, tier: tierOf(turn), promptVersion };
     },
-    async ({ request, draftId, agent: agentName, ...about }) => {
-      const agent = step.agents(agentName);
+    async ({ request, draftId, profile, ...about }) => {
+      const agent = step.agents(profile);
       const { model, timeoutMs } = agent.models[about.tier];
       const draft = step.store.deltas.open(step.session, draftId);
       const deadline = deadlineFor(step, timeoutMs, { abandonable: true });
@@ -64,7 +65,10 @@ function asModelError(error: unknown, timedOut: boolean, timeoutMs: number): Mod
 /** Asks the user's schemas about the reply. Their answers are recorded with it, so a replay needs none of that code. */
 async function check(step: Step, agent: Agent, { parts, stop }: ModelReply): Promise<Checks> {
   const calls = parts.filter((part) => part.type === 'call');
-  if (calls.length === 0) return { checks: [], output: await checkOutput(agent, textOf(parts)) };
+  if (calls.length === 0) {
+    const text = textOf(parts);
+    return { checks: [], output: await checkOutput(agent, text), blocked: await guardOutput(step, agent, text) };
+  }
   const { tools } = await agent.catalog();
   const reads = await step.store.journal.withSession(step.session, step.seq, (session) =>
     calls.map((part, index) => readCall(session, part, index, stop)),
@@ -74,6 +78,14 @@ async function check(step: Step, agent: Agent, { parts, stop }: ModelReply): Pro
     return tool ? checkArguments(tool, read.input) : null;
   });
   return { checks: await Promise.all(checks) };
+}
+
+async function guardOutput(step: Step, { guardrails }: Agent, text: string): Promise<string | undefined> {
+  if (guardrails.output.length === 0) return undefined;
+  const context = await step.store.journal.withSession(step.session, step.seq, (session) =>
+    contextOf(step, standingOf(session), manifestOf(session)),
+  );
+  return firstObjection(guardrails.output, text, context);
 }
 
 async function checkOutput({ output }: Agent, text: string): Promise<Checks['output']> {

@@ -9,10 +9,24 @@ import { problem } from '../core/resources.ts';
 import type { ApiServices, App } from './context.ts';
 import { problemHandler } from './problems.ts';
 import { auditRoutes } from './routes/audit.ts';
+import { deadLetterRoutes } from './routes/dead-letters.ts';
+import { governanceRoutes } from './routes/governance.ts';
+import { handoverRoutes } from './routes/handover.ts';
 import { memoryRoutes } from './routes/memories.ts';
-import { reviewRoutes } from './routes/reviews.ts';
+import { proposalRoutes } from './routes/proposals.ts';
 import { serviceRoutes } from './routes/service.ts';
 import { sessionRoutes } from './routes/sessions.ts';
+
+const ROUTES = [
+  sessionRoutes,
+  auditRoutes,
+  proposalRoutes,
+  deadLetterRoutes,
+  handoverRoutes,
+  governanceRoutes,
+  memoryRoutes,
+  serviceRoutes,
+];
 
 export async function buildApp(services: ApiServices): Promise<App> {
   const onProblem = problemHandler(services.logger);
@@ -41,7 +55,7 @@ export async function buildApp(services: ApiServices): Promise<App> {
     transform: jsonSchemaTransform,
   });
 
-  for (const routes of [sessionRoutes, auditRoutes, reviewRoutes, memoryRoutes, serviceRoutes]) routes(app, services);
+  for (const routes of ROUTES) routes(app, services);
   return app;
 }
 

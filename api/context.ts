@@ -38,6 +38,8 @@ export interface ApiServices extends Services {
   /** The agent of a session that names none, if the config makes that clear. */
   defaultAgent: string | undefined;
   agentNames: string[];
+  /** Whether any agent has, or once its servers answer may have, this tool. */
+  knowsTool(name: string): Promise<boolean>;
   idleTimeoutMs: number;
   requestsPerSecond: number;
   temporalUi: string | null;

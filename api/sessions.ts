@@ -6,7 +6,7 @@ import { type Draft, type EventData, FROM_API } from '../core/events.ts';
 import type { SessionRef } from '../core/identity.ts';
 import { statusOf } from '../core/plan.ts';
 import type { Control, NewSession } from '../core/requests.ts';
-import { must } from '../core/state.ts';
+import { must, turnIdOf } from '../core/state.ts';
 import { changesTo } from '../store/changes.ts';
 import { LATEST } from '../store/journal.ts';
 import { sessionWithRequestKey } from '../store/listings.ts';
@@ -26,17 +26,22 @@ export async function startSession(services: ApiServices, caller: Caller, asked:
   const { journal } = services.store;
   const agent = asked.agent ?? services.defaultAgent;
   if (!agent) throw new BridleError('invalid_request', `agent: name one of ${services.agentNames.join(', ')}`);
-  services.agents(agent);
+  const { audience = 'operator' } = asked;
+  if (audience === 'customer' && !asked.subject)
+    throw new BridleError('invalid_request', 'subject: a customer session needs one');
+  const workRole = actor.workRole ?? actor.role;
+  const { dataPlanes } = services.agents({ tenant: actor.tenant, agent, audience, workRole });
   const { parentSessionId = null } = asked;
   if (parentSessionId) await journal.withSession({ tenant: actor.tenant, id: parentSessionId }, 0, () => {});
 
   const identity: Identity = {
     actor: actor.id,
     agent,
-    audience: 'operator',
-    routeId: 'api',
+    audience,
+    workRole,
+    routeId: `api/${audience}`,
     entryChannel: asked.entryChannel ?? 'web',
-    dataPlanes: ['public', 'tenant'],
+    dataPlanes,
     parentSessionId,
     previousSessionId: null,
     subject: asked.subject ?? null,
@@ -44,7 +49,9 @@ export async function startSession(services: ApiServices, caller: Caller, asked:
     correlationId: asked.correlationId ?? null,
     request,
   };
-  const { session, created } = await open(services, actor.tenant, identity, request?.key, asked.input);
+  const { session, created } = await openSession(services, actor.tenant, identity, request?.key, (ref) =>
+    asked.input === undefined ? [] : [message(ref, 1, actor.id, asked.input)],
+  );
   return journal.withSession(session, 0, (state) => {
     if (!created) earlierFact(state, caller);
     return { session, turnId: asked.input === undefined ? undefined : state.turns.keys().next().value };
@@ -52,17 +59,16 @@ export async function startSession(services: ApiServices, caller: Caller, asked:
 }
 
 /** Opens a session, or finds the one that `uniqueKey` has opened already. */
-async function open(
+export async function openSession(
   { store, idleTimeoutMs }: ApiServices,
   tenant: string,
   identity: Identity,
   uniqueKey: string | undefined,
-  input?: string,
+  firstFacts: (session: SessionRef) => Draft[] = () => [],
 ): Promise<{ session: SessionRef; created: boolean }> {
   const session = { tenant, id: ulid() };
   const requested = { ...identity, idleTimeoutMs, nonce: randomBytes(16).toString('base64url') };
-  const messages = input === undefined ? [] : [message(session, 1, identity.actor, input)];
-  if (await store.journal.create(session, requested, messages, uniqueKey)) return { session, created: true };
+  if (await store.journal.create(session, requested, firstFacts(session), uniqueKey)) return { session, created: true };
   const id = await sessionWithRequestKey(store.scope(tenant), must(uniqueKey, 'request key'));
   return { session: { tenant, id: must(id, 'session') }, created: false };
 }
@@ -70,7 +76,7 @@ async function open(
 function message(session: SessionRef, number: number, actor: string, text: string, request?: Caller['request']) {
   return {
     type: 'agent.message_received',
-    data: { turnId: `turn_${session.id}_${number}`, actor, text, request },
+    data: { turnId: turnIdOf(session, number), actor, text, request },
   } as const;
 }
 
@@ -92,7 +98,7 @@ export async function sendMessage(
     });
     if (typeof result === 'string') return { session, turnId: result };
     const identity = { ...result, previousSessionId: session.id, request: undefined };
-    ({ session } = await open(services, session.tenant, identity, `after:${session.id}`));
+    ({ session } = await openSession(services, session.tenant, identity, `after:${session.id}`));
   }
 }
 

@@ -1,12 +1,15 @@
 import type { SessionEvent } from '../core/events.ts';
 import type { Actor } from '../core/identity.ts';
 import type {
+  Confirmation,
   Control,
   DeadLetterQuery,
   Decision,
+  EscalationQuery,
   NewMemories,
   NewMessage,
   NewSession,
+  NewSwitch,
   PositionQuery,
   ProposalQuery,
   Recall,
@@ -16,8 +19,12 @@ import type {
 import type {
   ConversationItem,
   DeadLetter,
+  Escalation,
+  KillSwitch,
   Page,
+  PolicyVersion,
   Proposal,
+  ProposalDetail,
   RecalledMemory,
   Replay,
   SessionSummary,
@@ -33,10 +40,13 @@ export type {
   ConversationItem,
   DeadLetter,
   DraftFrame,
+  Escalation,
   Evidence,
+  KillSwitch,
   Page,
   Problem,
   Proposal,
+  ProposalDetail,
   Replay,
   Reply,
   SessionSummary,
@@ -73,12 +83,21 @@ export function createClient(options: ClientOptions) {
       suspend: control('suspend'),
       resume: control('resume'),
       close: control('close'),
+      takeOver: (id: string, request?: RequestOptions) =>
+        http.post<Escalation>(`${session(id)}/take-over`, {}, request),
+      reply: (id: string, body: { text: string }, request?: RequestOptions) =>
+        http.post<Escalation>(`${session(id)}/replies`, body, request),
+      handBack: (id: string, body: { note?: string } = {}, request?: RequestOptions) =>
+        http.post<Escalation>(`${session(id)}/hand-back`, body, request),
       replay: (id: string, mode: Replay['mode'] = 'full_replay') =>
         http.post<Replay>(`${session(id)}/replays`, { mode }),
     },
     proposals: {
       list: (query?: ProposalQuery) => http.get<Page<Proposal>>('/v1/proposals', query),
-      get: (id: string) => http.get<Proposal>(proposal(id)),
+      get: (id: string) => http.get<ProposalDetail>(proposal(id)),
+      confirm: (id: string, body: Confirmation, request?: RequestOptions) =>
+        http.post<Proposal>(`${proposal(id)}/confirmation`, body, request),
+      undo: (id: string, body: { reason?: string } = {}) => http.post<SessionView>(`${proposal(id)}/undo`, body),
       decide: (id: string, body: Decision, request?: RequestOptions) =>
         http.post<Proposal>(`${proposal(id)}/decision`, body, request),
     },
@@ -88,6 +107,12 @@ export function createClient(options: ClientOptions) {
       resolve: (id: string, body: Resolution, request?: RequestOptions) =>
         http.post<DeadLetter>(`${deadLetter(id)}/resolution`, body, request),
     },
+    escalations: { list: (query?: EscalationQuery) => http.get<Page<Escalation>>('/v1/escalations', query) },
+    switches: {
+      list: () => http.get<Page<KillSwitch>>('/v1/switches'),
+      set: (body: NewSwitch) => http.post<KillSwitch>('/v1/switches', body),
+    },
+    policies: { list: () => http.get<Page<PolicyVersion>>('/v1/policies') },
     memories: {
       write: (body: NewMemories) => http.post<{ ids: string[] }>('/v1/memories', body),
       recall: (body: Recall) => http.post<Page<RecalledMemory>>('/v1/memories/recall', body),

@@ -8,19 +8,30 @@ export interface PolicyInput {
   subject: Json;
   metadata: Json;
   actor: string;
+  audience: string;
+  results: Json;
+  totals?: Json;
 }
 
 const environment = new Environment()
   .registerVariable('args', 'map')
   .registerVariable('subject', 'dyn')
   .registerVariable('metadata', 'map')
-  .registerVariable('actor', 'string');
+  .registerVariable('actor', 'string')
+  .registerVariable('audience', 'string')
+  .registerVariable('results', 'map');
 
-const programs = new LRUCache<string, ParseResult>({ max: 1000, memoMethod: (source) => environment.parse(source) });
+/** Running totals are reserved only when a rule approves, so only such a rule sees them. */
+const approvalEnvironment = environment.clone().registerVariable('totals', 'map');
+
+const programs = new LRUCache<string, ParseResult>({
+  max: 1000,
+  memoMethod: (source) => approvalEnvironment.parse(source),
+});
 
 /** Why `source` is not a usable rule, or null if it is. */
-export function checkRule(source: string): string | null {
-  const { valid, type, error } = environment.check(source);
+export function checkRule(source: string, kind: 'policy' | 'approval'): string | null {
+  const { valid, type, error } = (kind === 'policy' ? environment : approvalEnvironment).check(source);
   if (!valid) return messageOf(error).split('\n')[0] ?? 'is not valid CEL';
   return type === 'bool' || type === 'dyn' ? null : `gives ${type}, not true or false`;
 }

@@ -57,10 +57,13 @@ export function decisionStatement(
 /** What an event's signature covers: a decision, or the head of the chain. Null if the event is not signed. */
 export function statementToSign(session: SessionRef, event: SessionEvent): string | null {
   switch (event.type) {
+    case 'openclaw.action_endorsed':
     case 'openclaw.action_approved':
       return decisionStatement(session, { ...event.data, verdict: 'approve' });
     case 'openclaw.action_rejected':
       return decisionStatement(session, { ...event.data, verdict: 'reject' });
+    case 'openclaw.action_confirmed':
+    case 'openclaw.undo_requested':
     case 'agent.session.checkpoint':
     case 'agent.session.closed':
       return canonical(['head', session.tenant, session.id, event.seq, event.hash]);

@@ -1,7 +1,8 @@
 import { z } from 'zod';
-import { audience, entryChannel, subject } from './identity.ts';
+import { entryChannel, role, subject, tenantAudience } from './identity.ts';
 import { json, jsonObject } from './json.ts';
 import { modelErrorCode, sampling, stopReason, tokenUsage } from './model.ts';
+import { statedFact, totals } from './policy.ts';
 import { part } from './transcript.ts';
 
 export const EVENT_SCHEMA_VERSION = 1;
@@ -55,15 +56,51 @@ export const refusalCode = z.enum([
   'missing_binding',
   'unknown_evidence',
   'sequence_violation',
+  'policy_denied',
+  'recipient_not_allowed',
+  'insufficient_evidence',
+  'tool_disabled',
+  'no_structured_output',
+  'unsupported_claim',
+  'budget_exhausted',
+  'breaker_open',
+  'shadow_mode',
 ]);
 export type RefusalCode = z.infer<typeof refusalCode>;
 
 export const deadLetterReason = z.enum(['retries_exhausted', 'outcome_unknown', 'permanent_failure']);
 export type DeadLetterReason = z.infer<typeof deadLetterReason>;
 
-export const turnOutcome = z.enum(['replied', 'stopped', 'failed']);
-export const turnFailure = z.enum(['step_limit', 'repeated_refusals', 'model_skipped']);
-export const holdReason = z.enum(['no_rule', 'rule_not_met', 'rule_error', 'repeat']);
+export const turnOutcome = z.enum(['replied', 'stopped', 'failed', 'handed_over']);
+export const turnFailure = z.enum(['step_limit', 'repeated_refusals', 'model_skipped', 'guardrail']);
+export const holdReason = z.enum([
+  'no_rule',
+  'rule_not_met',
+  'rule_error',
+  'repeat',
+  'confirmation',
+  'auto_approval_off',
+  'dry_run_failed',
+  'evidence_conflict',
+  'ungrounded',
+]);
+/** Who rejected a proposal, or which bound it broke. */
+export const rejectionCode = z.enum([
+  'reviewer',
+  'subject',
+  'policy_denied',
+  'recipient_not_allowed',
+  'insufficient_evidence',
+  'tool_disabled',
+]);
+export const escalationReason = z.enum(['agent', 'sequence_violations', 'evidence_conflict', 'taken_over']);
+export const grounding = z.enum(['cited', 'session_context', 'not_needed']);
+export const dryRun = z.object({ ok: z.boolean(), text });
+const reading = z.object({ label: z.string(), value: statedFact.shape.value });
+
+/** A reviewer's standing at the time, which the routing rules judge. A rule that decides has none. */
+const decider = { ...proposal, ...by, role: role.optional(), expertise: z.array(z.string()).optional() };
+const decided = { digest: z.string(), reason: text.optional(), ...keyed };
 export const closeReason = z.enum(['requested', 'idle_timeout']);
 export const resolution = z.enum(['retry', 'skip', 'supply']);
 
@@ -72,7 +109,8 @@ export const EVENTS = {
     {
       ...by,
       agent: z.string(),
-      audience,
+      audience: tenantAudience,
+      workRole: z.string(),
       routeId: z.string(),
       entryChannel,
       dataPlanes: z.array(z.string()),
@@ -98,10 +136,17 @@ export const EVENTS = {
   'agent.session.closed': event({ reason: closeReason }),
 
   'agent.message_received': event({ ...turn, ...by }, { text, ...keyed }),
+  /** A call that went on in the background has ended, which queues a turn. */
+  'agent.outcome_received': event({ ...turn, callId: id }),
   'agent.turn.started': event({ ...turn, label: z.string() }),
   'agent.context_primed': event(
     { ...turn, manifestId: id },
-    { memories: z.array(z.object({ id, label: z.string(), text })), toolProblems: z.array(text) },
+    {
+      memories: z.array(z.object({ id, label: z.string(), text })),
+      toolProblems: z.array(text),
+      /** Why an input guardrail refused the message. */
+      blocked: text.optional(),
+    },
   ),
   'agent.model_responded': event(
     {
@@ -117,6 +162,8 @@ export const EVENTS = {
       checks: z.array(argumentCheck),
       /** What the agent's `output` schema said of a final reply. */
       output: z.union([z.object({ value: json }), z.object({ problem: text })]).optional(),
+      /** Why an output guardrail refused a final reply. */
+      blocked: text.optional(),
     },
   ),
   'agent.model_failed': event(
@@ -127,23 +174,39 @@ export const EVENTS = {
   'agent.model_dead_lettered': event({ deadLetterId: id, reason: deadLetterReason }, { detail: text }),
   'agent.verification_failed': event({ ...turn, codes: z.array(z.string()) }, { correction: text }),
   'agent.replied': event(
-    { ...turn, verified: z.boolean(), evidence: z.array(z.string()) },
+    { ...turn, verified: z.boolean(), grounding, evidence: z.array(z.string()) },
     { text, claims: z.array(claim), problems: z.array(text), output: json.optional() },
   ),
+  'agent.fallback_sent': event({ ...turn, kind: z.enum(['failed', 'handedOver']) }, { text }),
+  /** Only a conflict between results has an id, and must be resolved. The other kind fails VERIFY. */
+  'agent.evidence_conflict_detected': event(
+    { between: z.enum(['results', 'reply_and_evidence']), conflictId: id.optional(), callId: id.optional() },
+    { entity: text.optional(), attribute: text.optional(), readings: z.array(reading) },
+  ),
+  'agent.evidence_conflict_resolved': event({ conflictId: id, chosen: z.string() }, { inferenceNotes: text }),
   'agent.memory_learned': event({ ...turn, written: z.array(id), used: z.array(id) }),
   'agent.turn.completed': event({ ...turn, outcome: turnOutcome, failure: turnFailure.optional() }),
 
-  'agent.tool_refused': event({ callId: id, code: refusalCode }, { name: text, detail: text }),
-  'agent.tool_called': event({ ...call, label: z.string() }, toolArgs),
+  'agent.escalated': event({ escalationId: id, reason: escalationReason }, { detail: text }),
+  'agent.taken_over': event({ escalationId: id, ...by }, keyed),
+  'agent.person_replied': event({ escalationId: id, ...by }, { text, ...keyed }),
+  'agent.handed_back': event({ escalationId: id, ...by }, { note: text.optional(), ...keyed }),
+
+  'agent.sequence_violation_repeated': event({ count: z.int() }),
+  'agent.tool_refused': event(
+    { callId: id, code: refusalCode, predecessor: z.string().optional() },
+    { name: text, detail: text },
+  ),
+  'agent.tool_called': event({ ...call, label: z.string(), builtIn: z.literal(true).optional() }, toolArgs),
   /** The intent. Only the attempt that commits it may run a tool that is not idempotent. */
-  'agent.effect_started': event(call),
+  'agent.effect_started': event(call, { snapshot: json.optional() }),
   'agent.tool_failed': event(
     { ...call, code: z.enum(['transport', 'timeout', 'interrupted']), outcomeUnknown: z.boolean() },
     { detail: text },
   ),
   'agent.tool_returned': event(
     { ...call, ok: z.boolean(), source: z.enum(['tool', 'reconcile', 'harness', 'person']), durationMs: z.int() },
-    { text },
+    { text, facts: z.array(statedFact).optional() },
   ),
   /** An attempt finished after its call had been settled some other way. */
   'agent.tool_returned_late': event({ ...call, ok: z.boolean() }, { text }),
@@ -154,17 +217,50 @@ export const EVENTS = {
     { result: text.optional(), reason: text.optional(), ...keyed },
   ),
 
-  'openclaw.action_proposed': event(
-    { ...proposal, callId: id, label: z.string(), evidence: z.array(z.string()) },
-    { ...toolArgs, rationale: text, digest: z.string() },
+  'openclaw.action_requested': event(
+    { ...call, label: z.string(), evidence: z.array(z.string()) },
+    { ...toolArgs, rationale: text },
   ),
-  'openclaw.action_held': event({ ...proposal, reason: holdReason }, { detail: text }),
-  'openclaw.action_revised': event({ ...proposal, ...by }, { ...toolArgs, digest: z.string() }),
-  'openclaw.action_approved': event({ ...proposal, ...by }, { digest: z.string(), reason: text.optional(), ...keyed }),
-  'openclaw.action_rejected': event({ ...proposal, ...by }, { digest: z.string(), reason: text.optional(), ...keyed }),
+  /** What the mediator needs from outside the session. */
+  'openclaw.action_assessed': event(
+    { ...call, disabled: z.boolean(), autoApproveOff: z.boolean(), repeatOf: id.nullable() },
+    { totals, dryRun: dryRun.optional() },
+  ),
+  'openclaw.action_proposed': event(
+    {
+      ...proposal,
+      callId: id,
+      evidence: z.array(z.string()),
+      predecessors: z.array(z.string()),
+      policyVersion: z.string(),
+      expiresAt: z.string().nullable(),
+    },
+    { args: jsonObject, rationale: text, digest: z.string() },
+  ),
+  'openclaw.action_held': event({ ...proposal, reason: holdReason, background: z.boolean() }, { detail: text }),
+  /** With no reason, a rule would have approved it. */
+  'openclaw.action_shadowed': event({ ...proposal, reason: holdReason.optional() }, { detail: text.optional() }),
+  'openclaw.action_confirmed': event({ ...proposal, ...by }, { digest: z.string(), ...keyed }),
+  'openclaw.action_revised': event(decider, {
+    ...toolArgs,
+    replaces: z.string(),
+    digest: z.string(),
+    dryRun: dryRun.optional(),
+  }),
+  /** An approval that does not yet complete the quorum. */
+  'openclaw.action_endorsed': event(decider, decided),
+  'openclaw.action_approved': event(decider, decided),
+  'openclaw.action_rejected': event({ ...decider, code: rejectionCode }, decided),
+  'openclaw.action_expired': event(proposal),
   'openclaw.action_withdrawn': event(proposal),
   'openclaw.action_executed': event(proposal),
   'openclaw.action_failed': event(proposal),
+  /** Starts a session of its own, as the one that made the proposal `undoneId` may have closed. */
+  'openclaw.undo_requested': event(
+    { undoneId: id, tool: z.string(), manifestId: id, ...by },
+    { ...toolArgs, snapshot: json, result: json, reason: text.optional() },
+  ),
+  'openclaw.action_undone': event({ undoneId: id, tool: z.string(), ok: z.boolean() }),
 };
 
 export type EventType = keyof typeof EVENTS;
@@ -188,8 +284,10 @@ export type SessionEvent<Type extends EventType = EventType> = Draft<Type> & {
 export const FROM_API = 'api';
 export const FROM_RULE = 'rule';
 
-/** The actor of an approval that an `autoApprove` rule gave. */
-export const POLICY_ACTOR = 'policy:auto-approve';
+/** The actor of a decision that a rule made. */
+export const POLICY_ACTOR = 'bridle:policy';
+/** The actor of what a session's subject does directly. */
+export const SUBJECT_ACTOR = 'bridle:subject';
 
 const envelope = {
   seq: z.int(),

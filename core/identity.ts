@@ -9,10 +9,26 @@ export interface Actor {
   tenant: string;
   id: string;
   role: Role;
+  /** Tags that proposals are routed by. */
+  expertise?: string[];
+  /** Selects the tenant's per-role configuration. Without one, `role` does. */
+  workRole?: string;
 }
 
 export const audience = z.enum(['operator', 'customer', 'tier_0_public', 'federal', 'partner', 'a2a']);
 export type Audience = z.infer<typeof audience>;
+
+/** The audiences whose sessions act for a tenant. The others see only public data. */
+export const tenantAudience = audience.extract(['operator', 'customer', 'federal']);
+export type TenantAudience = z.infer<typeof tenantAudience>;
+
+/** All that decides which tools, rules and instructions a session has. */
+export interface Profile {
+  tenant: string;
+  agent: string;
+  audience: TenantAudience;
+  workRole: string;
+}
 
 export const entryChannel = z.enum(['web', 'mobile', 'voice', 'sms', 'email', 'webhook', 'a2a']);
 

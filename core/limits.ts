@@ -13,4 +13,10 @@ export const LIMITS = {
   errorDetailChars: 2_000,
   correctionsPerTurn: 2,
   refusedRoundsInARow: 4,
+  /** Replies of one session that break the sequence, before a person is asked. */
+  sequenceViolations: 3,
+  identicalFailures: 3,
+  identicalResults: 5,
+  toolFailuresInARow: 8,
+  factsPerResult: 1000,
 } as const;

@@ -2,8 +2,10 @@ import { digestOf, sha256 } from './digest.ts';
 import { isJsonObject, type JsonObject } from './json.ts';
 import type { Lane } from './loop.ts';
 import type { OfferedTool } from './model.ts';
+import type { AudiencePolicy, Budgets, EgressPolicy } from './policy.ts';
 import { systemPrompt } from './prompt.ts';
 import { BUILT_IN_TOOLS } from './rules/built-ins.ts';
+import { describeRequirement } from './rules/sequence.ts';
 import { cleanText } from './text.ts';
 import { isPrivileged, type RetryPolicy, type ToolSpec } from './tool.ts';
 
@@ -21,17 +23,22 @@ export interface AgentDescription {
   tools: ToolSpec[];
   models: Record<ModelTier, ModelPolicy>;
   outputSchema: JsonObject | null;
-  maxModelCallsPerTurn: number;
+  budgets: Budgets;
+  audience: AudiencePolicy;
+  egress: EgressPolicy;
+  guardsInput: boolean;
 }
 
 /**
  * An agent's configuration as the rules see it: plain data, stored once under its hash. A session adopts one at the
  * start of each turn, and a replay loads the same one.
  */
-export interface Manifest extends Omit<AgentDescription, 'instructions' | 'tools'> {
+export interface Manifest extends Omit<AgentDescription, 'tools'> {
   id: string;
   /** Changes exactly when `system` or `offered` does. */
   promptVersion: string;
+  /** Changes exactly when `policyOf` does. */
+  policyVersion: string;
   system: string;
   offered: OfferedTool[];
   tools: ManifestTool[];
@@ -42,15 +49,55 @@ export interface ManifestTool extends ToolSpec {
   alias: string;
 }
 
-export function buildManifest({ instructions, tools: specs, ...rest }: AgentDescription): Manifest {
-  const tools = specs.map((spec) => ({ ...spec, alias: aliasOf(spec) }));
-  const system = systemPrompt(cleanText(instructions), tools, rest.outputSchema);
-  const offered = [
-    ...tools.map((tool) => offer(tool, tools)),
-    ...(tools.length > 0 ? BUILT_IN_TOOLS.map((builtIn) => builtIn.offered) : []),
-  ];
-  const content = { ...rest, promptVersion: digestOf({ system, offered }).slice(0, 16), system, offered, tools };
+export function buildManifest(agent: AgentDescription): Manifest {
+  const tools = agent.tools.map((spec) => ({ ...spec, alias: aliasOf(spec) }));
+  const instructions = cleanText(agent.instructions);
+  const system = systemPrompt(instructions, tools, agent);
+  const builtIns = BUILT_IN_TOOLS.filter(
+    ({ offered, suits }) => suits(tools, agent.audience) && !tools.some(({ alias }) => alias === offered.name),
+  );
+  const offered = [...tools.map((tool) => offer(tool, tools)), ...builtIns.map((builtIn) => builtIn.offered)];
+  const promptVersion = digestOf({ system, offered }).slice(0, 16);
+  const policyVersion = digestOf(policyOf(agent)).slice(0, 16);
+  const content = { ...agent, instructions, promptVersion, policyVersion, system, offered, tools };
   return { id: digestOf(content), ...content };
+}
+
+/** The part of a configuration that says what may run, and on whose word. */
+export function policyOf({
+  tools,
+  egress,
+  audience: { sequence },
+}: Pick<AgentDescription, 'tools' | 'egress' | 'audience'>) {
+  const rules = tools.map((tool) => {
+    const {
+      name,
+      tier,
+      requires,
+      bind,
+      policy,
+      autoApprove,
+      autoApproveRepeats,
+      confirm,
+      review,
+      expiresAfterMs,
+      shadow,
+    } = tool;
+    return {
+      name,
+      tier,
+      requires,
+      bind,
+      policy,
+      autoApprove,
+      autoApproveRepeats,
+      confirm,
+      review,
+      expiresAfterMs,
+      shadow,
+    };
+  });
+  return { sequence, egress, tools: rules };
 }
 
 const PORTABLE_NAME = /^[A-Za-z][A-Za-z0-9_-]{0,63}$/;
@@ -64,10 +111,7 @@ export function aliasOf({ name, tier }: Pick<ToolSpec, 'name' | 'tier'>): string
 }
 
 function offer(tool: ManifestTool, all: ManifestTool[]): OfferedTool {
-  const needs = tool.requires.map(({ tool: name, same }) => {
-    const alias = all.find((other) => other.name === name)?.alias ?? name;
-    return `Needs an earlier successful call of ${alias}${same.length > 0 ? ` with the same ${same.join(', ')}` : ''}.`;
-  });
+  const needs = tool.requires.map((requirement) => `Needs ${describeRequirement(requirement, all)}.`);
   const args = withoutProperties(tool.inputSchema, Object.keys(tool.bind));
   return {
     name: tool.alias,

@@ -1,6 +1,6 @@
 import type { Command, Plan, SessionStatus } from './loop.ts';
 import type { ModelTier } from './manifest.ts';
-import { type Call, manifestOf, must, type Session, type Turn, toolOf } from './state.ts';
+import { type Call, manifestOf, proposalOf, type Session, specOf, type Turn } from './state.ts';
 
 const BOOKKEEPING_TIMEOUT_MS = 120_000;
 
@@ -16,17 +16,22 @@ export function awaitsStep(session: Session, stepId: string): boolean {
   return openSteps(session).some(({ id }) => id === stepId);
 }
 
-export function callOfStep({ turn }: Session, stepId: string): Call | undefined {
-  return turn?.round.find((call) => toolStepId(call) === stepId);
+export function callOfStep({ turn, background }: Session, stepId: string): Call | undefined {
+  const ofStep = (call: Call) => callStepId(call) === stepId;
+  return turn?.round.find(ofStep) ?? background.find(ofStep);
 }
 
+/** While a turn is open the status is that turn's, whatever goes on in the background. */
 export function statusOf(session: Session): SessionStatus {
   const { turn } = session;
   if (session.closed) return 'closed';
   if (session.suspended) return 'suspended';
-  if (!turn) return 'idle';
-  if (turn.phase === 'dead' || turn.round.some(({ status }) => status === 'dead')) return 'needs_review';
-  return turn.round.some(({ status }) => status === 'proposed') ? 'awaiting_approval' : 'running';
+  const has = (...statuses: Call['status'][]) =>
+    (turn?.round ?? session.background).some(({ status }) => statuses.includes(status));
+  if (has('dead') || (turn ? turn.phase === 'dead' : session.escalation)) return 'needs_review';
+  if (has('assessing') || (!turn && has('ready', 'started'))) return 'running';
+  if (has('proposed')) return 'awaiting_approval';
+  return turn ? 'running' : 'idle';
 }
 
 /** The cheap model works until something has gone wrong in the turn; then the stronger one takes over. */
@@ -35,12 +40,16 @@ export function tierOf(turn: Turn): ModelTier {
 }
 
 function openSteps(session: Session): Command[] {
-  const { turn, activeAt } = session;
-  if (session.closed || (session.suspended && !turn)) return [];
-  if (!turn) {
-    const notBefore = Date.parse(activeAt.at) + session.identity.idleTimeoutMs;
-    return [{ ...bookkeeping('idle', activeAt.seq, 'close after the idle timeout'), notBefore }];
-  }
+  const { turn, activeAt, background } = session;
+  if (session.closed) return [];
+  if (turn || background.length > 0)
+    return [...(turn ? turnSteps(session, turn) : []), ...callSteps(session, background)];
+  if (session.suspended || session.escalation) return [];
+  const notBefore = Date.parse(activeAt.at) + session.identity.idleTimeoutMs;
+  return [{ ...bookkeeping('idle', activeAt.seq, 'close after the idle timeout'), notBefore }];
+}
+
+function turnSteps(session: Session, turn: Turn): Command[] {
   switch (turn.phase) {
     case 'prime':
       return [bookkeeping('prime', turn.cause, 'PRIME')];
@@ -51,7 +60,7 @@ function openSteps(session: Session): Command[] {
       return [{ id: `model-${turn.cause}`, kind: 'model', lane, summary, timeoutMs }];
     }
     case 'tools':
-      return toolSteps(session, turn.round);
+      return callSteps(session, turn.round);
     case 'learn':
       return [bookkeeping('learn', turn.cause, 'LEARN')];
     default:
@@ -63,23 +72,47 @@ function bookkeeping(kind: Command['kind'], cause: number, summary: string): Com
   return { id: `${kind}-${cause}`, kind, lane: 'local', summary, timeoutMs: BOOKKEEPING_TIMEOUT_MS };
 }
 
-function toolStepId(call: Call): string {
-  return `tool-${call.cause}`;
+function callStepId({ status, cause }: Call): string {
+  return `${status === 'assessing' ? 'assess' : 'tool'}-${cause}`;
+}
+
+function callSteps(session: Session, calls: Call[]): Command[] {
+  const mediation = calls.flatMap((call): Command[] => {
+    if (call.status === 'assessing') {
+      return [
+        {
+          ...bookkeeping('assess', call.cause, `assess a proposal of ${call.tool}`),
+          timeoutMs: specOf(call).timeoutMs,
+        },
+      ];
+    }
+    const proposal = call.status === 'proposed' && call.proposalId ? proposalOf(session, call.proposalId) : null;
+    if (!proposal?.expiresAt) return [];
+    return [
+      {
+        ...bookkeeping('expire', proposal.seq, `expire a proposal of ${call.tool}`),
+        notBefore: Date.parse(proposal.expiresAt),
+      },
+    ];
+  });
+  return [...mediation, ...toolSteps(calls)];
 }
 
 /**
  * Neighbouring reads run together. An effect runs alone, after the calls before it. A call that waits for an approval
  * holds nothing up, but one in review does: what follows it may depend on it.
  */
-function toolSteps(session: Session, round: Call[]): Command[] {
+function toolSteps(round: Call[]): Command[] {
   const started = round.filter(({ status }) => status === 'started');
-  const waiting = started.length > 0 ? started : round.filter(({ status }) => status === 'ready' || status === 'dead');
+  const waiting =
+    started.length > 0 ? started : round.filter(({ status }) => ['assessing', 'ready', 'dead'].includes(status));
   const commands: Command[] = [];
   for (const [index, call] of waiting.entries()) {
-    const { tier, lane, timeoutMs, name } = must(toolOf(session, call.tool), `tool ${call.tool}`);
+    const { tier, lane, timeoutMs, name } = specOf(call);
     if (tier !== 'read' && index > 0) break;
-    const summary = `ACT: ${name} (${tier})`;
-    if (call.status !== 'dead') commands.push({ id: toolStepId(call), kind: 'tool', lane, summary, timeoutMs });
+    const summary = call.undo ? `undo ${name}` : `ACT: ${name} (${tier})`;
+    if (call.status !== 'dead' && call.status !== 'assessing')
+      commands.push({ id: callStepId(call), kind: 'tool', lane, summary, timeoutMs });
     if (tier !== 'read') break;
   }
   return commands;

@@ -1,9 +1,9 @@
 // What the API accepts.
 import { z } from 'zod';
-import { entryChannel, subject } from './identity.ts';
+import { entryChannel, subject, tenantAudience } from './identity.ts';
 import { json, jsonObject } from './json.ts';
 import { LIMITS } from './limits.ts';
-import { deadLetterStatus, proposalStatus, sessionStatus } from './resources.ts';
+import { deadLetterStatus, escalationStatus, killSwitch, proposalStatus, sessionStatus } from './resources.ts';
 
 const name = z.string().min(1).max(200);
 const note = z.string().max(10_000);
@@ -24,6 +24,7 @@ const wait = z
 export const newSession = z.strictObject({
   input: input.optional(),
   agent: name.optional(),
+  audience: tenantAudience.optional().describe("Default 'operator'. A 'customer' session needs a subject"),
   subject: small(subject).optional(),
   metadata: small(jsonObject).optional(),
   entryChannel: entryChannel.optional(),
@@ -58,6 +59,16 @@ export const resolution = z.discriminatedUnion('action', [
   }),
 ]);
 export type Resolution = z.infer<typeof resolution>;
+
+export const confirmation = z.strictObject({ decision: z.enum(['confirm', 'decline']), digest: name });
+export type Confirmation = z.infer<typeof confirmation>;
+
+export const undo = z.strictObject({ reason: note.optional() });
+export const personReply = z.strictObject({ text: input });
+export const handBack = z.strictObject({ note: note.optional().describe('What the agent should know') });
+
+export const newSwitch = z.strictObject(killSwitch.omit({ actor: true, at: true }).shape);
+export type NewSwitch = z.infer<typeof newSwitch>;
 
 export const newReplay = z.strictObject({ mode: z.literal('full_replay').default('full_replay') });
 
@@ -111,7 +122,12 @@ export const positionQuery = z.strictObject({ limit, cursor: position.optional()
 export type PositionQuery = z.input<typeof positionQuery>;
 
 const reviewQuery = z.strictObject({ limit, cursor: position.optional(), sessionId: name.optional() });
-export const proposalQuery = reviewQuery.extend({ status: proposalStatus.optional() });
+export const proposalQuery = reviewQuery.extend({
+  status: proposalStatus.optional(),
+  for: z.literal('me').optional().describe('Only those that this key may decide'),
+});
 export type ProposalQuery = z.input<typeof proposalQuery>;
 export const deadLetterQuery = reviewQuery.extend({ status: deadLetterStatus.optional() });
 export type DeadLetterQuery = z.input<typeof deadLetterQuery>;
+export const escalationQuery = reviewQuery.extend({ status: escalationStatus.optional() });
+export type EscalationQuery = z.input<typeof escalationQuery>;

@@ -1,9 +1,22 @@
 // What the API returns. The routes, the OpenAPI document and the client all take their types from here.
 import { z } from 'zod';
-import { claim, closeReason, deadLetterReason, holdReason, resolution, turnFailure, turnOutcome } from './events.ts';
+import {
+  claim,
+  closeReason,
+  deadLetterReason,
+  dryRun,
+  escalationReason,
+  grounding,
+  holdReason,
+  rejectionCode,
+  resolution,
+  turnFailure,
+  turnOutcome,
+} from './events.ts';
 import { audience, entryChannel, subject } from './identity.ts';
 import { json, jsonObject } from './json.ts';
 import { tokenUsage } from './model.ts';
+import { reviewPolicy } from './policy.ts';
 
 export const sessionStatus = z.enum(['running', 'awaiting_approval', 'needs_review', 'idle', 'suspended', 'closed']);
 
@@ -17,7 +30,7 @@ export type Usage = z.infer<typeof usage>;
 
 export const evidence = z.object({
   label: z.string(),
-  kind: z.enum(['input', 'memory', 'tool_result', 'supplied_result']),
+  kind: z.enum(['input', 'memory', 'tool_result', 'supplied_result', 'proposal']),
   seq: z.int().describe('The event that holds it whole'),
   tool: z.string().optional(),
   args: jsonObject.optional(),
@@ -30,7 +43,9 @@ export const reply = z.object({
   turnId: z.string(),
   text: z.string(),
   verified: z.boolean().describe('False if the reply still failed a check after its corrections'),
+  grounding,
   problems: z.array(z.string()),
+  inferenceNotes: z.array(z.string()).describe('Why the agent chose between conflicting evidence as it did'),
   evidence: z.array(evidence),
   claims: z.array(claim),
   output: json.optional().describe("The parsed reply of an agent that has an 'output' schema"),
@@ -76,16 +91,38 @@ export const session = sessionSummary.extend({
   reply: reply.nullable().describe('The latest reply'),
   pendingProposals: z.array(z.string()),
   openDeadLetters: z.array(z.string()),
+  escalationId: z.string().nullable().describe('Set while a person has, or is asked to take, the session'),
 });
 export type SessionView = z.infer<typeof session>;
 
 export const conversationItem = z.discriminatedUnion('role', [
   z.object({ role: z.literal('user'), at: z.string(), turnId: z.string(), text: z.string(), state: turn.shape.state }),
   reply.extend({ role: z.literal('assistant'), at: z.string() }),
+  z.object({ role: z.literal('person'), at: z.string(), actor: z.string(), text: z.string() }),
+  z.object({ role: z.literal('notice'), at: z.string(), turnId: z.string(), text: z.string() }),
 ]);
 export type ConversationItem = z.infer<typeof conversationItem>;
 
-export const proposalStatus = z.enum(['pending', 'approved', 'rejected', 'withdrawn', 'executed', 'failed']);
+export const proposalStatus = z.enum([
+  'awaiting_confirmation',
+  'confirmed',
+  'pending',
+  'approved',
+  'rejected',
+  'expired',
+  'withdrawn',
+  'shadowed',
+  'executed',
+  'failed',
+]);
+
+const approval = z.object({
+  actor: z.string(),
+  at: z.string(),
+  role: z.string().optional(),
+  expertise: z.array(z.string()).optional(),
+  signature: z.string().optional(),
+});
 
 export const proposal = z.object({
   id: z.string(),
@@ -101,9 +138,22 @@ export const proposal = z.object({
   revision: z.int(),
   status: proposalStatus,
   held: z.object({ reason: holdReason, detail: z.string() }).nullable().describe('Why no rule approved it'),
+  dryRun: dryRun.nullable(),
+  provenance: z.object({
+    turnId: z.string(),
+    model: z.string(),
+    policyVersion: z.string(),
+    predecessors: z.array(evidence).describe("The calls that met the tool's requires"),
+  }),
+  review: reviewPolicy,
+  expiresAt: z.string().nullable(),
+  confirmedBy: z.string().nullable(),
+  approvals: z.array(approval).describe('Of the current revision'),
+  canUndo: z.boolean(),
   decision: z
     .object({
       verdict: z.enum(['approve', 'reject']),
+      code: rejectionCode.optional(),
       actor: z.string(),
       at: z.string(),
       reason: z.string().optional(),
@@ -113,6 +163,41 @@ export const proposal = z.object({
   createdAt: z.string(),
 });
 export type Proposal = z.infer<typeof proposal>;
+
+export const proposalDetail = proposal.extend({
+  similar: z
+    .array(proposal.pick({ id: true, args: true, status: true, decision: true, createdAt: true }))
+    .describe('Earlier proposals of the same tool that were decided, the most alike first'),
+  undoSessionId: z.string().nullable(),
+});
+export type ProposalDetail = z.infer<typeof proposalDetail>;
+
+export const escalationStatus = z.enum(['open', 'taken', 'closed']);
+
+export const escalation = z.object({
+  id: z.string(),
+  sessionId: z.string(),
+  reason: escalationReason,
+  detail: z.string(),
+  status: escalationStatus,
+  takenBy: z.string().nullable(),
+  createdAt: z.string(),
+});
+export type Escalation = z.infer<typeof escalation>;
+
+export const killSwitch = z.object({
+  target: z
+    .string()
+    .regex(/^(egress|auto_approval|tool:.{1,200})$/, "expected 'egress', 'auto_approval' or 'tool:<name>'"),
+  off: z.boolean(),
+  reason: z.string().max(1000).optional(),
+  actor: z.string(),
+  at: z.string(),
+});
+export type KillSwitch = z.infer<typeof killSwitch>;
+
+export const policyVersion = z.object({ version: z.string(), since: z.string(), rules: jsonObject });
+export type PolicyVersion = z.infer<typeof policyVersion>;
 
 export const deadLetterStatus = z.enum(['open', 'resolved', 'withdrawn']);
 
@@ -154,7 +239,7 @@ export type Replay = z.infer<typeof replay>;
 export const recalledMemory = z.object({
   id: z.string(),
   ref: z.string().nullable(),
-  kind: z.enum(['fact', 'procedure']),
+  kind: z.enum(['fact', 'procedure', 'audit']),
   text: z.string(),
   score: z.number(),
   why: z.string(),

@@ -1,9 +1,11 @@
 import { genesisHash } from './chain.ts';
+import { canonical } from './digest.ts';
 import type { EventData, EventType, SessionEvent } from './events.ts';
-import type { SessionRef } from './identity.ts';
-import type { JsonObject } from './json.ts';
+import type { Profile, SessionRef } from './identity.ts';
+import type { Json, JsonObject } from './json.ts';
 import type { Manifest, ManifestTool } from './manifest.ts';
-import type { DeadLetter, Evidence, Proposal, Usage } from './resources.ts';
+import type { Stage, StatedFact } from './policy.ts';
+import type { DeadLetter, Escalation, Evidence, Proposal, Usage } from './resources.ts';
 import type { Message } from './transcript.ts';
 
 /** One call that a model asked for. */
@@ -13,12 +15,22 @@ export interface Call {
   turnId: string;
   /** The id and the name that stand in the transcript. */
   wire: { id: string; name: string };
-  status: 'new' | 'proposed' | 'ready' | 'started' | 'dead' | 'settled';
+  status: 'new' | 'assessing' | 'proposed' | 'ready' | 'started' | 'dead' | 'settled';
   /** These three are set once the gate has let the call through. */
   tool: string;
   label: string;
   args: JsonObject;
   raw?: JsonObject;
+  /** The tool as the gate saw it, and the manifest that it stood in. A built-in tool has neither. */
+  spec?: ManifestTool;
+  manifestId?: string;
+  justification?: { rationale: string; evidence: string[] };
+  dryRun?: NonNullable<Proposal['dryRun']>;
+  snapshot?: Json;
+  /** It has left its turn, which went on without it. */
+  background?: true;
+  /** It reverses an earlier call instead of running the tool. */
+  undo?: { undoneId: string; snapshot: Json; result: Json };
   /** The `seq` of the event that made it ready to run. */
   cause: number;
   failures: number;
@@ -35,11 +47,18 @@ export interface Turn {
   /** Null until the turn starts. */
   label: string | null;
   receivedAt: string;
+  /** Of the event that queued it. */
+  seq: number;
   actor: string;
-  phase: 'queued' | 'prime' | 'model' | 'tools' | 'verify' | 'dead' | 'learn' | 'ending' | 'done';
+  phase: 'queued' | 'prime' | 'blocked' | 'model' | 'tools' | 'verify' | 'dead' | 'learn' | 'ending' | 'done';
   /** The `seq` of the event that began the phase. */
   cause: number;
   stopping: boolean;
+  /** The background call whose outcome is this turn's input. */
+  outcomeOf?: string;
+  fellBack?: true;
+  tally: Tally;
+  inferenceNotes: string[];
   modelCalls: number;
   /** Of the model call that is due. */
   failures: number;
@@ -53,6 +72,39 @@ export interface Turn {
   reply?: EventData<'agent.replied'> & { at: string };
   end?: EventData<'agent.turn.completed'>;
 }
+
+/** What the budgets and the breakers count. */
+export interface Tally {
+  admitted: number;
+  admittedByTool: Map<string, number>;
+  writes: number;
+  failuresInARow: Map<string, number>;
+  /** By `callSignature`: how often in a row the call has ended the same way. */
+  repeats: Map<string, { times: number; failed: boolean; text: string }>;
+}
+
+export interface KnownFact extends StatedFact {
+  label: string;
+  signature: string;
+  /** Said of the moment of the call, so a later reading or any effect outdates it. */
+  current: boolean;
+  start: number;
+  end: number;
+}
+
+export interface Conflict {
+  id: string;
+  entity: string;
+  attribute: string;
+  readings: EventData<'agent.evidence_conflict_detected'>['readings'];
+  open: boolean;
+}
+
+/** One line of the conversation. */
+export type Line =
+  | { role: 'user' | 'assistant'; turn: Turn }
+  | { role: 'person'; at: string; actor: string; text: string }
+  | { role: 'notice'; at: string; turnId: string; text: string };
 
 /** The fold of a session's events. Only `fold` changes it. */
 export interface Session {
@@ -73,12 +125,25 @@ export interface Session {
   turn: Turn | null;
   lastTurn: Turn | null;
   lastReplied: Turn | null;
+  conversation: Line[];
   messages: Message[];
+  /** What the model is to be told at the next point where the transcript can take it. */
+  notes: string[];
   lastOrigin: string | null;
   wireIds: Set<string>;
   calls: Map<string, Call>;
   /** Calls that succeeded, by tool. */
   succeeded: Map<string, Call[]>;
+  background: Call[];
+  stagesPassed: Set<Stage>;
+  /** Replies that broke the sequence since the last escalation, and the `seq` of the latest. */
+  violations: { count: number; lastCause: number };
+  /** By `factKey`. */
+  facts: Map<string, KnownFact[]>;
+  conflicts: Map<string, Conflict>;
+  escalations: Map<string, Escalation>;
+  /** While this is set, a person has the session. */
+  escalation: Escalation | null;
   labelsUsed: number;
   evidence: Map<string, Evidence & { text: string }>;
   /** The text of each memory that the transcript already holds. */
@@ -92,9 +157,15 @@ export interface Session {
   steps: Map<string, { type: EventType; hash: string }>;
 }
 
-export interface ProposalState extends Omit<Proposal, 'evidence' | 'sessionId' | 'agent' | 'subject' | 'proposedFor'> {
+export interface ProposalState
+  extends Omit<Proposal, 'evidence' | 'sessionId' | 'agent' | 'subject' | 'proposedFor' | 'provenance' | 'canUndo'> {
   callId: string;
   evidence: string[];
+  predecessors: string[];
+  policyVersion: string;
+  model: string;
+  /** Of the event that made it. */
+  seq: number;
 }
 
 export function newSession(ref: SessionRef, identity: Session['identity'], at: string): Session {
@@ -115,11 +186,20 @@ export function newSession(ref: SessionRef, identity: Session['identity'], at: s
     turn: null,
     lastTurn: null,
     lastReplied: null,
+    conversation: [],
     messages: [],
+    notes: [],
     lastOrigin: null,
     wireIds: new Set(),
     calls: new Map(),
     succeeded: new Map(),
+    background: [],
+    stagesPassed: new Set(),
+    violations: { count: 0, lastCause: 0 },
+    facts: new Map(),
+    conflicts: new Map(),
+    escalations: new Map(),
+    escalation: null,
     labelsUsed: 0,
     evidence: new Map(),
     primed: new Map(),
@@ -161,10 +241,28 @@ export function nextLabel(session: Session, ahead = 0): string {
 }
 
 /** An id for what the next event creates. It is unique across sessions, and the same in a replay. */
-export function nextId(session: Session, kind: 'proposal' | 'letter'): string {
+export function nextId(session: Session, kind: 'proposal' | 'letter' | 'escalation'): string {
   return `${kind}_${session.ref.id}_${session.seq + 1}`;
 }
 
 export function idempotencyKeyOf(session: Session, call: Call): string {
   return `${session.ref.id}_${call.id}`;
+}
+
+export const specOf = (call: Call): ManifestTool => must(call.spec, `tool for ${call.id}`);
+
+export function profileOf({ ref: { tenant }, identity: { agent, audience, workRole } }: Session): Profile {
+  return { tenant, agent, audience, workRole };
+}
+
+export function turnIdOf(session: SessionRef, number: number): string {
+  return `turn_${session.id}_${number}`;
+}
+
+export function callSignature(tool: string, args: JsonObject): string {
+  return canonical([tool, args]);
+}
+
+export function factKey({ entity, attribute }: StatedFact): string {
+  return canonical([entity, attribute]);
 }

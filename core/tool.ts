@@ -1,6 +1,7 @@
-import type { Subject } from './identity.ts';
+import type { Subject, TenantAudience } from './identity.ts';
 import type { JsonObject, Parsed } from './json.ts';
 import type { Lane } from './loop.ts';
+import type { ReviewPolicy, Stage, StatedFact } from './policy.ts';
 
 export type Tier = 'read' | 'write' | 'egress' | 'irreversible';
 
@@ -15,10 +16,10 @@ export interface RetryPolicy {
   maxDelayMs: number;
 }
 
-/** A successful earlier call of `tool`, whose arguments named in `same` equal this call's. */
+/** A successful earlier call of one of these tools, in which each pair of arguments was equal. */
 export interface Requirement {
-  tool: string;
-  same: string[];
+  anyOf: string[];
+  same: [own: string, theirs: string][];
 }
 
 /** All that the rules know of a tool. It is plain data, so that it can be recorded and replayed. */
@@ -35,6 +36,25 @@ export interface ToolSpec {
   lane: Lane;
   timeoutMs: number;
   retry: RetryPolicy;
+  audiences: TenantAudience[];
+  /** Of a read. */
+  stage: Stage;
+  /** CEL rules that must all hold. */
+  policy: { rule: string; reason: string }[];
+  /** The arguments that say whom a call reaches. */
+  recipients: string[] | null;
+  maxCallsPerTurn: number | null;
+  autoApproveRepeats: boolean;
+  confirm: boolean;
+  review: ReviewPolicy;
+  expiresAfterMs: number | null;
+  shadow: boolean;
+  /** The result must be cited claims. */
+  generates: boolean;
+  /** The argument that must be cited claims. */
+  claims: string | null;
+  statesFacts: boolean;
+  canUndo: boolean;
 }
 
 export interface ToolContext {
@@ -43,6 +63,11 @@ export interface ToolContext {
   actor: string;
   subject: Subject | undefined;
   metadata: JsonObject;
+  audience: TenantAudience;
+  /** The planes of documents that the session may read. */
+  dataPlanes: string[];
+  /** Whether the tenant's allowlist has this address, phone number or URL, for one that was not in the arguments. */
+  mayReach(recipient: string): boolean;
   /** The same for every attempt at this call, and for no other call. */
   idempotencyKey: string;
   /** Aborts at the tool's timeout and, for a read, when the session is stopped. */
@@ -55,13 +80,21 @@ export type Reconciled = { happened: true; result?: unknown } | { happened: fals
 
 type Awaitable<T> = T | Promise<T>;
 
-export interface ToolHooks<Args> {
+export interface ToolHooks<Args, Result = unknown> {
+  /** What a result says about the world, so that contradictions between results are caught. */
+  facts?(result: Result, args: Args): StatedFact[];
   /** Checked just before each attempt. `false`, or a string giving the reason, refuses the call. */
   precondition?(args: Args, context: ToolContext): Awaitable<boolean | string>;
   /** Reads the system again after `run`, and says whether the change is there. */
-  readBack?(args: Args, result: unknown, context: ToolContext): Awaitable<boolean>;
+  readBack?(args: Args, result: Result, context: ToolContext): Awaitable<boolean>;
   /** Finds out whether an attempt that was cut short took effect. Throw if you cannot tell: a person is asked. */
   reconcile?(args: Args, context: ToolContext): Awaitable<Reconciled>;
+  /** Says what the call would do, without doing it. The reviewer sees the answer. */
+  dryRun?(args: Args, context: ToolContext): unknown;
+  /** Reads what `undo` will need. It is stored before `run` starts. */
+  snapshot?(args: Args, context: ToolContext): unknown;
+  /** Reverses a call, when a reviewer asks. `snapshot` and `result` come back as JSON. */
+  undo?(args: Args, done: { snapshot: unknown; result: unknown }, context: ToolContext): unknown;
 }
 
 export interface Tool extends ToolHooks<unknown> {

@@ -1,4 +1,3 @@
-import type { Sealed } from './chain.ts';
 import { statusOf } from './plan.ts';
 import type {
   ConversationItem,
@@ -9,7 +8,7 @@ import type {
   SessionView,
   TurnView,
 } from './resources.ts';
-import { must, type ProposalState, proposalOf, type Session, type Turn } from './state.ts';
+import { callOf, type Line, must, type ProposalState, type Session, specOf, type Turn } from './state.ts';
 
 export function summaryOf(session: Session): SessionSummary {
   const { ref, identity, startedAt, updatedAt } = session;
@@ -37,7 +36,10 @@ export function sessionView(session: Session): SessionView {
     seq: session.seq,
     turn: turn && { turnId: turn.id, state: stateOf(turn), failure: turn.end?.failure },
     reply: session.lastReplied && replyOf(session, session.lastReplied),
-    pendingProposals: [...session.proposals.values()].filter(({ status }) => status === 'pending').map(({ id }) => id),
+    pendingProposals: [...session.proposals.values()]
+      .filter(({ status }) => status === 'pending' || status === 'awaiting_confirmation')
+      .map(({ id }) => id),
+    escalationId: session.closed ? null : (session.escalation?.id ?? null),
     openDeadLetters: [...session.deadLetters.values()].filter(({ status }) => status === 'open').map(({ id }) => id),
   };
 }
@@ -53,31 +55,26 @@ export function turnView(session: Session, turn: Turn): TurnView {
   };
 }
 
-export function conversationOf(session: Session, turn: Turn): ConversationItem[] {
-  const asked = { role: 'user', at: turn.receivedAt, turnId: turn.id, text: turn.input, state: stateOf(turn) } as const;
-  const reply = replyOf(session, turn);
-  return reply && turn.reply ? [asked, { role: 'assistant', at: turn.reply.at, ...reply }] : [asked];
+export function lineView(session: Session, line: Line): ConversationItem {
+  if (!('turn' in line)) return line;
+  const { role, turn } = line;
+  if (role === 'user') return { role, at: turn.receivedAt, turnId: turn.id, text: turn.input, state: stateOf(turn) };
+  return { role, at: must(turn.reply, 'reply').at, ...must(replyOf(session, turn), 'reply') };
 }
 
-export function proposalView(session: Session, { callId: _, ...proposal }: ProposalState): Proposal {
+export function proposalView(session: Session, state: ProposalState): Proposal {
+  const { callId, seq: _, model, policyVersion, predecessors, ...proposal } = state;
   const { agent, actor, subject } = session.identity;
-  const evidence = evidenceOf(session, proposal.evidence);
-  return { ...proposal, sessionId: session.ref.id, agent, proposedFor: actor, subject, evidence };
-}
-
-/** The proposals and dead letters that these events created or may have changed. */
-export function reviewItemsChangedBy(session: Session, sealed: Sealed[]) {
-  const proposals = new Set<string>();
-  const letters = new Set<string | undefined>();
-  for (const { data } of sealed.map(({ event }) => event)) {
-    if ('proposalId' in data) proposals.add(data.proposalId);
-    if ('deadLetterId' in data) letters.add(data.deadLetterId);
-    if ('callId' in data) letters.add(session.calls.get(data.callId)?.deadLetterId);
-    if ('outcome' in data) letters.add(session.turns.get(data.turnId)?.deadLetterId);
-  }
+  const call = callOf(session, callId);
   return {
-    proposals: [...proposals].map((id) => proposalView(session, proposalOf(session, id))),
-    deadLetters: [...letters].flatMap((id) => session.deadLetters.get(id ?? '') ?? []),
+    ...proposal,
+    sessionId: session.ref.id,
+    agent,
+    proposedFor: actor,
+    subject,
+    evidence: evidenceOf(session, proposal.evidence),
+    provenance: { turnId: call.turnId, model, policyVersion, predecessors: evidenceOf(session, predecessors) },
+    canUndo: proposal.status === 'executed' && specOf(call).canUndo,
   };
 }
 
@@ -85,10 +82,10 @@ function stateOf(turn: Turn): TurnView['state'] {
   return turn.end?.outcome ?? (turn.phase === 'queued' ? 'queued' : 'open');
 }
 
-function replyOf(session: Session, { reply }: Turn): Reply | null {
+function replyOf(session: Session, { reply, inferenceNotes }: Turn): Reply | null {
   if (!reply) return null;
   const { at: _, ...rest } = reply;
-  return { ...rest, evidence: evidenceOf(session, reply.evidence) };
+  return { ...rest, inferenceNotes, evidence: evidenceOf(session, reply.evidence) };
 }
 
 function evidenceOf(session: Session, labels: string[]): Evidence[] {

@@ -1,6 +1,5 @@
 import { digestOf } from '../core/digest.ts';
-import { isBuiltIn } from '../core/rules/built-ins.ts';
-import { type Session, type Turn, toolOf } from '../core/state.ts';
+import type { Session, Turn } from '../core/state.ts';
 import { clip } from '../core/text.ts';
 import type { Memory, MemoryScope } from './memories.ts';
 
@@ -13,9 +12,10 @@ export function learnedScope({ identity: { agent, audience, actor, subject } }: 
 
 /** The procedure that a verified turn followed: its tools in order, with no argument or result. */
 export function procedureOf(session: Session, turn: Turn): Memory | null {
-  const worked = turn.calls.filter(({ tool, result }) => result?.isError === false && !isBuiltIn(tool));
-  const names = new Set(worked.map(({ tool }) => toolOf(session, tool)?.alias ?? tool));
-  if (names.size === 0) return null;
+  const names = new Set(
+    turn.calls.flatMap(({ spec, result }) => (spec && result?.isError === false ? spec.alias : [])),
+  );
+  if (names.size === 0 || turn.outcomeOf) return null;
   return {
     kind: 'procedure',
     text: `A similar request was answered by calling ${[...names].join(', then ')}.`,

@@ -1,10 +1,11 @@
 import { digestOf } from '../core/digest.ts';
+import type { TenantAudience } from '../core/identity.ts';
 import type { RecalledMemory } from '../core/resources.ts';
 import { cleanText } from '../core/text.ts';
 import type { TenantScope } from '../store/database.ts';
 
 export interface Memory {
-  kind: 'fact' | 'procedure';
+  kind: RecalledMemory['kind'];
   text: string;
   ref?: string;
   /** What a procedure has answered. Recall matches on these as well as the text. */
@@ -25,6 +26,11 @@ export interface MemoryScope {
 }
 
 export const DEFAULT_SPACE = 'default';
+
+/** What staff write for their own sessions is not shown to customers. */
+export function primedSpace(audience: TenantAudience): string {
+  return audience === 'customer' ? 'customer' : DEFAULT_SPACE;
+}
 
 export function spaceScope(space = DEFAULT_SPACE): MemoryScope {
   return { name: `space:${space}` };
@@ -74,8 +80,8 @@ export async function remember(store: TenantScope, scope: MemoryScope, memories:
          select $1, 'memory', id, $4, content from given
          on conflict (tenant, kind, id) do update set content = excluded.content
        )
-       insert into bridle.memory_index select $1, id, $3, to_tsvector('english', words) from given
-       on conflict (tenant, id) do update set terms = excluded.terms`,
+       insert into bridle.memory_index (tenant, id, scope, words) select $1, id, $3, words from given
+       on conflict (tenant, id) do update set words = excluded.words`,
       [JSON.stringify(rows), scope.name, scope.subjectId ?? null],
     );
   }
@@ -110,7 +116,7 @@ export async function recall(
        select words, replace(plainto_tsquery('english', $3)::text, ' & ', ' | ')::tsquery as any_word
        from tsvector_to_array(to_tsvector('english', $3)) words where cardinality(words) > 0
      ), best as (
-       select id, terms, words, ts_rank(terms, any_word, 1) as rank from bridle.memory_index, query
+       select id, terms, query.words, ts_rank(terms, any_word, 1) as rank from bridle.memory_index, query
        where tenant = $1 and scope = any($2::text[]) and terms @@ any_word
        order by rank desc, id limit $4
      )

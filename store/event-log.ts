@@ -1,8 +1,10 @@
 import type { Sealed } from '../core/chain.ts';
 import { EVENT_SCHEMA_VERSION, type SessionEvent } from '../core/events.ts';
-import type { DeadLetter, Proposal, SessionSummary } from '../core/resources.ts';
+import type { LedgerGuard } from '../core/ledger.ts';
+import type { SessionSummary } from '../core/resources.ts';
 import type { Database, TenantScope } from './database.ts';
 import type { Delivery } from './outbox.ts';
+import type { Insert, ReviewItem } from './projections.ts';
 
 /** Events for one session, with every projection that they change. It is written whole or not at all. */
 export interface Commit {
@@ -12,8 +14,9 @@ export interface Commit {
   summary: SessionSummary;
   /** Makes a new session unique: a second one with the same key is refused. */
   requestKey?: string;
-  proposals: Proposal[];
-  deadLetters: DeadLetter[];
+  reviewItems: ReviewItem[];
+  inserts: Insert[];
+  guards: LedgerGuard[];
   delivery?: Delivery;
 }
 
@@ -28,6 +31,8 @@ const MAX_BATCH_CHARS = 8_000_000;
 export function createAppender(database: Database): (commit: Commit) => Promise<boolean> {
   const waiting: { id: string; json: string; resolve(won: boolean): void; reject(error: unknown): void }[] = [];
   let writing = false;
+  const append = (commits: string[]) =>
+    database.query<{ won: boolean }>('select bridle.append($1::text::jsonb) as won', [`[${commits.join(',')}]`]);
 
   async function drain(): Promise<void> {
     while (waiting.length > 0) {
@@ -39,9 +44,7 @@ export function createAppender(database: Database): (commit: Commit) => Promise<
       // Every process locks sessions in the same order, so batches cannot deadlock.
       const batch = waiting.splice(0, overflow < 0 ? waiting.length : overflow).sort((a, b) => (a.id < b.id ? -1 : 1));
       try {
-        const rows = await database.query<{ won: boolean }>('select bridle.append($1::text::jsonb) as won', [
-          `[${batch.map(({ json }) => json).join(',')}]`,
-        ]);
+        const rows = await append(batch.map(({ json }) => json));
         for (const [index, { resolve }] of batch.entries()) resolve(rows[index]?.won === true);
       } catch (error) {
         for (const { reject } of batch) reject(error);
@@ -50,28 +53,25 @@ export function createAppender(database: Database): (commit: Commit) => Promise<
     writing = false;
   }
 
-  return (commit) =>
-    new Promise((resolve, reject) => {
+  return async (commit) => {
+    // A commit that locks the ledger goes alone: in batches, such locks could be taken in any order.
+    if (commit.guards.length > 0) return (await append([encode(commit)]))[0]?.won === true;
+    return new Promise((resolve, reject) => {
       waiting.push({ id: commit.summary.id, json: encode(commit), resolve, reject });
       if (!writing) setImmediate(drain);
       writing = true;
     });
+  };
 }
 
-function encode({ after, sealed, summary, requestKey, proposals, deadLetters, delivery }: Commit): string {
-  const reviewItem = (kind: string) => (item: Proposal | DeadLetter) => ({
-    id: item.id,
-    kind,
-    status: item.status,
-    item: JSON.stringify(item),
-  });
-  const reviewItems = [...proposals.map(reviewItem('proposal')), ...deadLetters.map(reviewItem('dead_letter'))];
+function encode({ after, sealed, summary, requestKey, reviewItems, inserts, guards, delivery }: Commit): string {
   return JSON.stringify({
     tenant: summary.tenant,
     id: summary.id,
     after,
     seq: after + sealed.length,
     status: summary.status,
+    audience: summary.audience,
     agent: summary.agent,
     subject_id: summary.subjectId,
     request_key: requestKey,
@@ -82,9 +82,23 @@ function encode({ after, sealed, summary, requestKey, proposals, deadLetters, de
       version: EVENT_SCHEMA_VERSION,
       codes: JSON.stringify(codes),
     })),
-    review_items: reviewItems.length > 0 ? reviewItems : undefined,
+    review_items: unlessEmpty(
+      reviewItems.map(({ kind, item }) => ({
+        id: item.id,
+        kind,
+        status: item.status,
+        tool: 'tool' in item ? item.tool : undefined,
+        item: JSON.stringify(item),
+      })),
+    ),
+    guards: unlessEmpty(guards),
+    inserts: unlessEmpty(inserts.map(({ table, row }) => ({ table, row: { ...row, tenant: summary.tenant } }))),
     delivery: delivery && JSON.stringify(delivery),
   });
+}
+
+function unlessEmpty<Item>(items: Item[]): Item[] | undefined {
+  return items.length > 0 ? items : undefined;
 }
 
 interface EventRow {

@@ -1,4 +1,5 @@
 import type { KeyObject } from 'node:crypto';
+import type { TenantAudience } from '../core/identity.ts';
 import type { Logger } from '../core/logger.ts';
 import { must } from '../core/state.ts';
 import { createActors } from './actors.ts';
@@ -11,9 +12,16 @@ import { getKnowledge, INSTALLATION } from './knowledge.ts';
 import { createManifests } from './manifests.ts';
 import { migrate } from './migrations/index.ts';
 import { createOutbox } from './outbox.ts';
+import { type Projector, projectLedger } from './projections.ts';
+import { createSwitches } from './switches.ts';
 
 /** Migrates the database and wraps it. The caller still owns, and closes, the database. */
-export async function openStore(database: Database, signingKey: KeyObject, logger: Logger) {
+export async function openStore(
+  database: Database,
+  signingKey: KeyObject,
+  logger: Logger,
+  projectors: Projector[] = [],
+) {
   await migrate(database);
   const changes = await followChanges(database);
   const manifests = createManifests(database);
@@ -23,8 +31,16 @@ export async function openStore(database: Database, signingKey: KeyObject, logge
     /** Tells apart installations that share a Temporal namespace. */
     installationId: must(installationId, 'installation id'),
     scope: (tenant: string) => scopeTo(database, tenant),
+    /** Those that have a session which is not closed, in any tenant. */
+    async activeAudiences(): Promise<TenantAudience[]> {
+      const rows = await database.query<{ audience: TenantAudience }>(
+        "select distinct audience from bridle.sessions where status <> 'closed'",
+      );
+      return rows.map(({ audience }) => audience);
+    },
     ping: () => database.query('select 1'),
-    journal: createJournal(database, changes, manifests, keyring),
+    journal: createJournal(database, changes, manifests, keyring, [projectLedger, ...projectors]),
+    switches: createSwitches(database),
     deltas: createDeltas(database, changes, logger),
     actors: createActors(database),
     outbox: createOutbox(database),

@@ -6,16 +6,18 @@ import { type Draft, FROM_API, FROM_RULE } from '../core/events.ts';
 import { fold } from '../core/fold/index.ts';
 import type { SessionRef } from '../core/identity.ts';
 import { cleanJson } from '../core/json.ts';
+import type { LedgerGuard } from '../core/ledger.ts';
 import { awaitsStep, planOf } from '../core/plan.ts';
 import { applyFact } from '../core/rules/index.ts';
 import { newSession, type Session } from '../core/state.ts';
-import { reviewItemsChangedBy, summaryOf } from '../core/views.ts';
+import { summaryOf } from '../core/views.ts';
 import type { Changes } from './changes.ts';
 import { type Database, scopeTo } from './database.ts';
 import { createAppender, readEvents } from './event-log.ts';
 import type { Keyring } from './keyring.ts';
 import type { ManifestStore } from './manifests.ts';
 import type { Delivery } from './outbox.ts';
+import { type Projector, reviewItemsChangedBy } from './projections.ts';
 
 /** Roughly, in characters of event bodies, how much folded state one process keeps. */
 const CACHE_CHARS = 128_000_000;
@@ -24,8 +26,8 @@ const CHARS_PER_EVENT = 300;
 /** Pass as `atLeast` to see every commit that any process has finished. */
 export const LATEST = Number.POSITIVE_INFINITY;
 
-/** Commits facts, and what follows from them, as one. */
-export type Append = (source: string, ...facts: Draft[]) => Promise<void>;
+/** Commits facts, and what follows from them, as one. A guard that no longer holds counts as losing a race. */
+export type Append = (source: string, facts: Draft | Draft[], guards?: LedgerGuard[]) => Promise<void>;
 
 export interface Journal {
   /**
@@ -52,6 +54,7 @@ export function createJournal(
   changes: Changes,
   manifests: ManifestStore,
   keyring: Keyring,
+  projectors: Projector[],
 ): Journal {
   const write = createAppender(database);
   const cache = new LRUCache<string, Entry>({ maxSize: CACHE_CHARS });
@@ -92,7 +95,12 @@ export function createJournal(
     return entry;
   }
 
-  async function commit(entry: Entry, source: string, drafts: Draft[], at: string, requestKey?: string) {
+  async function commit(
+    entry: Entry,
+    source: string,
+    drafts: Draft[],
+    { at, requestKey, guards = [] }: { at: string; requestKey?: string; guards?: LedgerGuard[] },
+  ) {
     const { session } = entry;
     const { ref, seq: after } = session;
     // A step that is no longer awaited has no way back to its workflow.
@@ -111,8 +119,19 @@ export function createJournal(
     try {
       const sealed = facts.flatMap((fact) => applyFact(session, fact, recorder));
       const delivery = needsDelivery ? deliveryOf(session, sealed) : undefined;
-      const reviewItems = reviewItemsChangedBy(session, sealed);
-      const won = await write({ after, sealed, summary: summaryOf(session), requestKey, delivery, ...reviewItems });
+      const events = sealed.map(({ event }) => event);
+      const reviewItems = reviewItemsChangedBy(session, events);
+      const inserts = events.flatMap((event) => projectors.flatMap((project) => project(session, event)));
+      const won = await write({
+        after,
+        sealed,
+        summary: summaryOf(session),
+        requestKey,
+        delivery,
+        reviewItems,
+        inserts,
+        guards,
+      });
       if (!won) throw new Conflict();
       for (const { body } of sealed) entry.chars += (body?.content.length ?? 0) + CHARS_PER_EVENT;
       keep(entry);
@@ -131,7 +150,9 @@ export function createJournal(
         for (;;) {
           const entry = await load(ref, atLeast);
           try {
-            return await work(entry.session, (source, ...facts) => commit(entry, source, facts, now()));
+            return await work(entry.session, (source, facts, guards) =>
+              commit(entry, source, [facts].flat(), { at: now(), guards }),
+            );
           } catch (error) {
             if (!(error instanceof Conflict)) throw error;
           }
@@ -143,13 +164,10 @@ export function createJournal(
         const at = now();
         const entry = { session: newSession(ref, cleanJson(identity), at), chars: 0 };
         try {
-          await commit(
-            entry,
-            FROM_API,
-            [{ type: 'agent.session.requested', data: identity }, ...facts],
+          await commit(entry, FROM_API, [{ type: 'agent.session.requested', data: identity }, ...facts], {
             at,
             requestKey,
-          );
+          });
           return true;
         } catch (error) {
           if (error instanceof Conflict) return false;

@@ -1,5 +1,8 @@
-import type { DeadLetter, Page, Proposal, SessionSummary } from '../core/resources.ts';
+import { canonical } from '../core/digest.ts';
+import type { Actor } from '../core/identity.ts';
+import type { Page, Proposal, SessionSummary } from '../core/resources.ts';
 import { type TenantScope, toPage } from './database.ts';
+import type { ReviewItems } from './projections.ts';
 
 interface Paging {
   limit: number;
@@ -34,23 +37,33 @@ export async function sessionWithRequestKey(scope: TenantScope, requestKey: stri
   return row?.id;
 }
 
-export interface ReviewItems {
-  proposal: Proposal;
-  dead_letter: DeadLetter;
-}
-
 /** Oldest first, as a queue is worked. */
 export async function listReviewItems<Kind extends keyof ReviewItems>(
   scope: TenantScope,
   kind: Kind,
   { limit, cursor = '0', status, sessionId }: Paging & { status?: string; sessionId?: string },
+  decidableBy?: Actor,
 ): Promise<Page<ReviewItems[Kind]>> {
   const rows = await scope.query<{ cursor: string; item: ReviewItems[Kind] }>(
     `select position::text as cursor, item from bridle.review_items
      where tenant = $1 and kind = $2 and position > $3::text::bigint
        and ($4::text is null or status = $4) and ($5::text is null or session_id = $5)
+       and ($7::text is null or (
+         $8 in ('admin', item->'review'->>'role') and $9::text::jsonb @> (item->'review'->'expertise')::jsonb
+         and (item->>'proposedFor' <> $7 or (item->'review'->>'selfApproval')::boolean)
+         and not (item->'approvals')::jsonb @> jsonb_build_array(jsonb_build_object('actor', $7::text))
+       ))
      order by position limit $6`,
-    [kind, cursor, status ?? null, sessionId ?? null, limit + 1],
+    [
+      kind,
+      cursor,
+      status ?? null,
+      sessionId ?? null,
+      limit + 1,
+      decidableBy?.id ?? null,
+      decidableBy?.role ?? null,
+      JSON.stringify(decidableBy?.expertise ?? []),
+    ],
   );
   return toPage(
     rows,
@@ -66,4 +79,26 @@ export async function getReviewItem<Kind extends keyof ReviewItems>(scope: Tenan
     [kind, id],
   );
   return row?.item;
+}
+
+const SIMILAR_CANDIDATES = 200;
+const SIMILAR_SHOWN = 5;
+
+/** Of the tool's latest decided proposals, those that share the most with this one: its subject, and argument values. */
+export async function similarProposals(scope: TenantScope, { id, tool, args, subject }: Proposal): Promise<Proposal[]> {
+  const rows = await scope.query<{ item: Proposal }>(
+    `select item from bridle.review_items
+     where tenant = $1 and kind = 'proposal' and tool = $2 and status in ('approved', 'rejected', 'executed', 'failed')
+       and position < (select position from bridle.review_items where id = $3)
+     order by position desc limit ${SIMILAR_CANDIDATES}`,
+    [tool, id],
+  );
+  const likeness = (other: Proposal) =>
+    Object.keys(args).filter((name) => canonical(args[name]) === canonical(other.args[name])).length +
+    Number(subject !== null && subject.id === other.subject?.id);
+  return rows
+    .map(({ item }) => ({ item, score: likeness(item) }))
+    .sort((a, b) => b.score - a.score)
+    .slice(0, SIMILAR_SHOWN)
+    .map(({ item }) => item);
 }

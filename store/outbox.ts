@@ -1,4 +1,4 @@
-import type { Audience, SessionRef } from '../core/identity.ts';
+import type { SessionRef, TenantAudience } from '../core/identity.ts';
 import type { Notice, Plan } from '../core/loop.ts';
 import type { Database } from './database.ts';
 
@@ -6,7 +6,7 @@ import type { Database } from './database.ts';
 export interface Delivery {
   session: SessionRef;
   agent: string;
-  audience: Audience;
+  audience: TenantAudience;
   notice: Notice;
   closed: boolean;
   /** Of a new session, so that its workflow can begin without reading the log. */

@@ -1,11 +1,13 @@
-import { resultText } from '../core/json.ts';
+import { z } from 'zod';
+import { describeIssues, resultText, toJson } from '../core/json.ts';
 import { LIMITS } from '../core/limits.ts';
+import { type StatedFact, statedFact } from '../core/policy.ts';
 import { clip, messageOf } from '../core/text.ts';
 import type { Tool, ToolContext, TransportError } from '../core/tool.ts';
 
 /** A result goes to the model, as evidence if it is `ok`. A fault is the harness's to retry or to hand to a person. */
 export type Attempt =
-  | { kind: 'result'; ok: boolean; text: string /** The tool was not run. */; refused?: true }
+  | { kind: 'result'; ok: boolean; facts?: StatedFact[]; text: string /** The tool was not run. */; refused?: true }
   | { kind: 'fault'; code: 'transport' | 'timeout' | 'interrupted'; detail: string; mayHaveRun: boolean };
 
 const CONNECTION_CODES =
@@ -46,6 +48,29 @@ export function succeeded(tool: Tool, value: unknown): Attempt {
   return { kind: 'result', ok: tool.spec.tier !== 'read', text: `${tool.spec.name} ran, but ${problem}.` };
 }
 
+const moment = z
+  .string()
+  .refine(
+    (text) => !Number.isNaN(Date.parse(text)) && /^\d{4}-\d\d-\d\d($|T.*(Z|[+-]\d\d:\d\d)$)/.test(text),
+    'expected an ISO date, or a time with its zone',
+  );
+const statedFacts = z
+  .array(statedFact.extend({ from: moment.optional(), to: moment.optional() }))
+  .max(LIMITS.factsPerResult);
+
+/** A read whose facts cannot be checked for conflicts is not evidence. An effect has happened all the same. */
+function withFacts(tool: Tool, value: unknown, args: unknown): Attempt {
+  const attempt = succeeded(tool, value);
+  if (!tool.facts || attempt.kind !== 'result' || !attempt.ok) return attempt;
+  try {
+    const { data: facts, error } = statedFacts.safeParse(toJson(tool.facts(value, args)));
+    if (error) throw new Error(describeIssues(error.issues));
+    return { ...attempt, facts };
+  } catch (error) {
+    return tool.spec.tier === 'read' ? failed(`Its facts could not be read: ${messageOf(error)}`) : attempt;
+  }
+}
+
 /** Checks the precondition, runs the tool, and reads its change back. It never rejects. */
 export async function attemptTool(tool: Tool, args: unknown, context: ToolContext): Promise<Attempt> {
   let stage: 'before' | 'run' | 'after' = 'before';
@@ -60,7 +85,7 @@ export async function attemptTool(tool: Tool, args: unknown, context: ToolContex
     if (tool.readBack && !(await tool.readBack(args, value, context))) {
       return failed('The tool ran, but reading back did not show its change.');
     }
-    return succeeded(tool, value);
+    return withFacts(tool, value, args);
   } catch (error) {
     const message = messageOf(error);
     if (stage === 'after') return fault('transport', `It ran, but could not be read back: ${message}`, true);

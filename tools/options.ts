@@ -1,45 +1,102 @@
 import { z } from 'zod';
 import { checkRule } from '../core/cel.ts';
-import { timeout } from '../core/duration.ts';
+import { duration, timeout } from '../core/duration.ts';
 import { BridleError } from '../core/errors.ts';
+import { tenantAudience } from '../core/identity.ts';
 import { describeIssues } from '../core/json.ts';
 import type { Lane } from '../core/loop.ts';
 import { retryOptions } from '../core/retry.ts';
 import { declaresArgument } from '../core/rules/sequence.ts';
-import { isPrivileged, type Tool, type ToolHooks, type ToolSpec } from '../core/tool.ts';
+import { isPrivileged, type Requirement, type Tool, type ToolHooks, type ToolSpec } from '../core/tool.ts';
 
 const hook = <Name extends keyof ToolHooks<unknown>>() =>
   z.custom<Required<Tool>[Name]>((value) => typeof value === 'function', 'expected a function').optional();
 
-const requirement = z.strictObject({ tool: z.string(), same: z.array(z.string()).default([]) });
+export const celRule = (kind: 'policy' | 'approval') =>
+  z.string().superRefine((source, context) => {
+    const message = checkRule(source, kind);
+    if (message) context.addIssue({ code: 'custom', message });
+  });
+
+const requirement = z
+  .strictObject({
+    tool: z.union([z.string(), z.array(z.string()).min(1)], 'expected a name, or a list of names of which one will do'),
+    same: z
+      .union([z.array(z.string()), z.record(z.string(), z.string())], 'expected argument names, or { ours: theirs }')
+      .default([]),
+  })
+  .transform(
+    ({ tool, same }): Requirement => ({
+      anyOf: [tool].flat(),
+      same: Array.isArray(same) ? same.map((name) => [name, name]) : Object.entries(same),
+    }),
+  );
+
+const review = z.strictObject({
+  role: z.enum(['reviewer', 'admin']).default('reviewer'),
+  expertise: z.array(z.string()).default([]),
+  quorum: z.int().min(1).max(10).default(1),
+  selfApproval: z.boolean().default(false),
+  expiresAfter: duration.optional(),
+});
+
+const PRIVILEGED_ONLY = [
+  'autoApprove',
+  'autoApproveRepeats',
+  'confirm',
+  'review',
+  'dryRun',
+  'snapshot',
+  'undo',
+] as const;
 
 const toolOptions = z
   .strictObject({
     tier: z.enum(['read', 'write', 'egress', 'irreversible']),
+    audiences: z.array(tenantAudience).default(tenantAudience.options),
+    stage: z.enum(['retrieve', 'verify']).optional(),
     requires: z.array(requirement).default([]),
     bind: z
       .record(z.string(), z.string().regex(/^(actor|(subject|metadata)(\.\w+)+)$/, "expected a path like 'subject.id'"))
       .default({}),
-    autoApprove: z.string().optional(),
+    policy: z.array(z.strictObject({ rule: celRule('policy'), reason: z.string().min(1) })).default([]),
+    recipients: z.array(z.string()).optional(),
+    maxCallsPerTurn: z.int().min(1).optional(),
+    autoApprove: celRule('approval').optional(),
+    autoApproveRepeats: z.boolean().optional(),
+    confirm: z.boolean().optional(),
+    review: review.optional(),
+    shadow: z.boolean().default(false),
+    generates: z.boolean().default(false),
+    claims: z.string().optional(),
     idempotent: z.boolean().default(false),
     lane: z.enum(['local', 'queued']).optional(),
     timeout: timeout.prefault('60s'),
     retry: retryOptions({ attempts: 3 }),
+    facts: hook<'facts'>(),
     precondition: hook<'precondition'>(),
     readBack: hook<'readBack'>(),
     reconcile: hook<'reconcile'>(),
+    dryRun: hook<'dryRun'>(),
+    snapshot: hook<'snapshot'>(),
+    undo: hook<'undo'>(),
   })
-  .superRefine(({ tier, autoApprove, lane, readBack }, context) => {
+  .superRefine((options, context) => {
     const refuse = (field: string, message: string) => context.addIssue({ code: 'custom', path: [field], message });
-    if (tier === 'write' && !readBack) refuse('readBack', 'a write tool must say how to read its change back');
-    if (tier !== 'read' && lane === 'local') refuse('lane', 'a tool with an effect is always queued');
-    if (autoApprove === undefined) return;
-    const problem = isPrivileged(tier) ? checkRule(autoApprove) : 'only egress and irreversible tools need approval';
-    if (problem) refuse('autoApprove', problem);
+    const { tier } = options;
+    if (tier === 'write' && !options.readBack) refuse('readBack', 'a write tool must say how to read its change back');
+    if (tier !== 'read' && options.lane === 'local') refuse('lane', 'a tool with an effect is always queued');
+    if (tier !== 'read' && options.stage) refuse('stage', 'only a read has a stage');
+    if (tier !== 'read' && options.generates) refuse('generates', 'only a read can have its result refused');
+    if (options.snapshot && !options.undo) refuse('snapshot', 'is only for undo, which is missing');
+    for (const field of isPrivileged(tier) ? [] : PRIVILEGED_ONLY) {
+      if (options[field] !== undefined) refuse(field, 'only egress and irreversible tools need approval');
+    }
   });
 
 /** The options that in-process tools and a server's tools share. */
-export type ToolOptions<Args> = Omit<z.input<typeof toolOptions>, keyof ToolHooks<Args>> & ToolHooks<Args>;
+export type ToolOptions<Args, Result = unknown> = Omit<z.input<typeof toolOptions>, keyof ToolHooks<Args>> &
+  ToolHooks<Args, Result>;
 
 export function invalidTool(name: unknown, problem: string): BridleError {
   return new BridleError('invalid_config', `Tool ${JSON.stringify(name)}: ${problem}`);
@@ -58,14 +115,34 @@ export function describeTool(
   options: z.output<typeof toolOptions>,
   readLane: Lane,
 ): Pick<Tool, 'spec' | keyof ToolHooks<unknown>> {
-  const { precondition, readBack, reconcile, timeout: timeoutMs, autoApprove = null, lane, ...rules } = options;
-  const mentioned = [...Object.keys(rules.bind), ...rules.requires.flatMap(({ same }) => same)];
-  const unknown = mentioned.find((argument) => !declaresArgument(about.inputSchema, argument));
-  if (unknown) throw invalidTool(about.name, `bind or requires names "${unknown}", which is not one of its arguments`);
-  return {
-    spec: { ...about, ...rules, autoApprove, timeoutMs, lane: rules.tier === 'read' ? (lane ?? readLane) : 'queued' },
-    precondition,
-    readBack,
-    reconcile,
+  const { facts, precondition, readBack, reconcile, dryRun, snapshot, undo, timeout: timeoutMs, ...rules } = options;
+  const mentioned = {
+    bind: Object.keys(rules.bind),
+    requires: rules.requires.flatMap(({ same }) => same.map(([own]) => own)),
+    recipients: rules.recipients ?? [],
+    claims: rules.claims === undefined ? [] : [rules.claims],
   };
+  for (const [option, names] of Object.entries(mentioned)) {
+    const unknown = names.find((argument) => !declaresArgument(about.inputSchema, argument));
+    if (unknown) throw invalidTool(about.name, `${option} names "${unknown}", which is not one of its arguments`);
+  }
+  const { expiresAfter: expiresAfterMs = null, ...reviewPolicy } = rules.review ?? review.parse({});
+  const spec: ToolSpec = {
+    ...about,
+    ...rules,
+    stage: rules.stage ?? 'retrieve',
+    recipients: rules.recipients ?? null,
+    maxCallsPerTurn: rules.maxCallsPerTurn ?? null,
+    autoApprove: rules.autoApprove ?? null,
+    autoApproveRepeats: rules.autoApproveRepeats ?? false,
+    confirm: rules.confirm ?? false,
+    review: reviewPolicy,
+    expiresAfterMs,
+    claims: rules.claims ?? null,
+    statesFacts: facts !== undefined,
+    canUndo: undo !== undefined,
+    timeoutMs,
+    lane: rules.tier === 'read' ? (rules.lane ?? readLane) : 'queued',
+  };
+  return { spec, facts, precondition, readBack, reconcile, dryRun, snapshot, undo };
 }

@@ -4,11 +4,14 @@ import { messageOf } from '../core/text.ts';
 import type { Tool, ToolContext } from '../core/tool.ts';
 import { describeTool, invalidTool, parseToolOptions, type ToolOptions } from './options.ts';
 
-export type ToolDefinition<Input extends z.ZodType<object>> = ToolOptions<z.output<Input>> & {
+export type ToolDefinition<Input extends z.ZodType<object>, Result = unknown> = ToolOptions<
+  z.output<Input>,
+  NoInfer<Result>
+> & {
   name: string;
   description: string;
   input: Input;
-  run(args: z.output<Input>, context: ToolContext): unknown;
+  run(args: z.output<Input>, context: ToolContext): Result | Promise<Result>;
 };
 
 const essentials = z.object({
@@ -19,7 +22,7 @@ const essentials = z.object({
 });
 
 /** Declares a tool that runs in the worker's process. A wrong option throws here, naming the tool and the option. */
-export function tool<Input extends z.ZodType<object>>(definition: ToolDefinition<Input>): Tool {
+export function tool<Input extends z.ZodType<object>, Result>(definition: ToolDefinition<Input, Result>): Tool {
   const { name, description, input, run, ...options } = definition;
   const checked = essentials.safeParse(definition);
   if (!checked.success) throw invalidTool(name, describeIssues(checked.error.issues));

@@ -1,13 +1,15 @@
 import { z } from 'zod';
-import { type AgentSettings, distinctTools } from '../activities/agents.ts';
+import { type AgentSettings, distinctTools, type Guardrail } from '../activities/agents.ts';
 import { type Duration, duration } from '../core/duration.ts';
 import { BridleError } from '../core/errors.ts';
+import { type TenantAudience, tenantAudience } from '../core/identity.ts';
 import { describeIssues, type JsonObject } from '../core/json.ts';
 import { checkRequirements } from '../core/rules/sequence.ts';
 import { messageOf } from '../core/text.ts';
 import type { Tool, ToolSource } from '../core/tool.ts';
 import { modelsFromEnvironment } from '../models/environment.ts';
 import { type ModelOptions, modelOptions } from '../models/options.ts';
+import { audiencesOptions, configName, egressOptions, tenantOptions } from './governance-options.ts';
 
 export interface AgentConfig {
   instructions?: string;
@@ -16,16 +18,30 @@ export interface AgentConfig {
   tools?: (Tool | ToolSource)[];
   /** The final reply must be JSON that fits this schema. */
   output?: z.ZodType;
+  /** Checks on each message and each final reply. Those at the top level apply to every agent. */
+  guardrails?: { input?: Guardrail[]; output?: Guardrail[] };
+  /** The audiences that may have sessions with this agent. Default: all. */
+  serves?: TenantAudience[];
 }
 
 export interface Config extends AgentConfig {
-  /** Named agents. Each uses the top-level `models` unless it has its own, and inherits nothing else. */
+  /** Named agents. Each uses the top-level `models` unless it has its own. */
   agents?: Record<string, AgentConfig>;
+  audiences?: z.input<typeof audiencesOptions>;
+  tenants?: Record<string, z.input<typeof tenantOptions>>;
+  /** Whom tools may reach, and how often. Nobody, unless this says so. */
+  egress?: z.input<typeof egressOptions>;
+  /** Record what would be proposed or written, and run none of it. */
+  shadow?: boolean;
   /** How long a session may wait for a message before it closes. Default 24h. */
   idleTimeout?: Duration;
   limits?: {
     /** Default 200. */
     modelCallsPerTurn?: number;
+    /** Default 1,000. */
+    toolCallsPerTurn?: number;
+    /** Calls of any tool that is not a read. Default 25. */
+    writesPerTurn?: number;
     /** For each actor, in each API process. Default 2,000. */
     requestsPerSecond?: number;
     /** A session's workflow continues as new after this many steps. Default 500. */
@@ -62,36 +78,52 @@ const tools = z
     const own = all.filter(isTool);
     const sources = all.filter(isSource);
     const specs = own.map(({ spec }) => spec);
-    const problems = [...distinctTools(own).problems, ...checkRequirements(specs, { complete: sources.length === 0 })];
+    const problems = [...distinctTools(own).problems, ...checkRequirements(specs, () => sources.length > 0)];
     for (const message of problems) context.addIssue({ code: 'custom', message });
     return { tools: own, sources };
   });
+
+const guardrails = z
+  .array(z.custom<Guardrail>((value) => typeof value === 'function', 'expected a function'))
+  .default([]);
 
 const agent = z.strictObject({
   instructions: z.string().optional(),
   models: models.optional(),
   tools: tools.optional(),
   output: output.optional(),
+  guardrails: z.strictObject({ input: guardrails, output: guardrails }).prefault({}),
+  serves: z.array(tenantAudience).default(tenantAudience.options),
 });
 
 const config = agent.extend({
-  agents: z
-    .record(z.string().regex(/^[\w.-]{1,64}$/, 'expected up to 64 letters, digits and _ . -'), agent)
-    .default({}),
+  agents: z.record(configName, agent).default({}),
+  audiences: audiencesOptions.prefault({}),
+  tenants: z.record(configName, tenantOptions).default({}),
+  egress: egressOptions.prefault({}),
+  shadow: z.boolean().default(false),
   idleTimeout: duration.prefault('24h'),
   limits: z
     .strictObject({
       modelCallsPerTurn: z.int().min(1).default(200),
+      toolCallsPerTurn: z.int().min(1).default(1000),
+      writesPerTurn: z.int().min(0).default(25),
       requestsPerSecond: z.int().min(1).default(2000),
       stepsPerRun: z.int().min(1).max(2000).default(500),
     })
     .prefault({}),
 });
 
-export interface Settings {
-  agents: Map<string, AgentSettings>;
+type ConfiguredAgent = Pick<
+  AgentSettings,
+  'instructions' | 'tools' | 'sources' | 'models' | 'output' | 'guardrails'
+> & { serves: TenantAudience[] };
+
+export interface Settings
+  extends Omit<z.output<typeof config>, keyof AgentConfig | 'agents' | 'tenants' | 'idleTimeout'> {
+  agents: Map<string, ConfiguredAgent>;
+  tenants: Map<string, z.output<typeof tenantOptions>>;
   idleTimeoutMs: number;
-  limits: z.output<typeof config>['limits'];
 }
 
 function invalid(problem: string): BridleError {
@@ -106,15 +138,17 @@ export const NO_MODEL =
 export function resolveConfig(given: unknown, env: NodeJS.ProcessEnv): Settings {
   const parsed = config.safeParse(given);
   if (!parsed.success) throw invalid(describeIssues(parsed.error.issues));
-  const { agents: named, idleTimeout: idleTimeoutMs, limits, ...top } = parsed.data;
+  const top = parsed.data;
+  const { agents: named, tenants, idleTimeout: idleTimeoutMs } = top;
 
   const described = Object.entries(named);
   if (top.instructions !== undefined || top.tools || top.output || described.length === 0) {
     if (DEFAULT_AGENT in named) throw invalid(`agents.${DEFAULT_AGENT}: the top level already describes this agent`);
     described.unshift([DEFAULT_AGENT, top]);
   }
-  const agents = described.map(([name, each]): [string, AgentSettings] => {
+  const agents = described.map(([name, each]): [string, ConfiguredAgent] => {
     const { fetch, reason = fetch } = each.models ?? top.models ?? environmentModels(env);
+    const guardsOf = (side: 'input' | 'output') => [...new Set([...top.guardrails[side], ...each.guardrails[side]])];
     return [
       name,
       {
@@ -122,11 +156,12 @@ export function resolveConfig(given: unknown, env: NodeJS.ProcessEnv): Settings 
         ...(each.tools ?? { tools: [], sources: [] }),
         models: { fetch, reason },
         output: each.output ?? null,
-        maxModelCallsPerTurn: limits.modelCallsPerTurn,
+        guardrails: { input: guardsOf('input'), output: guardsOf('output') },
+        serves: each.serves,
       },
     ];
   });
-  return { agents: new Map(agents), idleTimeoutMs, limits };
+  return { ...top, agents: new Map(agents), tenants: new Map(Object.entries(tenants)), idleTimeoutMs };
 }
 
 function environmentModels(env: NodeJS.ProcessEnv): z.output<typeof models> {

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Client, WorkflowExecutionAlreadyStartedError, WorkflowNotFoundError } from '@temporalio/client';
 import { defineSearchAttributeKey, SearchAttributeType } from '@temporalio/common';
-import type { Audience } from '../core/identity.ts';
+import type { Audience, TenantAudience } from '../core/identity.ts';
 import { errorFields, type Logger } from '../core/logger.ts';
 import type { Plan } from '../core/loop.ts';
 import { NOTICE_SIGNAL, SEARCH_ATTRIBUTES, type SessionInput } from '../core/step.ts';
@@ -22,7 +22,10 @@ export function startDispatcher(
   store: Store,
   temporal: Client,
   logger: Logger,
-  options: Pick<SessionInput, 'indexed' | 'stepsPerRun'>,
+  {
+    onAudience,
+    ...options
+  }: Pick<SessionInput, 'indexed' | 'stepsPerRun'> & { onAudience(audience: TenantAudience): Promise<void> },
 ): { stop(): Promise<void> } {
   const delivered: Delivery[] = [];
   const sending = new Map<string, Promise<void>>();
@@ -45,6 +48,7 @@ export function startDispatcher(
 
   async function deliver(delivery: Delivery): Promise<void> {
     const { session, notice, firstPlan, closed } = delivery;
+    await onAudience(delivery.audience);
     if (firstPlan) {
       const start = startOptions(delivery, firstPlan);
       await temporal.workflow.start('session', {

@@ -13,12 +13,14 @@ import type { NewSession } from '../core/requests.ts';
 import type { SessionView } from '../core/resources.ts';
 import { SEARCH_ATTRIBUTES } from '../core/step.ts';
 import { messageOf } from '../core/text.ts';
+import { projectAuditMemory } from '../memory/audit.ts';
 import type { Database } from '../store/database.ts';
 import { openStore } from '../store/index.ts';
 import { type Config, DEFAULT_AGENT, resolveConfig, type Settings } from './config.ts';
 import { startDispatcher } from './dispatcher.ts';
 import { claimHome } from './home.ts';
 import { createLogger, installTemporalRuntime } from './logging.ts';
+import { settingsFor } from './profiles.ts';
 import { grantRoleKeys, loadSigningKey, type RoleKeys } from './secrets.ts';
 import {
   connectTemporal,
@@ -27,7 +29,8 @@ import {
   temporalFromEnvironment,
 } from './temporal/connect.ts';
 import { startDevServer } from './temporal/dev-server.ts';
-import { startWorker } from './worker.ts';
+import { checkTools, inventoryOf, mayExist } from './tool-check.ts';
+import { createWorkers } from './worker.ts';
 
 export interface HarnessOptions {
   /** Where local state is kept. Default `$BRIDLE_HOME`, else `.bridle`. */
@@ -100,11 +103,14 @@ async function assemble(settings: Settings, options: Options, defer: Defer) {
   const { env, logger } = options;
   const home = await claimHome(options.home ?? (env.BRIDLE_HOME || '.bridle'));
   defer(home.release);
+  const sources = new Set([...settings.agents.values()].flatMap((agent) => agent.sources));
+  defer(() => Promise.all([...sources].map((source) => source.close())));
+  await checkTools(settings, logger);
   const [temporal, database] = await bothOrFirstError(
     findTemporal(home.path, options, defer),
     openDatabase(home.path, options, defer),
   );
-  const store = await openStore(database, await loadSigningKey(home.path, env), logger);
+  const store = await openStore(database, await loadSigningKey(home.path, env), logger, [projectAuditMemory]);
   await store.deltas.removeAbandoned();
   const keys = await grantRoleKeys(home.path, store.actors);
 
@@ -115,29 +121,21 @@ async function assemble(settings: Settings, options: Options, defer: Defer) {
   const indexed = await ensureSearchAttributes(connection, namespace, Object.values(SEARCH_ATTRIBUTES));
   if (!indexed) logger.warn({ missing: Object.values(SEARCH_ATTRIBUTES) }, 'Running without Keyword search attributes');
 
-  const services = { store, logger, agents: createAgents(settings.agents) };
+  const services = { store, logger, agents: createAgents((profile) => settingsFor(settings, profile)) };
   const agentNames = [...settings.agents.keys()];
-  const sources = new Set([...settings.agents.values()].flatMap((agent) => agent.sources));
-  defer(() => Promise.all([...sources].map((source) => source.close())));
-  // Servers are connected to now, in the background, so that the first turn does not have to wait for them.
-  for (const name of agentNames) {
-    services
-      .agents(name)
-      .catalog()
-      .then(
-        ({ problems }) => problems.length > 0 && logger.warn({ agent: name, problems }, 'Some tools are not available'),
-      );
-  }
-
+  const workers = createWorkers(services, { connection, namespace });
   const client = new TemporalClient({ connection, namespace });
-  defer(startDispatcher(store, client, logger, { indexed, stepsPerRun: settings.limits.stepsPerRun }).stop);
-  defer((await startWorker(services, { connection, namespace }, 'operator')).stop);
+  const { stepsPerRun } = settings.limits;
+  defer(startDispatcher(store, client, logger, { indexed, stepsPerRun, onAudience: workers.serve }).stop);
+  defer(workers.stop);
+  await Promise.all(['operator' as const, ...(await store.activeAudiences())].map(workers.serve));
 
   const closing = new AbortController();
   setMaxListeners(0, closing.signal);
   const app = await buildApp({
     ...services,
     agentNames,
+    knowsTool: async (name) => mayExist(await inventoryOf(settings), name),
     defaultAgent: agentNames.length === 1 ? agentNames[0] : agentNames.find((name) => name === DEFAULT_AGENT),
     idleTimeoutMs: settings.idleTimeoutMs,
     requestsPerSecond: settings.limits.requestsPerSecond,

@@ -9,10 +9,31 @@ import { taskQueueOf } from './dispatcher.ts';
 /** The build bundles the workflow, so that starting a worker does not have to. */
 export const workflowBundle = () => ({ codePath: createRequire(import.meta.url).resolve('#workflow-bundle') });
 
-/** Runs the workflows and steps of one audience. Stopping hands back model calls and reads, and waits for effects. */
-export async function startWorker(
+interface Temporal {
+  connection: NativeConnection;
+  namespace: string;
+}
+
+/** One worker for each audience. Each costs a thread, so it starts only when its audience has a session. */
+export function createWorkers(services: Services, temporal: Temporal) {
+  const started = new Map<Audience, ReturnType<typeof startWorker>>();
+  let stopped = false;
+  return {
+    async serve(audience: Audience): Promise<void> {
+      if (!stopped && !started.has(audience)) started.set(audience, startWorker(services, temporal, audience));
+      await started.get(audience);
+    },
+    /** Hands back model calls and reads, and waits for effects. */
+    async stop(): Promise<void> {
+      stopped = true;
+      await Promise.all([...started.values()].map(async (worker) => (await worker).stop()));
+    },
+  };
+}
+
+async function startWorker(
   services: Services,
-  temporal: { connection: NativeConnection; namespace: string },
+  temporal: Temporal,
   audience: Audience,
 ): Promise<{ stop(): Promise<void> }> {
   const worker = await Worker.create({

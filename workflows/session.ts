@@ -76,7 +76,9 @@ function temporalHost(input: SessionInput, onEnd: Host['onEnd'], fail: (error: u
     setAlarm(at, ring) {
       const scope = new CancellationScope({ parent: root, cancellable: true });
       // It rejects only when it is cancelled.
-      scope.run(() => sleep(at - Date.now(), { summary: 'idle timeout' })).then(ring, () => {});
+      scope
+        .run(() => sleep(at - Date.now(), { summary: 'idle timeout, or the expiry of a proposal' }))
+        .then(ring, () => {});
       return () => scope.cancel();
     },
     onStatus(next) {

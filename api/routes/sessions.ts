@@ -1,7 +1,7 @@
 import * as requests from '../../core/requests.ts';
 import * as resources from '../../core/resources.ts';
 import { must } from '../../core/state.ts';
-import { conversationOf, sessionView, turnView } from '../../core/views.ts';
+import { lineView, sessionView, turnView } from '../../core/views.ts';
 import { LATEST } from '../../store/journal.ts';
 import { listSessions } from '../../store/listings.ts';
 import {
@@ -95,7 +95,7 @@ export function sessionRoutes(app: App, services: ApiServices): void {
     {
       config: { access: STAFF },
       schema: {
-        summary: 'List the conversation, oldest first. The limit counts turns',
+        summary: 'List the conversation, oldest first',
         params: idParams,
         querystring: requests.positionQuery,
         response: { 200: resources.pageOf(resources.conversationItem) },
@@ -105,8 +105,8 @@ export function sessionRoutes(app: App, services: ApiServices): void {
       journal.withSession(sessionIn(request), LATEST, (session) => {
         const start = Number(request.query.cursor ?? 0);
         const end = start + request.query.limit;
-        const items = [...session.turns.values()].slice(start, end).flatMap((turn) => conversationOf(session, turn));
-        return { items, next: end < session.turns.size ? String(end) : null };
+        const items = session.conversation.slice(start, end).map((line) => lineView(session, line));
+        return { items, next: end < session.conversation.length ? String(end) : null };
       }),
   );
 

@@ -10,6 +10,7 @@ const SOURCES: Record<Evidence['kind'], string> = {
   input: 'message',
   memory: 'memory',
   tool_result: '',
+  proposal: 'pending proposal of ',
   supplied_result: 'supplied by a person for ',
 };
 
@@ -34,10 +35,12 @@ const FAILURES: Record<NonNullable<TurnView['failure']>, string> = {
   step_limit: 'it reached limits.modelCallsPerTurn',
   repeated_refusals: "the model's calls were refused several times in a row",
   model_skipped: 'a person skipped a model call that had failed',
+  guardrail: 'a guardrail blocked it',
 };
 
 /** Why a turn ended without a reply, if it did. */
 export function turnEndView({ state, failure }: Pick<TurnView, 'state' | 'failure'>): Text {
   if (failure) return red(`The turn failed: ${FAILURES[failure]}.`);
+  if (state === 'handed_over') return yellow('The session was handed over to a person.');
   return state === 'stopped' && yellow('The turn was stopped.');
 }

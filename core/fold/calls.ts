@@ -1,41 +1,94 @@
 import type { SessionEvent } from '../events.ts';
 import { resultPage } from '../prompt.ts';
 import type { DeadLetter } from '../resources.ts';
-import { isBuiltIn } from '../rules/built-ins.ts';
-import { type Call, callOf, idempotencyKeyOf, must, type Session, turnOf } from '../state.ts';
+import { builtInNamed } from '../rules/built-ins.ts';
+import {
+  type Call,
+  callOf,
+  callSignature,
+  idempotencyKeyOf,
+  manifestOf,
+  must,
+  type Session,
+  toolOf,
+  turnOf,
+} from '../state.ts';
+import { learnFacts } from './evidence.ts';
 import type { Folds } from './index.ts';
 import { addEvidence } from './pool.ts';
-import { enterPhase } from './turns.ts';
+import { enterPhase, tellNotes } from './turns.ts';
 
 /** Gives a call its result. The last result of a round puts them all in the transcript, in call order. */
 export function settle(session: Session, call: Call, result: NonNullable<Call['result']>): void {
   call.status = 'settled';
   call.result = result;
+  if (call.background) return;
   const turn = turnOf(session);
   if (turn.round.some(({ status }) => status !== 'settled')) return;
   for (const { wire, result } of turn.round) {
     const { text, isError } = must(result, 'result');
     session.messages.push({ role: 'tool', callId: wire.id, name: wire.name, text, isError });
   }
+  tellNotes(session);
   turn.refusedRounds = turn.round.every(({ result }) => result?.refused) ? turn.refusedRounds + 1 : 0;
   enterPhase(turn, 'model', session.seq);
 }
 
+/** Notes that the gate has let a call through, whether to run or to be mediated. */
+export function admitCall(
+  session: Session,
+  call: Call,
+  about: Pick<Call, 'tool' | 'label' | 'args' | 'raw'>,
+  builtIn = false,
+): void {
+  const { tool, label, args, raw } = about;
+  Object.assign(call, { tool, label, args, raw });
+  session.labelsUsed += 1;
+  if (builtIn) return;
+  call.spec = must(toolOf(session, tool), tool);
+  call.manifestId = manifestOf(session).id;
+  const { tally } = turnOf(session);
+  tally.admitted += 1;
+  tally.admittedByTool.set(tool, (tally.admittedByTool.get(tool) ?? 0) + 1);
+  if (call.spec.tier !== 'read') tally.writes += 1;
+}
+
+/** Counts how a call ended, for the breakers. */
+export function tallyOutcome(session: Session, call: Call, failed: boolean, text: string): void {
+  if (call.background || !call.spec) return;
+  const { repeats, failuresInARow } = turnOf(session).tally;
+  const signature = callSignature(call.tool, call.args);
+  const last = repeats.get(signature);
+  const again = last?.failed === failed && (failed || last.text === text);
+  repeats.set(signature, { times: again ? last.times + 1 : 1, failed, text });
+  failuresInARow.set(call.tool, failed ? (failuresInARow.get(call.tool) ?? 0) + 1 : 0);
+}
+
 export const callFolds = {
   'agent.tool_refused'(session, { data }) {
-    const text = `Refused (${data.code}): ${data.detail}`;
-    settle(session, callOf(session, data.callId), { text, isError: true, refused: true });
+    const call = callOf(session, data.callId);
+    const outOfSequence = data.code === 'sequence_violation';
+    if (outOfSequence && session.violations.lastCause !== call.cause) {
+      session.violations = { count: session.violations.count + 1, lastCause: call.cause };
+    }
+    const text = `Refused (${outOfSequence ? '409 SequenceViolation' : data.code}): ${data.detail}`;
+    settle(session, call, { text, isError: true, refused: true });
   },
 
-  'agent.tool_called'(session, { data: { callId, tool, label, args, raw }, seq }) {
-    const call = callOf(session, callId);
-    if (call.status === 'new') session.labelsUsed += 1;
-    Object.assign(call, { status: 'ready', tool, label, args, raw, cause: seq } satisfies Partial<Call>);
+  'agent.sequence_violation_repeated'(session) {
+    session.violations.count = 0;
+  },
+
+  'agent.tool_called'(session, { data, seq }) {
+    const call = callOf(session, data.callId);
+    if (call.status === 'new') admitCall(session, call, data, data.builtIn);
+    call.status = 'ready';
+    call.cause = seq;
     session.usage.toolCalls += 1;
   },
 
-  'agent.effect_started'(session, { data, at }) {
-    Object.assign(callOf(session, data.callId), { status: 'started', startedAt: at } satisfies Partial<Call>);
+  'agent.effect_started'(session, { data: { callId, snapshot }, at }) {
+    Object.assign(callOf(session, callId), { status: 'started', startedAt: at, snapshot } satisfies Partial<Call>);
   },
 
   'agent.tool_failed'(session, { data }) {
@@ -49,6 +102,7 @@ export const callFolds = {
     const call = callOf(session, data.callId);
     const letter = openLetterOf(session, call);
     if (letter) resolve(letter, { action: 'late_outcome', actor: null, at });
+    tallyOutcome(session, call, !data.ok, data.text);
     settle(session, call, data.ok ? accept(session, call, event) : { text: `Error: ${data.text}`, isError: true });
   },
 
@@ -58,7 +112,7 @@ export const callFolds = {
     const call = callOf(session, data.callId);
     const letter = openLetterOf(session, call);
     if (letter) letter.status = 'withdrawn';
-    settle(session, call, { text: 'Cancelled: a person stopped the turn.', isError: true });
+    settle(session, call, { text: 'Cancelled, so nothing was done: the turn was stopped.', isError: true });
   },
 
   'agent.tool_dead_lettered'(session, event) {
@@ -86,14 +140,18 @@ export const callFolds = {
 } satisfies Partial<Folds>;
 
 /** A successful result becomes evidence, and can satisfy `requires`. */
-function accept(session: Session, call: Call, { data, seq }: SessionEvent<'agent.tool_returned'>) {
-  const { label, tool, args, proposalId } = call;
-  if (isBuiltIn(tool)) return { text: data.text, isError: false };
+function accept(session: Session, call: Call, { data, seq, at }: SessionEvent<'agent.tool_returned'>) {
+  const { label, tool, args, proposalId, spec } = call;
+  if (!spec && !builtInNamed(tool)?.isEvidence) return { text: data.text, isError: false };
   addEvidence(
     session,
     { label, kind: data.source === 'person' ? 'supplied_result' : 'tool_result', seq, tool, args },
     data.text,
   );
+  if (!spec) return { text: resultPage(label, data.text, 0), isError: false };
+  if (spec.tier === 'read') session.stagesPassed.add(spec.stage);
+  else session.stagesPassed.clear();
+  learnFacts(session, call, data.facts ?? [], at);
   const earlier = session.succeeded.get(tool);
   if (earlier) earlier.push(call);
   else session.succeeded.set(tool, [call]);

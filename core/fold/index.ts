@@ -2,6 +2,8 @@ import { type EventType, FROM_API, FROM_RULE, type SessionEvent } from '../event
 import type { Manifest } from '../manifest.ts';
 import type { Session } from '../state.ts';
 import { callFolds } from './calls.ts';
+import { evidenceFolds } from './evidence.ts';
+import { handoverFolds } from './handover.ts';
 import { lifecycleFolds } from './lifecycle.ts';
 import { proposalFolds } from './proposals.ts';
 import { turnFolds } from './turns.ts';
@@ -13,7 +15,14 @@ export type Folds = {
   [Type in EventType]: (session: Session, event: SessionEvent<Type>, manifests: Manifests) => void;
 };
 
-const FOLDS: Folds = { ...lifecycleFolds, ...turnFolds, ...callFolds, ...proposalFolds };
+const FOLDS: Folds = {
+  ...lifecycleFolds,
+  ...turnFolds,
+  ...callFolds,
+  ...proposalFolds,
+  ...evidenceFolds,
+  ...handoverFolds,
+};
 
 /** Applies the next event in place, at a cost that does not grow with the session. It records; it never judges. */
 export function fold(session: Session, event: SessionEvent, manifests: Manifests): void {

@@ -21,5 +21,6 @@ export const lifecycleFolds = {
   },
   'agent.session.closed'(session) {
     session.closed = true;
+    if (session.escalation) session.escalation.status = 'closed';
   },
 } satisfies Partial<Folds>;

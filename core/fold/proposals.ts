@@ -1,74 +1,195 @@
 import type { SessionEvent } from '../events.ts';
-import { type Call, callOf, type ProposalState, proposalOf, type Session } from '../state.ts';
-import { settle } from './calls.ts';
+import { labelled } from '../prompt.ts';
+import {
+  type Call,
+  callOf,
+  must,
+  nextLabel,
+  type ProposalState,
+  proposalOf,
+  type Session,
+  specOf,
+  toolOf,
+  turnOf,
+} from '../state.ts';
+import { admitCall, settle, tallyOutcome } from './calls.ts';
 import type { Folds } from './index.ts';
+import { addEvidence } from './pool.ts';
+
+type AboutProposal = { data: { proposalId: string } };
 
 const becomes =
   (status: ProposalState['status']) =>
-  (session: Session, { data }: { data: { proposalId: string } }) => {
+  (session: Session, { data }: AboutProposal) => {
     proposalOf(session, data.proposalId).status = status;
   };
 
+/** Ends a proposal whose tool will not run. */
+function drop(
+  session: Session,
+  { data }: AboutProposal,
+  status: ProposalState['status'],
+  text: string,
+  refused = false,
+): void {
+  const proposal = proposalOf(session, data.proposalId);
+  const call = callOf(session, proposal.callId);
+  proposal.status = status;
+  tallyOutcome(session, call, true, text);
+  settle(session, call, { text, isError: true, refused });
+}
+
+function endorse(
+  session: Session,
+  { data, at, signature }: SessionEvent<'openclaw.action_endorsed' | 'openclaw.action_approved'>,
+) {
+  const proposal = proposalOf(session, data.proposalId);
+  proposal.approvals = [
+    ...proposal.approvals,
+    { actor: data.actor, at, role: data.role, expertise: data.expertise, signature },
+  ];
+  return proposal;
+}
+
 export const proposalFolds = {
-  'openclaw.action_proposed'(session, { data, at }) {
-    const { proposalId, callId, tool, label, args, raw, rationale, evidence, digest } = data;
-    session.labelsUsed += 1;
-    Object.assign(callOf(session, callId), {
-      status: 'proposed',
-      proposalId,
-      tool,
-      label,
-      args,
-      raw,
-    } satisfies Partial<Call>);
-    session.proposals.set(proposalId, {
-      id: proposalId,
-      callId,
-      tool,
-      args,
-      rationale,
-      evidence,
-      digest,
+  'openclaw.action_requested'(session, { data, seq }) {
+    const call = callOf(session, data.callId);
+    admitCall(session, call, data);
+    const justification = { rationale: data.rationale, evidence: data.evidence };
+    Object.assign(call, { status: 'assessing', cause: seq, justification } satisfies Partial<Call>);
+  },
+
+  'openclaw.action_assessed'(session, { data }) {
+    const call = callOf(session, data.callId);
+    call.status = 'proposed';
+    call.dryRun = data.dryRun;
+    if (call.proposalId)
+      Object.assign(proposalOf(session, call.proposalId), { held: null, dryRun: data.dryRun ?? null });
+  },
+
+  'openclaw.action_proposed'(session, { data: { proposalId: id, ...data }, at, seq }) {
+    const call = callOf(session, data.callId);
+    call.status = 'proposed';
+    call.proposalId = id;
+    session.proposals.set(id, {
+      id,
+      ...data,
+      seq,
+      model: session.lastOrigin ?? '',
+      review: specOf(call).review,
+      dryRun: call.dryRun ?? null,
       revision: 1,
       status: 'pending',
       held: null,
+      confirmedBy: null,
+      approvals: [],
       decision: null,
       createdAt: at,
     });
   },
 
-  'openclaw.action_held'(session, { data: { proposalId, reason, detail } }) {
-    proposalOf(session, proposalId).held = { reason, detail };
+  'openclaw.action_held'(session, { data: { proposalId, reason, detail, background }, seq }) {
+    const proposal = proposalOf(session, proposalId);
+    proposal.held = { reason, detail };
+    proposal.status = reason === 'confirmation' ? 'awaiting_confirmation' : 'pending';
+    const call = callOf(session, proposal.callId);
+    if (background && !call.background) leaveTurn(session, call, reason === 'confirmation', seq);
   },
 
-  'openclaw.action_revised'(session, { data: { proposalId, args, raw, digest } }) {
+  'openclaw.action_shadowed'(session, event) {
+    const { proposalId, reason, detail = '' } = event.data;
+    proposalOf(session, proposalId).held = reason ? { reason, detail } : null;
+    drop(session, event, 'shadowed', 'Shadow mode: the proposal was recorded and will not run. Nothing has changed.');
+  },
+
+  'openclaw.action_confirmed'(session, { data, seq }) {
+    const proposal = proposalOf(session, data.proposalId);
+    proposal.status = 'confirmed';
+    proposal.confirmedBy = data.actor;
+    Object.assign(callOf(session, proposal.callId), { status: 'assessing', cause: seq } satisfies Partial<Call>);
+  },
+
+  'openclaw.action_revised'(session, { data: { proposalId, args, raw, digest, dryRun = null } }) {
     const proposal = proposalOf(session, proposalId);
-    Object.assign(proposal, { args, digest, revision: proposal.revision + 1 });
+    Object.assign(proposal, { args, digest, dryRun, approvals: [], revision: proposal.revision + 1 });
     Object.assign(callOf(session, proposal.callId), { args, raw });
   },
 
+  'openclaw.action_endorsed': endorse,
+
   'openclaw.action_approved'(session, event) {
-    decide(session, event, 'approve').status = 'approved';
+    const { data, at, signature } = event;
+    const proposal = endorse(session, event);
+    proposal.status = 'approved';
+    proposal.decision = { verdict: 'approve', actor: data.actor, at, reason: data.reason, signature };
   },
 
   'openclaw.action_rejected'(session, event) {
-    const proposal = decide(session, event, 'reject');
-    proposal.status = 'rejected';
-    const text = `Rejected by a reviewer, so nothing was done. Reason: ${event.data.reason || 'none given'}`;
-    settle(session, callOf(session, proposal.callId), { text, isError: true });
+    const { data, at, signature } = event;
+    const { code, actor, reason } = data;
+    proposalOf(session, data.proposalId).decision = { verdict: 'reject', code, actor, at, reason, signature };
+    const byPerson = code === 'reviewer' || code === 'subject';
+    const by = code === 'reviewer' ? 'by a reviewer' : code === 'subject' ? 'by the customer' : `(${code})`;
+    drop(
+      session,
+      event,
+      'rejected',
+      `Rejected ${by}, so nothing was done. Reason: ${reason || 'none given'}`,
+      !byPerson,
+    );
+  },
+
+  'openclaw.action_expired'(session, event) {
+    drop(session, event, 'expired', 'Nobody decided in time, so the proposal has expired and nothing was done.');
   },
 
   'openclaw.action_withdrawn': becomes('withdrawn'),
   'openclaw.action_executed': becomes('executed'),
   'openclaw.action_failed': becomes('failed'),
+
+  'openclaw.undo_requested'(
+    session,
+    { data: { undoneId, tool, manifestId, args, raw, snapshot, result }, seq },
+    manifests,
+  ) {
+    session.manifest = manifests(manifestId);
+    session.closing = 'requested';
+    const id = `call_${seq}_0`;
+    const call: Call = {
+      id,
+      turnId: '',
+      wire: { id, name: tool },
+      status: 'ready',
+      tool,
+      label: nextLabel(session),
+      args,
+      raw,
+      // What the tool promises of `run` does not hold of `undo`.
+      spec: { ...must(toolOf(session, tool), tool), idempotent: false, generates: false },
+      background: true,
+      undo: { undoneId, snapshot, result },
+      cause: seq,
+      failures: 0,
+    };
+    session.calls.set(id, call);
+    session.background.push(call);
+  },
+
+  'openclaw.action_undone'() {},
 } satisfies Partial<Folds>;
 
-function decide(
-  session: Session,
-  { data, at, signature }: SessionEvent<'openclaw.action_approved' | 'openclaw.action_rejected'>,
-  verdict: 'approve' | 'reject',
-): ProposalState {
-  const proposal = proposalOf(session, data.proposalId);
-  proposal.decision = { verdict, actor: data.actor, at, reason: data.reason, signature };
-  return proposal;
+/** The call goes on in the background. In its round, a stand-in says so. */
+function leaveTurn(session: Session, call: Call, needsSubject: boolean, seq: number): void {
+  const turn = turnOf(session);
+  const label = nextLabel(session);
+  session.labelsUsed += 1;
+  const standIn: Call = { ...call, label, proposalId: undefined };
+  turn.round = turn.round.map((each) => (each === call ? standIn : each));
+  turn.calls = turn.calls.map((each) => (each === call ? standIn : each));
+  call.background = true;
+  session.background.push(call);
+  const waitsFor = needsSubject ? 'the customer to confirm it' : 'a reviewer';
+  const text = `Proposed, and not done yet. It waits for ${waitsFor}. You will be told the outcome.`;
+  addEvidence(session, { label, kind: 'proposal', seq, tool: call.tool, args: call.args }, text);
+  settle(session, standIn, { text: labelled(label, text), isError: false });
 }

@@ -1,7 +1,7 @@
 import type { SessionEvent } from '../events.ts';
 import { parseJsonObject } from '../json.ts';
-import { labelled, primedMemories } from '../prompt.ts';
-import { type Call, must, type Session, type Turn, turnOf } from '../state.ts';
+import { labelled, outcomeMessage, primedMemories } from '../prompt.ts';
+import { type Call, callOf, must, type Session, type Turn, turnOf } from '../state.ts';
 import { type CallPart, type Message, originOf, type Part } from '../transcript.ts';
 import type { Folds } from './index.ts';
 import { addEvidence } from './pool.ts';
@@ -13,28 +13,51 @@ export function enterPhase(turn: Turn, phase: Turn['phase'], cause: number): voi
   turn.retryAfterMs = null;
 }
 
+function queueTurn(
+  session: Session,
+  { at, seq }: SessionEvent,
+  about: Pick<Turn, 'id' | 'input' | 'actor' | 'outcomeOf'>,
+): Turn {
+  const turn: Turn = {
+    ...about,
+    label: null,
+    receivedAt: at,
+    seq,
+    phase: 'queued',
+    cause: seq,
+    stopping: false,
+    tally: { admitted: 0, admittedByTool: new Map(), writes: 0, failuresInARow: new Map(), repeats: new Map() },
+    inferenceNotes: [],
+    modelCalls: 0,
+    failures: 0,
+    retryAfterMs: null,
+    corrections: 0,
+    refusedRounds: 0,
+    round: [],
+    calls: [],
+  };
+  session.turns.set(turn.id, turn);
+  session.queue.push(turn);
+  session.lastTurn = turn;
+  return turn;
+}
+
+export function tellNotes(session: Session): void {
+  if (session.notes.length > 0) session.messages.push({ role: 'user', text: session.notes.splice(0).join('\n') });
+}
+
 export const turnFolds = {
-  'agent.message_received'(session, { data, at, seq }) {
-    const turn: Turn = {
-      id: data.turnId,
-      input: data.text,
-      label: null,
-      receivedAt: at,
-      actor: data.actor,
-      phase: 'queued',
-      cause: seq,
-      stopping: false,
-      modelCalls: 0,
-      failures: 0,
-      retryAfterMs: null,
-      corrections: 0,
-      refusedRounds: 0,
-      round: [],
-      calls: [],
-    };
-    session.turns.set(turn.id, turn);
-    session.queue.push(turn);
-    session.lastTurn = turn;
+  'agent.message_received'(session, event) {
+    const { turnId: id, text: input, actor } = event.data;
+    session.conversation.push({ role: 'user', turn: queueTurn(session, event, { id, input, actor }) });
+  },
+
+  'agent.outcome_received'(session, event) {
+    const call = callOf(session, event.data.callId);
+    session.background = session.background.filter((other) => other !== call);
+    const input = outcomeMessage(call.tool, call.args, must(call.result, 'result').text);
+    const { actor } = must(session.turns.get(call.turnId), call.turnId);
+    queueTurn(session, event, { id: event.data.turnId, input, actor, outcomeOf: call.id });
   },
 
   'agent.turn.started'(session, { data: { label }, seq }) {
@@ -42,7 +65,6 @@ export const turnFolds = {
     session.turn = turn;
     session.labelsUsed += 1;
     turn.label = label;
-    addEvidence(session, { label, kind: 'input', seq: turn.cause }, turn.input);
     enterPhase(turn, 'prime', seq);
   },
 
@@ -53,14 +75,20 @@ export const turnFolds = {
       session.messages = session.messages.map(withoutThinking);
     }
     session.manifest = manifest;
+    const turn = turnOf(session);
+    if (data.blocked !== undefined) return enterPhase(turn, 'blocked', seq);
+    tellNotes(session);
     for (const { id, label, text } of data.memories) {
       session.labelsUsed += 1;
       session.primed.set(id, text);
       addEvidence(session, { label, kind: 'memory', seq, memoryId: id }, text);
     }
     if (data.memories.length > 0) session.messages.push({ role: 'user', text: primedMemories(data.memories) });
-    showInput(session);
-    enterPhase(turnOf(session), 'model', seq);
+    // Only now, past the guardrails, does the input reach the model or the pool.
+    const label = must(turn.label, 'input label');
+    addEvidence(session, { label, kind: 'input', seq: turn.seq }, turn.input);
+    session.messages.push({ role: 'user', text: labelled(label, turn.input) });
+    enterPhase(turn, 'model', seq);
   },
 
   'agent.model_responded'(session, event) {
@@ -99,7 +127,13 @@ export const turnFolds = {
     const turn = turnOf(session);
     turn.reply = { ...data, at };
     session.lastReplied = turn;
+    session.conversation.push({ role: 'assistant', turn });
     enterPhase(turn, 'learn', seq);
+  },
+
+  'agent.fallback_sent'(session, { data: { turnId, kind, text }, at }) {
+    if (kind === 'failed') turnOf(session).fellBack = true;
+    session.conversation.push({ role: 'notice', at, turnId, text });
   },
 
   'agent.memory_learned'(session, { seq }) {
@@ -108,8 +142,7 @@ export const turnFolds = {
 
   'agent.turn.completed'(session, { data, at, seq }) {
     const turn = must(session.turns.get(data.turnId), data.turnId);
-    if (turn.phase === 'prime') showInput(session);
-    if (turn.phase === 'queued') session.queue.shift();
+    if (turn.phase === 'queued') session.queue = session.queue.filter((other) => other !== turn);
     else session.turn = null;
     const letter = turn.deadLetterId && session.deadLetters.get(turn.deadLetterId);
     if (letter && letter.status === 'open') letter.status = 'withdrawn';
@@ -118,11 +151,6 @@ export const turnFolds = {
     session.activeAt = { at, seq };
   },
 } satisfies Partial<Folds>;
-
-function showInput(session: Session): void {
-  const { label, input } = turnOf(session);
-  session.messages.push({ role: 'user', text: labelled(must(label, 'input label'), input) });
-}
 
 function withoutThinking(message: Message): Message {
   if (message.role !== 'assistant') return message;

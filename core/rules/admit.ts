@@ -1,83 +1,158 @@
 import { canonical } from '../digest.ts';
 import { BridleError } from '../errors.ts';
-import type { Draft } from '../events.ts';
+import type { Draft, EventData } from '../events.ts';
 import { LIMITS } from '../limits.ts';
-import { callOf, must, type ProposalState, type Session, toolOf, turnOf } from '../state.ts';
+import { callOf, manifestOf, type ProposalState, type Session, specOf } from '../state.ts';
 import { proposalView } from '../views.ts';
-import { proposalDigest } from './approval.ts';
-import { unmetRequirement } from './sequence.ts';
+import { claimsProblem } from './claims.ts';
+import { denialOf, unqualified } from './denial.ts';
+import { proposalDigest } from './mediation.ts';
+import { sequenceViolation } from './sequence.ts';
 
 /** Refuses a person's request that the session cannot take now. As the log is ordered, this settles every race. */
-export function admit(session: Session, { type, data }: Draft): void {
+export function admit(session: Session, { type, data }: Draft, at: string): void {
   switch (type) {
     case 'agent.message_received':
       requireOpen(session);
       if (session.queue.length >= LIMITS.queuedMessages) {
         throw new BridleError('inbox_full', `${LIMITS.queuedMessages} messages are already waiting in this session`);
       }
-      return;
+      break;
     case 'agent.session.suspended':
     case 'agent.session.resumed':
       requireOpen(session);
-      return;
-    case 'openclaw.action_revised':
-      admitEdit(session, decidable(session, data), data);
-      return;
-    case 'openclaw.action_approved':
-    case 'openclaw.action_rejected':
-      decidable(session, data, data.digest);
-      return;
-    case 'agent.dead_letter_resolved': {
-      const letter = session.deadLetters.get(data.deadLetterId);
-      if (!letter) throw new BridleError('not_found', `There is no dead letter ${data.deadLetterId}`);
-      if (letter.status !== 'open') {
-        throw new BridleError('already_resolved', `This dead letter is already ${letter.status}`, {
-          deadLetter: letter,
-        });
+      break;
+    case 'agent.taken_over':
+    case 'agent.person_replied':
+    case 'agent.handed_back':
+      admitHandover(session, type, data.actor);
+      break;
+    case 'agent.dead_letter_resolved':
+      admitResolution(session, data);
+      break;
+    case 'openclaw.action_confirmed':
+      awaitingSubject(session, undecided(session, data, at));
+      break;
+    case 'openclaw.action_revised': {
+      const proposal = undecided(session, { proposalId: data.proposalId, digest: data.replaces }, at);
+      admitApprover(session, proposal, data);
+      admitEdit(session, proposal, data);
+      break;
+    }
+    case 'openclaw.action_endorsed':
+    case 'openclaw.action_approved': {
+      const proposal = undecided(session, data, at);
+      admitApprover(session, proposal, data);
+      if (proposal.approvals.some(({ actor }) => actor === data.actor)) {
+        throw refuse(session, proposal, 'already_decided', 'You have approved this; it needs another reviewer too');
       }
-      if (letter.kind === 'model' && data.action === 'supply') {
-        throw new BridleError('invalid_request', "action: a model's reply cannot be supplied; retry or skip it");
-      }
+      if (type !== approvalType(proposal)) throw new BridleError('internal', 'The approval does not fit the quorum');
+      break;
+    }
+    case 'openclaw.action_rejected': {
+      const proposal = undecided(session, data, at);
+      if (data.code === 'subject') awaitingSubject(session, proposal);
+      else admitReviewer(session, proposal, data);
     }
   }
+}
+
+/** Only the approval that completes the quorum approves. */
+export function approvalType({ approvals, review }: Pick<ProposalState, 'approvals' | 'review'>) {
+  return approvals.length + 1 >= review.quorum ? 'openclaw.action_approved' : 'openclaw.action_endorsed';
 }
 
 function requireOpen(session: Session): void {
   if (session.closing) throw new BridleError('session_closed', `Session ${session.ref.id} is closed`);
 }
 
-/** The proposal, if `actor` may decide it now. With a `digest`, that must be its latest revision's. */
-export function decidable(
+function refuse(session: Session, proposal: ProposalState, code: BridleError['code'], message: string): BridleError {
+  return new BridleError(code, message, { proposal: proposalView(session, proposal) });
+}
+
+function undecided(
   session: Session,
-  { proposalId, actor }: { proposalId: string; actor: string },
-  digest?: string,
+  { proposalId, digest }: { proposalId: string; digest: string },
+  at: string,
 ): ProposalState {
   const proposal = session.proposals.get(proposalId);
   if (!proposal) throw new BridleError('not_found', `There is no proposal ${proposalId}`);
-  const refuse = (code: BridleError['code'], message: string) =>
-    new BridleError(code, message, { proposal: proposalView(session, proposal) });
-  if (proposal.decision) {
-    const verdict = proposal.decision.verdict === 'approve' ? 'approved' : 'rejected';
-    throw refuse('already_decided', `${proposal.decision.actor} has already ${verdict} this proposal`);
+  const { status, decision, expiresAt } = proposal;
+  const no = (code: BridleError['code'], message: string) => refuse(session, proposal, code, message);
+  if (decision) {
+    throw no(
+      'already_decided',
+      `${decision.actor} has already ${decision.verdict === 'approve' ? 'approved' : 'rejected'} this proposal`,
+    );
   }
-  if (proposal.status !== 'pending')
-    throw refuse('proposal_withdrawn', 'The turn was stopped, which withdrew this proposal');
-  if (actor === session.identity.actor || actor === turnOf(session).actor) {
-    throw new BridleError('own_proposal', 'A proposal must be decided by someone other than the actor who led to it');
-  }
-  if (digest !== undefined && digest !== proposal.digest) {
-    throw refuse('stale_digest', "digest: this is not the digest of the proposal's current arguments");
-  }
+  if (status === 'withdrawn') throw no('proposal_withdrawn', 'The turn was stopped, which withdrew this proposal');
+  if (status === 'shadowed') throw no('already_decided', 'This proposal was made in shadow mode, and never runs');
+  if (status === 'expired' || (expiresAt !== null && at >= expiresAt))
+    throw no('proposal_expired', `This proposal expired at ${expiresAt}`);
+  if (digest !== proposal.digest)
+    throw no('stale_digest', "digest: this is not the digest of the proposal's current arguments");
   return proposal;
 }
 
+function awaitingSubject(session: Session, proposal: ProposalState): void {
+  if (proposal.status === 'awaiting_confirmation') return;
+  throw refuse(session, proposal, 'already_decided', 'This proposal does not wait for a confirmation');
+}
+
+type Reviewer = Pick<EventData<'openclaw.action_approved'>, 'actor' | 'role' | 'expertise'>;
+
+function admitReviewer(session: Session, proposal: ProposalState, reviewer: Reviewer): void {
+  const asker = session.turns.get(callOf(session, proposal.callId).turnId)?.actor;
+  if (!proposal.review.selfApproval && [session.identity.actor, asker].includes(reviewer.actor)) {
+    throw new BridleError('own_proposal', 'A proposal must be decided by someone other than the actor who led to it');
+  }
+  const lacking = unqualified(proposal.review, reviewer);
+  if (lacking) throw new BridleError('forbidden', `Deciding on ${proposal.tool} needs ${lacking}`);
+}
+
+function admitApprover(session: Session, proposal: ProposalState, reviewer: Reviewer): void {
+  admitReviewer(session, proposal, reviewer);
+  if (proposal.status !== 'pending')
+    throw refuse(session, proposal, 'not_ready', 'The customer has yet to confirm this proposal');
+}
+
 /** An edit passes the same checks as the model's own arguments did. */
-function admitEdit(session: Session, proposal: ProposalState, edit: Draft<'openclaw.action_revised'>['data']): void {
-  const tool = must(toolOf(session, callOf(session, proposal.callId).tool), proposal.tool);
+function admitEdit(session: Session, proposal: ProposalState, edit: EventData<'openclaw.action_revised'>): void {
+  const tool = specOf(callOf(session, proposal.callId));
+  const manifest = manifestOf(session);
+  if (tool.confirm)
+    throw new BridleError('edit_refused', 'args: the customer confirmed these arguments, so they cannot change');
   const moved = Object.keys(tool.bind).find((name) => canonical(edit.args[name]) !== canonical(proposal.args[name]));
-  const problem = moved ? `${moved} is bound to ${tool.bind[moved]}` : unmetRequirement(session, tool, edit.args);
-  if (problem) throw new BridleError('edit_refused', `args: ${problem}`);
+  if (moved) throw new BridleError('edit_refused', `args: ${moved} is bound to ${tool.bind[moved]}`);
+  const problem = sequenceViolation(session, manifest, tool, edit.args) ?? denialOf(session, manifest, tool, edit.args);
+  const badClaims = tool.claims === null ? null : claimsProblem(session, edit.args[tool.claims]);
+  if (problem ?? badClaims) throw new BridleError('edit_refused', `args: ${(problem ?? badClaims)?.detail}`);
   if (edit.digest !== proposalDigest(session, proposal.id, tool.name, edit)) {
     throw new BridleError('stale_digest', 'The digest does not cover the edited arguments');
+  }
+}
+
+function admitResolution(session: Session, { deadLetterId, action }: EventData<'agent.dead_letter_resolved'>): void {
+  const letter = session.deadLetters.get(deadLetterId);
+  if (!letter) throw new BridleError('not_found', `There is no dead letter ${deadLetterId}`);
+  if (letter.status !== 'open') {
+    throw new BridleError('already_resolved', `This dead letter is already ${letter.status}`, { deadLetter: letter });
+  }
+  if (letter.kind === 'model' && action === 'supply') {
+    throw new BridleError('invalid_request', "action: a model's reply cannot be supplied; retry or skip it");
+  }
+}
+
+/** Anyone who may review can hand a session back, so that an absent colleague does not hold it for good. */
+function admitHandover(session: Session, type: Draft['type'], actor: string): void {
+  requireOpen(session);
+  const { escalation } = session;
+  const holder = escalation?.takenBy;
+  if (type === 'agent.handed_back') {
+    if (!escalation) throw new BridleError('not_handed_over', 'The agent already has this session');
+  } else if (holder && holder !== actor) {
+    throw new BridleError('already_taken', `${holder} has taken this session over`, { escalation });
+  } else if (type === 'agent.person_replied' && !holder) {
+    throw new BridleError('not_handed_over', 'Take the session over before you reply in it');
   }
 }

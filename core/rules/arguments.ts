@@ -7,12 +7,13 @@ import type { StopReason } from '../model.ts';
 import { manifestOf, type Session } from '../state.ts';
 import { isPrivileged } from '../tool.ts';
 import type { CallPart } from '../transcript.ts';
-import { BUILT_IN_TOOLS, type BuiltInTool } from './built-ins.ts';
+import { type BuiltInTool, builtInNamed } from './built-ins.ts';
 
 export interface Refusal {
   kind: 'refusal';
   code: RefusalCode;
   detail: string;
+  predecessor?: string;
 }
 
 export interface Justification {
@@ -46,12 +47,16 @@ export function readCall(session: Session, part: CallPart, index: number, stop: 
   const parsed = parseJsonObject(part.arguments);
   if (!parsed.ok) return refusal('invalid_arguments', `The arguments are ${parsed.problem}.`);
 
-  const { tools } = manifestOf(session);
+  const { tools, offered } = manifestOf(session);
   const tool = tools.find(({ alias }) => alias === part.name);
   if (!tool) {
-    const builtIn = BUILT_IN_TOOLS.find(({ offered }) => offered.name === part.name);
+    const builtIn = offered.some(({ name }) => name === part.name) && builtInNamed(part.name);
     if (builtIn) return { kind: 'built-in', builtIn, input: parsed.value };
     const meant = tools.find(({ name }) => name === part.name);
+    if (meant && isPrivileged(meant.tier)) {
+      const detail = `${meant.name} runs only after ${meant.alias} has been approved.`;
+      return { ...refusal('sequence_violation', detail), predecessor: meant.alias };
+    }
     return refusal('unknown_tool', meant ? `Call ${meant.alias} instead.` : 'There is no tool of that name.');
   }
   if (!isPrivileged(tool.tier)) return bind(session, tool, parsed.value, null);

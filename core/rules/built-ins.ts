@@ -1,35 +1,57 @@
 import { z } from 'zod';
+import { calculate, specificsIn, unsupported } from '../grounding/index.ts';
 import { describeIssues, type JsonObject } from '../json.ts';
 import type { OfferedTool } from '../model.ts';
+import type { AudiencePolicy } from '../policy.ts';
 import { resultPage } from '../prompt.ts';
-import type { Session } from '../state.ts';
+import { manifestOf, type Session } from '../state.ts';
+import { isPrivileged, type ToolSpec } from '../tool.ts';
+import { sourcesOf } from './claims.ts';
+import { escalate } from './escalation.ts';
+import type { Consequences } from './index.ts';
+import { describeRequirement, stageViolation } from './sequence.ts';
 
 interface Answer {
   ok: boolean;
   text: string;
 }
 
-/** A tool that the rules answer from the session alone, so it needs no step. */
+/** A tool that the rules answer from the session alone, so it needs no step. A configured tool may take its name. */
 export interface BuiltInTool {
   offered: OfferedTool;
-  answer(session: Session, input: JsonObject): Answer;
+  /** Whether an agent with these tools has any use for it. */
+  suits(tools: ToolSpec[], audience: AudiencePolicy): boolean;
+  /** Whether its result can be cited. */
+  isEvidence?: true;
+  answer(session: Session, input: JsonObject): Consequences<Answer>;
 }
 
 function builtIn<Input extends z.ZodObject>(
   name: string,
   description: string,
   schema: Input,
-  answer: (session: Session, input: z.output<Input>) => Answer,
+  answer: (session: Session, input: z.output<Input>) => Answer | Consequences<Answer>,
+  traits: Partial<Pick<BuiltInTool, 'suits' | 'isEvidence'>> = {},
 ): BuiltInTool {
   const { $schema: _, ...inputSchema } = z.toJSONSchema(schema, { io: 'input' }) as JsonObject;
   return {
     offered: { name, description, inputSchema },
-    answer(session, input) {
+    suits: (tools) => tools.length > 0,
+    ...traits,
+    *answer(session, input) {
       const parsed = schema.safeParse(input);
-      return parsed.success ? answer(session, parsed.data) : { ok: false, text: describeIssues(parsed.error.issues) };
+      if (!parsed.success) return no(describeIssues(parsed.error.issues));
+      const answered = answer(session, parsed.data);
+      return 'ok' in answered ? answered : yield* answered;
     },
   };
 }
+
+const yes = (text: string): Answer => ({ ok: true, text });
+const no = (text: string): Answer => ({ ok: false, text });
+
+/** Numbers that arithmetic needs and no evidence states. */
+const CONSTANT = /^(\d|1[0-2]|24|32|52|60|365|3600|10{2,9}|0?\.5)$/;
 
 export const BUILT_IN_TOOLS: BuiltInTool[] = [
   builtIn(
@@ -38,13 +60,95 @@ export const BUILT_IN_TOOLS: BuiltInTool[] = [
     z.object({ label: z.string(), offset: z.int().min(0) }),
     (session, { label, offset }) => {
       const text = session.evidence.get(label)?.text;
-      if (text === undefined) return { ok: false, text: `Nothing has the label ${label}.` };
-      if (offset >= text.length) return { ok: false, text: `${label} has only ${text.length} characters.` };
-      return { ok: true, text: resultPage(label, text, offset) };
+      if (text === undefined) return no(`Nothing has the label ${label}.`);
+      return offset < text.length
+        ? yes(resultPage(label, text, offset))
+        : no(`${label} has only ${text.length} characters.`);
     },
+  ),
+
+  builtIn(
+    'calculate',
+    'Exact arithmetic on figures that you were shown: + - * / % round(x, n) min max abs sum. ' +
+      'Use it for any figure that you derive, and cite its result.',
+    z.object({ expression: z.string() }),
+    (session, { expression }) => {
+      const result = calculate(expression);
+      if (!result.ok) return no(result.problem);
+      // Otherwise any figure could be made into evidence by calculating it.
+      const operands = result.operands
+        .filter((operand) => !CONSTANT.test(operand))
+        .flatMap((operand) => specificsIn(`= ${operand}`));
+      const newestFirst = [...session.evidence.keys()].reverse();
+      const [invented] = unsupported(operands, sourcesOf(session, newestFirst));
+      return invented
+        ? no(`${invented.text} is not in anything that you were shown.`)
+        : yes(`${expression} = ${result.value}`);
+    },
+    { isEvidence: true },
+  ),
+
+  builtIn(
+    'list_affordances',
+    'List which tools you may call now, and what the others need first.',
+    z.object({}),
+    (session) => yes(JSON.stringify(affordancesOf(session))),
+  ),
+
+  builtIn(
+    'resolve_conflict',
+    'Record which of two conflicting pieces of evidence you rely on, and why.',
+    z.object({
+      conflict: z.string(),
+      chosen: z.string().describe('A label'),
+      inference_notes: z.string().trim().min(1),
+    }),
+    function* (session, { conflict: conflictId, chosen, inference_notes: inferenceNotes }) {
+      const conflict = session.conflicts.get(conflictId);
+      if (!conflict?.open) return no(`There is no open conflict ${conflictId}.`);
+      const labels = conflict.readings.map(({ label }) => label);
+      if (!labels.includes(chosen)) return no(`chosen: expected ${labels.join(' or ')}.`);
+      yield { type: 'agent.evidence_conflict_resolved', data: { conflictId, chosen, inferenceNotes } };
+      return yes('Recorded. Mention the conflict in your reply if it bears on the answer.');
+    },
+    { suits: (tools) => tools.some(({ statesFacts }) => statesFacts) },
+  ),
+
+  builtIn(
+    'escalate',
+    'Hand the conversation to a person, when you cannot or must not handle it. This ends your turn.',
+    z.object({ reason: z.string().trim().min(1).describe('What the person needs to know') }),
+    function* (session, { reason }) {
+      yield* escalate(session, 'agent', reason);
+      return yes('A person will take over.');
+    },
+    { suits: (tools, { fallbacks }) => tools.length > 0 || fallbacks !== null },
   ),
 ];
 
-export function isBuiltIn(name: string): boolean {
-  return BUILT_IN_TOOLS.some(({ offered }) => offered.name === name);
+export function builtInNamed(name: string): BuiltInTool | undefined {
+  return BUILT_IN_TOOLS.find(({ offered }) => offered.name === name);
+}
+
+const MAX_UNLOCKED_SHOWN = 20;
+
+function affordancesOf(session: Session) {
+  const manifest = manifestOf(session);
+  return manifest.tools.map((tool) => {
+    const stage = stageViolation(session, manifest, tool);
+    const requires = tool.requires.map((requirement) => {
+      const calls = requirement.anyOf.flatMap((name) => session.succeeded.get(name) ?? []).slice(-MAX_UNLOCKED_SHOWN);
+      const metFor = calls.map(({ args }) =>
+        Object.fromEntries(requirement.same.map(([own, theirs]) => [own, args[theirs]])),
+      );
+      return { needs: describeRequirement(requirement, manifest.tools), metFor };
+    });
+    return {
+      tool: tool.alias,
+      allowed: !stage && requires.every(({ metFor }) => metFor.length > 0),
+      needsApproval: isPrivileged(tool.tier),
+      stage: stage?.detail,
+      requires: requires.length > 0 ? requires : undefined,
+    };
+  });
 }

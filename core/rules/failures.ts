@@ -2,7 +2,8 @@ import type { EventData } from '../events.ts';
 import { TRANSIENT_MODEL_ERRORS } from '../model.ts';
 import { callOfStep, tierOf } from '../plan.ts';
 import { backoffMs } from '../retry.ts';
-import { callOf, manifestOf, must, nextId, type Session, toolOf, turnOf } from '../state.ts';
+import { callOf, manifestOf, must, nextId, type Session, specOf, turnOf } from '../state.ts';
+import { fallBack } from './escalation.ts';
 import type { Consequences } from './index.ts';
 
 /** A provider that asks for a longer pause than this gets no automatic retry: a person decides. */
@@ -20,11 +21,12 @@ export function* afterModelFailure(session: Session, failure: EventData<'agent.m
       detail: `${failure.provider}/${failure.model} (${failure.code}): ${failure.detail}`,
     },
   };
+  yield* fallBack(session, 'failed');
 }
 
 export function* afterToolFailure(session: Session, failure: EventData<'agent.tool_failed'>): Consequences {
   const { callId, tool, outcomeUnknown, detail } = failure;
-  const { idempotent, retry } = must(toolOf(session, tool), tool);
+  const { idempotent, retry } = specOf(callOf(session, callId));
   if ((idempotent || !outcomeUnknown) && callOf(session, callId).failures < retry.attempts) return;
   const reason = outcomeUnknown ? 'outcome_unknown' : 'retries_exhausted';
   yield {
@@ -53,7 +55,7 @@ export function* afterResolution(session: Session, resolved: EventData<'agent.de
 /** How long a step that failed, and is still due, waits before its next attempt. */
 export function retryDelayMs(session: Session, stepId: string): number {
   const call = callOfStep(session, stepId);
-  if (call) return backoffMs(must(toolOf(session, call.tool), call.tool).retry, call.failures);
+  if (call) return backoffMs(specOf(call).retry, call.failures);
   const turn = turnOf(session);
   const backoff = backoffMs(manifestOf(session).models[tierOf(turn)].retry, turn.failures);
   return Math.max(backoff, turn.retryAfterMs ?? 0);

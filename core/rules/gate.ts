@@ -1,12 +1,17 @@
 import type { ArgumentCheck, EventData } from '../events.ts';
-import { type Call, must, nextLabel, type Session, turnOf } from '../state.ts';
+import { LIMITS } from '../limits.ts';
+import { type Call, manifestOf, must, nextLabel, type Session, turnOf } from '../state.ts';
 import { clip } from '../text.ts';
-import { propose } from './approval.ts';
 import { type ReadCall, type Refusal, readCall, refusal } from './arguments.ts';
+import { brake } from './breakers.ts';
+import { claimsProblem } from './claims.ts';
+import { denialOf } from './denial.ts';
+import { escalate } from './escalation.ts';
 import type { Consequences } from './index.ts';
-import { unmetRequirement } from './sequence.ts';
+import { request } from './mediation.ts';
+import { sequenceViolation, stageViolation } from './sequence.ts';
 
-/** The one gate. Every call of a reply is refused, answered, proposed or made ready to run. */
+/** The one gate. Every call of a reply is refused, answered, sent to the mediator or made ready to run. */
 export function* gate(session: Session, reply: EventData<'agent.model_responded'>): Consequences {
   const parts = reply.parts.filter((part) => part.type === 'call');
   for (const [index, call] of turnOf(session).round.entries()) {
@@ -14,36 +19,57 @@ export function* gate(session: Session, reply: EventData<'agent.model_responded'
     const read = readCall(session, part, index, reply.stop);
     const refused = read.kind === 'refusal' ? read : yield* pass(session, call, read, reply.checks[index] ?? null);
     if (!refused) continue;
-    const { code, detail } = refused;
-    yield { type: 'agent.tool_refused', data: { callId: call.id, code, name: clip(part.name, 200), detail } };
+    const { code, detail, predecessor } = refused;
+    yield {
+      type: 'agent.tool_refused',
+      data: { callId: call.id, code, predecessor, name: clip(part.name, 200), detail },
+    };
+  }
+  const { count } = session.violations;
+  if (count >= LIMITS.sequenceViolations) {
+    yield { type: 'agent.sequence_violation_repeated', data: { count } };
+    yield* escalate(session, 'sequence_violations', `The agent called tools out of sequence in ${count} replies.`);
   }
 }
 
 function* pass(
   session: Session,
-  { id: callId }: Call,
+  call: Call,
   read: Exclude<ReadCall, Refusal>,
   check: ArgumentCheck,
 ): Consequences<Refusal | undefined> {
+  const callId = call.id;
+  const label = nextLabel(session);
   if (read.kind === 'built-in') {
     const tool = read.builtIn.offered.name;
-    yield { type: 'agent.tool_called', data: { callId, tool, label: nextLabel(session), args: read.input } };
-    const answer = read.builtIn.answer(session, read.input);
+    yield { type: 'agent.tool_called', data: { callId, tool, label, builtIn: true, args: read.input } };
+    const answer = yield* read.builtIn.answer(session, read.input);
     yield { type: 'agent.tool_returned', data: { callId, tool, source: 'harness', durationMs: 0, ...answer } };
     return;
   }
+
   const { tool, justification } = read;
+  const manifest = manifestOf(session);
+  const badClaims = tool.claims === null ? null : claimsProblem(session, read.input[tool.claims]);
+  if (badClaims) return refusal(badClaims.code, `${tool.claims}: ${badClaims.detail}`);
   if (!check) return refusal('unknown_tool', 'This tool is no longer available.');
   if ('problem' in check) return refusal('invalid_arguments', check.problem);
-  const unmet = unmetRequirement(session, tool, check.args);
-  if (unmet) return refusal('sequence_violation', unmet);
+  const violation = sequenceViolation(session, manifest, tool, check.args) ?? stageViolation(session, manifest, tool);
+  if (violation) return { kind: 'refusal', code: 'sequence_violation', ...violation };
+  const braked = brake(session, tool, check.args);
+  if (braked) return braked;
 
-  if (!justification) {
-    yield { type: 'agent.tool_called', data: { callId, tool: tool.name, label: nextLabel(session), ...check } };
+  if (justification) {
+    const unknown = justification.evidence.filter((cited) => !session.evidence.has(cited));
+    if (unknown.length > 0)
+      return refusal('unknown_evidence', `Nothing has the label ${clip(unknown.join(', '), 200)}.`);
+    yield* request(session, call, tool, { label, ...check, ...justification });
     return;
   }
-  const unknown = justification.evidence.filter((label) => !session.evidence.has(label));
-  if (unknown.length > 0) return refusal('unknown_evidence', `Nothing has the label ${clip(unknown.join(', '), 200)}.`);
-  yield* propose(session, callId, tool, check, justification);
+  const denial = denialOf(session, manifest, tool, check.args);
+  if (denial) return refusal(denial.code, denial.detail);
+  if (tool.tier !== 'read' && tool.shadow)
+    return refusal('shadow_mode', 'This was recorded and not run. Nothing has changed.');
+  yield { type: 'agent.tool_called', data: { callId, tool: tool.name, label, ...check } };
   return;
 }

@@ -4,9 +4,10 @@ import { fold, type Manifests } from '../fold/index.ts';
 import type { Session } from '../state.ts';
 import { originOf } from '../transcript.ts';
 import { admit } from './admit.ts';
-import { afterApproval, afterResult } from './approval.ts';
+import { detectConflicts } from './conflicts.ts';
 import { afterModelFailure, afterResolution, afterToolFailure } from './failures.ts';
 import { gate } from './gate.ts';
+import { afterApproval, afterAssessment, afterResult } from './mediation.ts';
 import { progress } from './progress.ts';
 import { verify } from './verify.ts';
 
@@ -24,7 +25,7 @@ export interface Recorder extends Stamp {
  * replay. If the fact is not admissible it throws a `BridleError`, and the session is unchanged.
  */
 export function applyFact(session: Session, fact: Draft, recorder: Recorder): Sealed[] {
-  admit(session, fact);
+  admit(session, fact, recorder.at);
   const sealed: Sealed[] = [];
   const derived = { ...recorder, source: FROM_RULE };
   const append = (draft: Draft, stamp: Stamp) => {
@@ -65,7 +66,15 @@ function* react(session: Session, event: SessionEvent, previousOrigin: string | 
       return yield* afterResolution(session, event.data);
     case 'openclaw.action_approved':
       return yield* afterApproval(session, event.data);
+    case 'openclaw.action_assessed':
+      return yield* afterAssessment(session, event.data);
+    case 'agent.person_replied':
+      for (const { id: turnId } of session.queue.filter(({ outcomeOf }) => !outcomeOf)) {
+        yield { type: 'agent.turn.completed', data: { turnId, outcome: 'handed_over' } };
+      }
+      return;
     case 'agent.tool_returned':
+      yield* detectConflicts(session, event.data);
       return yield* afterResult(session, event.data);
     case 'agent.turn.completed':
     case 'agent.session.suspended':

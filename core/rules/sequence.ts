@@ -1,45 +1,82 @@
 import { canonical } from '../digest.ts';
 import { isJsonObject, type JsonObject } from '../json.ts';
-import { type Call, type Session, toolOf } from '../state.ts';
+import type { Manifest } from '../manifest.ts';
+import type { Stage } from '../policy.ts';
+import type { Call, Session } from '../state.ts';
 import type { Requirement, ToolSpec } from '../tool.ts';
 
-/** An argument that is missing matches nothing. */
-export function sameValues(names: string[], one: JsonObject, other: JsonObject): boolean {
-  return names.every((name) => one[name] !== undefined && canonical(one[name]) === canonical(other[name]));
+export interface Violation {
+  /** The tool, or else the stage, that must come first. */
+  predecessor: string;
+  detail: string;
 }
 
-/** The latest successful call that meets the requirement for these arguments. */
-export function predecessor(session: Session, { tool, same }: Requirement, args: JsonObject): Call | undefined {
-  return session.succeeded.get(tool)?.findLast((call) => sameValues(same, call.args, args));
+/** The latest successful call that meets the requirement for these arguments. A missing argument matches nothing. */
+export function predecessorOf(session: Session, { anyOf, same }: Requirement, args: JsonObject): Call | undefined {
+  const matches = (call: Call) =>
+    same.every(([own, theirs]) => args[own] !== undefined && canonical(args[own]) === canonical(call.args[theirs]));
+  const found = anyOf.flatMap((tool) => session.succeeded.get(tool)?.findLast(matches) ?? []);
+  return found.sort((a, b) => b.cause - a.cause)[0];
 }
 
-/** Names the call that must succeed first, or gives null if there is none. */
-export function unmetRequirement(session: Session, tool: ToolSpec, args: JsonObject): string | null {
-  const unmet = tool.requires.find((requirement) => !predecessor(session, requirement, args));
+export function predecessorsOf(session: Session, tool: ToolSpec, args: JsonObject): Call[] {
+  return tool.requires.flatMap((requirement) => predecessorOf(session, requirement, args) ?? []);
+}
+
+export function describeRequirement({ anyOf, same }: Requirement, tools: Manifest['tools']): string {
+  const names = anyOf.map((name) => tools.find((tool) => tool.name === name)?.alias ?? name).join(' or ');
+  const matching = same.length > 0 ? ` with the same ${same.map(([own]) => own).join(', ')}` : '';
+  return `an earlier successful call of ${names}${matching}`;
+}
+
+/**
+ * The state machine is retrieve → verify → propose → review → commit. Verifying always needs a retrieval; the
+ * audience says which stages an effect needs; review and commit are the mediator's; and a commit starts it over.
+ */
+export function stageViolation(session: Session, manifest: Manifest, tool: ToolSpec): Violation | null {
+  const needed: Stage[] =
+    tool.tier !== 'read' ? manifest.audience.sequence : tool.stage === 'verify' ? ['retrieve'] : [];
+  const stage = needed.find((each) => !session.stagesPassed.has(each));
+  if (!stage) return null;
+  const names = manifest.tools.filter((each) => each.tier === 'read' && each.stage === stage).map(({ alias }) => alias);
+  const how = names.length > 0 ? `call one of ${names.join(', ')}` : 'this session has no tool for it';
+  return { predecessor: stage, detail: `${tool.name} needs the ${stage} stage first: ${how}.` };
+}
+
+export function sequenceViolation(
+  session: Session,
+  manifest: Manifest,
+  tool: ToolSpec,
+  args: JsonObject,
+): Violation | null {
+  const unmet = tool.requires.find((requirement) => !predecessorOf(session, requirement, args));
   if (!unmet) return null;
-  const name = toolOf(session, unmet.tool)?.alias ?? unmet.tool;
-  const matching = unmet.same.length > 0 ? ` with the same ${unmet.same.join(', ')}` : '';
-  return `${tool.name} needs an earlier successful call of ${name}${matching}.`;
+  return {
+    predecessor: unmet.anyOf.join('|'),
+    detail: `${tool.name} needs ${describeRequirement(unmet, manifest.tools)}.`,
+  };
 }
 
-/** Requirements that no sequence of calls could meet. `complete` says that there are no tools besides these. */
-export function checkRequirements(tools: ToolSpec[], { complete }: { complete: boolean }): string[] {
+/** Requirements that no sequence of calls could meet. `isPossible` says whether a tool not listed here may yet appear. */
+export function checkRequirements(tools: ToolSpec[], isPossible: (name: string) => boolean): string[] {
   const byName = new Map(tools.map((tool) => [tool.name, tool]));
   const problems = tools.flatMap(({ name, requires }) =>
-    requires.flatMap(({ tool, same }) => {
-      const needed = byName.get(tool);
-      if (!needed) return complete ? [`${name} requires "${tool}", and there is no such tool`] : [];
-      const missing = same.filter((argument) => !declaresArgument(needed.inputSchema, argument));
-      return missing.map(
-        (argument) => `${name} requires the same "${argument}" as ${tool}, which has no such argument`,
-      );
-    }),
+    requires.flatMap(({ anyOf, same }) =>
+      anyOf.flatMap((tool) => {
+        const needed = byName.get(tool);
+        if (!needed) return isPossible(tool) ? [] : [`${name} requires "${tool}", and there is no such tool`];
+        const missing = same.filter(([, theirs]) => !declaresArgument(needed.inputSchema, theirs));
+        return missing.map(
+          ([, theirs]) => `${name} requires the same "${theirs}" as ${tool}, which has no such argument`,
+        );
+      }),
+    ),
   );
   const cleared = new Set<string>();
   const cycleFrom = (path: string[], name: string): string[] | undefined => {
     if (path.includes(name)) return [...path.slice(path.indexOf(name)), name];
     if (cleared.has(name)) return undefined;
-    for (const { tool } of byName.get(name)?.requires ?? []) {
+    for (const tool of byName.get(name)?.requires.flatMap(({ anyOf }) => anyOf) ?? []) {
       const cycle = cycleFrom([...path, name], tool);
       if (cycle) return cycle;
     }

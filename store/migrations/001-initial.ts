@@ -56,6 +56,7 @@ create table bridle.sessions (
   tenant text collate "C" not null,
   seq integer not null,
   status text not null,
+  audience text not null,
   agent text not null,
   subject_id text,
   request_key text,
@@ -66,7 +67,7 @@ create index on bridle.sessions (tenant, status, id);
 create index on bridle.sessions (tenant, subject_id, id) where subject_id is not null;
 create unique index on bridle.sessions (tenant, request_key) where request_key is not null;
 
--- Whatever waits, or once waited, for a person: proposals and dead letters.
+-- Whatever waits, or once waited, for a person: proposals, dead letters and escalations.
 create table bridle.review_items (
   id text collate "C" primary key,
   position bigint generated always as identity,
@@ -74,8 +75,10 @@ create table bridle.review_items (
   session_id text collate "C" not null,
   kind text not null,
   status text not null,
+  tool text,
   item json not null
 );
+create index on bridle.review_items (tenant, tool, position) where kind = 'proposal';
 create index on bridle.review_items (tenant, kind, status, position);
 create index on bridle.review_items (tenant, kind, position);
 create index on bridle.review_items (session_id);
@@ -84,11 +87,22 @@ create table bridle.memory_index (
   tenant text collate "C" not null,
   id text collate "C" not null,
   scope text collate "C" not null,
-  terms tsvector not null,
+  words text not null,
+  terms tsvector generated always as (to_tsvector('english', words)) stored,
   primary key (tenant, id)
 );
 create index on bridle.memory_index (tenant, scope);
 create index on bridle.memory_index using gin (terms);
+
+-- Approved calls and egress, for running totals and caps that hold across sessions and workers.
+create table bridle.ledger (
+  tenant text collate "C" not null,
+  key text collate "C" not null,
+  at timestamptz not null,
+  id text collate "C" not null,
+  amounts jsonb not null,
+  primary key (tenant, key, at, id)
+);
 
 -- Work in transit.
 
@@ -111,21 +125,37 @@ create unlogged table bridle.deltas (
   primary key (session_id, draft, attempt, start)
 );
 
--- Commits to many sessions in one round trip. Each is refused, alone, unless its session is still at "after".
+-- Commits to many sessions in one round trip. Each is refused, alone, unless its session is still at "after" and
+-- its guards on the ledger hold.
 create function bridle.append(commits jsonb) returns setof boolean language plpgsql as $function$
 declare
   c record;
+  extra record;
   heads text := '';
 begin
   for c in
     select * from jsonb_to_recordset(commits) as given (
-      tenant text, id text, "after" integer, seq integer, status text, agent text, subject_id text, request_key text,
-      summary text, events jsonb, review_items jsonb, delivery text
+      tenant text, id text, "after" integer, seq integer, status text, audience text, agent text, subject_id text,
+      request_key text,
+      summary text, events jsonb, review_items jsonb, delivery text,
+      guards jsonb, inserts jsonb
     )
   loop
+    if c.guards is not null then
+      perform pg_advisory_xact_lock(lock) from (
+        select hashtextextended(c.tenant || g.key, 0) as lock from jsonb_to_recordset(c.guards) as g (key text) order by 1
+      ) in_order;
+      perform from jsonb_to_recordset(c.guards) as g (key text, since timestamptz, max integer)
+      where g.max < (select count(*) from bridle.ledger l where l.tenant = c.tenant and l.key = g.key and l.at > g.since);
+      if found then
+        return next false;
+        continue;
+      end if;
+    end if;
+
     if c."after" = 0 then
       insert into bridle.sessions
-      values (c.id, c.tenant, c.seq, c.status, c.agent, c.subject_id, c.request_key, c.summary::json)
+      values (c.id, c.tenant, c.seq, c.status, c.audience, c.agent, c.subject_id, c.request_key, c.summary::json)
       on conflict do nothing;
     else
       -- The tenant is compared as an expression so that the cached plan always finds the row by its id.
@@ -151,11 +181,18 @@ begin
     from e;
 
     if c.review_items is not null then
-      insert into bridle.review_items (id, tenant, session_id, kind, status, item)
-      select r.id, c.tenant, c.id, r.kind, r.status, r.item::json
-      from jsonb_to_recordset(c.review_items) as r (id text, kind text, status text, item text)
+      insert into bridle.review_items (id, tenant, session_id, kind, status, tool, item)
+      select r.id, c.tenant, c.id, r.kind, r.status, r.tool, r.item::json
+      from jsonb_to_recordset(c.review_items) as r (id text, kind text, status text, tool text, item text)
       on conflict (id) do update set status = excluded.status, item = excluded.item;
     end if;
+    for extra in select * from jsonb_to_recordset(c.inserts) as given ("table" text, "row" jsonb) loop
+      execute format(
+        'insert into bridle.%1$I (%2$s) select %2$s from jsonb_populate_record(null::bridle.%1$I, $1) on conflict do nothing',
+        extra."table",
+        (select string_agg(quote_ident(name), ', ') from jsonb_object_keys(extra."row") name)
+      ) using extra."row";
+    end loop;
     if c.delivery is not null then
       insert into bridle.outbox (session_id, seq, delivery) values (c.id, c.seq, c.delivery::json);
     end if;

@@ -1,0 +1,96 @@
+import type { EventData } from '../core/events.ts';
+import { resultText } from '../core/json.ts';
+import { amountsOf, DAY_MS, type LedgerGuard, ledgerKeys } from '../core/ledger.ts';
+import { LIMITS } from '../core/limits.ts';
+import { awaitsStep, callOfStep } from '../core/plan.ts';
+import { type Call, idempotencyKeyOf, must, type Session, specOf } from '../core/state.ts';
+import type { StepOutcome } from '../core/step.ts';
+import { clip, messageOf } from '../core/text.ts';
+import type { TenantScope } from '../store/database.ts';
+import { readLedger } from '../store/ledger.ts';
+import { argumentsToRun } from './arguments.ts';
+import { contextOf, type Standing, standingOf, withinTime } from './context.ts';
+import { finish, outcomeOf, type Services, type Step, whenDue } from './step.ts';
+
+type Assessment = EventData<'openclaw.action_assessed'>;
+
+/** Gathers what the mediator needs from outside the session: kill switches, a dry run, and the shared tallies. */
+export function assess(step: Step): Promise<StepOutcome> {
+  const { store, session: ref } = step;
+  return whenDue(
+    step,
+    (session) => {
+      const call = must(callOfStep(session, step.id), step.id);
+      return { call, standing: standingOf(session), key: idempotencyKeyOf(session, call) };
+    },
+    async ({ call, standing, key }) => {
+      const switches = await store.switches.on(ref.tenant, specOf(call));
+      const dryRun = switches.disabled ? undefined : await tryDryRun(step, standing, call, key);
+      return store.journal.withSession(ref, step.seq, async (session, append) => {
+        if (awaitsStep(session, step.id)) {
+          const { guards, ...tallies } = await readTallies(store.scope(ref.tenant), session, call);
+          const data = { callId: call.id, tool: call.tool, ...switches, ...tallies, dryRun };
+          await append(step.id, { type: 'openclaw.action_assessed', data }, guards);
+        }
+        return outcomeOf(session, step.id);
+      });
+    },
+  );
+}
+
+/** The guards make the commit fail, and this be read again, if another session has had a call approved meanwhile. */
+async function readTallies(scope: TenantScope, session: Session, call: Call) {
+  const spec = specOf(call);
+  const totals: Assessment['totals'] = { count: 0, sum: {} };
+  const guards: LedgerGuard[] = [];
+  if (spec.autoApprove === null) return { totals, repeatOf: null, guards };
+
+  const read = async (key: string, windowMs: number | null) => {
+    const since = new Date(windowMs === null ? 0 : Date.now() - windowMs).toISOString();
+    const entries = await readLedger(scope, key, since);
+    guards.push({ key, since, max: entries.length });
+    return entries;
+  };
+  const keys = ledgerKeys(session, spec, call.args);
+  const earlier = spec.autoApproveRepeats ? [] : await read(keys.target, keys.targetWindowMs);
+  const approved = await read(keys.totals, DAY_MS);
+  totals.count = approved.length;
+  for (const name of Object.keys(amountsOf(call.args))) {
+    const sum = approved.reduce((total, { amounts }) => total + (amounts[name] ?? 0), 0);
+    // Takes out the error of adding binary fractions.
+    totals.sum[name] = Number(sum.toPrecision(15));
+  }
+  return { totals, repeatOf: earlier.at(-1)?.id ?? null, guards };
+}
+
+/** Undefined if the tool offers no dry run. */
+export async function tryDryRun(
+  services: Services,
+  standing: Standing,
+  call: Pick<Call, 'tool' | 'args' | 'raw'>,
+  idempotencyKey: string,
+): Promise<Assessment['dryRun']> {
+  const { tools, manifest } = await services.agents(standing.profile).catalog();
+  const tool = tools.get(call.tool);
+  if (!tool?.dryRun) return undefined;
+  // A key of its own, so that a system which remembers keys does not take the real call for a repeat.
+  const context = { ...contextOf(services, standing, manifest), idempotencyKey: `${idempotencyKey}_dry_run` };
+  try {
+    const args = await argumentsToRun(tool, call);
+    const plan = await withinTime(tool.spec.timeoutMs, (signal) => tool.dryRun?.(args, { ...context, signal }));
+    return { ok: true, text: clip(resultText(plan), LIMITS.toolPageChars) };
+  } catch (error) {
+    return { ok: false, text: clip(messageOf(error), LIMITS.errorDetailChars) };
+  }
+}
+
+/** Runs when a proposal's time is up. A decision that came first has made this step obsolete. */
+export function expire(step: Step): Promise<StepOutcome> {
+  return finish(step, ({ proposals }) => {
+    const { id: proposalId, tool } = must(
+      [...proposals.values()].find(({ seq }) => step.id === `expire-${seq}`),
+      step.id,
+    );
+    return { type: 'openclaw.action_expired', data: { proposalId, tool } };
+  });
+}

@@ -1,0 +1,80 @@
+// The last checks before a tool runs. They use the configuration and the switches of this moment, and can only refuse.
+import { decisionStatement } from '../core/chain.ts';
+import type { Json } from '../core/json.ts';
+import { DAY_MS, EGRESS_KEY, type LedgerGuard } from '../core/ledger.ts';
+import type { Manifest } from '../core/manifest.ts';
+import { recheck } from '../core/rules/denial.ts';
+import { proposalDigest } from '../core/rules/mediation.ts';
+import { type Call, callOf, proposalOf, type Session, specOf } from '../core/state.ts';
+import type { StepOutcome } from '../core/step.ts';
+import { isPrivileged, type ToolSpec } from '../core/tool.ts';
+import { countLedger } from '../store/ledger.ts';
+import { isDue, outcomeOf, RetryLater, type Step } from './step.ts';
+
+/** Why the call may not run, or null. */
+export async function objectionTo(
+  step: Step,
+  callId: string,
+  current: Manifest,
+  tool: ToolSpec,
+): Promise<string | null> {
+  const { store, session: ref } = step;
+  if ((await store.switches.on(ref.tenant, tool)).disabled) return 'An admin has switched this off.';
+  return store.journal.withSession(ref, step.seq, async (session) => {
+    const call = callOf(session, callId);
+    if (call.undo) return null;
+    if (isPrivileged(specOf(call).tier) && !(await isSigned(step, session, call)))
+      return 'It has no validly signed approval.';
+    return recheck(session, current, tool, call);
+  });
+}
+
+/** Each statement is rebuilt from the arguments that are about to run, so an approval of any others fails. */
+async function isSigned({ store }: Step, session: Session, call: Call): Promise<boolean> {
+  const { proposalId, tool } = call;
+  if (!proposalId) return false;
+  const { approvals } = proposalOf(session, proposalId);
+  const digest = proposalDigest(session, proposalId, tool, call);
+  const checks = approvals.map(({ actor, signature }) =>
+    store.keyring.verify(decisionStatement(session.ref, { proposalId, digest, verdict: 'approve', actor }), signature),
+  );
+  return checks.length > 0 && (await Promise.all(checks)).every(Boolean);
+}
+
+export type Intent =
+  { kind: 'ours' | 'earlier' } | { kind: 'refused'; reason: string } | { kind: 'obsolete'; outcome: StepOutcome };
+
+const HOUR_MS = DAY_MS / 24;
+
+/** Of all attempts at an effect, only one commits the intent. For egress, that takes a place under the caps. */
+export function declareIntent(
+  step: Step,
+  callId: string,
+  { egress }: Manifest,
+  snapshot: Json | undefined,
+): Promise<Intent> {
+  const { store, session: ref } = step;
+  return store.journal.withSession(ref, step.seq, async (session, append): Promise<Intent> => {
+    if (!isDue(session, step.id)) return { kind: 'obsolete', outcome: outcomeOf(session, step.id) };
+    const call = callOf(session, callId);
+    if (call.status === 'started') return { kind: 'earlier' };
+    if (step.interrupted.aborted) throw new RetryLater('interrupted', 1);
+
+    const guards: LedgerGuard[] = [];
+    const caps = [
+      [egress.perHour, HOUR_MS, 'an hour'],
+      [egress.perDay, DAY_MS, 'a day'],
+    ] as const;
+    for (const [cap, windowMs, period] of specOf(call).tier === 'egress' && !call.undo ? caps : []) {
+      const since = new Date(Date.now() - windowMs).toISOString();
+      if ((await countLedger(store.scope(ref.tenant), EGRESS_KEY, since)) >= cap) {
+        return { kind: 'refused', reason: `The cap of ${cap} egress calls ${period} has been reached.` };
+      }
+      guards.push({ key: EGRESS_KEY, since, max: cap - 1 });
+    }
+    // After a retry the first snapshot stands: an attempt whose outcome was lost may have changed things since.
+    const data = { callId, tool: call.tool, snapshot: call.snapshot === undefined ? snapshot : call.snapshot };
+    await append(step.id, { type: 'agent.effect_started', data }, guards);
+    return { kind: 'ours' };
+  });
+}

@@ -1,0 +1,69 @@
+// What users' code is given, and how it is bounded.
+import type { Profile } from '../core/identity.ts';
+import { LIMITS } from '../core/limits.ts';
+import type { Manifest } from '../core/manifest.ts';
+import { isAllowed } from '../core/rules/egress.ts';
+import { profileOf, type Session } from '../core/state.ts';
+import { clip, messageOf } from '../core/text.ts';
+import type { ToolContext } from '../core/tool.ts';
+import type { Guardrail } from './agents.ts';
+import type { Services } from './step.ts';
+
+/** Who a session is, copied out of it, so that users' code cannot change the session. */
+export interface Standing {
+  profile: Profile;
+  known: Pick<ToolContext, 'tenant' | 'sessionId' | 'actor' | 'subject' | 'metadata' | 'audience' | 'dataPlanes'>;
+}
+
+export function standingOf(session: Session): Standing {
+  const { actor, subject, metadata, audience, dataPlanes } = session.identity;
+  const own = structuredClone({ subject: subject ?? undefined, metadata, dataPlanes });
+  return {
+    profile: profileOf(session),
+    known: { tenant: session.ref.tenant, sessionId: session.ref.id, actor, audience, ...own },
+  };
+}
+
+export type SessionContext = Omit<ToolContext, 'idempotencyKey' | 'signal'>;
+
+export function contextOf(_services: Services, { known }: Standing, { egress }: Manifest): SessionContext {
+  return { ...known, mayReach: (recipient) => isAllowed(egress.allow, recipient) };
+}
+
+/** Rejects at the timeout, whether or not `work` heeds the signal. */
+export async function withinTime<T>(timeoutMs: number, work: (signal: AbortSignal) => T): Promise<Awaited<T>> {
+  const controller = new AbortController();
+  let timer: NodeJS.Timeout | undefined;
+  const late = new Promise<never>((_, reject) => {
+    timer = setTimeout(() => {
+      reject(new DOMException(`No answer within ${timeoutMs} ms`, 'TimeoutError'));
+      controller.abort();
+    }, timeoutMs);
+  });
+  try {
+    return await Promise.race([work(controller.signal), late]);
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+const GUARDRAIL_TIMEOUT_MS = 30_000;
+
+/** Why the first guardrail that objects blocks the text. One that cannot decide blocks it too. */
+export async function firstObjection(
+  guardrails: Guardrail[],
+  text: string,
+  context: SessionContext,
+): Promise<string | undefined> {
+  try {
+    return await withinTime(GUARDRAIL_TIMEOUT_MS, async (signal) => {
+      for (const guardrail of guardrails) {
+        const verdict = await guardrail(text, { ...context, signal });
+        if (verdict !== true) return clip(String(verdict || 'no reason given'), LIMITS.errorDetailChars);
+      }
+      return undefined;
+    });
+  } catch (error) {
+    return clip(`the guardrail failed: ${messageOf(error)}`, LIMITS.errorDetailChars);
+  }
+}

@@ -1,0 +1,158 @@
+// What people decide about proposals.
+import { checkArguments } from '../activities/arguments.ts';
+import { tryDryRun } from '../activities/assess.ts';
+import { standingOf } from '../activities/context.ts';
+import { canonical } from '../core/digest.ts';
+import { BridleError } from '../core/errors.ts';
+import { type Draft, FROM_API } from '../core/events.ts';
+import { type JsonObject, parseJson } from '../core/json.ts';
+import type { Confirmation, Decision } from '../core/requests.ts';
+import type { Proposal, ProposalDetail } from '../core/resources.ts';
+import { approvalType } from '../core/rules/admit.ts';
+import { unqualified } from '../core/rules/denial.ts';
+import { proposalDigest } from '../core/rules/mediation.ts';
+import { callOf, idempotencyKeyOf, must, proposalOf, type Session } from '../core/state.ts';
+import { proposalView } from '../core/views.ts';
+import { LATEST } from '../store/journal.ts';
+import { getReviewItem, sessionWithRequestKey, similarProposals } from '../store/listings.ts';
+import type { ReviewItems } from '../store/projections.ts';
+import { type ApiServices, type Caller, earlierFact } from './context.ts';
+import { openSession } from './sessions.ts';
+
+export async function findReviewItem<Kind extends keyof ReviewItems>(
+  { store }: ApiServices,
+  tenant: string,
+  kind: Kind,
+  id: string,
+) {
+  const item = await getReviewItem(store.scope(tenant), kind, id);
+  if (!item) throw new BridleError('not_found', `There is no ${kind.replace('_', ' ')} ${id}`);
+  return item;
+}
+
+const undoKey = (proposalId: string) => `undo:${proposalId}`;
+
+export async function proposalDetail(services: ApiServices, tenant: string, id: string): Promise<ProposalDetail> {
+  const scope = services.store.scope(tenant);
+  const proposal = await findReviewItem(services, tenant, 'proposal', id);
+  const [similar, undoSessionId = null] = await Promise.all([
+    similarProposals(scope, proposal),
+    sessionWithRequestKey(scope, undoKey(id)),
+  ]);
+  return { ...proposal, canUndo: proposal.canUndo && !undoSessionId, similar, undoSessionId };
+}
+
+/** Commits the facts unless the same request already has, and gives the proposal as it then stands. */
+function act(
+  { store }: ApiServices,
+  caller: Caller,
+  { id, sessionId }: Proposal,
+  facts: (session: Session) => Draft[],
+) {
+  return store.journal.withSession({ tenant: caller.actor.tenant, id: sessionId }, LATEST, async (session, append) => {
+    if (!earlierFact(session, caller)) await append(FROM_API, facts(session));
+    return proposalView(session, proposalOf(session, id));
+  });
+}
+
+export async function decide(services: ApiServices, caller: Caller, id: string, asked: Decision): Promise<Proposal> {
+  const { tenant, id: actor, role, expertise } = caller.actor;
+  const listed = await findReviewItem(services, tenant, 'proposal', id);
+  const edits = asked.args && canonical(asked.args) !== canonical(listed.args) && listed.status === 'pending';
+  const edit = edits && asked.args ? await checkEdit(services, tenant, listed, asked.args) : undefined;
+  const by = { proposalId: id, tool: listed.tool, actor, role, expertise };
+  const decided = { ...by, digest: asked.digest, reason: asked.reason, request: caller.request };
+
+  return act(services, caller, listed, (session) => {
+    const proposal = proposalOf(session, id);
+    if (asked.decision === 'reject')
+      return [{ type: 'openclaw.action_rejected', data: { ...decided, code: 'reviewer' } }];
+    if (!edit) {
+      // The reviewer's arguments were compared with a revision that has since been replaced, or were not checked.
+      const unchecked =
+        asked.args && proposal.status === 'pending' && canonical(asked.args) !== canonical(proposal.args);
+      return [{ type: approvalType(proposal), data: unchecked ? { ...decided, digest: '' } : decided }];
+    }
+    const digest = proposalDigest(session, id, listed.tool, edit);
+    return [
+      { type: 'openclaw.action_revised', data: { ...by, ...edit, replaces: asked.digest, digest } },
+      { type: approvalType({ ...proposal, approvals: [] }), data: { ...decided, digest } },
+    ];
+  });
+}
+
+/** A reviewer must get exactly what they typed, so the tool's schema may not alter it. */
+async function checkEdit(services: ApiServices, tenant: string, proposal: Proposal, args: JsonObject) {
+  const { standing, key } = await services.store.journal.withSession(
+    { tenant, id: proposal.sessionId },
+    LATEST,
+    (session) => ({
+      standing: standingOf(session),
+      key: idempotencyKeyOf(session, callOf(session, proposalOf(session, proposal.id).callId)),
+    }),
+  );
+  const tool = (await services.agents(standing.profile).catalog()).tools.get(proposal.tool);
+  if (!tool) throw new BridleError('unavailable', `${proposal.tool} is not available, so an edit cannot be checked`);
+  const checked = await checkArguments(tool, args);
+  if ('problem' in checked) throw new BridleError('edit_refused', `args: ${checked.problem}`);
+  const altered = Object.keys(args).find((name) => canonical(args[name]) !== canonical(checked.args[name]));
+  if (altered)
+    throw new BridleError('edit_refused', `args.${altered}: the tool's schema would drop or change this value`);
+  const dryRun = await tryDryRun(services, standing, { tool: proposal.tool, ...checked }, key);
+  if (dryRun?.ok === false) throw new BridleError('edit_refused', `args: their dry run failed: ${dryRun.text}`);
+  return { ...checked, dryRun };
+}
+
+/** The subject's own yes or no, given directly or passed on by the backend that speaks with them. */
+export async function confirm(
+  services: ApiServices,
+  caller: Caller,
+  proposal: Proposal,
+  asked: Confirmation,
+): Promise<Proposal> {
+  const data = {
+    proposalId: proposal.id,
+    tool: proposal.tool,
+    actor: caller.actor.id,
+    digest: asked.digest,
+    request: caller.request,
+  };
+  return act(services, caller, proposal, () => [
+    asked.decision === 'confirm'
+      ? { type: 'openclaw.action_confirmed', data }
+      : { type: 'openclaw.action_rejected', data: { ...data, code: 'subject' } },
+  ]);
+}
+
+/** Runs the tool's `undo`, at most once, in a session of its own. Asking again gives the same session. */
+export async function undo(services: ApiServices, { actor }: Caller, id: string, reason: string | undefined) {
+  const { tenant } = actor;
+  const proposal = await findReviewItem(services, tenant, 'proposal', id);
+  const lacking = unqualified(proposal.review, actor);
+  if (lacking) throw new BridleError('forbidden', `Undoing ${proposal.tool} needs ${lacking}`);
+  if (!proposal.canUndo) {
+    const why = proposal.status === 'executed' ? `${proposal.tool} has no undo` : `This proposal is ${proposal.status}`;
+    throw new BridleError('cannot_undo', why);
+  }
+  const { identity, fact } = await services.store.journal.withSession(
+    { tenant, id: proposal.sessionId },
+    LATEST,
+    (session) => {
+      const { tool, args, raw, manifestId, label, snapshot = null } = callOf(session, proposalOf(session, id).callId);
+      const { text } = must(session.evidence.get(label), label);
+      const parsed = parseJson(text);
+      const done = { args, raw, snapshot, result: parsed.ok ? parsed.value : text };
+      const data = { undoneId: id, tool, manifestId: must(manifestId, 'manifest'), actor: actor.id, ...done, reason };
+      return { identity: session.identity, fact: { type: 'openclaw.undo_requested', data } as const };
+    },
+  );
+  const links = { parentSessionId: proposal.sessionId, previousSessionId: null, request: undefined };
+  const { session } = await openSession(
+    services,
+    tenant,
+    { ...identity, actor: actor.id, ...links },
+    undoKey(id),
+    () => [fact],
+  );
+  return session;
+}

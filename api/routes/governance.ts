@@ -1,0 +1,53 @@
+import { BridleError } from '../../core/errors.ts';
+import * as requests from '../../core/requests.ts';
+import * as resources from '../../core/resources.ts';
+import { type ApiServices, type App, keyedHeaders, STAFF } from '../context.ts';
+
+export function governanceRoutes(app: App, { store, knowsTool }: ApiServices): void {
+  app.get(
+    '/v1/switches',
+    {
+      config: { access: STAFF },
+      schema: {
+        summary: 'List the kill switches that have ever been set',
+        response: { 200: resources.pageOf(resources.killSwitch) },
+      },
+    },
+    async ({ actor }) => ({ items: await store.switches.list(actor.tenant), next: null }),
+  );
+
+  app.post(
+    '/v1/switches',
+    {
+      config: { access: [] },
+      schema: {
+        summary: 'Switch a tool, all egress or auto-approval off or on again, on every worker',
+        headers: keyedHeaders,
+        body: requests.newSwitch,
+        response: { 200: resources.killSwitch },
+      },
+    },
+    async ({ actor, body }) => {
+      // A misspelt name would leave the tool running while its switch says that it is off.
+      const tool = /^tool:(.*)/s.exec(body.target)?.[1];
+      if (body.off && tool !== undefined && !(await knowsTool(tool))) {
+        throw new BridleError('invalid_request', `target: no agent has a tool named "${tool}"`);
+      }
+      const change = { ...body, actor: actor.id, at: new Date().toISOString() };
+      await store.switches.set(actor.tenant, change);
+      return change;
+    },
+  );
+
+  app.get(
+    '/v1/policies',
+    {
+      config: { access: STAFF },
+      schema: {
+        summary: "List every version of the tenant's rules, newest first",
+        response: { 200: resources.pageOf(resources.policyVersion) },
+      },
+    },
+    async ({ actor }) => ({ items: await store.manifests.policies(actor.tenant), next: null }),
+  );
+}

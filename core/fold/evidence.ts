@@ -1,0 +1,56 @@
+import type { StatedFact } from '../policy.ts';
+import { describeConflict } from '../rules/conflicts.ts';
+import { type Call, callOf, callSignature, factKey, must, type Session, specOf, turnOf } from '../state.ts';
+import type { Folds } from './index.ts';
+import { tellNotes } from './turns.ts';
+
+/** Takes in what a result says. It replaces what the same call said before; an effect outdates all that was current. */
+export function learnFacts(session: Session, call: Call, facts: StatedFact[], at: string): void {
+  if (specOf(call).tier !== 'read') {
+    for (const [key, known] of session.facts)
+      session.facts.set(
+        key,
+        known.filter(({ current }) => !current),
+      );
+  }
+  if (facts.length === 0) return;
+  const signature = callSignature(call.tool, call.args);
+  for (const key of new Set(facts.map(factKey))) {
+    session.facts.set(
+      key,
+      (session.facts.get(key) ?? []).filter((known) => known.signature !== signature),
+    );
+  }
+  for (const fact of facts) {
+    const current = fact.from === undefined && fact.to === undefined;
+    const start = current ? Date.parse(at) : fact.from === undefined ? -Infinity : Date.parse(fact.from);
+    const end = current ? start : fact.to === undefined ? Infinity : Date.parse(fact.to);
+    session.facts.get(factKey(fact))?.push({ ...fact, label: call.label, signature, current, start, end });
+  }
+}
+
+export const evidenceFolds = {
+  'agent.evidence_conflict_detected'(
+    session,
+    { data: { conflictId: id, callId = '', entity = '', attribute = '', readings } },
+  ) {
+    if (id === undefined) return;
+    const conflict = { id, entity, attribute, readings, open: true };
+    session.conflicts.set(id, conflict);
+    session.notes.push(describeConflict(conflict));
+    // The result may have just closed its round, and no model call has been made since.
+    if (!callOf(session, callId).background && turnOf(session).phase === 'model') tellNotes(session);
+  },
+
+  'agent.evidence_conflict_resolved'(session, { data }) {
+    const conflict = must(session.conflicts.get(data.conflictId), data.conflictId);
+    conflict.open = false;
+    turnOf(session).inferenceNotes.push(data.inferenceNotes);
+    // The reading that lost is not held against later ones. It stays in the pool.
+    const key = factKey({ ...conflict, value: null });
+    const lost = conflict.readings.filter(({ label }) => label !== data.chosen);
+    const stands = (fact: StatedFact & { label: string }) =>
+      !lost.some(({ label, value }) => label === fact.label && value === fact.value);
+    session.facts.set(key, (session.facts.get(key) ?? []).filter(stands));
+  },
+} satisfies Partial<Folds>;

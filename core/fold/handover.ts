@@ -1,0 +1,54 @@
+import type { SessionEvent } from '../events.ts';
+import type { Escalation } from '../resources.ts';
+import { must, type Session } from '../state.ts';
+import type { Folds } from './index.ts';
+
+function open(
+  session: Session,
+  { data, at }: SessionEvent<'agent.escalated' | 'agent.taken_over'>,
+  why: Pick<Escalation, 'reason' | 'detail'>,
+) {
+  const escalation: Escalation = {
+    id: data.escalationId,
+    sessionId: session.ref.id,
+    ...why,
+    status: 'open',
+    takenBy: null,
+    createdAt: at,
+  };
+  session.escalations.set(escalation.id, escalation);
+  session.escalation = escalation;
+  if (session.turn) session.turn.stopping = true;
+  return escalation;
+}
+
+export const handoverFolds = {
+  'agent.escalated'(session, event) {
+    open(session, event, { reason: event.data.reason, detail: event.data.detail });
+  },
+
+  'agent.taken_over'(session, event) {
+    const escalation = session.escalation ?? open(session, event, { reason: 'taken_over', detail: '' });
+    escalation.status = 'taken';
+    escalation.takenBy = event.data.actor;
+  },
+
+  'agent.person_replied'(session, { data: { actor, text }, at }) {
+    session.conversation.push({ role: 'person', at, actor, text });
+    // These messages have passed no input guardrail, so an agent that has one does not see them.
+    const asked = session.manifest?.guardsInput === false ? session.queue.filter(({ outcomeOf }) => !outcomeOf) : [];
+    for (const { input } of asked)
+      session.notes.push(`While a colleague had the session, they were sent ${JSON.stringify(input)}.`);
+    session.notes.push(`A colleague replied in your place: ${JSON.stringify(text)}.`);
+  },
+
+  'agent.handed_back'(session, { data: { note }, at, seq }) {
+    must(session.escalation, 'escalation').status = 'closed';
+    session.escalation = null;
+    session.activeAt = { at, seq };
+    for (const conflict of session.conflicts.values()) conflict.open = false;
+    session.notes.push(
+      `A colleague has handed the session back to you.${note ? ` Their note: ${JSON.stringify(note)}` : ''}`,
+    );
+  },
+} satisfies Partial<Folds>;

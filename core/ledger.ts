@@ -1,0 +1,65 @@
+// What sessions share: the tallies behind running totals, repeats and egress caps.
+import { digestOf } from './digest.ts';
+import type { SessionEvent } from './events.ts';
+import type { JsonObject } from './json.ts';
+import { callOf, proposalOf, type Session, specOf } from './state.ts';
+import type { ToolSpec } from './tool.ts';
+
+export const DAY_MS = 86_400_000;
+export const EGRESS_KEY = 'egress';
+
+export interface LedgerEntry {
+  key: string;
+  /** Of the proposal. */
+  id: string;
+  at: string;
+  amounts: Record<string, number>;
+}
+
+/** A commit that carries this is refused if the key has more than `max` entries after `since`. */
+export interface LedgerGuard {
+  key: string;
+  since: string;
+  max: number;
+}
+
+/** What a call aims at: its `same` values or, for a tool that names none, all its arguments. */
+export function targetOf(tool: ToolSpec, args: JsonObject): { named: boolean; values: JsonObject } {
+  const names = tool.requires.flatMap(({ same }) => same.map(([own]) => own));
+  if (names.length === 0) return { named: false, values: args };
+  return { named: true, values: Object.fromEntries(names.map((name) => [name, args[name] ?? null])) };
+}
+
+/** A session that has no subject counts against its actor. */
+export function ledgerKeys({ identity: { subject, actor } }: Session, tool: ToolSpec, args: JsonObject) {
+  const party = subject ? ['subject', subject.id] : ['actor', actor];
+  const { named, values } = targetOf(tool, args);
+  return {
+    totals: digestOf(['totals', tool.name, party]),
+    target: digestOf(['target', tool.name, values, named ? null : party]),
+    /** One order is refunded once, ever. The same message may be sent again tomorrow. */
+    targetWindowMs: named ? null : DAY_MS,
+  };
+}
+
+/** Sizes, so that a negative amount cannot make room under a limit. */
+export function amountsOf(args: JsonObject): Record<string, number> {
+  return Object.fromEntries(
+    Object.entries(args).flatMap(([name, value]) => (typeof value === 'number' ? [[name, Math.abs(value)]] : [])),
+  );
+}
+
+export function ledgerEntriesOf(session: Session, { type, data, at }: SessionEvent): LedgerEntry[] {
+  if (type === 'openclaw.action_approved') {
+    const call = callOf(session, proposalOf(session, data.proposalId).callId);
+    const { totals, target } = ledgerKeys(session, specOf(call), call.args);
+    const entry = { id: data.proposalId, at };
+    return [
+      { ...entry, key: totals, amounts: amountsOf(call.args) },
+      { ...entry, key: target, amounts: {} },
+    ];
+  }
+  if (type !== 'agent.effect_started') return [];
+  const { spec, proposalId } = callOf(session, data.callId);
+  return spec?.tier === 'egress' && proposalId ? [{ key: EGRESS_KEY, id: proposalId, at, amounts: {} }] : [];
+}

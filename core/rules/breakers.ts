@@ -1,0 +1,26 @@
+import { LIMITS } from '../limits.ts';
+import { type Call, callSignature, manifestOf, type Session, turnOf } from '../state.ts';
+import type { ToolSpec } from '../tool.ts';
+import { type Refusal, refusal } from './arguments.ts';
+
+/** Refuses a call that would overspend the turn, or repeat what has already led nowhere in it. */
+export function brake(session: Session, tool: ToolSpec, args: Call['args']): Refusal | null {
+  const { budgets } = manifestOf(session);
+  const { admitted, admittedByTool, writes, repeats, failuresInARow } = turnOf(session).tally;
+  const overBudget = (limit: number, what: string) =>
+    refusal('budget_exhausted', `One turn may make at most ${limit} ${what}. Reply with what you have.`);
+  if (admitted >= budgets.toolCalls) return overBudget(budgets.toolCalls, 'tool calls');
+  if (tool.tier !== 'read' && writes >= budgets.writes) return overBudget(budgets.writes, 'calls with an effect');
+  if (tool.maxCallsPerTurn !== null && (admittedByTool.get(tool.name) ?? 0) >= tool.maxCallsPerTurn) {
+    return overBudget(tool.maxCallsPerTurn, `calls of ${tool.name}`);
+  }
+
+  const open = (what: string) => refusal('breaker_open', `${what}. Try something else, or say what you could not do.`);
+  const failures = failuresInARow.get(tool.name) ?? 0;
+  if (failures >= LIMITS.toolFailuresInARow) return open(`${tool.name} has failed ${failures} times in a row`);
+  const same = repeats.get(callSignature(tool.name, args));
+  if (same?.failed && same.times >= LIMITS.identicalFailures) return open(`This call has failed ${same.times} times`);
+  if (same && same.times >= LIMITS.identicalResults)
+    return open(`This call has given the same result ${same.times} times`);
+  return null;
+}

@@ -1,0 +1,46 @@
+import { z } from 'zod';
+import type { Claim } from '../events.ts';
+import { specificsIn, unsupported } from '../grounding/index.ts';
+import { isJsonObject, type Json } from '../json.ts';
+import { manifestOf, type Session } from '../state.ts';
+import { clip } from '../text.ts';
+import { withoutCitations } from './citations.ts';
+
+/** What the labels stand for: each result with the arguments that it answered, and last the agent's instructions. */
+export function* sourcesOf(session: Session, labels: Iterable<string>): Generator<string> {
+  for (const label of labels) {
+    const item = session.evidence.get(label);
+    if (item) yield item.text;
+    if (item?.args) yield JSON.stringify(item.args);
+  }
+  yield manifestOf(session).instructions;
+}
+
+/** Names the figures, ids and quotations of a claim that the evidence it cites does not hold. */
+export function unsupportedIn(session: Session, { text, evidence }: Claim): string | null {
+  const missing = unsupported(specificsIn(withoutCitations(text)), sourcesOf(session, evidence));
+  if (missing.length === 0) return null;
+  const listed = missing.slice(0, 5).map((specific) => JSON.stringify(clip(specific.text, 80)));
+  return `${listed.join(', ')} ${missing.length > 1 ? 'do' : 'does'} not occur in ${evidence.slice(0, 10).join(', ')}.`;
+}
+
+export const citedClaims = z
+  .array(z.object({ text: z.string().trim().min(1), evidence: z.array(z.string()).min(1) }))
+  .min(1)
+  .max(500);
+
+/** Prose that is bound for a document must come as cited claims, each borne out by its evidence. */
+export function claimsProblem(
+  session: Session,
+  value: Json | undefined,
+): { code: 'no_structured_output' | 'unknown_evidence' | 'unsupported_claim'; detail: string } | null {
+  const { data: claims } = citedClaims.safeParse(isJsonObject(value) ? value.claims : value);
+  if (!claims) {
+    const detail = '400 NoStructuredOutput. Expected a list of claims, each { "text": "…", "evidence": ["e2"] }.';
+    return { code: 'no_structured_output', detail };
+  }
+  const unknown = claims.flatMap(({ evidence }) => evidence).find((label) => !session.evidence.has(label));
+  if (unknown !== undefined) return { code: 'unknown_evidence', detail: `Nothing has the label ${clip(unknown, 50)}.` };
+  const detail = claims.map((claim) => unsupportedIn(session, claim)).find(Boolean);
+  return detail ? { code: 'unsupported_claim', detail } : null;
+}

@@ -1,0 +1,53 @@
+import type { EventData } from '../events.ts';
+import { type Conflict, callOf, factKey, type KnownFact, type Session } from '../state.ts';
+import type { Consequences } from './index.ts';
+
+const MAX_CONFLICTS_PER_RESULT = 10;
+
+export function openConflicts(session: Session): Conflict[] {
+  return [...session.conflicts.values()].filter(({ open }) => open);
+}
+
+export function describeConflict({ id, entity, attribute, readings }: Conflict): string {
+  const says = readings.map(({ label, value }) => `${label} says ${JSON.stringify(value)}`).join(' and ');
+  return `Conflict ${id}, on the ${attribute} of ${entity}: ${says}. Call resolve_conflict with your choice, or escalate.`;
+}
+
+/** Spans are half-open, so one that ends as the next begins is a change, not a conflict. An instant is itself. */
+function overlap(a: KnownFact, b: KnownFact): boolean {
+  return a.start === b.start || (a.start < b.end && b.start < a.end);
+}
+
+function contradict(a: KnownFact, b: KnownFact): boolean {
+  // What holds now is compared with what is said to hold now, or at a span that includes the present.
+  return String(a.value) !== String(b.value) && ((a.current && b.current) || overlap(a, b));
+}
+
+/** Raises a conflict for each fact of a new result that contradicts one which still stands. */
+export function* detectConflicts(
+  session: Session,
+  { callId, facts = [] }: EventData<'agent.tool_returned'>,
+): Consequences {
+  const { label } = callOf(session, callId);
+  let raised = 0;
+  for (const key of new Set(facts.map(factKey))) {
+    const known = session.facts.get(key) ?? [];
+    for (const fact of known.filter((each) => each.label === label)) {
+      const other = known.find((each) => contradict(each, fact));
+      if (!other) continue;
+      if (raised++ >= MAX_CONFLICTS_PER_RESULT) return;
+      yield {
+        type: 'agent.evidence_conflict_detected',
+        data: {
+          conflictId: `c${session.conflicts.size + 1}`,
+          between: 'results',
+          callId,
+          entity: fact.entity,
+          attribute: fact.attribute,
+          readings: [other, fact].map(({ label, value }) => ({ label, value })),
+        },
+      };
+      break;
+    }
+  }
+}

@@ -1,0 +1,66 @@
+import { evaluateRule, type PolicyInput } from '../cel.ts';
+import { POLICY_ACTOR } from '../events.ts';
+import { type JsonObject, parseJson } from '../json.ts';
+import type { Manifest } from '../manifest.ts';
+import { type Call, proposalOf, type Session } from '../state.ts';
+import { clip } from '../text.ts';
+import { isPrivileged, type ToolSpec } from '../tool.ts';
+import { isAllowed, recipientsOf } from './egress.ts';
+import { predecessorsOf, sequenceViolation } from './sequence.ts';
+
+export interface Denial {
+  code: 'policy_denied' | 'recipient_not_allowed' | 'insufficient_evidence' | 'tool_disabled';
+  detail: string;
+}
+
+/** What a CEL rule can see. `results` has the result of each call that met one of the tool's `requires`. */
+export function policyInput(session: Session, tool: ToolSpec, args: JsonObject): PolicyInput {
+  const { subject, metadata, actor, audience } = session.identity;
+  const results = predecessorsOf(session, tool, args).map(({ tool: name, label }) => {
+    const text = session.evidence.get(label)?.text ?? '';
+    const parsed = parseJson(text);
+    return [name, parsed.ok ? parsed.value : text];
+  });
+  return { args, subject, metadata, actor, audience, results: Object.fromEntries(results) };
+}
+
+/** The hard bounds on a call's arguments, which no approval lifts. A rule that cannot be evaluated denies. */
+export function denialOf(session: Session, manifest: Manifest, tool: ToolSpec, args: JsonObject): Denial | null {
+  const barred = recipientsOf(tool, args).find((recipient) => !isAllowed(manifest.egress.allow, recipient));
+  if (barred !== undefined)
+    return { code: 'recipient_not_allowed', detail: `"${clip(barred, 200)}" is not on the allowlist.` };
+  if (tool.policy.length === 0) return null;
+  const input = policyInput(session, tool, args);
+  for (const { rule, reason } of tool.policy) {
+    const { holds, error } = evaluateRule(rule, input);
+    if (!holds)
+      return { code: 'policy_denied', detail: error ? `${reason} (It could not be checked: ${error})` : reason };
+  }
+  return null;
+}
+
+/** Why a call that the gate let through may not run under the configuration that stands now. It can only refuse. */
+export function recheck(session: Session, current: Manifest, tool: ToolSpec, call: Call): string | null {
+  const problem = sequenceViolation(session, current, tool, call.args) ?? denialOf(session, current, tool, call.args);
+  if (problem) return problem.detail;
+  if (tool.tier !== 'read' && tool.shadow) return 'The tool is now in shadow mode.';
+  if (!isPrivileged(tool.tier)) return null;
+  if (!call.proposalId) return 'The tool now needs an approval.';
+  const { approvals, confirmedBy } = proposalOf(session, call.proposalId);
+  if (tool.confirm && !confirmedBy) return "The tool now needs the customer's confirmation.";
+  if (approvals.some(({ actor }) => actor === POLICY_ACTOR)) {
+    return tool.autoApprove === call.spec?.autoApprove ? null : 'The rule that approved it has changed.';
+  }
+  const qualified = approvals.filter((approval) => !unqualified(tool.review, approval));
+  return qualified.length >= tool.review.quorum ? null : 'The tool now needs other approvals than it has.';
+}
+
+/** What a reviewer lacks, if anything. */
+export function unqualified(
+  review: ToolSpec['review'],
+  { role, expertise = [] }: { role?: string; expertise?: string[] },
+): string | null {
+  if (role !== 'admin' && role !== review.role) return `the role ${review.role}`;
+  const lacking = review.expertise.filter((tag) => !expertise.includes(tag));
+  return lacking.length > 0 ? `expertise in ${lacking.join(', ')}` : null;
+}

@@ -1,0 +1,40 @@
+import { isJsonObject, type Json, type JsonObject } from '../json.ts';
+import type { ToolSpec } from '../tool.ts';
+
+const ADDRESS = /^[a-z0-9._+'=&-]+@([a-z0-9-]+(?:\.[a-z0-9-]+)+)$/;
+const PHONE = /^\+\d{7,15}$/;
+const HOST = /^(\*\.)?[a-z0-9-]+(\.[a-z0-9-]+)*(:\d{1,5})?$/;
+
+/** An entry is an address, `@domain`, a phone number, or a host, which may start with `*.` and end in a port. */
+export function isAllowlistEntry(entry: string): boolean {
+  return ADDRESS.test(entry) || ADDRESS.test(`x${entry}`) || PHONE.test(entry) || HOST.test(entry);
+}
+
+/** Anything but a plain address, an international phone number or an HTTP URL is refused, whatever the list says. */
+export function isAllowed(allow: readonly string[], recipient: string): boolean {
+  const wanted = recipient.toLowerCase();
+  if (PHONE.test(wanted)) return allow.includes(wanted);
+  const domain = ADDRESS.exec(wanted)?.[1];
+  // Lower-casing turns some other characters into ASCII letters.
+  if (domain) return /^[ -~]+$/.test(recipient) && (allow.includes(wanted) || allow.includes(`@${domain}`));
+  if (!URL.canParse(recipient)) return false;
+  const { protocol, username, password, host } = new URL(recipient);
+  if (!['http:', 'https:'].includes(protocol) || username || password) return false;
+  return allow.some((entry) => (entry.startsWith('*.') ? host.endsWith(entry.slice(1)) : host === entry));
+}
+
+function stringsIn(value: Json | undefined): string[] {
+  if (value === undefined || value === null) return [];
+  if (Array.isArray(value)) return value.flatMap(stringsIn);
+  return isJsonObject(value) ? Object.values(value).flatMap(stringsIn) : [String(value)];
+}
+
+/** An egress tool that does not name its recipient arguments is taken to reach whatever any argument mentions. */
+export function recipientsOf({ tier, recipients }: ToolSpec, args: JsonObject): string[] {
+  if (recipients) return recipients.flatMap((name) => stringsIn(args[name]));
+  if (tier !== 'egress') return [];
+  return stringsIn(args)
+    .flatMap((text) => text.split(/[\s<>(),;"]+/))
+    .map((word) => word.replace(/[.!?:]$/, ''))
+    .filter((word) => /.@.|:\/\/./.test(word) || PHONE.test(word));
+}

@@ -1,0 +1,152 @@
+// OpenClaw, the mediator: the only way from a model's request to a privileged effect.
+import { evaluateRule } from '../cel.ts';
+import { canonical, digestOf } from '../digest.ts';
+import { type EventData, POLICY_ACTOR } from '../events.ts';
+import { specificsIn, unsupported } from '../grounding/index.ts';
+import type { JsonObject } from '../json.ts';
+import { targetOf } from '../ledger.ts';
+import {
+  type Call,
+  callOf,
+  manifestOf,
+  must,
+  nextId,
+  type ProposalState,
+  proposalOf,
+  type Session,
+  specOf,
+} from '../state.ts';
+import type { ToolSpec } from '../tool.ts';
+import { withoutCitations } from './citations.ts';
+import { sourcesOf } from './claims.ts';
+import { openConflicts } from './conflicts.ts';
+import { type Denial, denialOf, policyInput } from './denial.ts';
+import type { Consequences } from './index.ts';
+import { predecessorsOf } from './sequence.ts';
+
+type Assessment = EventData<'openclaw.action_assessed'>;
+
+export function proposalDigest(
+  session: Session,
+  proposalId: string,
+  tool: string,
+  { args, raw }: { args: JsonObject; raw?: JsonObject },
+): string {
+  return digestOf([session.identity.nonce, proposalId, tool, args, raw ?? null]);
+}
+
+/** Takes a call that has passed the gate. Unless it is denied outright, a step assesses it next. */
+export function* request(
+  session: Session,
+  call: Call,
+  tool: ToolSpec,
+  asked: Omit<EventData<'openclaw.action_requested'>, 'callId' | 'tool'>,
+): Consequences {
+  yield { type: 'openclaw.action_requested', data: { callId: call.id, tool: tool.name, ...asked } };
+  const denial = denialOf(session, manifestOf(session), tool, call.args) ?? insufficiency(session, asked.evidence);
+  if (denial) yield* deny(yield* propose(session, call), denial);
+}
+
+function insufficiency(session: Session, evidence: string[]): Denial | null {
+  const strict = manifestOf(session).audience.evidence === 'strict';
+  if (evidence.some((label) => !strict || session.evidence.get(label)?.kind !== 'input')) return null;
+  const what = strict ? 'something that you retrieved' : 'what supports it';
+  return { code: 'insufficient_evidence', detail: `Give the label of ${what} in evidence.` };
+}
+
+function* propose(session: Session, call: Call): Consequences<ProposalState> {
+  const { id: callId, tool, args, raw } = call;
+  const spec = specOf(call);
+  const proposalId = nextId(session, 'proposal');
+  const expiresAt = spec.expiresAfterMs === null ? null : new Date(Date.parse(session.updatedAt) + spec.expiresAfterMs);
+  yield {
+    type: 'openclaw.action_proposed',
+    data: {
+      proposalId,
+      callId,
+      tool,
+      args,
+      ...must(call.justification, 'justification'),
+      predecessors: predecessorsOf(session, spec, args).map(({ label }) => label),
+      policyVersion: manifestOf(session).policyVersion,
+      expiresAt: expiresAt?.toISOString() ?? null,
+      digest: proposalDigest(session, proposalId, tool, { args, raw }),
+    },
+  };
+  return proposalOf(session, proposalId);
+}
+
+function* deny({ id: proposalId, tool, digest }: ProposalState, { code, detail }: Denial): Consequences {
+  yield {
+    type: 'openclaw.action_rejected',
+    data: { proposalId, tool, actor: POLICY_ACTOR, code, digest, reason: detail },
+  };
+}
+
+/** A proposal that the subject must confirm is assessed twice, so that an auto-approval sees the totals of the moment. */
+export function* afterAssessment(session: Session, assessment: Assessment): Consequences {
+  const call = callOf(session, assessment.callId);
+  const spec = specOf(call);
+  const proposal = call.proposalId ? proposalOf(session, call.proposalId) : yield* propose(session, call);
+  const about = { proposalId: proposal.id, tool: proposal.tool };
+  if (assessment.disabled)
+    return yield* deny(proposal, { code: 'tool_disabled', detail: 'An admin has switched this off.' });
+
+  const held = reasonToHold(session, call, proposal, assessment);
+  if (spec.shadow) return yield { type: 'openclaw.action_shadowed', data: { ...about, ...held } };
+  if (!held)
+    return yield { type: 'openclaw.action_approved', data: { ...about, actor: POLICY_ACTOR, digest: proposal.digest } };
+  const background = call.background || manifestOf(session).audience.approval === 'background';
+  yield { type: 'openclaw.action_held', data: { ...about, ...held, background } };
+}
+
+function reasonToHold(
+  session: Session,
+  call: Call,
+  proposal: ProposalState,
+  assessment: Assessment,
+): ProposalState['held'] {
+  const tool = specOf(call);
+  const rule = tool.autoApprove;
+  if (tool.confirm && !proposal.confirmedBy)
+    return { reason: 'confirmation', detail: 'The customer must confirm it first' };
+  if (rule === null) return { reason: 'no_rule', detail: `A person decides every call of ${tool.name}` };
+  if (assessment.autoApproveOff)
+    return { reason: 'auto_approval_off', detail: 'An admin has switched auto-approval off' };
+  const { holds, error } = evaluateRule(rule, { ...policyInput(session, tool, call.args), totals: assessment.totals });
+  if (error) return { reason: 'rule_error', detail: `${rule} could not be evaluated: ${error}` };
+  if (!holds) return { reason: 'rule_not_met', detail: `${rule} does not hold` };
+  if (call.dryRun?.ok === false) return { reason: 'dry_run_failed', detail: 'Its dry run failed' };
+  if (openConflicts(session).length > 0) return { reason: 'evidence_conflict', detail: 'The evidence is in conflict' };
+
+  const earlier = tool.autoApproveRepeats ? null : (assessment.repeatOf ?? earlierInSession(session, tool, proposal));
+  if (earlier) return { reason: 'repeat', detail: `It repeats ${earlier}` };
+  const figures = specificsIn(withoutCitations(proposal.rationale)).filter(({ kind }) => kind !== 'count');
+  const grounds = [JSON.stringify(call.args), ...sourcesOf(session, [...proposal.evidence, ...proposal.predecessors])];
+  const [invented] = unsupported(figures, grounds);
+  return invented
+    ? { reason: 'ungrounded', detail: `The rationale's "${invented.text}" is not in its evidence` }
+    : null;
+}
+
+/** The ledger knows of approved calls. This adds those that a person has yet to decide, or has rejected. */
+function earlierInSession(session: Session, tool: ToolSpec, { id, args }: ProposalState): string | undefined {
+  const target = canonical(targetOf(tool, args));
+  const counts = (other: ProposalState) =>
+    other.id !== id && other.tool === tool.name && (other.status === 'pending' || other.decision?.code === 'reviewer');
+  return [...session.proposals.values()].find(
+    (other) => counts(other) && canonical(targetOf(tool, other.args)) === target,
+  )?.id;
+}
+
+export function* afterApproval(session: Session, { proposalId }: EventData<'openclaw.action_approved'>): Consequences {
+  const { id: callId, tool, label, args, raw } = callOf(session, proposalOf(session, proposalId).callId);
+  yield { type: 'agent.tool_called', data: { callId, tool, label, args, raw } };
+}
+
+export function* afterResult(session: Session, { callId, tool, ok }: EventData<'agent.tool_returned'>): Consequences {
+  const { proposalId, undo } = callOf(session, callId);
+  if (proposalId)
+    yield { type: ok ? 'openclaw.action_executed' : 'openclaw.action_failed', data: { proposalId, tool } };
+  if (undo) yield { type: 'openclaw.action_undone', data: { undoneId: undo.undoneId, tool, ok } };
+}

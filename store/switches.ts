@@ -1,0 +1,54 @@
+import { LRUCache } from 'lru-cache';
+import type { KillSwitch } from '../core/resources.ts';
+import type { ToolSpec } from '../core/tool.ts';
+import { type Database, scopeTo } from './database.ts';
+
+/** How long another process may go on running a read that was switched off. An effect always looks afresh. */
+const READ_CACHE_MS = 1000;
+
+/** Kill switches. Each change is a new version, so who switched what, and when, is kept. */
+export function createSwitches(database: Database) {
+  async function list(tenant: string): Promise<KillSwitch[]> {
+    const rows = await scopeTo(database, tenant).query<{ content: KillSwitch }>(
+      `select distinct on (key) content from bridle.knowledge where tenant = $1 and domain = 'switch'
+       order by key, version desc`,
+    );
+    return rows.map(({ content }) => content);
+  }
+  const recent = new LRUCache<string, KillSwitch[]>({
+    max: 1000,
+    ttl: READ_CACHE_MS,
+    fetchMethod: list,
+    ignoreFetchAbort: true,
+  });
+
+  return {
+    list,
+
+    async set(tenant: string, change: KillSwitch): Promise<void> {
+      for (let added: unknown[] = []; added.length === 0; ) {
+        added = await scopeTo(database, tenant).query(
+          `insert into bridle.knowledge (tenant, domain, key, version, content)
+           select $1, 'switch', $2, coalesce(max(version), 0) + 1, $3::text::json from bridle.knowledge
+           where tenant = $1 and domain = 'switch' and key = $2
+           on conflict do nothing returning version`,
+          [change.target, JSON.stringify(change)],
+        );
+      }
+      recent.delete(tenant);
+    },
+
+    async on(
+      tenant: string,
+      { name, tier, recipients }: ToolSpec,
+    ): Promise<{ disabled: boolean; autoApproveOff: boolean }> {
+      const switches = (tier === 'read' ? await recent.fetch(tenant) : undefined) ?? (await list(tenant));
+      const isOff = (wanted: string) => switches.some(({ target, off }) => off && target === wanted);
+      const reachesOut = tier === 'egress' || recipients !== null;
+      return {
+        disabled: isOff(`tool:${name}`) || (reachesOut && isOff('egress')),
+        autoApproveOff: isOff('auto_approval'),
+      };
+    },
+  };
+}

@@ -1,0 +1,86 @@
+// The options that say what each audience, tenant and role may do.
+import { z } from 'zod';
+import { isAllowlistEntry } from '../core/rules/egress.ts';
+import { celRule } from '../tools/options.ts';
+
+export const configName = z.string().regex(/^[\w.-]{1,64}$/, 'expected up to 64 letters, digits and _ . -');
+
+const dataPlanes = z.array(configName);
+
+export const egressOptions = z.strictObject({
+  allow: z
+    .array(
+      z
+        .string()
+        .toLowerCase()
+        .refine(
+          isAllowlistEntry,
+          "expected 'name@example.com', '@example.com', '+15550100', 'api.example.com' or '*.example.com'",
+        ),
+    )
+    .default([]),
+  perHour: z.int().min(0).default(100),
+  perDay: z.int().min(0).default(500),
+});
+
+const audienceOptions = <Evidence extends 'session_context' | 'cited' | 'strict'>(defaults: {
+  evidence: [Evidence, ...Evidence[]];
+  approval: 'blocking' | 'background';
+  sequence: ('retrieve' | 'verify')[];
+  dataPlanes: string[];
+}) =>
+  z.strictObject({
+    evidence: z.enum(defaults.evidence).default(defaults.evidence[0] as never),
+    approval: z.enum(['blocking', 'background']).default(defaults.approval),
+    sequence: z.array(z.enum(['retrieve', 'verify'])).default(defaults.sequence),
+    dataPlanes: dataPlanes.default(defaults.dataPlanes),
+  });
+
+/** The first kind of evidence listed is the audience's default. */
+export const audiencesOptions = z.strictObject({
+  operator: audienceOptions({
+    evidence: ['session_context', 'cited', 'strict'],
+    approval: 'blocking',
+    sequence: [],
+    dataPlanes: ['public', 'customer', 'tenant'],
+  }).prefault({}),
+  customer: audienceOptions({
+    evidence: ['cited', 'strict'],
+    approval: 'background',
+    sequence: [],
+    dataPlanes: ['public', 'customer'],
+  })
+    .extend({
+      fallbacks: z
+        .strictObject({
+          failed: z
+            .string()
+            .min(1)
+            .default('Sorry, I could not answer that just now. Please try again, or ask for a person.'),
+          handedOver: z.string().min(1).default('I have asked a colleague to help. They will reply here.'),
+        })
+        .prefault({}),
+    })
+    .prefault({}),
+  federal: audienceOptions({
+    evidence: ['strict'],
+    approval: 'blocking',
+    sequence: ['retrieve', 'verify'],
+    dataPlanes: ['public', 'customer', 'tenant'],
+  }).prefault({}),
+});
+
+/** A tenant or a role can add instructions, and can only narrow the tools and the data planes. */
+const narrowing = z.strictObject({
+  instructions: z.string().optional(),
+  tools: z.array(z.string()).optional(),
+  dataPlanes: dataPlanes.optional(),
+});
+
+export const tenantOptions = narrowing.extend({
+  roles: z.record(configName, narrowing).default({}),
+  egress: egressOptions.optional(),
+  /** By tool, in place of its own rule. Null means that a person decides. */
+  autoApprove: z.record(z.string(), celRule('approval').nullable()).default({}),
+  shadow: z.boolean().default(false),
+});

@@ -1,0 +1,37 @@
+import type { AgentSettings } from '../activities/agents.ts';
+import type { Profile } from '../core/identity.ts';
+import { isPrivileged, type ToolSpec } from '../core/tool.ts';
+import type { Settings } from './config.ts';
+
+/** Narrows an agent to one tenant, audience and role. A string says why that cannot be done. */
+export function settingsFor(settings: Settings, profile: Profile): AgentSettings | string {
+  const agent = settings.agents.get(profile.agent);
+  if (!agent) {
+    return `agent: the config has no agent named "${profile.agent}". It has: ${[...settings.agents.keys()].join(', ')}`;
+  }
+  if (!agent.serves.includes(profile.audience))
+    return `audience: the agent "${profile.agent}" serves only ${agent.serves.join(', ')}`;
+
+  const tenant = settings.tenants.get(profile.tenant);
+  const role = tenant && Object.hasOwn(tenant.roles, profile.workRole) ? tenant.roles[profile.workRole] : undefined;
+  const { dataPlanes, ...audience } = settings.audiences[profile.audience];
+  const allowed = (field: 'tools' | 'dataPlanes', name: string) =>
+    [tenant, role].every((each) => each?.[field]?.includes(name) ?? true);
+  const rules = new Map(Object.entries(tenant?.autoApprove ?? {}));
+  const { modelCallsPerTurn: modelCalls, toolCallsPerTurn: toolCalls, writesPerTurn: writes } = settings.limits;
+
+  return {
+    ...agent,
+    instructions: [agent.instructions, tenant?.instructions, role?.instructions].filter(Boolean).join('\n\n'),
+    audience: { fallbacks: null, ...audience },
+    dataPlanes: dataPlanes.filter((plane) => allowed('dataPlanes', plane)),
+    egress: tenant?.egress ?? settings.egress,
+    budgets: { modelCalls, toolCalls, writes },
+    adapt(spec): ToolSpec | null {
+      if (!spec.audiences.includes(profile.audience) || !allowed('tools', spec.name)) return null;
+      const rule = isPrivileged(spec.tier) ? rules.get(spec.name) : undefined;
+      const shadow = spec.shadow || settings.shadow || tenant?.shadow === true;
+      return { ...spec, shadow, autoApprove: rule === undefined ? spec.autoApprove : rule };
+    },
+  };
+}
