@@ -1,0 +1,48 @@
+import { expect, test } from 'vitest';
+import { isSmallTalk } from '../../core/grounding/index.ts';
+
+test.each([
+  'Hello!',
+  'Hi Ann, how can I help you today? 😊',
+  'Thank you, Mr. Lee.',
+  'Thanks for your patience, and have a great day!',
+  "You're welcome!",
+  'I’m sorry for the inconvenience.',
+  "I'd be happy to help you with that.",
+  'Let me know if there is anything else I can do.',
+  "If you have any other questions, please don't hesitate to ask.",
+  'Please give me your order number.',
+  'To verify your identity, please provide your name, e-mail address, and zip code.',
+  "I'm sorry, but I can't help with that.",
+  "I don't know when it will arrive.",
+  'Has order A-100 been delivered?',
+  'Would you like a refund, an exchange, or store credit?',
+  'Hola, ¿en qué puedo ayudarle?',
+  'ご注文番号を教えていただけますか？',
+  'ما هو رقم طلبك؟',
+  'Vielen Dank!',
+  '谢谢！',
+])('%s is small talk', (sentence) => expect(isSmallTalk(sentence)).toBe(true));
+
+test.each([
+  'Hello, your order has shipped.',
+  'Hello your order has shipped.',
+  'Thanks, I have refunded you.',
+  'Thanks, Refunded.',
+  'Yes.',
+  'Done!',
+  "I'm sorry to hear your order was cancelled.",
+  'Sorry for the 3-day delay.',
+  "I can't cancel it because it has shipped.",
+  "I can't cancel it, it already left.",
+  'I can confirm the refund.',
+  'Please note that returns are free.',
+  'Please give me a moment and I will refund you.',
+  'If you return it, you get a full refund.',
+  'Your order has shipped, anything else?',
+  'Did you know that your order has shipped?',
+  'Since your order was cancelled, would you like a new one?',
+  'Would you like a receipt for the refund I issued?',
+  'Su pedido fue enviado, ¿algo más?',
+  'Gracias, su pedido fue enviado.',
+])('%s is not', (sentence) => expect(isSmallTalk(sentence)).toBe(false));
