@@ -1,0 +1,121 @@
+import { expect, test } from 'vitest';
+import { specificsIn, unsupported } from '../../core/grounding/index.ts';
+
+const STAMP = '{"at":"2026-03-05T14:30:00Z"}';
+const POLICY = JSON.stringify({ text: 'Items can’t be\nreturned after "final sale", unless they arrive damaged.' });
+
+/** A source, claims that it supports, and claims that it does not. */
+const CASES: [source: string, supported: string[], refused: string[]][] = [
+  [
+    '{"total":1200.5}',
+    ['1,200.50', '1 200,50', '1.200,50', '$1,200.50', '1’200.50', '١٢٠٠٫٥', '1.2k', 'about 1,200', 'over $1,200'],
+    ['1200', '1,201', '120', '200.5', '1.3k', '-1200.5', 'under $1,200', 'about 1,000'],
+  ],
+  ['Summe: 1.200,50 €', ['$1200.5'], ['1.2', '200', '50']],
+  ['{"n":1.200}', ['1.2'], ['1200', '1,200']],
+  ['{"n":1200}', ['1.200 €', '1,200', '1200.00'], ['120', '1.2']],
+  ['{"n":1234567}', ['12,34,567', '1.234.567', '1.2 million', '$1.23M', '123万'], ['1.3 million', '1,234,568']],
+  ['12.34', ['12.3', 'about 12', '~12'], ['12.4', '12', '12.30', '34', 'about 13']],
+  ['{"n":47.84}', ['about $50', 'nearly $48', 'just under $48'], ['$48', 'over $48']],
+  ['{"n":14.999999999999998}', ['$15'], ['$14']],
+  ['{"n":1e-7,"m":2.5E3}', ['0.0000001', '2,500'], ['7', '2.5']],
+  ['{"rate":0.15,"low":0.1}', ['15%', '15 percent', '10-15%', '.15'], ['15', '1.5%', '$15']],
+  ['15% off', ['0.15', '15%'], ['0.15%', '$15']],
+  ['{"amount_cents":1500}', ['$15.00', '$15', '1500 cents'], ['$1,500', '$150']],
+  ['{"amount":1500,"unit":"cents"}', ['$15.00'], []],
+  ['charged 1500 cents', ['$15.00'], ['$1500']],
+  ['{"percents":1500,"amount":1500}', ['$1,500'], ['$15.00']],
+  [
+    '{"t":-18}',
+    ['-18', '−18', '-18°C', 'a loss of 18', 'down 18', '18 degrees below zero', 'It is minus 18'],
+    ['18', '+18', 'fell to 18'],
+  ],
+  ['{"t":18}', ['+18', '- 18 items', 'a loss of 18'], ['-18', '-$18', '$-18', '**-18**', 'negative 18']],
+  ['3-5 days', ['3 to 5', '3–5'], ['3-6', '-5']],
+  ['within thirty days', ['30-day'], ['3']],
+  ['[1,200,{"a":["x,y",[]]}]', ['3 things', '2 things', '200'], ['1200', '4 things', '$3']],
+  ['widget,120,15.50', ['120', '$15.50'], ['120.15']],
+  ['1200 12.05 ORD-120X 0.120', [], ['120']],
+  ['{"size":"1000ml","panel":"4x6","ram":"16 GB"}', ['1,000 ml', '4 x 6', '4x6', '16GB'], ['100ml']],
+  ['{"id":12345678901234567891}', ['12345678901234567891'], ['12345678901234567890', '12345678901234567000']],
+  ['{"zip":"02134","n":7}', ['02134'], ['007']],
+  [
+    STAMP,
+    [
+      'March 5, 2026',
+      '5 Mar',
+      '3/5/2026',
+      '05.03.2026',
+      '3/5',
+      '2:30 pm',
+      '14:30',
+      '2026',
+      'March 2026',
+      'the 5th of March',
+      '5 de marzo de 2026',
+      '2026年3月5日',
+      '2026-03-05 14:30',
+    ],
+    ['March 6', 'March 5, 2025', '3/6/2026', '2:30 am', '2 pm', '2025', 'April 2026', '30', '$2026', 'March 5-7'],
+  ],
+  ['{"created":1772721000}', ['March 5, 2026 at 2:30 pm'], ['March 6']],
+  ['Open 09:00-17:00, Mar 5 to Mar 7', ['9am-5pm', '9-5 pm', 'March 5–7'], ['9 pm']],
+  [
+    '{"card":"4000056655664242"}',
+    ['ending in 4242', 'ends with **4242**', '•••• 4242', 'xxxx-4242', '4000 0566 5566 4242'],
+    ['4242', 'ending in 5566'],
+  ],
+  ['{"last4":"0042"}', ['ending in 0042'], ['ending in 1042']],
+  [
+    '{"id":"#A-1001","n":"#77"}',
+    ['a-1001', '#A-1001', '`A-1001`', 'order 77', '#77'],
+    ['A-100', 'A-10011', '1001', 'B-1001'],
+  ],
+  [
+    '{"gift_card_7654321":{}}',
+    ['gift card 7654321', 'GIFT_CARD_7654321', 'ending in 4321'],
+    ['card_7654321', '$7654321'],
+  ],
+  ['+15551234567', ['(555) 123-4567', '+1 555 123 4567'], ['555-123-4568']],
+  ['Ann.Lee@Example.com', ['ann.lee@example.com'], ['lee@example.com', 'ann.lee@example.co']],
+  [
+    'https://example.com/track/1Z99?x=1',
+    ['example.com', '1z99', 'https://example.com/track/1Z99?x=1.'],
+    ['https://example.com/trac'],
+  ],
+  [
+    POLICY,
+    ['"items can\'t be returned"', '“Arrive  damaged!”', '"Items … unless they"', '"after \'final sale\'"'],
+    ['"items can"', '"unless they ... items"', '"turned after"', '"arrive broken"'],
+  ],
+  ['{"a":"caf\\u00e9 noir","b":"sold"}', ['"café noir"', '`"b": "sold"`'], ['"noir b"']],
+  ['a a a b c', ['"a a b" and "a b" and "b c"'], ['"a a a a"', '"b ... b"']],
+  ['这件商品不能退货。', ['「不能退货」'], ['「可以退货」']],
+  [JSON.stringify({ text: JSON.stringify({ cents: 250, list: [7, 8, 9] }) }), ['$2.50', '3 items'], ['$250']],
+  ['{"rows":[1,200],"note":"cut\\n42 sho', ['200', '42'], ['1200']],
+];
+
+const rows = (column: 1 | 2) => CASES.flatMap((row) => row[column].map((claim) => [claim, row[0]] as const));
+
+test.each(rows(1))('%s is supported by %s', (claim, source) => {
+  const specifics = specificsIn(claim);
+  expect(specifics).not.toEqual([]);
+  expect(unsupported(specifics, [source]).map(({ text }) => text)).toEqual([]);
+});
+
+test.each(rows(2))('%s is not supported by %s', (claim, source) => {
+  expect(unsupported(specificsIn(claim), [source])).not.toEqual([]);
+});
+
+test('stops reading once everything is found', () => {
+  function* sources() {
+    yield 'A-1';
+    yield 'so late';
+    throw new Error('read too far');
+  }
+  expect(unsupported(specificsIn('A-1 is "so late"'), sources())).toEqual([]);
+});
+
+test('a quotation comes from one source', () => {
+  expect(unsupported(specificsIn('"one ... two"'), ['one', 'two'])).toHaveLength(1);
+});
