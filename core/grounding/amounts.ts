@@ -63,6 +63,7 @@ const SUFFIX = new RegExp(
     `(?:${CODES}|dollars?|euros?|yen|rupees?|francs?)\\b)`,
   'iy',
 );
+const DEGREES = / ?°[CF]?/y;
 const CODE = new RegExp(`^(?:${CODES})$`, 'i');
 
 function isUnit(letters: string | undefined): boolean {
@@ -86,7 +87,8 @@ function read(pattern: RegExp, text: string, index: number): Amount | undefined 
   const [, letters = '', lettersAfterRange] = tail;
   if (!currency && !(isUnit(letters) && isUnit(lettersAfterRange))) return undefined;
 
-  const wordEnd = end + letters.length;
+  const degrees = matchAt(DEGREES, text, end)?.[0] ?? '';
+  const wordEnd = end + letters.length + degrees.length;
   const scaled = matchAt(SCALE, text, end);
   // Without a currency, `5m` is more likely metres or minutes.
   const scale = scaled && (currency || scaled[0] !== 'm') ? (SCALES[(scaled[1] ?? scaled[0]).toLowerCase()] ?? 0) : 0;
@@ -98,6 +100,7 @@ function read(pattern: RegExp, text: string, index: number): Amount | undefined 
   if (suffix?.[1]) unit = 'percent';
   else if (suffix?.[2]) unit = 'cents';
   else if (suffix || currency) unit = 'money';
+  else if (degrees) unit = 'measure';
   else if (letters && !scale) unit = ORDINAL_ENDINGS.has(letters.toLowerCase()) ? 'ordinal' : 'measure';
 
   const unsigned = currency ? text.lastIndexOf(currency, index) : index - point.length;

@@ -74,8 +74,10 @@ export function idOf(token: string, text: string, index: number): Literal {
   const name = token.toLowerCase();
   const start = text[index - 1] === '#' ? index - 1 : index;
   const end = index + token.length;
-  const masked = /^(?:x{2,16}-?){1,4}(\d{2,6})$/.exec(name)?.[1];
-  if (masked) return { ...literal(start, end, [name], [masked]), proofs: [[`ending:${masked}`]] };
+  const masked = /^(?:(?:x{2,16}-?){1,4}|x(?=\d{4}$))(\d{2,6})$/.exec(name)?.[1];
+  // `X1000` is a model, where `x1000` and `XXXX1000` hide the start of a number.
+  if (masked && !/^X\d/.test(token))
+    return { ...literal(start, end, [name], [masked]), proofs: [[`ending:${masked}`]] };
   if (!/[^\d-]/.test(name)) return literal(start, end, [name, name.replaceAll('-', '')]);
   // People say "gift card 1725971" for gift_card_1725971. A shorter serial could pass for a quantity.
   return literal(start, end, [name], /[_-](\d{5,32})$/.exec(name.slice(-33))?.slice(1));

@@ -28,10 +28,11 @@ export const FORMULA = oneOf(
   'please|unfortunately|however|also|first|next|otherwise|meanwhile|in the meantime|again|if (?:so|not|possible)',
   `no (?:problem|worries)(?: at all)?|you are ${VERY}(?:most )?welcome|(?:it is |it was )?(?:my|a) pleasure|any ?time`,
   `${WE} (?:completely |totally )?(?:understand|see)(?: (?:your|the) (?:frustration|concerns?))?|${WE_ARE} afraid`,
+  `${WE} understand (?:how|that) (?:this is |it is )?(?:frustrating|upsetting)(?: (?:that|this|it) (?:is|must be|can be))?`,
   '(?:that is a )?(?:good|great) question|(?:nice|good|great|pleased) to (?:meet|hear from|see) you(?: again)?',
   '(?:have|enjoy) (?:a|an|the|your) (?:\\w+ )?(?:rest of (?:your|the) )?(?:day|evening|night|week|weekend|one)',
   'take care|see you(?: soon| later)?|good luck|all the best|(?:best|kind|warm) (?:regards|wishes)|regards|sincerely',
-  '(?:just )?(?:one|a) (?:moment|second|minute)(?: please)?|(?:please )?(?:hold on|bear with me)',
+  '(?:just )?(?:one|a) (?:moment|second|minute)(?: please)?|(?:please )?(?:hold on|bear with me|wait(?: a moment)?)',
   '(?:i )?hope (?:this|that) help(?:s|ed)|(?:i )?hope you are (?:doing )?well|(?:just )?to (?:confirm|clarify|be sure)',
   `(?:${WE_ARE} )?${VERY}(?:glad|happy) (?:i could help|to hear (?:it|that))|i will do my best`,
 );
@@ -48,10 +49,10 @@ export const OPENING = oneOf(
   `${WE} (?:can|could|will) (?:certainly |definitely |gladly )?${SERVICE}(?<!confirm|verify|see)|let me ${SERVICE}`,
   '(?:please |just )?(?:feel free|do not hesitate) to (?:ask|reach out|contact|let|get in touch)',
   '(?:please |kindly |just )?(?:let (?:me|us) know|(?:tell|give|send|show) (?:me|us)|provide|share|specify|clarify)',
-  '(?:please|kindly) (?:confirm|describe|enter|verify|choose|select|reply|send|rephrase|repeat|try again|wait)',
+  '(?:please|kindly) (?:confirm|describe|enter|verify|choose|select|reply|rephrase|repeat|try again)',
   `(?:could|can|would) you|${WE} (?:will |would |just |first |still |also ){0,2}need (?:your|you to|to (?:know|verify|confirm)|(?:a (?:bit|little|few) |some )?more|the)`,
   `${WE} (?:cannot|could not|(?:am|are|was|were) (?:unable|not able) to|will not be able to)`,
-  `${WE} do not (?:know|have (?:access|(?:that|this|the|any|enough) (?:information|details|answer|data)))`,
+  `${WE} do not (?:know|have (?:access|(?:(?:that|this|the|any|enough) )?(?:information|details|answer|data)))`,
   `${WE_ARE} not (?:sure|certain)|(?:that|this) is (?:not something|outside (?:of )?what) i can`,
 );
 

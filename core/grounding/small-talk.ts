@@ -16,16 +16,17 @@ const NAME = /^(?:(?:Mrs?|Ms|Dr)\.? )?\p{Lu}[\p{Ll}'-]+(?: \p{Lu}[\p{Ll}'-]+)?$/
 const OUTCOME =
   '(?:shipped|delivered|refunded|cancell?ed|approved|denied|processed|confirmed|completed|arrived|charged|issued|' +
   'updated|expired|failed|changed|placed|sent|paid|done)';
-const FINITE = `(?:is|are|was|were|has|have|had|will|went|came|costs?|comes|arrives|ships|expires|qualifies|${OUTCOME})`;
+const FINITE = `(?:is|are|was|were|has|have|had|will|went|came|costs?|takes?|gets?|comes|arrives|ships|expires|qualifies|${OUTCOME})`;
 const HAS_OUTCOME = new RegExp(`\\b(?:${OUTCOME}|yes|no|pending)\\b`, 'i');
 const HAS_VERB = new RegExp(`\\b${FINITE}\\b`);
 const SUBJECT = '(?:i|we|it|they|you|he|she|there|this|that|your|our|my|the|orders?)';
 const STARTS_WITH_SUBJECT = new RegExp(`^(?:and |so )?${SUBJECT}\\b`);
 const ASKS =
   /^(?:and |or |so |also )?(?:(?:for|to|in|on|at|with|from|by) )?(?:what|which|who|whom|whose|when|where|why|how|is|are|am|was|were|do|does|did|can|could|would|will|shall|should|may|might|have|has)\b/;
+const REQUESTS = /\b(?:please|kindly|know|tell|give|send|show|provide|share|specify|clarify|need|you)\b(?<!not know)/;
 /** From here on a clause only wonders, so its verbs state nothing. */
 const WONDERING =
-  /\b(?:if|whether|what|which|who|when|where|why|how|once|anything|you (?:have|are|would|may|used|placed))\b.*/;
+  /\b(?:if|whether|what|which|who|when|where|why|how|once|anything|that (?:is|are) (?:associated|linked|on)|you (?:have|are|would|may|used|placed))\b.*/;
 /** Wording that presents what follows as true, even within a question or a request. */
 const PRESUPPOSES = new RegExp(
   '\\b(?:because|now that|given that|seeing (?:that|as)|(?:did|do) you (?:know|reali[sz]e|notice) (?:that|your|the|we|you|it|i)|' +
@@ -68,13 +69,14 @@ export function isSmallTalk(sentence: string): boolean {
 
   let polite = false;
   let asking = false;
+  let listing = false;
   let dangling = false;
   for (const [index, clause] of clauses.entries()) {
     const words = spelledOut(clause);
     if (PRESUPPOSES.test(words)) return false;
     const opening = OPENS.exec(words)?.[0];
     if (IS_FORMULA.test(words) || isName(GREETS.exec(clause)?.[1] ?? '')) polite = true;
-    else if (isQuestion && ASKS.test(words)) [asking, dangling] = [true, false];
+    else if (isQuestion && ASKS.test(words)) [asking, listing, dangling] = [true, true, false];
     else if (opening) {
       const object = words.slice(opening.length);
       const confirms = /^(?:please|kindly) (?:confirm|verify)/.test(opening);
@@ -82,15 +84,16 @@ export function isSmallTalk(sentence: string): boolean {
       asking ||= !/thank|sorry|apolog|appreciate|welcome/.test(opening);
       // "Sorry for the 3-day delay" and "thanks for paying $50" carry a fact.
       if (!asking && /\d/.test(object)) return false;
+      listing = REQUESTS.test(opening);
       [polite, dangling] = [true, false];
     } else if (LEADS_IN.test(words)) {
       if (statesSomething(words.replace(LEADS_IN, (lead) => (/you|there/.test(lead) ? 'if' : '')))) return false;
       dangling = !asking;
     } else if (!(polite && isName(clause))) {
       // What is left may be an item in a list of things asked for, or a question in another language.
-      if (!asking && !isQuestion) return false;
-      const isLoneQuestion = isQuestion && index === clauses.length - 1 && !STARTS_WITH_SUBJECT.test(words);
-      if (!isLoneQuestion && (statesSomething(words) || (!asking && /\d/.test(words)))) return false;
+      if (!listing && (!isQuestion || STARTS_WITH_SUBJECT.test(words))) return false;
+      const isLoneQuestion = isQuestion && !listing && index === clauses.length - 1;
+      if (!isLoneQuestion && (statesSomething(words) || (!listing && /\d/.test(words)))) return false;
       if (!isQuestion && /^(?:i|we|it|they|you|there)\b/.test(words)) return false;
     }
   }

@@ -3,6 +3,8 @@ import { isSmallTalk } from '../../core/grounding/index.ts';
 
 test.each([
   'Hello!',
+  "I don't have information about that.",
+  'Please provide the address that is associated with your account.',
   'Hi Ann, how can I help you today? 😊',
   'Thank you, Mr. Lee.',
   'Thanks for your patience, and have a great day!',
@@ -30,6 +32,10 @@ test.each([
   'Thanks, I have refunded you.',
   'Thanks, Refunded.',
   'Yes.',
+  'I can help, your refund takes 5 days.',
+  'Let me know, the refund takes five days.',
+  'Your refund needs five days, okay?',
+  'Please send the item to 5 Main St.',
   'Done!',
   "I'm sorry to hear your order was cancelled.",
   'Sorry for the 3-day delay.',

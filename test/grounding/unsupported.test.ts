@@ -31,6 +31,8 @@ const CASES: [source: string, supported: string[], refused: string[]][] = [
     ['18', '+18', 'fell to 18'],
   ],
   ['{"t":18}', ['+18', '- 18 items', 'a loss of 18'], ['-18', '-$18', '$-18', '**-18**', 'negative 18']],
+  ['20°C-25°C', ['20 to 25 degrees', '25 °C'], ['-25']],
+  ['{"last_four":"9000"}', ['Visa x9000'], ['model X9000']],
   ['3-5 days', ['3 to 5', '3–5'], ['3-6', '-5']],
   ['within thirty days', ['30-day'], ['3']],
   ['[1,200,{"a":["x,y",[]]}]', ['3 things', '2 things', '200'], ['1200', '4 things', '$3']],
