@@ -39,10 +39,14 @@ export function labelled(label: string, text: string): string {
   return `[${label}] ${text}`;
 }
 
+export function pageAt(text: string, offset: number): [start: number, end: number] {
+  const start = codePointBoundary(text, offset);
+  return [start, codePointBoundary(text, start + LIMITS.toolPageChars)];
+}
+
 /** The part of a result that starts at `offset`, with directions to the rest if there is more. */
 export function resultPage(label: string, text: string, offset: number): string {
-  const start = codePointBoundary(text, offset);
-  const end = codePointBoundary(text, start + LIMITS.toolPageChars);
+  const [start, end] = pageAt(text, offset);
   const page = labelled(label, text.slice(start, end));
   if (end >= text.length) return page;
   const next = JSON.stringify({ label, offset: end });

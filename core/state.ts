@@ -145,7 +145,8 @@ export interface Session {
   /** While this is set, a person has the session. */
   escalation: Escalation | null;
   labelsUsed: number;
-  evidence: Map<string, Evidence & { text: string }>;
+  /** `shown` is the parts of `text` that the model has seen, which alone can support a claim. */
+  evidence: Map<string, Evidence & { text: string; shown: Set<string> }>;
   /** The text of each memory that the transcript already holds. */
   primed: Map<string, string>;
   proposals: Map<string, ProposalState>;

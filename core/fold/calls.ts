@@ -1,5 +1,5 @@
 import type { SessionEvent } from '../events.ts';
-import { resultPage } from '../prompt.ts';
+import { pageAt, resultPage } from '../prompt.ts';
 import type { DeadLetter } from '../resources.ts';
 import { builtInNamed } from '../rules/built-ins.ts';
 import {
@@ -142,11 +142,14 @@ export const callFolds = {
 /** A successful result becomes evidence, and can satisfy `requires`. */
 function accept(session: Session, call: Call, { data, seq, at }: SessionEvent<'agent.tool_returned'>) {
   const { label, tool, args, proposalId, spec } = call;
+  const reread = !spec && tool === 'read_result' ? session.evidence.get(String(args.label)) : undefined;
+  reread?.shown.add(reread.text.slice(...pageAt(reread.text, Number(args.offset))));
   if (!spec && !builtInNamed(tool)?.isEvidence) return { text: data.text, isError: false };
   addEvidence(
     session,
     { label, kind: data.source === 'person' ? 'supplied_result' : 'tool_result', seq, tool, args },
     data.text,
+    data.text.slice(...pageAt(data.text, 0)),
   );
   if (!spec) return { text: resultPage(label, data.text, 0), isError: false };
   if (spec.tier === 'read') session.stagesPassed.add(spec.stage);

@@ -3,8 +3,13 @@ import type { Claim } from '../events.ts';
 /** `[e1]`, and the lists that models also write: `[e1, e2]`. */
 const CITATION = /\[ ?e\d{1,9}(?: ?[,;] ?e\d{1,9})* ?\]/g;
 
+/** A full stop after one of these does not end a sentence. */
+const ABBREVIATION =
+  /\b(?:[a-z]\.[a-z]|Mrs?|Ms|Dr|St|No|Inc|Ltd|Co|vs|approx|Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec)/;
+const FULL_STOP = `(?<!${ABBREVIATION.source})\\.`;
+
 /** A sentence ends at a line break, or at its closing mark and any citations that follow that. */
-const SENTENCE_END = new RegExp(`\\n|(?:[。！？]|[.!?](?=\\s|$|\\[))(?: ?${CITATION.source})*`, 'g');
+const SENTENCE_END = new RegExp(`\\n|(?:[。！？]|(?:${FULL_STOP}|[!?])(?=\\s|$|\\[))(?: ?${CITATION.source})*`, 'g');
 
 export function labelsIn(text: string): string[] {
   return [...new Set(text.match(CITATION)?.flatMap((citation) => citation.match(/e\d+/g) ?? []))];

@@ -10,7 +10,7 @@ import { withoutCitations } from './citations.ts';
 export function* sourcesOf(session: Session, labels: Iterable<string>): Generator<string> {
   for (const label of labels) {
     const item = session.evidence.get(label);
-    if (item) yield item.text;
+    if (item) yield* item.shown;
     if (item?.args) yield JSON.stringify(item.args);
   }
   yield manifestOf(session).instructions;
