@@ -16,6 +16,12 @@ export function clip(text: string, length: number): string {
   return text.length <= length ? text : `${text.slice(0, codePointBoundary(text, length - 1))}…`;
 }
 
+/** Users' code may throw anything, and some SDKs throw plain objects. This itself never throws. */
 export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
+  if (typeof error !== 'object' || error === null) return String(error);
+  try {
+    return 'message' in error && typeof error.message === 'string' ? error.message : (JSON.stringify(error) ?? '');
+  } catch {
+    return 'an error that cannot be shown';
+  }
 }
