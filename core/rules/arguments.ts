@@ -40,6 +40,7 @@ export function readCall(session: Session, part: CallPart, index: number, stop: 
   // Arguments that were cut off can still be valid JSON, so no call of such a reply is trusted.
   if (stop === 'length')
     return refusal('reply_cut_off', 'Your reply hit the token limit. Make the call again, shorter.');
+  if (stop === 'refusal') return refusal('reply_cut_off', 'The provider broke your reply off, so nothing was run.');
   if (index >= LIMITS.callsPerReply) {
     return refusal('too_many_calls', `One reply may make at most ${LIMITS.callsPerReply} calls.`);
   }
