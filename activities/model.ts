@@ -1,7 +1,14 @@
 import type { Draft, EventData } from '../core/events.ts';
 import { describeIssues, parseJson, toJson } from '../core/json.ts';
 import { LIMITS } from '../core/limits.ts';
-import { ModelError, type ModelReply, type ModelRequest } from '../core/model.ts';
+import {
+  type Model,
+  type ModelCallOptions,
+  ModelError,
+  type ModelReply,
+  type ModelRequest,
+  modelReply,
+} from '../core/model.ts';
 import { draftOf, tierOf } from '../core/plan.ts';
 import { readCall } from '../core/rules/arguments.ts';
 import { manifestOf, must, turnOf } from '../core/state.ts';
@@ -32,7 +39,7 @@ export function callModel(step: Step): Promise<StepOutcome> {
       const deadline = deadlineFor(step, timeoutMs, { abandonable: true });
       const startedAt = Date.now();
       const answer = await deadline
-        .race(model.call(request, { signal: deadline.signal, onText: draft.write }))
+        .race(ask(model, request, { signal: deadline.signal, onText: draft.write }))
         .catch((error) => asModelError(error, deadline.cause() === 'timeout', timeoutMs));
       deadline.release();
       const { provider, sampling } = model;
@@ -54,6 +61,13 @@ export function callModel(step: Step): Promise<StepOutcome> {
       }
     },
   );
+}
+
+/** A model may be the user's own code, so its reply is not taken on trust. */
+async function ask(model: Model, request: ModelRequest, options: ModelCallOptions): Promise<ModelReply> {
+  const { data, error } = modelReply.safeParse(await model.call(request, options));
+  if (error) throw new ModelError('request_rejected', `The reply is malformed: ${describeIssues(error.issues)}`);
+  return data;
 }
 
 function asModelError(error: unknown, timedOut: boolean, timeoutMs: number): ModelError {

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { JsonObject } from './json.ts';
-import type { Message, Part } from './transcript.ts';
+import { type Message, part } from './transcript.ts';
 
 /** A tool as a model sees it. `name` is valid for every provider; `inputSchema` is any JSON Schema. */
 export interface OfferedTool {
@@ -38,16 +38,17 @@ export type Sampling = z.infer<typeof sampling>;
 export const stopReason = z.enum(['complete', 'length', 'refusal', 'paused']);
 export type StopReason = z.infer<typeof stopReason>;
 
-export interface ModelReply {
-  parts: Part[];
-  stop: StopReason;
+export const modelReply = z.object({
+  parts: z.array(part),
+  stop: stopReason,
   /** The model version that the provider says answered. */
-  version: string | null;
+  version: z.string().nullable(),
   /** Null when the provider reported none. */
-  usage: TokenUsage | null;
+  usage: tokenUsage.nullable(),
   /** Null when the price or the usage is unknown, which is not the same as free. */
-  costUsd: number | null;
-}
+  costUsd: z.number().nullable(),
+});
+export type ModelReply = z.infer<typeof modelReply>;
 
 export interface ModelCallOptions {
   signal: AbortSignal;
