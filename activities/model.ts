@@ -1,5 +1,5 @@
 import type { Draft, EventData } from '../core/events.ts';
-import { describeIssues, parseJson, toJson } from '../core/json.ts';
+import { cleanJson, describeIssues, parseJson, toJson } from '../core/json.ts';
 import { LIMITS } from '../core/limits.ts';
 import {
   type Model,
@@ -67,7 +67,8 @@ export function callModel(step: Step): Promise<StepOutcome> {
 async function ask(model: Model, request: ModelRequest, options: ModelCallOptions): Promise<ModelReply> {
   const { data, error } = modelReply.safeParse(await model.call(request, options));
   if (error) throw new ModelError('request_rejected', `The reply is malformed: ${describeIssues(error.issues)}`);
-  return data;
+  // The user's schemas must be asked about the same text that the rules will read from the log.
+  return cleanJson(data);
 }
 
 function asModelError(error: unknown, timedOut: boolean, timeoutMs: number): ModelError {
