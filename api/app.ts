@@ -1,3 +1,4 @@
+import type { Server } from 'node:http';
 import rateLimit from '@fastify/rate-limit';
 import swagger from '@fastify/swagger';
 import Fastify, { type FastifyRequest, type RouteOptions } from 'fastify';
@@ -24,6 +25,7 @@ export async function buildApp(services: ApiServices): Promise<App> {
     throw new BridleError('not_found', `There is no route ${method} ${url}`);
   });
   acceptJson(app);
+  app.addHook('preClose', async () => drainConnections(app.server));
 
   app.addHook('onRoute', describeAccess);
   app.addHook('onRequest', (request) => authorize(services, request));
@@ -58,6 +60,19 @@ function acceptJson(app: App): void {
     }
     request.body = cleanJson(request.body ?? {});
     request.query = cleanJson(request.query);
+  });
+}
+
+const DRAIN_POLL_MS = 20;
+const DRAIN_LIMIT_MS = 3000;
+
+/** Closing a server ends only the connections that are idle at that instant. Keep-alive would hold the others open. */
+function drainConnections(server: Server): void {
+  const poll = setInterval(() => server.closeIdleConnections(), DRAIN_POLL_MS).unref();
+  const limit = setTimeout(() => server.closeAllConnections(), DRAIN_LIMIT_MS).unref();
+  server.once('close', () => {
+    clearInterval(poll);
+    clearTimeout(limit);
   });
 }
 
