@@ -1,7 +1,13 @@
 import { ApplicationFailure, Context } from '@temporalio/activity';
 import { BridleError } from '../core/errors.ts';
 import { errorFields } from '../core/logger.ts';
-import { HEARTBEAT_TIMEOUT_MS, type StepActivities, type StepInput, type StepOutcome } from '../core/step.ts';
+import {
+  HEARTBEAT_TIMEOUT_MS,
+  LOCAL_RETRY_LIMIT_MS,
+  type StepActivities,
+  type StepInput,
+  type StepOutcome,
+} from '../core/step.ts';
 import { LATEST } from '../store/journal.ts';
 import { closeIdle, readInbox } from './inbox.ts';
 import { learn, prime } from './memory.ts';
@@ -9,20 +15,25 @@ import { callModel } from './model.ts';
 import { RetryLater, type Services, type Step } from './step.ts';
 import { runTool } from './tool.ts';
 
-/** Binds the steps to Temporal: heartbeats, retries, and failures that are reduced to codes. */
-export function createActivities(services: Services): StepActivities {
+/**
+ * Binds the steps to Temporal: heartbeats, retries, and failures that are reduced to codes. `stopping` aborts when the
+ * worker shuts down, which Temporal tells only its regular activities.
+ */
+export function createActivities(services: Services, stopping: AbortSignal): StepActivities {
   async function run({ tenant, step: id, seq }: StepInput, work: (step: Step) => Promise<StepOutcome>) {
     const context = Context.current();
     const { attempt, isLocal, workflowExecution } = context.info;
     const session = { tenant, id: workflowExecution?.workflowId ?? '' };
     const heartbeat = isLocal ? undefined : setInterval(() => context.heartbeat(), HEARTBEAT_TIMEOUT_MS / 5);
     try {
-      const interrupted = context.cancellationSignal;
+      const interrupted = isLocal ? stopping : context.cancellationSignal;
       return await work({ ...services, session, id, seq: attempt > 1 ? LATEST : seq, interrupted });
     } catch (error) {
-      if (error instanceof RetryLater) throw failure(error.code, error.delayMs);
+      // A sooner retry would come back to this worker, and keep it from stopping.
+      const handOverMs = isLocal && stopping.aborted ? LOCAL_RETRY_LIMIT_MS + 1 : undefined;
+      if (error instanceof RetryLater) throw failure(error.code, Math.max(error.delayMs, handOverMs ?? 0));
       services.logger.error({ session: session.id, step: id, attempt, ...errorFields(error) }, 'A step failed');
-      throw failure(error instanceof BridleError ? error.code : 'internal');
+      throw failure(error instanceof BridleError ? error.code : 'internal', handOverMs);
     } finally {
       clearInterval(heartbeat);
     }

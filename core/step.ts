@@ -37,4 +37,6 @@ export type StepActivities = Record<StepKind, (input: StepInput) => Promise<Step
 
 export const NOTICE_SIGNAL = 'notice';
 export const HEARTBEAT_TIMEOUT_MS = 10_000;
+/** A local step that waits longer than this to retry does so on a timer, which any worker can take over. */
+export const LOCAL_RETRY_LIMIT_MS = 1000;
 export const SEARCH_ATTRIBUTES = { tenant: 'BridleTenant', audience: 'BridleAudience', status: 'BridleStatus' };

@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { createRequire } from 'node:module';
 import { type NativeConnection, Worker } from '@temporalio/worker';
 import { createActivities } from '../activities/index.ts';
@@ -15,11 +16,13 @@ export async function startWorker(
   temporal: { connection: NativeConnection; namespace: string },
   audience: Audience,
 ): Promise<{ stop(): Promise<void> }> {
+  const stopping = new AbortController();
+  setMaxListeners(0, stopping.signal);
   const worker = await Worker.create({
     ...temporal,
     taskQueue: taskQueueOf(services.store, audience),
     workflowBundle: workflowBundle(),
-    activities: createActivities(services),
+    activities: createActivities(services, stopping.signal),
     // Steps mostly wait for a model or a tool.
     maxConcurrentActivityTaskExecutions: 1000,
     maxConcurrentLocalActivityExecutions: 1000,
@@ -34,6 +37,7 @@ export async function startWorker(
   return {
     async stop() {
       if (worker.getState() === 'RUNNING') worker.shutdown();
+      stopping.abort();
       await running;
     },
   };

@@ -16,6 +16,7 @@ import { type Command, type Host, type Notice, type Plan, startLoop } from '../c
 import {
   HEARTBEAT_TIMEOUT_MS,
   type InboxInput,
+  LOCAL_RETRY_LIMIT_MS,
   NOTICE_SIGNAL,
   SEARCH_ATTRIBUTES,
   type SessionInput,
@@ -64,7 +65,10 @@ function temporalHost(input: SessionInput, onEnd: Host['onEnd'], fail: (error: u
     const options = { summary, retry, startToCloseTimeout: attemptTimeout(timeoutMs) };
     const outcome =
       lane === 'local'
-        ? scheduleLocalActivity<StepOutcome>(name, [argument], options)
+        ? scheduleLocalActivity<StepOutcome>(name, [argument], {
+            ...options,
+            localRetryThreshold: LOCAL_RETRY_LIMIT_MS,
+          })
         : scheduleActivity<StepOutcome>(name, [argument], { ...options, heartbeatTimeout: HEARTBEAT_TIMEOUT_MS });
     outcome.then(({ plan }) => done(plan), fail);
   }
