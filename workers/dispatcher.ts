@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Client, WorkflowExecutionAlreadyStartedError, WorkflowNotFoundError } from '@temporalio/client';
+import { type Client, WorkflowExecutionAlreadyStartedError } from '@temporalio/client';
 import { defineSearchAttributeKey, SearchAttributeType } from '@temporalio/common';
 import type { Audience } from '../core/identity.ts';
 import { errorFields, type Logger } from '../core/logger.ts';
@@ -44,7 +44,7 @@ export function startDispatcher(
   }
 
   async function deliver(delivery: Delivery): Promise<void> {
-    const { session, notice, firstPlan, closed } = delivery;
+    const { notice, firstPlan, closed } = delivery;
     if (firstPlan) {
       const start = startOptions(delivery, firstPlan);
       await temporal.workflow.start('session', {
@@ -52,12 +52,15 @@ export function startDispatcher(
         workflowIdReusePolicy: 'REJECT_DUPLICATE',
         requestEagerStart: true,
       });
-    } else if (closed) {
-      await temporal.workflow.getHandle(session.id).signal(NOTICE_SIGNAL, notice);
     } else {
-      // This also revives a session whose workflow was terminated, or lost with its server.
-      const start = startOptions(delivery, UNKNOWN_PLAN);
-      await temporal.workflow.signalWithStart('session', { ...start, signal: NOTICE_SIGNAL, signalArgs: [notice] });
+      // This also revives a session whose workflow was terminated, or lost with its server. A closed session gets a
+      // workflow only if it has had none, as its first notice may be yet to come and would start one that never ends.
+      await temporal.workflow.signalWithStart('session', {
+        ...startOptions(delivery, UNKNOWN_PLAN),
+        workflowIdReusePolicy: closed ? 'REJECT_DUPLICATE' : 'ALLOW_DUPLICATE',
+        signal: NOTICE_SIGNAL,
+        signalArgs: [notice],
+      });
     }
   }
 
@@ -66,10 +69,7 @@ export function startDispatcher(
     if (sending.has(key)) return;
     const confirm = () => void delivered.push(delivery);
     const attempt = deliver(delivery).then(confirm, (error) => {
-      const needless =
-        error instanceof WorkflowExecutionAlreadyStartedError ||
-        (delivery.closed && error instanceof WorkflowNotFoundError);
-      if (needless) confirm();
+      if (error instanceof WorkflowExecutionAlreadyStartedError) confirm();
       else
         logger.warn(
           { session: delivery.session.id, ...errorFields(error) },
