@@ -1,5 +1,5 @@
 import { setImmediate as nextTask } from 'node:timers/promises';
-import { canonical } from '../core/digest.ts';
+import { canonical, digestOf } from '../core/digest.ts';
 import { BridleError } from '../core/errors.ts';
 import { type Draft, FROM_API, FROM_RULE, type SessionEvent } from '../core/events.ts';
 import type { Manifests } from '../core/fold/index.ts';
@@ -58,6 +58,9 @@ export async function fullReplay({ session: ref, events, manifests }: Recording)
     const seq = session.seq + 1;
     if (source === FROM_RULE) return diverged(seq, 'The rules do not derive this event');
     if (source !== FROM_API && !loop.issued.has(source)) return diverged(seq, `The loop never ran the step ${source}`);
+    if (fact.type === 'agent.context_primed' && !isIntact(manifests, fact.data.manifestId)) {
+      return diverged(seq, 'The stored configuration is not the one that this event names');
+    }
     let replayed: SessionEvent[];
     try {
       const sealed = applyFact(session, { type, data } as Draft, {
@@ -77,6 +80,15 @@ export async function fullReplay({ session: ref, events, manifests }: Recording)
     loop.advance(fact);
     // A long replay leaves the process free to serve others.
     if (facts % 100 === 0) await nextTask();
+  }
+}
+
+/** The chain covers a manifest only through its id, which is the hash of the rest. */
+function isIntact(manifests: Manifests, id: string): boolean {
+  try {
+    return digestOf({ ...manifests(id), id: undefined }) === id;
+  } catch {
+    return false;
   }
 }
 
