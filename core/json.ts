@@ -27,10 +27,18 @@ export function cleanJson<T>(value: T): T {
   return Object.fromEntries(Object.entries(value).map(([key, child]) => [cleanText(key), cleanJson(child)])) as T;
 }
 
+interface Issue {
+  path: readonly PropertyKey[];
+  message: string;
+  /** Of a record's key. They say what is wrong with it, which `message` does not. */
+  issues?: readonly Issue[];
+}
+
 /** One line that names each bad field, for a person or a model to act on. */
-export function describeIssues(issues: readonly { path: readonly PropertyKey[]; message: string }[]): string {
+export function describeIssues(issues: readonly Issue[]): string {
   return issues
     .slice(0, 10)
+    .map(({ path, message, issues: ofKey }) => ({ path, message: ofKey?.[0]?.message ?? message }))
     .map(({ path, message }) => (path.length > 0 ? `${z.core.toDotPath(path)}: ${message}` : message))
     .join('; ');
 }
