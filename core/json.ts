@@ -70,7 +70,9 @@ export function parseJsonObject(text: string): Parsed<JsonObject> {
 function stringifyValue(value: unknown): string | undefined {
   return JSON.stringify(value, (_, child: unknown) => {
     if (typeof child === 'bigint') return child.toString();
-    if (child instanceof Map) return Object.fromEntries(child);
+    if (child instanceof Map) {
+      return [...child.keys()].some((key) => typeof key === 'object') ? [...child] : Object.fromEntries(child);
+    }
     return child instanceof Set ? [...child] : child;
   });
 }
