@@ -167,8 +167,8 @@ function recordAttempt(
     const data = { ...about, code, outcomeUnknown: isEffect && mayHaveRun, detail };
     return finish(step, () => ({ type: 'agent.tool_failed', data }));
   }
-  const { ok, text, facts } = attempt;
-  const returned: Draft = { type: 'agent.tool_returned', data: { ...about, ok, ...how, text, facts } };
+  const { ok, text, facts, lessons } = attempt;
+  const returned: Draft = { type: 'agent.tool_returned', data: { ...about, ok, ...how, text, facts, lessons } };
   return finish(
     step,
     (session) => {

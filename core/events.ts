@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { entryChannel, role, subject, tenantAudience } from './identity.ts';
 import { json, jsonObject } from './json.ts';
+import { lesson } from './lessons.ts';
 import { modelErrorCode, sampling, stopReason, tokenUsage } from './model.ts';
 import { statedFact, totals } from './policy.ts';
 import { part } from './transcript.ts';
@@ -206,7 +207,7 @@ export const EVENTS = {
   ),
   'agent.tool_returned': event(
     { ...call, ok: z.boolean(), source: z.enum(['tool', 'reconcile', 'harness', 'person']), durationMs: z.int() },
-    { text, facts: z.array(statedFact).optional() },
+    { text, facts: z.array(statedFact).optional(), lessons: z.array(lesson).optional() },
   ),
   /** An attempt finished after its call had been settled some other way. */
   'agent.tool_returned_late': event({ ...call, ok: z.boolean() }, { text }),

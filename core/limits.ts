@@ -19,4 +19,9 @@ export const LIMITS = {
   identicalResults: 5,
   toolFailuresInARow: 8,
   factsPerResult: 1000,
+  lessonsPerCall: 100,
+  lessonChars: 20_000,
+  tagsPerLesson: 2000,
+  lessonTagChars: 400,
+  lessonsWithinMs: 1000,
 } as const;

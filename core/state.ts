@@ -3,6 +3,7 @@ import { canonical } from './digest.ts';
 import type { EventData, EventType, SessionEvent } from './events.ts';
 import type { Profile, SessionRef } from './identity.ts';
 import type { Json, JsonObject } from './json.ts';
+import type { Lesson } from './lessons.ts';
 import type { Manifest, ManifestTool } from './manifest.ts';
 import type { Stage, StatedFact } from './policy.ts';
 import type { DeadLetter, Escalation, Evidence, Proposal, Usage } from './resources.ts';
@@ -39,6 +40,8 @@ export interface Call {
   proposalId?: string;
   deadLetterId?: string;
   result?: { text: string; isError: boolean; refused?: boolean };
+  /** What the tool drew from its result or its error. */
+  lessons?: Lesson[];
 }
 
 export interface Turn {

@@ -1,5 +1,6 @@
 import type { Subject, TenantAudience } from './identity.ts';
 import type { JsonObject, Parsed } from './json.ts';
+import type { Lesson } from './lessons.ts';
 import type { Lane } from './loop.ts';
 import type { ReviewPolicy, Stage, StatedFact } from './policy.ts';
 
@@ -80,9 +81,16 @@ export type Reconciled = { happened: true; result?: unknown } | { happened: fals
 
 type Awaitable<T> = T | Promise<T>;
 
+/** How `run` ended: with what it returned, or with the ordinary error that it threw. */
+export type ToolOutcome<Args, Result = unknown> =
+  | { args: Args; ok: true; result: Result; error?: undefined }
+  | { args: Args; ok: false; result?: undefined; error: unknown };
+
 export interface ToolHooks<Args, Result = unknown> {
   /** What a result says about the world, so that contradictions between results are caught. */
   facts?(result: Result, args: Args): StatedFact[];
+  /** What the call teaches later sessions. If this throws or is slow, only the lessons are lost. */
+  lessons?(outcome: ToolOutcome<Args, Result>, context: ToolContext): Awaitable<Lesson[]>;
   /** Checked just before each attempt. `false`, or a string giving the reason, refuses the call. */
   precondition?(args: Args, context: ToolContext): Awaitable<boolean | string>;
   /** Reads the system again after `run`, and says whether the change is there. */

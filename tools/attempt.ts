@@ -1,13 +1,23 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import { z } from 'zod';
 import { describeIssues, resultText, toJson } from '../core/json.ts';
+import { type Lesson, lesson } from '../core/lessons.ts';
 import { LIMITS } from '../core/limits.ts';
 import { type StatedFact, statedFact } from '../core/policy.ts';
 import { clip, messageOf } from '../core/text.ts';
-import type { Tool, ToolContext, TransportError } from '../core/tool.ts';
+import type { Tool, ToolContext, ToolOutcome, TransportError } from '../core/tool.ts';
 
 /** A result goes to the model, as evidence if it is `ok`. A fault is the harness's to retry or to hand to a person. */
 export type Attempt =
-  | { kind: 'result'; ok: boolean; facts?: StatedFact[]; text: string /** The tool was not run. */; refused?: true }
+  | {
+      kind: 'result';
+      ok: boolean;
+      text: string;
+      facts?: StatedFact[];
+      lessons?: Lesson[];
+      /** The tool was not run. */
+      refused?: true;
+    }
   | { kind: 'fault'; code: 'transport' | 'timeout' | 'interrupted'; detail: string; mayHaveRun: boolean };
 
 const CONNECTION_CODES =
@@ -71,6 +81,24 @@ function withFacts(tool: Tool, value: unknown, args: unknown): Attempt {
   }
 }
 
+/** Keeps the valid lessons of a hook that answers in time. Nothing that the hook does changes the attempt. */
+async function withLessons(
+  attempt: Attempt,
+  tool: Tool,
+  outcome: ToolOutcome<unknown>,
+  context: ToolContext,
+): Promise<Attempt> {
+  if (!tool.lessons || attempt.kind !== 'result' || attempt.ok !== outcome.ok) return attempt;
+  try {
+    const late = delay(LIMITS.lessonsWithinMs, [], { ref: false });
+    const offered = await Promise.race([tool.lessons(outcome, context), late]);
+    const lessons = offered.slice(0, LIMITS.lessonsPerCall).flatMap((each) => lesson.safeParse(each).data ?? []);
+    return lessons.length > 0 ? { ...attempt, lessons } : attempt;
+  } catch {
+    return attempt;
+  }
+}
+
 /** Checks the precondition, runs the tool, and reads its change back. It never rejects. */
 export async function attemptTool(tool: Tool, args: unknown, context: ToolContext): Promise<Attempt> {
   let stage: 'before' | 'run' | 'after' = 'before';
@@ -85,12 +113,14 @@ export async function attemptTool(tool: Tool, args: unknown, context: ToolContex
     if (tool.readBack && !(await tool.readBack(args, value, context))) {
       return failed('The tool ran, but reading back did not show its change.');
     }
-    return withFacts(tool, value, args);
+    return withLessons(withFacts(tool, value, args), tool, { args, ok: true, result: value }, context);
   } catch (error) {
     const message = messageOf(error);
     if (stage === 'after') return fault('transport', `It ran, but could not be read back: ${message}`, true);
     if (context.signal.aborted) return fault('timeout', message, stage === 'run');
-    if (!isTransportFault(error)) return stage === 'run' ? failed(message) : refused(message);
-    return fault('transport', message, stage === 'run' && (error as TransportError).sent !== false);
+    if (isTransportFault(error)) {
+      return fault('transport', message, stage === 'run' && (error as TransportError).sent !== false);
+    }
+    return stage === 'run' ? withLessons(failed(message), tool, { args, ok: false, error }, context) : refused(message);
   }
 }

@@ -74,6 +74,7 @@ const toolOptions = z
     timeout: timeout.prefault('60s'),
     retry: retryOptions({ attempts: 3 }),
     facts: hook<'facts'>(),
+    lessons: hook<'lessons'>(),
     precondition: hook<'precondition'>(),
     readBack: hook<'readBack'>(),
     reconcile: hook<'reconcile'>(),
@@ -115,7 +116,8 @@ export function describeTool(
   options: z.output<typeof toolOptions>,
   readLane: Lane,
 ): Pick<Tool, 'spec' | keyof ToolHooks<unknown>> {
-  const { facts, precondition, readBack, reconcile, dryRun, snapshot, undo, timeout: timeoutMs, ...rules } = options;
+  const { facts, lessons, precondition, readBack, reconcile, dryRun, snapshot, undo, ...settings } = options;
+  const { timeout: timeoutMs, ...rules } = settings;
   const mentioned = {
     bind: Object.keys(rules.bind),
     requires: rules.requires.flatMap(({ same }) => same.map(([own]) => own)),
@@ -144,5 +146,5 @@ export function describeTool(
     timeoutMs,
     lane: rules.tier === 'read' ? (rules.lane ?? readLane) : 'queued',
   };
-  return { spec, facts, precondition, readBack, reconcile, dryRun, snapshot, undo };
+  return { spec, facts, lessons, precondition, readBack, reconcile, dryRun, snapshot, undo };
 }

@@ -102,6 +102,7 @@ export const callFolds = {
     const call = callOf(session, data.callId);
     const letter = openLetterOf(session, call);
     if (letter) resolve(letter, { action: 'late_outcome', actor: null, at });
+    if (data.lessons) call.lessons = data.lessons;
     tallyOutcome(session, call, !data.ok, data.text);
     settle(session, call, data.ok ? accept(session, call, event) : { text: `Error: ${data.text}`, isError: true });
   },
