@@ -12,6 +12,7 @@ export { type Tier, type Tool, type ToolContext, TransportError } from './core/t
 export { modelsFromEnvironment } from './models/environment.ts';
 export type { ModelOptions } from './models/options.ts';
 export { type McpOptions, mcp } from './tools/mcp/index.ts';
+export { type SqlOptions, sqlTools } from './tools/sql/index.ts';
 export { type ToolDefinition, tool } from './tools/tool.ts';
 export { type AgentConfig, type Config, defineConfig } from './workers/config.ts';
 export type { Harness, HarnessOptions };

@@ -4,6 +4,9 @@ import { jsonObject } from './json.ts';
 export const role = z.enum(['operator', 'reviewer', 'auditor', 'admin']);
 export type Role = z.infer<typeof role>;
 
+/** The tenant of the keys that a new installation starts with. */
+export const DEFAULT_TENANT = 'default';
+
 /** Whoever presented a key. */
 export interface Actor {
   tenant: string;

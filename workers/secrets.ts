@@ -3,10 +3,8 @@ import { existsSync } from 'node:fs';
 import { readFile, rename, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { BridleError } from '../core/errors.ts';
-import { type Role, role } from '../core/identity.ts';
+import { DEFAULT_TENANT, type Role, role } from '../core/identity.ts';
 import { type Actors, newApiKey } from '../store/actors.ts';
-
-export const DEFAULT_TENANT = 'default';
 
 /** Readable by its owner only, and never seen half-written. */
 export async function writePrivateFile(path: string, content: string): Promise<void> {

@@ -1,0 +1,64 @@
+import { accessOf, distinct, tablesNamed, usableRelations } from './access.ts';
+import { admit } from './admit.ts';
+import type { Transaction } from './connection.ts';
+import { StatementError } from './errors.ts';
+import { noSuchTables } from './explain.ts';
+import { identifierOf } from './identifiers.ts';
+import { lessonsOf, type Taught } from './lessons.ts';
+import { type TableName, written } from './mentions.ts';
+import { type Row, rowsWithin } from './rows.ts';
+import { headingOf, schemaLessons, schemaOf } from './schemas.ts';
+import type { Statement } from './statement.ts';
+
+/** Room for the protocol's own bytes, so that a result that fits never costs a connection. */
+const WIRE_ALLOWANCE = 256_000;
+
+export async function listTables(transaction: Transaction): Promise<Taught<{ tables: string[] }>> {
+  const relations = await usableRelations(await accessOf(transaction));
+  return { result: { tables: relations.map(headingOf) }, lessons: () => [] };
+}
+
+export async function describeTables(
+  transaction: Transaction,
+  given: string[],
+): Promise<Taught<{ tables: string[]; notFound?: string[] }>> {
+  const access = await accessOf(transaction);
+  const names = given.map(tableNameOf);
+  const tables = await tablesNamed(access, names);
+  const found = distinct(tables);
+  if (found.length === 0) throw await noSuchTables({ access, names, tables });
+  const notFound = names.filter((_, index) => !tables[index]).map(written);
+  return {
+    result: { tables: found.map(schemaOf), ...(notFound.length > 0 && { notFound }) },
+    lessons: () => schemaLessons(access, names, tables),
+  };
+}
+
+function tableNameOf(text: string): TableName {
+  const [, ...parts] = /^(?:("(?:[^"]|"")+"|[^".]+)\.)?("(?:[^"]|"")+"|[^".]+)$/.exec(text.trim()) ?? [];
+  const [schema, name = text] = parts.map((part?: string) => part && identifierOf(part));
+  return { schema, name };
+}
+
+export interface QueryResult {
+  rowCount: number;
+  truncated?: string;
+  rows: Row[];
+}
+
+export async function query(transaction: Transaction, statement: Statement): Promise<Taught<QueryResult>> {
+  const { maxRows, maxBytes } = transaction.settings;
+  const admitted = await admit(transaction, statement);
+  const budget = maxBytes + WIRE_ALLOWANCE;
+  const declared = await admitted.run(budget, (sql) => `declare bridle_rows no scroll cursor for ${sql}`);
+  const fetched = declared.cut ? declared : await admitted.proceed(`fetch ${maxRows + 1} from bridle_rows`, budget);
+  const rows = rowsWithin({ ...fetched, rows: fetched.rows.slice(0, maxRows) }, maxBytes);
+  const hasMore = fetched.cut || rows.length < fetched.rows.length;
+  if (hasMore && rows.length === 0) {
+    throw new StatementError(
+      `The first row is over ${maxBytes} bytes. Select fewer columns, or cut long ones with left().`,
+    );
+  }
+  const truncated = 'There are more rows than these. Filter, aggregate, or page with ORDER BY and OFFSET.';
+  return { result: { rowCount: rows.length, ...(hasMore && { truncated }), rows }, lessons: () => lessonsOf(admitted) };
+}
