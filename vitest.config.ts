@@ -1,10 +1,24 @@
 import { defineConfig } from 'vitest/config';
 
+/** These need no shared server, so running only them starts none. */
+const standalone = ['test/{core,mcp,models,setup}/**/*.test.ts'];
+
 export default defineConfig({
   test: {
-    include: ['test/**/*.test.ts'],
     testTimeout: 60_000,
     hookTimeout: 120_000,
     maxWorkers: 2,
+    projects: [
+      { extends: true, test: { name: 'standalone', include: standalone } },
+      {
+        extends: true,
+        test: {
+          name: 'stack',
+          include: ['test/**/*.test.ts'],
+          exclude: standalone,
+          globalSetup: 'test/support/global-setup.ts',
+        },
+      },
+    ],
   },
 });

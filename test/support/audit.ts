@@ -1,0 +1,24 @@
+import { expect } from 'vitest';
+import { type Client, paginate, type SessionEvent } from '../../client/index.ts';
+import { EVENTS } from '../../core/events.ts';
+
+export async function collect<Item>(items: AsyncIterable<Item>): Promise<Item[]> {
+  const all: Item[] = [];
+  for await (const item of items) all.push(item);
+  return all;
+}
+
+export function eventsOf(client: Client, id: string): Promise<SessionEvent[]> {
+  return collect(paginate((cursor) => client.sessions.events(id, { cursor, limit: 1000 })));
+}
+
+/** What must hold of any session, whatever was done to it: its events fit their schemas, and it replays. */
+export async function auditAll(auditor: Client): Promise<void> {
+  for await (const { id } of paginate((cursor) => auditor.sessions.list({ cursor }))) {
+    for (const { seq, type, data } of await eventsOf(auditor, id)) {
+      expect(EVENTS[type].schema.strict().safeParse(data).error, `${id} ${seq} ${type}`).toBeUndefined();
+    }
+    const { verdict, diff } = await auditor.sessions.replay(id);
+    expect({ verdict, diff }, id).toEqual({ verdict: 'identical', diff: [] });
+  }
+}

@@ -1,0 +1,35 @@
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type { TestProject } from 'vitest/node';
+import { SEARCH_ATTRIBUTES } from '../../core/step.ts';
+import { openPglite } from '../../store/embedded.ts';
+import { startDevServer } from '../../workers/temporal/dev-server.ts';
+
+declare module 'vitest' {
+  interface ProvidedContext {
+    temporalAddress: string;
+    /** Removed when the run ends. */
+    scratch: string;
+    /** An empty PGlite database to copy. It is not migrated, as that would fix the installation's id. */
+    databaseTemplate: string;
+  }
+}
+
+/** Starts one Temporal server for all files. Each installation has task queues of its own on it. */
+export default async function setUp(project: TestProject) {
+  const scratch = await mkdtemp(join(tmpdir(), 'bridle-suite-'));
+  const databaseTemplate = join(scratch, 'template');
+  const searchAttributes = Object.values(SEARCH_ATTRIBUTES);
+  const [server] = await Promise.all([
+    startDevServer({ home: scratch, ui: false, preferUsualPorts: false, searchAttributes }),
+    process.env.BRIDLE_DATABASE_URL || openPglite(databaseTemplate).then((database) => database.close()),
+  ]);
+  project.provide('temporalAddress', server.address);
+  project.provide('scratch', scratch);
+  project.provide('databaseTemplate', databaseTemplate);
+  return async () => {
+    await server.stop();
+    await rm(scratch, { recursive: true, force: true });
+  };
+}
