@@ -3,6 +3,7 @@ import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { tryLock } from 'fs-native-extensions';
 import { BridleError } from '../core/errors.ts';
+import { HOME_MARKER } from '../tools/files/paths.ts';
 
 export interface Home {
   /** Absolute. */
@@ -27,6 +28,7 @@ export async function claimHome(folder: string): Promise<Home> {
   try {
     if (!tryLock(lock.fd)) throw await inUse(path, pidFile);
     await writeFile(pidFile, String(process.pid));
+    await writeFile(join(path, HOME_MARKER), '');
     await writeFile(join(path, '.gitignore'), '*\n', { flag: 'wx' }).catch(keepExisting);
   } catch (error) {
     await lock.close();

@@ -10,13 +10,23 @@ export function isAllowlistEntry(entry: string): boolean {
   return ADDRESS.test(entry) || ADDRESS.test(`x${entry}`) || PHONE.test(entry) || HOST.test(entry);
 }
 
+/** One bare mail address, in ASCII. */
+export function isAddress(text: string): boolean {
+  // Lower-casing turns some other characters into ASCII letters.
+  return /^[ -~]+$/.test(text) && ADDRESS.test(text.toLowerCase());
+}
+
+/** Whether a host's name alone shows that it is this machine. */
+export function isLoopback(host: string): boolean {
+  return /^(localhost|::1|\[::1\]|127(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3})$/.test(host);
+}
+
 /** Anything but a plain address, an international phone number or an HTTP URL is refused, whatever the list says. */
 export function isAllowed(allow: readonly string[], recipient: string): boolean {
   const wanted = recipient.toLowerCase();
   if (PHONE.test(wanted)) return allow.includes(wanted);
   const domain = ADDRESS.exec(wanted)?.[1];
-  // Lower-casing turns some other characters into ASCII letters.
-  if (domain) return /^[ -~]+$/.test(recipient) && (allow.includes(wanted) || allow.includes(`@${domain}`));
+  if (domain) return isAddress(recipient) && (allow.includes(wanted) || allow.includes(`@${domain}`));
   if (!URL.canParse(recipient)) return false;
   const { protocol, username, password, host } = new URL(recipient);
   if (!['http:', 'https:'].includes(protocol) || username || password) return false;

@@ -5,7 +5,7 @@ import { type Duration, timeout } from '../../core/duration.ts';
 import { BridleError } from '../../core/errors.ts';
 import { describeIssues, isJsonObject, type JsonObject } from '../../core/json.ts';
 import { parseToolOptions, type ToolOptions } from '../options.ts';
-import { type Redact, redactor } from './secrets.ts';
+import { type Redact, redactor } from '../secrets.ts';
 
 export type McpOptions = (
   | { url: string | URL; headers?: Record<string, string>; command?: never }

@@ -1,5 +1,5 @@
 import type { CallToolResult, ContentBlock } from '@modelcontextprotocol/client';
-import type { Redact } from './secrets.ts';
+import type { Redact } from '../secrets.ts';
 
 /** What a call returned. Throws the server's text if the tool reports a failure. */
 export function unwrapResult({ content, structuredContent, isError }: CallToolResult, redact: Redact): unknown {

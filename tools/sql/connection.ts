@@ -4,7 +4,7 @@ import { DEFAULT_TENANT } from '../../core/identity.ts';
 import { messageOf } from '../../core/text.ts';
 import { type ToolContext, TransportError } from '../../core/tool.ts';
 import { isTransportFault } from '../attempt.ts';
-import { redactor } from '../mcp/secrets.ts';
+import { redactor } from '../secrets.ts';
 import { refuse, StatementError } from './errors.ts';
 import { isPostgresUrl, type SqlSettings } from './options.ts';
 

@@ -1,20 +1,23 @@
-import { LIMITS } from '../../core/limits.ts';
-import { cleanText, clip } from '../../core/text.ts';
+import { LIMITS } from '../core/limits.ts';
+import { cleanText, clip } from '../core/text.ts';
 
 export type Redact = (text: string) => string;
 
 /** Hiding values such as `1` or `-y` would garble every message, and protect nothing. */
 const SHORTEST_SECRET = 4;
 
-/** Makes foreign text fit for an error message: clean, bounded, and without the given values. */
-export function redactor(values: string[]): Redact {
+/** Takes the given values out of a text, and changes nothing else. */
+export function hider(values: string[]): Redact {
   const secrets = [...new Set(values.flatMap(withParts))]
     .filter((secret) => secret.length >= SHORTEST_SECRET)
     .sort((a, b) => b.length - a.length);
-  return (text) => {
-    const hidden = secrets.reduce((rest, secret) => rest.replaceAll(secret, '[redacted]'), text);
-    return cleanText(clip(hidden, LIMITS.errorDetailChars));
-  };
+  return (text) => secrets.reduce((rest, secret) => rest.replaceAll(secret, '[redacted]'), text);
+}
+
+/** Makes foreign text fit for an error message: clean, bounded, and without the given values. */
+export function redactor(values: string[]): Redact {
+  const hide = hider(values);
+  return (text) => cleanText(clip(hide(text), LIMITS.errorDetailChars));
 }
 
 /** A server may quote only the secret of `Bearer secret`, `--key=secret` or `postgres://user:secret@host`. */

@@ -1,0 +1,38 @@
+import { lookup } from 'node:dns/promises';
+import { z } from 'zod';
+import { member } from '../toolkit.ts';
+
+/** Gives every IP address of a name. */
+export type Resolve = (hostname: string) => Promise<string[]>;
+
+const systemResolve: Resolve = async (hostname) =>
+  (await lookup(hostname, { all: true })).map(({ address }) => address);
+
+const headers = z
+  .record(
+    z.string().regex(/^[\w-]+$/, 'is not the name of a header'),
+    z.string().regex(/^[ -~]+$/, 'expected one line of ASCII'),
+  )
+  .default({});
+
+const host = z.strictObject({ internal: z.boolean().default(false), headers, secretHeaders: headers });
+
+const EXPECTED_HOST =
+  "expected a host in lower case, such as 'api.example.com' or 'wiki.example.com:8443', without port 80 or 443";
+const isHost = (name: string) =>
+  !name.includes('*') && ['http', 'https'].every((scheme) => URL.parse(`${scheme}://${name}`)?.host === name);
+
+export const httpOptions = z.strictObject({
+  hosts: z
+    .record(z.string().refine(isHost, EXPECTED_HOST), host)
+    .default({})
+    .transform((hosts) => new Map(Object.entries(hosts))),
+  maxBytes: z.int().min(1).max(2_000_000).default(1_000_000),
+  resolve: z
+    .custom<Resolve>((value) => typeof value === 'function', 'expected a function')
+    .default(() => systemResolve),
+  get: member,
+  request: member,
+});
+
+export type HttpSettings = z.output<typeof httpOptions>;

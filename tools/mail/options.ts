@@ -1,0 +1,41 @@
+import { z } from 'zod';
+import { isAddress, isLoopback } from '../../core/rules/egress.ts';
+import { adjustments } from '../toolkit.ts';
+
+export const address = z.string().max(254).refine(isAddress, 'expected one bare address, such as name@example.com');
+
+export const headerText = z
+  .string()
+  .min(1)
+  .max(250)
+  .refine((text) => !/[\p{Cc}\u2028\u2029]/u.test(text), 'must be one line');
+
+const IMPLICIT_TLS_PORT = 465;
+
+const smtp = z
+  .strictObject({
+    host: z.string().min(1),
+    port: z.int().min(1).max(65_535).default(587),
+    tls: z.enum(['implicit', 'starttls', 'none']).optional(),
+    /** In PEM form, for a server whose certificate a private authority signed. */
+    ca: z.string().optional(),
+    auth: z.strictObject({ user: z.string().min(1), pass: z.string().min(1) }).optional(),
+  })
+  .refine(({ host, tls }) => tls !== 'none' || isLoopback(host), {
+    path: ['tls'],
+    error: "'none' is only for a server on loopback",
+  })
+  .transform(({ tls, ...server }) => ({
+    ...server,
+    tls: tls ?? (server.port === IMPLICIT_TLS_PORT ? 'implicit' : isLoopback(server.host) ? 'none' : 'starttls'),
+  }));
+
+export type Smtp = z.output<typeof smtp>;
+
+export const mailOptions = z.strictObject({
+  smtp,
+  from: address,
+  fromName: headerText.optional(),
+  maxRecipients: z.int().min(1).max(100).default(10),
+  tool: adjustments.prefault({}),
+});
