@@ -17,6 +17,7 @@ import { memoryRoutes } from './routes/memories.ts';
 import { proposalRoutes } from './routes/proposals.ts';
 import { serviceRoutes } from './routes/service.ts';
 import { sessionRoutes } from './routes/sessions.ts';
+import { webhookRoutes } from './routes/webhooks.ts';
 
 const ROUTES = [
   sessionRoutes,
@@ -25,6 +26,7 @@ const ROUTES = [
   deadLetterRoutes,
   handoverRoutes,
   governanceRoutes,
+  webhookRoutes,
   memoryRoutes,
   serviceRoutes,
 ];

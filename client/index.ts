@@ -31,6 +31,7 @@ import type {
   SessionView,
   TurnView,
 } from '../core/resources.ts';
+import type { WebhookDelivery, WebhookDeliveryQuery } from '../core/webhooks.ts';
 import { type ClientOptions, createTransport, type RequestOptions } from './http.ts';
 import { type StreamOptions, streamEvents } from './stream.ts';
 
@@ -54,6 +55,7 @@ export type {
   TurnView,
   Usage,
 } from '../core/resources.ts';
+export type { WebhookDelivery } from '../core/webhooks.ts';
 export { ApiError, type ClientOptions, type RequestOptions } from './http.ts';
 
 /** A typed client for the HTTP API. It needs only `fetch`, so it runs in browsers too. */
@@ -113,6 +115,10 @@ export function createClient(options: ClientOptions) {
       set: (body: NewSwitch) => http.post<KillSwitch>('/v1/switches', body),
     },
     policies: { list: () => http.get<Page<PolicyVersion>>('/v1/policies') },
+    webhookDeliveries: {
+      list: (query?: WebhookDeliveryQuery) => http.get<Page<WebhookDelivery>>('/v1/webhook-deliveries', query),
+      resend: (id: string) => http.post<WebhookDelivery>(`/v1/webhook-deliveries/${encodeURIComponent(id)}/resend`, {}),
+    },
     memories: {
       write: (body: NewMemories) => http.post<{ ids: string[] }>('/v1/memories', body),
       recall: (body: Recall) => http.post<Page<RecalledMemory>>('/v1/memories/recall', body),

@@ -1,14 +1,14 @@
 import { z } from 'zod';
-import { timeout } from './duration.ts';
+import { type Duration, timeout } from './duration.ts';
 import type { RetryPolicy } from './tool.ts';
 
-/** The `retry` option of a tool or a model. */
-export function retryOptions(defaults: { attempts: number }) {
+/** The `retry` option of a tool, a model or a webhook. */
+export function retryOptions(defaults: { attempts: number; initialDelay?: Duration; maxDelay?: Duration }) {
   return z
     .strictObject({
       attempts: z.int().min(1).max(100).default(defaults.attempts),
-      initialDelay: timeout.prefault('500ms'),
-      maxDelay: timeout.prefault('30s'),
+      initialDelay: timeout.prefault(defaults.initialDelay ?? '500ms'),
+      maxDelay: timeout.prefault(defaults.maxDelay ?? '30s'),
     })
     .transform(
       ({ attempts, initialDelay, maxDelay }): RetryPolicy => ({

@@ -14,6 +14,7 @@ import { migrate } from './migrations/index.ts';
 import { createOutbox } from './outbox.ts';
 import { type Projector, projectLedger } from './projections.ts';
 import { createSwitches } from './switches.ts';
+import { createWebhookQueue } from './webhooks.ts';
 
 /** Migrates the database and wraps it. The caller still owns, and closes, the database. */
 export async function openStore(
@@ -44,6 +45,7 @@ export async function openStore(
     deltas: createDeltas(database, changes, logger),
     actors: createActors(database),
     outbox: createOutbox(database),
+    webhooks: createWebhookQueue(database),
     changes,
     manifests,
     keyring,

@@ -10,6 +10,7 @@ import type { Tool, ToolSource } from '../core/tool.ts';
 import { modelsFromEnvironment } from '../models/environment.ts';
 import { type ModelOptions, modelOptions } from '../models/options.ts';
 import { audiencesOptions, configName, egressOptions, tenantOptions } from './governance-options.ts';
+import { webhooksOptions } from './webhooks/options.ts';
 
 export interface AgentConfig {
   instructions?: string;
@@ -31,6 +32,8 @@ export interface Config extends AgentConfig {
   tenants?: Record<string, z.input<typeof tenantOptions>>;
   /** Whom tools may reach, and how often. Nobody, unless this says so. */
   egress?: z.input<typeof egressOptions>;
+  /** Endpoints that hear of the default tenant's proposals, replies, dead letters and escalations. */
+  webhooks?: z.input<typeof webhooksOptions>;
   /** Record what would be proposed or written, and run none of it. */
   shadow?: boolean;
   /** How long a session may wait for a message before it closes. Default 24h. */
@@ -101,6 +104,7 @@ const config = agent.extend({
   audiences: audiencesOptions.prefault({}),
   tenants: z.record(configName, tenantOptions).default({}),
   egress: egressOptions.prefault({}),
+  webhooks: webhooksOptions,
   shadow: z.boolean().default(false),
   idleTimeout: duration.prefault('24h'),
   limits: z

@@ -1,7 +1,9 @@
 // The options that say what each audience, tenant and role may do.
+
 import { z } from 'zod';
 import { isAllowlistEntry } from '../core/rules/egress.ts';
 import { celRule } from '../tools/options.ts';
+import { webhooksOptions } from './webhooks/options.ts';
 
 export const configName = z.string().regex(/^[\w.-]{1,64}$/, 'expected up to 64 letters, digits and _ . -');
 
@@ -80,6 +82,7 @@ const narrowing = z.strictObject({
 export const tenantOptions = narrowing.extend({
   roles: z.record(configName, narrowing).default({}),
   egress: egressOptions.optional(),
+  webhooks: webhooksOptions,
   /** By tool, in place of its own rule. Null means that a person decides. */
   autoApprove: z.record(z.string(), celRule('approval').nullable()).default({}),
   shadow: z.boolean().default(false),

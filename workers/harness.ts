@@ -30,6 +30,8 @@ import {
 } from './temporal/connect.ts';
 import { startDevServer } from './temporal/dev-server.ts';
 import { checkTools, inventoryOf, mayExist } from './tool-check.ts';
+import { endpointsOf, projectWebhooks } from './webhooks/endpoints.ts';
+import { startWebhookSender } from './webhooks/sender.ts';
 import { createWorkers } from './worker.ts';
 
 export interface HarnessOptions {
@@ -101,6 +103,7 @@ type Options = HarnessOptions & { env: NodeJS.ProcessEnv; logger: Logger };
 
 async function assemble(settings: Settings, options: Options, defer: Defer) {
   const { env, logger } = options;
+  const endpoints = endpointsOf(settings);
   const home = await claimHome(options.home ?? (env.BRIDLE_HOME || '.bridle'));
   defer(home.release);
   const sources = new Set([...settings.agents.values()].flatMap((agent) => agent.sources));
@@ -110,7 +113,11 @@ async function assemble(settings: Settings, options: Options, defer: Defer) {
     findTemporal(home.path, options, defer),
     openDatabase(home.path, options, defer),
   );
-  const store = await openStore(database, await loadSigningKey(home.path, env), logger, [projectAuditMemory]);
+  const store = await openStore(database, await loadSigningKey(home.path, env), logger, [
+    projectAuditMemory,
+    projectWebhooks(endpoints),
+  ]);
+  defer((await startWebhookSender(store, endpoints, logger)).stop);
   await store.deltas.removeAbandoned();
   const keys = await grantRoleKeys(home.path, store.actors);
 

@@ -1,9 +1,10 @@
 import { BridleError } from '../../core/errors.ts';
 import type { Database } from '../database.ts';
 import { initial } from './001-initial.ts';
+import { webhooks } from './001-webhooks.ts';
 
 /** A released migration never changes: add the next one. */
-const MIGRATIONS = [initial];
+const MIGRATIONS = [initial + webhooks];
 
 /** Brings the `bridle` schema up to date. Several processes may do so at once. */
 export async function migrate(database: Database): Promise<void> {

@@ -1,0 +1,34 @@
+import { digestOf } from '../../core/digest.ts';
+import { BridleError } from '../../core/errors.ts';
+import { DEFAULT_TENANT } from '../../core/identity.ts';
+import type { Projector } from '../../store/projections.ts';
+import type { Settings } from '../config.ts';
+import type { Webhook } from './options.ts';
+
+/** By tenant. A tenant with no webhook has no entry. */
+export type Endpoints = Map<string, Webhook[]>;
+
+export function endpointsOf({ webhooks: topLevel, tenants }: Settings): Endpoints {
+  const endpoints: Endpoints = new Map();
+  for (const tenant of new Set([DEFAULT_TENANT, ...tenants.keys()])) {
+    const webhooks = [...(tenant === DEFAULT_TENANT ? topLevel : []), ...(tenants.get(tenant)?.webhooks ?? [])];
+    if (new Set(webhooks.map(({ endpoint }) => endpoint)).size < webhooks.length) {
+      throw new BridleError('invalid_config', `webhooks: two of the tenant "${tenant}" have the same url`);
+    }
+    if (webhooks.length > 0) endpoints.set(tenant, webhooks);
+  }
+  return endpoints;
+}
+
+export function projectWebhooks(endpoints: Endpoints): Projector {
+  return ({ ref }, { seq, type }) =>
+    (endpoints.get(ref.tenant) ?? [])
+      .filter(({ events }) => events.has(type))
+      .map(({ endpoint, url }) => {
+        const id = `msg_${digestOf([ref.id, seq, endpoint]).slice(0, 32)}`;
+        return {
+          table: 'webhook_deliveries',
+          row: { id, endpoint, origin: url.origin, session_id: ref.id, seq, type },
+        };
+      });
+}

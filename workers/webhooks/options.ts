@@ -1,0 +1,54 @@
+import { z } from 'zod';
+import { sha256 } from '../../core/digest.ts';
+import { duration } from '../../core/duration.ts';
+import { retryOptions } from '../../core/retry.ts';
+import { isLoopback } from '../../core/rules/egress.ts';
+import { webhookEvent } from '../../core/webhooks.ts';
+
+const SECRET_PREFIX = 'whsec_';
+
+const url = z.string().transform((text, context) => {
+  const parsed = URL.parse(text);
+  const isSafe = parsed?.protocol === 'https:' || (parsed?.protocol === 'http:' && isLoopback(parsed.hostname));
+  if (parsed && isSafe && !parsed.username && !parsed.password) return parsed;
+  context.addIssue({
+    code: 'custom',
+    message: 'expected an https: URL, or http: on loopback, with no user or password',
+  });
+  return z.NEVER;
+});
+
+const keyOf = (secret: string) => Buffer.from(secret.slice(SECRET_PREFIX.length), 'base64');
+
+function isSecret(secret: unknown): boolean {
+  if (typeof secret !== 'string') return false;
+  const key = keyOf(secret);
+  return key.length >= 24 && key.length <= 64 && secret === SECRET_PREFIX + key.toString('base64');
+}
+
+const secrets = z.custom<string | string[]>(
+  (given) => [given].flat().length > 0 && [given].flat().every(isSecret),
+  `expected '${SECRET_PREFIX}' and 24 to 64 bytes in base64. Make one with: echo ${SECRET_PREFIX}$(openssl rand -base64 32)`,
+);
+
+const webhook = z
+  .strictObject({
+    url,
+    /** Several, while you change from one to another. */
+    secret: secrets,
+    events: z.array(webhookEvent).min(1).default(webhookEvent.options),
+    timeout: duration.refine((ms) => ms <= 60_000, 'may be at most a minute').prefault('15s'),
+    retry: retryOptions({ attempts: 18, initialDelay: '5s', maxDelay: '4h' }),
+  })
+  .transform(({ url, secret, events, timeout, retry }) => ({
+    endpoint: sha256(url.href).slice(0, 16),
+    url,
+    keys: [secret].flat().map(keyOf),
+    events: new Set<string>(events),
+    timeoutMs: timeout,
+    retry,
+  }));
+
+export const webhooksOptions = z.array(webhook).default([]);
+
+export type Webhook = z.output<typeof webhook>;
