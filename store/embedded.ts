@@ -41,8 +41,19 @@ export async function openPglite(folder: string): Promise<PGlite> {
   return PGlite.create(folder, { startParams, extensions: { syncToDisk } });
 }
 
+const ANALYZE_EVERY_MS = 60_000;
+
+/** PGlite has no autovacuum, so nothing else gives the planner statistics on a table that has doubled. */
+const ANALYZE_GROWN_TABLES = `do $$ declare grown regclass; begin
+  for grown in select oid from pg_class where relkind = 'r' and pg_relation_size(oid) / 8192 > 2 * relpages + 100 loop
+    execute format('analyze %s', grown);
+  end loop;
+end $$`;
+
 export async function openEmbedded(folder: string): Promise<Database> {
   const pglite = await openPglite(folder);
+  // A failure costs only speed, and the next round tries again.
+  const analyzing = setInterval(() => pglite.exec(ANALYZE_GROWN_TABLES).catch(() => {}), ANALYZE_EVERY_MS).unref();
   return {
     query: async <Row>(sql: string, params?: unknown[]) => (await pglite.query<Row>(sql, params)).rows,
     async script(sql) {
@@ -50,6 +61,9 @@ export async function openEmbedded(folder: string): Promise<Database> {
     },
     // This process is the only writer, and it tells its own watchers.
     async listen() {},
-    close: () => pglite.close(),
+    close() {
+      clearInterval(analyzing);
+      return pglite.close();
+    },
   };
 }

@@ -20,3 +20,15 @@ test('the embedded database syncs its log to disk before a commit returns', asyn
   expect(fs.readdirSync(log).map((name) => fs.statSync(join(log, name)).ino)).toContain(synced[0]);
   await database.close();
 });
+
+test('the embedded database gathers statistics on a table that has grown', async () => {
+  const home = await mkdtemp(join(tmpdir(), 'bridle-embedded-'));
+  vi.useFakeTimers({ toFake: ['setInterval'] });
+  const database = await openEmbedded(join(home, 'database'));
+  onTestFinished(() => database.close().then(() => rm(home, { recursive: true })));
+  await database.script('create table numbers as select generate_series(1, 25000) n');
+  vi.runOnlyPendingTimers();
+  vi.useRealTimers();
+  const estimate = () => database.query("select reltuples from pg_class where relname = 'numbers'");
+  await expect.poll(estimate).toEqual([{ reltuples: 25000 }]);
+});
