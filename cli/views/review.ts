@@ -14,6 +14,7 @@ export function proposalView(proposal: Proposal, { whole = false } = {}): Text {
     Rationale: oneLine(proposal.rationale),
     Evidence: evidenceView(proposal.evidence, { whole }) || yellow('none given'),
     Held: held && oneLine(held.detail),
+    'Dry run': proposal.dryRun && [!proposal.dryRun.ok && yellow('failed: '), proposal.dryRun.text],
     Decision: decision && [
       `${decision.verdict} by ${oneLine(decision.actor)} at ${timestamp(decision.at)}`,
       proposal.revision > 1 && ', with edited arguments',
