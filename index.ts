@@ -11,6 +11,7 @@ export type { StatedFact } from './core/policy.ts';
 export { type Tier, type Tool, type ToolContext, TransportError } from './core/tool.ts';
 export { modelsFromEnvironment } from './models/environment.ts';
 export type { ModelOptions } from './models/options.ts';
+export { type DocumentToolOptions, documentTools } from './tools/documents/index.ts';
 export { type FileToolsOptions, fileTools } from './tools/files/index.ts';
 export { type HttpToolsOptions, httpTools } from './tools/http/index.ts';
 export { type MailToolOptions, mailTool } from './tools/mail/index.ts';

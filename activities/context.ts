@@ -6,6 +6,7 @@ import { isAllowed } from '../core/rules/egress.ts';
 import { profileOf, type Session } from '../core/state.ts';
 import { clip, messageOf } from '../core/text.ts';
 import type { ToolContext } from '../core/tool.ts';
+import { documentPort } from '../store/documents/port.ts';
 import type { Guardrail } from './agents.ts';
 import type { Services } from './step.ts';
 
@@ -26,8 +27,9 @@ export function standingOf(session: Session): Standing {
 
 export type SessionContext = Omit<ToolContext, 'idempotencyKey' | 'signal'>;
 
-export function contextOf(_services: Services, { known }: Standing, { egress }: Manifest): SessionContext {
-  return { ...known, mayReach: (recipient) => isAllowed(egress.allow, recipient) };
+export function contextOf({ store }: Services, { known }: Standing, { egress }: Manifest): SessionContext {
+  const documents = documentPort(store.scope(known.tenant), store.journal, known);
+  return { ...known, documents, mayReach: (recipient) => isAllowed(egress.allow, recipient) };
 }
 
 /** Rejects at the timeout, whether or not `work` heeds the signal. */

@@ -11,6 +11,7 @@ import type { ApiServices, App } from './context.ts';
 import { problemHandler } from './problems.ts';
 import { auditRoutes } from './routes/audit.ts';
 import { deadLetterRoutes } from './routes/dead-letters.ts';
+import { documentRoutes } from './routes/documents.ts';
 import { governanceRoutes } from './routes/governance.ts';
 import { handoverRoutes } from './routes/handover.ts';
 import { memoryRoutes } from './routes/memories.ts';
@@ -28,6 +29,7 @@ const ROUTES = [
   governanceRoutes,
   webhookRoutes,
   memoryRoutes,
+  documentRoutes,
   serviceRoutes,
 ];
 

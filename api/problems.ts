@@ -3,7 +3,6 @@ import type { FastifyError, FastifyReply, FastifyRequest } from 'fastify';
 import { hasZodFastifySchemaValidationErrors } from 'fastify-type-provider-zod';
 import { BridleError } from '../core/errors.ts';
 import { describeIssues } from '../core/json.ts';
-import { LIMITS } from '../core/limits.ts';
 import { errorFields, type Logger } from '../core/logger.ts';
 import type { Problem } from '../core/resources.ts';
 import { isTransportFault } from '../tools/attempt.ts';
@@ -11,7 +10,7 @@ import { isTransportFault } from '../tools/attempt.ts';
 /** Answers every failure as an RFC 9457 problem. The detail of an unexpected one goes only to the log. */
 export function problemHandler(logger: Logger) {
   return (error: FastifyError, request: FastifyRequest, reply: FastifyReply) => {
-    const known = asBridleError(error);
+    const known = asBridleError(error, request);
     if (!known) logger.error({ route: request.routeOptions.url, ...errorFields(error) }, 'A request failed');
     const { code, message, details, status } = known ?? unexpected(error);
     const httpStatus = code === 'invalid_request' ? (error.statusCode ?? status) : status;
@@ -23,7 +22,7 @@ export function problemHandler(logger: Logger) {
   };
 }
 
-function asBridleError(error: FastifyError | BridleError): BridleError | null {
+function asBridleError(error: FastifyError | BridleError, { routeOptions }: FastifyRequest): BridleError | null {
   if (error instanceof BridleError) return error;
   if (hasZodFastifySchemaValidationErrors(error)) {
     const issues = error.validation.map(({ instancePath, message = 'is not valid' }) => ({
@@ -33,7 +32,7 @@ function asBridleError(error: FastifyError | BridleError): BridleError | null {
     return new BridleError('invalid_request', describeIssues(issues));
   }
   const { statusCode = 500, message } = error as FastifyError;
-  if (statusCode === 413) return new BridleError('too_large', `A body may be at most ${LIMITS.requestBytes} bytes`);
+  if (statusCode === 413) return new BridleError('too_large', `A body may be at most ${routeOptions.bodyLimit} bytes`);
   if (statusCode === 415)
     return new BridleError('invalid_request', 'Send the body with Content-Type: application/json');
   if (statusCode === 429) return new BridleError('rate_limited', message);

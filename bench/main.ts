@@ -1,5 +1,6 @@
 import { constants } from 'node:os';
 import { Command } from 'commander';
+import { documents } from './documents.ts';
 import { overhead, SYSTEM_NAMES } from './overhead/benchmark.ts';
 import { printRows } from './report.ts';
 
@@ -17,6 +18,12 @@ program
   .option('--quick', 'one short repeat, for tuning')
   .option('--embedded', 'run Bridle on embedded PGlite')
   .action(async (options) => printRows(await overhead(options), program.opts()));
+
+program
+  .command('documents')
+  .description('time search over 100,000 documents')
+  .option('--embedded', 'on embedded PGlite')
+  .action(async (options) => printRows(await documents(options), program.opts()));
 
 try {
   await program.parseAsync();

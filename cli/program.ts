@@ -5,6 +5,7 @@ import * as parse from './arguments.ts';
 import type { Connection } from './connection.ts';
 import type { ExitCode } from './failure.ts';
 import { createOutput, type Output } from './output.ts';
+import { addPublicCommands } from './public-grammar.ts';
 
 /** What a client command works with. */
 export interface Remote {
@@ -36,6 +37,7 @@ export function createProgram(): Command {
     .exitOverride();
   program.commandsGroup('Set up and serve:');
   addLocalCommands(program);
+  addPublicCommands(program, local);
   program.commandsGroup('Work with a running harness:');
   addConversationCommands(program);
   addSessionCommands(program.command('sessions').description('list, inspect and control sessions'));
@@ -49,6 +51,8 @@ export function createProgram(): Command {
     .action(remote(async () => (await import('./commands/replay.ts')).replay));
   return program.helpCommand(false);
 }
+
+export type Local = typeof local;
 
 /** The handler gets the output, then the command's arguments and its options. */
 function local<Args extends unknown[]>(load: () => Promise<(output: Output, ...args: Args) => Outcome>) {

@@ -32,6 +32,7 @@ import type {
   TurnView,
 } from '../core/resources.ts';
 import type { WebhookDelivery, WebhookDeliveryQuery } from '../core/webhooks.ts';
+import { documentMethods } from './documents.ts';
 import { type ClientOptions, createTransport, type RequestOptions } from './http.ts';
 import { type StreamOptions, streamEvents } from './stream.ts';
 
@@ -56,6 +57,7 @@ export type {
   Usage,
 } from '../core/resources.ts';
 export type { WebhookDelivery } from '../core/webhooks.ts';
+export type { DocumentRecord, DocumentSummary, NewDocument, Provenance } from './documents.ts';
 export { ApiError, type ClientOptions, type RequestOptions } from './http.ts';
 
 /** A typed client for the HTTP API. It needs only `fetch`, so it runs in browsers too. */
@@ -119,6 +121,7 @@ export function createClient(options: ClientOptions) {
       list: (query?: WebhookDeliveryQuery) => http.get<Page<WebhookDelivery>>('/v1/webhook-deliveries', query),
       resend: (id: string) => http.post<WebhookDelivery>(`/v1/webhook-deliveries/${encodeURIComponent(id)}/resend`, {}),
     },
+    documents: documentMethods(http),
     memories: {
       write: (body: NewMemories) => http.post<{ ids: string[] }>('/v1/memories', body),
       recall: (body: Recall) => http.post<Page<RecalledMemory>>('/v1/memories/recall', body),

@@ -1,4 +1,6 @@
 import { z } from 'zod';
+import { sessionDigest } from './documents/record.ts';
+import { sourcedClaim } from './documents/schema.ts';
 import { entryChannel, role, subject, tenantAudience } from './identity.ts';
 import { json, jsonObject } from './json.ts';
 import { lesson } from './lessons.ts';
@@ -134,6 +136,8 @@ export const EVENTS = {
   'agent.session.resumed': event(by, keyed),
   'agent.session.stop_requested': event(by, keyed),
   'agent.session.close_requested': event({ actor: id.nullable(), reason: closeReason }, keyed),
+  /** Comes just before the close, whose signature then covers it. */
+  'doc.projection_generated': event({ key: z.string() }, { claims: z.array(sourcedClaim), session: sessionDigest }),
   'agent.session.closed': event({ reason: closeReason }),
 
   'agent.message_received': event({ ...turn, ...by }, { text, ...keyed }),

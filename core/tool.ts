@@ -1,3 +1,4 @@
+import type { DocumentPort } from './documents/port.ts';
 import type { Subject, TenantAudience } from './identity.ts';
 import type { JsonObject, Parsed } from './json.ts';
 import type { Lesson } from './lessons.ts';
@@ -67,6 +68,8 @@ export interface ToolContext {
   audience: TenantAudience;
   /** The planes of documents that the session may read. */
   dataPlanes: string[];
+  /** The tenant's documents in those planes. */
+  documents: DocumentPort;
   /** Whether the tenant's allowlist has this address, phone number or URL, for one that was not in the arguments. */
   mayReach(recipient: string): boolean;
   /** The same for every attempt at this call, and for no other call. */

@@ -6,6 +6,7 @@ import { createActors } from './actors.ts';
 import { followChanges } from './changes.ts';
 import { type Database, scopeTo } from './database.ts';
 import { createDeltas } from './deltas.ts';
+import { projectSessionDocument } from './documents/writer.ts';
 import { createJournal } from './journal.ts';
 import { openKeyring } from './keyring.ts';
 import { getKnowledge, INSTALLATION } from './knowledge.ts';
@@ -40,7 +41,11 @@ export async function openStore(
       return rows.map(({ audience }) => audience);
     },
     ping: () => database.query('select 1'),
-    journal: createJournal(database, changes, manifests, keyring, [projectLedger, ...projectors]),
+    journal: createJournal(database, changes, manifests, keyring, [
+      projectLedger,
+      projectSessionDocument,
+      ...projectors,
+    ]),
     switches: createSwitches(database),
     deltas: createDeltas(database, changes, logger),
     actors: createActors(database),

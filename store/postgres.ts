@@ -6,7 +6,11 @@ import type { Database } from './database.ts';
 
 const RELISTEN_DELAY_MS = 1000;
 
-export async function connectPostgres(url: string, logger: Logger): Promise<Database> {
+export async function connectPostgres(
+  url: string,
+  logger: Logger,
+  variable = 'BRIDLE_DATABASE_URL',
+): Promise<Database> {
   const settings = {
     connectionString: url,
     application_name: 'bridle',
@@ -21,7 +25,7 @@ export async function connectPostgres(url: string, logger: Logger): Promise<Data
   } catch (error) {
     await pool.end();
     const cause = messageOf(error instanceof AggregateError ? error.errors[0] : error);
-    throw new BridleError('setup_failed', `Cannot use the PostgreSQL server in BRIDLE_DATABASE_URL: ${cause}`);
+    throw new BridleError('setup_failed', `Cannot use the PostgreSQL server in ${variable}: ${cause}`);
   }
 
   let closed = false;

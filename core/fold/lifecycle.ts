@@ -19,6 +19,7 @@ export const lifecycleFolds = {
     session.suspended = false;
     if (session.turn) session.turn.stopping = true;
   },
+  'doc.projection_generated'() {},
   'agent.session.closed'(session) {
     session.closed = true;
     if (session.escalation) session.escalation.status = 'closed';

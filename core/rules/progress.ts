@@ -3,6 +3,7 @@ import { LIMITS } from '../limits.ts';
 import { type Call, manifestOf, nextLabel, type Session, type Turn, turnIdOf } from '../state.ts';
 import { fallBack } from './escalation.ts';
 import type { Consequences } from './index.ts';
+import { sessionDocument } from './session-document.ts';
 
 /** Moves the session on wherever that takes no step: ends a turn, starts the next, or closes. */
 export function* progress(session: Session): Consequences {
@@ -22,7 +23,9 @@ export function* progress(session: Session): Consequences {
     for (const { id } of [...session.queue])
       yield { type: 'agent.turn.completed', data: { turnId: id, outcome: 'stopped' } };
     const atRest = session.background.every(({ status }) => status === 'settled');
-    if (atRest) yield { type: 'agent.session.closed', data: { reason: session.closing } };
+    if (!atRest) return;
+    yield sessionDocument(session);
+    yield { type: 'agent.session.closed', data: { reason: session.closing } };
   } else if (next && !session.suspended && !session.escalation) {
     yield { type: 'agent.turn.started', data: { turnId: next.id, label: nextLabel(session) } };
   }
