@@ -21,6 +21,20 @@ const environment = new Environment()
   .registerVariable('audience', 'string')
   .registerVariable('results', 'map');
 
+const ARITHMETIC: Record<string, (a: number, b: number) => number> = {
+  '+': (a, b) => a + b,
+  '-': (a, b) => a - b,
+  '*': (a, b) => a * b,
+  '/': (a, b) => a / b,
+};
+
+// Plain CEL refuses to mix ints and doubles, so a rule on prices would fail whenever one of them happened to be whole.
+for (const [operator, apply] of Object.entries(ARITHMETIC)) {
+  for (const signature of [`int ${operator} double: double`, `double ${operator} int: double`]) {
+    environment.registerOperator(signature, (a: bigint | number, b: bigint | number) => apply(Number(a), Number(b)));
+  }
+}
+
 /** Running totals are reserved only when a rule approves, so only such a rule sees them. */
 const approvalEnvironment = environment.clone().registerVariable('totals', 'map');
 
