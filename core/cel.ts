@@ -10,6 +10,8 @@ export interface PolicyInput {
   actor: string;
   audience: string;
   results: Json;
+  /** By tool. A session's results can be large, so a list is built only if a rule reads it. */
+  calls?: Record<string, () => Json>;
   totals?: Json;
 }
 
@@ -19,7 +21,12 @@ const environment = new Environment()
   .registerVariable('metadata', 'map')
   .registerVariable('actor', 'string')
   .registerVariable('audience', 'string')
-  .registerVariable('results', 'map');
+  .registerVariable('results', 'map')
+  .registerVariable('calls', 'map')
+  .registerFunction('zip(list, list): list', (left: unknown[], right: unknown[]) => {
+    if (left.length !== right.length) throw new Error('zip needs two lists of the same length');
+    return left.map((each, index) => [each, right[index]]);
+  });
 
 const ARITHMETIC: Record<string, (a: number, b: number) => number> = {
   '+': (a, b) => a + b,
@@ -57,10 +64,19 @@ function toCel(value: Json): unknown {
   return isJsonObject(value) ? Object.fromEntries(Object.entries(value).map(([k, v]) => [k, toCel(v)])) : value;
 }
 
+function contextOf({ calls = {}, ...plain }: PolicyInput): object {
+  const byTool = {};
+  for (const [tool, read] of Object.entries(calls)) {
+    let list: unknown;
+    Object.defineProperty(byTool, tool, { enumerable: true, get: () => (list ??= toCel(read())) });
+  }
+  return { ...(toCel(plain) as object), calls: byTool };
+}
+
 /** Only a rule that evaluates to `true` holds. One that cannot be evaluated reports why. */
 export function evaluateRule(source: string, input: PolicyInput): { holds: boolean; error?: string } {
   try {
-    return { holds: programs.memo(source)(toCel({ ...input }) as object) === true };
+    return { holds: programs.memo(source)(contextOf(input)) === true };
   } catch (error) {
     return { holds: false, error: messageOf(error).split('\n')[0] };
   }

@@ -1,8 +1,8 @@
 import { evaluateRule, type PolicyInput } from '../cel.ts';
 import { POLICY_ACTOR } from '../events.ts';
-import { type JsonObject, parseJson } from '../json.ts';
+import { type Json, type JsonObject, parseJson } from '../json.ts';
 import type { Manifest } from '../manifest.ts';
-import { type Call, proposalOf, type Session } from '../state.ts';
+import { type Call, manifestOf, proposalOf, type Session } from '../state.ts';
 import { clip } from '../text.ts';
 import { isPrivileged, type ToolSpec } from '../tool.ts';
 import { isAllowed, recipientsOf } from './egress.ts';
@@ -13,15 +13,23 @@ export interface Denial {
   detail: string;
 }
 
-/** What a CEL rule can see. `results` has the result of each call that met one of the tool's `requires`. */
+/**
+ * What a CEL rule can see. `results` has the result of each call that met one of the tool's `requires`, and `calls`
+ * has every call of the session that has succeeded.
+ */
 export function policyInput(session: Session, tool: ToolSpec, args: JsonObject): PolicyInput {
   const { subject, metadata, actor, audience } = session.identity;
-  const results = predecessorsOf(session, tool, args).map(({ tool: name, label }) => {
-    const text = session.evidence.get(label)?.text ?? '';
-    const parsed = parseJson(text);
-    return [name, parsed.ok ? parsed.value : text];
-  });
-  return { args, subject, metadata, actor, audience, results: Object.fromEntries(results) };
+  const resultOf = ({ label }: Call) => asValue(session.evidence.get(label)?.text ?? '');
+  const results = Object.fromEntries(predecessorsOf(session, tool, args).map((call) => [call.tool, resultOf(call)]));
+  const listOf = (name: string) => () =>
+    (session.succeeded.get(name) ?? []).map((call) => ({ args: call.args, result: resultOf(call) }));
+  const calls = Object.fromEntries(manifestOf(session).tools.map(({ name }) => [name, listOf(name)]));
+  return { args, subject, metadata, actor, audience, results, calls };
+}
+
+function asValue(text: string): Json {
+  const parsed = parseJson(text);
+  return parsed.ok ? parsed.value : text;
 }
 
 /** The hard bounds on a call's arguments, which no approval lifts. A rule that cannot be evaluated denies. */
