@@ -4,11 +4,12 @@ import { errorFields } from '../core/logger.ts';
 import type { Manifest } from '../core/manifest.ts';
 import { callOfStep } from '../core/plan.ts';
 import { claimsProblem } from '../core/rules/claims.ts';
+import { resultDenial } from '../core/rules/denial.ts';
 import { type Call, callOf, idempotencyKeyOf, must, type Session, specOf } from '../core/state.ts';
 import type { StepOutcome } from '../core/step.ts';
 import { messageOf } from '../core/text.ts';
 import type { Tool, ToolContext, ToolSpec } from '../core/tool.ts';
-import { type Attempt, attemptTool, fault, isTransportFault, refused, succeeded } from '../tools/attempt.ts';
+import { type Attempt, attemptTool, failed, fault, isTransportFault, refused, succeeded } from '../tools/attempt.ts';
 import { argumentsToRun } from './arguments.ts';
 import { declareIntent, objectionTo } from './clearance.ts';
 import { contextOf, type Standing, standingOf, withinTime } from './context.ts';
@@ -45,7 +46,8 @@ export function runTool(step: Step): Promise<StepOutcome> {
 
       const ready = await prepare(step, job);
       if ('kind' in ready) return record(keepingDoubt(job, ready));
-      if (job.spec.tier === 'read') return record(await attemptInTime(step, job, ready));
+      if (job.spec.tier === 'read')
+        return record(await screened(step, job, ready, await attemptInTime(step, job, ready)));
 
       const intent = await declareIntent(step, job.call.id, ready.manifest, ready.snapshot);
       if (intent.kind === 'obsolete') return intent.outcome;
@@ -133,6 +135,16 @@ async function attemptInTime(
   } finally {
     deadline.release();
   }
+}
+
+/** A result that is withheld is never stored: it may be about someone other than the session's subject. */
+async function screened(step: Step, { call, spec }: Job, { tool }: Ready, attempt: Attempt): Promise<Attempt> {
+  const thenAndNow = [spec, tool.spec].filter(({ resultPolicy }) => resultPolicy.length > 0);
+  if (thenAndNow.length === 0 || attempt.kind !== 'result' || !attempt.ok) return attempt;
+  const denial = await step.store.journal.withSession(step.session, step.seq, async (session) =>
+    thenAndNow.map((each) => resultDenial(session, each, call.args, attempt.text)).find(Boolean),
+  );
+  return denial ? failed(denial) : attempt;
 }
 
 /** That an effect has not happened yet proves nothing while the attempt may still be on its way. */

@@ -13,6 +13,7 @@ export interface PolicyInput {
   /** By tool. A session's results can be large, so a list is built only if a rule reads it. */
   calls?: Record<string, () => Json>;
   totals?: Json;
+  result?: Json;
 }
 
 const environment = new Environment()
@@ -42,17 +43,24 @@ for (const [operator, apply] of Object.entries(ARITHMETIC)) {
   }
 }
 
-/** Running totals are reserved only when a rule approves, so only such a rule sees them. */
-const approvalEnvironment = environment.clone().registerVariable('totals', 'map');
+const ENVIRONMENTS = {
+  policy: environment,
+  /** Running totals are reserved only when a rule approves, so only such a rule sees them. */
+  approval: environment.clone().registerVariable('totals', 'map'),
+  result: environment.clone().registerVariable('result', 'dyn'),
+};
+export type RuleKind = keyof typeof ENVIRONMENTS;
+
+const widest = ENVIRONMENTS.approval.clone().registerVariable('result', 'dyn');
 
 const programs = new LRUCache<string, ParseResult>({
   max: 1000,
-  memoMethod: (source) => approvalEnvironment.parse(source),
+  memoMethod: (source) => widest.parse(source),
 });
 
 /** Why `source` is not a usable rule, or null if it is. */
-export function checkRule(source: string, kind: 'policy' | 'approval'): string | null {
-  const { valid, type, error } = (kind === 'policy' ? environment : approvalEnvironment).check(source);
+export function checkRule(source: string, kind: RuleKind): string | null {
+  const { valid, type, error } = ENVIRONMENTS[kind].check(source);
   if (!valid) return messageOf(error).split('\n')[0] ?? 'is not valid CEL';
   return type === 'bool' || type === 'dyn' ? null : `gives ${type}, not true or false`;
 }

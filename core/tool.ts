@@ -43,6 +43,8 @@ export interface ToolSpec {
   stage: Stage;
   /** CEL rules that must all hold. */
   policy: { rule: string; reason: string }[];
+  /** CEL rules that a read's result must meet, or nobody sees it. */
+  resultPolicy: ToolSpec['policy'];
   /** The arguments that say whom a call reaches. */
   recipients: string[] | null;
   maxCallsPerTurn: number | null;

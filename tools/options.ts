@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { checkRule } from '../core/cel.ts';
+import { checkRule, type RuleKind } from '../core/cel.ts';
 import { duration, timeout } from '../core/duration.ts';
 import { BridleError } from '../core/errors.ts';
 import { tenantAudience } from '../core/identity.ts';
@@ -12,11 +12,14 @@ import { isPrivileged, type Requirement, type Tool, type ToolHooks, type ToolSpe
 const hook = <Name extends keyof ToolHooks<unknown>>() =>
   z.custom<Required<Tool>[Name]>((value) => typeof value === 'function', 'expected a function').optional();
 
-export const celRule = (kind: 'policy' | 'approval') =>
+export const celRule = (kind: RuleKind) =>
   z.string().superRefine((source, context) => {
     const message = checkRule(source, kind);
     if (message) context.addIssue({ code: 'custom', message });
   });
+
+const bounds = (kind: RuleKind) =>
+  z.array(z.strictObject({ rule: celRule(kind), reason: z.string().min(1) })).default([]);
 
 const requirement = z
   .strictObject({
@@ -59,7 +62,8 @@ const toolOptions = z
     bind: z
       .record(z.string(), z.string().regex(/^(actor|(subject|metadata)(\.\w+)+)$/, "expected a path like 'subject.id'"))
       .default({}),
-    policy: z.array(z.strictObject({ rule: celRule('policy'), reason: z.string().min(1) })).default([]),
+    policy: bounds('policy'),
+    resultPolicy: bounds('result'),
     recipients: z.array(z.string()).optional(),
     maxCallsPerTurn: z.int().min(1).optional(),
     autoApprove: celRule('approval').optional(),
@@ -89,6 +93,8 @@ const toolOptions = z
     if (tier !== 'read' && options.lane === 'local') refuse('lane', 'a tool with an effect is always queued');
     if (tier !== 'read' && options.stage) refuse('stage', 'only a read has a stage');
     if (tier !== 'read' && options.generates) refuse('generates', 'only a read can have its result refused');
+    if (tier !== 'read' && options.resultPolicy.length > 0)
+      refuse('resultPolicy', 'only a read can have its result refused');
     if (options.snapshot && !options.undo) refuse('snapshot', 'is only for undo, which is missing');
     for (const field of isPrivileged(tier) ? [] : PRIVILEGED_ONLY) {
       if (options[field] !== undefined) refuse(field, 'only egress and irreversible tools need approval');

@@ -47,6 +47,17 @@ export function denialOf(session: Session, manifest: Manifest, tool: ToolSpec, a
   return null;
 }
 
+/** Why a read's result is withheld, if it is. A rule's error is not passed on, because it can quote the result. */
+export function resultDenial(session: Session, tool: ToolSpec, args: JsonObject, text: string): string | null {
+  if (tool.resultPolicy.length === 0) return null;
+  const input = { ...policyInput(session, tool, args), result: asValue(text) };
+  for (const { rule, reason } of tool.resultPolicy) {
+    const { holds, error } = evaluateRule(rule, input);
+    if (!holds) return `Its result is withheld. ${reason}${error ? ' (It could not be checked.)' : ''}`;
+  }
+  return null;
+}
+
 /** Why a call that the gate let through may not run under the configuration that stands now. It can only refuse. */
 export function recheck(session: Session, current: Manifest, tool: ToolSpec, call: Call): string | null {
   const problem = sequenceViolation(session, current, tool, call.args) ?? denialOf(session, current, tool, call.args);
