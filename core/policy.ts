@@ -28,6 +28,7 @@ export interface Budgets {
   modelCalls: number;
   toolCalls: number;
   writes: number;
+  callsPerReply: number;
 }
 
 export const reviewPolicy = z.object({

@@ -4,6 +4,7 @@ import { type Duration, duration } from '../core/duration.ts';
 import { BridleError } from '../core/errors.ts';
 import { type TenantAudience, tenantAudience } from '../core/identity.ts';
 import { describeIssues, type JsonObject } from '../core/json.ts';
+import { LIMITS } from '../core/limits.ts';
 import { checkRequirements } from '../core/rules/sequence.ts';
 import { messageOf } from '../core/text.ts';
 import type { Tool, ToolSource } from '../core/tool.ts';
@@ -45,6 +46,8 @@ export interface Config extends AgentConfig {
     toolCallsPerTurn?: number;
     /** Calls of any tool that is not a read. Default 25. */
     writesPerTurn?: number;
+    /** Default 64, which is also the most. With 1, the model sees each result before its next call. */
+    callsPerReply?: number;
     /** For each actor, in each API process. Default 2,000. */
     requestsPerSecond?: number;
     /** A session's workflow continues as new after this many steps. Default 500. */
@@ -112,6 +115,7 @@ const config = agent.extend({
       modelCallsPerTurn: z.int().min(1).default(200),
       toolCallsPerTurn: z.int().min(1).default(1000),
       writesPerTurn: z.int().min(0).default(25),
+      callsPerReply: z.int().min(1).max(LIMITS.callsPerReply).default(LIMITS.callsPerReply),
       requestsPerSecond: z.int().min(1).default(2000),
       stepsPerRun: z.int().min(1).max(2000).default(500),
     })

@@ -26,7 +26,7 @@ export function settingsFor(settings: Settings, profile: Profile): AgentSettings
     audience: { fallbacks: null, ...audience },
     dataPlanes: dataPlanes.filter((plane) => allowed('dataPlanes', plane)),
     egress: tenant?.egress ?? settings.egress,
-    budgets: { modelCalls, toolCalls, writes },
+    budgets: { modelCalls, toolCalls, writes, callsPerReply: settings.limits.callsPerReply },
     adapt(spec): ToolSpec | null {
       if (!spec.audiences.includes(profile.audience) || !allowed('tools', spec.name)) return null;
       const rule = isPrivileged(spec.tier) ? rules.get(spec.name) : undefined;

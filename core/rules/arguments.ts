@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import type { RefusalCode } from '../events.ts';
 import { describeIssues, isJsonObject, type Json, type JsonObject, jsonObject, parseJsonObject } from '../json.ts';
-import { LIMITS } from '../limits.ts';
 import type { ManifestTool } from '../manifest.ts';
 import type { StopReason } from '../model.ts';
 import { manifestOf, type Session } from '../state.ts';
@@ -42,13 +41,13 @@ export function readCall(session: Session, part: CallPart, index: number, stop: 
   if (stop === 'length')
     return refusal('reply_cut_off', 'Your reply hit the token limit. Make the call again, shorter.');
   if (stop === 'refusal') return refusal('reply_cut_off', 'The provider broke your reply off, so nothing was run.');
-  if (index >= LIMITS.callsPerReply) {
-    return refusal('too_many_calls', `One reply may make at most ${LIMITS.callsPerReply} calls.`);
+  const { tools, offered, budgets } = manifestOf(session);
+  if (index >= budgets.callsPerReply) {
+    return refusal('too_many_calls', `One reply may make at most ${budgets.callsPerReply} calls.`);
   }
   const parsed = parseJsonObject(part.arguments);
   if (!parsed.ok) return refusal('invalid_arguments', `The arguments are ${parsed.problem}.`);
 
-  const { tools, offered } = manifestOf(session);
   const tool = tools.find(({ alias }) => alias === part.name);
   if (!tool) {
     const builtIn = offered.some(({ name }) => name === part.name) && builtInNamed(part.name);
