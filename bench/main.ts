@@ -3,6 +3,7 @@ import { Command } from 'commander';
 import { documents } from './documents.ts';
 import { overhead, SYSTEM_NAMES } from './overhead/benchmark.ts';
 import { printRows } from './report.ts';
+import { retail } from './retail/benchmark.ts';
 
 // Exiting, unlike dying of the signal, runs the handlers that remove scratch folders.
 for (const signal of ['SIGINT', 'SIGTERM'] as const) {
@@ -24,6 +25,13 @@ program
   .description('time search over 100,000 documents')
   .option('--embedded', 'on embedded PGlite')
   .action(async (options) => printRows(await documents(options), program.opts()));
+
+program
+  .command('retail')
+  .description("run tau2-bench's retail tasks under the shop's policy, and then calls that break it")
+  .requiredOption('--data <dir>', 'a folder whose retail/ has db.json, policy.md and tasks.json')
+  .option('--only <tasks>', 'which task ids to run', (list) => list.split(','))
+  .action(async (options) => printRows(await retail(options), program.opts()));
 
 try {
   await program.parseAsync();

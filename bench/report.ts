@@ -4,6 +4,7 @@ export interface Row {
   unit: string;
   target?: number;
   ok?: boolean;
+  note?: string;
 }
 
 /** Standard output is kept for the rows. */
@@ -24,8 +25,10 @@ export function printRows(rows: Row[], { json }: { json?: boolean }): void {
     return;
   }
   const width = Math.max(...rows.map((row) => row.name.length));
-  for (const { name, value, unit, target, ok } of rounded) {
+  for (const { name, value, unit, target, ok, note } of rounded) {
     const verdict = target === undefined ? '' : `  (target ${target}: ${ok ? 'met' : 'MISSED'})`;
-    console.log(`${name.padEnd(width)}  ${value.toLocaleString('en-US').padStart(10)} ${unit}${verdict}`);
+    console.log(
+      `${name.padEnd(width)}  ${value.toLocaleString('en-US').padStart(10)} ${unit}${verdict}${note ? `  ${note}` : ''}`,
+    );
   }
 }
