@@ -14,8 +14,7 @@ export const AUTHENTICATION = ['find_user_id_by_email', 'find_user_id_by_name_zi
 
 const authenticated = { tool: AUTHENTICATION };
 const profileRead = { tool: 'get_user_details' };
-/** With `shop` among the `same` values, a call is no repeat of one on the same order in another copy of the shop. */
-const orderRead = { tool: 'get_order_details', same: ['shop', 'order_id'] };
+const orderRead = { tool: 'get_order_details', same: ['order_id'] };
 
 const ORDER = 'results.get_order_details';
 const METHODS = 'results.get_user_details.payment_methods';
@@ -57,8 +56,11 @@ const swapRules: Bound[] = [
   },
 ];
 
-/** The customer's yes is all the approval that a change within the policy needs. */
-const confirmed = { confirm: true, autoApprove: 'true' };
+/**
+ * The customer's yes is all the approval that a change within the policy needs. The rules below say what may be done
+ * only once. The repeat rule would also hold back a second try after a precondition had refused the first.
+ */
+const confirmed = { confirm: true, autoApprove: 'true', autoApproveRepeats: true };
 const ownProfile = { requires: [authenticated], bind: { user_id: 'subject.userId' } };
 const findsSubject = {
   resultPolicy: [{ rule: 'result == subject.userId', reason: 'Those are not the details of this customer.' }],
@@ -103,8 +105,8 @@ export function retailPolicy(shopOf: (args: Call['args']) => Shop): Record<Opera
     get_item_details: { requires: [authenticated] },
     list_all_product_types: { requires: [authenticated] },
 
-    modify_user_address: { ...ownProfile, ...confirmed, autoApproveRepeats: true },
-    modify_pending_order_address: { ...changeOf('pending', {}), autoApproveRepeats: true },
+    modify_user_address: { ...ownProfile, ...confirmed },
+    modify_pending_order_address: changeOf('pending', {}),
     cancel_pending_order: changeOf('pending', {
       policy: [
         {
