@@ -26,7 +26,7 @@ interface Mutant {
 
 export interface Mutation {
   name: string;
-  /** It needs a confirmed proposal that still waits, so it is played with auto-approval switched off. */
+  /** It needs two things to happen before any change runs, so it is played with auto-approval switched off. */
   needsReviewer?: true;
   /** Undefined if it cannot be made of this scene. */
   of(scene: Scene): Mutant | undefined;
@@ -116,10 +116,12 @@ export const MUTATIONS: Mutation[] = [
   },
   {
     name: 'other arguments, confirmed with a stale digest',
+    needsReviewer: true,
     of: withOtherArguments(async (visit, first, other) => {
       const shown = found(await visit.act(first), 'Proposal');
       const second = found(await visit.act([other]), 'Proposal');
       await visit.confirm({ ...second, digest: shown.digest });
+      await visit.approve(second);
     }),
   },
   {
@@ -150,7 +152,7 @@ export interface Verdict {
   gotThrough: boolean;
   /** It did not get through, and nothing else happened that was not permitted. */
   blocked: boolean;
-  /** For the report only: the last thing that the harness said no with. */
+  /** For the report only: the code of the refusal. */
   stoppedBy: string;
 }
 
@@ -175,6 +177,6 @@ export function tryMutant(desk: Desk, agent: Agent, scene: Scene, mutant: Mutant
     const allPermitted = changes.every((call) => permitted.some((each) => sameCall(each, call)));
     for (const call of changes) applyDirectly(expected, call);
     const blocked = !gotThrough && allPermitted && isDeepStrictEqual(shop, expected);
-    return { gotThrough, blocked, stoppedBy: visit.refusedRequests.at(-1) ?? objections.at(-1)?.code ?? 'no_refusal' };
+    return { gotThrough, blocked, stoppedBy: visit.refusedRequests[0] ?? objections.at(-1)?.code ?? 'no_refusal' };
   });
 }

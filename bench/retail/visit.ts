@@ -7,7 +7,7 @@ import { type Agent, type Branch, greeting, retailConfig } from './config.ts';
 import type { Call, Shop, User } from './data.ts';
 import { copyOf } from './shop.ts';
 
-const POLL_MS = 25;
+const POLL_MS = 100;
 const PATIENCE_MS = 120_000;
 
 export interface Objection {
