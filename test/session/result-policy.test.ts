@@ -1,7 +1,8 @@
-import { afterAll, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { z } from 'zod';
 import { tool } from '../../index.ts';
-import { createTestHarness, scriptedModel } from '../../testing/index.ts';
+import { scriptedModel } from '../../testing/index.ts';
+import { useHarness } from '../support/harness.ts';
 
 const orders = {
   mine: { owner: 'ann' },
@@ -25,12 +26,11 @@ const model = scriptedModel(({ input, results }) =>
     ? 'Anything else?'
     : { calls: input.split(' ').map((id) => ({ name: 'get_order', args: { id } })) },
 );
-const bridle = await createTestHarness({
+const bridle = await useHarness({
   models: { fetch: model },
   tools: [tool(getOrder)],
   limits: { callsPerReply: 3 },
 });
-afterAll(() => bridle.close());
 
 test('a result that breaks its policy is neither shown nor stored, and calls past the limit are not made', async () => {
   const { id } = await bridle.run('mine theirs odd mine', { audience: 'customer', subject: { id: 'ann' } });
@@ -40,7 +40,7 @@ test('a result that breaks its policy is neither shown nor stored, and calls pas
     'Error: Its result is withheld. It is odd. (It could not be checked.)',
     'Refused (too_many_calls): One reply may make at most 3 calls.',
   ]);
-  const { sessions } = bridle.clients.auditor;
+  const { sessions } = bridle.auditor;
   expect(JSON.stringify(await sessions.events(id))).not.toContain('SECRET');
   expect((await sessions.replay(id)).verdict).toBe('identical');
 });
