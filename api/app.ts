@@ -1,12 +1,12 @@
 import type { Server } from 'node:http';
 import rateLimit from '@fastify/rate-limit';
 import swagger from '@fastify/swagger';
-import Fastify, { type FastifyRequest, type RouteOptions } from 'fastify';
+import Fastify from 'fastify';
 import { jsonSchemaTransform, serializerCompiler, validatorCompiler } from 'fastify-type-provider-zod';
 import { BridleError } from '../core/errors.ts';
 import { cleanJson, nestsDeeperThan } from '../core/json.ts';
 import { LIMITS } from '../core/limits.ts';
-import { problem } from '../core/resources.ts';
+import { authorize, describeAccess } from './access.ts';
 import type { ApiServices, App } from './context.ts';
 import { problemHandler } from './problems.ts';
 import { auditRoutes } from './routes/audit.ts';
@@ -14,6 +14,7 @@ import { deadLetterRoutes } from './routes/dead-letters.ts';
 import { documentRoutes } from './routes/documents.ts';
 import { governanceRoutes } from './routes/governance.ts';
 import { handoverRoutes } from './routes/handover.ts';
+import { keyRoutes } from './routes/keys.ts';
 import { memoryRoutes } from './routes/memories.ts';
 import { proposalRoutes } from './routes/proposals.ts';
 import { serviceRoutes } from './routes/service.ts';
@@ -28,6 +29,7 @@ const ROUTES = [
   handoverRoutes,
   governanceRoutes,
   webhookRoutes,
+  keyRoutes,
   memoryRoutes,
   documentRoutes,
   serviceRoutes,
@@ -92,34 +94,4 @@ function drainConnections(server: Server): void {
     clearInterval(poll);
     clearTimeout(limit);
   });
-}
-
-function describeAccess(route: RouteOptions): void {
-  const access = route.config?.access;
-  if (!access) throw new Error(`${route.url} does not say who may call it`);
-  if (access === 'public') return;
-  const failure = { description: 'A problem', content: { 'application/problem+json': { schema: problem } } };
-  route.schema = {
-    ...route.schema,
-    description: `Roles: ${[...access, 'admin'].join(', ')}.`,
-    security: [{ key: [] }],
-    response: { ...(route.schema?.response as object), default: failure },
-  };
-}
-
-async function authorize({ store }: ApiServices, request: FastifyRequest): Promise<void> {
-  const { access } = request.routeOptions.config;
-  if (access === 'public' || request.is404) return;
-  const key = /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? '')?.[1];
-  const actor = key && (await store.actors.authenticate(key));
-  if (!actor) {
-    throw new BridleError(
-      'unauthenticated',
-      key ? 'This API key is not valid' : 'Send an API key as Authorization: Bearer <key>',
-    );
-  }
-  if (actor.role !== 'admin' && !access?.includes(actor.role)) {
-    throw new BridleError('forbidden', `This needs the role ${access?.join(' or ')}, and the key has ${actor.role}`);
-  }
-  request.actor = actor;
 }

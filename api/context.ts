@@ -15,6 +15,7 @@ import { BridleError } from '../core/errors.ts';
 import type { SessionEvent } from '../core/events.ts';
 import type { Actor, Role, SessionRef } from '../core/identity.ts';
 import type { Session } from '../core/state.ts';
+import { type Grant, watchGrant } from './grant.ts';
 
 declare module 'fastify' {
   interface FastifyContextConfig {
@@ -23,6 +24,7 @@ declare module 'fastify' {
   }
   interface FastifyRequest {
     actor: Actor;
+    grant: Grant;
   }
 }
 
@@ -38,6 +40,8 @@ export interface ApiServices extends Services {
   /** The agent of a session that names none, if the config makes that clear. */
   defaultAgent: string | undefined;
   agentNames: string[];
+  /** The default one, and those that the config names. No other has any access. */
+  tenants: ReadonlySet<string>;
   /** Whether any agent has, or once its servers answer may have, this tool. */
   knowsTool(name: string): Promise<boolean>;
   idleTimeoutMs: number;
@@ -87,13 +91,15 @@ export function sessionIn({ actor, params }: { actor: Actor; params: { id: strin
   return { tenant: actor.tenant, id: params.id };
 }
 
-/** Aborts when the client goes away or the server shuts down. */
-export function whileConnected({ closing }: ApiServices, reply: FastifyReply): AbortSignal {
+/** Aborts when the client goes away, its key or token stops being valid, or the server shuts down. */
+export function whileConnected({ closing, store }: ApiServices, reply: FastifyReply): AbortSignal {
   const controller = new AbortController();
   const abort = () => {
     closing.removeEventListener('abort', abort);
+    unwatch();
     controller.abort('gone');
   };
+  const unwatch = watchGrant(store.actors, reply.request.grant, abort);
   closing.addEventListener('abort', abort);
   reply.raw.once('close', abort);
   if (closing.aborted || reply.raw.destroyed) abort();

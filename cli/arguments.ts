@@ -24,6 +24,11 @@ export function jsonObject(text: string): JsonObject {
   throw new InvalidArgumentError(`Give a JSON object, such as '{"name":"value"}'.`);
 }
 
+/** For an option that may be repeated, or given a list with commas. */
+export function list(text: string, earlier: string[] = []): string[] {
+  return [...earlier, ...text.split(',').map((item) => item.trim())];
+}
+
 export function subject(text: string): Subject {
   if (!text.trimStart().startsWith('{')) return { id: text };
   const { id, ...rest } = jsonObject(text);

@@ -1,7 +1,7 @@
 import { ApiError, type Client, createClient } from '../client/index.ts';
-import type { Role } from '../core/identity.ts';
+import { DEFAULT_TENANT, type Role } from '../core/identity.ts';
 import { messageOf } from '../core/text.ts';
-import { devFilePath, readDevFile } from './dev-file.ts';
+import { type DevFile, devFilePath, readDevFile } from './dev-file.ts';
 import { CliError } from './failure.ts';
 
 export interface Connection {
@@ -11,7 +11,7 @@ export interface Connection {
   as(role: Role): Client;
 }
 
-export function findConnection(): Connection | undefined {
+export function findConnection(tenant?: string): Connection | undefined {
   const { BRIDLE_URL: url, BRIDLE_API_KEY: apiKey } = process.env;
   if (url || apiKey) {
     if (!url || !apiKey) {
@@ -26,21 +26,30 @@ export function findConnection(): Connection | undefined {
     if (/[^!-~]/.test(apiKey.trim())) {
       throw new CliError('invalid_config', 'BRIDLE_API_KEY has a space or a non-ASCII character in it; copy it again.');
     }
+    if (tenant !== undefined) {
+      throw new CliError('usage', '--tenant picks keys from dev.json; BRIDLE_API_KEY already belongs to one tenant.');
+    }
     return { url, source: 'environment', as: () => createClient({ url, apiKey: apiKey.trim() }) };
   }
   const file = readDevFile();
-  return (
-    file && {
-      url: file.url,
-      source: 'dev.json',
-      as: (role) => createClient({ url: file.url, apiKey: file.keys[role] }),
-    }
-  );
+  if (!file) return undefined;
+  const keys = keysOf(file, tenant);
+  return { url: file.url, source: 'dev.json', as: (role) => createClient({ url: file.url, apiKey: keys[role] }) };
+}
+
+function keysOf({ keys, tenants }: DevFile, tenant = DEFAULT_TENANT): DevFile['keys'] {
+  const known = new Map(Object.entries({ [DEFAULT_TENANT]: { keys }, ...tenants }));
+  const found = known.get(tenant);
+  if (found) return found.keys;
+  throw new CliError('usage', `--tenant: there is no tenant "${tenant}". There are: ${[...known.keys()].join(', ')}.`);
 }
 
 /** Runs `use` with the harness that the environment or `dev.json` names. */
-export async function withConnection<Result>(use: (connection: Connection) => Promise<Result>): Promise<Result> {
-  const connection = findConnection();
+export async function withConnection<Result>(
+  tenant: string | undefined,
+  use: (connection: Connection) => Promise<Result>,
+): Promise<Result> {
+  const connection = findConnection(tenant);
   if (!connection) {
     throw new CliError(
       'not_running',
@@ -54,7 +63,9 @@ export async function withConnection<Result>(use: (connection: Connection) => Pr
 export function explain({ url, source }: Connection, error: unknown): unknown {
   const local = source === 'dev.json';
   if (error instanceof ApiError && error.code === 'unauthenticated') {
-    const fix = local ? `${devFilePath()} is out of date, so start \`bridle dev\` again` : 'check BRIDLE_API_KEY';
+    const fix = local
+      ? `the key was revoked, or ${devFilePath()} is out of date, so start \`bridle dev\` again`
+      : 'check BRIDLE_API_KEY';
     return new CliError(error.code, `${url} does not accept the API key; ${fix}.`);
   }
   // This is how `fetch` reports every network failure.

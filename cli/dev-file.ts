@@ -4,7 +4,9 @@ import type { Harness } from '../workers/harness.ts';
 import { CliError } from './failure.ts';
 
 /** How client commands find a harness that runs on this machine. It exists only while that harness is ready. */
-export type DevFile = Pick<Harness, 'url' | 'temporalAddress' | 'temporalUi' | 'keys'>;
+export interface DevFile extends Pick<Harness, 'url' | 'temporalAddress' | 'temporalUi' | 'keys'> {
+  tenants: Record<string, Pick<Harness, 'keys'>>;
+}
 
 export const usualHome = () => resolve(process.env.BRIDLE_HOME || '.bridle');
 export const devFilePath = () => join(usualHome(), 'dev.json');

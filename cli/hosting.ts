@@ -26,7 +26,8 @@ export function createHost(output: Output): Host {
 /** Lets client commands find the harness until `use` ends. The file goes while this process still holds the home. */
 export async function published<Result>(harness: Harness, use: () => Promise<Result>): Promise<Result> {
   const { url, temporalAddress, temporalUi, keys } = harness;
-  const file: DevFile = { url, temporalAddress, temporalUi, keys };
+  const tenants = Object.fromEntries(Object.entries(harness.tenants).map(([name, { keys }]) => [name, { keys }]));
+  const file: DevFile = { url, temporalAddress, temporalUi, keys, tenants };
   await writePrivateFile(devFilePath(), `${JSON.stringify(file, null, 2)}\n`);
   return use().finally(() => rm(devFilePath(), { force: true }));
 }

@@ -3,8 +3,10 @@ import { createRequire } from 'node:module';
 import { Command, Option } from 'commander';
 import * as parse from './arguments.ts';
 import type { Connection } from './connection.ts';
-import type { ExitCode } from './failure.ts';
-import { createOutput, type Output } from './output.ts';
+import { addAdminCommands } from './grammar/admin.ts';
+import { itemCommand, listCommand, local, remote } from './grammar/common.ts';
+import { addDeadLetterCommands, addProposalCommands } from './grammar/review.ts';
+import type { Output } from './output.ts';
 import { addPublicCommands } from './public-grammar.ts';
 
 /** What a client command works with. */
@@ -12,8 +14,6 @@ export interface Remote {
   output: Output;
   connection: Connection;
 }
-
-type Outcome = Promise<ExitCode> | Promise<void>;
 
 const ENVIRONMENT = `
 Environment:
@@ -31,13 +31,14 @@ export function createProgram(): Command {
     .description('Durable, governed, replayable AI agent sessions on Temporal.')
     .version(version)
     .option('--json', 'print only JSON on stdout')
+    .option('--tenant <name>', "for client commands: use this tenant's keys from dev.json")
     .configureHelp({ showGlobalOptions: true })
     .configureOutput({ outputError() {} })
     .addHelpText('after', ENVIRONMENT)
     .exitOverride();
   program.commandsGroup('Set up and serve:');
   addLocalCommands(program);
-  addPublicCommands(program, local);
+  addPublicCommands(program);
   program.commandsGroup('Work with a running harness:');
   addConversationCommands(program);
   addSessionCommands(program.command('sessions').description('list, inspect and control sessions'));
@@ -49,31 +50,13 @@ export function createProgram(): Command {
     .argument('<id>', 'the session', parse.id)
     .addOption(new Option('--mode <mode>', 'what to reproduce').choices(['full_replay']).default('full_replay'))
     .action(remote(async () => (await import('./commands/replay.ts')).replay));
+  addAdminCommands(program);
   return program.helpCommand(false);
-}
-
-export type Local = typeof local;
-
-/** The handler gets the output, then the command's arguments and its options. */
-function local<Args extends unknown[]>(load: () => Promise<(output: Output, ...args: Args) => Outcome>) {
-  return async function (this: Command, ...args: Args) {
-    const output = createOutput(this.optsWithGlobals().json === true);
-    process.exitCode = (await (await load())(output, ...args)) ?? 0;
-  };
-}
-
-function remote<Args extends unknown[]>(load: () => Promise<(remote: Remote, ...args: Args) => Outcome>) {
-  return local<Args>(async () => {
-    const [{ withConnection }, handler] = await Promise.all([import('./connection.ts'), load()]);
-    return (output, ...args) =>
-      withConnection(async (connection) => (await handler({ output, connection }, ...args)) ?? 0);
-  });
 }
 
 const config = () => new Option('--config <file>', 'the config file (default: bridle.config.ts, .mts, .mjs or .js)');
 const port = () =>
   new Option('--port <n>', "the API's port on loopback; 0 takes any").argParser(parse.integer(0, 65535));
-const reason = () => new Option('--reason <text>', 'a note for the record');
 
 /** Done before the slow imports, because a script may be waiting for dev.json to appear. */
 const removeStaleDevFile = async () => (await import('./stale-dev-file.ts')).removeStaleDevFile();
@@ -125,18 +108,6 @@ function addConversationCommands(program: Command): void {
     .action(remote(async () => (await import('./commands/chat.ts')).chat));
 }
 
-function listCommand(parent: Command, description: string): Command {
-  return parent
-    .command('list', { isDefault: true })
-    .description(`${description} (the default)`)
-    .option('--limit <n>', 'how many to list', parse.integer(1, 1000), 50)
-    .option('--cursor <cursor>', 'go on where an earlier list ended');
-}
-
-function itemCommand(parent: Command, name: string, description: string): Command {
-  return parent.command(name).description(description).argument('<id>', 'as the list shows it', parse.id);
-}
-
 const CONTROLS = {
   stop: 'end the open turn, and withdraw its proposals',
   suspend: 'start no further step until it is resumed',
@@ -160,41 +131,4 @@ function addSessionCommands(sessions: Command): void {
   for (const name of Object.keys(CONTROLS) as (keyof typeof CONTROLS)[]) {
     itemCommand(sessions, name, CONTROLS[name]).action(remote(async () => (await load()).control(name)));
   }
-}
-
-function addProposalCommands(proposals: Command): void {
-  const load = () => import('./commands/proposals.ts');
-  const digest = () => new Option('--digest <digest>', 'refuse unless the proposal has this digest');
-  listCommand(proposals, 'list proposals, oldest first')
-    .option('--status <status>', 'pending, approved, rejected, withdrawn, executed, failed or all', 'pending')
-    .option('--session <id>', 'only those of this session', parse.id)
-    .action(remote(async () => (await load()).list));
-  itemCommand(proposals, 'show', 'show a proposal with its evidence').action(remote(async () => (await load()).show));
-  itemCommand(proposals, 'approve', 'approve a proposal, which then runs once')
-    .option('--args <json>', 'run it with these arguments instead of all the proposed ones', parse.jsonObject)
-    .addOption(digest())
-    .addOption(reason())
-    .action(remote(async () => (await load()).decide('approve')));
-  itemCommand(proposals, 'reject', 'reject a proposal; the agent is told the reason')
-    .addOption(digest())
-    .addOption(reason())
-    .action(remote(async () => (await load()).decide('reject')));
-}
-
-function addDeadLetterCommands(letters: Command): void {
-  const load = () => import('./commands/dead-letters.ts');
-  listCommand(letters, 'list dead letters, oldest first')
-    .option('--status <status>', 'open, resolved, withdrawn or all', 'open')
-    .option('--session <id>', 'only those of this session', parse.id)
-    .action(remote(async () => (await load()).list));
-  itemCommand(letters, 'retry', 'make the call again')
-    .addOption(reason())
-    .action(remote(async () => (await load()).resolve('retry')));
-  itemCommand(letters, 'skip', 'go on without the call; skipping a model call ends the turn')
-    .addOption(reason())
-    .action(remote(async () => (await load()).resolve('skip')));
-  itemCommand(letters, 'supply', "give the tool's result yourself")
-    .argument('<result>', 'the result, as JSON', parse.json)
-    .addOption(reason())
-    .action(remote(async () => (await load()).supply));
 }

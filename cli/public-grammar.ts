@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { PLANS } from '../core/public-plans.ts';
 import * as parse from './arguments.ts';
-import type { Local } from './program.ts';
+import { local } from './grammar/common.ts';
 
 const ENVIRONMENT = `
 Environment:
@@ -23,7 +23,7 @@ function withOverrides(command: Command): Command {
     .option('--rate <n>', "calls a minute, in place of the plan's", parse.integer(1, 1_000_000));
 }
 
-export function addPublicCommands(program: Command, local: Local): void {
+export function addPublicCommands(program: Command): void {
   const load = () => import('./commands/public-owner.ts');
   // An empty host, as from an unset shell variable, would listen on every interface.
   const host = matching(/^\S+$/, 'Give an address, such as 127.0.0.1.');

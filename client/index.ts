@@ -34,8 +34,10 @@ import type {
 import type { WebhookDelivery, WebhookDeliveryQuery } from '../core/webhooks.ts';
 import { documentMethods } from './documents.ts';
 import { type ClientOptions, createTransport, type RequestOptions } from './http.ts';
+import { keyMethods } from './keys.ts';
 import { type StreamOptions, streamEvents } from './stream.ts';
 
+export type { ApiKey, CreatedKey, NewKey } from '../core/access.ts';
 export type { EventType, SessionEvent } from '../core/events.ts';
 export type { Decision, NewMessage, NewSession, Resolution } from '../core/requests.ts';
 export type {
@@ -116,6 +118,7 @@ export function createClient(options: ClientOptions) {
       list: () => http.get<Page<KillSwitch>>('/v1/switches'),
       set: (body: NewSwitch) => http.post<KillSwitch>('/v1/switches', body),
     },
+    keys: keyMethods(http),
     policies: { list: () => http.get<Page<PolicyVersion>>('/v1/policies') },
     webhookDeliveries: {
       list: (query?: WebhookDeliveryQuery) => http.get<Page<WebhookDelivery>>('/v1/webhook-deliveries', query),

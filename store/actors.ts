@@ -1,42 +1,148 @@
 import { randomBytes } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
+import type { ApiKey } from '../core/access.ts';
 import { sha256 } from '../core/digest.ts';
-import type { Actor } from '../core/identity.ts';
-import { type Database, scopeTo } from './database.ts';
+import type { Actor, Role } from '../core/identity.ts';
+import type { Page } from '../core/resources.ts';
+import { type Database, scopeTo, toPage } from './database.ts';
 
-/** How long a process may go on accepting a key after it was removed. */
-const KEY_CACHE_MS = 2000;
+/** How long another process may go on accepting a key after it was revoked. */
+const KEY_CACHE_MS = 1000;
 
 export function newApiKey(): string {
   return `brk_${randomBytes(24).toString('base64url')}`;
 }
 
+interface Row {
+  tenant: string;
+  key_id: string;
+  position: string | number;
+  id: string;
+  role: Role;
+  expertise: string[];
+  work_role: string | null;
+  created_at: Date;
+  created_by: string | null;
+  expires_at: Date | null;
+  revoked_at: Date | null;
+  revoked_by: string | null;
+}
+
+export interface KeyHolder {
+  actor: Actor;
+  keyId: string;
+  expiresAt: number;
+}
+
 /** Keys are random and long, so a plain hash protects them. */
 export function createActors(database: Database) {
-  const byKeyHash = new LRUCache<string, Actor>({
+  const byKeyHash = new LRUCache<string, KeyHolder>({
     max: 10_000,
     ttl: KEY_CACHE_MS,
     async fetchMethod(hash) {
-      const [actor] = await database.query<Actor>(
-        'select tenant, id, role from bridle.actors where key_hashes @> array[$1::text]',
+      const [row] = await database.query<Row>(
+        'select * from bridle.actors where key_hash = $1 and revoked_at is null',
         [hash],
       );
-      return actor;
+      return row && holderOf(row);
     },
   });
+  // Dropping a cache entry would not do: a look-up that began before the revocation could put it back.
+  const revokedHere = new Set<string>();
+  const watchers = new Set<() => void>();
+
+  /** Whether what was cached a moment ago still holds, as far as this process knows. */
+  function isLive({ keyId, expiresAt }: { keyId: string | null; expiresAt: number }): boolean {
+    return Date.now() < expiresAt && (keyId === null || !revokedHere.has(keyId));
+  }
 
   return {
-    authenticate: (key: string): Promise<Actor | undefined> => byKeyHash.fetch(sha256(key)),
+    isLive,
 
-    /** Creates the actor if need be, and lets `key` act as it. */
-    async grant({ tenant, id, role }: Actor, key: string): Promise<void> {
-      await scopeTo(database, tenant).query(
-        `insert into bridle.actors as actor values ($1, $2, $3, array[$4::text])
-         on conflict (tenant, id) do update set key_hashes = array_remove(actor.key_hashes, $4::text) || $4::text`,
-        [id, role, sha256(key)],
+    async authenticate(key: string): Promise<KeyHolder | undefined> {
+      const holder = await byKeyHash.fetch(sha256(key));
+      return holder && isLive(holder) ? holder : undefined;
+    },
+
+    /** Lets `key` act as `actor`. It changes nothing, and gives nothing, if the key or its id is already known. */
+    async grant(
+      { tenant, id, role, expertise = [], workRole }: Actor,
+      key: string,
+      { keyId = keyIdFrom(key), createdBy, expiresAt }: { keyId?: string; createdBy?: string; expiresAt?: Date } = {},
+    ): Promise<ApiKey | undefined> {
+      const [row] = await scopeTo(database, tenant).query<Row>(
+        `insert into bridle.actors (tenant, key_id, key_hash, id, role, expertise, work_role, created_by, expires_at)
+         values ($1, $2, $3, $4, $5, $6::text::jsonb, $7, $8, $9) on conflict do nothing returning *`,
+        [
+          keyId,
+          sha256(key),
+          id,
+          role,
+          JSON.stringify(expertise),
+          workRole ?? null,
+          createdBy ?? null,
+          expiresAt ?? null,
+        ],
       );
+      return row && keyOf(row);
+    },
+
+    /** Oldest first. */
+    async list(tenant: string, { limit, cursor = '0' }: { limit: number; cursor?: string }): Promise<Page<ApiKey>> {
+      const rows = await scopeTo(database, tenant).query<Row>(
+        'select * from bridle.actors where tenant = $1 and position > $2::text::bigint order by position limit $3',
+        [cursor, limit + 1],
+      );
+      return toPage(rows, limit, ({ position }) => String(position), keyOf);
+    },
+
+    /** The first revocation is the one that stays on record. */
+    async revoke(by: Actor, id: string): Promise<ApiKey | undefined> {
+      const [row] = await scopeTo(database, by.tenant).query<Row>(
+        `update bridle.actors set revoked_at = coalesce(revoked_at, now()), revoked_by = coalesce(revoked_by, $3)
+         where tenant = $1 and key_id = $2 returning *`,
+        [id, by.id],
+      );
+      if (!row) return undefined;
+      revokedHere.add(id);
+      for (const watcher of watchers) watcher();
+      return keyOf(row);
+    },
+
+    /** Hears of each revocation in this process. Returns the function that ends the watch. */
+    onRevocation(watcher: () => void): () => void {
+      watchers.add(watcher);
+      return () => void watchers.delete(watcher);
     },
   };
 }
 
 export type Actors = ReturnType<typeof createActors>;
+
+/** From something that no key of another tenant has. */
+export const keyIdFrom = (unique: string) => `key_${sha256(`key id:${unique}`).slice(0, 20)}`;
+
+function holderOf({ tenant, id, role, expertise, work_role, key_id, expires_at }: Row): KeyHolder {
+  return {
+    actor: { tenant, id, role, ...(expertise.length > 0 && { expertise }), ...(work_role && { workRole: work_role }) },
+    keyId: key_id,
+    expiresAt: expires_at?.getTime() ?? Number.POSITIVE_INFINITY,
+  };
+}
+
+function keyOf(row: Row): ApiKey {
+  const expired = row.expires_at !== null && row.expires_at.getTime() <= Date.now();
+  return {
+    id: row.key_id,
+    actor: row.id,
+    role: row.role,
+    expertise: row.expertise,
+    workRole: row.work_role,
+    status: row.revoked_at ? 'revoked' : expired ? 'expired' : 'active',
+    createdAt: row.created_at.toISOString(),
+    createdBy: row.created_by,
+    expiresAt: row.expires_at?.toISOString() ?? null,
+    revokedAt: row.revoked_at?.toISOString() ?? null,
+    revokedBy: row.revoked_by,
+  };
+}

@@ -5,9 +5,8 @@ import { Client as TemporalClient } from '@temporalio/client';
 import getPort from 'get-port';
 import { createAgents } from '../activities/agents.ts';
 import { buildApp } from '../api/app.ts';
-import { type Client, createClient } from '../client/index.ts';
 import { BridleError } from '../core/errors.ts';
-import type { Role } from '../core/identity.ts';
+import { DEFAULT_TENANT } from '../core/identity.ts';
 import { errorFields, type Logger } from '../core/logger.ts';
 import type { NewSession } from '../core/requests.ts';
 import type { SessionView } from '../core/resources.ts';
@@ -21,7 +20,8 @@ import { startDispatcher } from './dispatcher.ts';
 import { claimHome } from './home.ts';
 import { createLogger, installTemporalRuntime } from './logging.ts';
 import { settingsFor } from './profiles.ts';
-import { grantRoleKeys, loadSigningKey, type RoleKeys } from './secrets.ts';
+import { accessTo, grantRoleKeys, type TenantAccess } from './role-keys.ts';
+import { loadSigningKey } from './secrets.ts';
 import {
   connectTemporal,
   ensureSearchAttributes,
@@ -46,15 +46,14 @@ export interface HarnessOptions {
   onProgress?(message: string): void;
 }
 
-export interface Harness {
+/** Its own `keys` and `clients` are those of the default tenant. */
+export interface Harness extends TenantAccess {
   url: string;
   home: string;
   temporalAddress: string;
   temporalUi: string | null;
-  /** Four different actors. */
-  keys: RoleKeys;
-  /** A client for each of those keys. */
-  clients: Record<Role, Client>;
+  /** Each tenant that the config names. */
+  tenants: Record<string, TenantAccess>;
   /** Starts a session as the operator, and waits until its first turn is over or needs a person. */
   run(input: string, session?: Omit<NewSession, 'input' | 'wait'>): Promise<SessionView>;
   /** Waits for effects that have started, then stops everything. Open sessions go on at the next start. */
@@ -84,15 +83,9 @@ export async function startHarness(config: Config, options: HarnessOptions): Pro
   };
   try {
     const started = await assemble(settings, { ...options, env, logger }, (cleanUp) => cleanUps.push(cleanUp));
-    const clientOf = (role: Role) => createClient({ url: started.url, apiKey: started.keys[role] });
-    const clients = {
-      operator: clientOf('operator'),
-      reviewer: clientOf('reviewer'),
-      auditor: clientOf('auditor'),
-      admin: clientOf('admin'),
-    };
+    const { clients } = started;
     const run: Harness['run'] = (input, session) => clients.operator.sessions.create({ ...session, input, wait: true });
-    return { ...started, clients, run, close };
+    return { ...started, run, close };
   } catch (error) {
     await close();
     throw error;
@@ -119,7 +112,8 @@ async function assemble(settings: Settings, options: Options, defer: Defer) {
   ]);
   defer((await startWebhookSender(store, endpoints, logger)).stop);
   await store.deltas.removeAbandoned();
-  const keys = await grantRoleKeys(home.path, store.actors);
+  const tenants = new Set([DEFAULT_TENANT, ...settings.tenants.keys()]);
+  const keysOf = await grantRoleKeys(home.path, tenants, store.actors, logger);
 
   installTemporalRuntime(logger);
   const { namespace } = temporal;
@@ -142,6 +136,7 @@ async function assemble(settings: Settings, options: Options, defer: Defer) {
   const app = await buildApp({
     ...services,
     agentNames,
+    tenants,
     knowsTool: async (name) => mayExist(await inventoryOf(settings), name),
     defaultAgent: agentNames.length === 1 ? agentNames[0] : agentNames.find((name) => name === DEFAULT_AGENT),
     idleTimeoutMs: settings.idleTimeoutMs,
@@ -159,7 +154,8 @@ async function assemble(settings: Settings, options: Options, defer: Defer) {
     throw new BridleError('setup_failed', `Cannot serve on port ${port}: ${messageOf(error)}`);
   });
   const url = `http://${HOST}:${(app.server.address() as AddressInfo).port}`;
-  return { url, home: home.path, temporalAddress: temporal.address, temporalUi: temporal.ui, keys };
+  const access = accessTo(url, keysOf, [...settings.tenants.keys()]);
+  return { url, home: home.path, temporalAddress: temporal.address, temporalUi: temporal.ui, ...access };
 }
 
 /** Waits for both even if one fails, so that whatever the other started is cleaned up. */

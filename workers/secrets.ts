@@ -3,8 +3,6 @@ import { existsSync } from 'node:fs';
 import { readFile, rename, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { BridleError } from '../core/errors.ts';
-import { DEFAULT_TENANT, type Role, role } from '../core/identity.ts';
-import { type Actors, newApiKey } from '../store/actors.ts';
 
 /** Readable by its owner only, and never seen half-written. */
 export async function writePrivateFile(path: string, content: string): Promise<void> {
@@ -30,14 +28,4 @@ export async function loadSigningKey(home: string, env: NodeJS.ProcessEnv): Prom
   }
   const source = env.BRIDLE_SIGNING_KEY ? 'BRIDLE_SIGNING_KEY' : path;
   throw new BridleError('invalid_config', `${source} is not an Ed25519 private key in PEM form.`);
-}
-
-export type RoleKeys = Record<Role, string>;
-
-/** One actor for each role, with keys that stay the same across restarts. */
-export async function grantRoleKeys(home: string, actors: Actors): Promise<RoleKeys> {
-  const generate = () => JSON.stringify(Object.fromEntries(role.options.map((name) => [name, newApiKey()])));
-  const keys: RoleKeys = JSON.parse(await readOrCreate(join(home, 'keys.json'), generate));
-  for (const name of role.options) await actors.grant({ tenant: DEFAULT_TENANT, id: name, role: name }, keys[name]);
-  return keys;
 }

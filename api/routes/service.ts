@@ -1,6 +1,6 @@
 import { z } from 'zod';
+import { standing } from '../../core/access.ts';
 import { BridleError } from '../../core/errors.ts';
-import { role } from '../../core/identity.ts';
 import { type ApiServices, type App, STAFF } from '../context.ts';
 
 const ok = { 200: z.object({ ok: z.literal(true) }) };
@@ -30,7 +30,7 @@ export function serviceRoutes(app: App, services: ApiServices): void {
       config: { access: STAFF },
       schema: {
         summary: 'Who this key acts as',
-        response: { 200: z.object({ tenant: z.string(), id: z.string(), role }) },
+        response: { 200: standing.extend({ tenant: z.string(), id: z.string() }) },
       },
     },
     ({ actor }) => actor,

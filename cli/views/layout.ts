@@ -30,7 +30,14 @@ export function fields(values: Record<string, Text>): Text {
 /** Under npm, `bridle` is usually not on the PATH of the user's shell. */
 const PROGRAM = process.env.npm_command ? 'npx bridle' : 'bridle';
 
-export const command = (words: string): Text => cyan(`${PROGRAM} ${words}`);
+let tenantOption = '';
+
+/** The commands that are suggested from now on work in this tenant, as the one that prints them does. */
+export function suggestWithin(tenant: string): void {
+  tenantOption = ` --tenant ${tenant}`;
+}
+
+export const command = (words: string): Text => cyan(`${PROGRAM} ${words}${tenantOption}`);
 
 /** Commands to try, each with what it does. */
 export function suggestions(heading: string, commands: Record<string, string>): Text {

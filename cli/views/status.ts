@@ -2,6 +2,7 @@ import { dim, green, red, type Text, yellow } from '../text.ts';
 
 const COLOURS: Record<string, (text: Text) => Text> = {
   running: green,
+  active: green,
   approved: green,
   executed: green,
   awaiting_approval: yellow,
@@ -12,7 +13,9 @@ const COLOURS: Record<string, (text: Text) => Text> = {
   failed: red,
   closed: dim,
   withdrawn: dim,
+  expired: dim,
+  revoked: dim,
 };
 
-/** Of a session, a proposal or a dead letter. */
+/** Of a session, a key, or anything that waits for a person. */
 export const statusView = (status: string): Text => COLOURS[status]?.(status) ?? status;

@@ -1,5 +1,5 @@
 export const initial = `
--- The four tables of record.
+-- The tables of record, with actors in 001-access.ts.
 
 create table bridle.events (
   tenant text collate "C" not null,
@@ -15,15 +15,6 @@ create table bridle.events (
   signature text,
   primary key (session_id, seq)
 );
-
-create table bridle.actors (
-  tenant text collate "C" not null,
-  id text collate "C" not null,
-  role text not null,
-  key_hashes text[] not null default '{}',
-  primary key (tenant, id)
-);
-create index on bridle.actors using gin (key_hashes);
 
 -- Immutable, versioned content. Rows that belong to the whole installation have the empty tenant.
 create table bridle.knowledge (

@@ -1,12 +1,13 @@
 import { BridleError } from '../../core/errors.ts';
 import type { Database } from '../database.ts';
+import { access } from './001-access.ts';
 import { documents } from './001-documents.ts';
 import { initial } from './001-initial.ts';
 import { publicCatalog } from './001-public.ts';
 import { webhooks } from './001-webhooks.ts';
 
 /** A released migration never changes: add the next one. */
-const MIGRATIONS = [initial + webhooks + documents + publicCatalog];
+const MIGRATIONS = [initial + access + webhooks + documents + publicCatalog];
 
 /** Brings the `bridle` schema up to date. Several processes may do so at once. */
 export async function migrate(database: Database): Promise<void> {

@@ -1,0 +1,42 @@
+// Who may call a route.
+import type { FastifyRequest, RouteOptions } from 'fastify';
+import { BridleError } from '../core/errors.ts';
+import type { Actor } from '../core/identity.ts';
+import { problem } from '../core/resources.ts';
+import type { ApiServices } from './context.ts';
+import type { Grant } from './grant.ts';
+
+export function describeAccess(route: RouteOptions): void {
+  const access = route.config?.access;
+  if (!access) throw new Error(`${route.url} does not say who may call it`);
+  if (access === 'public') return;
+  const failure = { description: 'A problem', content: { 'application/problem+json': { schema: problem } } };
+  route.schema = {
+    ...route.schema,
+    description: `Roles: ${[...access, 'admin'].join(', ')}.`,
+    security: [{ key: [] }],
+    response: { ...(route.schema?.response as object), default: failure },
+  };
+}
+
+export async function authorize(services: ApiServices, request: FastifyRequest): Promise<void> {
+  const { access } = request.routeOptions.config;
+  if (access === 'public' || request.is404) return;
+  const bearer = /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? '')?.[1];
+  if (!bearer) throw new BridleError('unauthenticated', 'Send an API key as Authorization: Bearer <key>');
+  const { actor, grant } = await keyHolder(services, bearer);
+  if (!services.tenants.has(actor.tenant)) throw new BridleError('forbidden', 'The config does not name your tenant');
+  if (actor.role !== 'admin' && !access?.includes(actor.role)) {
+    const needed = access?.join(' or ') || 'admin';
+    throw new BridleError('forbidden', `This needs the role ${needed}, and the key has ${actor.role}`);
+  }
+  request.actor = actor;
+  request.grant = grant;
+}
+
+async function keyHolder({ store }: ApiServices, key: string): Promise<{ actor: Actor; grant: Grant }> {
+  const holder = await store.actors.authenticate(key);
+  if (!holder) throw new BridleError('unauthenticated', 'This API key is not valid');
+  const { actor, keyId, expiresAt } = holder;
+  return { actor, grant: { keyId, expiresAt, holds: async () => Boolean(await store.actors.authenticate(key)) } };
+}

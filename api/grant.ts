@@ -1,0 +1,33 @@
+import type { Actors } from '../store/actors.ts';
+
+/** What a request's key or token rests on. A request that stays open is ended when it no longer holds. */
+export interface Grant {
+  /** The key that it is, or that minted it. */
+  keyId: string | null;
+  expiresAt: number;
+  /** Asks again, through the cache, whether it has been revoked. */
+  holds(): Promise<boolean>;
+}
+
+const RECHECK_MS = 1000;
+
+/** Calls `onEnd` once the grant has expired, has been revoked or cannot be checked. Returns what ends the watch. */
+export function watchGrant(actors: Actors, grant: Grant, onEnd: () => void): () => void {
+  let watching = true;
+  const schedule = () => setTimeout(recheck, Math.max(0, Math.min(RECHECK_MS, grant.expiresAt - Date.now()))).unref();
+  let timer = schedule();
+
+  async function recheck(): Promise<void> {
+    const holds = actors.isLive(grant) && (await grant.holds().catch(() => false));
+    if (!watching) return;
+    if (holds) timer = schedule();
+    else onEnd();
+  }
+
+  const unwatch = actors.onRevocation(() => actors.isLive(grant) || onEnd());
+  return () => {
+    watching = false;
+    clearTimeout(timer);
+    unwatch();
+  };
+}

@@ -1,0 +1,39 @@
+import type { ApiKey, NewKey } from '../../client/index.ts';
+import type { PositionQuery } from '../../core/requests.ts';
+import type { Remote } from '../program.ts';
+import { oneLine, type Text } from '../text.ts';
+import { table, timestamp } from '../views/layout.ts';
+import { listView } from '../views/list.ts';
+import { statusView } from '../views/status.ts';
+
+export async function list({ output, connection }: Remote, query: PositionQuery): Promise<void> {
+  const page = await connection.as('admin').keys.list(query);
+  output.result(page, listView(page, 'keys', keyTable));
+}
+
+/** Only the key is on stdout, so that a script can capture it. */
+export async function create({ output, connection }: Remote, actor: string, options: Omit<NewKey, 'actor'>) {
+  const created = await connection.as('admin').keys.create({ ...options, actor });
+  output.progress(`Made ${created.id} for ${created.actor}. Keep the key now: it is not shown again.`);
+  output.result(created, created.key);
+}
+
+export async function revoke({ output, connection }: Remote, id: string): Promise<void> {
+  const key = await connection.as('admin').keys.revoke(id);
+  output.result(key, keyTable([key]));
+}
+
+function keyTable(keys: ApiKey[]): Text {
+  return table(
+    ['ID', 'STATUS', 'ACTOR', 'ROLE', 'WORK ROLE', 'EXPIRES', 'EXPERTISE'],
+    keys.map(({ id, status, actor, role, workRole, expiresAt, expertise }) => [
+      id,
+      statusView(status),
+      actor,
+      role,
+      oneLine(workRole ?? '-'),
+      expiresAt ? timestamp(expiresAt) : 'never',
+      oneLine(expertise.join(', ') || '-'),
+    ]),
+  );
+}

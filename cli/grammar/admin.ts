@@ -1,0 +1,23 @@
+import { type Command, Option } from 'commander';
+import * as parse from '../arguments.ts';
+import { itemCommand, listCommand, remote } from './common.ts';
+
+export function addAdminCommands(program: Command): void {
+  addKeyCommands(program.command('keys').description("make, list and revoke the tenant's API keys"));
+}
+
+function addKeyCommands(keys: Command): void {
+  const load = () => import('../commands/keys.ts');
+  const role = new Option('--role <role>', 'what it may do').choices(['operator', 'reviewer', 'auditor', 'admin']);
+  listCommand(keys, 'list keys, oldest first').action(remote(async () => (await load()).list));
+  keys
+    .command('create')
+    .description('make a key, and print it this once')
+    .argument('<actor>', 'the person or service that it acts as')
+    .addOption(role.makeOptionMandatory())
+    .option('--expertise <tags>', 'tags that proposals are routed by, with commas between', parse.list)
+    .option('--work-role <name>', "selects the tenant's per-role configuration")
+    .option('--expires-in <duration>', 'such as 12h or 90d (default: never)')
+    .action(remote(async () => (await load()).create));
+  itemCommand(keys, 'revoke', 'revoke a key for good').action(remote(async () => (await load()).revoke));
+}

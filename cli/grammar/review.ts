@@ -1,0 +1,40 @@
+import { type Command, Option } from 'commander';
+import * as parse from '../arguments.ts';
+import { itemCommand, listCommand, reason, remote } from './common.ts';
+
+export function addProposalCommands(proposals: Command): void {
+  const load = () => import('../commands/proposals.ts');
+  const digest = () => new Option('--digest <digest>', 'refuse unless the proposal has this digest');
+  listCommand(proposals, 'list proposals, oldest first')
+    .option('--status <status>', 'pending, approved, rejected, withdrawn, executed, failed or all', 'pending')
+    .option('--session <id>', 'only those of this session', parse.id)
+    .action(remote(async () => (await load()).list));
+  itemCommand(proposals, 'show', 'show a proposal with its evidence').action(remote(async () => (await load()).show));
+  itemCommand(proposals, 'approve', 'approve a proposal, which then runs once')
+    .option('--args <json>', 'run it with these arguments instead of all the proposed ones', parse.jsonObject)
+    .addOption(digest())
+    .addOption(reason())
+    .action(remote(async () => (await load()).decide('approve')));
+  itemCommand(proposals, 'reject', 'reject a proposal; the agent is told the reason')
+    .addOption(digest())
+    .addOption(reason())
+    .action(remote(async () => (await load()).decide('reject')));
+}
+
+export function addDeadLetterCommands(letters: Command): void {
+  const load = () => import('../commands/dead-letters.ts');
+  listCommand(letters, 'list dead letters, oldest first')
+    .option('--status <status>', 'open, resolved, withdrawn or all', 'open')
+    .option('--session <id>', 'only those of this session', parse.id)
+    .action(remote(async () => (await load()).list));
+  itemCommand(letters, 'retry', 'make the call again')
+    .addOption(reason())
+    .action(remote(async () => (await load()).resolve('retry')));
+  itemCommand(letters, 'skip', 'go on without the call; skipping a model call ends the turn')
+    .addOption(reason())
+    .action(remote(async () => (await load()).resolve('skip')));
+  itemCommand(letters, 'supply', "give the tool's result yourself")
+    .argument('<result>', 'the result, as JSON', parse.json)
+    .addOption(reason())
+    .action(remote(async () => (await load()).supply));
+}
