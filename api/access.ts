@@ -1,10 +1,16 @@
 // Who may call a route.
 import type { FastifyRequest, RouteOptions } from 'fastify';
 import { BridleError } from '../core/errors.ts';
-import type { Actor } from '../core/identity.ts';
+import type { Actor, SessionRef } from '../core/identity.ts';
 import { problem } from '../core/resources.ts';
 import type { ApiServices } from './context.ts';
 import type { Grant } from './grant.ts';
+import { isJwt, oidcVerifier } from './oidc.ts';
+
+export const SECURITY_SCHEMES = {
+  key: { type: 'http', scheme: 'bearer', description: 'An API key, or a token of a configured OIDC issuer' },
+  customerToken: { type: 'http', scheme: 'bearer', description: 'Minted for one customer session' },
+} as const;
 
 export function describeAccess(route: RouteOptions): void {
   const access = route.config?.access;
@@ -13,25 +19,30 @@ export function describeAccess(route: RouteOptions): void {
   const failure = { description: 'A problem', content: { 'application/problem+json': { schema: problem } } };
   route.schema = {
     ...route.schema,
-    description: `Roles: ${[...access, 'admin'].join(', ')}.`,
-    security: [{ key: [] }],
+    description: access === 'customer' ? 'Only a customer token.' : `Roles: ${[...access, 'admin'].join(', ')}.`,
+    security: [access === 'customer' ? { customerToken: [] } : { key: [] }],
     response: { ...(route.schema?.response as object), default: failure },
   };
 }
 
-export async function authorize(services: ApiServices, request: FastifyRequest): Promise<void> {
-  const { access } = request.routeOptions.config;
-  if (access === 'public' || request.is404) return;
-  const bearer = /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? '')?.[1];
-  if (!bearer) throw new BridleError('unauthenticated', 'Send an API key as Authorization: Bearer <key>');
-  const { actor, grant } = await keyHolder(services, bearer);
-  if (!services.tenants.has(actor.tenant)) throw new BridleError('forbidden', 'The config does not name your tenant');
-  if (actor.role !== 'admin' && !access?.includes(actor.role)) {
-    const needed = access?.join(' or ') || 'admin';
-    throw new BridleError('forbidden', `This needs the role ${needed}, and the key has ${actor.role}`);
-  }
-  request.actor = actor;
-  request.grant = grant;
+export function authorizer(services: ApiServices): (request: FastifyRequest) => Promise<void> {
+  const verifyToken = oidcVerifier(services.oidc, services.logger);
+  return async (request) => {
+    const { access } = request.routeOptions.config;
+    if (access === 'public' || request.is404) return;
+    const bearer = /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? '')?.[1];
+    if (!bearer) throw new BridleError('unauthenticated', 'Send an API key as Authorization: Bearer <key>');
+    if (access === 'customer') return void Object.assign(request, await tokenHolder(services, bearer));
+
+    const { actor, grant } = await (isJwt(bearer) ? verifyToken(bearer) : keyHolder(services, bearer));
+    if (!services.tenants.has(actor.tenant)) throw new BridleError('forbidden', 'The config does not name your tenant');
+    if (actor.role !== 'admin' && !access?.includes(actor.role)) {
+      const needed = access?.join(' or ') || 'admin';
+      throw new BridleError('forbidden', `This needs the role ${needed}, and the key has ${actor.role}`);
+    }
+    request.actor = actor;
+    request.grant = grant;
+  };
 }
 
 async function keyHolder({ store }: ApiServices, key: string): Promise<{ actor: Actor; grant: Grant }> {
@@ -39,4 +50,16 @@ async function keyHolder({ store }: ApiServices, key: string): Promise<{ actor: 
   if (!holder) throw new BridleError('unauthenticated', 'This API key is not valid');
   const { actor, keyId, expiresAt } = holder;
   return { actor, grant: { keyId, expiresAt, holds: async () => Boolean(await store.actors.authenticate(key)) } };
+}
+
+async function tokenHolder(
+  { store, tenants }: ApiServices,
+  token: string,
+): Promise<{ customer: SessionRef; grant: Grant }> {
+  const holder = await store.customerTokens.authenticate(token);
+  if (!holder || !tenants.has(holder.session.tenant))
+    throw new BridleError('unauthenticated', 'This token is not valid');
+  const { session, keyId, expiresAt } = holder;
+  const holds = async () => Boolean(await store.customerTokens.authenticate(token));
+  return { customer: session, grant: { keyId, expiresAt, holds } };
 }

@@ -6,10 +6,13 @@ import { jsonSchemaTransform, serializerCompiler, validatorCompiler } from 'fast
 import { BridleError } from '../core/errors.ts';
 import { cleanJson, nestsDeeperThan } from '../core/json.ts';
 import { LIMITS } from '../core/limits.ts';
-import { authorize, describeAccess } from './access.ts';
+import { authorizer, describeAccess, SECURITY_SCHEMES } from './access.ts';
 import type { ApiServices, App } from './context.ts';
+import { allowOrigins } from './customer/cors.ts';
 import { problemHandler } from './problems.ts';
 import { auditRoutes } from './routes/audit.ts';
+import { customerRoutes } from './routes/customer.ts';
+import { customerTokenRoutes } from './routes/customer-tokens.ts';
 import { deadLetterRoutes } from './routes/dead-letters.ts';
 import { documentRoutes } from './routes/documents.ts';
 import { governanceRoutes } from './routes/governance.ts';
@@ -30,6 +33,8 @@ const ROUTES = [
   governanceRoutes,
   webhookRoutes,
   keyRoutes,
+  customerTokenRoutes,
+  customerRoutes,
   memoryRoutes,
   documentRoutes,
   serviceRoutes,
@@ -48,7 +53,8 @@ export async function buildApp(services: ApiServices): Promise<App> {
   app.addHook('preClose', async () => drainConnections(app.server));
 
   app.addHook('onRoute', describeAccess);
-  app.addHook('onRequest', (request) => authorize(services, request));
+  app.addHook('onRequest', async (request, reply) => allowOrigins(services.customers.origins, request, reply));
+  app.addHook('onRequest', authorizer(services));
   await app.register(rateLimit, {
     max: services.requestsPerSecond,
     timeWindow: 1000,
@@ -58,7 +64,7 @@ export async function buildApp(services: ApiServices): Promise<App> {
     openapi: {
       openapi: '3.1.0',
       info: { title: 'Bridle', version: '1' },
-      components: { securitySchemes: { key: { type: 'http', scheme: 'bearer' } } },
+      components: { securitySchemes: SECURITY_SCHEMES },
     },
     transform: jsonSchemaTransform,
   });

@@ -16,14 +16,17 @@ import type { SessionEvent } from '../core/events.ts';
 import type { Actor, Role, SessionRef } from '../core/identity.ts';
 import type { Session } from '../core/state.ts';
 import { type Grant, watchGrant } from './grant.ts';
+import type { OidcIssuer } from './oidc.ts';
 
 declare module 'fastify' {
   interface FastifyContextConfig {
-    /** Who may call the route, besides an admin. A route that does not say is refused at start-up. */
-    access?: 'public' | readonly Role[];
+    /** Who may call the route. An admin has every role. A route that does not say is refused at start-up. */
+    access?: 'public' | 'customer' | readonly Role[];
   }
   interface FastifyRequest {
     actor: Actor;
+    /** In place of `actor`, on a customer's route: the session that their token names. */
+    customer: SessionRef;
     grant: Grant;
   }
 }
@@ -44,6 +47,8 @@ export interface ApiServices extends Services {
   tenants: ReadonlySet<string>;
   /** Whether any agent has, or once its servers answer may have, this tool. */
   knowsTool(name: string): Promise<boolean>;
+  oidc: Record<string, OidcIssuer>;
+  customers: { origins: string[]; messagesPerMinute: number };
   idleTimeoutMs: number;
   requestsPerSecond: number;
   temporalUi: string | null;
@@ -61,13 +66,18 @@ export const keyedHeaders = z.looseObject({
   'idempotency-key': z.string().min(1).max(255).optional().describe('Makes the request safe to repeat'),
 });
 
+/** An actor, or a session's subject, who has no role. */
+export type Party = Pick<Actor, 'tenant' | 'id'>;
+
 /** Who asks, and what tells a repeat of their request from a new one. */
-export interface Caller {
-  actor: Actor;
+export interface Caller<Who extends Party = Actor> {
+  actor: Who;
   request?: { key: string; digest: string };
 }
 
-export function callerOf({ actor, headers, url, body }: FastifyRequest): Caller {
+export const callerOf = (request: FastifyRequest): Caller => callerAs(request.actor, request);
+
+export function callerAs<Who extends Party>(actor: Who, { headers, url, body }: FastifyRequest): Caller<Who> {
   const key = headers['idempotency-key'];
   if (key === undefined) return { actor };
   // Whether to wait is no part of what is asked, so a caller may repeat a request in order to wait for it.
@@ -76,7 +86,7 @@ export function callerOf({ actor, headers, url, body }: FastifyRequest): Caller 
 }
 
 /** The fact that the same request led to before, if it did. */
-export function earlierFact(session: Session, { request }: Caller): SessionEvent | undefined {
+export function earlierFact(session: Session, { request }: Caller<Party>): SessionEvent | undefined {
   const earlier = request && session.requests.get(request.key);
   if (earlier && earlier.digest !== request.digest) {
     throw new BridleError(

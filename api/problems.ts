@@ -6,13 +6,16 @@ import { describeIssues } from '../core/json.ts';
 import { errorFields, type Logger } from '../core/logger.ts';
 import type { Problem } from '../core/resources.ts';
 import { isTransportFault } from '../tools/attempt.ts';
+import { forCustomer } from './customer/problems.ts';
 
 /** Answers every failure as an RFC 9457 problem. The detail of an unexpected one goes only to the log. */
 export function problemHandler(logger: Logger) {
   return (error: FastifyError, request: FastifyRequest, reply: FastifyReply) => {
     const known = asBridleError(error, request);
     if (!known) logger.error({ route: request.routeOptions.url, ...errorFields(error) }, 'A request failed');
-    const { code, message, details, status } = known ?? unexpected(error);
+    const failure = known ?? unexpected(error);
+    const redact = request.routeOptions.config?.access === 'customer' && !hasZodFastifySchemaValidationErrors(error);
+    const { code, message, details, status } = redact ? forCustomer(failure) : failure;
     const httpStatus = code === 'invalid_request' ? (error.statusCode ?? status) : status;
     if (code === 'unauthenticated') reply.header('www-authenticate', 'Bearer');
     if (code === 'inbox_full' || code === 'unavailable') reply.header('retry-after', 1);

@@ -16,7 +16,7 @@ import { proposalView } from '../core/views.ts';
 import { LATEST } from '../store/journal.ts';
 import { getReviewItem, sessionWithRequestKey, similarProposals } from '../store/listings.ts';
 import type { ReviewItems } from '../store/projections.ts';
-import { type ApiServices, type Caller, earlierFact } from './context.ts';
+import { type ApiServices, type Caller, earlierFact, type Party } from './context.ts';
 import { openSession } from './sessions.ts';
 
 export async function findReviewItem<Kind extends keyof ReviewItems>(
@@ -45,8 +45,8 @@ export async function proposalDetail(services: ApiServices, tenant: string, id: 
 /** Commits the facts unless the same request already has, and gives the proposal as it then stands. */
 function act(
   { store }: ApiServices,
-  caller: Caller,
-  { id, sessionId }: Proposal,
+  caller: Caller<Party>,
+  { id, sessionId }: Pick<Proposal, 'id' | 'sessionId'>,
   facts: (session: Session) => Draft[],
 ) {
   return store.journal.withSession({ tenant: caller.actor.tenant, id: sessionId }, LATEST, async (session, append) => {
@@ -106,8 +106,8 @@ async function checkEdit(services: ApiServices, tenant: string, proposal: Propos
 /** The subject's own yes or no, given directly or passed on by the backend that speaks with them. */
 export async function confirm(
   services: ApiServices,
-  caller: Caller,
-  proposal: Proposal,
+  caller: Caller<Party>,
+  proposal: Pick<Proposal, 'id' | 'sessionId' | 'tool'>,
   asked: Confirmation,
 ): Promise<Proposal> {
   const data = {

@@ -10,7 +10,7 @@ import { must, turnIdOf } from '../core/state.ts';
 import { changesTo } from '../store/changes.ts';
 import { LATEST } from '../store/journal.ts';
 import { sessionWithRequestKey } from '../store/listings.ts';
-import { type ApiServices, type Caller, earlierFact } from './context.ts';
+import { type ApiServices, type Caller, earlierFact, type Party } from './context.ts';
 
 type Identity = Omit<EventData<'agent.session.requested'>, 'nonce' | 'idleTimeoutMs'>;
 
@@ -80,10 +80,13 @@ function message(session: SessionRef, number: number, actor: string, text: strin
   } as const;
 }
 
+/** The request key of the session that follows this one after its idle timeout. */
+export const successorKey = ({ id }: SessionRef) => `after:${id}`;
+
 /** A message to a session that its idle timeout closed goes to the session that follows it, which it may open. */
 export async function sendMessage(
   services: ApiServices,
-  caller: Caller,
+  caller: Caller<Party>,
   to: SessionRef,
   input: string,
 ): Promise<Accepted> {
@@ -98,11 +101,14 @@ export async function sendMessage(
     });
     if (typeof result === 'string') return { session, turnId: result };
     const identity = { ...result, previousSessionId: session.id, request: undefined };
-    ({ session } = await openSession(services, session.tenant, identity, `after:${session.id}`));
+    const next = await openSession(services, session.tenant, identity, successorKey(session));
+    // A customer's stream waits on the old session for this one to appear.
+    if (next.created) services.store.changes.announce(session.id, 0);
+    session = next.session;
   }
 }
 
-export function controlSession({ store }: ApiServices, caller: Caller, ref: SessionRef, action: Control) {
+export function controlSession({ store }: ApiServices, caller: Caller<Party>, ref: SessionRef, action: Control) {
   const by = { actor: caller.actor.id, request: caller.request };
   const facts: Record<Control, Draft> = {
     stop: { type: 'agent.session.stop_requested', data: by },

@@ -1,6 +1,10 @@
+import { Readable } from 'node:stream';
+import type { FastifyReply } from 'fastify';
+import { z } from 'zod';
 import type { SessionEvent } from '../core/events.ts';
 import type { SessionRef } from '../core/identity.ts';
 import { draftOf } from '../core/plan.ts';
+import { positionQuery } from '../core/requests.ts';
 import type { DraftFrame } from '../core/resources.ts';
 import { textOf } from '../core/transcript.ts';
 import { changesTo } from '../store/changes.ts';
@@ -10,7 +14,8 @@ import { LATEST } from '../store/journal.ts';
 
 const PAGE = 200;
 
-export type Frame = SessionEvent | DraftFrame | { type: 'keep-alive' };
+export type KeepAlive = { type: 'keep-alive' };
+export type Frame = SessionEvent | DraftFrame | KeepAlive;
 
 /**
  * A session's events after `after`, then live ones until it closes. While a reply is being written its text comes
@@ -79,7 +84,27 @@ function* completeDraft(shown: string, whole: string, turnId: string): Generator
   if (text) yield { type: 'delta', turnId, text };
 }
 
-export function toServerSentEvent(frame: Frame): string {
+export const streamHeaders = z.looseObject({
+  'last-event-id': positionQuery.shape.cursor.describe('Resumes a stream. It overrides the cursor'),
+});
+
+type AnyFrame = { type: string; seq?: number };
+
+/** Answers with server-sent events. Nothing more is sent once `signal` aborts, not even a backlog. */
+export function sendStream(reply: FastifyReply, frames: AsyncIterable<AnyFrame>, signal: AbortSignal) {
+  async function* encode(): AsyncGenerator<string> {
+    yield 'retry: 1000\n\n';
+    for await (const frame of frames) {
+      if (signal.aborted) return;
+      yield toServerSentEvent(frame);
+    }
+  }
+  return reply
+    .headers({ 'content-type': 'text/event-stream', 'cache-control': 'no-store', 'x-accel-buffering': 'no' })
+    .send(Readable.from(encode()));
+}
+
+function toServerSentEvent(frame: AnyFrame): string {
   if (frame.type === 'keep-alive') return ':\n\n';
   const id = 'seq' in frame ? `id: ${frame.seq}\n` : '';
   return `${id}event: ${frame.type}\ndata: ${JSON.stringify(frame)}\n\n`;

@@ -1,3 +1,4 @@
+import type { CustomerToken, NewCustomerToken } from '../core/customer.ts';
 import type { SessionEvent } from '../core/events.ts';
 import type { Actor } from '../core/identity.ts';
 import type {
@@ -38,6 +39,13 @@ import { keyMethods } from './keys.ts';
 import { type StreamOptions, streamEvents } from './stream.ts';
 
 export type { ApiKey, CreatedKey, NewKey } from '../core/access.ts';
+export type {
+  CustomerConfirmation,
+  CustomerFrame,
+  CustomerMessage,
+  CustomerSession,
+  CustomerToken,
+} from '../core/customer.ts';
 export type { EventType, SessionEvent } from '../core/events.ts';
 export type { Decision, NewMessage, NewSession, Resolution } from '../core/requests.ts';
 export type {
@@ -60,6 +68,7 @@ export type {
 } from '../core/resources.ts';
 export type { WebhookDelivery } from '../core/webhooks.ts';
 export type { DocumentRecord, DocumentSummary, NewDocument, Provenance } from './documents.ts';
+export { type CustomerClient, type CustomerClientOptions, createCustomerClient } from './customer.ts';
 export { ApiError, type ClientOptions, type RequestOptions } from './http.ts';
 
 /** A typed client for the HTTP API. It needs only `fetch`, so it runs in browsers too. */
@@ -95,6 +104,9 @@ export function createClient(options: ClientOptions) {
         http.post<Escalation>(`${session(id)}/replies`, body, request),
       handBack: (id: string, body: { note?: string } = {}, request?: RequestOptions) =>
         http.post<Escalation>(`${session(id)}/hand-back`, body, request),
+      /** For the browser of a customer session's subject. */
+      customerToken: (id: string, body: NewCustomerToken = {}) =>
+        http.post<CustomerToken>(`${session(id)}/customer-tokens`, body),
       replay: (id: string, mode: Replay['mode'] = 'full_replay') =>
         http.post<Replay>(`${session(id)}/replays`, { mode }),
     },

@@ -5,6 +5,11 @@ export const LIMITS = {
   metadataBytes: 16 * 1024,
   jsonDepth: 64,
   queuedMessages: 100,
+  customerRequestBytes: 64 * 1024,
+  customerMessageChars: 10_000,
+  /** For each session and route. */
+  customerRequestsPerMinute: 120,
+  customerStreams: 10,
   callsPerReply: 64,
   modelReplyChars: 1_000_000,
   toolResultChars: 16_000_000,

@@ -7,7 +7,7 @@ import type { Page } from '../core/resources.ts';
 import { type Database, scopeTo, toPage } from './database.ts';
 
 /** How long another process may go on accepting a key after it was revoked. */
-const KEY_CACHE_MS = 1000;
+export const KEY_CACHE_MS = 1000;
 
 export function newApiKey(): string {
   return `brk_${randomBytes(24).toString('base64url')}`;

@@ -4,6 +4,7 @@ import type { Logger } from '../core/logger.ts';
 import { must } from '../core/state.ts';
 import { createActors } from './actors.ts';
 import { followChanges } from './changes.ts';
+import { createCustomerTokens } from './customer-tokens.ts';
 import { type Database, scopeTo } from './database.ts';
 import { createDeltas } from './deltas.ts';
 import { projectSessionDocument } from './documents/writer.ts';
@@ -27,6 +28,7 @@ export async function openStore(
   await migrate(database);
   const changes = await followChanges(database);
   const manifests = createManifests(database);
+  const actors = createActors(database);
   const keyring = await openKeyring(database, signingKey);
   const installationId = await getKnowledge<string>(scopeTo(database, INSTALLATION), 'installation', 'id');
   return {
@@ -48,7 +50,8 @@ export async function openStore(
     ]),
     switches: createSwitches(database),
     deltas: createDeltas(database, changes, logger),
-    actors: createActors(database),
+    actors,
+    customerTokens: createCustomerTokens(database, actors),
     outbox: createOutbox(database),
     webhooks: createWebhookQueue(database),
     changes,

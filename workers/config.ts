@@ -10,6 +10,7 @@ import { messageOf } from '../core/text.ts';
 import type { Tool, ToolSource } from '../core/tool.ts';
 import { modelsFromEnvironment } from '../models/environment.ts';
 import { type ModelOptions, modelOptions } from '../models/options.ts';
+import { customerOptions, oidcOptions, pinProblem } from './access-options.ts';
 import { audiencesOptions, configName, egressOptions, tenantOptions } from './governance-options.ts';
 import { webhooksOptions } from './webhooks/options.ts';
 
@@ -31,6 +32,10 @@ export interface Config extends AgentConfig {
   agents?: Record<string, AgentConfig>;
   audiences?: z.input<typeof audiencesOptions>;
   tenants?: Record<string, z.input<typeof tenantOptions>>;
+  /** Identity providers whose tokens serve in place of API keys, each under a name that starts its actors' ids. */
+  oidc?: z.input<typeof oidcOptions>;
+  /** The pages that may use customer tokens, and how fast a customer may write. */
+  customers?: z.input<typeof customerOptions>;
   /** Whom tools may reach, and how often. Nobody, unless this says so. */
   egress?: z.input<typeof egressOptions>;
   /** Endpoints that hear of the default tenant's proposals, replies, dead letters and escalations. */
@@ -106,6 +111,8 @@ const config = agent.extend({
   agents: z.record(configName, agent).default({}),
   audiences: audiencesOptions.prefault({}),
   tenants: z.record(configName, tenantOptions).default({}),
+  oidc: oidcOptions.default({}),
+  customers: customerOptions.prefault({}),
   egress: egressOptions.prefault({}),
   webhooks: webhooksOptions,
   shadow: z.boolean().default(false),
@@ -148,6 +155,8 @@ export function resolveConfig(given: unknown, env: NodeJS.ProcessEnv): Settings 
   if (!parsed.success) throw invalid(describeIssues(parsed.error.issues));
   const top = parsed.data;
   const { agents: named, tenants, idleTimeout: idleTimeoutMs } = top;
+  const unknownPin = pinProblem(top.oidc, Object.keys(tenants));
+  if (unknownPin) throw invalid(unknownPin);
 
   const described = Object.entries(named);
   if (top.instructions !== undefined || top.tools || top.output || described.length === 0) {

@@ -137,6 +137,8 @@ async function assemble(settings: Settings, options: Options, defer: Defer) {
     ...services,
     agentNames,
     tenants,
+    oidc: settings.oidc,
+    customers: settings.customers,
     knowsTool: async (name) => mayExist(await inventoryOf(settings), name),
     defaultAgent: agentNames.length === 1 ? agentNames[0] : agentNames.find((name) => name === DEFAULT_AGENT),
     idleTimeoutMs: settings.idleTimeoutMs,

@@ -1,4 +1,3 @@
-import { Readable } from 'node:stream';
 import { z } from 'zod';
 import { fullReplay, loadRecording } from '../../audit/replay.ts';
 import { sessionEvent } from '../../core/events.ts';
@@ -8,11 +7,7 @@ import { toPage } from '../../store/database.ts';
 import { readEvents } from '../../store/event-log.ts';
 import { LATEST } from '../../store/journal.ts';
 import { type ApiServices, type App, idParams, keyedHeaders, STAFF, sessionIn, whileConnected } from '../context.ts';
-import { type Frame, follow, toServerSentEvent } from '../stream.ts';
-
-const streamHeaders = z.looseObject({
-  'last-event-id': requests.positionQuery.shape.cursor.describe('Resumes a stream. It overrides the cursor'),
-});
+import { follow, sendStream, streamHeaders } from '../stream.ts';
 
 export function auditRoutes(app: App, services: ApiServices): void {
   const { store } = services;
@@ -51,9 +46,7 @@ export function auditRoutes(app: App, services: ApiServices): void {
       if (ended) return reply.code(204).send(undefined);
       const signal = whileConnected(services, reply);
       const frames = follow(store, session, { after, resumed: lastEventId !== undefined, signal });
-      return reply
-        .headers({ 'content-type': 'text/event-stream', 'cache-control': 'no-store', 'x-accel-buffering': 'no' })
-        .send(Readable.from(encode(frames)) as never);
+      return sendStream(reply, frames, signal);
     },
   );
 
@@ -71,9 +64,4 @@ export function auditRoutes(app: App, services: ApiServices): void {
     },
     async (request) => fullReplay(await loadRecording(store, sessionIn(request))),
   );
-}
-
-async function* encode(frames: AsyncIterable<Frame>): AsyncGenerator<string> {
-  yield 'retry: 1000\n\n';
-  for await (const frame of frames) yield toServerSentEvent(frame);
 }

@@ -16,4 +16,13 @@ create table bridle.actors (
   revoked_by text,
   primary key (tenant, key_id)
 );
+
+create table bridle.customer_tokens (
+  hash text collate "C" primary key,
+  tenant text collate "C" not null,
+  session_id text collate "C" not null,
+  key_id text collate "C",
+  expires_at timestamptz not null
+);
+create index on bridle.customer_tokens (tenant, expires_at);
 `;

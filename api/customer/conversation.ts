@@ -1,0 +1,93 @@
+// A customer's conversation: the session that their token names, and those that follow it after idle timeouts.
+import type { CustomerFrame, CustomerMessage } from '../../core/customer.ts';
+import { customerMessageOf, customerView, linesForCustomer } from '../../core/customer-views.ts';
+import type { SessionRef } from '../../core/identity.ts';
+import type { Page } from '../../core/resources.ts';
+import { changesTo } from '../../store/changes.ts';
+import { toPage } from '../../store/database.ts';
+import type { Store } from '../../store/index.ts';
+import { LATEST } from '../../store/journal.ts';
+import { sessionWithRequestKey } from '../../store/listings.ts';
+import { successorKey } from '../sessions.ts';
+import type { KeepAlive } from '../stream.ts';
+
+/** One of the sessions, and how many messages came before it. */
+interface Link {
+  session: SessionRef;
+  before: number;
+}
+
+/** Up to `limit` of this session's messages past `after`, its state, and the session that follows it if one does. */
+async function read(store: Store, { session, before }: Link, { after = 0, limit = 0, atLeast = LATEST } = {}) {
+  const { total, timedOut, ...seen } = await store.journal.withSession(session, atLeast, (state) => {
+    const lines = linesForCustomer(state);
+    const start = Math.max(after - before, 0);
+    const shown = lines.slice(start, start + limit);
+    return {
+      messages: shown.map((line, index) => customerMessageOf(line, before + start + index + 1)),
+      view: customerView(state),
+      total: before + lines.length,
+      timedOut: state.closing === 'idle_timeout',
+    };
+  });
+  const id = timedOut && (await sessionWithRequestKey(store.scope(session.tenant), successorKey(session)));
+  const next: Link | null = id ? { session: { tenant: session.tenant, id }, before: total } : null;
+  return { ...seen, next };
+}
+
+export async function currentSession(store: Store, first: SessionRef): Promise<SessionRef> {
+  for (let link: Link = { session: first, before: 0 }; ; ) {
+    const { next } = await read(store, link);
+    if (!next) return link.session;
+    link = next;
+  }
+}
+
+export async function listMessages(
+  store: Store,
+  first: SessionRef,
+  after: number,
+  limit: number,
+): Promise<Page<CustomerMessage>> {
+  let found: CustomerMessage[] = [];
+  for (let link: Link | null = { session: first, before: 0 }; link && found.length <= limit; ) {
+    const { messages, next } = await read(store, link, { after, limit: limit + 1 });
+    found = found.concat(messages);
+    link = next;
+  }
+  return toPage(
+    found,
+    limit,
+    ({ seq }) => String(seq),
+    (message) => message,
+  );
+}
+
+/** The messages past `after`, then the state, and then each change, until the conversation is closed for good. */
+export async function* followConversation(
+  store: Store,
+  first: SessionRef,
+  after: number,
+  signal: AbortSignal,
+): AsyncGenerator<CustomerFrame | KeepAlive> {
+  let cursor = after;
+  let shownView = '';
+  for (let link: Link = { session: first, before: 0 }; !signal.aborted; ) {
+    let fresh = true;
+    for await (const suspect of changesTo(store.changes, link.session.id, signal)) {
+      const wanted = { after: cursor, limit: Number.POSITIVE_INFINITY, atLeast: fresh || suspect ? LATEST : 0 };
+      const { messages, view, next } = await read(store, link, wanted);
+      fresh = false;
+      for (const message of messages) yield { type: 'message', ...message };
+      cursor = messages.at(-1)?.seq ?? cursor;
+      if (next) {
+        link = next;
+        break;
+      }
+      if (JSON.stringify(view) !== shownView) yield { type: 'session', ...view };
+      shownView = JSON.stringify(view);
+      if (view.status === 'closed') return;
+      if (suspect) yield { type: 'keep-alive' };
+    }
+  }
+}

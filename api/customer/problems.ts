@@ -1,0 +1,23 @@
+import { BridleError, type ErrorCode } from '../../core/errors.ts';
+
+const WORDING: Partial<Record<ErrorCode, string>> = {
+  invalid_request: 'The request is not valid',
+  unauthenticated: 'Send a customer token that has not expired, as Authorization: Bearer <token>',
+  not_found: 'There is nothing to confirm with this id',
+  session_closed: 'This conversation is closed',
+  already_decided: 'This has already been answered',
+  proposal_withdrawn: 'This no longer needs an answer',
+  proposal_expired: 'The time to answer this has passed',
+  stale_digest: 'digest: this is not the digest of what waits for your confirmation',
+  idempotency_key_reused: 'Idempotency-Key: this key was already used for a different request',
+  too_large: 'The request is too large',
+  rate_limited: 'Too many requests. Try again shortly',
+  inbox_full: 'Too many messages are waiting for an answer',
+  unavailable: 'The service is not available. Try again shortly',
+};
+
+/** What staff are told names people and carries whole proposals. A customer gets a code and fixed words. */
+export function forCustomer({ code }: BridleError): BridleError {
+  const wording = WORDING[code];
+  return wording ? new BridleError(code, wording) : new BridleError('internal', 'Something went wrong');
+}

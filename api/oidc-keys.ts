@@ -1,0 +1,53 @@
+// An issuer's signing keys.
+import { createRemoteJWKSet, errors, type JWTVerifyGetKey } from 'jose';
+import { LRUCache } from 'lru-cache';
+import { z } from 'zod';
+import { BridleError } from '../core/errors.ts';
+import type { Logger } from '../core/logger.ts';
+import { must } from '../core/state.ts';
+import { messageOf } from '../core/text.ts';
+
+const TIMEOUT_MS = 5000;
+const DISCOVERY_CACHE_MS = 3_600_000;
+
+/** Whoever could alter the keys on their way here could sign in as anyone. */
+export function isSecureUrl(text: string): boolean {
+  if (!URL.canParse(text)) return false;
+  const { protocol, hostname, username, password } = new URL(text);
+  if (username || password) return false;
+  return protocol === 'https:' || (protocol === 'http:' && ['127.0.0.1', '[::1]', 'localhost'].includes(hostname));
+}
+
+/** Nothing is fetched until a token needs it. A failure to get the keys says nothing of the token, and is a 503. */
+export function keysOfIssuer(
+  name: string,
+  issuer: string,
+  jwksUrl: string | undefined,
+  logger: Logger,
+): JWTVerifyGetKey {
+  const keySets = new LRUCache<string, JWTVerifyGetKey>({
+    max: 1,
+    ttl: DISCOVERY_CACHE_MS,
+    fetchMethod: async () =>
+      createRemoteJWKSet(new URL(jwksUrl ?? (await discover(issuer))), { timeoutDuration: TIMEOUT_MS }),
+  });
+  return async (header, token) => {
+    try {
+      return await must(await keySets.fetch(issuer), 'key set')(header, token);
+    } catch (error) {
+      if (error instanceof errors.JWKSNoMatchingKey || error instanceof errors.JWKSMultipleMatchingKeys) throw error;
+      logger.warn({ oidc: name, cause: messageOf(error) }, "Cannot get an OIDC issuer's keys");
+      throw new BridleError('unavailable', "The token's issuer does not answer, so the token cannot be checked");
+    }
+  };
+}
+
+async function discover(issuer: string): Promise<string> {
+  const url = `${issuer.replace(/\/$/, '')}/.well-known/openid-configuration`;
+  const response = await fetch(url, { redirect: 'error', signal: AbortSignal.timeout(TIMEOUT_MS) });
+  const document = z
+    .object({ issuer: z.literal(issuer), jwks_uri: z.string().refine(isSecureUrl) })
+    .safeParse(await response.json().catch(() => null));
+  if (document.success) return document.data.jwks_uri;
+  throw new Error(`${url} answered ${response.status}, without this exact issuer and an https:// jwks_uri`);
+}

@@ -1,0 +1,134 @@
+// What a customer's browser may call. The token names the session, so no path does.
+import type { FastifyRequest } from 'fastify';
+import { z } from 'zod';
+import { customerMessage, customerSession, newCustomerMessage } from '../../core/customer.ts';
+import { customerView, wasPutToSubject } from '../../core/customer-views.ts';
+import { BridleError } from '../../core/errors.ts';
+import { SUBJECT_ACTOR } from '../../core/events.ts';
+import type { SessionRef } from '../../core/identity.ts';
+import { LIMITS } from '../../core/limits.ts';
+import { confirmation, positionQuery } from '../../core/requests.ts';
+import { pageOf } from '../../core/resources.ts';
+import { type ApiServices, type App, callerAs, idParams, keyedHeaders, whileConnected } from '../context.ts';
+import { currentSession, followConversation, listMessages } from '../customer/conversation.ts';
+import { CUSTOMER_PREFIX } from '../customer/cors.ts';
+import { limitOpenStreams } from '../customer/streams.ts';
+import { confirm } from '../proposals.ts';
+import { controlSession, sendMessage } from '../sessions.ts';
+import { sendStream, streamHeaders } from '../stream.ts';
+
+const subjectOf = (request: FastifyRequest) =>
+  callerAs({ tenant: request.customer.tenant, id: SUBJECT_ACTOR }, request);
+
+/** Counted by session, so a new token does not bring a new allowance. */
+function perMinute(max: number = LIMITS.customerRequestsPerMinute) {
+  const rateLimit = { max, timeWindow: 60_000, keyGenerator: ({ customer }: FastifyRequest) => customer.id };
+  return { config: { access: 'customer', rateLimit }, bodyLimit: LIMITS.customerRequestBytes } as const;
+}
+
+export function customerRoutes(app: App, services: ApiServices): void {
+  const { store } = services;
+  const viewOf = (session: SessionRef) => store.journal.withSession(session, 0, customerView);
+  const countStream = limitOpenStreams();
+
+  app.options(
+    `${CUSTOMER_PREFIX}/*`,
+    { config: { access: 'public', rateLimit: false }, schema: { hide: true } },
+    (_, reply) => reply.code(204).send(),
+  );
+
+  app.get(
+    `${CUSTOMER_PREFIX}/session`,
+    {
+      ...perMinute(),
+      schema: { summary: 'Read the status, and what waits for your confirmation', response: { 200: customerSession } },
+    },
+    async ({ customer }) => viewOf(await currentSession(store, customer)),
+  );
+
+  app.get(
+    `${CUSTOMER_PREFIX}/messages`,
+    {
+      ...perMinute(),
+      schema: {
+        summary: 'List the conversation, oldest first',
+        querystring: positionQuery,
+        response: { 200: pageOf(customerMessage) },
+      },
+    },
+    ({ customer, query }) => listMessages(store, customer, Number(query.cursor ?? 0), query.limit),
+  );
+
+  app.post(
+    `${CUSTOMER_PREFIX}/messages`,
+    {
+      ...perMinute(services.customers.messagesPerMinute),
+      schema: {
+        summary: 'Send a message. The reply comes on the stream',
+        headers: keyedHeaders,
+        body: newCustomerMessage,
+        response: { 202: customerSession },
+      },
+    },
+    async (request, reply) => {
+      const { session } = await sendMessage(services, subjectOf(request), request.customer, request.body.text);
+      return reply.code(202).send(await viewOf(session));
+    },
+  );
+
+  app.get(
+    `${CUSTOMER_PREFIX}/stream`,
+    {
+      ...perMinute(),
+      schema: {
+        summary: 'Follow the messages after a cursor, and the status, as server-sent events',
+        headers: streamHeaders,
+        querystring: positionQuery.pick({ cursor: true }),
+        response: { 200: { content: { 'text/event-stream': { schema: z.string() } } } },
+      },
+    },
+    async (request, reply) => {
+      const after = Number(request.headers['last-event-id'] ?? request.query.cursor ?? 0);
+      const signal = whileConnected(services, reply);
+      countStream(request.customer, signal);
+      return sendStream(reply, followConversation(store, request.customer, after, signal), signal);
+    },
+  );
+
+  app.post(
+    `${CUSTOMER_PREFIX}/stop`,
+    {
+      ...perMinute(),
+      schema: { summary: 'Stop the open turn', headers: keyedHeaders, response: { 202: customerSession } },
+    },
+    async (request, reply) => {
+      const session = await currentSession(store, request.customer);
+      await controlSession(services, subjectOf(request), session, 'stop');
+      return reply.code(202).send(await viewOf(session));
+    },
+  );
+
+  app.post(
+    `${CUSTOMER_PREFIX}/confirmations/:id`,
+    {
+      ...perMinute(),
+      schema: {
+        summary: 'Confirm or decline an action',
+        params: idParams,
+        headers: keyedHeaders,
+        body: confirmation,
+        response: { 200: customerSession },
+      },
+    },
+    async (request) => {
+      const session = await currentSession(store, request.customer);
+      const proposal = await store.journal.withSession(session, 0, ({ proposals }) => {
+        const found = proposals.get(request.params.id);
+        if (!found || !wasPutToSubject(found)) throw new BridleError('not_found', 'There is no such confirmation');
+        return { id: found.id, tool: found.tool, sessionId: session.id };
+      });
+      await confirm(services, subjectOf(request), proposal, request.body);
+      return viewOf(session);
+    },
+  );
+}

@@ -1,0 +1,69 @@
+import type { CustomerConfirmation, CustomerFrame, CustomerMessage, CustomerSession } from '../core/customer.ts';
+import type { Confirmation, PositionQuery } from '../core/requests.ts';
+import type { Page } from '../core/resources.ts';
+import { ApiError, createTransport, type RequestOptions, type Transport } from './http.ts';
+import { type StreamOptions, streamFrames } from './stream.ts';
+
+export interface CustomerClientOptions {
+  url: string;
+  /** A customer token, or a function that gets one from your backend. It is called again when one has expired. */
+  token: string | (() => string | Promise<string>);
+}
+
+/** For the browser of a session's subject. */
+export function createCustomerClient(options: CustomerClientOptions) {
+  const withToken = renewing(options);
+  const get = <Result>(path: string, query?: PositionQuery) =>
+    withToken((http) => http.get<Result>(`/v1/customer/${path}`, query));
+  const post = (path: string, body: unknown, request?: RequestOptions) =>
+    withToken((http) => http.post<CustomerSession>(`/v1/customer/${path}`, body, request));
+  const answer =
+    (decision: Confirmation['decision']) =>
+    ({ id, digest }: Pick<CustomerConfirmation, 'id' | 'digest'>, request?: RequestOptions) =>
+      post(`confirmations/${encodeURIComponent(id)}`, { decision, digest }, request);
+  const send: Transport['send'] = (...args) => withToken((http) => http.send(...args));
+  const isLast = (frame: CustomerFrame) => frame.type === 'session' && frame.status === 'closed';
+
+  return {
+    session: () => get<CustomerSession>('session'),
+    messages: (query?: PositionQuery) => get<Page<CustomerMessage>>('messages', query),
+    send: (text: string, request?: RequestOptions) => post('messages', { text }, request),
+    /** Follows messages and the status until the conversation is closed, resuming by itself. */
+    stream: (stream?: StreamOptions) => streamFrames(send, '/v1/customer/stream', isLast, stream),
+    stop: (request?: RequestOptions) => post('stop', {}, request),
+    confirm: answer('confirm'),
+    decline: answer('decline'),
+  };
+}
+
+export type CustomerClient = ReturnType<typeof createCustomerClient>;
+
+/** A request that was refused for its token did nothing, so it is safe to make again with a new one. */
+function renewing({ url, token }: CustomerClientOptions) {
+  let current: Promise<Transport> | undefined;
+
+  function connect(): Promise<Transport> {
+    current ??= Promise.resolve()
+      .then(typeof token === 'string' ? () => token : token)
+      .then(
+        (apiKey) => createTransport({ url, apiKey }),
+        (error) => {
+          current = undefined;
+          throw error;
+        },
+      );
+    return current;
+  }
+
+  return async <Result>(use: (http: Transport) => Promise<Result>): Promise<Result> => {
+    const tried = connect();
+    const http = await tried;
+    try {
+      return await use(http);
+    } catch (error) {
+      if (typeof token === 'string' || !(error instanceof ApiError && error.status === 401)) throw error;
+      if (current === tried) current = undefined;
+      return use(await connect());
+    }
+  };
+}
