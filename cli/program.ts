@@ -5,7 +5,7 @@ import * as parse from './arguments.ts';
 import type { Connection } from './connection.ts';
 import { addAdminCommands } from './grammar/admin.ts';
 import { itemCommand, listCommand, local, remote } from './grammar/common.ts';
-import { addDeadLetterCommands, addProposalCommands } from './grammar/review.ts';
+import { addDeadLetterCommands, addHandoverCommands, addProposalCommands } from './grammar/review.ts';
 import type { Output } from './output.ts';
 import { addPublicCommands } from './public-grammar.ts';
 
@@ -41,7 +41,9 @@ export function createProgram(): Command {
   addPublicCommands(program);
   program.commandsGroup('Work with a running harness:');
   addConversationCommands(program);
-  addSessionCommands(program.command('sessions').description('list, inspect and control sessions'));
+  const sessions = program.command('sessions').description('list, inspect and control sessions');
+  addSessionCommands(sessions);
+  addHandoverCommands(program, sessions);
   addProposalCommands(program.command('proposals').description('review the actions that agents propose'));
   addDeadLetterCommands(program.command('dead-letters').description('resolve calls that failed or may have run'));
   program
@@ -88,13 +90,16 @@ function addLocalCommands(program: Command): void {
     .action(local(async () => (await import('./commands/doctor.ts')).doctor));
 }
 
+const AUDIENCES = ['operator', 'customer', 'federal'];
+
 function withSessionOptions(command: Command): Command {
   const session = new Option('--session <id>', 'go on with this session instead of starting one');
   return command
     .option('--agent <name>', 'the agent, if the config has several')
+    .addOption(new Option('--audience <name>', 'whom it is for (default: operator)').choices(AUDIENCES))
     .option('--subject <id|json>', 'the customer that the session is about', parse.subject)
     .option('--metadata <json>', 'an object that tools and rules can read', parse.jsonObject)
-    .addOption(session.argParser(parse.id).conflicts(['agent', 'subject', 'metadata']));
+    .addOption(session.argParser(parse.id).conflicts(['agent', 'audience', 'subject', 'metadata']));
 }
 
 function addConversationCommands(program: Command): void {
@@ -125,6 +130,7 @@ function addSessionCommands(sessions: Command): void {
   itemCommand(sessions, 'show', 'show a session, its latest reply and what it waits for').action(
     remote(async () => (await load()).show),
   );
+  itemCommand(sessions, 'messages', 'print the conversation').action(remote(async () => (await load()).messages));
   itemCommand(sessions, 'events', "print a session's event log")
     .option('--follow', 'keep printing events until the session closes')
     .action(remote(async () => (await load()).events));

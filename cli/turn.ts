@@ -2,7 +2,7 @@ import type { NewSession, SessionView } from '../client/index.ts';
 import { EXIT, type ExitCode } from './failure.ts';
 
 /** Names a session to go on with, or describes a new one. */
-export type SessionOptions = Pick<NewSession, 'agent' | 'subject' | 'metadata'> & { session?: string };
+export type SessionOptions = Pick<NewSession, 'agent' | 'audience' | 'subject' | 'metadata'> & { session?: string };
 
 export function isTurnOpen({ turn }: SessionView): boolean {
   return turn?.state === 'open' || turn?.state === 'queued';
@@ -10,8 +10,10 @@ export function isTurnOpen({ turn }: SessionView): boolean {
 
 /** How the latest turn went, for a session that is not working on it. */
 export function exitCodeOf(session: SessionView): ExitCode {
-  if (!session.turn) return EXIT.ok;
+  const { turn, reply, escalationId, pendingProposals, openDeadLetters } = session;
   if (isTurnOpen(session)) return EXIT.waiting;
-  if (session.turn.state !== 'replied') return EXIT.failed;
-  return session.reply?.verified ? EXIT.ok : EXIT.unverified;
+  if (turn?.state === 'failed' || turn?.state === 'stopped') return EXIT.failed;
+  if (turn?.state === 'replied' && !reply?.verified) return EXIT.unverified;
+  // These can outlast a turn: a hand-over, and a call that goes on in the background.
+  return escalationId || pendingProposals.length + openDeadLetters.length > 0 ? EXIT.waiting : EXIT.ok;
 }

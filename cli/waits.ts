@@ -1,5 +1,13 @@
-import type { Client, DeadLetter, Proposal, SessionView } from '../client/index.ts';
+import {
+  type Client,
+  type DeadLetter,
+  type Escalation,
+  type Proposal,
+  paginate,
+  type SessionView,
+} from '../client/index.ts';
 import { paragraphs, type Text } from './text.ts';
+import { escalationView, howToHelp } from './views/handover.ts';
 import { suggestions } from './views/layout.ts';
 import { deadLetterView, howToDecide, howToResolve, proposalView } from './views/review.ts';
 
@@ -7,22 +15,37 @@ import { deadLetterView, howToDecide, howToResolve, proposalView } from './views
 export interface Waits {
   proposals: Proposal[];
   deadLetters: DeadLetter[];
+  escalation: Escalation | null;
 }
 
 export async function waitsOf(client: Client, session: SessionView): Promise<Waits> {
-  const [proposals, deadLetters] = await Promise.all([
+  const [proposals, deadLetters, escalation] = await Promise.all([
     Promise.all(session.pendingProposals.map((id) => client.proposals.get(id))),
     Promise.all(session.openDeadLetters.map((id) => client.deadLetters.get(id))),
+    escalationOf(client, session),
   ]);
-  return { proposals, deadLetters };
+  return { proposals, deadLetters, escalation };
+}
+
+async function escalationOf({ escalations }: Client, { id, escalationId }: SessionView): Promise<Escalation | null> {
+  if (!escalationId) return null;
+  for await (const each of paginate((cursor) => escalations.list({ sessionId: id, cursor }))) {
+    if (each.id === escalationId) return each;
+  }
+  return null;
 }
 
 /** Each wait with the commands that end it. It is empty if there are none. */
-export function waitsView(session: SessionView, { proposals, deadLetters }: Waits, decide = howToDecide): Text {
+export function waitsView(
+  session: SessionView,
+  { proposals, deadLetters, escalation }: Waits,
+  decide = howToDecide,
+): Text {
   const parts = [
     ...proposals.flatMap((proposal) => [proposalView(proposal), decide(proposal)]),
     ...deadLetters.flatMap((letter) => [deadLetterView(letter), howToResolve(letter)]),
   ];
+  if (escalation) parts.push(escalationView(escalation), howToHelp(escalation));
   if (session.status === 'suspended') {
     parts.push(suggestions('The session is suspended:', { [`sessions resume ${session.id}`]: 'let it go on' }));
   }

@@ -1,9 +1,9 @@
 import type { Decision, Proposal, SessionView } from '../../client/index.ts';
+import type { Confirmation } from '../../core/requests.ts';
 import { CliError } from '../failure.ts';
 import { type Frame, follow } from '../follower.ts';
 import type { Remote } from '../program.ts';
 import { cyan, dim, type Text } from '../text.ts';
-import { isTurnOpen } from '../turn.ts';
 import { howToDecide } from '../views/review.ts';
 import { createTranscript } from '../views/transcript.ts';
 import { waitsOf, waitsView } from '../waits.ts';
@@ -24,19 +24,41 @@ export function openConversation({ output, connection }: Remote, sessionId: stri
   let turnIsOpen = false;
   let stopping = false;
 
-  function decideHere({ id }: Proposal): Text {
-    const which = pending.length > 1 ? ` ${id}` : '';
+  function decideHere(proposal: Proposal): Text {
+    const which = pending.length > 1 ? ` ${proposal.id}` : '';
+    if (proposal.status === 'awaiting_confirmation') {
+      return [cyan(`/confirm${which}`), ' or ', cyan(`/decline${which}`), dim(', as the customer.')];
+    }
+    if (!canDecide) return howToDecide(proposal);
     return [cyan(`/approve${which}`), ' or ', cyan(`/reject${which} [reason]`), dim(', or wait for a reviewer.')];
   }
 
   async function showWaits(session: SessionView): Promise<void> {
-    const identity = [...session.pendingProposals, ...session.openDeadLetters, session.status === 'suspended'].join();
+    const waits = await waitsOf(client, session);
+    const proposals = waits.proposals.map(({ digest, status }) => digest + status);
+    const identity = [proposals, session.openDeadLetters, session.escalationId, session.status === 'suspended'].join();
     if (identity === shownWaits) return;
     shownWaits = identity;
-    const waits = await waitsOf(client, session);
     pending = waits.proposals;
-    const view = waitsView(session, waits, canDecide ? decideHere : howToDecide);
+    const view = waitsView(session, waits, decideHere);
     if (view) output.narrate(['\n', view, '\n\n']);
+  }
+
+  /** Only a proposal that has been shown can be answered, with the digest that it had then. */
+  function pick(status: Proposal['status'], words: string[]): { proposal: Proposal; rest: string[] } {
+    const waiting = pending.filter((proposal) => proposal.status === status);
+    if (waiting.length === 0) {
+      throw new CliError(
+        'usage',
+        `No proposal is waiting for ${status === 'pending' ? 'a reviewer' : 'the customer'}.`,
+      );
+    }
+    const named = /^proposal_/.test(words[0] ?? '');
+    const [proposal, another] = waiting.filter(({ id }) => !named || id === words[0]);
+    if (!proposal || another) {
+      throw new CliError('usage', `Name a waiting proposal: ${waiting.map(({ id }) => id).join(', ')}.`);
+    }
+    return { proposal, rest: words.slice(named ? 1 : 0) };
   }
 
   return {
@@ -50,7 +72,7 @@ export function openConversation({ output, connection }: Remote, sessionId: stri
     async catchUp(): Promise<SessionView> {
       turnIsOpen = true;
       const session = await follower.catchUp();
-      turnIsOpen = isTurnOpen(session);
+      turnIsOpen = session.turn?.state === 'open';
       stopping &&= turnIsOpen;
       await showWaits(session);
       return session;
@@ -71,17 +93,16 @@ export function openConversation({ output, connection }: Remote, sessionId: stri
       follower = follow(client, turn.sessionId, show);
     },
 
-    /** Decides only a proposal that has been shown, and quotes the digest that it had then. */
     async decide(decision: Decision['decision'], words: string[]): Promise<void> {
-      if (pending.length === 0) throw new CliError('usage', 'No proposal is waiting.');
+      const { proposal, rest } = pick('pending', words);
       if (!canDecide) throw new CliError('forbidden', "Deciding needs a reviewer's key; use `bridle proposals`.");
-      const named = /^proposal_/.test(words[0] ?? '');
-      const [proposal, another] = pending.filter(({ id }) => !named || id === words[0]);
-      if (!proposal || another) {
-        throw new CliError('usage', `Name a waiting proposal: ${pending.map(({ id }) => id).join(', ')}.`);
-      }
-      const reason = words.slice(named ? 1 : 0).join(' ') || undefined;
+      const reason = rest.join(' ') || undefined;
       await connection.as('reviewer').proposals.decide(proposal.id, { decision, digest: proposal.digest, reason });
+    },
+
+    async confirm(decision: Confirmation['decision'], words: string[]): Promise<void> {
+      const { id, digest } = pick('awaiting_confirmation', words).proposal;
+      await client.proposals.confirm(id, { decision, digest });
     },
   };
 }

@@ -11,6 +11,7 @@ import { columns, command } from '../views/layout.ts';
 const HELP = [
   ['/approve [id] [reason]', 'approve the proposal that is waiting'],
   ['/reject [id] [reason]', 'reject it; the agent is told the reason'],
+  ['/confirm [id], /decline [id]', 'answer as the customer'],
   ['/stop', 'stop the turn, as Ctrl-C does'],
   ['/exit', 'leave, as Ctrl-D does; the session stays open'],
 ].map(([words, purpose]) => [cyan(words), dim(purpose)]);
@@ -63,6 +64,8 @@ async function obey({ output }: Remote, conversation: Conversation, line: string
   if (!/^\/[a-z]+$/.test(first)) return conversation.say(line);
   if (first === '/approve') return conversation.decide('approve', words);
   if (first === '/reject') return conversation.decide('reject', words);
+  if (first === '/confirm') return conversation.confirm('confirm', words);
+  if (first === '/decline') return conversation.confirm('decline', words);
   if (first === '/stop') return conversation.stopTurn();
   if (first === '/help') return output.narrate([indented(columns(HELP)), '\n']);
   throw new CliError('usage', `There is no command ${first}; /help lists them.`);

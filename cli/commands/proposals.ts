@@ -1,16 +1,22 @@
 import type { Decision, Proposal } from '../../client/index.ts';
+import type { Confirmation } from '../../core/requests.ts';
+import { EXIT, type ExitCode } from '../failure.ts';
+import { follow } from '../follower.ts';
 import type { Remote } from '../program.ts';
 import { type ReviewListOptions, reviewQuery } from '../review-query.ts';
-import { oneLine, paragraphs } from '../text.ts';
+import { green, oneLine, paragraphs, red, type Text } from '../text.ts';
 import { suggestions, table, timestamp } from '../views/layout.ts';
 import { listView } from '../views/list.ts';
 import { callView } from '../views/reply.ts';
 import { howToDecide, proposalView } from '../views/review.ts';
 import { statusView } from '../views/status.ts';
+import { waitsOf, waitsView } from '../waits.ts';
 
-export async function list({ output, connection }: Remote, options: ReviewListOptions<Proposal>): Promise<void> {
-  const query = reviewQuery(options);
-  const page = await connection.as('reviewer').proposals.list(query);
+type ListOptions = ReviewListOptions<Proposal> & { mine?: true };
+
+export async function list({ output, connection }: Remote, { mine, ...options }: ListOptions): Promise<void> {
+  const query = reviewQuery<Proposal>(options);
+  const page = await connection.as('reviewer').proposals.list({ ...query, for: mine && 'me' });
   output.result(page, listView(page, `${query.status ?? ''} proposals`.trim(), proposalTable));
 }
 
@@ -31,7 +37,7 @@ function proposalTable(proposals: Proposal[]) {
 export async function show({ output, connection }: Remote, id: string): Promise<void> {
   const proposal = await connection.as('reviewer').proposals.get(id);
   const view = proposalView(proposal, { whole: true });
-  output.result(proposal, paragraphs(view, proposal.status === 'pending' && howToDecide(proposal)));
+  output.result(proposal, paragraphs(view, howToDecide(proposal)));
 }
 
 export function decide(decision: Decision['decision']) {
@@ -39,7 +45,40 @@ export function decide(decision: Decision['decision']) {
     const { proposals } = connection.as('reviewer');
     const digest = options.digest ?? (await proposals.get(id)).digest;
     const decided = await proposals.decide(id, { ...options, decision, digest });
-    const next = suggestions('The agent goes on:', { [`sessions show ${decided.sessionId}`]: 'read its reply' });
-    output.result(decided, paragraphs(proposalView(decided), next));
+    output.result(decided, answeredView(decided));
   };
+}
+
+export function confirm(decision: Confirmation['decision']) {
+  return async ({ output, connection }: Remote, id: string, options: { digest?: string }) => {
+    const { proposals } = connection.as('operator');
+    const digest = options.digest ?? (await proposals.get(id)).digest;
+    const answered = await proposals.confirm(id, { decision, digest });
+    output.result(answered, answeredView(answered));
+  };
+}
+
+function answeredView(proposal: Proposal): Text {
+  const { id, sessionId, status } = proposal;
+  const next =
+    status === 'pending'
+      ? 'It needs another reviewer too.'
+      : status === 'confirmed'
+        ? suggestions('A rule or a reviewer decides next:', { [`proposals show ${id}`]: 'see how it stands' })
+        : suggestions('The agent goes on:', { [`sessions show ${sessionId}`]: 'read its reply' });
+  return paragraphs(proposalView(proposal), next);
+}
+
+export async function undo({ output, connection }: Remote, id: string, body: { reason?: string }): Promise<ExitCode> {
+  const client = connection.as('reviewer');
+  let result: { ok: boolean; text: string } | undefined;
+  const follower = follow(client, (await client.proposals.undo(id, body)).id, (frame) => {
+    if (frame.type === 'agent.tool_returned') result = frame.data;
+  });
+  const session = await follower.catchUp().finally(follower.stop);
+  const waits = await waitsOf(client, session);
+  const outcome = result && [result.ok ? green('Undone: ') : red('The undo failed: '), oneLine(result.text, 300)];
+  output.result({ ...session, ...waits, undone: result?.ok ?? null }, paragraphs(outcome, waitsView(session, waits)));
+  if (result) return result.ok ? EXIT.ok : EXIT.failed;
+  return session.status === 'closed' ? EXIT.failed : EXIT.waiting;
 }

@@ -1,10 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { text as readText } from 'node:stream/consumers';
-import type { Client, SessionView } from '../../client/index.ts';
+import { type Client, type ConversationItem, paginate, type SessionView } from '../../client/index.ts';
 import { CliError, type ExitCode } from '../failure.ts';
 import type { Remote } from '../program.ts';
 import { paragraphs, yellow } from '../text.ts';
 import { exitCodeOf, isTurnOpen, type SessionOptions } from '../turn.ts';
+import { conversationView } from '../views/conversation.ts';
 import { replyView, turnEndView } from '../views/reply.ts';
 import { usageView } from '../views/session.ts';
 import { waitsOf, waitsView } from '../waits.ts';
@@ -22,10 +23,11 @@ export async function run({ output, connection }: Remote, given: string, options
     session = await ask(client, input, options, idempotencyKey);
   }
 
-  const waits = await waitsOf(client, session);
+  const [waits, updates] = await Promise.all([waitsOf(client, session), updatesOf(client, session)]);
   output.result(
-    { ...session, ...waits },
+    { ...session, ...waits, updates },
     paragraphs(
+      conversationView(updates),
       session.reply && replyView(session.reply),
       session.turn && turnEndView(session.turn),
       session.turn?.state === 'queued' && yellow('The message is queued until the session can go on.'),
@@ -34,6 +36,20 @@ export async function run({ output, connection }: Remote, given: string, options
   );
   output.progress(['\n', `Session ${session.id} is ${session.status}: ${usageView(session.usage)}`]);
   return exitCodeOf(session);
+}
+
+/** What the conversation has gained since the message before this one, besides those two messages' own replies. */
+async function updatesOf({ sessions }: Client, { id, turn }: SessionView): Promise<ConversationItem[]> {
+  const asked = new Set<string>();
+  let updates: ConversationItem[] = [];
+  for await (const item of paginate((cursor) => sessions.messages(id, { cursor, limit: 1000 }))) {
+    if (item.role === 'user') {
+      if (item.turnId !== turn?.turnId && !asked.has(turn?.turnId ?? '')) updates = [];
+      asked.add(item.turnId);
+    } else if (item.role === 'person' || !asked.has(item.turnId)) updates.push(item);
+    else if (item.role === 'notice' && item.turnId === turn?.turnId) updates.push(item);
+  }
+  return updates;
 }
 
 /** The session, with the `turn` and `reply` that belong to this message. */

@@ -1,7 +1,8 @@
-import { paginate, type SessionEvent } from '../../client/index.ts';
+import { type ConversationItem, paginate, type SessionEvent } from '../../client/index.ts';
 import type { Control, SessionQuery } from '../../core/requests.ts';
 import type { Remote } from '../program.ts';
 import { paragraphs } from '../text.ts';
+import { conversationView } from '../views/conversation.ts';
 import { listView } from '../views/list.ts';
 import { replyView, turnEndView } from '../views/reply.ts';
 import { eventView, sessionTable, sessionView } from '../views/session.ts';
@@ -27,6 +28,13 @@ export async function show({ output, connection }: Remote, id: string): Promise<
       waitsView(session, await waitsOf(client, session)),
     ),
   );
+}
+
+export async function messages({ output, connection }: Remote, id: string): Promise<void> {
+  const { sessions } = connection.as('operator');
+  const items: ConversationItem[] = [];
+  for await (const item of paginate((cursor) => sessions.messages(id, { cursor, limit: 1000 }))) items.push(item);
+  output.result({ items, next: null }, conversationView(items) || 'No messages.');
 }
 
 export async function events({ output, connection }: Remote, id: string, options: { follow?: true }): Promise<void> {

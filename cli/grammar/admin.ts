@@ -1,9 +1,26 @@
 import { type Command, Option } from 'commander';
 import * as parse from '../arguments.ts';
-import { itemCommand, listCommand, remote } from './common.ts';
+import { itemCommand, listCommand, reason, remote } from './common.ts';
 
 export function addAdminCommands(program: Command): void {
+  addSwitchCommands(program.command('switches').description('switch a tool, egress or auto-approval off or on'));
   addKeyCommands(program.command('keys').description("make, list and revoke the tenant's API keys"));
+}
+
+function addSwitchCommands(switches: Command): void {
+  const load = () => import('../commands/switches.ts');
+  switches
+    .command('list', { isDefault: true })
+    .description('list the switches that have been set (the default)')
+    .action(remote(async () => (await load()).list));
+  for (const position of ['off', 'on'] as const) {
+    switches
+      .command(position)
+      .description(`switch it ${position} for the tenant, on every worker`)
+      .argument('<target>', 'tool:NAME, egress or auto_approval')
+      .addOption(reason())
+      .action(remote(async () => (await load()).set(position)));
+  }
 }
 
 function addKeyCommands(keys: Command): void {

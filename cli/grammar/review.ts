@@ -6,7 +6,8 @@ export function addProposalCommands(proposals: Command): void {
   const load = () => import('../commands/proposals.ts');
   const digest = () => new Option('--digest <digest>', 'refuse unless the proposal has this digest');
   listCommand(proposals, 'list proposals, oldest first')
-    .option('--status <status>', 'pending, approved, rejected, withdrawn, executed, failed or all', 'pending')
+    .option('--status <status>', 'such as awaiting_confirmation, executed or shadowed; or all', 'pending')
+    .option('--mine', 'only those that this key may decide')
     .option('--session <id>', 'only those of this session', parse.id)
     .action(remote(async () => (await load()).list));
   itemCommand(proposals, 'show', 'show a proposal with its evidence').action(remote(async () => (await load()).show));
@@ -19,6 +20,15 @@ export function addProposalCommands(proposals: Command): void {
     .addOption(digest())
     .addOption(reason())
     .action(remote(async () => (await load()).decide('reject')));
+  itemCommand(proposals, 'confirm', "pass on the customer's yes")
+    .addOption(digest())
+    .action(remote(async () => (await load()).confirm('confirm')));
+  itemCommand(proposals, 'decline', "pass on the customer's no")
+    .addOption(digest())
+    .action(remote(async () => (await load()).confirm('decline')));
+  itemCommand(proposals, 'undo', 'reverse an executed proposal, and wait for the outcome')
+    .addOption(reason())
+    .action(remote(async () => (await load()).undo));
 }
 
 export function addDeadLetterCommands(letters: Command): void {
@@ -37,4 +47,22 @@ export function addDeadLetterCommands(letters: Command): void {
     .argument('<result>', 'the result, as JSON', parse.json)
     .addOption(reason())
     .action(remote(async () => (await load()).supply));
+}
+
+export function addHandoverCommands(program: Command, sessions: Command): void {
+  const load = () => import('../commands/handover.ts');
+  const escalations = program.command('escalations').description('list the sessions that were handed to a person');
+  listCommand(escalations, 'list escalations, oldest first')
+    .option('--status <status>', 'open, taken, closed or all', 'open')
+    .option('--session <id>', 'only those of this session', parse.id)
+    .action(remote(async () => (await load()).list));
+  itemCommand(sessions, 'take-over', 'take a session from the agent').action(
+    remote(async () => (await load()).takeOver),
+  );
+  itemCommand(sessions, 'reply', 'reply in a session that you have taken over')
+    .argument('<text>', 'the reply')
+    .action(remote(async () => (await load()).reply));
+  itemCommand(sessions, 'hand-back', 'give a session back to the agent')
+    .option('--note <text>', 'what the agent should know')
+    .action(remote(async () => (await load()).handBack));
 }

@@ -28,7 +28,13 @@ export function unverifiedView({ verified, problems }: Pick<Reply, 'verified' | 
 
 export function replyView(reply: Reply): Text {
   const evidence = evidenceView(reply.evidence);
-  return paragraphs(unverifiedView(reply), reply.text, evidence && lines(dim('Evidence'), indented(evidence)));
+  const notes = reply.inferenceNotes.map((note) => [yellow('Conflicting evidence: '), oneLine(note)]);
+  return paragraphs(
+    unverifiedView(reply),
+    reply.text,
+    ...notes,
+    evidence && lines(dim('Evidence'), indented(evidence)),
+  );
 }
 
 const FAILURES: Record<NonNullable<TurnView['failure']>, string> = {

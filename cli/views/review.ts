@@ -1,12 +1,13 @@
 // What a reviewer reads. Free text is held to one line, and the arguments come last and whole, next to the decision.
-import type { DeadLetter, Proposal } from '../../client/index.ts';
-import { bold, indented, lines, oneLine, type Text, yellow } from '../text.ts';
-import { fields, suggestions, timestamp } from './layout.ts';
+import type { DeadLetter, Proposal, ProposalDetail } from '../../client/index.ts';
+import { bold, dim, indented, lines, oneLine, type Text, yellow } from '../text.ts';
+import { columns, count, fields, suggestions, timestamp } from './layout.ts';
 import { evidenceView } from './reply.ts';
 import { statusView } from './status.ts';
 
-export function proposalView(proposal: Proposal, { whole = false } = {}): Text {
-  const { id, status, subject, decision, held } = proposal;
+export function proposalView(proposal: Proposal & Partial<ProposalDetail>, { whole = false } = {}): Text {
+  const { id, status, subject, decision, held, dryRun, expiresAt, confirmedBy, similar = [] } = proposal;
+  const waiting = status === 'pending' || status === 'awaiting_confirmation';
   const details = fields({
     Session: whole && `${proposal.sessionId} (agent ${proposal.agent}, run by ${oneLine(proposal.proposedFor)})`,
     Proposed: whole && timestamp(proposal.createdAt),
@@ -14,7 +15,13 @@ export function proposalView(proposal: Proposal, { whole = false } = {}): Text {
     Rationale: oneLine(proposal.rationale),
     Evidence: evidenceView(proposal.evidence, { whole }) || yellow('none given'),
     Held: held && oneLine(held.detail),
-    'Dry run': proposal.dryRun && [!proposal.dryRun.ok && yellow('failed: '), proposal.dryRun.text],
+    'Dry run': dryRun && [!dryRun.ok && yellow('failed: '), dryRun.text],
+    Similar: whole && similar.length > 0 && similarView(similar),
+    Review: (whole || waiting) && ruleView(proposal.review),
+    Confirmed: confirmedBy && `by ${oneLine(confirmedBy)}`,
+    Approvals: (waiting || proposal.review.quorum > 1) && approvalsView(proposal),
+    Expires: expiresAt && (waiting || status === 'expired') && timestamp(expiresAt),
+    Undo: proposal.undoSessionId && `in session ${proposal.undoSessionId}`,
     Decision: decision && [
       `${decision.verdict} by ${oneLine(decision.actor)} at ${timestamp(decision.at)}`,
       proposal.revision > 1 && ', with edited arguments',
@@ -27,7 +34,35 @@ export function proposalView(proposal: Proposal, { whole = false } = {}): Text {
   return lines([bold('Proposal'), ` ${id}  `, statusView(status)], indented(details));
 }
 
-export function howToDecide({ id }: Proposal): Text {
+function ruleView({ role, expertise, quorum, selfApproval }: Proposal['review']): Text {
+  const expert = expertise.length > 0 && ` with expertise in ${oneLine(expertise.join(', '))}`;
+  return [count(quorum, role), expert, selfApproval && '; whoever asked may decide'];
+}
+
+function approvalsView({ approvals, review }: Proposal): Text {
+  const actors = approvals.map(({ actor }) => oneLine(actor)).join(', ');
+  return actors && `${approvals.length} of ${review.quorum}: ${actors}`;
+}
+
+function similarView(similar: ProposalDetail['similar']): Text {
+  const rows = similar.map(({ status, createdAt, args, decision }) => [
+    statusView(status),
+    timestamp(createdAt),
+    [oneLine(JSON.stringify(args), 100), decision?.reason && dim(' ', oneLine(decision.reason, 100))],
+  ]);
+  return columns(rows);
+}
+
+/** What can be done about it now, if anything. */
+export function howToDecide({ id, status, canUndo }: Proposal): Text {
+  if (status === 'awaiting_confirmation') {
+    return suggestions('The customer must answer first. To pass their answer on:', {
+      [`proposals confirm ${id}`]: 'they said yes',
+      [`proposals decline ${id}`]: 'they said no',
+    });
+  }
+  if (status !== 'pending')
+    return canUndo && suggestions('To reverse it:', { [`proposals undo ${id}`]: 'run its undo' });
   return suggestions('To decide:', {
     [`proposals approve ${id}`]: 'run it',
     [`proposals reject ${id}`]: 'tell the agent why with --reason',

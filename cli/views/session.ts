@@ -31,6 +31,7 @@ export function sessionTable(sessions: SessionSummary[]): Text {
 export function sessionView(session: SessionView): Text {
   const details = fields({
     Agent: session.agent,
+    Audience: session.audience,
     Actor: oneLine(session.actor),
     Subject: session.subject && JSON.stringify(session.subject),
     Metadata: Object.keys(session.metadata).length > 0 && JSON.stringify(session.metadata),

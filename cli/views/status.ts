@@ -7,6 +7,8 @@ const COLOURS: Record<string, (text: Text) => Text> = {
   executed: green,
   awaiting_approval: yellow,
   pending: yellow,
+  awaiting_confirmation: yellow,
+  taken: yellow,
   suspended: yellow,
   needs_review: red,
   open: red,

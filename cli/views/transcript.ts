@@ -2,6 +2,7 @@ import type { SessionEvent } from '../../client/index.ts';
 import { textOf } from '../../core/transcript.ts';
 import type { Frame } from '../follower.ts';
 import { bold, cyan, dim, green, hanging, oneLine, red, type Text, yellow } from '../text.ts';
+import { noticeView, personView } from './conversation.ts';
 import { callView, turnEndView, unverifiedView } from './reply.ts';
 
 export const PROMPT = bold(cyan('> '));
@@ -70,12 +71,41 @@ function noteOn({ type, data }: SessionEvent, labels: Map<string, string>): Text
       return green(`✓ ${data.tool} approved by ${oneLine(data.actor)}`);
     case 'openclaw.action_rejected':
       return red(`✗ ${data.tool} rejected by ${oneLine(data.actor)}`, data.reason && `: ${oneLine(data.reason)}`);
+    case 'openclaw.action_held':
+      return data.background && dim(`${data.tool} waits in the background: `, oneLine(data.detail, DETAIL_CHARS));
+    case 'openclaw.action_confirmed':
+      return green(`✓ ${data.tool} confirmed by ${oneLine(data.actor)}`);
+    case 'openclaw.action_revised':
+      return [yellow(`${oneLine(data.actor)} edited it to `), callView(data.tool, data.args)];
+    case 'openclaw.action_endorsed':
+      return dim(`${data.tool} approved by ${oneLine(data.actor)}, and needs another reviewer too`);
+    case 'openclaw.action_expired':
+      return yellow(`✗ ${data.tool} expired before anyone decided`);
+    case 'openclaw.action_shadowed':
+      return dim(`${data.tool} was recorded in shadow mode, and does not run`);
+    case 'agent.outcome_received':
+      return dim('The agent is told the outcome of a background call');
+    case 'agent.evidence_conflict_detected':
+      return data.between === 'results' && yellow('! conflicting evidence on ', conflictView(data));
+    case 'agent.evidence_conflict_resolved':
+      return dim(`the agent relies on [${data.chosen}]: `, oneLine(data.inferenceNotes, DETAIL_CHARS));
+    case 'agent.fallback_sent':
+      return noticeView(data);
+    case 'agent.taken_over':
+      return yellow(`${oneLine(data.actor)} took the session over`);
+    case 'agent.person_replied':
+      return personView(data);
+    case 'agent.handed_back':
+      return dim(`${oneLine(data.actor)} handed the session back`, data.note && `: ${oneLine(data.note)}`);
+    case 'agent.escalated':
+      return yellow('! the agent needs a person: ', oneLine(data.detail, DETAIL_CHARS));
     case 'openclaw.action_withdrawn':
       return dim(`${data.tool} withdrawn`);
     case 'agent.replied':
       return unverifiedView(data);
     case 'agent.turn.completed':
-      return turnEndView({ state: data.outcome, failure: data.failure });
+      // A hand-over has had its own note.
+      return data.outcome !== 'handed_over' && turnEndView({ state: data.outcome, failure: data.failure });
     case 'agent.session.resumed':
       return dim(`${oneLine(data.actor)} resumed the session`);
     case 'agent.session.closed':
@@ -83,4 +113,13 @@ function noteOn({ type, data }: SessionEvent, labels: Map<string, string>): Text
     default:
       return null;
   }
+}
+
+function conflictView({
+  entity,
+  attribute,
+  readings,
+}: SessionEvent<'agent.evidence_conflict_detected'>['data']): string {
+  const values = readings.map(({ label, value }) => `${JSON.stringify(value)} [${label}]`);
+  return oneLine(`${attribute} of ${entity}: ${values.join(' against ')}`, DETAIL_CHARS);
 }

@@ -1,0 +1,21 @@
+import type { ConversationItem } from '../../client/index.ts';
+import { bold, cyan, hanging, lines, oneLine, paragraphs, type Text, yellow } from '../text.ts';
+import { unverifiedView } from './reply.ts';
+
+/** Further lines are indented, so that no text can pose as another speaker. */
+const spoken = (speaker: Text, text: string): Text => [speaker, ' ', hanging(4, text)];
+
+export const noticeView = ({ text }: { text: string }) => spoken(yellow('The customer is told:'), text);
+
+export const personView = ({ actor, text }: { actor: string; text: string }) =>
+  spoken(bold(`${oneLine(actor)} replied:`), text);
+
+function itemView(item: ConversationItem): Text {
+  if (item.role === 'notice') return noticeView(item);
+  if (item.role === 'person') return personView(item);
+  if (item.role === 'user') return spoken(bold(cyan('>')), item.text);
+  return lines(unverifiedView(item), spoken(bold('The agent replied:'), item.text));
+}
+
+export const conversationView = (items: ConversationItem[]): Text =>
+  items.length > 0 && paragraphs(...items.map(itemView));
