@@ -180,6 +180,10 @@ describe('chat', () => {
 });
 
 describe('a running bridle dev', () => {
+  test('has keys for each tenant', async () => {
+    expect(await project.json('run', 'hi', '--tenant', 'acme')).toMatchObject({ tenant: 'acme', status: 'idle' });
+  });
+
   test("outlives a tool's unhandled rejection, and does not log its text", async () => {
     expect((await ask('look careless')).status).toBe('idle');
     expect(await dev.printed('A rejected promise was not handled')).not.toContain('tenant secret');

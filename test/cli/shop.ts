@@ -10,6 +10,7 @@ console.log('The config is loading');
 export default defineConfig({
   instructions: 'You handle order support.',
   idleTimeout: process.env.IDLE_TIMEOUT ?? '1h',
+  tenants: { acme: {} },
   tools: [
     tool({
       name: 'get_order', tier: 'read', description: 'Look up an order', retry: { attempts: 1 },

@@ -1,0 +1,162 @@
+// What each route should allow, written without looking at the route. routes.test.ts fails until a route is here.
+import type { Client, NewSession } from '../../client/index.ts';
+
+/** Is in the name of the tenant that owns the data, and in all of that data. */
+export const CANARY = 'canary';
+
+export interface Call {
+  /** Fill the path's parameters. Another tenant's call must then get 404. */
+  params?: Record<string, string>;
+  query?: Record<string, string>;
+  headers?: Record<string, string>;
+  /** Valid, and without the canary. */
+  body?: unknown;
+  /** The owner's customer token, for a customer's route. */
+  token?: string;
+  /** The body names something of the owner's, so another tenant's call must get 404. */
+  refers?: true;
+}
+
+export interface Expected {
+  /** Besides the admin. */
+  who: string[] | 'customer' | 'anyone';
+  /** Makes what the calls need, as the owner. It must be at rest afterwards, and no other route may depend on it. */
+  given?(owner: Record<'operator' | 'reviewer' | 'admin', Client>): Promise<Call | Call[]>;
+  /** The owner's answer has no canary to show. */
+  opaque?: true;
+}
+
+const ANY = ['operator', 'reviewer', 'auditor'];
+const ADMIN = [];
+const subject = { id: CANARY };
+
+const start = ({ operator }, input?: string, more: NewSession = {}) =>
+  operator.sessions.create({ input, subject, wait: true, ...more });
+const session =
+  (input?: string, rest: Call = {}) =>
+  async (owner) => ({ params: { id: (await start(owner, input)).id }, ...rest });
+const filtered = (input: string) => async (owner) => [{}, { query: { sessionId: (await start(owner, input)).id } }];
+const withBody = (body: unknown) => async () => ({ body });
+
+const proposal = (input: string, body?: object) => async (owner) => {
+  const sessionId = (await start(owner, input)).id;
+  const [{ id, digest }] = (await owner.operator.proposals.list({ sessionId })).items;
+  return { params: { id }, body: body && ('decision' in body ? { ...body, digest } : body) };
+};
+
+const deadLetter = (body?: object) => async (owner) => ({
+  params: { id: (await start(owner, `look down-${CANARY}`)).openDeadLetters[0] },
+  body,
+});
+
+const takenOver = (body: object) => async (owner) => {
+  const { id } = await start(owner);
+  await owner.operator.sessions.takeOver(id);
+  return { params: { id }, body };
+};
+
+const customer = (input?: string, body?: object) => async (owner) => {
+  const { id } = await start(owner, input, { audience: 'customer' });
+  return { token: (await owner.operator.sessions.customerToken(id)).token, body, sessionId: id };
+};
+
+const key = async ({ admin }) => ({ params: { id: (await admin.keys.create({ actor: CANARY, role: 'auditor' })).id } });
+
+export const EXPECTED: Record<string, Expected> = {
+  'GET /': { who: 'anyone' },
+  'GET /healthz': { who: 'anyone' },
+  'GET /readyz': { who: 'anyone' },
+  'GET /openapi.json': { who: 'anyone' },
+  'OPTIONS /v1/customer/*': { who: 'anyone' },
+  'GET /v1/me': { who: ANY },
+
+  'POST /v1/sessions': {
+    who: ['operator'],
+    async given(owner) {
+      const { id } = await owner.operator.sessions.create({}, { idempotencyKey: 'same' });
+      return [
+        { headers: { 'idempotency-key': 'same' }, body: {} },
+        { body: { parentSessionId: id }, refers: true },
+      ];
+    },
+  },
+  'GET /v1/sessions': { who: ANY, given: (owner) => start(owner).then(() => [{}, { query: { subjectId: CANARY } }]) },
+  'GET /v1/sessions/:id': { who: ANY, given: session() },
+  'POST /v1/sessions/:id/messages': {
+    who: ['operator'],
+    given: session(undefined, { body: { input: 'hi' } }),
+    opaque: true,
+  },
+  'GET /v1/sessions/:id/messages': { who: ANY, given: session(CANARY) },
+  'POST /v1/sessions/:id/stop': { who: ['operator'], given: session(), opaque: true },
+  'POST /v1/sessions/:id/suspend': { who: ['operator'], given: session(), opaque: true },
+  'POST /v1/sessions/:id/resume': { who: ['operator'], given: session(), opaque: true },
+  'POST /v1/sessions/:id/close': { who: ['operator'], given: session(), opaque: true },
+  'GET /v1/sessions/:id/events': {
+    who: ANY,
+    given: (owner) => session()(owner).then((call) => [call, { ...call, headers: { accept: 'text/event-stream' } }]),
+  },
+  'POST /v1/sessions/:id/replays': { who: ['auditor'], given: session(), opaque: true },
+
+  'GET /v1/escalations': { who: ANY, given: filtered(`help ${CANARY}`) },
+  'POST /v1/sessions/:id/take-over': { who: ['operator', 'reviewer'], given: session(`help ${CANARY}`) },
+  'POST /v1/sessions/:id/replies': { who: ['operator', 'reviewer'], given: takenOver({ text: 'hi' }), opaque: true },
+  'POST /v1/sessions/:id/hand-back': { who: ['operator', 'reviewer'], given: takenOver({}), opaque: true },
+
+  'GET /v1/proposals': { who: ANY, given: filtered('refund A') },
+  'GET /v1/proposals/:id': { who: ANY, given: proposal('refund B') },
+  'POST /v1/proposals/:id/decision': { who: ['reviewer'], given: proposal('refund C', { decision: 'approve' }) },
+  'POST /v1/proposals/:id/confirmation': { who: ['operator'], given: proposal('cancel D', { decision: 'confirm' }) },
+  'POST /v1/proposals/:id/undo': { who: ['reviewer'], given: proposal('refund small', {}) },
+
+  'GET /v1/dead-letters': { who: ANY, given: filtered(`look down-${CANARY}`) },
+  'GET /v1/dead-letters/:id': { who: ANY, given: deadLetter() },
+  'POST /v1/dead-letters/:id/resolution': { who: ['reviewer'], given: deadLetter({ action: 'skip' }) },
+
+  'GET /v1/switches': {
+    who: ANY,
+    given: ({ admin }) => admin.switches.set({ target: 'egress', off: true, reason: CANARY }).then(() => ({})),
+  },
+  'POST /v1/switches': { who: ADMIN, given: withBody({ target: 'tool:weigh', off: true }), opaque: true },
+  'GET /v1/policies': { who: ANY },
+
+  'POST /v1/memories': {
+    who: ['operator'],
+    async given({ operator }) {
+      await operator.memories.write({ space: 'notes', items: [{ ref: 'same', text: CANARY }] });
+      return { body: { space: 'notes', items: [{ ref: 'same', text: 'replaced' }] } };
+    },
+    opaque: true,
+  },
+  'POST /v1/memories/recall': {
+    who: ANY,
+    async given({ operator }) {
+      await operator.memories.write({ items: [{ text: `The zebra is a ${CANARY}` }] });
+      return [{ body: { query: 'zebra' } }, { body: { space: 'audit', query: 'refund' } }];
+    },
+  },
+
+  'POST /v1/keys': { who: ADMIN, given: withBody({ actor: 'newcomer', role: 'auditor' }), opaque: true },
+  'GET /v1/keys': { who: ADMIN, given: (owner) => key(owner).then(() => ({})) },
+  'POST /v1/keys/:id/revoke': { who: ADMIN, given: key },
+
+  'POST /v1/sessions/:id/customer-tokens': {
+    who: ['operator'],
+    given: async (owner) => ({ params: { id: (await customer()(owner)).sessionId } }),
+    opaque: true,
+  },
+  'GET /v1/customer/session': { who: 'customer', given: customer(`cancel ${CANARY}-1`) },
+  'GET /v1/customer/messages': { who: 'customer', given: customer(CANARY) },
+  'POST /v1/customer/messages': { who: 'customer', given: customer(undefined, { text: 'hi' }), opaque: true },
+  'GET /v1/customer/stream': { who: 'customer', given: customer(CANARY) },
+  'POST /v1/customer/stop': { who: 'customer', given: customer(), opaque: true },
+  'POST /v1/customer/confirmations/:id': {
+    who: 'customer',
+    async given(owner) {
+      const { token, sessionId } = await customer(`cancel ${CANARY}-2`)(owner);
+      const [{ id, digest }] = (await owner.operator.proposals.list({ sessionId })).items;
+      return { token, params: { id }, body: { decision: 'confirm', digest } };
+    },
+    opaque: true,
+  },
+};

@@ -1,0 +1,135 @@
+// Every route that the app registers, against route-table.ts.
+import { subscribe } from 'node:diagnostics_channel';
+import { describe, expect, test, vi } from 'vitest';
+import { openStore } from '../../store/index.ts';
+import { useHarness } from '../support/harness.ts';
+import { send } from '../support/http.ts';
+import { desk } from './desk.ts';
+import { CANARY, type Call, EXPECTED } from './route-table.ts';
+
+vi.mock('../../store/index.ts', { spy: true });
+
+const registered = new Set<string>();
+subscribe('fastify.initialization', ({ fastify }) =>
+  fastify.addHook('onRoute', ({ method, url }) => {
+    for (const each of [method].flat()) registered.add(`${each === 'HEAD' ? 'GET' : each} ${url}`);
+  }),
+);
+
+const OWNER = `${CANARY}-co`;
+const config = desk({ tenants: { [OWNER]: { autoApprove: { write_off: `args.orderId == '${CANARY}'` } }, rival: {} } });
+const bridle = await useHarness(config);
+const { [OWNER]: owner, rival } = bridle.tenants;
+const [database] = vi.mocked(openStore).mock.lastCall;
+
+const routes = await Promise.all(
+  Object.entries(EXPECTED).map(async ([route, { given, ...expected }]) => ({
+    route,
+    ...expected,
+    calls: [(await given?.(owner.clients)) ?? {}].flat(),
+  })),
+);
+const guarded = routes.filter(({ who }) => who !== 'anyone');
+
+async function tokenOf({ clients: { operator } }) {
+  const { id } = await operator.sessions.create({ audience: 'customer', subject: { id: 'someone' } });
+  return (await operator.sessions.customerToken(id)).token;
+}
+const [ownerToken, rivalToken] = await Promise.all([owner, rival].map(tokenOf));
+
+const tables = await database.query(
+  "select table_name from information_schema.columns where table_schema = 'bridle' and column_name = 'tenant'",
+);
+const digests = tables.map(
+  ({ table_name: name }) =>
+    `(select md5(string_agg(t::text, '' order by t::text)) from bridle.${name} t where tenant = $1) as ${name}`,
+);
+/** Of every row that the owner has, by table. */
+const fingerprint = () => database.query(`select ${digests.join()}`, [OWNER]);
+
+/** A stream is read up to the first canary, or to the end of a customer's backlog. */
+async function call(route: string, { params = {}, query, headers, body }: Call, key: string | null) {
+  const [method, path] = route.split(' ');
+  const filled = path.replace(/:(\w+)/g, (_, name) => encodeURIComponent(params[name]));
+  const response = await fetch(`${bridle.url}${filled}?${new URLSearchParams(query)}`, {
+    method,
+    body: JSON.stringify(body),
+    headers: {
+      ...headers,
+      ...(body !== undefined && { 'content-type': 'application/json' }),
+      ...(key && { authorization: `Bearer ${key}` }),
+    },
+  });
+  let text = '';
+  for await (const chunk of response.body?.pipeThrough(new TextDecoderStream()) ?? []) {
+    text += chunk;
+    if (text.includes(CANARY) || text.includes('event: session')) break;
+  }
+  return { status: response.status, ok: response.ok, text, challenge: response.headers.get('www-authenticate') };
+}
+
+test('the table describes exactly the routes that there are', () => {
+  expect([...registered].sort(), 'Describe each route in test/access/route-table.ts').toEqual(
+    Object.keys(EXPECTED).sort(),
+  );
+});
+
+test.each(routes.filter(({ who }) => who === 'anyone'))('$route needs no key, and shows no data', async ({ route }) => {
+  expect(await call(route, {}, null)).toMatchObject({ ok: true, text: expect.not.stringContaining(CANARY) });
+});
+
+describe.each(guarded)('$route', ({ route, who, calls }) => {
+  const roles = who === 'customer' ? [] : [...who, 'admin'];
+
+  test('refuses whoever lacks the right', async () => {
+    const before = await fingerprint();
+    const [asked] = calls;
+    for (const key of [null, 'brk_wrong', ...(who === 'customer' ? [] : [ownerToken])]) {
+      expect(await call(route, asked, key), `${key}`).toMatchObject({ status: 401, challenge: 'Bearer' });
+    }
+    if (route.startsWith('GET')) expect((await call(route.replace('GET', 'HEAD'), asked, null)).status).toBe(401);
+    for (const [role, key] of Object.entries(owner.keys).filter(([role]) => !roles.includes(role))) {
+      expect((await call(route, asked, key)).status, role).toBe(who === 'customer' ? 401 : 403);
+    }
+    expect(await fingerprint()).toEqual(before);
+  });
+
+  test('neither shows nor changes anything for another tenant', async () => {
+    const before = await fingerprint();
+    for (const key of who === 'customer' ? [rivalToken] : roles.map((role) => rival.keys[role])) {
+      for (const asked of calls) {
+        const { status, ok, text } = await call(route, asked, key);
+        expect(asked.params || asked.refers ? status === 404 : ok, `${status} ${text}`).toBe(true);
+        expect(text).not.toContain(CANARY);
+      }
+    }
+    expect(await fingerprint()).toEqual(before);
+  });
+});
+
+// These come last, because they change the owner's data.
+test.each(guarded)('$route serves the same calls for the owner', async ({ route, who, calls, opaque }) => {
+  for (const asked of calls) {
+    const { ok, text } = await call(route, asked, asked.token ?? owner.keys[who[0] ?? 'admin']);
+    expect(ok, text).toBe(true);
+    if (!opaque) expect(text).toContain(CANARY);
+  }
+});
+
+test('the OpenAPI document has each guarded route, with who may call it and its answers', async () => {
+  const { body: document } = await send(bridle, 'GET /openapi.json', { key: null });
+  expect(document.openapi).toBe('3.1.0');
+  for (const { route, who } of guarded) {
+    const [method, path] = route.replace(/:(\w+)/g, '{$1}').split(' ');
+    const { summary, description, security, responses } = document.paths[path][method.toLowerCase()];
+    expect([description, security], route).toEqual(
+      who === 'customer'
+        ? ['Only a customer token.', [{ customerToken: [] }]]
+        : [`Roles: ${[...who, 'admin'].join(', ')}.`, [{ key: [] }]],
+    );
+    expect(summary, route).toBeTruthy();
+    expect(responses.default.content['application/problem+json'].schema.properties, route).toHaveProperty('code');
+  }
+  const { schema } = document.paths['/v1/sessions'].post.requestBody.content['application/json'];
+  expect(schema.properties).toHaveProperty('subject');
+});
