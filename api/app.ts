@@ -1,4 +1,3 @@
-import type { Server } from 'node:http';
 import rateLimit from '@fastify/rate-limit';
 import swagger from '@fastify/swagger';
 import Fastify from 'fastify';
@@ -9,6 +8,7 @@ import { LIMITS } from '../core/limits.ts';
 import { authorizer, describeAccess, SECURITY_SCHEMES } from './access.ts';
 import type { ApiServices, App } from './context.ts';
 import { allowOrigins } from './customer/cors.ts';
+import { drainOnClose } from './drain.ts';
 import { problemHandler } from './problems.ts';
 import { auditRoutes } from './routes/audit.ts';
 import { customerRoutes } from './routes/customer.ts';
@@ -50,7 +50,7 @@ export async function buildApp(services: ApiServices): Promise<App> {
     throw new BridleError('not_found', `There is no route ${method} ${url}`);
   });
   acceptJson(app);
-  app.addHook('preClose', async () => drainConnections(app.server));
+  drainOnClose(app);
 
   app.addHook('onRoute', describeAccess);
   app.addHook('onRequest', async (request, reply) => allowOrigins(services.customers.origins, request, reply));
@@ -86,18 +86,5 @@ function acceptJson(app: App): void {
     }
     request.body = cleanJson(request.body ?? {});
     request.query = cleanJson(request.query);
-  });
-}
-
-const DRAIN_POLL_MS = 20;
-const DRAIN_LIMIT_MS = 3000;
-
-/** Closing a server ends only the connections that are idle at that instant. Keep-alive would hold the others open. */
-function drainConnections(server: Server): void {
-  const poll = setInterval(() => server.closeIdleConnections(), DRAIN_POLL_MS).unref();
-  const limit = setTimeout(() => server.closeAllConnections(), DRAIN_LIMIT_MS).unref();
-  server.once('close', () => {
-    clearInterval(poll);
-    clearTimeout(limit);
   });
 }
