@@ -1,5 +1,6 @@
 // What each route should allow, written without looking at the route. routes.test.ts fails until a route is here.
 import type { Client, NewSession } from '../../client/index.ts';
+import { until } from '../support/waiting.ts';
 
 /** Is in the name of the tenant that owns the data, and in all of that data. */
 export const CANARY = 'canary';
@@ -15,6 +16,8 @@ export interface Call {
   token?: string;
   /** The body names something of the owner's, so another tenant's call must get 404. */
   refers?: true;
+  /** Stands in for the canary, where the data has no text that could hold it. */
+  marker?: string;
 }
 
 export interface Expected {
@@ -61,6 +64,16 @@ const customer = (input?: string, body?: object) => async (owner) => {
 };
 
 const key = async ({ admin }) => ({ params: { id: (await admin.keys.create({ actor: CANARY, role: 'auditor' })).id } });
+
+/** The owner's endpoint refuses the announcement of a person's reply for good. */
+async function failedDelivery(owner) {
+  const { id: sessionId } = await start(owner);
+  await owner.operator.sessions.takeOver(sessionId);
+  await owner.operator.sessions.reply(sessionId, { text: CANARY });
+  const failed = () => owner.admin.webhookDeliveries.list({ status: 'failed' });
+  const { id } = await until(async () => (await failed()).items.find((item) => item.sessionId === sessionId));
+  return { id, marker: sessionId };
+}
 
 export const EXPECTED: Record<string, Expected> = {
   'GET /': { who: 'anyone' },
@@ -134,6 +147,13 @@ export const EXPECTED: Record<string, Expected> = {
       await operator.memories.write({ items: [{ text: `The zebra is a ${CANARY}` }] });
       return [{ body: { query: 'zebra' } }, { body: { space: 'audit', query: 'refund' } }];
     },
+  },
+
+  'GET /v1/webhook-deliveries': { who: ADMIN, given: failedDelivery },
+  'POST /v1/webhook-deliveries/:id/resend': {
+    who: ADMIN,
+    given: (owner) => failedDelivery(owner).then(({ id }) => ({ params: { id } })),
+    opaque: true,
   },
 
   'POST /v1/keys': { who: ADMIN, given: withBody({ actor: 'newcomer', role: 'auditor' }), opaque: true },

@@ -1,6 +1,8 @@
 // Every route that the app registers, against route-table.ts.
 import { subscribe } from 'node:diagnostics_channel';
-import { describe, expect, test, vi } from 'vitest';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { afterAll, describe, expect, test, vi } from 'vitest';
 import { openStore } from '../../store/index.ts';
 import { useHarness } from '../support/harness.ts';
 import { send } from '../support/http.ts';
@@ -17,8 +19,16 @@ subscribe('fastify.initialization', ({ fastify }) =>
 );
 
 const OWNER = `${CANARY}-co`;
-const config = desk({ tenants: { [OWNER]: { autoApprove: { write_off: `args.orderId == '${CANARY}'` } }, rival: {} } });
-const bridle = await useHarness(config);
+const endpoint = createServer((_, response) => response.writeHead(410).end()).listen(0, '127.0.0.1');
+await once(endpoint, 'listening');
+afterAll(() => void endpoint.close());
+const webhook = {
+  url: `http://127.0.0.1:${endpoint.address().port}`,
+  secret: `whsec_${Buffer.alloc(32).toString('base64')}`,
+  events: ['agent.person_replied'],
+};
+const ownerConfig = { autoApprove: { write_off: `args.orderId == '${CANARY}'` }, webhooks: [webhook] };
+const bridle = await useHarness(desk({ tenants: { [OWNER]: ownerConfig, rival: {} } }));
 const { [OWNER]: owner, rival } = bridle.tenants;
 const [database] = vi.mocked(openStore).mock.lastCall;
 
@@ -100,7 +110,7 @@ describe.each(guarded)('$route', ({ route, who, calls }) => {
       for (const asked of calls) {
         const { status, ok, text } = await call(route, asked, key);
         expect(asked.params || asked.refers ? status === 404 : ok, `${status} ${text}`).toBe(true);
-        expect(text).not.toContain(CANARY);
+        expect(text).not.toContain(asked.marker ?? CANARY);
       }
     }
     expect(await fingerprint()).toEqual(before);
@@ -112,7 +122,7 @@ test.each(guarded)('$route serves the same calls for the owner', async ({ route,
   for (const asked of calls) {
     const { ok, text } = await call(route, asked, asked.token ?? owner.keys[who[0] ?? 'admin']);
     expect(ok, text).toBe(true);
-    if (!opaque) expect(text).toContain(CANARY);
+    if (!opaque) expect(text).toContain(asked.marker ?? CANARY);
   }
 });
 

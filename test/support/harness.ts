@@ -57,7 +57,10 @@ export class TestHarness {
       void this.logs.push({ level, message, fields });
     const { home, env } = this.installation;
     const logger = { warn: keep('warn'), error: keep('error') };
-    this.#running = await createHarness(this.#config, { home, env, port: 0, logger });
+    // Only a tenant that the config names has any access.
+    const ofActors = Object.fromEntries(this.#actors.map(({ tenant }) => [tenant, {}]));
+    const config = { ...this.#config, tenants: { ...ofActors, ...this.#config.tenants } };
+    this.#running = await createHarness(config, { home, env, port: 0, logger });
   }
 
   /** Shuts down in order and starts a new worker, with nothing cached, on a new port. */
@@ -82,6 +85,9 @@ export class TestHarness {
 
   get url() {
     return this.#running.url;
+  }
+  get tenants() {
+    return this.#running.tenants;
   }
   get keys() {
     return this.#running.keys;
