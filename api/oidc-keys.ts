@@ -4,19 +4,12 @@ import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
 import { BridleError } from '../core/errors.ts';
 import type { Logger } from '../core/logger.ts';
+import { isSecureUrl } from '../core/secure-url.ts';
 import { must } from '../core/state.ts';
 import { messageOf } from '../core/text.ts';
 
 const TIMEOUT_MS = 5000;
 const DISCOVERY_CACHE_MS = 3_600_000;
-
-/** Whoever could alter the keys on their way here could sign in as anyone. */
-export function isSecureUrl(text: string): boolean {
-  if (!URL.canParse(text)) return false;
-  const { protocol, hostname, username, password } = new URL(text);
-  if (username || password) return false;
-  return protocol === 'https:' || (protocol === 'http:' && ['127.0.0.1', '[::1]', 'localhost'].includes(hostname));
-}
 
 /** Nothing is fetched until a token needs it. A failure to get the keys says nothing of the token, and is a 503. */
 export function keysOfIssuer(

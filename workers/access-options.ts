@@ -1,8 +1,8 @@
 // The options that let in anyone who has no API key: staff with OIDC tokens, and customers' browsers.
 import { z } from 'zod';
-import { isSecureUrl } from '../api/oidc-keys.ts';
 import { timeout } from '../core/duration.ts';
 import { DEFAULT_TENANT, role } from '../core/identity.ts';
+import { isSecureUrl } from '../core/secure-url.ts';
 import { configName } from './governance-options.ts';
 
 const secureUrl = z.string().refine(isSecureUrl, 'expected an https:// URL, or an http:// one on loopback');

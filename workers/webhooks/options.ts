@@ -2,21 +2,15 @@ import { z } from 'zod';
 import { sha256 } from '../../core/digest.ts';
 import { duration } from '../../core/duration.ts';
 import { retryOptions } from '../../core/retry.ts';
-import { isLoopback } from '../../core/rules/egress.ts';
+import { isSecureUrl } from '../../core/secure-url.ts';
 import { webhookEvent } from '../../core/webhooks.ts';
 
 const SECRET_PREFIX = 'whsec_';
 
-const url = z.string().transform((text, context) => {
-  const parsed = URL.parse(text);
-  const isSafe = parsed?.protocol === 'https:' || (parsed?.protocol === 'http:' && isLoopback(parsed.hostname));
-  if (parsed && isSafe && !parsed.username && !parsed.password) return parsed;
-  context.addIssue({
-    code: 'custom',
-    message: 'expected an https: URL, or http: on loopback, with no user or password',
-  });
-  return z.NEVER;
-});
+const url = z
+  .string()
+  .refine(isSecureUrl, 'expected an https: URL, or http: on loopback, with no user or password')
+  .transform((text) => new URL(text));
 
 const keyOf = (secret: string) => Buffer.from(secret.slice(SECRET_PREFIX.length), 'base64');
 
