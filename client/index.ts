@@ -67,8 +67,8 @@ export type {
   Usage,
 } from '../core/resources.ts';
 export type { WebhookDelivery } from '../core/webhooks.ts';
-export type { DocumentRecord, DocumentSummary, NewDocument, Provenance } from './documents.ts';
 export { type CustomerClient, type CustomerClientOptions, createCustomerClient } from './customer.ts';
+export type { DocumentRecord, DocumentSummary, NewDocument, Provenance } from './documents.ts';
 export { ApiError, type ClientOptions, type RequestOptions } from './http.ts';
 
 /** A typed client for the HTTP API. It needs only `fetch`, so it runs in browsers too. */

@@ -14,8 +14,8 @@ export interface Call {
   body?: unknown;
   /** The owner's customer token, for a customer's route. */
   token?: string;
-  /** The body names something of the owner's, so another tenant's call must get 404. */
-  refers?: true;
+  /** The body names something of the owner's, so another tenant's call must get this status. */
+  refused?: number;
   /** Stands in for the canary, where the data has no text that could hold it. */
   marker?: string;
 }
@@ -31,6 +31,7 @@ export interface Expected {
 
 const ANY = ['operator', 'reviewer', 'auditor'];
 const ADMIN = [];
+const WEB_PAGE = { type: 'uri', uri: 'https://example.com' };
 const subject = { id: CANARY };
 
 const start = ({ operator }, input?: string, more: NewSession = {}) =>
@@ -75,6 +76,15 @@ async function failedDelivery(owner) {
   return { id, marker: sessionId };
 }
 
+const citing = (source: object) => [{ text: 'So it is.', sources: [source] }];
+
+const document =
+  (key: string) =>
+  async ({ operator }) => {
+    await operator.documents.write({ key, title: `The okapi is a ${CANARY}`, claims: citing(WEB_PAGE) });
+    return { params: { key } };
+  };
+
 export const EXPECTED: Record<string, Expected> = {
   'GET /': { who: 'anyone' },
   'GET /healthz': { who: 'anyone' },
@@ -89,7 +99,7 @@ export const EXPECTED: Record<string, Expected> = {
       const { id } = await owner.operator.sessions.create({}, { idempotencyKey: 'same' });
       return [
         { headers: { 'idempotency-key': 'same' }, body: {} },
-        { body: { parentSessionId: id }, refers: true },
+        { body: { parentSessionId: id }, refused: 404 },
       ];
     },
   },
@@ -148,6 +158,26 @@ export const EXPECTED: Record<string, Expected> = {
       return [{ body: { query: 'zebra' } }, { body: { space: 'audit', query: 'refund' } }];
     },
   },
+
+  'POST /v1/documents': {
+    who: ['operator'],
+    async given(owner) {
+      const [{ id: sessionId }] = await Promise.all([start(owner, 'hi'), document('edited')(owner)]);
+      const write = (key: string, source: object) => ({ key, title: 'A title', claims: citing(source) });
+      return [
+        { body: { ...write('edited', WEB_PAGE), expectedVersion: 1 }, refused: 409 },
+        { body: write('cites-document', { type: 'document', key: 'edited', version: 1 }), refused: 400 },
+        { body: write('cites-session', { type: 'session', sessionId, label: 'e1' }), refused: 400 },
+      ];
+    },
+    opaque: true,
+  },
+  'GET /v1/documents': {
+    who: ANY,
+    given: (owner) => document('listed')(owner).then(() => [{}, { query: { query: 'okapi' } }]),
+  },
+  'GET /v1/documents/:key': { who: ANY, given: document('read') },
+  'GET /v1/documents/:key/provenance': { who: ANY, given: document('traced') },
 
   'GET /v1/webhook-deliveries': { who: ADMIN, given: failedDelivery },
   'POST /v1/webhook-deliveries/:id/resend': {

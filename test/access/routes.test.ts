@@ -109,7 +109,8 @@ describe.each(guarded)('$route', ({ route, who, calls }) => {
     for (const key of who === 'customer' ? [rivalToken] : roles.map((role) => rival.keys[role])) {
       for (const asked of calls) {
         const { status, ok, text } = await call(route, asked, key);
-        expect(asked.params || asked.refers ? status === 404 : ok, `${status} ${text}`).toBe(true);
+        const refusal = asked.refused ?? (asked.params && 404);
+        expect(refusal ? status === refusal : ok, `${status} ${text}`).toBe(true);
         expect(text).not.toContain(asked.marker ?? CANARY);
       }
     }
