@@ -1,6 +1,6 @@
 import type { EventData } from '../core/events.ts';
 import { resultText } from '../core/json.ts';
-import { amountsOf, DAY_MS, type LedgerGuard, ledgerKeys } from '../core/ledger.ts';
+import { amountsOf, DAY_MS, type LedgerGuard, ledgerKeys, unreleased } from '../core/ledger.ts';
 import { LIMITS } from '../core/limits.ts';
 import { awaitsStep, callOfStep } from '../core/plan.ts';
 import { type Call, idempotencyKeyOf, must, type Session, specOf } from '../core/state.ts';
@@ -49,7 +49,7 @@ async function readTallies(scope: TenantScope, session: Session, call: Call) {
     const since = new Date(windowMs === null ? 0 : Date.now() - windowMs).toISOString();
     const entries = await readLedger(scope, key, since);
     guards.push({ key, since, max: entries.length });
-    return entries;
+    return unreleased(entries);
   };
   const keys = ledgerKeys(session, spec, call.args);
   const earlier = spec.autoApproveRepeats ? [] : await read(keys.target, keys.targetWindowMs);

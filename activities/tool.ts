@@ -179,8 +179,11 @@ function recordAttempt(
     const data = { ...about, code, outcomeUnknown: isEffect && mayHaveRun, detail };
     return finish(step, () => ({ type: 'agent.tool_failed', data }));
   }
-  const { ok, text, facts, lessons } = attempt;
-  const returned: Draft = { type: 'agent.tool_returned', data: { ...about, ok, ...how, text, facts, lessons } };
+  const { ok, text, facts, lessons, refused } = attempt;
+  const returned: Draft = {
+    type: 'agent.tool_returned',
+    data: { ...about, ok, ...how, refused, text, facts, lessons },
+  };
   return finish(
     step,
     (session) => {

@@ -210,7 +210,14 @@ export const EVENTS = {
     { detail: text },
   ),
   'agent.tool_returned': event(
-    { ...call, ok: z.boolean(), source: z.enum(['tool', 'reconcile', 'harness', 'person']), durationMs: z.int() },
+    {
+      ...call,
+      ok: z.boolean(),
+      source: z.enum(['tool', 'reconcile', 'harness', 'person']),
+      /** A precondition or a last check refused the call, and the tool did not run. */
+      refused: z.literal(true).optional(),
+      durationMs: z.int(),
+    },
     { text, facts: z.array(statedFact).optional(), lessons: z.array(lesson).optional() },
   ),
   /** An attempt finished after its call had been settled some other way. */

@@ -10,10 +10,11 @@ export const EGRESS_KEY = 'egress';
 
 export interface LedgerEntry {
   key: string;
-  /** Of the proposal. */
+  /** Of the proposal, with a suffix for a release. */
   id: string;
   at: string;
-  amounts: Record<string, number>;
+  /** Null releases the proposal's earlier entry, as its tool never ran. */
+  amounts: Record<string, number> | null;
 }
 
 /** A commit that carries this is refused if the key has more than `max` entries after `since`. */
@@ -50,16 +51,30 @@ export function amountsOf(args: JsonObject): Record<string, number> {
 }
 
 export function ledgerEntriesOf(session: Session, { type, data, at }: SessionEvent): LedgerEntry[] {
-  if (type === 'openclaw.action_approved') {
-    const call = callOf(session, proposalOf(session, data.proposalId).callId);
+  if (
+    type === 'openclaw.action_approved' ||
+    type === 'openclaw.action_failed' ||
+    type === 'openclaw.action_withdrawn'
+  ) {
+    const { callId, decision } = proposalOf(session, data.proposalId);
+    const call = callOf(session, callId);
+    const approves = type === 'openclaw.action_approved';
+    if (!approves && (!decision || (call.startedAt && !call.neverRan))) return [];
     const { totals, target } = ledgerKeys(session, specOf(call), call.args);
-    const entry = { id: data.proposalId, at };
+    const entry = { id: approves ? data.proposalId : `${data.proposalId}/released`, at };
     return [
-      { ...entry, key: totals, amounts: amountsOf(call.args) },
-      { ...entry, key: target, amounts: {} },
+      { ...entry, key: totals, amounts: approves ? amountsOf(call.args) : null },
+      { ...entry, key: target, amounts: approves ? {} : null },
     ];
   }
   if (type !== 'agent.effect_started') return [];
   const { spec, proposalId } = callOf(session, data.callId);
   return spec?.tier === 'egress' && proposalId ? [{ key: EGRESS_KEY, id: proposalId, at, amounts: {} }] : [];
+}
+
+export function unreleased(
+  entries: Pick<LedgerEntry, 'id' | 'amounts'>[],
+): { id: string; amounts: Record<string, number> }[] {
+  const ids = new Set(entries.map(({ id }) => id));
+  return entries.flatMap(({ id, amounts }) => (amounts && !ids.has(`${id}/released`) ? { id, amounts } : []));
 }

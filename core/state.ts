@@ -37,6 +37,8 @@ export interface Call {
   failures: number;
   /** When its intent was committed. */
   startedAt?: string;
+  /** A last check refused it, so the tool is known not to have run. */
+  neverRan?: true;
   proposalId?: string;
   deadLetterId?: string;
   result?: { text: string; isError: boolean; refused?: boolean };

@@ -103,6 +103,8 @@ export const callFolds = {
     const letter = openLetterOf(session, call);
     if (letter) resolve(letter, { action: 'late_outcome', actor: null, at });
     if (data.lessons) call.lessons = data.lessons;
+    // After a person has had an unknown outcome retried, an earlier attempt may have run all the same.
+    if (data.refused && !call.deadLetterId) call.neverRan = true;
     tallyOutcome(session, call, !data.ok, data.text);
     settle(session, call, data.ok ? accept(session, call, event) : { text: `Error: ${data.text}`, isError: true });
   },

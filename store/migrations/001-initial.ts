@@ -91,7 +91,7 @@ create table bridle.ledger (
   key text collate "C" not null,
   at timestamptz not null,
   id text collate "C" not null,
-  amounts jsonb not null,
+  amounts jsonb,
   primary key (tenant, key, at, id)
 );
 

@@ -101,6 +101,14 @@ describe('auto-approval', () => {
     expect((await bridle.proposal(held.id)).held.reason).toBe('repeat');
   });
 
+  test('does not count a call whose precondition kept it from running', async () => {
+    const answers = ['It is locked.', true];
+    const job = stub({ precondition: () => job.runs.length === 0 || answers.shift() });
+    const refund = propose('refund', job.args);
+    const { status } = await bridle.run(provider.script(call('look', job.args), refund, refund, 'Done.').input);
+    expect([status, job.runs.map(({ tool }) => tool)]).toEqual(['idle', ['look', 'refund']]);
+  });
+
   test('does not approve on a rationale with an invented figure', async () => {
     const asked = call('propose_credit', {
       args: { ...stub().args, cents: 1 },
