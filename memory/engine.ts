@@ -1,0 +1,137 @@
+// What the rest of Bridle knows of memory. It is `services.memory`.
+import type {
+  Consolidation,
+  MemoryClass,
+  MemoryErasure,
+  MemoryKind,
+  MemorySource,
+  MemoryStatus,
+  MemoryVersion,
+  WriteOutcome,
+} from '../core/memory.ts';
+import type { Page } from '../core/resources.ts';
+
+export interface MemoryScope {
+  /** Opaque. A memory is recalled only by a request that names its key. */
+  key: string;
+  /** Whose erasure deletes the memory. Memories of different owners never merge or supersede each other. */
+  subjectId?: string;
+  actorId?: string;
+}
+
+export interface MemoryItem {
+  scope: MemoryScope;
+  class: MemoryClass;
+  kind: MemoryKind;
+  text: string;
+  /** An item from `api` is never discarded, and merges only with the very same text. */
+  source: MemorySource;
+  /** Other text under the same `ref` supersedes the memory, which keeps its id. Without one, the text is the key. */
+  ref?: string;
+  /** What a procedure has answered. It gains those of every write, and keeps the latest 200. Recall matches on them. */
+  tasks?: string[];
+  /** The data planes that a reader must all have. */
+  planes?: string[];
+  /**
+   * When a write, `supersede` or `retract` leaves no active memory of the tenant that provides a tag, every memory
+   * that depends on the tag is retracted, in the same transaction.
+   */
+  provides?: string[];
+  dependsOn?: string[];
+  /** The conversation or document. Items next to each other in it, in the order of writing, are each other's context. */
+  thread?: string;
+  speaker?: string;
+  /** When it was said, in any form. */
+  at?: string;
+}
+
+export interface Memory extends MemoryItem {
+  id: string;
+  status: MemoryStatus;
+  /** When this text was written. */
+  writtenAt: string;
+  /** Orders memories by their first write. */
+  position: number;
+  /** How many versions its history has. */
+  versions?: number;
+  usage?: { helped: number; misled: number; ignored: number; at: string };
+  /** The memories that helped together with this one, each with a strength between 0 and 1. */
+  links?: Record<string, number>;
+  /** Digests of the texts that a person corrected or retracted. Only the API can write those again. */
+  rejected?: string[];
+}
+
+export interface Written {
+  /** A discarded item has the id that it would have had. */
+  id: string;
+  /** `merged`: the memory gained tasks or details, or a duplicate's wording. `discarded`: it says too little. */
+  outcome: WriteOutcome;
+}
+
+export interface RecallRequest {
+  query: string;
+  scopes: MemoryScope[];
+  /** The reader's data planes. `'all'` is for staff who manage memory. */
+  planes: readonly string[] | 'all';
+  kinds?: readonly MemoryKind[];
+  limit: number;
+}
+
+export interface Recalled extends Memory {
+  /** Comparable within one answer only. */
+  score: number;
+  why: string;
+}
+
+export interface MemoryFilter {
+  scope?: MemoryScope;
+  subjectId?: string;
+  actorId?: string;
+  kind?: MemoryKind;
+  status?: MemoryStatus;
+  /** Leaves out what is not in a space. */
+  spacesOnly?: boolean;
+  limit: number;
+  cursor?: string;
+}
+
+export interface Feedback {
+  /** Such as a turn's id. Feedback counts once for each key, so a later verdict on that turn needs another. */
+  key: string;
+  shown: string[];
+  used: string[];
+  /** Whether the outcome was validated. Only then do the used memories, and the links between them, grow stronger. */
+  helpful: boolean;
+}
+
+/** Who changes a memory, and why. The types `api`, `actor` and `subject` count as a person. */
+export interface Cause {
+  source: MemorySource;
+  reason?: string;
+}
+
+/** Every call sees all that any process had committed when it began. */
+export interface MemoryEngine {
+  /** Atomic and idempotent, with a result for each item. One round trip if nothing changes, and none for no items. */
+  write(tenant: string, items: MemoryItem[]): Promise<Written[]>;
+  /** Best first, and empty if nothing is relevant. One round trip, except to load a large scope. */
+  recall(tenant: string, request: RecallRequest): Promise<Recalled[]>;
+  /** The history is newest first. */
+  get(tenant: string, id: string): Promise<(Memory & { history: MemoryVersion[] }) | undefined>;
+  /** Oldest first. */
+  list(tenant: string, filter: MemoryFilter): Promise<Page<Memory>>;
+  /** Ignores ids that are gone. Does nothing, at no cost, if nothing was used. */
+  feedback(tenant: string, feedback: Feedback): Promise<void>;
+  /** Replaces the text, and the tags if given. The old text goes to the history. Rejects with `not_found`. */
+  supersede(
+    tenant: string,
+    id: string,
+    change: Cause & Pick<MemoryItem, 'text' | 'provides' | 'dependsOn'>,
+  ): Promise<Memory>;
+  /** Takes a memory out of recall. A later write brings it back, but see `rejected`. Rejects with `not_found`. */
+  retract(tenant: string, id: string, cause: Cause): Promise<Memory>;
+  /** Deletes the memories of one subject or actor, with their history and links, and says how many there were. */
+  erase(tenant: string, owner: MemoryErasure): Promise<number>;
+  /** The upkeep that is due, for one tenant or for all. It can be repeated, and run in several processes at once. */
+  consolidate(options?: { tenant?: string; now?: Date; signal?: AbortSignal }): Promise<Consolidation>;
+}
