@@ -53,6 +53,6 @@ export function createActivities(services: Services, stopping: AbortSignal): Ste
 }
 
 /** An error's own message may quote tenant text or a secret, and history is no place for either. */
-function failure(code: string, nextRetryDelay?: number): ApplicationFailure {
+export function failure(code: string, nextRetryDelay?: number): ApplicationFailure {
   return Object.assign(ApplicationFailure.create({ type: code, message: code, nextRetryDelay }), { stack: '' });
 }

@@ -2,7 +2,7 @@ import { nextLabel, turnOf } from '../core/state.ts';
 import type { StepOutcome } from '../core/step.ts';
 import { clip } from '../core/text.ts';
 import { learnedScope, procedureOf } from '../memory/lessons.ts';
-import { noteCited, primedSpace, recall, remember, spaceScope } from '../memory/memories.ts';
+import { primedSpace, spaceScope } from '../memory/spaces.ts';
 import { contextOf, firstObjection, standingOf } from './context.ts';
 import { finish, type Step, whenDue } from './step.ts';
 
@@ -19,12 +19,12 @@ export function prime(step: Step): Promise<StepOutcome> {
       const agent = step.agents(standing.profile);
       const [{ manifest, problems }, recalled] = await Promise.all([
         agent.catalog(),
-        recall(
-          store.scope(ref.tenant),
-          [spaceScope(primedSpace(standing.profile.audience)), learned],
-          turn.input,
-          PRIMED_MEMORIES,
-        ),
+        step.memory.recall(ref.tenant, {
+          query: turn.input,
+          scopes: [spaceScope(primedSpace(standing.profile.audience)), learned],
+          planes: standing.known.dataPlanes,
+          limit: PRIMED_MEMORIES,
+        }),
       ]);
       await store.manifests.save(ref.tenant, manifest);
       const { input: guardrails } = agent.guardrails;
@@ -53,12 +53,12 @@ export function learn(step: Step): Promise<StepOutcome> {
     (session) => {
       const turn = turnOf(session);
       const used = (turn.reply?.evidence ?? []).flatMap((label) => session.evidence.get(label)?.memoryId ?? []);
-      return { turnId: turn.id, used, procedure: procedureOf(session, turn), learned: learnedScope(session) };
+      return { turnId: turn.id, used, procedure: procedureOf(session, turn) };
     },
-    async ({ turnId, used, procedure, learned }) => {
-      const store = step.store.scope(step.session.tenant);
-      const written = procedure ? await remember(store, learned, [procedure]) : [];
-      await noteCited(store, used, turnId);
+    async ({ turnId, used, procedure }) => {
+      const { tenant } = step.session;
+      const written = (await step.memory.write(tenant, procedure ? [procedure] : [])).map(({ id }) => id);
+      await step.memory.feedback(tenant, { key: turnId, shown: used, used, helpful: true });
       return finish(step, () => ({ type: 'agent.memory_learned', data: { turnId, written, used } }));
     },
   );

@@ -5,6 +5,7 @@ import { awaitsStep, planOf } from '../core/plan.ts';
 import { retryDelayMs } from '../core/rules/failures.ts';
 import type { Session } from '../core/state.ts';
 import type { StepOutcome } from '../core/step.ts';
+import type { MemoryEngine } from '../memory/engine.ts';
 import type { Store } from '../store/index.ts';
 import { LATEST } from '../store/journal.ts';
 import type { Agents } from './agents.ts';
@@ -12,6 +13,7 @@ import type { Agents } from './agents.ts';
 export interface Services {
   store: Store;
   agents: Agents;
+  memory: MemoryEngine;
   logger: Logger;
 }
 

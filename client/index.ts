@@ -7,13 +7,11 @@ import type {
   DeadLetterQuery,
   Decision,
   EscalationQuery,
-  NewMemories,
   NewMessage,
   NewSession,
   NewSwitch,
   PositionQuery,
   ProposalQuery,
-  Recall,
   Resolution,
   SessionQuery,
 } from '../core/requests.ts';
@@ -26,7 +24,6 @@ import type {
   PolicyVersion,
   Proposal,
   ProposalDetail,
-  RecalledMemory,
   Replay,
   SessionSummary,
   SessionView,
@@ -36,6 +33,7 @@ import type { WebhookDelivery, WebhookDeliveryQuery } from '../core/webhooks.ts'
 import { documentMethods } from './documents.ts';
 import { type ClientOptions, createTransport, type RequestOptions } from './http.ts';
 import { keyMethods } from './keys.ts';
+import { memoryClient } from './memories.ts';
 import { type StreamOptions, streamEvents } from './stream.ts';
 
 export type { ApiKey, CreatedKey, NewKey } from '../core/access.ts';
@@ -47,6 +45,7 @@ export type {
   CustomerToken,
 } from '../core/customer.ts';
 export type { EventType, SessionEvent } from '../core/events.ts';
+export type { MemoryDetail, MemoryView, NewMemory, RecalledMemory } from '../core/memory.ts';
 export type { Decision, NewMessage, NewSession, Resolution } from '../core/requests.ts';
 export type {
   ConversationItem,
@@ -137,10 +136,7 @@ export function createClient(options: ClientOptions) {
       resend: (id: string) => http.post<WebhookDelivery>(`/v1/webhook-deliveries/${encodeURIComponent(id)}/resend`, {}),
     },
     documents: documentMethods(http),
-    memories: {
-      write: (body: NewMemories) => http.post<{ ids: string[] }>('/v1/memories', body),
-      recall: (body: Recall) => http.post<Page<RecalledMemory>>('/v1/memories/recall', body),
-    },
+    memories: memoryClient(http),
   };
 }
 

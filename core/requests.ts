@@ -72,38 +72,6 @@ export type NewSwitch = z.infer<typeof newSwitch>;
 
 export const newReplay = z.strictObject({ mode: z.literal('full_replay').default('full_replay') });
 
-const memoryText = words(20_000);
-
-export const newMemories = z.strictObject({
-  space: name.optional(),
-  items: z
-    .array(
-      z
-        .strictObject({
-          ref: name.optional().describe('Your own id. Writing it again replaces the memory'),
-          kind: z.enum(['fact', 'procedure']).optional(),
-          text: memoryText,
-          task: memoryText.optional().describe('What a procedure is for'),
-          thread: name.optional(),
-          speaker: name.optional(),
-          at: name.optional(),
-        })
-        .refine(({ kind, task }) => (kind === 'procedure') === (task !== undefined), {
-          path: ['task'],
-          error: 'a procedure has a task, and nothing else does',
-        }),
-    )
-    .max(1000),
-});
-export type NewMemories = z.infer<typeof newMemories>;
-
-export const recall = z.strictObject({
-  space: name.optional(),
-  query: memoryText,
-  limit: z.int().min(1).max(100).optional(),
-});
-export type Recall = z.infer<typeof recall>;
-
 const limit = z.coerce.number<number>().int().min(1).max(1000).default(100);
 const cursor = z.string().regex(/^\w{1,200}$/, "expected the 'next' of a page");
 const position = z.string().regex(/^\d{1,9}$/, "expected the 'next' of a page");

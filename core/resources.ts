@@ -236,16 +236,6 @@ export const replay = z.object({
 });
 export type Replay = z.infer<typeof replay>;
 
-export const recalledMemory = z.object({
-  id: z.string(),
-  ref: z.string().nullable(),
-  kind: z.enum(['fact', 'procedure', 'audit']),
-  text: z.string(),
-  score: z.number(),
-  why: z.string(),
-});
-export type RecalledMemory = z.infer<typeof recalledMemory>;
-
 export function pageOf<Item extends z.ZodType>(item: Item) {
   return z.object({ items: z.array(item), next: z.string().nullable().describe("The next page's cursor") });
 }

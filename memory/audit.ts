@@ -1,10 +1,8 @@
 import { callOf, proposalOf, type Session } from '../core/state.ts';
 import { clip } from '../core/text.ts';
 import type { Projector } from '../store/projections.ts';
-import { type Memory, spaceScope } from './memories.ts';
-
-/** Staff can search it. No session is primed from it, as it spans subjects. */
-export const AUDIT_SPACE = 'audit';
+import { insertsOf } from './rows.ts';
+import { AUDIT_SPACE, spaceScope } from './spaces.ts';
 
 const PART_CHARS = 500;
 
@@ -24,15 +22,18 @@ export const projectAuditMemory: Projector = (session, { type, data, at }) => {
   return rowsOf(session, id, text, at);
 };
 
-function rowsOf({ identity }: Session, ref: string, text: string, at: string) {
-  const id = `mem_${ref}`;
-  const memory: Memory = { kind: 'audit', ref, text, at };
-  return [
-    {
-      table: 'operational_memory',
-      row: { kind: 'memory', id, subject_id: identity.subject?.id, content: JSON.stringify(memory) },
-    },
-    // The search parser would take JSON's punctuation for parts of paths and names.
-    { table: 'memory_index', row: { id, scope: spaceScope(AUDIT_SPACE).name, words: text.replace(/["{}:,]/g, ' ') } },
-  ];
+function rowsOf({ identity, ref: session }: Session, ref: string, text: string, at: string) {
+  return insertsOf({
+    id: `mem_${ref}`,
+    scope: { ...spaceScope(AUDIT_SPACE), subjectId: identity.subject?.id },
+    class: 'canonical',
+    kind: 'audit',
+    status: 'active',
+    source: { type: 'harness', sessionId: session.id },
+    ref,
+    text,
+    at,
+    writtenAt: at,
+    position: Date.parse(at) * 1000,
+  });
 }

@@ -64,7 +64,7 @@ export interface Memory extends MemoryItem {
 export interface Written {
   /** A discarded item has the id that it would have had. */
   id: string;
-  /** `merged`: the memory gained tasks or details, or a duplicate's wording. `discarded`: it says too little. */
+  /** `merged`: a duplicate brought new tasks, tags or a higher class. `discarded`: it says too little. */
   outcome: WriteOutcome;
 }
 
@@ -89,8 +89,8 @@ export interface MemoryFilter {
   actorId?: string;
   kind?: MemoryKind;
   status?: MemoryStatus;
-  /** Leaves out what is not in a space. */
-  spacesOnly?: boolean;
+  /** An actor's id. Leaves only what is in a space, or belongs to that actor and to no subject. */
+  onlyFor?: string;
   limit: number;
   cursor?: string;
 }

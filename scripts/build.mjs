@@ -13,9 +13,9 @@ execFileSync(process.execPath, [join(typescript, 'bin/tsc'), '-p', 'tsconfig.bui
 chmodSync('dist/cli/main.js', 0o755);
 
 const { code } = await bundleWorkflowCode({
-  workflowsPath: resolve('dist/workflows/session.js'),
+  workflowsPath: resolve('dist/workflows/index.js'),
   // Evaluated once for all sessions, not once for each. They are frozen, so no state can cross.
-  preloadModules: [resolve('dist/workflows/sandbox.js'), resolve('dist/workflows/session.js')],
+  preloadModules: [resolve('dist/workflows/sandbox.js'), resolve('dist/workflows/index.js')],
   logger: new DefaultLogger('WARN'),
 });
 // Written last: scripts/ready.mjs takes this file for proof of a finished build.

@@ -8,6 +8,7 @@ import { LIMITS } from '../core/limits.ts';
 import { checkRequirements } from '../core/rules/sequence.ts';
 import { messageOf } from '../core/text.ts';
 import type { Tool, ToolSource } from '../core/tool.ts';
+import { memoryOptions } from '../memory/options.ts';
 import { modelsFromEnvironment } from '../models/environment.ts';
 import { type ModelOptions, modelOptions } from '../models/options.ts';
 import { customerOptions, oidcOptions, pinProblem } from './access-options.ts';
@@ -40,6 +41,8 @@ export interface Config extends AgentConfig {
   egress?: z.input<typeof egressOptions>;
   /** Endpoints that hear of the default tenant's proposals, replies, dead letters and escalations. */
   webhooks?: z.input<typeof webhooksOptions>;
+  /** Embeddings, or an external AWM server. Recall needs neither. */
+  memory?: z.input<typeof memoryOptions>;
   /** Record what would be proposed or written, and run none of it. */
   shadow?: boolean;
   /** How long a session may wait for a message before it closes. Default 24h. */
@@ -115,6 +118,7 @@ const config = agent.extend({
   customers: customerOptions.prefault({}),
   egress: egressOptions.prefault({}),
   webhooks: webhooksOptions,
+  memory: memoryOptions.prefault({}),
   shadow: z.boolean().default(false),
   idleTimeout: duration.prefault('24h'),
   limits: z

@@ -13,9 +13,11 @@ import type { SessionView } from '../core/resources.ts';
 import { SEARCH_ATTRIBUTES } from '../core/step.ts';
 import { messageOf } from '../core/text.ts';
 import { projectAuditMemory } from '../memory/audit.ts';
+import { openMemory } from '../memory/index.ts';
 import type { Database } from '../store/database.ts';
 import { openStore } from '../store/index.ts';
 import { type Config, DEFAULT_AGENT, resolveConfig, type Settings } from './config.ts';
+import { scheduleConsolidation } from './consolidation.ts';
 import { startDispatcher } from './dispatcher.ts';
 import { claimHome } from './home.ts';
 import { createLogger, installTemporalRuntime } from './logging.ts';
@@ -122,7 +124,8 @@ async function assemble(settings: Settings, options: Options, defer: Defer) {
   const indexed = await ensureSearchAttributes(connection, namespace, Object.values(SEARCH_ATTRIBUTES));
   if (!indexed) logger.warn({ missing: Object.values(SEARCH_ATTRIBUTES) }, 'Running without Keyword search attributes');
 
-  const services = { store, logger, agents: createAgents((profile) => settingsFor(settings, profile)) };
+  const memory = await openMemory(database, store.installationId, settings.memory, logger);
+  const services = { store, logger, memory, agents: createAgents((profile) => settingsFor(settings, profile)) };
   const agentNames = [...settings.agents.keys()];
   const workers = createWorkers(services, { connection, namespace });
   const client = new TemporalClient({ connection, namespace });
@@ -130,6 +133,7 @@ async function assemble(settings: Settings, options: Options, defer: Defer) {
   defer(startDispatcher(store, client, logger, { indexed, stepsPerRun, onAudience: workers.serve }).stop);
   defer(workers.stop);
   await Promise.all(['operator' as const, ...(await store.activeAudiences())].map(workers.serve));
+  await scheduleConsolidation(store, client, logger);
 
   const closing = new AbortController();
   setMaxListeners(0, closing.signal);

@@ -1,6 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { createRequire } from 'node:module';
 import { type NativeConnection, Worker } from '@temporalio/worker';
+import { consolidationActivities } from '../activities/consolidation.ts';
 import { createActivities } from '../activities/index.ts';
 import type { Services } from '../activities/step.ts';
 import type { Audience } from '../core/identity.ts';
@@ -43,7 +44,10 @@ async function startWorker(
     ...temporal,
     taskQueue: taskQueueOf(services.store, audience),
     workflowBundle: workflowBundle(),
-    activities: createActivities(services, stopping.signal),
+    activities: {
+      ...createActivities(services, stopping.signal),
+      ...consolidationActivities(services, stopping.signal),
+    },
     // Steps mostly wait for a model or a tool.
     maxConcurrentActivityTaskExecutions: 1000,
     maxConcurrentLocalActivityExecutions: 1000,

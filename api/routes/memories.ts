@@ -1,10 +1,42 @@
 import { z } from 'zod';
-import * as requests from '../../core/requests.ts';
-import * as resources from '../../core/resources.ts';
-import { recall, remember, spaceScope } from '../../memory/memories.ts';
-import { type ApiServices, type App, keyedHeaders, STAFF } from '../context.ts';
+import { BridleError } from '../../core/errors.ts';
+import type { Actor } from '../../core/identity.ts';
+import * as schemas from '../../core/memory.ts';
+import { pageOf } from '../../core/resources.ts';
+import type { Memory, MemoryItem } from '../../memory/engine.ts';
+import { AUDIT_SPACE, spaceOf, spaceScope } from '../../memory/spaces.ts';
+import { type ApiServices, type App, idParams, keyedHeaders, STAFF } from '../context.ts';
 
-export function memoryRoutes(app: App, { store }: ApiServices): void {
+const CURATORS = ['operator', 'reviewer'] as const;
+
+const seesEveryScope = ({ role }: Actor) => role === 'admin' || role === 'auditor';
+
+/** Beyond the spaces, an actor sees what was learned from them alone. */
+function maySee(actor: Actor, { scope }: Memory): boolean {
+  return seesEveryScope(actor) || spaceOf(scope) !== null || (scope.actorId === actor.id && !scope.subjectId);
+}
+
+/** The response's schema drops the engine's own fields. */
+function viewOf<Full extends Memory>(memory: Full) {
+  const { scope, ref = null } = memory;
+  return { ...memory, ref, space: spaceOf(scope), subjectId: scope.subjectId, actorId: scope.actorId };
+}
+
+const sourceOf = (actor: Actor) => ({ type: 'api', name: actor.id }) as const;
+
+function itemOf(actor: Actor, space: string | undefined, given: schemas.NewMemory): MemoryItem {
+  const { task, subjectId, actorId, ...rest } = given;
+  const scope = { ...spaceScope(space), subjectId, actorId };
+  return { class: 'working', kind: 'fact', ...rest, scope, tasks: task ? [task] : undefined, source: sourceOf(actor) };
+}
+
+export function memoryRoutes(app: App, services: ApiServices): void {
+  spaceRoutes(app, services);
+  itemRoutes(app, services);
+  adminRoutes(app, services);
+}
+
+function spaceRoutes(app: App, { memory }: ApiServices): void {
   app.post(
     '/v1/memories',
     {
@@ -12,17 +44,19 @@ export function memoryRoutes(app: App, { store }: ApiServices): void {
       schema: {
         summary: "Write memories. Sessions are primed from the space 'default'. Repeating a write changes nothing",
         headers: keyedHeaders,
-        body: requests.newMemories,
-        response: { 201: z.object({ ids: z.array(z.string()) }) },
+        body: schemas.newMemories,
+        response: { 201: schemas.writtenMemories },
       },
     },
     async ({ actor, body: { space, items } }, reply) => {
-      const memories = items.map(({ kind = 'fact', task, ...rest }) => ({
-        ...rest,
-        kind,
-        tasks: task ? [task] : undefined,
-      }));
-      return reply.code(201).send({ ids: await remember(store.scope(actor.tenant), spaceScope(space), memories) });
+      if (space === AUDIT_SPACE) throw new BridleError('forbidden', `space: only the harness writes to '${space}'`);
+      const results = await memory.write(
+        actor.tenant,
+        items.map((item) => itemOf(actor, space, item)),
+      );
+      return reply
+        .code(201)
+        .send({ ids: results.map(({ id }) => id), outcomes: results.map(({ outcome }) => outcome) });
     },
   );
 
@@ -33,13 +67,139 @@ export function memoryRoutes(app: App, { store }: ApiServices): void {
       schema: {
         summary: 'Recall the memories of a space that bear on a query, best first',
         headers: keyedHeaders,
-        body: requests.recall,
-        response: { 200: resources.pageOf(resources.recalledMemory) },
+        body: schemas.recall,
+        response: { 200: pageOf(schemas.recalledMemory) },
       },
     },
-    async ({ actor, body: { space, query, limit = 10 } }) => ({
-      items: await recall(store.scope(actor.tenant), [spaceScope(space)], query, limit),
-      next: null,
-    }),
+    async ({ actor, body: { space, query, kinds, planes, limit = 10 } }) => {
+      const request = { query, kinds, limit, scopes: [spaceScope(space)], planes: planes ?? ('all' as const) };
+      return { items: (await memory.recall(actor.tenant, request)).map(viewOf), next: null };
+    },
+  );
+
+  app.get(
+    '/v1/memories',
+    {
+      config: { access: STAFF },
+      schema: {
+        summary: 'List memories, oldest first. Admins and auditors also see what was learned outside the spaces',
+        querystring: schemas.memoryQuery,
+        response: { 200: pageOf(schemas.memoryView) },
+      },
+    },
+    async ({ actor, query: { space, status, ...filter } }) => {
+      const { items, next } = await memory.list(actor.tenant, {
+        ...filter,
+        scope: space === undefined ? undefined : spaceScope(space),
+        status: status === 'all' ? undefined : status,
+        onlyFor: seesEveryScope(actor) ? undefined : actor.id,
+      });
+      return { items: items.map(viewOf), next };
+    },
+  );
+}
+
+function itemRoutes(app: App, { memory }: ApiServices): void {
+  async function find(actor: Actor, id: string) {
+    const found = await memory.get(actor.tenant, id);
+    if (!found || !maySee(actor, found)) throw new BridleError('not_found', `There is no memory ${id}`);
+    return found;
+  }
+
+  async function checkChangeable(actor: Actor, id: string): Promise<void> {
+    if ((await find(actor, id)).kind === 'audit')
+      throw new BridleError('forbidden', 'An audit memory cannot be changed');
+  }
+
+  app.get(
+    '/v1/memories/:id',
+    {
+      config: { access: STAFF },
+      schema: { summary: 'Get a memory with its history', params: idParams, response: { 200: schemas.memoryDetail } },
+    },
+    async ({ actor, params }) => viewOf(await find(actor, params.id)),
+  );
+
+  app.post(
+    '/v1/memories/:id/correction',
+    {
+      config: { access: ['operator'] },
+      schema: {
+        summary: "Supersede a memory's text. The old text stays in its history",
+        params: idParams,
+        headers: keyedHeaders,
+        body: schemas.memoryCorrection,
+        response: { 200: schemas.memoryView },
+      },
+    },
+    async ({ actor, params: { id }, body }) => {
+      await checkChangeable(actor, id);
+      return viewOf(await memory.supersede(actor.tenant, id, { ...body, source: sourceOf(actor) }));
+    },
+  );
+
+  app.post(
+    '/v1/memories/:id/retraction',
+    {
+      config: { access: CURATORS },
+      schema: {
+        summary: 'Take a memory out of recall. It stays in its history',
+        params: idParams,
+        headers: keyedHeaders,
+        body: schemas.memoryRetraction,
+        response: { 200: schemas.memoryView },
+      },
+    },
+    async ({ actor, params: { id }, body }) => {
+      await checkChangeable(actor, id);
+      return viewOf(await memory.retract(actor.tenant, id, { ...body, source: sourceOf(actor) }));
+    },
+  );
+
+  app.post(
+    '/v1/memories/feedback',
+    {
+      config: { access: ['operator'] },
+      schema: {
+        summary: 'Say which recalled memories were used, and whether they helped',
+        headers: keyedHeaders,
+        body: schemas.memoryFeedback,
+        response: { 200: z.object({}) },
+      },
+    },
+    async ({ actor, body: { key, shown = [], used, helpful } }) => {
+      for (const id of new Set([...used, ...shown])) await find(actor, id);
+      await memory.feedback(actor.tenant, { key: JSON.stringify([actor.id, key]), shown, used, helpful });
+      return {};
+    },
+  );
+}
+
+function adminRoutes(app: App, { memory, closing }: ApiServices): void {
+  app.post(
+    '/v1/memories/erasure',
+    {
+      config: { access: [] },
+      schema: {
+        summary: 'Delete every memory of one subject or actor, with its history and links',
+        headers: keyedHeaders,
+        body: schemas.memoryErasure,
+        response: { 200: z.object({ erased: z.int() }) },
+      },
+    },
+    async ({ actor, body }) => ({ erased: await memory.erase(actor.tenant, body) }),
+  );
+
+  app.post(
+    '/v1/memories/consolidation',
+    {
+      config: { access: [] },
+      schema: {
+        summary: "Do the tenant's hourly upkeep now",
+        headers: keyedHeaders,
+        response: { 200: schemas.consolidation },
+      },
+    },
+    ({ actor }) => memory.consolidate({ tenant: actor.tenant, signal: closing }),
   );
 }

@@ -74,17 +74,6 @@ create index on bridle.review_items (tenant, kind, status, position);
 create index on bridle.review_items (tenant, kind, position);
 create index on bridle.review_items (session_id);
 
-create table bridle.memory_index (
-  tenant text collate "C" not null,
-  id text collate "C" not null,
-  scope text collate "C" not null,
-  words text not null,
-  terms tsvector generated always as (to_tsvector('english', words)) stored,
-  primary key (tenant, id)
-);
-create index on bridle.memory_index (tenant, scope);
-create index on bridle.memory_index using gin (terms);
-
 -- Approved calls and egress, for running totals and caps that hold across sessions and workers.
 create table bridle.ledger (
   tenant text collate "C" not null,

@@ -3,11 +3,12 @@ import type { Database } from '../database.ts';
 import { access } from './001-access.ts';
 import { documents } from './001-documents.ts';
 import { initial } from './001-initial.ts';
+import { memory } from './001-memory.ts';
 import { publicCatalog } from './001-public.ts';
 import { webhooks } from './001-webhooks.ts';
 
 /** A released migration never changes: add the next one. */
-const MIGRATIONS = [initial + access + webhooks + documents + publicCatalog];
+const MIGRATIONS = [initial + access + webhooks + documents + publicCatalog + memory];
 
 /** Brings the `bridle` schema up to date. Several processes may do so at once. */
 export async function migrate(database: Database): Promise<void> {

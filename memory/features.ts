@@ -1,0 +1,97 @@
+// What is indexed of a memory, and what is looked for in a query.
+import type { Memory } from './engine.ts';
+import { isTelling, type Word, wordsOf } from './terms.ts';
+
+/** Marks a term that only tasks have: a stop word or a pair of words. They tell one question from another. */
+const PHRASING = '~';
+/** Marks a term of `at`. */
+export const DATE = '@';
+/** Marks a term of `speaker`. */
+export const SPEAKER = '#';
+
+const MONTHS = 'january february march april may june july august september october november december'.split(' ');
+const TIME_WORDS = new Set(
+  [
+    'yesterday today tonight tomorrow ago last next recently since weekend week weeks month months year years',
+    'monday tuesday wednesday thursday friday saturday sunday',
+    ...MONTHS.filter((month) => month !== 'may'),
+  ].flatMap((words) => words.split(' ')),
+);
+const ASKS_WHEN = /^\W*when\b|\bhow long\b|\b(?:what|which) (?:year|month|week|day|date)\b/i;
+
+const ISO_DATE = /\b(\d{4})-(0[1-9]|1[0-2])-(\d\d)(?!\d)/g;
+const CLOCK = /T?\d\d?:\d\d(?::[\d.]+)?(?:\s*[ap]m\b|Z|[+-]\d\d:?\d\d)?/gi;
+
+/** The days, months and years that a text may name. */
+function dateTermsOf(text: string): string[] {
+  const spelled = text
+    .replace(ISO_DATE, (_, year, month, day) => `${day} ${MONTHS[month - 1]} ${year} `)
+    .replace(CLOCK, ' ');
+  const parts = wordsOf(spelled).flatMap(({ word, term }) => {
+    const month = MONTHS.find((name) => name === word || name.slice(0, 3) === word);
+    return month ?? (/^(\d\d?|\d{4})$/.test(term) ? String(Number(term)) : []);
+  });
+  const month = parts.find((part) => MONTHS.includes(part));
+  const ofDay = (part: string) => (month ? `${DATE}${Number(part)} ${month}` : []);
+  return parts.flatMap((part) => (part.length <= 2 ? ofDay(part) : DATE + part));
+}
+
+/** A question is the same kind of question with other numbers in it. */
+function phrasingOf(words: Word[]): string[] {
+  const terms = words.map(({ term }) => term.replace(/^\d+$/, '0'));
+  const singles = terms.filter((term, index) => term === '0' || words[index]?.isStop);
+  const pairs = terms.map((term, index) => `${terms[index - 1] ?? ''} ${term}`);
+  return [...singles, ...pairs].map((term) => PHRASING + term);
+}
+
+const contentOf = (words: Word[]) => words.filter(({ isStop }) => !isStop).map(({ term }) => term);
+
+export interface Features {
+  counts: Map<string, number>;
+  length: number;
+  tellsTime: boolean;
+}
+
+export function featuresOf({ text, tasks = [], speaker, at }: Memory): Features {
+  const words = wordsOf(text);
+  const own = contentOf(words);
+  // A long query says less about what a procedure is for than its tasks do.
+  const terms = tasks.length > 0 ? [...new Set(own)] : own;
+  for (const task of tasks.map(wordsOf)) terms.push(...new Set([...contentOf(task), ...phrasingOf(task)]));
+  const { length } = terms;
+  if (speaker) terms.push(...wordsOf(speaker).map(({ term }) => SPEAKER + term));
+  if (at) terms.push(...dateTermsOf(at));
+  const counts = new Map<string, number>();
+  for (const term of terms) counts.set(term, (counts.get(term) ?? 0) + 1);
+  return {
+    counts,
+    length,
+    tellsTime: words.some(({ word }) => TIME_WORDS.has(word)),
+  };
+}
+
+export interface QueryWord extends Word {
+  isTelling: boolean;
+}
+
+const QUERY_CHARS = 4000;
+
+export function parseQuery(whole: string) {
+  // What a long message asks is at its start or its end.
+  const text =
+    whole.length > QUERY_CHARS ? `${whole.slice(0, QUERY_CHARS / 2)} ${whole.slice(-QUERY_CHARS / 2)}` : whole;
+  const all = wordsOf(text);
+  const words = new Map<string, QueryWord>();
+  for (const word of all) {
+    if (!word.isStop) words.set(word.term, { ...word, isTelling: isTelling(word) });
+  }
+  return {
+    words: [...words.values()],
+    phrasing: [...new Set(phrasingOf(all))],
+    // "May I" is no date.
+    dates: [...new Set(dateTermsOf(text.replace(/^\W*may\b/i, '').replace(/\bmay\b(?! \d)/g, '')))],
+    asksWhen: ASKS_WHEN.test(text),
+  };
+}
+
+export type Query = ReturnType<typeof parseQuery>;

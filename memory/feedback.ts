@@ -1,0 +1,35 @@
+// Hebbian learning, gated by validation: memories are linked for having helped together, never for being shown together.
+import type { Feedback, Memory } from './engine.ts';
+import { WEAKEST_LINK } from './upkeep.ts';
+
+const LEARNING_RATE = 0.3;
+const MAX_LINKS = 16;
+
+/** A link is kept only where erasing its target erases it too, so a shared memory says nothing of anyone's own. */
+function mayLink({ scope: from }: Memory, { scope: to }: Memory): boolean {
+  return (to.subjectId ?? from.subjectId) === from.subjectId && (to.actorId ?? from.actorId) === from.actorId;
+}
+
+/** The memories, which are all those shown or used, as the feedback leaves them. */
+export function credited(memories: Memory[], { used, helpful }: Pick<Feedback, 'used' | 'helpful'>): Memory[] {
+  const at = new Date().toISOString();
+  const wasUsed = ({ id }: Memory) => used.includes(id);
+  return memories.map((memory) => {
+    const usage = { helped: 0, misled: 0, ignored: 0, ...memory.usage, at };
+    if (!wasUsed(memory)) return { ...memory, usage: { ...usage, ignored: usage.ignored + 1 } };
+    usage[helpful ? 'helped' : 'misled'] += 1;
+
+    const links = { ...memory.links };
+    for (const other of memories) {
+      if (other === memory || !mayLink(memory, other)) continue;
+      const strength = links[other.id] ?? 0;
+      const goal = helpful && wasUsed(other) ? 1 : 0;
+      links[other.id] = Number((strength + LEARNING_RATE * (goal - strength)).toFixed(3));
+    }
+    const strongest = Object.entries(links)
+      .filter(([, strength]) => strength >= WEAKEST_LINK)
+      .sort(([, one], [, other]) => other - one)
+      .slice(0, MAX_LINKS);
+    return { ...memory, usage, links: strongest.length > 0 ? Object.fromEntries(strongest) : undefined };
+  });
+}

@@ -1,0 +1,134 @@
+import { digestOf } from '../core/digest.ts';
+import { BridleError } from '../core/errors.ts';
+import type { Logger } from '../core/logger.ts';
+import { type Database, scopeTo, type TenantScope } from '../store/database.ts';
+import { openAwm } from './awm.ts';
+import { type Change, createChanger } from './change.ts';
+import { dropErasureMarks, keepUp } from './consolidate.ts';
+import { openEmbeddings } from './embeddings.ts';
+import type { Memory, MemoryEngine, MemoryItem, Written } from './engine.ts';
+import { credited } from './feedback.ts';
+import { createIndexCache } from './index-cache.ts';
+import { sendPending } from './mirror.ts';
+import type { MemorySettings } from './options.ts';
+import { rank, topicOf } from './ranking.ts';
+import { createBreaker } from './remote.ts';
+import { corrected, idOf, isSalient, isSame, type Revision, retracted, written } from './revisions.ts';
+import { eraseWhere, listMemories, readWithHistory } from './rows.ts';
+
+export async function openMemory(
+  database: Database,
+  installationId: string,
+  settings: MemorySettings,
+  logger: Logger,
+): Promise<MemoryEngine> {
+  const embeddings = settings.embeddings && (await openEmbeddings(settings.embeddings));
+  const awm = settings.awm && openAwm(settings.awm, installationId);
+  const mirror = (embeddings ?? awm)?.mirror;
+  const remote = createBreaker(awm ? 'awm' : 'embeddings', logger);
+  const indexes = createIndexCache(embeddings?.mirror.name);
+  const change = createChanger(updateMirror);
+  const storeOf = (tenant: string) => scopeTo(database, tenant);
+
+  /** What fails stays pending until consolidation. */
+  async function updateMirror(store: TenantScope, ids?: string[], signal?: AbortSignal): Promise<number> {
+    if (!mirror) return 0;
+    let sent = 0;
+    await remote.attempt(async () => {
+      for await (const count of sendPending(store, mirror, ids)) {
+        sent += count;
+        if (signal?.aborted) return;
+      }
+    });
+    return sent;
+  }
+
+  async function revise(tenant: string, id: string, revision: (memory: Memory) => Revision): Promise<Memory> {
+    return change(storeOf(tenant), async (draft) => {
+      await draft.read([id]);
+      const memory = draft.get(id);
+      if (!memory) throw new BridleError('not_found', `There is no memory ${id}`);
+      const [next, ended] = revision(memory);
+      if (next !== memory) draft.put(next, ended);
+      return draft.get(id) ?? next;
+    });
+  }
+
+  return {
+    write: (tenant, items) => change(storeOf(tenant), (draft) => writeItems(draft, items)),
+
+    async recall(tenant, request) {
+      const store = storeOf(tenant);
+      const readFound = awm && (await remote.attempt(() => awm.activate(store, request)));
+      if (readFound) return readFound();
+      const scopes = await indexes.current(store, request.scopes);
+      if (!embeddings || scopes.every(({ entries }) => entries.size === 0)) return rank(scopes, request);
+      const vector = await remote.attempt(() => embeddings.vectorOf(topicOf(scopes, request.query)));
+      return rank(scopes, { ...request, meaning: vector && { vector, minSimilarity: embeddings.minSimilarity } });
+    },
+
+    get: (tenant, id) => readWithHistory(storeOf(tenant), id),
+    list: (tenant, filter) => listMemories(storeOf(tenant), filter),
+
+    async feedback(tenant, feedback) {
+      if (feedback.used.length === 0) return;
+      const store = storeOf(tenant);
+      const ids = [...new Set([...feedback.used, ...feedback.shown])];
+      const counted = await change(store, async (draft) => {
+        const [fresh] = await Promise.all([draft.claim(digestOf(feedback.key)), draft.read(ids)]);
+        const memories = ids.flatMap((id) => draft.get(id) ?? []).filter(({ status }) => status === 'active');
+        if (fresh) for (const memory of credited(memories, feedback)) draft.put(memory);
+        return fresh;
+      });
+      if (awm && counted) await remote.attempt(() => awm.feedback(store, feedback));
+    },
+
+    supersede: (tenant, id, correction) => revise(tenant, id, (memory) => corrected(memory, correction)),
+    retract: (tenant, id, cause) => revise(tenant, id, (memory) => retracted(memory, cause)),
+
+    async erase(tenant, { subjectId, actorId }) {
+      const store = storeOf(tenant);
+      const ids = await eraseWhere(store, '(subject_id = $2 or actor_id = $3)', [subjectId, actorId]);
+      if (awm) await updateMirror(store, ids);
+      return ids.length;
+    },
+
+    async consolidate({ tenant, now = new Date(), signal } = {}) {
+      const report = { expired: 0, promoted: 0, faded: 0, indexed: 0 };
+      const tenants = await database.query<{ tenant: string }>(
+        `select distinct tenant from bridle.memory_index
+         where ($1::text is null or tenant = $1) and (due_at <= $2 or synced_with <> $3)`,
+        [tenant, now, mirror?.name],
+      );
+      remote.reset();
+      for (const store of tenants.map((row) => storeOf(row.tenant))) {
+        signal?.throwIfAborted();
+        for await (const actions of keepUp(store, change, now)) {
+          for (const action of actions) report[action] += 1;
+          signal?.throwIfAborted();
+        }
+        report.indexed += await updateMirror(store, undefined, signal);
+        await dropErasureMarks(store, now);
+      }
+      return report;
+    },
+  };
+}
+
+async function writeItems(draft: Change, items: MemoryItem[]): Promise<Written[]> {
+  const entries = items.map((item) => ({ item, id: idOf(item), salient: isSalient(item) }));
+  await draft.read(entries.filter(({ salient }) => salient).map(({ id }) => id));
+  const results = entries.map(({ item, id, salient }): Written => {
+    if (!salient) return { id, outcome: 'discarded' };
+    const [outcome, revision] = written(id, draft.get(id), item);
+    if (revision) draft.put(...revision);
+    return { id, outcome };
+  });
+  // A batch that gives one ref several texts ends, when it is repeated, where it began.
+  return results.map(({ id, outcome }) => {
+    const [before, after] = [draft.original(id), draft.get(id)];
+    if (outcome === 'discarded' || !before || !after || !isSame(before, after)) return { id, outcome };
+    draft.revert(id);
+    return { id, outcome: 'unchanged' };
+  });
+}

@@ -1,0 +1,40 @@
+import { z } from 'zod';
+import { timeout } from '../core/duration.ts';
+
+const url = z.url({ protocol: /^https?$/, error: 'expected an http:// or https:// address' });
+const apiKey = z
+  .string()
+  .regex(/^[!-~]+$/, 'expected printable ASCII with no spaces')
+  .optional();
+
+const embeddings = z
+  .strictObject({
+    baseUrl: url.optional(),
+    model: z.string().min(1).optional(),
+    apiKey,
+    /** A model for `@huggingface/transformers`, by its name on the Hub or the path of its folder. */
+    local: z.string().min(1).optional(),
+    /** A memory that shares no word with the query is relevant from this cosine up. It depends on the model. */
+    minSimilarity: z.number().min(0).max(1).default(0.35),
+    /** How long a recall waits for the query's vector. */
+    timeout: timeout.prefault('2s'),
+  })
+  .transform(({ baseUrl, model, apiKey, local, ...rest }, context) => {
+    if (local && !baseUrl && !model && !apiKey) return { ...rest, local };
+    if (!local && baseUrl && model) return { ...rest, baseUrl, model, apiKey };
+    context.addIssue({ code: 'custom', message: 'expected either baseUrl and model, or local' });
+    return z.NEVER;
+  });
+
+const awm = z.strictObject({ url, apiKey, timeout: timeout.prefault('2s') });
+
+export const memoryOptions = z
+  .strictObject({ embeddings: embeddings.optional(), awm: awm.optional() })
+  .refine((options) => !(options.embeddings && options.awm), {
+    path: ['embeddings'],
+    error: 'an AWM server has its own embeddings, so give one or the other',
+  });
+
+export type MemorySettings = z.output<typeof memoryOptions>;
+export type EmbeddingSettings = z.output<typeof embeddings>;
+export type AwmSettings = z.output<typeof awm>;

@@ -1,0 +1,134 @@
+// What a write, a correction or a retraction makes of a memory.
+import { canonical, digestOf } from '../core/digest.ts';
+import { MEMORY_LIMITS, type MemoryVersion, memoryClass, type WriteOutcome } from '../core/memory.ts';
+import type { Cause, Memory, MemoryItem } from './engine.ts';
+import { saysSomething, wordingOf } from './terms.ts';
+
+/** A memory's next state, and the version that this adds to its history. */
+export type Revision = [memory: Memory, ended?: MemoryVersion];
+
+const REJECTIONS_KEPT = 20;
+
+const isExplicit = ({ source }: MemoryItem) => source.type === 'api';
+const isPerson = ({ source }: Cause) => source.type !== 'harness' && source.type !== 'tool';
+
+/** Learned prose is the same in any case, spacing and articles. In a procedure or a schema, each character may matter. */
+function essenceOf(item: MemoryItem, text = item.text): string {
+  return item.kind === 'procedure' || item.kind === 'schema' ? text : wordingOf(text);
+}
+
+export function idOf(item: MemoryItem): string {
+  const { scope, ref, kind, text, thread, speaker, at } = item;
+  const key = ref ?? [kind, isExplicit(item) ? [text] : essenceOf(item), thread, speaker, at];
+  return `mem_${digestOf([scope.key, scope.subjectId, scope.actorId, key]).slice(0, 24)}`;
+}
+
+export function isSalient(item: MemoryItem): boolean {
+  const deliberate = isExplicit(item) || item.ref !== undefined || item.class === 'canonical';
+  return deliberate || (item.kind !== 'fact' && item.kind !== 'friction') || saysSomething(item.text);
+}
+
+let lastPosition = 0;
+
+function nextPosition(): number {
+  lastPosition = Math.max(lastPosition + 1, Date.now() * 1000);
+  return lastPosition;
+}
+
+function setOf(...lists: (string[] | undefined)[]): string[] | undefined {
+  const all = [...new Set(lists.flatMap((list) => list ?? []))];
+  return all.length > 0 ? all : undefined;
+}
+
+function latestTasks(tasks: string[] | undefined): string[] | undefined {
+  let chars = 0;
+  return tasks
+    ?.slice(-MEMORY_LIMITS.tasks)
+    .reverse()
+    .filter((task) => {
+      chars += task.length;
+      return chars <= MEMORY_LIMITS.taskChars;
+    })
+    .reverse();
+}
+
+function fieldsOf(item: MemoryItem) {
+  const { scope, class: itsClass, kind, text, source, ref, thread, speaker, at } = item;
+  return {
+    scope,
+    class: itsClass,
+    kind,
+    text,
+    source,
+    ref,
+    thread,
+    speaker,
+    at,
+    tasks: latestTasks(setOf(item.tasks)),
+    planes: setOf(item.planes)?.sort(),
+    provides: setOf(item.provides)?.sort(),
+    dependsOn: setOf(item.dependsOn)?.sort(),
+  };
+}
+
+/** Whether they differ in no more than who wrote them, and when. */
+export function isSame(one: Memory, other: Memory): boolean {
+  const contentOf = (memory: Memory) => canonical({ ...fieldsOf(memory), source: null, status: memory.status });
+  return contentOf(one) === contentOf(other);
+}
+
+/** A retracted version is in the history already. */
+function ending(memory: Memory, endedAs: MemoryVersion['endedAs'], cause: Cause): MemoryVersion | undefined {
+  if (memory.status !== 'active') return undefined;
+  const { text, source, writtenAt } = memory;
+  const endedAt = new Date().toISOString();
+  return { text, source, writtenAt, endedAt, endedAs, endedBy: cause.source, reason: cause.reason };
+}
+
+const rejectionOf = (item: MemoryItem) => digestOf(essenceOf(item)).slice(0, 16);
+
+function rejecting(memory: Memory, cause: Cause): string[] | undefined {
+  return isPerson(cause) ? setOf(memory.rejected, [rejectionOf(memory)])?.slice(-REJECTIONS_KEPT) : memory.rejected;
+}
+
+/** New text has yet to prove itself. */
+function renewed() {
+  return { status: 'active', writtenAt: new Date().toISOString(), usage: undefined, links: undefined } as const;
+}
+
+export function written(id: string, before: Memory | undefined, item: MemoryItem): [WriteOutcome, Revision?] {
+  if (!before) return ['stored', [{ id, ...fieldsOf(item), ...renewed(), position: nextPosition() }]];
+  const explicit = isExplicit(item);
+  if (!explicit && before.rejected?.includes(rejectionOf(item))) return ['unchanged'];
+
+  const tasks = item.kind === 'procedure' ? setOf(before.tasks, item.tasks) : item.tasks;
+  const duplicate = explicit ? before.text === item.text : essenceOf(item, before.text) === essenceOf(item);
+  // What a reader was not allowed to see does not become visible by being learned again with fewer planes.
+  const planes = !explicit && (duplicate || before.tasks) ? setOf(before.planes, item.planes) : item.planes;
+  const next = { ...before, ...fieldsOf({ ...item, tasks, planes }) };
+  if (before.status !== 'active') return ['stored', [{ ...next, ...renewed() }]];
+  if (!duplicate) return ['superseded', [{ ...next, ...renewed() }, ending(before, 'superseded', item)]];
+
+  const rank = ({ class: itsClass }: MemoryItem) => memoryClass.options.indexOf(itsClass);
+  if (!explicit && rank(before) <= rank(item)) {
+    Object.assign(next, { class: before.class, source: before.source, text: before.text });
+  }
+  if (isSame(before, next)) return ['unchanged'];
+  return ['merged', [next, next.text === before.text ? undefined : ending(before, 'merged', item)]];
+}
+
+export function corrected(
+  memory: Memory,
+  change: Cause & Pick<MemoryItem, 'text' | 'provides' | 'dependsOn'>,
+): Revision {
+  const { text, source, provides = memory.provides, dependsOn = memory.dependsOn } = change;
+  const next = { ...memory, ...fieldsOf({ ...memory, text, source, provides, dependsOn }), ...renewed() };
+  if (isSame(memory, next)) return [memory];
+  const rejected = rejecting(memory, change)?.filter((digest) => digest !== rejectionOf(next));
+  return [{ ...next, rejected }, ending(memory, 'superseded', change)];
+}
+
+export function retracted(memory: Memory, cause: Cause): Revision {
+  const next = { ...memory, status: 'retracted', links: undefined, rejected: rejecting(memory, cause) } as const;
+  return [next, ending(memory, 'retracted', cause)];
+}

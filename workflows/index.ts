@@ -1,0 +1,2 @@
+export { consolidation } from './consolidation.ts';
+export { session } from './session.ts';
