@@ -23,7 +23,7 @@ export function openAwm(settings: AwmSettings, installationId: string) {
   const agentIdOf = (tenant: string, scope: string) =>
     `bridle-${digestOf([installationId, tenant, scope]).slice(0, 40)}`;
   const unlessGone = (error: unknown) => {
-    if (!(error instanceof RemoteError && error.code === 404)) throw error;
+    if (!isRefusal(error) && !(error instanceof RemoteError && error.code === 404)) throw error;
   };
 
   async function write(agentId: string, { id, memory }: Pending): Promise<string | undefined> {

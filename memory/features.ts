@@ -17,6 +17,7 @@ const TIME_WORDS = new Set(
     ...MONTHS.filter((month) => month !== 'may'),
   ].flatMap((words) => words.split(' ')),
 );
+const FIRST_PERSON = new Set(['i', 'me', 'my', 'we', 'our']);
 const ASKS_WHEN = /^\W*when\b|\bhow long\b|\b(?:what|which) (?:year|month|week|day|date)\b/i;
 
 const ISO_DATE = /\b(\d{4})-(0[1-9]|1[0-2])-(\d\d)(?!\d)/g;
@@ -37,36 +38,63 @@ function dateTermsOf(text: string): string[] {
 }
 
 /** A question is the same kind of question with other numbers in it. */
+const anyNumber = (term: string) => term.replace(/^\d+$/, '0');
+
 function phrasingOf(words: Word[]): string[] {
-  const terms = words.map(({ term }) => term.replace(/^\d+$/, '0'));
+  const terms = words.map(({ term }) => anyNumber(term));
   const singles = terms.filter((term, index) => term === '0' || words[index]?.isStop);
   const pairs = terms.map((term, index) => `${terms[index - 1] ?? ''} ${term}`);
   return [...singles, ...pairs].map((term) => PHRASING + term);
 }
 
-const contentOf = (words: Word[]) => words.filter(({ isStop }) => !isStop).map(({ term }) => term);
+/** A text that has nothing but stop words is known by those. */
+function withoutStops(words: Word[]): Word[] {
+  const content = words.filter(({ isStop }) => !isStop);
+  return content.length > 0 ? content : words;
+}
+
+const contentOf = (words: Word[]) => withoutStops(words).map(({ term }) => term);
 
 export interface Features {
   counts: Map<string, number>;
   length: number;
   tellsTime: boolean;
+  hasQuestion: boolean;
+  /** From -1 for a turn that ends in a question, to 1 for one in which speakers tell of themselves. */
+  informs: number;
+  /** The terms that several of its tasks have, each with how surprising it is for a task to lack it. */
+  typical: [term: string, surprise: number][] | undefined;
 }
+
+function countsOf(terms: string[]): Map<string, number> {
+  const counts = new Map<string, number>();
+  for (const term of terms) counts.set(term, (counts.get(term) ?? 0) + 1);
+  return counts;
+}
+
+const topicsOf = (words: Word[]) => [...new Set(contentOf(words).map(anyNumber))];
 
 export function featuresOf({ text, tasks = [], speaker, at }: Memory): Features {
   const words = wordsOf(text);
-  const own = contentOf(words);
-  // A long query says less about what a procedure is for than its tasks do.
-  const terms = tasks.length > 0 ? [...new Set(own)] : own;
-  for (const task of tasks.map(wordsOf)) terms.push(...new Set([...contentOf(task), ...phrasingOf(task)]));
+  const asked = tasks.map(wordsOf);
+  // How often a word stands in a procedure's own text says little about what it is for.
+  const terms = asked.length > 0 ? [...new Set(contentOf(words))] : contentOf(words);
+  for (const task of asked) terms.push(...new Set([...contentOf(task), ...phrasingOf(task)]));
   const { length } = terms;
   if (speaker) terms.push(...wordsOf(speaker).map(({ term }) => SPEAKER + term));
   if (at) terms.push(...dateTermsOf(at));
-  const counts = new Map<string, number>();
-  for (const term of terms) counts.set(term, (counts.get(term) ?? 0) + 1);
+  const repeated = [...countsOf(asked.flatMap(topicsOf))].filter(([, count]) => count > 1);
   return {
-    counts,
+    counts: countsOf(terms),
     length,
     tellsTime: words.some(({ word }) => TIME_WORDS.has(word)),
+    hasQuestion: /[?？؟]/.test(text),
+    informs:
+      Math.min(1, words.filter(({ word }) => FIRST_PERSON.has(word)).length / 3) - Number(/[?？؟]\s*$/.test(text)),
+    typical:
+      repeated.length > 0
+        ? repeated.map(([term, count]) => [term, -Math.log(1 - count / (asked.length + 1))])
+        : undefined,
   };
 }
 
@@ -81,12 +109,10 @@ export function parseQuery(whole: string) {
   const text =
     whole.length > QUERY_CHARS ? `${whole.slice(0, QUERY_CHARS / 2)} ${whole.slice(-QUERY_CHARS / 2)}` : whole;
   const all = wordsOf(text);
-  const words = new Map<string, QueryWord>();
-  for (const word of all) {
-    if (!word.isStop) words.set(word.term, { ...word, isTelling: isTelling(word) });
-  }
+  const words = new Map(withoutStops(all).map((word) => [word.term, { ...word, isTelling: isTelling(word) }]));
   return {
     words: [...words.values()],
+    topics: new Set(topicsOf(all)),
     phrasing: [...new Set(phrasingOf(all))],
     // "May I" is no date.
     dates: [...new Set(dateTermsOf(text.replace(/^\W*may\b/i, '').replace(/\bmay\b(?! \d)/g, '')))],

@@ -22,11 +22,24 @@ interface Held {
   index: ScopeIndex;
   /** The index has every change that is visible in this snapshot of the database. */
   snapshot: string;
+  /** When the query that gave the snapshot was sent, by the cache's own clock. */
+  askedAt: number;
   loading?: Promise<void>;
 }
 
+interface Wanted {
+  scope: string;
+  key: string;
+  held: Held;
+}
+
+interface Found extends Pick<Held, 'snapshot' | 'askedAt'> {
+  since: string | undefined;
+  changes: Row[];
+}
+
 interface Row {
-  id: string | null;
+  id: string;
   revision: string;
   /** Null unless it is active. */
   content: string | null;
@@ -38,10 +51,12 @@ const COLUMNS = `id, changed::text as revision, case when status = 'active' then
 
 /**
  * A sequence would not do, as transactions commit out of its order. Those that a snapshot cannot see either began
- * after it or are listed in it as running.
+ * after it or are listed in it as running. Rows restored from another server's dump may seem to be from the future,
+ * and are read only once.
  */
 const UNSEEN = `
   (select * from bridle.memory_index where tenant = $1 and scope = asked and changed >= pg_snapshot_xmax(seen)
+     and changed < case when seen::text = '${BEGINNING}' then '${2n ** 63n - 1n}' else pg_snapshot_xmax(pg_current_snapshot()) end
    order by changed limit ${FEW + 1})
   union all
   (select mine.* from pg_snapshot_xip(seen) running, lateral (
@@ -49,24 +64,25 @@ const UNSEEN = `
    ) mine)`;
 
 function apply(index: ScopeIndex, { id, content, vector }: Row): void {
-  if (id !== null) index.set(id, content, vector ? new Int8Array(vector) : undefined);
+  index.set(id, content, vector ? new Int8Array(vector) : undefined);
 }
 
 /** `vectorsOf` names the embedding model whose vectors are loaded. */
 export function createIndexCache(vectorsOf: string | undefined) {
   const cache = new LRUCache<string, Held>({ max: MAX_SCOPES, maxSize: MAX_BYTES, ttl: IDLE_MS, ttlAutopurge: true });
+  let clock = 0;
 
   function keep(key: string, held: Held): void {
-    // The cache measures an entry only when it is new.
+    // The cache measures an entry only when it is new. One huge scope must not be pushed out by every small one.
     cache.delete(key);
     if (held.index.isWorthKeeping || held.loading)
-      cache.set(key, held, { size: Math.min(held.index.bytes, MAX_BYTES) });
+      cache.set(key, held, { size: Math.min(held.index.bytes, MAX_BYTES / 2) });
   }
 
-  /** What changes during the load is not visible in `snapshot`, so the next look finds it. */
-  async function load(store: TenantScope, scope: string, held: Held, snapshot: string): Promise<void> {
+  /** What changes during the load is not visible in the snapshot taken before it, so the next look finds it. */
+  async function load(store: TenantScope, scope: string, held: Held): Promise<void> {
     let sliceEnd = 0;
-    for (let last = { revision: '0', id: '' as Row['id'] }; ; ) {
+    for (let last = { revision: '0', id: '' }; ; ) {
       const rows = await store.query<Row>(
         `select ${COLUMNS} from (
            select * from bridle.memory_index
@@ -84,51 +100,59 @@ export function createIndexCache(vectorsOf: string | undefined) {
         apply(held.index, row);
       }
       const next = rows[PAGE - 1];
-      if (!next) break;
+      if (!next) return;
       last = next;
     }
-    held.snapshot = snapshot;
+  }
+
+  /** Takes what a look at the database found. False if another caller has moved the index on meanwhile. */
+  function take(store: TenantScope, wanted: Wanted, found: Found): boolean {
+    const { scope, key, held } = wanted;
+    const { since, changes, snapshot, askedAt } = found;
+    const cached = cache.peek(key) ?? held;
+    if (cached !== held && changes.length > FEW) wanted.held = cached;
+    if (changes.length > 0 && (wanted.held !== held || held.loading || held.snapshot !== since)) return false;
+    if (changes.length > FEW) {
+      held.loading = load(store, scope, held)
+        .then(() => void Object.assign(held, { snapshot, askedAt }))
+        .finally(() => {
+          held.loading = undefined;
+          keep(key, held);
+        });
+    } else if (changes.length > 0) {
+      for (const row of changes) apply(held.index, row);
+      Object.assign(held, { snapshot, askedAt });
+    }
+    if (cached === held) keep(key, held);
+    return true;
   }
 
   /** Gives the indexes as of now, or later. */
-  async function current(store: TenantScope, asked: MemoryScope[]): Promise<ScopeIndex[]> {
-    let behind = [...new Set(asked.map(scopeDigest))].map((scope) => {
+  async function current(store: TenantScope, scopes: MemoryScope[]): Promise<ScopeIndex[]> {
+    const began = ++clock;
+    const all = [...new Set(scopes.map(scopeDigest))].map((scope): Wanted => {
       const key = `${scope}/${store.tenant}`;
-      return { scope, key, held: cache.get(key) ?? { index: new ScopeIndex(), snapshot: BEGINNING } };
+      return { scope, key, held: cache.get(key) ?? { index: new ScopeIndex(), snapshot: BEGINNING, askedAt: 0 } };
     });
-    const all = behind;
-    while (behind.length > 0) {
-      await Promise.all(behind.map(({ held }) => held.loading));
-      const snapshots = behind.map(({ held }) => held.snapshot);
+    for (let behind = all; ; ) {
+      await Promise.all(all.map(({ held }) => held.loading));
+      // Another caller's look serves as well, if it began later than this call.
+      behind = behind.filter(({ held }) => held.askedAt < began);
+      if (behind.length === 0) return all.map(({ held }) => held.index);
+      const askedAt = ++clock;
+      const since = behind.map(({ held }) => held.snapshot);
       const rows = await store.query<Row & { asked: string; snapshot: string }>(
         `select asked, pg_current_snapshot()::text as snapshot, ${COLUMNS}
          from unnest($3::text[], $4::text[]::pg_snapshot[]) as given (asked, seen)
          left join lateral (${UNSEEN}) indexed on true left join ${CONTENT}`,
-        [vectorsOf, behind.map(({ scope }) => scope), snapshots],
+        [vectorsOf, behind.map(({ scope }) => scope), since],
       );
-      behind = behind.filter((each, place) => {
-        const { scope, key, held } = each;
-        const own = rows.filter((row) => row.asked === scope);
-        const [{ id, snapshot }] = own as [(typeof own)[number]];
-        const other = cache.peek(key);
-        // Another caller began to load this scope first.
-        if (other && other !== held && own.length > FEW) each.held = other;
-        if (id !== null && (each.held !== held || held.loading || held.snapshot !== snapshots[place])) return true;
-        if (own.length > FEW) {
-          held.loading = load(store, scope, held, snapshot).finally(() => {
-            held.loading = undefined;
-            keep(key, held);
-          });
-        } else if (id !== null) {
-          for (const row of own) apply(held.index, row);
-          held.snapshot = snapshot;
-        }
-        if (!other || other === held) keep(key, held);
-        return false;
+      const snapshot = rows[0]?.snapshot ?? BEGINNING;
+      behind = behind.filter((wanted, place) => {
+        const changes = rows.filter(({ asked, id }) => asked === wanted.scope && id !== null);
+        return !take(store, wanted, { since: since[place], changes, snapshot, askedAt });
       });
     }
-    await Promise.all(all.map(({ held }) => held.loading));
-    return all.map(({ held }) => held.index);
   }
 
   return { current };

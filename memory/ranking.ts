@@ -1,7 +1,7 @@
 // Joins the signals of a search into an order, and says why. No I/O.
 import type { Recalled } from './engine.ts';
 import { parseQuery, type Query } from './features.ts';
-import type { Entry, ScopeIndex } from './scope-index.ts';
+import type { Entry, ScopeIndex, Thread } from './scope-index.ts';
 import { isSpeaker, type Reader, Search } from './search.ts';
 import { wordsOf } from './terms.ts';
 import { WEIGHTS, type Weights } from './weights.ts';
@@ -14,8 +14,8 @@ export interface RankRequest extends Reader {
 
 /** What scores less than this share of the best is left out. */
 const FLOOR = 0.15;
-/** What the similarity of the next memory in a thread counts for: a reply says what it replies to. */
-const REPLY_MEANING = 0.4;
+/** What a memory in a thread gains of the similarity of the next one, a question before it, and the closest one. */
+const LENT_MEANING = { next: 0.2, question: 0.6, thread: 0.8 };
 const LINK_SEEDS = 3;
 const SHORTLIST_EXTRA = 40;
 const RECENCY_HALF_LIFE_MS = 30 * 86_400_000;
@@ -52,9 +52,7 @@ export function rank(indexes: ScopeIndex[], request: RankRequest, weights = WEIG
 /** Scores the entries that are relevant at all. Words, thread and meaning each count as a share of their best. */
 function scoreMatches(search: Search, query: Query, { meaning }: RankRequest, weights: Weights): Entry[] {
   const threadOf = ({ thread }: Entry) => (thread?.tally.search === search.id ? thread.tally : undefined);
-  const closeness = (entry: Entry | undefined) =>
-    entry?.tally.search === search.id ? Math.max(0, entry.tally.similarity - search.meanSimilarity) || 0 : 0;
-  const meaningOf = (entry: Entry) => (meaning ? closeness(entry) + REPLY_MEANING * closeness(entry.next) : 0);
+  const meaningOf = (entry: Entry) => (meaning ? meaningWithContext(search, entry) : 0);
 
   const relevant: Entry[] = [];
   const best = { words: Number.MIN_VALUE, thread: Number.MIN_VALUE, meaning: Number.MIN_VALUE };
@@ -62,7 +60,9 @@ function scoreMatches(search: Search, query: Query, { meaning }: RankRequest, we
     const { matched, words, dated, spoke, similarity } = entry.tally;
     const thread = threadOf(entry);
     const sharesTopic = ((matched | (thread?.matched ?? 0)) & search.telling) !== 0;
-    const isClose = meaning !== undefined && similarity >= meaning.minSimilarity;
+    const isClose =
+      meaning !== undefined &&
+      (similarity >= meaning.minSimilarity || (thread?.similarity ?? 0) >= meaning.minSimilarity);
     if (!(sharesTopic || isClose || dated || (spoke && search.isAboutSpeaker))) continue;
     relevant.push(entry);
     best.words = Math.max(best.words, words);
@@ -77,14 +77,37 @@ function scoreMatches(search: Search, query: Query, { meaning }: RankRequest, we
     const thread = entry.thread ? (threadOf(entry)?.words ?? 0) / best.thread : words;
     const similar = meaning && Number.isNaN(tally.similarity) ? words : meaningOf(entry) / best.meaning;
     tally.score =
-      Math.max(
+      (Math.max(
         words + weights.thread * thread + weights.meaning * similar,
         search.isAboutSpeaker && tally.spoke ? 1 : 0,
       ) *
-      (tally.spoke ? 1 + weights.speaker : 1) *
-      (query.asksWhen && entry.tellsTime ? 1 + weights.time : 1);
+        (tally.spoke ? 1 + weights.speaker : 1) *
+        (1 + weights.form * formOf(entry)) *
+        (query.asksWhen && entry.tellsTime ? 1 + weights.time : 1)) /
+      (1 + weights.lacking * lackedBy(query, entry));
   }
   return relevant;
+}
+
+function meaningWithContext({ id, meanSimilarity }: Search, entry: Entry): number {
+  const closeness = (other: Entry | Thread | undefined) =>
+    other?.tally.search === id ? Math.max(0, other.tally.similarity - meanSimilarity) || 0 : 0;
+  const { next, previous, thread } = entry;
+  return (
+    closeness(entry) +
+    LENT_MEANING.next * closeness(next) +
+    LENT_MEANING.question * (previous?.hasQuestion ? closeness(previous) : 0) +
+    LENT_MEANING.thread * closeness(thread ?? entry)
+  );
+}
+
+/** News comes at the start of a conversation, and in what people say of themselves. */
+function formOf({ thread, previous, informs }: Entry): number {
+  return thread ? informs + Number(!previous) : 0;
+}
+
+function lackedBy({ topics }: Query, { typical }: Entry): number {
+  return typical?.reduce((total, [term, surprise]) => total + (topics.has(term) ? 0 : surprise), 0) ?? 0;
 }
 
 /** Of equals, the later memory comes first. */

@@ -1,6 +1,6 @@
 // An inverted index of the active memories of one scope.
 import type { Memory } from './engine.ts';
-import { featuresOf } from './features.ts';
+import { type Features, featuresOf } from './features.ts';
 import { Tally } from './tally.ts';
 import { lengthOf } from './vectors.ts';
 
@@ -13,12 +13,10 @@ export interface Thread {
 
 type Facts = Pick<Memory, 'id' | 'kind' | 'class' | 'planes' | 'position' | 'usage' | 'links'>;
 
-export interface Entry extends Facts {
+export interface Entry extends Facts, Omit<Features, 'counts'> {
   /** The memory, as JSON. Null once it is removed. */
   content: string | null;
-  length: number;
   group: 'plain' | 'tasks';
-  tellsTime: boolean;
   writtenAtMs: number;
   vector: Int8Array | undefined;
   vectorLength: number;
@@ -93,7 +91,7 @@ export class ScopeIndex {
   }
 
   #add(memory: Memory): Entry {
-    const { counts, length, tellsTime } = featuresOf(memory);
+    const { counts, length, tellsTime, hasQuestion, informs, typical } = featuresOf(memory);
     const entry: Entry = {
       id: memory.id,
       content: null,
@@ -106,6 +104,9 @@ export class ScopeIndex {
       length,
       group: memory.tasks ? 'tasks' : 'plain',
       tellsTime,
+      hasQuestion,
+      informs,
+      typical,
       writtenAtMs: 0,
       vector: undefined,
       vectorLength: 0,

@@ -2,6 +2,7 @@
 import type { Memory, RecallRequest } from './engine.ts';
 import { DATE, type Query, type QueryWord, SPEAKER } from './features.ts';
 import type { Entry, Postings, ScopeIndex, Thread } from './scope-index.ts';
+import type { Tally } from './tally.ts';
 import { dot, lengthOf } from './vectors.ts';
 import type { Weights } from './weights.ts';
 
@@ -98,13 +99,21 @@ export class Search {
     for (const { entries } of this.#indexes) {
       for (const entry of entries.values()) {
         if (entry.vector?.length !== vector.length || !this.reach(entry)) continue;
-        entry.tally.similarity = dot(vector, entry.vector) / length / entry.vectorLength;
-        total += entry.tally.similarity;
+        const similarity = dot(vector, entry.vector) / length / entry.vectorLength;
+        entry.tally.similarity = similarity;
+        const thread = entry.thread && this.#tallyOf(entry.thread);
+        if (thread) thread.similarity = Math.max(thread.similarity || 0, similarity);
+        total += similarity;
         count += 1;
       }
     }
     // One more than there are, so that the only memory of a scope can still stand out.
     this.meanSimilarity = total / (count + 1);
+  }
+
+  #tallyOf({ tally }: Thread): Tally {
+    if (tally.search !== this.id) tally.clear(this.id, true);
+    return tally;
   }
 
   #postingsOf(term: string): Postings[] {
@@ -155,8 +164,7 @@ export class Search {
       add(next?.next, lent * CONTEXT.afterNext);
       add(previous, lent * CONTEXT.previous);
       add(previous?.previous, lent * CONTEXT.beforePrevious);
-      if (thread.tally.search !== this.id) thread.tally.clear(this.id, true);
-      if (thread.tally.count === 0) threads.push(thread);
+      if (this.#tallyOf(thread).count === 0) threads.push(thread);
       thread.tally.count += count;
     });
 

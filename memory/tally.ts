@@ -14,7 +14,7 @@ export class Tally {
   matched = 0;
   spoke = false;
   dated = false;
-  /** Not a number until it is compared. */
+  /** Not a number until it is compared. A thread has that of its closest memory. */
   similarity = Number.NaN;
   link = 0;
   score = 0;
