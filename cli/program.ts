@@ -5,6 +5,7 @@ import * as parse from './arguments.ts';
 import type { Connection } from './connection.ts';
 import { addAdminCommands } from './grammar/admin.ts';
 import { itemCommand, listCommand, local, remote } from './grammar/common.ts';
+import { addMemoryCommands } from './grammar/memory.ts';
 import { addDeadLetterCommands, addHandoverCommands, addProposalCommands } from './grammar/review.ts';
 import type { Output } from './output.ts';
 import { addPublicCommands } from './public-grammar.ts';
@@ -52,6 +53,7 @@ export function createProgram(): Command {
     .argument('<id>', 'the session', parse.id)
     .addOption(new Option('--mode <mode>', 'what to reproduce').choices(['full_replay']).default('full_replay'))
     .action(remote(async () => (await import('./commands/replay.ts')).replay));
+  addMemoryCommands(program.command('memory').description('import, search, correct and erase memories'));
   addAdminCommands(program);
   return program.helpCommand(false);
 }

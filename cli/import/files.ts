@@ -1,0 +1,74 @@
+// From files to the requests that write them.
+import { isUtf8 } from 'node:buffer';
+import { readFileSync } from 'node:fs';
+import { extname, relative, sep } from 'node:path';
+import { describeIssues } from '../../core/json.ts';
+import { LIMITS } from '../../core/limits.ts';
+import { MEMORY_LIMITS, type NewMemories, type NewMemory, newMemory } from '../../core/memory.ts';
+import { messageOf } from '../../core/text.ts';
+import { CliError } from '../failure.ts';
+import { readMarkdown } from './markdown.ts';
+import { readCsv, readJsonLines } from './records.ts';
+
+/** An item that has not been checked yet. */
+export interface Found {
+  /** Such as `line 3`. */
+  where: string;
+  space?: string;
+  fields: object;
+}
+
+export interface Entry {
+  space?: string;
+  item: NewMemory;
+}
+
+const READERS = new Map<string, (text: string, path: string) => Found[]>([
+  ['.md', readMarkdown],
+  ['.markdown', readMarkdown],
+  ['.csv', readCsv],
+  ['.tsv', readCsv],
+  ['.jsonl', readJsonLines],
+  ['.ndjson', readJsonLines],
+]);
+
+function decode(bytes: Buffer): string {
+  const text = new TextDecoder().decode(bytes);
+  if (!isUtf8(bytes) || text.includes('\0')) throw new Error('it is not UTF-8 text; save it as UTF-8');
+  return text;
+}
+
+export function readMemoryFile(path: string): Entry[] {
+  try {
+    const read = READERS.get(extname(path).toLowerCase());
+    if (!read) throw new Error(`its name must end in one of ${[...READERS.keys()].join(', ')}`);
+    const found = read(decode(readFileSync(path)), relative('.', path).replaceAll(sep, '/'));
+    if (found.length === 0) throw new Error('it has no memories in it');
+    return found.map(({ where, space, fields }) => {
+      const { data: item, error } = newMemory.safeParse(fields);
+      if (error) throw new Error(`${where}: ${describeIssues(error.issues)}`);
+      return { space, item };
+    });
+  } catch (error) {
+    throw new CliError('invalid_request', `Cannot import ${path}: ${messageOf(error)}`);
+  }
+}
+
+/** In order, each within the API's limits. */
+export function batchesOf(entries: Entry[]): NewMemories[] {
+  const batches: NewMemories[] = [];
+  let bytes = 0;
+  for (const { space, item } of entries) {
+    const size = Buffer.byteLength(JSON.stringify(item));
+    const last = batches.at(-1);
+    const hasRoom = last && last.items.length < MEMORY_LIMITS.itemsPerWrite && bytes + size < LIMITS.requestBytes / 2;
+    if (hasRoom && last.space === space) {
+      last.items.push(item);
+      bytes += size;
+    } else {
+      batches.push({ space, items: [item] });
+      bytes = size;
+    }
+  }
+  return batches;
+}
