@@ -3,9 +3,8 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { progress } from './report.ts';
 
-/** Installs `bench/peers` on first use, and again when its lock file changes. */
-export function installPeers(): void {
-  const folder = join(import.meta.dirname, 'peers');
+/** Installs a folder's packages on first use, and again when its lock file changes. */
+export function installPeers(folder = join(import.meta.dirname, 'peers')): void {
   const lock = readFileSync(join(folder, 'package-lock.json'));
   const installedLock = join(folder, 'node_modules', '.installed-lock');
   if (existsSync(installedLock) && readFileSync(installedLock).equals(lock)) return;

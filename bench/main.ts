@@ -2,6 +2,7 @@ import { constants } from 'node:os';
 import { Command } from 'commander';
 import { documents } from './documents.ts';
 import { overhead, SYSTEM_NAMES } from './overhead/benchmark.ts';
+import { RECALL_PARTS, recall } from './recall/benchmark.ts';
 import { printRows } from './report.ts';
 import { retail } from './retail/benchmark.ts';
 
@@ -32,6 +33,13 @@ program
   .requiredOption('--data <dir>', 'a folder whose retail/ has db.json, policy.md and tasks.json')
   .option('--only <tasks>', 'which task ids to run', (list) => list.split(','))
   .action(async (options) => printRows(await retail(options), program.opts()));
+
+program
+  .command('recall')
+  .description('measure recall on LoCoMo and Advising beside BM25, and its speed beside full-text search')
+  .requiredOption('--data <folder>', 'the data sets, as docs/memory.md lays them out')
+  .option('--only <parts>', 'which parts to run', (list) => list.split(','), RECALL_PARTS)
+  .action(async (options) => printRows(await recall(options), program.opts()));
 
 try {
   await program.parseAsync();
