@@ -76,6 +76,13 @@ async function failedDelivery(owner) {
   return { id, marker: sessionId };
 }
 
+const memory =
+  (space: string, body?: object) =>
+  async ({ operator }) => {
+    const { ids } = await operator.memories.write({ space, items: [{ text: CANARY, subjectId: space }] });
+    return { params: { id: ids[0] }, body };
+  };
+
 const citing = (source: object) => [{ text: 'So it is.', sources: [source] }];
 
 const document =
@@ -158,6 +165,27 @@ export const EXPECTED: Record<string, Expected> = {
       return [{ body: { query: 'zebra' } }, { body: { space: 'audit', query: 'refund' } }];
     },
   },
+  'GET /v1/memories': {
+    who: ANY,
+    given: (owner) => memory('listed')(owner).then(() => [{}, { query: { space: 'listed' } }]),
+  },
+  'GET /v1/memories/:id': { who: ANY, given: memory('read') },
+  'POST /v1/memories/:id/correction': { who: ['operator'], given: memory('corrected', { text: 'new' }), opaque: true },
+  'POST /v1/memories/:id/retraction': { who: ['operator', 'reviewer'], given: memory('retracted', {}) },
+  'POST /v1/memories/feedback': {
+    who: ['operator'],
+    async given(owner) {
+      const { params } = await memory('credited')(owner);
+      return { body: { key: 'k', used: [params.id], helpful: true }, refused: 404 };
+    },
+    opaque: true,
+  },
+  'POST /v1/memories/erasure': {
+    who: ADMIN,
+    given: (owner) => memory('erased')(owner).then(() => ({ body: { subjectId: 'erased' } })),
+    opaque: true,
+  },
+  'POST /v1/memories/consolidation': { who: ADMIN, given: withBody({}), opaque: true },
 
   'POST /v1/documents': {
     who: ['operator'],
