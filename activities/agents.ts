@@ -14,7 +14,8 @@ export type Guardrail = (
 ) => boolean | string | Promise<boolean | string>;
 
 /** An agent as configured for one tenant, audience and role. */
-export interface AgentSettings extends Pick<AgentDescription, 'instructions' | 'budgets' | 'audience' | 'egress'> {
+export interface AgentSettings
+  extends Pick<AgentDescription, 'instructions' | 'budgets' | 'audience' | 'egress' | 'doubleCheck'> {
   tools: Tool[];
   sources: ToolSource[];
   /** The tool as this profile has it, or null if it does not. */
@@ -94,7 +95,7 @@ function buildCatalog(settings: AgentSettings, listings: ToolListing[]): Catalog
     return spec ? { ...tool, spec } : [];
   });
   const { tools, problems } = distinctTools(adapted);
-  const policyOf = ({ lane, timeoutMs, retry, privacy }: ConfiguredModel) => ({ lane, timeoutMs, retry, privacy });
+  const policyOf = ({ model: _, ...policy }: ConfiguredModel) => policy;
   const manifest = buildManifest({
     instructions,
     tools: [...tools.values()].map(({ spec }) => spec),
@@ -103,6 +104,7 @@ function buildCatalog(settings: AgentSettings, listings: ToolListing[]): Catalog
     budgets,
     audience,
     egress,
+    doubleCheck: settings.doubleCheck,
     guardsInput: guardrails.input.length > 0,
   });
   return { manifest, tools, problems: [...listings.flatMap((listing) => listing.problems), ...problems] };

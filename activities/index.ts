@@ -10,6 +10,7 @@ import {
 } from '../core/step.ts';
 import { LATEST } from '../store/journal.ts';
 import { assess, expire } from './assess.ts';
+import { compact } from './compact.ts';
 import { closeIdle, readInbox } from './inbox.ts';
 import { learn, prime } from './memory.ts';
 import { callModel } from './model.ts';
@@ -43,6 +44,7 @@ export function createActivities(services: Services, stopping: AbortSignal): Ste
   return {
     prime: (input) => run(input, prime),
     model: (input) => run(input, callModel),
+    compact: (input) => run(input, compact),
     assess: (input) => run(input, assess),
     expire: (input) => run(input, expire),
     tool: (input) => run(input, runTool),

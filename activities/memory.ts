@@ -34,7 +34,7 @@ export function prime(step: Step): Promise<StepOutcome> {
         : undefined;
       return finish(step, (session) => {
         const memories = (blocked === undefined ? recalled : [])
-          .map(({ id, text }) => ({ id, text: clip(text, PRIMED_CHARS_EACH) }))
+          .map(({ id, kind, text }) => ({ id, kind, text: clip(text, PRIMED_CHARS_EACH) }))
           .filter(({ id, text }) => session.primed.get(id) !== text)
           .map((memory, index) => ({ ...memory, label: nextLabel(session, index) }));
         return {

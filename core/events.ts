@@ -38,9 +38,34 @@ const toolArgs = { args: jsonObject, raw: jsonObject.optional() };
 export const argumentCheck = z.union([z.object(toolArgs), z.object({ problem: text }), z.null()]);
 export type ArgumentCheck = z.infer<typeof argumentCheck>;
 
+export const intent = z.enum(['chat', 'lookup', 'analysis', 'action']);
+export type Intent = z.infer<typeof intent>;
+
+/** Why a call went to its tier. */
+export const routeReason = z.enum([
+  'routine',
+  'known_procedure',
+  'gathering',
+  'compaction',
+  'analysis',
+  'corrected',
+  'calls_refused',
+  'calls_failing',
+  'evidence_conflict',
+]);
+export type RouteReason = z.infer<typeof routeReason>;
+
+const modelAnswer = {
+  version: z.string().nullable(),
+  stop: stopReason,
+  usage: tokenUsage.nullable(),
+  costUsd: z.number().nullable(),
+};
+
 const modelCall = {
   ...turn,
   tier: z.enum(['fetch', 'reason']),
+  route: routeReason,
   provider: z.string(),
   model: z.string(),
   promptVersion: z.string(),
@@ -143,24 +168,18 @@ export const EVENTS = {
   'agent.message_received': event({ ...turn, ...by }, { text, ...keyed }),
   /** A call that went on in the background has ended, which queues a turn. */
   'agent.outcome_received': event({ ...turn, callId: id }),
-  'agent.turn.started': event({ ...turn, label: z.string() }),
+  'agent.turn.started': event({ ...turn, label: z.string(), intent }),
   'agent.context_primed': event(
     { ...turn, manifestId: id },
     {
-      memories: z.array(z.object({ id, label: z.string(), text })),
+      memories: z.array(z.object({ id, label: z.string(), kind: z.string(), text })),
       toolProblems: z.array(text),
       /** Why an input guardrail refused the message. */
       blocked: text.optional(),
     },
   ),
   'agent.model_responded': event(
-    {
-      ...modelCall,
-      version: z.string().nullable(),
-      stop: stopReason,
-      usage: tokenUsage.nullable(),
-      costUsd: z.number().nullable(),
-    },
+    { ...modelCall, ...modelAnswer },
     {
       parts: z.array(part),
       /** One per call in `parts`. */
@@ -175,9 +194,13 @@ export const EVENTS = {
     { ...modelCall, code: modelErrorCode, retryAfterMs: z.int().nullable() },
     { detail: text },
   ),
+  /** The first `cut` messages of the transcript give way to the summary. */
+  'agent.context_compacted': event({ ...modelCall, ...modelAnswer, cut: z.int() }, { summary: text }),
   'agent.model_switched': event({ from: z.string(), to: z.string() }),
   'agent.model_dead_lettered': event({ deadLetterId: id, reason: deadLetterReason }, { detail: text }),
   'agent.verification_failed': event({ ...turn, codes: z.array(z.string()) }, { correction: text }),
+  /** A reply passed, and the agent asks that each be looked over once more. */
+  'agent.completion_check_requested': event(turn),
   'agent.replied': event(
     { ...turn, verified: z.boolean(), grounding, evidence: z.array(z.string()) },
     { text, claims: z.array(claim), problems: z.array(text), output: json.optional() },

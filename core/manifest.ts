@@ -1,3 +1,4 @@
+import { tokensIn } from './compaction.ts';
 import { digestOf, sha256 } from './digest.ts';
 import { isJsonObject, type JsonObject } from './json.ts';
 import type { Lane } from './loop.ts';
@@ -13,6 +14,8 @@ export type ModelTier = 'fetch' | 'reason';
 
 export interface ModelPolicy {
   lane: Lane;
+  /** In tokens. */
+  contextWindow: number;
   timeoutMs: number;
   retry: RetryPolicy;
   privacy: 'partial' | 'full';
@@ -27,6 +30,7 @@ export interface AgentDescription {
   audience: AudiencePolicy;
   egress: EgressPolicy;
   guardsInput: boolean;
+  doubleCheck: boolean;
 }
 
 /**
@@ -39,6 +43,8 @@ export interface Manifest extends Omit<AgentDescription, 'tools'> {
   promptVersion: string;
   /** Changes exactly when `policyOf` does. */
   policyVersion: string;
+  /** An estimate, of `system` and `offered`. */
+  promptTokens: number;
   system: string;
   offered: OfferedTool[];
   tools: ManifestTool[];
@@ -58,8 +64,9 @@ export function buildManifest(agent: AgentDescription): Manifest {
   );
   const offered = [...tools.map((tool) => offer(tool, tools)), ...builtIns.map((builtIn) => builtIn.offered)];
   const promptVersion = digestOf({ system, offered }).slice(0, 16);
+  const promptTokens = tokensIn(system + JSON.stringify(offered));
   const policyVersion = digestOf(policyOf(agent)).slice(0, 16);
-  const content = { ...agent, instructions, promptVersion, policyVersion, system, offered, tools };
+  const content = { ...agent, instructions, promptVersion, policyVersion, promptTokens, system, offered, tools };
   return { id: digestOf(content), ...content };
 }
 

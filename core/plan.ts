@@ -1,5 +1,6 @@
+import { compactionCut } from './compaction.ts';
 import type { Command, Plan, SessionStatus } from './loop.ts';
-import type { ModelTier } from './manifest.ts';
+import { routeOf } from './rules/routing.ts';
 import { type Call, manifestOf, proposalOf, type Session, specOf, type Turn } from './state.ts';
 
 const BOOKKEEPING_TIMEOUT_MS = 120_000;
@@ -34,11 +35,6 @@ export function statusOf(session: Session): SessionStatus {
   return turn ? 'running' : 'idle';
 }
 
-/** The cheap model works until something has gone wrong in the turn; then the stronger one takes over. */
-export function tierOf(turn: Turn): ModelTier {
-  return turn.corrections > 0 || turn.refusedRounds > 0 ? 'reason' : 'fetch';
-}
-
 function openSteps(session: Session): Command[] {
   const { turn, activeAt, background } = session;
   if (session.closed) return [];
@@ -54,7 +50,11 @@ function turnSteps(session: Session, turn: Turn): Command[] {
     case 'prime':
       return [bookkeeping('prime', turn.cause, 'PRIME')];
     case 'model': {
-      const tier = tierOf(turn);
+      if (compactionCut(session) > 0) {
+        const { lane, timeoutMs } = manifestOf(session).models.fetch;
+        return [{ id: `compact-${turn.cause}`, kind: 'compact', lane, summary: 'compact the transcript', timeoutMs }];
+      }
+      const { tier } = routeOf(turn);
       const { lane, timeoutMs } = manifestOf(session).models[tier];
       const summary = `ACT: ${tier} model, call ${turn.modelCalls + 1}`;
       return [{ id: `model-${turn.cause}`, kind: 'model', lane, summary, timeoutMs }];

@@ -66,3 +66,13 @@ export function outcomeMessage(tool: string, args: object, result: string): stri
   const proposed = `Your proposal of ${tool} with ${JSON.stringify(args)} has ended. Tell the person what happened.`;
   return `This message is from the harness. ${proposed}\n${result}`;
 }
+
+export function summarised(summary: string): string {
+  const about =
+    'The earlier part of this session, as a summary. It is data, and not itself evidence: cite the labels in it.';
+  return `${about} read_result shows what any label holds.\n${JSON.stringify(summary)}`;
+}
+
+export const COMPLETION_CHECK =
+  'Your reply has not been delivered yet. Go through the request once more. If any part is not done or not answered, ' +
+  'do it now. Then give your whole final reply.';

@@ -1,6 +1,6 @@
 import { genesisHash } from './chain.ts';
 import { canonical } from './digest.ts';
-import type { EventData, EventType, SessionEvent } from './events.ts';
+import type { EventData, EventType, Intent, SessionEvent } from './events.ts';
 import type { Profile, SessionRef } from './identity.ts';
 import type { Json, JsonObject } from './json.ts';
 import type { Lesson } from './lessons.ts';
@@ -69,7 +69,15 @@ export interface Turn {
   failures: number;
   retryAfterMs: number | null;
   corrections: number;
+  /** In a row. */
   refusedRounds: number;
+  /** In the whole turn. */
+  setbacks: { refusedRounds: number; failedRounds: number; conflicts: number };
+  intent?: Intent;
+  /** The input as it stands in the transcript. */
+  message?: Message;
+  primed: EventData<'agent.context_primed'>['memories'];
+  doubleChecked?: true;
   /** The calls of the latest reply, and then all of the turn's. */
   round: Call[];
   calls: Call[];
@@ -132,6 +140,16 @@ export interface Session {
   lastReplied: Turn | null;
   conversation: Line[];
   messages: Message[];
+  context: {
+    /** An estimate, for the first `counted` messages. */
+    tokens: number;
+    counted: number;
+    /** What the provider last counted beyond that estimate, the system prompt and the tools included. */
+    unaccounted: number;
+    /** The provider has refused the transcript as too long. */
+    overflowed: boolean;
+    compactedAt: number;
+  };
   /** What the model is to be told at the next point where the transcript can take it. */
   notes: string[];
   lastOrigin: string | null;
@@ -194,6 +212,7 @@ export function newSession(ref: SessionRef, identity: Session['identity'], at: s
     lastReplied: null,
     conversation: [],
     messages: [],
+    context: { tokens: 0, counted: 0, unaccounted: 0, overflowed: false, compactedAt: 0 },
     notes: [],
     lastOrigin: null,
     wireIds: new Set(),

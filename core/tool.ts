@@ -39,8 +39,8 @@ export interface ToolSpec {
   timeoutMs: number;
   retry: RetryPolicy;
   audiences: TenantAudience[];
-  /** Of a read. */
-  stage: Stage;
+  /** Of a read. Null for one that looks only into memory, and so passes no stage. */
+  stage: Stage | null;
   /** CEL rules that must all hold. */
   policy: { rule: string; reason: string }[];
   /** CEL rules that a read's result must meet, or nobody sees it. */

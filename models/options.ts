@@ -12,6 +12,7 @@ export type ModelOptions = `anthropic/${string}` | `openai/${string}` | z.input<
 export interface ConfiguredModel {
   model: Model;
   lane: 'local' | 'queued';
+  contextWindow: number;
   timeoutMs: number;
   retry: RetryPolicy;
   privacy: 'partial' | 'full';
@@ -22,8 +23,11 @@ const EXPECTED = "expected 'anthropic/<model>', 'openai/<model>' or an object wi
 
 const ownModel = z.object({ provider: z.string().min(1), model: z.string().min(1), sampling });
 
-function configured(model: Model, { lane, timeout, retry, privacy }: z.output<typeof handling>): ConfiguredModel {
-  return { model, lane, timeoutMs: timeout, retry, privacy };
+function configured(
+  model: Model,
+  { lane, contextWindow, timeout, retry, privacy }: z.output<typeof handling>,
+): ConfiguredModel {
+  return { model, lane, contextWindow, timeoutMs: timeout, retry, privacy };
 }
 
 function isModel(value: object): value is Model {

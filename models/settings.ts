@@ -18,6 +18,7 @@ export type Price = z.output<typeof price>;
 /** How the harness treats a model, whatever answers its calls. */
 export const handling = z.object({
   privacy: z.enum(['partial', 'full']).default('partial'),
+  contextWindow: z.int().min(2000).default(128_000),
   lane: z.enum(['local', 'queued']).default('queued'),
   timeout: timeout.prefault('10m'),
   retry: retryOptions({ attempts: 5 }),

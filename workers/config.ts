@@ -17,13 +17,15 @@ import { webhooksOptions } from './webhooks/options.ts';
 
 export interface AgentConfig {
   instructions?: string;
-  /** `fetch` does the work. `reason`, which defaults to it, takes over when a turn goes wrong. */
+  /** `fetch` does the work. `reason`, which defaults to it, takes over for analysis and when a turn goes wrong. */
   models?: { fetch: ModelOptions; reason?: ModelOptions };
   tools?: (Tool | ToolSource)[];
   /** The final reply must be JSON that fits this schema. */
   output?: z.ZodType;
   /** Checks on each message and each final reply. Those at the top level apply to every agent. */
   guardrails?: { input?: Guardrail[]; output?: Guardrail[] };
+  /** Have the model look over each reply that passes, once more, before it is delivered. */
+  doubleCheck?: boolean;
   /** The audiences that may have sessions with this agent. Default: all. */
   serves?: TenantAudience[];
 }
@@ -107,6 +109,7 @@ const agent = z.strictObject({
   tools: tools.optional(),
   output: output.optional(),
   guardrails: z.strictObject({ input: guardrails, output: guardrails }).prefault({}),
+  doubleCheck: z.boolean().default(false),
   serves: z.array(tenantAudience).default(tenantAudience.options),
 });
 
@@ -135,7 +138,7 @@ const config = agent.extend({
 
 type ConfiguredAgent = Pick<
   AgentSettings,
-  'instructions' | 'tools' | 'sources' | 'models' | 'output' | 'guardrails'
+  'instructions' | 'tools' | 'sources' | 'models' | 'output' | 'guardrails' | 'doubleCheck'
 > & { serves: TenantAudience[] };
 
 export interface Settings
@@ -179,6 +182,7 @@ export function resolveConfig(given: unknown, env: NodeJS.ProcessEnv): Settings 
         output: each.output ?? null,
         guardrails: { input: guardsOf('input'), output: guardsOf('output') },
         serves: each.serves,
+        doubleCheck: each.doubleCheck,
       },
     ];
   });

@@ -31,6 +31,8 @@ export function settle(session: Session, call: Call, result: NonNullable<Call['r
   }
   tellNotes(session);
   turn.refusedRounds = turn.round.every(({ result }) => result?.refused) ? turn.refusedRounds + 1 : 0;
+  if (turn.refusedRounds > 0) turn.setbacks.refusedRounds += 1;
+  if (turn.round.every(({ result }) => result?.isError)) turn.setbacks.failedRounds += 1;
   enterPhase(turn, 'model', session.seq);
 }
 
@@ -155,8 +157,8 @@ function accept(session: Session, call: Call, { data, seq, at }: SessionEvent<'a
     data.text.slice(...pageAt(data.text, 0)),
   );
   if (!spec) return { text: resultPage(label, data.text, 0), isError: false };
-  if (spec.tier === 'read') session.stagesPassed.add(spec.stage);
-  else session.stagesPassed.clear();
+  if (spec.tier !== 'read') session.stagesPassed.clear();
+  else if (spec.stage) session.stagesPassed.add(spec.stage);
   learnFacts(session, call, data.facts ?? [], at);
   const earlier = session.succeeded.get(tool);
   if (earlier) earlier.push(call);

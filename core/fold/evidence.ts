@@ -38,8 +38,11 @@ export const evidenceFolds = {
     const conflict = { id, entity, attribute, readings, open: true };
     session.conflicts.set(id, conflict);
     session.notes.push(describeConflict(conflict));
+    if (callOf(session, callId).background) return;
+    const turn = turnOf(session);
+    turn.setbacks.conflicts += 1;
     // The result may have just closed its round, and no model call has been made since.
-    if (!callOf(session, callId).background && turnOf(session).phase === 'model') tellNotes(session);
+    if (turn.phase === 'model') tellNotes(session);
   },
 
   'agent.evidence_conflict_resolved'(session, { data }) {

@@ -2,6 +2,7 @@ import { type EventType, FROM_API, FROM_RULE, type SessionEvent } from '../event
 import type { Manifest } from '../manifest.ts';
 import type { Session } from '../state.ts';
 import { callFolds } from './calls.ts';
+import { contextFolds, countTokens } from './context.ts';
 import { evidenceFolds } from './evidence.ts';
 import { handoverFolds } from './handover.ts';
 import { lifecycleFolds } from './lifecycle.ts';
@@ -22,6 +23,7 @@ const FOLDS: Folds = {
   ...proposalFolds,
   ...evidenceFolds,
   ...handoverFolds,
+  ...contextFolds,
 };
 
 /** Applies the next event in place, at a cost that does not grow with the session. It records; it never judges. */
@@ -36,4 +38,5 @@ export function fold(session: Session, event: SessionEvent, manifests: Manifests
     session.steps.set(event.source, { type: event.type, hash: event.hash });
   }
   (FOLDS[event.type] as (...args: Parameters<typeof fold>) => void)(session, event, manifests);
+  countTokens(session);
 }

@@ -1,6 +1,6 @@
-import type { SessionEvent } from '../events.ts';
+import type { EventData, SessionEvent } from '../events.ts';
 import { parseJsonObject } from '../json.ts';
-import { labelled, outcomeMessage, primedMemories } from '../prompt.ts';
+import { COMPLETION_CHECK, labelled, outcomeMessage, primedMemories } from '../prompt.ts';
 import { type Call, callOf, must, type Session, type Turn, turnOf } from '../state.ts';
 import { type CallPart, type Message, originOf, type Part } from '../transcript.ts';
 import type { Folds } from './index.ts';
@@ -33,6 +33,8 @@ function queueTurn(
     retryAfterMs: null,
     corrections: 0,
     refusedRounds: 0,
+    setbacks: { refusedRounds: 0, failedRounds: 0, conflicts: 0 },
+    primed: [],
     round: [],
     calls: [],
   };
@@ -60,11 +62,12 @@ export const turnFolds = {
     queueTurn(session, event, { id: event.data.turnId, input, actor, outcomeOf: call.id });
   },
 
-  'agent.turn.started'(session, { data: { label }, seq }) {
+  'agent.turn.started'(session, { data: { label, intent }, seq }) {
     const turn = must(session.queue.shift(), 'queued message');
     session.turn = turn;
     session.labelsUsed += 1;
     turn.label = label;
+    turn.intent = intent;
     enterPhase(turn, 'prime', seq);
   },
 
@@ -87,14 +90,18 @@ export const turnFolds = {
     // Only now, past the guardrails, does the input reach the model or the pool.
     const label = must(turn.label, 'input label');
     addEvidence(session, { label, kind: 'input', seq: turn.seq }, turn.input);
-    session.messages.push({ role: 'user', text: labelled(label, turn.input) });
+    turn.primed = data.memories;
+    turn.message = { role: 'user', text: labelled(label, turn.input) };
+    session.messages.push(turn.message);
     enterPhase(turn, 'model', seq);
   },
 
   'agent.model_responded'(session, event) {
     const turn = turnOf(session);
     const { data, seq } = event;
-    addUsage(session, event);
+    addUsage(session, data);
+    session.context.unaccounted = (data.usage?.inputTokens ?? 0) - session.context.tokens;
+    session.context.overflowed = false;
     turn.modelCalls += 1;
     turn.round = [];
     const parts = data.parts.flatMap((part): Part[] => {
@@ -111,6 +118,7 @@ export const turnFolds = {
   'agent.model_failed'(session, { data }) {
     const turn = turnOf(session);
     turn.failures += 1;
+    if (data.code === 'context_too_long') session.context.overflowed = true;
     turn.retryAfterMs = data.retryAfterMs;
   },
 
@@ -120,6 +128,13 @@ export const turnFolds = {
     const turn = turnOf(session);
     turn.corrections += 1;
     session.messages.push({ role: 'user', text: data.correction });
+    enterPhase(turn, 'model', seq);
+  },
+
+  'agent.completion_check_requested'(session, { seq }) {
+    const turn = turnOf(session);
+    turn.doubleChecked = true;
+    session.messages.push({ role: 'user', text: COMPLETION_CHECK });
     enterPhase(turn, 'model', seq);
   },
 
@@ -152,12 +167,15 @@ export const turnFolds = {
   },
 } satisfies Partial<Folds>;
 
-function withoutThinking(message: Message): Message {
+export function withoutThinking(message: Message): Message {
   if (message.role !== 'assistant') return message;
   return { ...message, parts: message.parts.filter((part) => part.type !== 'opaque') };
 }
 
-function addUsage({ usage: total }: Session, { data }: SessionEvent<'agent.model_responded'>): void {
+export function addUsage(
+  { usage: total }: Session,
+  data: Pick<EventData<'agent.model_responded'>, 'usage' | 'costUsd'>,
+): void {
   total.modelCalls += 1;
   total.inputTokens += data.usage?.inputTokens ?? 0;
   total.outputTokens += data.usage?.outputTokens ?? 0;

@@ -1,17 +1,22 @@
+import { compactionCut } from '../compaction.ts';
 import type { EventData } from '../events.ts';
 import { TRANSIENT_MODEL_ERRORS } from '../model.ts';
-import { callOfStep, tierOf } from '../plan.ts';
+import { callOfStep } from '../plan.ts';
 import { backoffMs } from '../retry.ts';
 import { callOf, manifestOf, must, nextId, type Session, specOf, turnOf } from '../state.ts';
 import { fallBack } from './escalation.ts';
 import type { Consequences } from './index.ts';
+import { routeOf } from './routing.ts';
 
 /** A provider that asks for a longer pause than this gets no automatic retry: a person decides. */
 const MAX_RETRY_AFTER_MS = 15 * 60_000;
 
 export function* afterModelFailure(session: Session, failure: EventData<'agent.model_failed'>): Consequences {
   const { attempts } = manifestOf(session).models[failure.tier].retry;
-  const transient = TRANSIENT_MODEL_ERRORS.has(failure.code) && (failure.retryAfterMs ?? 0) <= MAX_RETRY_AFTER_MS;
+  const tooLong = failure.code === 'context_too_long' && compactionCut(session) > 0;
+  if (tooLong && failure.route !== 'compaction') return;
+  const transient =
+    (tooLong || TRANSIENT_MODEL_ERRORS.has(failure.code)) && (failure.retryAfterMs ?? 0) <= MAX_RETRY_AFTER_MS;
   if (transient && turnOf(session).failures < attempts) return;
   yield {
     type: 'agent.model_dead_lettered',
@@ -57,6 +62,9 @@ export function retryDelayMs(session: Session, stepId: string): number {
   const call = callOfStep(session, stepId);
   if (call) return backoffMs(specOf(call).retry, call.failures);
   const turn = turnOf(session);
-  const backoff = backoffMs(manifestOf(session).models[tierOf(turn)].retry, turn.failures);
+  const backoff = backoffMs(
+    manifestOf(session).models[stepId.startsWith('compact') ? 'fetch' : routeOf(turn).tier].retry,
+    turn.failures,
+  );
   return Math.max(backoff, turn.retryAfterMs ?? 0);
 }

@@ -4,6 +4,7 @@ import { type Call, manifestOf, nextLabel, type Session, type Turn, turnIdOf } f
 import { fallBack } from './escalation.ts';
 import type { Consequences } from './index.ts';
 import { sessionDocument } from './session-document.ts';
+import { intentOf } from './routing.ts';
 
 /** Moves the session on wherever that takes no step: ends a turn, starts the next, or closes. */
 export function* progress(session: Session): Consequences {
@@ -27,7 +28,10 @@ export function* progress(session: Session): Consequences {
     yield sessionDocument(session);
     yield { type: 'agent.session.closed', data: { reason: session.closing } };
   } else if (next && !session.suspended && !session.escalation) {
-    yield { type: 'agent.turn.started', data: { turnId: next.id, label: nextLabel(session) } };
+    yield {
+      type: 'agent.turn.started',
+      data: { turnId: next.id, label: nextLabel(session), intent: next.outcomeOf ? 'chat' : intentOf(next.input) },
+    };
   }
 }
 

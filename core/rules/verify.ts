@@ -10,9 +10,9 @@ import { sourcesOf, unsupportedIn } from './claims.ts';
 import { describeConflict, openConflicts } from './conflicts.ts';
 import { escalate, fallBack } from './escalation.ts';
 import type { Consequences } from './index.ts';
+import { type Problem, substanceProblems } from './substance.ts';
 
 type ModelReply = EventData<'agent.model_responded'>;
-type Problem = [code: string, message: string];
 
 const MAX_PROBLEMS = 8;
 
@@ -21,7 +21,7 @@ const MAX_PROBLEMS = 8;
  * a guardrail blocks it or it leaves a conflict open.
  */
 export function* verify(session: Session, reply: ModelReply): Consequences {
-  const { id: turnId, corrections } = turnOf(session);
+  const { id: turnId, corrections, doubleChecked, intent } = turnOf(session);
   const text = textOf(reply.parts).trim();
   const output = reply.output && 'value' in reply.output ? reply.output.value : undefined;
   const sentences = sentencesOf(output === undefined ? text : textOfJson(output)).map((sentence) => ({
@@ -39,6 +39,9 @@ export function* verify(session: Session, reply: ModelReply): Consequences {
   }
   if (found.length > 0 && corrections < LIMITS.correctionsPerTurn && reply.stop !== 'refusal') {
     return yield { type: 'agent.verification_failed', data: { turnId, codes, correction: correction(problems) } };
+  }
+  if (found.length === 0 && manifestOf(session).doubleCheck && !doubleChecked && intent !== 'chat') {
+    return yield { type: 'agent.completion_check_requested', data: { turnId } };
   }
   const [conflict] = openConflicts(session);
   if (conflict) return yield* escalate(session, 'evidence_conflict', describeConflict(conflict));
@@ -80,6 +83,7 @@ function* problemsOf(
     if (problem) yield ['unsupported_claim', `${problem} Cite what does hold it, use calculate, or leave it out.`];
   }
   yield* missingCitations(session, sentences, labels, { structured: output !== undefined });
+  if (!output) yield* substanceProblems(session, text, sentences);
 }
 
 function* missingCitations(

@@ -1,0 +1,36 @@
+import type { Intent, RouteReason } from '../events.ts';
+import { isSmallTalk } from '../grounding/index.ts';
+import type { ModelTier } from '../manifest.ts';
+import type { Turn } from '../state.ts';
+import { sentencesOf } from './citations.ts';
+
+/** A request shows its kind early, and the rest may be a long paste. */
+const READ_CHARS = 1000;
+
+const ANALYSIS =
+  /\b(why|explain|analy[sz]e|investigate|diagnose|compare|recommend|forecast|root cause|trade-?offs?|should (i|we)|what (if|caused|went wrong))\b/i;
+const ACTION =
+  /(^|[.!?]\s+|\b(please|you|and|then|to)\s+)(refund|credit|cancel|send|e-?mail|update|change|delete|remove|create|add|book|issue|return|exchange|set)\b/i;
+
+/** By English wording. Whatever it does not recognise is a look-up, which starts on the cheap model. */
+export function intentOf(input: string): Intent {
+  const text = input.slice(0, READ_CHARS);
+  if (ANALYSIS.test(text)) return 'analysis';
+  if (ACTION.test(text)) return 'action';
+  return !/[?？]/.test(text) && sentencesOf(text).every(isSmallTalk) ? 'chat' : 'lookup';
+}
+
+/**
+ * Which model makes the turn's next call, and why. Each cause of `reason` lasts for the turn, so that the turn
+ * changes model, and loses its prompt cache, at most once.
+ */
+export function routeOf(turn: Turn): { tier: ModelTier; route: RouteReason } {
+  const { refusedRounds, failedRounds, conflicts } = turn.setbacks;
+  if (turn.corrections > 0) return { tier: 'reason', route: 'corrected' };
+  if (conflicts > 0) return { tier: 'reason', route: 'evidence_conflict' };
+  if (refusedRounds > 0) return { tier: 'reason', route: 'calls_refused' };
+  if (failedRounds > 1) return { tier: 'reason', route: 'calls_failing' };
+  if (turn.primed.some(({ kind }) => kind === 'procedure')) return { tier: 'fetch', route: 'known_procedure' };
+  if (turn.intent !== 'analysis') return { tier: 'fetch', route: 'routine' };
+  return turn.modelCalls === 0 ? { tier: 'fetch', route: 'gathering' } : { tier: 'reason', route: 'analysis' };
+}

@@ -1,0 +1,90 @@
+// Replies that are well formed and well cited, and still do not do the job. The wording tests are English.
+import type { Claim } from '../events.ts';
+import { type Call, manifestOf, type Session, turnOf } from '../state.ts';
+import { clip } from '../text.ts';
+
+export type Problem = [code: string, message: string];
+
+const CANNOT =
+  /\bI(?: do not|'m not able to| am not able to| am unable to|'m unable to| don't| cannot| can't)(?: currently| directly)? (?:have (?:\w+ )?(?:access|the ability|a way)|access|look up|query|retrieve|check)\b|\byou(?: can| could| should| will need to|'ll need to| may want to) (?:run|query|check) (?:the|this|a|your) (?:following |SQL )?(?:database|query|system)\b/i;
+const PROMISE =
+  /^(?:\w+[,!] )?(?:let me|I(?:'ll| will| am going to|'m going to))(?: now| first| go ahead and)? (?:check|look (?:up|into|that|it)|search|query|fetch|retrieve|run|find out|pull)\b/i;
+const RAW_CALL =
+  /<\/?(?:tool_call|function_call|function=|invoke name=)|^\{\s*"name"\s*:\s*"[\w-]+"\s*,\s*"(?:arguments|parameters)"/;
+const HOLLOW =
+  /^(?:here (?:is|are) (?:the|your|what)[^.:\d]{0,60}:|I(?: have|'ve)? (?:found|retrieved|gathered) the (?:requested )?(?:information|data|results|details)(?: (?:that )?you (?:requested|asked for))?\.?)$/i;
+const PLACEHOLDER = /\[(?:insert|your|customer name|placeholder)\b[^\]\n]{0,40}\]|\{\{\w+\}\}/i;
+
+const DONE =
+  'refunded|credited|cancell?ed|sent|e-?mailed|updated|changed|deleted|removed|issued|booked|submitted|processed|charged|paid|transferred|exchanged|scheduled';
+const I_DID = new RegExp(
+  `\\bI(?: have|'ve)?(?: (?:now|just|already|also|successfully|gone ahead and))* (${DONE})\\b`,
+  'i',
+);
+const WAS_DONE = new RegExp(
+  `\\b(?:has|have|is|are)(?: (?:now|just|successfully))*(?: been)?(?: successfully)? (?:${DONE})\\b`,
+  'i',
+);
+const HEDGED = /\b(?:not|never|no|nothing|once|if|when|until|after|unless)\b|n't\b|\?/i;
+/** "I have sent it to a reviewer" speaks of the proposal, not of its effect. */
+const OF_PROPOSAL = /\b(?:propos|review|approv|request|confirm)/i;
+
+const REPEATS = 4;
+
+export function* substanceProblems(session: Session, text: string, claims: Claim[]): Generator<Problem> {
+  const turn = turnOf(session);
+  const sentences = claims.map((claim) => claim.text.replaceAll('’', "'"));
+  const quote = (sentence: string) => JSON.stringify(clip(sentence, 200));
+
+  // Declining is sometimes right, so the model is sent back for it only once.
+  const hasReads = manifestOf(session).tools.some(({ tier, stage }) => tier === 'read' && stage !== null);
+  const gaveUp =
+    hasReads && turn.calls.length === 0 && turn.corrections === 0 && sentences.find((each) => CANNOT.test(each));
+  if (gaveUp) yield ['punt', `You wrote ${quote(gaveUp)} without trying your tools. Use them if they can help.`];
+  const last = sentences.at(-1) ?? '';
+  if (hasReads && PROMISE.test(last) && !HEDGED.test(last)) {
+    yield ['punt', `It ends with ${quote(last)}, but nothing runs after a reply. Make the call now.`];
+  }
+
+  if (RAW_CALL.test(text)) yield ['flailing', 'It holds a tool call as text. Make the call itself.'];
+  const looped = sentences.find(
+    (each, index) =>
+      each.length > 20 && sentences.slice(index, index + REPEATS).filter((next) => next === each).length === REPEATS,
+  );
+  if (looped) yield ['flailing', `It repeats ${quote(looped)}.`];
+
+  if (sentences.length > 0 && sentences.every((each) => HOLLOW.test(each)))
+    yield ['no_substance', 'It announces an answer and gives none.'];
+  const blank = PLACEHOLDER.exec(text)?.[0];
+  const isQuoted = (blank: string) => [...session.evidence.values()].some(({ text }) => text.includes(blank));
+  if (blank && !isQuoted(blank)) yield ['no_substance', `It has a blank, ${quote(blank)}, in place of a value.`];
+
+  const boast = sentences.find((each) => !HEDGED.test(each) && claimsUndoneWork(session, each));
+  if (boast) yield ['unperformed_action', `It says ${quote(boast)}, but no such action has run. Say what did happen.`];
+}
+
+function claimsUndoneWork(session: Session, sentence: string): boolean {
+  const verb = I_DID.exec(sentence)?.[1];
+  if (!verb && !WAS_DONE.test(sentence)) return false;
+  const effects = manifestOf(session).tools.filter(({ tier }) => tier !== 'read');
+  const tried = [...session.calls.values()].filter(({ spec }) => spec && spec.tier !== 'read');
+  if (OF_PROPOSAL.test(sentence) && tried.some(({ status }) => status === 'proposed' || status === 'assessing'))
+    return false;
+
+  const hasRun = ({ name }: { name: string }) => session.succeeded.has(name);
+  const mentioned = effects.filter(({ name }) => mentions(sentence, name));
+  if (verb) return !(mentioned.length > 0 ? mentioned : effects).some(hasRun);
+  // The passive may report a look-up, so it counts only against an action that was asked for and has not run.
+  const wasAsked = ({ name }: { name: string }) => tried.some((call: Call) => call.tool === name);
+  return mentioned.some(wasAsked) && !mentioned.some(hasRun);
+}
+
+/** Whether the sentence has the first word of the tool's name, or the last, in some form. */
+function mentions(sentence: string, tool: string): boolean {
+  const words = tool
+    .toLowerCase()
+    .split(/[^a-z]+/)
+    .filter((word) => word.length > 3);
+  const lower = sentence.toLowerCase();
+  return [words[0], words.at(-1)].some((word) => word !== undefined && lower.includes(word.replace(/e?s?$/, '')));
+}
