@@ -5,7 +5,10 @@ import type { Profile } from '../core/identity.ts';
 import type { JsonObject } from '../core/json.ts';
 import { type AgentDescription, aliasOf, buildManifest, type Manifest, type ModelTier } from '../core/manifest.ts';
 import type { Tool, ToolContext, ToolListing, ToolSource, ToolSpec } from '../core/tool.ts';
+import type { MemoryEngine, MemoryScope } from '../memory/engine.ts';
+import type { Topics } from '../memory/topics.ts';
 import type { ConfiguredModel } from '../models/options.ts';
+import { recallTool, topicTool } from './memory-tools.ts';
 
 /** Anything but `true` blocks the text, and so does throwing. A string gives the reason. */
 export type Guardrail = (
@@ -15,7 +18,7 @@ export type Guardrail = (
 
 /** An agent as configured for one tenant, audience and role. */
 export interface AgentSettings
-  extends Pick<AgentDescription, 'instructions' | 'budgets' | 'audience' | 'egress' | 'doubleCheck'> {
+  extends Pick<AgentDescription, 'instructions' | 'budgets' | 'audience' | 'egress' | 'doubleCheck' | 'learns'> {
   tools: Tool[];
   sources: ToolSource[];
   /** The tool as this profile has it, or null if it does not. */
@@ -24,6 +27,9 @@ export interface AgentSettings
   output: { schema: z.ZodType; jsonSchema: JsonObject } | null;
   guardrails: { input: Guardrail[]; output: Guardrail[] };
   dataPlanes: string[];
+  /** With 0, the agent recalls nothing. */
+  primeTokens: number;
+  topics: Topics | undefined;
 }
 
 export interface Catalog {
@@ -34,14 +40,16 @@ export interface Catalog {
 }
 
 /** The code behind an agent's manifest, as this process has it. */
-export interface Agent extends Pick<AgentSettings, 'models' | 'output' | 'guardrails' | 'dataPlanes'> {
+export interface Agent extends Pick<AgentSettings, 'models' | 'output' | 'guardrails' | 'dataPlanes' | 'primeTokens'> {
+  /** Where the sections of its topic files can be recalled. They are written there on first use. */
+  topicScopes(): Promise<MemoryScope[]>;
   catalog(): Promise<Catalog>;
 }
 
 /** Throws an `invalid_request` if the configuration has no such agent for that audience. */
 export type Agents = (profile: Profile) => Agent;
 
-export function createAgents(settingsFor: (profile: Profile) => AgentSettings | string): Agents {
+export function createAgents(memory: MemoryEngine, settingsFor: (profile: Profile) => AgentSettings | string): Agents {
   const agents = new LRUCache<string, Agent>({ max: 1000 });
   return (profile) => {
     const key = JSON.stringify([profile.tenant, profile.agent, profile.audience, profile.workRole]);
@@ -49,21 +57,30 @@ export function createAgents(settingsFor: (profile: Profile) => AgentSettings | 
     if (!agent) {
       const settings = settingsFor(profile);
       if (typeof settings === 'string') throw new BridleError('invalid_request', settings);
-      agent = createAgent(settings);
+      agent = createAgent(memory, profile, settings);
       agents.set(key, agent);
     }
     return agent;
   };
 }
 
-function createAgent(settings: AgentSettings): Agent {
+function createAgent(memory: MemoryEngine, profile: Profile, settings: AgentSettings): Agent {
+  const { topics, primeTokens } = settings;
+  const own = [...(primeTokens > 0 ? [recallTool(memory, profile)] : []), ...(topics ? [topicTool(topics)] : [])];
+  let topicsWritten = false;
   let latest: { listings: ToolListing[]; catalog: Catalog } | undefined;
   return {
     ...settings,
+    async topicScopes() {
+      if (!topics) return [];
+      if (!topicsWritten) await memory.write(profile.tenant, topics.sections);
+      topicsWritten = true;
+      return [topics.scope];
+    },
     async catalog() {
       const listings = await Promise.all(settings.sources.map((source) => source.list()));
       if (!latest || latest.listings.some((listing, index) => listing !== listings[index])) {
-        latest = { listings, catalog: buildCatalog(settings, listings) };
+        latest = { listings, catalog: buildCatalog(settings, listings, own) };
       }
       return latest.catalog;
     },
@@ -88,13 +105,15 @@ export function distinctTools(candidates: Tool[]): Pick<Catalog, 'tools' | 'prob
   return { tools, problems };
 }
 
-function buildCatalog(settings: AgentSettings, listings: ToolListing[]): Catalog {
+function buildCatalog(settings: AgentSettings, listings: ToolListing[], own: Tool[]): Catalog {
   const { instructions, models, output, budgets, audience, egress, guardrails } = settings;
   const adapted = [...settings.tools, ...listings.flatMap((listing) => listing.tools)].flatMap((tool) => {
     const spec = settings.adapt(tool.spec);
     return spec ? { ...tool, spec } : [];
   });
   const { tools, problems } = distinctTools(adapted);
+  // A configured tool may take the name of one of the harness's own.
+  for (const tool of own) if (!tools.has(tool.spec.name)) tools.set(tool.spec.name, tool);
   const policyOf = ({ model: _, ...policy }: ConfiguredModel) => policy;
   const manifest = buildManifest({
     instructions,
@@ -105,6 +124,7 @@ function buildCatalog(settings: AgentSettings, listings: ToolListing[]): Catalog
     audience,
     egress,
     doubleCheck: settings.doubleCheck,
+    learns: settings.learns,
     guardsInput: guardrails.input.length > 0,
   });
   return { manifest, tools, problems: [...listings.flatMap((listing) => listing.problems), ...problems] };

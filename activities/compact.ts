@@ -1,8 +1,11 @@
 import { boundSummary, compactionCut, summaryRequest } from '../core/compaction.ts';
 import { digestOf } from '../core/digest.ts';
+import { MEMORY_LIMITS } from '../core/memory.ts';
+import { withoutCitations } from '../core/rules/citations.ts';
 import { profileOf, turnOf } from '../core/state.ts';
 import type { StepOutcome } from '../core/step.ts';
 import { textOf } from '../core/transcript.ts';
+import { privateMemory } from '../memory/lessons.ts';
 import { attemptModel } from './model-attempt.ts';
 import { finish, type Step, whenDue } from './step.ts';
 
@@ -23,7 +26,10 @@ export function compact(step: Step): Promise<StepOutcome> {
           const summary = await step.store.journal.withSession(step.session, step.seq, (session) =>
             boundSummary(session, textOf(parts)),
           );
-          if (summary) return { type: 'agent.context_compacted', data: { ...record, ...reply, cut, summary } };
+          if (summary) {
+            await remember(step, summary);
+            return { type: 'agent.context_compacted', data: { ...record, ...reply, cut, summary } };
+          }
           const detail = 'It gave no summary of the transcript';
           return { type: 'agent.model_failed', data: { ...record, code: 'stream_cut', retryAfterMs: null, detail } };
         },
@@ -31,4 +37,20 @@ export function compact(step: Step): Promise<StepOutcome> {
       return finish(step, () => fact);
     },
   );
+}
+
+/** Nothing has verified a summary, so it is ephemeral: it lasts only if it helps a verified reply. */
+async function remember({ store, memory, session: ref, seq }: Step, summary: string): Promise<void> {
+  const items = await store.journal.withSession(ref, seq, (session) => {
+    const { turn, manifest } = session;
+    if (!turn || !manifest?.learns) return [];
+    const item = {
+      class: 'ephemeral',
+      kind: 'fact',
+      ref: `summary of ${ref.id}`,
+      text: withoutCitations(summary),
+    } as const;
+    return [privateMemory(session, turn, item, { type: 'harness' }, MEMORY_LIMITS.textChars)];
+  });
+  await memory.write(ref.tenant, items);
 }

@@ -12,8 +12,9 @@ import { LATEST } from '../store/journal.ts';
 import { assess, expire } from './assess.ts';
 import { compact } from './compact.ts';
 import { closeIdle, readInbox } from './inbox.ts';
-import { learn, prime } from './memory.ts';
+import { learn } from './learn.ts';
 import { callModel } from './model.ts';
+import { prime } from './prime.ts';
 import { RetryLater, type Services, type Step } from './step.ts';
 import { runTool } from './tool.ts';
 

@@ -15,6 +15,7 @@ import { customerRoutes } from './routes/customer.ts';
 import { customerTokenRoutes } from './routes/customer-tokens.ts';
 import { deadLetterRoutes } from './routes/dead-letters.ts';
 import { documentRoutes } from './routes/documents.ts';
+import { feedbackRoutes } from './routes/feedback.ts';
 import { governanceRoutes } from './routes/governance.ts';
 import { handoverRoutes } from './routes/handover.ts';
 import { keyRoutes } from './routes/keys.ts';
@@ -30,6 +31,7 @@ const ROUTES = [
   proposalRoutes,
   deadLetterRoutes,
   handoverRoutes,
+  feedbackRoutes,
   governanceRoutes,
   webhookRoutes,
   keyRoutes,

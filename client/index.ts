@@ -12,6 +12,7 @@ import type {
   NewSwitch,
   PositionQuery,
   ProposalQuery,
+  Rating,
   Resolution,
   SessionQuery,
 } from '../core/requests.ts';
@@ -97,6 +98,8 @@ export function createClient(options: ClientOptions) {
       suspend: control('suspend'),
       resume: control('resume'),
       close: control('close'),
+      rate: (id: string, body: Rating, request?: RequestOptions) =>
+        http.post<{ turnId: string }>(`${session(id)}/feedback`, body, request),
       takeOver: (id: string, request?: RequestOptions) =>
         http.post<Escalation>(`${session(id)}/take-over`, {}, request),
       reply: (id: string, body: { text: string }, request?: RequestOptions) =>

@@ -4,6 +4,7 @@ import { sourcedClaim } from './documents/schema.ts';
 import { entryChannel, role, subject, tenantAudience } from './identity.ts';
 import { json, jsonObject } from './json.ts';
 import { lesson } from './lessons.ts';
+import { memoryKind, memorySource } from './memory.ts';
 import { modelErrorCode, sampling, stopReason, tokenUsage } from './model.ts';
 import { statedFact, totals } from './policy.ts';
 import { part } from './transcript.ts';
@@ -37,6 +38,16 @@ const toolArgs = { args: jsonObject, raw: jsonObject.optional() };
 /** What the tool's own schema, which is the user's code, said of one call. Null if the call never got that far. */
 export const argumentCheck = z.union([z.object(toolArgs), z.object({ problem: text }), z.null()]);
 export type ArgumentCheck = z.infer<typeof argumentCheck>;
+
+const primedMemory = z.object({
+  id,
+  label: z.string(),
+  kind: memoryKind,
+  from: memorySource.shape.type,
+  name: text.optional(),
+  text,
+});
+export type PrimedMemory = z.infer<typeof primedMemory>;
 
 export const intent = z.enum(['chat', 'lookup', 'analysis', 'action']);
 export type Intent = z.infer<typeof intent>;
@@ -172,7 +183,7 @@ export const EVENTS = {
   'agent.context_primed': event(
     { ...turn, manifestId: id },
     {
-      memories: z.array(z.object({ id, label: z.string(), kind: z.string(), text })),
+      memories: z.array(primedMemory),
       toolProblems: z.array(text),
       /** Why an input guardrail refused the message. */
       blocked: text.optional(),
@@ -212,7 +223,11 @@ export const EVENTS = {
     { entity: text.optional(), attribute: text.optional(), readings: z.array(reading) },
   ),
   'agent.evidence_conflict_resolved': event({ conflictId: id, chosen: z.string() }, { inferenceNotes: text }),
-  'agent.memory_learned': event({ ...turn, written: z.array(id), used: z.array(id) }),
+  'agent.memory_learned': event({ ...turn, written: z.array(id), procedures: z.array(id), used: z.array(id) }),
+  'agent.feedback_received': event(
+    { ...turn, ...by, rating: z.enum(['up', 'down']) },
+    { comment: text.optional(), ...keyed },
+  ),
   'agent.turn.completed': event({ ...turn, outcome: turnOutcome, failure: turnFailure.optional() }),
 
   'agent.escalated': event({ escalationId: id, reason: escalationReason }, { detail: text }),

@@ -86,3 +86,9 @@ export function resultText(value: unknown): string {
   const text = typeof value === 'string' ? value : stringifyValue(value);
   return text?.trim() ? text : '(empty)';
 }
+
+/** Every value at any depth, as text. */
+export function stringsIn(value: Json | undefined): string[] {
+  if (value === undefined || value === null) return [];
+  return typeof value === 'object' ? Object.values(value).flatMap(stringsIn) : [String(value)];
+}

@@ -31,6 +31,7 @@ export interface AgentDescription {
   egress: EgressPolicy;
   guardsInput: boolean;
   doubleCheck: boolean;
+  learns: boolean;
 }
 
 /**

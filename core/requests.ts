@@ -63,6 +63,13 @@ export type Resolution = z.infer<typeof resolution>;
 export const confirmation = z.strictObject({ decision: z.enum(['confirm', 'decline']), digest: name });
 export type Confirmation = z.infer<typeof confirmation>;
 
+export const rating = z.strictObject({
+  rating: z.enum(['up', 'down']),
+  comment: z.string().max(2000).optional(),
+  turnId: name.optional(),
+});
+export type Rating = z.infer<typeof rating>;
+
 export const undo = z.strictObject({ reason: note.optional() });
 export const personReply = z.strictObject({ text: input });
 export const handBack = z.strictObject({ note: note.optional().describe('What the agent should know') });

@@ -78,6 +78,7 @@ export interface Turn {
   message?: Message;
   primed: EventData<'agent.context_primed'>['memories'];
   doubleChecked?: true;
+  learned?: EventData<'agent.memory_learned'>;
   /** The calls of the latest reply, and then all of the turn's. */
   round: Call[];
   calls: Call[];

@@ -1,31 +1,192 @@
-import { digestOf } from '../core/digest.ts';
-import type { Session, Turn } from '../core/state.ts';
+// What a turn teaches. Only what is new in the turn is read, so nothing that was recalled is learned again.
+import { stringsIn } from '../core/json.ts';
+import type { Lesson } from '../core/lessons.ts';
+import type { MemorySource } from '../core/memory.ts';
+import { withoutCitations } from '../core/rules/citations.ts';
+import { type Call, profileOf, type Session, type Turn } from '../core/state.ts';
 import { clip } from '../core/text.ts';
-import type { MemoryItem, MemoryScope } from './engine.ts';
+import type { MemoryItem } from './engine.ts';
+import { type Learner, privateScope, sharedScope } from './scopes.ts';
+import { scrubTask } from './scrub.ts';
 
 const TASK_CHARS = 500;
+const TEXT_CHARS = 1000;
 
-/** What is learned in a session is recalled only for the same agent, audience, actor and subject. */
-export function learnedScope({ identity: { agent, audience, actor, subject } }: Session): MemoryScope {
+export function learnerOf(session: Session): Learner {
+  return { ...profileOf(session), actor: session.identity.actor, subjectId: session.identity.subject?.id };
+}
+
+export interface Lessons {
+  items: MemoryItem[];
+  /** Schemas of things that no longer exist. */
+  gone: MemoryItem[];
+  /** The turn that this turn's message corrects. */
+  corrects: Turn | undefined;
+}
+
+/** What a tool says of its own system is kept from any turn, as it does not rest on the model. The rest needs a verified one. */
+export function lessonsOf(session: Session, turn: Turn): Lessons {
+  const schemas = new Map<string, { item: MemoryItem; gone: boolean }>();
+  for (const call of turn.calls) {
+    for (const lesson of call.lessons ?? []) {
+      if (lesson.kind === 'schema')
+        schemas.set(lesson.key, { item: fromTool(session, turn, call, lesson), gone: lesson.text === null });
+    }
+  }
+  const latest = [...schemas.values()];
+  const verified = turn.reply?.verified === true;
+  const corrects = verified ? correctedBy(session, turn) : undefined;
   return {
-    key: `learned:${digestOf([agent, audience, actor, subject?.id ?? null])}`,
-    subjectId: subject?.id,
-    actorId: actor,
+    items: [
+      ...latest.filter(({ gone }) => !gone).map(({ item }) => item),
+      ...(verified
+        ? [...procedures(session, turn), ...setbacks(session, turn), ...instructions(session, turn, corrects)]
+        : []),
+    ],
+    gone: latest.filter(({ gone }) => gone).map(({ item }) => item),
+    corrects,
   };
 }
 
-/** The procedure that a verified turn followed: its tools in order, with no argument or result. */
-export function procedureOf(session: Session, turn: Turn): MemoryItem | null {
-  const names = new Set(
-    turn.calls.flatMap(({ spec, result }) => (spec && result?.isError === false ? spec.alias : [])),
-  );
-  if (names.size === 0 || turn.outcomeOf) return null;
-  return {
-    scope: learnedScope(session),
-    class: 'working',
-    kind: 'procedure',
-    text: `A similar request was answered by calling ${[...names].join(', then ')}.`,
-    tasks: [clip(turn.input, TASK_CHARS)],
-    source: { type: 'harness', sessionId: session.ref.id, turnId: turn.id },
+function fromTool(session: Session, turn: Turn, call: Call, lesson: Lesson): MemoryItem {
+  const scope = sharedScope(learnerOf(session));
+  // Tags are matched across the tenant, where another scope may hold an older copy of the same schema.
+  const own = (tags: string[] | undefined) => tags?.map((tag) => `${scope.key}/${tag}`);
+  const common = {
+    scope,
+    kind: lesson.kind,
+    text: lesson.text ?? '',
+    planes: session.identity.dataPlanes,
+    source: sourceIn(session, turn, 'tool', call.tool),
   };
+  return lesson.kind === 'schema'
+    ? { ...common, class: 'canonical', ref: lesson.key, provides: own(lesson.provides) }
+    : { ...common, class: 'working', dependsOn: own(lesson.dependsOn) };
+}
+
+function sourceIn(session: Session, turn: Turn, type: MemorySource['type'], name?: string): MemorySource {
+  return { type, name, sessionId: session.ref.id, turnId: turn.id };
+}
+
+/** A memory that may hold private values. */
+export function privateMemory(
+  session: Session,
+  turn: Turn,
+  item: Pick<MemoryItem, 'kind' | 'text'> & Partial<MemoryItem>,
+  by: Pick<MemorySource, 'type' | 'name'>,
+  maxChars = TEXT_CHARS,
+): MemoryItem {
+  const source = sourceIn(session, turn, by.type, by.name);
+  const scope = privateScope(learnerOf(session));
+  return {
+    class: 'working',
+    ...item,
+    text: clip(item.text, maxChars),
+    scope,
+    planes: session.identity.dataPlanes,
+    source,
+  };
+}
+
+export const taskOf = (turn: Turn): string => JSON.stringify(clip(turn.input, TASK_CHARS));
+
+/** The queries that the reply rests on or, from tools that name none, the order in which they were called. */
+function procedures(session: Session, turn: Turn): MemoryItem[] {
+  const worked = turn.calls.filter(({ spec, result }) => spec?.stage !== null && spec && result?.isError === false);
+  if (worked.length === 0 || turn.outcomeOf || admitsGap(turn)) return [];
+  const teaching = worked.filter(({ lessons }) => lessons?.some(({ kind }) => kind === 'procedure'));
+  const cited = teaching.filter(({ label }) => turn.reply?.evidence.includes(label));
+  const items = (cited.length > 0 ? cited : teaching.slice(-1)).flatMap((call) =>
+    (call.lessons ?? [])
+      .filter(({ kind }) => kind === 'procedure')
+      .map((lesson) => fromTool(session, turn, call, lesson)),
+  );
+  const learner = learnerOf(session);
+  if (items.length === 0) {
+    const text = `A similar request was answered by calling ${[...new Set(worked.map(({ spec }) => spec?.alias))].join(', then ')}.`;
+    const source = sourceIn(session, turn, 'harness');
+    items.push({
+      scope: sharedScope(learner),
+      class: 'working',
+      kind: 'procedure',
+      text,
+      planes: session.identity.dataPlanes,
+      source,
+    });
+  }
+
+  const task = clip(turn.input, TASK_CHARS);
+  if (learner.subjectId !== undefined)
+    return items.map((item) => ({ ...item, scope: privateScope(learner), tasks: [task] }));
+  const values = [...turn.calls.flatMap(({ args }) => stringsIn(args)), ...stringsIn(session.identity.metadata)];
+  const vocabulary = turn.calls.flatMap(({ tool, lessons = [] }) => [tool, ...lessons.map(({ text }) => text ?? '')]);
+  const scrubbed = scrubTask(task, values, vocabulary);
+  return scrubbed ? items.map((item) => ({ ...item, tasks: [scrubbed] })) : [];
+}
+
+const GAP =
+  /\b(?:could ?not|couldn['’]t|cannot|can['’]t|unable to|did ?not|didn['’]t) (?:find|determine|locate|answer)\b|\bI (?:do not|don['’]t) know\b/i;
+
+function admitsGap({ reply }: Turn): boolean {
+  return reply !== undefined && GAP.test(reply.text);
+}
+
+/** Failures that were got round, gaps, and surprises: conflicts, and what reviewers turned down or changed. */
+function* setbacks(session: Session, turn: Turn): Generator<MemoryItem> {
+  const harness = { type: 'harness' } as const;
+  const lastFailure = new Map<string, Call>();
+  for (const call of turn.calls) {
+    const { tool, spec, result, lessons = [] } = call;
+    for (const lesson of lessons) if (lesson.kind === 'correction') yield fromTool(session, turn, call, lesson);
+    if (!spec || !result || call.proposalId) continue;
+    // A tool that draws its own lessons from an error has said all that is safe to keep.
+    if (result.isError && lessons.length === 0) lastFailure.set(tool, call);
+    const failure = lastFailure.get(tool);
+    if (result.isError || !failure?.result) continue;
+    lastFailure.delete(tool);
+    const [bad, good] = [failure, call].map(({ args }) => clip(JSON.stringify(args), 250));
+    const text = `${spec.alias} failed with ${bad} (${clip(failure.result.text, 250)}), and then worked with ${good}.`;
+    yield privateMemory(session, turn, { kind: 'friction', text }, { type: 'tool', name: tool });
+  }
+  if (admitsGap(turn) && turn.calls.length > 0) {
+    const text = `No answer was found to ${taskOf(turn)}. The reply was: ${withoutCitations(turn.reply?.text ?? '')}`;
+    yield privateMemory(session, turn, { kind: 'friction', class: 'ephemeral', text }, harness);
+  }
+  for (const notes of turn.inferenceNotes) {
+    yield privateMemory(
+      session,
+      turn,
+      { kind: 'friction', text: `Sources disagreed on ${taskOf(turn)}. ${withoutCitations(notes)}` },
+      harness,
+    );
+  }
+  const outcome = turn.outcomeOf === undefined ? [] : [session.calls.get(turn.outcomeOf)];
+  for (const call of [...turn.calls, ...outcome]) {
+    const { tool, args, decision, revision = 1 } = session.proposals.get(call?.proposalId ?? '') ?? {};
+    const verdict = decision?.code === 'reviewer' ? 'rejected' : revision > 1 ? 'corrected the arguments of' : null;
+    if (!decision || !verdict) continue;
+    const text = `A reviewer ${verdict} ${tool} ${clip(JSON.stringify(args), 300)}${decision.reason ? `: ${decision.reason}` : '.'}`;
+    yield privateMemory(session, turn, { kind: 'correction', text }, { type: 'actor', name: decision.actor });
+  }
+}
+
+const CORRECTS =
+  /^\W*(?:no[,.!:]\s+(?!thank)\S+\s+\S|actually\b|correction\b|wrong\b)|\b(?:that|this|it)(?:['’]s| is| was) (?:wrong|incorrect|not (?:right|correct|what I))|\bI meant\b|\byou(?:['’]re| are) (?:wrong|mistaken)\b/i;
+const REMEMBER = /\b(?:remember that|from now on|in future|next time|keep in mind)\b/i;
+
+function correctedBy({ conversation }: Session, turn: Turn): Turn | undefined {
+  if (turn.outcomeOf || !CORRECTS.test(turn.input.slice(0, TASK_CHARS))) return undefined;
+  const line = conversation.findLast((each) => each.role === 'assistant' && each.turn !== turn);
+  return line && 'turn' in line ? line.turn : undefined;
+}
+
+/** What a person said to put the agent right, in their own words. It stays theirs. */
+function instructions(session: Session, turn: Turn, corrects: Turn | undefined): MemoryItem[] {
+  if (!corrects && (turn.outcomeOf || !REMEMBER.test(turn.input.slice(0, TASK_CHARS)))) return [];
+  const text = corrects ? `After the answer to ${taskOf(corrects)}, they said: ${turn.input}` : turn.input;
+  return [privateMemory(session, turn, { kind: 'correction', text }, speakerOf(session, turn.actor))];
+}
+
+export function speakerOf({ identity }: Session, actor: string): Pick<MemorySource, 'type' | 'name'> {
+  return identity.audience === 'customer' ? { type: 'subject' } : { type: 'actor', name: actor };
 }

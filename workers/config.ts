@@ -9,6 +9,7 @@ import { checkRequirements } from '../core/rules/sequence.ts';
 import { messageOf } from '../core/text.ts';
 import type { Tool, ToolSource } from '../core/tool.ts';
 import { memoryOptions } from '../memory/options.ts';
+import { loadTopics } from '../memory/topics.ts';
 import { modelsFromEnvironment } from '../models/environment.ts';
 import { type ModelOptions, modelOptions } from '../models/options.ts';
 import { customerOptions, oidcOptions, pinProblem } from './access-options.ts';
@@ -24,6 +25,12 @@ export interface AgentConfig {
   output?: z.ZodType;
   /** Checks on each message and each final reply. Those at the top level apply to every agent. */
   guardrails?: { input?: Guardrail[]; output?: Guardrail[] };
+  /** A folder of Markdown files that the agent is primed from, and can read. */
+  topics?: string;
+  /** How much PRIME may show for one message. Default 1,500. With 0 the agent recalls nothing. */
+  primeTokens?: number;
+  /** Default true. */
+  learn?: boolean;
   /** Have the model look over each reply that passes, once more, before it is delivered. */
   doubleCheck?: boolean;
   /** The audiences that may have sessions with this agent. Default: all. */
@@ -99,6 +106,15 @@ const tools = z
     return { tools: own, sources };
   });
 
+const topics = z.string().transform((folder, context) => {
+  try {
+    return loadTopics(folder);
+  } catch (error) {
+    context.addIssue({ code: 'custom', message: messageOf(error) });
+    return z.NEVER;
+  }
+});
+
 const guardrails = z
   .array(z.custom<Guardrail>((value) => typeof value === 'function', 'expected a function'))
   .default([]);
@@ -109,6 +125,9 @@ const agent = z.strictObject({
   tools: tools.optional(),
   output: output.optional(),
   guardrails: z.strictObject({ input: guardrails, output: guardrails }).prefault({}),
+  topics: topics.optional(),
+  primeTokens: z.int().min(0).max(100_000).default(1500),
+  learn: z.boolean().default(true),
   doubleCheck: z.boolean().default(false),
   serves: z.array(tenantAudience).default(tenantAudience.options),
 });
@@ -138,7 +157,16 @@ const config = agent.extend({
 
 type ConfiguredAgent = Pick<
   AgentSettings,
-  'instructions' | 'tools' | 'sources' | 'models' | 'output' | 'guardrails' | 'doubleCheck'
+  | 'instructions'
+  | 'tools'
+  | 'sources'
+  | 'models'
+  | 'output'
+  | 'guardrails'
+  | 'doubleCheck'
+  | 'topics'
+  | 'primeTokens'
+  | 'learns'
 > & { serves: TenantAudience[] };
 
 export interface Settings
@@ -183,6 +211,9 @@ export function resolveConfig(given: unknown, env: NodeJS.ProcessEnv): Settings 
         guardrails: { input: guardsOf('input'), output: guardsOf('output') },
         serves: each.serves,
         doubleCheck: each.doubleCheck,
+        topics: each.topics,
+        primeTokens: each.primeTokens,
+        learns: each.learn,
       },
     ];
   });

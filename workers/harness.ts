@@ -125,7 +125,7 @@ async function assemble(settings: Settings, options: Options, defer: Defer) {
   if (!indexed) logger.warn({ missing: Object.values(SEARCH_ATTRIBUTES) }, 'Running without Keyword search attributes');
 
   const memory = await openMemory(database, store.installationId, settings.memory, logger);
-  const services = { store, logger, memory, agents: createAgents((profile) => settingsFor(settings, profile)) };
+  const services = { store, logger, memory, agents: createAgents(memory, (profile) => settingsFor(settings, profile)) };
   const agentNames = [...settings.agents.keys()];
   const workers = createWorkers(services, { connection, namespace });
   const client = new TemporalClient({ connection, namespace });

@@ -81,10 +81,12 @@ export const turnFolds = {
     const turn = turnOf(session);
     if (data.blocked !== undefined) return enterPhase(turn, 'blocked', seq);
     tellNotes(session);
-    for (const { id, label, text } of data.memories) {
+    for (const { id, label, text, from } of data.memories) {
       session.labelsUsed += 1;
       session.primed.set(id, text);
-      addEvidence(session, { label, kind: 'memory', seq, memoryId: id }, text);
+      // What a person once said is no better evidence for having been remembered.
+      const kind = from === 'subject' || from === 'actor' ? 'input' : 'memory';
+      addEvidence(session, { label, kind, seq, memoryId: id }, text);
     }
     if (data.memories.length > 0) session.messages.push({ role: 'user', text: primedMemories(data.memories) });
     // Only now, past the guardrails, does the input reach the model or the pool.
@@ -151,9 +153,13 @@ export const turnFolds = {
     session.conversation.push({ role: 'notice', at, turnId, text });
   },
 
-  'agent.memory_learned'(session, { seq }) {
-    enterPhase(turnOf(session), 'ending', seq);
+  'agent.memory_learned'(session, { data, seq }) {
+    const turn = turnOf(session);
+    turn.learned = data;
+    enterPhase(turn, 'ending', seq);
   },
+
+  'agent.feedback_received'() {},
 
   'agent.turn.completed'(session, { data, at, seq }) {
     const turn = must(session.turns.get(data.turnId), data.turnId);

@@ -1,4 +1,4 @@
-import { isJsonObject, type Json, type JsonObject } from '../json.ts';
+import { type JsonObject, stringsIn } from '../json.ts';
 import type { ToolSpec } from '../tool.ts';
 
 const ADDRESS = /^[a-z0-9._+'=&-]+@([a-z0-9-]+(?:\.[a-z0-9-]+)+)$/;
@@ -31,12 +31,6 @@ export function isAllowed(allow: readonly string[], recipient: string): boolean 
   const { protocol, username, password, host } = new URL(recipient);
   if (!['http:', 'https:'].includes(protocol) || username || password) return false;
   return allow.some((entry) => (entry.startsWith('*.') ? host.endsWith(entry.slice(1)) : host === entry));
-}
-
-function stringsIn(value: Json | undefined): string[] {
-  if (value === undefined || value === null) return [];
-  if (Array.isArray(value)) return value.flatMap(stringsIn);
-  return isJsonObject(value) ? Object.values(value).flatMap(stringsIn) : [String(value)];
 }
 
 /** An egress tool that does not name its recipient arguments is taken to reach whatever any argument mentions. */

@@ -37,7 +37,7 @@ export function* progress(session: Session): Consequences {
 
 function endOf(session: Session, turn: Turn): Omit<EventData<'agent.turn.completed'>, 'turnId'> | null {
   if (turn.phase === 'blocked') return { outcome: 'failed', failure: 'guardrail' };
-  if (turn.phase === 'ending' || (turn.phase === 'learn' && !turn.reply?.verified)) return { outcome: 'replied' };
+  if (turn.phase === 'ending' || (turn.phase === 'learn' && !teaches(session, turn))) return { outcome: 'replied' };
   // A turn that has replied is as good as over, so a stop lets it learn.
   if (turn.stopping && turn.phase !== 'tools' && turn.phase !== 'learn') {
     return { outcome: session.escalation ? 'handed_over' : 'stopped' };
@@ -46,6 +46,12 @@ function endOf(session: Session, turn: Turn): Omit<EventData<'agent.turn.complet
   if (turn.refusedRounds >= LIMITS.refusedRoundsInARow) return { outcome: 'failed', failure: 'repeated_refusals' };
   if (turn.modelCalls >= manifestOf(session).budgets.modelCalls) return { outcome: 'failed', failure: 'step_limit' };
   return null;
+}
+
+/** What a tool said of its own schemas holds even if the reply did not. */
+function teaches(session: Session, { reply, calls }: Turn): boolean {
+  const hasSchemas = () => calls.some(({ lessons }) => lessons?.some(({ kind }) => kind === 'schema'));
+  return manifestOf(session).learns && (reply?.verified === true || hasSchemas());
 }
 
 /** The outcome of a call that went on in the background starts a turn of its own. */

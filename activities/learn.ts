@@ -1,0 +1,44 @@
+import { BridleError } from '../core/errors.ts';
+import { type Session, turnOf } from '../core/state.ts';
+import type { StepOutcome } from '../core/step.ts';
+import { lessonsOf } from '../memory/lessons.ts';
+import { idOf } from '../memory/revisions.ts';
+import { verdictOn } from '../memory/verdicts.ts';
+import { finish, type Step, whenDue } from './step.ts';
+
+function harvest(session: Session) {
+  const turn = turnOf(session);
+  const cited = (turn.reply?.evidence ?? []).flatMap((label) => session.evidence.get(label)?.memoryId ?? []);
+  return { turn, cited, ...lessonsOf(session, turn) };
+}
+
+/** LEARN, with no help from the model. All of it can be repeated. */
+export function learn(step: Step): Promise<StepOutcome> {
+  const {
+    memory,
+    session: { tenant },
+  } = step;
+  return whenDue(step, harvest, async ({ turn, cited, items, gone, corrects }) => {
+    const outcomes = await memory.write(tenant, items);
+    for (const item of gone) {
+      await memory
+        .retract(tenant, idOf(item), { source: item.source, reason: 'It no longer exists' })
+        .catch((error) => {
+          if (!(error instanceof BridleError && error.code === 'not_found')) throw error;
+        });
+    }
+    const kept = outcomes.flatMap(({ id, outcome }, index) =>
+      outcome === 'discarded' ? [] : { id, kind: items[index]?.kind },
+    );
+    const written = kept.map(({ id }) => id);
+    const procedures = kept.filter(({ kind }) => kind === 'procedure').map(({ id }) => id);
+
+    // A primed procedure or schema that the turn teaches again is one that it followed.
+    const shown = turn.primed.map(({ id }) => id);
+    const followed = shown.filter((id) => written.includes(id));
+    const used = turn.reply?.verified ? [...new Set([...cited, ...followed])] : [];
+    await memory.feedback(tenant, { key: turn.id, shown, used, helpful: true });
+    if (corrects) await memory.feedback(tenant, verdictOn(corrects, `${turn.id}/correction`, false));
+    return finish(step, () => ({ type: 'agent.memory_learned', data: { turnId: turn.id, written, procedures, used } }));
+  });
+}

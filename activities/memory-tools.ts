@@ -1,0 +1,49 @@
+import { z } from 'zod';
+import type { Profile } from '../core/identity.ts';
+import { originOfMemory } from '../core/prompt.ts';
+import type { Tool } from '../core/tool.ts';
+import type { MemoryEngine } from '../memory/engine.ts';
+import { candidateOf } from '../memory/priming.ts';
+import { scopesOf } from '../memory/scopes.ts';
+import type { Topics } from '../memory/topics.ts';
+import { tool } from '../tools/tool.ts';
+
+const RECALLED = 8;
+const CHARS_EACH = 1500;
+
+/** What is only remembered passes no stage of the sequence. No `requires` can name these tools either. */
+const outsideSequence = (made: Tool): Tool => ({ ...made, spec: { ...made.spec, stage: null } });
+
+export function recallTool(engine: MemoryEngine, profile: Profile): Tool {
+  return outsideSequence(
+    tool({
+      name: 'recall',
+      tier: 'read',
+      description: 'Search your memory of facts, schemas, procedures and corrections. It may be out of date.',
+      input: z.object({ query: z.string().min(1).max(2000) }),
+      async run({ query }, { actor, subject, dataPlanes: planes }) {
+        const scopes = scopesOf({ ...profile, actor, subjectId: subject?.id });
+        const found = await engine.recall(profile.tenant, { query, scopes, planes, limit: RECALLED });
+        const items = found.map((memory) => candidateOf(memory, CHARS_EACH));
+        return items.length > 0
+          ? items.map((item) => ({ about: originOfMemory(item), text: item.text }))
+          : 'Nothing bears on that.';
+      },
+    }),
+  );
+}
+
+export function topicTool({ all }: Topics): Tool {
+  return outsideSequence(
+    tool({
+      name: 'read_topic',
+      tier: 'read',
+      description: [
+        "Read one of the team's notes whole:",
+        ...all.map(({ name, summary }) => `- ${name}: ${summary}`),
+      ].join('\n'),
+      input: z.object({ name: z.enum(all.map(({ name }) => name)) }),
+      run: ({ name }) => all.find((topic) => topic.name === name)?.text,
+    }),
+  );
+}
