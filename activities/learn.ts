@@ -9,7 +9,9 @@ import { finish, type Step, whenDue } from './step.ts';
 function harvest(session: Session) {
   const turn = turnOf(session);
   const cited = (turn.reply?.evidence ?? []).flatMap((label) => session.evidence.get(label)?.memoryId ?? []);
-  return { turn, cited, ...lessonsOf(session, turn) };
+  const { corrects, ...lessons } = lessonsOf(session, turn);
+  // A customer's correction is kept for them, and does not count against memories that everyone shares.
+  return { turn, cited, ...lessons, corrects: session.identity.audience === 'customer' ? undefined : corrects };
 }
 
 /** LEARN, with no help from the model. All of it can be repeated. */

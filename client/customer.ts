@@ -1,5 +1,5 @@
 import type { CustomerConfirmation, CustomerFrame, CustomerMessage, CustomerSession } from '../core/customer.ts';
-import type { Confirmation, PositionQuery } from '../core/requests.ts';
+import type { Confirmation, PositionQuery, Rating } from '../core/requests.ts';
 import type { Page } from '../core/resources.ts';
 import { ApiError, createTransport, type RequestOptions, type Transport } from './http.ts';
 import { type StreamOptions, streamFrames } from './stream.ts';
@@ -30,6 +30,7 @@ export function createCustomerClient(options: CustomerClientOptions) {
     send: (text: string, request?: RequestOptions) => post('messages', { text }, request),
     /** Follows messages and the status until the conversation is closed, resuming by itself. */
     stream: (stream?: StreamOptions) => streamFrames(send, '/v1/customer/stream', isLast, stream),
+    rate: (body: Omit<Rating, 'turnId'>, request?: RequestOptions) => post('feedback', body, request),
     stop: (request?: RequestOptions) => post('stop', {}, request),
     confirm: answer('confirm'),
     decline: answer('decline'),

@@ -1,4 +1,5 @@
 // What a customer's browser may call. The token names the session, so no path does.
+
 import type { FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { customerMessage, customerSession, newCustomerMessage } from '../../core/customer.ts';
@@ -7,7 +8,7 @@ import { BridleError } from '../../core/errors.ts';
 import { SUBJECT_ACTOR } from '../../core/events.ts';
 import type { SessionRef } from '../../core/identity.ts';
 import { LIMITS } from '../../core/limits.ts';
-import { confirmation, positionQuery } from '../../core/requests.ts';
+import { confirmation, positionQuery, rating } from '../../core/requests.ts';
 import { pageOf } from '../../core/resources.ts';
 import { type ApiServices, type App, callerAs, idParams, keyedHeaders, whileConnected } from '../context.ts';
 import { currentSession, followConversation, listMessages } from '../customer/conversation.ts';
@@ -16,6 +17,7 @@ import { limitOpenStreams } from '../customer/streams.ts';
 import { confirm } from '../proposals.ts';
 import { controlSession, sendMessage } from '../sessions.ts';
 import { sendStream, streamHeaders } from '../stream.ts';
+import { rate } from './feedback.ts';
 
 const subjectOf = (request: FastifyRequest) =>
   callerAs({ tenant: request.customer.tenant, id: SUBJECT_ACTOR }, request);
@@ -105,6 +107,24 @@ export function customerRoutes(app: App, services: ApiServices): void {
       const session = await currentSession(store, request.customer);
       await controlSession(services, subjectOf(request), session, 'stop');
       return reply.code(202).send(await viewOf(session));
+    },
+  );
+
+  app.post(
+    `${CUSTOMER_PREFIX}/feedback`,
+    {
+      ...perMinute(),
+      schema: {
+        summary: 'Rate the latest reply',
+        headers: keyedHeaders,
+        body: rating.omit({ turnId: true }),
+        response: { 200: customerSession },
+      },
+    },
+    async (request) => {
+      const session = await currentSession(store, request.customer);
+      await rate(services, subjectOf(request), session, request.body);
+      return viewOf(session);
     },
   );
 

@@ -26,6 +26,8 @@ export interface BuiltInTool {
   answer(session: Session, input: JsonObject): Consequences<Answer>;
 }
 
+const hasOwnTools = (tools: ToolSpec[]) => tools.some(({ stage }) => stage !== null);
+
 function builtIn<Input extends z.ZodObject>(
   name: string,
   description: string,
@@ -36,7 +38,7 @@ function builtIn<Input extends z.ZodObject>(
   const { $schema: _, ...inputSchema } = z.toJSONSchema(schema, { io: 'input' }) as JsonObject;
   return {
     offered: { name, description, inputSchema },
-    suits: (tools) => tools.length > 0,
+    suits: hasOwnTools,
     ...traits,
     *answer(session, input) {
       const parsed = schema.safeParse(input);
@@ -65,6 +67,7 @@ export const BUILT_IN_TOOLS: BuiltInTool[] = [
         ? yes(resultPage(label, text, offset))
         : no(`${label} has only ${text.length} characters.`);
     },
+    { suits: (tools) => tools.length > 0 },
   ),
 
   builtIn(
@@ -122,7 +125,7 @@ export const BUILT_IN_TOOLS: BuiltInTool[] = [
       yield* escalate(session, 'agent', reason);
       return yes('A person will take over.');
     },
-    { suits: (tools, { fallbacks }) => tools.length > 0 || fallbacks !== null },
+    { suits: (tools, { fallbacks }) => hasOwnTools(tools) || fallbacks !== null },
   ),
 ];
 

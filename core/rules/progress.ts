@@ -3,8 +3,8 @@ import { LIMITS } from '../limits.ts';
 import { type Call, manifestOf, nextLabel, type Session, type Turn, turnIdOf } from '../state.ts';
 import { fallBack } from './escalation.ts';
 import type { Consequences } from './index.ts';
-import { sessionDocument } from './session-document.ts';
 import { intentOf } from './routing.ts';
+import { sessionDocument } from './session-document.ts';
 
 /** Moves the session on wherever that takes no step: ends a turn, starts the next, or closes. */
 export function* progress(session: Session): Consequences {

@@ -131,6 +131,11 @@ export const EXPECTED: Record<string, Expected> = {
   'GET /v1/escalations': { who: ANY, given: filtered(`help ${CANARY}`) },
   'POST /v1/sessions/:id/take-over': { who: ['operator', 'reviewer'], given: session(`help ${CANARY}`) },
   'POST /v1/sessions/:id/replies': { who: ['operator', 'reviewer'], given: takenOver({ text: 'hi' }), opaque: true },
+  'POST /v1/sessions/:id/feedback': {
+    who: ['operator', 'reviewer'],
+    given: session(CANARY, { body: { rating: 'up' } }),
+    opaque: true,
+  },
   'POST /v1/sessions/:id/hand-back': { who: ['operator', 'reviewer'], given: takenOver({}), opaque: true },
 
   'GET /v1/proposals': { who: ANY, given: filtered('refund A') },
@@ -227,6 +232,7 @@ export const EXPECTED: Record<string, Expected> = {
   'GET /v1/customer/messages': { who: 'customer', given: customer(CANARY) },
   'POST /v1/customer/messages': { who: 'customer', given: customer(undefined, { text: 'hi' }), opaque: true },
   'GET /v1/customer/stream': { who: 'customer', given: customer(CANARY) },
+  'POST /v1/customer/feedback': { who: 'customer', given: customer(CANARY, { rating: 'up' }), opaque: true },
   'POST /v1/customer/stop': { who: 'customer', given: customer(), opaque: true },
   'POST /v1/customer/confirmations/:id': {
     who: 'customer',
