@@ -1,5 +1,7 @@
 // The last checks before a tool runs. They use the configuration and the switches of this moment, and can only refuse.
+
 import { decisionStatement } from '../core/chain.ts';
+import { POLICY_ACTOR } from '../core/events.ts';
 import type { Json } from '../core/json.ts';
 import { DAY_MS, EGRESS_KEY, type LedgerGuard } from '../core/ledger.ts';
 import type { Manifest } from '../core/manifest.ts';
@@ -7,7 +9,7 @@ import { recheck } from '../core/rules/denial.ts';
 import { proposalDigest } from '../core/rules/mediation.ts';
 import { type Call, callOf, proposalOf, type Session, specOf } from '../core/state.ts';
 import type { StepOutcome } from '../core/step.ts';
-import { isPrivileged, type ToolSpec } from '../core/tool.ts';
+import { isPrivileged, type Tool, type ToolSpec } from '../core/tool.ts';
 import { countLedger } from '../store/ledger.ts';
 import { isDue, outcomeOf, RetryLater, type Step } from './step.ts';
 
@@ -19,10 +21,15 @@ export async function objectionTo(
   tool: ToolSpec,
 ): Promise<string | null> {
   const { store, session: ref } = step;
-  if ((await store.switches.on(ref.tenant, tool)).disabled) return 'An admin has switched this off.';
+  const { disabled, autoApproveOff } = await store.switches.on(ref.tenant, tool);
   return store.journal.withSession(ref, step.seq, async (session) => {
     const call = callOf(session, callId);
+    // Undoing is what people do next after switching a tool off.
     if (call.undo) return null;
+    if (disabled) return 'An admin has switched this off.';
+    if (autoApproveOff && session.proposals.get(call.proposalId ?? '')?.decision?.actor === POLICY_ACTOR) {
+      return 'A rule approved it, and an admin has since switched auto-approval off.';
+    }
     if (isPrivileged(specOf(call).tier) && !(await isSigned(step, session, call)))
       return 'It has no validly signed approval.';
     return recheck(session, current, tool, call);
@@ -50,7 +57,7 @@ const HOUR_MS = DAY_MS / 24;
 export function declareIntent(
   step: Step,
   callId: string,
-  { egress }: Manifest,
+  { manifest, tool }: { manifest: Manifest; tool: Tool },
   snapshot: Json | undefined,
 ): Promise<Intent> {
   const { store, session: ref } = step;
@@ -59,7 +66,11 @@ export function declareIntent(
     const call = callOf(session, callId);
     if (call.status === 'started') return { kind: 'earlier' };
     if (step.interrupted.aborted) throw new RetryLater('interrupted', 1);
+    // Another effect may have run since the call was cleared.
+    const objection = call.undo ? null : recheck(session, manifest, tool.spec, call);
+    if (objection) return { kind: 'refused', reason: `Not run. ${objection}` };
 
+    const { egress } = manifest;
     const guards: LedgerGuard[] = [];
     const caps = [
       [egress.perHour, HOUR_MS, 'an hour'],

@@ -49,7 +49,7 @@ export function runTool(step: Step): Promise<StepOutcome> {
       if (job.spec.tier === 'read')
         return record(await screened(step, job, ready, await attemptInTime(step, job, ready)));
 
-      const intent = await declareIntent(step, job.call.id, ready.manifest, ready.snapshot);
+      const intent = await declareIntent(step, job.call.id, ready, ready.snapshot);
       if (intent.kind === 'obsolete') return intent.outcome;
       if (intent.kind === 'refused') return record(refused(intent.reason));
       const recordLate = (late: Attempt) => {

@@ -282,6 +282,7 @@ export const EVENTS = {
       callId: id,
       evidence: z.array(z.string()),
       predecessors: z.array(z.string()),
+      ledBy: z.array(id),
       policyVersion: z.string(),
       expiresAt: z.string().nullable(),
     },

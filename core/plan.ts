@@ -29,7 +29,8 @@ export function statusOf(session: Session): SessionStatus {
   if (session.suspended) return 'suspended';
   const has = (...statuses: Call['status'][]) =>
     (turn?.round ?? session.background).some(({ status }) => statuses.includes(status));
-  if (has('dead') || (turn ? turn.phase === 'dead' : session.escalation)) return 'needs_review';
+  const heldByReview = turn?.round.some(isReadyEffect) && session.background.some(({ status }) => status === 'dead');
+  if (has('dead') || heldByReview || (turn ? turn.phase === 'dead' : session.escalation)) return 'needs_review';
   if (has('assessing') || (!turn && has('ready', 'started'))) return 'running';
   if (has('proposed')) return 'awaiting_approval';
   return turn ? 'running' : 'idle';
@@ -39,7 +40,7 @@ function openSteps(session: Session): Command[] {
   const { turn, activeAt, background } = session;
   if (session.closed) return [];
   if (turn || background.length > 0)
-    return [...(turn ? turnSteps(session, turn) : []), ...callSteps(session, background)];
+    return [...(turn ? turnSteps(session, turn) : []), ...callSteps(session, background, turn?.round ?? [])];
   if (session.suspended || session.escalation) return [];
   const notBefore = Date.parse(activeAt.at) + session.identity.idleTimeoutMs;
   return [{ ...bookkeeping('idle', activeAt.seq, 'close after the idle timeout'), notBefore }];
@@ -60,7 +61,7 @@ function turnSteps(session: Session, turn: Turn): Command[] {
       return [{ id: `model-${turn.cause}`, kind: 'model', lane, summary, timeoutMs }];
     }
     case 'tools':
-      return callSteps(session, turn.round);
+      return callSteps(session, turn.round, session.background);
     case 'learn':
       return [bookkeeping('learn', turn.cause, 'LEARN')];
     default:
@@ -76,7 +77,15 @@ function callStepId({ status, cause }: Call): string {
   return `${status === 'assessing' ? 'assess' : 'tool'}-${cause}`;
 }
 
-function callSteps(session: Session, calls: Call[]): Command[] {
+/** An effect that is under way, or whose fate a person has yet to settle, keeps all others from starting. */
+function holdsEffects({ spec, status }: Call): boolean {
+  return spec?.tier !== 'read' && (status === 'started' || status === 'dead');
+}
+
+const isReadyEffect = ({ spec, status }: Call) => status === 'ready' && spec?.tier !== 'read';
+
+/** `others` are the calls of the turn if `calls` are in the background, and the reverse. */
+function callSteps(session: Session, calls: Call[], others: Call[]): Command[] {
   const mediation = calls.flatMap((call): Command[] => {
     if (call.status === 'assessing') {
       return [
@@ -95,7 +104,8 @@ function callSteps(session: Session, calls: Call[]): Command[] {
       },
     ];
   });
-  return [...mediation, ...toolSteps(calls)];
+  const held = others.some(holdsEffects) ? calls.filter(isReadyEffect).map(callStepId) : [];
+  return [...mediation, ...toolSteps(calls).filter(({ id }) => !held.includes(id))];
 }
 
 /**

@@ -30,7 +30,7 @@ export type Usage = z.infer<typeof usage>;
 
 export const evidence = z.object({
   label: z.string(),
-  kind: z.enum(['input', 'memory', 'tool_result', 'supplied_result', 'proposal']),
+  kind: z.enum(['input', 'memory', 'tool_result', 'supplied_result', 'calculation', 'proposal']),
   seq: z.int().describe('The event that holds it whole'),
   tool: z.string().optional(),
   args: jsonObject.optional(),
@@ -146,10 +146,11 @@ export const proposal = z.object({
     predecessors: z.array(evidence).describe("The calls that met the tool's requires"),
   }),
   review: reviewPolicy,
+  ledBy: z.array(z.string()).describe('The actors whose words the agent had been given. They cannot decide'),
   expiresAt: z.string().nullable(),
   confirmedBy: z.string().nullable(),
   approvals: z.array(approval).describe('Of the current revision'),
-  canUndo: z.boolean(),
+  canUndo: z.boolean().describe('It was executed, and its tool has an undo. Read by id, also that none was asked for'),
   decision: z
     .object({
       verdict: z.enum(['approve', 'reject']),
@@ -167,7 +168,7 @@ export type Proposal = z.infer<typeof proposal>;
 export const proposalDetail = proposal.extend({
   similar: z
     .array(proposal.pick({ id: true, args: true, status: true, decision: true, createdAt: true }))
-    .describe('Earlier proposals of the same tool that were decided, the most alike first'),
+    .describe('Other proposals of the same tool that were decided, the most alike first'),
   undoSessionId: z.string().nullable(),
 });
 export type ProposalDetail = z.infer<typeof proposalDetail>;

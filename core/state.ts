@@ -158,6 +158,8 @@ export interface Session {
   calls: Map<string, Call>;
   /** Calls that succeeded, by tool. */
   succeeded: Map<string, Call[]>;
+  /** The actors whose words the agent has been given. */
+  directors: Set<string>;
   background: Call[];
   stagesPassed: Set<Stage>;
   /** Replies that broke the sequence since the last escalation, and the `seq` of the latest. */
@@ -219,6 +221,7 @@ export function newSession(ref: SessionRef, identity: Session['identity'], at: s
     wireIds: new Set(),
     calls: new Map(),
     succeeded: new Map(),
+    directors: new Set([identity.actor]),
     background: [],
     stagesPassed: new Set(),
     violations: { count: 0, lastCause: 0 },

@@ -50,7 +50,7 @@ export async function listReviewItems<Kind extends keyof ReviewItems>(
        and ($4::text is null or status = $4) and ($5::text is null or session_id = $5)
        and ($7::text is null or (
          $8 in ('admin', item->'review'->>'role') and $9::text::jsonb @> (item->'review'->'expertise')::jsonb
-         and (item->>'proposedFor' <> $7 or (item->'review'->>'selfApproval')::boolean)
+         and (not (item->'ledBy')::jsonb ? $7 or (item->'review'->>'selfApproval')::boolean)
          and not (item->'approvals')::jsonb @> jsonb_build_array(jsonb_build_object('actor', $7::text))
        ))
      order by position limit $6`,
@@ -89,7 +89,7 @@ export async function similarProposals(scope: TenantScope, { id, tool, args, sub
   const rows = await scope.query<{ item: Proposal }>(
     `select item from bridle.review_items
      where tenant = $1 and kind = 'proposal' and tool = $2 and status in ('approved', 'rejected', 'executed', 'failed')
-       and position < (select position from bridle.review_items where id = $3)
+       and id <> $3
      order by position desc limit ${SIMILAR_CANDIDATES}`,
     [tool, id],
   );

@@ -10,6 +10,7 @@ const SOURCES: Record<Evidence['kind'], string> = {
   input: 'message',
   memory: 'memory',
   tool_result: '',
+  calculation: '',
   proposal: 'pending proposal of ',
   supplied_result: 'supplied by a person for ',
 };

@@ -152,7 +152,13 @@ function accept(session: Session, call: Call, { data, seq, at }: SessionEvent<'a
   if (!spec && !builtInNamed(tool)?.isEvidence) return { text: data.text, isError: false };
   addEvidence(
     session,
-    { label, kind: data.source === 'person' ? 'supplied_result' : 'tool_result', seq, tool, args },
+    {
+      label,
+      kind: !spec ? 'calculation' : data.source === 'person' ? 'supplied_result' : 'tool_result',
+      seq,
+      tool,
+      args,
+    },
     data.text,
     data.text.slice(...pageAt(data.text, 0)),
   );

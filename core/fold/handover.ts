@@ -34,6 +34,7 @@ export const handoverFolds = {
   },
 
   'agent.person_replied'(session, { data: { actor, text }, at }) {
+    session.directors.add(actor);
     session.conversation.push({ role: 'person', at, actor, text });
     // These messages have passed no input guardrail, so an agent that has one does not see them.
     const asked = session.manifest?.guardsInput === false ? session.queue.filter(({ outcomeOf }) => !outcomeOf) : [];
@@ -42,7 +43,8 @@ export const handoverFolds = {
     session.notes.push(`A colleague replied in your place: ${JSON.stringify(text)}.`);
   },
 
-  'agent.handed_back'(session, { data: { note }, at, seq }) {
+  'agent.handed_back'(session, { data: { note, actor }, at, seq }) {
+    if (note) session.directors.add(actor);
     must(session.escalation, 'escalation').status = 'closed';
     session.escalation = null;
     session.activeAt = { at, seq };

@@ -66,6 +66,7 @@ export const turnFolds = {
     const turn = must(session.queue.shift(), 'queued message');
     session.turn = turn;
     session.labelsUsed += 1;
+    session.directors.add(turn.actor);
     turn.label = label;
     turn.intent = intent;
     enterPhase(turn, 'prime', seq);

@@ -52,7 +52,7 @@ export function admit(session: Session, { type, data }: Draft, at: string): void
     case 'openclaw.action_rejected': {
       const proposal = undecided(session, data, at);
       if (data.code === 'subject') awaitingSubject(session, proposal);
-      else admitReviewer(session, proposal, data);
+      else admitReviewer(proposal, data);
     }
   }
 }
@@ -101,9 +101,8 @@ function awaitingSubject(session: Session, proposal: ProposalState): void {
 
 type Reviewer = Pick<EventData<'openclaw.action_approved'>, 'actor' | 'role' | 'expertise'>;
 
-function admitReviewer(session: Session, proposal: ProposalState, reviewer: Reviewer): void {
-  const asker = session.turns.get(callOf(session, proposal.callId).turnId)?.actor;
-  if (!proposal.review.selfApproval && [session.identity.actor, asker].includes(reviewer.actor)) {
+function admitReviewer(proposal: ProposalState, reviewer: Reviewer): void {
+  if (!proposal.review.selfApproval && proposal.ledBy.includes(reviewer.actor)) {
     throw new BridleError('own_proposal', 'A proposal must be decided by someone other than the actor who led to it');
   }
   const lacking = unqualified(proposal.review, reviewer);
@@ -111,7 +110,7 @@ function admitReviewer(session: Session, proposal: ProposalState, reviewer: Revi
 }
 
 function admitApprover(session: Session, proposal: ProposalState, reviewer: Reviewer): void {
-  admitReviewer(session, proposal, reviewer);
+  admitReviewer(proposal, reviewer);
   if (proposal.status !== 'pending')
     throw refuse(session, proposal, 'not_ready', 'The customer has yet to confirm this proposal');
 }

@@ -6,7 +6,7 @@ import type { AudiencePolicy } from '../policy.ts';
 import { resultPage } from '../prompt.ts';
 import { manifestOf, type Session } from '../state.ts';
 import { isPrivileged, type ToolSpec } from '../tool.ts';
-import { sourcesOf } from './claims.ts';
+import { newestFirst, sourcesOf } from './claims.ts';
 import { escalate } from './escalation.ts';
 import type { Consequences } from './index.ts';
 import { describeRequirement, stageViolation } from './sequence.ts';
@@ -55,6 +55,22 @@ const no = (text: string): Answer => ({ ok: false, text });
 /** Numbers that arithmetic needs and no evidence states. */
 const CONSTANT = /^(\d|1[0-2]|24|32|52|60|365|3600|10{2,9}|0?\.5)$/;
 
+const MAX_CONSTANTS = 3;
+
+/** Without this, any figure could be made into evidence by calculating it. */
+function ungrounded(session: Session, operands: string[]): string | null {
+  const strict = manifestOf(session).audience.evidence === 'strict';
+  const labels = newestFirst(session).filter((label) => !strict || session.evidence.get(label)?.kind !== 'input');
+  const unseen = unsupported(
+    operands.flatMap((operand) => specificsIn(`= ${operand}`)),
+    sourcesOf(session, labels),
+  );
+  const invented = unseen.find(({ text }) => !CONSTANT.test(text));
+  if (invented) return `${invented.text} is not in anything that you were shown.`;
+  const mostlyConstants = unseen.length > MAX_CONSTANTS || (unseen.length > 0 && unseen.length >= operands.length);
+  return mostlyConstants ? 'Calculate with figures that you were shown.' : null;
+}
+
 export const BUILT_IN_TOOLS: BuiltInTool[] = [
   builtIn(
     'read_result',
@@ -78,15 +94,8 @@ export const BUILT_IN_TOOLS: BuiltInTool[] = [
     (session, { expression }) => {
       const result = calculate(expression);
       if (!result.ok) return no(result.problem);
-      // Otherwise any figure could be made into evidence by calculating it.
-      const operands = result.operands
-        .filter((operand) => !CONSTANT.test(operand))
-        .flatMap((operand) => specificsIn(`= ${operand}`));
-      const newestFirst = [...session.evidence.keys()].reverse();
-      const [invented] = unsupported(operands, sourcesOf(session, newestFirst));
-      return invented
-        ? no(`${invented.text} is not in anything that you were shown.`)
-        : yes(`${expression} = ${result.value}`);
+      const problem = ungrounded(session, result.operands);
+      return problem ? no(problem) : yes(`${expression} = ${result.value}`);
     },
     { isEvidence: true },
   ),

@@ -6,7 +6,8 @@ const CITATION = /\[ ?e\d{1,9}(?: ?[,;] ?e\d{1,9})* ?\]/g;
 /** A full stop after one of these does not end a sentence. */
 const ABBREVIATION =
   /\b(?:[a-z]\.[a-z]|Mrs?|Ms|Dr|St|No|Inc|Ltd|Co|vs|approx|Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec)/;
-const FULL_STOP = `(?<!${ABBREVIATION.source})\\.`;
+const LIST_NUMBER = /(?:^|\n) {0,8}\d{1,3}/;
+const FULL_STOP = `(?<!${ABBREVIATION.source}|${LIST_NUMBER.source})\\.`;
 
 /** A sentence ends at a line break, or at its closing mark and any citations that follow that. */
 const SENTENCE_END = new RegExp(`\\n|(?:[。！？]|(?:${FULL_STOP}|[!?])(?=\\s|$|\\[))(?: ?${CITATION.source})*`, 'g');

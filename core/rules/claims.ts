@@ -1,24 +1,47 @@
 import { z } from 'zod';
 import type { Claim } from '../events.ts';
-import { specificsIn, unsupported } from '../grounding/index.ts';
+import { type Specific, specificsIn, unsupported } from '../grounding/index.ts';
 import { isJsonObject, type Json } from '../json.ts';
-import { manifestOf, type Session } from '../state.ts';
+import { manifestOf, type Session, toolOf } from '../state.ts';
 import { clip } from '../text.ts';
 import { withoutCitations } from './citations.ts';
 
-/** What the labels stand for: each result with the arguments that it answered, and last the agent's instructions. */
+/** What the labels stand for, and last the agent's instructions. An effect's arguments are part of what happened. */
 export function* sourcesOf(session: Session, labels: Iterable<string>): Generator<string> {
   for (const label of labels) {
     const item = session.evidence.get(label);
     if (item) yield* item.shown;
-    if (item?.args) yield JSON.stringify(item.args);
+    if (item?.args && isEffect(session, item.tool)) yield JSON.stringify(item.args);
   }
   yield manifestOf(session).instructions;
 }
 
+function isEffect(session: Session, tool = ''): boolean {
+  return (toolOf(session, tool)?.tier ?? 'read') !== 'read';
+}
+
+export function newestFirst(session: Session): string[] {
+  return [...session.evidence.keys()].reverse();
+}
+
+/**
+ * Those that the labels do not bear out. A claim may repeat what a read was asked, but an amount, id or quotation only
+ * if it came from somewhere else in the session: otherwise the model could write its own evidence.
+ */
+export function unsupportedBy(session: Session, specifics: Specific[], labels: string[]): Specific[] {
+  const missing = unsupported(specifics, sourcesOf(session, labels));
+  if (missing.length === 0) return missing;
+  const asked = labels.map((label) => JSON.stringify(session.evidence.get(label)?.args ?? {}));
+  const notAsked = unsupported(missing, asked);
+  const echoes = missing.filter((each) => !notAsked.includes(each) && each.kind !== 'date' && each.kind !== 'count');
+  const { subject, metadata } = session.identity;
+  const unbound = unsupported(echoes, [JSON.stringify([subject, metadata])]);
+  return [...notAsked, ...unsupported(unbound, sourcesOf(session, newestFirst(session)))];
+}
+
 /** Names the figures, ids and quotations of a claim that the evidence it cites does not hold. */
 export function unsupportedIn(session: Session, { text, evidence }: Claim): string | null {
-  const missing = unsupported(specificsIn(withoutCitations(text)), sourcesOf(session, evidence));
+  const missing = unsupportedBy(session, specificsIn(withoutCitations(text)), evidence);
   if (missing.length === 0) return null;
   const listed = missing.slice(0, 5).map((specific) => JSON.stringify(clip(specific.text, 80)));
   return `${listed.join(', ')} ${missing.length > 1 ? 'do' : 'does'} not occur in ${evidence.slice(0, 10).join(', ')}.`;

@@ -5,7 +5,8 @@ import type { Manifest } from '../manifest.ts';
 import { type Call, manifestOf, proposalOf, type Session } from '../state.ts';
 import { clip } from '../text.ts';
 import { isPrivileged, type ToolSpec } from '../tool.ts';
-import { isAllowed, recipientsOf } from './egress.ts';
+import { openConflicts } from './conflicts.ts';
+import { guessesRecipients, isAllowed, recipientsOf } from './egress.ts';
 import { predecessorsOf, sequenceViolation } from './sequence.ts';
 
 export interface Denial {
@@ -34,7 +35,14 @@ function asValue(text: string): Json {
 
 /** The hard bounds on a call's arguments, which no approval lifts. A rule that cannot be evaluated denies. */
 export function denialOf(session: Session, manifest: Manifest, tool: ToolSpec, args: JsonObject): Denial | null {
-  const barred = recipientsOf(tool, args).find((recipient) => !isAllowed(manifest.egress.allow, recipient));
+  const recipients = recipientsOf(tool, args);
+  if (guessesRecipients(tool) && recipients.length === 0) {
+    return {
+      code: 'recipient_not_allowed',
+      detail: `Whom this reaches cannot be told, as ${tool.name} sets no recipients.`,
+    };
+  }
+  const barred = recipients.find((recipient) => !isAllowed(manifest.egress.allow, recipient));
   if (barred !== undefined)
     return { code: 'recipient_not_allowed', detail: `"${clip(barred, 200)}" is not on the allowlist.` };
   if (tool.policy.length === 0) return null;
@@ -68,6 +76,7 @@ export function recheck(session: Session, current: Manifest, tool: ToolSpec, cal
   const { approvals, confirmedBy } = proposalOf(session, call.proposalId);
   if (tool.confirm && !confirmedBy) return "The tool now needs the customer's confirmation.";
   if (approvals.some(({ actor }) => actor === POLICY_ACTOR)) {
+    if (openConflicts(session).length > 0) return 'A rule approved it, and the evidence has since come into conflict.';
     return tool.autoApprove === call.spec?.autoApprove ? null : 'The rule that approved it has changed.';
   }
   const qualified = approvals.filter((approval) => !unqualified(tool.review, approval));

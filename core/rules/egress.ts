@@ -33,6 +33,10 @@ export function isAllowed(allow: readonly string[], recipient: string): boolean 
   return allow.some((entry) => (entry.startsWith('*.') ? host.endsWith(entry.slice(1)) : host === entry));
 }
 
+export function guessesRecipients({ tier, recipients }: ToolSpec): boolean {
+  return tier === 'egress' && recipients === null;
+}
+
 /** An egress tool that does not name its recipient arguments is taken to reach whatever any argument mentions. */
 export function recipientsOf({ tier, recipients }: ToolSpec, args: JsonObject): string[] {
   if (recipients) return recipients.flatMap((name) => stringsIn(args[name]));

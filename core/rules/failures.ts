@@ -38,6 +38,7 @@ export function* afterToolFailure(session: Session, failure: EventData<'agent.to
     type: 'agent.tool_dead_lettered',
     data: { callId, tool, deadLetterId: nextId(session, 'letter'), reason, detail },
   };
+  if (!callOf(session, callId).background) yield* fallBack(session, 'failed');
 }
 
 export function* afterResolution(session: Session, resolved: EventData<'agent.dead_letter_resolved'>): Consequences {

@@ -18,9 +18,10 @@ import {
 } from '../state.ts';
 import type { ToolSpec } from '../tool.ts';
 import { withoutCitations } from './citations.ts';
-import { sourcesOf } from './claims.ts';
+import { unsupportedBy } from './claims.ts';
 import { openConflicts } from './conflicts.ts';
 import { type Denial, denialOf, policyInput } from './denial.ts';
+import { guessesRecipients } from './egress.ts';
 import type { Consequences } from './index.ts';
 import { predecessorsOf } from './sequence.ts';
 
@@ -49,7 +50,13 @@ export function* request(
 
 function insufficiency(session: Session, evidence: string[]): Denial | null {
   const strict = manifestOf(session).audience.evidence === 'strict';
-  if (evidence.some((label) => !strict || session.evidence.get(label)?.kind !== 'input')) return null;
+  if (
+    evidence.some(
+      (label) =>
+        !strict || ['tool_result', 'supplied_result', 'memory'].includes(session.evidence.get(label)?.kind ?? ''),
+    )
+  )
+    return null;
   const what = strict ? 'something that you retrieved' : 'what supports it';
   return { code: 'insufficient_evidence', detail: `Give the label of ${what} in evidence.` };
 }
@@ -68,6 +75,7 @@ function* propose(session: Session, call: Call): Consequences<ProposalState> {
       args,
       ...must(call.justification, 'justification'),
       predecessors: predecessorsOf(session, spec, args).map(({ label }) => label),
+      ledBy: [...session.directors],
       policyVersion: manifestOf(session).policyVersion,
       expiresAt: expiresAt?.toISOString() ?? null,
       digest: proposalDigest(session, proposalId, tool, { args, raw }),
@@ -111,6 +119,8 @@ function reasonToHold(
   if (tool.confirm && !proposal.confirmedBy)
     return { reason: 'confirmation', detail: 'The customer must confirm it first' };
   if (rule === null) return { reason: 'no_rule', detail: `A person decides every call of ${tool.name}` };
+  if (guessesRecipients(tool))
+    return { reason: 'no_rule', detail: `No rule approves ${tool.name}, as it sets no recipients` };
   if (assessment.autoApproveOff)
     return { reason: 'auto_approval_off', detail: 'An admin has switched auto-approval off' };
   const { holds, error } = evaluateRule(rule, { ...policyInput(session, tool, call.args), totals: assessment.totals });
@@ -122,8 +132,8 @@ function reasonToHold(
   const earlier = tool.autoApproveRepeats ? null : (assessment.repeatOf ?? earlierInSession(session, tool, proposal));
   if (earlier) return { reason: 'repeat', detail: `It repeats ${earlier}` };
   const figures = specificsIn(withoutCitations(proposal.rationale)).filter(({ kind }) => kind !== 'count');
-  const grounds = [JSON.stringify(call.args), ...sourcesOf(session, [...proposal.evidence, ...proposal.predecessors])];
-  const [invented] = unsupported(figures, grounds);
+  const beyondArguments = unsupported(figures, [JSON.stringify(call.args)]);
+  const [invented] = unsupportedBy(session, beyondArguments, [...proposal.evidence, ...proposal.predecessors]);
   return invented
     ? { reason: 'ungrounded', detail: `The rationale's "${invented.text}" is not in its evidence` }
     : null;

@@ -36,7 +36,11 @@ export function describeRequirement({ anyOf, same }: Requirement, tools: Manifes
 export function stageViolation(session: Session, manifest: Manifest, tool: ToolSpec): Violation | null {
   const needed: Stage[] =
     tool.tier !== 'read' ? manifest.audience.sequence : tool.stage === 'verify' ? ['retrieve'] : [];
-  const stage = needed.find((each) => !session.stagesPassed.has(each));
+  // An effect that has been let through has used up what was passed, though it has yet to commit.
+  const isOpenEffect = ({ spec, status }: Call) => spec !== undefined && spec.tier !== 'read' && status !== 'settled';
+  const usedUp = () =>
+    tool.tier !== 'read' && [...(session.turn?.round ?? []), ...session.background].some(isOpenEffect);
+  const stage = needed.find((each) => !session.stagesPassed.has(each) || usedUp());
   if (!stage) return null;
   const names = manifest.tools.filter((each) => each.tier === 'read' && each.stage === stage).map(({ alias }) => alias);
   const how = names.length > 0 ? `call one of ${names.join(', ')}` : 'this session has no tool for it';

@@ -59,8 +59,17 @@ export function* substanceProblems(session: Session, text: string, claims: Claim
   const isQuoted = (blank: string) => [...session.evidence.values()].some(({ text }) => text.includes(blank));
   if (blank && !isQuoted(blank)) yield ['no_substance', `It has a blank, ${quote(blank)}, in place of a value.`];
 
-  const boast = sentences.find((each) => !HEDGED.test(each) && claimsUndoneWork(session, each));
+  const restsOnProposal = (index: number) => claims[index]?.evidence.some((label) => isPending(session, label));
+  const boast = sentences.find(
+    (each, index) =>
+      !HEDGED.test(each) &&
+      (claimsUndoneWork(session, each) || (restsOnProposal(index) && WAS_DONE.test(each) && !OF_PROPOSAL.test(each))),
+  );
   if (boast) yield ['unperformed_action', `It says ${quote(boast)}, but no such action has run. Say what did happen.`];
+}
+
+function isPending(session: Session, label: string): boolean {
+  return session.evidence.get(label)?.kind === 'proposal';
 }
 
 function claimsUndoneWork(session: Session, sentence: string): boolean {

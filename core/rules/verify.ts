@@ -1,13 +1,14 @@
 import type { Claim, EventData } from '../events.ts';
-import { isSmallTalk, type Specific, specificsIn, textOfJson, unsupported } from '../grounding/index.ts';
+import { textOfJson } from '../grounding/index.ts';
 import { LIMITS } from '../limits.ts';
 import { correction } from '../prompt.ts';
 import { manifestOf, type Session, turnOf } from '../state.ts';
 import { clip } from '../text.ts';
 import { textOf } from '../transcript.ts';
 import { labelsIn, sentencesOf, withoutCitations } from './citations.ts';
-import { sourcesOf, unsupportedIn } from './claims.ts';
+import { unsupportedIn } from './claims.ts';
 import { describeConflict, openConflicts } from './conflicts.ts';
+import { isStatement, missingEvidence } from './coverage.ts';
 import { escalate, fallBack } from './escalation.ts';
 import type { Consequences } from './index.ts';
 import { type Problem, substanceProblems } from './substance.ts';
@@ -51,7 +52,7 @@ export function* verify(session: Session, reply: ModelReply): Consequences {
   }
   const evidence = labels.filter((label) => session.evidence.has(label));
   const claims = sentences.filter((sentence) => sentence.evidence.length > 0);
-  const needsNone = sentences.every((sentence) => isSmallTalk(sentence.text));
+  const needsNone = sentences.every((sentence) => !isStatement(sentence.text));
   const grounding = evidence.length > 0 ? 'cited' : needsNone ? 'not_needed' : 'session_context';
   yield {
     type: 'agent.replied',
@@ -82,40 +83,7 @@ function* problemsOf(
     const problem = sentence.evidence.length > 0 && unsupportedIn(session, sentence);
     if (problem) yield ['unsupported_claim', `${problem} Cite what does hold it, use calculate, or leave it out.`];
   }
-  yield* missingCitations(session, sentences, labels, { structured: output !== undefined });
+  const missing = missingEvidence(session, text, sentences, { structured: output !== undefined });
+  if (missing) yield ['missing_evidence', missing];
   if (!output) yield* substanceProblems(session, text, sentences);
-}
-
-function* missingCitations(
-  session: Session,
-  sentences: Claim[],
-  labels: string[],
-  { structured }: { structured: boolean },
-): Generator<Problem> {
-  const mode = manifestOf(session).audience.evidence;
-  const isRetrieved = (label: string) => session.evidence.get(label)?.kind !== 'input';
-  const statements = sentences.filter(({ text }) => !isSmallTalk(text));
-  // The fields of a structured reply, such as a category or a score, are not sentences and cannot each carry a label.
-  const unfounded =
-    mode === 'strict' && !structured
-      ? statements.find(({ evidence }) => !evidence.some(isRetrieved))
-      : mode !== 'session_context' && !labels.some((label) => mode === 'cited' || isRetrieved(label)) && statements[0];
-  if (unfounded) {
-    const what = mode === 'strict' ? 'something that you retrieved' : 'what it rests on';
-    return yield ['missing_evidence', `${JSON.stringify(clip(unfounded.text, 200))} must cite ${what}.`];
-  }
-  if (structured) return;
-
-  // A sentence with no label of its own rests on what the reply cites elsewhere. A question may echo the session.
-  const looked = turnOf(session).calls.some(({ label }) => session.evidence.has(label));
-  const matters = ({ kind }: Specific) =>
-    mode !== 'session_context' || (looked ? kind !== 'count' && kind !== 'quotation' : kind === 'money');
-  const uncited = sentences.filter(({ evidence }) => evidence.length === 0);
-  const free = (sentence: Claim) => mode === 'session_context' || isSmallTalk(sentence.text);
-  const figuresOf = (group: Claim[]) => group.flatMap(({ text }) => specificsIn(text)).filter(matters);
-  const [missing] = [
-    ...unsupported(figuresOf(uncited.filter((sentence) => !free(sentence))), sourcesOf(session, labels)),
-    ...unsupported(figuresOf(uncited.filter(free)), sourcesOf(session, [...session.evidence.keys()].reverse())),
-  ];
-  if (missing) yield ['missing_evidence', `Nothing that it cites holds ${JSON.stringify(clip(missing.text, 80))}.`];
 }

@@ -36,6 +36,7 @@ describe('a claim', () => {
     ['You owe $1,000.50 [e2].', ['unsupported_claim']],
     ['The total is 1200.5.', []],
     ['The total is 1300.', ['missing_evidence']],
+    ['It has 47 lamps.', ['missing_evidence']],
   ])('%s', async (reply, faults) => expect(await faultsOf(reply)).toEqual(faults));
 
   test('may rest on a calculation, but only of figures that were shown', async () => {
@@ -45,6 +46,17 @@ describe('a claim', () => {
     expect(await faultsOf('You owe $4,999 [e3].', {}, [call('calculate', { expression: '4998 + 1' })])).toEqual([
       'unknown_evidence',
     ]);
+  });
+
+  test('cannot rest on constants alone, on what the model put in a search, or on a look-up that failed', async () => {
+    const sum = call('calculate', { expression: '5 * 1000 - 12 - 7' });
+    const search = call('look', { ...stub({ run: () => [] }).args, customer: 'credit $750.00' });
+    expect(await faultsOf('You owe $4,981 [e3].', {}, [sum])).toEqual(['unknown_evidence']);
+    expect(await faultsOf('Your credit is $750.00 [e3].', {}, [search])).toEqual(['unsupported_claim']);
+
+    const failing = call('look', stub({ run: () => Promise.reject(new Error('No')) }).args);
+    const { id } = await bridle.run(provider.script(failing, 'Its tracking number is 1Z55512345.', 'Sorry.').input);
+    expect(await bridle.data(id, 'agent.verification_failed')).toHaveLength(1);
   });
 
   test('that contradicts its evidence raises a conflict, and is never shown as verified', async () => {
@@ -62,6 +74,12 @@ describe('the audience', () => {
     ['customer', 'I found it [e2]. The total is $1,200.50.', []],
     ['federal', 'I found it [e2]. It is on its way.', ['missing_evidence']],
     ['federal', 'It is on its way [e1].', ['missing_evidence']],
+    ['customer', 'I can help with orders. Reply "yes" to go on.', []],
+    [
+      'federal',
+      '## Your order\nHere it is:\n1. It was found. It is paid in part [e2].\n\n| Order | Total |\n|---|---|\n| SO-4101 | 1200.5 [e2] |',
+      [],
+    ],
     ['federal', 'Hello. It is paid in part [e2].', []],
   ])('%s: %s', async (audience, reply, faults) =>
     expect(await faultsOf(reply, { ...customer, audience })).toEqual(faults),

@@ -97,6 +97,15 @@ describe('sequencing', () => {
     ]);
   });
 
+  test('two effects in one reply cannot share the stages', async () => {
+    const [job, next] = [stub(), stub()];
+    const both = [job, next].map(({ args }) => propose('pay', args, ['e2']));
+    await bridle.run(provider.script(call('look', job.args), call('check', job.args), both, 'Sorry.').input, {
+      audience: 'federal',
+    });
+    expect([ran(job, 'pay'), ran(next, 'pay')]).toEqual([1, 0]);
+  });
+
   test('a memory passes no stage', async () => {
     const job = stub();
     const script = provider.script(call('recall', { query: 'orders' }), call('check', job.args), 'Sorry.');
@@ -139,6 +148,7 @@ describe('hard bounds', () => {
     ['mail', { to: 'a@example.com.evil.test', body: '' }],
     ['mail', { to: 'a@example.com, b@evil.test', body: '' }],
     ['post', { to: 'a@example.com', body: 'Copy to <b@evil.test>.' }],
+    ['post', { to: '(415) 555-0199', body: '' }],
   ])('%s does not reach beyond the allowlist with %j', async (name, args) => {
     const script = provider.script(propose(name, args), 'Sorry.');
     await bridle.run(script.input);
@@ -174,6 +184,22 @@ describe('kill switches', () => {
     await bridle
       .run(provider.script(propose('pay', stub().args), 'Done.').input)
       .then(({ usage }) => expect(usage.toolCalls).toBe(1));
+  });
+
+  test('stop what a rule has approved and that has yet to start', async () => {
+    const [first, second] = [stub({ run: () => switches.set({ target: 'auto_approval', off: true }) }), stub()];
+    await bridle
+      .run(
+        provider.script(
+          [first, second].map(({ args }) => propose('pay', args)),
+          'Sorry.',
+        ).input,
+      )
+      .then(async ({ id, status }) => {
+        if (status === 'awaiting_approval') await bridle.operator.sessions.stop(id);
+      });
+    await switches.set({ target: 'auto_approval', off: false });
+    expect([first.runs.length, second.runs.length]).toEqual([1, 0]);
   });
 
   test('stop a read and all egress, and refuse a misspelt name', async () => {

@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { useHarness } from '../support/harness.ts';
 import { call, propose, useProvider } from '../support/scripts.ts';
 import { stub, stubTool } from '../support/stubs.ts';
-import { until } from '../support/waiting.ts';
+import { latch, until } from '../support/waiting.ts';
 
 const undone = [];
 const provider = await useProvider();
@@ -164,6 +164,7 @@ test('a reviewer sees the dry run and like cases, and can undo once after the se
   expect((await decide(bridle.reviewer, proposal, { args })).dryRun.text).toBe('Would purge 3 rows');
   await bridle.reaches(id, 'idle');
   await bridle.operator.sessions.close(id);
+  await bridle.admin.switches.set({ target: 'tool:purge', off: true });
   const [undo, again] = await Promise.all([0, 1].map(() => bridle.reviewer.proposals.undo(proposal.id)));
   await bridle.reaches(undo.id, 'closed');
 
@@ -206,6 +207,30 @@ describe("a customer's session", () => {
     expect([job.runs.length, (await bridle.reviewer.proposals.get(proposal.id)).status]).toEqual([runs, status]);
   });
 
+  test('starts no effect while one in the background is under way, and is not told that a pending one is done', async () => {
+    const { opened, open } = latch();
+    const [slow, next] = [stub({ run: () => opened }), stub()];
+    const script = provider.script(
+      propose('pay', slow.args),
+      'It has been processed [e3].',
+      'Thanks.',
+      call('save', next.args),
+      'Thanks.',
+      'Thanks.',
+    );
+    const { id } = await bridle.run(script.input, customer);
+    expect(await bridle.data(id, 'agent.verification_failed')).toMatchObject([{ codes: ['unperformed_action'] }]);
+    await bridle.approve(id);
+    await until(() => slow.runs.length);
+    await bridle.operator.sessions.send(id, { input: 'And save it' });
+    await until(async () => (await bridle.data(id, 'agent.tool_called')).length === 2);
+    open();
+
+    await bridle.reaches(id, 'idle');
+    const effects = (await bridle.events(id)).filter(({ type }) => /effect_started|tool_returned/.test(type));
+    expect(effects.map(({ data }) => data.tool)).toEqual(['pay', 'pay', 'save', 'save']);
+  });
+
   test('is handed to a person, who replies and hands it back', async () => {
     const script = provider.script(call('escalate', { reason: 'They are upset.' }), 'You are welcome.');
     const { id } = await bridle.run(script.input, customer);
@@ -231,6 +256,15 @@ describe("a customer's session", () => {
     ]);
     expect(script.saw('user').join()).toMatch(/Anyone there.*sorted it out.*No refund is due.*Thank you/s);
   });
+});
+
+test('a reviewer who has directed the agent cannot approve what follows', async () => {
+  const { id } = await bridle.operator.sessions.create();
+  await bridle.reviewer.sessions.takeOver(id);
+  await bridle.operator.sessions.send(id, { input: provider.script(propose('pay', stub().args)).input });
+  await bridle.reviewer.sessions.handBack(id, { note: 'Pay it.' });
+  await expect(bridle.approve(id)).rejects.toMatchObject({ code: 'own_proposal' });
+  expect((await bridle.reviewer.proposals.list({ sessionId: id, for: 'me' })).items).toEqual([]);
 });
 
 test('rules that change while a proposal waits can only be stricter', async () => {
