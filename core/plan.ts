@@ -115,7 +115,9 @@ function toolSteps(round: Call[]): Command[] {
       commands.push({ id: callStepId(call), kind: 'tool', lane, summary, timeoutMs });
     if (tier !== 'read') break;
   }
-  return commands;
+  // Temporal schedules nothing while a local step runs, so reads overlap only if they share a lane.
+  const isMixed = commands.some(({ lane }) => lane !== commands[0]?.lane);
+  return isMixed ? commands.map((command) => ({ ...command, lane: 'queued' })) : commands;
 }
 
 /** Names the streamed text of the model call that is due. An attempt that records a failure ends its draft. */
