@@ -1,0 +1,179 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { fullReplay } from '../../audit/replay.ts';
+import { BridleError } from '../../core/errors.ts';
+import { EVENTS } from '../../core/events.ts';
+import { fold } from '../../core/fold/index.ts';
+import { parseJsonObject } from '../../core/json.ts';
+import { LIMITS } from '../../core/limits.ts';
+import { planOf } from '../../core/plan.ts';
+import { newSession } from '../../core/state.ts';
+import { sessionView } from '../../core/views.ts';
+import { reviewItemsChangedBy } from '../../store/projections.ts';
+import { move, simulate } from './simulation.ts';
+
+type Simulation = ReturnType<typeof simulate>;
+type Check = (simulation: Simulation) => unknown;
+
+const approval = fc.constantFrom('blocking', 'background');
+
+/** Plays arbitrary moves. A move may throw only a refusal, which must leave the session as it was. */
+function forAnyMoves({ afterEach, atEnd }: { afterEach?: Check; atEnd?: Check }) {
+  const property = fc.asyncProperty(approval, fc.array(move, { maxLength: 100, size: 'max' }), async (mode, moves) => {
+    const simulation = simulate(mode);
+    for (const each of moves) {
+      try {
+        simulation.play(each);
+      } catch (error) {
+        if (!(error instanceof BridleError)) throw error;
+        expect(simulation.session.seq).toBe(simulation.sealed.length);
+      }
+      afterEach?.(simulation);
+    }
+    await atEnd?.(simulation);
+  });
+  return fc.assert(property, { seed: 1, numRuns: Number(process.env.PROPERTY_RUNS ?? 250) });
+}
+
+test('the moves reach the rare events, and each event fits its schema', async () => {
+  const seen = new Set<string>();
+  await forAnyMoves({
+    atEnd({ sealed }) {
+      for (const { type, data } of sealed.map(({ event }) => event)) {
+        seen.add(type);
+        EVENTS[type].schema.strict().parse(data);
+      }
+    },
+  });
+  const rare = [
+    ...[
+      'tool_returned_late',
+      'tool_cancelled',
+      'model_dead_lettered',
+      'dead_letter_resolved',
+      'verification_failed',
+    ].map((name) => `agent.${name}`),
+    ...['outcome_received', 'person_replied', 'handed_back', 'session.closed'].map((name) => `agent.${name}`),
+    ...['revised', 'confirmed', 'endorsed', 'expired', 'withdrawn', 'executed', 'failed'].map(
+      (name) => `openclaw.action_${name}`,
+    ),
+  ];
+  expect(rare.filter((type) => !seen.has(type))).toEqual([]);
+});
+
+test('a session always has a step to run or something for a person to do', () =>
+  forAnyMoves({
+    afterEach({ session }) {
+      const { status, commands } = planOf(session);
+      const { pendingProposals, openDeadLetters } = sessionView(session);
+      const holds = {
+        running: commands.length > 0,
+        awaiting_approval: pendingProposals.length > 0,
+        needs_review: openDeadLetters.length > 0 || Boolean(session.escalation),
+        idle:
+          commands[0]?.kind === 'idle' && session.queue.length + pendingProposals.length + openDeadLetters.length === 0,
+        suspended: !session.closing,
+        closed: commands.length + session.queue.length + pendingProposals.length + openDeadLetters.length === 0,
+      };
+      expect(holds[status], status).toBe(true);
+    },
+  }));
+
+test('whenever a model call is due, the transcript is one that a provider takes', () =>
+  forAnyMoves({
+    afterEach({ session }) {
+      if (!planOf(session).commands.some(({ kind }) => kind === 'model')) return;
+      const unanswered: string[] = [];
+      const ids: string[] = [];
+      for (const message of session.messages) {
+        expect(unanswered.shift()).toBe(message.role === 'tool' ? message.callId : undefined);
+        for (const part of message.role === 'assistant' ? message.parts : [{ type: 'text', text: message.text }]) {
+          if (part.type === 'text') expect(part.text.trim()).not.toBe('');
+          if (part.type !== 'call') continue;
+          expect(`${part.id} ${part.name} ${parseJsonObject(part.arguments).ok}`).toMatch(/^[\w-]+ [\w-]+ true$/);
+          unanswered.push(part.id);
+          ids.push(part.id);
+        }
+      }
+      expect([session.messages[0].role, unanswered, new Set(ids).size]).toEqual(['user', [], ids.length]);
+    },
+  }));
+
+test('a privileged effect starts only on approved arguments, and again only if that is safe or a person says so', () =>
+  forAnyMoves({
+    atEnd({ sealed }) {
+      const proposals = new Map();
+      const calls = new Map();
+      const letters = new Map();
+      for (const { type, data } of sealed.map(({ event }) => event)) {
+        const state = proposals.get(data.proposalId) ?? calls.get(data.callId) ?? letters.get(data.deadLetterId);
+        if (type === 'openclaw.action_proposed') {
+          calls.set(data.callId, { args: data.args, digest: data.digest, mayStart: false });
+          proposals.set(data.proposalId, calls.get(data.callId));
+        }
+        if (type === 'agent.effect_started' && data.tool !== 'save') {
+          expect(state).toMatchObject({ mayStart: true, approved: state.digest, called: state.args });
+          state.mayStart = false;
+        }
+        if (!state) continue;
+        if (type === 'openclaw.action_revised') Object.assign(state, { args: data.args, digest: data.digest });
+        if (type === 'openclaw.action_approved') {
+          expect([state.approved, data.actor === 'operator']).toEqual([undefined, false]);
+          Object.assign(state, { approved: data.digest, mayStart: true });
+        }
+        if (type === 'agent.tool_called') state.called = data.args;
+        if (type === 'agent.tool_dead_lettered') letters.set(data.deadLetterId, state);
+        if (type === 'agent.tool_failed' && !data.outcomeUnknown) state.mayStart = true;
+        if (type === 'agent.dead_letter_resolved') state.mayStart = data.action === 'retry';
+        if (type === 'openclaw.action_withdrawn' || type === 'openclaw.action_rejected') state.mayStart = false;
+      }
+    },
+  }));
+
+test('a stop never reports as cancelled a call that may have taken effect', () =>
+  forAnyMoves({
+    atEnd({ sealed }) {
+      const inDoubt = new Set<string>();
+      for (const { type, data } of sealed.map(({ event }) => event)) {
+        if (type === 'agent.effect_started') inDoubt.add(data.callId);
+        if (type === 'agent.tool_failed' && !data.outcomeUnknown) inDoubt.delete(data.callId);
+        if (type === 'agent.tool_cancelled') expect(inDoubt).not.toContain(data.callId);
+      }
+    },
+  }));
+
+test('the stored list of review items keeps up with the session', () => {
+  const lists = new WeakMap();
+  return forAnyMoves({
+    afterEach({ session, sealed }) {
+      const { read, statuses } = lists.get(session) ?? { read: 0, statuses: new Map() };
+      const added = sealed.slice(read).map(({ event }) => event);
+      for (const { item } of reviewItemsChangedBy(session, added)) statuses.set(item.id, item.status);
+      lists.set(session, { read: sealed.length, statuses });
+      const items = [...session.proposals.values(), ...session.deadLetters.values(), ...session.escalations.values()];
+      expect(items.filter(({ id, status }) => statuses.get(id) !== status)).toEqual([]);
+    },
+  });
+});
+
+test('the log folds to the same state on another worker, and replays as identical', () =>
+  forAnyMoves({
+    async atEnd({ session, recording }) {
+      const { events, manifests } = recording();
+      const folded = newSession(session.ref, events[0].event.data, events[0].event.at);
+      for (const { event } of events) fold(folded, event, manifests);
+      expect(folded).toEqual(session);
+      expect(await fullReplay(recording())).toMatchObject({ verdict: 'identical', diff: [], events: events.length });
+    },
+  }));
+
+test('the calls of one reply past the limit are refused, and the others run', () => {
+  const step = { kind: 'step', pick: 0, luck: 9, parts: [] };
+  const calls = (name: string, count: number) =>
+    Array(count).fill({ type: 'call', id: '', name, arguments: '{"id":1}' });
+  const { session, play } = simulate();
+  for (const each of [step, step, { ...step, parts: calls('look', LIMITS.callsPerReply + 1) }]) play(each);
+
+  expect(planOf(session).commands).toHaveLength(LIMITS.callsPerReply);
+  expect(session.turn.round.at(-1).result.text).toContain('too_many_calls');
+});
