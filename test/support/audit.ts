@@ -13,8 +13,9 @@ export function eventsOf(client: Client, id: string): Promise<SessionEvent[]> {
 }
 
 /** What must hold of any session, whatever was done to it: its events fit their schemas, and it replays. */
-export async function auditAll(auditor: Client): Promise<void> {
+export async function auditAll(auditor: Client, except = new Set<string>()): Promise<void> {
   for await (const { id } of paginate((cursor) => auditor.sessions.list({ cursor }))) {
+    if (except.has(id)) continue;
     for (const { seq, type, data } of await eventsOf(auditor, id)) {
       expect(EVENTS[type].schema.strict().safeParse(data).error, `${id} ${seq} ${type}`).toBeUndefined();
     }

@@ -26,6 +26,8 @@ interface Options {
 
 export class TestHarness {
   readonly logs: { level: 'warn' | 'error'; message: string; fields: object }[] = [];
+  /** Sessions whose record a test has damaged on purpose. They are not audited. */
+  readonly tampered = new Set<string>();
   readonly installation: Installation;
   readonly temporal: TemporalClient;
   #config: Config;
@@ -74,7 +76,7 @@ export class TestHarness {
   async close(): Promise<void> {
     try {
       const admins = this.#actors.filter(({ role }) => role === 'admin').map(({ id }) => this.as(id));
-      for (const auditor of [this.auditor, ...admins]) await auditAll(auditor);
+      for (const auditor of [this.auditor, ...admins]) await auditAll(auditor, this.tampered);
     } finally {
       await this.#running.close();
       await this.temporal.connection.close();
