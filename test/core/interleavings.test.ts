@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { fullReplay } from '../../audit/replay.ts';
 import { BridleError } from '../../core/errors.ts';
-import { EVENTS } from '../../core/events.ts';
+import { EVENTS, POLICY_ACTOR } from '../../core/events.ts';
 import { fold } from '../../core/fold/index.ts';
 import { parseJsonObject } from '../../core/json.ts';
 import { LIMITS } from '../../core/limits.ts';
@@ -129,6 +129,52 @@ test('a privileged effect starts only on approved arguments, and again only if t
       }
     },
   }));
+
+test('in thousands of call sequences from a hostile model, no effect runs without its predecessor and its approvals', () => {
+  const eager = move.map((each) => ({
+    ...each,
+    kind: each.kind === 'decide' ? 'decide' : 'step',
+    luck: Math.max(each.luck, 1),
+  }));
+  const ran = new Set<string>();
+  const property = fc.property(approval, fc.array(eager, { minLength: 20, maxLength: 40 }), (mode, moves) => {
+    const { play, sealed } = simulate(mode);
+    for (const each of moves) {
+      try {
+        play(each);
+      } catch (error) {
+        if (!(error instanceof BridleError)) throw error;
+      }
+    }
+    // Judged from the events alone, with none of the rules' own state.
+    const events = sealed.map(({ event }) => event);
+    for (const { type, data, seq } of events) {
+      if (type !== 'agent.effect_started' || data.tool === 'save') continue;
+      const before = (wanted: string, field: string, value: unknown) =>
+        events
+          .filter((event) => event.seq < seq && event.type === wanted && event.data[field] === value)
+          .map((event) => event.data);
+      const [{ args }] = before('agent.tool_called', 'callId', data.callId);
+      const [proposal] = before('openclaw.action_proposed', 'callId', data.callId);
+      const about = (name: string) => before(`openclaw.action_${name}`, 'proposalId', proposal.proposalId);
+      const revision = about('revised').at(-1) ?? proposal;
+      const approvers = [...about('endorsed'), ...about('approved')]
+        .filter(({ digest }) => digest === revision.digest)
+        .map(({ actor }) => actor);
+
+      expect([args, about('approved').length, approvers.includes('operator')]).toEqual([revision.args, 1, false]);
+      expect(approvers.includes(POLICY_ACTOR) && (data.tool !== 'mail' || args.id !== 1)).toBe(false);
+      if (data.tool === 'cancel') expect([new Set(approvers).size, about('confirmed').length]).toEqual([2, 1]);
+      if (data.tool === 'mail') {
+        const looks = before('agent.tool_called', 'tool', 'look').filter((look) => look.args.id === args.id);
+        expect(looks.some(({ callId }) => before('agent.tool_returned', 'callId', callId)[0]?.ok)).toBe(true);
+      }
+      ran.add(data.tool);
+    }
+  });
+  fc.assert(property, { seed: 2, numRuns: 3000 });
+  expect([...ran].sort()).toEqual(['cancel', 'mail', 'pay']);
+});
 
 test('a stop never reports as cancelled a call that may have taken effect', () =>
   forAnyMoves({

@@ -1,4 +1,5 @@
 // A session with no server: moves become the facts that the API and the steps would commit.
+
 import fc from 'fast-check';
 import { z } from 'zod';
 import type { Sealed } from '../../core/chain.ts';
@@ -7,23 +8,30 @@ import { cleanJson } from '../../core/json.ts';
 import { LIMITS } from '../../core/limits.ts';
 import type { Command } from '../../core/loop.ts';
 import { buildManifest } from '../../core/manifest.ts';
-import { awaitsStep, callOfStep, planOf, tierOf } from '../../core/plan.ts';
+import { awaitsStep, callOfStep, planOf } from '../../core/plan.ts';
 import { approvalType } from '../../core/rules/admit.ts';
 import { readCall } from '../../core/rules/arguments.ts';
 import { applyFact } from '../../core/rules/index.ts';
 import { proposalDigest } from '../../core/rules/mediation.ts';
+import { routeOf } from '../../core/rules/routing.ts';
 import { type Call, newSession, turnIdOf } from '../../core/state.ts';
 import { tool } from '../../tools/tool.ts';
 
 const retry = { attempts: 2, initialDelayMs: 1, maxDelayMs: 1 };
-const policy = { lane: 'queued', timeoutMs: 1, retry, privacy: 'full' } as const;
+const policy = { lane: 'queued', timeoutMs: 1, retry, privacy: 'full', contextWindow: 128_000 } as const;
 const basics = { description: 'A tool', input: z.object({ id: z.int() }), retry: { attempts: 2 }, run() {} };
 
 const tools = [
   { name: 'look', tier: 'read' },
   { name: 'save', tier: 'write', idempotent: true, readBack: () => true },
   { name: 'pay', tier: 'irreversible' },
-  { name: 'mail', tier: 'egress', autoApprove: 'args.id == 1', requires: [{ tool: 'look', same: ['id'] }] },
+  {
+    name: 'mail',
+    tier: 'egress',
+    recipients: [],
+    autoApprove: 'args.id == 1',
+    requires: [{ tool: 'look', same: ['id'] }],
+  },
   { name: 'cancel', tier: 'irreversible', confirm: true, review: { quorum: 2, expiresAfter: '1h' } },
 ].map((options) => tool({ ...basics, ...options }).spec);
 
@@ -37,6 +45,8 @@ const manifestWith = (approval: Approval) =>
     audience: { evidence: 'session_context', approval, sequence: [], fallbacks: null },
     egress: { allow: [], perHour: 100, perDay: 100 },
     guardsInput: false,
+    learns: true,
+    doubleCheck: false,
   });
 
 type Approval = 'blocking' | 'background';
@@ -142,10 +152,11 @@ export function simulate(approval: Approval = 'blocking') {
 
   function answerAsModel(step: string, { luck, pick, parts }): void {
     const sampling = { temperature: null, topP: null, seed: null, maxOutputTokens: null };
-    const tier = tierOf(session.turn);
+    const { tier, route } = routeOf(session.turn);
     const about = {
       turnId: session.turn.id,
       tier,
+      route,
       provider: 'mock',
       model: tier,
       promptVersion: '',
@@ -204,7 +215,7 @@ export function simulate(approval: Approval = 'blocking') {
         const { id: proposalId, tool } = [...session.proposals.values()].find(({ seq }) => id === `expire-${seq}`);
         commit(id, 'openclaw.action_expired', { proposalId, tool });
       }
-      if (kind === 'learn') commit(id, 'agent.memory_learned', { turnId, written: [], used: [] });
+      if (kind === 'learn') commit(id, 'agent.memory_learned', { turnId, written: [], procedures: [], used: [] });
       if (kind === 'prime') {
         commit(id, 'agent.context_primed', { turnId, manifestId: manifest.id, memories: [], toolProblems: [] });
       }
