@@ -46,7 +46,10 @@ export interface Agent extends Pick<AgentSettings, 'models' | 'output' | 'guardr
   catalog(): Promise<Catalog>;
 }
 
-/** Throws an `invalid_request` if the configuration has no such agent for that audience. */
+/** The configuration has no such agent for that audience. */
+export class UnknownAgent extends BridleError {}
+
+/** Throws `UnknownAgent`. */
 export type Agents = (profile: Profile) => Agent;
 
 export function createAgents(memory: MemoryEngine, settingsFor: (profile: Profile) => AgentSettings | string): Agents {
@@ -56,7 +59,7 @@ export function createAgents(memory: MemoryEngine, settingsFor: (profile: Profil
     let agent = agents.get(key);
     if (!agent) {
       const settings = settingsFor(profile);
-      if (typeof settings === 'string') throw new BridleError('invalid_request', settings);
+      if (typeof settings === 'string') throw new UnknownAgent('invalid_request', settings);
       agent = createAgent(memory, profile, settings);
       agents.set(key, agent);
     }

@@ -4,7 +4,7 @@ import { MEMORY_LIMITS } from '../core/memory.ts';
 import { withoutCitations } from '../core/rules/citations.ts';
 import { profileOf, turnOf } from '../core/state.ts';
 import type { StepOutcome } from '../core/step.ts';
-import { textOf } from '../core/transcript.ts';
+import { replyOf } from '../core/transcript.ts';
 import { privateMemory } from '../memory/lessons.ts';
 import { attemptModel } from './model-attempt.ts';
 import { finish, type Step, whenDue } from './step.ts';
@@ -24,7 +24,7 @@ export function compact(step: Step): Promise<StepOutcome> {
         request,
         async onReply({ parts, ...reply }, record) {
           const summary = await step.store.journal.withSession(step.session, step.seq, (session) =>
-            boundSummary(session, textOf(parts)),
+            boundSummary(session, replyOf(parts)),
           );
           if (summary) {
             await remember(step, summary);

@@ -9,6 +9,7 @@ import {
   type StepOutcome,
 } from '../core/step.ts';
 import { LATEST } from '../store/journal.ts';
+import { UnknownAgent } from './agents.ts';
 import { assess, expire } from './assess.ts';
 import { compact } from './compact.ts';
 import { closeIdle, readInbox } from './inbox.ts';
@@ -16,7 +17,11 @@ import { learn } from './learn.ts';
 import { callModel } from './model.ts';
 import { prime } from './prime.ts';
 import { RetryLater, type Services, type Step } from './step.ts';
+import { suspend } from './suspend.ts';
 import { runTool } from './tool.ts';
+
+/** During a deploy, another worker may have it. */
+const ATTEMPTS_TO_FIND_AGENT = 5;
 
 /**
  * Binds the steps to Temporal: heartbeats, retries, and failures that are reduced to codes. `stopping` aborts when the
@@ -28,9 +33,14 @@ export function createActivities(services: Services, stopping: AbortSignal): Ste
     const { attempt, isLocal, workflowExecution } = context.info;
     const session = { tenant, id: workflowExecution?.workflowId ?? '' };
     const heartbeat = isLocal ? undefined : setInterval(() => context.heartbeat(), HEARTBEAT_TIMEOUT_MS / 5);
+    const interrupted = isLocal ? stopping : context.cancellationSignal;
+    const step = { ...services, session, id, seq: attempt > 1 ? LATEST : seq, interrupted };
     try {
-      const interrupted = isLocal ? stopping : context.cancellationSignal;
-      return await work({ ...services, session, id, seq: attempt > 1 ? LATEST : seq, interrupted });
+      return await work(step).catch((error) => {
+        if (!(error instanceof UnknownAgent)) throw error;
+        if (attempt < ATTEMPTS_TO_FIND_AGENT) throw new RetryLater('agent_not_configured', 500);
+        return suspend(step, 'agent_not_configured');
+      });
     } catch (error) {
       // A sooner retry would come back to this worker, and keep it from stopping.
       const handOverMs = isLocal && stopping.aborted ? LOCAL_RETRY_LIMIT_MS + 1 : undefined;
@@ -45,6 +55,8 @@ export function createActivities(services: Services, stopping: AbortSignal): Ste
   return {
     prime: (input) => run(input, prime),
     model: (input) => run(input, callModel),
+    cancelled: ({ tenant }) =>
+      run({ tenant, step: 'cancelled', seq: LATEST }, (step) => suspend(step, 'workflow_cancelled')),
     compact: (input) => run(input, compact),
     assess: (input) => run(input, assess),
     expire: (input) => run(input, expire),

@@ -8,7 +8,7 @@ import { routeOf } from '../core/rules/routing.ts';
 import { manifestOf, must, profileOf, turnOf } from '../core/state.ts';
 import type { StepOutcome } from '../core/step.ts';
 import { clip, messageOf } from '../core/text.ts';
-import { textOf } from '../core/transcript.ts';
+import { replyOf } from '../core/transcript.ts';
 import type { Agent } from './agents.ts';
 import { checkArguments } from './arguments.ts';
 import { contextOf, firstObjection, standingOf } from './context.ts';
@@ -53,7 +53,7 @@ export function callModel(step: Step): Promise<StepOutcome> {
 async function check(step: Step, agent: Agent, { parts, stop }: ModelReply): Promise<Checks> {
   const calls = parts.filter((part) => part.type === 'call');
   if (calls.length === 0) {
-    const text = textOf(parts);
+    const text = replyOf(parts);
     return { checks: [], output: await checkOutput(agent, text), blocked: await guardOutput(step, agent, text) };
   }
   const { tools } = await agent.catalog();
@@ -77,7 +77,10 @@ async function guardOutput(step: Step, { guardrails }: Agent, text: string): Pro
 
 async function checkOutput({ output }: Agent, text: string): Promise<Checks['output']> {
   if (!output) return undefined;
-  const json = parseJson(text.trim().replace(/^```(?:json)?([\s\S]*)```$/, '$1'));
+  // Models put JSON in a code block, or follow it with labels as the prompt asks of sentences.
+  const whole = parseJson(text);
+  const inner = /```(?:json)?([\s\S]*)```/.exec(text)?.[1] ?? text.replace(/(?<=[}\]])(?:\s{0,2}\[e\d+\]){1,50}$/, '');
+  const json = whole.ok ? whole : parseJson(inner);
   if (!json.ok) return { problem: `it is ${json.problem}` };
   try {
     const parsed = await output.schema.safeParseAsync(json.value);

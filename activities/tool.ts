@@ -10,6 +10,7 @@ import type { StepOutcome } from '../core/step.ts';
 import { messageOf } from '../core/text.ts';
 import type { Tool, ToolContext, ToolSpec } from '../core/tool.ts';
 import { type Attempt, attemptTool, failed, fault, isTransportFault, refused, succeeded } from '../tools/attempt.ts';
+import type { Agent } from './agents.ts';
 import { argumentsToRun } from './arguments.ts';
 import { declareIntent, objectionTo } from './clearance.ts';
 import { contextOf, type Standing, standingOf, withinTime } from './context.ts';
@@ -81,7 +82,13 @@ async function prepare(
   step: Step,
   { call, spec, standing, idempotencyKey, inDoubtSince }: Job,
 ): Promise<Ready | Attempt> {
-  const { tools, manifest } = await step.agents(standing.profile).catalog();
+  let agent: Agent;
+  try {
+    agent = step.agents(standing.profile);
+  } catch (error) {
+    return fault('transport', messageOf(error), false);
+  }
+  const { tools, manifest } = await agent.catalog();
   const found = tools.get(spec.name);
   const tool = found && call.undo ? reversal(found, call.undo) : found;
   if (!tool)

@@ -1,4 +1,5 @@
 // Starting sessions and adding to them, whatever the route.
+
 import { randomBytes } from 'node:crypto';
 import { monotonicFactory } from 'ulid';
 import { BridleError } from '../core/errors.ts';
@@ -6,8 +7,9 @@ import { type Draft, type EventData, FROM_API } from '../core/events.ts';
 import type { SessionRef } from '../core/identity.ts';
 import { statusOf } from '../core/plan.ts';
 import type { Control, NewSession } from '../core/requests.ts';
-import { must, turnIdOf } from '../core/state.ts';
+import { must, profileOf, turnIdOf } from '../core/state.ts';
 import { changesTo } from '../store/changes.ts';
+import type { Store } from '../store/index.ts';
 import { LATEST } from '../store/journal.ts';
 import { sessionWithRequestKey } from '../store/listings.ts';
 import { type ApiServices, type Caller, earlierFact, type Party } from './context.ts';
@@ -95,6 +97,7 @@ export async function sendMessage(
       const earlier = earlierFact(state, caller);
       if (earlier?.type === 'agent.message_received') return earlier.data.turnId;
       if (state.closing === 'idle_timeout') return state.identity;
+      services.agents(profileOf(state));
       const fact = message(session, state.turns.size + 1, caller.actor.id, input, caller.request);
       await append(FROM_API, fact);
       return fact.data.turnId;
@@ -108,7 +111,19 @@ export async function sendMessage(
   }
 }
 
-export function controlSession({ store }: ApiServices, caller: Caller<Party>, ref: SessionRef, action: Control) {
+/** The session that a message to this one would reach: itself, unless an idle timeout has led to others. */
+export async function currentSession(store: Store, first: SessionRef): Promise<SessionRef> {
+  for (let session = first; ; ) {
+    const timedOut = await store.journal.withSession(session, LATEST, ({ closing }) => closing === 'idle_timeout');
+    const id = timedOut && (await sessionWithRequestKey(store.scope(session.tenant), successorKey(session)));
+    if (!id) return session;
+    session = { ...session, id };
+  }
+}
+
+export async function controlSession(services: ApiServices, caller: Caller<Party>, to: SessionRef, action: Control) {
+  const { store } = services;
+  const ref = await currentSession(store, to);
   const by = { actor: caller.actor.id, request: caller.request };
   const facts: Record<Control, Draft> = {
     stop: { type: 'agent.session.stop_requested', data: by },

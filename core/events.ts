@@ -140,6 +140,8 @@ const reading = z.object({ label: z.string(), value: statedFact.shape.value });
 /** A reviewer's standing at the time, which the routing rules judge. A rule that decides has none. */
 const decider = { ...proposal, ...by, role: role.optional(), expertise: z.array(z.string()).optional() };
 const decided = { digest: z.string(), reason: text.optional(), ...keyed };
+/** Why the harness itself suspended a session. */
+export const suspendReason = z.enum(['agent_not_configured', 'workflow_cancelled']);
 export const closeReason = z.enum(['requested', 'idle_timeout']);
 export const resolution = z.enum(['retry', 'skip', 'supply']);
 
@@ -168,7 +170,7 @@ export const EVENTS = {
   ),
   'agent.session.started': event({}),
   'agent.session.checkpoint': event({}),
-  'agent.session.suspended': event(by, keyed),
+  'agent.session.suspended': event({ ...by, reason: suspendReason.optional() }, keyed),
   'agent.session.resumed': event(by, keyed),
   'agent.session.stop_requested': event(by, keyed),
   'agent.session.close_requested': event({ actor: id.nullable(), reason: closeReason }, keyed),
@@ -337,6 +339,7 @@ export const FROM_RULE = 'rule';
 
 /** The actor of a decision that a rule made. */
 export const POLICY_ACTOR = 'bridle:policy';
+export const HARNESS_ACTOR = 'bridle:harness';
 /** The actor of what a session's subject does directly. */
 export const SUBJECT_ACTOR = 'bridle:subject';
 

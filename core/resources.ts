@@ -10,6 +10,7 @@ import {
   holdReason,
   rejectionCode,
   resolution,
+  suspendReason,
   turnFailure,
   turnOutcome,
 } from './events.ts';
@@ -86,6 +87,7 @@ export const session = sessionSummary.extend({
   subject: subject.nullable(),
   metadata: jsonObject,
   closeReason: closeReason.nullable(),
+  suspendReason: suspendReason.optional().describe('Set if the harness, not a person, suspended it'),
   seq: z.int().describe('Of the latest event'),
   turn: turn.pick({ turnId: true, state: true, failure: true }).nullable().describe('The open turn, else the latest'),
   reply: reply.nullable().describe('The latest reply'),

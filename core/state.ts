@@ -131,6 +131,7 @@ export interface Session {
   /** When the idle timeout began to run, and the `seq` of that event. */
   activeAt: { at: string; seq: number };
   suspended: boolean;
+  suspendReason?: EventData<'agent.session.suspended'>['reason'];
   closing: EventData<'agent.session.closed'>['reason'] | null;
   closed: boolean;
   manifest: Manifest | null;

@@ -39,3 +39,10 @@ export function originOf(model: { provider: string; model: string }): string {
 export function textOf(parts: readonly Part[]): string {
   return parts.map((each) => (each.type === 'text' ? each.text : '')).join('');
 }
+
+/** A final reply's text, without the reasoning that some local models write ahead of it. */
+export function replyOf(parts: readonly Part[]): string {
+  return textOf(parts)
+    .replace(/^\s*<think>[\s\S]*?<\/think>/, '')
+    .trim();
+}

@@ -33,6 +33,7 @@ export function sessionView(session: Session): SessionView {
     subject,
     metadata,
     closeReason: session.closed ? session.closing : null,
+    suspendReason: session.suspended ? session.suspendReason : undefined,
     seq: session.seq,
     turn: turn && { turnId: turn.id, state: stateOf(turn), failure: turn.end?.failure },
     reply: session.lastReplied && replyOf(session, session.lastReplied),

@@ -23,13 +23,18 @@ export type Attempt =
 const CONNECTION_CODES =
   /^(ECONN(REFUSED|RESET|ABORTED)|E(HOST|NET)UNREACH|ENOTFOUND|EAI_AGAIN|ETIMEDOUT|EPIPE|UND_ERR_(SOCKET|\w+_TIMEOUT)|08\w{3}|57P0[123])$/;
 
+const CONNECTION_NAMES = /(Transport|Abort|Network|Timeout|Connection)(Error|Exception)\b/;
+
+/** Many clients say only in words that they gave up waiting. For an effect, that must not pass for a refusal. */
+const LOST_ANSWER = /timed out|socket hang up|fetch failed|connection (error|lost|reset|closed|terminated)/i;
+
 /** By the conventions of Node.js, PostgreSQL and HTTP clients. The first error in the chain of causes that fits decides. */
 export function isTransportFault(error: unknown, depth = 0): boolean {
   if (typeof error !== 'object' || error === null || depth > 5) return false;
   const { name, code, status, statusCode, response, cause } = error as Record<string, unknown>;
   const httpStatus = status ?? statusCode ?? (response as { status?: unknown } | undefined)?.status;
   if (typeof httpStatus === 'number' && httpStatus >= 400) return httpStatus >= 500 || [408, 429].includes(httpStatus);
-  if (name === 'TransportError' || name === 'TimeoutError') return true;
+  if (CONNECTION_NAMES.test(`${name} ${error.constructor?.name}`)) return true;
   return CONNECTION_CODES.test(String(code)) || isTransportFault(cause, depth + 1);
 }
 
@@ -118,7 +123,7 @@ export async function attemptTool(tool: Tool, args: unknown, context: ToolContex
     const message = messageOf(error);
     if (stage === 'after') return fault('transport', `It ran, but could not be read back: ${message}`, true);
     if (context.signal.aborted) return fault('timeout', message, stage === 'run');
-    if (isTransportFault(error)) {
+    if (isTransportFault(error) || (stage === 'run' && tool.spec.tier !== 'read' && LOST_ANSWER.test(message))) {
       return fault('transport', message, stage === 'run' && (error as TransportError).sent !== false);
     }
     return stage === 'run' ? withLessons(failed(message), tool, { args, ok: false, error }, context) : refused(message);

@@ -116,6 +116,12 @@ export function parseToolOptions(name: string, options: unknown): z.output<typeo
   return parsed.data;
 }
 
+/** The tool's own arguments that a CEL rule reads as `args.name`. */
+function argumentsIn(rule: string): string[] {
+  const code = rule.replace(/'[^']*'|"[^"]*"/g, '');
+  return [...code.matchAll(/(?<![\w.])args\.(\w+)\b(?!\s*\()/g)].map(([, name = '']) => name);
+}
+
 /** Joins a tool's own description to its options. `readLane` is where it runs if it is a read that names no lane. */
 export function describeTool(
   about: Pick<ToolSpec, 'name' | 'description' | 'inputSchema'>,
@@ -129,6 +135,8 @@ export function describeTool(
     requires: rules.requires.flatMap(({ same }) => same.map(([own]) => own)),
     recipients: rules.recipients ?? [],
     claims: rules.claims === undefined ? [] : [rules.claims],
+    autoApprove: argumentsIn(rules.autoApprove ?? ''),
+    policy: rules.policy.flatMap(({ rule }) => argumentsIn(rule)),
   };
   for (const [option, names] of Object.entries(mentioned)) {
     const unknown = names.find((argument) => !declaresArgument(about.inputSchema, argument));

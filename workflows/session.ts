@@ -3,6 +3,7 @@ import {
   CancellationScope,
   continueAsNew,
   defineSignal,
+  isCancellation,
   log,
   scheduleActivity,
   scheduleLocalActivity,
@@ -45,6 +46,11 @@ export async function session(input: SessionInput): Promise<void> {
     setHandler(noticeSignal, startLoop(host, input.plan, [...(input.unread ?? [])]));
     setDefaultSignalHandler(() => log.warn('Ignored a signal that is not a notice'));
     CancellationScope.current().cancelRequested.catch(reject);
+  }).catch(async (error) => {
+    const options = { summary: 'suspend the session', retry, startToCloseTimeout: attemptTimeout(0) };
+    const record = () => scheduleLocalActivity('cancelled', [{ tenant: input.tenant }], options);
+    if (isCancellation(error)) await CancellationScope.nonCancellable(record);
+    throw error;
   });
   if (plan.status !== 'closed') await continueAsNew<typeof session>({ ...input, plan, unread });
 }

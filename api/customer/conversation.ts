@@ -35,14 +35,6 @@ async function read(store: Store, { session, before }: Link, { after = 0, limit 
   return { ...seen, next };
 }
 
-export async function currentSession(store: Store, first: SessionRef): Promise<SessionRef> {
-  for (let link: Link = { session: first, before: 0 }; ; ) {
-    const { next } = await read(store, link);
-    if (!next) return link.session;
-    link = next;
-  }
-}
-
 export async function listMessages(
   store: Store,
   first: SessionRef,

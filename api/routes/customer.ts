@@ -1,3 +1,4 @@
+import { currentSession } from '../sessions.ts';
 // What a customer's browser may call. The token names the session, so no path does.
 
 import type { FastifyRequest } from 'fastify';
@@ -11,7 +12,7 @@ import { LIMITS } from '../../core/limits.ts';
 import { confirmation, positionQuery, rating } from '../../core/requests.ts';
 import { pageOf } from '../../core/resources.ts';
 import { type ApiServices, type App, callerAs, idParams, keyedHeaders, whileConnected } from '../context.ts';
-import { currentSession, followConversation, listMessages } from '../customer/conversation.ts';
+import { followConversation, listMessages } from '../customer/conversation.ts';
 import { CUSTOMER_PREFIX } from '../customer/cors.ts';
 import { limitOpenStreams } from '../customer/streams.ts';
 import { confirm } from '../proposals.ts';

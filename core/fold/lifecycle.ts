@@ -4,8 +4,9 @@ export const lifecycleFolds = {
   'agent.session.requested'() {},
   'agent.session.started'() {},
   'agent.session.checkpoint'() {},
-  'agent.session.suspended'(session) {
+  'agent.session.suspended'(session, { data }) {
     session.suspended = true;
+    session.suspendReason = data.reason;
   },
   'agent.session.resumed'(session, { at, seq }) {
     session.suspended = false;

@@ -1,7 +1,8 @@
 import type { Claim } from '../events.ts';
 
-/** `[e1]`, and the lists that models also write: `[e1, e2]`. */
-const CITATION = /\[ ?e\d{1,9}(?: ?[,;] ?e\d{1,9})* ?\]/g;
+/** `[e1]`, and what models also write: `[e1, e2]`, `[e1-e3]`, `[E1]`, `[source: e1]`, `【e1】`. */
+const CITATION = /[[【] ?(?:[Ss]ources?: ?)?[eE]\d{1,9}(?: ?[,;–-] ?[eE]\d{1,9})* ?[\]】]/g;
+const MAX_RANGE = 50;
 
 /** A full stop after one of these does not end a sentence. */
 const ABBREVIATION =
@@ -13,7 +14,15 @@ const FULL_STOP = `(?<!${ABBREVIATION.source}|${LIST_NUMBER.source})\\.`;
 const SENTENCE_END = new RegExp(`\\n|(?:[。！？]|(?:${FULL_STOP}|[!?])(?=\\s|$|\\[))(?: ?${CITATION.source})*`, 'g');
 
 export function labelsIn(text: string): string[] {
-  return [...new Set(text.match(CITATION)?.flatMap((citation) => citation.match(/e\d+/g) ?? []))];
+  return [...new Set(text.match(CITATION)?.flatMap((citation) => labelsOf(citation)))];
+}
+
+function labelsOf(citation: string): string[] {
+  return [...citation.matchAll(/e(\d+)(?: ?[–-] ?e(\d+))?/gi)].flatMap(([, first, last = first]) => {
+    const length = Number(last) - Number(first) + 1;
+    if (length < 2 || length > MAX_RANGE) return [`e${first}`, `e${last}`];
+    return Array.from({ length }, (_, index) => `e${Number(first) + index}`);
+  });
 }
 
 export function sentencesOf(text: string): string[] {

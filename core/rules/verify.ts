@@ -4,7 +4,7 @@ import { LIMITS } from '../limits.ts';
 import { correction } from '../prompt.ts';
 import { manifestOf, type Session, turnOf } from '../state.ts';
 import { clip } from '../text.ts';
-import { textOf } from '../transcript.ts';
+import { replyOf } from '../transcript.ts';
 import { labelsIn, sentencesOf, withoutCitations } from './citations.ts';
 import { unsupportedIn } from './claims.ts';
 import { describeConflict, openConflicts } from './conflicts.ts';
@@ -23,7 +23,7 @@ const MAX_PROBLEMS = 8;
  */
 export function* verify(session: Session, reply: ModelReply): Consequences {
   const { id: turnId, corrections, doubleChecked, intent } = turnOf(session);
-  const text = textOf(reply.parts).trim();
+  const text = replyOf(reply.parts);
   const output = reply.output && 'value' in reply.output ? reply.output.value : undefined;
   const sentences = sentencesOf(output === undefined ? text : textOfJson(output)).map((sentence) => ({
     text: withoutCitations(sentence),
