@@ -9,6 +9,8 @@ import { WEIGHTS, type Weights } from './weights.ts';
 export interface RankRequest extends Reader {
   query: string;
   limit: number;
+  /** How many memories the first pass over a large scope keeps. */
+  seeds?: number;
   meaning?: { vector: Int8Array; minSimilarity: number };
 }
 
@@ -16,6 +18,7 @@ export interface RankRequest extends Reader {
 const FLOOR = 0.15;
 /** What a memory in a thread gains of the similarity of the next one, a question before it, and the closest one. */
 const LENT_MEANING = { next: 0.2, question: 0.6, thread: 0.8 };
+const SEEDS = 100;
 const LINK_SEEDS = 3;
 const SHORTLIST_EXTRA = 40;
 const RECENCY_HALF_LIFE_MS = 30 * 86_400_000;
@@ -31,7 +34,7 @@ export function topicOf(indexes: ScopeIndex[], query: string): string {
 
 export function rank(indexes: ScopeIndex[], request: RankRequest, weights = WEIGHTS): Recalled[] {
   const query = parseQuery(request.query);
-  const search = new Search(indexes, request, query, weights);
+  const search = new Search(indexes, request, query, weights, request.seeds ?? SEEDS + 2 * request.limit);
   if (request.meaning) search.compare(request.meaning.vector);
   const relevant = scoreMatches(search, query, request, weights);
   const shortlist = bestOf(relevant, 2 * request.limit + SHORTLIST_EXTRA);

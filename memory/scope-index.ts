@@ -14,6 +14,7 @@ export interface Thread {
 type Facts = Pick<Memory, 'id' | 'kind' | 'class' | 'planes' | 'position' | 'usage' | 'links'>;
 
 export interface Entry extends Facts, Omit<Features, 'counts'> {
+  slot: number;
   /** The memory, as JSON. Null once it is removed. */
   content: string | null;
   group: 'plain' | 'tasks';
@@ -27,7 +28,7 @@ export interface Entry extends Facts, Omit<Features, 'counts'> {
 }
 
 export interface Postings {
-  entries: Entry[];
+  slots: number[];
   counts: number[];
   /** How many of the entries are not removed. */
   live: number;
@@ -38,6 +39,10 @@ const searchedOf = ({ text, tasks, speaker, at, thread, position }: Memory) =>
 
 export class ScopeIndex {
   readonly entries = new Map<string, Entry>();
+  /** Every entry has a slot, which it keeps when it is removed. The columns spare the first pass a look at it. */
+  readonly bySlot: Entry[] = [];
+  readonly lengths: number[] = [];
+  readonly threaded: boolean[] = [];
   readonly postings = new Map<string, Postings>();
   readonly threads = new Map<string, Thread>();
   /** How many memories there are, and their terms in all: those with tasks apart, as they are much longer. */
@@ -94,6 +99,7 @@ export class ScopeIndex {
     const { counts, length, tellsTime, hasQuestion, informs, typical } = featuresOf(memory);
     const entry: Entry = {
       id: memory.id,
+      slot: this.bySlot.length,
       content: null,
       kind: memory.kind,
       class: memory.class,
@@ -115,15 +121,18 @@ export class ScopeIndex {
       next: undefined,
       tally: new Tally(),
     };
+    this.bySlot.push(entry);
+    this.lengths.push(length);
+    this.threaded.push(entry.thread !== undefined);
     entry.thread?.entries.push(entry);
     for (const [term, count] of counts) {
       const postings = this.postings.get(term);
       if (postings) {
-        postings.entries.push(entry);
+        postings.slots.push(entry.slot);
         postings.counts.push(count);
         postings.live += 1;
       } else {
-        this.postings.set(term, { entries: [entry], counts: [count], live: 1 });
+        this.postings.set(term, { slots: [entry.slot], counts: [count], live: 1 });
         this.bytes += BYTES.term;
       }
     }

@@ -1,7 +1,8 @@
 // The signals of one query, tallied on the entries that it reaches.
 import type { Memory, RecallRequest } from './engine.ts';
 import { DATE, type Query, type QueryWord, SPEAKER } from './features.ts';
-import type { Entry, Postings, ScopeIndex, Thread } from './scope-index.ts';
+import { focusOn, type RoughQuery } from './focus.ts';
+import type { Entry, ScopeIndex, Thread } from './scope-index.ts';
 import type { Tally } from './tally.ts';
 import { dot, lengthOf } from './vectors.ts';
 import type { Weights } from './weights.ts';
@@ -15,6 +16,10 @@ const CONTEXT = { next: 0.4, afterNext: 0.25, previous: 0.25, beforePrevious: 0.
 /** Of a long query, only the rarest words are looked for. Each has a bit in a tally. */
 const MAX_WORDS = 30;
 const MAX_PHRASINGS = 100;
+/** Up to this, scoring every match in full costs about what a first pass would. */
+const FULL_SCORES_PER_SEED = 10;
+
+type Term = RoughQuery['terms'][number] & { bit?: number };
 
 export function mayRecall({ kind, planes }: Pick<Memory, 'kind' | 'planes'>, reader: Reader): boolean {
   if (reader.kinds && !reader.kinds.includes(kind)) return false;
@@ -43,12 +48,14 @@ export class Search {
   readonly isAboutSpeaker: boolean;
   meanSimilarity = 0;
   readonly #indexes: ScopeIndex[];
+  readonly #focus = new Map<ScopeIndex, Uint8Array>();
   readonly #reader: Reader;
   readonly #weights: Weights;
   readonly #count: { all: number; tasks: number; threads: number };
   readonly #meanLength: { plain: number; tasks: number };
 
-  constructor(indexes: ScopeIndex[], reader: Reader, query: Query, weights: Weights) {
+  /** `seeds` is how many memories the first pass keeps, where there is one. */
+  constructor(indexes: ScopeIndex[], reader: Reader, query: Query, weights: Weights, seeds: number) {
     this.#indexes = indexes;
     this.#reader = reader;
     this.#weights = weights;
@@ -71,22 +78,53 @@ export class Search {
     const tells = (word: QueryWord) => !hasTopic || word.isTelling;
     this.telling = sum(this.words.map((word, place) => (tells(word) ? 1 << place : 0)));
 
-    for (const [place, word] of this.words.entries()) {
+    const rarity = (term: string, among = this.#count.all) => idf(this.#frequencyOf(term), among);
+    const words = this.words.map((word, place) => ({
+      term: word.term,
+      weight: rarity(word.term),
+      bit: 1 << place,
       // In a conversation a speaker's name is mostly the other side's greeting, and says nothing of the topic.
-      this.#match(word.term, 1, this.#count.all, 1 << place, hasTopic && names.includes(word));
+      outsideThreads: hasTopic && names.includes(word),
+    }));
+    const phrasings = this.#rarest(
+      query.phrasing.map((term) => ({ term })),
+      MAX_PHRASINGS,
+    ).map(({ term }) => ({
+      term,
+      weight: weights.phrasing * rarity(term, this.#count.tasks),
+    }));
+    const dates = query.dates.map((term) => ({ term, weight: weights.date * rarity(term) }));
+    const speakers = names.map(({ term }) => SPEAKER + term);
+
+    this.#narrow([...words, ...phrasings, ...dates], speakers, seeds);
+    for (const term of [...words, ...phrasings]) this.#match(term);
+    for (const term of speakers) this.#each(term, ({ tally }) => Object.assign(tally, { spoke: true }));
+    for (const term of dates) this.#matchDate(term);
+  }
+
+  #narrow(terms: Term[], speakers: string[], seeds: number): void {
+    for (const index of this.#indexes) {
+      const { entries, postings, totals } = index;
+      const reach = sum([...terms.map(({ term }) => term), ...speakers].map((term) => postings.get(term)?.live ?? 0));
+      if (Math.min(entries.size, reach) <= FULL_SCORES_PER_SEED * seeds) continue;
+      const meanLength = (totals.plain.length + totals.tasks.length) / entries.size;
+      const rough = { terms, speakers, boost: 1 + this.#weights.speaker, meanLength, b: BM25.plain.b };
+      this.#focus.set(
+        index,
+        focusOn(index, rough, seeds, (entry) => this.#mayRecall(entry)),
+      );
     }
-    const phrasings = query.phrasing.map((term) => ({ term }));
-    for (const { term } of this.#rarest(phrasings, MAX_PHRASINGS))
-      this.#match(term, weights.phrasing, this.#count.tasks);
-    for (const { term } of names) this.#each(SPEAKER + term, ({ tally }) => Object.assign(tally, { spoke: true }));
-    for (const term of query.dates) this.#matchDate(term);
+  }
+
+  #mayRecall(entry: Entry): boolean {
+    return entry.content !== null && mayRecall(entry, this.#reader);
   }
 
   /** Whether the reader may recall it. The first time, its tally is cleared. */
   reach(entry: Entry): boolean {
     const { tally } = entry;
     if (tally.search !== this.id) {
-      tally.clear(this.id, entry.content !== null && mayRecall(entry, this.#reader));
+      tally.clear(this.id, this.#mayRecall(entry));
       if (tally.visible) this.reached.push(entry);
     }
     return tally.visible;
@@ -116,15 +154,11 @@ export class Search {
     return tally;
   }
 
-  #postingsOf(term: string): Postings[] {
-    return this.#indexes.flatMap(({ postings }) => postings.get(term) ?? []);
-  }
-
   #frequencyOf(term: string): number {
-    return sum(this.#postingsOf(term).map(({ live }) => live));
+    return sum(this.#indexes.map(({ postings }) => postings.get(term)?.live ?? 0));
   }
 
-  #rarest<Term extends { term: string }>(terms: Term[], limit: number): Term[] {
+  #rarest<Each extends { term: string }>(terms: Each[], limit: number): Each[] {
     return terms
       .map((each) => ({ each, frequency: this.#frequencyOf(each.term) }))
       .filter(({ frequency }) => frequency > 0)
@@ -134,18 +168,23 @@ export class Search {
   }
 
   #each(term: string, visit: (entry: Entry, count: number) => void): void {
-    for (const { entries, counts } of this.#postingsOf(term)) {
-      for (let place = 0; place < entries.length; place += 1) {
-        const entry = entries[place] as Entry;
+    for (const index of this.#indexes) {
+      const { slots = [], counts = [] } = index.postings.get(term) ?? {};
+      const focus = this.#focus.get(index);
+      for (let place = 0; place < slots.length; place += 1) {
+        const slot = slots[place] as number;
+        if (focus !== undefined && focus[slot] === 0) continue;
+        const entry = index.bySlot[slot] as Entry;
         if (this.reach(entry)) visit(entry, counts[place] as number);
       }
     }
   }
 
   /** BM25F, in which the neighbours are further fields of a memory. */
-  #match(term: string, weight: number, among: number, bit = 0, outsideThreads = false): void {
+  #match({ term, weight, bit = 0, outsideThreads }: Term): void {
     const touched: Entry[] = [];
     const threads: Thread[] = [];
+    let seen = 0;
     const add = (entry: Entry | undefined, count: number) => {
       if (!entry || count === 0 || !this.reach(entry)) return;
       if (entry.tally.count === 0) touched.push(entry);
@@ -153,6 +192,7 @@ export class Search {
     };
     this.#each(term, (entry, occurrences) => {
       const { group, thread, next, previous } = entry;
+      seen += 1;
       if (thread && outsideThreads) return;
       const { b } = BM25[group];
       const count = occurrences / (1 - b + (b * entry.length) / this.#meanLength[group]);
@@ -168,18 +208,18 @@ export class Search {
       thread.tally.count += count;
     });
 
-    const rarity = weight * idf(this.#frequencyOf(term), among);
-    for (const { tally, group } of touched) tally.settle(rarity, BM25[group].k1, bit);
-    const rarityInThreads = weight * idf(threads.length, this.#count.threads);
+    for (const { tally, group } of touched) tally.settle(weight, BM25[group].k1, bit);
+    // After a first pass, the threads that were not looked at are taken to be like those that were.
+    const matching = Math.min(this.#count.threads, (threads.length * this.#frequencyOf(term)) / seen);
+    const rarityInThreads = idf(this.#focus.size > 0 ? matching : threads.length, this.#count.threads);
     for (const { tally } of threads) tally.settle(rarityInThreads, BM25.plain.k1, bit);
   }
 
-  #matchDate(term: string): void {
-    const score = this.#weights.date * idf(this.#frequencyOf(term), this.#count.all);
+  #matchDate({ term, weight }: Term): void {
     const isYear = /^\d+$/.test(term.slice(DATE.length));
     this.#each(term, ({ tally }) => {
-      tally.words += score;
-      tally.dated ||= !isYear && score > 0;
+      tally.words += weight;
+      tally.dated ||= !isYear && weight > 0;
     });
   }
 }

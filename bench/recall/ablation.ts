@@ -63,6 +63,25 @@ async function ablate(name: string, indexes: Map<Corpus, ScopeIndex>, limit: num
   return rows;
 }
 
+/** All the conversations in one scope are enough for a first pass, which may miss what scoring every match finds. */
+async function firstPass(locomo: Corpus[]): Promise<Row[]> {
+  const items = locomo.flatMap(({ space, items }) =>
+    items.map((item) => ({ ...item, ref: `${space}/${item.ref}`, thread: `${space}/${item.thread}` })),
+  );
+  const index = indexOf({ space: '', items, questions: [] });
+  const rowOf = async (name: string, seeds?: number) => {
+    const shares = await sharesFound(
+      locomo,
+      10,
+      ({ space }) =>
+        (query, limit) =>
+          rank([index], { query, planes: 'all', limit, seeds }).map(({ id }) => id.replace(`${space}/`, '')),
+    );
+    return { name: `Ablation, LoCoMo in one scope: ${name}`, value: percent(shares), unit: '%' };
+  };
+  return [await rowOf('a first pass that keeps 40', 40), await rowOf('no first pass', items.length)];
+}
+
 export async function ablation(locomo: Corpus[], advising: Corpus): Promise<Row[]> {
   const indexed = (corpora: Corpus[]) => new Map(corpora.map((corpus) => [corpus, indexOf(corpus)]));
   const taught = (which: 0 | 1) => new Map(locomo.map((corpus) => [half(corpus, which), afterFeedback(corpus)]));
@@ -79,5 +98,6 @@ export async function ablation(locomo: Corpus[], advising: Corpus): Promise<Row[
     ...(await ablate('after feedback, other questions', taught(1), 10, ['usefulness', 'links'])),
     ...(await ablate('after feedback, the same questions, recall@3', taught(0), 3, ['usefulness', 'links'])),
     ...(await ablate('Advising', indexed([advising]), 3, ['phrasing', 'lacking'])),
+    ...(await firstPass(locomo)),
   ];
 }

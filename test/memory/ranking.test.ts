@@ -94,6 +94,17 @@ test('class and then recency settle a tie, and neither beats a better match', ()
   expect(found(memories as Given[], 'dock two')[0]).toBe(1);
 });
 
+test('in a large scope, the first pass keeps the best that the reader may see, and its context', () => {
+  const filler = Array.from({ length: 3000 }, (_, place) => ({ text: `crate number ${place}`, planes: ['hr'] }));
+  const index = indexOf([
+    { text: 'Where is the old crate now, after all those years of moving house?', thread: 'a' },
+    { text: 'In Lima.', thread: 'a' },
+    ...filler,
+  ]);
+  expect(rank([index], { query: 'crate', planes: [], limit: 5 }).map(({ id }) => id)).toEqual(['0', '1']);
+  expect(ask(index, 'crate number 1234')[0].text).toBe('crate number 1234');
+});
+
 test('an index that has been changed ranks as a new one does', () => {
   const text = fc
     .array(fc.constantFrom('fig', 'plum', 'lime', 'pear'), { minLength: 1 })
