@@ -20,12 +20,15 @@ const TIME_WORDS = new Set(
 const FIRST_PERSON = new Set(['i', 'me', 'my', 'we', 'our']);
 const ASKS_WHEN = /^\W*when\b|\bhow long\b|\b(?:what|which) (?:year|month|week|day|date)\b/i;
 
-const ISO_DATE = /\b(\d{4})-(0[1-9]|1[0-2])-(\d\d)(?!\d)/g;
+const ISO_DATE = /\b(\d{4})[-/.](0?[1-9]|1[0-2])[-/.](\d\d?)(?!\d)/g;
+/** With slashes, the day and the month could be either way round. */
+const DOTTED_DATE = /\b(\d\d?)\.(0?[1-9]|1[0-2])\.(\d{4})\b/g;
 const CLOCK = /T?\d\d?:\d\d(?::[\d.]+)?(?:\s*[ap]m\b|Z|[+-]\d\d:?\d\d)?/gi;
 
 /** The days, months and years that a text may name. */
 function dateTermsOf(text: string): string[] {
   const spelled = text
+    .replace(DOTTED_DATE, '$3-$2-$1')
     .replace(ISO_DATE, (_, year, month, day) => `${day} ${MONTHS[month - 1]} ${year} `)
     .replace(CLOCK, ' ');
   const parts = wordsOf(spelled).flatMap(({ word, term }) => {

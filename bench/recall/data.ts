@@ -32,13 +32,13 @@ interface Conversation {
 const ADVERSARIAL = 5;
 
 /** One memory for each turn, with the caption of its picture if it has one. */
-export function readLocomo(folder: string, { captions = true } = {}): Corpus[] {
+export function readLocomo(folder: string): Corpus[] {
   const conversations: Conversation[] = JSON.parse(readFileSync(join(folder, 'locomo/conversations.json'), 'utf8'));
   return conversations.map(({ sample_id: space, conversation, qa }) => {
     const items = Object.entries(conversation).flatMap(([thread, turns]) =>
       (typeof turns === 'string' ? [] : turns).map(({ dia_id: ref, speaker, text, blip_caption: caption }) => ({
         ref,
-        text: captions && caption ? `${text} ${caption}` : text,
+        text: caption ? `${text} ${caption}` : text,
         thread,
         speaker,
         at: conversation[`${thread}_date_time`] as string,

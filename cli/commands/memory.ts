@@ -19,8 +19,14 @@ export async function list({ output, connection }: Remote, filters: Filters): Pr
 }
 
 /** Every file is checked before anything is written. */
-export async function importFiles({ output, connection }: Remote, paths: string[], options: { space?: string }) {
-  const entries = paths.flatMap(readMemoryFile).map((entry) => ({ ...entry, space: options.space ?? entry.space }));
+export async function importFiles(
+  { output, connection }: Remote,
+  paths: string[],
+  options: { space?: string; skip?: string[] },
+) {
+  const entries = paths
+    .flatMap((path) => readMemoryFile(path, options.skip))
+    .map((entry) => ({ ...entry, space: options.space ?? entry.space }));
   const outcomes: Partial<Record<WriteOutcome, number>> = {};
   for (const batch of batchesOf(entries)) {
     const written = await connection.as('operator').memories.write(batch);

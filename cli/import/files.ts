@@ -23,7 +23,7 @@ export interface Entry {
   item: NewMemory;
 }
 
-const READERS = new Map<string, (text: string, path: string) => Found[]>([
+const READERS = new Map<string, (text: string, file: { path: string; skip: string[] }) => Found[]>([
   ['.md', readMarkdown],
   ['.markdown', readMarkdown],
   ['.csv', readCsv],
@@ -38,14 +38,15 @@ function decode(bytes: Buffer): string {
   return text;
 }
 
-export function readMemoryFile(path: string): Entry[] {
+/** `skip` names the columns or keys to leave out. Any other that is unknown is an error, as it may be a mistyped `planes`. */
+export function readMemoryFile(path: string, skip: string[] = []): Entry[] {
   try {
     const read = READERS.get(extname(path).toLowerCase());
     if (!read) throw new Error(`its name must end in one of ${[...READERS.keys()].join(', ')}`);
-    const found = read(decode(readFileSync(path)), relative('.', path).replaceAll(sep, '/'));
+    const found = read(decode(readFileSync(path)), { path: relative('.', path).replaceAll(sep, '/'), skip });
     if (found.length === 0) throw new Error('it has no memories in it');
     return found.map(({ where, space, fields }) => {
-      const { data: item, error } = newMemory.safeParse(fields);
+      const { data: item, error } = newMemory.safeParse({ text: '', ...fields });
       if (error) throw new Error(`${where}: ${describeIssues(error.issues)}`);
       return { space, item };
     });

@@ -23,11 +23,11 @@ function shortened(ref: string): string {
 }
 
 /** A memory for each section, under its headings. Its ref is the path and those headings, so an edit supersedes it. */
-export function readMarkdown(text: string, path: string): Found[] {
+export function readMarkdown(text: string, { path }: { path: string }): Found[] {
   const parts: { title: string; body: string }[] = [];
   let headings: { depth: number; text: string }[] = [];
   let open: (typeof parts)[number] | undefined;
-  for (const token of lexer(text.replace(FRONT_MATTER, '')) as MarkedToken[]) {
+  for (const token of lexer(text.replace(FRONT_MATTER, '').replace(/(?<![ \t])[ \t]+$/gm, '')) as MarkedToken[]) {
     if (token.type === 'heading') {
       headings = [...headings.filter(({ depth }) => depth < token.depth), token];
       open = undefined;

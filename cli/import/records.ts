@@ -21,7 +21,7 @@ function findHeader(text: string): { line: number; delimiter: string } {
   throw new Error(`it needs a header with a column "text". Its other columns may be ${FIELDS.join(', ')}`);
 }
 
-export function readCsv(text: string): Found[] {
+export function readCsv(text: string, { skip }: { skip: string[] }): Found[] {
   const { line, delimiter } = findHeader(text);
   const [header, ...rows] = parse(
     text
@@ -38,8 +38,10 @@ export function readCsv(text: string): Found[] {
     },
   ) as unknown as { record: string[]; info: { lines: number } }[];
   const columns = (header?.record ?? []).map((heading, place, all) => {
+    if (skip.map(keyOf).includes(keyOf(heading))) return null;
     const field = FIELDS.find((name) => keyOf(name) === keyOf(heading));
-    if (heading && !field) throw new Error(`line ${line}: the column "${heading}" is none of ${FIELDS.join(', ')}`);
+    if (heading && !field)
+      throw new Error(`line ${line}: the column "${heading}" is none of ${FIELDS.join(', ')}. Rename it, or --skip it`);
     if (field && all.map(keyOf).indexOf(keyOf(heading)) < place) throw new Error(`two columns are named "${heading}"`);
     return field;
   });
@@ -47,7 +49,7 @@ export function readCsv(text: string): Found[] {
     const where = `line ${info.lines + line - 1}`;
     const cells = record.flatMap((cell, place) => {
       const field = columns[place];
-      if (cell.trim() === '') return [];
+      if (field === null || cell.trim() === '') return [];
       if (!field)
         throw new Error(`${where}: "${cell}" is in no column. Put quotes around text that has "${delimiter}"`);
       if (field === 'planes') return [[field, cell.split(/\s*[,;]\s*/)]];
@@ -64,18 +66,19 @@ const exported = z.looseObject({
   tasks: z.array(z.string()).min(1).optional(),
 });
 
-export function readJsonLines(text: string): Found[] {
+export function readJsonLines(text: string, { skip }: { skip: string[] }): Found[] {
   return text.split(/\r\n|\r|\n/).flatMap((line, index) => {
     if (line.trim() === '') return [];
     const where = `line ${index + 1}`;
     try {
       const { space, status: _, tasks, ...rest } = exported.parse(JSON.parse(line));
-      const derived = 'writtenAt' in rest ? ['id', 'source', 'writtenAt', 'usage'] : [];
-      const given = Object.entries(rest).filter(([name, value]) => value !== null && !derived.includes(name));
+      const dropped = 'writtenAt' in rest ? [...skip, 'id', 'source', 'writtenAt', 'usage'] : skip;
+      const given = Object.entries(rest).filter(([name, value]) => value !== null && !dropped.includes(name));
       const fields = Object.fromEntries(given);
       return (tasks?.map((task) => ({ ...fields, task })) ?? [fields]).map((each) => ({ where, space, fields: each }));
     } catch (error) {
-      throw new Error(`${where}: ${error instanceof z.ZodError ? describeIssues(error.issues) : messageOf(error)}`);
+      if (error instanceof z.ZodError) throw new Error(`${where}: ${describeIssues(error.issues)}`);
+      throw new Error(`${where}: expected one JSON object on each line (${messageOf(error)})`);
     }
   });
 }

@@ -5,9 +5,9 @@ import { batchesOf, readMemoryFile } from '../../cli/import/files.ts';
 
 const folder = mkdtempSync(join(inject('scratch'), 'files-'));
 
-function read(name: string, content: string | Buffer) {
+function read(name: string, content: string | Buffer, skip?: string[]) {
   writeFileSync(join(folder, name), content);
-  return readMemoryFile(join(folder, name)).map(({ item }) => item);
+  return readMemoryFile(join(folder, name), skip).map(({ item }) => item);
 }
 
 test('Markdown gives a memory for each section, whose ref survives an edit', () => {
@@ -47,6 +47,11 @@ test.each([
   ['d.pdf', '', 'must end in'],
 ])('%s is refused with the cause: %j', (name, content, cause) => {
   expect(() => read(name, content)).toThrow(cause);
+});
+
+test('a column or key can be skipped', () => {
+  expect(read('e.csv', 'text,Remarks\na,b', ['remarks'])).toEqual([{ text: 'a' }]);
+  expect(read('e.jsonl', '{"text":"a","remarks":"b"}', ['remarks'])).toEqual([{ text: 'a' }]);
 });
 
 test('batches keep within the limits of a request', () => {

@@ -69,7 +69,7 @@ test('a date in the query matches one in any usual form', () => {
     at,
   }));
   const best = (query: string) => found(visits, query)[0];
-  expect(['audit on March 8', 'audit on 2025-03-09', 'audit in April'].map(best)).toEqual([0, 1, 2]);
+  expect(['audit on March 8', 'audit on 9.3.2025', 'audit in April'].map(best)).toEqual([0, 1, 2]);
 });
 
 test('procedures are told apart by how their tasks are phrased, and each is shown once', () => {
