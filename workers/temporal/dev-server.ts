@@ -37,7 +37,8 @@ const USUAL_PORTS = { grpc: 7233, ui: 8233 };
 const DATABASE = 'temporal.db';
 const START_TIMEOUT_MS = 60_000;
 const PORT_ATTEMPTS = 3;
-const PORT_TAKEN = /address already in use/;
+/** A server that loses its gRPC port just after checking it does not say so: it panics in this function. */
+const PORT_TAKEN = /address already in use|frontend\.NewHTTPAPIServer\(/;
 
 /** With these an activity takes about 10 ms instead of 100. */
 const SPEED_SETTINGS = [
