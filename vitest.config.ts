@@ -1,7 +1,7 @@
 import { defineConfig } from 'vitest/config';
 
 /** These need no shared server, so running only them starts none. */
-const standalone = ['test/{core,mcp,models,setup}/**/*.test.ts'];
+const standalone = ['test/{core,grounding,mcp,models,setup}/**/*.test.ts'];
 
 export default defineConfig({
   test: {
@@ -16,6 +16,8 @@ export default defineConfig({
           name: 'stack',
           include: ['test/**/*.test.ts'],
           exclude: standalone,
+          // Loading Temporal and PGlite takes longer than most files' tests, so a worker does it once.
+          isolate: false,
           globalSetup: 'test/support/global-setup.ts',
         },
       },

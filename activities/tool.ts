@@ -1,3 +1,4 @@
+import { canonical } from '../core/digest.ts';
 import type { Draft } from '../core/events.ts';
 import { type Json, parseJson, toJson } from '../core/json.ts';
 import { errorFields } from '../core/logger.ts';
@@ -11,14 +12,14 @@ import { messageOf } from '../core/text.ts';
 import type { Tool, ToolContext, ToolSpec } from '../core/tool.ts';
 import { type Attempt, attemptTool, failed, fault, isTransportFault, refused, succeeded } from '../tools/attempt.ts';
 import type { Agent } from './agents.ts';
-import { argumentsToRun } from './arguments.ts';
+import { argumentsToRun, checkArguments } from './arguments.ts';
 import { declareIntent, objectionTo } from './clearance.ts';
 import { contextOf, type Standing, standingOf, withinTime } from './context.ts';
 import { deadlineFor, finish, RetryLater, type Step, whenDue } from './step.ts';
 
 /** What an attempt needs of the session. */
 interface Job {
-  call: Pick<Call, 'id' | 'args' | 'raw' | 'undo'>;
+  call: Pick<Call, 'id' | 'args' | 'raw' | 'undo' | 'manifestId'>;
   spec: ToolSpec;
   standing: Standing;
   idempotencyKey: string;
@@ -97,6 +98,11 @@ async function prepare(
   if (objection) return refused(`Not run. ${objection}`);
   const context = { ...contextOf(step, standing, manifest), idempotencyKey };
   try {
+    const schemaChanged =
+      manifest.id !== call.manifestId && canonical(tool.spec.inputSchema) !== canonical(spec.inputSchema);
+    const checked =
+      schemaChanged && !call.undo ? await checkArguments(tool, structuredClone(call.raw ?? call.args)) : null;
+    if (checked && 'problem' in checked) return refused(`Not run. Its schema has changed: ${checked.problem}`);
     const args = await argumentsToRun(tool, call);
     const snapshot =
       tool.snapshot && inDoubtSince === null

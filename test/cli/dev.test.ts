@@ -18,7 +18,7 @@ test('dev.json is there only while the harness is ready, however the last one en
 
   const killed = project.start([...args, '--json'], { IDLE_TIMEOUT: '1s' });
   await killed.printed('"url"');
-  const { keys, ...places }: DevFile = JSON.parse(await readFile(project.devFile, 'utf8'));
+  const { keys, tenants: _, ...places }: DevFile = JSON.parse(await readFile(project.devFile, 'utf8'));
   expect(Object.keys(keys)).toEqual(['operator', 'reviewer', 'auditor', 'admin']);
   expect((await stat(project.devFile)).mode & 0o777).toBe(0o600);
 

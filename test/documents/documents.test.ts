@@ -296,9 +296,13 @@ describe("a session's document", () => {
 
   test('stays small when the session is not, and keeps what was cited', async () => {
     const sums = (round: number) =>
-      Array.from({ length: 60 }, (_, n) => call('calculate', { expression: `${'1+'.repeat(n + 1)}${round}` }));
-    const script = provider.script(call('get_lot'), ...[1, 2, 10, 100].map(sums), 'The lot is cold [e2]. '.repeat(150));
-    const { id } = await bridle.run(script.input);
+      Array.from({ length: 60 }, (_, n) => call('calculate', { expression: `${`${round}+`.repeat(n + 1)}${round}` }));
+    const script = provider.script(
+      call('get_lot'),
+      ...[21, 22, 23, 24].map(sums),
+      'The lot is cold [e2]. It is chilled [e2]. '.repeat(75),
+    );
+    const { id } = await bridle.run(`Add up 21, 22, 23 and 24. ${script.input}`);
     await bridle.operator.sessions.close(id);
     const { claims, session } = await get(`agent_harness_session.${id}`);
     expect([claims.length, session?.totalClaims]).toEqual([100, 150]);

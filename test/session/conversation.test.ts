@@ -204,7 +204,7 @@ describe('named agents', () => {
 
     expect(session).toMatchObject({ agent: 'triage', reply: { verified: true, output: { priority: 'high' } } });
     expect(script.saw('system')[0]).toMatch(/^You sort tickets\..*"priority"/s);
-    expect(script.requests[0].body.tools).toBeUndefined();
+    expect(script.requests[0].body.tools.map(({ name }) => name)).toEqual(['recall', 'read_result']);
   });
 
   test('output that does not fit goes back with the field named', async () => {
@@ -278,10 +278,10 @@ describe('tiers', () => {
     expect(tiers).toEqual(['fetch', 'reason', 'reason', 'fetch']);
   });
 
-  test('the reason model follows a round of refused calls', async () => {
+  test('the reason model has the rest of a turn in which a round of calls was refused', async () => {
     const script = provider.script(call('no_such_tool'), call('look', stub().args), 'Done.');
     await bridle.run(script.input);
-    expect(modelsOf(script)).toEqual(['small', 'large', 'small']);
+    expect(modelsOf(script)).toEqual(['small', 'large', 'large']);
   });
 });
 

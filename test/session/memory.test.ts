@@ -22,7 +22,7 @@ describe('PRIME', () => {
     const { id, reply } = await bridle.run(`When does rhubarb ship? ${first.input}`);
     await bridle.say(id, `Rhubarb, really? ${second.input}`);
 
-    expect(first.saw('user')[0].split('\n').slice(1)).toEqual([`[e2] "${text}"`]);
+    expect(first.saw('user')[0].split('\n').slice(1)).toEqual([`[e2] (fact, from the team) "${text}"`]);
     expect(second.saw('user').filter((each) => each.includes(text))).toHaveLength(1);
     expect(reply?.evidence).toMatchObject([{ kind: 'memory', memoryId: ids[0] }]);
     expect((await memories.recall({ query: 'rhubarb' })).items[0].why).toContain('helped 1×');

@@ -112,7 +112,10 @@ test('a change of config never loosens what waits, and is adopted at the next tu
   await bridle.reviewer.proposals.decide(proposalId, { decision: 'reject', digest });
   await bridle.reaches(other.id, 'idle');
 
-  const tools = [stubTool('look', { tier: 'egress' }), stubTool('pay', { tier: 'irreversible', autoApprove: 'true' })];
+  const tools = [
+    stubTool('look', { tier: 'irreversible' }),
+    stubTool('pay', { tier: 'irreversible', autoApprove: 'true' }),
+  ];
   await bridle.restart({ config: { models, tools, instructions: 'New rules.' } });
   expect((await bridle.auditor.sessions.get(pending.id)).status).toBe('awaiting_approval');
   await bridle.approve(pending.id);

@@ -60,7 +60,9 @@ test('the server outlasts Ctrl-C, ends with kill -9 of its owner, and restarts w
     expect((await client.workflow.getHandle('kept').describe()).status.name).toBe('RUNNING');
     expect(await client.workflow.count('Added = "x"')).toMatchObject({ count: 0 });
   });
-  expect((await fetch(`${server.ui}/api/v1/namespaces/default`)).status).toBe(200);
+  await expect
+    .poll(async () => (await fetch(`${server.ui}/api/v1/namespaces/default`)).status, { timeout: 20_000 })
+    .toBe(200);
   await server.stop();
   expect(await isListening(server.address)).toBe(false);
 });
