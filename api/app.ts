@@ -2,6 +2,7 @@ import rateLimit from '@fastify/rate-limit';
 import swagger from '@fastify/swagger';
 import Fastify from 'fastify';
 import { jsonSchemaTransform, serializerCompiler, validatorCompiler } from 'fastify-type-provider-zod';
+import { ACTOR_LIMITS } from '../core/actors.ts';
 import { BridleError } from '../core/errors.ts';
 import { cleanJson, nestsDeeperThan } from '../core/json.ts';
 import { LIMITS } from '../core/limits.ts';
@@ -10,6 +11,7 @@ import type { ApiServices, App } from './context.ts';
 import { allowOrigins } from './customer/cors.ts';
 import { drainOnClose } from './drain.ts';
 import { problemHandler } from './problems.ts';
+import { actorRoutes } from './routes/actors.ts';
 import { auditRoutes } from './routes/audit.ts';
 import { customerRoutes } from './routes/customer.ts';
 import { customerTokenRoutes } from './routes/customer-tokens.ts';
@@ -35,6 +37,7 @@ const ROUTES = [
   governanceRoutes,
   webhookRoutes,
   keyRoutes,
+  actorRoutes,
   customerTokenRoutes,
   customerRoutes,
   memoryRoutes,
@@ -44,7 +47,11 @@ const ROUTES = [
 
 export async function buildApp(services: ApiServices): Promise<App> {
   const onProblem = problemHandler(services.logger);
-  const app: App = Fastify({ bodyLimit: LIMITS.requestBytes, frameworkErrors: onProblem }).withTypeProvider();
+  const app: App = Fastify({
+    bodyLimit: LIMITS.requestBytes,
+    frameworkErrors: onProblem,
+    routerOptions: { maxParamLength: ACTOR_LIMITS.idChars },
+  }).withTypeProvider();
   app.setValidatorCompiler(validatorCompiler);
   app.setSerializerCompiler(serializerCompiler);
   app.setErrorHandler(onProblem);

@@ -150,7 +150,7 @@ export async function undo(services: ApiServices, { actor }: Caller, id: string,
   const { session } = await openSession(
     services,
     tenant,
-    { ...identity, actor: actor.id, ...links },
+    { ...identity, actor: actor.id, expertise: undefined, ...links },
     undoKey(id),
     () => [fact],
   );

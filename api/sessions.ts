@@ -41,6 +41,7 @@ export async function startSession(services: ApiServices, caller: Caller, asked:
     agent,
     audience,
     workRole,
+    expertise: audience === 'customer' ? undefined : actor.expertise,
     routeId: `api/${audience}`,
     entryChannel: asked.entryChannel ?? 'web',
     dataPlanes,

@@ -31,6 +31,7 @@ import type {
   TurnView,
 } from '../core/resources.ts';
 import type { WebhookDelivery, WebhookDeliveryQuery } from '../core/webhooks.ts';
+import { actorMethods } from './actors.ts';
 import { documentMethods } from './documents.ts';
 import { type ClientOptions, createTransport, type RequestOptions } from './http.ts';
 import { keyMethods } from './keys.ts';
@@ -38,6 +39,7 @@ import { memoryClient } from './memories.ts';
 import { type StreamOptions, streamEvents } from './stream.ts';
 
 export type { ApiKey, CreatedKey, NewKey } from '../core/access.ts';
+export type { ActorView, CareerChange, CloseSummary, OwnActor, Preferences } from '../core/actors.ts';
 export type {
   CustomerConfirmation,
   CustomerFrame,
@@ -133,6 +135,7 @@ export function createClient(options: ClientOptions) {
       set: (body: NewSwitch) => http.post<KillSwitch>('/v1/switches', body),
     },
     keys: keyMethods(http),
+    actors: actorMethods(http),
     policies: { list: () => http.get<Page<PolicyVersion>>('/v1/policies') },
     webhookDeliveries: {
       list: (query?: WebhookDeliveryQuery) => http.get<Page<WebhookDelivery>>('/v1/webhook-deliveries', query),

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { primedActor } from './actors.ts';
 import { sessionDigest } from './documents/record.ts';
 import { sourcedClaim } from './documents/schema.ts';
 import { entryChannel, role, subject, tenantAudience } from './identity.ts';
@@ -161,6 +162,8 @@ export const EVENTS = {
     },
     {
       subject: subject.nullable(),
+      /** Of the key or token that opened a staff session. It is for PRIME, and gives no right. */
+      expertise: z.array(text).optional(),
       metadata: jsonObject,
       correlationId: z.string().nullable(),
       /** Mixed into proposal digests, so that arguments cannot be guessed from a digest or its signature. */
@@ -186,6 +189,8 @@ export const EVENTS = {
     { ...turn, manifestId: id },
     {
       memories: z.array(primedMemory),
+      /** Only in the first turn that reaches a model. It is not evidence. */
+      forActor: primedActor.optional(),
       toolProblems: z.array(text),
       /** Why an input guardrail refused the message. */
       blocked: text.optional(),

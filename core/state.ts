@@ -1,3 +1,4 @@
+import type { PrimedActor } from './actors.ts';
 import { genesisHash } from './chain.ts';
 import { canonical } from './digest.ts';
 import type { EventData, EventType, Intent, SessionEvent } from './events.ts';
@@ -176,6 +177,8 @@ export interface Session {
   evidence: Map<string, Evidence & { text: string; shown: Set<string> }>;
   /** The text of each memory that the transcript already holds. */
   primed: Map<string, string>;
+  /** What the model was told of the actor. Undefined until a turn has passed PRIME. */
+  forActor?: PrimedActor | null;
   proposals: Map<string, ProposalState>;
   deadLetters: Map<string, DeadLetter>;
   usage: Usage;

@@ -13,6 +13,9 @@ export const CONTENT = `lateral (
   offset 0
 ) stored on true`;
 
+/** Starts the id of an actor's summary of a session. Only that actor may see one, so no list has it. */
+export const SUMMARY_ID_PREFIX = 'mem_summary_';
+
 /** A key may name a subject, and the index outlives an erasure by a day. */
 export function scopeDigest({ key }: MemoryScope): string {
   return sha256(key).slice(0, 32);
@@ -89,10 +92,21 @@ export async function listMemories(store: TenantScope, filter: MemoryFilter) {
          and ($4::text is null or in_space or actor_id = $4 and subject_id is null)
          and ($5::text is null or scope = $5) and ($6::text is null or subject_id = $6)
          and ($7::text is null or actor_id = $7) and ($8::text is null or kind = $8)
-         and ($9::text is null or status = $9)
+         and ($9::text is null or status = $9) and not starts_with(id, $11)
        order by position, id limit $10
      ) indexed join ${CONTENT} order by position, id`,
-    [position, id, onlyFor, scope && scopeDigest(scope), subjectId, actorId, kind, status, limit + 1],
+    [
+      position,
+      id,
+      onlyFor,
+      scope && scopeDigest(scope),
+      subjectId,
+      actorId,
+      kind,
+      status,
+      limit + 1,
+      SUMMARY_ID_PREFIX,
+    ],
   );
   const memories = rows.map(({ content }): Memory => JSON.parse(content));
   return toPage(

@@ -12,6 +12,7 @@ import type { NewSession } from '../core/requests.ts';
 import type { SessionView } from '../core/resources.ts';
 import { SEARCH_ATTRIBUTES } from '../core/step.ts';
 import { messageOf } from '../core/text.ts';
+import { projectActorMemory } from '../memory/actors.ts';
 import { projectAuditMemory } from '../memory/audit.ts';
 import { openMemory } from '../memory/index.ts';
 import type { Database } from '../store/database.ts';
@@ -110,6 +111,7 @@ async function assemble(settings: Settings, options: Options, defer: Defer) {
   );
   const store = await openStore(database, await loadSigningKey(home.path, env), logger, [
     projectAuditMemory,
+    projectActorMemory,
     projectWebhooks(endpoints),
   ]);
   defer((await startWebhookSender(store, endpoints, logger)).stop);

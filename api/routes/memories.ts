@@ -4,7 +4,9 @@ import type { Actor } from '../../core/identity.ts';
 import * as schemas from '../../core/memory.ts';
 import { pageOf } from '../../core/resources.ts';
 import type { Memory, MemoryItem } from '../../memory/engine.ts';
+import { SUMMARY_ID_PREFIX } from '../../memory/rows.ts';
 import { AUDIT_SPACE, spaceOf, spaceScope } from '../../memory/spaces.ts';
+import { eraseProfile } from '../../store/profiles.ts';
 import { type ApiServices, type App, idParams, keyedHeaders, STAFF } from '../context.ts';
 
 const CURATORS = ['operator', 'reviewer'] as const;
@@ -12,7 +14,8 @@ const CURATORS = ['operator', 'reviewer'] as const;
 const seesEveryScope = ({ role }: Actor) => role === 'admin' || role === 'auditor';
 
 /** Beyond the spaces, an actor sees what was learned from them alone. */
-function maySee(actor: Actor, { scope }: Memory): boolean {
+function maySee(actor: Actor, { id, scope }: Memory): boolean {
+  if (id.startsWith(SUMMARY_ID_PREFIX)) return false;
   return seesEveryScope(actor) || spaceOf(scope) !== null || (scope.actorId === actor.id && !scope.subjectId);
 }
 
@@ -175,19 +178,21 @@ function itemRoutes(app: App, { memory }: ApiServices): void {
   );
 }
 
-function adminRoutes(app: App, { memory, closing }: ApiServices): void {
+function adminRoutes(app: App, { memory, store, closing }: ApiServices): void {
   app.post(
     '/v1/memories/erasure',
     {
       config: { access: [] },
       schema: {
-        summary: 'Delete every memory of one subject or actor, with its history and links',
+        summary: 'Delete every memory of one subject or actor, with its history and links, and the profile of an actor',
         headers: keyedHeaders,
         body: schemas.memoryErasure,
         response: { 200: z.object({ erased: z.int() }) },
       },
     },
-    async ({ actor, body }) => ({ erased: await memory.erase(actor.tenant, body) }),
+    async ({ actor, body }) => ({
+      erased: (await memory.erase(actor.tenant, body)) + (await eraseProfile(store.scope(actor.tenant), body)),
+    }),
   );
 
   app.post(

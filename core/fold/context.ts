@@ -1,5 +1,5 @@
 import { tokensOf } from '../compaction.ts';
-import { summarised } from '../prompt.ts';
+import { aboutActor, summarised } from '../prompt.ts';
 import { type Session, turnOf } from '../state.ts';
 import type { Message } from '../transcript.ts';
 import type { Folds } from './index.ts';
@@ -18,7 +18,8 @@ export const contextFolds = {
     const kept = session.messages.slice(data.cut).map(withoutThinking);
     // The request at hand is kept word for word.
     const input = turn.message && !kept.includes(turn.message) ? [turn.message] : [];
-    session.messages = [{ role: 'user', text: summarised(data.summary) }, ...input, ...kept];
+    const about = session.forActor ? `\n${aboutActor(session.forActor)}` : '';
+    session.messages = [{ role: 'user', text: summarised(data.summary) + about }, ...input, ...kept];
     session.context = { tokens: 0, counted: 0, unaccounted: 0, overflowed: false, compactedAt: seq };
     session.primed.clear();
     // Results that are no longer shown may rightly be fetched again.

@@ -1,6 +1,6 @@
 import type { EventData, SessionEvent } from '../events.ts';
 import { parseJsonObject } from '../json.ts';
-import { COMPLETION_CHECK, labelled, outcomeMessage, primedMemories } from '../prompt.ts';
+import { aboutActor, COMPLETION_CHECK, labelled, outcomeMessage, primedMemories } from '../prompt.ts';
 import { type Call, callOf, must, type Session, type Turn, turnOf } from '../state.ts';
 import { type CallPart, type Message, originOf, type Part } from '../transcript.ts';
 import type { Folds } from './index.ts';
@@ -82,6 +82,8 @@ export const turnFolds = {
     const turn = turnOf(session);
     if (data.blocked !== undefined) return enterPhase(turn, 'blocked', seq);
     tellNotes(session);
+    session.forActor ??= data.forActor ?? null;
+    if (data.forActor) session.messages.push({ role: 'user', text: aboutActor(data.forActor) });
     for (const { id, label, text, from } of data.memories) {
       session.labelsUsed += 1;
       session.primed.set(id, text);

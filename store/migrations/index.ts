@@ -4,11 +4,12 @@ import { access } from './001-access.ts';
 import { documents } from './001-documents.ts';
 import { initial } from './001-initial.ts';
 import { memory } from './001-memory.ts';
+import { profiles } from './001-profiles.ts';
 import { publicCatalog } from './001-public.ts';
 import { webhooks } from './001-webhooks.ts';
 
 /** A released migration never changes: add the next one. */
-const MIGRATIONS = [initial + access + webhooks + documents + publicCatalog + memory];
+const MIGRATIONS = [initial + access + profiles + webhooks + documents + publicCatalog + memory];
 
 /** Brings the `bridle` schema up to date. Several processes may do so at once. */
 export async function migrate(database: Database): Promise<void> {

@@ -92,6 +92,17 @@ const document =
     return { params: { key } };
   };
 
+const careerTracking = { progression: [{ role: CANARY, since: '2026-01-01' }] };
+
+const report =
+  (body?: object) =>
+  async ({ admin }) => {
+    const id = body ? 'moved' : 'managed';
+    await admin.keys.create({ actor: id, role: 'operator' });
+    await admin.actors.setCareer(id, { managerId: 'operator', careerTracking });
+    return { params: { id }, body };
+  };
+
 export const EXPECTED: Record<string, Expected> = {
   'GET /': { who: 'anyone' },
   'GET /healthz': { who: 'anyone' },
@@ -222,6 +233,15 @@ export const EXPECTED: Record<string, Expected> = {
   'POST /v1/keys': { who: ADMIN, given: withBody({ actor: 'newcomer', role: 'auditor' }), opaque: true },
   'GET /v1/keys': { who: ADMIN, given: (owner) => key(owner).then(() => ({})) },
   'POST /v1/keys/:id/revoke': { who: ADMIN, given: key },
+
+  'GET /v1/me/memory': {
+    who: ANY,
+    given: ({ admin }) => admin.actors.setCareer('operator', { careerTracking }).then(() => ({})),
+  },
+  'POST /v1/me/preferences': { who: ANY, given: withBody({ preferences: { language: 'de' } }), opaque: true },
+  'POST /v1/me/memory/search': { who: ANY, given: withBody({ query: 'order' }), opaque: true },
+  'GET /v1/actors/:id': { who: ANY, given: report() },
+  'POST /v1/actors/:id/career': { who: ADMIN, given: report({ managerId: 'reviewer' }) },
 
   'POST /v1/sessions/:id/customer-tokens': {
     who: ['operator'],

@@ -1,0 +1,125 @@
+import { z } from 'zod';
+import { OIDC_ACTOR_PREFIX } from '../../core/access.ts';
+import * as schemas from '../../core/actors.ts';
+import { BridleError } from '../../core/errors.ts';
+import type { Actor } from '../../core/identity.ts';
+import { pageOf } from '../../core/resources.ts';
+import { searchSummaries, workingMemoryOf } from '../../memory/actors.ts';
+import type { TenantScope } from '../../store/database.ts';
+import { changeProfile, hasHadKey, lastSessionIds, readProfile } from '../../store/profiles.ts';
+import { type ApiServices, type App, keyedHeaders, STAFF } from '../context.ts';
+
+const params = z.object({ id: schemas.actorId.regex(/^[ -~]+$/, 'is not an id') });
+
+const noSuchActor = (id: string) => new BridleError('not_found', `There is no actor ${id}`);
+
+/** An issuer's actors cannot be listed, so any id under a configured issuer may be one. */
+async function exists({ oidc }: ApiServices, scope: TenantScope, id: string): Promise<boolean> {
+  return Object.keys(oidc).some((name) => id.startsWith(`${OIDC_ACTOR_PREFIX}${name}:`)) || hasHadKey(scope, id);
+}
+
+async function activityOf(scope: TenantScope, id: string) {
+  const [workingMemory, sessionIds] = await Promise.all([workingMemoryOf(scope, id), lastSessionIds(scope, id)]);
+  return { workingMemory, lastActiveSessionIds: sessionIds };
+}
+
+async function ownView({ store }: ApiServices, { tenant, id, expertise = [] }: Actor): Promise<schemas.OwnActor> {
+  const scope = store.scope(tenant);
+  const [profile, activity] = await Promise.all([readProfile(scope, id), activityOf(scope, id)]);
+  return { view: 'own', id, ...profile, expertise, ...activity };
+}
+
+async function viewFor(services: ApiServices, reader: Actor, id: string): Promise<schemas.ActorView> {
+  if (reader.id === id) return ownView(services, reader);
+  const scope = services.store.scope(reader.tenant);
+  const [profile, known] = await Promise.all([readProfile(scope, id), exists(services, scope, id)]);
+  const { managerId, preferences, careerTracking } = profile;
+  if (known && (managerId === reader.id || reader.role === 'admin')) return { view: 'manager', id, ...profile };
+  if (!known || reader.role !== 'auditor') throw noSuchActor(id);
+  const { workingMemory, lastActiveSessionIds } = await activityOf(scope, id);
+  const counts = {
+    preferences: Object.keys(preferences).length,
+    careerSteps: careerTracking.progression?.length ?? 0,
+    workingMemory: workingMemory.length,
+  };
+  return { view: 'redacted', id, managerId, counts, lastActiveSessionIds };
+}
+
+export function actorRoutes(app: App, services: ApiServices): void {
+  ownRoutes(app, services);
+
+  app.get(
+    '/v1/actors/:id',
+    {
+      config: { access: STAFF },
+      schema: {
+        summary: "Get as much of an actor's memory as you may see",
+        params,
+        response: { 200: schemas.actorView },
+      },
+    },
+    ({ actor, params: { id } }) => viewFor(services, actor, id),
+  );
+
+  app.post(
+    '/v1/actors/:id/career',
+    {
+      config: { access: [] },
+      schema: {
+        summary: "Replace an actor's career tracking, their manager, or both",
+        params,
+        headers: keyedHeaders,
+        body: schemas.careerChange,
+        response: { 200: schemas.managedActor },
+      },
+    },
+    async ({ actor, params: { id }, body }) => {
+      const scope = services.store.scope(actor.tenant);
+      const { managerId } = body;
+      if (!(await exists(services, scope, id))) throw noSuchActor(id);
+      if (managerId === id) throw new BridleError('invalid_request', 'managerId: nobody is their own manager');
+      if (managerId && !(await exists(services, scope, managerId)))
+        throw new BridleError('invalid_request', `managerId: there is no actor ${managerId}`);
+      return { view: 'manager' as const, id, ...(await changeProfile(scope, id, body)) };
+    },
+  );
+}
+
+function ownRoutes(app: App, services: ApiServices): void {
+  app.get(
+    '/v1/me/memory',
+    { config: { access: STAFF }, schema: { summary: 'Get your own memory', response: { 200: schemas.ownActor } } },
+    ({ actor }) => ownView(services, actor),
+  );
+
+  app.post(
+    '/v1/me/preferences',
+    {
+      config: { access: STAFF },
+      schema: {
+        summary: 'Replace your preferences',
+        headers: keyedHeaders,
+        body: schemas.newPreferences,
+        response: { 200: schemas.ownActor },
+      },
+    },
+    async ({ actor, body }) => {
+      await changeProfile(services.store.scope(actor.tenant), actor.id, body);
+      return ownView(services, actor);
+    },
+  );
+
+  app.post(
+    '/v1/me/memory/search',
+    {
+      config: { access: STAFF },
+      schema: {
+        summary: 'Search the summaries of your closed sessions, archived or not, best first',
+        headers: keyedHeaders,
+        body: schemas.archiveSearch,
+        response: { 200: pageOf(schemas.closeSummary) },
+      },
+    },
+    async ({ actor, body }) => ({ items: await searchSummaries(services.memory, actor, body), next: null }),
+  );
+}
