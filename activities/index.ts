@@ -55,8 +55,8 @@ export function createActivities(services: Services, stopping: AbortSignal): Ste
   return {
     prime: (input) => run(input, prime),
     model: (input) => run(input, callModel),
-    cancelled: ({ tenant }) =>
-      run({ tenant, step: 'cancelled', seq: LATEST }, (step) => suspend(step, 'workflow_cancelled')),
+    cancelled: ({ tenant, runId }) =>
+      run({ tenant, step: 'cancelled', seq: LATEST }, (step) => suspend(step, 'workflow_cancelled', runId)),
     compact: (input) => run(input, compact),
     assess: (input) => run(input, assess),
     expire: (input) => run(input, expire),

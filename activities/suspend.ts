@@ -4,11 +4,16 @@ import type { StepOutcome } from '../core/step.ts';
 import { LATEST } from '../store/journal.ts';
 import type { Step } from './step.ts';
 
-/** Suspends a session that cannot go on, so that it does not seem to be running. `resume` takes it up again. */
-export function suspend(step: Step, reason: EventData<'agent.session.suspended'>['reason']): Promise<StepOutcome> {
+/** Suspends a session that cannot go on, so that it does not seem to be running. `resume` takes it up again. With `once`, a repeat does nothing. */
+export function suspend(
+  step: Step,
+  reason: EventData<'agent.session.suspended'>['reason'],
+  once?: string,
+): Promise<StepOutcome> {
   return step.store.journal.withSession(step.session, LATEST, async (session, append) => {
-    if (!session.suspended && !session.closing) {
-      await append(FROM_API, { type: 'agent.session.suspended', data: { actor: HARNESS_ACTOR, reason } });
+    const request = once === undefined ? undefined : { key: once, digest: '' };
+    if (!session.suspended && !session.closing && !(request && session.requests.has(request.key))) {
+      await append(FROM_API, { type: 'agent.session.suspended', data: { actor: HARNESS_ACTOR, reason, request } });
     }
     return { plan: planOf(session) };
   });

@@ -33,7 +33,7 @@ export interface StepOutcome {
 
 export type StepActivities = Record<StepKind, (input: StepInput) => Promise<StepOutcome>> & {
   inbox(input: InboxInput): Promise<StepOutcome>;
-  cancelled(input: Pick<StepInput, 'tenant'>): Promise<StepOutcome>;
+  cancelled(input: { tenant: string; runId: string }): Promise<StepOutcome>;
 };
 
 export const NOTICE_SIGNAL = 'notice';

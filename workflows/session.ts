@@ -46,13 +46,18 @@ export async function session(input: SessionInput): Promise<void> {
     setHandler(noticeSignal, startLoop(host, input.plan, [...(input.unread ?? [])]));
     setDefaultSignalHandler(() => log.warn('Ignored a signal that is not a notice'));
     CancellationScope.current().cancelRequested.catch(reject);
-  }).catch(async (error) => {
-    const options = { summary: 'suspend the session', retry, startToCloseTimeout: attemptTimeout(0) };
-    const record = () => scheduleLocalActivity('cancelled', [{ tenant: input.tenant }], options);
-    if (isCancellation(error)) await CancellationScope.nonCancellable(record);
-    throw error;
-  });
+  }).catch((error) => (isCancellation(error) ? suspend(input) : Promise.reject(error)));
   if (plan.status !== 'closed') await continueAsNew<typeof session>({ ...input, plan, unread });
+}
+
+/** A session outlives any run, so cancelling one suspends the session, and a fresh run waits for it to be resumed. */
+async function suspend({ tenant }: SessionInput): Promise<Pick<SessionInput, 'plan' | 'unread'>> {
+  const options = { summary: 'suspend the session', retry, startToCloseTimeout: attemptTimeout(0) };
+  const { plan } = await CancellationScope.nonCancellable(() =>
+    scheduleLocalActivity<StepOutcome>('cancelled', [{ tenant, runId: workflowInfo().runId }], options),
+  );
+  // This run can no longer read notices, so the next one reads the log in any case.
+  return { plan, unread: [{ seq: plan.seq, type: 'agent.session.suspended' }] };
 }
 
 function temporalHost(input: SessionInput, onEnd: Host['onEnd'], fail: (error: unknown) => void): Host {
