@@ -1,5 +1,20 @@
 import { z } from 'zod';
 import { primedActor } from './actors.ts';
+import {
+  closeReason,
+  deadLetterReason,
+  escalationReason,
+  grounding,
+  holdReason,
+  intent,
+  refusalCode,
+  rejectionCode,
+  resolution,
+  routeReason,
+  suspendReason,
+  turnFailure,
+  turnOutcome,
+} from './codes.ts';
 import { sessionDigest } from './documents/record.ts';
 import { sourcedClaim } from './documents/schema.ts';
 import { entryChannel, role, subject, tenantAudience } from './identity.ts';
@@ -50,23 +65,6 @@ const primedMemory = z.object({
 });
 export type PrimedMemory = z.infer<typeof primedMemory>;
 
-export const intent = z.enum(['chat', 'lookup', 'analysis', 'action']);
-export type Intent = z.infer<typeof intent>;
-
-/** Why a call went to its tier. */
-export const routeReason = z.enum([
-  'routine',
-  'known_procedure',
-  'gathering',
-  'compaction',
-  'analysis',
-  'corrected',
-  'calls_refused',
-  'calls_failing',
-  'evidence_conflict',
-]);
-export type RouteReason = z.infer<typeof routeReason>;
-
 const modelAnswer = {
   version: z.string().nullable(),
   stop: stopReason,
@@ -88,63 +86,12 @@ const modelCall = {
 export const claim = z.object({ text, evidence: z.array(z.string()) });
 export type Claim = z.infer<typeof claim>;
 
-export const refusalCode = z.enum([
-  'unknown_tool',
-  'invalid_arguments',
-  'reply_cut_off',
-  'too_many_calls',
-  'missing_binding',
-  'unknown_evidence',
-  'sequence_violation',
-  'policy_denied',
-  'recipient_not_allowed',
-  'insufficient_evidence',
-  'tool_disabled',
-  'no_structured_output',
-  'unsupported_claim',
-  'budget_exhausted',
-  'breaker_open',
-  'shadow_mode',
-]);
-export type RefusalCode = z.infer<typeof refusalCode>;
-
-export const deadLetterReason = z.enum(['retries_exhausted', 'outcome_unknown', 'permanent_failure']);
-export type DeadLetterReason = z.infer<typeof deadLetterReason>;
-
-export const turnOutcome = z.enum(['replied', 'stopped', 'failed', 'handed_over']);
-export const turnFailure = z.enum(['step_limit', 'repeated_refusals', 'model_skipped', 'guardrail']);
-export const holdReason = z.enum([
-  'no_rule',
-  'rule_not_met',
-  'rule_error',
-  'repeat',
-  'confirmation',
-  'auto_approval_off',
-  'dry_run_failed',
-  'evidence_conflict',
-  'ungrounded',
-]);
-/** Who rejected a proposal, or which bound it broke. */
-export const rejectionCode = z.enum([
-  'reviewer',
-  'subject',
-  'policy_denied',
-  'recipient_not_allowed',
-  'insufficient_evidence',
-  'tool_disabled',
-]);
-export const escalationReason = z.enum(['agent', 'sequence_violations', 'evidence_conflict', 'taken_over']);
-export const grounding = z.enum(['cited', 'session_context', 'not_needed']);
 export const dryRun = z.object({ ok: z.boolean(), text });
 const reading = z.object({ label: z.string(), value: statedFact.shape.value });
 
 /** A reviewer's standing at the time, which the routing rules judge. A rule that decides has none. */
 const decider = { ...proposal, ...by, role: role.optional(), expertise: z.array(z.string()).optional() };
 const decided = { digest: z.string(), reason: text.optional(), ...keyed };
-/** Why the harness itself suspended a session. */
-export const suspendReason = z.enum(['agent_not_configured', 'workflow_cancelled']);
-export const closeReason = z.enum(['requested', 'idle_timeout']);
-export const resolution = z.enum(['retry', 'skip', 'supply']);
 
 export const EVENTS = {
   'agent.session.requested': event(

@@ -71,42 +71,29 @@ export function buildManifest(agent: AgentDescription): Manifest {
   return { id: digestOf(content), ...content };
 }
 
+const POLICY_FIELDS = [
+  'name',
+  'tier',
+  'requires',
+  'bind',
+  'policy',
+  'resultPolicy',
+  'recipients',
+  'autoApprove',
+  'autoApproveRepeats',
+  'confirm',
+  'review',
+  'expiresAfterMs',
+  'shadow',
+] as const;
+
 /** The part of a configuration that says what may run, and on whose word. */
 export function policyOf({
   tools,
   egress,
   audience: { sequence },
 }: Pick<AgentDescription, 'tools' | 'egress' | 'audience'>) {
-  const rules = tools.map((tool) => {
-    const {
-      name,
-      tier,
-      requires,
-      bind,
-      policy,
-      resultPolicy,
-      autoApprove,
-      autoApproveRepeats,
-      confirm,
-      review,
-      expiresAfterMs,
-      shadow,
-    } = tool;
-    return {
-      name,
-      tier,
-      requires,
-      bind,
-      policy,
-      resultPolicy,
-      autoApprove,
-      autoApproveRepeats,
-      confirm,
-      review,
-      expiresAfterMs,
-      shadow,
-    };
-  });
+  const rules = tools.map((tool) => Object.fromEntries(POLICY_FIELDS.map((field) => [field, tool[field]])));
   return { sequence, egress, tools: rules };
 }
 

@@ -1,10 +1,8 @@
 // What the API returns. The routes, the OpenAPI document and the client all take their types from here.
 import { z } from 'zod';
 import {
-  claim,
   closeReason,
   deadLetterReason,
-  dryRun,
   escalationReason,
   grounding,
   holdReason,
@@ -13,7 +11,8 @@ import {
   suspendReason,
   turnFailure,
   turnOutcome,
-} from './events.ts';
+} from './codes.ts';
+import { claim, dryRun } from './events.ts';
 import { audience, entryChannel, subject } from './identity.ts';
 import { json, jsonObject } from './json.ts';
 import { tokenUsage } from './model.ts';

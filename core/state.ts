@@ -1,7 +1,8 @@
 import type { PrimedActor } from './actors.ts';
 import { genesisHash } from './chain.ts';
+import type { Intent } from './codes.ts';
 import { canonical } from './digest.ts';
-import type { EventData, EventType, Intent, SessionEvent } from './events.ts';
+import type { EventData, EventType, SessionEvent } from './events.ts';
 import type { Profile, SessionRef } from './identity.ts';
 import type { Json, JsonObject } from './json.ts';
 import type { Lesson } from './lessons.ts';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { RefusalCode } from '../events.ts';
+import type { RefusalCode } from '../codes.ts';
 import { describeIssues, isJsonObject, type Json, type JsonObject, jsonObject, parseJsonObject } from '../json.ts';
 import type { ManifestTool } from '../manifest.ts';
 import type { StopReason } from '../model.ts';

@@ -37,7 +37,10 @@ export function applyFact(session: Session, fact: Draft, recorder: Recorder): Se
     fold(session, next.event, recorder.manifests);
     for (const consequence of react(session, next.event, previousOrigin)) append(consequence, derived);
   };
+  const wasClosed = session.closed;
   append(fact, recorder);
+  // A rating or a late outcome can follow the close, and the head must still be a signed one.
+  if (wasClosed) append({ type: 'agent.session.checkpoint', data: {} }, derived);
   for (const consequence of progress(session)) append(consequence, derived);
   return sealed;
 }

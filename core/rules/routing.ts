@@ -1,4 +1,4 @@
-import type { Intent, RouteReason } from '../events.ts';
+import type { Intent, RouteReason } from '../codes.ts';
 import { isSmallTalk } from '../grounding/index.ts';
 import type { ModelTier } from '../manifest.ts';
 import type { Turn } from '../state.ts';

@@ -1,0 +1,79 @@
+// The closed sets of values that events and the API use.
+import { z } from 'zod';
+
+export const intent = z.enum(['chat', 'lookup', 'analysis', 'action']);
+export type Intent = z.infer<typeof intent>;
+
+/** Why a call went to its tier. */
+export const routeReason = z.enum([
+  'routine',
+  'known_procedure',
+  'gathering',
+  'compaction',
+  'analysis',
+  'corrected',
+  'calls_refused',
+  'calls_failing',
+  'evidence_conflict',
+]);
+export type RouteReason = z.infer<typeof routeReason>;
+
+export const refusalCode = z.enum([
+  'unknown_tool',
+  'invalid_arguments',
+  'reply_cut_off',
+  'too_many_calls',
+  'missing_binding',
+  'unknown_evidence',
+  'sequence_violation',
+  'policy_denied',
+  'recipient_not_allowed',
+  'insufficient_evidence',
+  'tool_disabled',
+  'no_structured_output',
+  'unsupported_claim',
+  'budget_exhausted',
+  'breaker_open',
+  'shadow_mode',
+]);
+export type RefusalCode = z.infer<typeof refusalCode>;
+
+export const deadLetterReason = z.enum(['retries_exhausted', 'outcome_unknown', 'permanent_failure']);
+export type DeadLetterReason = z.infer<typeof deadLetterReason>;
+
+export const turnOutcome = z.enum(['replied', 'stopped', 'failed', 'handed_over']);
+
+export const turnFailure = z.enum(['step_limit', 'repeated_refusals', 'model_skipped', 'guardrail']);
+
+export const holdReason = z.enum([
+  'no_rule',
+  'rule_not_met',
+  'rule_error',
+  'repeat',
+  'confirmation',
+  'auto_approval_off',
+  'dry_run_failed',
+  'evidence_conflict',
+  'ungrounded',
+]);
+
+/** Who rejected a proposal, or which bound it broke. */
+export const rejectionCode = z.enum([
+  'reviewer',
+  'subject',
+  'policy_denied',
+  'recipient_not_allowed',
+  'insufficient_evidence',
+  'tool_disabled',
+]);
+
+export const escalationReason = z.enum(['agent', 'sequence_violations', 'evidence_conflict', 'taken_over']);
+
+export const grounding = z.enum(['cited', 'session_context', 'not_needed']);
+
+/** Why the harness itself suspended a session. */
+export const suspendReason = z.enum(['agent_not_configured', 'workflow_cancelled']);
+
+export const closeReason = z.enum(['requested', 'idle_timeout']);
+
+export const resolution = z.enum(['retry', 'skip', 'supply']);
