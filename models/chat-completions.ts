@@ -6,7 +6,7 @@ import { type Dialect, flatList } from './dialect.ts';
 import type { Draft, TextPart } from './draft.ts';
 import { streamFailure } from './failures.ts';
 import { type ModelSettings, samplingOf } from './settings.ts';
-import { lowerSchema } from './tool-schema.ts';
+import { lowerSchema, withoutLargeBounds } from './tool-schema.ts';
 import { clientOptions } from './transport.ts';
 
 // Looser than the SDK's types, because compatible endpoints leave out or reshape almost any member.
@@ -169,7 +169,7 @@ export function chatCompletions(settings: ModelSettings): Dialect {
         tools.length > 0
           ? tools.map(({ name, description, inputSchema }) => ({
               type: 'function',
-              function: { name, description, parameters: lowerSchema(inputSchema) },
+              function: { name, description, parameters: withoutLargeBounds(lowerSchema(inputSchema)) },
             }))
           : undefined,
     }),

@@ -115,3 +115,16 @@ export function lowerSchema(original: JsonObject, propertyName = /^/): ObjectSch
   }
   return modernise(root, root) as ObjectSchema;
 }
+
+const REPETITIONS = new Set(['minLength', 'maxLength', 'minItems', 'maxItems']);
+const MAX_REPETITIONS = 1000;
+
+/**
+ * llama.cpp turns a schema into a grammar with a rule for each repetition. One bound of 2,000 makes it drop the grammar
+ * of every tool, and the model's calls are then unconstrained.
+ */
+export function withoutLargeBounds(schema: ObjectSchema): ObjectSchema {
+  return JSON.parse(JSON.stringify(schema), (key, value) =>
+    REPETITIONS.has(key) && typeof value === 'number' && value > MAX_REPETITIONS ? undefined : value,
+  );
+}

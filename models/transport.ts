@@ -34,12 +34,13 @@ function send(url: string | URL | Request, init: RequestInit & { cancel?: AbortS
   const headers = Object.fromEntries(init.headers as Headers);
   const body = init.body as Buffer;
   return new Promise((resolve, reject) => {
-    request(target, { method: init.method, headers, signal: init.cancel }, (incoming) => {
+    const outgoing = request(target, { method: init.method, headers, signal: init.cancel }, (incoming) => {
+      // It promises keep-alive and then hangs up after a stream, which would fail a call that came straight after.
+      if (incoming.headers.server === 'llama.cpp') outgoing.shouldKeepAlive = false;
       incoming.setEncoding('utf8');
       resolve(Number(incoming.statusCode) < 300 ? new StreamingResponse(incoming) : failedResponse(incoming));
-    })
-      .on('error', reject)
-      .end(body, () => releaseBody(body));
+    });
+    outgoing.on('error', reject).end(body, () => releaseBody(body));
   });
 }
 

@@ -1,4 +1,7 @@
-import { afterEach, expect, test, vi } from 'vitest';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { afterEach, expect, onTestFinished, test, vi } from 'vitest';
+import { modelOptions } from '../../models/options.ts';
 import { ask, exchangeOf, HELLO, mocked } from './setup.ts';
 import { sse } from './wire-streams.ts';
 
@@ -72,4 +75,34 @@ test.each([undefined, 'own-key'])("sends nothing from OpenAI's environment varia
   await ask(model);
   expect(JSON.stringify(provider.requests[0]?.headers)).not.toContain('private');
   expect(provider.requests[0]?.headers.authorization).toBe(apiKey && `Bearer ${apiKey}`);
+});
+
+test("leaves out bounds that are too large for llama.cpp's grammars", async () => {
+  const { model, provider } = await mocked('openai-compatible', []);
+  const list = (items: object) => ({
+    type: 'object',
+    properties: { maxLength: { type: 'array', maxItems: 50, items } },
+  });
+  await ask(model, {
+    tools: [{ name: 'get', description: 'Get', inputSchema: list({ minLength: 1, maxLength: 2000 }) }],
+  });
+  expect(provider.requests[0].body.tools[0].function.parameters).toEqual(list({ minLength: 1 }));
+});
+
+test.each([
+  ['llama.cpp', 2],
+  ['another', 1],
+])('two calls to a server named %s take %i connections', async (name, connections) => {
+  const sockets = new Set();
+  const server = createServer((request, response) => {
+    sockets.add(request.socket);
+    request.resume().on('end', () => response.writeHead(200, { server: name }).end(streamed([{ content: 'Hi' }]).raw));
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void server.close());
+  const baseUrl = `http://127.0.0.1:${server.address().port}/v1`;
+  const { model } = modelOptions.parse({ provider: 'openai-compatible', baseUrl, model: 'small' });
+  await ask(model);
+  await ask(model);
+  expect(sockets.size).toBe(connections);
 });
