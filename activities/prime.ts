@@ -10,12 +10,13 @@ import { finish, type Step, whenDue } from './step.ts';
 function dueOf(session: Session) {
   const { audience, expertise = [] } = session.identity;
   const meetsActor = session.forActor === undefined && audience !== 'customer';
-  return { turn: turnOf(session), standing: standingOf(session), learner: learnerOf(session), meetsActor, expertise };
+  const [turn, standing, learner] = [turnOf(session), standingOf(session), learnerOf(session)];
+  return { turn, standing, learner, meetsActor, expertise, shown: new Map(session.primed) };
 }
 
 /** PRIME: adopts the agent's current configuration for the turn, guards the message, and recalls what bears on it. */
 export function prime(step: Step): Promise<StepOutcome> {
-  return whenDue(step, dueOf, async ({ turn, standing, learner, meetsActor, expertise }) => {
+  return whenDue(step, dueOf, async ({ turn, standing, learner, meetsActor, expertise, shown }) => {
     const agent = step.agents(standing.profile);
     const { manifest, problems } = await agent.catalog();
     await step.store.manifests.save(learner.tenant, manifest);
@@ -26,15 +27,15 @@ export function prime(step: Step): Promise<StepOutcome> {
         : undefined;
 
     const tokens = blocked === undefined && !turn.outcomeOf ? agent.primeTokens : 0;
-    const request = { query: turn.input, planes: standing.known.dataPlanes, tokens };
+    const isSmallTalk = turn.intent === 'chat';
+    const request = { query: turn.input, planes: standing.known.dataPlanes, tokens, shown, isSmallTalk };
     const [candidates, profile] = await Promise.all([
       tokens > 0 ? candidatesFor(step.memory, learner, { ...request, topics: await agent.topicScopes() }) : [],
       tokens > 0 && meetsActor ? readProfile(step.store.scope(learner.tenant), learner.actor) : undefined,
     ]);
     const forActor = profile && primedActorOf(profile.preferences, expertise);
     return finish(step, (session) => {
-      const unseen = candidates.filter(({ id, text }) => session.primed.get(id) !== text);
-      const memories = withinBudget(unseen, tokens).map((memory, index) => ({
+      const memories = withinBudget(candidates, tokens).map((memory, index) => ({
         ...memory,
         label: nextLabel(session, index),
       }));

@@ -24,6 +24,8 @@ export interface MemoryItem {
   class: MemoryClass;
   kind: MemoryKind;
   text: string;
+  /** A shorter form of a schema's text, which `supersede` drops. */
+  outline?: string;
   /** An item from `api` is never discarded, and merges only with the very same text. */
   source: MemorySource;
   /** Other text under the same `ref` supersedes the memory, which keeps its id. Without one, the text is the key. */

@@ -60,7 +60,7 @@ function fromTool(session: Session, turn: Turn, call: Call, lesson: Lesson): Mem
     source: sourceIn(session, turn, 'tool', call.tool),
   };
   return lesson.kind === 'schema'
-    ? { ...common, class: 'canonical', ref: lesson.key, provides: own(lesson.provides) }
+    ? { ...common, class: 'canonical', ref: lesson.key, outline: lesson.outline, provides: own(lesson.provides) }
     : { ...common, class: 'working', dependsOn: own(lesson.dependsOn) };
 }
 

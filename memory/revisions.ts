@@ -53,12 +53,13 @@ function latestTasks(tasks: string[] | undefined): string[] | undefined {
 }
 
 function fieldsOf(item: MemoryItem) {
-  const { scope, class: itsClass, kind, text, source, ref, thread, speaker, at } = item;
+  const { scope, class: itsClass, kind, text, outline, source, ref, thread, speaker, at } = item;
   return {
     scope,
     class: itsClass,
     kind,
     text,
+    outline,
     source,
     ref,
     thread,
@@ -122,7 +123,8 @@ export function corrected(
   change: Cause & Pick<MemoryItem, 'text' | 'provides' | 'dependsOn'>,
 ): Revision {
   const { text, source, provides = memory.provides, dependsOn = memory.dependsOn } = change;
-  const next = { ...memory, ...fieldsOf({ ...memory, text, source, provides, dependsOn }), ...renewed() };
+  const outline = text === memory.text ? memory.outline : undefined;
+  const next = { ...memory, ...fieldsOf({ ...memory, text, outline, source, provides, dependsOn }), ...renewed() };
   if (isSame(memory, next)) return [memory];
   const rejected = rejecting(memory, change)?.filter((digest) => digest !== rejectionOf(next));
   return [{ ...next, rejected }, ending(memory, 'superseded', change)];

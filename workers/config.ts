@@ -27,7 +27,7 @@ export interface AgentConfig {
   guardrails?: { input?: Guardrail[]; output?: Guardrail[] };
   /** A folder of Markdown files that the agent is primed from, and can read. */
   topics?: string;
-  /** How much PRIME may show for one message. Default 1,500. With 0 the agent recalls nothing. */
+  /** How much PRIME may show for one message. Default 2,500. With 0 the agent recalls nothing. */
   primeTokens?: number;
   /** Default true. */
   learn?: boolean;
@@ -126,7 +126,7 @@ const agent = z.strictObject({
   output: output.optional(),
   guardrails: z.strictObject({ input: guardrails, output: guardrails }).prefault({}),
   topics: topics.optional(),
-  primeTokens: z.int().min(0).max(100_000).default(1500),
+  primeTokens: z.int().min(0).max(100_000).default(2500),
   learn: z.boolean().default(true),
   doubleCheck: z.boolean().default(false),
   serves: z.array(tenantAudience).default(tenantAudience.options),

@@ -260,8 +260,18 @@ withShop(({ url, name, role, open, direct }) => {
         kind: 'schema',
         key: tag('customers'),
         text: 'customers (id text primary key, name text not null)',
+        outline: 'customers (id, name)',
         provides: ['customers', 'customers.id', 'customers.name'].map(tag),
       });
+    });
+
+    test('listing a small database teaches what describing each allowed table does', async () => {
+      const { tables, lessons } = await narrow.describe([]);
+      expect(lessons).toEqual(
+        (await narrow.describe(tables.map((each) => each.replace(/ (view|\/\*).*/, '')))).lessons,
+      );
+      expect(JSON.stringify(lessons)).toContain('customers (id, name)');
+      expect(JSON.stringify(lessons)).not.toContain('ssn');
     });
 
     test('a renamed column or table is mended by its first error', async () => {

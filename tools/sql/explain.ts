@@ -4,7 +4,7 @@ import { clip } from '../../core/text.ts';
 import { type Access, distinct, type Table, usableRelations } from './access.ts';
 import { StatementError } from './errors.ts';
 import { type TableName, written } from './mentions.ts';
-import { schemaLessons } from './schemas.ts';
+import { outlineOf, schemaLessons } from './schemas.ts';
 
 /** The tables of a statement: `tables` has what each of `names` resolved to. */
 export interface Involved {
@@ -16,9 +16,7 @@ export interface Involved {
 const MESSAGE_CHARS = 400;
 
 function withColumns(message: string, { access, names, tables }: Involved, more = ''): StatementError {
-  const lists = distinct(tables).map(
-    ({ label, columns }) => `${label} (${columns.map((each) => each.label).join(', ')})`,
-  );
+  const lists = distinct(tables).map(outlineOf);
   const current = lists.length > 0 ? ` The columns are now: ${lists.join('; ')}.` : '';
   return new StatementError(`${message}.${current}${more}`, schemaLessons(access, names, tables));
 }

@@ -12,10 +12,15 @@ import type { Statement } from './statement.ts';
 
 /** Room for the protocol's own bytes, so that a result that fits never costs a connection. */
 const WIRE_ALLOWANCE = 256_000;
+/** Listing a database of up to this size teaches all its schemas, so that a later question about any table needs no look-up. */
+const TABLES_LEARNED_AT_ONCE = 50;
 
 export async function listTables(transaction: Transaction): Promise<Taught<{ tables: string[] }>> {
-  const relations = await usableRelations(await accessOf(transaction));
-  return { result: { tables: relations.map(headingOf) }, lessons: () => [] };
+  const access = await accessOf(transaction);
+  const relations = await usableRelations(access);
+  const names = relations.length <= TABLES_LEARNED_AT_ONCE ? relations : [];
+  const tables = await tablesNamed(access, names);
+  return { result: { tables: relations.map(headingOf) }, lessons: () => schemaLessons(access, names, tables) };
 }
 
 export async function describeTables(

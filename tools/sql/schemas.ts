@@ -35,6 +35,11 @@ export function schemaOf(table: Table): string {
   return `${headingOf(table)} (${[...columns, ...compound].join(', ')})`;
 }
 
+/** Such as `orders (id, customer_id)`. */
+export function outlineOf({ label, columns }: Table): string {
+  return `${label} (${columns.map((each) => each.label).join(', ')})`;
+}
+
 function typeText({ type, enumLabels }: Column): string {
   if (!enumLabels) {
     return type
@@ -57,7 +62,8 @@ export function schemaLessons(access: Access, names: TableName[], tables: (Table
   const present = distinct(tables).map((table): Lesson => {
     const key = tagOf(access, table);
     const provides = [key, ...table.columns.map(({ name }) => tagOf(access, table, name))];
-    return { kind: 'schema', key, text: clip(schemaOf(table), LIMITS.lessonChars), provides };
+    const [text, outline] = [clip(schemaOf(table), LIMITS.lessonChars), clip(outlineOf(table), LIMITS.lessonChars)];
+    return { kind: 'schema', key, text, outline, provides };
   });
   // An unknown name is the model's own text. One that does not look like a table's may be a value in the wrong quotes.
   const gone = names
