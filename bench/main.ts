@@ -1,6 +1,7 @@
 import { constants } from 'node:os';
 import { Command } from 'commander';
 import { documents } from './documents.ts';
+import { flywheel } from './flywheel/benchmark.ts';
 import { overhead, SYSTEM_NAMES } from './overhead/benchmark.ts';
 import { RECALL_PARTS, recall } from './recall/benchmark.ts';
 import { printRows } from './report.ts';
@@ -40,6 +41,16 @@ program
   .requiredOption('--data <folder>', 'the data sets, as docs/memory.md lays them out')
   .option('--only <parts>', 'which parts to run', (list) => list.split(','), RECALL_PARTS)
   .action(async (options) => printRows(await recall(options), program.opts()));
+
+program
+  .command('flywheel')
+  .description("count model calls and tokens on defog's questions with memory on and off, and then rename a column")
+  .requiredOption('--data <dir>', 'a folder whose defog/ has questions.jsonl and a .sql script for each database')
+  .option('--only <databases>', 'which databases to run', (list) => list.split(','))
+  .option('--questions <n>', 'how many questions of each database to measure', Number)
+  .option('--model-url <url>', 'measure a model on this OpenAI-compatible endpoint, in place of the stand-in')
+  .option('--model <name>', "that model's name")
+  .action(async (options) => printRows(await flywheel(options), program.opts()));
 
 try {
   await program.parseAsync();

@@ -1,5 +1,5 @@
 import type { Model, ModelRequest } from '../core/model.ts';
-import type { Part } from '../core/transcript.ts';
+import { type Part, textOf } from '../core/transcript.ts';
 
 /** A string is a final reply. */
 export type ScriptedReply = string | { text?: string; calls?: { name: string; args?: unknown }[] };
@@ -24,9 +24,13 @@ const LABEL = /^\[(e\d+)\] /;
 
 /**
  * A model that follows a script: a list with one step per call, or one function for every call. Its text is streamed
- * word by word, and it is free. A call past the end of a list fails, which puts the session in review.
+ * word by word, and it is free. A call past the end of a list fails, which puts the session in review. It
+ * reports usage only with `countTokens`, which is given the text of each request and of each reply.
  */
-export function scriptedModel(script: ScriptStep[] | Extract<ScriptStep, (request: never) => unknown>): ScriptedModel {
+export function scriptedModel(
+  script: ScriptStep[] | Extract<ScriptStep, (request: never) => unknown>,
+  { countTokens }: { countTokens?: (text: string) => number } = {},
+): ScriptedModel {
   const requests: ScriptedRequest[] = [];
   return {
     provider: 'scripted',
@@ -51,9 +55,24 @@ export function scriptedModel(script: ScriptStep[] | Extract<ScriptStep, (reques
         arguments: JSON.stringify(args),
       }));
       if (text) parts.unshift({ type: 'text', text });
-      return { parts, stop: 'complete', version: 'script', usage: null, costUsd: 0 };
+      const usage = countTokens && {
+        inputTokens: countTokens(promptOf(request)),
+        outputTokens: countTokens(written(parts)),
+        cacheReadTokens: 0,
+        cacheWriteTokens: 0,
+      };
+      return { parts, stop: 'complete', version: 'script', usage: usage ?? null, costUsd: 0 };
     },
   };
+}
+
+function written(parts: Part[]): string {
+  return parts.map((part) => (part.type === 'call' ? `${part.name} ${part.arguments}` : textOf([part]))).join('\n');
+}
+
+function promptOf({ system, tools, messages }: ModelRequest): string {
+  const said = messages.map((each) => `${each.role}: ${each.role === 'assistant' ? written(each.parts) : each.text}`);
+  return [system, JSON.stringify(tools), ...said].join('\n');
 }
 
 function describe(request: ModelRequest): ScriptedRequest {
