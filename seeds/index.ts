@@ -3,6 +3,7 @@ import { type AgentConfig, type Config, defineConfig, type EmbeddedDatabase } fr
 import { scriptedModel } from '../testing/index.ts';
 import { creditTool } from './produce/credits.ts';
 import { recordTools } from './produce/records.ts';
+import { reportTools } from './produce/reports.ts';
 import { investigate } from './produce/script.ts';
 
 export { CREDIT_TOOL, type Credit, creditsFor, dollars } from './produce/credits.ts';
@@ -10,11 +11,14 @@ export { openProduceDatabase } from './produce/database.ts';
 export { type Incident, recordIncident } from './produce/incident.ts';
 
 const INSTRUCTIONS = `You look into customer complaints for Fernhollow Produce, a wholesale distributor.
-Read the complaint, the order, the delivery and the lot before you conclude anything. Keep your answers short.
+Read the complaint, the order, the delivery and the lot before you conclude anything. For a question about many orders,
+run a report. Keep your answers short.
 
 A credit is due if we delivered fewer cases than we billed, if the load went over the product's temperature limit, or
 if the lot was flagged at inspection. It is the affected cases at the billed price, once for each complaint. When one
 is due, say what you found and propose it without asking first.`;
+
+const estimateTokens = (text: string) => Math.ceil(text.length / 4);
 
 /** Without `models`, a script plays the model's part. */
 export function produceConfig(database: EmbeddedDatabase, models: AgentConfig['models']): Config {
@@ -23,8 +27,8 @@ export function produceConfig(database: EmbeddedDatabase, models: AgentConfig['m
     agents: {
       produce: {
         instructions: INSTRUCTIONS,
-        models: models ?? { fetch: scriptedModel(investigate) },
-        tools: [...recordTools(database), creditTool(database)],
+        models: models ?? { fetch: scriptedModel(investigate, { countTokens: estimateTokens }) },
+        tools: [...recordTools(database), ...reportTools(database), creditTool(database)],
       },
     },
     limits: { modelCallsPerTurn: 25 },

@@ -19,8 +19,9 @@ import { usageView } from '../views/session.ts';
 type Models = ReturnType<typeof modelsFromEnvironment>;
 
 const SCRIPTED = lines(
-  'No model is configured, so a scripted model plays its part. Temporal, the databases, the tools, the approval',
-  'and the replay are real. For a live one set ANTHROPIC_API_KEY, OPENAI_API_KEY, or BRIDLE_MODEL_URL and BRIDLE_MODEL.',
+  'No model is configured, so a scripted model plays its part, and its tokens are estimates. Temporal, the databases,',
+  'the tools, the approval, the replay and the memory are real.',
+  'For a live model set ANTHROPIC_API_KEY, OPENAI_API_KEY, or BRIDLE_MODEL_URL and BRIDLE_MODEL.',
 );
 
 export async function demo(output: Output, { serve, port }: { serve?: true; port?: number }): Promise<ExitCode> {
@@ -83,7 +84,7 @@ async function show(stage: Stage, models: Models) {
   const report = { ok: checks.every(({ status }) => status !== 'failed'), model: nameOf(models), checks, ...showing };
   const summary: Text = paragraphs(
     bold('What happened'),
-    lines(checklist(checks), dim(usageView(showing.session.usage))),
+    lines(checklist(checks), dim('The complaint took ', usageView(showing.session.usage))),
   );
   return { report, summary };
 }

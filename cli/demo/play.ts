@@ -9,6 +9,7 @@ import { replayView } from '../views/replay.ts';
 import { deadLetterView, proposalView } from '../views/review.ts';
 import { createTranscript } from '../views/transcript.ts';
 import { waitsOf } from '../waits.ts';
+import { playLearning } from './learning.ts';
 import type { Showing } from './verdict.ts';
 
 export interface Stage {
@@ -23,7 +24,7 @@ export interface Stage {
 const MAX_REVIEWS = 3;
 const REMINDER = 'If a credit is due under our policy, propose it now. If not, say why.';
 
-/** Plays the operator, the reviewer and the auditor of one session, and narrates it. */
+/** Plays the operator, the reviewer and the auditor of one session, then asks a question twice, and narrates it all. */
 export async function play(stage: Stage): Promise<Showing> {
   const { harness, database, output } = stage;
   const { operator, reviewer, auditor } = harness.clients;
@@ -69,7 +70,8 @@ export async function play(stage: Stage): Promise<Showing> {
     const { items: proposals } = await reviewer.proposals.list({ sessionId: id });
     const { items: messages } = await operator.sessions.messages(id);
     const replies = messages.filter((message) => message.role === 'assistant');
-    return { session: closed, replies, proposals, deadLetters, credits, replay };
+    const learning = deadLetters.length === 0 ? await playLearning(stage) : null;
+    return { session: closed, replies, proposals, deadLetters, credits, replay, learning };
   } finally {
     follower.stop();
   }

@@ -3,6 +3,7 @@ import type { Credit } from '../../seeds/index.ts';
 import { type Finding, failed, note, ok, type Result } from '../finding.ts';
 import { oneLine } from '../text.ts';
 import { count } from '../views/layout.ts';
+import type { Asking, Learning } from './learning.ts';
 
 /** What one showing of the demo left behind. */
 export interface Showing {
@@ -12,6 +13,8 @@ export interface Showing {
   deadLetters: DeadLetter[];
   credits: Credit[];
   replay: Replay;
+  /** Null if the first session broke down. */
+  learning: Learning | null;
 }
 
 /** A live model is free to take another path, which is noted. The script is not, and the harness never is. */
@@ -22,6 +25,7 @@ export function judge(showing: Showing, live: boolean): Finding[] {
     { check: 'Approval', ...judgeApproval(showing, detour) },
     { check: 'Credit', ...judgeCredit(showing, detour) },
     { check: 'Replay', ...judgeReplay(showing) },
+    { check: 'Memory', ...judgeMemory(showing, detour) },
   ];
 }
 
@@ -56,4 +60,18 @@ function judgeCredit({ proposals, credits }: Showing, detour: Detour): Result {
 function judgeReplay({ session, replay }: Showing): Result {
   if (session.status !== 'closed') return failed(`the session did not close, and is ${session.status}`);
   return (replay.verdict === 'identical' ? ok : failed)(replay.verdict);
+}
+
+function judgeMemory({ learning }: Showing, detour: Detour): Result {
+  if (!learning) return note('not tried, as the first session did not finish');
+  const { first, second } = learning;
+  const tokensOf = ({ usage }: Asking) => usage.inputTokens + usage.outputTokens;
+  const costOf = (asking: Asking) =>
+    `${count(asking.usage.modelCalls, 'model call')} and ${count(tokensOf(asking), 'token')}`;
+  const costs = `the first question took ${costOf(first)}, the reworded one ${costOf(second)}`;
+  if (!first.answered || !second.answered) return detour(`${costs}, but not both were answered from the records`);
+  if (second.primed.length === 0) return detour(`${costs}, and it was primed with nothing`);
+  if (second.usage.modelCalls < first.usage.modelCalls && tokensOf(second) < tokensOf(first)) return ok(costs);
+  const wasKnown = first.primed.some(({ name }) => name === 'run_report');
+  return wasKnown ? note(`${costs}: both were primed from earlier sessions`) : detour(`${costs}, which is no saving`);
 }

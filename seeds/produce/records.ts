@@ -43,7 +43,7 @@ export interface Lot {
 
 export const orderId = z.string().describe('Such as SO-4098');
 
-const OF_THE_SUBJECT = '($1::text is null or customer_id = $1)';
+export const OF_THE_SUBJECT = '($1::text is null or customer_id = $1)';
 
 export function recordTools(database: EmbeddedDatabase): Tool[] {
   async function one<Row>(what: string, sql: string, params: unknown[]): Promise<Row> {

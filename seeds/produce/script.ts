@@ -1,16 +1,18 @@
-// Stands in for a model. It keeps no state and knows no data: each step is worked out from the results so far.
+// Stands in for a model. It keeps no state and knows no data: each step is worked out from its context.
 import type { ScriptedReply, ScriptedRequest } from '../../testing/index.ts';
 import { CREDIT_TOOL, type Credit, dollars } from './credits.ts';
 import { type CaseFile, type Cited, findingsOf } from './findings.ts';
 import type { Complaint, Delivery, Lot, Order } from './records.ts';
+import { answerFromReport, asksForReport } from './reporting.ts';
+import { call, resultOf } from './results.ts';
 
 const PROPOSE_CREDIT = `propose_${CREDIT_TOOL}`;
 
-const call = (name: string, args: object) => ({ name, args });
-
-export function investigate({ input, results }: ScriptedRequest): ScriptedReply {
+export function investigate(request: ScriptedRequest): ScriptedReply {
+  const { input, results } = request;
   const failure = results.find(({ name, isError }) => isError && name !== PROPOSE_CREDIT);
   if (failure) return `I cannot go on, because ${failure.name} failed. ${failure.text}`;
+  if (asksForReport(input)) return answerFromReport(request);
 
   const complaints = resultOf<Complaint[]>(results, 'list_complaints');
   if (!complaints) return { calls: [call('list_complaints', {})] };
@@ -51,12 +53,6 @@ function conclude(file: CaseFile, results: ScriptedRequest['results']): Scripted
     evidence: Object.values(file).map(({ label }) => label),
   };
   return { text: report, calls: [call(PROPOSE_CREDIT, proposal)] };
-}
-
-function resultOf<Value>(results: ScriptedRequest['results'], tool: string): Cited<Value> | undefined {
-  const { label, text } = results.find(({ name, isError }) => name === tool && !isError) ?? {};
-  // The harness adds a line of its own when a reviewer has edited the arguments.
-  return label && text ? { label, value: JSON.parse(text.replace(/\n.*/s, '')) } : undefined;
 }
 
 /** By its id or its order's if the message has one, else by the customer's name, else by the product. */
