@@ -3,7 +3,7 @@ import { type Session, turnOf } from '../core/state.ts';
 import type { StepOutcome } from '../core/step.ts';
 import { lessonsOf } from '../memory/lessons.ts';
 import { idOf } from '../memory/revisions.ts';
-import { verdictOn } from '../memory/verdicts.ts';
+import { judge } from '../memory/verdicts.ts';
 import { finish, type Step, whenDue } from './step.ts';
 
 function harvest(session: Session) {
@@ -40,7 +40,7 @@ export function learn(step: Step): Promise<StepOutcome> {
     const followed = shown.filter((id) => written.includes(id));
     const used = turn.reply?.verified ? [...new Set([...cited, ...followed])] : [];
     await memory.feedback(tenant, { key: turn.id, shown, used, helpful: true });
-    if (corrects) await memory.feedback(tenant, verdictOn(corrects, `${turn.id}/correction`, false));
+    if (corrects) await judge(memory, tenant, corrects, { key: `${turn.id}/correction`, helpful: false });
     return finish(step, () => ({ type: 'agent.memory_learned', data: { turnId: turn.id, written, procedures, used } }));
   });
 }

@@ -8,7 +8,6 @@ export type Intent = z.infer<typeof intent>;
 export const routeReason = z.enum([
   'routine',
   'known_procedure',
-  'gathering',
   'compaction',
   'analysis',
   'corrected',

@@ -1,5 +1,7 @@
 // Keeping a long session inside the model's context window.
+
 import type { ModelRequest } from './model.ts';
+import { MEMORIES_HEADING } from './prompt.ts';
 import { manifestOf, type Session, turnOf } from './state.ts';
 import { clip } from './text.ts';
 import type { Message } from './transcript.ts';
@@ -65,7 +67,11 @@ const INSTRUCTIONS =
 /** Each failed attempt halves what is sent, in case its size was the cause. */
 export function summaryRequest(session: Session, cut: number): ModelRequest {
   const chars = (windowOf(session) * SUMMARISED * CHARS_PER_TOKEN) / 2 ** turnOf(session).failures;
-  const lines = session.messages.slice(0, cut).map(lineOf);
+  const lines = session.messages
+    .slice(0, cut)
+    // Memories can be recalled again. In a summary they would be learned anew, and outlive their retraction.
+    .filter((message) => message.role !== 'user' || !message.text.startsWith(MEMORIES_HEADING))
+    .map(lineOf);
   const share = fairShare(lines, chars);
   const record = lines.map((line) => clip(line, share)).join('\n');
   const words = Math.min(Math.floor((windowOf(session) * SUMMARY) / 2), 1500);

@@ -1,4 +1,5 @@
 // What a turn teaches. Only what is new in the turn is read, so nothing that was recalled is learned again.
+import { SUBJECT_ACTOR } from '../core/events.ts';
 import { stringsIn } from '../core/json.ts';
 import type { Lesson } from '../core/lessons.ts';
 import type { MemorySource } from '../core/memory.ts';
@@ -7,13 +8,13 @@ import { type Call, profileOf, type Session, type Turn } from '../core/state.ts'
 import { clip } from '../core/text.ts';
 import type { MemoryItem } from './engine.ts';
 import { type Learner, privateScope, sharedScope } from './scopes.ts';
-import { scrubTask } from './scrub.ts';
+import { scrubTask, wordsAmong } from './scrub.ts';
 
 const TASK_CHARS = 500;
 const TEXT_CHARS = 1000;
 
-export function learnerOf(session: Session): Learner {
-  return { ...profileOf(session), actor: session.identity.actor, subjectId: session.identity.subject?.id };
+export function learnerOf(session: Session, actor = session.identity.actor): Learner {
+  return { ...profileOf(session), actor, subjectId: session.identity.subject?.id };
 }
 
 export interface Lessons {
@@ -34,7 +35,9 @@ export function lessonsOf(session: Session, turn: Turn): Lessons {
     }
   }
   const latest = [...schemas.values()];
-  const verified = turn.reply?.verified === true;
+  // What staff say in a customer's session must not come back in that customer's later ones.
+  const isStaffAside = session.identity.audience === 'customer' && !isSubjects(session, turn);
+  const verified = turn.reply?.verified === true && !isStaffAside;
   const corrects = verified ? correctedBy(session, turn) : undefined;
   return {
     items: [
@@ -68,7 +71,7 @@ function sourceIn(session: Session, turn: Turn, type: MemorySource['type'], name
   return { type, name, sessionId: session.ref.id, turnId: turn.id };
 }
 
-/** A memory that may hold private values. */
+/** A memory that may hold private values. It is its speaker's, or else that of whoever began the turn. */
 export function privateMemory(
   session: Session,
   turn: Turn,
@@ -77,7 +80,7 @@ export function privateMemory(
   maxChars = TEXT_CHARS,
 ): MemoryItem {
   const source = sourceIn(session, turn, by.type, by.name);
-  const scope = privateScope(learnerOf(session));
+  const scope = privateScope(learnerOf(session, by.type === 'actor' ? by.name : turn.actor));
   return {
     class: 'working',
     ...item,
@@ -115,13 +118,32 @@ function procedures(session: Session, turn: Turn): MemoryItem[] {
     });
   }
 
-  const task = clip(turn.input, TASK_CHARS);
-  if (learner.subjectId !== undefined)
-    return items.map((item) => ({ ...item, scope: privateScope(learner), tasks: [task] }));
+  const task = clip(inContext(session, turn), TASK_CHARS);
   const values = [...turn.calls.flatMap(({ args }) => stringsIn(args)), ...stringsIn(session.identity.metadata)];
-  const vocabulary = turn.calls.flatMap(({ tool, lessons = [] }) => [tool, ...lessons.map(({ text }) => text ?? '')]);
-  const scrubbed = scrubTask(task, values, vocabulary);
-  return scrubbed ? items.map((item) => ({ ...item, tasks: [scrubbed] })) : [];
+  const vocabulary = turn.calls.flatMap(({ tool, spec, lessons = [] }) => [
+    tool,
+    spec?.description ?? '',
+    ...lessons.map(({ text }) => text ?? ''),
+  ]);
+  const inScope = (scope: MemoryItem['scope'], words: string) =>
+    words ? items.map((item) => ({ ...item, scope, tasks: [words] })) : [];
+  const own = inScope(privateScope(learnerOf(session, turn.actor)), scrubTask(task, values, vocabulary));
+  return learner.subjectId === undefined
+    ? [...own, ...inScope(sharedScope(learner), wordsAmong(task, vocabulary))]
+    : own;
+}
+
+const FOLLOW_UP = /^\W*(?:and|also|yes|ok|okay|same|what about|how about)\b.{0,60}$/is;
+
+/** "And the other one?" says what it asks only together with the message before it. */
+function inContext(session: Session, turn: Turn): string {
+  const earlier = FOLLOW_UP.test(turn.input) && previousTurn(session, turn);
+  return earlier && earlier.actor === turn.actor ? `${earlier.input} ${turn.input}` : turn.input;
+}
+
+function previousTurn({ conversation }: Session, turn: Turn): Turn | undefined {
+  const line = conversation.findLast((each) => each.role === 'assistant' && each.turn !== turn);
+  return line && 'turn' in line ? line.turn : undefined;
 }
 
 const GAP =
@@ -164,29 +186,36 @@ function* setbacks(session: Session, turn: Turn): Generator<MemoryItem> {
   for (const call of [...turn.calls, ...outcome]) {
     const { tool, args, decision, revision = 1 } = session.proposals.get(call?.proposalId ?? '') ?? {};
     const verdict = decision?.code === 'reviewer' ? 'rejected' : revision > 1 ? 'corrected the arguments of' : null;
-    if (!decision || !verdict) continue;
+    // A reviewer writes for colleagues, so nothing of it is kept where a customer's session would be primed with it.
+    if (!decision || !verdict || session.identity.audience === 'customer') continue;
     const text = `A reviewer ${verdict} ${tool} ${clip(JSON.stringify(args), 300)}${decision.reason ? `: ${decision.reason}` : '.'}`;
-    yield privateMemory(session, turn, { kind: 'correction', text }, { type: 'actor', name: decision.actor });
+    const memory = privateMemory(session, turn, { kind: 'correction', text }, { type: 'actor', name: decision.actor });
+    // It is for the one who asked, and goes if its author is erased.
+    yield { ...memory, scope: { ...privateScope(learnerOf(session, turn.actor)), actorId: decision.actor } };
   }
 }
 
 const CORRECTS =
-  /^\W*(?:no[,.!:]\s+(?!thank)\S+\s+\S|actually\b|correction\b|wrong\b)|\b(?:that|this|it)(?:['’]s| is| was) (?:wrong|incorrect|not (?:right|correct|what I))|\bI meant\b|\byou(?:['’]re| are) (?:wrong|mistaken)\b/i;
-const REMEMBER = /\b(?:remember that|from now on|in future|next time|keep in mind)\b/i;
+  /^\W*(?:(?:no|actually)[,.!:]?\s.{0,120}\b(?:means?|should (?:be|use)|is (?:called|defined)|instead|not the|wrong)\b|correction\b|wrong\b)|\b(?:that|this|it)(?:['’]s| is| was) (?:wrong|incorrect|not (?:right|correct|what I))|\bI meant\b|\byou(?:['’]re| are) (?:wrong|mistaken)\b/i;
+const REMEMBER =
+  /(?:^|[.!]\s+)(?:please )?(?:remember that|keep in mind|from now on|in (?:the )?future,|next time,)[^?]{10,}$/im;
 
-function correctedBy({ conversation }: Session, turn: Turn): Turn | undefined {
-  if (turn.outcomeOf || !CORRECTS.test(turn.input.slice(0, TASK_CHARS))) return undefined;
-  const line = conversation.findLast((each) => each.role === 'assistant' && each.turn !== turn);
-  return line && 'turn' in line ? line.turn : undefined;
+function correctedBy(session: Session, turn: Turn): Turn | undefined {
+  return !turn.outcomeOf && CORRECTS.test(turn.input.slice(0, TASK_CHARS)) ? previousTurn(session, turn) : undefined;
 }
 
 /** What a person said to put the agent right, in their own words. It stays theirs. */
 function instructions(session: Session, turn: Turn, corrects: Turn | undefined): MemoryItem[] {
   if (!corrects && (turn.outcomeOf || !REMEMBER.test(turn.input.slice(0, TASK_CHARS)))) return [];
-  const text = corrects ? `After the answer to ${taskOf(corrects)}, they said: ${turn.input}` : turn.input;
-  return [privateMemory(session, turn, { kind: 'correction', text }, speakerOf(session, turn.actor))];
+  const text =
+    corrects?.actor === turn.actor ? `After the answer to ${taskOf(corrects)}, they said: ${turn.input}` : turn.input;
+  const by = isSubjects(session, turn)
+    ? ({ type: 'subject' } as const)
+    : ({ type: 'actor', name: turn.actor } as const);
+  return [privateMemory(session, turn, { kind: 'correction', text }, by)];
 }
 
-export function speakerOf({ identity }: Session, actor: string): Pick<MemorySource, 'type' | 'name'> {
-  return identity.audience === 'customer' ? { type: 'subject' } : { type: 'actor', name: actor };
+/** In a customer's session, the backend that started it passes on their words. Other staff speak for themselves. */
+function isSubjects({ identity }: Session, { actor }: Turn): boolean {
+  return identity.audience === 'customer' && (actor === SUBJECT_ACTOR || actor === identity.actor);
 }

@@ -43,7 +43,10 @@ export async function candidatesFor(
     engine.recall(learner.tenant, { query, planes, scopes: [...scopesOf(learner), ...topics], limit: RECALLED }),
     isSmallTalk ? [] : schemasOf(engine, learner, planes),
   ]);
-  const ofKind = (kind: Memory['kind']) => ranked.filter((memory) => memory.kind === kind).slice(0, AT_MOST[kind]);
+  // A procedure is known both privately and, with less of its tasks, to all.
+  const isFirst = (memory: Memory) => ranked.find(({ text }) => text === memory.text) === memory;
+  const ofKind = (kind: Memory['kind']) =>
+    ranked.filter((memory) => memory.kind === kind && isFirst(memory)).slice(0, AT_MOST[kind]);
   const procedures = ofKind('procedure').filter(({ score }, _, [best]) => score >= (best?.score ?? 0) * CONTENDER);
   const usedBy = ({ dependsOn = [] }: Memory) =>
     known.filter(({ provides }) => provides?.some((tag) => dependsOn.includes(tag)));

@@ -21,3 +21,10 @@ export function scrubTask(task: string, values: string[], vocabulary: string[]):
     .replace(/\s+/g, ' ')
     .trim();
 }
+
+/** Only those words of a task that the shared vocabulary has, give or take a plural. Nothing else is known to be safe. */
+export function wordsAmong(task: string, vocabulary: string[]): string {
+  const singular = (word: string) => word.replace(/ies$/, 'y').replace(/e?s$|e$/, '');
+  const shared = new Set([...wordsOf(vocabulary)].map(singular));
+  return [...wordsOf([task])].filter((word) => !/\p{N}/u.test(word) && shared.has(singular(word))).join(' ');
+}

@@ -1,9 +1,22 @@
 import type { Turn } from '../core/state.ts';
-import type { Feedback } from './engine.ts';
+import type { MemoryEngine } from './engine.ts';
 
-/** A person's later word on a turn. It bears on what the turn used, and on the procedures that it taught. */
-export function verdictOn(turn: Turn, key: string, helpful: boolean): Feedback {
+/**
+ * Passes on a staff member's later word on a turn. It bears on what the turn used and on the procedures that it
+ * taught. One of those that nothing else vouches for is withdrawn, until some other turn teaches it.
+ */
+export async function judge(
+  engine: MemoryEngine,
+  tenant: string,
+  turn: Turn,
+  verdict: { key: string; helpful: boolean },
+): Promise<void> {
   const { used = [], procedures = [] } = turn.learned ?? {};
   const judged = [...new Set([...used, ...procedures])];
-  return { key, shown: judged, used: judged, helpful };
+  await engine.feedback(tenant, { ...verdict, shown: judged, used: judged });
+  for (const id of verdict.helpful ? [] : procedures) {
+    const memory = await engine.get(tenant, id);
+    if (memory?.status !== 'active' || memory.source.turnId !== turn.id || memory.usage?.helped) continue;
+    await engine.retract(tenant, id, { source: { type: 'harness' }, reason: 'Its answer was rejected' });
+  }
 }

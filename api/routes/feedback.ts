@@ -3,8 +3,8 @@ import { BridleError } from '../../core/errors.ts';
 import { FROM_API, SUBJECT_ACTOR } from '../../core/events.ts';
 import type { Actor, SessionRef } from '../../core/identity.ts';
 import * as requests from '../../core/requests.ts';
-import { privateMemory, speakerOf, taskOf } from '../../memory/lessons.ts';
-import { verdictOn } from '../../memory/verdicts.ts';
+import { privateMemory, taskOf } from '../../memory/lessons.ts';
+import { judge } from '../../memory/verdicts.ts';
 import { LATEST } from '../../store/journal.ts';
 import {
   type ApiServices,
@@ -26,26 +26,27 @@ export async function rate(
 ) {
   const { rating, comment } = asked;
   const { actor, request } = caller;
-  const { turnId, verdict, lessons } = await store.journal.withSession(ref, LATEST, (session) => {
+  const bySubject = actor.id === SUBJECT_ACTOR;
+  const { turn, lessons } = await store.journal.withSession(ref, LATEST, (session) => {
     const earlier = earlierFact(session, caller);
     const id = earlier?.type === 'agent.feedback_received' ? earlier.data.turnId : asked.turnId;
     const turn = id === undefined ? session.lastReplied : session.turns.get(id);
     if (!turn?.reply) throw new BridleError('not_found', `This session has no reply${id ? ` in ${id}` : ''} to rate`);
-    const learns = session.manifest?.learns === true;
-    // A customer's rating must not move memories that everyone shares, so it only teaches their own scope.
-    const verdict =
-      actor.id === SUBJECT_ACTOR ? null : verdictOn(turn, `${turn.id}/${actor.id}/${rating}`, rating === 'up');
     const text = `The answer to ${taskOf(turn)} was rated ${rating === 'up' ? 'good' : 'bad'}${comment ? `: ${comment}` : '.'}`;
-    const kind = comment ? 'correction' : 'friction';
-    const teaches = learns && (comment || rating === 'down');
+    const by = bySubject ? ({ type: 'subject' } as const) : ({ type: 'actor', name: actor.id } as const);
+    // What staff write about a customer's session must not come back in that customer's later ones.
+    const mayKeep = session.manifest?.learns && (bySubject || session.identity.audience !== 'customer');
+    const teaches = mayKeep && (comment || rating === 'down');
     return {
-      turnId: turn.id,
-      verdict,
-      lessons: teaches ? [privateMemory(session, turn, { kind, text }, speakerOf(session, actor.id))] : [],
+      turn,
+      lessons: teaches ? [privateMemory(session, turn, { kind: comment ? 'correction' : 'friction', text }, by)] : [],
     };
   });
+  const turnId = turn.id;
   await memory.write(ref.tenant, lessons);
-  if (verdict) await memory.feedback(ref.tenant, verdict);
+  // A customer's rating does not move memories that everyone shares.
+  if (!bySubject)
+    await judge(memory, ref.tenant, turn, { key: `${turnId}/${actor.id}/${rating}`, helpful: rating === 'up' });
   await store.journal.withSession(ref, LATEST, async (session, append) => {
     const data = { turnId, actor: actor.id, rating, comment, request };
     if (!earlierFact(session, caller)) await append(FROM_API, { type: 'agent.feedback_received', data });

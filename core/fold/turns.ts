@@ -87,8 +87,8 @@ export const turnFolds = {
     for (const { id, label, text, from } of data.memories) {
       session.labelsUsed += 1;
       session.primed.set(id, text);
-      // What a person once said is no better evidence for having been remembered.
-      const kind = from === 'subject' || from === 'actor' ? 'input' : 'memory';
+      // What a person or a model once said is no better evidence for having been remembered.
+      const kind = from === 'api' || from === 'tool' ? 'memory' : 'input';
       addEvidence(session, { label, kind, seq, memoryId: id }, text);
     }
     if (data.memories.length > 0) session.messages.push({ role: 'user', text: primedMemories(data.memories) });

@@ -30,7 +30,8 @@ export function routeOf(turn: Turn): { tier: ModelTier; route: RouteReason } {
   if (conflicts > 0) return { tier: 'reason', route: 'evidence_conflict' };
   if (refusedRounds > 0) return { tier: 'reason', route: 'calls_refused' };
   if (failedRounds > 1) return { tier: 'reason', route: 'calls_failing' };
-  if (turn.primed.some(({ kind }) => kind === 'procedure')) return { tier: 'fetch', route: 'known_procedure' };
-  if (turn.intent !== 'analysis') return { tier: 'fetch', route: 'routine' };
-  return turn.modelCalls === 0 ? { tier: 'fetch', route: 'gathering' } : { tier: 'reason', route: 'analysis' };
+  const knowsHow = turn.primed.some(({ kind }) => kind === 'procedure');
+  // A procedure says what to fetch first, not what to make of it.
+  if (turn.intent === 'analysis' && !(knowsHow && turn.modelCalls === 0)) return { tier: 'reason', route: 'analysis' };
+  return { tier: 'fetch', route: knowsHow ? 'known_procedure' : 'routine' };
 }

@@ -1,14 +1,16 @@
 // Replies that are well formed and well cited, and still do not do the job. The wording tests are English.
 import type { Claim } from '../events.ts';
-import { type Call, manifestOf, type Session, turnOf } from '../state.ts';
+import { manifestOf, type Session, turnOf } from '../state.ts';
 import { clip } from '../text.ts';
 
 export type Problem = [code: string, message: string];
 
 const CANNOT =
-  /\bI(?: do not|'m not able to| am not able to| am unable to|'m unable to| don't| cannot| can't)(?: currently| directly)? (?:have (?:\w+ )?(?:access|the ability|a way)|access|look up|query|retrieve|check)\b|\byou(?: can| could| should| will need to|'ll need to| may want to) (?:run|query|check) (?:the|this|a|your) (?:following |SQL )?(?:database|query|system)\b/i;
+  /\bI(?: do not|'m not able to| am not able to| am unable to|'m unable to| don't| cannot| can't)(?: currently| directly)? (?:have (?:\w+ )?(?:access|the ability|a way)|access|look up|query|retrieve|check|find|know\b)|\byou(?: can| could| should| will need to|'ll need to| may want to) (?:run|query|check) (?:the|this|a|your) (?:following |SQL )?(?:database|query|system)\b|\b(?:check|look it up in|query) the [\w ]{1,30} yourself\b/i;
 const PROMISE =
-  /^(?:\w+[,!] )?(?:let me|I(?:'ll| will| am going to|'m going to))(?: now| first| go ahead and)? (?:check|look (?:up|into|that|it)|search|query|fetch|retrieve|run|find out|pull)\b/i;
+  /^(?:\w+[,!] )?(?:(?:let me|I(?:'ll| will| am going to|'m going to))(?: now| first| go ahead and)? (?:check|look (?:up|into|that|it)|search|query|fetch|retrieve|run|find out|pull)|I(?:'m| am) (?:now )?(?:checking|looking (?:up|into|that|it)|searching))\b/i;
+const PLEASE_WAIT = /^(?:just )?(?:one|a) (?:moment|second)|^please (?:wait|hold)|^hold on|^bear with me/i;
+const ASKS = /\?|\b(?:send|give|tell|share|provide)\b.{0,20}\b(?:me|your|the)\b|\b(?:once|if|when) you\b/i;
 const RAW_CALL =
   /<\/?(?:tool_call|function_call|function=|invoke name=)|^\{\s*"name"\s*:\s*"[\w-]+"\s*,\s*"(?:arguments|parameters)"/;
 const HOLLOW =
@@ -16,18 +18,21 @@ const HOLLOW =
 const PLACEHOLDER = /\[(?:insert|your|customer name|placeholder)\b[^\]\n]{0,40}\]|\{\{\w+\}\}/i;
 
 const DONE =
-  'refunded|credited|cancell?ed|sent|e-?mailed|updated|changed|deleted|removed|issued|booked|submitted|processed|charged|paid|transferred|exchanged|scheduled';
+  'refunded|credited|cancell?ed|sent|e-?mailed|updated|changed|deleted|removed|issued|booked|submitted|processed|charged|paid|transferred|exchanged|scheduled|created|added';
 const I_DID = new RegExp(
-  `\\bI(?: have|'ve)?(?: (?:now|just|already|also|successfully|gone ahead and))* (${DONE})\\b`,
+  `\\b(?:I|we)(?: have|'ve)?(?: (?:now|just|already|also|successfully|gone ahead and))* (?:${DONE})\\b`,
   'i',
 );
 const WAS_DONE = new RegExp(
-  `\\b(?:has|have|is|are)(?: (?:now|just|successfully))*(?: been)?(?: successfully)? (?:${DONE})\\b`,
+  `\\b(?:has|have|is|are)(?: (?:now|just|successfully))*(?: been)?(?: successfully)? (?:${DONE}|on its way)\\b`,
   'i',
 );
-const HEDGED = /\b(?:not|never|no|nothing|once|if|when|until|after|unless)\b|n't\b|\?/i;
+const HEDGE = /\b(?:not|never|no|nothing|once|if|when|until|after|unless)\b|n't\b/i;
 /** "I have sent it to a reviewer" speaks of the proposal, not of its effect. */
 const OF_PROPOSAL = /\b(?:propos|review|approv|request|confirm)/i;
+/** "I removed the greeting" speaks of the reply itself. */
+const OF_TEXT =
+  /\b(?:draft|text|wording|tone|greeting|paragraph|sentence|summary|list|table|query|code|below|above)\b/i;
 
 const REPEATS = 4;
 
@@ -41,8 +46,8 @@ export function* substanceProblems(session: Session, text: string, claims: Claim
   const gaveUp =
     hasReads && turn.calls.length === 0 && turn.corrections === 0 && sentences.find((each) => CANNOT.test(each));
   if (gaveUp) yield ['punt', `You wrote ${quote(gaveUp)} without trying your tools. Use them if they can help.`];
-  const last = sentences.at(-1) ?? '';
-  if (hasReads && PROMISE.test(last) && !HEDGED.test(last)) {
+  const last = sentences.findLast((each) => !PLEASE_WAIT.test(each)) ?? '';
+  if (hasReads && PROMISE.test(last) && !ASKS.test(text)) {
     yield ['punt', `It ends with ${quote(last)}, but nothing runs after a reply. Make the call now.`];
   }
 
@@ -55,37 +60,44 @@ export function* substanceProblems(session: Session, text: string, claims: Claim
 
   if (sentences.length > 0 && sentences.every((each) => HOLLOW.test(each)))
     yield ['no_substance', 'It announces an answer and gives none.'];
-  const blank = PLACEHOLDER.exec(text)?.[0];
+  // A template may be what was asked for, so this too is raised only once.
+  const blank = turn.corrections === 0 && turn.calls.length > 0 && PLACEHOLDER.exec(text)?.[0];
   const isQuoted = (blank: string) => [...session.evidence.values()].some(({ text }) => text.includes(blank));
   if (blank && !isQuoted(blank)) yield ['no_substance', `It has a blank, ${quote(blank)}, in place of a value.`];
 
-  const restsOnProposal = (index: number) => claims[index]?.evidence.some((label) => isPending(session, label));
-  const boast = sentences.find(
-    (each, index) =>
-      !HEDGED.test(each) &&
-      (claimsUndoneWork(session, each) || (restsOnProposal(index) && WAS_DONE.test(each) && !OF_PROPOSAL.test(each))),
-  );
+  const boast = sentences.find((each, index) => claimsUndoneWork(session, each, claims[index]?.evidence ?? []));
   if (boast) yield ['unperformed_action', `It says ${quote(boast)}, but no such action has run. Say what did happen.`];
 }
 
-function isPending(session: Session, label: string): boolean {
-  return session.evidence.get(label)?.kind === 'proposal';
+/** Whether the pattern is asserted: outside quotation marks and questions, with no hedge before it in its clause. */
+function asserts(sentence: string, pattern: RegExp): boolean {
+  const match = sentence.endsWith('?') ? null : pattern.exec(sentence.replace(/["“][^"”]*["”]/g, ''));
+  return match !== null && !HEDGE.test(match.input.slice(0, match.index).split(/[,;:]/).at(-1) ?? '');
 }
 
-function claimsUndoneWork(session: Session, sentence: string): boolean {
-  const verb = I_DID.exec(sentence)?.[1];
-  if (!verb && !WAS_DONE.test(sentence)) return false;
+function claimsUndoneWork(session: Session, sentence: string, labels: string[]): boolean {
+  const active = asserts(sentence, I_DID);
+  if (!active && !asserts(sentence, WAS_DONE)) return false;
   const effects = manifestOf(session).tools.filter(({ tier }) => tier !== 'read');
   const tried = [...session.calls.values()].filter(({ spec }) => spec && spec.tier !== 'read');
   if (OF_PROPOSAL.test(sentence) && tried.some(({ status }) => status === 'proposed' || status === 'assessing'))
     return false;
 
+  const cited = labels.flatMap((label) => session.evidence.get(label) ?? []);
   const hasRun = ({ name }: { name: string }) => session.succeeded.has(name);
   const mentioned = effects.filter(({ name }) => mentions(sentence, name));
-  if (verb) return !(mentioned.length > 0 ? mentioned : effects).some(hasRun);
-  // The passive may report a look-up, so it counts only against an action that was asked for and has not run.
-  const wasAsked = ({ name }: { name: string }) => tried.some((call: Call) => call.tool === name);
-  return mentioned.some(wasAsked) && !mentioned.some(hasRun);
+  if (
+    mentioned.some(hasRun) ||
+    cited.some(({ kind, tool }) => kind !== 'proposal' && effects.some(({ name }) => name === tool))
+  )
+    return false;
+  if (cited.some(({ kind }) => kind === 'proposal')) return true;
+  // A sentence that names no tool may speak of any effect that has run.
+  if (active) return mentioned.length > 0 || !(OF_TEXT.test(sentence) || effects.some(hasRun));
+  // The passive may report a look-up, so it counts only where an action was asked for and no result is cited for it.
+  const wasTried = mentioned.some(({ name }) => tried.some(({ tool }) => tool === name));
+  const uncited = !cited.some(({ kind }) => kind === 'tool_result');
+  return wasTried || (mentioned.length > 0 && uncited && turnOf(session).intent === 'action');
 }
 
 /** Whether the sentence has the first word of the tool's name, or the last, in some form. */

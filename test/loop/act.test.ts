@@ -40,7 +40,7 @@ describe('the router', () => {
 
   test.each([
     ['Where is it?', 'lookup', [look], ['fetch routine', 'fetch routine']],
-    ['Why was it late?', 'analysis', [look], ['fetch gathering', 'reason analysis']],
+    ['Why was it late?', 'analysis', [look], ['reason analysis', 'reason analysis']],
     [
       'Please cancel it.',
       'action',
@@ -97,6 +97,12 @@ describe('VERIFY', () => {
     ['It arrives on [insert date].', [look], 'no_substance'],
     ["I've refunded your order.", [look], 'unperformed_action'],
     ['Your refund has been issued.', [refund(99)], 'unperformed_action'],
+    ['We have refunded your order, no need to worry.', [], 'unperformed_action'],
+    ['Let me check that for you. One moment please.', [], 'punt'],
+    ["I don't know.", [], 'punt'],
+    ['I removed the greeting and changed the tone.', [], undefined],
+    ['You said: "I paid for it twice".', [], undefined],
+    ["Send me the order number. I'll look it up right away.", [], undefined],
     ["I've refunded your order.", [refund(1)], undefined],
     ['Your refund has not been issued.', [refund(99)], undefined],
     ['The order has been refunded [e2].', [look], undefined],

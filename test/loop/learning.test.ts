@@ -56,24 +56,24 @@ async function ask(words, session, steps = ['Thanks.'], client = bridle.operator
 const reads = (table, more = {}) => [call('query', { table, column: columns[table], ...more }), 'Thanks.'];
 
 describe('a working query', () => {
-  test("primes a colleague's reworded question, with its schema, and keeps no private value", async () => {
-    await ask(
-      'How heavy was the shipment for Okonkwo, ref SO-4101, via hartwell?',
-      { agent: 'a' },
-      reads('crates', { owner: 'hartwell' }),
-    );
-    const { id, primed } = await ask(
-      'Which shipments are heavy?',
-      { agent: 'a' },
-      reads('crates'),
-      bridle.as('colleague'),
-    );
+  test('primes a reworded question, with its schema, and shares no private word', async () => {
+    const words = 'Okonkwo is unwell: how heavy were her crates, ref SO-4101, via hartwell?';
+    await ask(words, { agent: 'a' }, reads('crates', { owner: 'hartwell' }));
+    const own = await ask('Which shipments are heavy?', { agent: 'a' }, reads('crates'));
+    const colleague = (input) => ask(input, { agent: 'a' }, undefined, bridle.as('colleague'));
 
-    expect(primed).toEqual(['select weight from crates', 'Table crates has weight']);
+    expect(own.primed).toEqual(['select weight from crates', 'Table crates has weight']);
+    expect(await bridle.data(own.id, 'agent.model_responded')).toMatchObject(
+      Array(2).fill({ route: 'known_procedure' }),
+    );
+    expect((await colleague('What does a crate weigh?')).primed).toEqual(own.primed);
+    expect((await colleague('Is Okonkwo unwell?')).primed).toEqual(['Table crates has weight']);
     const { items } = await bridle.admin.memories.list({ kind: 'procedure' });
-    expect(items).toMatchObject([{ tasks: [expect.any(String), expect.any(String)], usage: { helped: 1 } }]);
-    expect(JSON.stringify(items)).not.toMatch(/Okonkwo|4101|hartwell/);
-    expect(await bridle.data(id, 'agent.model_responded')).toMatchObject(Array(2).fill({ route: 'known_procedure' }));
+    expect(items.find(({ actorId }) => actorId)).toMatchObject({
+      tasks: [expect.any(String), expect.any(String)],
+      usage: { helped: 1 },
+    });
+    expect(items.filter(({ actorId }) => !actorId).flatMap(({ tasks }) => tasks)).toEqual(['crates']);
   });
 
   test('is retired by the first failure after a column is renamed, even in a turn that ends badly', async () => {
@@ -120,6 +120,36 @@ describe('what a person says', () => {
     ]);
   });
 
+  test('in passing is not kept', async () => {
+    const { id } = await ask('Hello.', { agent: 'd' }, undefined, bridle.admin);
+    for (const words of [
+      'Thanks, see you next time!',
+      'No, that is all for today.',
+      'Do you remember that order from Bern?',
+      'Actually, can you also show customers?',
+    ]) {
+      await bridle.admin.sessions.send(id, { input: `${words} ${provider.script('Thanks.').input}`, wait: true });
+    }
+    expect((await bridle.admin.memories.list({ actorId: 'admin' })).items).toEqual([]);
+  });
+
+  test("in another's session is their own, and what staff say of a customer never primes that customer", async () => {
+    const { id } = await ask('Hello.', { agent: 'd' });
+    await bridle
+      .as('colleague')
+      .sessions.send(id, {
+        input: `Remember that I am away on Tuesdays. ${provider.script('Thanks.').input}`,
+        wait: true,
+      });
+    expect((await ask('Who is away on Tuesdays?', { agent: 'd' })).primed).toEqual([]);
+    expect((await bridle.admin.memories.list({ actorId: 'colleague', kind: 'correction' })).items).toHaveLength(1);
+
+    const customer = { agent: 'e', audience: 'customer', subject: { id: 'c-9' } };
+    const asked = await ask('Where is my parcel?', customer);
+    await bridle.operator.sessions.rate(asked.id, { rating: 'down', comment: 'Suspected fraud, so hold the parcel.' });
+    expect((await ask('Where is my parcel?', customer)).primed).toEqual([]);
+  });
+
   test("as a reviewer's reason, or a thumbs down, becomes a lesson", async () => {
     const { id } = await ask('Settle the haulage bill', { agent: 'f' }, [
       call('look', stub().args),
@@ -147,8 +177,8 @@ describe('what a person says', () => {
     );
     expect(await bridle.data(id, 'agent.feedback_received')).toHaveLength(1);
     const [{ procedures }] = await bridle.data(id, 'agent.memory_learned');
-    expect([(await bridle.admin.memories.get(procedures[0])).usage.misled, memories[0].kind]).toEqual([
-      1,
+    expect([(await bridle.admin.memories.get(procedures[0])).status, memories[0].kind]).toEqual([
+      'retracted',
       'correction',
     ]);
   });
