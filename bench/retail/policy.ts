@@ -58,7 +58,7 @@ const swapRules: Bound[] = [
 
 /**
  * The customer's yes is all the approval that a change within the policy needs. The rules below say what may be done
- * only once. The repeat rule would also hold back a second try after a precondition had refused the first.
+ * only once.
  */
 const confirmed = { confirm: true, autoApprove: 'true', autoApproveRepeats: true };
 const ownProfile = { requires: [authenticated], bind: { user_id: 'subject.userId' } };

@@ -135,12 +135,10 @@ describe('what a person says', () => {
 
   test("in another's session is their own, and what staff say of a customer never primes that customer", async () => {
     const { id } = await ask('Hello.', { agent: 'd' });
-    await bridle
-      .as('colleague')
-      .sessions.send(id, {
-        input: `Remember that I am away on Tuesdays. ${provider.script('Thanks.').input}`,
-        wait: true,
-      });
+    await bridle.as('colleague').sessions.send(id, {
+      input: `Remember that I am away on Tuesdays. ${provider.script('Thanks.').input}`,
+      wait: true,
+    });
     expect((await ask('Who is away on Tuesdays?', { agent: 'd' })).primed).toEqual([]);
     expect((await bridle.admin.memories.list({ actorId: 'colleague', kind: 'correction' })).items).toHaveLength(1);
 
