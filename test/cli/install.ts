@@ -77,7 +77,7 @@ async function checkRefund(folder: string): Promise<void> {
     const { items } = await json<Page<Proposal>>('proposals', '--status', 'executed');
     assert.deepEqual(
       items.map(({ decision }) => decision?.actor),
-      ['policy:auto-approve'],
+      ['bridle:policy'],
     );
   } finally {
     // To the whole group, as a terminal sends Ctrl-C.
