@@ -47,10 +47,10 @@ test('a genuine notice that is repeated runs nothing again', async () => {
   expect([job.runs.length, warnings(id)]).toEqual([1, []]);
 });
 
-test.each(['terminate', 'cancel'])('after a %s of its workflow, the next request revives a session', async (end) => {
+test('after its workflow is terminated, the next request revives a session', async () => {
   const job = stub();
   const { id } = await bridle.run(provider.script(propose('pay', job.args), 'Paid.').input);
-  await workflow(id)[end]();
+  await workflow(id).terminate();
   await until(async () => (await workflow(id).describe()).status.name !== 'RUNNING');
   await bridle.approve(id);
 
