@@ -3,7 +3,7 @@ import { BridleError, type ErrorCode } from '../../core/errors.ts';
 const WORDING: Partial<Record<ErrorCode, string>> = {
   invalid_request: 'The request is not valid',
   unauthenticated: 'Send a customer token that has not expired, as Authorization: Bearer <token>',
-  not_found: 'There is nothing to confirm with this id',
+  not_found: 'There is no such confirmation or reply',
   session_closed: 'This conversation is closed',
   already_decided: 'This has already been answered',
   proposal_withdrawn: 'This no longer needs an answer',

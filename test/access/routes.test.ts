@@ -42,7 +42,12 @@ const routes = await Promise.all(
 const guarded = routes.filter(({ who }) => who !== 'anyone');
 
 async function tokenOf({ clients: { operator } }) {
-  const { id } = await operator.sessions.create({ audience: 'customer', subject: { id: 'someone' } });
+  const { id } = await operator.sessions.create({
+    audience: 'customer',
+    subject: { id: 'someone' },
+    input: 'hello',
+    wait: true,
+  });
   return (await operator.sessions.customerToken(id)).token;
 }
 const [ownerToken, rivalToken] = await Promise.all([owner, rival].map(tokenOf));
