@@ -1,5 +1,6 @@
 // Topic files: what a team writes down for its agent. The agent is shown their names, the sections that bear on a
 // message, and a whole file if it asks.
+import { isUtf8 } from 'node:buffer';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { digestOf } from '../core/digest.ts';
@@ -32,10 +33,9 @@ export function loadTopics(folder: string): Topics {
   if (files.length > MAX_TOPICS)
     throw new Error(`${folder} has ${files.length} topics, and the limit is ${MAX_TOPICS}`);
   const all = files.sort().map((file): Topic => {
-    const text = cleanText(new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(join(folder, file)))).replace(
-      /\r\n?/g,
-      '\n',
-    );
+    const bytes = readFileSync(join(folder, file));
+    if (!isUtf8(bytes) || bytes.includes(0)) throw new Error(`${file} is not UTF-8 text; save it as UTF-8`);
+    const text = cleanText(new TextDecoder().decode(bytes)).replace(/\r\n?/g, '\n');
     if (text.length > MAX_TOPIC_CHARS) throw new Error(`${file} has over ${MAX_TOPIC_CHARS} characters`);
     const firstLine = text.replace(/^---\n[\s\S]*?\n---\n/, '').match(/[^\s#].*/)?.[0] ?? '';
     return { name: file.replace(/\.\w+$/, ''), summary: clip(firstLine, 120), text };
