@@ -60,7 +60,7 @@ export function createActivities(services: Services, stopping: AbortSignal): Ste
     compact: (input) => run(input, compact),
     assess: (input) => run(input, assess),
     expire: (input) => run(input, expire),
-    tool: (input) => run(input, runTool),
+    default: (input) => run(input, runTool),
     learn: (input) => run(input, learn),
     idle: (input) => run(input, closeIdle),
     inbox: ({ tenant, notices }) => run({ tenant, step: 'inbox', seq: LATEST }, (step) => readInbox(step, notices)),

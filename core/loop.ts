@@ -13,6 +13,8 @@ export interface Command {
   kind: StepKind;
   lane: Lane;
   summary: string;
+  /** The tool that a `tool` step runs. */
+  tool?: string;
   timeoutMs: number;
   /** Epoch milliseconds before which the step must not start. */
   notBefore?: number;

@@ -122,7 +122,7 @@ function toolSteps(round: Call[]): Command[] {
     if (tier !== 'read' && index > 0) break;
     const summary = call.undo ? `undo ${name}` : `ACT: ${name} (${tier})`;
     if (call.status !== 'dead' && call.status !== 'assessing')
-      commands.push({ id: callStepId(call), kind: 'tool', lane, summary, timeoutMs });
+      commands.push({ id: callStepId(call), kind: 'tool', tool: name, lane, summary, timeoutMs });
     if (tier !== 'read') break;
   }
   // Temporal schedules nothing while a local step runs, so reads overlap only if they share a lane.

@@ -31,7 +31,11 @@ export interface StepOutcome {
   plan: Plan;
 }
 
-export type StepActivities = Record<StepKind, (input: StepInput) => Promise<StepOutcome>> & {
+/** Temporal gives `default` the types that it does not know, which are those of tool steps: `tool:<name>`. */
+export type StepActivities = Record<
+  Exclude<StepKind, 'tool'> | 'default',
+  (input: StepInput) => Promise<StepOutcome>
+> & {
   inbox(input: InboxInput): Promise<StepOutcome>;
   cancelled(input: { tenant: string; runId: string }): Promise<StepOutcome>;
 };

@@ -39,6 +39,9 @@ const READ_LOG = { lane: 'local', summary: 'read the log', timeoutMs: 0 } as con
 /** A step keeps its own timeout. Temporal's is only for a worker that hangs, so it allows for hooks and commits. */
 const attemptTimeout = (timeoutMs: number) => 2 * timeoutMs + 30_000;
 
+/** Temporal's timeline shows a local activity's type but not its summary, so the type names the tool. */
+const activityOf = ({ kind, tool }: Command) => (tool === undefined ? kind : `${kind}:${tool}`);
+
 /** One agent session. It runs the steps that the event log calls for, and judges nothing itself. */
 export async function session(input: SessionInput): Promise<void> {
   const { plan, unread } = await new Promise<Pick<SessionInput, 'plan' | 'unread'>>((resolve, reject) => {
@@ -85,7 +88,7 @@ function temporalHost(input: SessionInput, onEnd: Host['onEnd'], fail: (error: u
   }
 
   return {
-    run: (command, seq, done) => schedule(command.kind, { tenant, step: command.id, seq }, command, done),
+    run: (command, seq, done) => schedule(activityOf(command), { tenant, step: command.id, seq }, command, done),
     read: (notices, done) => schedule('inbox', { tenant, notices }, READ_LOG, done),
     now: () => Date.now(),
     setAlarm(at, ring) {
