@@ -86,8 +86,10 @@ const isReadyEffect = ({ spec, status }: Call) => status === 'ready' && spec?.ti
 
 /** `others` are the calls of the turn if `calls` are in the background, and the reverse. */
 function callSteps(session: Session, calls: Call[], others: Call[]): Command[] {
+  // One at a time, so that proposals reach the queue, and use up running totals, in call order.
+  const next = calls.find(({ status }) => status === 'assessing');
   const mediation = calls.flatMap((call): Command[] => {
-    if (call.status === 'assessing') {
+    if (call === next) {
       return [
         {
           ...bookkeeping('assess', call.cause, `assess a proposal of ${call.tool}`),
