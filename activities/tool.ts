@@ -1,6 +1,6 @@
 import { canonical } from '../core/digest.ts';
 import type { Draft } from '../core/events.ts';
-import { type Json, parseJson, toJson } from '../core/json.ts';
+import { type Json, resultValue, toJson } from '../core/json.ts';
 import { errorFields } from '../core/logger.ts';
 import type { Manifest } from '../core/manifest.ts';
 import { callOfStep } from '../core/plan.ts';
@@ -200,8 +200,7 @@ function recordAttempt(
   return finish(
     step,
     (session) => {
-      const parsed = spec.generates && ok ? parseJson(text) : null;
-      const problem = parsed && claimsProblem(session, parsed.ok ? parsed.value : text);
+      const problem = spec.generates && ok && claimsProblem(session, resultValue(text));
       return problem
         ? { type: 'agent.tool_returned', data: { ...about, ok: false, ...how, text: problem.detail } }
         : returned;

@@ -5,7 +5,7 @@ import { standingOf } from '../activities/context.ts';
 import { canonical } from '../core/digest.ts';
 import { BridleError } from '../core/errors.ts';
 import { type Draft, FROM_API } from '../core/events.ts';
-import { type JsonObject, parseJson } from '../core/json.ts';
+import { type JsonObject, resultValue } from '../core/json.ts';
 import type { Confirmation, Decision } from '../core/requests.ts';
 import type { Proposal, ProposalDetail } from '../core/resources.ts';
 import { approvalType } from '../core/rules/admit.ts';
@@ -140,8 +140,8 @@ export async function undo(services: ApiServices, { actor }: Caller, id: string,
     (session) => {
       const { tool, args, raw, manifestId, label, snapshot = null } = callOf(session, proposalOf(session, id).callId);
       const { text } = must(session.evidence.get(label), label);
-      const parsed = parseJson(text);
-      const done = { args, raw, snapshot, result: parsed.ok ? parsed.value : text };
+
+      const done = { args, raw, snapshot, result: resultValue(text) };
       const data = { undoneId: id, tool, manifestId: must(manifestId, 'manifest'), actor: actor.id, ...done, reason };
       return { identity: session.identity, fact: { type: 'openclaw.undo_requested', data } as const };
     },

@@ -38,7 +38,6 @@ export const refusalCode = z.enum([
 export type RefusalCode = z.infer<typeof refusalCode>;
 
 export const deadLetterReason = z.enum(['retries_exhausted', 'outcome_unknown', 'permanent_failure']);
-export type DeadLetterReason = z.infer<typeof deadLetterReason>;
 
 export const turnOutcome = z.enum(['replied', 'stopped', 'failed', 'handed_over']);
 

@@ -92,3 +92,15 @@ export function stringsIn(value: Json | undefined): string[] {
   if (value === undefined || value === null) return [];
   return typeof value === 'object' ? Object.values(value).flatMap(stringsIn) : [String(value)];
 }
+
+/** A result's text as the value that it spells, or as itself if it is not JSON. */
+export function resultValue(text: string): Json {
+  const parsed = parseJson(text);
+  return parsed.ok ? parsed.value : text;
+}
+
+/** What a model must write to satisfy `schema`. Throws if JSON cannot express that. */
+export function jsonSchemaOf(schema: z.ZodType): JsonObject {
+  const { $schema: _, ...rest } = z.toJSONSchema(schema, { io: 'input' }) as JsonObject;
+  return rest;
+}

@@ -51,4 +51,3 @@ export type StatedFact = z.infer<typeof statedFact>;
 
 /** Of a tool's approved calls for one subject in the last 24 hours. `sum` is by numeric argument. */
 export const totals = z.object({ count: z.int(), sum: z.record(z.string(), z.number()) });
-export type Totals = z.infer<typeof totals>;

@@ -81,5 +81,3 @@ export function createDeltas(database: Database, changes: Changes, logger: Logge
     },
   };
 }
-
-export type Deltas = ReturnType<typeof createDeltas>;

@@ -36,5 +36,3 @@ export function createOutbox(database: Database) {
     },
   };
 }
-
-export type Outbox = ReturnType<typeof createOutbox>;

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { describeIssues, type JsonObject } from '../core/json.ts';
+import { describeIssues, type JsonObject, jsonSchemaOf } from '../core/json.ts';
 import { messageOf } from '../core/text.ts';
 import type { Tool, ToolContext } from '../core/tool.ts';
 import { describeTool, invalidTool, parseToolOptions, type ToolOptions } from './options.ts';
@@ -42,11 +42,10 @@ export function tool<Input extends z.ZodType<object>, Result>(definition: ToolDe
 function inputSchemaOf(name: string, input: z.ZodType): JsonObject {
   let schema: JsonObject;
   try {
-    schema = z.toJSONSchema(input, { io: 'input' }) as JsonObject;
+    schema = jsonSchemaOf(input);
   } catch (error) {
     throw invalidTool(name, `input: a model can only write JSON. ${messageOf(error)}`);
   }
-  const { $schema: _, ...rest } = schema;
-  if ((rest.type ?? 'object') !== 'object') throw invalidTool(name, 'input: expected an object schema');
-  return rest;
+  if ((schema.type ?? 'object') !== 'object') throw invalidTool(name, 'input: expected an object schema');
+  return schema;
 }

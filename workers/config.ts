@@ -3,7 +3,7 @@ import { type AgentSettings, distinctTools, type Guardrail } from '../activities
 import { type Duration, duration } from '../core/duration.ts';
 import { BridleError } from '../core/errors.ts';
 import { type TenantAudience, tenantAudience } from '../core/identity.ts';
-import { describeIssues, type JsonObject } from '../core/json.ts';
+import { describeIssues, jsonSchemaOf } from '../core/json.ts';
 import { LIMITS } from '../core/limits.ts';
 import { checkRequirements } from '../core/rules/sequence.ts';
 import { messageOf } from '../core/text.ts';
@@ -87,8 +87,7 @@ const models = z.strictObject({ fetch: modelOptions, reason: modelOptions.option
 
 const output = z.instanceof(z.ZodType, { error: 'expected a zod 4 schema' }).transform((schema, context) => {
   try {
-    const { $schema: _, ...jsonSchema } = z.toJSONSchema(schema, { io: 'input' }) as JsonObject;
-    return { schema, jsonSchema };
+    return { schema, jsonSchema: jsonSchemaOf(schema) };
   } catch (error) {
     context.addIssue({ code: 'custom', message: messageOf(error) });
     return z.NEVER;

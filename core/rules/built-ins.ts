@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { calculate, specificsIn, unsupported } from '../grounding/index.ts';
-import { describeIssues, type JsonObject } from '../json.ts';
+import { describeIssues, type JsonObject, jsonSchemaOf } from '../json.ts';
 import type { OfferedTool } from '../model.ts';
 import type { AudiencePolicy } from '../policy.ts';
 import { resultPage } from '../prompt.ts';
@@ -35,9 +35,8 @@ function builtIn<Input extends z.ZodObject>(
   answer: (session: Session, input: z.output<Input>) => Answer | Consequences<Answer>,
   traits: Partial<Pick<BuiltInTool, 'suits' | 'isEvidence'>> = {},
 ): BuiltInTool {
-  const { $schema: _, ...inputSchema } = z.toJSONSchema(schema, { io: 'input' }) as JsonObject;
   return {
-    offered: { name, description, inputSchema },
+    offered: { name, description, inputSchema: jsonSchemaOf(schema) },
     suits: hasOwnTools,
     ...traits,
     *answer(session, input) {

@@ -34,9 +34,7 @@ export function withoutCitations(text: string): string {
   return text.replace(new RegExp(` ?${CITATION.source}`, 'g'), '');
 }
 
-/** The sentences that cite something, each without its labels. */
-export function claimsIn(text: string): Claim[] {
-  return sentencesOf(text)
-    .map((sentence) => ({ text: withoutCitations(sentence), evidence: labelsIn(sentence) }))
-    .filter(({ evidence }) => evidence.length > 0);
+/** Each sentence without its labels, and those labels. */
+export function labelledSentences(text: string): Claim[] {
+  return sentencesOf(text).map((sentence) => ({ text: withoutCitations(sentence), evidence: labelsIn(sentence) }));
 }

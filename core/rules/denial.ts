@@ -1,6 +1,6 @@
 import { evaluateRule, type PolicyInput } from '../cel.ts';
 import { POLICY_ACTOR } from '../events.ts';
-import { type Json, type JsonObject, parseJson } from '../json.ts';
+import { type JsonObject, resultValue } from '../json.ts';
 import type { Manifest } from '../manifest.ts';
 import { type Call, manifestOf, proposalOf, type Session } from '../state.ts';
 import { clip } from '../text.ts';
@@ -20,17 +20,12 @@ export interface Denial {
  */
 export function policyInput(session: Session, tool: ToolSpec, args: JsonObject): PolicyInput {
   const { subject, metadata, actor, audience } = session.identity;
-  const resultOf = ({ label }: Call) => asValue(session.evidence.get(label)?.text ?? '');
+  const resultOf = ({ label }: Call) => resultValue(session.evidence.get(label)?.text ?? '');
   const results = Object.fromEntries(predecessorsOf(session, tool, args).map((call) => [call.tool, resultOf(call)]));
   const listOf = (name: string) => () =>
     (session.succeeded.get(name) ?? []).map((call) => ({ args: call.args, result: resultOf(call) }));
   const calls = Object.fromEntries(manifestOf(session).tools.map(({ name }) => [name, listOf(name)]));
   return { args, subject, metadata, actor, audience, results, calls };
-}
-
-function asValue(text: string): Json {
-  const parsed = parseJson(text);
-  return parsed.ok ? parsed.value : text;
 }
 
 /** The hard bounds on a call's arguments, which no approval lifts. A rule that cannot be evaluated denies. */
@@ -58,7 +53,7 @@ export function denialOf(session: Session, manifest: Manifest, tool: ToolSpec, a
 /** Why a read's result is withheld, if it is. A rule's error is not passed on, because it can quote the result. */
 export function resultDenial(session: Session, tool: ToolSpec, args: JsonObject, text: string): string | null {
   if (tool.resultPolicy.length === 0) return null;
-  const input = { ...policyInput(session, tool, args), result: asValue(text) };
+  const input = { ...policyInput(session, tool, args), result: resultValue(text) };
   for (const { rule, reason } of tool.resultPolicy) {
     const { holds, error } = evaluateRule(rule, input);
     if (!holds) return `Its result is withheld. ${reason}${error ? ' (It could not be checked.)' : ''}`;

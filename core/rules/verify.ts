@@ -5,7 +5,7 @@ import { correction } from '../prompt.ts';
 import { manifestOf, type Session, turnOf } from '../state.ts';
 import { clip } from '../text.ts';
 import { replyOf } from '../transcript.ts';
-import { labelsIn, sentencesOf, withoutCitations } from './citations.ts';
+import { labelledSentences, labelsIn } from './citations.ts';
 import { unsupportedIn } from './claims.ts';
 import { describeConflict, openConflicts } from './conflicts.ts';
 import { isStatement, missingEvidence } from './coverage.ts';
@@ -25,10 +25,7 @@ export function* verify(session: Session, reply: ModelReply): Consequences {
   const { id: turnId, corrections, doubleChecked, intent } = turnOf(session);
   const text = replyOf(reply.parts);
   const output = reply.output && 'value' in reply.output ? reply.output.value : undefined;
-  const sentences = sentencesOf(output === undefined ? text : textOfJson(output)).map((sentence) => ({
-    text: withoutCitations(sentence),
-    evidence: labelsIn(sentence),
-  }));
+  const sentences = labelledSentences(output === undefined ? text : textOfJson(output));
   const labels = labelsIn(text);
   const found: Problem[] = [];
   for (const problem of problemsOf(session, reply, text, sentences)) if (found.push(problem) >= MAX_PROBLEMS) break;

@@ -4,8 +4,10 @@ import { cleanJson, parseJson, resultText } from '../../core/json.ts';
 import { LIMITS } from '../../core/limits.ts';
 import { aliasOf } from '../../core/manifest.ts';
 import { resultPage } from '../../core/prompt.ts';
-import { claimsIn, labelsIn, sentencesOf } from '../../core/rules/citations.ts';
+import { labelledSentences, labelsIn, sentencesOf } from '../../core/rules/citations.ts';
 import { cleanText, clip, messageOf } from '../../core/text.ts';
+
+const claimsIn = (text: string) => labelledSentences(text).filter(({ evidence }) => evidence.length > 0);
 
 fc.configureGlobal({ seed: 1, numRuns: 300 });
 
