@@ -14,6 +14,8 @@ export interface ModelRequest {
   /** The same array for as long as the configuration stands, so an adapter may cache by identity. */
   tools: readonly OfferedTool[];
   messages: readonly Message[];
+  /** A limit for this call alone. It can lower the model's own, and never raises it. */
+  maxOutputTokens?: number;
 }
 
 /** `inputTokens` includes both kinds of cached token, whatever the provider's own convention. */
@@ -60,6 +62,12 @@ export interface Model {
   readonly provider: string;
   readonly model: string;
   readonly sampling: Sampling;
+  /** `full` if what it is sent stays with its operator. `partial` unless given. */
+  readonly privacy?: 'partial' | 'full';
+  /** In tokens. 128,000 unless given. */
+  readonly contextWindow?: number;
+  /** What a call with this usage costs in USD, or null if that is unknown. */
+  price?(usage: TokenUsage): number | null | Promise<number | null>;
   /** Makes exactly one attempt. Rejects with a `ModelError`, or with anything once `signal` has aborted. */
   call(request: ModelRequest, options: ModelCallOptions): Promise<ModelReply>;
 }
@@ -88,10 +96,13 @@ export class ModelError extends Error {
   override readonly name = 'ModelError';
   readonly code: ModelErrorCode;
   readonly retryAfterMs: number | null;
+  /** True only if the provider certainly did no paid work. */
+  readonly unbilled: boolean;
 
-  constructor(code: ModelErrorCode, message: string, retryAfterMs: number | null = null) {
+  constructor(code: ModelErrorCode, message: string, retryAfterMs: number | null = null, { unbilled = false } = {}) {
     super(message);
     this.code = code;
     this.retryAfterMs = retryAfterMs;
+    this.unbilled = unbilled;
   }
 }

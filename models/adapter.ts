@@ -7,8 +7,8 @@ import { Draft } from './draft.ts';
 import { readEvents } from './event-stream.ts';
 import { presentable, requestFailure, streamFailure } from './failures.ts';
 import { bodyWriter } from './request-body.ts';
-import type { ModelSettings } from './settings.ts';
-import type { StreamingResponse } from './transport.ts';
+import { type ModelSettings, samplingOf } from './settings.ts';
+import type { Sending, StreamingResponse } from './transport.ts';
 
 const HEADERS = { 'content-type': 'application/json' };
 
@@ -21,14 +21,24 @@ function isCredible(usage: TokenUsage): boolean {
 /** One streamed call, the same for every provider. The SDK supplies the address, headers and HTTP errors. */
 export function createModel(settings: ModelSettings, dialect: Dialect): Model {
   const origin = originOf(settings);
-  const writeBody = bodyWriter(dialect, origin);
-  let loading: Promise<[SdkClient, Pricer]> | undefined;
+  const writeBody = bodyWriter(dialect, origin, settings.maxOutputTokens);
+  let connecting: Promise<SdkClient> | undefined;
+  let pricing: Promise<Pricer> | undefined;
+
+  async function price(usage: TokenUsage) {
+    pricing ??= loadPricer(settings);
+    return (await pricing)(usage);
+  }
 
   async function exchange(client: SdkClient, body: Buffer, { signal, onText }: ModelCallOptions) {
+    let hasConnected = false;
+    const onConnected = () => {
+      hasConnected = true;
+    };
     const response = await client
-      .post(dialect.path, { body, headers: HEADERS, fetchOptions: { cancel: signal } })
+      .post(dialect.path, { body, headers: HEADERS, fetchOptions: { cancel: signal, onConnected } satisfies Sending })
       .asResponse()
-      .catch((error) => Promise.reject(requestFailure(error)));
+      .catch((error) => Promise.reject(requestFailure(error, hasConnected)));
 
     const draft = new Draft(onText);
     const read = dialect.reader(draft);
@@ -53,10 +63,13 @@ export function createModel(settings: ModelSettings, dialect: Dialect): Model {
   return {
     provider: settings.provider,
     model: settings.model,
-    sampling: dialect.sampling,
+    sampling: samplingOf(settings),
+    privacy: settings.privacy,
+    contextWindow: settings.contextWindow,
+    price,
     async call(request, options): Promise<ModelReply> {
-      loading ??= Promise.all([dialect.connect(), loadPricer(settings)]);
-      const [client, price] = await loading;
+      connecting ??= dialect.connect();
+      const client = await connecting;
       options.signal.throwIfAborted();
       const reply = await exchange(client, writeBody(request), options).catch((error) => {
         options.signal.throwIfAborted();
@@ -64,7 +77,7 @@ export function createModel(settings: ModelSettings, dialect: Dialect): Model {
           error instanceof ModelError ? error : new ModelError('stream_cut', `The stream broke: ${messageOf(error)}`);
         throw presentable(failure, origin, settings.apiKey);
       });
-      return { ...reply, costUsd: reply.usage && price(reply.usage) };
+      return { ...reply, costUsd: reply.usage && (await price(reply.usage)) };
     },
   };
 }

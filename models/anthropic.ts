@@ -3,12 +3,10 @@ import type { OfferedTool, StopReason } from '../core/model.ts';
 import type { CallPart, Message, Part } from '../core/transcript.ts';
 import { COMMA, type Dialect } from './dialect.ts';
 import type { Draft } from './draft.ts';
-import { type ModelSettings, samplingOf } from './settings.ts';
+import type { ModelSettings } from './settings.ts';
 import { lowerSchema } from './tool-schema.ts';
 import { clientOptions } from './transport.ts';
 
-/** The API has no default of its own. */
-const MAX_OUTPUT_TOKENS = 16_384;
 const PROPERTY_NAME = /^[\w.-]{1,64}$/;
 const CACHED = { type: 'ephemeral' } as const;
 /** Stands in for a message of white space alone, which the API refuses. */
@@ -140,14 +138,13 @@ function reader(draft: Draft) {
 }
 
 export function anthropicMessages(settings: ModelSettings): Dialect {
-  const { model, apiKey, reasoning, temperature, topP, maxOutputTokens = MAX_OUTPUT_TOKENS } = settings;
+  const { model, apiKey, reasoning, temperature, topP } = settings;
   return {
     async connect() {
       const { Anthropic } = await import('@anthropic-ai/sdk');
       return new Anthropic({ ...clientOptions(settings), apiKey, openTelemetry: false });
     },
     path: '/v1/messages',
-    sampling: { ...samplingOf(settings), maxOutputTokens },
     fields: (system, tools) => ({
       // Older models take these two, though the SDK's types have dropped them.
       temperature,
@@ -155,15 +152,15 @@ export function anthropicMessages(settings: ModelSettings): Dialect {
       ...({
         model,
         stream: true,
-        max_tokens: maxOutputTokens,
         thinking: reasoning && { type: reasoning === 'none' ? 'disabled' : 'adaptive' },
         output_config: reasoning && reasoning !== 'none' ? { effort: reasoning } : undefined,
         // The API puts this breakpoint on the last block itself, so no message changes as the transcript grows.
         cache_control: CACHED,
         tools: tools.length > 0 ? tools.map(toolOf) : undefined,
         system: system.trim() ? [{ type: 'text', text: system, cache_control: CACHED }] : undefined,
-      } satisfies Omit<Anthropic.MessageCreateParamsStreaming, 'messages'>),
+      } satisfies Omit<Anthropic.MessageCreateParamsStreaming, 'messages' | 'max_tokens'>),
     }),
+    outputLimit: (tokens) => ({ max_tokens: tokens }),
     entries,
     joint: () => joint,
     reader,

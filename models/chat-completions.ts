@@ -5,7 +5,7 @@ import { type CallPart, type Message, type Part, textOf } from '../core/transcri
 import { type Dialect, flatList } from './dialect.ts';
 import type { Draft, TextPart } from './draft.ts';
 import { streamFailure } from './failures.ts';
-import { type ModelSettings, samplingOf } from './settings.ts';
+import type { ModelSettings } from './settings.ts';
 import { lowerSchema, withoutLargeBounds } from './tool-schema.ts';
 import { clientOptions } from './transport.ts';
 
@@ -133,7 +133,7 @@ function reader(draft: Draft) {
 }
 
 export function chatCompletions(settings: ModelSettings): Dialect {
-  const { model, apiKey, reasoning, temperature, topP, seed, maxOutputTokens } = settings;
+  const { model, apiKey, reasoning, temperature, topP, seed } = settings;
   return {
     async connect() {
       const sdk = await import('openai');
@@ -154,7 +154,6 @@ export function chatCompletions(settings: ModelSettings): Dialect {
       return new OpenAI();
     },
     path: '/chat/completions',
-    sampling: samplingOf(settings),
     fields: (_system, tools): Omit<OpenAI.ChatCompletionCreateParamsStreaming, 'messages'> => ({
       model,
       stream: true,
@@ -163,8 +162,6 @@ export function chatCompletions(settings: ModelSettings): Dialect {
       temperature,
       top_p: topP,
       seed,
-      // More endpoints know this name than its successor, `max_completion_tokens`.
-      max_tokens: maxOutputTokens,
       tools:
         tools.length > 0
           ? tools.map(({ name, description, inputSchema }) => ({
@@ -173,6 +170,8 @@ export function chatCompletions(settings: ModelSettings): Dialect {
             }))
           : undefined,
     }),
+    // More endpoints know this name than its successor, `max_completion_tokens`.
+    outputLimit: (tokens) => ({ max_tokens: tokens }),
     entries,
     joint: (system) => flatList(`"messages":[${system && `${JSON.stringify({ role: 'system', content: system })},`}`),
     reader,

@@ -4,7 +4,11 @@ import type { ModelSettings, Price } from './settings.ts';
 /** USD, or null if it cannot be known. */
 export type Pricer = (usage: TokenUsage) => number | null;
 
-function atPrice({ input, output, cacheRead = input, cacheWrite = input }: Price): Pricer {
+const NO_USAGE = { input_tokens: 0, output_tokens: 0 };
+/** Anthropic and OpenAI charge this much more for a token that is written to the cache. Others report no writes. */
+const CACHE_WRITE_PREMIUM = 1.25;
+
+function atPrice({ input, output, cacheRead = input, cacheWrite = input * CACHE_WRITE_PREMIUM }: Price): Pricer {
   return ({ inputTokens, outputTokens, cacheReadTokens, cacheWriteTokens }) => {
     const uncached = inputTokens - cacheReadTokens - cacheWriteTokens;
     return (
@@ -21,7 +25,11 @@ export async function loadPricer({ price, provider, model, baseUrl }: ModelSetti
   const seller = findProvider(
     provider === 'openai-compatible' ? { providerApiUrl: baseUrl } : { providerId: provider },
   );
-  if (!seller) return () => null;
+  const entry = seller && calcPrice(NO_USAGE, model, { providerId: seller.id });
+  // The catalogue lists some models without a price, and totals those as zero.
+  if (entry?.model_price.input_mtok === undefined) return () => null;
+  // Only the search is saved: the price still depends on the prompt's size and on the date.
+  const found = { provider: { ...entry.provider, models: [entry.model] } };
 
   return (usage) => {
     const tokens = {
@@ -30,8 +38,6 @@ export async function loadPricer({ price, provider, model, baseUrl }: ModelSetti
       cache_read_tokens: usage.cacheReadTokens,
       cache_write_tokens: usage.cacheWriteTokens,
     };
-    const listed = calcPrice(tokens, model, { providerId: seller.id });
-    // The catalogue lists some models without a price, and totals those as zero.
-    return listed && listed.model_price.input_mtok !== undefined ? listed.total_price : null;
+    return calcPrice(tokens, model, found)?.total_price ?? null;
   };
 }

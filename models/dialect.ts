@@ -1,4 +1,4 @@
-import type { OfferedTool, Sampling } from '../core/model.ts';
+import type { OfferedTool } from '../core/model.ts';
 import type { Message } from '../core/transcript.ts';
 import type { Draft } from './draft.ts';
 
@@ -15,9 +15,10 @@ export interface Dialect {
   /** Imports the SDK, which is slow enough to put off until the first call. */
   connect(): Promise<SdkClient>;
   path: string;
-  sampling: Sampling;
-  /** The members of a request's body, apart from the transcript. */
+  /** The members of a request's body, apart from the transcript and the output limit. */
   fields(system: string, tools: readonly OfferedTool[]): object;
+  /** The members that limit the reply's length. */
+  outputLimit(tokens: number): object;
   /** The list entries for one message, at least one. Opaque data in it is this model's own. */
   entries(message: Message): object[];
   /**

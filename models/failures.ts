@@ -8,11 +8,14 @@ const OUT_OF_QUOTA = /insufficient_quota|billing_error|credit balance is too low
 const TOO_LONG = /context[_ ](length|window|size|limit)|prompt is too long|request_too_large|input token count/i;
 const REJECTED_IN_STREAM = /invalid_prompt|bio_policy|data_residency_mismatch/;
 
+/** Whoever gave up waiting, the model may have gone on working. 524 is Cloudflare's gateway timeout. */
+const TIMEOUTS = new Set([408, 504, 524]);
+
 function codeOf(status: number, detail: string): ModelErrorCode {
   if (status === 402 || OUT_OF_QUOTA.test(detail)) return 'quota_exhausted';
   if (status === 401 || status === 403) return 'unauthorized';
   if (status === 429) return 'rate_limited';
-  if (status === 408 || status === 504) return 'timeout';
+  if (TIMEOUTS.has(status)) return 'timeout';
   if (status === 413 || TOO_LONG.test(detail)) return 'context_too_long';
   return status === 409 || status >= 500 ? 'provider_unavailable' : 'request_rejected';
 }
@@ -33,11 +36,16 @@ function rootCause(error: unknown): string {
 }
 
 /** What an SDK threw before a stream began. Both SDKs' `APIError` have these members. */
-export function requestFailure(thrown: unknown): ModelError {
+export function requestFailure(thrown: unknown, hasConnected: boolean): ModelError {
   const { status, headers, error } = thrown as { status?: number; headers?: Headers; error?: unknown };
-  if (!status || !headers) return new ModelError('provider_unavailable', `Could not connect: ${rootCause(thrown)}`);
+  if (!status || !headers)
+    return new ModelError('provider_unavailable', `Could not connect: ${rootCause(thrown)}`, null, {
+      unbilled: !hasConnected,
+    });
   const message = `HTTP ${messageOf(thrown)}`;
-  return new ModelError(codeOf(status, `${message} ${JSON.stringify(error)}`), message, retryAfterMs(headers));
+  return new ModelError(codeOf(status, `${message} ${JSON.stringify(error)}`), message, retryAfterMs(headers), {
+    unbilled: !TIMEOUTS.has(status),
+  });
 }
 
 /** An error event after HTTP 200. It is worth another attempt unless it names a lasting cause. */
@@ -53,5 +61,5 @@ export function streamFailure(error: unknown): ModelError {
 export function presentable(error: ModelError, origin: string, apiKey: string | undefined): ModelError {
   const withoutKey = apiKey ? error.message.replaceAll(apiKey, '[key]') : error.message;
   const message = clip(`${origin}: ${withoutKey}`, LIMITS.errorDetailChars).replace(/[\w-]+\*{4,}[\w-]*/g, '[key]');
-  return new ModelError(error.code, message, error.retryAfterMs);
+  return new ModelError(error.code, message, error.retryAfterMs, { unbilled: error.unbilled });
 }

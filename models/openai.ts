@@ -3,7 +3,7 @@ import type { Message, Part } from '../core/transcript.ts';
 import { type Dialect, flatList } from './dialect.ts';
 import type { Draft, TextPart } from './draft.ts';
 import { streamFailure } from './failures.ts';
-import { type ModelSettings, samplingOf } from './settings.ts';
+import type { ModelSettings } from './settings.ts';
 import { lowerSchema } from './tool-schema.ts';
 import { clientOptions } from './transport.ts';
 
@@ -86,14 +86,13 @@ function reader(draft: Draft) {
 }
 
 export function openaiResponses(settings: ModelSettings): Dialect {
-  const { model, apiKey, reasoning, temperature, topP, maxOutputTokens } = settings;
+  const { model, apiKey, reasoning, temperature, topP } = settings;
   return {
     async connect() {
       const { OpenAI } = await import('openai');
       return new OpenAI({ ...clientOptions(settings), apiKey });
     },
     path: '/responses',
-    sampling: samplingOf(settings),
     fields: (system, tools): Responses.ResponseCreateParamsStreaming => ({
       model,
       stream: true,
@@ -102,7 +101,6 @@ export function openaiResponses(settings: ModelSettings): Dialect {
       reasoning: reasoning && { effort: reasoning },
       temperature,
       top_p: topP,
-      max_output_tokens: maxOutputTokens,
       instructions: system || undefined,
       // Strict mode, the default here, would make every optional argument required.
       tools:
@@ -116,6 +114,7 @@ export function openaiResponses(settings: ModelSettings): Dialect {
             }))
           : undefined,
     }),
+    outputLimit: (tokens) => ({ max_output_tokens: tokens }),
     entries,
     joint: () => flatList('"input":['),
     reader,

@@ -21,7 +21,12 @@ export interface ConfiguredModel {
 const DIALECTS = { anthropic: anthropicMessages, openai: openaiResponses, 'openai-compatible': chatCompletions };
 const EXPECTED = "expected 'anthropic/<model>', 'openai/<model>' or an object with provider and model";
 
-const ownModel = z.object({ provider: z.string().min(1), model: z.string().min(1), sampling });
+const ownModel = z.object({
+  provider: z.string().min(1),
+  model: z.string().min(1),
+  sampling,
+  ...handling.pick({ privacy: true, contextWindow: true }).shape,
+});
 
 function configured(
   model: Model,
@@ -49,8 +54,8 @@ export const modelOptions = z.custom<ModelOptions>().transform((options, context
   const value: unknown = typeof options === 'string' ? expand(options) : options;
   if (typeof value !== 'object' || value === null) return refuse([{ path: [], message: EXPECTED }]);
   if (isModel(value)) {
-    const { error } = ownModel.safeParse(value);
-    return error ? refuse(error.issues) : configured(value, handling.parse({}));
+    const { data, error } = ownModel.safeParse(value);
+    return error ? refuse(error.issues) : configured(value, handling.parse(data));
   }
   const { data: settings, error } = modelSettings.safeParse(value);
   if (error) return refuse(error.issues);

@@ -13,7 +13,11 @@ function withoutOpaque(parts: Part[]): Part[] {
  * Every request resends the whole transcript, so each message is converted, serialised and encoded once, and a body
  * is a copy of those bytes. That also keeps the prefix byte-stable, which prompt caches and signed thinking need.
  */
-export function bodyWriter(dialect: Dialect, origin: string): (request: ModelRequest) => Buffer {
+export function bodyWriter(
+  dialect: Dialect,
+  origin: string,
+  maxOutputTokens: number,
+): (request: ModelRequest) => Buffer {
   const heads = new WeakMap<readonly OfferedTool[], ReturnType<typeof writeHead>>();
   const written = new WeakMap<Message, Buffer>();
 
@@ -31,14 +35,16 @@ export function bodyWriter(dialect: Dialect, origin: string): (request: ModelReq
   }
 
   return (request) => {
-    if (request.messages.length === 0) throw new ModelError('request_rejected', 'A request needs a message.');
+    if (request.messages.length === 0)
+      throw new ModelError('request_rejected', 'A request needs a message.', null, { unbilled: true });
     let head = heads.get(request.tools);
     if (head?.system !== request.system) {
       head = writeHead(request);
       heads.set(request.tools, head);
     }
 
-    const pieces: Buffer[] = [head.bytes];
+    const limit = dialect.outputLimit(Math.min(maxOutputTokens, request.maxOutputTokens ?? maxOutputTokens));
+    const pieces: Buffer[] = [head.bytes, Buffer.from(`${JSON.stringify(limit).slice(1, -1)},`)];
     let previous: Message | undefined;
     for (const message of request.messages) {
       pieces.push(head.joint(previous, message), written.get(message) ?? writeMessage(message));

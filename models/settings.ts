@@ -5,6 +5,9 @@ import { retryOptions } from '../core/retry.ts';
 
 export const KEY_VARIABLES = { anthropic: 'ANTHROPIC_API_KEY', openai: 'OPENAI_API_KEY' } as const;
 
+const HOSTED_OUTPUT_TOKENS = 16_384;
+const COMPATIBLE_OUTPUT_TOKENS = 8192;
+
 const usdPerMillion = z.number().nonnegative();
 
 const price = z.strictObject({
@@ -52,7 +55,13 @@ export const modelSettings = z
       if (settings.seed !== undefined) refuse('seed', `${provider} takes no seed; only openai-compatible does`);
     }
     if (apiKey && /[^ -~]/.test(apiKey)) refuse('apiKey', 'the key has a line break or a non-ASCII character in it');
-    return { ...settings, apiKey };
+    // There is always a limit, so that the cost of a call has an upper bound.
+    const maxOutputTokens =
+      settings.maxOutputTokens ??
+      (provider === 'openai-compatible'
+        ? Math.min(COMPATIBLE_OUTPUT_TOKENS, Math.floor(settings.contextWindow / 4))
+        : HOSTED_OUTPUT_TOKENS);
+    return { ...settings, apiKey, maxOutputTokens };
   });
 export type ModelSettings = z.output<typeof modelSettings>;
 
@@ -61,6 +70,6 @@ export function samplingOf({ temperature, topP, seed, maxOutputTokens }: ModelSe
     temperature: temperature ?? null,
     topP: topP ?? null,
     seed: seed ?? null,
-    maxOutputTokens: maxOutputTokens ?? null,
+    maxOutputTokens,
   };
 }

@@ -24,13 +24,21 @@ async function failedResponse(incoming: IncomingMessage): Promise<Response> {
   return new Response(text || null, { status: incoming.statusCode, headers });
 }
 
+/** One call's options for `send`, which an SDK passes on as part of `fetchOptions`. */
+export interface Sending {
+  cancel: AbortSignal;
+  /** From then on, the provider may have the request. */
+  onConnected(): void;
+}
+
 /**
  * The SDKs' `fetch`. Node's own costs about twice the CPU, and gives up after five silent minutes whatever the
  * model's timeout. Only `cancel`, the caller's signal, ends a request: the SDK's signal, and so its timer, is ignored.
  */
-function send(url: string | URL | Request, init: RequestInit & { cancel?: AbortSignal } = {}): Promise<Response> {
+function send(url: string | URL | Request, init: RequestInit & Partial<Sending> = {}): Promise<Response> {
   const target = new URL(String(url));
-  const request = target.protocol === 'https:' ? httpsRequest : httpRequest;
+  const isSecure = target.protocol === 'https:';
+  const request = isSecure ? httpsRequest : httpRequest;
   const headers = Object.fromEntries(init.headers as Headers);
   const body = init.body as Buffer;
   return new Promise((resolve, reject) => {
@@ -39,6 +47,10 @@ function send(url: string | URL | Request, init: RequestInit & { cancel?: AbortS
       if (incoming.headers.server === 'llama.cpp') outgoing.shouldKeepAlive = false;
       incoming.setEncoding('utf8');
       resolve(Number(incoming.statusCode) < 300 ? new StreamingResponse(incoming) : failedResponse(incoming));
+    });
+    outgoing.once('socket', (socket) => {
+      if (socket.connecting) socket.once(isSecure ? 'secureConnect' : 'connect', () => init.onConnected?.());
+      else init.onConnected?.();
     });
     outgoing.on('error', reject).end(body, () => releaseBody(body));
   });

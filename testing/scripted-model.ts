@@ -25,17 +25,20 @@ const LABEL = /^\[(e\d+)\] /;
 /**
  * A model that follows a script: a list with one step per call, or one function for every call. Its text is streamed
  * word by word, and it is free. A call past the end of a list fails, which puts the session in review. It
- * reports usage only with `countTokens`, which is given the text of each request and of each reply.
+ * reports usage only with `countTokens`, which is given the text of each request and of each reply. Its `privacy`
+ * is `full` unless given.
  */
 export function scriptedModel(
   script: ScriptStep[] | Extract<ScriptStep, (request: never) => unknown>,
-  { countTokens }: { countTokens?: (text: string) => number } = {},
+  { countTokens, privacy = 'full' }: { countTokens?: (text: string) => number; privacy?: Model['privacy'] } = {},
 ): ScriptedModel {
   const requests: ScriptedRequest[] = [];
   return {
     provider: 'scripted',
     model: 'script',
     sampling: { temperature: null, topP: null, seed: null, maxOutputTokens: null },
+    privacy,
+    price: () => 0,
     requests,
     get unused() {
       return Array.isArray(script) ? Math.max(script.length - requests.length, 0) : 0;

@@ -12,6 +12,7 @@ const FAILURES: [Answer, string][] = [
   [{ status: 401 }, 'unauthorized'],
   [{ status: 404 }, 'request_rejected'],
   [{ status: 408 }, 'timeout'],
+  [{ status: 504 }, 'timeout'],
   [{ status: 429 }, 'rate_limited'],
   [{ status: 429, error: { code: 'insufficient_quota' } }, 'quota_exhausted'],
   [{ status: 502, raw: '<html>Bad gateway</html>' }, 'provider_unavailable'],
@@ -23,7 +24,8 @@ const FAILURES: [Answer, string][] = [
 describe.each(APIS)('%s', (api) => {
   test.each(FAILURES)('%j is %s, after one request', async (answer, code) => {
     const { model, provider } = await mocked(api, [answer]);
-    await expect(ask(model)).rejects.toMatchObject({ name: 'ModelError', code, retryAfterMs: null });
+    const unbilled = answer.status !== undefined && code !== 'timeout';
+    await expect(ask(model)).rejects.toMatchObject({ name: 'ModelError', code, retryAfterMs: null, unbilled });
     expect(provider.requests).toHaveLength(1);
   });
 
@@ -53,7 +55,16 @@ describe.each(APIS)('%s', (api) => {
     await expect(ask(modelOptions.parse(provider.model(api)).model)).rejects.toMatchObject({
       code: 'provider_unavailable',
       message: expect.stringContaining('ECONNREFUSED'),
+      unbilled: true,
     });
+  });
+
+  test('a request that arrived and got no answer may have been billed', async () => {
+    const { model } = await mocked(api, (_, index) => ({ hangUp: index !== 1 }));
+    const failure = { code: 'provider_unavailable', unbilled: false };
+    await expect(ask(model)).rejects.toMatchObject(failure);
+    await ask(model);
+    await expect(ask(model), 'on a reused connection').rejects.toMatchObject(failure);
   });
 });
 

@@ -5,6 +5,8 @@ import { loadPricer } from '../../models/cost.ts';
 import { modelsFromEnvironment } from '../../models/environment.ts';
 import { modelOptions } from '../../models/options.ts';
 import { modelSettings } from '../../models/settings.ts';
+import { scriptedModel } from '../../testing/scripted-model.ts';
+import { APIS } from '../support/provider.ts';
 import { ask, mocked } from './setup.ts';
 
 const DEFAULTS = { lane: 'queued', privacy: 'partial', timeoutMs: 600_000, retry: { attempts: 5 } };
@@ -38,6 +40,31 @@ test('an object that implements Model is used as it is', async () => {
   const { model } = await mocked('openai', []);
   expect(modelOptions.parse(model)).toMatchObject(DEFAULTS);
   expect(modelOptions.parse(model).model).toBe(model);
+});
+
+test("a Model's own privacy and context window are honoured", () => {
+  const own = { ...scriptedModel([]), contextWindow: 4000 };
+  expect(modelOptions.parse(own)).toMatchObject({ privacy: 'full', contextWindow: 4000 });
+  expect(modelOptions.parse(scriptedModel([], { privacy: 'partial' })).privacy).toBe('partial');
+  expect(modelOptions.safeParse({ ...own, privacy: 'none' }).error?.issues[0]?.path).toEqual(['privacy']);
+});
+
+test.each(APIS)('%s always has an output limit, which a call can only lower', async (api) => {
+  const { model, provider } = await mocked(api, [], { contextWindow: 8002 });
+  const limit = api === 'openai-compatible' ? 2000 : 16_384;
+  for (const maxOutputTokens of [undefined, 77, 1e6]) await ask(model, { maxOutputTokens });
+  const [usual, lower, higher] = provider.requests.map(({ body }) => JSON.stringify(body));
+  expect(model.sampling.maxOutputTokens).toBe(limit);
+  expect(lower).toContain(':77,');
+  expect([lower?.replace(':77,', `:${limit},`), higher]).toEqual([usual, usual]);
+});
+
+test('a price follows the tier of each prompt, and a cache write is never under-counted', async () => {
+  const { model } = await mocked('anthropic', [], { model: 'claude-sonnet-4-5' });
+  const input = (inputTokens: number) => model.price?.({ ...USAGE, inputTokens, outputTokens: 0 });
+  expect([await input(100_000), await input(500_000)]).toEqual([0.3, 3].map((usd) => expect.closeTo(usd)));
+  const own = await mocked('anthropic', [], { price: { input: 1000, output: 0 } });
+  expect(await own.model.price?.({ ...USAGE, cacheWriteTokens: 1000 })).toBe(1.25);
 });
 
 test.each(['anthropic', 'openai'] as const)(

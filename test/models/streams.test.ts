@@ -102,7 +102,7 @@ describe.each(APIS)('%s', (api) => {
     const usage = { inputTokens: 1000, outputTokens: 50, cacheReadTokens: 600, cacheWriteTokens: 300 };
     const price = { input: 10, output: 100, cacheRead: 1 };
     const { model } = await mocked(api, [{ text: 'Hi', usage }], { price });
-    expect(await ask(model)).toMatchObject({ usage, costUsd: (100 * 10 + 600 + 300 * 10 + 50 * 100) / 1e6 });
+    expect(await ask(model)).toMatchObject({ usage, costUsd: (100 * 10 + 600 + 300 * 12.5 + 50 * 100) / 1e6 });
   });
 
   test('an unknown price or senseless usage gives a null cost', async () => {

@@ -49,6 +49,8 @@ export interface Answer {
   /** After the text, `true` ends the response early and `'reset'` drops the connection. */
   cutAfterText?: boolean | 'reset';
   holdAfterText?: Promise<unknown>;
+  /** Drops the connection without a response. */
+  hangUp?: boolean;
   status?: number;
   headers?: Record<string, string>;
   /** With `status`, the error's body. Without, an error event after the text. */
@@ -68,6 +70,7 @@ const PATHS: Record<string, Api> = {
 const MODELS = { anthropic: 'claude-haiku-5-5', openai: 'gpt-5.6-luna', 'openai-compatible': 'local-model' };
 
 async function respond(response: ServerResponse, { api, body }: ProviderRequest, answer: Answer, index: number) {
+  if (answer.hangUp) return response.destroy();
   const { status = 200, headers, raw } = answer;
   const failure = JSON.stringify({ type: 'error', error: { type: 'api_error', message: 'Failed.', ...answer.error } });
   response.writeHead(status, { 'content-type': status === 200 ? 'text/event-stream' : 'application/json', ...headers });
