@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { digestOf } from '../core/digest.ts';
-import { BridleError } from '../core/errors.ts';
-import { clip, messageOf } from '../core/text.ts';
+import { clip } from '../core/text.ts';
+import { importTransformers } from '../core/transformers.ts';
 import type { Mirror } from './mirror.ts';
 import type { EmbeddingSettings } from './options.ts';
 import { isRefusal, postJson } from './remote.ts';
@@ -10,7 +10,6 @@ import { quantize } from './vectors.ts';
 
 const INPUT_CHARS = 2000;
 const BATCH_TIMEOUT_FACTOR = 5;
-const PEER = '@huggingface/transformers';
 
 type Embed = (texts: string[], timeoutMs: number) => Promise<number[][]>;
 
@@ -34,9 +33,7 @@ interface Transformers {
 
 /** The model loads, and at first downloads, in the background. A call waits for that only until its timeout. */
 async function localModel(model: string): Promise<Embed> {
-  const { pipeline }: Transformers = await import(PEER).catch((error) => {
-    throw new BridleError('setup_failed', `memory.embeddings.local needs \`npm install ${PEER}\`: ${messageOf(error)}`);
-  });
+  const { pipeline } = await importTransformers<Transformers>('memory.embeddings.local');
   let loading: ReturnType<Transformers['pipeline']> | undefined;
   const load = () => {
     if (!loading) {
