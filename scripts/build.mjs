@@ -11,6 +11,8 @@ const typescript = dirname(createRequire(import.meta.url).resolve('typescript/pa
 rmSync('dist', { recursive: true, force: true });
 execFileSync(process.execPath, [join(typescript, 'bin/tsc'), '-p', 'tsconfig.build.json'], { stdio: ['ignore', 2, 2] });
 chmodSync('dist/cli/main.js', 0o755);
+// Optimising WebAssembly that runs once would take longer than running it.
+execFileSync(process.execPath, ['--liftoff-only', 'scripts/empty-database.mjs'], { stdio: ['ignore', 2, 2] });
 
 const { code } = await bundleWorkflowCode({
   workflowsPath: resolve('dist/workflows/index.js'),

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { rename, rm } from 'node:fs/promises';
+import { createRequire } from 'node:module';
 import { type Extension, PGlite } from '@electric-sql/pglite';
 import type { Database } from './database.ts';
 
@@ -35,7 +36,9 @@ export async function openPglite(folder: string): Promise<PGlite> {
     // Built aside, so that a process killed during the first start leaves no half-made database behind.
     const draft = `${folder}.new`;
     await rm(draft, { recursive: true, force: true });
-    await (await PGlite.create(draft)).close();
+    const empty = createRequire(import.meta.url).resolve('#empty-database');
+    const loadDataDir = await fs.openAsBlob(empty, { type: 'application/gzip' });
+    await (await PGlite.create(draft, { loadDataDir })).close();
     await rename(draft, folder);
   }
   return PGlite.create(folder, { startParams, extensions: { syncToDisk } });
