@@ -1,22 +1,23 @@
 // Every route that the app registers, against route-table.ts.
-import { subscribe } from 'node:diagnostics_channel';
+import { subscribe, unsubscribe } from 'node:diagnostics_channel';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { afterAll, describe, expect, test, vi } from 'vitest';
-import { openStore } from '../../store/index.ts';
+import * as stores from '../../store/index.ts';
 import { useHarness } from '../support/harness.ts';
 import { send } from '../support/http.ts';
 import { desk } from './desk.ts';
 import { CANARY, type Call, EXPECTED } from './route-table.ts';
 
-vi.mock('../../store/index.ts', { spy: true });
+const openStore = vi.spyOn(stores, 'openStore');
 
 const registered = new Set<string>();
-subscribe('fastify.initialization', ({ fastify }) =>
+const noteRoutes = ({ fastify }) =>
   fastify.addHook('onRoute', ({ method, url }) => {
     for (const each of [method].flat()) registered.add(`${each === 'HEAD' ? 'GET' : each} ${url}`);
-  }),
-);
+  });
+subscribe('fastify.initialization', noteRoutes);
+afterAll(() => void unsubscribe('fastify.initialization', noteRoutes));
 
 const OWNER = `${CANARY}-co`;
 const endpoint = createServer((_, response) => response.writeHead(410).end()).listen(0, '127.0.0.1');
@@ -30,7 +31,7 @@ const webhook = {
 const ownerConfig = { autoApprove: { write_off: `args.orderId == '${CANARY}'` }, webhooks: [webhook] };
 const bridle = await useHarness(desk({ tenants: { [OWNER]: ownerConfig, rival: {} } }));
 const { [OWNER]: owner, rival } = bridle.tenants;
-const [database] = vi.mocked(openStore).mock.lastCall;
+const [database] = openStore.mock.lastCall;
 
 const routes = await Promise.all(
   Object.entries(EXPECTED).map(async ([route, { given, ...expected }]) => ({

@@ -16,6 +16,15 @@ declare module 'vitest' {
   }
 }
 
+async function createTemplate(folder: string): Promise<void> {
+  const database = await openPglite(folder);
+  // PGlite clears all its buffers each time it opens, and no test has the data to fill the usual 128 MB.
+  await database.exec("alter system set shared_buffers = '16MB'");
+  // Syncing guards against a power cut, not a killed process. test/setup/embedded.test.ts checks it.
+  await database.exec('alter system set fsync = off');
+  await database.close();
+}
+
 /** Starts one Temporal server for all files. Each installation has task queues of its own on it. */
 export default async function setUp(project: TestProject) {
   const scratch = await mkdtemp(join(tmpdir(), 'bridle-suite-'));
@@ -23,7 +32,7 @@ export default async function setUp(project: TestProject) {
   const searchAttributes = Object.values(SEARCH_ATTRIBUTES);
   const [server] = await Promise.all([
     startDevServer({ home: scratch, ui: false, preferUsualPorts: false, searchAttributes }),
-    process.env.BRIDLE_DATABASE_URL || openPglite(databaseTemplate).then((database) => database.close()),
+    process.env.BRIDLE_DATABASE_URL || createTemplate(databaseTemplate),
   ]);
   project.provide('temporalAddress', server.address);
   project.provide('scratch', scratch);
