@@ -2,15 +2,12 @@ import { type Model, type ModelCallOptions, ModelError, type ModelReply, type To
 import { messageOf } from '../core/text.ts';
 import { originOf } from '../core/transcript.ts';
 import { loadPricer, type Pricer } from './cost.ts';
-import type { Dialect, SdkClient } from './dialect.ts';
+import type { Connection, Dialect } from './dialect.ts';
 import { Draft } from './draft.ts';
 import { readEvents } from './event-stream.ts';
 import { presentable, requestFailure, streamFailure } from './failures.ts';
 import { bodyWriter } from './request-body.ts';
-import { type ModelSettings, samplingOf } from './settings.ts';
-import type { Sending, StreamingResponse } from './transport.ts';
-
-const HEADERS = { 'content-type': 'application/json' };
+import { type ModelSettings, samplingOf, secretsOf } from './settings.ts';
 
 /** Counts that do not add up are no better than none, and must not lower a session's spend. */
 function isCredible(usage: TokenUsage): boolean {
@@ -22,7 +19,7 @@ function isCredible(usage: TokenUsage): boolean {
 export function createModel(settings: ModelSettings, dialect: Dialect): Model {
   const origin = originOf(settings);
   const writeBody = bodyWriter(dialect, origin, settings.maxOutputTokens);
-  let connecting: Promise<SdkClient> | undefined;
+  let connecting: Promise<Connection> | undefined;
   let pricing: Promise<Pricer> | undefined;
 
   async function price(usage: TokenUsage) {
@@ -30,19 +27,18 @@ export function createModel(settings: ModelSettings, dialect: Dialect): Model {
     return (await pricing)(usage);
   }
 
-  async function exchange(client: SdkClient, body: Buffer, { signal, onText }: ModelCallOptions) {
+  async function exchange(connection: Connection, body: Buffer, { signal, onText }: ModelCallOptions) {
     let hasConnected = false;
     const onConnected = () => {
       hasConnected = true;
     };
-    const response = await client
-      .post(dialect.path, { body, headers: HEADERS, fetchOptions: { cancel: signal, onConnected } satisfies Sending })
-      .asResponse()
+    const incoming = await connection
+      .post(body, { cancel: signal, onConnected })
       .catch((error) => Promise.reject(requestFailure(error, hasConnected)));
 
     const draft = new Draft(onText);
     const read = dialect.reader(draft);
-    await readEvents((response as StreamingResponse).incoming, (data) => {
+    await (connection.read ?? readEvents)(incoming, (data) => {
       signal.throwIfAborted();
       if (data.startsWith('[DONE]')) {
         // Some Chat Completions endpoints give no other sign that the reply is whole.
@@ -69,13 +65,13 @@ export function createModel(settings: ModelSettings, dialect: Dialect): Model {
     price,
     async call(request, options): Promise<ModelReply> {
       connecting ??= dialect.connect();
-      const client = await connecting;
+      const connection = await connecting;
       options.signal.throwIfAborted();
-      const reply = await exchange(client, writeBody(request), options).catch((error) => {
+      const reply = await exchange(connection, writeBody(request), options).catch((error) => {
         options.signal.throwIfAborted();
         const failure =
           error instanceof ModelError ? error : new ModelError('stream_cut', `The stream broke: ${messageOf(error)}`);
-        throw presentable(failure, origin, settings.apiKey);
+        throw presentable(failure, origin, secretsOf(settings));
       });
       return { ...reply, costUsd: reply.usage && (await price(reply.usage)) };
     },

@@ -1,14 +1,16 @@
 import type Anthropic from '@anthropic-ai/sdk';
 import type { OfferedTool, StopReason } from '../core/model.ts';
 import type { CallPart, Message, Part } from '../core/transcript.ts';
-import { COMMA, type Dialect } from './dialect.ts';
+import { type Dialect, groupedList } from './dialect.ts';
 import type { Draft } from './draft.ts';
 import type { ModelSettings } from './settings.ts';
 import { lowerSchema } from './tool-schema.ts';
-import { clientOptions } from './transport.ts';
+import { clientOptions, postWith } from './transport.ts';
 
 const PROPERTY_NAME = /^[\w.-]{1,64}$/;
-const CACHED = { type: 'ephemeral' } as const;
+export const CACHED = { type: 'ephemeral' } as const;
+/** Later versions of the API refuse `temperature` and `top_p`, whatever the model. */
+const VERSION_WITH_SAMPLING = '2023-06-01';
 /** Stands in for a message of white space alone, which the API refuses. */
 const BLANK = '(blank)';
 
@@ -23,22 +25,12 @@ const STOP_REASONS: Record<Anthropic.StopReason, StopReason> = {
   schema_enforcement_failed: 'refusal',
 };
 
-const OPEN = { user: '{"role":"user","content":[', assistant: '{"role":"assistant","content":[' };
-const FIRST = {
-  user: Buffer.from(`"messages":[${OPEN.user}`),
-  assistant: Buffer.from(`"messages":[${OPEN.assistant}`),
-};
-const NEXT = { user: Buffer.from(`]},${OPEN.user}`), assistant: Buffer.from(`]},${OPEN.assistant}`) };
-const CLOSE = Buffer.from(']}]');
-
-const sideOf = (message: Message) => (message.role === 'assistant' ? 'assistant' : 'user');
-
-/** Neighbours on one side share an API message, so all of a reply's results arrive together, ahead of any text. */
-function joint(previous: Message | undefined, next: Message | undefined): Buffer {
-  if (!next) return CLOSE;
-  if (!previous) return FIRST[sideOf(next)];
-  return sideOf(previous) === sideOf(next) ? COMMA : NEXT[sideOf(next)];
-}
+// All of a reply's results arrive in one API message, ahead of any text.
+const joint = groupedList(
+  'messages',
+  { user: '{"role":"user","content":[', assistant: '{"role":"assistant","content":[' },
+  (message) => (message.role === 'assistant' ? 'assistant' : 'user'),
+);
 
 function blocksOf(part: Part): Anthropic.ContentBlockParam[] {
   if (part.type === 'opaque') return [JSON.parse(part.opaque)];
@@ -85,7 +77,7 @@ function openBlock(draft: Draft, block: Anthropic.ContentBlock): ((delta: Delta)
       const part = draft.add({ type: 'opaque', opaque: block.signature ? draft.counted(JSON.stringify(block)) : '' });
       return (delta) => {
         if (delta.type === 'thinking_delta') block.thinking += draft.counted(delta.thinking);
-        if (delta.type !== 'signature_delta') return;
+        if (delta.type !== 'signature_delta' || !delta.signature) return;
         block.signature = draft.counted(delta.signature);
         part.opaque = JSON.stringify(block);
       };
@@ -137,32 +129,48 @@ function reader(draft: Draft) {
   };
 }
 
-export function anthropicMessages(settings: ModelSettings): Dialect {
-  const { model, apiKey, reasoning, temperature, topP } = settings;
+/** What Anthropic's own API and Bedrock have in common. */
+export const claudeMessages = {
+  callFields: (maxOutputTokens) => ({ max_tokens: maxOutputTokens }),
+  entries,
+  joint: () => joint,
+  reader,
+} satisfies Partial<Dialect>;
+
+export function claudeFields(
+  { reasoning, temperature, topP }: ModelSettings,
+  system: string,
+  tools: readonly OfferedTool[],
+): object {
   return {
+    // Older models take these two, though the SDK's types have dropped them.
+    temperature,
+    top_p: topP,
+    ...({
+      thinking: reasoning && { type: reasoning === 'none' ? 'disabled' : 'adaptive' },
+      output_config: reasoning && reasoning !== 'none' ? { effort: reasoning } : undefined,
+      tools: tools.length > 0 ? tools.map(toolOf) : undefined,
+      system: system.trim() ? [{ type: 'text', text: system, cache_control: CACHED }] : undefined,
+    } satisfies Partial<Anthropic.MessageCreateParamsStreaming>),
+  };
+}
+
+export function anthropicMessages(settings: ModelSettings): Dialect {
+  const { model, apiKey, temperature, topP } = settings;
+  const defaultHeaders = (temperature ?? topP) === undefined ? {} : { 'anthropic-version': VERSION_WITH_SAMPLING };
+  return {
+    ...claudeMessages,
     async connect() {
       const { Anthropic } = await import('@anthropic-ai/sdk');
-      return new Anthropic({ ...clientOptions(settings), apiKey, openTelemetry: false });
+      const client = new Anthropic({ ...clientOptions(settings), apiKey, defaultHeaders, openTelemetry: false });
+      return { post: postWith(client, '/v1/messages') };
     },
-    path: '/v1/messages',
     fields: (system, tools) => ({
-      // Older models take these two, though the SDK's types have dropped them.
-      temperature,
-      top_p: topP,
-      ...({
-        model,
-        stream: true,
-        thinking: reasoning && { type: reasoning === 'none' ? 'disabled' : 'adaptive' },
-        output_config: reasoning && reasoning !== 'none' ? { effort: reasoning } : undefined,
-        // The API puts this breakpoint on the last block itself, so no message changes as the transcript grows.
-        cache_control: CACHED,
-        tools: tools.length > 0 ? tools.map(toolOf) : undefined,
-        system: system.trim() ? [{ type: 'text', text: system, cache_control: CACHED }] : undefined,
-      } satisfies Omit<Anthropic.MessageCreateParamsStreaming, 'messages' | 'max_tokens'>),
+      model,
+      stream: true,
+      // The API puts this breakpoint on the last block itself, so no message changes as the transcript grows.
+      cache_control: CACHED,
+      ...claudeFields(settings, system, tools),
     }),
-    outputLimit: (tokens) => ({ max_tokens: tokens }),
-    entries,
-    joint: () => joint,
-    reader,
   };
 }

@@ -1,13 +1,13 @@
 import type { OpenAI } from 'openai';
 import type { Json } from '../core/json.ts';
 import type { StopReason } from '../core/model.ts';
-import { type CallPart, type Message, type Part, textOf } from '../core/transcript.ts';
-import { type Dialect, flatList } from './dialect.ts';
+import { type CallPart, type Message, textOf } from '../core/transcript.ts';
+import { type Dialect, flatList, membersOf } from './dialect.ts';
 import type { Draft, TextPart } from './draft.ts';
 import { streamFailure } from './failures.ts';
 import type { ModelSettings } from './settings.ts';
 import { lowerSchema, withoutLargeBounds } from './tool-schema.ts';
-import { clientOptions } from './transport.ts';
+import { clientOptions, postWith } from './transport.ts';
 
 // Looser than the SDK's types, because compatible endpoints leave out or reshape almost any member.
 interface CallDelta {
@@ -32,9 +32,6 @@ interface Chunk {
 }
 
 const STOP_REASONS: Record<string, StopReason> = { length: 'length', content_filter: 'refusal' };
-
-/** Here, opaque data is a set of further members for the message or the call. */
-const membersOf = (part: Part | undefined): object | undefined => part?.opaque && JSON.parse(part.opaque);
 
 function entries(message: Message): OpenAI.ChatCompletionMessageParam[] {
   if (message.role === 'user') return [{ role: 'user', content: message.text }];
@@ -151,9 +148,8 @@ export function chatCompletions(settings: ModelSettings): Dialect {
           this._options.defaultHeaders = apiKey ? {} : { authorization: null };
         }
       }
-      return new OpenAI();
+      return { post: postWith(new OpenAI(), '/chat/completions') };
     },
-    path: '/chat/completions',
     fields: (_system, tools): Omit<OpenAI.ChatCompletionCreateParamsStreaming, 'messages'> => ({
       model,
       stream: true,
@@ -171,7 +167,7 @@ export function chatCompletions(settings: ModelSettings): Dialect {
           : undefined,
     }),
     // More endpoints know this name than its successor, `max_completion_tokens`.
-    outputLimit: (tokens) => ({ max_tokens: tokens }),
+    callFields: (maxOutputTokens) => ({ max_tokens: maxOutputTokens }),
     entries,
     joint: (system) => flatList(`"messages":[${system && `${JSON.stringify({ role: 'system', content: system })},`}`),
     reader,

@@ -4,6 +4,7 @@ import type { ModelSettings, Price } from './settings.ts';
 /** USD, or null if it cannot be known. */
 export type Pricer = (usage: TokenUsage) => number | null;
 
+const SELLERS = { anthropic: 'anthropic', openai: 'openai', gemini: 'google', bedrock: 'aws' };
 const NO_USAGE = { input_tokens: 0, output_tokens: 0 };
 /** Anthropic and OpenAI charge this much more for a token that is written to the cache. Others report no writes. */
 const CACHE_WRITE_PREMIUM = 1.25;
@@ -23,7 +24,7 @@ export async function loadPricer({ price, provider, model, baseUrl }: ModelSetti
   const { calcPrice, findProvider } = await import('@pydantic/genai-prices');
   // A compatible endpoint is known by its address alone: the same model name costs something else on every host.
   const seller = findProvider(
-    provider === 'openai-compatible' ? { providerApiUrl: baseUrl } : { providerId: provider },
+    provider === 'openai-compatible' ? { providerApiUrl: baseUrl } : { providerId: SELLERS[provider] },
   );
   const entry = seller && calcPrice(NO_USAGE, model, { providerId: seller.id });
   // The catalogue lists some models without a price, and totals those as zero.

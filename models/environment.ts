@@ -12,9 +12,10 @@ export function modelsFromEnvironment(
 
   if (env.ANTHROPIC_API_KEY) return hosted('anthropic', env.ANTHROPIC_API_KEY, 'claude-haiku-5-5', 'claude-opus-5-5');
   if (env.OPENAI_API_KEY) return hosted('openai', env.OPENAI_API_KEY, 'gpt-5.6-luna', 'gpt-5.6-sol');
+  if (env.GEMINI_API_KEY) return hosted('gemini', env.GEMINI_API_KEY, 'gemini-3.5-flash-lite', 'gemini-3.8-flash');
   return undefined;
 }
 
-function hosted(provider: 'anthropic' | 'openai', apiKey: string, small: string, large: string) {
+function hosted(provider: 'anthropic' | 'openai' | 'gemini', apiKey: string, small: string, large: string) {
   return { fetch: { provider, model: small, apiKey }, reason: { provider, model: large, apiKey } };
 }

@@ -6,6 +6,7 @@ import { replyTooLarge } from './draft.ts';
 
 /** One event may hold the whole reply, escaped, beside an echo of the request's tools and instructions. */
 const EVENT_CHARS = 16 * LIMITS.modelReplyChars;
+const FRAMES = 'application/vnd.amazon.eventstream';
 
 /**
  * Hands `onData` the data of each server-sent event, or a plain JSON body as one event. If `onData` throws, the
@@ -21,7 +22,42 @@ export async function readEvents(incoming: IncomingMessage, onData: (data: strin
     return onData(body);
   }
 
-  const parser = createParser({
+  await readChunks(incoming, eventParser(onData).feed);
+}
+
+/** The same for AWS's binary frames, which `transcode` checks and turns into server-sent events. */
+export async function readFrames(
+  incoming: IncomingMessage,
+  transcode: (frames: Response) => Response,
+  onData: (data: string) => void,
+): Promise<void> {
+  if (!incoming.headers['content-type']?.startsWith(FRAMES)) return readEvents(incoming, onData);
+
+  // The decoder waits for as many bytes as a frame claims to have.
+  let pendingBytes = 0;
+  async function* bounded() {
+    for await (const chunk of incoming) {
+      pendingBytes += chunk.length;
+      if (pendingBytes > EVENT_CHARS) throw replyTooLarge();
+      yield chunk;
+    }
+  }
+
+  const parser = eventParser(onData);
+  const decoder = new TextDecoder();
+  try {
+    // Cancelling would wait for the next frame, which may never come.
+    for await (const event of transcode(new Response(bounded())).body?.values({ preventCancel: true }) ?? []) {
+      pendingBytes = 0;
+      parser.feed(decoder.decode(event));
+    }
+  } finally {
+    incoming.destroy();
+  }
+}
+
+function eventParser(onData: (data: string) => void) {
+  return createParser({
     maxBufferSize: EVENT_CHARS,
     onEvent: ({ data }) => {
       if (data) onData(data);
@@ -30,13 +66,12 @@ export async function readEvents(incoming: IncomingMessage, onData: (data: strin
       if (type === 'max-buffer-size-exceeded') throw replyTooLarge();
     },
   });
-  await readChunks(incoming, (chunk) => parser.feed(chunk));
 }
 
 function readChunks(incoming: IncomingMessage, onChunk: (chunk: string) => void): Promise<void> {
   return new Promise((resolve, reject) => {
     finished(incoming).then(resolve, reject);
-    incoming.on('data', (chunk: string) => {
+    incoming.setEncoding('utf8').on('data', (chunk: string) => {
       if (incoming.destroyed) return;
       try {
         onChunk(chunk);

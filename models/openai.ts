@@ -1,26 +1,38 @@
+import { createHash } from 'node:crypto';
 import type { Responses } from 'openai/resources/responses/responses';
+import type { ModelRequest } from '../core/model.ts';
 import type { Message, Part } from '../core/transcript.ts';
 import { type Dialect, flatList } from './dialect.ts';
 import type { Draft, TextPart } from './draft.ts';
 import { streamFailure } from './failures.ts';
 import type { ModelSettings } from './settings.ts';
 import { lowerSchema } from './tool-schema.ts';
-import { clientOptions } from './transport.ts';
+import { clientOptions, postWith } from './transport.ts';
 
 // Text and calls keep their item's id as opaque data: the API pairs each reasoning item with the item after it.
-function itemOf(part: Part): Responses.ResponseInputItem {
+// It refuses an id whose reasoning is gone, as it is after compaction.
+function itemOf(part: Part, hasReasoning: boolean): Responses.ResponseInputItem {
   const own = part.opaque ? JSON.parse(part.opaque) : undefined;
   if (part.type === 'opaque') return own;
   if (part.type === 'call') {
-    return { type: 'function_call', call_id: part.id, name: part.name, arguments: part.arguments, ...own };
+    return {
+      type: 'function_call',
+      call_id: part.id,
+      name: part.name,
+      arguments: part.arguments,
+      ...(hasReasoning && own),
+    };
   }
-  if (!own) return { role: 'assistant', content: part.text };
+  if (!own || !hasReasoning) return { role: 'assistant', content: part.text, phase: own?.phase };
   const content = [{ type: 'output_text', text: part.text, annotations: [] }];
   return { type: 'message', role: 'assistant', status: 'completed', content, ...own };
 }
 
 function entries(message: Message): Responses.ResponseInputItem[] {
-  if (message.role === 'assistant') return message.parts.map(itemOf);
+  if (message.role === 'assistant') {
+    const hasReasoning = message.parts.some((part) => part.type === 'opaque');
+    return message.parts.map((part) => itemOf(part, hasReasoning));
+  }
   if (message.role === 'user') return [{ role: 'user', content: message.text }];
   return [{ type: 'function_call_output', call_id: message.callId, output: message.text }];
 }
@@ -85,14 +97,18 @@ function reader(draft: Draft) {
   };
 }
 
+/** One key serves about 15 requests a minute, so each conversation has its own, named after how it opens. */
+function cacheKeyOf({ system, messages }: ModelRequest): string {
+  return createHash('sha256').update(system).update(JSON.stringify(messages[0])).digest('base64url');
+}
+
 export function openaiResponses(settings: ModelSettings): Dialect {
   const { model, apiKey, reasoning, temperature, topP } = settings;
   return {
     async connect() {
       const { OpenAI } = await import('openai');
-      return new OpenAI({ ...clientOptions(settings), apiKey });
+      return { post: postWith(new OpenAI({ ...clientOptions(settings), apiKey }), '/responses') };
     },
-    path: '/responses',
     fields: (system, tools): Responses.ResponseCreateParamsStreaming => ({
       model,
       stream: true,
@@ -114,7 +130,10 @@ export function openaiResponses(settings: ModelSettings): Dialect {
             }))
           : undefined,
     }),
-    outputLimit: (tokens) => ({ max_output_tokens: tokens }),
+    callFields: (maxOutputTokens, request) => ({
+      max_output_tokens: maxOutputTokens,
+      prompt_cache_key: cacheKeyOf(request),
+    }),
     entries,
     joint: () => flatList('"input":['),
     reader,

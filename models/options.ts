@@ -3,11 +3,14 @@ import { type Model, sampling } from '../core/model.ts';
 import type { RetryPolicy } from '../core/tool.ts';
 import { createModel } from './adapter.ts';
 import { anthropicMessages } from './anthropic.ts';
+import { bedrockMessages } from './bedrock.ts';
 import { chatCompletions } from './chat-completions.ts';
+import { geminiContents } from './gemini.ts';
 import { openaiResponses } from './openai.ts';
 import { handling, modelSettings } from './settings.ts';
 
-export type ModelOptions = `anthropic/${string}` | `openai/${string}` | z.input<typeof modelSettings> | Model;
+export type ModelOptions =
+  `${'anthropic' | 'openai' | 'gemini' | 'bedrock'}/${string}` | z.input<typeof modelSettings> | Model;
 
 export interface ConfiguredModel {
   model: Model;
@@ -18,8 +21,15 @@ export interface ConfiguredModel {
   privacy: 'partial' | 'full';
 }
 
-const DIALECTS = { anthropic: anthropicMessages, openai: openaiResponses, 'openai-compatible': chatCompletions };
-const EXPECTED = "expected 'anthropic/<model>', 'openai/<model>' or an object with provider and model";
+const DIALECTS = {
+  anthropic: anthropicMessages,
+  openai: openaiResponses,
+  gemini: geminiContents,
+  bedrock: bedrockMessages,
+  'openai-compatible': chatCompletions,
+};
+const EXPECTED =
+  "expected 'anthropic/<model>', 'openai/<model>', 'gemini/<model>', 'bedrock/<model>' or an object with provider and model";
 
 const ownModel = z.object({
   provider: z.string().min(1),
@@ -40,7 +50,7 @@ function isModel(value: object): value is Model {
 }
 
 function expand(shorthand: string): object | undefined {
-  const [, provider, model] = /^(anthropic|openai)\/(.+)$/.exec(shorthand) ?? [];
+  const [, provider, model] = /^(anthropic|openai|gemini|bedrock)\/(.+)$/.exec(shorthand) ?? [];
   return provider ? { provider, model } : undefined;
 }
 

@@ -3,7 +3,14 @@ import type { Message, Part } from '../core/transcript.ts';
 import { joinBody } from './body-memory.ts';
 import type { Dialect } from './dialect.ts';
 
+const START = Buffer.from('{');
 const END = Buffer.from('}');
+
+/** An object's members as JSON text, each followed by a comma. */
+function membersAhead(object: object): Buffer {
+  const members = JSON.stringify(object).slice(1, -1);
+  return Buffer.from(members && `${members},`);
+}
 
 function withoutOpaque(parts: Part[]): Part[] {
   return parts.flatMap((part) => (part.type === 'opaque' ? [] : [{ ...part, opaque: undefined }]));
@@ -20,9 +27,10 @@ export function bodyWriter(
 ): (request: ModelRequest) => Buffer {
   const heads = new WeakMap<readonly OfferedTool[], ReturnType<typeof writeHead>>();
   const written = new WeakMap<Message, Buffer>();
+  const lastEntryEnd = dialect.lastEntryFields && Buffer.from(`,${JSON.stringify(dialect.lastEntryFields).slice(1)}`);
 
   function writeHead({ system, tools }: ModelRequest) {
-    const bytes = Buffer.from(`${JSON.stringify(dialect.fields(system, tools)).slice(0, -1)},`);
+    const bytes = membersAhead(dialect.fields(system, tools));
     return { system, bytes, joint: dialect.joint(system) };
   }
 
@@ -43,13 +51,15 @@ export function bodyWriter(
       heads.set(request.tools, head);
     }
 
-    const limit = dialect.outputLimit(Math.min(maxOutputTokens, request.maxOutputTokens ?? maxOutputTokens));
-    const pieces: Buffer[] = [head.bytes, Buffer.from(`${JSON.stringify(limit).slice(1, -1)},`)];
+    const limit = Math.min(maxOutputTokens, request.maxOutputTokens ?? maxOutputTokens);
+    const pieces: Buffer[] = [START, head.bytes, membersAhead(dialect.callFields(limit, request))];
     let previous: Message | undefined;
     for (const message of request.messages) {
       pieces.push(head.joint(previous, message), written.get(message) ?? writeMessage(message));
       previous = message;
     }
+    // The further members take the place of the last entry's closing brace.
+    if (lastEntryEnd) pieces.push((pieces.pop() as Buffer).subarray(0, -1), lastEntryEnd);
     pieces.push(head.joint(previous, undefined), END);
     return joinBody(pieces);
   };

@@ -20,7 +20,7 @@ const listOf = (value: Json | undefined): Json[] => (Array.isArray(value) ? valu
 const entriesOf = (value: Json | undefined) => Object.entries(isJsonObject(value) ? value : {});
 
 /** Follows a JSON pointer within `root`. Any other reference, and a broken one, gives undefined. */
-function resolve(root: JsonObject, reference: Json | undefined): Json | undefined {
+export function resolve(root: JsonObject, reference: Json | undefined): Json | undefined {
   if (typeof reference !== 'string' || !/^#(\/|$)/.test(reference)) return undefined;
   let node: Json | undefined = root;
   for (const step of reference.split('/').slice(1)) {
@@ -28,6 +28,16 @@ function resolve(root: JsonObject, reference: Json | undefined): Json | undefine
     node = typeof node === 'object' && node && Object.hasOwn(node, key) ? (node as JsonObject)[key] : undefined;
   }
   return node;
+}
+
+/** The schemas directly inside one that has been lowered. */
+export function subschemasOf(schema: JsonObject): JsonObject[] {
+  const children = Object.entries(schema).flatMap(([key, value]) => {
+    if (SCHEMA_MAPS.has(key)) return entriesOf(value).map(([, each]) => each);
+    if (SCHEMA_LISTS.has(key)) return listOf(value);
+    return SCHEMAS.has(key) ? [value] : [];
+  });
+  return children.filter(isJsonObject);
 }
 
 function shapeOf(root: JsonObject): Shape {

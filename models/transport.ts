@@ -16,7 +16,7 @@ export class StreamingResponse extends Response {
 
 async function failedResponse(incoming: IncomingMessage): Promise<Response> {
   let text = '';
-  for await (const chunk of incoming) {
+  for await (const chunk of incoming.setEncoding('utf8')) {
     text += chunk;
     if (text.length > ERROR_BODY_CHARS) break;
   }
@@ -35,7 +35,7 @@ export interface Sending {
  * The SDKs' `fetch`. Node's own costs about twice the CPU, and gives up after five silent minutes whatever the
  * model's timeout. Only `cancel`, the caller's signal, ends a request: the SDK's signal, and so its timer, is ignored.
  */
-function send(url: string | URL | Request, init: RequestInit & Partial<Sending> = {}): Promise<Response> {
+export function send(url: string | URL | Request, init: RequestInit & Partial<Sending> = {}): Promise<Response> {
   const target = new URL(String(url));
   const isSecure = target.protocol === 'https:';
   const request = isSecure ? httpsRequest : httpRequest;
@@ -45,7 +45,6 @@ function send(url: string | URL | Request, init: RequestInit & Partial<Sending> 
     const outgoing = request(target, { method: init.method, headers, signal: init.cancel }, (incoming) => {
       // It promises keep-alive and then hangs up after a stream, which would fail a call that came straight after.
       if (incoming.headers.server === 'llama.cpp') outgoing.shouldKeepAlive = false;
-      incoming.setEncoding('utf8');
       resolve(Number(incoming.statusCode) < 300 ? new StreamingResponse(incoming) : failedResponse(incoming));
     });
     outgoing.once('socket', (socket) => {
@@ -56,7 +55,23 @@ function send(url: string | URL | Request, init: RequestInit & Partial<Sending> 
   });
 }
 
-/** Client options that both SDKs share. Retries belong to the harness, which records and bounds them. */
+/** Client options that Anthropic's and OpenAI's SDKs share. Retries belong to the harness, which records and bounds them. */
 export function clientOptions(settings: { baseUrl?: string; timeout: number }) {
   return { baseURL: settings.baseUrl, timeout: settings.timeout, maxRetries: 0, fetch: send };
+}
+
+interface SdkClient {
+  post(
+    path: string,
+    options: { body: Buffer; headers: Record<string, string>; fetchOptions: object },
+  ): { asResponse(): Promise<Response> };
+}
+
+/** The `post` of a connection, for a client that was made with `clientOptions`. */
+export function postWith(client: SdkClient, path: string, headersFor?: (body: Buffer) => Record<string, string>) {
+  return async (body: Buffer, fetchOptions: Sending): Promise<IncomingMessage> => {
+    const headers = { 'content-type': 'application/json', ...headersFor?.(body) };
+    const response = await client.post(path, { body, headers, fetchOptions }).asResponse();
+    return (response as StreamingResponse).incoming;
+  };
 }

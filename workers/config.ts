@@ -181,7 +181,7 @@ function invalid(problem: string): BridleError {
 
 export const NO_MODEL =
   "No model is configured. Set models.fetch in the config, for example to 'anthropic/<model>', or set " +
-  'ANTHROPIC_API_KEY, OPENAI_API_KEY, or BRIDLE_MODEL_URL and BRIDLE_MODEL.';
+  'ANTHROPIC_API_KEY, OPENAI_API_KEY, GEMINI_API_KEY, or BRIDLE_MODEL_URL and BRIDLE_MODEL.';
 
 /** Checks a config and fills in its defaults. An error names each field that is wrong. */
 export function resolveConfig(given: unknown, env: NodeJS.ProcessEnv): Settings {

@@ -21,7 +21,7 @@ type Models = ReturnType<typeof modelsFromEnvironment>;
 const SCRIPTED = lines(
   'No model is configured, so a scripted model plays its part, and its tokens are estimates. Temporal, the databases,',
   'the tools, the approval, the replay and the memory are real.',
-  'For a live model set ANTHROPIC_API_KEY, OPENAI_API_KEY, or BRIDLE_MODEL_URL and BRIDLE_MODEL.',
+  'For a live model set ANTHROPIC_API_KEY, OPENAI_API_KEY, GEMINI_API_KEY, or BRIDLE_MODEL_URL and BRIDLE_MODEL.',
 );
 
 export async function demo(output: Output, { serve, port }: { serve?: true; port?: number }): Promise<ExitCode> {

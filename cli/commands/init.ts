@@ -18,7 +18,8 @@ const refunds = new Map<string, { orderId: string; cents: number }>();
 
 export default defineConfig({
   instructions: 'You handle order support.',
-  // The model comes from ANTHROPIC_API_KEY, OPENAI_API_KEY, or BRIDLE_MODEL_URL with BRIDLE_MODEL. To name it here:
+  // The model comes from ANTHROPIC_API_KEY, OPENAI_API_KEY, GEMINI_API_KEY, or BRIDLE_MODEL_URL with BRIDLE_MODEL.
+  // To name it here:
   // models: { fetch: 'anthropic/claude-haiku-5-5', reason: 'anthropic/claude-opus-5-5' },
   tools: [
     tool({
@@ -64,7 +65,10 @@ export async function init(output: Output): Promise<void> {
     { path },
     paragraphs(
       lines(`Wrote ${path}.`, 'It imports bridle-harness and zod, so both must be installed in this project.'),
-      suggestions('Set ANTHROPIC_API_KEY, OPENAI_API_KEY, or BRIDLE_MODEL_URL with BRIDLE_MODEL. Then:', NEXT),
+      suggestions(
+        'Set ANTHROPIC_API_KEY, OPENAI_API_KEY, GEMINI_API_KEY, or BRIDLE_MODEL_URL with BRIDLE_MODEL. Then:',
+        NEXT,
+      ),
     ),
   );
 }

@@ -8,7 +8,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 
 export const CHECKOUT = resolve(import.meta.dirname, '../..');
 
-const OUR_SETTINGS = /^(BRIDLE|TEMPORAL|ANTHROPIC|OPENAI)_|^(npm_command|FORCE_COLOR)$/;
+const OUR_SETTINGS = /^(BRIDLE|TEMPORAL|ANTHROPIC|OPENAI|GEMINI)_|^(npm_command|FORCE_COLOR)$/;
 export const CLEAN_ENV = Object.fromEntries(Object.entries(process.env).filter(([name]) => !OUR_SETTINGS.test(name)));
 
 export interface Ended {

@@ -8,13 +8,15 @@ import { modelSettings } from '../../models/settings.ts';
 import { scriptedModel } from '../../testing/scripted-model.ts';
 import { APIS } from '../support/provider.ts';
 import { ask, mocked } from './setup.ts';
+import { AWS_CREDENTIALS } from './wire-aws.ts';
 
 const DEFAULTS = { lane: 'queued', privacy: 'partial', timeoutMs: 600_000, retry: { attempts: 5 } };
 const USAGE = { inputTokens: 1000, outputTokens: 100, cacheReadTokens: 0, cacheWriteTokens: 0 };
 
 beforeEach(() => {
-  vi.stubEnv('ANTHROPIC_API_KEY', undefined);
-  vi.stubEnv('OPENAI_API_KEY', undefined);
+  for (const name of ['ANTHROPIC_API_KEY', 'OPENAI_API_KEY', 'GEMINI_API_KEY', 'AWS_REGION', 'AWS_DEFAULT_REGION']) {
+    vi.stubEnv(name, undefined);
+  }
 });
 afterEach(() => vi.unstubAllEnvs());
 
@@ -25,7 +27,14 @@ test.each([
   [{ provider: 'openai', model: 'x' }, 'set OPENAI_API_KEY'],
   [{ provider: 'openai', model: 'x', apiKey: 'a\nb' }, 'fetch.apiKey: the key has a line break'],
   [{ provider: 'openai', model: 'x', apiKey: 'k', seed: 1 }, 'fetch.seed: openai takes no seed'],
-  [{ provider: 'gemini', model: 'x' }, 'fetch.provider: Invalid option'],
+  ['gemini/x', 'set GEMINI_API_KEY'],
+  [{ provider: 'gemini', model: 'x', apiKey: 'k', reasoning: 'max' }, "fetch.reasoning: gemini's highest"],
+  [{ provider: 'gemini', model: 'x', apiKey: 'k', region: 'us-east-1' }, 'fetch.region: only bedrock'],
+  ['bedrock/x', 'fetch.region: no region for bedrock: set AWS_REGION'],
+  [{ provider: 'bedrock', model: 'x', region: 'US East' }, 'fetch.region: expected an AWS region'],
+  [{ provider: 'bedrock', model: 'x', credentials: { accessKeyId: 'a' } }, 'fetch.credentials.secretAccessKey'],
+  [{ provider: 'bedrock', model: 'x', apiKey: 'k', credentials: AWS_CREDENTIALS }, 'not both'],
+  [{ provider: 'cohere', model: 'x' }, 'fetch.provider: Invalid option'],
   [{ provider: 'openai-compatible', model: 'x' }, 'fetch.baseUrl: required'],
   [{ provider: 'openai-compatible', model: 'x', baseUrl: 'localhost:80' }, 'fetch.baseUrl: expected an http'],
   [{ provider: 'openai', model: 'x', baseURL: '' }, 'Unrecognized key: "baseURL"'],
@@ -55,8 +64,8 @@ test.each(APIS)('%s always has an output limit, which a call can only lower', as
   for (const maxOutputTokens of [undefined, 77, 1e6]) await ask(model, { maxOutputTokens });
   const [usual, lower, higher] = provider.requests.map(({ body }) => JSON.stringify(body));
   expect(model.sampling.maxOutputTokens).toBe(limit);
-  expect(lower).toContain(':77,');
-  expect([lower?.replace(':77,', `:${limit},`), higher]).toEqual([usual, usual]);
+  expect(lower).toMatch(/okens":77\b/);
+  expect([lower?.replace('":77', `":${limit}`), higher]).toEqual([usual, usual]);
 });
 
 test('a price follows the tier of each prompt, and a cache write is never under-counted', async () => {
@@ -67,21 +76,25 @@ test('a price follows the tier of each prompt, and a cache write is never under-
   expect(await own.model.price?.({ ...USAGE, cacheWriteTokens: 1000 })).toBe(1.25);
 });
 
-test.each(['anthropic', 'openai'] as const)(
-  '%s/<model> takes its key and address from the environment',
-  async (api) => {
-    const { provider } = await mocked(api, []);
-    vi.stubEnv(`${api.toUpperCase()}_API_KEY`, 'from-env');
-    vi.stubEnv(`${api.toUpperCase()}_BASE_URL`, provider.model(api).baseUrl);
-    const configured = modelOptions.parse(`${api}/team/model`);
-    expect(configured).toMatchObject(DEFAULTS);
-    await ask(configured.model);
-    expect(provider.requests[0]?.body.model).toBe('team/model');
-    expect(JSON.stringify(provider.requests[0]?.headers)).toContain('from-env');
-  },
-);
+test.each([
+  ['anthropic', 'ANTHROPIC_API_KEY', 'ANTHROPIC_BASE_URL'],
+  ['openai', 'OPENAI_API_KEY', 'OPENAI_BASE_URL'],
+  ['gemini', 'GEMINI_API_KEY', 'GOOGLE_GEMINI_BASE_URL'],
+  ['bedrock', 'AWS_BEARER_TOKEN_BEDROCK', 'ANTHROPIC_BEDROCK_BASE_URL'],
+] as const)('%s/<model> takes its key and address from the environment', async (api, key, address) => {
+  const { provider } = await mocked(api, []);
+  vi.stubEnv('AWS_REGION', 'us-east-1');
+  vi.stubEnv(key, 'from-env');
+  vi.stubEnv(address, provider.model(api).baseUrl);
+  const configured = modelOptions.parse(`${api}/team/model`);
+  expect(configured).toMatchObject(DEFAULTS);
+  await ask(configured.model);
+  expect(provider.requests[0]?.model).toBe('team/model');
+  expect(JSON.stringify(provider.requests[0]?.headers)).toContain('from-env');
+});
 
 test.each([
+  ['bedrock', { max_tokens: 99, thinking: { type: 'adaptive' }, output_config: { effort: 'low' } }],
   ['anthropic', { max_tokens: 99, thinking: { type: 'adaptive' }, output_config: { effort: 'low' } }],
   [
     'openai',
@@ -105,15 +118,16 @@ test('a compatible endpoint is priced by its address, not by the name of its mod
 });
 
 describe('modelsFromEnvironment', () => {
-  const keys = { ANTHROPIC_API_KEY: 'a', OPENAI_API_KEY: 'o' };
+  const keys = { ANTHROPIC_API_KEY: 'a', OPENAI_API_KEY: 'o', GEMINI_API_KEY: 'g' };
   const local = { BRIDLE_MODEL_URL: 'http://localhost:11434/v1', BRIDLE_MODEL: 'qwen' };
 
-  test('prefers a local endpoint, then Anthropic, then OpenAI', () => {
+  test('prefers a local endpoint, then Anthropic, then OpenAI, then Gemini', () => {
     expect(modelsFromEnvironment({ ...keys, ...local })).toEqual({
       fetch: { provider: 'openai-compatible', baseUrl: local.BRIDLE_MODEL_URL, model: 'qwen' },
     });
     expect(modelsFromEnvironment(keys)?.fetch).toMatchObject({ provider: 'anthropic' });
     expect(modelsFromEnvironment({ ...keys, ANTHROPIC_API_KEY: '' })?.fetch).toMatchObject({ provider: 'openai' });
+    expect(modelsFromEnvironment({ GEMINI_API_KEY: 'g' })?.fetch).toMatchObject({ provider: 'gemini' });
     expect(modelsFromEnvironment({})).toBeUndefined();
   });
 

@@ -90,7 +90,8 @@ describe.each(APIS)('%s', (api) => {
     expect((await ask(model)).stop).toBe(stop);
   });
 
-  test('passes arguments on as written, even when they are cut off', async () => {
+  // Gemini sends arguments as an object, never as text.
+  test.skipIf(api === 'gemini')('passes arguments on as written, even when they are cut off', async () => {
     const written = ['{ "b": 1.0,  "a": 12345678901234567890 }', '{"order": "A', ''];
     const calls = written.map((text) => ({ name: 'refund', arguments: text }));
     const { model } = await mocked(api, [{ calls, stop: 'length' }, { calls: [{ name: 'list' }] }]);
@@ -99,10 +100,20 @@ describe.each(APIS)('%s', (api) => {
   });
 
   test('counts cached tokens as input, and prices each kind', async () => {
-    const usage = { inputTokens: 1000, outputTokens: 50, cacheReadTokens: 600, cacheWriteTokens: 300 };
+    const written = api === 'gemini' ? 0 : 300;
+    const usage = { inputTokens: 1000, outputTokens: 50, cacheReadTokens: 600, cacheWriteTokens: written };
     const price = { input: 10, output: 100, cacheRead: 1 };
-    const { model } = await mocked(api, [{ text: 'Hi', usage }], { price });
-    expect(await ask(model)).toMatchObject({ usage, costUsd: (100 * 10 + 600 + 300 * 12.5 + 50 * 100) / 1e6 });
+    const { model } = await mocked(api, [{ text: 'Hi', thinking: true, usage }], { price });
+    expect(await ask(model)).toMatchObject({
+      usage,
+      costUsd: ((400 - written) * 10 + 600 + written * 12.5 + 50 * 100) / 1e6,
+    });
+  });
+
+  test('reports the version that answered, and a list price for a hosted model', async () => {
+    const { model } = await mocked(api, [{ text: 'Hi', version: 'v2' }]);
+    const { version, costUsd } = await ask(model);
+    expect([version, Number(costUsd) > 0]).toEqual(['v2', api !== 'openai-compatible']);
   });
 
   test('an unknown price or senseless usage gives a null cost', async () => {

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import type { JsonObject } from '../../core/json.ts';
+import { forGemini } from '../../models/gemini-schema.ts';
 import { lowerSchema } from '../../models/tool-schema.ts';
 import { APIS } from '../support/provider.ts';
 import { ask, mocked } from './setup.ts';
@@ -53,6 +54,21 @@ test('rewrites older drafts, bare arrays and broken references', () => {
   });
 });
 
+test('for Gemini, cuts each loop of references once, and requires only what is declared', () => {
+  const to = (name: string) => ({ $ref: `#/$defs/${name}` });
+  const $defs = {
+    a: { properties: { b: to('b') }, required: ['b', 'other'] },
+    b: { anyOf: [to('a'), to('c')] },
+    c: text,
+  };
+  const properties = { first: to('a'), required: { const: { required: ['kept'] } } };
+  expect(forGemini(lowerSchema({ properties, $defs }))).toEqual({
+    type: 'object',
+    properties,
+    $defs: { ...$defs, a: { properties: { b: { description: 'Has the schema at #/$defs/b' } }, required: ['b'] } },
+  });
+});
+
 test('gives an object schema for any input', () => {
   const keyword = fc.constantFrom(
     'anyOf',
@@ -76,7 +92,7 @@ test('gives an object schema for any input', () => {
   }));
   fc.assert(
     fc.property(schema, (original) => {
-      const lowered = lowerSchema(original as JsonObject);
+      const lowered = forGemini(lowerSchema(original as JsonObject));
       expect(lowered).toMatchObject({ type: 'object', properties: {} });
       expect(Object.keys(lowered).filter((key) => /Of$|^\$ref$/.test(key))).toEqual([]);
     }),
@@ -89,5 +105,5 @@ test.each(APIS)('%s accepts awkward schemas', async (api) => {
   await ask(model, {
     tools: schemas.map((inputSchema, index) => ({ name: `t${index}`, description: '', inputSchema })),
   });
-  expect(JSON.stringify(provider.requests[0]?.body.tools?.[3])).toContain('filter[name]');
+  expect(JSON.stringify(provider.requests[0]?.body.tools)).toContain('filter[name]');
 });

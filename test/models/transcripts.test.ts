@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { withoutThinking } from '../../core/fold/turns.ts';
 import type { Message } from '../../core/transcript.ts';
 import { modelOptions } from '../../models/options.ts';
 import { APIS } from '../support/provider.ts';
@@ -8,16 +9,29 @@ import { signatureOf } from './wire-streams.ts';
 const THOUGHTFUL = { thinking: true, text: 'Looking.', calls: [{ name: 'a', arguments: { n: 1 } }, { name: 'b' }] };
 const signature = signatureOf(0);
 
+const CLAUDE_REPLY = [
+  {
+    role: 'assistant',
+    content: [
+      { type: 'thinking', thinking: 'Let me see.', signature },
+      { type: 'redacted_thinking', data: signature },
+      { type: 'text', text: 'Looking.' },
+      { type: 'tool_use', id: 'call_0_0', input: { n: 1 } },
+      { type: 'tool_use', id: 'call_0_1' },
+    ],
+  },
+];
+
 const OWN_REPLY = {
-  anthropic: [
+  anthropic: CLAUDE_REPLY,
+  bedrock: CLAUDE_REPLY,
+  gemini: [
     {
-      role: 'assistant',
-      content: [
-        { type: 'thinking', thinking: 'Let me see.', signature },
-        { type: 'redacted_thinking', data: signature },
-        { type: 'text', text: 'Looking.' },
-        { type: 'tool_use', id: 'call_0_0', input: { n: 1 } },
-        { type: 'tool_use', id: 'call_0_1' },
+      role: 'model',
+      parts: [
+        { text: 'Looking.' },
+        { functionCall: { id: 'call_0_0', args: { n: 1 } }, thoughtSignature: signature },
+        { functionCall: { id: 'call_0_1' } },
       ],
     },
   ],
@@ -45,7 +59,15 @@ describe.each(APIS)('%s', (api) => {
 
     await ask(model, { messages });
     const { body } = provider.requests.at(-1) ?? {};
-    expect((body?.messages ?? body?.input)?.slice(1, 1 + OWN_REPLY[api].length)).toMatchObject(OWN_REPLY[api]);
+    expect((body?.messages ?? body?.input ?? body?.contents)?.slice(1, 1 + OWN_REPLY[api].length)).toMatchObject(
+      OWN_REPLY[api],
+    );
+  });
+
+  test('takes back a reply whose thinking compaction removed', async () => {
+    const { model } = await mocked(api, [THOUGHTFUL]);
+    const messages = [HELLO, ...exchangeOf(model, await ask(model))].map(withoutThinking);
+    await expect(ask(model, { messages })).resolves.toMatchObject({ stop: 'complete' });
   });
 
   test('drops reasoning that nothing follows', async () => {
@@ -58,7 +80,8 @@ describe.each(APIS)('%s', (api) => {
     const request = { system: 'Be brief.', tools: [], messages: [HELLO] };
     for (let round = 0; round < 3; round++) request.messages.push(...exchangeOf(model, await ask(model, request)));
     const [, earlier, later] = provider.requests.map(({ body }) => JSON.stringify(body));
-    expect(later?.startsWith(earlier?.slice(0, -2) ?? '?')).toBe(true);
+    const marker = ',"cache_control":{"type":"ephemeral"}}]}]}';
+    expect(later?.startsWith(earlier?.replace(marker, '}]}]}').slice(0, -2) ?? '?')).toBe(true);
   });
 
   test('follows a change of system prompt under the same tools', async () => {
@@ -92,9 +115,18 @@ describe.each(APIS)('%s', (api) => {
   });
 });
 
-describe('anthropic', () => {
+test('an OpenAI conversation keeps a cache key of its own', async () => {
+  const { model, provider } = await mocked('openai', []);
+  await ask(model, { messages: [{ ...HELLO }, ...exchangeOf(model, await ask(model)), HELLO] });
+  await ask(model, { messages: [{ role: 'user', text: 'Another' }] });
+  const [first, second, other] = provider.requests.map(({ body }) => body.prompt_cache_key);
+  expect([second, other]).toEqual([first, expect.stringMatching(/^[\w-]{1,64}$/)]);
+  expect(other).not.toBe(first);
+});
+
+describe.each(['anthropic', 'bedrock'] as const)('%s', (api) => {
   test('puts all results in one user message ahead of its text, and sets three breakpoints', async () => {
-    const { model, provider } = await mocked('anthropic', [THOUGHTFUL]);
+    const { model, provider } = await mocked(api, [THOUGHTFUL]);
     const messages = [HELLO, ...exchangeOf(model, await ask(model)), HELLO];
     messages[3] = { role: 'tool', callId: 'call_0_1', name: 'b', text: 'Not found', isError: true };
     const tools = ['a', 'b'].map((name) => ({ name, description: name, inputSchema: {} }));
@@ -105,10 +137,12 @@ describe('anthropic', () => {
       { role: 'user', content: [{ type: 'tool_result' }, { type: 'tool_result', is_error: true }, { type: 'text' }] },
     ]);
     expect(JSON.stringify(body).match(/cache_control/g)).toHaveLength(3);
+    const end = api === 'bedrock' ? body?.messages?.at(-1)?.content?.at(-1) : body;
+    expect(end).toHaveProperty('cache_control', { type: 'ephemeral' });
   });
 
   test('sends no block of white space alone', async () => {
-    const { model } = await mocked('anthropic', [{ text: '\n\n', calls: [{ name: 'a' }] }, { text: ' ' }]);
+    const { model } = await mocked(api, [{ text: '\n\n', calls: [{ name: 'a' }] }, { text: ' ' }]);
     const messages = [HELLO, ...exchangeOf(model, await ask(model)), ...exchangeOf(model, await ask(model))];
     await expect(ask(model, { messages: [...messages, { role: 'user', text: ' ' }] })).resolves.toBeDefined();
   });

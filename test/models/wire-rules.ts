@@ -1,7 +1,9 @@
+import { ok as demand } from 'node:assert';
 import type { JsonObject } from '../../core/json.ts';
-import type { Api } from '../support/provider.ts';
+import type { Api, ProviderRequest } from '../support/provider.ts';
+import { checkGemini, geminiEntries } from './wire-gemini.ts';
 
-/** A message, block or item of any of the three APIs. */
+/** A message, block or item of any of the APIs. */
 export interface WireNode {
   type?: string;
   role?: string;
@@ -19,11 +21,13 @@ export interface WireNode {
   function?: WireNode;
   parameters?: JsonObject;
   input_schema?: JsonObject;
+  parametersJsonSchema?: JsonObject;
+  functionDeclarations?: WireNode[];
   [member: string]: unknown;
 }
 
 export interface Body {
-  model: string;
+  model?: string;
   system?: WireNode[];
   instructions?: string;
   messages?: WireNode[];
@@ -42,9 +46,7 @@ export interface Entry {
 
 const IDENTIFIER = /^[\w-]{1,64}$/;
 
-function demand(condition: unknown, message: string): asserts condition {
-  if (!condition) throw new Error(message);
-}
+const isClaude = (api: Api) => api === 'anthropic' || api === 'bedrock';
 
 function flatten(node: WireNode, role = node.role): Entry[] {
   const { type, id, content } = node;
@@ -65,23 +67,29 @@ function flatten(node: WireNode, role = node.role): Entry[] {
   return [{ kind: role as Entry['kind'], text: String(content ?? node.text ?? '') }, ...calls];
 }
 
-export function entriesOf(api: Api, { system = [], instructions, messages = [], input = [] }: Body): Entry[] {
+export function entriesOf(api: Api, body: Body): Entry[] {
+  if (api === 'gemini') return geminiEntries(body);
+  const { system = [], instructions, messages = [], input = [] } = body;
   const prompt = instructions === undefined ? system : [{ text: instructions }];
   const conversation = api === 'openai' ? input : messages;
   return [...prompt.flatMap((block) => flatten(block, 'system')), ...conversation.flatMap((node) => flatten(node))];
 }
 
-function checkTools(api: Api, tools: WireNode[] | undefined) {
-  demand(tools?.length !== 0, 'tools: must not be empty');
-  for (const tool of tools ?? []) {
-    const { name = '', parameters, input_schema: schema = parameters } = tool.function ?? tool;
+export function toolsOf({ tools = [] }: Body): WireNode[] {
+  return tools.flatMap((tool) => tool.functionDeclarations ?? tool.function ?? tool);
+}
+
+function checkTools(api: Api, body: Body) {
+  demand(body.tools?.length !== 0, 'tools: must not be empty');
+  for (const tool of toolsOf(body)) {
+    const { name = '', parameters = tool.parametersJsonSchema, input_schema: schema = parameters } = tool;
     demand(IDENTIFIER.test(name), `tools: invalid name '${name}'`);
     demand(schema?.type === 'object' && schema.properties, `${name}: the schema must be an object with properties`);
     for (const keyword of ['anyOf', 'oneOf', 'allOf', '$ref', 'enum', 'not']) {
       demand(!(keyword in schema), `${name}: the schema must not have ${keyword} at the top level`);
     }
     const hasValidKeys = Object.keys(schema.properties).every((key) => /^[\w.-]{1,64}$/.test(key));
-    demand(api !== 'anthropic' || hasValidKeys, `${name}: invalid property key`);
+    demand(!isClaude(api) || hasValidKeys, `${name}: invalid property key`);
   }
 }
 
@@ -90,7 +98,7 @@ function checkConversation(api: Api, entries: Entry[]) {
   const unanswered = new Set<string>();
   let isAnswering = false;
   for (const { kind, text, id = '', name = '' } of entries) {
-    demand(api === 'anthropic' ? text.trim() : text, `${kind}: content must not be empty`);
+    demand(isClaude(api) ? text.trim() : text, `${kind}: content must not be empty`);
     if (kind === 'result') demand(unanswered.delete(id), `result '${id}' answers no call`);
     else if (kind === 'user' || isAnswering) demand(unanswered.size === 0, `no result for call ${[...unanswered]}`);
     isAnswering = kind === 'result';
@@ -103,13 +111,32 @@ function checkConversation(api: Api, entries: Entry[]) {
   demand(unanswered.size === 0, `no result for call ${[...unanswered]}`);
 }
 
-/** Throws where the real service would answer 400. */
-export function checkRequest(api: Api, body: Body, entries: Entry[]): void {
-  demand(body.stream === true, 'stream: this provider only streams');
-  checkTools(api, body.tools);
-  checkConversation(api, entries);
-  if (api !== 'anthropic') return;
+function checkClaude({ api, body, headers }: ProviderRequest) {
   demand(body.max_tokens, 'max_tokens: required');
   const alternates = body.messages?.every(({ role }, index) => role === (index % 2 ? 'assistant' : 'user'));
   demand(alternates, 'messages: roles must alternate, starting with user');
+  if (api === 'anthropic') {
+    const isSampled = 'temperature' in body || 'top_p' in body;
+    return demand(!isSampled || headers['anthropic-version'] === '2023-06-01', 'temperature: removed in this version');
+  }
+  demand(body.anthropic_version === 'bedrock-2023-05-31', 'anthropic_version: invalid');
+  for (const key of ['model', 'stream', 'cache_control'])
+    demand(!(key in body), `${key}: Extra inputs are not permitted`);
+}
+
+function checkResponses({ input = [] }: Body) {
+  const replyOf = (id = '') => id.split('_')[1];
+  const reasoned = new Set(input.filter(({ type }) => type === 'reasoning').map(({ id }) => replyOf(id)));
+  for (const { id } of input) demand(!id || reasoned.has(replyOf(id)), `Item '${id}' lacks its 'reasoning' item`);
+}
+
+/** Throws where the real service would answer 400. */
+export function checkRequest(request: ProviderRequest): void {
+  const { api, body, entries } = request;
+  if (api !== 'gemini' && api !== 'bedrock') demand(body.stream === true, 'stream: this provider only streams');
+  checkTools(api, body);
+  checkConversation(api, entries);
+  if (isClaude(api)) checkClaude(request);
+  if (api === 'openai') checkResponses(body);
+  if (api === 'gemini') checkGemini(body);
 }

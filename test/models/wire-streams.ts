@@ -1,8 +1,10 @@
 import type { TokenUsage } from '../../core/model.ts';
 import type { Answer, Api } from '../support/provider.ts';
+import { chunkFrames, exceptionFrame } from './wire-aws.ts';
+import { gemini } from './wire-gemini.ts';
 
 /** An answer with every default filled in. */
-interface Reply {
+export interface Reply {
   model: string;
   index: number;
   chunks: string[];
@@ -14,7 +16,7 @@ interface Reply {
 }
 
 type Event = { type?: string; [member: string]: unknown };
-type Events = [throughText: Event[], rest: Event[]];
+export type Events = [throughText: Event[], rest: Event[]];
 
 export const signatureOf = (index: number) => `sig+${index}/\u0000é==`;
 const halves = (text: string) => [text.slice(0, text.length >> 1), text.slice(text.length >> 1)];
@@ -119,9 +121,17 @@ export function sse(events: Event[]): string {
   return events.map((each) => `${each.type ? `event: ${each.type}\n` : ''}data: ${JSON.stringify(each)}\n\n`).join('');
 }
 
-/** An answer as server-sent events, split just after its last piece of text. */
+const WRITERS = { anthropic, openai: responses, gemini, bedrock: anthropic, 'openai-compatible': chat };
+
+export function errorEventOf(api: Api, error: object): string | Buffer {
+  if (api === 'bedrock')
+    return exceptionFrame('modelStreamErrorException', { message: Object.values(error).join(' ') });
+  return sse([api === 'gemini' ? { error } : { type: 'error', error }]);
+}
+
+/** An answer as it goes over the wire, split just after its last piece of text. */
 export function streamOf(api: Api, model: string, answer: Answer, index: number) {
-  const [throughText, rest] = { anthropic, openai: responses, 'openai-compatible': chat }[api]({
+  const [throughText, rest] = WRITERS[api]({
     model,
     index,
     chunks: [answer.text ?? []].flat(),
@@ -134,5 +144,6 @@ export function streamOf(api: Api, model: string, answer: Answer, index: number)
     stop: answer.stop ?? 'complete',
     usage: { inputTokens: 100, outputTokens: 10, cacheReadTokens: 0, cacheWriteTokens: 0, ...answer.usage },
   });
+  if (api === 'bedrock') return { throughText: chunkFrames(throughText), rest: chunkFrames(rest) };
   return { throughText: sse(throughText), rest: sse(rest) + (api === 'openai-compatible' ? 'data: [DONE]\n\n' : '') };
 }

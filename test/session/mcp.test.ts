@@ -12,7 +12,7 @@ const provider = await useProvider();
 const models = { fetch: provider.model('anthropic') };
 const read = { tier: 'read', retry: QUICK_RETRY } as const;
 const byId = { type: 'object', properties: { id: { type: 'string' } }, required: ['id'] };
-const offered = ({ body }) => body.tools.map((tool) => tool.function?.name ?? tool.name);
+const offered = ({ tools }) => tools;
 
 test('on every provider, odd schemas and names are offered in a form that it takes, and enforced as given', async () => {
   const byEmail = { type: 'object', properties: { email: { type: 'string' } }, required: ['email'] };

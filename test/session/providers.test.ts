@@ -60,22 +60,26 @@ describe.each(APIS)('on %s', (agent) => {
     expect(script.results()).toEqual(['[e2] (empty)', '[e3] (empty)', '[e4] (empty)']);
   });
 
-  test('arguments that are cut off or are not JSON are never run, and repeats end the turn', async () => {
-    const job = stub();
-    const script = provider.script(
-      call('look', `{"id":"${job.args.id}"`),
-      { calls: [call('look', job.args)], stop: 'length' },
-      call('look', `{id: '${job.args.id}'}`),
-      call('look', { ...job.args, cents: 'five' }),
-    );
-    const { id, turn } = await bridle.run(script.input, { agent });
-    expect([turn?.failure, job.runs]).toEqual(['repeated_refusals', []]);
+  // Gemini sends arguments as an object, never as text.
+  test.skipIf(agent === 'gemini')(
+    'arguments that are cut off or are not JSON are never run, and repeats end the turn',
+    async () => {
+      const job = stub();
+      const script = provider.script(
+        call('look', `{"id":"${job.args.id}"`),
+        { calls: [call('look', job.args)], stop: 'length' },
+        call('look', `{id: '${job.args.id}'}`),
+        call('look', { ...job.args, cents: 'five' }),
+      );
+      const { id, turn } = await bridle.run(script.input, { agent });
+      expect([turn?.failure, job.runs]).toEqual(['repeated_refusals', []]);
 
-    const next = provider.script('Back.');
-    await bridle.say(id, next.input);
-    const told = [/not valid JSON/, /reply_cut_off/, /not valid JSON/, /invalid_arguments\): cents:/];
-    expect(next.results()).toEqual(told.map((pattern) => expect.stringMatching(pattern)));
-  });
+      const next = provider.script('Back.');
+      await bridle.say(id, next.input);
+      const told = [/not valid JSON/, /reply_cut_off/, /not valid JSON/, /invalid_arguments\): cents:/];
+      expect(next.results()).toEqual(told.map((pattern) => expect.stringMatching(pattern)));
+    },
+  );
 
   test('a call in a reply that the provider broke off as a refusal is not run', async () => {
     const job = stub();

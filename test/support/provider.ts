@@ -1,5 +1,6 @@
 /**
- * A model provider on loopback that speaks the Anthropic Messages, OpenAI Responses and Chat Completions streams.
+ * A model provider on loopback that streams as Anthropic Messages, OpenAI Responses, Gemini, Bedrock and Chat
+ * Completions do.
  *
  *   const provider = await startProvider((request, index) =>
  *     index === 0 ? { calls: [{ name: 'get_order', arguments: { orderId: 'A1' } }] } : { text: ['Ship', 'ped.'] });
@@ -8,7 +9,8 @@
  *
  * `requests` holds every request and `index` is a position in it. Like the real services, it answers 400, without
  * asking the script, to a call with no result, a bad tool name or call id, empty content, or a tool schema whose root
- * is not a plain object. A script that throws gives a 400 too, so that a failed assertion is not retried.
+ * is not a plain object; to a Gemini call without its signature; and to a `cache_control` that Bedrock does not take. A
+ * Bedrock request with a wrong SigV4 signature gets a 403. A script that throws gives a 400 too, so that a failed assertion is not retried.
  */
 import { once } from 'node:events';
 import { createServer, type IncomingHttpHeaders, type ServerResponse } from 'node:http';
@@ -18,16 +20,24 @@ import type { z } from 'zod';
 import type { StopReason, TokenUsage } from '../../core/model.ts';
 import { messageOf } from '../../core/text.ts';
 import type { modelSettings } from '../../models/settings.ts';
-import { type Body, checkRequest, type Entry, entriesOf } from '../models/wire-rules.ts';
-import { streamOf } from '../models/wire-streams.ts';
+import { AWS_CREDENTIALS, FRAMES, isSigned } from '../models/wire-aws.ts';
+import { type Body, checkRequest, type Entry, entriesOf, toolsOf } from '../models/wire-rules.ts';
+import { errorEventOf, streamOf } from '../models/wire-streams.ts';
+
+// No test may let the AWS credential chain ask a metadata address.
+process.env.AWS_EC2_METADATA_DISABLED = 'true';
 
 type Settings = z.input<typeof modelSettings>;
 export type Api = Settings['provider'];
-export const APIS: readonly Api[] = ['anthropic', 'openai', 'openai-compatible'];
+export const APIS: readonly Api[] = ['anthropic', 'openai', 'gemini', 'bedrock', 'openai-compatible'];
 
 export interface ProviderRequest {
   api: Api;
+  /** From the body or the path. */
+  model: string;
   body: Body;
+  /** The tools' names. */
+  tools: string[];
   /** The body's conversation in one form for every API, for scripts that answer by what they see. */
   entries: Entry[];
   headers: IncomingHttpHeaders;
@@ -51,36 +61,52 @@ export interface Answer {
   holdAfterText?: Promise<unknown>;
   /** Drops the connection without a response. */
   hangUp?: boolean;
+  /** The version that is said to have answered, if not the model that was asked for. */
+  version?: string;
   status?: number;
   headers?: Record<string, string>;
   /** With `status`, the error's body. Without, an error event after the text. */
-  error?: { type?: string; code?: string; message?: string };
+  error?: { type?: string; code?: string; message?: string; [member: string]: unknown };
   /** Sent as the whole body, in place of a stream. */
-  raw?: string;
+  raw?: string | Buffer;
 }
 
 export type Script = (request: ProviderRequest, index: number) => Answer | Promise<Answer>;
 export type Provider = Awaited<ReturnType<typeof startProvider>>;
 
-const PATHS: Record<string, Api> = {
-  '/v1/messages': 'anthropic',
-  '/v1/responses': 'openai',
-  '/v1/chat/completions': 'openai-compatible',
+const PATHS: Record<Api, RegExp> = {
+  anthropic: /^\/v1\/messages$/,
+  openai: /^\/v1\/responses$/,
+  gemini: /^\/v1beta\/models\/([^/]+):streamGenerateContent\?alt=sse$/,
+  bedrock: /^\/model\/([^/]+)\/invoke-with-response-stream$/,
+  'openai-compatible': /^\/v1\/chat\/completions$/,
 };
-const MODELS = { anthropic: 'claude-haiku-5-5', openai: 'gpt-5.6-luna', 'openai-compatible': 'local-model' };
+const MODELS: Record<Api, string> = {
+  anthropic: 'claude-haiku-5-5',
+  openai: 'gpt-5.6-luna',
+  gemini: 'gemini-3.8-flash',
+  bedrock: 'us.anthropic.claude-haiku-5-5',
+  'openai-compatible': 'local-model',
+};
 
-async function respond(response: ServerResponse, { api, body }: ProviderRequest, answer: Answer, index: number) {
+function errorBodyOf(api: Api, code: number, error: object): string {
+  if (api === 'bedrock') return JSON.stringify(error);
+  return JSON.stringify(api === 'gemini' ? { error: { code, ...error } } : { type: 'error', error }, null, 2);
+}
+
+async function respond(response: ServerResponse, { api, model }: ProviderRequest, answer: Answer, index: number) {
   if (answer.hangUp) return response.destroy();
   const { status = 200, headers, raw } = answer;
-  const failure = JSON.stringify({ type: 'error', error: { type: 'api_error', message: 'Failed.', ...answer.error } });
-  response.writeHead(status, { 'content-type': status === 200 ? 'text/event-stream' : 'application/json', ...headers });
-  if (raw !== undefined || status !== 200) return response.end(raw ?? failure);
+  const error = { type: 'api_error', message: 'Failed.', ...answer.error };
+  const streamType = api === 'bedrock' ? FRAMES : 'text/event-stream';
+  response.writeHead(status, { 'content-type': status === 200 ? streamType : 'application/json', ...headers });
+  if (raw !== undefined || status !== 200) return response.end(raw ?? errorBodyOf(api, status, error));
 
-  const { throughText, rest } = streamOf(api, body.model, answer, index);
+  const { throughText, rest } = streamOf(api, answer.version ?? model, answer, index);
   await new Promise((flushed) => response.write(throughText, flushed));
   await answer.holdAfterText;
   if (answer.cutAfterText === 'reset') return response.destroy();
-  if (answer.error) return response.end(`event: error\ndata: ${failure}\n\n`);
+  if (answer.error) return response.end(errorEventOf(api, error));
   return response.end(answer.cutAfterText ? '' : rest);
 }
 
@@ -90,7 +116,8 @@ export async function startProvider(script: Script) {
   async function answerTo(request: ProviderRequest, index: number): Promise<Answer> {
     try {
       request.entries = entriesOf(request.api, request.body);
-      checkRequest(request.api, request.body, request.entries);
+      request.tools = toolsOf(request.body).map(({ name = '' }) => name);
+      checkRequest(request);
       return await script(request, index);
     } catch (error) {
       request.rejection = messageOf(error);
@@ -99,13 +126,17 @@ export async function startProvider(script: Script) {
   }
 
   const server = createServer(async (incoming, response) => {
-    const api = PATHS[incoming.url ?? ''];
+    const api = APIS.find((each) => PATHS[each].test(incoming.url ?? ''));
     if (!api) return response.writeHead(404).end();
     const closed = new Promise<void>((resolve) => response.once('close', resolve));
     // A client that is stopped or killed may hang up before its body is whole.
     const text = await readText(incoming).catch(() => undefined);
     if (text === undefined) return;
-    const request: ProviderRequest = { api, body: JSON.parse(text), entries: [], headers: incoming.headers, closed };
+    if (api === 'bedrock' && !isSigned(incoming, text))
+      return response.writeHead(403).end('{"message":"Bad signature"}');
+    const body = JSON.parse(text);
+    const model = body.model ?? decodeURIComponent(PATHS[api].exec(incoming.url ?? '')?.[1] ?? '');
+    const request: ProviderRequest = { api, model, body, tools: [], entries: [], headers: incoming.headers, closed };
     const index = requests.push(request) - 1;
     return respond(response, request, await answerTo(request, index), index);
   });
@@ -117,8 +148,10 @@ export async function startProvider(script: Script) {
     requests,
     /** The hosted APIs' default models have a list price; the compatible one has none. */
     model(provider: Api, extra: Partial<Settings> = {}): Settings {
-      const baseUrl = provider === 'anthropic' ? url : `${url}/v1`;
-      return { provider, model: MODELS[provider], baseUrl, apiKey: 'sk-mock-key', ...extra };
+      const baseUrl = provider.startsWith('openai') ? `${url}/v1` : url;
+      const aws = { region: 'us-east-1', credentials: AWS_CREDENTIALS };
+      const access = provider === 'bedrock' ? aws : { apiKey: 'sk-mock-key' };
+      return { provider, model: MODELS[provider], baseUrl, ...access, ...extra };
     },
     async close(): Promise<void> {
       server.close().closeAllConnections();
