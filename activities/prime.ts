@@ -1,6 +1,7 @@
 import { primedActorOf } from '../core/actors.ts';
 import { nextLabel, type Session, turnOf } from '../core/state.ts';
 import type { StepOutcome } from '../core/step.ts';
+import { HARNESS_VERSION } from '../core/version.ts';
 import { learnerOf } from '../memory/lessons.ts';
 import { candidatesFor, withinBudget } from '../memory/priming.ts';
 import { readProfile } from '../store/profiles.ts';
@@ -41,7 +42,15 @@ export function prime(step: Step): Promise<StepOutcome> {
       }));
       return {
         type: 'agent.context_primed',
-        data: { turnId: turn.id, manifestId: manifest.id, memories, forActor, toolProblems: problems, blocked },
+        data: {
+          turnId: turn.id,
+          manifestId: manifest.id,
+          harnessVersion: HARNESS_VERSION,
+          memories,
+          forActor,
+          toolProblems: problems,
+          blocked,
+        },
       };
     });
   });

@@ -23,6 +23,7 @@ import { handoverRoutes } from './routes/handover.ts';
 import { keyRoutes } from './routes/keys.ts';
 import { memoryRoutes } from './routes/memories.ts';
 import { proposalRoutes } from './routes/proposals.ts';
+import { replayRoutes } from './routes/replays.ts';
 import { serviceRoutes } from './routes/service.ts';
 import { sessionRoutes } from './routes/sessions.ts';
 import { webhookRoutes } from './routes/webhooks.ts';
@@ -30,6 +31,7 @@ import { webhookRoutes } from './routes/webhooks.ts';
 const ROUTES = [
   sessionRoutes,
   auditRoutes,
+  replayRoutes,
   proposalRoutes,
   deadLetterRoutes,
   handoverRoutes,

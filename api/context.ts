@@ -11,7 +11,7 @@ import type { ZodTypeProvider } from 'fastify-type-provider-zod';
 import { z } from 'zod';
 import type { Services } from '../activities/step.ts';
 import { digestOf } from '../core/digest.ts';
-import { BridleError } from '../core/errors.ts';
+import { keyReused } from '../core/errors.ts';
 import type { SessionEvent } from '../core/events.ts';
 import type { Actor, Role, SessionRef } from '../core/identity.ts';
 import type { Session } from '../core/state.ts';
@@ -88,12 +88,7 @@ export function callerAs<Who extends Party>(actor: Who, { headers, url, body }: 
 /** The fact that the same request led to before, if it did. */
 export function earlierFact(session: Session, { request }: Caller<Party>): SessionEvent | undefined {
   const earlier = request && session.requests.get(request.key);
-  if (earlier && earlier.digest !== request.digest) {
-    throw new BridleError(
-      'idempotency_key_reused',
-      'Idempotency-Key: this key was already used for a different request',
-    );
-  }
+  if (earlier && earlier.digest !== request.digest) throw keyReused();
   return earlier?.event;
 }
 

@@ -8,13 +8,14 @@ import type { SessionRef } from '../core/identity.ts';
 import { statusOf } from '../core/plan.ts';
 import type { Control, NewSession } from '../core/requests.ts';
 import { must, profileOf, turnIdOf } from '../core/state.ts';
+import { HARNESS_VERSION } from '../core/version.ts';
 import { changesTo } from '../store/changes.ts';
 import type { Store } from '../store/index.ts';
 import { LATEST } from '../store/journal.ts';
 import { sessionWithRequestKey } from '../store/listings.ts';
 import { type ApiServices, type Caller, earlierFact, type Party } from './context.ts';
 
-type Identity = Omit<EventData<'agent.session.requested'>, 'nonce' | 'idleTimeoutMs'>;
+type Identity = Omit<EventData<'agent.session.requested'>, 'nonce' | 'idleTimeoutMs' | 'harnessVersion'>;
 
 export interface Accepted {
   session: SessionRef;
@@ -70,7 +71,12 @@ export async function openSession(
   firstFacts: (session: SessionRef) => Draft[] = () => [],
 ): Promise<{ session: SessionRef; created: boolean }> {
   const session = { tenant, id: ulid() };
-  const requested = { ...identity, idleTimeoutMs, nonce: randomBytes(16).toString('base64url') };
+  const requested = {
+    ...identity,
+    idleTimeoutMs,
+    harnessVersion: HARNESS_VERSION,
+    nonce: randomBytes(16).toString('base64url'),
+  };
   if (await store.journal.create(session, requested, firstFacts(session), uniqueKey)) return { session, created: true };
   const id = await sessionWithRequestKey(store.scope(tenant), must(uniqueKey, 'request key'));
   return { session: { tenant, id: must(id, 'session') }, created: false };

@@ -4,6 +4,7 @@ import { Command, Option } from 'commander';
 import * as parse from './arguments.ts';
 import type { Connection } from './connection.ts';
 import { addAdminCommands } from './grammar/admin.ts';
+import { addAuditCommands } from './grammar/audit.ts';
 import { itemCommand, listCommand, local, remote } from './grammar/common.ts';
 import { addMemoryCommands } from './grammar/memory.ts';
 import { addDeadLetterCommands, addHandoverCommands, addProposalCommands } from './grammar/review.ts';
@@ -47,12 +48,7 @@ export function createProgram(): Command {
   addHandoverCommands(program, sessions);
   addProposalCommands(program.command('proposals').description('review the actions that agents propose'));
   addDeadLetterCommands(program.command('dead-letters').description('resolve calls that failed or may have run'));
-  program
-    .command('replay')
-    .description('reproduce a session from its record; fails if it diverges')
-    .argument('<id>', 'the session', parse.id)
-    .addOption(new Option('--mode <mode>', 'what to reproduce').choices(['full_replay']).default('full_replay'))
-    .action(remote(async () => (await import('./commands/replay.ts')).replay));
+  addAuditCommands(program);
   addMemoryCommands(program.command('memory').description('import, search, correct and erase memories'));
   addAdminCommands(program);
   return program.helpCommand(false);

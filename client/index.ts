@@ -25,13 +25,13 @@ import type {
   PolicyVersion,
   Proposal,
   ProposalDetail,
-  Replay,
   SessionSummary,
   SessionView,
   TurnView,
 } from '../core/resources.ts';
 import type { WebhookDelivery, WebhookDeliveryQuery } from '../core/webhooks.ts';
 import { actorMethods } from './actors.ts';
+import { auditMethods, sessionAuditMethods } from './audit.ts';
 import { documentMethods } from './documents.ts';
 import { type ClientOptions, createTransport, type RequestOptions } from './http.ts';
 import { keyMethods } from './keys.ts';
@@ -61,7 +61,6 @@ export type {
   Problem,
   Proposal,
   ProposalDetail,
-  Replay,
   Reply,
   SessionSummary,
   SessionView,
@@ -69,6 +68,16 @@ export type {
   Usage,
 } from '../core/resources.ts';
 export type { WebhookDelivery } from '../core/webhooks.ts';
+export type {
+  AuditBundle,
+  Difference,
+  Replay,
+  ReplaySummary,
+  SigningKey,
+  SubjectErasure,
+  SubjectExport,
+  UpkeepReport,
+} from './audit.ts';
 export { type CustomerClient, type CustomerClientOptions, createCustomerClient } from './customer.ts';
 export type { DocumentRecord, DocumentSummary, NewDocument, Provenance } from './documents.ts';
 export { ApiError, type ClientOptions, type RequestOptions } from './http.ts';
@@ -111,8 +120,7 @@ export function createClient(options: ClientOptions) {
       /** For the browser of a customer session's subject. */
       customerToken: (id: string, body: NewCustomerToken = {}) =>
         http.post<CustomerToken>(`${session(id)}/customer-tokens`, body),
-      replay: (id: string, mode: Replay['mode'] = 'full_replay') =>
-        http.post<Replay>(`${session(id)}/replays`, { mode }),
+      ...sessionAuditMethods(http),
     },
     proposals: {
       list: (query?: ProposalQuery) => http.get<Page<Proposal>>('/v1/proposals', query),
@@ -134,6 +142,7 @@ export function createClient(options: ClientOptions) {
       list: () => http.get<Page<KillSwitch>>('/v1/switches'),
       set: (body: NewSwitch) => http.post<KillSwitch>('/v1/switches', body),
     },
+    ...auditMethods(http),
     keys: keyMethods(http),
     actors: actorMethods(http),
     policies: { list: () => http.get<Page<PolicyVersion>>('/v1/policies') },

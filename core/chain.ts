@@ -1,3 +1,4 @@
+import type { RecordedEvent } from './bundle.ts';
 import { canonical, digestOf, sha256 } from './digest.ts';
 import { type Draft, EVENT_SCHEMA_VERSION, EVENTS, type SessionEvent } from './events.ts';
 import type { SessionRef } from './identity.ts';
@@ -20,6 +21,14 @@ export function genesisHash({ tenant, id }: SessionRef): string {
   return digestOf([tenant, id]);
 }
 
+export const commitmentTo = (salt: string, content: string): string => sha256(salt + content);
+
+type Link = Pick<RecordedEvent, 'version' | 'seq' | 'type' | 'at' | 'source' | 'commitment'> & { codes: object };
+
+export function chainHash(previous: string, { version, seq, type, at, source, codes, commitment }: Link): string {
+  return digestOf([previous, version, seq, type, at, source, codes, commitment]);
+}
+
 /** Gives a draft the next place after `head`. */
 export function seal(draft: Draft, head: { seq: number; hash: string }, { at, source, salt: saltOf }: Stamp): Sealed {
   const seq = head.seq + 1;
@@ -32,18 +41,18 @@ export function seal(draft: Draft, head: { seq: number; hash: string }, { at, so
   const content = JSON.stringify(fields);
   if (content !== '{}') {
     const salt = saltOf(seq);
-    body = { content, salt, commitment: sha256(salt + content) };
+    body = { content, salt, commitment: commitmentTo(salt, content) };
   }
-  const hash = digestOf([
-    head.hash,
-    EVENT_SCHEMA_VERSION,
+  const commitment = body?.commitment ?? null;
+  const hash = chainHash(head.hash, {
+    version: EVENT_SCHEMA_VERSION,
     seq,
-    draft.type,
+    type: draft.type,
     at,
     source,
     codes,
-    body?.commitment ?? null,
-  ]);
+    commitment,
+  });
   return { event: { seq, at, source, hash, ...draft }, codes, body };
 }
 
@@ -53,6 +62,9 @@ export function decisionStatement(
 ): string {
   return canonical(['decision', tenant, id, decision.proposalId, decision.digest, decision.verdict, decision.actor]);
 }
+
+/** The signature of such an event covers the decision, and not the chain. */
+export const isDecision = (type: string): boolean => /^openclaw\.action_(endorsed|approved|rejected)$/.test(type);
 
 /** What an event's signature covers: a decision, or the head of the chain. Null if the event is not signed. */
 export function statementToSign(session: SessionRef, event: SessionEvent): string | null {
@@ -66,6 +78,7 @@ export function statementToSign(session: SessionRef, event: SessionEvent): strin
     case 'openclaw.undo_requested':
     case 'agent.session.checkpoint':
     case 'agent.session.closed':
+    case 'agent.session.erased':
       return canonical(['head', session.tenant, session.id, event.seq, event.hash]);
     default:
       return null;

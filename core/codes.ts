@@ -75,3 +75,5 @@ export const suspendReason = z.enum(['agent_not_configured', 'workflow_cancelled
 export const closeReason = z.enum(['requested', 'idle_timeout']);
 
 export const resolution = z.enum(['retry', 'skip', 'supply']);
+
+export const erasureReason = z.enum(['redaction', 'subject', 'retention']);

@@ -16,6 +16,7 @@ const HTTP_STATUS = {
   not_handed_over: 409,
   cannot_undo: 409,
   proposal_expired: 410,
+  erased: 410,
   too_large: 413,
   idempotency_key_reused: 422,
   edit_refused: 422,
@@ -45,3 +46,6 @@ export class BridleError extends Error {
     this.details = details;
   }
 }
+
+export const keyReused = () =>
+  new BridleError('idempotency_key_reused', 'Idempotency-Key: this key was already used for a different request');

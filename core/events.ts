@@ -3,6 +3,7 @@ import { primedActor } from './actors.ts';
 import {
   closeReason,
   deadLetterReason,
+  erasureReason,
   escalationReason,
   grounding,
   holdReason,
@@ -106,6 +107,7 @@ export const EVENTS = {
       parentSessionId: id.nullable(),
       previousSessionId: id.nullable(),
       idleTimeoutMs: z.int(),
+      harnessVersion: z.string().optional(),
     },
     {
       subject: subject.nullable(),
@@ -127,13 +129,15 @@ export const EVENTS = {
   /** Comes just before the close, whose signature then covers it. */
   'doc.projection_generated': event({ key: z.string() }, { claims: z.array(sourcedClaim), session: sessionDigest }),
   'agent.session.closed': event({ reason: closeReason }),
+  /** A tombstone for the bodies of the events in `seqs`, or with null of all before it. */
+  'agent.session.erased': event({ ...by, reason: erasureReason, seqs: z.array(z.int()).nullable() }),
 
   'agent.message_received': event({ ...turn, ...by }, { text, ...keyed }),
   /** A call that went on in the background has ended, which queues a turn. */
   'agent.outcome_received': event({ ...turn, callId: id }),
   'agent.turn.started': event({ ...turn, label: z.string(), intent }),
   'agent.context_primed': event(
-    { ...turn, manifestId: id },
+    { ...turn, manifestId: id, harnessVersion: z.string().optional() },
     {
       memories: z.array(primedMemory),
       /** Only in the first turn that reaches a model. It is not evidence. */
@@ -284,6 +288,8 @@ export type SessionEvent<Type extends EventType = EventType> = Draft<Type> & {
   source: string;
   hash: string;
   signature?: string;
+  /** Its body is gone, so `data` has only the codes. */
+  erased?: true;
 };
 
 export const FROM_API = 'api';
@@ -301,6 +307,7 @@ const envelope = {
   source: z.string(),
   hash: z.string(),
   signature: z.string().optional(),
+  erased: z.literal(true).optional().describe('Its body is gone, so data has only the codes'),
 };
 
 export const sessionEvent = z.union(

@@ -77,8 +77,6 @@ export const handBack = z.strictObject({ note: note.optional().describe('What th
 export const newSwitch = z.strictObject(killSwitch.omit({ actor: true, at: true }).shape);
 export type NewSwitch = z.infer<typeof newSwitch>;
 
-export const newReplay = z.strictObject({ mode: z.literal('full_replay').default('full_replay') });
-
 const limit = z.coerce.number<number>().int().min(1).max(1000).default(100);
 const cursor = z.string().regex(/^\w{1,200}$/, "expected the 'next' of a page");
 const position = z.string().regex(/^\d{1,9}$/, "expected the 'next' of a page");

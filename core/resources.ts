@@ -3,6 +3,7 @@ import { z } from 'zod';
 import {
   closeReason,
   deadLetterReason,
+  erasureReason,
   escalationReason,
   grounding,
   holdReason,
@@ -63,6 +64,10 @@ export const sessionSummary = z.object({
   startedAt: z.string(),
   updatedAt: z.string(),
   usage,
+  erased: z
+    .object({ reason: erasureReason, at: z.string(), seq: z.int() })
+    .optional()
+    .describe("Its latest tombstone. After a 'redaction' some bodies are gone, and otherwise all"),
 });
 export type SessionSummary = z.infer<typeof sessionSummary>;
 
@@ -220,23 +225,6 @@ export const deadLetter = z.object({
   createdAt: z.string(),
 });
 export type DeadLetter = z.infer<typeof deadLetter>;
-
-export const difference = z.object({
-  seq: z.int(),
-  cause: z.string(),
-  recorded: json.describe('The event in the log, or null'),
-  replayed: json.describe('The event that the replay produced, or null'),
-});
-export type Difference = z.infer<typeof difference>;
-
-export const replay = z.object({
-  sessionId: z.string(),
-  mode: z.literal('full_replay'),
-  verdict: z.enum(['identical', 'diverged']),
-  events: z.int().describe('How many events were reproduced'),
-  diff: z.array(difference).describe('The first divergence'),
-});
-export type Replay = z.infer<typeof replay>;
 
 export function pageOf<Item extends z.ZodType>(item: Item) {
   return z.object({ items: z.array(item), next: z.string().nullable().describe("The next page's cursor") });

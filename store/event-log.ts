@@ -1,5 +1,6 @@
 import type { Sealed } from '../core/chain.ts';
 import { EVENT_SCHEMA_VERSION, type SessionEvent } from '../core/events.ts';
+import type { JsonObject } from '../core/json.ts';
 import type { LedgerGuard } from '../core/ledger.ts';
 import type { SessionSummary } from '../core/resources.ts';
 import type { Database, TenantScope } from './database.ts';
@@ -106,7 +107,9 @@ interface EventRow {
   type: string;
   at: Date;
   source: string;
-  codes: object;
+  version: number;
+  codes: JsonObject;
+  commitment: string | null;
   hash: string;
   signature: string | null;
   salt: string | null;
@@ -119,14 +122,9 @@ export interface StoredEvent {
   bodyChars: number;
 }
 
-export async function readEvents(
-  scope: TenantScope,
-  sessionId: string,
-  after: number,
-  limit: number | null = null,
-): Promise<StoredEvent[]> {
-  const rows = await scope.query<EventRow>(
-    `select e.seq, e.type, e.at, e.source, e.codes, e.hash, e.signature, body.salt, body.content
+export function readEventRows(scope: TenantScope, sessionId: string, after: number, limit: number | null) {
+  return scope.query<EventRow>(
+    `select e.seq, e.type, e.at, e.source, e.version, e.codes, e.commitment, e.hash, e.signature, body.salt, body.content
      from bridle.events e
      left join lateral (
        select salt, content from bridle.operational_memory
@@ -136,9 +134,19 @@ export async function readEvents(
      order by e.seq limit $4`,
     [sessionId, after, limit],
   );
-  return rows.map(({ seq, type, at, source, codes, hash, signature, salt, content }) => {
+}
+
+export async function readEvents(
+  scope: TenantScope,
+  sessionId: string,
+  after: number,
+  limit: number | null = null,
+): Promise<StoredEvent[]> {
+  const rows = await readEventRows(scope, sessionId, after, limit);
+  return rows.map(({ seq, type, at, source, codes, commitment, hash, signature, salt, content }) => {
     const data = content === null ? codes : { ...codes, ...JSON.parse(content) };
     const event = { seq, type, at: at.toISOString(), source, data, hash, ...(signature && { signature }) };
+    if (commitment !== null && content === null) Object.assign(event, { erased: true });
     return { event: event as SessionEvent, salt, bodyChars: content?.length ?? 0 };
   });
 }

@@ -1,10 +1,11 @@
-import { createPublicKey, type KeyObject, sign, verify } from 'node:crypto';
-import { sha256 } from '../core/digest.ts';
+import { createPublicKey, type KeyObject, sign } from 'node:crypto';
+import { isSignedBy, keyIdOf, pemOf, signerOf } from '../core/signatures.ts';
 import { type Database, scopeTo } from './database.ts';
 import { getKnowledge, INSTALLATION, putKnowledge } from './knowledge.ts';
 
-/** Ed25519 signatures, written `<key id>.<base64url>`. */
 export interface Keyring {
+  /** Of the key that this process signs with. */
+  publicKey: string;
   sign(statement: string): string;
   /** Accepts a signature by any key that this installation has ever used. */
   verify(statement: string, signature: string | undefined): Promise<boolean>;
@@ -13,8 +14,8 @@ export interface Keyring {
 /** Only the public half of the key is stored. */
 export async function openKeyring(database: Database, privateKey: KeyObject): Promise<Keyring> {
   const scope = scopeTo(database, INSTALLATION);
-  const ownPem = createPublicKey(privateKey).export({ type: 'spki', format: 'pem' }).toString();
-  const ownId = sha256(ownPem).slice(0, 16);
+  const ownPem = pemOf(createPublicKey(privateKey));
+  const ownId = keyIdOf(ownPem);
   await putKnowledge(scope, 'public_key', ownId, ownPem);
   const publicKeys = new Map<string, KeyObject>();
 
@@ -25,11 +26,8 @@ export async function openKeyring(database: Database, privateKey: KeyObject): Pr
   }
 
   return {
+    publicKey: ownPem,
     sign: (statement) => `${ownId}.${sign(null, Buffer.from(statement), privateKey).toString('base64url')}`,
-    async verify(statement, signature = '') {
-      const [id = '', encoded = ''] = signature.split('.');
-      const key = await publicKey(id);
-      return key !== undefined && verify(null, Buffer.from(statement), key, Buffer.from(encoded, 'base64url'));
-    },
+    verify: async (statement, signature = '') => isSignedBy(await publicKey(signerOf(signature)), statement, signature),
   };
 }

@@ -1,12 +1,11 @@
 import { z } from 'zod';
-import { fullReplay, loadRecording } from '../../audit/replay.ts';
 import { sessionEvent } from '../../core/events.ts';
 import * as requests from '../../core/requests.ts';
 import * as resources from '../../core/resources.ts';
 import { toPage } from '../../store/database.ts';
 import { readEvents } from '../../store/event-log.ts';
 import { LATEST } from '../../store/journal.ts';
-import { type ApiServices, type App, idParams, keyedHeaders, STAFF, sessionIn, whileConnected } from '../context.ts';
+import { type ApiServices, type App, idParams, STAFF, sessionIn, whileConnected } from '../context.ts';
 import { follow, sendStream, streamHeaders } from '../stream.ts';
 
 export function auditRoutes(app: App, services: ApiServices): void {
@@ -48,20 +47,5 @@ export function auditRoutes(app: App, services: ApiServices): void {
       const frames = follow(store, session, { after, resumed: lastEventId !== undefined, signal });
       return sendStream(reply, frames, signal);
     },
-  );
-
-  app.post(
-    '/v1/sessions/:id/replays',
-    {
-      config: { access: ['auditor'] },
-      schema: {
-        summary: 'Run the session again from its record, calling no model and no tool, and compare',
-        params: idParams,
-        headers: keyedHeaders,
-        body: requests.newReplay,
-        response: { 200: resources.replay },
-      },
-    },
-    async (request) => fullReplay(await loadRecording(store, sessionIn(request))),
   );
 }

@@ -21,6 +21,7 @@ export const lifecycleFolds = {
     if (session.turn) session.turn.stopping = true;
   },
   'doc.projection_generated'() {},
+  'agent.session.erased'() {},
   'agent.session.closed'(session) {
     session.closed = true;
     if (session.escalation) session.escalation.status = 'closed';

@@ -2,7 +2,9 @@ import { randomBytes } from 'node:crypto';
 import { isPublished, publicEditionOf } from '../../core/documents/publishing.ts';
 import type { DocumentContent, DocumentRecord } from '../../core/documents/record.ts';
 import { documentsCitedBy, PUBLIC_PLANE, refId, SESSION_PLANE } from '../../core/documents/schema.ts';
-import { BridleError } from '../../core/errors.ts';
+import { BridleError, keyReused } from '../../core/errors.ts';
+import type { EventData } from '../../core/events.ts';
+import type { SessionRef } from '../../core/identity.ts';
 import { must } from '../../core/state.ts';
 import type { TenantScope } from '../database.ts';
 import { INSTALLATION } from '../knowledge.ts';
@@ -65,12 +67,7 @@ async function versionWrittenBy(scope: TenantScope, request: { key: string; dige
     "select version, content->>'requestDigest' as digest from bridle.knowledge where tenant = $1 and request_key = $2",
     [request.key],
   );
-  if (row && row.digest !== request.digest) {
-    throw new BridleError(
-      'idempotency_key_reused',
-      'Idempotency-Key: this key was already used for a different request',
-    );
-  }
+  if (row && row.digest !== request.digest) throw keyReused();
   return row?.version;
 }
 
@@ -82,11 +79,16 @@ async function editionOf(scope: TenantScope, content: DocumentContent): Promise<
   return publicEditionOf(content, (ref) => publicKeys.get(refId(ref)));
 }
 
+export function sessionDocumentOf(
+  { id }: SessionRef,
+  { claims, session }: EventData<'doc.projection_generated'>,
+): DocumentContent {
+  return { kind: 'session', plane: SESSION_PLANE, title: `Session ${id}`, about: null, claims, session };
+}
+
 export const projectSessionDocument: Projector = ({ ref, identity }, { type, data, at }) => {
   if (type !== 'doc.projection_generated') return [];
-  const { key, claims, session } = data;
-  const title = `Session ${ref.id}`;
-  const content: DocumentContent = { kind: 'session', plane: SESSION_PLANE, title, about: null, claims, session };
-  const row = { domain: 'document', key, content, subject_id: identity.subject?.id, created_at: at };
+  const content = sessionDocumentOf(ref, data);
+  const row = { domain: 'document', key: data.key, content, subject_id: identity.subject?.id, created_at: at };
   return [{ table: 'knowledge', row }];
 };

@@ -1,6 +1,7 @@
 import { BridleError } from '../../core/errors.ts';
 import type { Database } from '../database.ts';
 import { access } from './001-access.ts';
+import { audit } from './001-audit.ts';
 import { documents } from './001-documents.ts';
 import { initial } from './001-initial.ts';
 import { memory } from './001-memory.ts';
@@ -9,7 +10,7 @@ import { publicCatalog } from './001-public.ts';
 import { webhooks } from './001-webhooks.ts';
 
 /** A released migration never changes: add the next one. */
-const MIGRATIONS = [initial + access + profiles + webhooks + documents + publicCatalog + memory];
+const MIGRATIONS = [initial + access + profiles + webhooks + documents + publicCatalog + memory + audit];
 
 /** Brings the `bridle` schema up to date. Several processes may do so at once. */
 export async function migrate(database: Database): Promise<void> {

@@ -53,6 +53,11 @@ const deadLetter = (body?: object) => async (owner) => ({
   body,
 });
 
+async function replayed(owner) {
+  const { id, sessionId } = await owner.admin.sessions.replay((await start(owner)).id);
+  return { params: { id }, marker: sessionId };
+}
+
 const takenOver = (body: object) => async (owner) => {
   const { id } = await start(owner);
   await owner.operator.sessions.takeOver(id);
@@ -138,6 +143,16 @@ export const EXPECTED: Record<string, Expected> = {
     given: (owner) => session()(owner).then((call) => [call, { ...call, headers: { accept: 'text/event-stream' } }]),
   },
   'POST /v1/sessions/:id/replays': { who: ['auditor'], given: session(), opaque: true },
+  'GET /v1/replays': {
+    who: ANY,
+    given: (owner) => replayed(owner).then(({ marker }) => [{ marker }, { marker, query: { sessionId: marker } }]),
+  },
+  'GET /v1/replays/:id': {
+    who: ANY,
+    given: (owner) => replayed(owner).then(({ params }) => ({ params })),
+    opaque: true,
+  },
+  'GET /v1/replays/:id/events': { who: ANY, given: (owner) => replayed(owner).then(({ params }) => ({ params })) },
 
   'GET /v1/escalations': { who: ANY, given: filtered(`help ${CANARY}`) },
   'POST /v1/sessions/:id/take-over': { who: ['operator', 'reviewer'], given: session(`help ${CANARY}`) },

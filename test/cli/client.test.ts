@@ -122,7 +122,7 @@ describe('review', () => {
   });
 
   test('a replay that diverges fails', async () => {
-    const diff = [{ seq: 7, cause: 'It differs', recorded: 1, replayed: 2 }];
+    const diff = [{ seq: 7, detail: 'It differs', paths: [{ path: 'data.cents', recorded: 1, replayed: 2 }] }];
     const body = JSON.stringify({ mode: 'full_replay', verdict: 'diverged', events: 6, diff });
     const server = createServer((_, response) => response.end(body)).listen(0, '127.0.0.1');
     onTestFinished(() => void server.close());
@@ -130,7 +130,7 @@ describe('review', () => {
     const env = { BRIDLE_URL: `http://127.0.0.1:${(server.address() as AddressInfo).port}`, BRIDLE_API_KEY: 'key' };
     expect(await project.run(['replay', 'A'], { env })).toMatchObject({
       code: 1,
-      stdout: expect.stringContaining('It differs'),
+      stdout: expect.stringMatching(/Event 7: It differs\n.*data.cents +1 +2/s),
     });
   });
 });

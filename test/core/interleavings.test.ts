@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { fullReplay } from '../../audit/replay.ts';
+import { rerun } from '../../audit/rerun.ts';
 import { BridleError } from '../../core/errors.ts';
 import { EVENTS, POLICY_ACTOR } from '../../core/events.ts';
 import { fold } from '../../core/fold/index.ts';
@@ -209,7 +209,7 @@ test('the log folds to the same state on another worker, and replays as identica
       const folded = newSession(session.ref, events[0].event.data, events[0].event.at);
       for (const { event } of events) fold(folded, event, manifests);
       expect(folded).toEqual(session);
-      expect(await fullReplay(recording())).toMatchObject({ verdict: 'identical', diff: [], events: events.length });
+      expect(await rerun(recording())).toEqual({ diff: [], newEvents: [] });
     },
   }));
 

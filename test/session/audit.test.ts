@@ -11,7 +11,7 @@ const config = {
   models: { fetch: provider.model('anthropic') },
   tools: [stubTool('look', { tier: 'read' }), stubTool('pay', { tier: 'irreversible' })],
 };
-const bridle = await useHarness({ ...config, agents: { other: { instructions: 'Be kind.' } } });
+const bridle = await useHarness(config);
 
 async function closedSession() {
   const job = stub({ run: () => '3 crates' });
@@ -20,16 +20,8 @@ async function closedSession() {
   await bridle.approve(id);
   await bridle.reaches(id, 'idle');
   await bridle.operator.sessions.close(id);
-  return { id, job, script, events: await bridle.events(id) };
+  return { id, events: await bridle.events(id) };
 }
-
-test('a replay reproduces every event, and calls no model and no tool', async () => {
-  const { id, job, script, events } = await closedSession();
-
-  expect(await bridle.auditor.sessions.replay(id)).toMatchObject({ verdict: 'identical', events: events.length });
-  expect([script.requests.length, job.runs.length]).toEqual([3, 2]);
-  expect(await bridle.events(id)).toEqual(events);
-});
 
 test('the decision, the checkpoint and the close carry signatures that the public key verifies', async () => {
   const { id, events } = await closedSession();
@@ -45,43 +37,6 @@ test('the decision, the checkpoint and the close carry signatures that the publi
     ['agent.session.checkpoint', true],
     ['agent.session.closed', true],
   ]);
-});
-
-const BODY = "kind = 'body' and id = $1::text || '/' || $2::integer";
-const EVENT = 'session_id = $1 and seq = $2';
-const TAMPERING = [
-  ['agent.tool_returned', `update bridle.operational_memory set content = '{"text":"9 crates"}' where ${BODY}`],
-  ['agent.replied', `update bridle.operational_memory set content = replace(content, 'Paid', 'Owed') where ${BODY}`],
-  ['agent.message_received', `delete from bridle.operational_memory where ${BODY}`],
-  [
-    'openclaw.action_approved',
-    `update bridle.events set codes = replace(codes::text, 'reviewer', 'cfo')::json where ${EVENT}`,
-  ],
-  ['agent.model_responded', `update bridle.events set at = at + interval '1 hour' where ${EVENT}`],
-  ['agent.effect_started', `delete from bridle.events where ${EVENT}`],
-];
-
-test('a replay of a log that was tampered with says where it diverges', async () => {
-  const cases = [];
-  for (const [type, sql] of TAMPERING) {
-    const { id, events } = await closedSession();
-    cases.push({ id, sql, seq: events.find((event) => event.type === type).seq });
-  }
-  const prompted = await bridle.run(provider.script('Hello.').input, { agent: 'other' });
-  for (const { id } of [...cases, prompted]) bridle.tampered.add(id);
-
-  await bridle.restart({
-    async whileDown(_, database) {
-      for (const { id, sql, seq } of cases) await database.query(sql, [id, seq]);
-      await database.script("update bridle.knowledge set content = replace(content::text, 'Be kind', 'Be rude')::json");
-    },
-  });
-  const replays = await Promise.all([...cases, prompted].map(({ id }) => bridle.auditor.sessions.replay(id)));
-
-  const primedAt = (await bridle.types(prompted.id)).indexOf('agent.context_primed') + 1;
-  expect(replays).toMatchObject(
-    [...cases, { seq: primedAt }].map(({ seq }) => ({ verdict: 'diverged', diff: [{ seq }] })),
-  );
 });
 
 test('arguments that are changed in the database after their approval are not run', async () => {

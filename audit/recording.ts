@@ -1,0 +1,30 @@
+import type { RecordedEvent } from '../core/bundle.ts';
+import type { SessionEvent } from '../core/events.ts';
+import type { SessionRef } from '../core/identity.ts';
+import type { Manifest } from '../core/manifest.ts';
+
+/** All that a replay needs, from the database or from a bundle. None of it is trusted until it has been checked. */
+export interface Recording {
+  session: SessionRef;
+  events: RecordedEvent[];
+  manifests: Map<string, Manifest>;
+  /** PEM, by key id. */
+  publicKeys: Map<string, string>;
+  /** What the log is known, from elsewhere, to have reached. */
+  knownSeq: number;
+}
+
+export function eventOf({ seq, type, at, source, codes, body, hash, signature }: RecordedEvent): SessionEvent {
+  return { seq, type, at, source, data: { ...codes, ...body }, hash, ...(signature && { signature }) } as SessionEvent;
+}
+
+export const lacksBody = ({ commitment, body }: RecordedEvent): boolean => commitment !== null && body === undefined;
+
+export const manifestIdOf = ({ codes: { manifestId } }: RecordedEvent): string | undefined =>
+  typeof manifestId === 'string' ? manifestId : undefined;
+
+export function tombstonesIn(events: RecordedEvent[]): SessionEvent<'agent.session.erased'>[] {
+  return events
+    .filter(({ type }) => type === 'agent.session.erased')
+    .map((event) => eventOf(event) as SessionEvent<'agent.session.erased'>);
+}

@@ -1,0 +1,137 @@
+// Runs the loop and the rules again on the recorded facts alone: what people asked, and what models, tools and memory
+// answered. Every other event is derived anew.
+import { setImmediate as nextTask } from 'node:timers/promises';
+import { type Draft, FROM_API, FROM_RULE, type SessionEvent } from '../core/events.ts';
+import { fold, type Manifests } from '../core/fold/index.ts';
+import type { SessionRef } from '../core/identity.ts';
+import { type Host, type Plan, startLoop } from '../core/loop.ts';
+import { awaitsStep, planOf } from '../core/plan.ts';
+import type { Difference } from '../core/replays.ts';
+import { applyFact } from '../core/rules/index.ts';
+import { newSession, type Session } from '../core/state.ts';
+import { messageOf } from '../core/text.ts';
+import { differenceAt } from './diff.ts';
+
+/** Each costs a fold of the log up to it. */
+const MAX_DIFFERENCES = 50;
+/** A long replay leaves the process free to serve others. */
+const FACTS_PER_TASK = 100;
+
+/** Its hashes are known to fit its events. */
+export interface Log {
+  session: SessionRef;
+  events: { event: SessionEvent; salt?: string | null }[];
+  manifests: Manifests;
+}
+
+export interface Rerun {
+  diff: Difference[];
+  /** What the replay derived in place of the record, from the first difference to the end of its commit. */
+  newEvents: SessionEvent[];
+}
+
+/**
+ * `manifests` are those to judge by. After a difference, the replay takes the record's word for that commit and goes on
+ * with the next fact, so that one divergence does not hide the others.
+ */
+export async function rerun(log: Log, manifests = log.manifests): Promise<Rerun> {
+  const { events } = log;
+  const result: Rerun = { diff: [], newEvents: [] };
+  if (events.length === 0) return result;
+  const issued = new Set<string>();
+  let session = stateAt(log, 0, manifests);
+  if (!session)
+    return { ...result, diff: [differenceAt(1, 'The log does not start with a request', events[0]?.event)] };
+  let advance = startReplayLoop(session, issued);
+
+  for (let facts = 1; session && session.seq < events.length; facts++) {
+    let end: number = session.seq + 1;
+    while (events[end]?.event.source === FROM_RULE) end += 1;
+    const commit = events.slice(session.seq, end);
+    const fact = (commit[0] as Log['events'][number]).event;
+    const found = replayCommit(session, commit, manifests, issued);
+    if (found) {
+      if (result.diff.push(found.difference) === 1) result.newEvents = found.newEvents;
+      if (result.diff.length === MAX_DIFFERENCES) break;
+      issued.add(fact.source);
+      session = stateAt(log, end, manifests);
+      if (session) advance = startReplayLoop(session, issued);
+    } else {
+      advance(fact);
+    }
+    if (found || facts % FACTS_PER_TASK === 0) await nextTask();
+  }
+  return result;
+}
+
+/** Applies one fact, and compares what follows from it with what the record has. */
+function replayCommit(session: Session, commit: Log['events'], manifests: Manifests, issued: Set<string>) {
+  const recorded = commit.map(({ event }) => event);
+  const fact = recorded[0] as SessionEvent;
+  const { seq, type, data, at, source } = fact;
+  const refused = (detail: string) => ({ difference: differenceAt(seq, detail, fact), newEvents: [] });
+  if (source !== FROM_API && !issued.has(source)) return refused(`The loop never ran the step ${source}`);
+  let replayed: SessionEvent[];
+  try {
+    const salt = (of: number) => commit[of - seq]?.salt ?? '';
+    const recorder = { at, source, salt, manifests, sign: () => undefined };
+    replayed = applyFact(session, { type, data } as Draft, recorder).map(({ event }) => event);
+  } catch (error) {
+    return refused(`The rules refuse this event: ${messageOf(error)}`);
+  }
+  const index = [...replayed, undefined].findIndex((event, each) => event?.hash !== recorded[each]?.hash);
+  if (index < 0) return undefined;
+  const [was, is] = [recorded[index], replayed[index]];
+  const detail = `The rules ${!is ? 'do not derive this event' : was ? 'derive a different event' : 'derive an event that the log lacks'}`;
+  return { difference: differenceAt(seq + index, detail, was, is), newEvents: replayed.slice(index) };
+}
+
+/** The session as the record has it after `seq`, about to be judged by `manifests`. Undefined if it cannot be folded. */
+function stateAt(log: Log, seq: number, manifests: Manifests): Session | undefined {
+  const first = log.events[0]?.event;
+  if (first?.type !== 'agent.session.requested') return undefined;
+  const session = newSession(log.session, first.data, first.at);
+  try {
+    for (const { event } of log.events.slice(0, seq)) fold(session, event, log.manifests);
+    session.manifest &&= manifests(session.manifest.id);
+    planOf(session);
+    return session;
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * The workflow's own loop, on a host whose steps end when the recording says that they did. Returns the function that
+ * tells it of a commit, as the outcome of the steps that it ended or else as a notice.
+ */
+function startReplayLoop(session: Session, issued: Set<string>): (fact: SessionEvent) => void {
+  const running = new Map<string, (next: Plan) => void>();
+  const reads: ((next: Plan) => void)[] = [];
+  const host: Host = {
+    run({ id }, _, done) {
+      issued.add(id);
+      running.set(id, done);
+    },
+    read: (_, done) => void reads.push(done),
+    // When an alarm rang is among the recorded facts, so none is ever set.
+    now: () => Number.POSITIVE_INFINITY,
+    setAlarm: () => () => {},
+    onStatus() {},
+    shouldRollOver: () => false,
+    onEnd() {},
+  };
+  const notify = startLoop(host, planOf(session), []);
+
+  return ({ seq, type }) => {
+    const plan = planOf(session);
+    const ended = [...running].filter(([id]) => !awaitsStep(session, id));
+    for (const [id, done] of ended) {
+      running.delete(id);
+      done(plan);
+    }
+    if (ended.length > 0) return;
+    notify({ seq, type });
+    reads.pop()?.(plan);
+  };
+}

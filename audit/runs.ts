@@ -1,0 +1,104 @@
+// Replays of stored sessions, and the runs that they leave.
+import { monotonicFactory } from 'ulid';
+import type { Services } from '../activities/step.ts';
+import { canonical } from '../core/digest.ts';
+import type { DocumentContent } from '../core/documents/record.ts';
+import { BridleError } from '../core/errors.ts';
+import type { EventData, SessionEvent } from '../core/events.ts';
+import type { SessionRef } from '../core/identity.ts';
+import type { ReplayMode } from '../core/replays.ts';
+import type { Page } from '../core/resources.ts';
+import { signerOf } from '../core/signatures.ts';
+import { must } from '../core/state.ts';
+import { HARNESS_VERSION } from '../core/version.ts';
+import { type TenantScope, toPage } from '../store/database.ts';
+import { sessionDocumentOf } from '../store/documents/writer.ts';
+import { readEvents } from '../store/event-log.ts';
+import { knownSeqOf, readRecordedEvents, readReferences } from '../store/records.ts';
+import { type ReplayRun, replayId, saveReplay } from '../store/replays.ts';
+import type { Flaw } from './integrity.ts';
+import { eventOf, manifestIdOf, type Recording } from './recording.ts';
+import { fullReplay, modelReplay, type ReplayOutcome, tampered } from './replay.ts';
+
+const ulid = monotonicFactory();
+
+export interface StoredRecording extends Recording {
+  documents: Map<string, DocumentContent>;
+}
+
+export async function loadRecording(scope: TenantScope, id: string): Promise<StoredRecording> {
+  // In this order, a session that goes on meanwhile does not seem to be cut short.
+  const knownSeq = await knownSeqOf(scope, id);
+  const events = await readRecordedEvents(scope, id);
+  if (knownSeq + events.length === 0) throw new BridleError('not_found', `There is no session ${id}`);
+  const references = await readReferences(scope, {
+    manifest: [...new Set(events.flatMap((event) => manifestIdOf(event) ?? []))],
+    public_key: [...new Set(events.flatMap(({ signature }) => (signature ? signerOf(signature) : [])))],
+    document: events.flatMap(({ type, codes }) => (type === 'doc.projection_generated' ? String(codes.key) : [])),
+  });
+  return { session: { tenant: scope.tenant, id }, events, knownSeq, ...references };
+}
+
+/** People read the stored copy of a session's document, so that must be what the event says too. */
+function documentFlaw({ session, events, documents }: StoredRecording): Flaw | undefined {
+  const generated = events.findLast(({ type, body }) => type === 'doc.projection_generated' && body);
+  if (!generated) return undefined;
+  const data = eventOf(generated).data as EventData<'doc.projection_generated'>;
+  if (canonical(documents.get(data.key)) === canonical(sessionDocumentOf(session, data))) return undefined;
+  return { seq: generated.seq, detail: "The session's stored document is not the one that this event generated" };
+}
+
+export async function checkStored(recording: StoredRecording, replay = fullReplay): Promise<ReplayOutcome> {
+  const outcome = await replay(recording);
+  const flaw = outcome.verdict === 'diverged' ? undefined : documentFlaw(recording);
+  return flaw ? tampered(recording, flaw) : outcome;
+}
+
+type Replayer = (recording: Recording, services: Services) => Promise<ReplayOutcome>;
+
+const REPLAYERS: Record<ReplayMode, Replayer> = {
+  full_replay: fullReplay,
+  model_replay: (recording, { agents }) =>
+    modelReplay(recording, async () => {
+      const { agent, audience, workRole } = must(recording.events[0], 'request')
+        .codes as EventData<'agent.session.requested'>;
+      return (await agents({ tenant: recording.session.tenant, agent, audience, workRole }).catalog()).manifest;
+    }),
+};
+
+export async function runReplay(
+  services: Services,
+  session: SessionRef,
+  { mode, actor, request }: { mode: ReplayMode; actor: string; request?: { key: string; digest: string } },
+): Promise<ReplayRun> {
+  const scope = services.store.scope(session.tenant);
+  const recording = await loadRecording(scope, session.id);
+  const run: ReplayRun = {
+    id: replayId(ulid(), session.id),
+    sessionId: session.id,
+    mode,
+    ...(await checkStored(recording, (checked) => REPLAYERS[mode](checked, services))),
+    harnessVersion: HARNESS_VERSION,
+    actor,
+    createdAt: new Date().toISOString(),
+  };
+  await saveReplay(scope, run, request);
+  return run;
+}
+
+/** The events that a run produced, after the one at `after`. */
+export async function eventsOfRun(
+  scope: TenantScope,
+  run: ReplayRun,
+  after: number,
+  limit: number,
+): Promise<Page<SessionEvent>> {
+  const same = await readEvents(scope, run.sessionId, after, Math.max(0, Math.min(limit + 1, run.events - after)));
+  const events = [...same.map(({ event }) => event), ...run.newEvents.filter(({ seq }) => seq > after)];
+  return toPage(
+    events,
+    limit,
+    ({ seq }) => String(seq),
+    (event) => event,
+  );
+}
