@@ -1,4 +1,6 @@
 import { defineConfig } from 'vitest/config';
+import { WORKER_FLAGS } from './test/support/node-flags.ts';
+import { SlowFirst } from './test/support/sequencer.ts';
 
 /** These need no shared server, so running only them starts none. */
 const standalone = ['test/{core,grounding,mcp,models,setup}/**/*.test.ts'];
@@ -9,7 +11,9 @@ export default defineConfig({
   test: {
     testTimeout: 60_000,
     hookTimeout: 120_000,
-    maxWorkers: 2,
+    // One more than two cores, as some file is always waiting for a timer.
+    maxWorkers: 3,
+    sequence: { sequencer: SlowFirst },
     // Loading Temporal and PGlite takes longer than most files' tests, so a worker does it once.
     isolate: false,
     projects: [
@@ -21,6 +25,7 @@ export default defineConfig({
           name: 'stack',
           include: ['test/**/*.test.ts'],
           exclude: standalone,
+          execArgv: WORKER_FLAGS,
           globalSetup: 'test/support/global-setup.ts',
         },
       },

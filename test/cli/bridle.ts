@@ -5,6 +5,7 @@ import { mkdir, mkdtemp, rm, symlink } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { COMMAND_FLAGS } from '../support/node-flags.ts';
 
 export const CHECKOUT = resolve(import.meta.dirname, '../..');
 
@@ -58,7 +59,8 @@ export async function createProject(projectEnv: NodeJS.ProcessEnv = {}) {
 
   function start(args: string[], env: NodeJS.ProcessEnv = {}): Running {
     const options = { cwd: folder, env: { ...CLEAN_ENV, ...projectEnv, ...env } };
-    const running = watch(spawn(process.execPath, [join(CHECKOUT, 'dist/cli/main.js'), ...args], options));
+    const command = [...COMMAND_FLAGS, join(CHECKOUT, 'dist/cli/main.js'), ...args];
+    const running = watch(spawn(process.execPath, command, options));
     started.push(running);
     return running;
   }

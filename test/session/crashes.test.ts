@@ -9,6 +9,7 @@ import { HEARTBEAT_TIMEOUT_MS } from '../../core/step.ts';
 import { auditAll, eventsOf } from '../support/audit.ts';
 import { TestHarness } from '../support/harness.ts';
 import { newInstallation } from '../support/installation.ts';
+import { COMMAND_FLAGS } from '../support/node-flags.ts';
 import { call, propose, useProvider } from '../support/scripts.ts';
 import { stub, stubTool } from '../support/stubs.ts';
 import { latch, never, until } from '../support/waiting.ts';
@@ -29,7 +30,7 @@ async function newStack(onTestFinished) {
   // Below the ephemeral range, so that no connection takes the port while the stack is down.
   const lowest = 21_000 + (process.pid % 2000) + 2500 * stacks++;
   const port = await getPort({ host: '127.0.0.1', port: portNumbers(lowest, lowest + 500) });
-  const command = [CLI, 'dev', '--json', '--config', CONFIG, '--port', String(port)];
+  const command = [...COMMAND_FLAGS, CLI, 'dev', '--json', '--config', CONFIG, '--port', String(port)];
   let child: ReturnType<typeof spawn>;
   let exited: Promise<unknown[]>;
 

@@ -1,15 +1,24 @@
-import { vi } from 'vitest';
+import { setTimeout as sleep } from 'node:timers/promises';
 
-/** Polls until `look` gives something truthy without throwing, and returns that. */
-export function until<Value>(look: () => Value | Promise<Value>) {
-  return vi.waitFor(
-    async () => {
+const PATIENCE_MS = 30_000;
+
+/**
+ * Polls until `look` gives something truthy without throwing, and returns that. The longer it has waited the less
+ * often it looks, since looking takes CPU from what it waits for.
+ */
+export async function until<Value>(look: () => Value | Promise<Value>) {
+  const started = performance.now();
+  for (;;) {
+    try {
       const value = await look();
       if (!value) throw new Error(`Never held: ${look}`);
       return value as Exclude<NonNullable<Value>, false>;
-    },
-    { timeout: 30_000, interval: 20 },
-  );
+    } catch (error) {
+      const waited = performance.now() - started;
+      if (waited > PATIENCE_MS) throw error;
+      await sleep(Math.min(20 + waited / 10, 200));
+    }
+  }
 }
 
 /** A promise that the test resolves. */
