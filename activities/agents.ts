@@ -1,13 +1,16 @@
 import { LRUCache } from 'lru-cache';
 import type { z } from 'zod';
+import type { BudgetPolicy } from '../core/budget.ts';
 import { BridleError } from '../core/errors.ts';
 import type { Profile } from '../core/identity.ts';
 import type { JsonObject } from '../core/json.ts';
 import { type AgentDescription, aliasOf, buildManifest, type Manifest, type ModelTier } from '../core/manifest.ts';
 import type { Tool, ToolContext, ToolListing, ToolSource, ToolSpec } from '../core/tool.ts';
+import { originOf } from '../core/transcript.ts';
 import type { MemoryEngine, MemoryScope } from '../memory/engine.ts';
 import type { Topics } from '../memory/topics.ts';
-import type { ConfiguredModel } from '../models/options.ts';
+import type { Detectors } from '../models/privacy/detectors.ts';
+import type { Route } from '../models/routing.ts';
 import { recallTool, topicTool } from './memory-tools.ts';
 
 /** Anything but `true` blocks the text, and so does throwing. A string gives the reason. */
@@ -23,7 +26,12 @@ export interface AgentSettings
   sources: ToolSource[];
   /** The tool as this profile has it, or null if it does not. */
   adapt(spec: ToolSpec): ToolSpec | null;
-  models: Record<ModelTier, ConfiguredModel>;
+  /** Each tier's model, and then its fallbacks. */
+  models: Record<ModelTier, Route[]>;
+  detectors: Detectors;
+  spend: BudgetPolicy;
+  /** Whether the `reason` model's work may go to a cheaper `fetch` model near a cap. */
+  costElastic: boolean;
   output: { schema: z.ZodType; jsonSchema: JsonObject } | null;
   guardrails: { input: Guardrail[]; output: Guardrail[] };
   dataPlanes: string[];
@@ -40,7 +48,11 @@ export interface Catalog {
 }
 
 /** The code behind an agent's manifest, as this process has it. */
-export interface Agent extends Pick<AgentSettings, 'models' | 'output' | 'guardrails' | 'dataPlanes' | 'primeTokens'> {
+export interface Agent
+  extends Pick<
+    AgentSettings,
+    'models' | 'detectors' | 'spend' | 'costElastic' | 'output' | 'guardrails' | 'dataPlanes' | 'primeTokens'
+  > {
   /** Where the sections of its topic files can be recalled. They are written there on first use. */
   topicScopes(): Promise<MemoryScope[]>;
   catalog(): Promise<Catalog>;
@@ -117,11 +129,19 @@ function buildCatalog(settings: AgentSettings, listings: ToolListing[], own: Too
   const { tools, problems } = distinctTools(adapted);
   // A configured tool may take the name of one of the harness's own.
   for (const tool of own) if (!tools.has(tool.spec.name)) tools.set(tool.spec.name, tool);
-  const policyOf = ({ model: _, ...policy }: ConfiguredModel) => policy;
+  const policyOf = (routes: Route[]) =>
+    routes.map(({ model, lane, contextWindow, timeoutMs, retry, privacy }) => ({
+      origin: originOf(model),
+      lane,
+      contextWindow,
+      timeoutMs,
+      retry,
+      privacy,
+    }));
   const manifest = buildManifest({
     instructions,
     tools: [...tools.values()].map(({ spec }) => spec),
-    models: { fetch: policyOf(models.fetch), reason: policyOf(models.reason) },
+    models: { fetch: policyOf(models.fetch), reason: policyOf(models.reason), compaction: policyOf(models.compaction) },
     outputSchema: output?.jsonSchema ?? null,
     budgets,
     audience,

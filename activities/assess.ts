@@ -6,10 +6,11 @@ import { awaitsStep, callOfStep } from '../core/plan.ts';
 import { type Call, idempotencyKeyOf, must, type Session, specOf } from '../core/state.ts';
 import type { StepOutcome } from '../core/step.ts';
 import { clip, messageOf } from '../core/text.ts';
+import { withinTime } from '../core/time.ts';
 import type { TenantScope } from '../store/database.ts';
 import { readLedger } from '../store/ledger.ts';
 import { argumentsToRun } from './arguments.ts';
-import { contextOf, type Standing, standingOf, withinTime } from './context.ts';
+import { contextOf, type Standing, standingOf } from './context.ts';
 import { finish, outcomeOf, type Services, type Step, whenDue } from './step.ts';
 
 type Assessment = EventData<'openclaw.action_assessed'>;

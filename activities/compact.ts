@@ -1,41 +1,43 @@
-import { boundSummary, compactionCut, summaryRequest } from '../core/compaction.ts';
+import { boundSummary, compactionCut, SUMMARY_INSTRUCTIONS } from '../core/compaction.ts';
 import { digestOf } from '../core/digest.ts';
 import { MEMORY_LIMITS } from '../core/memory.ts';
 import { withoutCitations } from '../core/rules/citations.ts';
-import { profileOf, turnOf } from '../core/state.ts';
 import type { StepOutcome } from '../core/step.ts';
 import { replyOf } from '../core/transcript.ts';
 import { privateMemory } from '../memory/lessons.ts';
-import { attemptModel } from './model-attempt.ts';
-import { finish, type Step, whenDue } from './step.ts';
+import { applicationOf } from './model-admission.ts';
+import { attemptModel, unusable } from './model-attempt.ts';
+import { type Step, whenDue } from './step.ts';
+
+const PROMPT_VERSION = digestOf(SUMMARY_INSTRUCTIONS).slice(0, 16);
 
 /** Has the cheap model summarise the older part of the transcript. The log and the evidence pool keep all of it. */
 export function compact(step: Step): Promise<StepOutcome> {
   return whenDue(
     step,
-    (session) => {
-      const cut = compactionCut(session);
-      return { cut, request: summaryRequest(session, cut), profile: profileOf(session), turnId: turnOf(session).id };
-    },
-    async ({ cut, request, profile, turnId }) => {
-      const promptVersion = digestOf(request.system).slice(0, 16);
-      const fact = await attemptModel(step, step.agents(profile), {
-        about: { turnId, tier: 'fetch', route: 'compaction', promptVersion },
-        request,
-        async onReply({ parts, ...reply }, record) {
-          const summary = await step.store.journal.withSession(step.session, step.seq, (session) =>
-            boundSummary(session, replyOf(parts)),
-          );
-          if (summary) {
-            await remember(step, summary);
-            return { type: 'agent.context_compacted', data: { ...record, ...reply, cut, summary } };
+    (session) => ({
+      cut: compactionCut(session),
+      application: applicationOf(step, session, { tier: 'compaction', route: 'compaction' }, PROMPT_VERSION),
+    }),
+    ({ cut, application }) =>
+      attemptModel(step, application, {
+        schemas: { offered: [], outputSchema: null },
+        async onReply({ parts, written, unrestored }, answered) {
+          if (unrestored) {
+            const { type, data } = unusable(answered, 'unmapped_placeholder', 'Its summary has a made-up placeholder');
+            return { type, data: { ...data, unrestored } };
           }
-          const detail = 'It gave no summary of the transcript';
-          return { type: 'agent.model_failed', data: { ...record, code: 'stream_cut', retryAfterMs: null, detail } };
+          const asWritten = parts.map((part, index) =>
+            part.type === 'text' ? { ...part, text: written?.[index] ?? '' } : part,
+          );
+          const [summary = '', masked] = await step.store.journal.withSession(step.session, step.seq, (session) =>
+            [parts, asWritten].map((each) => boundSummary(session, replyOf(each))),
+          );
+          if (!summary) return unusable(answered, 'stream_cut', 'It gave no summary of the transcript');
+          await remember(step, summary);
+          return { type: 'agent.context_compacted', data: { ...answered, cut, summary, written: masked || undefined } };
         },
-      });
-      return finish(step, () => fact);
-    },
+      }),
   );
 }
 

@@ -1,10 +1,12 @@
 // What users' code is given, and how it is bounded.
+
 import type { Profile } from '../core/identity.ts';
 import { LIMITS } from '../core/limits.ts';
 import type { Manifest } from '../core/manifest.ts';
 import { isAllowed } from '../core/rules/egress.ts';
 import { profileOf, type Session } from '../core/state.ts';
 import { clip, messageOf } from '../core/text.ts';
+import { withinTime } from '../core/time.ts';
 import type { ToolContext } from '../core/tool.ts';
 import { documentPort } from '../store/documents/port.ts';
 import type { Guardrail } from './agents.ts';
@@ -29,24 +31,7 @@ export type SessionContext = Omit<ToolContext, 'idempotencyKey' | 'signal'>;
 
 export function contextOf({ store }: Services, { known }: Standing, { egress }: Manifest): SessionContext {
   const documents = documentPort(store.scope(known.tenant), store.journal, known);
-  return { ...known, documents, mayReach: (recipient) => isAllowed(egress.allow, recipient) };
-}
-
-/** Rejects at the timeout, whether or not `work` heeds the signal. */
-export async function withinTime<T>(timeoutMs: number, work: (signal: AbortSignal) => T): Promise<Awaited<T>> {
-  const controller = new AbortController();
-  let timer: NodeJS.Timeout | undefined;
-  const late = new Promise<never>((_, reject) => {
-    timer = setTimeout(() => {
-      reject(new DOMException(`No answer within ${timeoutMs} ms`, 'TimeoutError'));
-      controller.abort();
-    }, timeoutMs);
-  });
-  try {
-    return await Promise.race([work(controller.signal), late]);
-  } finally {
-    clearTimeout(timer);
-  }
+  return { ...known, documents, mayReach: (recipient) => isAllowed(egress.allow, recipient), markPrivate() {} };
 }
 
 const GUARDRAIL_TIMEOUT_MS = 30_000;

@@ -1,54 +1,91 @@
+import { dayOf } from '../core/budget.ts';
 import type { Draft, EventData } from '../core/events.ts';
 import { cleanJson, describeIssues } from '../core/json.ts';
 import { LIMITS } from '../core/limits.ts';
-import {
-  type Model,
-  type ModelCallOptions,
-  ModelError,
-  type ModelReply,
-  type ModelRequest,
-  modelReply,
-} from '../core/model.ts';
+import type { Manifest } from '../core/manifest.ts';
+import { type ModelCallOptions, ModelError, type ModelReply, modelReply } from '../core/model.ts';
+import { type RestoredReply, restoreReply } from '../core/privacy/reply.ts';
+import { streamRestorer } from '../core/privacy/restore.ts';
+import type { StepOutcome } from '../core/step.ts';
 import { clip, messageOf } from '../core/text.ts';
-import type { Agent } from './agents.ts';
-import { deadlineFor, RetryLater, type Step } from './step.ts';
+import { chargeFor } from '../models/quote.ts';
+import { newAlerts, sessionAccount } from './accounts.ts';
+import { type Admitted, type Application, admit, recordOf } from './model-admission.ts';
+import { deadlineFor, finish, RetryLater, type Step } from './step.ts';
 
-type CallRecord = Omit<EventData<'agent.model_failed'>, 'code' | 'retryAfterMs' | 'detail'>;
+/** What is recorded of a reply, whatever becomes of it. */
+export type Answered = Omit<EventData<'agent.context_compacted'>, 'cut' | 'summary' | 'written'>;
 
 export interface ModelAttempt {
-  about: Pick<CallRecord, 'turnId' | 'tier' | 'route' | 'promptVersion'>;
-  request: ModelRequest;
+  /** What tool calls and structured output are restored by. */
+  schemas: Pick<Manifest, 'offered' | 'outputSchema'>;
   onText?(delta: string): void;
   /** The fact to commit if the model answers. */
-  onReply(reply: ModelReply, record: CallRecord): Promise<Draft>;
+  onReply(reply: RestoredReply, answered: Answered): Promise<Draft>;
 }
 
-/** One attempt at one model call, whatever it is for. Gives the fact to commit. */
-export async function attemptModel(
+/** The one path of a session's model calls, whatever they are for. It makes one attempt, and commits how that ended. */
+export async function attemptModel(step: Step, application: Application, attempt: ModelAttempt): Promise<StepOutcome> {
+  const admitted = await admit(step, application);
+  if ('plan' in admitted) return admitted;
+  const fact = await exchange(step, application, admitted, attempt);
+  const charged = 'charged' in fact.data ? fact.data.charged : undefined;
+  return finish(step, (session) => {
+    const account = sessionAccount(session, application.agent.spend, charged);
+    return [...newAlerts(session, [account], dayOf(new Date())), fact];
+  });
+}
+
+async function exchange(
   step: Step,
-  agent: Agent,
-  { about, request, onText = () => {}, onReply }: ModelAttempt,
+  application: Application,
+  admitted: Admitted,
+  attempt: ModelAttempt,
 ): Promise<Draft> {
-  const { model, timeoutMs } = agent.models[about.tier];
+  const { to, request, quote, timeoutMs, dictionary, pinnedTo } = admitted;
+  const { schemas, onText = () => {}, onReply } = attempt;
+  const stream = dictionary && streamRestorer(dictionary, onText);
   const deadline = deadlineFor(step, timeoutMs, { abandonable: true });
   const startedAt = Date.now();
   const answer = await deadline
-    .race(ask(model, request, { signal: deadline.signal, onText }))
+    .race(ask(admitted, { signal: deadline.signal, onText: stream?.write ?? onText }))
     .catch((error) => asModelError(error, deadline.cause() === 'timeout', timeoutMs));
   deadline.release();
-  const { provider, sampling } = model;
-  const record = { ...about, provider, model: model.model, sampling, durationMs: Date.now() - startedAt };
-  if (!(answer instanceof ModelError)) return onReply(answer, record);
+  const sampling = {
+    ...to.model.sampling,
+    maxOutputTokens: request.maxOutputTokens ?? to.model.sampling.maxOutputTokens,
+  };
+  const record = { ...recordOf(application, admitted), sampling, durationMs: Date.now() - startedAt };
 
-  if (deadline.cause() === 'interrupted') throw new RetryLater('interrupted', 1);
-  const detail = clip(answer.message, LIMITS.errorDetailChars);
-  const retryAfterMs = answer.retryAfterMs === null ? null : Math.ceil(answer.retryAfterMs);
-  return { type: 'agent.model_failed', data: { ...record, code: answer.code, retryAfterMs, detail } };
+  if (answer instanceof ModelError) {
+    if (deadline.cause() === 'interrupted') throw new RetryLater('interrupted', 1);
+    const detail = clip(answer.message, LIMITS.errorDetailChars);
+    const retryAfterMs = answer.retryAfterMs === null ? null : Math.ceil(answer.retryAfterMs);
+    const charged = answer.unbilled ? { usd: 0, tokens: 0 } : undefined;
+    return { type: 'agent.model_failed', data: { ...record, code: answer.code, retryAfterMs, charged, detail } };
+  }
+  const { parts, ...told } = answer;
+  const answered = { ...record, ...told, charged: await chargeFor(to.model, quote, answer) };
+  if (pinnedTo && !pinnedTo.includes(answer.version ?? '')) {
+    const detail = `The session is pinned to "${pinnedTo.join('" or "')}", and "${answer.version ?? ''}" answered.`;
+    return unusable(answered, 'version_mismatch', detail);
+  }
+  stream?.end();
+  return onReply(dictionary ? restoreReply(dictionary, schemas, parts) : { parts }, answered);
+}
+
+/** A reply that is paid for and cannot be used. */
+export function unusable(
+  { stop: _, ...answered }: Answered,
+  code: ModelError['code'],
+  detail: string,
+): Draft<'agent.model_failed'> {
+  return { type: 'agent.model_failed', data: { ...answered, code, retryAfterMs: null, detail } };
 }
 
 /** A model may be the user's own code, so its reply is not taken on trust. */
-async function ask(model: Model, request: ModelRequest, options: ModelCallOptions): Promise<ModelReply> {
-  const { data, error } = modelReply.safeParse(await model.call(request, options));
+async function ask({ to, request }: Admitted, options: ModelCallOptions): Promise<ModelReply> {
+  const { data, error } = modelReply.safeParse(await to.model.call(request, options));
   if (error) throw new ModelError('request_rejected', `The reply is malformed: ${describeIssues(error.issues)}`);
   // The user's schemas must be asked about the same text that the rules will read from the log.
   return cleanJson(data);

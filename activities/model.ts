@@ -1,19 +1,22 @@
 import type { EventData } from '../core/events.ts';
-import { describeIssues, parseJson, toJson } from '../core/json.ts';
+import { describeIssues, jsonIn, toJson } from '../core/json.ts';
 import { LIMITS } from '../core/limits.ts';
-import type { ModelReply, ModelRequest } from '../core/model.ts';
+import type { StopReason } from '../core/model.ts';
 import { draftOf } from '../core/plan.ts';
+import type { RestoredReply } from '../core/privacy/reply.ts';
 import { readCall } from '../core/rules/arguments.ts';
+import { placeholderRefusal } from '../core/rules/placeholders.ts';
 import { routeOf } from '../core/rules/routing.ts';
-import { manifestOf, must, profileOf, turnOf } from '../core/state.ts';
+import { manifestOf, must, turnOf } from '../core/state.ts';
 import type { StepOutcome } from '../core/step.ts';
 import { clip, messageOf } from '../core/text.ts';
 import { replyOf } from '../core/transcript.ts';
 import type { Agent } from './agents.ts';
 import { checkArguments } from './arguments.ts';
 import { contextOf, firstObjection, standingOf } from './context.ts';
+import { applicationOf } from './model-admission.ts';
 import { attemptModel } from './model-attempt.ts';
-import { finish, type Step, whenDue } from './step.ts';
+import { type Step, whenDue } from './step.ts';
 
 type Checks = Pick<EventData<'agent.model_responded'>, 'checks' | 'output' | 'blocked'>;
 
@@ -22,26 +25,21 @@ export function callModel(step: Step): Promise<StepOutcome> {
   return whenDue(
     step,
     (session) => {
-      const turn = turnOf(session);
-      const { system, offered, promptVersion } = manifestOf(session);
-      const request: ModelRequest = { system, tools: offered, messages: [...session.messages] };
-      const about = { turnId: turn.id, ...routeOf(turn), promptVersion };
-      return { request, about, draftId: must(draftOf(session), 'draft').id, profile: profileOf(session) };
+      const manifest = manifestOf(session);
+      const application = applicationOf(step, session, routeOf(turnOf(session)), manifest.promptVersion);
+      return { application, manifest, draftId: must(draftOf(session), 'draft').id };
     },
-    async ({ request, about, draftId, profile }) => {
-      const agent = step.agents(profile);
+    async ({ application, manifest, draftId }) => {
       const draft = step.store.deltas.open(step.session, draftId);
       try {
-        const fact = await attemptModel(step, agent, {
-          about,
-          request,
+        return await attemptModel(step, application, {
+          schemas: manifest,
           onText: draft.write,
-          onReply: async (reply, record) => ({
+          onReply: async (reply, answered) => ({
             type: 'agent.model_responded',
-            data: { ...record, ...reply, ...(await check(step, agent, reply)) },
+            data: { ...answered, ...reply, ...(await check(step, application.agent, reply, answered.stop)) },
           }),
         });
-        return await finish(step, () => fact);
       } finally {
         draft.discard();
       }
@@ -50,15 +48,17 @@ export function callModel(step: Step): Promise<StepOutcome> {
 }
 
 /** Asks the user's schemas about the reply. Their answers are recorded with it, so a replay needs none of that code. */
-async function check(step: Step, agent: Agent, { parts, stop }: ModelReply): Promise<Checks> {
+async function check(step: Step, agent: Agent, reply: RestoredReply, stop: StopReason): Promise<Checks> {
+  const { parts } = reply;
   const calls = parts.filter((part) => part.type === 'call');
   if (calls.length === 0) {
+    if (reply.unrestored) return { checks: [] };
     const text = replyOf(parts);
     return { checks: [], output: await checkOutput(agent, text), blocked: await guardOutput(step, agent, text) };
   }
   const { tools } = await agent.catalog();
   const reads = await step.store.journal.withSession(step.session, step.seq, (session) =>
-    calls.map((part, index) => readCall(session, part, index, stop)),
+    calls.map((part, index) => placeholderRefusal(reply, part) ?? readCall(session, part, index, stop)),
   );
   const checks = reads.map((read) => {
     const tool = read.kind === 'tool' && tools.get(read.tool.name);
@@ -77,10 +77,7 @@ async function guardOutput(step: Step, { guardrails }: Agent, text: string): Pro
 
 async function checkOutput({ output }: Agent, text: string): Promise<Checks['output']> {
   if (!output) return undefined;
-  // Models put JSON in a code block, or follow it with labels as the prompt asks of sentences.
-  const whole = parseJson(text);
-  const inner = /```(?:json)?([\s\S]*)```/.exec(text)?.[1] ?? text.replace(/(?<=[}\]])(?:\s{0,2}\[e\d+\]){1,50}$/, '');
-  const json = whole.ok ? whole : parseJson(inner);
+  const json = jsonIn(text);
   if (!json.ok) return { problem: `it is ${json.problem}` };
   try {
     const parsed = await output.schema.safeParseAsync(json.value);

@@ -66,12 +66,13 @@ export function isDue(session: Session, stepId: string): boolean {
 /** Commits the step's answer if the session still awaits it, else the `late` fact if there is one. */
 export function finish(
   step: Step,
-  answer: (session: Session) => Draft,
+  answer: (session: Session) => Draft | Draft[],
   late?: (session: Session) => Draft | undefined,
 ): Promise<StepOutcome> {
   return step.store.journal.withSession(step.session, step.seq, async (session, append) => {
-    const fact = awaitsStep(session, step.id) ? answer(session) : late?.(session);
-    if (fact) await append(step.id, fact);
+    const facts = [(awaitsStep(session, step.id) ? answer(session) : late?.(session)) ?? []].flat();
+    const fact = facts.at(-1);
+    if (fact) await append(step.id, facts);
     if (fact && isDue(session, step.id)) {
       throw new RetryLater('code' in fact.data ? fact.data.code : fact.type, retryDelayMs(session, step.id));
     }

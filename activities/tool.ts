@@ -4,17 +4,19 @@ import { type Json, resultValue, toJson } from '../core/json.ts';
 import { errorFields } from '../core/logger.ts';
 import type { Manifest } from '../core/manifest.ts';
 import { callOfStep } from '../core/plan.ts';
+import { type Mark, privateKind } from '../core/privacy/schema.ts';
 import { claimsProblem } from '../core/rules/claims.ts';
 import { resultDenial } from '../core/rules/denial.ts';
 import { type Call, callOf, idempotencyKeyOf, must, type Session, specOf } from '../core/state.ts';
 import type { StepOutcome } from '../core/step.ts';
 import { messageOf } from '../core/text.ts';
+import { withinTime } from '../core/time.ts';
 import type { Tool, ToolContext, ToolSpec } from '../core/tool.ts';
 import { type Attempt, attemptTool, failed, fault, isTransportFault, refused, succeeded } from '../tools/attempt.ts';
 import type { Agent } from './agents.ts';
 import { argumentsToRun, checkArguments } from './arguments.ts';
 import { declareIntent, objectionTo } from './clearance.ts';
-import { contextOf, type Standing, standingOf, withinTime } from './context.ts';
+import { contextOf, type Standing, standingOf } from './context.ts';
 import { deadlineFor, finish, RetryLater, type Step, whenDue } from './step.ts';
 
 /** What an attempt needs of the session. */
@@ -25,6 +27,8 @@ interface Job {
   idempotencyKey: string;
   /** When an earlier attempt, whose outcome is unknown, began. */
   inDoubtSince: number | null;
+  /** What the tool has marked private so far. */
+  marks: Mark[];
 }
 
 /** A call that is cleared to run. */
@@ -75,13 +79,14 @@ function jobOf(session: Session, call: Call): Job {
     standing: standingOf(session),
     idempotencyKey: idempotencyKeyOf(session, call),
     inDoubtSince: call.status === 'started' ? Date.parse(must(call.startedAt, 'intent')) : null,
+    marks: [],
   };
 }
 
 /** Finds the tool's code, and makes sure that it may run as this process has it now. */
 async function prepare(
   step: Step,
-  { call, spec, standing, idempotencyKey, inDoubtSince }: Job,
+  { call, spec, standing, idempotencyKey, inDoubtSince, marks }: Job,
 ): Promise<Ready | Attempt> {
   let agent: Agent;
   try {
@@ -96,7 +101,11 @@ async function prepare(
     return fault('transport', `This worker has no ${call.undo ? 'undo for' : 'tool named'} ${spec.name}.`, false);
   const objection = await objectionTo(step, call.id, manifest, tool.spec);
   if (objection) return refused(`Not run. ${objection}`);
-  const context = { ...contextOf(step, standing, manifest), idempotencyKey };
+  const markPrivate: ToolContext['markPrivate'] = (mark) => {
+    const kind = privateKind.parse(mark.kind);
+    marks.push('field' in mark ? { kind, field: String(mark.field) } : { kind, value: String(mark.value) });
+  };
+  const context = { ...contextOf(step, standing, manifest), idempotencyKey, markPrivate };
   try {
     const schemaChanged =
       manifest.id !== call.manifestId && canonical(tool.spec.inputSchema) !== canonical(spec.inputSchema);
@@ -181,7 +190,7 @@ async function reconcile(
 
 function recordAttempt(
   step: Step,
-  { call, spec }: Job,
+  { call, spec, marks }: Job,
   attempt: Attempt,
   how: { source: 'tool' | 'reconcile'; durationMs: number },
 ): Promise<StepOutcome> {
@@ -195,7 +204,7 @@ function recordAttempt(
   const { ok, text, facts, lessons, refused } = attempt;
   const returned: Draft = {
     type: 'agent.tool_returned',
-    data: { ...about, ok, ...how, refused, text, facts, lessons },
+    data: { ...about, ok, ...how, refused, text, facts, lessons, marks: marks.length > 0 ? marks : undefined },
   };
   return finish(
     step,

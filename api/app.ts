@@ -13,6 +13,7 @@ import { drainOnClose } from './drain.ts';
 import { problemHandler } from './problems.ts';
 import { actorRoutes } from './routes/actors.ts';
 import { auditRoutes } from './routes/audit.ts';
+import { budgetRoutes } from './routes/budgets.ts';
 import { customerRoutes } from './routes/customer.ts';
 import { customerTokenRoutes } from './routes/customer-tokens.ts';
 import { deadLetterRoutes } from './routes/dead-letters.ts';
@@ -22,6 +23,7 @@ import { governanceRoutes } from './routes/governance.ts';
 import { handoverRoutes } from './routes/handover.ts';
 import { keyRoutes } from './routes/keys.ts';
 import { memoryRoutes } from './routes/memories.ts';
+import { modelRequestRoutes } from './routes/model-requests.ts';
 import { proposalRoutes } from './routes/proposals.ts';
 import { replayRoutes } from './routes/replays.ts';
 import { serviceRoutes } from './routes/service.ts';
@@ -37,6 +39,8 @@ const ROUTES = [
   handoverRoutes,
   feedbackRoutes,
   governanceRoutes,
+  budgetRoutes,
+  modelRequestRoutes,
   webhookRoutes,
   keyRoutes,
   actorRoutes,

@@ -15,6 +15,7 @@ import { keyReused } from '../core/errors.ts';
 import type { SessionEvent } from '../core/events.ts';
 import type { Actor, Role, SessionRef } from '../core/identity.ts';
 import type { Session } from '../core/state.ts';
+import type { TenantPolicies } from '../models/tenant-policy.ts';
 import { type Grant, watchGrant } from './grant.ts';
 import type { OidcIssuer } from './oidc.ts';
 
@@ -43,6 +44,7 @@ export interface ApiServices extends Services {
   /** The agent of a session that names none, if the config makes that clear. */
   defaultAgent: string | undefined;
   agentNames: string[];
+  policies: TenantPolicies;
   /** The default one, and those that the config names. No other has any access. */
   tenants: ReadonlySet<string>;
   /** Whether any agent has, or once its servers answer may have, this tool. */

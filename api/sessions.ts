@@ -48,6 +48,8 @@ export async function startSession(services: ApiServices, caller: Caller, asked:
     dataPlanes,
     parentSessionId,
     previousSessionId: null,
+    pin: asked.pin,
+    budget: asked.budget,
     subject: asked.subject ?? null,
     metadata: asked.metadata ?? {},
     correlationId: asked.correlationId ?? null,
@@ -64,7 +66,7 @@ export async function startSession(services: ApiServices, caller: Caller, asked:
 
 /** Opens a session, or finds the one that `uniqueKey` has opened already. */
 export async function openSession(
-  { store, idleTimeoutMs }: ApiServices,
+  { store, idleTimeoutMs, policies }: ApiServices,
   tenant: string,
   identity: Identity,
   uniqueKey: string | undefined,
@@ -74,6 +76,7 @@ export async function openSession(
   const requested = {
     ...identity,
     idleTimeoutMs,
+    unredacted: policies(tenant).redacts ? undefined : (true as const),
     harnessVersion: HARNESS_VERSION,
     nonce: randomBytes(16).toString('base64url'),
   };

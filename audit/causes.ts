@@ -11,7 +11,19 @@ import { manifestIdOf, type Recording } from './recording.ts';
 const PARTS: [DivergenceCause, (manifest: Manifest) => object][] = [
   [
     'policy',
-    ({ id, policyVersion, promptVersion, promptTokens, instructions, system, offered, models, tools, ...rest }) => ({
+    ({
+      id,
+      policyVersion,
+      promptVersion,
+      promptTokens,
+      promptBytes,
+      instructions,
+      system,
+      offered,
+      models,
+      tools,
+      ...rest
+    }) => ({
       ...rest,
       tools: Object.fromEntries(tools.map(({ description: _, ...tool }) => [tool.name, tool])),
     }),

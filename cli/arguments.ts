@@ -41,3 +41,8 @@ export function id(text: string): string {
   if (/^\w+$/.test(text)) return text;
   throw new InvalidArgumentError('Give an id as the list shows it.');
 }
+
+export function amount(text: string): number {
+  if (/^\$?\d+(\.\d+)?$/.test(text)) return Number(text.replace('$', ''));
+  throw new InvalidArgumentError('Give a number, such as 25 or 0.5.');
+}

@@ -132,6 +132,9 @@ function addSessionCommands(sessions: Command): void {
   itemCommand(sessions, 'events', "print a session's event log")
     .option('--follow', 'keep printing events until the session closes')
     .action(remote(async () => (await load()).events));
+  itemCommand(sessions, 'sent', 'print what a model provider was sent')
+    .option('--seq <n>', 'the seq of an agent.model_requested (default: the last)', parse.integer(1, 1e9))
+    .action(remote(async () => (await import('./commands/sent.ts')).sent));
   for (const name of Object.keys(CONTROLS) as (keyof typeof CONTROLS)[]) {
     itemCommand(sessions, name, CONTROLS[name]).action(remote(async () => (await load()).control(name)));
   }

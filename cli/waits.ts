@@ -7,6 +7,7 @@ import {
   type SessionView,
 } from '../client/index.ts';
 import { paragraphs, type Text } from './text.ts';
+import { pauseView } from './views/budgets.ts';
 import { escalationView, howToHelp } from './views/handover.ts';
 import { suggestions } from './views/layout.ts';
 import { deadLetterView, howToDecide, howToResolve, proposalView } from './views/review.ts';
@@ -46,7 +47,8 @@ export function waitsView(
     ...deadLetters.flatMap((letter) => [deadLetterView(letter), howToResolve(letter)]),
   ];
   if (escalation) parts.push(escalationView(escalation), howToHelp(escalation));
-  if (session.status === 'suspended') {
+  if (session.exhausted) parts.push(pauseView(session, session.exhausted));
+  else if (session.status === 'suspended') {
     parts.push(suggestions('The session is suspended:', { [`sessions resume ${session.id}`]: 'let it go on' }));
   }
   return parts.length > 0 && paragraphs(...parts);

@@ -29,9 +29,11 @@ import type {
   SessionView,
   TurnView,
 } from '../core/resources.ts';
+import type { SentRequest } from '../core/sent-request.ts';
 import type { WebhookDelivery, WebhookDeliveryQuery } from '../core/webhooks.ts';
 import { actorMethods } from './actors.ts';
 import { auditMethods, sessionAuditMethods } from './audit.ts';
+import { budgetMethods } from './budgets.ts';
 import { documentMethods } from './documents.ts';
 import { type ClientOptions, createTransport, type RequestOptions } from './http.ts';
 import { keyMethods } from './keys.ts';
@@ -40,6 +42,7 @@ import { type StreamOptions, streamEvents } from './stream.ts';
 
 export type { ApiKey, CreatedKey, NewKey } from '../core/access.ts';
 export type { ActorView, CareerChange, CloseSummary, OwnActor, Preferences } from '../core/actors.ts';
+export type { Budgets, SessionBudgets } from '../core/budget-views.ts';
 export type {
   CustomerConfirmation,
   CustomerFrame,
@@ -67,6 +70,7 @@ export type {
   TurnView,
   Usage,
 } from '../core/resources.ts';
+export type { SentRequest } from '../core/sent-request.ts';
 export type { WebhookDelivery } from '../core/webhooks.ts';
 export type {
   AuditBundle,
@@ -105,6 +109,8 @@ export function createClient(options: ClientOptions) {
       events: (id: string, query?: PositionQuery) => http.get<Page<SessionEvent>>(`${session(id)}/events`, query),
       /** Follows events and reply text until the session closes, resuming by itself if the connection drops. */
       stream: (id: string, stream?: StreamOptions) => streamEvents(http, `${session(id)}/events`, stream),
+      /** What a provider was sent. `seq` is that of an `agent.model_requested`. */
+      modelRequest: (id: string, seq: number) => http.get<SentRequest>(`${session(id)}/model-requests/${seq}`),
       stop: control('stop'),
       suspend: control('suspend'),
       resume: control('resume'),
@@ -143,6 +149,7 @@ export function createClient(options: ClientOptions) {
       set: (body: NewSwitch) => http.post<KillSwitch>('/v1/switches', body),
     },
     ...auditMethods(http),
+    budgets: budgetMethods(http),
     keys: keyMethods(http),
     actors: actorMethods(http),
     policies: { list: () => http.get<Page<PolicyVersion>>('/v1/policies') },

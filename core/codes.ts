@@ -14,6 +14,7 @@ export const routeReason = z.enum([
   'calls_refused',
   'calls_failing',
   'evidence_conflict',
+  'near_budget',
 ]);
 export type RouteReason = z.infer<typeof routeReason>;
 
@@ -34,6 +35,7 @@ export const refusalCode = z.enum([
   'budget_exhausted',
   'breaker_open',
   'shadow_mode',
+  'unmapped_placeholder',
 ]);
 export type RefusalCode = z.infer<typeof refusalCode>;
 
@@ -41,7 +43,13 @@ export const deadLetterReason = z.enum(['retries_exhausted', 'outcome_unknown', 
 
 export const turnOutcome = z.enum(['replied', 'stopped', 'failed', 'handed_over']);
 
-export const turnFailure = z.enum(['step_limit', 'repeated_refusals', 'model_skipped', 'guardrail']);
+export const turnFailure = z.enum([
+  'step_limit',
+  'repeated_refusals',
+  'model_skipped',
+  'guardrail',
+  'unmapped_placeholder',
+]);
 
 export const holdReason = z.enum([
   'no_rule',
@@ -70,10 +78,15 @@ export const escalationReason = z.enum(['agent', 'sequence_violations', 'evidenc
 export const grounding = z.enum(['cited', 'session_context', 'not_needed']);
 
 /** Why the harness itself suspended a session. */
-export const suspendReason = z.enum(['agent_not_configured', 'workflow_cancelled']);
+export const suspendReason = z.enum(['agent_not_configured', 'workflow_cancelled', 'budget_exhausted']);
 
 export const closeReason = z.enum(['requested', 'idle_timeout']);
 
 export const resolution = z.enum(['retry', 'skip', 'supply']);
 
 export const erasureReason = z.enum(['redaction', 'subject', 'retention']);
+/** What a model is called for. */
+export const modelTier = z.enum(['fetch', 'reason', 'compaction']);
+
+/** True holds a session to the version that first answers. A list names the versions that may. */
+export const pin = z.union([z.boolean(), z.array(z.string().min(1).max(200)).min(1).max(20)]);

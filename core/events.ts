@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { primedActor } from './actors.ts';
+import { amounts, caps, standing } from './budget.ts';
 import {
   closeReason,
   deadLetterReason,
@@ -8,6 +9,8 @@ import {
   grounding,
   holdReason,
   intent,
+  modelTier,
+  pin,
   refusalCode,
   rejectionCode,
   resolution,
@@ -24,6 +27,7 @@ import { lesson } from './lessons.ts';
 import { memoryKind, memorySource } from './memory.ts';
 import { modelErrorCode, sampling, stopReason, tokenUsage } from './model.ts';
 import { statedFact, totals } from './policy.ts';
+import { bypassReason, mark, masking, privateValue } from './privacy/schema.ts';
 import { part } from './transcript.ts';
 
 export const EVENT_SCHEMA_VERSION = 1;
@@ -63,6 +67,8 @@ const primedMemory = z.object({
   from: memorySource.shape.type,
   name: text.optional(),
   text,
+  /** What tools had marked in the session that taught it. */
+  private: z.array(privateValue).optional(),
 });
 export type PrimedMemory = z.infer<typeof primedMemory>;
 
@@ -73,16 +79,19 @@ const modelAnswer = {
   costUsd: z.number().nullable(),
 };
 
+const destination = { provider: z.string(), model: z.string() };
+const modelRoute = { ...turn, tier: modelTier, route: routeReason, ...destination, promptVersion: z.string() };
+
 const modelCall = {
-  ...turn,
-  tier: z.enum(['fetch', 'reason']),
-  route: routeReason,
-  provider: z.string(),
-  model: z.string(),
-  promptVersion: z.string(),
+  ...modelRoute,
   sampling,
   durationMs: z.int(),
+  /** What the attempt counts for in budgets. Without it, its reservation is settled in full. */
+  charged: amounts.pick({ usd: true, tokens: true }).optional(),
 };
+
+/** The parts of a reply whose placeholders could not be restored: made-up ones or, with none, a value unsafe in SQL. */
+const unrestored = z.array(z.object({ part: z.int(), madeUp: z.array(text) })).optional();
 
 export const claim = z.object({ text, evidence: z.array(z.string()) });
 export type Claim = z.infer<typeof claim>;
@@ -108,6 +117,10 @@ export const EVENTS = {
       previousSessionId: id.nullable(),
       idleTimeoutMs: z.int(),
       harnessVersion: z.string().optional(),
+      pin: pin.optional(),
+      budget: caps.optional(),
+      /** The tenant has chosen to store card numbers and secrets. */
+      unredacted: z.literal(true).optional(),
     },
     {
       subject: subject.nullable(),
@@ -147,10 +160,26 @@ export const EVENTS = {
       blocked: text.optional(),
     },
   ),
+  /** Committed before anything is sent, so that an attempt which is cut short is still charged and can be audited. */
+  'agent.model_requested': event(
+    {
+      ...modelRoute,
+      day: z.string(),
+      reserved: amounts,
+      /** Set if a budget leaves less room than the model's own limit. */
+      maxOutputTokens: z.int().optional(),
+      /** Absent if the request is masked. */
+      bypass: bypassReason.optional(),
+    },
+    { masking: masking.optional() },
+  ),
   'agent.model_responded': event(
     { ...modelCall, ...modelAnswer },
     {
       parts: z.array(part),
+      /** The text or arguments of each part before its placeholders were restored. */
+      written: z.array(text).optional(),
+      unrestored,
       /** One per call in `parts`. */
       checks: z.array(argumentCheck),
       /** What the agent's `output` schema said of a final reply. */
@@ -160,12 +189,35 @@ export const EVENTS = {
     },
   ),
   'agent.model_failed': event(
-    { ...modelCall, code: modelErrorCode, retryAfterMs: z.int().nullable() },
-    { detail: text },
+    // A reply that came and could not be used has its version and usage.
+    {
+      ...modelCall,
+      ...z.object(modelAnswer).omit({ stop: true }).partial().shape,
+      code: modelErrorCode,
+      retryAfterMs: z.int().nullable(),
+    },
+    { detail: text, unrestored },
   ),
   /** The first `cut` messages of the transcript give way to the summary. */
-  'agent.context_compacted': event({ ...modelCall, ...modelAnswer, cut: z.int() }, { summary: text }),
+  'agent.context_compacted': event(
+    { ...modelCall, ...modelAnswer, cut: z.int() },
+    { summary: text, written: text.optional() },
+  ),
   'agent.model_switched': event({ from: z.string(), to: z.string() }),
+  /** For the rest of the turn, the tier's calls go to the next model of its list. */
+  'agent.model_fell_back': event({
+    tier: modelTier,
+    from: z.string(),
+    to: z.string(),
+    cause: z.enum([...modelErrorCode.options, 'federal_mode']),
+  }),
+  'agent.federal_mode_routing_refused': event({ ...turn, tier: modelTier, ...destination }),
+  /** Once for each model and reason in a session. */
+  'agent.anonymization_bypassed': event({ ...destination, reason: bypassReason }),
+  'agent.anonymization_unmapped_placeholder': event({}, { placeholders: z.array(text) }),
+  'agent.budget_alert': event({ ...standing.shape, day: z.string() }),
+  'agent.budget_exhausted': event(standing.shape),
+  'agent.budget_raised': event({ ...by, caps }, { reason: text.optional(), ...keyed }),
   'agent.model_dead_lettered': event({ deadLetterId: id, reason: deadLetterReason }, { detail: text }),
   'agent.verification_failed': event({ ...turn, codes: z.array(z.string()) }, { correction: text }),
   /** A reply passed, and the agent asks that each be looked over once more. */
@@ -214,7 +266,12 @@ export const EVENTS = {
       refused: z.literal(true).optional(),
       durationMs: z.int(),
     },
-    { text, facts: z.array(statedFact).optional(), lessons: z.array(lesson).optional() },
+    {
+      text,
+      facts: z.array(statedFact).optional(),
+      lessons: z.array(lesson).optional(),
+      marks: z.array(mark).optional(),
+    },
   ),
   /** An attempt finished after its call had been settled some other way. */
   'agent.tool_returned_late': event({ ...call, ok: z.boolean() }, { text }),

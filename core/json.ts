@@ -104,3 +104,12 @@ export function jsonSchemaOf(schema: z.ZodType): JsonObject {
   const { $schema: _, ...rest } = z.toJSONSchema(schema, { io: 'input' }) as JsonObject;
   return rest;
 }
+
+/** The JSON that a model's reply holds. Models put it in a code block, or follow it with labels as if it were a sentence. */
+export function jsonIn(text: string): Parsed<Json> {
+  const whole = parseJson(text);
+  if (whole.ok) return whole;
+  return parseJson(
+    /```(?:json)?([\s\S]*)```/.exec(text)?.[1] ?? text.replace(/(?<=[}\]])(?:\s{0,2}\[e\d+\]){1,50}$/, ''),
+  );
+}

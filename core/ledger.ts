@@ -1,6 +1,6 @@
 // What sessions share: the tallies behind running totals, repeats and egress caps.
 import { digestOf } from './digest.ts';
-import type { SessionEvent } from './events.ts';
+import type { EventData, SessionEvent } from './events.ts';
 import type { JsonObject } from './json.ts';
 import { callOf, proposalOf, type Session, specOf } from './state.ts';
 import type { ToolSpec } from './tool.ts';
@@ -50,7 +50,17 @@ export function amountsOf(args: JsonObject): Record<string, number> {
   );
 }
 
+/** Null for a session's own cap, which no other session can alert for. */
+export function alertLedgerKey({ identity }: Session, { scope, measure, cap, day }: EventData<'agent.budget_alert'>) {
+  if (scope === 'session') return null;
+  return digestOf(['alert', scope === 'subjectDay' ? identity.subject?.id : null, day, measure, cap]);
+}
+
 export function ledgerEntriesOf(session: Session, { type, data, at }: SessionEvent): LedgerEntry[] {
+  if (type === 'agent.budget_alert') {
+    const key = alertLedgerKey(session, data);
+    return key ? [{ key, id: session.ref.id, at, amounts: {} }] : [];
+  }
   if (
     type === 'openclaw.action_approved' ||
     type === 'openclaw.action_failed' ||

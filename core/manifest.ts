@@ -1,18 +1,22 @@
+import type { z } from 'zod';
+import type { modelTier } from './codes.ts';
 import { tokensIn } from './compaction.ts';
 import { digestOf, sha256 } from './digest.ts';
 import { isJsonObject, type JsonObject } from './json.ts';
 import type { Lane } from './loop.ts';
 import type { OfferedTool } from './model.ts';
 import type { AudiencePolicy, Budgets, EgressPolicy } from './policy.ts';
-import { systemPrompt } from './prompt.ts';
+import { MASKING_NOTE, systemPrompt } from './prompt.ts';
 import { BUILT_IN_TOOLS } from './rules/built-ins.ts';
 import { describeRequirement } from './rules/sequence.ts';
 import { cleanText } from './text.ts';
 import { isPrivileged, type RetryPolicy, type ToolSpec } from './tool.ts';
 
-export type ModelTier = 'fetch' | 'reason';
+export type ModelTier = z.infer<typeof modelTier>;
 
 export interface ModelPolicy {
+  /** `provider/model`. */
+  origin: string;
   lane: Lane;
   /** In tokens. */
   contextWindow: number;
@@ -24,7 +28,8 @@ export interface ModelPolicy {
 export interface AgentDescription {
   instructions: string;
   tools: ToolSpec[];
-  models: Record<ModelTier, ModelPolicy>;
+  /** Each tier's model, and then its fallbacks. */
+  models: Record<ModelTier, ModelPolicy[]>;
   outputSchema: JsonObject | null;
   budgets: Budgets;
   audience: AudiencePolicy;
@@ -46,7 +51,10 @@ export interface Manifest extends Omit<AgentDescription, 'tools'> {
   policyVersion: string;
   /** An estimate, of `system` and `offered`. */
   promptTokens: number;
+  promptBytes: number;
   system: string;
+  /** Follows `system` in a masked request. */
+  maskingNote: string;
   offered: OfferedTool[];
   tools: ManifestTool[];
 }
@@ -65,9 +73,20 @@ export function buildManifest(agent: AgentDescription): Manifest {
   );
   const offered = [...tools.map((tool) => offer(tool, tools)), ...builtIns.map((builtIn) => builtIn.offered)];
   const promptVersion = digestOf({ system, offered }).slice(0, 16);
-  const promptTokens = tokensIn(system + JSON.stringify(offered));
+  const prompt = system + JSON.stringify(offered);
+  const size = { promptTokens: tokensIn(prompt), promptBytes: Buffer.byteLength(prompt + MASKING_NOTE) };
   const policyVersion = digestOf(policyOf(agent)).slice(0, 16);
-  const content = { ...agent, instructions, promptVersion, policyVersion, promptTokens, system, offered, tools };
+  const content = {
+    ...agent,
+    instructions,
+    promptVersion,
+    policyVersion,
+    ...size,
+    system,
+    maskingNote: MASKING_NOTE,
+    offered,
+    tools,
+  };
   return { id: digestOf(content), ...content };
 }
 

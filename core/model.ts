@@ -82,6 +82,10 @@ export const modelErrorCode = z.enum([
   'context_too_long',
   'request_rejected',
   'reply_too_large',
+  'version_mismatch',
+  'unmapped_placeholder',
+  'masking_failed',
+  'unpriced',
 ]);
 export type ModelErrorCode = z.infer<typeof modelErrorCode>;
 
@@ -90,6 +94,8 @@ export const TRANSIENT_MODEL_ERRORS: ReadonlySet<ModelErrorCode> = new Set([
   'provider_unavailable',
   'stream_cut',
   'timeout',
+  'unmapped_placeholder',
+  'masking_failed',
 ]);
 
 export class ModelError extends Error {

@@ -1,6 +1,6 @@
 import { compactionCut } from './compaction.ts';
 import type { Command, Plan, SessionStatus } from './loop.ts';
-import { routeOf } from './rules/routing.ts';
+import { choiceOf, routeOf } from './rules/routing.ts';
 import { type Call, manifestOf, proposalOf, type Session, specOf, type Turn } from './state.ts';
 
 const BOOKKEEPING_TIMEOUT_MS = 120_000;
@@ -52,11 +52,11 @@ function turnSteps(session: Session, turn: Turn): Command[] {
       return [bookkeeping('prime', turn.cause, 'PRIME')];
     case 'model': {
       if (compactionCut(session) > 0) {
-        const { lane, timeoutMs } = manifestOf(session).models.fetch;
+        const { lane, timeoutMs } = choiceOf(manifestOf(session).models, turn, 'compaction');
         return [{ id: `compact-${turn.cause}`, kind: 'compact', lane, summary: 'compact the transcript', timeoutMs }];
       }
       const { tier } = routeOf(turn);
-      const { lane, timeoutMs } = manifestOf(session).models[tier];
+      const { lane, timeoutMs } = choiceOf(manifestOf(session).models, turn, tier);
       const summary = `ACT: ${tier} model, call ${turn.modelCalls + 1}`;
       return [{ id: `model-${turn.cause}`, kind: 'model', lane, summary, timeoutMs }];
     }

@@ -22,6 +22,12 @@ const PROPOSING =
   'A tool whose name starts with propose_ asks for an action, which runs only if it is approved. Its result says ' +
   'what happened. Never say that an action was taken before you have seen that result.';
 
+/** It gives no example, as the model might then use it. */
+export const MASKING_NOTE =
+  'Private values are shown as placeholders: a kind in capitals, an underscore and a number, with a small letter after ' +
+  'it for another spelling of the same value. Use one exactly as you would its value, in replies and, as a string, in ' +
+  'any argument, even a numeric one: the value is put back. Never alter one or make one up.';
+
 export function systemPrompt(
   instructions: string,
   tools: ToolSpec[],

@@ -1,5 +1,8 @@
 // What the API accepts.
+
 import { z } from 'zod';
+import { caps } from './budget.ts';
+import { pin } from './codes.ts';
 import { entryChannel, subject, tenantAudience } from './identity.ts';
 import { json, jsonObject } from './json.ts';
 import { LIMITS } from './limits.ts';
@@ -30,6 +33,8 @@ export const newSession = z.strictObject({
   entryChannel: entryChannel.optional(),
   correlationId: name.optional(),
   parentSessionId: name.optional(),
+  pin: pin.optional().describe('Refuse a reply from any model version but the first to answer (true), or but these'),
+  budget: caps.optional().describe("Caps for this session. They can only lower the tenant's"),
   wait,
 });
 export type NewSession = z.infer<typeof newSession>;

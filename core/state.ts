@@ -3,10 +3,12 @@ import { genesisHash } from './chain.ts';
 import type { Intent } from './codes.ts';
 import { canonical } from './digest.ts';
 import type { EventData, EventType, SessionEvent } from './events.ts';
+import { newBudget, type SessionBudget } from './fold/attempts.ts';
+import { type Masks, newMasks } from './fold/privacy.ts';
 import type { Profile, SessionRef } from './identity.ts';
 import type { Json, JsonObject } from './json.ts';
 import type { Lesson } from './lessons.ts';
-import type { Manifest, ManifestTool } from './manifest.ts';
+import type { Manifest, ManifestTool, ModelTier } from './manifest.ts';
 import type { Stage, StatedFact } from './policy.ts';
 import type { DeadLetter, Escalation, Evidence, Proposal, Usage } from './resources.ts';
 import type { Message } from './transcript.ts';
@@ -43,7 +45,10 @@ export interface Call {
   neverRan?: true;
   proposalId?: string;
   deadLetterId?: string;
-  result?: { text: string; isError: boolean; refused?: boolean };
+  /** A masked model wrote its arguments with placeholders. */
+  restored?: true;
+  /** `page` is the part of a piece of evidence that `text` shows, after its label. */
+  result?: { text: string; isError: boolean; refused?: boolean; page?: { label: string; start: number; end: number } };
   /** What the tool drew from its result or its error. */
   lessons?: Lesson[];
 }
@@ -70,6 +75,8 @@ export interface Turn {
   /** Of the model call that is due. */
   failures: number;
   retryAfterMs: number | null;
+  /** How many models of each tier's list have been given up on. */
+  fallbacks: Partial<Record<ModelTier, number>>;
   corrections: number;
   /** In a row. */
   refusedRounds: number;
@@ -77,7 +84,7 @@ export interface Turn {
   setbacks: { refusedRounds: number; failedRounds: number; conflicts: number };
   intent?: Intent;
   /** The input as it stands in the transcript. */
-  message?: Message;
+  message?: Message & { role: 'user' };
   primed: EventData<'agent.context_primed'>['memories'];
   doubleChecked?: true;
   learned?: EventData<'agent.memory_learned'>;
@@ -157,6 +164,12 @@ export interface Session {
   /** What the model is to be told at the next point where the transcript can take it. */
   notes: string[];
   lastOrigin: string | null;
+  /** By tier, and by `originOf`: the first model version that answered. */
+  versions: Map<string, string>;
+  /** The models, each with a reason, that have been sent unmasked text. */
+  bypassed: Set<string>;
+  masks: Masks;
+  budget: SessionBudget;
   wireIds: Set<string>;
   calls: Map<string, Call>;
   /** Calls that succeeded, by tool. */
@@ -223,6 +236,10 @@ export function newSession(ref: SessionRef, identity: Session['identity'], at: s
     context: { tokens: 0, counted: 0, unaccounted: 0, overflowed: false, compactedAt: 0 },
     notes: [],
     lastOrigin: null,
+    versions: new Map(),
+    bypassed: new Set(),
+    masks: newMasks(),
+    budget: newBudget(),
     wireIds: new Set(),
     calls: new Map(),
     succeeded: new Map(),

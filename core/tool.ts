@@ -1,9 +1,11 @@
+import type { Caps } from './budget.ts';
 import type { DocumentPort } from './documents/port.ts';
 import type { Subject, TenantAudience } from './identity.ts';
 import type { JsonObject, Parsed } from './json.ts';
 import type { Lesson } from './lessons.ts';
 import type { Lane } from './loop.ts';
 import type { ReviewPolicy, Stage, StatedFact } from './policy.ts';
+import type { Mark } from './privacy/schema.ts';
 
 export type Tier = 'read' | 'write' | 'egress' | 'irreversible';
 
@@ -48,6 +50,11 @@ export interface ToolSpec {
   /** The arguments that say whom a call reaches. */
   recipients: string[] | null;
   maxCallsPerTurn: number | null;
+  /** For its calls in one session. */
+  budget: Caps;
+  priceUsd: number;
+  /** The fields of its arguments and results that no masked model may see. */
+  private: Mark[];
   autoApproveRepeats: boolean;
   confirm: boolean;
   review: ReviewPolicy;
@@ -74,6 +81,8 @@ export interface ToolContext {
   documents: DocumentPort;
   /** Whether the tenant's allowlist has this address, phone number or URL, for one that was not in the arguments. */
   mayReach(recipient: string): boolean;
+  /** Keeps a value, or a field of this call's JSON result, from masked models. `kind` starts its placeholder. */
+  markPrivate(mark: { kind: string; value: string | number } | { kind: string; field: string }): void;
   /** The same for every attempt at this call, and for no other call. */
   idempotencyKey: string;
   /** Aborts at the tool's timeout and, for a read, when the session is stopped. */

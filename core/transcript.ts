@@ -46,3 +46,10 @@ export function replyOf(parts: readonly Part[]): string {
     .replace(/^\s*<think>[\s\S]*?<\/think>/, '')
     .trim();
 }
+
+/** Opaque data goes back only to the model that made it. */
+export function forModel(message: Message, origin: string): Message {
+  if (message.role !== 'assistant' || message.origin === origin) return message;
+  const parts = message.parts.flatMap((each) => (each.type === 'opaque' ? [] : [{ ...each, opaque: undefined }]));
+  return { ...message, parts };
+}

@@ -15,7 +15,24 @@ export function summaryOf(session: Session): SessionSummary {
   const { agent, actor, audience, subject } = identity;
   const status = statusOf(session);
   const usage = { ...session.usage };
-  return { ...ref, status, agent, actor, audience, subjectId: subject?.id ?? null, startedAt, updatedAt, usage };
+  const exhausted = exhaustedOf(session);
+  return {
+    ...ref,
+    status,
+    agent,
+    actor,
+    audience,
+    subjectId: subject?.id ?? null,
+    startedAt,
+    updatedAt,
+    usage,
+    exhausted,
+  };
+}
+
+/** The cap that keeps the session paused, if one does. */
+export function exhaustedOf({ suspended, suspendReason, budget }: Session): SessionSummary['exhausted'] {
+  return (suspended && suspendReason === 'budget_exhausted' && budget.exhausted) || undefined;
 }
 
 export function sessionView(session: Session): SessionView {

@@ -22,6 +22,8 @@ export const webhookEvent = z.enum([
   'agent.escalated',
   'agent.taken_over',
   'agent.handed_back',
+  'agent.budget_alert',
+  'agent.budget_exhausted',
 ] as const satisfies EventType[]);
 
 const status = z.enum(['pending', 'failed']);

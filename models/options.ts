@@ -19,6 +19,8 @@ export interface ConfiguredModel {
   timeoutMs: number;
   retry: RetryPolicy;
   privacy: 'partial' | 'full';
+  /** It is the user's own code, or has an address that the config gives. */
+  ownEndpoint: boolean;
 }
 
 const DIALECTS = {
@@ -41,8 +43,9 @@ const ownModel = z.object({
 function configured(
   model: Model,
   { lane, contextWindow, timeout, retry, privacy }: z.output<typeof handling>,
+  ownEndpoint: boolean,
 ): ConfiguredModel {
-  return { model, lane, contextWindow, timeoutMs: timeout, retry, privacy };
+  return { model, lane, contextWindow, timeoutMs: timeout, retry, privacy, ownEndpoint };
 }
 
 function isModel(value: object): value is Model {
@@ -65,9 +68,13 @@ export const modelOptions = z.custom<ModelOptions>().transform((options, context
   if (typeof value !== 'object' || value === null) return refuse([{ path: [], message: EXPECTED }]);
   if (isModel(value)) {
     const { data, error } = ownModel.safeParse(value);
-    return error ? refuse(error.issues) : configured(value, handling.parse(data));
+    return error ? refuse(error.issues) : configured(value, handling.parse(data), true);
   }
   const { data: settings, error } = modelSettings.safeParse(value);
   if (error) return refuse(error.issues);
-  return configured(createModel(settings, DIALECTS[settings.provider](settings)), settings);
+  return configured(
+    createModel(settings, DIALECTS[settings.provider](settings)),
+    settings,
+    settings.baseUrl !== undefined,
+  );
 });

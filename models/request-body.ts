@@ -1,5 +1,5 @@
 import { ModelError, type ModelRequest, type OfferedTool } from '../core/model.ts';
-import type { Message, Part } from '../core/transcript.ts';
+import { forModel, type Message } from '../core/transcript.ts';
 import { joinBody } from './body-memory.ts';
 import type { Dialect } from './dialect.ts';
 
@@ -10,10 +10,6 @@ const END = Buffer.from('}');
 function membersAhead(object: object): Buffer {
   const members = JSON.stringify(object).slice(1, -1);
   return Buffer.from(members && `${members},`);
-}
-
-function withoutOpaque(parts: Part[]): Part[] {
-  return parts.flatMap((part) => (part.type === 'opaque' ? [] : [{ ...part, opaque: undefined }]));
 }
 
 /**
@@ -35,8 +31,7 @@ export function bodyWriter(
   }
 
   function writeMessage(message: Message): Buffer {
-    const isForeign = message.role === 'assistant' && message.origin !== origin;
-    const entries = dialect.entries(isForeign ? { ...message, parts: withoutOpaque(message.parts) } : message);
+    const entries = dialect.entries(forModel(message, origin));
     const bytes = Buffer.from(JSON.stringify(entries).slice(1, -1));
     written.set(message, bytes);
     return bytes;

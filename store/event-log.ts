@@ -6,6 +6,7 @@ import type { SessionSummary } from '../core/resources.ts';
 import type { Database, TenantScope } from './database.ts';
 import type { Delivery } from './outbox.ts';
 import type { Insert, ReviewItem } from './projections.ts';
+import type { SpendRow } from './spend.ts';
 
 /** Events for one session, with every projection that they change. It is written whole or not at all. */
 export interface Commit {
@@ -18,6 +19,7 @@ export interface Commit {
   reviewItems: ReviewItem[];
   inserts: Insert[];
   guards: LedgerGuard[];
+  spend: SpendRow[];
   delivery?: Delivery;
 }
 
@@ -65,7 +67,7 @@ export function createAppender(database: Database): (commit: Commit) => Promise<
   };
 }
 
-function encode({ after, sealed, summary, requestKey, reviewItems, inserts, guards, delivery }: Commit): string {
+function encode({ after, sealed, summary, requestKey, reviewItems, inserts, guards, spend, delivery }: Commit): string {
   return JSON.stringify({
     tenant: summary.tenant,
     id: summary.id,
@@ -93,6 +95,8 @@ function encode({ after, sealed, summary, requestKey, reviewItems, inserts, guar
       })),
     ),
     guards: unlessEmpty(guards),
+    spend: unlessEmpty(spend),
+    limited: spend.some((row) => 'max_usd' in row) || undefined,
     inserts: unlessEmpty(inserts.map(({ table, row }) => ({ table, row: { ...row, tenant: summary.tenant } }))),
     delivery: delivery && JSON.stringify(delivery),
   });

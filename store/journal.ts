@@ -8,6 +8,7 @@ import type { SessionRef } from '../core/identity.ts';
 import { cleanJson } from '../core/json.ts';
 import type { LedgerGuard } from '../core/ledger.ts';
 import { awaitsStep, planOf } from '../core/plan.ts';
+import { redactFact } from '../core/privacy/storage.ts';
 import { applyFact } from '../core/rules/index.ts';
 import { newSession, type Session } from '../core/state.ts';
 import { summaryOf } from '../core/views.ts';
@@ -18,6 +19,7 @@ import type { Keyring } from './keyring.ts';
 import type { ManifestStore } from './manifests.ts';
 import type { Delivery } from './outbox.ts';
 import { type Projector, reviewItemsChangedBy } from './projections.ts';
+import { type SpendLimit, spendRows } from './spend.ts';
 
 /** Roughly, in characters of event bodies, how much folded state one process keeps. */
 const CACHE_CHARS = 128_000_000;
@@ -26,8 +28,13 @@ const CHARS_PER_EVENT = 300;
 /** Pass as `atLeast` to see every commit that any process has finished. */
 export const LATEST = Number.POSITIVE_INFINITY;
 
-/** Commits facts, and what follows from them, as one. A guard that no longer holds counts as losing a race. */
-export type Append = (source: string, facts: Draft | Draft[], guards?: LedgerGuard[]) => Promise<void>;
+/** Commits facts, and what follows from them, as one. A guard or a limit that does not hold counts as losing a race. */
+export type Append = (
+  source: string,
+  facts: Draft | Draft[],
+  guards?: LedgerGuard[],
+  limits?: SpendLimit[],
+) => Promise<void>;
 
 export interface Journal {
   /**
@@ -91,6 +98,7 @@ export function createJournal(
       fold(entry.session, event, named);
       entry.chars += bodyChars + CHARS_PER_EVENT;
     }
+    entry.session.budget.moves.length = 0;
     keep(entry);
     return entry;
   }
@@ -99,13 +107,18 @@ export function createJournal(
     entry: Entry,
     source: string,
     drafts: Draft[],
-    { at, requestKey, guards = [] }: { at: string; requestKey?: string; guards?: LedgerGuard[] },
+    {
+      at,
+      requestKey,
+      guards = [],
+      limits,
+    }: { at: string; requestKey?: string; guards?: LedgerGuard[]; limits?: SpendLimit[] },
   ) {
     const { session } = entry;
     const { ref, seq: after } = session;
     // A step that is no longer awaited has no way back to its workflow.
     const needsDelivery = source === FROM_API || !awaitsStep(session, source);
-    const facts = cleanJson(drafts);
+    const facts = cleanJson(drafts).map((fact) => (session.identity.unredacted ? fact : redactFact(fact)));
     const recorder = {
       at,
       source,
@@ -131,6 +144,7 @@ export function createJournal(
         reviewItems,
         inserts,
         guards,
+        spend: spendRows(session.budget.moves.splice(0), session.identity.subject?.id, limits),
       });
       if (!won) throw new Conflict();
       for (const { body } of sealed) entry.chars += (body?.content.length ?? 0) + CHARS_PER_EVENT;
@@ -150,8 +164,8 @@ export function createJournal(
         for (;;) {
           const entry = await load(ref, atLeast);
           try {
-            return await work(entry.session, (source, facts, guards) =>
-              commit(entry, source, [facts].flat(), { at: now(), guards }),
+            return await work(entry.session, (source, facts, guards, limits) =>
+              commit(entry, source, [facts].flat(), { at: now(), guards, limits }),
             );
           } catch (error) {
             if (!(error instanceof Conflict)) throw error;

@@ -1,6 +1,6 @@
 import type { TenantScope } from './database.ts';
 
-export type Domain = 'installation' | 'public_key' | 'manifest' | 'policy';
+export type Domain = 'installation' | 'public_key' | 'manifest' | 'policy' | 'switch' | 'budget';
 
 /** The tenant of rows that belong to the whole installation. */
 export const INSTALLATION = '';
@@ -20,4 +20,17 @@ export async function getKnowledge<Content>(scope: TenantScope, domain: Domain, 
     [domain, key],
   );
   return row?.content;
+}
+
+/** Adds the key's next version. Earlier ones are kept. */
+export async function addVersion(scope: TenantScope, domain: Domain, key: string, content: unknown): Promise<void> {
+  for (let added: unknown[] = []; added.length === 0; ) {
+    added = await scope.query(
+      `insert into bridle.knowledge (tenant, domain, key, version, content)
+       select $1, $2, $3, coalesce(max(version), 0) + 1, $4::text::json from bridle.knowledge
+       where tenant = $1 and domain = $2 and key = $3
+       on conflict do nothing returning version`,
+      [domain, key, JSON.stringify(content)],
+    );
+  }
 }

@@ -2,6 +2,7 @@ import { LRUCache } from 'lru-cache';
 import type { KillSwitch } from '../core/resources.ts';
 import type { ToolSpec } from '../core/tool.ts';
 import { type Database, scopeTo } from './database.ts';
+import { addVersion } from './knowledge.ts';
 
 /** How long another process may go on running a read that was switched off. An effect always looks afresh. */
 const READ_CACHE_MS = 1000;
@@ -26,15 +27,7 @@ export function createSwitches(database: Database) {
     list,
 
     async set(tenant: string, change: KillSwitch): Promise<void> {
-      for (let added: unknown[] = []; added.length === 0; ) {
-        added = await scopeTo(database, tenant).query(
-          `insert into bridle.knowledge (tenant, domain, key, version, content)
-           select $1, 'switch', $2, coalesce(max(version), 0) + 1, $3::text::json from bridle.knowledge
-           where tenant = $1 and domain = 'switch' and key = $2
-           on conflict do nothing returning version`,
-          [change.target, JSON.stringify(change)],
-        );
-      }
+      await addVersion(scopeTo(database, tenant), 'switch', change.target, change);
       recent.delete(tenant);
     },
 

@@ -1,10 +1,12 @@
 import { z } from 'zod';
+import { capOptions } from '../core/cap-options.ts';
 import { checkRule, type RuleKind } from '../core/cel.ts';
 import { duration, timeout } from '../core/duration.ts';
 import { BridleError } from '../core/errors.ts';
 import { tenantAudience } from '../core/identity.ts';
 import { describeIssues } from '../core/json.ts';
 import type { Lane } from '../core/loop.ts';
+import { privateKind } from '../core/privacy/schema.ts';
 import { retryOptions } from '../core/retry.ts';
 import { declaresArgument } from '../core/rules/sequence.ts';
 import { isPrivileged, type Requirement, type Tool, type ToolHooks, type ToolSpec } from '../core/tool.ts';
@@ -43,6 +45,28 @@ const review = z.strictObject({
   expiresAfter: duration.optional(),
 });
 
+/** A field that is only named gives its own name to its placeholders. */
+export const privateFields = z
+  .union(
+    [z.array(z.string().min(1)), z.record(z.string().min(1), z.string())],
+    "expected field names, or { field: 'KIND' }",
+  )
+  .transform((fields) =>
+    Array.isArray(fields)
+      ? Object.fromEntries(
+          fields.map((field) => [
+            field,
+            field
+              .replace(/.*\.|[^A-Za-z]/g, '')
+              .slice(0, 24)
+              .padEnd(2, 'X'),
+          ]),
+        )
+      : fields,
+  )
+  .pipe(z.record(z.string(), privateKind))
+  .transform((kinds) => Object.entries(kinds).map(([field, kind]) => ({ field, kind })));
+
 const PRIVILEGED_ONLY = [
   'autoApprove',
   'autoApproveRepeats',
@@ -66,6 +90,9 @@ const toolOptions = z
     resultPolicy: bounds('result'),
     recipients: z.array(z.string()).optional(),
     maxCallsPerTurn: z.int().min(1).optional(),
+    budget: capOptions.prefault({}),
+    price: z.number().nonnegative().default(0),
+    private: privateFields.prefault([]),
     autoApprove: celRule('approval').optional(),
     autoApproveRepeats: z.boolean().optional(),
     confirm: z.boolean().optional(),
@@ -129,7 +156,7 @@ export function describeTool(
   readLane: Lane,
 ): Pick<Tool, 'spec' | keyof ToolHooks<unknown>> {
   const { facts, lessons, precondition, readBack, reconcile, dryRun, snapshot, undo, ...settings } = options;
-  const { timeout: timeoutMs, ...rules } = settings;
+  const { timeout: timeoutMs, price: priceUsd, ...rules } = settings;
   const mentioned = {
     bind: Object.keys(rules.bind),
     requires: rules.requires.flatMap(({ same }) => same.map(([own]) => own)),
@@ -149,6 +176,8 @@ export function describeTool(
     stage: rules.stage ?? 'retrieve',
     recipients: rules.recipients ?? null,
     maxCallsPerTurn: rules.maxCallsPerTurn ?? null,
+    budget: Object.fromEntries(Object.entries(rules.budget).filter(([, cap]) => cap !== null)),
+    priceUsd,
     autoApprove: rules.autoApprove ?? null,
     autoApproveRepeats: rules.autoApproveRepeats ?? false,
     confirm: rules.confirm ?? false,

@@ -11,15 +11,17 @@ import type { Tool, ToolSource } from '../core/tool.ts';
 import { memoryOptions } from '../memory/options.ts';
 import { loadTopics } from '../memory/topics.ts';
 import { modelsFromEnvironment } from '../models/environment.ts';
-import { type ModelOptions, modelOptions } from '../models/options.ts';
 import { customerOptions, oidcOptions, pinProblem } from './access-options.ts';
 import { audiencesOptions, configName, egressOptions, tenantOptions } from './governance-options.ts';
+import { budgetsOptions, type Models, modelsOptions as models, privacyOptions } from './model-options.ts';
 import { webhooksOptions } from './webhooks/options.ts';
 
 export interface AgentConfig {
   instructions?: string;
   /** `fetch` does the work. `reason`, which defaults to it, takes over for analysis and when a turn goes wrong. */
-  models?: { fetch: ModelOptions; reason?: ModelOptions };
+  models?: z.input<typeof models>;
+  /** Near a cap, the `reason` model's work goes to `fetch` if that is cheaper. Default true. */
+  costElastic?: boolean;
   tools?: (Tool | ToolSource)[];
   /** The final reply must be JSON that fits this schema. */
   output?: z.ZodType;
@@ -50,6 +52,10 @@ export interface Config extends AgentConfig {
   egress?: z.input<typeof egressOptions>;
   /** Endpoints that hear of the default tenant's proposals, replies, dead letters and escalations. */
   webhooks?: z.input<typeof webhooksOptions>;
+  /** What is masked for model providers. A tenant's own `privacy` overrides it, and adds terms. */
+  privacy?: z.input<typeof privacyOptions>;
+  /** Caps on spend, for each tenant. Default $50 a session and $1,000 a day. */
+  budgets?: z.input<typeof budgetsOptions>;
   /** Embeddings, or an external AWM server. Recall needs neither. */
   memory?: z.input<typeof memoryOptions>;
   /** Record what would be proposed or written, and run none of it. */
@@ -82,8 +88,6 @@ export const DEFAULT_AGENT = 'default';
 const has = (value: unknown, key: string) => typeof value === 'object' && value !== null && key in value;
 const isTool = (value: unknown): value is Tool => has(value, 'spec');
 const isSource = (value: unknown): value is ToolSource => has(value, 'list');
-
-const models = z.strictObject({ fetch: modelOptions, reason: modelOptions.optional() });
 
 const output = z.instanceof(z.ZodType, { error: 'expected a zod 4 schema' }).transform((schema, context) => {
   try {
@@ -121,6 +125,7 @@ const guardrails = z
 const agent = z.strictObject({
   instructions: z.string().optional(),
   models: models.optional(),
+  costElastic: z.boolean().default(true),
   tools: tools.optional(),
   output: output.optional(),
   guardrails: z.strictObject({ input: guardrails, output: guardrails }).prefault({}),
@@ -139,6 +144,8 @@ const config = agent.extend({
   customers: customerOptions.prefault({}),
   egress: egressOptions.prefault({}),
   webhooks: webhooksOptions,
+  privacy: privacyOptions,
+  budgets: budgetsOptions,
   memory: memoryOptions.prefault({}),
   shadow: z.boolean().default(false),
   idleTimeout: duration.prefault('24h'),
@@ -159,14 +166,14 @@ type ConfiguredAgent = Pick<
   | 'instructions'
   | 'tools'
   | 'sources'
-  | 'models'
+  | 'costElastic'
   | 'output'
   | 'guardrails'
   | 'doubleCheck'
   | 'topics'
   | 'primeTokens'
   | 'learns'
-> & { serves: TenantAudience[] };
+> & { serves: TenantAudience[]; models: Models };
 
 export interface Settings
   extends Omit<z.output<typeof config>, keyof AgentConfig | 'agents' | 'tenants' | 'idleTimeout'> {
@@ -198,14 +205,14 @@ export function resolveConfig(given: unknown, env: NodeJS.ProcessEnv): Settings 
     described.unshift([DEFAULT_AGENT, top]);
   }
   const agents = described.map(([name, each]): [string, ConfiguredAgent] => {
-    const { fetch, reason = fetch } = each.models ?? top.models ?? environmentModels(env);
     const guardsOf = (side: 'input' | 'output') => [...new Set([...top.guardrails[side], ...each.guardrails[side]])];
     return [
       name,
       {
         instructions: each.instructions ?? '',
         ...(each.tools ?? { tools: [], sources: [] }),
-        models: { fetch, reason },
+        models: each.models ?? top.models ?? environmentModels(env),
+        costElastic: each.costElastic,
         output: each.output ?? null,
         guardrails: { input: guardsOf('input'), output: guardsOf('output') },
         serves: each.serves,

@@ -1,8 +1,11 @@
 // The options that say what each audience, tenant and role may do.
 
 import { z } from 'zod';
+import { tenantAudience } from '../core/identity.ts';
 import { isAllowlistEntry } from '../core/rules/egress.ts';
+import { originOf } from '../core/transcript.ts';
 import { celRule } from '../tools/options.ts';
+import { budgetsOptions, modelsOptions, privacyOptions } from './model-options.ts';
 import { webhooksOptions } from './webhooks/options.ts';
 
 export const configName = z.string().regex(/^[\w.-]{1,64}$/, 'expected up to 64 letters, digits and _ . -');
@@ -36,6 +39,7 @@ const audienceOptions = <Evidence extends 'session_context' | 'cited' | 'strict'
     approval: z.enum(['blocking', 'background']).default(defaults.approval),
     sequence: z.array(z.enum(['retrieve', 'verify'])).default(defaults.sequence),
     dataPlanes: dataPlanes.default(defaults.dataPlanes),
+    models: modelsOptions.optional(),
   });
 
 /** The first kind of evidence listed is the audience's default. */
@@ -79,11 +83,31 @@ const narrowing = z.strictObject({
   dataPlanes: dataPlanes.optional(),
 });
 
-export const tenantOptions = narrowing.extend({
-  roles: z.record(configName, narrowing).default({}),
-  egress: egressOptions.optional(),
-  webhooks: webhooksOptions,
-  /** By tool, in place of its own rule. Null means that a person decides. */
-  autoApprove: z.record(z.string(), celRule('approval').nullable()).default({}),
-  shadow: z.boolean().default(false),
-});
+export const tenantOptions = narrowing
+  .extend({
+    roles: z.record(configName, narrowing).default({}),
+    egress: egressOptions.optional(),
+    webhooks: webhooksOptions,
+    /** By tool, in place of its own rule. Null means that a person decides. */
+    autoApprove: z.record(z.string(), celRule('approval').nullable()).default({}),
+    shadow: z.boolean().default(false),
+    models: modelsOptions.optional(),
+    audiences: z.partialRecord(tenantAudience, z.strictObject({ models: modelsOptions })).default({}),
+    /** True allows Bedrock and self-hosted models. A list names the providers, or `provider/model`s, instead. */
+    federal: z.union([z.boolean(), z.array(z.string().min(1))], 'expected true, or a list of providers').default(false),
+    /** Nothing of the tenant's goes to any model but its own `models`. */
+    sovereign: z.boolean().default(false),
+    privacy: privacyOptions,
+    budgets: budgetsOptions,
+  })
+  .superRefine(({ sovereign, models, audiences }, context) => {
+    if (!sovereign) return;
+    const own = [models, ...Object.values(audiences).map((each) => each.models)]
+      .flatMap((set) => Object.values(set ?? {}))
+      .flat();
+    const shared = own.find(({ ownEndpoint }) => !ownEndpoint);
+    const message = models
+      ? shared && `${originOf(shared.model)} needs the baseUrl of the tenant's own endpoint`
+      : 'a sovereign tenant needs its own';
+    if (message) context.addIssue({ code: 'custom', path: ['models'], message });
+  });

@@ -32,6 +32,7 @@ import {
   temporalFromEnvironment,
 } from './temporal/connect.ts';
 import { startDevServer } from './temporal/dev-server.ts';
+import { tenantPolicyOf } from './tenant-policy.ts';
 import { checkTools, inventoryOf, mayExist } from './tool-check.ts';
 import { endpointsOf, projectWebhooks } from './webhooks/endpoints.ts';
 import { startWebhookSender } from './webhooks/sender.ts';
@@ -142,6 +143,7 @@ async function assemble(settings: Settings, options: Options, defer: Defer) {
   const app = await buildApp({
     ...services,
     agentNames,
+    policies: (tenant) => tenantPolicyOf(settings, tenant),
     tenants,
     oidc: settings.oidc,
     customers: settings.customers,

@@ -1,7 +1,10 @@
 import type { AgentSettings } from '../activities/agents.ts';
 import type { Profile } from '../core/identity.ts';
+import type { ModelTier } from '../core/manifest.ts';
 import { isPrivileged, type ToolSpec } from '../core/tool.ts';
+import { routeTo } from '../models/routing.ts';
 import type { Settings } from './config.ts';
+import { tenantPolicyOf } from './tenant-policy.ts';
 
 /** Narrows an agent to one tenant, audience and role. A string says why that cannot be done. */
 export function settingsFor(settings: Settings, profile: Profile): AgentSettings | string {
@@ -14,14 +17,20 @@ export function settingsFor(settings: Settings, profile: Profile): AgentSettings
 
   const tenant = settings.tenants.get(profile.tenant);
   const role = tenant && Object.hasOwn(tenant.roles, profile.workRole) ? tenant.roles[profile.workRole] : undefined;
-  const { dataPlanes, ...audience } = settings.audiences[profile.audience];
+  const { dataPlanes, models: ofAudience, ...audience } = settings.audiences[profile.audience];
   const allowed = (field: 'tools' | 'dataPlanes', name: string) =>
     [tenant, role].every((each) => each?.[field]?.includes(name) ?? true);
   const rules = new Map(Object.entries(tenant?.autoApprove ?? {}));
   const { modelCallsPerTurn: modelCalls, toolCallsPerTurn: toolCalls, writesPerTurn: writes } = settings.limits;
+  const { routing, detectors, spend } = tenantPolicyOf(settings, profile.tenant);
+  const models = tenant?.audiences[profile.audience]?.models ?? tenant?.models ?? ofAudience ?? agent.models;
+  const routesOf = (tier: ModelTier) => models[tier].map((model) => routeTo(model, routing, profile.audience));
 
   return {
     ...agent,
+    models: { fetch: routesOf('fetch'), reason: routesOf('reason'), compaction: routesOf('compaction') },
+    detectors,
+    spend,
     instructions: [agent.instructions, tenant?.instructions, role?.instructions].filter(Boolean).join('\n\n'),
     audience: { fallbacks: null, ...audience },
     dataPlanes: dataPlanes.filter((plane) => allowed('dataPlanes', plane)),

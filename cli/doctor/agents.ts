@@ -29,7 +29,15 @@ export async function checkAgents(options: AgentCheckOptions, served: boolean): 
     return [{ check: message === NO_MODEL ? 'Model' : 'Config', ...failed(message) }];
   }
   const agents = [...settings.agents.values()];
-  const models = agents.flatMap(({ models }) => [models.fetch.model, models.reason.model]);
+  const tenants = [...settings.tenants.values()];
+  const models = [
+    ...agents,
+    ...Object.values(settings.audiences),
+    ...tenants,
+    ...tenants.flatMap(({ audiences }) => Object.values(audiences)),
+  ]
+    .flatMap((each) => Object.values(each.models ?? {}).flat())
+    .map(({ model }) => model);
   const tools = new Set(agents.flatMap((agent) => agent.tools));
   const sources = new Set(agents.flatMap((agent) => agent.sources));
   return Promise.all([

@@ -4,6 +4,7 @@ import { itemCommand, listCommand, reason, remote } from './common.ts';
 
 export function addAdminCommands(program: Command): void {
   addSwitchCommands(program.command('switches').description('switch a tool, egress or auto-approval off or on'));
+  addBudgetCommands(program.command('budgets').description('see spend against its caps, and raise them'));
   addKeyCommands(program.command('keys').description("make, list and revoke the tenant's API keys"));
 }
 
@@ -21,6 +22,29 @@ function addSwitchCommands(switches: Command): void {
       .addOption(reason())
       .action(remote(async () => (await load()).set(position)));
   }
+}
+
+function addBudgetCommands(budgets: Command): void {
+  const load = () => import('../commands/budgets.ts');
+  const whose = (command: Command) =>
+    command
+      .addOption(
+        new Option('--session <id>', "a session's, not the tenant's").argParser(parse.id).conflicts(['subject', 'day']),
+      )
+      .option('--subject <id>', "a customer's, not the tenant's");
+  const whole = parse.integer(0, Number.MAX_SAFE_INTEGER);
+  whose(budgets.command('show', { isDefault: true }))
+    .description('show spend against each cap (the default)')
+    .option('--day <date>', 'such as 2027-01-31, in UTC (default: today)')
+    .action(remote(async () => (await load()).show));
+  whose(budgets.command('raise'))
+    .description("raise a session's cap, or today's, and resume what it paused")
+    .option('--usd <cap>', 'money', parse.amount)
+    .option('--tokens <cap>', 'tokens, in and out', whole)
+    .option('--steps <cap>', 'attempts at model calls', whole)
+    .option('--seconds <cap>', 'time', whole)
+    .addOption(reason())
+    .action(remote(async () => (await load()).raise));
 }
 
 function addKeyCommands(keys: Command): void {

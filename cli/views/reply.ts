@@ -43,6 +43,7 @@ const FAILURES: Record<NonNullable<TurnView['failure']>, string> = {
   repeated_refusals: "the model's calls were refused several times in a row",
   model_skipped: 'a person skipped a model call that had failed',
   guardrail: 'a guardrail blocked it',
+  unmapped_placeholder: 'the model kept writing a placeholder that stands for nothing',
 };
 
 /** Why a turn ended without a reply, if it did. */

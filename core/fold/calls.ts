@@ -1,3 +1,4 @@
+import { tokensIn } from '../compaction.ts';
 import type { SessionEvent } from '../events.ts';
 import { pageAt, resultPage } from '../prompt.ts';
 import type { DeadLetter } from '../resources.ts';
@@ -13,10 +14,13 @@ import {
   toolOf,
   turnOf,
 } from '../state.ts';
+import { chargeTool } from './attempts.ts';
 import { learnFacts } from './evidence.ts';
 import type { Folds } from './index.ts';
+import { enterPhase } from './phase.ts';
 import { addEvidence } from './pool.ts';
-import { enterPhase, tellNotes } from './turns.ts';
+import { noteMarks, notePage } from './privacy.ts';
+import { tellNotes } from './turns.ts';
 
 /** Gives a call its result. The last result of a round puts them all in the transcript, in call order. */
 export function settle(session: Session, call: Call, result: NonNullable<Call['result']>): void {
@@ -27,7 +31,9 @@ export function settle(session: Session, call: Call, result: NonNullable<Call['r
   if (turn.round.some(({ status }) => status !== 'settled')) return;
   for (const { wire, result } of turn.round) {
     const { text, isError } = must(result, 'result');
-    session.messages.push({ role: 'tool', callId: wire.id, name: wire.name, text, isError });
+    const message = { role: 'tool', callId: wire.id, name: wire.name, text, isError } as const;
+    session.messages.push(message);
+    notePage(session, message, result);
   }
   tellNotes(session);
   turn.refusedRounds = turn.round.every(({ result }) => result?.refused) ? turn.refusedRounds + 1 : 0;
@@ -49,6 +55,7 @@ export function admitCall(
   if (builtIn) return;
   call.spec = must(toolOf(session, tool), tool);
   call.manifestId = manifestOf(session).id;
+  chargeTool(session, tool, { steps: 1, usd: call.spec.priceUsd });
   const { tally } = turnOf(session);
   tally.admitted += 1;
   tally.admittedByTool.set(tool, (tally.admittedByTool.get(tool) ?? 0) + 1);
@@ -87,6 +94,7 @@ export const callFolds = {
     call.status = 'ready';
     call.cause = seq;
     session.usage.toolCalls += 1;
+    if (call.spec?.private.length) noteMarks(session, call.spec.private, JSON.stringify(data.args));
   },
 
   'agent.effect_started'(session, { data: { callId, snapshot }, at }) {
@@ -108,6 +116,11 @@ export const callFolds = {
     // After a person has had an unknown outcome retried, an earlier attempt may have run all the same.
     if (data.refused && !call.deadLetterId) call.neverRan = true;
     tallyOutcome(session, call, !data.ok, data.text);
+    if (call.spec) chargeTool(session, call.tool, { tokens: tokensIn(data.text), timeMs: data.durationMs });
+    const marked = call.spec
+      ? noteMarks(session, [...call.spec.private, ...(data.marks ?? [])], data.text)
+      : figuresOf(call, data.text);
+    if (marked.length > 0) session.masks.marked.set(call.label, marked);
     settle(session, call, data.ok ? accept(session, call, event) : { text: `Error: ${data.text}`, isError: true });
   },
 
@@ -139,17 +152,28 @@ export const callFolds = {
     const letter = must(session.deadLetters.get(deadLetterId), deadLetterId);
     resolve(letter, { action, actor, at });
     if (action !== 'retry') return;
-    if (!letter.callId) return enterPhase(turnOf(session), 'model', seq);
+    if (!letter.callId) {
+      turnOf(session).fallbacks = {};
+      return enterPhase(turnOf(session), 'model', seq);
+    }
     Object.assign(callOf(session, letter.callId), { status: 'ready', cause: seq, failures: 0 } satisfies Partial<Call>);
   },
 } satisfies Partial<Folds>;
+
+/** What is calculated from masked figures would give them away. */
+function figuresOf({ tool, restored }: Call, text: string) {
+  const figures = tool === 'calculate' && restored ? [...text.matchAll(/\d+(?:[.,]\d+)*/g)] : [];
+  return figures.map(({ 0: figure, index }) => ({ kind: 'AMOUNT', start: index, end: index + figure.length }));
+}
 
 /** A successful result becomes evidence, and can satisfy `requires`. */
 function accept(session: Session, call: Call, { data, seq, at }: SessionEvent<'agent.tool_returned'>) {
   const { label, tool, args, proposalId, spec } = call;
   const reread = !spec && tool === 'read_result' ? session.evidence.get(String(args.label)) : undefined;
-  reread?.shown.add(reread.text.slice(...pageAt(reread.text, Number(args.offset))));
-  if (!spec && !builtInNamed(tool)?.isEvidence) return { text: data.text, isError: false };
+  const [start, end] = reread ? pageAt(reread.text, Number(args.offset)) : pageAt(data.text, 0);
+  const page = { label: reread?.label ?? label, start, end };
+  reread?.shown.add(reread.text.slice(start, end));
+  if (!spec && !builtInNamed(tool)?.isEvidence) return { text: data.text, isError: false, page: reread && page };
   addEvidence(
     session,
     {
@@ -160,9 +184,9 @@ function accept(session: Session, call: Call, { data, seq, at }: SessionEvent<'a
       args,
     },
     data.text,
-    data.text.slice(...pageAt(data.text, 0)),
+    data.text.slice(start, end),
   );
-  if (!spec) return { text: resultPage(label, data.text, 0), isError: false };
+  if (!spec) return { text: resultPage(label, data.text, 0), isError: false, page };
   if (spec.tier !== 'read') session.stagesPassed.clear();
   else if (spec.stage) session.stagesPassed.add(spec.stage);
   learnFacts(session, call, data.facts ?? [], at);
@@ -171,7 +195,7 @@ function accept(session: Session, call: Call, { data, seq, at }: SessionEvent<'a
   else session.succeeded.set(tool, [call]);
   const edited = proposalId !== undefined && session.proposals.get(proposalId)?.revision !== 1;
   const note = edited ? `\n(The reviewer changed the arguments to ${JSON.stringify(args)}.)` : '';
-  return { text: resultPage(label, data.text, 0) + note, isError: false };
+  return { text: resultPage(label, data.text, 0) + note, isError: false, page };
 }
 
 function openLetterOf(session: Session, { deadLetterId }: Call): DeadLetter | undefined {

@@ -2,8 +2,10 @@ import { tokensOf } from '../compaction.ts';
 import { aboutActor, summarised } from '../prompt.ts';
 import { type Session, turnOf } from '../state.ts';
 import type { Message } from '../transcript.ts';
+import { noteAnswer, noteVersion } from './attempts.ts';
 import type { Folds } from './index.ts';
-import { addUsage, enterPhase, withoutThinking } from './turns.ts';
+import { enterPhase } from './phase.ts';
+import { startPrefix } from './privacy.ts';
 
 /** Brings the estimate of the transcript's size up to date with the messages that were appended. */
 export function countTokens({ context, messages }: Session): void {
@@ -12,14 +14,18 @@ export function countTokens({ context, messages }: Session): void {
 }
 
 export const contextFolds = {
-  'agent.context_compacted'(session, { data, seq }) {
+  'agent.context_compacted'(session, event) {
     const turn = turnOf(session);
-    addUsage(session, data);
-    const kept = session.messages.slice(data.cut).map(withoutThinking);
+    const { data, seq } = event;
+    noteAnswer(session, event);
+    noteVersion(session, event);
+    const kept = session.messages.slice(data.cut);
     // The request at hand is kept word for word.
     const input = turn.message && !kept.includes(turn.message) ? [turn.message] : [];
-    const about = session.forActor ? `\n${aboutActor(session.forActor)}` : '';
-    session.messages = [{ role: 'user', text: summarised(data.summary) + about }, ...input, ...kept];
+    const about: Message[] = session.forActor ? [{ role: 'user', text: aboutActor(session.forActor) }] : [];
+    const summary: Message = { role: 'user', text: summarised(data.summary) };
+    if (data.written) session.masks.written.set(summary, { role: 'user', text: summarised(data.written) });
+    startPrefix(session, [summary, ...about, ...input, ...kept]);
     session.context = { tokens: 0, counted: 0, unaccounted: 0, overflowed: false, compactedAt: seq };
     session.primed.clear();
     // Results that are no longer shown may rightly be fetched again.

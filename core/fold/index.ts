@@ -1,6 +1,7 @@
 import { type EventType, FROM_API, FROM_RULE, type SessionEvent } from '../events.ts';
 import type { Manifest } from '../manifest.ts';
 import type { Session } from '../state.ts';
+import { attemptFolds } from './attempts.ts';
 import { callFolds } from './calls.ts';
 import { contextFolds, countTokens } from './context.ts';
 import { evidenceFolds } from './evidence.ts';
@@ -24,6 +25,7 @@ const FOLDS: Folds = {
   ...evidenceFolds,
   ...handoverFolds,
   ...contextFolds,
+  ...attemptFolds,
 };
 
 /** Applies the next event in place, at a cost that does not grow with the session. It records; it never judges. */

@@ -1,17 +1,13 @@
-import type { EventData, SessionEvent } from '../events.ts';
+import type { SessionEvent } from '../events.ts';
 import { parseJsonObject } from '../json.ts';
 import { aboutActor, COMPLETION_CHECK, labelled, outcomeMessage, primedMemories } from '../prompt.ts';
 import { type Call, callOf, must, type Session, type Turn, turnOf } from '../state.ts';
-import { type CallPart, type Message, originOf, type Part } from '../transcript.ts';
+import { type CallPart, originOf, type Part } from '../transcript.ts';
+import { noteAnswer, noteVersion, settleAttempt } from './attempts.ts';
 import type { Folds } from './index.ts';
+import { enterPhase } from './phase.ts';
 import { addEvidence } from './pool.ts';
-
-export function enterPhase(turn: Turn, phase: Turn['phase'], cause: number): void {
-  turn.phase = phase;
-  turn.cause = cause;
-  turn.failures = 0;
-  turn.retryAfterMs = null;
-}
+import { noteMarks, notePage, startPrefix } from './privacy.ts';
 
 function queueTurn(
   session: Session,
@@ -31,6 +27,7 @@ function queueTurn(
     modelCalls: 0,
     failures: 0,
     retryAfterMs: null,
+    fallbacks: {},
     corrections: 0,
     refusedRounds: 0,
     setbacks: { refusedRounds: 0, failedRounds: 0, conflicts: 0 },
@@ -75,8 +72,7 @@ export const turnFolds = {
   'agent.context_primed'(session, { data, seq }, manifests) {
     const manifest = manifests(data.manifestId);
     if (session.manifest && session.manifest.promptVersion !== manifest.promptVersion) {
-      // Signed thinking is bound to the system prompt and tools that it was made under.
-      session.messages = session.messages.map(withoutThinking);
+      startPrefix(session, session.messages);
     }
     session.manifest = manifest;
     const turn = turnOf(session);
@@ -84,7 +80,8 @@ export const turnFolds = {
     tellNotes(session);
     session.forActor ??= data.forActor ?? null;
     if (data.forActor) session.messages.push({ role: 'user', text: aboutActor(data.forActor) });
-    for (const { id, label, text, from } of data.memories) {
+    for (const { id, label, text, from, private: marks = [] } of data.memories) {
+      noteMarks(session, marks, '');
       session.labelsUsed += 1;
       session.primed.set(id, text);
       // What a person or a model once said is no better evidence for having been remembered.
@@ -98,30 +95,44 @@ export const turnFolds = {
     turn.primed = data.memories;
     turn.message = { role: 'user', text: labelled(label, turn.input) };
     session.messages.push(turn.message);
+    if (turn.outcomeOf) notePage(session, turn.message, callOf(session, turn.outcomeOf).result);
     enterPhase(turn, 'model', seq);
   },
 
   'agent.model_responded'(session, event) {
     const turn = turnOf(session);
     const { data, seq } = event;
-    addUsage(session, data);
+    const wasMasked = session.budget.attempt !== null && !session.budget.attempt.data.bypass;
+    noteAnswer(session, event);
+    noteVersion(session, event);
+    session.budget.lastCount = data.charged
+      ? { origin: originOf(data), messages: session.messages.length, tokens: data.charged.tokens }
+      : null;
     session.context.unaccounted = (data.usage?.inputTokens ?? 0) - session.context.tokens;
     session.context.overflowed = false;
     turn.modelCalls += 1;
     turn.round = [];
-    const parts = data.parts.flatMap((part): Part[] => {
-      if (part.type === 'call') return [openCall(session, part, seq)];
-      return part.type === 'text' && !part.text.trim() ? [] : [part];
+    const kept = data.parts.flatMap((part, index): [real: Part, written: Part][] => {
+      const text = data.written?.[index];
+      if (part.type === 'opaque') return [[part, part]];
+      if (part.type === 'text') return part.text.trim() ? [[part, { ...part, text: text ?? part.text }]] : [];
+      const isRestored = text !== undefined && text !== part.arguments;
+      const call = openCall(session, part, seq, isRestored);
+      return [[call, isRestored ? { ...call, arguments: text } : call]];
     });
     session.lastOrigin = originOf(data);
-    if (parts.some((part) => part.type !== 'opaque')) {
-      session.messages.push({ role: 'assistant', origin: session.lastOrigin, parts });
+    if (kept.some(([part]) => part.type !== 'opaque')) {
+      const message = { role: 'assistant' as const, origin: session.lastOrigin, parts: kept.map(([real]) => real) };
+      session.messages.push(message);
+      if (wasMasked) session.masks.written.set(message, { ...message, parts: kept.map(([, written]) => written) });
     }
     enterPhase(turn, turn.round.length > 0 ? 'tools' : data.stop === 'paused' ? 'model' : 'verify', seq);
   },
 
-  'agent.model_failed'(session, { data }) {
+  'agent.model_failed'(session, event) {
     const turn = turnOf(session);
+    const { data } = event;
+    noteAnswer(session, event);
     turn.failures += 1;
     if (data.code === 'context_too_long') session.context.overflowed = true;
     turn.retryAfterMs = data.retryAfterMs;
@@ -167,7 +178,10 @@ export const turnFolds = {
   'agent.turn.completed'(session, { data, at, seq }) {
     const turn = must(session.turns.get(data.turnId), data.turnId);
     if (turn.phase === 'queued') session.queue = session.queue.filter((other) => other !== turn);
-    else session.turn = null;
+    else {
+      session.turn = null;
+      settleAttempt(session, at);
+    }
     const letter = turn.deadLetterId && session.deadLetters.get(turn.deadLetterId);
     if (letter && letter.status === 'open') letter.status = 'withdrawn';
     turn.end = data;
@@ -176,28 +190,10 @@ export const turnFolds = {
   },
 } satisfies Partial<Folds>;
 
-export function withoutThinking(message: Message): Message {
-  if (message.role !== 'assistant') return message;
-  return { ...message, parts: message.parts.filter((part) => part.type !== 'opaque') };
-}
-
-export function addUsage(
-  { usage: total }: Session,
-  data: Pick<EventData<'agent.model_responded'>, 'usage' | 'costUsd'>,
-): void {
-  total.modelCalls += 1;
-  total.inputTokens += data.usage?.inputTokens ?? 0;
-  total.outputTokens += data.usage?.outputTokens ?? 0;
-  total.cacheReadTokens += data.usage?.cacheReadTokens ?? 0;
-  total.cacheWriteTokens += data.usage?.cacheWriteTokens ?? 0;
-  if (data.costUsd === null) total.unpricedCalls += 1;
-  else total.costUsd = Math.round((total.costUsd + data.costUsd) * 1e10) / 1e10;
-}
-
 const PORTABLE_ID = /^[A-Za-z0-9_-]{1,40}$/;
 
 /** Opens a call, and gives the part that stands for it in the transcript: one that any provider accepts. */
-function openCall(session: Session, part: CallPart, seq: number): CallPart {
+function openCall(session: Session, part: CallPart, seq: number, restored: boolean): CallPart {
   const turn = turnOf(session);
   const id = `call_${seq}_${turn.round.length}`;
   let wireId = PORTABLE_ID.test(part.id) ? part.id : id;
@@ -214,6 +210,7 @@ function openCall(session: Session, part: CallPart, seq: number): CallPart {
     args: {},
     cause: seq,
     failures: 0,
+    ...(restored && { restored }),
   };
   session.calls.set(id, call);
   turn.round.push(call);

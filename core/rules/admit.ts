@@ -20,6 +20,7 @@ export function admit(session: Session, { type, data }: Draft, at: string): void
       break;
     case 'agent.session.suspended':
     case 'agent.session.resumed':
+    case 'agent.budget_raised':
       requireOpen(session);
       break;
     case 'agent.taken_over':

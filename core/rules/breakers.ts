@@ -1,3 +1,4 @@
+import { capsIn, NOTHING, plus } from '../budget.ts';
 import { LIMITS } from '../limits.ts';
 import { type Call, callSignature, manifestOf, type Session, turnOf } from '../state.ts';
 import type { ToolSpec } from '../tool.ts';
@@ -13,6 +14,16 @@ export function brake(session: Session, tool: ToolSpec, args: Call['args']): Ref
   if (tool.tier !== 'read' && writes >= budgets.writes) return overBudget(budgets.writes, 'calls with an effect');
   if (tool.maxCallsPerTurn !== null && (admittedByTool.get(tool.name) ?? 0) >= tool.maxCallsPerTurn) {
     return overBudget(tool.maxCallsPerTurn, `calls of ${tool.name}`);
+  }
+  const spent = session.budget.byTool.get(tool.name) ?? NOTHING;
+  // How long a call takes and how much it returns are known only afterwards, so any room at all will do for those.
+  const after = plus(spent, { usd: tool.priceUsd, steps: 1, tokens: 1, timeMs: 1 });
+  const [spentOut] = capsIn(tool.budget).find(([measure, cap]) => after[measure] > cap) ?? [];
+  if (spentOut) {
+    return refusal(
+      'budget_exhausted',
+      `${tool.name} has used up its ${spentOut} for this session. Reply with what you have.`,
+    );
   }
 
   const open = (what: string) => refusal('breaker_open', `${what}. Try something else, or say what you could not do.`);

@@ -4,27 +4,56 @@ import { TRANSIENT_MODEL_ERRORS } from '../model.ts';
 import { callOfStep } from '../plan.ts';
 import { backoffMs } from '../retry.ts';
 import { callOf, manifestOf, must, nextId, type Session, specOf, turnOf } from '../state.ts';
+import { originOf } from '../transcript.ts';
 import { fallBack } from './escalation.ts';
 import type { Consequences } from './index.ts';
-import { routeOf } from './routing.ts';
+import { choiceOf, routeOf } from './routing.ts';
 
 /** A provider that asks for a longer pause than this gets no automatic retry: a person decides. */
 const MAX_RETRY_AFTER_MS = 15 * 60_000;
 
 export function* afterModelFailure(session: Session, failure: EventData<'agent.model_failed'>): Consequences {
-  const { attempts } = manifestOf(session).models[failure.tier].retry;
+  const turn = turnOf(session);
+  const { attempts } = choiceOf(manifestOf(session).models, turn, failure.tier).retry;
   const tooLong = failure.code === 'context_too_long' && compactionCut(session) > 0;
-  if (tooLong && failure.route !== 'compaction') return;
+  if (tooLong && failure.tier !== 'compaction') return;
   const transient =
     (tooLong || TRANSIENT_MODEL_ERRORS.has(failure.code)) && (failure.retryAfterMs ?? 0) <= MAX_RETRY_AFTER_MS;
-  if (transient && turnOf(session).failures < attempts) return;
+  if (transient && turn.failures < attempts) return;
+  yield* giveUp(session, failure, transient ? 'retries_exhausted' : 'permanent_failure');
+}
+
+export function afterFederalRefusal(
+  session: Session,
+  refused: EventData<'agent.federal_mode_routing_refused'>,
+): Consequences {
+  return giveUp(
+    session,
+    { ...refused, code: 'federal_mode', detail: 'Federal mode does not allow it.' },
+    'permanent_failure',
+  );
+}
+
+type Setback = Pick<EventData<'agent.model_failed'>, 'tier' | 'provider' | 'model' | 'detail'> & {
+  code: EventData<'agent.model_fell_back'>['cause'];
+};
+
+/** Goes on with the tier's next model, or else asks a person. */
+function* giveUp(
+  session: Session,
+  setback: Setback,
+  reason: EventData<'agent.model_dead_lettered'>['reason'],
+): Consequences {
+  const { tier, code: cause, detail } = setback;
+  const from = originOf(setback);
+  const next = manifestOf(session).models[tier][(turnOf(session).fallbacks[tier] ?? 0) + 1];
+  const isHeldToOne =
+    session.identity.pin === true && session.versions.has(tier) && !session.versions.has(next?.origin ?? '');
+  if (next && !isHeldToOne)
+    return yield { type: 'agent.model_fell_back', data: { tier, from, to: next.origin, cause } };
   yield {
     type: 'agent.model_dead_lettered',
-    data: {
-      deadLetterId: nextId(session, 'letter'),
-      reason: transient ? 'retries_exhausted' : 'permanent_failure',
-      detail: `${failure.provider}/${failure.model} (${failure.code}): ${failure.detail}`,
-    },
+    data: { deadLetterId: nextId(session, 'letter'), reason, detail: `${from} (${cause}): ${detail}` },
   };
   yield* fallBack(session, 'failed');
 }
@@ -63,9 +92,7 @@ export function retryDelayMs(session: Session, stepId: string): number {
   const call = callOfStep(session, stepId);
   if (call) return backoffMs(specOf(call).retry, call.failures);
   const turn = turnOf(session);
-  const backoff = backoffMs(
-    manifestOf(session).models[stepId.startsWith('compact') ? 'fetch' : routeOf(turn).tier].retry,
-    turn.failures,
-  );
+  const tier = stepId.startsWith('compact') ? 'compaction' : routeOf(turn).tier;
+  const backoff = backoffMs(choiceOf(manifestOf(session).models, turn, tier).retry, turn.failures);
   return Math.max(backoff, turn.retryAfterMs ?? 0);
 }

@@ -9,6 +9,7 @@ import { denialOf } from './denial.ts';
 import { escalate } from './escalation.ts';
 import type { Consequences } from './index.ts';
 import { request } from './mediation.ts';
+import { placeholderRefusal } from './placeholders.ts';
 import { sequenceViolation, stageViolation } from './sequence.ts';
 
 /** The one gate. Every call of a reply is refused, answered, sent to the mediator or made ready to run. */
@@ -16,7 +17,7 @@ export function* gate(session: Session, reply: EventData<'agent.model_responded'
   const parts = reply.parts.filter((part) => part.type === 'call');
   for (const [index, call] of turnOf(session).round.entries()) {
     const part = must(parts[index], 'call');
-    const read = readCall(session, part, index, reply.stop);
+    const read = placeholderRefusal(reply, part) ?? readCall(session, part, index, reply.stop);
     const refused = read.kind === 'refusal' ? read : yield* pass(session, call, read, reply.checks[index] ?? null);
     if (!refused) continue;
     const { code, detail, predecessor } = refused;

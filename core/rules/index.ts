@@ -1,13 +1,15 @@
 import { type Sealed, type Stamp, seal } from '../chain.ts';
-import { type Draft, FROM_RULE, type SessionEvent } from '../events.ts';
+import { type Draft, FROM_RULE, HARNESS_ACTOR, type SessionEvent } from '../events.ts';
 import { fold, type Manifests } from '../fold/index.ts';
 import type { Session } from '../state.ts';
 import { originOf } from '../transcript.ts';
 import { admit } from './admit.ts';
 import { detectConflicts } from './conflicts.ts';
-import { afterModelFailure, afterResolution, afterToolFailure } from './failures.ts';
+import { fallBack } from './escalation.ts';
+import { afterFederalRefusal, afterModelFailure, afterResolution, afterToolFailure } from './failures.ts';
 import { gate } from './gate.ts';
 import { afterApproval, afterAssessment, afterResult } from './mediation.ts';
+import { reportMadeUp } from './placeholders.ts';
 import { progress } from './progress.ts';
 import { verify } from './verify.ts';
 
@@ -51,7 +53,18 @@ function* react(session: Session, event: SessionEvent, previousOrigin: string | 
   switch (event.type) {
     case 'agent.session.requested':
       return yield { type: 'agent.session.started', data: {} };
+    case 'agent.model_requested': {
+      const { provider, model, bypass: reason } = event.data;
+      if (!reason || session.bypassed.has(`${originOf(event.data)} ${reason}`)) return;
+      return yield { type: 'agent.anonymization_bypassed', data: { provider, model, reason } };
+    }
+    case 'agent.federal_mode_routing_refused':
+      return yield* afterFederalRefusal(session, event.data);
+    case 'agent.budget_exhausted':
+      yield* fallBack(session, 'failed');
+      return yield { type: 'agent.session.suspended', data: { actor: HARNESS_ACTOR, reason: 'budget_exhausted' } };
     case 'agent.model_responded': {
+      yield* reportMadeUp(event.data);
       const to = originOf(event.data);
       if (previousOrigin && previousOrigin !== to) {
         yield { type: 'agent.model_switched', data: { from: previousOrigin, to } };
@@ -62,6 +75,7 @@ function* react(session: Session, event: SessionEvent, previousOrigin: string | 
       return yield* session.turn?.phase === 'verify' ? verify(session, event.data) : gate(session, event.data);
     }
     case 'agent.model_failed':
+      yield* reportMadeUp(event.data);
       return yield* afterModelFailure(session, event.data);
     case 'agent.tool_failed':
       return yield* afterToolFailure(session, event.data);

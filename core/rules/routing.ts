@@ -1,7 +1,7 @@
 import type { Intent, RouteReason } from '../codes.ts';
 import { isSmallTalk } from '../grounding/index.ts';
 import type { ModelTier } from '../manifest.ts';
-import type { Turn } from '../state.ts';
+import { must, type Session, type Turn } from '../state.ts';
 import { sentencesOf } from './citations.ts';
 
 /** A request shows its kind early, and the rest may be a long paste. */
@@ -34,4 +34,20 @@ export function routeOf(turn: Turn): { tier: ModelTier; route: RouteReason } {
   // A procedure says what to fetch first, not what to make of it.
   if (turn.intent === 'analysis' && !(knowsHow && turn.modelCalls === 0)) return { tier: 'reason', route: 'analysis' };
   return { tier: 'fetch', route: knowsHow ? 'known_procedure' : 'routine' };
+}
+
+/** The model of a tier's list that the turn has come to. */
+export function choiceOf<Choice>(models: Record<ModelTier, Choice[]>, turn: Turn, tier: ModelTier): Choice {
+  return must(models[tier][turn.fallbacks[tier] ?? 0] ?? models[tier].at(-1), `${tier} model`);
+}
+
+/** The versions that may answer for a tier, or null if any may. */
+export function pinnedVersions(
+  { identity: { pin }, versions }: Session,
+  tier: ModelTier,
+  origin: string,
+): string[] | null {
+  if (pin !== true) return pin || null;
+  const first = versions.get(tier) ?? versions.get(origin);
+  return first === undefined ? null : [first];
 }

@@ -11,6 +11,7 @@ import { describeConflict, openConflicts } from './conflicts.ts';
 import { isStatement, missingEvidence } from './coverage.ts';
 import { escalate, fallBack } from './escalation.ts';
 import type { Consequences } from './index.ts';
+import { placeholderRefusal } from './placeholders.ts';
 import { type Problem, substanceProblems } from './substance.ts';
 
 type ModelReply = EventData<'agent.model_responded'>;
@@ -19,7 +20,7 @@ const MAX_PROBLEMS = 8;
 
 /**
  * VERIFY. A reply that fails goes back with a correction. Once those run out it is delivered as unverified, unless
- * a guardrail blocks it or it leaves a conflict open.
+ * a guardrail blocks it, it has a made-up placeholder, or it leaves a conflict open.
  */
 export function* verify(session: Session, reply: ModelReply): Consequences {
   const { id: turnId, corrections, doubleChecked, intent } = turnOf(session);
@@ -44,8 +45,9 @@ export function* verify(session: Session, reply: ModelReply): Consequences {
   const [conflict] = openConflicts(session);
   if (conflict) return yield* escalate(session, 'evidence_conflict', describeConflict(conflict));
   if (found.length > 0) yield* fallBack(session, 'failed');
-  if (reply.blocked !== undefined) {
-    return yield { type: 'agent.turn.completed', data: { turnId, outcome: 'failed', failure: 'guardrail' } };
+  if (reply.blocked !== undefined || reply.unrestored) {
+    const failure = reply.unrestored ? 'unmapped_placeholder' : 'guardrail';
+    return yield { type: 'agent.turn.completed', data: { turnId, outcome: 'failed', failure } };
   }
   const evidence = labels.filter((label) => session.evidence.has(label));
   const claims = sentences.filter((sentence) => sentence.evidence.length > 0);
@@ -57,12 +59,10 @@ export function* verify(session: Session, reply: ModelReply): Consequences {
   };
 }
 
-function* problemsOf(
-  session: Session,
-  { stop, output, blocked }: ModelReply,
-  text: string,
-  sentences: Claim[],
-): Generator<Problem> {
+function* problemsOf(session: Session, reply: ModelReply, text: string, sentences: Claim[]): Generator<Problem> {
+  const { stop, output, blocked } = reply;
+  const [unrestored] = reply.parts.flatMap((part) => placeholderRefusal(reply, part) ?? []);
+  if (unrestored) return yield ['unmapped_placeholder', unrestored.detail];
   if (blocked !== undefined) yield ['guardrail', `A guardrail blocked it: ${blocked}`];
   for (const conflict of openConflicts(session)) yield ['open_conflict', describeConflict(conflict)];
   if (stop === 'refusal') return yield ['model_refused', 'The model declined to answer.'];

@@ -106,19 +106,22 @@ create unlogged table bridle.deltas (
 );
 
 -- Commits to many sessions in one round trip. Each is refused, alone, unless its session is still at "after" and
--- its guards on the ledger hold.
+-- its guards on the ledger and its limits on spend hold.
 create function bridle.append(commits jsonb) returns setof boolean language plpgsql as $function$
 declare
   c record;
   extra record;
   heads text := '';
 begin
+  perform bridle.lock_spend(tenant) from (
+    select distinct given ->> 'tenant' as tenant from jsonb_array_elements(commits) given where given ? 'spend' order by 1
+  ) in_order;
   for c in
     select * from jsonb_to_recordset(commits) as given (
       tenant text, id text, "after" integer, seq integer, status text, audience text, agent text, subject_id text,
       request_key text,
       summary text, events jsonb, review_items jsonb, delivery text,
-      guards jsonb, inserts jsonb
+      guards jsonb, inserts jsonb, spend jsonb, limited boolean
     )
   loop
     if c.guards is not null then
@@ -128,6 +131,13 @@ begin
       perform from jsonb_to_recordset(c.guards) as g (key text, since timestamptz, max integer)
       where g.max < (select count(*) from bridle.ledger l where l.tenant = c.tenant and l.key = g.key and l.at > g.since);
       if found then
+        return next false;
+        continue;
+      end if;
+    end if;
+
+    if c.limited then
+      if bridle.overspends(c.tenant, c.spend) then
         return next false;
         continue;
       end if;
@@ -160,6 +170,9 @@ begin
     select c.tenant, c.id, e.seq, e.at, e.version, e.type, e.source, e.codes::json, e.commitment, e.hash, e.signature
     from e;
 
+    if c.spend is not null then
+      perform bridle.add_spend(c.tenant, c.spend);
+    end if;
     if c.review_items is not null then
       insert into bridle.review_items (id, tenant, session_id, kind, status, tool, item)
       select r.id, c.tenant, c.id, r.kind, r.status, r.tool, r.item::json

@@ -7,10 +7,11 @@ import { initial } from './001-initial.ts';
 import { memory } from './001-memory.ts';
 import { profiles } from './001-profiles.ts';
 import { publicCatalog } from './001-public.ts';
+import { spend } from './001-spend.ts';
 import { webhooks } from './001-webhooks.ts';
 
 /** A released migration never changes: add the next one. */
-const MIGRATIONS = [initial + access + profiles + webhooks + documents + publicCatalog + memory + audit];
+const MIGRATIONS = [initial + access + profiles + webhooks + documents + publicCatalog + memory + audit + spend];
 
 /** Brings the `bridle` schema up to date. Several processes may do so at once. */
 export async function migrate(database: Database): Promise<void> {

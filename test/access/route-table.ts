@@ -154,6 +154,23 @@ export const EXPECTED: Record<string, Expected> = {
   },
   'GET /v1/replays/:id/events': { who: ANY, given: (owner) => replayed(owner).then(({ params }) => ({ params })) },
 
+  'GET /v1/sessions/:id/model-requests/:seq': {
+    who: ANY,
+    async given(owner) {
+      const { id } = await start(owner, CANARY);
+      const { items } = await owner.operator.sessions.events(id);
+      return { params: { id, seq: String(items.find(({ type }) => type === 'agent.model_requested').seq) } };
+    },
+  },
+  'GET /v1/sessions/:id/budget': { who: ANY, given: session(), opaque: true },
+  'POST /v1/sessions/:id/budget': {
+    who: ADMIN,
+    given: session(undefined, { body: { caps: { usd: 60 } } }),
+    opaque: true,
+  },
+  'GET /v1/budgets': { who: ANY, opaque: true },
+  'POST /v1/budgets': { who: ADMIN, given: withBody({ caps: { usd: 2000 } }), opaque: true },
+
   'GET /v1/escalations': { who: ANY, given: filtered(`help ${CANARY}`) },
   'POST /v1/sessions/:id/take-over': { who: ['operator', 'reviewer'], given: session(`help ${CANARY}`) },
   'POST /v1/sessions/:id/replies': { who: ['operator', 'reviewer'], given: takenOver({ text: 'hi' }), opaque: true },

@@ -66,6 +66,6 @@ test('named agents inherit the models and nothing else, and reason defaults to f
   expect(agents.get('other')).toMatchObject({
     instructions: '',
     tools: [],
-    models: { fetch: { model: { model: 'small' } }, reason: { model: { model: 'small' } } },
+    models: { fetch: [{ model: { model: 'small' } }], reason: [{ model: { model: 'small' } }] },
   });
 });

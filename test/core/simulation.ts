@@ -18,7 +18,14 @@ import { type Call, newSession, turnIdOf } from '../../core/state.ts';
 import { tool } from '../../tools/tool.ts';
 
 const retry = { attempts: 2, initialDelayMs: 1, maxDelayMs: 1 };
-const policy = { lane: 'queued', timeoutMs: 1, retry, privacy: 'full', contextWindow: 128_000 } as const;
+const policy = {
+  origin: 'mock/model',
+  lane: 'queued',
+  timeoutMs: 1,
+  retry,
+  privacy: 'full',
+  contextWindow: 128_000,
+} as const;
 const basics = { description: 'A tool', input: z.object({ id: z.int() }), retry: { attempts: 2 }, run() {} };
 
 const tools = [
@@ -39,7 +46,7 @@ const manifestWith = (approval: Approval) =>
   buildManifest({
     instructions: '',
     tools,
-    models: { fetch: policy, reason: policy },
+    models: { fetch: [policy, policy], reason: [policy], compaction: [policy] },
     outputSchema: null,
     budgets: { modelCalls: 8, toolCalls: 1000, writes: 25, callsPerReply: LIMITS.callsPerReply },
     audience: { evidence: 'session_context', approval, sequence: [], fallbacks: null },
@@ -163,6 +170,13 @@ export function simulate(approval: Approval = 'blocking') {
       sampling,
       durationMs: 0,
     };
+    const reserved = { usd: 1, tokens: 10, steps: 1, timeMs: 1 };
+    if (luck === 2 && pick === 0 && !session.suspended) {
+      commit(step, 'agent.budget_exhausted', { scope: 'session', measure: 'usd', cap: 1, spent: 1 });
+      return;
+    }
+    const { sampling: _, durationMs: __, ...routed } = about;
+    commit(step, 'agent.model_requested', { ...routed, day: '2026-01-01', reserved });
     if (luck === 0) {
       const code = pick % 2 ? 'timeout' : 'unauthorized';
       commit(step, 'agent.model_failed', { ...about, code, retryAfterMs: null, detail: '' });

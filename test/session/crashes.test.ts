@@ -120,6 +120,8 @@ describe.concurrent('a lost or slow worker', { timeout: 120_000 }, () => {
     expect(screen.text()).not.toContain('HelH');
     expect(screen.events()).toEqual(await eventsOf(admin, id));
     expect(screen.events().filter(({ type }) => type.startsWith('agent.model_'))).toMatchObject([
+      { type: 'agent.model_requested' },
+      { type: 'agent.model_requested' },
       { type: 'agent.model_responded', data: { parts: [{ text: 'Hello.' }] } },
     ]);
     await auditAll(admin);

@@ -159,7 +159,7 @@ describe('failures', () => {
     const script = provider.script({ status: 429, headers: { 'retry-after': '1' } }, 'Hello.');
     const { id } = await bridle.run(script.input, { agent });
 
-    const [failed, responded] = (await bridle.events(id)).filter(({ type }) => type.startsWith('agent.model_'));
+    const [, failed, , responded] = (await bridle.events(id)).filter(({ type }) => type.startsWith('agent.model_'));
     expect(failed.data).toMatchObject({ code: 'rate_limited', retryAfterMs: 1000 });
     // A lower bound, which no slowness can break.
     expect(Date.parse(responded.at) - Date.parse(failed.at)).toBeGreaterThanOrEqual(1000);

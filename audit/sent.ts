@@ -1,0 +1,38 @@
+import { BridleError } from '../core/errors.ts';
+import { fold } from '../core/fold/index.ts';
+import type { SessionRef } from '../core/identity.ts';
+import { requestOf } from '../core/model-request.ts';
+import type { SentRequest } from '../core/sent-request.ts';
+import { newSession } from '../core/state.ts';
+import { forModel, originOf } from '../core/transcript.ts';
+import { readEvents } from '../store/event-log.ts';
+import type { Store } from '../store/index.ts';
+
+/** What the attempt whose `agent.model_requested` has this `seq` sent, made by the function that made it then. */
+export async function sentRequest(store: Store, ref: SessionRef, seq: number): Promise<SentRequest> {
+  const events = (await readEvents(store.scope(ref.tenant), ref.id, 0, seq)).map(({ event }) => event);
+  const [first, last] = [events[0], events[seq - 1]];
+  if (first?.type !== 'agent.session.requested') throw new BridleError('not_found', `There is no session ${ref.id}`);
+  if (last?.type !== 'agent.model_requested') {
+    throw new BridleError('not_found', `Event ${seq} of this session is not an agent.model_requested`);
+  }
+  const manifests = await store.manifests.namedIn(ref.tenant, events);
+  const session = newSession(ref, first.data, first.at);
+  for (const event of events) fold(session, event, manifests);
+
+  const { provider, model, tier, bypass = null } = last.data;
+  const { system, tools, messages } = requestOf(session, last.data);
+  const shown = messages.map((message) => forModel(message, originOf(last.data)));
+  return {
+    seq,
+    at: last.at,
+    provider,
+    model,
+    tier,
+    masked: !bypass,
+    bypass,
+    system,
+    tools: [...tools],
+    messages: shown,
+  };
+}

@@ -1,0 +1,48 @@
+import type { Budgets, SessionBudgets, SessionView } from '../../client/index.ts';
+import { oneLine, type Text } from '../text.ts';
+import { suggestions, table } from './layout.ts';
+
+const FORMATS = {
+  usd: (usd: number) => `$${usd.toLocaleString('en', { minimumFractionDigits: 2, maximumFractionDigits: 4 })}`,
+  tokens: (tokens: number) => tokens.toLocaleString('en'),
+  steps: String,
+  timeMs: (ms: number) => `${(ms / 1000).toFixed(1)}s`,
+};
+const MEASURES = Object.keys(FORMATS) as (keyof typeof FORMATS)[];
+
+export function budgetTable(budgets: Budgets | SessionBudgets): Text {
+  const names = { session: 'session', subjectDay: `subject, ${budgets.day}`, tenantDay: `tenant, ${budgets.day}` };
+  const rows = [
+    ...budgets.accounts.map((account) => ({ ...account, name: names[account.scope] })),
+    ...('tools' in budgets ? budgets.tools.map((account) => ({ ...account, name: `tool ${account.tool}` })) : []),
+  ];
+  return table(
+    ['BUDGET', 'MONEY', 'TOKENS', 'STEPS', 'TIME'],
+    rows.map(({ name, spent, caps }) => [
+      oneLine(name),
+      ...MEASURES.map((measure) => {
+        const [format, cap] = [FORMATS[measure], caps[measure]];
+        return cap === undefined ? format(spent[measure]) : `${format(spent[measure])} of ${format(cap)}`;
+      }),
+    ]),
+  );
+}
+
+/** Which cap has paused a session, and the command that raises it. */
+export function pauseView({ id, subjectId }: SessionView, exhausted: NonNullable<SessionView['exhausted']>): Text {
+  const { scope, measure, cap, spent } = exhausted;
+  const whose = {
+    session: 'its own',
+    subjectDay: `${oneLine(subjectId ?? '')}'s daily`,
+    tenantDay: "the tenant's daily",
+  }[scope];
+  const option = { session: ` --session ${id}`, subjectDay: ' --subject <id>', tenantDay: '' }[scope];
+  const format = FORMATS[measure];
+  const unit = measure === 'timeMs' ? 'seconds' : measure;
+  return suggestions(
+    `Paused, as its next call could pass ${whose} cap on ${unit}: ${format(spent)} of ${format(cap)} is spent.`,
+    {
+      [`budgets raise${option} --${unit} <cap>`]: 'raise the cap, and go on',
+    },
+  );
+}

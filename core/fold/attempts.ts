@@ -1,0 +1,119 @@
+// Attempts at model calls: what they are routed to, shown, and charged.
+import { type Amounts, type Caps, NOTHING, plus, type SpendMove, type Standing, tidy } from '../budget.ts';
+import type { SessionEvent } from '../events.ts';
+import { applyMasking } from '../privacy/transcript.ts';
+import { type Session, turnOf } from '../state.ts';
+import { originOf } from '../transcript.ts';
+import type { Folds } from './index.ts';
+import { enterPhase } from './phase.ts';
+
+export interface SessionBudget {
+  spent: Amounts;
+  /** The attempt whose reservation is open. */
+  attempt: SessionEvent<'agent.model_requested'> | null;
+  raised: Caps;
+  /** By `alertKey`. */
+  alerted: Set<string>;
+  /** The cap that last paused the session. */
+  exhausted: Standing | null;
+  byTool: Map<string, Amounts>;
+  /** The tokens of the first `messages` messages and of the reply to them, as `origin` last counted them. */
+  lastCount: { origin: string; messages: number; tokens: number } | null;
+  /** Changes to shared spend since the store last took them. */
+  moves: SpendMove[];
+}
+
+export function newBudget(): SessionBudget {
+  const [alerted, byTool] = [new Set<string>(), new Map()];
+  return { spent: NOTHING, attempt: null, raised: {}, alerted, exhausted: null, byTool, lastCount: null, moves: [] };
+}
+
+export const alertKey = ({ scope, measure, cap }: Standing) => `${scope}/${measure}/${cap}`;
+
+/** An attempt counts as a step however it ends, so that part of a reservation never comes back. */
+export const heldBy = ({ data }: SessionEvent<'agent.model_requested'>): Amounts => ({ ...data.reserved, steps: 0 });
+
+/** What the open reservation comes to if nothing more is known of its attempt. */
+export function inFull({ at, data: { reserved } }: SessionEvent<'agent.model_requested'>, now: string): Amounts {
+  return { ...reserved, timeMs: Math.min(reserved.timeMs, Math.max(Date.parse(now) - Date.parse(at), 0)) };
+}
+
+export function settleAttempt({ budget }: Session, at: string, charged?: Partial<Amounts>): void {
+  const { attempt } = budget;
+  if (!attempt) return;
+  const charge = { ...inFull(attempt, at), ...charged };
+  budget.attempt = null;
+  budget.spent = plus(budget.spent, charge);
+  const used = plus(charge, attempt.data.reserved, -1);
+  budget.moves.push({ day: attempt.data.day, used, held: plus(NOTHING, heldBy(attempt), -1) });
+}
+
+/** Settles an attempt that was answered, whether or not the answer is used. */
+export function noteAnswer(
+  session: Session,
+  { at, data }: SessionEvent<'agent.model_responded' | 'agent.context_compacted' | 'agent.model_failed'>,
+): void {
+  settleAttempt(session, at, data.charged);
+  if (data.usage === undefined) return;
+  const total = session.usage;
+  total.modelCalls += 1;
+  total.inputTokens += data.usage?.inputTokens ?? 0;
+  total.outputTokens += data.usage?.outputTokens ?? 0;
+  total.cacheReadTokens += data.usage?.cacheReadTokens ?? 0;
+  total.cacheWriteTokens += data.usage?.cacheWriteTokens ?? 0;
+  if (typeof data.costUsd === 'number') total.costUsd = tidy(total.costUsd + data.costUsd);
+  else total.unpricedCalls += 1;
+}
+
+/** The first version to answer for a tier, or as a model, is the one that `pin: true` holds it to. */
+export function noteVersion(
+  { versions }: Session,
+  { data }: SessionEvent<'agent.model_responded' | 'agent.context_compacted'>,
+): void {
+  for (const key of [data.tier, originOf(data)]) if (!versions.has(key)) versions.set(key, data.version ?? '');
+}
+
+export function chargeTool({ budget }: Session, tool: string, charge: Partial<Amounts>): void {
+  budget.byTool.set(tool, plus(budget.byTool.get(tool) ?? NOTHING, charge));
+  budget.spent = plus(budget.spent, { timeMs: charge.timeMs });
+}
+
+export const attemptFolds = {
+  'agent.model_requested'(session, event) {
+    const { at, data } = event;
+    settleAttempt(session, at);
+    session.budget.attempt = event;
+    const until = new Date(Date.parse(at) + data.reserved.timeMs).toISOString();
+    session.budget.moves.push({ day: data.day, used: data.reserved, held: heldBy(event), until });
+    if (!data.bypass) applyMasking(session, data.masking ?? {});
+  },
+
+  'agent.model_fell_back'(session, { data: { tier }, seq }) {
+    const turn = turnOf(session);
+    turn.fallbacks[tier] = (turn.fallbacks[tier] ?? 0) + 1;
+    enterPhase(turn, 'model', seq);
+  },
+
+  'agent.federal_mode_routing_refused'() {},
+
+  'agent.anonymization_bypassed'(session, { data }) {
+    session.bypassed.add(`${originOf(data)} ${data.reason}`);
+  },
+
+  'agent.anonymization_unmapped_placeholder'({ masks }, { data }) {
+    for (const placeholder of data.placeholders) masks.dictionary.madeUp.add(placeholder);
+  },
+
+  'agent.budget_alert'({ budget }, { data }) {
+    budget.alerted.add(alertKey(data));
+  },
+
+  'agent.budget_exhausted'(session, { data, at }) {
+    settleAttempt(session, at);
+    session.budget.exhausted = data;
+  },
+
+  'agent.budget_raised'({ budget }, { data }) {
+    budget.raised = { ...budget.raised, ...data.caps };
+  },
+} satisfies Partial<Folds>;

@@ -1,0 +1,8 @@
+import type { Turn } from '../state.ts';
+
+export function enterPhase(turn: Turn, phase: Turn['phase'], cause: number): void {
+  turn.phase = phase;
+  turn.cause = cause;
+  turn.failures = 0;
+  turn.retryAfterMs = null;
+}

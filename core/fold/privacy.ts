@@ -1,0 +1,58 @@
+import type { ModelRequest } from '../model.ts';
+import { Dictionary } from '../privacy/dictionary.ts';
+import type { Finding } from '../privacy/finding.ts';
+import { markedIn } from '../privacy/marks.ts';
+import type { Mark } from '../privacy/schema.ts';
+import type { Call, Session } from '../state.ts';
+import type { Message } from '../transcript.ts';
+
+/** What the anonymization proxy knows of a session. */
+export interface Masks {
+  dictionary: Dictionary;
+  /** The prompt, and the leading messages of the transcript, as masked providers are shown them. */
+  prompt: Pick<ModelRequest, 'system' | 'tools'> | null;
+  shown: Message[];
+  /** A message as a masked model wrote it. */
+  written: WeakMap<Message, Message>;
+  /** The part of a piece of evidence that a message shows, and where in the message. */
+  pages: WeakMap<Message, { label: string; start: number; end: number; at: number }>;
+  /** By label: where a result has marked fields. */
+  marked: Map<string, Finding[]>;
+}
+
+export function newMasks(): Masks {
+  const dictionary = new Dictionary();
+  return { dictionary, prompt: null, shown: [], written: new WeakMap(), pages: new WeakMap(), marked: new Map() };
+}
+
+/** Marked values are masked from now on, wherever they occur. Gives their places in `text`. */
+export function noteMarks({ masks: { dictionary } }: Session, marks: Mark[], text: string): Finding[] {
+  const found = markedIn(text, marks);
+  for (const each of [...marks, ...found]) if ('value' in each) dictionary.watch(each, { marked: true });
+  return found;
+}
+
+/** `message` holds the text of `result`. */
+export function notePage({ masks }: Session, message: Message & { text: string }, result: Call['result']): void {
+  if (!result?.page) return;
+  const at = message.text.lastIndexOf(result.text) + `[${result.page.label}] `.length;
+  masks.pages.set(message, { ...result.page, at });
+}
+
+/** The transcript starts a new prefix: no provider has seen it, and thinking that was signed for the old one is void. */
+export function startPrefix(session: Session, messages: Message[]): void {
+  const { masks } = session;
+  session.messages = messages.map((message) => {
+    const [stripped, written] = [withoutThinking(message), masks.written.get(message)];
+    if (written) masks.written.set(stripped, withoutThinking(written));
+    return stripped;
+  });
+  masks.prompt = null;
+  masks.shown = [];
+  session.budget.lastCount = null;
+}
+
+function withoutThinking(message: Message): Message {
+  if (message.role !== 'assistant') return message;
+  return { ...message, parts: message.parts.filter((part) => part.type !== 'opaque') };
+}

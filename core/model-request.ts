@@ -1,0 +1,42 @@
+// What a model is sent. It follows from the log alone, so an auditor can be shown it again.
+import { compactionCut, summaryRequest } from './compaction.ts';
+import type { EventData } from './events.ts';
+import type { ModelRequest } from './model.ts';
+import type { Masking } from './privacy/schema.ts';
+import { manifestOf, must, type Session } from './state.ts';
+import type { Message } from './transcript.ts';
+
+type Attempt = Pick<EventData<'agent.model_requested'>, 'tier' | 'bypass' | 'maxOutputTokens'>;
+
+/** `session` is as of the attempt's `agent.model_requested`. */
+export function requestOf(session: Session, { tier, bypass, maxOutputTokens }: Attempt): ModelRequest {
+  const { system, offered: tools, maskingNote } = manifestOf(session);
+  const messages = bypass ? session.messages : session.masks.shown;
+  if (tier === 'compaction') {
+    const request = summaryRequest(session, messages.slice(0, compactionCut(session)));
+    return { ...request, system: bypass ? request.system : `${request.system}\n\n${maskingNote}`, maxOutputTokens };
+  }
+  const prompt = bypass ? { system, tools } : must(session.masks.prompt, 'masked prompt');
+  return { ...prompt, messages: [...messages], maxOutputTokens };
+}
+
+/** What a provider adds around a request, and around each message. */
+const OVERHEAD = { request: 1000, part: 40 };
+
+/** No tokeniser makes more than one token of a byte. */
+export function mostTokensOf(message: Message): number {
+  if (message.role !== 'assistant') return Buffer.byteLength(message.text) + OVERHEAD.part;
+  return message.parts.reduce((sum, part) => sum + Buffer.byteLength(JSON.stringify(part)) + OVERHEAD.part, 0);
+}
+
+/** An upper bound. Of the messages that `origin` has already counted, its own count is taken. */
+export function mostInputTokens(session: Session, origin: string, masking: Masking | undefined): number {
+  const { messages, masks, budget } = session;
+  const counted = budget.lastCount?.origin === origin ? budget.lastCount : undefined;
+  let tokens = counted?.tokens ?? manifestOf(session).promptBytes + OVERHEAD.request;
+  for (let index = counted?.messages ?? 0; index < messages.length; index++) {
+    tokens += mostTokensOf((masking && masks.shown[index]) || (messages[index] as Message));
+  }
+  for (const [, start, end, text] of masking?.spans ?? []) tokens += text.length - (end - start);
+  return tokens;
+}

@@ -1,0 +1,86 @@
+// From what a masked model wrote back to the real values.
+import { isJsonObject, type Json, type JsonObject, stringsIn } from '../json.ts';
+import { type Dictionary, mayHoldPlaceholder, PLACEHOLDER, RECASED } from './dictionary.ts';
+import type { Entry } from './schema.ts';
+import { fillSql, isSql } from './sql.ts';
+
+export function restoreText({ entries }: Dictionary, text: string): string {
+  return text.replace(PLACEHOLDER, (token) => entries.get(token)?.value ?? token);
+}
+
+/** The placeholders in a text that stand for nothing. */
+export function madeUpIn(dictionary: Dictionary, text: string): string[] {
+  if (!mayHoldPlaceholder(text)) return [];
+  const tokens = [...(text.match(PLACEHOLDER) ?? []), ...(text.match(RECASED) ?? [])];
+  return tokens.filter((token) => dictionary.isMadeUp(token));
+}
+
+/** No placeholder is longer, so a longer word need not wait for its end. */
+const MAX_HELD = 64;
+
+/** Restores text as it streams, holding back only what may be the start of a placeholder. A made-up one ends it. */
+export function streamRestorer(dictionary: Dictionary, onText: (delta: string) => void) {
+  let held = '';
+  let ended = false;
+  const emit = (text: string) => {
+    ended ||= madeUpIn(dictionary, text).length > 0;
+    if (text && !ended) onText(restoreText(dictionary, text));
+  };
+  return {
+    write(delta: string): void {
+      const text = held + delta;
+      const word = /[A-Z]\w*$/.exec(text.slice(-MAX_HELD))?.[0] ?? '';
+      held = /[A-Z](_|$)/.test(word) ? word : '';
+      emit(text.slice(0, text.length - held.length));
+    },
+    end: () => emit(held),
+  };
+}
+
+/** The schemas that a value at one place may have to fit, with references and alternatives followed. */
+function alternativesOf(schema: Json | undefined, root: JsonObject, depth = 0): JsonObject[] {
+  if (!isJsonObject(schema) || depth > 8) return [];
+  const { $ref, anyOf, oneOf, allOf } = schema;
+  const path = typeof $ref === 'string' ? $ref.split('/').slice(1) : undefined;
+  const target = path?.reduce<Json | undefined>((node, key) => (isJsonObject(node) ? node[key] : undefined), root);
+  return [schema, ...[target, anyOf, oneOf, allOf].flat().flatMap((each) => alternativesOf(each, root, depth + 1))];
+}
+
+/** As the type that the value had, unless the schema wants another. */
+function typedValue({ value, typed }: Entry, schemas: JsonObject[]): Json {
+  const types = schemas.flatMap(({ type }) => stringsIn(type));
+  const allows = (...wanted: string[]) => types.length === 0 || wanted.some((type) => types.includes(type));
+  if (!typed && allows('string')) return value;
+  if (/^(true|false)$/.test(value) && allows('boolean')) return value === 'true';
+  const isNumeral = /^-?(\d+|\d{1,3}(,\d{3})+)(\.\d+)?(e[+-]?\d+)?$/i.test(value);
+  const number = Number(value.replaceAll(',', ''));
+  const isExact = Math.abs(number) <= Number.MAX_SAFE_INTEGER;
+  return isNumeral && isExact && allows('number', 'integer') ? number : value;
+}
+
+/** Restores parsed arguments or output, whose JSON Schema is `root`. Throws `UnsafeValue`. */
+export function restoreValue(dictionary: Dictionary, whole: Json, root: JsonObject): Json {
+  const { entries } = dictionary;
+  function restore(value: Json, name: string, given: (Json | undefined)[]): Json {
+    const schemas = given.flatMap((schema) => alternativesOf(schema, root));
+    if (typeof value === 'string') {
+      const entry = entries.get(value);
+      if (entry) return typedValue(entry, schemas);
+      return isSql(name, value) ? fillSql(value, (token) => entries.get(token)?.value) : restoreText(dictionary, value);
+    }
+    if (Array.isArray(value)) {
+      const at = (index: number) =>
+        schemas.map(({ prefixItems, items }) => (Array.isArray(prefixItems) && prefixItems[index]) || items);
+      return value.map((item, index) => restore(item, name, at(index)));
+    }
+    if (!isJsonObject(value)) return value;
+    const at = (key: string) =>
+      schemas.map(
+        ({ properties, additionalProperties: rest }) => (isJsonObject(properties) && properties[key]) || rest,
+      );
+    return Object.fromEntries(
+      Object.entries(value).map(([key, child]) => [restoreText(dictionary, key), restore(child, key, at(key))]),
+    );
+  }
+  return restore(whole, '', [root]);
+}

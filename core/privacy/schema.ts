@@ -1,0 +1,38 @@
+import { z } from 'zod';
+
+/** What a placeholder starts with, such as CUSTOMER. */
+export const privateKind = z
+  .string()
+  .regex(/^[A-Za-z]{2,24}$/, "expected a kind of 2 to 24 letters, such as 'CUSTOMER'")
+  .toUpperCase();
+
+export const privateValue = z.object({ kind: z.string(), value: z.string() });
+export type PrivateValue = z.infer<typeof privateValue>;
+
+/** `field` is the end of a path in a JSON result, such as `price` or `customer.name`. */
+export const mark = z.union([privateValue, z.object({ kind: z.string(), field: z.string() })]);
+export type Mark = z.infer<typeof mark>;
+
+const entry = z.object({
+  placeholder: z.string(),
+  value: z.string(),
+  /** It was a JSON number or boolean, not a string. */
+  typed: z.literal(true).optional(),
+});
+export type Entry = z.infer<typeof entry>;
+
+/** How the texts that no provider has yet been shown masked are masked, once and for all. */
+export const masking = z.object({
+  entries: z.array(entry).optional(),
+  /** Text that only looks like a placeholder. It stays as it is, and no value gets its name. */
+  literals: z.array(z.string()).optional(),
+  /** Further values to mask wherever they occur: the parts of names. */
+  watched: z.array(privateValue).optional(),
+  /** The index of a text, a range in it, and what stands there instead. In order. */
+  spans: z.array(z.tuple([z.int(), z.int(), z.int(), z.string()])).optional(),
+});
+export type Masking = z.infer<typeof masking>;
+
+/** Why a request was not masked. */
+export const bypassReason = z.enum(['provider_privacy_full', 'tenant_native', 'tenant_sovereign']);
+export type BypassReason = z.infer<typeof bypassReason>;

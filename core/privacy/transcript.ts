@@ -1,0 +1,129 @@
+// A session's prompt and transcript as masked providers are shown them.
+import { isJsonObject, type Json, type JsonObject } from '../json.ts';
+import type { ModelRequest } from '../model.ts';
+import { MEMORIES_HEADING } from '../prompt.ts';
+import { manifestOf, type Session } from '../state.ts';
+import type { Message } from '../transcript.ts';
+import type { Finding } from './finding.ts';
+import { looksLikeJson } from './marks.ts';
+import type { Masking } from './schema.ts';
+
+export interface Passage {
+  text: string;
+  /** Whether it is JSON, or quotes its values as JSON does. */
+  escaped: boolean;
+  /** A masked model wrote it, so its placeholders are real ones. */
+  fromModel?: boolean;
+  /** Set if `text` shows, from `at`, the range of a longer `source`. `marked` has offsets in that source. */
+  page?: { source: string; start: number; end: number; at: number; marked: Finding[] };
+}
+
+type Rewrite = (passage: Passage) => string;
+
+/** Other strings in a schema are its grammar, and the names that arguments must keep. */
+const PROSE = new Set(['description', 'title', 'enum', 'const', 'default', 'examples']);
+
+function rewriteSchema(node: Json, rewrite: Rewrite, isProse = false): Json {
+  if (typeof node === 'string') return isProse ? rewrite({ text: node, escaped: false }) : node;
+  if (Array.isArray(node)) return node.map((item) => rewriteSchema(item, rewrite, isProse));
+  if (!isJsonObject(node)) return node;
+  const members = Object.entries(node).map(([key, child]) => {
+    if (key !== 'properties' || isProse || !isJsonObject(child)) {
+      return [key, rewriteSchema(child, rewrite, isProse || PROSE.has(key))];
+    }
+    return [key, Object.fromEntries(Object.entries(child).map(([name, each]) => [name, rewriteSchema(each, rewrite)]))];
+  });
+  return Object.fromEntries(members);
+}
+
+type Prompt = Pick<ModelRequest, 'system' | 'tools'>;
+
+function rewritePrompt({ system, tools }: Prompt, rewrite: Rewrite): Prompt {
+  return {
+    system: rewrite({ text: system, escaped: false }),
+    tools: tools.map(({ name, description, inputSchema }) => ({
+      name,
+      description: rewrite({ text: description, escaped: false }),
+      inputSchema: rewriteSchema(inputSchema, rewrite) as JsonObject,
+    })),
+  };
+}
+
+function rewriteMessage({ masks, evidence }: Session, message: Message, rewrite: Rewrite): Message {
+  const written = masks.written.get(message);
+  const base = written ?? message;
+  const fromModel = written !== undefined;
+  if (base.role === 'assistant') {
+    const parts = base.parts.map((part) => {
+      if (part.type === 'text') return { ...part, text: rewrite({ text: part.text, escaped: false, fromModel }) };
+      if (part.type === 'opaque') return part;
+      return { ...part, arguments: rewrite({ text: part.arguments, escaped: true, fromModel }) };
+    });
+    return { ...base, parts };
+  }
+  const { text } = base;
+  const shown = masks.pages.get(message);
+  const source = shown && evidence.get(shown.label)?.text;
+  if (!shown || source === undefined) {
+    return { ...base, text: rewrite({ text, escaped: fromModel || text.startsWith(MEMORIES_HEADING), fromModel }) };
+  }
+  const page = { ...shown, source, marked: masks.marked.get(shown.label) ?? [] };
+  return { ...base, text: rewrite({ text, escaped: looksLikeJson(source), page }) };
+}
+
+const promptPassages = new WeakMap<Prompt['tools'], Passage[]>();
+
+/** The same objects for as long as the manifest is, so that what was found in them can be remembered. */
+function passagesOfPrompt(session: Session): Passage[] {
+  if (session.masks.prompt) return [];
+  const { system, offered: tools } = manifestOf(session);
+  const passages = promptPassages.get(tools) ?? [];
+  if (passages.length === 0) {
+    rewritePrompt({ system, tools }, (passage) => String(passages.push(passage)));
+    promptPassages.set(tools, passages);
+  }
+  return passages;
+}
+
+function rewriteUnmasked(session: Session, rewrite: Rewrite): Message[] {
+  return session.messages.slice(session.masks.shown.length).map((each) => rewriteMessage(session, each, rewrite));
+}
+
+/** The texts that have yet to be masked, in the order by which a `Masking` numbers them. */
+export function unmaskedPassages(session: Session): Passage[] {
+  const passages = [...passagesOfPrompt(session)];
+  rewriteUnmasked(session, (passage) => String(passages.push(passage)));
+  return passages;
+}
+
+/** Gives a function that takes the passages in order, from the one numbered `first`, and splices the spans in. */
+export function splicer(spans: Masking['spans'] = [], first = 0): Rewrite {
+  let index = first;
+  let next = 0;
+  return ({ text }) => {
+    let masked = '';
+    let from = 0;
+    for (let span = spans[next]; span?.[0] === index; span = spans[++next]) {
+      masked += text.slice(from, span[1]) + span[3];
+      from = span[2];
+    }
+    index += 1;
+    return masked + text.slice(from);
+  };
+}
+
+/** Freezes those texts as masked. Nothing is searched, so a session that is loaded again gives the same bytes. */
+export function applyMasking(session: Session, masking: Masking): void {
+  const { masks } = session;
+  const { system, offered: tools, maskingNote } = manifestOf(session);
+  const inPrompt = passagesOfPrompt(session).length;
+  const touchesPrompt = (masking.spans?.[0]?.[0] ?? inPrompt) < inPrompt;
+  const splice = splicer(masking.spans, touchesPrompt ? 0 : inPrompt);
+  masks.dictionary.add(masking);
+  if (!masks.prompt) {
+    // Tools that need no masking keep their identity, by which adapters cache their bytes across sessions.
+    const prompt = touchesPrompt ? rewritePrompt({ system, tools }, splice) : { system, tools };
+    masks.prompt = { tools: prompt.tools, system: `${prompt.system}\n\n${maskingNote}` };
+  }
+  for (const message of rewriteUnmasked(session, splice)) masks.shown.push(message);
+}

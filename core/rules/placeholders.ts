@@ -1,0 +1,21 @@
+// Nothing is run or delivered with a placeholder in it that could not be restored.
+import type { EventData } from '../events.ts';
+import type { Part } from '../transcript.ts';
+import { type Refusal, refusal } from './arguments.ts';
+import type { Consequences } from './index.ts';
+
+type Reply = Pick<EventData<'agent.model_responded'>, 'parts' | 'unrestored'>;
+
+export function* reportMadeUp({ unrestored = [] }: Pick<Reply, 'unrestored'>): Consequences {
+  const placeholders = [...new Set(unrestored.flatMap(({ madeUp }) => madeUp))];
+  if (placeholders.length > 0) yield { type: 'agent.anonymization_unmapped_placeholder', data: { placeholders } };
+}
+
+/** It does not quote the placeholder, which would then be one that the model had been shown. */
+export function placeholderRefusal({ parts, unrestored }: Reply, part: Part): Refusal | undefined {
+  const problem = unrestored?.find((each) => parts[each.part] === part);
+  if (!problem) return undefined;
+  return problem.madeUp.length > 0
+    ? refusal('unmapped_placeholder', 'It has a placeholder that you were not shown. Copy placeholders exactly.')
+    : refusal('invalid_arguments', 'The value of a placeholder cannot be put safely at that place in the SQL.');
+}

@@ -1,0 +1,32 @@
+import { z } from 'zod';
+import { modelTier } from './codes.ts';
+import { jsonObject } from './json.ts';
+import { bypassReason } from './privacy/schema.ts';
+import { part } from './transcript.ts';
+
+/** Every text that a provider was sent, in the form that is the same for all providers. */
+export const sentRequest = z.object({
+  seq: z.int(),
+  at: z.string(),
+  provider: z.string(),
+  model: z.string(),
+  tier: modelTier,
+  masked: z.boolean(),
+  bypass: bypassReason.nullable(),
+  system: z.string(),
+  tools: z.array(z.object({ name: z.string(), description: z.string(), inputSchema: jsonObject })),
+  messages: z.array(
+    z.discriminatedUnion('role', [
+      z.object({ role: z.literal('user'), text: z.string() }),
+      z.object({ role: z.literal('assistant'), origin: z.string(), parts: z.array(part) }),
+      z.object({
+        role: z.literal('tool'),
+        callId: z.string(),
+        name: z.string(),
+        text: z.string(),
+        isError: z.boolean(),
+      }),
+    ]),
+  ),
+});
+export type SentRequest = z.infer<typeof sentRequest>;

@@ -1,0 +1,14 @@
+import type { BudgetPolicy } from '../core/budget.ts';
+import type { Detectors } from './privacy/detectors.ts';
+import type { RoutingPolicy } from './routing.ts';
+
+/** What binds every call to a model that carries a tenant's text. */
+export interface TenantPolicy {
+  routing: RoutingPolicy;
+  detectors: Detectors;
+  /** Whether card numbers and secrets are removed before storage. */
+  redacts: boolean;
+  spend: BudgetPolicy;
+}
+
+export type TenantPolicies = (tenant: string) => TenantPolicy;

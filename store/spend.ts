@@ -1,0 +1,71 @@
+import { type Amounts, type Caps, NOTHING, partyOf, plus, type SharedScope, type SpendMove } from '../core/budget.ts';
+import type { TenantScope } from './database.ts';
+import { addVersion, getKnowledge } from './knowledge.ts';
+
+/** A commit that carries this is refused if it would take the party's spend for the day past `max`. */
+export interface SpendLimit {
+  day: string;
+  party: string;
+  max: Caps;
+}
+
+/** What `bridle.overspends` and `bridle.add_spend` take: one row for each day and party. */
+export function spendRows(moves: SpendMove[], subjectId: string | undefined, limits: SpendLimit[] = []) {
+  const parties = subjectId === undefined ? [partyOf()] : [partyOf(), partyOf(subjectId)];
+  return [...new Set(moves.map(({ day }) => day))].flatMap((day) => {
+    const ofDay = moves.filter((move) => move.day === day);
+    const sum = (part: 'used' | 'held') => ofDay.reduce((total, move) => plus(total, move[part]), NOTHING);
+    const [used, held] = [sum('used'), sum('held')];
+    return parties.map((party) => {
+      const max = limits.find((limit) => limit.day === day && limit.party === party)?.max;
+      return {
+        ...{ day, party, usd: used.usd, tokens: used.tokens, steps: used.steps, time_ms: used.timeMs },
+        ...{ held_usd: held.usd, held_tokens: held.tokens, held_time_ms: held.timeMs, held_until: ofDay.at(-1)?.until },
+        ...(max && { max_usd: max.usd, max_tokens: max.tokens, max_steps: max.steps, max_time_ms: max.timeMs }),
+      };
+    });
+  });
+}
+export type SpendRow = ReturnType<typeof spendRows>[number];
+
+export interface DaySpend {
+  spent: Amounts;
+  /** Reserved by attempts that may still be running. What none can be waiting on any more is in `spent`. */
+  held: Amounts;
+  raised: Caps;
+}
+
+interface Raise {
+  caps: Caps;
+  actor: string;
+  reason?: string;
+}
+
+export async function readSpend(scope: TenantScope, day: string, party: string): Promise<DaySpend> {
+  const [[row], raise] = await Promise.all([
+    scope.query<{ used: Amounts; held: Amounts | null }>(
+      `select json_build_object('usd', usd, 'tokens', tokens, 'steps', steps, 'timeMs', time_ms) as used,
+         case when held_until > now() - interval '1 minute' then
+           json_build_object('usd', held_usd, 'tokens', held_tokens, 'steps', 0, 'timeMs', held_time_ms) end as held
+       from bridle.spend where tenant = $1 and day = $2::text::date and party = $3`,
+      [day, party],
+    ),
+    getKnowledge<Raise>(scope, 'budget', `${day}/${party}`),
+  ]);
+  const held = row?.held ?? NOTHING;
+  return { spent: plus(row?.used ?? NOTHING, held, -1), held, raised: raise?.caps ?? {} };
+}
+
+/** Each raise is a new version, so who raised what is kept. */
+export function raiseCaps(scope: TenantScope, day: string, party: string, raise: Raise): Promise<void> {
+  return addVersion(scope, 'budget', `${day}/${party}`, raise);
+}
+
+export async function pausedSessions(scope: TenantScope, by: SharedScope, subjectId?: string): Promise<string[]> {
+  const rows = await scope.query<{ id: string }>(
+    `select id from bridle.sessions where tenant = $1 and status = 'suspended'
+       and summary -> 'exhausted' ->> 'scope' = $2 and ($3::text is null or subject_id = $3) order by id`,
+    [by, subjectId ?? null],
+  );
+  return rows.map(({ id }) => id);
+}
