@@ -1,28 +1,35 @@
+import { findEmails, findIpAddresses } from './detect/addresses.ts';
+import { findCards } from './detect/cards.ts';
+import { cuesOf } from './detect/cues.ts';
+import { findIbans } from './detect/ibans.ts';
+import { findNationalIds } from './detect/national-ids.ts';
+import { findPhones } from './detect/phones.ts';
+import { findSecrets } from './detect/secrets.ts';
 import type { Finding } from './finding.ts';
-import { findMatches } from './matches.ts';
 
-const PATTERNS = {
-  EMAIL: /(?<![\w.+-])[\w.+-]{1,64}@(?:[a-z\d-]{1,63}\.){1,8}[a-z]{2,24}/gi,
-  PHONE: /(?<![\w+])\+\d(?:[ ().-]{0,2}\d){7,14}\b|(?:\(\d{3}\) ?|\b\d{3}[ .-])\d{3}[ .-]\d{4}\b/g,
-  IBAN: /\b[A-Z]{2}\d\d(?: ?[A-Z\d]{4}){3,7}(?: ?[A-Z\d]{1,3})?\b/g,
-  IDNUMBER: /\b\d{3}-\d\d-\d{4}\b/g,
-  IP: /\b(?:\d{1,3}\.){3}\d{1,3}\b/g,
-};
-
-export function findCards(text: string): Finding[] {
-  return findMatches(text, /\b[3-6]\d{3}(?:[ -]?\d){11,12}\b/g, 'CARD', (value) => {
-    const digits = [...value.replace(/\D/g, '')].reverse().map((digit, place) => Number(digit) * (1 + (place % 2)));
-    return digits.reduce((sum, digit) => sum + (digit > 9 ? digit - 9 : digit), 0) % 10 === 0;
+/** A number that has a kind of its own may look like a phone number too. */
+function apartFrom(others: Finding[], phones: Finding[]): Finding[] {
+  const byStart = (one: Finding, other: Finding) => one.start - other.start;
+  const sorted = others.toSorted(byStart);
+  let next = 0;
+  let reach = 0;
+  return phones.sort(byStart).filter(({ start, end }) => {
+    for (let other = sorted[next]; other && other.start <= start; other = sorted[++next]) {
+      reach = Math.max(reach, other.end);
+    }
+    return end > reach;
   });
 }
 
-export function findSecrets(text: string): Finding[] {
-  return findMatches(text, /\b(?:sk-|sk_live_|ghp_|xox[bp]-)[\w-]{20,200}|\bAKIA[A-Z\d]{16}\b/g, 'SECRET', () => true);
-}
-
-/** Values that are known by their form: EMAIL, PHONE, CARD, IBAN, IDNUMBER, IP and SECRET. */
+/** Values that are known by their form or their label: EMAIL, PHONE, CARD, IBAN, IDNUMBER, IP and SECRET. */
 export function findPatterns(text: string): Finding[] {
-  return Object.entries(PATTERNS)
-    .flatMap(([kind, pattern]) => findMatches(text, pattern, kind, () => true))
-    .concat(findCards(text), findSecrets(text));
+  const cueAt = cuesOf(text);
+  const graded = findCards(text, cueAt).concat(findSecrets(text));
+  const others = findEmails(text).concat(
+    findIbans(text, cueAt),
+    findNationalIds(text, cueAt),
+    findIpAddresses(text, cueAt),
+    graded.map(({ start, end, kind }) => ({ start, end, kind })),
+  );
+  return others.concat(apartFrom(others, findPhones(text, cueAt)));
 }

@@ -1,0 +1,57 @@
+import { keyBefore } from '../../../core/privacy/detect/cues.ts';
+import { anyOf, matchAt, wordsOf } from '../../../core/privacy/detect/matches.ts';
+
+/** How strongly the words around a place say that a person is named there. */
+export type Context = 'person' | 'perhaps' | 'thing' | undefined;
+
+export const TITLES = anyOf('mr mrs ms miss mx dr prof');
+export const PEOPLE = anyOf(`
+  agent applicant approver assignee attendee author beneficiary buyer caller candidate cardholder client colleague contact
+  customer doctor driver employee guest holder manager member owner passenger patient payee payer person recipient
+  requester reviewer sender student supervisor teacher travell?er user
+  aunt boss boyfriend brother child cousin dad daughter father friend girlfriend grand(?:ma|pa|mother|father|son|daughter)
+  husband kid mom mother mum neighbou?r nephew niece partner sister son spouse uncle wife`);
+const HONOURS = anyOf(`
+  sir dame lady lord madam madame mme mlle monsieur herr frau señora? sra? signora? doctor professor rev reverend judge
+  senator president governor mayor capt captain sgt sergeant lt officer detective nurse coach`);
+const ADDRESSES = anyOf(`
+  dear hi hello hey thanks thank_you regards sincerely cheers signed attn c/o i_am i['’]m this_is call_me named called
+  ask(?:ed)? tell told meet met cc by (?:speak|spoke|spoken|speaking|talk|talked|talking)_(?:to|with)`);
+const ACTS = anyOf(`
+  said says asked asks told tells wrote writes replied called phoned emailed thinks thought wants wanted lives lived
+  works worked likes loves feels felt met married died was_born who whose and_(?:i|his|her) jr sr phd`);
+
+const TITLED = new RegExp(String.raw`(?<=(?<![\p{L}\d] ?(?=ms))\b(?:${TITLES}\.?|${HONOURS}) )`, 'iuy');
+const INTRODUCED = new RegExp(
+  String.raw`(?<=(?<![a-z])(?:(?:${ADDRESSES}|${PEOPLE}(?: is)?|name(?: is|['’]s))[,:]?\s{1,4}|(?:by|${PEOPLE})": ?"))`,
+  'iy',
+);
+const ACTING = new RegExp(String.raw`,? ${ACTS}\b|['’]s ${PEOPLE}\b| ?[<(][\w.+-]{1,64}@`, 'iy');
+const PLACED = /(?<=\b(?:in|near|the|an?|into|(?:mov|fl|travell?|shipp?)(?:e|y|ed|ew|ing)? to) |[/\\`<@#$]|\w[.-])/iy;
+const IN_CODE_OR_A_STATE = /[(/=`]|\.[a-z]|, [A-Z]{2}\b/y;
+const STREET_OR_SURNAME = /^(?:Lane|Park|Hill|Court|Place|Way|Row|Green|Grove|Close|Circle|Terrace|Broadway)$/;
+const AFTER_A_NUMBER = /(?<=\d )/y;
+const KEY_OF_A_THING = new RegExp(
+  `(?:^| )${anyOf(`
+    city town state province region county country location place street address brand make model product item colou?r
+    material style variety company organi[sz]ation vendor supplier carrier status type category kind language currency
+    table column tool font`)}(?: name)?$`,
+);
+
+export const isTitled = (text: string, start: number) => matchAt(text, start, TITLED) !== null;
+
+/** The whole value of a key such as `city` or `brand`. */
+export function isUnderKeyOfThing(text: string, start: number): boolean {
+  const key = text[start - 1] === '"' && keyBefore(text, start);
+  return Boolean(key) && KEY_OF_A_THING.test(wordsOf(key || ''));
+}
+
+/** Many streets end in a word that is also a surname, so it takes a house number to tell. */
+export const isStreet = (text: string, start: number, lastWord: string) =>
+  STREET_OR_SURNAME.test(lastWord) && matchAt(text, start, AFTER_A_NUMBER) !== null;
+
+export function contextOf(text: string, start: number, end: number): Context {
+  if (isTitled(text, start)) return 'person';
+  if (matchAt(text, start, PLACED) || matchAt(text, end, IN_CODE_OR_A_STATE)) return 'thing';
+  return matchAt(text, start, INTRODUCED) || matchAt(text, end, ACTING) ? 'perhaps' : undefined;
+}
