@@ -3,6 +3,7 @@ import { Command } from 'commander';
 import { documents } from './documents.ts';
 import { flywheel } from './flywheel/benchmark.ts';
 import { overhead, SYSTEM_NAMES } from './overhead/benchmark.ts';
+import { PRIVACY_PARTS, privacy } from './privacy/benchmark.ts';
 import { RECALL_PARTS, recall } from './recall/benchmark.ts';
 import { printRows } from './report.ts';
 import { retail } from './retail/benchmark.ts';
@@ -51,6 +52,16 @@ program
   .option('--model-url <url>', 'measure a model on this OpenAI-compatible endpoint, in place of the stand-in')
   .option('--model <name>', "that model's name")
   .action(async (options) => printRows(await flywheel(options), program.opts()));
+
+program
+  .command('privacy')
+  .description('measure what is masked in labelled sentences, beside Presidio, and how fast')
+  .requiredOption('--data <dir>', 'a folder whose pii/ has sentences.jsonl')
+  .option('--only <parts>', 'which parts to run', (list) => list.split(','), PRIVACY_PARTS)
+  .option('--ner <model>', 'an ONNX model, by Hub name or folder, in place of an export of dslim/bert-base-NER')
+  .option('--python <path>', 'a Python that has presidio-analyzer and en_core_web_lg, in place of a new one')
+  .option('--even-lines', 'leave out the held-out lines, while changing a detector')
+  .action(async (options) => printRows(await privacy(options), program.opts()));
 
 try {
   await program.parseAsync();
