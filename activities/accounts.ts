@@ -24,12 +24,13 @@ import { readSpend, type SpendLimit } from '../store/spend.ts';
 
 /** `charge` is what the open attempt is about to be settled at. Without one, it counts as abandoned. */
 export function sessionAccount(
-  { budget, identity }: Session,
+  { budget, identity, manifest }: Session,
   policy: BudgetPolicy,
   charge?: Partial<Amounts>,
 ): Account {
   const open = budget.attempt ? { ...inFull(budget.attempt, new Date().toISOString()), ...charge } : NOTHING;
-  const caps = capsOf(policy.session, { asked: identity.budget, raised: budget.raised });
+  const configured = capsOf(policy.session, { asked: manifest?.skills?.caps });
+  const caps = capsOf(configured, { asked: identity.budget, raised: budget.raised });
   return { scope: 'session', caps, spent: plus(budget.spent, open), held: NOTHING };
 }
 

@@ -5,6 +5,8 @@ import { BridleError } from '../core/errors.ts';
 import type { Profile } from '../core/identity.ts';
 import type { JsonObject } from '../core/json.ts';
 import { type AgentDescription, aliasOf, buildManifest, type Manifest, type ModelTier } from '../core/manifest.ts';
+import type { LoadedSkill } from '../core/skills/bundle.ts';
+import { composeSkills, skillsFor } from '../core/skills/compose.ts';
 import type { Tool, ToolContext, ToolListing, ToolSource, ToolSpec } from '../core/tool.ts';
 import { originOf } from '../core/transcript.ts';
 import type { MemoryEngine, MemoryScope } from '../memory/engine.ts';
@@ -38,10 +40,18 @@ export interface AgentSettings
   /** With 0, the agent recalls nothing. */
   primeTokens: number;
   topics: Topics | undefined;
+  /** The tenant's bundles, as the same array until they change. The agent loads those that apply to its profile. */
+  skills?(): Promise<readonly LoadedSkill[]>;
+}
+
+/** The same agent with these bundles, in place of any that it has. */
+export function withSkills(settings: AgentSettings, skills: readonly LoadedSkill[]): AgentSettings {
+  return { ...settings, skills: async () => skills };
 }
 
 export interface Catalog {
   manifest: Manifest;
+  /** Those that the bundles leave out too, as a turn that began under other bundles may call them. */
   tools: Map<string, Tool>;
   /** Tools that are configured or offered and cannot be used. */
   problems: string[];
@@ -83,7 +93,7 @@ function createAgent(memory: MemoryEngine, profile: Profile, settings: AgentSett
   const { topics, primeTokens } = settings;
   const own = [...(primeTokens > 0 ? [recallTool(memory, profile)] : []), ...(topics ? [topicTool(topics)] : [])];
   let topicsWritten = false;
-  let latest: { listings: ToolListing[]; catalog: Catalog } | undefined;
+  let latest: { listings: ToolListing[]; skills?: readonly LoadedSkill[]; catalog: Catalog } | undefined;
   return {
     ...settings,
     async topicScopes() {
@@ -94,8 +104,13 @@ function createAgent(memory: MemoryEngine, profile: Profile, settings: AgentSett
     },
     async catalog() {
       const listings = await Promise.all(settings.sources.map((source) => source.list()));
-      if (!latest || latest.listings.some((listing, index) => listing !== listings[index])) {
-        latest = { listings, catalog: buildCatalog(settings, listings, own) };
+      const skills = await settings.skills?.();
+      if (
+        !latest ||
+        latest.skills !== skills ||
+        latest.listings.some((listing, index) => listing !== listings[index])
+      ) {
+        latest = { listings, skills, catalog: buildCatalog(settings, listings, own, skillsFor(skills ?? [], profile)) };
       }
       return latest.catalog;
     },
@@ -120,7 +135,7 @@ export function distinctTools(candidates: Tool[]): Pick<Catalog, 'tools' | 'prob
   return { tools, problems };
 }
 
-function buildCatalog(settings: AgentSettings, listings: ToolListing[], own: Tool[]): Catalog {
+function buildCatalog(settings: AgentSettings, listings: ToolListing[], own: Tool[], skills: LoadedSkill[]): Catalog {
   const { instructions, models, output, budgets, audience, egress, guardrails } = settings;
   const adapted = [...settings.tools, ...listings.flatMap((listing) => listing.tools)].flatMap((tool) => {
     const spec = settings.adapt(tool.spec);
@@ -128,7 +143,8 @@ function buildCatalog(settings: AgentSettings, listings: ToolListing[], own: Too
   });
   const { tools, problems } = distinctTools(adapted);
   // A configured tool may take the name of one of the harness's own.
-  for (const tool of own) if (!tools.has(tool.spec.name)) tools.set(tool.spec.name, tool);
+  const added = own.filter(({ spec }) => !tools.has(spec.name));
+  for (const tool of added) tools.set(tool.spec.name, tool);
   const policyOf = (routes: Route[]) =>
     routes.map(({ model, lane, contextWindow, timeoutMs, retry, privacy }) => ({
       origin: originOf(model),
@@ -138,7 +154,7 @@ function buildCatalog(settings: AgentSettings, listings: ToolListing[], own: Too
       retry,
       privacy,
     }));
-  const manifest = buildManifest({
+  const agent: AgentDescription = {
     instructions,
     tools: [...tools.values()].map(({ spec }) => spec),
     models: { fetch: policyOf(models.fetch), reason: policyOf(models.reason), compaction: policyOf(models.compaction) },
@@ -149,6 +165,8 @@ function buildCatalog(settings: AgentSettings, listings: ToolListing[], own: Too
     doubleCheck: settings.doubleCheck,
     learns: settings.learns,
     guardsInput: guardrails.input.length > 0,
-  });
+  };
+  const ownNames = added.map(({ spec }) => spec.name);
+  const manifest = buildManifest(composeSkills(agent, skills, ownNames));
   return { manifest, tools, problems: [...listings.flatMap((listing) => listing.problems), ...problems] };
 }

@@ -117,7 +117,8 @@ export async function admit(step: Step, application: Application): Promise<Admit
       await append(step.id, [...alerts.facts, fact], alerts.guards);
       return outcomeOf(session, step.id);
     };
-    if (!quote.priced && (agent.spend.capsMoney || session.identity.budget?.usd !== undefined)) {
+    const askedUsd = session.identity.budget?.usd ?? session.manifest?.skills?.caps.usd;
+    if (!quote.priced && (agent.spend.capsMoney || askedUsd !== undefined)) {
       return end(failure(application, candidate, 'unpriced', UNPRICED));
     }
     if ('cap' in grant) return end({ type: 'agent.budget_exhausted', data: grant });

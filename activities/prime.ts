@@ -1,4 +1,5 @@
 import { primedActorOf } from '../core/actors.ts';
+import { patternObjection } from '../core/skills/compose.ts';
 import { nextLabel, type Session, turnOf } from '../core/state.ts';
 import type { StepOutcome } from '../core/step.ts';
 import { HARNESS_VERSION } from '../core/version.ts';
@@ -22,10 +23,11 @@ export function prime(step: Step): Promise<StepOutcome> {
     const { manifest, problems } = await agent.catalog();
     await step.store.manifests.save(learner.tenant, manifest);
     const guardrails = turn.outcomeOf ? [] : agent.guardrails.input;
+    const matched = turn.outcomeOf ? undefined : patternObjection(manifest.skills, 'input', turn.input);
     const blocked =
-      guardrails.length > 0
+      matched === undefined && guardrails.length > 0
         ? await firstObjection(guardrails, turn.input, contextOf(step, standing, manifest))
-        : undefined;
+        : matched;
 
     const tokens = blocked === undefined && !turn.outcomeOf ? agent.primeTokens : 0;
     const isSmallTalk = turn.intent === 'chat';

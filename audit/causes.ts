@@ -9,6 +9,8 @@ import { manifestIdOf, type Recording } from './recording.ts';
 
 /** The parts of a manifest, in the order in which a change to them is likely to change what the rules derive. */
 const PARTS: [DivergenceCause, (manifest: Manifest) => object][] = [
+  // A bundle changes tools, budgets and the prompt too, so it comes before them.
+  ['bundle', ({ skills }) => ({ skills: Object.fromEntries(skills?.loaded.map((each) => [each.name, each]) ?? []) })],
   [
     'policy',
     ({
@@ -21,6 +23,7 @@ const PARTS: [DivergenceCause, (manifest: Manifest) => object][] = [
       system,
       offered,
       models,
+      skills,
       tools,
       ...rest
     }) => ({

@@ -9,6 +9,7 @@ import type { AudiencePolicy, Budgets, EgressPolicy } from './policy.ts';
 import { MASKING_NOTE, systemPrompt } from './prompt.ts';
 import { BUILT_IN_TOOLS } from './rules/built-ins.ts';
 import { describeRequirement } from './rules/sequence.ts';
+import type { ComposedSkills } from './skills/compose.ts';
 import { cleanText } from './text.ts';
 import { isPrivileged, type RetryPolicy, type ToolSpec } from './tool.ts';
 
@@ -37,6 +38,8 @@ export interface AgentDescription {
   guardsInput: boolean;
   doubleCheck: boolean;
   learns: boolean;
+  /** Only if a bundle is loaded. */
+  skills?: ComposedSkills;
 }
 
 /**
@@ -69,7 +72,7 @@ export function buildManifest(agent: AgentDescription): Manifest {
   const instructions = cleanText(agent.instructions);
   const system = systemPrompt(instructions, tools, agent);
   const builtIns = BUILT_IN_TOOLS.filter(
-    ({ offered, suits }) => suits(tools, agent.audience) && !tools.some(({ alias }) => alias === offered.name),
+    ({ offered, suits }) => suits(tools, agent) && !tools.some(({ alias }) => alias === offered.name),
   );
   const offered = [...tools.map((tool) => offer(tool, tools)), ...builtIns.map((builtIn) => builtIn.offered)];
   const promptVersion = digestOf({ system, offered }).slice(0, 16);

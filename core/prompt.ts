@@ -31,10 +31,11 @@ export const MASKING_NOTE =
 export function systemPrompt(
   instructions: string,
   tools: ToolSpec[],
-  { outputSchema, audience }: Pick<AgentDescription, 'outputSchema' | 'audience'>,
+  { outputSchema, audience, skills }: Pick<AgentDescription, 'outputSchema' | 'audience' | 'skills'>,
 ): string {
   return [
     instructions,
+    skills?.prompt,
     CITING,
     EVIDENCE[audience.evidence],
     tools.some(({ tier }) => isPrivileged(tier)) && PROPOSING,

@@ -173,19 +173,10 @@ function accept(session: Session, call: Call, { data, seq, at }: SessionEvent<'a
   const [start, end] = reread ? pageAt(reread.text, Number(args.offset)) : pageAt(data.text, 0);
   const page = { label: reread?.label ?? label, start, end };
   reread?.shown.add(reread.text.slice(start, end));
-  if (!spec && !builtInNamed(tool)?.isEvidence) return { text: data.text, isError: false, page: reread && page };
-  addEvidence(
-    session,
-    {
-      label,
-      kind: !spec ? 'calculation' : data.source === 'person' ? 'supplied_result' : 'tool_result',
-      seq,
-      tool,
-      args,
-    },
-    data.text,
-    data.text.slice(start, end),
-  );
+  const returned = data.source === 'person' ? 'supplied_result' : 'tool_result';
+  const kind = spec ? returned : builtInNamed(tool)?.evidence;
+  if (!kind) return { text: data.text, isError: false, page: reread && page };
+  addEvidence(session, { label, kind, seq, tool, args }, data.text, data.text.slice(start, end));
   if (!spec) return { text: resultPage(label, data.text, 0), isError: false, page };
   if (spec.tier !== 'read') session.stagesPassed.clear();
   else if (spec.stage) session.stagesPassed.add(spec.stage);

@@ -1,10 +1,12 @@
 import { z } from 'zod';
 import { calculate, specificsIn, unsupported } from '../grounding/index.ts';
 import { describeIssues, type JsonObject, jsonSchemaOf } from '../json.ts';
+import type { AgentDescription } from '../manifest.ts';
 import type { OfferedTool } from '../model.ts';
-import type { AudiencePolicy } from '../policy.ts';
 import { resultPage } from '../prompt.ts';
+import { MAIN_FILE } from '../skills/bundle.ts';
 import { manifestOf, type Session } from '../state.ts';
+import { clip } from '../text.ts';
 import { isPrivileged, type ToolSpec } from '../tool.ts';
 import { newestFirst, sourcesOf } from './claims.ts';
 import { escalate } from './escalation.ts';
@@ -20,20 +22,21 @@ interface Answer {
 export interface BuiltInTool {
   offered: OfferedTool;
   /** Whether an agent with these tools has any use for it. */
-  suits(tools: ToolSpec[], audience: AudiencePolicy): boolean;
-  /** Whether its result can be cited. */
-  isEvidence?: true;
+  suits(tools: ToolSpec[], agent: Pick<AgentDescription, 'audience' | 'skills'>): boolean;
+  /** What its result is, if that can be cited. */
+  evidence?: 'calculation' | 'tool_result';
   answer(session: Session, input: JsonObject): Consequences<Answer>;
 }
 
 const hasOwnTools = (tools: ToolSpec[]) => tools.some(({ stage }) => stage !== null);
+const hasSkillFiles = ({ skills }: Pick<AgentDescription, 'skills'>) => Object.keys(skills?.files ?? {}).length > 0;
 
 function builtIn<Input extends z.ZodObject>(
   name: string,
   description: string,
   schema: Input,
   answer: (session: Session, input: z.output<Input>) => Answer | Consequences<Answer>,
-  traits: Partial<Pick<BuiltInTool, 'suits' | 'isEvidence'>> = {},
+  traits: Partial<Pick<BuiltInTool, 'suits' | 'evidence'>> = {},
 ): BuiltInTool {
   return {
     offered: { name, description, inputSchema: jsonSchemaOf(schema) },
@@ -82,7 +85,7 @@ export const BUILT_IN_TOOLS: BuiltInTool[] = [
         ? yes(resultPage(label, text, offset))
         : no(`${label} has only ${text.length} characters.`);
     },
-    { suits: (tools) => tools.length > 0 },
+    { suits: (tools, agent) => tools.length > 0 || hasSkillFiles(agent) },
   ),
 
   builtIn(
@@ -96,7 +99,20 @@ export const BUILT_IN_TOOLS: BuiltInTool[] = [
       const problem = ungrounded(session, result.operands);
       return problem ? no(problem) : yes(`${expression} = ${result.value}`);
     },
-    { isEvidence: true },
+    { evidence: 'calculation' },
+  ),
+
+  builtIn(
+    'read_skill',
+    'Read a file of one of your skills.',
+    z.object({ skill: z.string(), path: z.string().default(MAIN_FILE) }),
+    (session, { skill, path }) => {
+      const files = manifestOf(session).skills?.files ?? {};
+      const text = files[`${skill}/${path.replace(/^\.\//, '')}`];
+      if (text !== undefined) return yes(text || '(The file is empty.)');
+      return no(clip(`There is no such file. There are: ${Object.keys(files).join(', ')}`, 4000));
+    },
+    { suits: (_, agent) => hasSkillFiles(agent), evidence: 'tool_result' },
   ),
 
   builtIn(
@@ -133,7 +149,7 @@ export const BUILT_IN_TOOLS: BuiltInTool[] = [
       yield* escalate(session, 'agent', reason);
       return yes('A person will take over.');
     },
-    { suits: (tools, { fallbacks }) => hasOwnTools(tools) || fallbacks !== null },
+    { suits: (tools, { audience }) => hasOwnTools(tools) || audience.fallbacks !== null },
   ),
 ];
 

@@ -2,10 +2,11 @@ import type { Claim, EventData } from '../events.ts';
 import { textOfJson } from '../grounding/index.ts';
 import { LIMITS } from '../limits.ts';
 import { correction } from '../prompt.ts';
+import { patternObjection } from '../skills/compose.ts';
 import { manifestOf, type Session, turnOf } from '../state.ts';
 import { clip } from '../text.ts';
 import { replyOf } from '../transcript.ts';
-import { labelledSentences, labelsIn } from './citations.ts';
+import { labelledSentences, labelsIn, withoutCitations } from './citations.ts';
 import { unsupportedIn } from './claims.ts';
 import { describeConflict, openConflicts } from './conflicts.ts';
 import { isStatement, missingEvidence } from './coverage.ts';
@@ -22,9 +23,11 @@ const MAX_PROBLEMS = 8;
  * VERIFY. A reply that fails goes back with a correction. Once those run out it is delivered as unverified, unless
  * a guardrail blocks it, it has a made-up placeholder, or it leaves a conflict open.
  */
-export function* verify(session: Session, reply: ModelReply): Consequences {
+export function* verify(session: Session, answered: ModelReply): Consequences {
   const { id: turnId, corrections, doubleChecked, intent } = turnOf(session);
-  const text = replyOf(reply.parts);
+  const text = replyOf(answered.parts);
+  const blocked = answered.blocked ?? patternObjection(manifestOf(session).skills, 'output', withoutCitations(text));
+  const reply = { ...answered, blocked };
   const output = reply.output && 'value' in reply.output ? reply.output.value : undefined;
   const sentences = labelledSentences(output === undefined ? text : textOfJson(output));
   const labels = labelsIn(text);

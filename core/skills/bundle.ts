@@ -1,0 +1,117 @@
+// A skill bundle: what an agent is told, and what it is held to. It is plain data, and holds no code.
+import { z } from 'zod';
+import { digestOf } from '../digest.ts';
+import { duration } from '../duration.ts';
+import { tenantAudience } from '../identity.ts';
+import { jsonObject } from '../json.ts';
+import { cleanText } from '../text.ts';
+import { checkPattern } from './patterns.ts';
+
+export const SKILL_LIMITS = {
+  promptChars: 100_000,
+  fileChars: 200_000,
+  files: 200,
+  /** Of all the files together. */
+  filesChars: 1_000_000,
+  examples: 50,
+  guardrails: 50,
+  scenarios: 500,
+} as const;
+
+export const MAIN_FILE = 'SKILL.md';
+
+export const skillName = z
+  .string()
+  .max(64)
+  .regex(
+    /^[\p{Ll}\p{Lo}\p{N}]+(?:[.-][\p{Ll}\p{Lo}\p{N}]+)*$/u,
+    'expected lowercase letters and digits, with single hyphens or dots between them',
+  );
+
+const text = (max: number) => z.string().overwrite(cleanText).trim().max(max);
+const names = z.array(z.string().min(1).max(200)).max(500);
+const count = z.int().positive();
+
+const guardrail = z.strictObject({
+  on: z.enum(['input', 'output']),
+  pattern: z
+    .string()
+    .max(1000)
+    .superRefine((pattern, context) => {
+      const message = pattern.length <= 1000 && checkPattern(pattern);
+      if (message) context.addIssue({ code: 'custom', message });
+    })
+    .describe('RE2 syntax, matched without regard to case. Text that matches is blocked'),
+  reason: text(500).min(1),
+});
+export type PatternGuardrail = z.infer<typeof guardrail>;
+
+const budgets = z.strictObject({
+  session: z
+    .strictObject({
+      usd: z.number().positive(),
+      tokens: count,
+      steps: count,
+      time: z.union([z.number(), z.string()]).pipe(duration),
+    })
+    .partial()
+    .prefault({}),
+  turn: z
+    .strictObject({ modelCalls: count, toolCalls: count, writes: z.int().min(0) })
+    .partial()
+    .prefault({}),
+});
+
+const files = z
+  .record(z.string().min(1).max(300), z.string().overwrite(cleanText).max(SKILL_LIMITS.fileChars))
+  .refine((all) => Object.keys(all).length <= SKILL_LIMITS.files, `at most ${SKILL_LIMITS.files} files`)
+  .refine(
+    (all) => Object.values(all).reduce((sum, each) => sum + each.length, 0) <= SKILL_LIMITS.filesChars,
+    `at most ${SKILL_LIMITS.filesChars} characters in all`,
+  )
+  .refine((all) => !Object.hasOwn(all, MAIN_FILE), `${MAIN_FILE} is the prompt`);
+
+export const skillBundle = z.strictObject({
+  name: skillName,
+  description: text(1024).min(1),
+  prompt: text(SKILL_LIMITS.promptChars).default(''),
+  load: z
+    .enum(['always', 'on_demand'])
+    .default('always')
+    .describe("With 'on_demand' the model sees the description, and reads the prompt if it needs it"),
+  appliesTo: z
+    .strictObject({ roles: names.min(1), agents: names.min(1), audiences: z.array(tenantAudience).min(1) })
+    .partial()
+    .prefault({})
+    .describe('A list that is left out means all'),
+  tools: names.optional().describe("Which of the agent's tools it uses. It cannot add one"),
+  examples: z
+    .array(z.strictObject({ input: text(4000).min(1), reply: text(4000).min(1) }))
+    .max(SKILL_LIMITS.examples)
+    .default([]),
+  guardrails: z.array(guardrail).max(SKILL_LIMITS.guardrails).default([]),
+  budgets: budgets.prefault({}),
+  threshold: z.number().min(0).max(1).default(1).describe('The share of its scenarios that it must pass'),
+  files: files.default({}).describe('By path. The model reads one when it needs it'),
+  scenarios: z.array(jsonObject).max(SKILL_LIMITS.scenarios).default([]),
+});
+export type SkillBundle = z.output<typeof skillBundle>;
+export type SkillBundleInput = z.input<typeof skillBundle>;
+
+export const skillRef = z.object({
+  name: z.string(),
+  version: z.int(),
+  digest: z.string().describe('SHA-256 of the whole bundle'),
+});
+export type SkillRef = z.infer<typeof skillRef>;
+
+export interface LoadedSkill extends SkillRef {
+  bundle: SkillBundle;
+}
+
+/** Version 0 is for a bundle that has not been stored. */
+export function asLoaded(bundle: SkillBundle, version = 0): LoadedSkill {
+  return { name: bundle.name, version, digest: digestOf(bundle), bundle };
+}
+
+export const labelOf = ({ name, version }: Pick<SkillRef, 'name' | 'version'>) => `${name}@${version}`;
