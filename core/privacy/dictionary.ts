@@ -1,11 +1,10 @@
 import { isDistinctive, keyOf, Matcher } from './matcher.ts';
 import type { Entry, Masking, PrivateValue } from './schema.ts';
 
-const SHAPE = '_\\d{3,6}(?!\\d)[A-Za-z0-9]*';
 /** A kind, a number and, for a further spelling of the same value, a letter: CUSTOMER_001, CUSTOMER_001b. */
-export const PLACEHOLDER = new RegExp(`(?<![A-Z])[A-Z]+${SHAPE}`, 'g');
+export const PLACEHOLDER = /(?<![A-Z])[A-Z]+_\d{3,6}(?!\d)[A-Za-z0-9]*/g;
 /** A placeholder whose case a model has changed, unless it was there to begin with. */
-export const RECASED = new RegExp(`(?<![A-Za-z])[A-Za-z][a-z]+${SHAPE}`, 'g');
+export const RECASED = /(?<!\w)[A-Za-z][a-z]+_\d{3,6}[a-z]?(?!\w)/g;
 
 export const mayHoldPlaceholder = (text: string) => /_\d{3}/.test(text);
 

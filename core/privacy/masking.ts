@@ -61,17 +61,26 @@ function rangesOf(scan: Scan, matchers: Matcher[], naming: Naming): Finding[] {
       end: index + token.length,
     }));
     if (scan.fromModel) {
-      const isPlaceholder = new Uint8Array(plain.length);
-      for (const { start, end } of lookalikes) isPlaceholder.fill(1, start, end);
-      found = found.filter(({ start, end }) => !isPlaceholder.subarray(start, end).includes(1));
+      const touchesPlaceholder = overlapTest(plain, lookalikes);
+      found = found.filter((finding) => !touchesPlaceholder(finding));
     } else {
-      const taken = lookalikes.filter(({ start, end }) => !naming.keepsLiteral(plain.slice(start, end)));
-      found = [...found, ...taken.map((finding) => widened(plain, finding, /[A-Z0-9]/))];
+      // What was left of one that is partly hidden could read as another.
+      const isPartlyHidden = overlapTest(plain, found);
+      const hidden = lookalikes.filter(
+        (each) => isPartlyHidden(each) || !naming.keepsLiteral(plain.slice(each.start, each.end)),
+      );
+      found = [...found, ...hidden.map((finding) => widened(plain, finding, /[A-Z0-9]/))];
     }
   }
   const inSource = found.map(({ kind, start, end }) => ({ kind, start: toSource(start), end: toSource(end) }));
   // Where an escape is only text, the digits that it ends in must not run into a placeholder.
   return [...marked, ...(escaped ? inSource : inSource.map((finding) => widened(source, finding, /[A-Z0-9]/)))];
+}
+
+function overlapTest(text: string, ranges: Finding[]): (range: Finding) => boolean {
+  const covered = new Uint8Array(text.length);
+  for (const { start, end } of ranges) covered.fill(1, start, end);
+  return ({ start, end }) => covered.subarray(start, end).includes(1);
 }
 
 /** A placeholder that touched a letter or a digit could not be told from it. */

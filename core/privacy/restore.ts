@@ -15,21 +15,22 @@ export function madeUpIn(dictionary: Dictionary, text: string): string[] {
   return tokens.filter((token) => dictionary.isMadeUp(token));
 }
 
-/** No placeholder is longer, so a longer word need not wait for its end. */
-const MAX_HELD = 64;
-
 /** Restores text as it streams, holding back only what may be the start of a placeholder. A made-up one ends it. */
 export function streamRestorer(dictionary: Dictionary, onText: (delta: string) => void) {
   let held = '';
   let ended = false;
   const emit = (text: string) => {
-    ended ||= madeUpIn(dictionary, text).length > 0;
+    ended ||= (text.match(PLACEHOLDER) ?? []).some((token) => dictionary.isMadeUp(token));
     if (text && !ended) onText(restoreText(dictionary, text));
   };
   return {
     write(delta: string): void {
+      if (held && /^\w*$/.test(delta)) {
+        held += delta;
+        return;
+      }
       const text = held + delta;
-      const word = /[A-Z]\w*$/.exec(text.slice(-MAX_HELD))?.[0] ?? '';
+      const word = /(?<!\w)\w*$/.exec(text)?.[0] ?? '';
       held = /[A-Z](_|$)/.test(word) ? word : '';
       emit(text.slice(0, text.length - held.length));
     },
