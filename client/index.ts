@@ -38,6 +38,7 @@ import { documentMethods } from './documents.ts';
 import { type ClientOptions, createTransport, type RequestOptions } from './http.ts';
 import { keyMethods } from './keys.ts';
 import { memoryClient } from './memories.ts';
+import { skillMethods } from './skills.ts';
 import { type StreamOptions, streamEvents } from './stream.ts';
 
 export type { ApiKey, CreatedKey, NewKey } from '../core/access.ts';
@@ -71,6 +72,8 @@ export type {
   Usage,
 } from '../core/resources.ts';
 export type { SentRequest } from '../core/sent-request.ts';
+export type { SkillBundle, SkillBundleInput } from '../core/skills/bundle.ts';
+export type * from '../core/skills/views.ts';
 export type { WebhookDelivery } from '../core/webhooks.ts';
 export type {
   AuditBundle,
@@ -150,6 +153,7 @@ export function createClient(options: ClientOptions) {
     },
     ...auditMethods(http),
     budgets: budgetMethods(http),
+    skills: skillMethods(http),
     keys: keyMethods(http),
     actors: actorMethods(http),
     policies: { list: () => http.get<Page<PolicyVersion>>('/v1/policies') },
