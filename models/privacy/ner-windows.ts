@@ -13,12 +13,14 @@ interface Word {
   tokens: number[];
 }
 
-/** A run of letters and digits, or any other single character. Chinese and Japanese go by character. */
-const WORD = /(?:(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}])[\p{L}\p{M}\p{N}]){1,64}|\S/gu;
+/** A word, or a run of digits and punctuation. Chinese and Japanese go by character. */
+const WORD = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]|\p{L}[\p{L}\p{M}\p{N}]{0,63}|[^\p{L}\s]{1,64}/gu;
 const WINDOW_TOKENS = 256;
 const OVERLAP_WORDS = 24;
 /** Only a word's first tokens are shown, so that a hash cannot fill a window and every window moves on. */
 const WORD_TOKENS = 8;
+/** Most tokens of JSON are punctuation and digits, which cost as much time as words and tell little. */
+const OTHER_TOKENS = 1;
 const THRESHOLD = 0.3;
 const WITHIN_A_NAME = /^(?:[ \u00a0'’-]?|\. ?)$/;
 
@@ -26,7 +28,9 @@ function* windowsOf(text: string, tagger: Tagger): Generator<Word[]> {
   let window: Word[] = [];
   let size = 0;
   for (const { 0: word, index: start } of text.matchAll(WORD)) {
-    const tokens = tagger.tokenize(/\S/.test(text[start - 1] ?? '') ? word : ` ${word}`).slice(0, WORD_TOKENS);
+    const tokens = tagger
+      .tokenize(/\S/.test(text[start - 1] ?? '') ? word : ` ${word}`)
+      .slice(0, /^\p{L}/u.test(word) ? WORD_TOKENS : OTHER_TOKENS);
     if (size + tokens.length > WINDOW_TOKENS) {
       yield window;
       window = window.slice(-OVERLAP_WORDS);

@@ -11,7 +11,7 @@ interface Tokenizer {
 
 interface Model {
   (inputs: Record<string, unknown>): Promise<{ logits: { data: Float32Array } }>;
-  config: { id2label: Record<number, string> };
+  config: { id2label?: Record<number, string> };
 }
 
 interface Transformers {
@@ -42,7 +42,7 @@ export async function loadNer(name: string): Promise<(text: string) => Promise<F
   const { tokenizer, model } = await pipeline('token-classification', name, { dtype: 'fp32' }).catch((error) => {
     throw new BridleError('setup_failed', `The NER model "${name}" did not load: ${messageOf(error)}`);
   });
-  const labels = Object.entries(model.config.id2label);
+  const labels = Object.entries(model.config.id2label ?? {});
   const people = labels.flatMap(([id, label]) => (PERSON_LABEL.test(label) ? Number(id) : []));
   if (people.length === 0) {
     throw new BridleError('setup_failed', `The NER model "${name}" has no label for people, such as B-PER.`);

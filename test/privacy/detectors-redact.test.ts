@@ -48,6 +48,7 @@ test.each([
   'password=$DB_PASSWORD, password: <yours>, password = :password, Authorization: Bearer $TOKEN, SET password = NULL',
   'task-management-system-2024-Q1, sk-learn-is-a-library-for-python, the secret is patience',
   '{"password":"[SECRET_1]","require_password":"always"}',
+  'It begins with -----BEGIN PRIVATE KEY----- and ends with -----END PRIVATE KEY-----.',
   'The password is SHA-256 hashed: login({ password: userPassword })',
 ])('keeps %s', (text) => {
   expect(redact(text)).toBe(text);

@@ -31,12 +31,17 @@ const KNOWN = new RegExp(
 const CHECKS = Object.values(FORMATS).map(([, check]) => check);
 /** The start of a word with digits in it. Every format above begins so, but for a spaced NINO or NIR. */
 const CANDIDATE = /\b(?:[A-Za-z]{1,7}-?|[A-Z]{2} |[12] )?\d\w?[\w .-]\w[\w .-]{2}/g;
+const ISO_TIME = /\d{4}-\d\d-\d\d(?:T[\d:.]{5,20})?(?!\d)/y;
 const ANY_ID = /[a-z\d]{1,20}(?:[.-][a-z\d]{1,12}| \d{2,9}\b){0,5}\b/iy;
-const DATE_OR_AMOUNT = /^(?:\d{4}-\d\d-\d\d|\d\d?[.-]\d\d?[.-]\d{4}$|\d+\.\d\d?$|\d{4}-\d{4}$)/;
+const DATE_OR_AMOUNT = /^(?:\d\d?[.-]\d\d?[.-]\d{4}$|\d+\.\d\d?$|\d{4}-\d{4}$)/;
 
 export function findNationalIds(text: string, cueAt: CueReader): Finding[] {
   const ids: Finding[] = [];
   eachMatch(text, CANDIDATE, ({ index: start }) => {
+    if (matchAt(text, start, ISO_TIME)) {
+      CANDIDATE.lastIndex = ISO_TIME.lastIndex;
+      return;
+    }
     const known = matchAt(text, start, KNOWN);
     const check = known && CHECKS[known.findIndex((group, place) => place > 0 && group) - 1];
     const isKnown = known !== null && (check?.(known[0]) ?? true);

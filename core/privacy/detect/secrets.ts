@@ -39,7 +39,7 @@ export function findSecrets(text: string): Graded[] {
     const end = isClosed
       ? KEY_BLOCK_STOP.lastIndex
       : bodyStart + (matchAt(text, bodyStart, KEY_LINES)?.[0].length ?? 0);
-    if (end > bodyStart) add(index, end);
+    if (/[A-Za-z\d+]{16}/.test(text.slice(bodyStart, end))) add(index, end);
   });
   eachMatch(text, URL_PASSWORD, ({ 1: password = '' }, end) => {
     if (!NO_SECRET.test(password) && !/^pass(?:word)?$/i.test(password)) add(end - 1 - password.length, end - 1);

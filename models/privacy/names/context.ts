@@ -1,5 +1,5 @@
 import { keyBefore } from '../../../core/privacy/detect/cues.ts';
-import { anyOf, matchAt, wordsOf } from '../../../core/privacy/detect/matches.ts';
+import { anyOf, matchAt } from '../../../core/privacy/detect/matches.ts';
 
 /** How strongly the words around a place say that a person is named there. */
 export type Context = 'person' | 'perhaps' | 'thing' | undefined;
@@ -32,10 +32,11 @@ const IN_CODE_OR_A_STATE = /[(/=`]|\.[a-z]|, [A-Z]{2}\b/y;
 const STREET_OR_SURNAME = /^(?:Lane|Park|Hill|Court|Place|Way|Row|Green|Grove|Close|Circle|Terrace|Broadway)$/;
 const AFTER_A_NUMBER = /(?<=\d )/y;
 const KEY_OF_A_THING = new RegExp(
-  `(?:^| )${anyOf(`
+  `(?:^|[ _-])${anyOf(`
     city town state province region county country location place street address brand make model product item colou?r
     material style variety company organi[sz]ation vendor supplier carrier status type category kind language currency
-    table column tool font`)}(?: name)?$`,
+    table column tool font`)}(?:[ _-]?name)?$`,
+  'i',
 );
 
 export const isTitled = (text: string, start: number) => matchAt(text, start, TITLED) !== null;
@@ -43,7 +44,7 @@ export const isTitled = (text: string, start: number) => matchAt(text, start, TI
 /** The whole value of a key such as `city` or `brand`. */
 export function isUnderKeyOfThing(text: string, start: number): boolean {
   const key = text[start - 1] === '"' && keyBefore(text, start);
-  return Boolean(key) && KEY_OF_A_THING.test(wordsOf(key || ''));
+  return Boolean(key) && KEY_OF_A_THING.test(key || '');
 }
 
 /** Many streets end in a word that is also a surname, so it takes a house number to tell. */

@@ -4,7 +4,7 @@ import { contextOf } from './context.ts';
 import { factsOf, Is } from './lexicon.ts';
 
 /** Only words of a phrase: a key or a code has no space beside it. */
-const WORD = /(?<= )[a-zß-ÿ]{3,15}(?![\w(/@ß-ÿ-])|(?<![^\n"(])[a-zß-ÿ]{3,15}(?= )/g;
+const WORD = /(?<![^ \n"(])[a-zß-ÿ]{3,15}(?![\w(/@ß-ÿ-])(?:(?= )|(?<= [a-zß-ÿ]{3,15}))/g;
 const SURNAME = / (?:[a-z]\.? )?([a-zß-ÿ]{3,20})(?![\w(/@-]|\.\w)/y;
 const IN_ENGLISH = Is.ordinary | Is.rare;
 
