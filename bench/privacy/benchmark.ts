@@ -1,15 +1,16 @@
 import { join } from 'node:path';
 import type { Finding } from '../../core/privacy/finding.ts';
-import { findPatterns } from '../../core/privacy/patterns.ts';
-import { findNames } from '../../models/privacy/names.ts';
-import { loadNer } from '../../models/privacy/ner.ts';
+import { createDetectors, type NameDetection } from '../../models/privacy/detectors.ts';
 import { installPeers } from '../install-peers.ts';
 import { progress, type Row } from '../report.ts';
 import { readSentences } from './data.ts';
+import { knownRows } from './known.ts';
+import { hiddenIn, prose } from './masker.ts';
 import { exportedNerModel, NER_MODEL, pythonWithPresidio, runPresidio } from './python.ts';
 import { type Result, scoreRows } from './score.ts';
+import { speedRows } from './speed.ts';
 
-export const PRIVACY_PARTS = ['default', 'ner', 'presidio'];
+export const PRIVACY_PARTS = ['default', 'ner', 'presidio', 'known', 'speed'];
 
 interface Options {
   data: string;
@@ -31,16 +32,18 @@ export async function privacy({ data, only, ner, python, evenLines }: Options): 
     }
     return results;
   };
-  const hide = (text: string) => [...findPatterns(text), ...findNames(text)];
+  const masked = (names: NameDetection) => {
+    const detectors = createDetectors('bench', names, []);
+    return resultsOf((text) => hiddenIn(prose(text), detectors));
+  };
 
-  if (only.includes('default')) rows.push(...scoreRows('Bridle', await resultsOf(hide), { names: 80, patterns: 98 }));
+  if (only.includes('default')) rows.push(...scoreRows('Bridle', await masked('light'), { names: 80, patterns: 98 }));
   if (only.includes('ner')) {
     const peer = join(import.meta.dirname, '../recall/local-model');
     installPeers(peer);
     await import(join(peer, 'resolve.mjs'));
-    const findByModel = await loadNer(ner ?? exportedNerModel());
     progress(`Bridle with ${ner ?? NER_MODEL}`);
-    const results = await resultsOf(async (text) => [...hide(text), ...(await findByModel(text))]);
+    const results = await masked({ ner: ner ?? exportedNerModel() });
     rows.push(...scoreRows('Bridle with NER', results, { names: 95, patterns: 98 }));
   }
   if (only.includes('presidio')) {
@@ -49,5 +52,7 @@ export async function privacy({ data, only, ner, python, evenLines }: Options): 
     progress(description);
     rows.push(...scoreRows('Presidio', await resultsOf((_, index) => findings[index] ?? []), {}));
   }
+  if (only.includes('known')) rows.push(...(await knownRows(sentences)));
+  if (only.includes('speed')) rows.push(...(await speedRows(sentences)));
   return rows;
 }

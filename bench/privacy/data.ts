@@ -6,6 +6,7 @@ const line = z.object({ text: z.string(), spans: z.array(z.object({ type: z.stri
 
 export interface Label {
   type: string;
+  value: string;
   /** The data gives no offsets, so these are all the places where the value stands. */
   places: { start: number; end: number }[];
 }
@@ -31,7 +32,7 @@ export function readSentences(data: string): Sentence[] {
   const lines = readFileSync(join(data, 'pii/sentences.jsonl'), 'utf8').trim().split('\n');
   return lines.map((json, index) => {
     const { text, spans } = line.parse(JSON.parse(json));
-    const labels = spans.map(({ type, value }) => ({ type, places: placesOf(text, value) }));
+    const labels = spans.map(({ type, value }) => ({ type, value, places: placesOf(text, value) }));
     return { text, labels, isHeldOut: index % 2 === 0 };
   });
 }

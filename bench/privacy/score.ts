@@ -21,9 +21,8 @@ export interface Result extends Sentence {
   hidden: Finding[];
 }
 
-/** Every letter and digit of it must be hidden, as any of the kinds above. */
-function isHidden({ places }: Label, { text, hidden }: Result): boolean {
-  const masks = hidden.filter(({ kind }) => kindOf(kind));
+/** Every letter and digit of it must be hidden, as whatever kind. */
+export function isHidden({ places }: Pick<Label, 'places'>, text: string, masks: Finding[]): boolean {
   return places.every(({ start, end }) =>
     [...text.slice(start, end).matchAll(/[\p{L}\p{N}]/gu)].every(({ index }) =>
       masks.some((mask) => mask.start <= start + index && start + index < mask.end),
@@ -33,7 +32,7 @@ function isHidden({ places }: Label, { text, hidden }: Result): boolean {
 
 const touches = ({ places }: Label, { start, end }: Finding) => places.some((at) => at.start < end && start < at.end);
 
-function shareRow(name: string, outcomes: boolean[], target?: number): Row {
+export function shareRow(name: string, outcomes: boolean[], target?: number): Row {
   const passed = outcomes.filter(Boolean).length;
   const value = outcomes.length === 0 ? 0 : (100 * passed) / outcomes.length;
   return {
@@ -47,7 +46,9 @@ function shareRow(name: string, outcomes: boolean[], target?: number): Row {
 
 function recallOf(results: Result[], kinds: string[]): boolean[] {
   return results.flatMap((result) =>
-    result.labels.filter(({ type }) => kinds.includes(kindOf(type) ?? '')).map((label) => isHidden(label, result)),
+    result.labels
+      .filter(({ type }) => kinds.includes(kindOf(type) ?? ''))
+      .map((label) => isHidden(label, result.text, result.hidden)),
   );
 }
 

@@ -1,0 +1,19 @@
+import { Dictionary, kindOf } from '../../core/privacy/dictionary.ts';
+import type { Finding } from '../../core/privacy/finding.ts';
+import { maskingOf } from '../../core/privacy/masking.ts';
+import type { Passage } from '../../core/privacy/transcript.ts';
+import type { Detectors } from '../../models/privacy/detectors.ts';
+
+/** What a session's next request would hide of one passage. The session is a new one unless `dictionary` is given. */
+export async function hiddenIn(
+  passage: Passage,
+  detectors: Detectors,
+  dictionary = new Dictionary(),
+): Promise<Finding[]> {
+  const { scans, terms } = await detectors.scan([passage]);
+  const masking = maskingOf(dictionary, scans, terms);
+  dictionary.add(masking);
+  return (masking.spans ?? []).map(([, start, end, text]) => ({ start, end, kind: kindOf(text.replaceAll('"', '')) }));
+}
+
+export const prose = (text: string): Passage => ({ text, escaped: false });
