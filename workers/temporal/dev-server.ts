@@ -48,6 +48,9 @@ const SPEED_SETTINGS = [
   '--dynamic-config-value=history.transferProcessorMaxPollRPS=2000',
 ];
 
+/** Partitions spread a task queue over hosts. On one host they only cost the time to create and load them. */
+const ONE_PARTITION = ['Read', 'Write'].map((use) => `--dynamic-config-value=matching.numTaskqueue${use}Partitions=1`);
+
 /**
  * Starts Temporal's dev server on loopback, with its state and log in `<home>/temporal/`. It ends with this process.
  * Stopping is a kill: whatever the server has acknowledged is already committed, and its orderly exit takes a second.
@@ -73,7 +76,8 @@ export async function startDevServer(options: DevServerOptions): Promise<DevServ
     const markDatabaseSound = await prepareDatabase(folder);
     const command = [binary, ...serverArguments(folder, ports, searchAttributes)];
     // The server needs none of our secrets, and would read TEMPORAL_* variables as its own flags.
-    const env = { PATH: process.env.PATH, HOME: process.env.HOME, TMPDIR: process.env.TMPDIR };
+    const { PATH, HOME, TMPDIR, GOMAXPROCS } = process.env;
+    const env = { PATH, HOME, TMPDIR, GOMAXPROCS };
     const server = spawnTethered({ command, cwd: folder, env, logFile, pidFile });
 
     if (await becomesReady(server, logFile, ports)) {
@@ -131,6 +135,7 @@ function serverArguments(folder: string, ports: Ports, searchAttributes: string[
     `--port=${ports.grpc}`,
     ports.ui ? `--ui-port=${ports.ui}` : '--headless',
     ...SPEED_SETTINGS,
+    ...ONE_PARTITION,
     ...searchAttributes.map((name) => `--search-attribute=${name}=Keyword`),
   ];
 }
