@@ -16,6 +16,7 @@ export default defineConfig({
     sequence: { sequencer: SlowFirst },
     // Loading Temporal and PGlite takes longer than most files' tests, so a worker does it once.
     isolate: false,
+    execArgv: WORKER_FLAGS,
     projects: [
       { extends: true, test: { name: 'isolated', include: isolated, isolate: true } },
       { extends: true, test: { name: 'standalone', include: standalone, exclude: isolated } },
@@ -25,7 +26,6 @@ export default defineConfig({
           name: 'stack',
           include: ['test/**/*.test.ts'],
           exclude: standalone,
-          execArgv: WORKER_FLAGS,
           globalSetup: 'test/support/global-setup.ts',
         },
       },

@@ -58,7 +58,8 @@ export async function createProject(projectEnv: NodeJS.ProcessEnv = {}) {
   const started: Running[] = [];
 
   function start(args: string[], env: NodeJS.ProcessEnv = {}): Running {
-    const options = { cwd: folder, env: { ...CLEAN_ENV, ...projectEnv, ...env } };
+    // Node parses extra certificates at every start, and these commands speak only to loopback.
+    const options = { cwd: folder, env: { ...CLEAN_ENV, NODE_EXTRA_CA_CERTS: undefined, ...projectEnv, ...env } };
     const command = [...COMMAND_FLAGS, join(CHECKOUT, 'dist/cli/main.js'), ...args];
     const running = watch(spawn(process.execPath, command, options));
     started.push(running);

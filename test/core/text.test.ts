@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { describe, expect, test } from 'vitest';
+import { afterAll, describe, expect, test } from 'vitest';
 import { cleanJson, parseJson, resultText } from '../../core/json.ts';
 import { LIMITS } from '../../core/limits.ts';
 import { aliasOf } from '../../core/manifest.ts';
@@ -10,6 +10,7 @@ import { cleanText, clip, messageOf } from '../../core/text.ts';
 const claimsIn = (text: string) => labelledSentences(text).filter(({ evidence }) => evidence.length > 0);
 
 fc.configureGlobal({ seed: 1, numRuns: 300 });
+afterAll(fc.resetConfigureGlobal);
 
 const unit = fc.constantFrom('a', ' ', '\n', '\t', '\0', '\x1b', 'é', '🥕', '\ud83e', '\udd55');
 const dirty = fc.string({ unit, maxLength: 40 });

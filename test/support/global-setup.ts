@@ -27,6 +27,8 @@ async function createTemplate(folder: string): Promise<void> {
 
 /** Starts one Temporal server for all files. Each installation has task queues of its own on it. */
 export default async function setUp(project: TestProject) {
+  // For this server and those that tests start: waking further threads costs them more than their little work does.
+  process.env.GOMAXPROCS = '1';
   const scratch = await mkdtemp(join(tmpdir(), 'bridle-suite-'));
   const databaseTemplate = join(scratch, 'template');
   const searchAttributes = Object.values(SEARCH_ATTRIBUTES);

@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
-import { cp, mkdtemp, rm } from 'node:fs/promises';
+import { cpSync } from 'node:fs';
+import { mkdtemp, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import pg from 'pg';
 import { inject } from 'vitest';
@@ -25,7 +26,7 @@ export async function newInstallation(): Promise<Installation> {
   const home = await newHome();
   const env = { TEMPORAL_ADDRESS: inject('temporalAddress') };
   if (!SERVER_URL) {
-    await cp(inject('databaseTemplate'), join(home, 'database'), { recursive: true });
+    cpSync(inject('databaseTemplate'), join(home, 'database'), { recursive: true });
     return { home, env, remove: () => rm(home, { recursive: true, force: true }) };
   }
   const name = `bridle_test_${randomBytes(8).toString('hex')}`;
