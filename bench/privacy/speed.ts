@@ -9,15 +9,17 @@ import { hiddenIn, prose } from './masker.ts';
 const SIZES = { '100 KB': 100_000, '1 MB': 1_000_000 };
 const LIST_LENGTHS = [1000, 100_000];
 const REPEATS = 7;
-const CALLS_PER_SAMPLE = 200;
+const CALLS_PER_SAMPLE = 1000;
 
+/** Processor time, which other programs on the machine disturb less than they do the clock. */
 async function medianMs(work: () => unknown): Promise<number> {
   await work();
   const times = [];
   for (let repeat = 0; repeat < REPEATS; repeat++) {
-    const started = performance.now();
+    const started = process.cpuUsage();
     await work();
-    times.push(performance.now() - started);
+    const { user, system } = process.cpuUsage(started);
+    times.push((user + system) / 1000);
   }
   return median(times);
 }
@@ -48,6 +50,9 @@ const TOOL_RESULT = JSON.stringify(
 export async function speedRows(sentences: Sentence[]): Promise<Row[]> {
   const rows: Row[] = [];
   const times: number[] = [];
+  // Otherwise the first row pays for compiling the code.
+  const warmUp = detectorsListing([termOf(0)], 'light');
+  await medianMs(() => hiddenIn(prose(textOf(sentences, SIZES['1 MB'])), warmUp));
   for (const length of LIST_LENGTHS) {
     const detectors = detectorsListing(
       Array.from({ length }, (_, index) => termOf(index)),
