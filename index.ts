@@ -16,7 +16,7 @@ export { type FileToolsOptions, fileTools } from './tools/files/index.ts';
 export { type HttpToolsOptions, httpTools } from './tools/http/index.ts';
 export { type MailToolOptions, mailTool } from './tools/mail/index.ts';
 export { type McpOptions, mcp } from './tools/mcp/index.ts';
-export { type SqlOptions, sqlTools } from './tools/sql/index.ts';
+export { type SqlOptions, type SqlTermsOptions, sqlTerms, sqlTools } from './tools/sql/index.ts';
 export { type ToolDefinition, tool } from './tools/tool.ts';
 export { type AgentConfig, type Config, defineConfig } from './workers/config.ts';
 export type { Harness, HarnessOptions };

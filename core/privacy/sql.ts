@@ -10,7 +10,7 @@ export function isSql(name: string, text: string): boolean {
 }
 
 /** Comments, and strings and identifiers of each kind of quote. One that is never closed runs to the end. */
-const QUOTED =
+export const QUOTED =
   /--[^\n]*|\/\*[\s\S]*?(?:\*\/|$)|(?<!\w)[eE]'(?:[^'\\]|\\[\s\S]?|'')*'?|'[^']*'?|"[^"]*"?|`[^`]*`?|(?<!\w)(\$\w*\$)[\s\S]*?(?:\1|$)/g;
 
 /** A value cannot be put where the model wrote its placeholder. */

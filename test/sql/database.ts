@@ -62,6 +62,7 @@ export function withShop(declare) {
       tenant: 'default',
       audience: 'operator',
       signal: new AbortController().signal,
+      markPrivate() {},
       ...session,
       ...more,
     });

@@ -1,4 +1,5 @@
 // Which tables and columns a session may use.
+
 import {
   allRelations,
   type Relation,
@@ -10,6 +11,7 @@ import {
 import type { Transaction } from './connection.ts';
 import { refuse } from './errors.ts';
 import type { TableName } from './mentions.ts';
+import { type PrivateColumn, privateColumnsOf } from './private-columns.ts';
 
 /** A table with only what the session may see of it. */
 export interface Table extends RelationInFull {
@@ -24,6 +26,7 @@ export interface Access extends Standing {
   transaction: Transaction;
   /** Every row must pass row-level security, or be in a public table. */
   scoped: boolean;
+  privateColumns: PrivateColumn[];
 }
 
 type Place = Pick<Relation, 'schema' | 'name' | 'onPath' | 'incidental'>;
@@ -40,7 +43,7 @@ export async function accessOf(transaction: Transaction): Promise<Access> {
   if (scoped && standing.bypassesRls) {
     refuse('this session may use SQL only as a role that cannot bypass row-level security. Its owner can set "role".');
   }
-  return { ...standing, transaction, scoped };
+  return { ...standing, transaction, scoped, privateColumns: await privateColumnsOf(transaction) };
 }
 
 export function matches(pattern: string, { schema, name, onPath, incidental }: Place): boolean {
@@ -90,7 +93,12 @@ export async function tablesNamed(access: Access, names: TableName[]): Promise<(
     );
     const key = relation.keys.find(({ kind }) => kind === 'p')?.columns ?? [];
     const primaryKey = hidden.some(({ name, readable }) => !readable && key.includes(name)) ? [] : key;
-    return { ...relation, columns, keys, hiddenColumns, primaryKey, narrowed: lists.length + hidden.length > 0 };
+    // The labels of an enum are the values of its column.
+    const described = columns.map((column) =>
+      access.privateColumns.some(({ type }) => type === column.type) ? { ...column, enumLabels: null } : column,
+    );
+    const narrowed = lists.length + hidden.length > 0;
+    return { ...relation, columns: described, keys, hiddenColumns, primaryKey, narrowed };
   });
 }
 

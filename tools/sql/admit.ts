@@ -1,4 +1,5 @@
 // The checks of a statement that need the database's catalog.
+
 import pg from 'pg';
 import { type Access, accessOf, hasColumn, listing, matches, type Table, tablesNamed } from './access.ts';
 import { hiddenCalls, typesNamed } from './catalog.ts';
@@ -7,6 +8,7 @@ import { refuse } from './errors.ts';
 import { explain, type Involved, noSuchColumn, noSuchTables } from './explain.ts';
 import { isHarmless } from './functions.ts';
 import { qualifierOf, type TableMention, written } from './mentions.ts';
+import { type Exposure, exposureOf } from './privacy.ts';
 import { rewrite } from './rewrite.ts';
 import type { Statement } from './statement.ts';
 
@@ -20,6 +22,7 @@ export interface Admitted {
   access: Access;
   statement: Statement;
   bindings: Binding[];
+  exposure: Exposure;
   /** Runs the statement, inside whatever `wrap` puts round it. */
   run(byteBudget: number, wrap?: (sql: string) => string): Promise<Printed>;
   /** Runs SQL that continues the statement's work, and so may fail for the statement's reasons. */
@@ -42,14 +45,26 @@ export async function admit(transaction: Transaction, statement: Statement, chan
     checkChange(access, binding, changeable);
     if (binding.mention.use === 'rows' && binding.table.narrowed) checkTarget(statement, binding, involved);
   }
-  await checkHiddenCalls(transaction, statement, bindings);
+  const exposure = await exposureOf(
+    access,
+    statement,
+    bindings,
+    await checkHiddenCalls(transaction, statement, bindings),
+  );
 
   const proceed = (sql: string, byteBudget: number) =>
     transaction.run(sql, byteBudget).catch((error) => {
-      throw error instanceof pg.DatabaseError ? explain(error, sql, involved) : error;
+      throw error instanceof pg.DatabaseError ? explain(error, sql, involved, exposure) : error;
     });
   const sql = rewrite(statement, bindings, transaction.settings.functions);
-  return { access, statement, bindings, proceed, run: (byteBudget, wrap) => proceed(wrap?.(sql) ?? sql, byteBudget) };
+  return {
+    access,
+    statement,
+    bindings,
+    exposure,
+    proceed,
+    run: (byteBudget, wrap) => proceed(wrap?.(sql) ?? sql, byteBudget),
+  };
 }
 
 function checkCreation(access: Access, mention: TableMention, changeable: string[] | undefined): void {
@@ -89,8 +104,15 @@ function checkTarget(statement: Statement, { mention, table }: Binding, involved
   }
 }
 
-/** Field syntax, operators and casts can all call a function or read the catalog without looking like it. */
-async function checkHiddenCalls(transaction: Transaction, statement: Statement, bindings: Binding[]): Promise<void> {
+/**
+ * Field syntax, operators and casts can all call a function or read the catalog without looking like it. Gives the
+ * fields and operators that may call a listed function.
+ */
+async function checkHiddenCalls(
+  transaction: Transaction,
+  statement: Statement,
+  bindings: Binding[],
+): Promise<string[]> {
   const { functions } = transaction.settings;
   const isSurelyColumn = (qualifier: string, column: string) => {
     const meant = bindings.filter(({ mention }) => qualifierOf(mention) === qualifier);
@@ -102,9 +124,11 @@ async function checkHiddenCalls(transaction: Transaction, statement: Statement, 
   );
   const fields = [...statement.fields, ...doubtful.map(({ name }) => name)];
 
+  const viaListed: string[] = [];
   for (const { via, schema, name } of await hiddenCalls(transaction, fields, [...statement.operators])) {
     const isListed = functions.includes(name) || functions.includes(`${schema}.${name}`);
-    if (!isListed && !(via === name && isHarmless([schema, name]))) {
+    if (isListed) viaListed.push(via);
+    else if (!(via === name && isHarmless([schema, name]))) {
       refuse(`"${via}" may call the function ${name}, which is not allowed. If it is a column, drop its qualifier.`);
     }
   }
@@ -120,4 +144,5 @@ async function checkHiddenCalls(transaction: Transaction, statement: Statement, 
     const isSerial = !type && /^(small|big)?serial[248]?$/.test(parts.join('.'));
     if (!isSerial && (!type || type.revealing)) refuse(`the type ${parts.join('.')} is not available.`);
   }
+  return viaListed;
 }

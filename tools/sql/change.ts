@@ -7,7 +7,7 @@ import { ROW_CHANGES } from './grammar.ts';
 import { fullName, quote } from './identifiers.ts';
 import { lessonsOf, type Taught } from './lessons.ts';
 import { qualifierOf } from './mentions.ts';
-import { type Row, rowsWithin } from './rows.ts';
+import { marksOf, type Row, rowsWithin } from './rows.ts';
 import { schemaLessons } from './schemas.ts';
 import type { Statement } from './statement.ts';
 
@@ -57,6 +57,7 @@ export async function write(
   const deleted = statement.type === 'DeleteStmt';
   return {
     result: { rowsChanged: printed.count, rows: rowsWithin(shown, transaction.settings.maxBytes) },
+    marks: marksOf(shown.fields, (index) => admitted.exposure.kindIn(mention, shown.fields[index]?.name ?? '')),
     lessons: () => lessonsOf(admitted),
     expectation: { table: fullName(table), columns, keyLength: primaryKey.length, rows: printed.rows, deleted },
   };

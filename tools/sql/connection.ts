@@ -23,9 +23,11 @@ export interface Printed {
   cut: boolean;
 }
 
+type Caller = Pick<ToolContext, 'tenant' | 'audience' | 'subject' | 'signal'>;
+
 export interface Transaction {
   readonly settings: SqlSettings;
-  readonly context: ToolContext;
+  readonly context: Caller;
   readonly role: string | undefined;
   /** For the toolkit's own SQL. */
   ask<Row>(sql: string, values?: unknown[]): Promise<Row[]>;
@@ -45,7 +47,7 @@ export class Connections {
   }
 
   /** Runs `work` as the session's role, subject and tenant, all of which end with the transaction. */
-  async transact<T>(context: ToolContext, ending: Ending, work: (transaction: Transaction) => Promise<T>): Promise<T> {
+  async transact<T>(context: Caller, ending: Ending, work: (transaction: Transaction) => Promise<T>): Promise<T> {
     const settings = this.#settings;
     const { tenant, audience, signal } = context;
     const url = await urlFor(settings, tenant);

@@ -1,9 +1,12 @@
 // Errors that tell the model how to mend its statement, and nothing that it may not see.
+
 import type pg from 'pg';
+import { QUOTED } from '../../core/privacy/sql.ts';
 import { clip } from '../../core/text.ts';
 import { type Access, distinct, type Table, usableRelations } from './access.ts';
 import { StatementError } from './errors.ts';
 import { type TableName, written } from './mentions.ts';
+import type { Exposure } from './privacy.ts';
 import { outlineOf, schemaLessons } from './schemas.ts';
 
 /** The tables of a statement: `tables` has what each of `names` resolved to. */
@@ -40,10 +43,45 @@ const ADVICE: Record<string, string> = {
   '40P01': 'Nothing was changed. Try again.',
 };
 
+/** Errors whose messages hold names at most: of constraints, of rights and names, a division by zero, too many rows. */
+const NAMES_ONLY = /^(23...|42(501|70[1-4]|P0[17]|P10)|22012|21000)$/;
+
+/** One with a position arose before the statement ran, so it can quote nothing but the statement. */
+function quotesNoData({ code = '', position, routine }: pg.DatabaseError): boolean {
+  return routine !== 'exec_stmt_raise' && (position !== undefined || code in ADVICE || NAMES_ONLY.test(code));
+}
+
+const NEAR_CHARS = 60;
+const PIECE = new RegExp(`(?:${QUOTED.source})+|[\\w.]+|[^]`, 'gu');
+
+/** Whole tokens only: half of a private value would not be recognised, and so not be masked. */
+function startOf(sql: string): string {
+  let start = '';
+  for (const [piece] of sql.matchAll(PIECE)) {
+    if (start.length + piece.length > NEAR_CHARS) return `${start}…`;
+    start += piece;
+  }
+  return start;
+}
+
 /** The error's `detail` quotes whole rows, and a hint about a column may name a hidden one. Neither is passed on. */
-export function explain(error: pg.DatabaseError, sent: string, involved: Involved): StatementError {
+export function explain(
+  error: pg.DatabaseError,
+  sent: string,
+  involved: Involved,
+  { mayQuote }: Exposure,
+): StatementError {
   const { code = '', position, hint } = error;
-  const message = clip(error.message, MESSAGE_CHARS);
+  if (mayQuote && !quotesNoData(error)) {
+    const advice = code.startsWith('22') ? ' A value does not fit a cast, a function or a column.' : '';
+    return new StatementError(
+      `It failed with SQLSTATE ${code}. The message may quote a private value, and is withheld.${advice}`,
+    );
+  }
+  const message = clip(
+    error.message.length > MESSAGE_CHARS ? error.message.replace(/".*/s, '…') : error.message,
+    MESSAGE_CHARS,
+  );
   if (code === '42703' || code === '42P01') return withColumns(message, involved);
 
   if (code.startsWith('23')) {
@@ -56,7 +94,7 @@ export function explain(error: pg.DatabaseError, sent: string, involved: Involve
     const shown = message.replace(/"([^"]*)"/g, (quoted, name) => (mayShow(name) ? quoted : '(hidden)'));
     return new StatementError(`${shown}. Nothing was changed.`);
   }
-  const near = position && `Near: ${clip([...sent].slice(Number(position) - 1).join(''), 60)}`;
+  const near = position && `Near: ${startOf([...sent].slice(Number(position) - 1).join(''))}`;
   const advice = ADVICE[code] ?? (code.startsWith('42') && hint && clip(hint, MESSAGE_CHARS));
   return new StatementError([`${message}.`, advice, near].filter(Boolean).join(' '));
 }

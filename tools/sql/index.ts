@@ -9,7 +9,8 @@ import type { Mode } from './grammar.ts';
 import type { Taught } from './lessons.ts';
 import { parseSqlOptions, type SqlOptions } from './options.ts';
 
-export type { SqlOptions } from './options.ts';
+export type { SqlOptions, SqlTermsOptions } from './options.ts';
+export { sqlTerms } from './terms.ts';
 
 const load = () => import('./toolkit.ts');
 type Toolkit = Awaited<ReturnType<typeof load>>;
@@ -39,7 +40,8 @@ export function sqlTools(options: SqlOptions): ToolSource {
     return connections.transact(context, ending, (transaction) => work(kit, transaction));
   }
   const classify = async (text: string, mode: Mode) => (await load()).classify(text, mode, settings.functions);
-  const resultOf = (outcome: Taught<object>) => {
+  const resultOf = (context: ToolContext, outcome: Taught<object>) => {
+    for (const mark of outcome.marks ?? []) context.markPrivate(mark);
     outcomes.set(outcome.result, outcome);
     return outcome.result;
   };
@@ -63,6 +65,7 @@ export function sqlTools(options: SqlOptions): ToolSource {
       input: z.object({ tables: z.array(z.string().min(1).max(300)).max(50).optional() }),
       async run({ tables = [] }, context) {
         return resultOf(
+          context,
           await transact(context, 'read', (kit, transaction) =>
             tables.length > 0 ? kit.describeTables(transaction, tables) : kit.listTables(transaction),
           ),
@@ -78,7 +81,10 @@ export function sqlTools(options: SqlOptions): ToolSource {
       input: z.object({ sql }),
       async run(args, context) {
         const statement = await classify(args.sql, 'query');
-        return resultOf(await transact(context, 'read', (kit, transaction) => kit.query(transaction, statement)));
+        return resultOf(
+          context,
+          await transact(context, 'read', (kit, transaction) => kit.query(transaction, statement)),
+        );
       },
     }),
   ];
@@ -97,6 +103,7 @@ export function sqlTools(options: SqlOptions): ToolSource {
         async run(args, context) {
           const statement = await classify(args.sql, 'write');
           return resultOf(
+            context,
             await transact(context, 'commit', (kit, transaction) => kit.write(transaction, statement, bounds)),
           );
         },
@@ -116,6 +123,7 @@ export function sqlTools(options: SqlOptions): ToolSource {
     const execute = async (text: string, context: ToolContext, ending: Ending) => {
       const statement = await classify(text, 'execute');
       return resultOf(
+        context,
         await transact(context, ending, (kit, transaction) => kit.execute(transaction, statement, tables)),
       );
     };

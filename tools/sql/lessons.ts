@@ -1,4 +1,5 @@
 import type { Lesson } from '../../core/lessons.ts';
+import type { Mark } from '../../core/privacy/schema.ts';
 import type { Admitted } from './admit.ts';
 import { qualifierOf } from './mentions.ts';
 import { schemaLessons, tagOf } from './schemas.ts';
@@ -7,6 +8,7 @@ import { templateOf } from './template.ts';
 /** A result, and what later sessions can learn from the call that gave it. */
 export interface Taught<Result> {
   result: Result;
+  marks?: Mark[];
   lessons(): Lesson[];
 }
 

@@ -3,6 +3,7 @@ import { timeout } from '../../core/duration.ts';
 import { BridleError } from '../../core/errors.ts';
 import { tenantAudience } from '../../core/identity.ts';
 import { describeIssues } from '../../core/json.ts';
+import { privateKind } from '../../core/privacy/schema.ts';
 import type { ToolContext } from '../../core/tool.ts';
 import type { ToolOptions } from '../options.ts';
 
@@ -76,6 +77,13 @@ const sqlOptions = z.strictObject({
     .optional(),
   tables: tables.prefault(['*']),
   publicTables: z.array(tablePattern).default([]),
+  private: z
+    .record(z.string(), privateKind)
+    .refine(
+      (columns) => Object.keys(columns).every((key) => /^([^.]+\.){1,2}[^.]+$/.test(key)),
+      "expected names such as 'table.column' or 'schema.table.column'",
+    )
+    .default({}),
   functions: z.array(functionName).default([]),
   timeout: timeout.refine((ms) => ms <= 3_600_000, 'may be at most one hour').prefault('15s'),
   maxRows: z.int().min(1).max(100_000).default(200),
@@ -105,4 +113,18 @@ export function parseSqlOptions(options: SqlOptions): SqlSettings {
   const { data, error } = sqlOptions.safeParse(options);
   if (error) throw new BridleError('invalid_config', `sqlTools: ${describeIssues(error.issues)}`);
   return data;
+}
+
+const termsOptions = sqlOptions.pick({ url: true, tenants: true, role: true, timeout: true }).extend({
+  query: z.string().trim().min(1),
+  maxTerms: z.int().min(1).max(1_000_000).default(1_000_000),
+});
+
+export type SqlTermsOptions = z.input<typeof termsOptions>;
+
+export function parseTermsOptions(options: SqlTermsOptions) {
+  const { data, error } = termsOptions.safeParse(options);
+  if (error) throw new BridleError('invalid_config', `sqlTerms: ${describeIssues(error.issues)}`);
+  const { query, maxTerms, ...connection } = data;
+  return { query, maxTerms, settings: parseSqlOptions(connection) };
 }

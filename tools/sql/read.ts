@@ -6,7 +6,7 @@ import { noSuchTables } from './explain.ts';
 import { identifierOf } from './identifiers.ts';
 import { lessonsOf, type Taught } from './lessons.ts';
 import { type TableName, written } from './mentions.ts';
-import { type Row, rowsWithin } from './rows.ts';
+import { marksOf, type Row, rowsWithin } from './rows.ts';
 import { headingOf, schemaLessons, schemaOf } from './schemas.ts';
 import type { Statement } from './statement.ts';
 
@@ -65,5 +65,9 @@ export async function query(transaction: Transaction, statement: Statement): Pro
     );
   }
   const truncated = 'There are more rows than these. Filter, aggregate, or page with ORDER BY and OFFSET.';
-  return { result: { rowCount: rows.length, ...(hasMore && { truncated }), rows }, lessons: () => lessonsOf(admitted) };
+  return {
+    result: { rowCount: rows.length, ...(hasMore && { truncated }), rows },
+    marks: marksOf(fetched.fields, admitted.exposure.kindAt),
+    lessons: () => lessonsOf(admitted),
+  };
 }

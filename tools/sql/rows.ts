@@ -1,17 +1,31 @@
 import pg from 'pg';
+import type { Mark } from '../../core/privacy/schema.ts';
 import type { Printed } from './connection.ts';
 
 export type Row = Record<string, string | boolean | null>;
 
-/** The first rows, as many as fit in `maxBytes` of JSON. A name that repeats gets a number. */
-export function rowsWithin({ fields, rows }: Pick<Printed, 'fields' | 'rows'>, maxBytes: number): Row[] {
+/** A name that repeats gets a number. */
+function columnsOf(fields: Printed['fields']) {
   const taken = new Set<string>();
-  const columns = fields.map(({ name, dataTypeID }) => {
+  return fields.map(({ name, dataTypeID }) => {
     let key = name;
     for (let number = 2; taken.has(key); number++) key = `${name}_${number}`;
     taken.add(key);
     return { key, isBoolean: dataTypeID === pg.types.builtins.BOOL };
   });
+}
+
+/** The private fields of a result that has these columns under `rows`. */
+export function marksOf(fields: Printed['fields'], kindAt: (index: number) => string | undefined): Mark[] {
+  return columnsOf(fields).flatMap(({ key }, index) => {
+    const kind = kindAt(index);
+    return kind ? { kind, field: `rows.${key}` } : [];
+  });
+}
+
+/** The first rows, as many as fit in `maxBytes` of JSON. */
+export function rowsWithin({ fields, rows }: Pick<Printed, 'fields' | 'rows'>, maxBytes: number): Row[] {
+  const columns = columnsOf(fields);
   const kept: Row[] = [];
   let bytes = 0;
   for (const cells of rows) {
