@@ -16,6 +16,9 @@ export interface Outgoing {
 /** Well within the tool's default timeout, past which even an unreachable host would make the outcome unknown. */
 const CONNECT_TIMEOUT_MS = 10_000;
 
+/** A PDF, or an image such as an SVG, may happen to decode as text. */
+const MEDIA = /^((image|audio|video)\/|application\/pdf)/i;
+
 const DECOMPRESSORS = new Map<string, () => Transform>([
   ['gzip', createUnzip],
   ['deflate', createUnzip],
@@ -75,8 +78,9 @@ export async function readText(response: IncomingMessage, maxBytes: number): Pro
   } finally {
     response.destroy();
   }
-  const charset = /;\s*charset="?([\w-]+)/i.exec(response.headers['content-type'] ?? '')?.[1] ?? 'utf-8';
-  const text = decodeText(Buffer.concat(chunks), charset, { lenient: true });
+  const type = response.headers['content-type'] ?? '';
+  const charset = /;\s*charset="?([\w-]+)/i.exec(type)?.[1] ?? 'utf-8';
+  const text = MEDIA.test(type) ? null : decodeText(Buffer.concat(chunks), charset, { lenient: true });
   if (text === null) throw new Error('The response is not text, or its charset is unknown.');
   return text;
 }

@@ -2,8 +2,12 @@ import type { CallToolResult, ContentBlock } from '@modelcontextprotocol/client'
 import type { Redact } from '../secrets.ts';
 
 /** What a call returned. Throws the server's text if the tool reports a failure. */
-export function unwrapResult({ content, structuredContent, isError }: CallToolResult, redact: Redact): unknown {
+export function unwrapResult(
+  { content, structuredContent: structured, isError }: CallToolResult,
+  redact: Redact,
+): unknown {
   const text = content.map(textOf).join('\n');
+  const structuredContent = withoutBinary(structured, content);
   if (isError)
     throw new Error(redact(text || JSON.stringify(structuredContent) || 'The tool failed and gave no reason'));
   return structuredContent === undefined ? text : structuredContent;
@@ -21,6 +25,27 @@ function textOf(block: ContentBlock): string {
     case 'resource_link':
       return `[link to ${block.name}: ${block.uri}]`;
   }
+}
+
+/** Servers repeat their images in the structured result, as whole blocks or as bare base64. */
+function withoutBinary(structured: unknown, content: ContentBlock[]): unknown {
+  if (structured === undefined) return undefined;
+  const notes = new Map<unknown, string>(
+    content.flatMap((block) => {
+      const base64 = base64In(block);
+      return base64 ? [[base64, textOf(block)]] : [];
+    }),
+  );
+  const text = JSON.stringify(structured, (_, value) => {
+    const isBlock = ['image', 'audio'].includes(value?.type) && typeof value.data === 'string';
+    return isBlock ? textOf(value) : (notes.get(value) ?? value);
+  });
+  return JSON.parse(text);
+}
+
+function base64In(block: ContentBlock): string | undefined {
+  if (block.type === 'resource') return 'blob' in block.resource ? block.resource.blob : undefined;
+  return 'data' in block ? block.data : undefined;
 }
 
 function binaryNote(mimeType: string | undefined, base64: string): string {
