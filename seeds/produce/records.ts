@@ -55,6 +55,7 @@ export function recordTools(database: EmbeddedDatabase): Tool[] {
   return [
     tool({
       name: 'list_complaints',
+      private: { customer: 'CUSTOMER' },
       tier: 'read',
       description: 'List complaints, newest first, with the credit that each has had, if any',
       input: z.object({ orderId: orderId.optional() }),
@@ -73,6 +74,7 @@ export function recordTools(database: EmbeddedDatabase): Tool[] {
     }),
     tool({
       name: 'get_order',
+      private: { customer: 'CUSTOMER' },
       tier: 'read',
       description: "An order's lines: lot, cases billed and delivered, price, and the product's temperature limit",
       input: z.object({ orderId }),
@@ -108,6 +110,7 @@ export function recordTools(database: EmbeddedDatabase): Tool[] {
     }),
     tool({
       name: 'get_lot',
+      private: { grower: 'VENDOR' },
       tier: 'read',
       description: "A lot's grower, and the inspection that it had when it reached the warehouse",
       input: z.object({ lotId: z.string().describe('Such as L-2202') }),

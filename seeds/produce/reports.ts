@@ -50,6 +50,7 @@ export function reportTools(database: EmbeddedDatabase): Tool[] {
     }),
     tool({
       name: 'run_report',
+      private: { grower: 'VENDOR' },
       tier: 'read',
       description: 'Run a saved report',
       input: z.object({ name: z.string() }),
