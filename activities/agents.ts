@@ -91,7 +91,10 @@ export function createAgents(memory: MemoryEngine, settingsFor: (profile: Profil
 
 function createAgent(memory: MemoryEngine, profile: Profile, settings: AgentSettings): Agent {
   const { topics, primeTokens } = settings;
-  const own = [...(primeTokens > 0 ? [recallTool(memory, profile)] : []), ...(topics ? [topicTool(topics)] : [])];
+  const own = [
+    ...(primeTokens > 0 ? [recallTool(memory, profile, settings.detectors)] : []),
+    ...(topics ? [topicTool(topics)] : []),
+  ];
   let topicsWritten = false;
   let latest: { listings: ToolListing[]; skills?: readonly LoadedSkill[]; catalog: Catalog } | undefined;
   return {

@@ -29,9 +29,14 @@ export function standingOf(session: Session): Standing {
 
 export type SessionContext = Omit<ToolContext, 'idempotencyKey' | 'signal'>;
 
-export function contextOf({ store }: Services, { known }: Standing, { egress }: Manifest): SessionContext {
-  const documents = documentPort(store.scope(known.tenant), store.journal, known);
-  return { ...known, documents, mayReach: (recipient) => isAllowed(egress.allow, recipient), markPrivate() {} };
+export function contextOf(
+  { store }: Services,
+  { known }: Standing,
+  { egress }: Manifest,
+  markPrivate: ToolContext['markPrivate'] = () => {},
+): SessionContext {
+  const documents = documentPort(store.scope(known.tenant), store.journal, known, markPrivate);
+  return { ...known, documents, mayReach: (recipient) => isAllowed(egress.allow, recipient), markPrivate };
 }
 
 const GUARDRAIL_TIMEOUT_MS = 30_000;

@@ -6,6 +6,8 @@ import type { MemoryEngine } from '../memory/engine.ts';
 import { candidateOf } from '../memory/priming.ts';
 import { scopesOf } from '../memory/scopes.ts';
 import type { Topics } from '../memory/topics.ts';
+import type { Detectors } from '../models/privacy/detectors.ts';
+import { privateFinder } from '../models/privacy/spans.ts';
 import { tool } from '../tools/tool.ts';
 
 const RECALLED = 8;
@@ -14,17 +16,20 @@ const CHARS_EACH = 1500;
 /** What is only remembered passes no stage of the sequence. No `requires` can name these tools either. */
 const outsideSequence = (made: Tool): Tool => ({ ...made, spec: { ...made.spec, stage: null } });
 
-export function recallTool(engine: MemoryEngine, profile: Profile): Tool {
+export function recallTool(engine: MemoryEngine, profile: Profile, detectors: Detectors): Tool {
   return outsideSequence(
     tool({
       name: 'recall',
       tier: 'read',
       description: 'Search your memory of facts, schemas, procedures and corrections. It may be out of date.',
       input: z.object({ query: z.string().min(1).max(2000) }),
-      async run({ query }, { actor, subject, dataPlanes: planes }) {
+      async run({ query }, { actor, subject, sessionId, markPrivate, dataPlanes: planes }) {
         const scopes = scopesOf({ ...profile, actor, subjectId: subject?.id });
-        const found = await engine.recall(profile.tenant, { query, scopes, planes, limit: RECALLED });
-        const items = found.map((memory) => candidateOf(memory, CHARS_EACH));
+        const found = await engine.recall(profile.tenant, { query, sessionId, scopes, planes, limit: RECALLED });
+        const items = await Promise.all(
+          found.map((memory) => candidateOf(memory, CHARS_EACH, privateFinder(detectors))),
+        );
+        for (const value of items.flatMap((item) => item.private ?? [])) markPrivate(value);
         return items.length > 0
           ? items.map((item) => ({ about: originOfMemory(item), text: item.text }))
           : 'Nothing bears on that.';

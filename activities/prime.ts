@@ -5,6 +5,7 @@ import type { StepOutcome } from '../core/step.ts';
 import { HARNESS_VERSION } from '../core/version.ts';
 import { learnerOf } from '../memory/lessons.ts';
 import { candidatesFor, withinBudget } from '../memory/priming.ts';
+import { privateFinder } from '../models/privacy/spans.ts';
 import { readProfile } from '../store/profiles.ts';
 import { contextOf, firstObjection, standingOf } from './context.ts';
 import { finish, type Step, whenDue } from './step.ts';
@@ -31,7 +32,16 @@ export function prime(step: Step): Promise<StepOutcome> {
 
     const tokens = blocked === undefined && !turn.outcomeOf ? agent.primeTokens : 0;
     const isSmallTalk = turn.intent === 'chat';
-    const request = { query: turn.input, planes: standing.known.dataPlanes, tokens, shown, isSmallTalk };
+    const [sessionId, findPrivate] = [step.session.id, privateFinder(agent.detectors)];
+    const request = {
+      sessionId,
+      findPrivate,
+      query: turn.input,
+      planes: standing.known.dataPlanes,
+      tokens,
+      shown,
+      isSmallTalk,
+    };
     const [candidates, profile] = await Promise.all([
       tokens > 0 ? candidatesFor(step.memory, learner, { ...request, topics: await agent.topicScopes() }) : [],
       tokens > 0 && meetsActor ? readProfile(step.store.scope(learner.tenant), learner.actor) : undefined,

@@ -105,7 +105,7 @@ async function prepare(
     const kind = privateKind.parse(mark.kind);
     marks.push('field' in mark ? { kind, field: String(mark.field) } : { kind, value: String(mark.value) });
   };
-  const context = { ...contextOf(step, standing, manifest), idempotencyKey, markPrivate };
+  const context = { ...contextOf(step, standing, manifest, markPrivate), idempotencyKey };
   try {
     const schemaChanged =
       manifest.id !== call.manifestId && canonical(tool.spec.inputSchema) !== canonical(spec.inputSchema);

@@ -1,5 +1,7 @@
 // What a memory is, and what the API accepts and answers about memories.
+
 import { z } from 'zod';
+import { givenPrivateValues, privateValue } from './privacy/schema.ts';
 
 /** `canonical` is settled knowledge. `ephemeral` is deleted after a day, unless it has helped by then. */
 export const memoryClass = z.enum(['canonical', 'working', 'ephemeral']);
@@ -48,6 +50,7 @@ export const memoryView = z.object({
   speaker: z.string().optional(),
   at: z.string().optional(),
   planes: z.array(z.string()).optional(),
+  private: z.array(privateValue).optional(),
   source: memorySource,
   writtenAt: z.string(),
   usage: z.object({ helped: z.int(), misled: z.int(), ignored: z.int() }).optional(),
@@ -71,6 +74,7 @@ export const MEMORY_LIMITS = { itemsPerWrite: 1000, textChars: 20_000, nameChars
 const name = z.string().min(1).max(MEMORY_LIMITS.nameChars);
 const text = z.string().max(MEMORY_LIMITS.textChars).regex(/\S/, 'must not be blank');
 const reason = z.string().max(2000).optional();
+const privateValues = givenPrivateValues.optional().describe('Values in the text to keep from masked models');
 const ids = z.array(name).max(100);
 
 export const newMemory = z
@@ -84,6 +88,7 @@ export const newMemory = z
     speaker: name.optional(),
     at: name.optional(),
     planes: z.array(name).max(20).optional().describe('The data planes that a reader must all have'),
+    private: privateValues,
     subjectId: name.optional().describe('Erasing this subject erases the memory. It does not limit who recalls it'),
     actorId: name.optional().describe('The same for an actor'),
   })
@@ -122,7 +127,7 @@ export const memoryQuery = z.strictObject({
 });
 export type MemoryQuery = z.input<typeof memoryQuery>;
 
-export const memoryCorrection = z.strictObject({ text, reason });
+export const memoryCorrection = z.strictObject({ text, reason, private: privateValues });
 export type MemoryCorrection = z.infer<typeof memoryCorrection>;
 
 export const memoryRetraction = z.strictObject({ reason });

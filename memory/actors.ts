@@ -6,6 +6,7 @@ import type { Actor } from '../core/identity.ts';
 import { must } from '../core/state.ts';
 import type { TenantScope } from '../store/database.ts';
 import type { Projector } from '../store/projections.ts';
+import { carrying } from './carrying.ts';
 import type { Memory, MemoryEngine, MemoryScope } from './engine.ts';
 import { insertsOf, readWhere, SUMMARY_ID_PREFIX, scopeDigest } from './rows.ts';
 
@@ -24,24 +25,27 @@ function citeThenClaim(claims: EventData<'doc.projection_generated'>['claims']):
 }
 
 /** A staff session leaves its actor its id and a summary, in the transaction that closes it. */
-export const projectActorMemory: Projector = ({ ref, identity }, { type, data, at }) => {
+export const projectActorMemory: Projector = (session, { type, data, at }) => {
+  const { ref, identity } = session;
   if (type !== 'doc.projection_generated' || identity.audience === 'customer') return [];
   const subjectId = identity.subject?.id;
   const row = { actor_id: identity.actor, closed_at: at, session_id: ref.id, subject_id: subjectId };
   const closed = { table: 'actor_sessions', row };
   const text = citeThenClaim(data.claims);
   if (!text) return [closed];
-  const summary = insertsOf({
-    id: SUMMARY_ID_PREFIX + ref.id,
-    scope: { ...summaryScope(identity.actor), subjectId },
-    class: 'working',
-    kind: 'fact',
-    status: 'active',
-    source: { type: 'harness', sessionId: ref.id },
-    text,
-    writtenAt: at,
-    position: Date.parse(at) * 1000,
-  });
+  const summary = insertsOf(
+    carrying<Memory>(session, {
+      id: SUMMARY_ID_PREFIX + ref.id,
+      scope: { ...summaryScope(identity.actor), subjectId },
+      class: 'working',
+      kind: 'fact',
+      status: 'active',
+      source: { type: 'harness', sessionId: ref.id },
+      text,
+      writtenAt: at,
+      position: Date.parse(at) * 1000,
+    }),
+  );
   return [closed, ...summary];
 };
 

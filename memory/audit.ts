@@ -1,6 +1,7 @@
 import { callOf, proposalOf, type Session } from '../core/state.ts';
-import { clip } from '../core/text.ts';
 import type { Projector } from '../store/projections.ts';
+import { carrying, clipIn } from './carrying.ts';
+import type { Memory } from './engine.ts';
 import { insertsOf } from './rows.ts';
 import { AUDIT_SPACE, spaceScope } from './spaces.ts';
 
@@ -16,24 +17,26 @@ export const projectAuditMemory: Projector = (session, { type, data, at }) => {
   const { id, tool, args, approvals, digest, callId, status } = proposalOf(session, data.proposalId);
   const { subject } = session.identity;
   const text =
-    `At ${at}, ${tool} with ${clip(JSON.stringify(args), PART_CHARS)}${subject ? ` for ${subject.id}` : ''} ${status}. ` +
+    `At ${at}, ${tool} with ${clipIn(session, JSON.stringify(args), PART_CHARS)}${subject ? ` for ${subject.id}` : ''} ${status}. ` +
     `Approved by ${approvals.map(({ actor }) => actor).join(' and ')}, digest ${digest}. ` +
-    `Result: ${clip(callOf(session, callId).result?.text.replace(/^\[e\d+\] /, '') ?? '', PART_CHARS)}`;
+    `Result: ${clipIn(session, callOf(session, callId).result?.text.replace(/^\[e\d+\] /, '') ?? '', PART_CHARS)}`;
   return rowsOf(session, id, text, at);
 };
 
-function rowsOf({ identity, ref: session }: Session, ref: string, text: string, at: string) {
-  return insertsOf({
-    id: `mem_${ref}`,
-    scope: { ...spaceScope(AUDIT_SPACE), subjectId: identity.subject?.id },
-    class: 'canonical',
-    kind: 'audit',
-    status: 'active',
-    source: { type: 'harness', sessionId: session.id },
-    ref,
-    text,
-    at,
-    writtenAt: at,
-    position: Date.parse(at) * 1000,
-  });
+function rowsOf(session: Session, ref: string, text: string, at: string) {
+  return insertsOf(
+    carrying<Memory>(session, {
+      id: `mem_${ref}`,
+      scope: { ...spaceScope(AUDIT_SPACE), subjectId: session.identity.subject?.id },
+      class: 'canonical',
+      kind: 'audit',
+      status: 'active',
+      source: { type: 'harness', sessionId: session.ref.id },
+      ref,
+      text,
+      at,
+      writtenAt: at,
+      position: Date.parse(at) * 1000,
+    }),
+  );
 }

@@ -3,8 +3,9 @@ import { z } from 'zod';
 import { digestOf } from '../core/digest.ts';
 import type { TenantScope } from '../store/database.ts';
 import type { Feedback, Recalled, RecallRequest } from './engine.ts';
-import type { Mirror, Pending } from './mirror.ts';
+import { type Mirror, outboundOf, type Pending } from './mirror.ts';
 import type { AwmSettings } from './options.ts';
+import type { Outbound, Outlet } from './outlet.ts';
 import { isRefusal, postJson, RemoteError } from './remote.ts';
 import { readWhere, scopeDigest } from './rows.ts';
 import { mayRecall } from './search.ts';
@@ -18,7 +19,9 @@ const activateAnswer = z.object({
   results: z.array(z.object({ engram: z.object({ id: z.string() }), score: z.number(), why: z.string().default('') })),
 });
 
-export function openAwm(settings: AwmSettings, installationId: string) {
+export function openAwm(settings: AwmSettings, installationId: string, outlet: Outlet) {
+  const service = { provider: 'awm', model: 'awm', privacy: settings.privacy } as const;
+  const release = async (tenant: string, text: Outbound) => (await outlet.release(tenant, service, [text]))[0];
   const post = (path: string, body: object) => postJson(settings, `/memory/${path}`, body, settings.timeout);
   const agentIdOf = (tenant: string, scope: string) =>
     `bridle-${digestOf([installationId, tenant, scope]).slice(0, 40)}`;
@@ -26,13 +29,13 @@ export function openAwm(settings: AwmSettings, installationId: string) {
     if (!isRefusal(error) && !(error instanceof RemoteError && error.code === 404)) throw error;
   };
 
-  async function write(agentId: string, { id, memory }: Pending): Promise<string | undefined> {
+  async function write(tenant: string, agentId: string, { id, memory }: Pending): Promise<string | undefined> {
     if (!memory) return undefined;
     const body = {
       agentId,
       // The server merges memories that have the same concept.
       concept: digestOf([id, memory.writtenAt, searchTextOf(memory)]).slice(0, 24),
-      content: searchTextOf(memory),
+      content: await release(tenant, outboundOf(memory)),
       tags: [memory.kind],
       eventType: memory.kind === 'friction' ? 'friction' : 'observation',
       // The server may discard any other class, and salience has been judged already.
@@ -44,7 +47,7 @@ export function openAwm(settings: AwmSettings, installationId: string) {
 
   async function send(tenant: string, pending: Pending) {
     const agentId = agentIdOf(tenant, pending.scope);
-    const engram = await write(agentId, pending);
+    const engram = await write(tenant, agentId, pending);
     if (pending.engram && pending.engram !== engram) {
       const reason = 'Changed in Bridle';
       if (engram)
@@ -67,9 +70,10 @@ export function openAwm(settings: AwmSettings, installationId: string) {
     /** Asks the server, and gives the function that reads what it found from the database. */
     async activate(store: TenantScope, request: RecallRequest): Promise<() => Promise<Recalled[]>> {
       const scopes = [...new Set(request.scopes.map(scopeDigest))];
+      const context = await release(store.tenant, { text: request.query, sessionId: request.sessionId });
       const answers = await Promise.all(
         scopes.map(async (scope) => {
-          const body = { context: request.query, limit: request.limit * OVERFETCH, granularity: 'compact' };
+          const body = { context, limit: request.limit * OVERFETCH, granularity: 'compact' };
           return activateAnswer.parse(await post('activate', { agentId: agentIdOf(store.tenant, scope), ...body }));
         }),
       );

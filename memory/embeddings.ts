@@ -2,24 +2,42 @@ import { z } from 'zod';
 import { digestOf } from '../core/digest.ts';
 import { clip } from '../core/text.ts';
 import { importTransformers } from '../core/transformers.ts';
-import type { Mirror } from './mirror.ts';
+import type { RecallRequest } from './engine.ts';
+import { type Mirror, outboundOf } from './mirror.ts';
 import type { EmbeddingSettings } from './options.ts';
+import type { Outbound, Outlet } from './outlet.ts';
 import { isRefusal, postJson } from './remote.ts';
-import { searchTextOf } from './terms.ts';
 import { quantize } from './vectors.ts';
 
 const INPUT_CHARS = 2000;
 const BATCH_TIMEOUT_FACTOR = 5;
 
-type Embed = (texts: string[], timeoutMs: number) => Promise<number[][]>;
+interface Embedder {
+  /** The texts as the model may be sent them. */
+  release(tenant: string, texts: Outbound[]): Promise<string[]>;
+  embed(tenant: string, texts: string[], timeoutMs: number): Promise<number[][]>;
+}
 
-const answer = z.object({ data: z.array(z.object({ index: z.int(), embedding: z.array(z.number()).min(1) })) });
+const answer = z.object({
+  data: z.array(z.object({ index: z.int(), embedding: z.array(z.number()).min(1) })),
+  usage: z.object({ prompt_tokens: z.int().positive() }).optional().catch(undefined),
+});
 
-function remoteModel({ baseUrl: url, model, apiKey }: { baseUrl: string; model: string; apiKey?: string }): Embed {
-  return async (input, timeoutMs) => {
-    const { data } = answer.parse(await postJson({ url, apiKey }, '/embeddings', { model, input }, timeoutMs));
-    if (data.length !== input.length) throw new RangeError('The endpoint did not answer each input');
-    return data.sort((one, other) => one.index - other.index).map(({ embedding }) => embedding);
+function remoteModel(settings: Extract<EmbeddingSettings, { baseUrl: string }>, outlet: Outlet): Embedder {
+  const { baseUrl, model, apiKey, privacy, price } = settings;
+  const service = { provider: 'openai-compatible', model, privacy, baseUrl, price } as const;
+  return {
+    release: (tenant, texts) => outlet.release(tenant, service, texts),
+    async embed(tenant, input, timeoutMs) {
+      const send = async () => {
+        const body = await postJson({ url: baseUrl, apiKey }, '/embeddings', { model, input }, timeoutMs);
+        const { data, usage } = answer.parse(body);
+        return { data, tokens: usage?.prompt_tokens };
+      };
+      const { data } = await outlet.meter(tenant, service, input, { timeoutMs, send });
+      if (data.length !== input.length) throw new RangeError('The endpoint did not answer each input');
+      return data.sort((one, other) => one.index - other.index).map(({ embedding }) => embedding);
+    },
   };
 }
 
@@ -32,7 +50,7 @@ interface Transformers {
 }
 
 /** The model loads, and at first downloads, in the background. A call waits for that only until its timeout. */
-async function localModel(model: string): Promise<Embed> {
+async function localModel(model: string): Promise<Embedder> {
   const { pipeline } = await importTransformers<Transformers>('memory.embeddings.local');
   let loading: ReturnType<Transformers['pipeline']> | undefined;
   const load = () => {
@@ -45,7 +63,7 @@ async function localModel(model: string): Promise<Embed> {
     return loading;
   };
   load();
-  return async (texts, timeoutMs) => {
+  const embed: Embedder['embed'] = async (_, texts, timeoutMs) => {
     const late = AbortSignal.timeout(timeoutMs);
     const extract = await new Promise<Awaited<ReturnType<typeof load>>>((resolve, reject) => {
       late.onabort = () => reject(late.reason);
@@ -53,27 +71,28 @@ async function localModel(model: string): Promise<Embed> {
     });
     return (await extract(texts, { pooling: 'mean', normalize: true })).tolist();
   };
+  return { embed, release: async (_, texts) => texts.map(({ text }) => text) };
 }
 
-export async function openEmbeddings(settings: EmbeddingSettings) {
+export async function openEmbeddings(settings: EmbeddingSettings, outlet: Outlet) {
   const local = 'local' in settings;
-  const model = local ? await localModel(settings.local) : remoteModel(settings);
-  const embed = async (texts: string[], timeoutMs: number) => {
+  const model = local ? await localModel(settings.local) : remoteModel(settings, outlet);
+  const embed = async (tenant: string, texts: string[], timeoutMs: number) => {
     const input = texts.map((text) => clip(text, INPUT_CHARS));
-    return (await model(input, timeoutMs)).map(quantize);
+    return (await model.embed(tenant, input, timeoutMs)).map(quantize);
   };
 
   /** A text that the endpoint refuses gets no vector, and does not hold up the others. */
-  async function embedEach(texts: string[]): Promise<(Int8Array | undefined)[]> {
+  async function embedEach(tenant: string, texts: string[]): Promise<(Int8Array | undefined)[]> {
     try {
-      return texts.length === 0 ? [] : await embed(texts, settings.timeout * BATCH_TIMEOUT_FACTOR);
+      return await embed(tenant, texts, settings.timeout * BATCH_TIMEOUT_FACTOR);
     } catch (error) {
       if (!isRefusal(error)) throw error;
       // An endpoint that refuses even this is set up wrongly, and the memories must stay pending.
-      await embed(['memory'], settings.timeout);
+      await embed(tenant, ['memory'], settings.timeout);
       if (texts.length === 1) return [undefined];
       const vectors = [];
-      for (const text of texts) vectors.push(...(await embedEach([text])));
+      for (const text of texts) vectors.push(...(await embedEach(tenant, [text])));
       return vectors;
     }
   }
@@ -82,14 +101,19 @@ export async function openEmbeddings(settings: EmbeddingSettings) {
     name: `vector:${digestOf(local ? settings.local : settings.model).slice(0, 12)}`,
     // A local model holds the event loop for as long as a batch takes.
     batchSize: local ? 8 : 64,
-    async send(_, batch) {
-      const vectors = await embedEach(batch.flatMap(({ memory }) => (memory ? searchTextOf(memory) : [])));
+    async send(tenant, batch) {
+      const texts = batch.flatMap(({ memory }) => (memory ? outboundOf(memory) : []));
+      const vectors = texts.length > 0 ? await embedEach(tenant, await model.release(tenant, texts)) : [];
       return batch.map(({ memory }) => ({ vector: memory && vectors.shift() }));
     },
   };
   return {
     mirror,
     minSimilarity: settings.minSimilarity,
-    vectorOf: async (query: string) => (await embed([query], settings.timeout))[0],
+    /** `shorten` comes after masking, as it may leave a part of a value. */
+    async vectorOf(tenant: string, { query: text, sessionId }: RecallRequest, shorten: (query: string) => string) {
+      const released = await model.release(tenant, [{ text, sessionId }]);
+      return (await embed(tenant, released.map(shorten), settings.timeout))[0];
+    },
   };
 }

@@ -1,4 +1,5 @@
 // What the rest of Bridle knows of memory. It is `services.memory`.
+
 import type {
   Consolidation,
   MemoryClass,
@@ -9,6 +10,7 @@ import type {
   MemoryVersion,
   WriteOutcome,
 } from '../core/memory.ts';
+import type { PrivateValue } from '../core/privacy/schema.ts';
 import type { Page } from '../core/resources.ts';
 
 export interface MemoryScope {
@@ -32,6 +34,8 @@ export interface MemoryItem {
   ref?: string;
   /** What a procedure has answered. It gains those of every write, and keeps the latest 200. Recall matches on them. */
   tasks?: string[];
+  /** Values that masked models are not shown. The memory keeps each for as long as it holds it. */
+  private?: PrivateValue[];
   /** The data planes that a reader must all have. */
   planes?: string[];
   /**
@@ -76,6 +80,8 @@ export interface RecallRequest {
   /** The reader's data planes. `'all'` is for staff who manage memory. */
   planes: readonly string[] | 'all';
   kinds?: readonly MemoryKind[];
+  /** The session that asks. Its private values are masked in a query that leaves for a remote service. */
+  sessionId?: string;
   limit: number;
 }
 
@@ -128,7 +134,7 @@ export interface MemoryEngine {
   supersede(
     tenant: string,
     id: string,
-    change: Cause & Pick<MemoryItem, 'text' | 'provides' | 'dependsOn'>,
+    change: Cause & Pick<MemoryItem, 'text' | 'private' | 'provides' | 'dependsOn'>,
   ): Promise<Memory>;
   /** Takes a memory out of recall. A later write brings it back, but see `rejected`. Rejects with `not_found`. */
   retract(tenant: string, id: string, cause: Cause): Promise<Memory>;

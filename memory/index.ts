@@ -11,6 +11,7 @@ import { credited } from './feedback.ts';
 import { createIndexCache } from './index-cache.ts';
 import { sendPending } from './mirror.ts';
 import type { MemorySettings } from './options.ts';
+import type { Outlet } from './outlet.ts';
 import { rank, topicOf } from './ranking.ts';
 import { createBreaker } from './remote.ts';
 import { corrected, idOf, isSalient, isSame, type Revision, retracted, written } from './revisions.ts';
@@ -21,9 +22,10 @@ export async function openMemory(
   installationId: string,
   settings: MemorySettings,
   logger: Logger,
+  outlet: Outlet,
 ): Promise<MemoryEngine> {
-  const embeddings = settings.embeddings && (await openEmbeddings(settings.embeddings));
-  const awm = settings.awm && openAwm(settings.awm, installationId);
+  const embeddings = settings.embeddings && (await openEmbeddings(settings.embeddings, outlet));
+  const awm = settings.awm && openAwm(settings.awm, installationId, outlet);
   const mirror = (embeddings ?? awm)?.mirror;
   const remote = createBreaker(awm ? 'awm' : 'embeddings', logger);
   const indexes = createIndexCache(embeddings?.mirror.name);
@@ -63,7 +65,9 @@ export async function openMemory(
       if (readFound) return readFound();
       const scopes = await indexes.current(store, request.scopes);
       if (!embeddings || scopes.every(({ entries }) => entries.size === 0)) return rank(scopes, request);
-      const vector = await remote.attempt(() => embeddings.vectorOf(topicOf(scopes, request.query)));
+      const vector = await remote.attempt(() =>
+        embeddings.vectorOf(tenant, request, (query) => topicOf(scopes, query)),
+      );
       return rank(scopes, { ...request, meaning: vector && { vector, minSimilarity: embeddings.minSimilarity } });
     },
 

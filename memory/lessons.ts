@@ -5,7 +5,7 @@ import type { Lesson } from '../core/lessons.ts';
 import type { MemorySource } from '../core/memory.ts';
 import { withoutCitations } from '../core/rules/citations.ts';
 import { type Call, profileOf, type Session, type Turn } from '../core/state.ts';
-import { clip } from '../core/text.ts';
+import { carrying, clipIn, withoutMarked } from './carrying.ts';
 import type { MemoryItem } from './engine.ts';
 import { type Learner, privateScope, sharedScope } from './scopes.ts';
 import { scrubTask, wordsAmong } from './scrub.ts';
@@ -45,7 +45,7 @@ export function lessonsOf(session: Session, turn: Turn): Lessons {
       ...(verified
         ? [...procedures(session, turn), ...setbacks(session, turn), ...instructions(session, turn, corrects)]
         : []),
-    ],
+    ].map((item) => carrying(session, item)),
     gone: latest.filter(({ gone }) => gone).map(({ item }) => item),
     corrects,
   };
@@ -81,17 +81,17 @@ export function privateMemory(
 ): MemoryItem {
   const source = sourceIn(session, turn, by.type, by.name);
   const scope = privateScope(learnerOf(session, by.type === 'actor' ? by.name : turn.actor));
-  return {
+  return carrying(session, {
     class: 'working',
     ...item,
-    text: clip(item.text, maxChars),
+    text: clipIn(session, item.text, maxChars),
     scope,
     planes: session.identity.dataPlanes,
     source,
-  };
+  });
 }
 
-export const taskOf = (turn: Turn): string => JSON.stringify(clip(turn.input, TASK_CHARS));
+export const taskOf = (session: Session, turn: Turn): string => JSON.stringify(clipIn(session, turn.input, TASK_CHARS));
 
 /** The queries that the reply rests on or, from tools that name none, the order in which they were called. */
 function procedures(session: Session, turn: Turn): MemoryItem[] {
@@ -118,7 +118,7 @@ function procedures(session: Session, turn: Turn): MemoryItem[] {
     });
   }
 
-  const task = clip(inContext(session, turn), TASK_CHARS);
+  const task = clipIn(session, withoutMarked(session, inContext(session, turn)), TASK_CHARS);
   const values = [...turn.calls.flatMap(({ args }) => stringsIn(args)), ...stringsIn(session.identity.metadata)];
   const vocabulary = turn.calls.flatMap(({ tool, spec, lessons = [] }) => [
     tool,
@@ -166,19 +166,19 @@ function* setbacks(session: Session, turn: Turn): Generator<MemoryItem> {
     const failure = lastFailure.get(tool);
     if (result.isError || !failure?.result) continue;
     lastFailure.delete(tool);
-    const [bad, good] = [failure, call].map(({ args }) => clip(JSON.stringify(args), 250));
-    const text = `${spec.alias} failed with ${bad} (${clip(failure.result.text, 250)}), and then worked with ${good}.`;
+    const [bad, good] = [failure, call].map(({ args }) => clipIn(session, JSON.stringify(args), 250));
+    const text = `${spec.alias} failed with ${bad} (${clipIn(session, failure.result.text, 250)}), and then worked with ${good}.`;
     yield privateMemory(session, turn, { kind: 'friction', text }, { type: 'tool', name: tool });
   }
   if (admitsGap(turn) && turn.calls.length > 0) {
-    const text = `No answer was found to ${taskOf(turn)}. The reply was: ${withoutCitations(turn.reply?.text ?? '')}`;
+    const text = `No answer was found to ${taskOf(session, turn)}. The reply was: ${withoutCitations(turn.reply?.text ?? '')}`;
     yield privateMemory(session, turn, { kind: 'friction', class: 'ephemeral', text }, harness);
   }
   for (const notes of turn.inferenceNotes) {
     yield privateMemory(
       session,
       turn,
-      { kind: 'friction', text: `Sources disagreed on ${taskOf(turn)}. ${withoutCitations(notes)}` },
+      { kind: 'friction', text: `Sources disagreed on ${taskOf(session, turn)}. ${withoutCitations(notes)}` },
       harness,
     );
   }
@@ -188,7 +188,7 @@ function* setbacks(session: Session, turn: Turn): Generator<MemoryItem> {
     const verdict = decision?.code === 'reviewer' ? 'rejected' : revision > 1 ? 'corrected the arguments of' : null;
     // A reviewer writes for colleagues, so nothing of it is kept where a customer's session would be primed with it.
     if (!decision || !verdict || session.identity.audience === 'customer') continue;
-    const text = `A reviewer ${verdict} ${tool} ${clip(JSON.stringify(args), 300)}${decision.reason ? `: ${decision.reason}` : '.'}`;
+    const text = `A reviewer ${verdict} ${tool} ${clipIn(session, JSON.stringify(args), 300)}${decision.reason ? `: ${decision.reason}` : '.'}`;
     const memory = privateMemory(session, turn, { kind: 'correction', text }, { type: 'actor', name: decision.actor });
     // It is for the one who asked, and goes if its author is erased.
     yield { ...memory, scope: { ...privateScope(learnerOf(session, turn.actor)), actorId: decision.actor } };
@@ -208,7 +208,9 @@ function correctedBy(session: Session, turn: Turn): Turn | undefined {
 function instructions(session: Session, turn: Turn, corrects: Turn | undefined): MemoryItem[] {
   if (!corrects && (turn.outcomeOf || !REMEMBER.test(turn.input.slice(0, TASK_CHARS)))) return [];
   const text =
-    corrects?.actor === turn.actor ? `After the answer to ${taskOf(corrects)}, they said: ${turn.input}` : turn.input;
+    corrects?.actor === turn.actor
+      ? `After the answer to ${taskOf(session, corrects)}, they said: ${turn.input}`
+      : turn.input;
   const by = isSubjects(session, turn)
     ? ({ type: 'subject' } as const)
     : ({ type: 'actor', name: turn.actor } as const);

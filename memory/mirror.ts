@@ -1,7 +1,10 @@
 // Keeps an embedding model or an AWM server up to date with the memories, which are committed first.
+
 import type { TenantScope } from '../store/database.ts';
 import type { Memory } from './engine.ts';
+import type { Outbound } from './outlet.ts';
 import { CONTENT } from './rows.ts';
+import { searchTextOf } from './terms.ts';
 
 export interface Pending {
   id: string;
@@ -18,6 +21,8 @@ export interface Mirror {
   /** What to keep for each. */
   send(tenant: string, batch: Pending[]): Promise<{ vector?: Int8Array; engram?: string }[]>;
 }
+
+export const outboundOf = (memory: Memory): Outbound => ({ text: searchTextOf(memory), private: memory.private });
 
 const PAGE = 256;
 

@@ -7,11 +7,16 @@ const apiKey = z
   .regex(/^[!-~]+$/, 'expected printable ASCII with no spaces')
   .optional();
 
+const privacy = z.enum(['partial', 'full']);
+
 const embeddings = z
   .strictObject({
     baseUrl: url.optional(),
     model: z.string().min(1).optional(),
     apiKey,
+    privacy: privacy.optional(),
+    /** USD for a million tokens. */
+    price: z.strictObject({ input: z.number().nonnegative() }).optional(),
     /** A model for `@huggingface/transformers`, by its name on the Hub or the path of its folder. */
     local: z.string().min(1).optional(),
     /** A memory that shares no word with the query is relevant from this cosine up. It depends on the model. */
@@ -19,14 +24,14 @@ const embeddings = z
     /** How long a recall waits for the query's vector. */
     timeout: timeout.prefault('2s'),
   })
-  .transform(({ baseUrl, model, apiKey, local, ...rest }, context) => {
-    if (local && !baseUrl && !model && !apiKey) return { ...rest, local };
-    if (!local && baseUrl && model) return { ...rest, baseUrl, model, apiKey };
+  .transform(({ baseUrl, model, apiKey, privacy, price, local, ...rest }, context) => {
+    if (local && !baseUrl && !model && !apiKey && !privacy && !price) return { ...rest, local };
+    if (!local && baseUrl && model) return { ...rest, baseUrl, model, apiKey, price, privacy: privacy ?? 'partial' };
     context.addIssue({ code: 'custom', message: 'expected either baseUrl and model, or local' });
     return z.NEVER;
   });
 
-const awm = z.strictObject({ url, apiKey, timeout: timeout.prefault('2s') });
+const awm = z.strictObject({ url, apiKey, privacy: privacy.default('partial'), timeout: timeout.prefault('2s') });
 
 export const memoryOptions = z
   .strictObject({ embeddings: embeddings.optional(), awm: awm.optional() })

@@ -1,6 +1,8 @@
 import { tokensIn } from '../core/compaction.ts';
 import type { PrimedMemory } from '../core/events.ts';
-import { clip } from '../core/text.ts';
+import { clipOutside, heldIn, matcherOf } from '../core/privacy/carried.ts';
+import type { Finding } from '../core/privacy/finding.ts';
+import type { Matcher } from '../core/privacy/matcher.ts';
 import type { Memory, MemoryEngine, MemoryScope } from './engine.ts';
 import { type Learner, scopesOf, sharedScope } from './scopes.ts';
 
@@ -13,14 +15,27 @@ const SCHEMAS_IN_FULL = 2;
 /** A procedure that scores under this share of the best one's is seldom the right one, and is paid for in every call. */
 const CONTENDER = 0.6;
 
+/** Where a text has values that masking hides, those in `known` among them. */
+export type FindPrivate = (text: string, known: Matcher[]) => Promise<Finding[]>;
+
 /** A memory as a model is shown it: what it is, who said it, and its text. */
-export function candidateOf({ id, kind, text, source, speaker, at }: Memory, maxChars: number): Candidate {
+export async function candidateOf(memory: Memory, maxChars: number, findPrivate: FindPrivate): Promise<Candidate> {
+  const { id, kind, source, speaker, at } = memory;
   const said = [speaker, at].filter(Boolean).join(', ');
-  return { id, kind, from: source.type, name: source.name, text: clip(said ? `${said}: ${text}` : text, maxChars) };
+  const whole = said ? `${said}: ${memory.text}` : memory.text;
+  // If the search fails, no place is known to be safe to cut at.
+  const places =
+    whole.length > maxChars
+      ? await findPrivate(whole, [matcherOf(memory.private)]).catch(() => [{ start: 0, end: whole.length }])
+      : [];
+  const text = clipOutside(whole, maxChars, places);
+  return { id, kind, from: source.type, name: source.name, text, private: heldIn([text], memory.private) };
 }
 
 export interface PrimingRequest {
   query: string;
+  sessionId: string;
+  findPrivate: FindPrivate;
   planes: string[];
   topics: MemoryScope[];
   tokens: number;
@@ -37,10 +52,16 @@ export interface PrimingRequest {
 export async function candidatesFor(
   engine: MemoryEngine,
   learner: Learner,
-  { query, planes, topics, tokens, isSmallTalk, shown }: PrimingRequest,
+  { query, sessionId, findPrivate, planes, topics, tokens, isSmallTalk, shown }: PrimingRequest,
 ): Promise<Candidate[]> {
   const [ranked, known] = await Promise.all([
-    engine.recall(learner.tenant, { query, planes, scopes: [...scopesOf(learner), ...topics], limit: RECALLED }),
+    engine.recall(learner.tenant, {
+      query,
+      sessionId,
+      planes,
+      scopes: [...scopesOf(learner), ...topics],
+      limit: RECALLED,
+    }),
     isSmallTalk ? [] : schemasOf(engine, learner, planes),
   ]);
   // A procedure is known both privately and, with less of its tasks, to all.
@@ -62,7 +83,8 @@ export async function candidatesFor(
     ...[...schemas, ...known].filter(({ id, text }) => shown.get(id) !== text).map(inOutline),
   ]);
   // No one memory may take more than about half of the budget.
-  return ordered.map((memory) => candidateOf(memory, tokens * 1.5)).filter(({ id, text }) => shown.get(id) !== text);
+  const candidates = await Promise.all(ordered.map((memory) => candidateOf(memory, tokens * 1.5, findPrivate)));
+  return candidates.filter(({ id, text }) => shown.get(id) !== text);
 }
 
 /** Those that have helped most come first. */

@@ -1,5 +1,7 @@
 // Services that help recall, and that memory can do without.
+
 import { errorFields, type Logger } from '../core/logger.ts';
+import { Withheld } from './outlet.ts';
 
 const REST_MS = 15_000;
 
@@ -48,6 +50,7 @@ export function createBreaker(service: string, logger: Logger) {
       try {
         return await work();
       } catch (error) {
+        if (error instanceof Withheld) return undefined;
         if (!isRefusal(error)) restUntil = Date.now() + REST_MS;
         logger.warn({ service, ...errorFields(error) }, 'Memory goes on without a service that failed');
         return undefined;

@@ -1,6 +1,8 @@
 // What a write, a correction or a retraction makes of a memory.
+
 import { canonical, digestOf } from '../core/digest.ts';
 import { MEMORY_LIMITS, type MemoryVersion, memoryClass, type WriteOutcome } from '../core/memory.ts';
+import { heldIn } from '../core/privacy/carried.ts';
 import type { Cause, Memory, MemoryItem } from './engine.ts';
 import { saysSomething, wordingOf } from './terms.ts';
 
@@ -52,8 +54,23 @@ function latestTasks(tasks: string[] | undefined): string[] | undefined {
     .reverse();
 }
 
+/** All of a memory that a model or a remote service may be shown. */
+export const wordsShownOf = ({ text, outline, speaker, at, tasks = [] }: MemoryItem) => [
+  text,
+  outline,
+  speaker,
+  at,
+  ...tasks,
+];
+
+const privateOfBoth = (one: Pick<MemoryItem, 'private'>, other: typeof one) => [
+  ...(one.private ?? []),
+  ...(other.private ?? []),
+];
+
 function fieldsOf(item: MemoryItem) {
   const { scope, class: itsClass, kind, text, outline, source, ref, thread, speaker, at } = item;
+  const tasks = latestTasks(setOf(item.tasks));
   return {
     scope,
     class: itsClass,
@@ -65,7 +82,8 @@ function fieldsOf(item: MemoryItem) {
     thread,
     speaker,
     at,
-    tasks: latestTasks(setOf(item.tasks)),
+    tasks,
+    private: heldIn(wordsShownOf({ ...item, tasks }), item.private),
     planes: setOf(item.planes)?.sort(),
     provides: setOf(item.provides)?.sort(),
     dependsOn: setOf(item.dependsOn)?.sort(),
@@ -106,13 +124,15 @@ export function written(id: string, before: Memory | undefined, item: MemoryItem
   const duplicate = explicit ? before.text === item.text : essenceOf(item, before.text) === essenceOf(item);
   // What a reader was not allowed to see does not become visible by being learned again with fewer planes.
   const planes = !explicit && (duplicate || before.tasks) ? setOf(before.planes, item.planes) : item.planes;
-  const next = { ...before, ...fieldsOf({ ...item, tasks, planes }) };
+  const values = privateOfBoth(before, item);
+  const next = { ...before, ...fieldsOf({ ...item, tasks, planes, private: values }) };
   if (before.status !== 'active') return ['stored', [{ ...next, ...renewed() }]];
   if (!duplicate) return ['superseded', [{ ...next, ...renewed() }, ending(before, 'superseded', item)]];
 
   const rank = ({ class: itsClass }: MemoryItem) => memoryClass.options.indexOf(itsClass);
   if (!explicit && rank(before) <= rank(item)) {
     Object.assign(next, { class: before.class, source: before.source, text: before.text });
+    next.private = heldIn(wordsShownOf(next), values);
   }
   if (isSame(before, next)) return ['unchanged'];
   return ['merged', [next, next.text === before.text ? undefined : ending(before, 'merged', item)]];
@@ -120,11 +140,12 @@ export function written(id: string, before: Memory | undefined, item: MemoryItem
 
 export function corrected(
   memory: Memory,
-  change: Cause & Pick<MemoryItem, 'text' | 'provides' | 'dependsOn'>,
+  change: Cause & Pick<MemoryItem, 'text' | 'private' | 'provides' | 'dependsOn'>,
 ): Revision {
   const { text, source, provides = memory.provides, dependsOn = memory.dependsOn } = change;
   const outline = text === memory.text ? memory.outline : undefined;
-  const next = { ...memory, ...fieldsOf({ ...memory, text, outline, source, provides, dependsOn }), ...renewed() };
+  const item = { ...memory, text, outline, source, provides, dependsOn, private: privateOfBoth(memory, change) };
+  const next = { ...memory, ...fieldsOf(item), ...renewed() };
   if (isSame(memory, next)) return [memory];
   const rejected = rejecting(memory, change)?.filter((digest) => digest !== rejectionOf(next));
   return [{ ...next, rejected }, ending(memory, 'superseded', change)];

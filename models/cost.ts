@@ -18,7 +18,12 @@ function atPrice({ input, output, cacheRead = input, cacheWrite = input * CACHE_
   };
 }
 
-export async function loadPricer({ price, provider, model, baseUrl }: ModelSettings): Promise<Pricer> {
+export async function loadPricer({
+  price,
+  provider,
+  model,
+  baseUrl,
+}: Pick<ModelSettings, 'price' | 'provider' | 'model' | 'baseUrl'>): Promise<Pricer> {
   if (price) return atPrice(price);
 
   const { calcPrice, findProvider } = await import('@pydantic/genai-prices');

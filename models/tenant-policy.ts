@@ -1,4 +1,5 @@
 import type { BudgetPolicy } from '../core/budget.ts';
+import { redact } from '../core/privacy/redact.ts';
 import type { Detectors } from './privacy/detectors.ts';
 import type { RoutingPolicy } from './routing.ts';
 
@@ -12,3 +13,6 @@ export interface TenantPolicy {
 }
 
 export type TenantPolicies = (tenant: string) => TenantPolicy;
+
+/** What to pass a tenant's text through before it is stored. */
+export const redactorOf = ({ redacts }: TenantPolicy) => (redacts ? redact : (text: string) => text);

@@ -28,6 +28,14 @@ export function spendRows(moves: SpendMove[], subjectId: string | undefined, lim
 }
 export type SpendRow = ReturnType<typeof spendRows>[number];
 
+/** Adds to the tenant's day outside any session. False, and nothing is added, if that would pass a limit. */
+export async function moveSpend(scope: TenantScope, move: SpendMove, limits?: SpendLimit[]): Promise<boolean> {
+  const [row] = await scope.query<{ moved: boolean }>('select bridle.move_spend($1, $2::text::jsonb) as moved', [
+    JSON.stringify(spendRows([move], undefined, limits)),
+  ]);
+  return row?.moved === true;
+}
+
 export interface DaySpend {
   spent: Amounts;
   /** Reserved by attempts that may still be running. What none can be waiting on any more is in `spent`. */

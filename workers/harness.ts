@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { Client as TemporalClient } from '@temporalio/client';
 import getPort from 'get-port';
 import { createAgents } from '../activities/agents.ts';
+import { createOutlet } from '../activities/memory-outlet.ts';
 import { buildApp } from '../api/app.ts';
 import { BridleError } from '../core/errors.ts';
 import { DEFAULT_TENANT } from '../core/identity.ts';
@@ -127,7 +128,9 @@ async function assemble(settings: Settings, options: Options, defer: Defer) {
   const indexed = await ensureSearchAttributes(connection, namespace, Object.values(SEARCH_ATTRIBUTES));
   if (!indexed) logger.warn({ missing: Object.values(SEARCH_ATTRIBUTES) }, 'Running without Keyword search attributes');
 
-  const memory = await openMemory(database, store.installationId, settings.memory, logger);
+  const policies = (tenant: string) => tenantPolicyOf(settings, tenant);
+  const outlet = createOutlet(store, policies, logger);
+  const memory = await openMemory(database, store.installationId, settings.memory, logger, outlet);
   const services = { store, logger, memory, agents: createAgents(memory, (profile) => settingsFor(settings, profile)) };
   const agentNames = [...settings.agents.keys()];
   const workers = createWorkers(services, { connection, namespace });
@@ -143,7 +146,7 @@ async function assemble(settings: Settings, options: Options, defer: Defer) {
   const app = await buildApp({
     ...services,
     agentNames,
-    policies: (tenant) => tenantPolicyOf(settings, tenant),
+    policies,
     tenants,
     oidc: settings.oidc,
     customers: settings.customers,

@@ -1,9 +1,11 @@
 import { z } from 'zod';
+import { withPrivate } from '../../core/documents/private.ts';
 import { checkVersion } from '../../core/documents/publishing.ts';
 import { documentRecord } from '../../core/documents/record.ts';
 import { documentQuery, newDocument, provenanceQuery, versionQuery } from '../../core/documents/requests.ts';
 import { documentKey, documentSummary, provenance } from '../../core/documents/schema.ts';
 import { pageOf } from '../../core/resources.ts';
+import { redactorOf } from '../../models/tenant-policy.ts';
 import { readerOf } from '../../store/documents/reader.ts';
 import { tenantShelf } from '../../store/documents/shelf.ts';
 import { resolveSources } from '../../store/documents/sources.ts';
@@ -13,7 +15,7 @@ import { type ApiServices, type App, callerOf, keyedHeaders, STAFF } from '../co
 
 const params = z.object({ key: documentKey });
 
-export function documentRoutes(app: App, { store }: ApiServices): void {
+export function documentRoutes(app: App, { store, policies }: ApiServices): void {
   const shelfOf = (tenant: string, plane?: string) => tenantShelf(store.scope(tenant), plane ? [plane] : null);
 
   app.post(
@@ -31,16 +33,32 @@ export function documentRoutes(app: App, { store }: ApiServices): void {
       const { actor, body } = request;
       const { key, expectedVersion, kind, plane, title, about = null, publicVariant: variant } = body;
       const scope = store.scope(actor.tenant);
+      const redact = redactorOf(policies(actor.tenant));
+      const resolve = (field: string, given: typeof body.claims) =>
+        resolveSources(
+          scope,
+          store.journal,
+          field,
+          given.map((claim) => ({ ...claim, text: redact(claim.text) })),
+        );
       const written = await writeDocument(scope, key, callerOf(request).request, async (current) => {
         requireVersion('expectedVersion', key, expectedVersion, current?.version);
-        const claims = await resolveSources(scope, store.journal, 'claims', body.claims);
+        const claims = await resolve('claims', body.claims);
         const publicVariant = variant && {
-          title: variant.title,
-          claims: await resolveSources(scope, store.journal, 'publicVariant.claims', variant.claims),
+          title: redact(variant.title),
+          claims: await resolve('publicVariant.claims', variant.claims),
         };
-        const content = { kind, plane, title, about, claims, publicVariant, author: { actor: actor.id } };
+        const content = {
+          kind,
+          plane,
+          title: redact(title),
+          about: about && redact(about),
+          claims,
+          publicVariant,
+          author: { actor: actor.id },
+        };
         checkVersion(content, current, actor.role === 'admin');
-        return content;
+        return withPrivate(content, current, body.private);
       });
       return reply.code(201).send(written);
     },

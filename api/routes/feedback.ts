@@ -32,7 +32,7 @@ export async function rate(
     const id = earlier?.type === 'agent.feedback_received' ? earlier.data.turnId : asked.turnId;
     const turn = id === undefined ? session.lastReplied : session.turns.get(id);
     if (!turn?.reply) throw new BridleError('not_found', `This session has no reply${id ? ` in ${id}` : ''} to rate`);
-    const text = `The answer to ${taskOf(turn)} was rated ${rating === 'up' ? 'good' : 'bad'}${comment ? `: ${comment}` : '.'}`;
+    const text = `The answer to ${taskOf(session, turn)} was rated ${rating === 'up' ? 'good' : 'bad'}${comment ? `: ${comment}` : '.'}`;
     const by = bySubject ? ({ type: 'subject' } as const) : ({ type: 'actor', name: actor.id } as const);
     // What staff write about a customer's session must not come back in that customer's later ones.
     const mayKeep = session.manifest?.learns && (bySubject || session.identity.audience !== 'customer');

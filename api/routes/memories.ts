@@ -6,6 +6,7 @@ import { pageOf } from '../../core/resources.ts';
 import type { Memory, MemoryItem } from '../../memory/engine.ts';
 import { SUMMARY_ID_PREFIX } from '../../memory/rows.ts';
 import { AUDIT_SPACE, spaceOf, spaceScope } from '../../memory/spaces.ts';
+import { redactorOf } from '../../models/tenant-policy.ts';
 import { eraseProfile } from '../../store/profiles.ts';
 import { type ApiServices, type App, idParams, keyedHeaders, STAFF } from '../context.ts';
 
@@ -27,6 +28,16 @@ function viewOf<Full extends Memory>(memory: Full) {
 
 const sourceOf = (actor: Actor) => ({ type: 'api', name: actor.id }) as const;
 
+type Worded = { text?: string; task?: string; reason?: string };
+
+function redacted<Given extends Worded>({ policies }: ApiServices, { tenant }: Actor, given: Given): Given {
+  const redact = redactorOf(policies(tenant));
+  const words = (['text', 'task', 'reason'] as const).flatMap((name) =>
+    given[name] ? [[name, redact(given[name])]] : [],
+  );
+  return { ...given, ...Object.fromEntries(words) };
+}
+
 function itemOf(actor: Actor, space: string | undefined, given: schemas.NewMemory): MemoryItem {
   const { task, subjectId, actorId, ...rest } = given;
   const scope = { ...spaceScope(space), subjectId, actorId };
@@ -39,7 +50,8 @@ export function memoryRoutes(app: App, services: ApiServices): void {
   adminRoutes(app, services);
 }
 
-function spaceRoutes(app: App, { memory }: ApiServices): void {
+function spaceRoutes(app: App, services: ApiServices): void {
+  const { memory } = services;
   app.post(
     '/v1/memories',
     {
@@ -55,7 +67,7 @@ function spaceRoutes(app: App, { memory }: ApiServices): void {
       if (space === AUDIT_SPACE) throw new BridleError('forbidden', `space: only the harness writes to '${space}'`);
       const results = await memory.write(
         actor.tenant,
-        items.map((item) => itemOf(actor, space, item)),
+        items.map((item) => itemOf(actor, space, redacted(services, actor, item))),
       );
       return reply
         .code(201)
@@ -102,7 +114,8 @@ function spaceRoutes(app: App, { memory }: ApiServices): void {
   );
 }
 
-function itemRoutes(app: App, { memory }: ApiServices): void {
+function itemRoutes(app: App, services: ApiServices): void {
+  const { memory } = services;
   async function find(actor: Actor, id: string) {
     const found = await memory.get(actor.tenant, id);
     if (!found || !maySee(actor, found)) throw new BridleError('not_found', `There is no memory ${id}`);
@@ -137,7 +150,9 @@ function itemRoutes(app: App, { memory }: ApiServices): void {
     },
     async ({ actor, params: { id }, body }) => {
       await checkChangeable(actor, id);
-      return viewOf(await memory.supersede(actor.tenant, id, { ...body, source: sourceOf(actor) }));
+      return viewOf(
+        await memory.supersede(actor.tenant, id, { ...redacted(services, actor, body), source: sourceOf(actor) }),
+      );
     },
   );
 
@@ -155,7 +170,9 @@ function itemRoutes(app: App, { memory }: ApiServices): void {
     },
     async ({ actor, params: { id }, body }) => {
       await checkChangeable(actor, id);
-      return viewOf(await memory.retract(actor.tenant, id, { ...body, source: sourceOf(actor) }));
+      return viewOf(
+        await memory.retract(actor.tenant, id, { ...redacted(services, actor, body), source: sourceOf(actor) }),
+      );
     },
   );
 

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { privateValue } from '../privacy/schema.ts';
 import { document, sourcedClaim } from './schema.ts';
 
 const count = z.int();
@@ -59,6 +60,7 @@ export const documentRecord = document.extend({
   publicKey: z.string().optional().describe('What the public catalog calls it, once it has been published'),
   publicVariant: z.object({ title: z.string(), claims: z.array(sourcedClaim) }).optional(),
   session: sessionDigest.optional(),
+  private: z.array(privateValue).optional().describe('Values in it that masked models are not shown'),
 });
 export type DocumentRecord = z.infer<typeof documentRecord>;
 

@@ -1,5 +1,7 @@
 // What staff and agents may ask to write, and how staff ask to read.
+
 import { z } from 'zod';
+import { givenPrivateValues } from '../privacy/schema.ts';
 import { positionQuery } from '../requests.ts';
 import {
   DOCUMENT_LIMITS,
@@ -52,6 +54,7 @@ export const newDocument = z.strictObject({
   title,
   about,
   claims: newClaims,
+  private: givenPrivateValues.optional().describe('Values in the text to keep from masked models'),
   publicVariant: z
     .strictObject({ title, claims: newClaims })
     .optional()

@@ -1,8 +1,8 @@
 // The values that a tool, or the memory of an earlier session, says are private.
 import { type JSONPath, visit } from 'jsonc-parser';
+import { valuesIn } from './carried.ts';
 import type { Dictionary } from './dictionary.ts';
 import type { Finding } from './finding.ts';
-import { tokensOf } from './matcher.ts';
 import type { Mark, PrivateValue } from './schema.ts';
 
 export const looksLikeJson = (text: string) => /^\s*(\{\s*["}]|\[\s*([-\d"[\]{]|true|false|null))/.test(text);
@@ -40,9 +40,5 @@ export function markedIn(text: string, marks: Mark[]): (Finding & PrivateValue)[
 
 /** The marked values that occur in a text which outlives its session, and must be masked in later ones too. */
 export function privateValuesIn({ marked }: Dictionary, text: string): PrivateValue[] {
-  if (marked.isEmpty) return [];
-  const found = marked
-    .find(text, tokensOf(text))
-    .map(({ kind, start, end }) => [text.slice(start, end), kind] as const);
-  return [...new Map(found)].map(([value, kind]) => ({ kind, value }));
+  return valuesIn(text, marked);
 }

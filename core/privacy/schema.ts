@@ -9,6 +9,11 @@ export const privateKind = z
 export const privateValue = z.object({ kind: z.string(), value: z.string() });
 export type PrivateValue = z.infer<typeof privateValue>;
 
+/** As a caller gives them. */
+export const givenPrivateValues = z
+  .array(z.strictObject({ kind: privateKind, value: z.string().min(1).max(20_000) }))
+  .max(1000);
+
 /** `field` is the end of a path in a JSON result, such as `price` or `customer.name`. */
 export const mark = z.union([privateValue, z.object({ kind: z.string(), field: z.string() })]);
 export type Mark = z.infer<typeof mark>;

@@ -1,8 +1,10 @@
 // Fields are copied one by one: a replay has no signatures, and may hold an event's fields in another order.
+
 import { sessionSource } from '../documents/evidence.ts';
 import type { SessionDigest } from '../documents/record.ts';
 import { DOCUMENT_LIMITS, SESSION_KEY_PREFIX } from '../documents/schema.ts';
 import type { Draft } from '../events.ts';
+import { clipBetween } from '../privacy/carried.ts';
 import { must, type ProposalState, type Session, type Turn } from '../state.ts';
 import { clip } from '../text.ts';
 
@@ -18,7 +20,7 @@ export function sessionDocument(session: Session): Draft<'doc.projection_generat
   const proposals = [...session.proposals.values()];
   const allClaims = turns.flatMap(({ reply }) => (reply?.verified ? reply.claims : []));
   const claims = allClaims.slice(-KEPT.claims).map(({ text, evidence }) => ({
-    text: clip(text, TEXT_CHARS),
+    text: clipBetween(text, TEXT_CHARS, session.masks.dictionary.marked),
     sources: evidence
       .flatMap((label) => session.evidence.get(label) ?? [])
       .slice(0, DOCUMENT_LIMITS.sourcesPerClaim)

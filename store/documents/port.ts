@@ -2,13 +2,17 @@ import { digestOf } from '../../core/digest.ts';
 import { describeChange, type Origin } from '../../core/documents/change.ts';
 import { documentsBehind, sessionSource } from '../../core/documents/evidence.ts';
 import type { DocumentPort } from '../../core/documents/port.ts';
+import { withPrivate, wordsOfDocument } from '../../core/documents/private.ts';
 import { checkVersion } from '../../core/documents/publishing.ts';
 import type { DocumentContent, DocumentRecord } from '../../core/documents/record.ts';
 import { type DocumentEdit, documentEdit } from '../../core/documents/requests.ts';
 import { type Source, TENANT_PLANE } from '../../core/documents/schema.ts';
 import { BridleError } from '../../core/errors.ts';
+import { privateValuesIn } from '../../core/privacy/marks.ts';
+import type { PrivateValue } from '../../core/privacy/schema.ts';
 import type { TenantScope } from '../database.ts';
 import { type Journal, LATEST } from '../journal.ts';
+import { marking } from './marking.ts';
 import { readerOf } from './reader.ts';
 import { tenantShelf } from './shelf.ts';
 import { requireVersion, writeDocument } from './writer.ts';
@@ -25,13 +29,14 @@ export function documentPort(
   scope: TenantScope,
   journal: Journal,
   { sessionId, actor, dataPlanes }: Editor,
+  markPrivate: (value: PrivateValue) => void,
 ): DocumentPort {
   const planes = [...dataPlanes];
+  const ref = { tenant: scope.tenant, id: sessionId };
   const everything = tenantShelf(scope, null);
 
   /** Evidence that is one document is cited as that document too. Of a list, nothing says which entry was meant. */
   async function trace(label: string): Promise<{ sources: Source[]; origins: Origin[] }> {
-    const ref = { tenant: scope.tenant, id: sessionId };
     const item = await journal.withSession(ref, LATEST, ({ evidence }) => evidence.get(label));
     if (!item) throw invalid(`claims: nothing has the label ${label}`);
     const shown = documentsBehind(item);
@@ -66,11 +71,17 @@ export function documentPort(
     const about = edit.about ?? (kind === current?.kind ? current.about : null);
     const content: DocumentContent = { kind, plane, title, about, claims, author: { actor, sessionId } };
     checkVersion(content, current, false);
-    return { content, origins: [...traces.values()].flatMap(({ origins }) => origins) };
+    const marked = await journal.withSession(ref, LATEST, ({ masks }) =>
+      wordsOfDocument(content).flatMap((text) => privateValuesIn(masks.dictionary, text)),
+    );
+    return {
+      content: withPrivate(content, current, marked),
+      origins: [...traces.values()].flatMap(({ origins }) => origins),
+    };
   }
 
   return {
-    ...readerOf(tenantShelf(scope, planes)),
+    ...readerOf(marking(tenantShelf(scope, planes), markPrivate)),
     async preview(asked) {
       const edit = documentEdit.parse(asked);
       const [stored] = await everything.read([{ key: edit.key }]);

@@ -47,4 +47,13 @@ begin
     held_tokens = s.held_tokens + excluded.held_tokens, held_time_ms = s.held_time_ms + excluded.held_time_ms,
     held_until = greatest(s.held_until, excluded.held_until);
 end $function$;
+
+-- For spend that no session's commit carries.
+create function bridle.move_spend(of_tenant text, moves jsonb) returns boolean language plpgsql as $function$
+begin
+  perform bridle.lock_spend(of_tenant);
+  if bridle.overspends(of_tenant, moves) then return false; end if;
+  perform bridle.add_spend(of_tenant, moves);
+  return true;
+end $function$;
 `;

@@ -18,7 +18,9 @@ const known = [...['pets', 'vets', 'bills', 'rooms'].map((id) => schema(id)), sc
 async function primed(ranked, request = {}) {
   const engine = { recall: async () => ranked, list: async () => ({ items: known }) };
   const defaults = { query: '', planes: [], topics: [], tokens: 1000, isSmallTalk: false, shown: new Map() };
-  return (await candidatesFor(engine, learner, { ...defaults, ...request })).map(({ text }) => text);
+  return (await candidatesFor(engine, learner, { ...defaults, findPrivate: async () => [], ...request })).map(
+    ({ text }) => text,
+  );
 }
 
 test('the closest procedures and schemas are primed whole, and the other schemas in outline', async () => {

@@ -1,8 +1,13 @@
 import { afterAll } from 'vitest';
+import { createOutlet } from '../../activities/memory-outlet.ts';
 import type { MemoryEngine, MemoryItem, RecallRequest } from '../../memory/engine.ts';
 import { openMemory } from '../../memory/index.ts';
 import { memoryOptions } from '../../memory/options.ts';
+import { createDetectors } from '../../models/privacy/detectors.ts';
+import { createTerms } from '../../models/privacy/terms.ts';
+import { scopeTo } from '../../store/database.ts';
 import { migrate } from '../../store/migrations/index.ts';
+import { budgetPolicyOf } from '../../workers/model-options.ts';
 import { newInstallation, openDatabase } from '../support/installation.ts';
 
 export const SHARED = { key: 'shared' };
@@ -10,6 +15,14 @@ export const PERSON = { source: { type: 'api', name: 'ana' } } as const;
 
 export function item(text: string, rest: Partial<MemoryItem> = {}): MemoryItem {
   return { scope: SHARED, class: 'working', kind: 'fact', text, source: { type: 'harness' }, ...rest };
+}
+
+function policyOf(tenant, { federal = false, sovereign = false, privacy = {}, budgets = {} }) {
+  return {
+    routing: { federal, sovereign, privacyMode: privacy.mode ?? 'auto' },
+    detectors: createDetectors(tenant, 'light', [createTerms(privacy.terms ?? {}, 1000)]),
+    spend: budgetPolicyOf(budgets),
+  };
 }
 
 /** A database for the whole file. Each engine on it has caches of its own, as another process would. */
@@ -21,14 +34,22 @@ export async function useDatabase() {
   let tenants = 0;
 
   /** An engine that is bound to a tenant, by default a new one. */
-  async function open(options = {}, tenant = `tenant${++tenants}`) {
-    const seen = { queries: 0, warnings: [] as string[] };
+  async function open(options = {}, tenant = `tenant${++tenants}`, config = {}) {
+    const seen = { queries: 0, warnings: [] as string[], logged: [] };
     const query = (sql: string, params?: unknown[]) => {
       seen.queries += 1;
       return database.query<never>(sql, params);
     };
-    const logger = { warn: (_: object, message: string) => seen.warnings.push(message), error: console.error };
-    const engine: MemoryEngine = await openMemory({ ...database, query }, 'test', memoryOptions.parse(options), logger);
+    const warn = (fields: object, message: string) => seen.warnings.push(message) && seen.logged.push(fields);
+    const logger = { warn, error: console.error };
+    const outlet = createOutlet({ scope: (name) => scopeTo(database, name) }, (name) => policyOf(name, config), logger);
+    const engine: MemoryEngine = await openMemory(
+      { ...database, query },
+      'test',
+      memoryOptions.parse(options),
+      logger,
+      outlet,
+    );
     const recall = (text: string, rest: Partial<RecallRequest> = {}) =>
       engine.recall(tenant, { query: text, scopes: [SHARED], planes: [], limit: 10, ...rest });
     return {
@@ -41,7 +62,7 @@ export async function useDatabase() {
       ids: async (...items: MemoryItem[]) => (await engine.write(tenant, items)).map(({ id }) => id),
       outcomes: async (...items: MemoryItem[]) => (await engine.write(tenant, items)).map(({ outcome }) => outcome),
       get: (id: string) => engine.get(tenant, id),
-      another: () => open(options, tenant),
+      another: () => open(options, tenant, config),
     };
   }
   return { database, installation, open };

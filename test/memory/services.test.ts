@@ -1,25 +1,8 @@
-import { once } from 'node:events';
-import { createServer } from 'node:http';
-import { json } from 'node:stream/consumers';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { item, PERSON, SHARED, useDatabase } from './engine.ts';
+import { serve } from './service.ts';
 
 const { open } = await useDatabase();
-
-/** `answer` gives a body, or a status. */
-async function serve(answer: (path: string, body) => object | number) {
-  const service = { url: '', down: false, requests: [] };
-  const server = createServer(async (request, response) => {
-    const body = await json(request);
-    service.requests.push({ path: request.url, key: request.headers.authorization, body });
-    const result = service.down ? 503 : answer(request.url, body);
-    response.writeHead(typeof result === 'number' ? result : 200).end(JSON.stringify(result));
-  }).listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  onTestFinished(() => void server.close());
-  service.url = `http://127.0.0.1:${server.address().port}`;
-  return service;
-}
 
 describe('embeddings', () => {
   const TOPICS = [/puppy|dog/, /invoice|bill/, /storm|weather/, /probe|memory/];
