@@ -33,7 +33,7 @@ test('messages, a proposal, keys and the idle deadline carry over every roll-ove
   await bridle.restart({ config: { ...config, idleTimeout: '2s', limits: { stepsPerRun: 3 } } });
   const job = stub();
   const { id } = await bridle.run(provider.script(propose('pay', job.args), 'Paid.').input);
-  const replies = ['One.', 'Two.', 'Three.', 'Four.'];
+  const replies = ['One.', 'Two.', 'Three.', 'Four.', 'Five.', 'Six.', 'Seven.', 'Eight.'];
   const inputs = replies.map((text) => provider.script(text).input);
   const send = (input: string) => bridle.operator.sessions.send(id, { input }, { idempotencyKey: input });
   const first = await send(inputs[0]);
