@@ -52,7 +52,7 @@ export function startPrefix(session: Session, messages: Message[]): void {
   session.budget.lastCount = null;
 }
 
-function withoutThinking(message: Message): Message {
+export function withoutThinking(message: Message): Message {
   if (message.role !== 'assistant') return message;
   return { ...message, parts: message.parts.filter((part) => part.type !== 'opaque') };
 }

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { withoutThinking } from '../../core/fold/turns.ts';
+import { withoutThinking } from '../../core/fold/privacy.ts';
 import type { Message } from '../../core/transcript.ts';
 import { modelOptions } from '../../models/options.ts';
 import { APIS } from '../support/provider.ts';
