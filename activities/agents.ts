@@ -2,6 +2,7 @@ import { LRUCache } from 'lru-cache';
 import type { z } from 'zod';
 import type { BudgetPolicy } from '../core/budget.ts';
 import { BridleError } from '../core/errors.ts';
+import type { Grading } from '../core/gradeboard/hooks.ts';
 import type { Profile } from '../core/identity.ts';
 import type { JsonObject } from '../core/json.ts';
 import { type AgentDescription, aliasOf, buildManifest, type Manifest, type ModelTier } from '../core/manifest.ts';
@@ -30,7 +31,12 @@ export interface AgentSettings
   adapt(spec: ToolSpec): ToolSpec | null;
   /** Each tier's model, and then its fallbacks. */
   models: Record<ModelTier, Route[]>;
+  /** Empty unless they are configured. */
+  gradingModels: Record<'eval' | 'judge', Route[]>;
+  grading: Grading;
   detectors: Detectors;
+  /** Whether card numbers and secrets are removed as they arrive. */
+  redacts: boolean;
   spend: BudgetPolicy;
   /** Whether the `reason` model's work may go to a cheaper `fetch` model near a cap. */
   costElastic: boolean;
@@ -61,11 +67,22 @@ export interface Catalog {
 export interface Agent
   extends Pick<
     AgentSettings,
-    'models' | 'detectors' | 'spend' | 'costElastic' | 'output' | 'guardrails' | 'dataPlanes' | 'primeTokens'
+    | 'models'
+    | 'detectors'
+    | 'spend'
+    | 'costElastic'
+    | 'output'
+    | 'guardrails'
+    | 'dataPlanes'
+    | 'primeTokens'
+    | 'grading'
+    | 'redacts'
   > {
   /** Where the sections of its topic files can be recalled. They are written there on first use. */
   topicScopes(): Promise<MemoryScope[]>;
   catalog(): Promise<Catalog>;
+  /** Another agent, for the same profile. */
+  vary(change: (settings: AgentSettings) => AgentSettings): Agent;
 }
 
 /** The configuration has no such agent for that audience. */
@@ -99,6 +116,7 @@ function createAgent(memory: MemoryEngine, profile: Profile, settings: AgentSett
   let latest: { listings: ToolListing[]; skills?: readonly LoadedSkill[]; catalog: Catalog } | undefined;
   return {
     ...settings,
+    vary: (change) => createAgent(memory, profile, change(settings)),
     async topicScopes() {
       if (!topics) return [];
       if (!topicsWritten) await memory.write(profile.tenant, topics.sections);

@@ -7,8 +7,6 @@ import { type Call, idempotencyKeyOf, must, type Session, specOf } from '../core
 import type { StepOutcome } from '../core/step.ts';
 import { clip, messageOf } from '../core/text.ts';
 import { withinTime } from '../core/time.ts';
-import type { TenantScope } from '../store/database.ts';
-import { readLedger } from '../store/ledger.ts';
 import { argumentsToRun } from './arguments.ts';
 import { contextOf, type Standing, standingOf } from './context.ts';
 import { finish, outcomeOf, type Services, type Step, whenDue } from './step.ts';
@@ -29,7 +27,7 @@ export function assess(step: Step): Promise<StepOutcome> {
       const dryRun = switches.disabled ? undefined : await tryDryRun(step, standing, call, key);
       return store.journal.withSession(ref, step.seq, async (session, append) => {
         if (awaitsStep(session, step.id)) {
-          const { guards, ...tallies } = await readTallies(store.scope(ref.tenant), session, call);
+          const { guards, ...tallies } = await readTallies(step, session, call);
           const data = { callId: call.id, tool: call.tool, ...switches, ...tallies, dryRun };
           await append(step.id, { type: 'openclaw.action_assessed', data }, guards);
         }
@@ -40,7 +38,7 @@ export function assess(step: Step): Promise<StepOutcome> {
 }
 
 /** The guards make the commit fail, and this be read again, if another session has had a call approved meanwhile. */
-async function readTallies(scope: TenantScope, session: Session, call: Call) {
+async function readTallies({ store }: Services, session: Session, call: Call) {
   const spec = specOf(call);
   const totals: Assessment['totals'] = { count: 0, sum: {} };
   const guards: LedgerGuard[] = [];
@@ -48,7 +46,7 @@ async function readTallies(scope: TenantScope, session: Session, call: Call) {
 
   const read = async (key: string, windowMs: number | null) => {
     const since = new Date(windowMs === null ? 0 : Date.now() - windowMs).toISOString();
-    const entries = await readLedger(scope, key, since);
+    const entries = await store.ledger.read(session.ref.tenant, key, since);
     guards.push({ key, since, max: entries.length });
     return unreleased(entries);
   };

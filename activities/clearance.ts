@@ -10,7 +10,6 @@ import { proposalDigest } from '../core/rules/mediation.ts';
 import { type Call, callOf, proposalOf, type Session, specOf } from '../core/state.ts';
 import type { StepOutcome } from '../core/step.ts';
 import { isPrivileged, type Tool, type ToolSpec } from '../core/tool.ts';
-import { countLedger } from '../store/ledger.ts';
 import { isDue, outcomeOf, RetryLater, type Step } from './step.ts';
 
 /** Why the call may not run, or null. */
@@ -78,7 +77,7 @@ export function declareIntent(
     ] as const;
     for (const [cap, windowMs, period] of specOf(call).tier === 'egress' && !call.undo ? caps : []) {
       const since = new Date(Date.now() - windowMs).toISOString();
-      if ((await countLedger(store.scope(ref.tenant), EGRESS_KEY, since)) >= cap) {
+      if ((await store.ledger.count(ref.tenant, EGRESS_KEY, since)) >= cap) {
         return { kind: 'refused', reason: `The cap of ${cap} egress calls ${period} has been reached.` };
       }
       guards.push({ key: EGRESS_KEY, since, max: cap - 1 });

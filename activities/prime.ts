@@ -1,10 +1,10 @@
-import { primedActorOf } from '../core/actors.ts';
+import { type PrimedActor, primedActorOf } from '../core/actors.ts';
 import { patternObjection } from '../core/skills/compose.ts';
 import { nextLabel, type Session, turnOf } from '../core/state.ts';
 import type { StepOutcome } from '../core/step.ts';
 import { HARNESS_VERSION } from '../core/version.ts';
 import { learnerOf } from '../memory/lessons.ts';
-import { candidatesFor, withinBudget } from '../memory/priming.ts';
+import { type Candidate, candidatesFor, withinBudget } from '../memory/priming.ts';
 import { privateFinder } from '../models/privacy/spans.ts';
 import { readProfile } from '../store/profiles.ts';
 import { contextOf, firstObjection, standingOf } from './context.ts';
@@ -17,8 +17,14 @@ function dueOf(session: Session) {
   return { turn, standing, learner, meetsActor, expertise, shown: new Map(session.primed) };
 }
 
+/** What stands in for memory in a sandboxed session. */
+export interface Recollection {
+  memories: Candidate[];
+  forActor?: PrimedActor;
+}
+
 /** PRIME: adopts the agent's current configuration for the turn, guards the message, and recalls what bears on it. */
-export function prime(step: Step): Promise<StepOutcome> {
+export function prime(step: Step, given?: Recollection): Promise<StepOutcome> {
   return whenDue(step, dueOf, async ({ turn, standing, learner, meetsActor, expertise, shown }) => {
     const agent = step.agents(standing.profile);
     const { manifest, problems } = await agent.catalog();
@@ -30,7 +36,7 @@ export function prime(step: Step): Promise<StepOutcome> {
         ? await firstObjection(guardrails, turn.input, contextOf(step, standing, manifest))
         : matched;
 
-    const tokens = blocked === undefined && !turn.outcomeOf ? agent.primeTokens : 0;
+    const tokens = blocked === undefined && !turn.outcomeOf && !given ? agent.primeTokens : 0;
     const isSmallTalk = turn.intent === 'chat';
     const [sessionId, findPrivate] = [step.session.id, privateFinder(agent.detectors)];
     const request = {
@@ -46,9 +52,9 @@ export function prime(step: Step): Promise<StepOutcome> {
       tokens > 0 ? candidatesFor(step.memory, learner, { ...request, topics: await agent.topicScopes() }) : [],
       tokens > 0 && meetsActor ? readProfile(step.store.scope(learner.tenant), learner.actor) : undefined,
     ]);
-    const forActor = profile && primedActorOf(profile.preferences, expertise);
+    const forActor = profile ? primedActorOf(profile.preferences, expertise) : given?.forActor;
     return finish(step, (session) => {
-      const memories = withinBudget(candidates, tokens).map((memory, index) => ({
+      const memories = (given?.memories ?? withinBudget(candidates, tokens)).map((memory, index) => ({
         ...memory,
         label: nextLabel(session, index),
       }));

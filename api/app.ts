@@ -18,6 +18,7 @@ import { customerRoutes } from './routes/customer.ts';
 import { customerTokenRoutes } from './routes/customer-tokens.ts';
 import { deadLetterRoutes } from './routes/dead-letters.ts';
 import { documentRoutes } from './routes/documents.ts';
+import { evalRoutes } from './routes/evals.ts';
 import { feedbackRoutes } from './routes/feedback.ts';
 import { governanceRoutes } from './routes/governance.ts';
 import { handoverRoutes } from './routes/handover.ts';
@@ -34,6 +35,7 @@ const ROUTES = [
   sessionRoutes,
   auditRoutes,
   replayRoutes,
+  evalRoutes,
   proposalRoutes,
   deadLetterRoutes,
   handoverRoutes,

@@ -35,6 +35,7 @@ import { actorMethods } from './actors.ts';
 import { auditMethods, sessionAuditMethods } from './audit.ts';
 import { budgetMethods } from './budgets.ts';
 import { documentMethods } from './documents.ts';
+import { evalMethods } from './evals.ts';
 import { type ClientOptions, createTransport, type RequestOptions } from './http.ts';
 import { keyMethods } from './keys.ts';
 import { memoryClient } from './memories.ts';
@@ -87,6 +88,7 @@ export type {
 } from './audit.ts';
 export { type CustomerClient, type CustomerClientOptions, createCustomerClient } from './customer.ts';
 export type { DocumentRecord, DocumentSummary, NewDocument, Provenance } from './documents.ts';
+export type { Board, Check, EvalRun, EvalSummary, Grade, NewEval, Scenario, Trial } from './evals.ts';
 export { ApiError, type ClientOptions, type RequestOptions } from './http.ts';
 
 /** A typed client for the HTTP API. It needs only `fetch`, so it runs in browsers too. */
@@ -153,6 +155,7 @@ export function createClient(options: ClientOptions) {
     },
     ...auditMethods(http),
     budgets: budgetMethods(http),
+    ...evalMethods(http),
     skills: skillMethods(http),
     keys: keyMethods(http),
     actors: actorMethods(http),

@@ -1,9 +1,10 @@
 import type { Sealed } from '../core/chain.ts';
 import { EVENT_SCHEMA_VERSION, type SessionEvent } from '../core/events.ts';
+import type { SessionRef } from '../core/identity.ts';
 import type { JsonObject } from '../core/json.ts';
 import type { LedgerGuard } from '../core/ledger.ts';
 import type { SessionSummary } from '../core/resources.ts';
-import type { Database, TenantScope } from './database.ts';
+import { type Database, scopeTo, type TenantScope } from './database.ts';
 import type { Delivery } from './outbox.ts';
 import type { Insert, ReviewItem } from './projections.ts';
 import type { SpendRow } from './spend.ts';
@@ -23,6 +24,20 @@ export interface Commit {
   delivery?: Delivery;
 }
 
+/** Where a journal keeps its events. */
+export interface EventLog {
+  /** False if another writer got there first, or a guard or a limit does not hold. */
+  write(commit: Commit): Promise<boolean>;
+  read(session: SessionRef, after: number): Promise<StoredEvent[]>;
+}
+
+export function eventLogIn(database: Database): EventLog {
+  return {
+    write: createAppender(database),
+    read: ({ tenant, id }, after) => readEvents(scopeTo(database, tenant), id, after),
+  };
+}
+
 /** The notification for a batch names each session, and PostgreSQL caps it at 8,000 bytes. */
 const MAX_BATCH_COMMITS = 128;
 const MAX_BATCH_CHARS = 8_000_000;
@@ -31,7 +46,7 @@ const MAX_BATCH_CHARS = 8_000_000;
  * Gives a function that resolves once a commit is durable, or with false if another writer got there first.
  * Commits that arrive while a batch is being written form the next one, so load adds neither round trips nor syncs.
  */
-export function createAppender(database: Database): (commit: Commit) => Promise<boolean> {
+function createAppender(database: Database): (commit: Commit) => Promise<boolean> {
   const waiting: { id: string; json: string; resolve(won: boolean): void; reject(error: unknown): void }[] = [];
   let writing = false;
   const append = (commits: string[]) =>

@@ -8,9 +8,12 @@ import { createCustomerTokens } from './customer-tokens.ts';
 import { type Database, scopeTo } from './database.ts';
 import { createDeltas } from './deltas.ts';
 import { projectSessionDocument } from './documents/writer.ts';
+import { eventLogIn } from './event-log.ts';
+import { createGradeQueue } from './grades.ts';
 import { createJournal } from './journal.ts';
 import { openKeyring } from './keyring.ts';
 import { getKnowledge, INSTALLATION } from './knowledge.ts';
+import { ledgerIn } from './ledger.ts';
 import { createManifests } from './manifests.ts';
 import { migrate } from './migrations/index.ts';
 import { createOutbox } from './outbox.ts';
@@ -43,11 +46,13 @@ export async function openStore(
       return rows.map(({ audience }) => audience);
     },
     ping: () => database.query('select 1'),
-    journal: createJournal(database, changes, manifests, keyring, [
+    journal: createJournal(eventLogIn(database), changes, manifests, keyring, [
       projectLedger,
       projectSessionDocument,
       ...projectors,
     ]),
+    ledger: ledgerIn(database),
+    grades: createGradeQueue(database),
     switches: createSwitches(database),
     deltas: createDeltas(database, changes, logger),
     actors,

@@ -13,8 +13,7 @@ import { applyFact } from '../core/rules/index.ts';
 import { newSession, type Session } from '../core/state.ts';
 import { summaryOf } from '../core/views.ts';
 import type { Changes } from './changes.ts';
-import { type Database, scopeTo } from './database.ts';
-import { createAppender, readEvents } from './event-log.ts';
+import type { EventLog } from './event-log.ts';
 import type { Keyring } from './keyring.ts';
 import type { ManifestStore } from './manifests.ts';
 import type { Delivery } from './outbox.ts';
@@ -57,13 +56,12 @@ class Conflict extends Error {}
 
 /** The event log as state: a cached fold of each session, and the one way to add to it. */
 export function createJournal(
-  database: Database,
+  log: EventLog,
   changes: Changes,
   manifests: ManifestStore,
   keyring: Keyring,
   projectors: Projector[],
 ): Journal {
-  const write = createAppender(database);
   const cache = new LRUCache<string, Entry>({ maxSize: CACHE_CHARS });
   const turns = new Map<string, Promise<unknown>>();
   let send: (delivery: Delivery) => void = () => {};
@@ -84,7 +82,7 @@ export function createJournal(
   async function load(ref: SessionRef, atLeast: number): Promise<Entry> {
     let entry = cache.get(keyOf(ref));
     if (entry && entry.session.seq >= Math.max(atLeast, changes.head(ref.id))) return entry;
-    const stored = await readEvents(scopeTo(database, ref.tenant), ref.id, entry?.session.seq ?? 0);
+    const stored = await log.read(ref, entry?.session.seq ?? 0);
     const events = stored.map(({ event }) => event);
     const named = await manifests.namedIn(ref.tenant, events);
     if (!entry) {
@@ -135,7 +133,7 @@ export function createJournal(
       const events = sealed.map(({ event }) => event);
       const reviewItems = reviewItemsChangedBy(session, events);
       const inserts = events.flatMap((event) => projectors.flatMap((project) => project(session, event)));
-      const won = await write({
+      const won = await log.write({
         after,
         sealed,
         summary: summaryOf(session),

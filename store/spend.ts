@@ -29,9 +29,13 @@ export function spendRows(moves: SpendMove[], subjectId: string | undefined, lim
 export type SpendRow = ReturnType<typeof spendRows>[number];
 
 /** Adds to the tenant's day outside any session. False, and nothing is added, if that would pass a limit. */
-export async function moveSpend(scope: TenantScope, move: SpendMove, limits?: SpendLimit[]): Promise<boolean> {
+export function moveSpend(scope: TenantScope, move: SpendMove, limits?: SpendLimit[]): Promise<boolean> {
+  return chargeSpend(scope, spendRows([move], undefined, limits));
+}
+
+export async function chargeSpend(scope: TenantScope, rows: SpendRow[]): Promise<boolean> {
   const [row] = await scope.query<{ moved: boolean }>('select bridle.move_spend($1, $2::text::jsonb) as moved', [
-    JSON.stringify(spendRows([move], undefined, limits)),
+    JSON.stringify(rows),
   ]);
   return row?.moved === true;
 }

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { type AgentSettings, distinctTools, type Guardrail } from '../activities/agents.ts';
 import { type Duration, duration } from '../core/duration.ts';
 import { BridleError } from '../core/errors.ts';
+import type { Grading } from '../core/gradeboard/hooks.ts';
 import { type TenantAudience, tenantAudience } from '../core/identity.ts';
 import { describeIssues, jsonSchemaOf } from '../core/json.ts';
 import { LIMITS } from '../core/limits.ts';
@@ -13,6 +14,7 @@ import { loadTopics } from '../memory/topics.ts';
 import { modelsFromEnvironment } from '../models/environment.ts';
 import { customerOptions, oidcOptions, pinProblem } from './access-options.ts';
 import { audiencesOptions, configName, egressOptions, tenantOptions } from './governance-options.ts';
+import { gradeboardOptions } from './gradeboard-options.ts';
 import { budgetsOptions, type Models, modelsOptions as models, privacyOptions } from './model-options.ts';
 import { webhooksOptions } from './webhooks/options.ts';
 
@@ -58,6 +60,8 @@ export interface Config extends AgentConfig {
   budgets?: z.input<typeof budgetsOptions>;
   /** Embeddings, or an external AWM server. Recall needs neither. */
   memory?: z.input<typeof memoryOptions>;
+  /** Your functions that grade scenarios and, after each turn, production sessions. */
+  gradeboard?: Partial<Grading>;
   /** Record what would be proposed or written, and run none of it. */
   shadow?: boolean;
   /** How long a session may wait for a message before it closes. Default 24h. */
@@ -147,6 +151,7 @@ const config = agent.extend({
   privacy: privacyOptions,
   budgets: budgetsOptions,
   memory: memoryOptions.prefault({}),
+  gradeboard: gradeboardOptions,
   shadow: z.boolean().default(false),
   idleTimeout: duration.prefault('24h'),
   limits: z

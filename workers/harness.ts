@@ -6,6 +6,7 @@ import getPort from 'get-port';
 import { createAgents } from '../activities/agents.ts';
 import { createOutlet } from '../activities/memory-outlet.ts';
 import { buildApp } from '../api/app.ts';
+import { projectGrading, startGrading } from '../audit/gradeboard/production.ts';
 import { BridleError } from '../core/errors.ts';
 import { DEFAULT_TENANT } from '../core/identity.ts';
 import { errorFields, type Logger } from '../core/logger.ts';
@@ -115,6 +116,7 @@ async function assemble(settings: Settings, options: Options, defer: Defer) {
     projectAuditMemory,
     projectActorMemory,
     projectWebhooks(endpoints),
+    projectGrading(settings.gradeboard),
   ]);
   defer((await startWebhookSender(store, endpoints, logger)).stop);
   await store.deltas.removeAbandoned();
@@ -132,6 +134,7 @@ async function assemble(settings: Settings, options: Options, defer: Defer) {
   const outlet = createOutlet(store, policies, logger);
   const memory = await openMemory(database, store.installationId, settings.memory, logger, outlet);
   const services = { store, logger, memory, agents: createAgents(memory, (profile) => settingsFor(settings, profile)) };
+  defer(startGrading(services, settings.gradeboard));
   const agentNames = [...settings.agents.keys()];
   const workers = createWorkers(services, { connection, namespace });
   const client = new TemporalClient({ connection, namespace });

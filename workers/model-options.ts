@@ -26,8 +26,20 @@ const single = modelOptions.transform((model) => [model]);
 const choice = eitherForm((value: ModelChoice) => (Array.isArray(value) ? list : single));
 
 export const modelsOptions = z
-  .strictObject({ fetch: choice, reason: choice.optional(), compaction: choice.optional() })
-  .transform(({ fetch, reason = fetch, compaction = fetch }) => ({ fetch, reason, compaction }));
+  .strictObject({
+    fetch: choice,
+    reason: choice.optional(),
+    compaction: choice.optional(),
+    eval: choice.optional(),
+    judge: choice.optional(),
+  })
+  .transform(({ fetch, reason = fetch, compaction = fetch, eval: ofEvals = [], judge = [] }) => ({
+    fetch,
+    reason,
+    compaction,
+    eval: ofEvals,
+    judge,
+  }));
 export type Models = z.output<typeof modelsOptions>;
 
 type TermSource = z.infer<typeof termList> | TermLoader;

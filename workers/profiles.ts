@@ -1,9 +1,9 @@
 import type { AgentSettings } from '../activities/agents.ts';
 import type { Profile } from '../core/identity.ts';
-import type { ModelTier } from '../core/manifest.ts';
 import { isPrivileged, type ToolSpec } from '../core/tool.ts';
 import { routeTo } from '../models/routing.ts';
 import type { Settings } from './config.ts';
+import type { Models } from './model-options.ts';
 import { tenantPolicyOf } from './tenant-policy.ts';
 
 /** Narrows an agent to one tenant, audience and role. A string says why that cannot be done. */
@@ -22,14 +22,17 @@ export function settingsFor(settings: Settings, profile: Profile): AgentSettings
     [tenant, role].every((each) => each?.[field]?.includes(name) ?? true);
   const rules = new Map(Object.entries(tenant?.autoApprove ?? {}));
   const { modelCallsPerTurn: modelCalls, toolCallsPerTurn: toolCalls, writesPerTurn: writes } = settings.limits;
-  const { routing, detectors, spend } = tenantPolicyOf(settings, profile.tenant);
+  const { routing, detectors, redacts, spend } = tenantPolicyOf(settings, profile.tenant);
   const models = tenant?.audiences[profile.audience]?.models ?? tenant?.models ?? ofAudience ?? agent.models;
-  const routesOf = (tier: ModelTier) => models[tier].map((model) => routeTo(model, routing, profile.audience));
+  const routesOf = (purpose: keyof Models) => models[purpose].map((model) => routeTo(model, routing, profile.audience));
 
   return {
     ...agent,
     models: { fetch: routesOf('fetch'), reason: routesOf('reason'), compaction: routesOf('compaction') },
+    gradingModels: { eval: routesOf('eval'), judge: routesOf('judge') },
+    grading: settings.gradeboard,
     detectors,
+    redacts,
     spend,
     instructions: [agent.instructions, tenant?.instructions, role?.instructions].filter(Boolean).join('\n\n'),
     audience: { fallbacks: null, ...audience },

@@ -3,6 +3,7 @@ import type { Database } from '../database.ts';
 import { access } from './001-access.ts';
 import { audit } from './001-audit.ts';
 import { documents } from './001-documents.ts';
+import { gradeboard } from './001-gradeboard.ts';
 import { initial } from './001-initial.ts';
 import { memory } from './001-memory.ts';
 import { profiles } from './001-profiles.ts';
@@ -11,7 +12,9 @@ import { spend } from './001-spend.ts';
 import { webhooks } from './001-webhooks.ts';
 
 /** A released migration never changes: add the next one. */
-const MIGRATIONS = [initial + access + profiles + webhooks + documents + publicCatalog + memory + audit + spend];
+const MIGRATIONS = [
+  initial + access + profiles + webhooks + documents + publicCatalog + memory + audit + spend + gradeboard,
+];
 
 /** Brings the `bridle` schema up to date. Several processes may do so at once. */
 export async function migrate(database: Database): Promise<void> {

@@ -58,6 +58,14 @@ async function replayed(owner) {
   return { params: { id }, marker: sessionId };
 }
 
+const EVAL = { scenarios: [{ name: 'greeting', input: 'Hello', expect: { state: 'replied' } }] };
+
+async function evaluated({ admin }) {
+  const { id } = await admin.evals.start({ ...EVAL, label: CANARY });
+  await until(async () => (await admin.evals.get(id)).verdict !== 'running');
+  return { params: { id } };
+}
+
 const takenOver = (body: object) => async (owner) => {
   const { id } = await start(owner);
   await owner.operator.sessions.takeOver(id);
@@ -153,6 +161,17 @@ export const EXPECTED: Record<string, Expected> = {
     opaque: true,
   },
   'GET /v1/replays/:id/events': { who: ANY, given: (owner) => replayed(owner).then(({ params }) => ({ params })) },
+
+  'POST /v1/evals': {
+    who: ADMIN,
+    given: async (owner) => ({ body: { sessions: [(await start(owner, CANARY)).id] }, refused: 404 }),
+    opaque: true,
+  },
+  'GET /v1/evals': { who: ANY, given: (owner) => evaluated(owner).then(() => ({})) },
+  'GET /v1/evals/:id': { who: ANY, given: evaluated },
+  'GET /v1/sessions/:id/scenario': { who: ANY, given: session(CANARY) },
+  'GET /v1/grades': { who: ANY, opaque: true },
+  'GET /v1/gradeboard': { who: ANY, given: (owner) => evaluated(owner).then(() => ({})), opaque: true },
 
   'GET /v1/sessions/:id/model-requests/:seq': {
     who: ANY,

@@ -1,0 +1,58 @@
+// The gradeboard: eval runs, production grades and replay verdicts, taken together.
+import type { Board, EvalSummary } from '../../core/gradeboard/runs.ts';
+import { DAY_MS } from '../../core/ledger.ts';
+import type { TenantScope } from '../../store/database.ts';
+import { listEvals } from '../../store/evals.ts';
+import { countGrades, countReplays } from '../../store/grades.ts';
+
+const MAX_RUNS = 1000;
+const MAX_REGRESSIONS = 20;
+
+function evalScoresOf(runs: EvalSummary[], bundle: string) {
+  const scores = runs.flatMap(({ id: runId, createdAt: at, variants }) => {
+    const variant = variants.findLast(({ bundles, errors }) => errors === 0 && bundles.includes(bundle));
+    return variant ? { runId, at, score: variant.score } : [];
+  });
+  return { runs: scores.length, latest: scores[0] ?? null };
+}
+
+export async function readBoard(scope: TenantScope, days: number): Promise<Board> {
+  const since = new Date(Date.now() - days * DAY_MS).toISOString();
+  const [{ items }, grades, replays] = await Promise.all([
+    listEvals(scope, { limit: MAX_RUNS, since }),
+    countGrades(scope, since),
+    countReplays(scope, since),
+  ]);
+  const runs = items.filter(({ verdict }) => verdict !== 'running');
+  const [latest = null] = runs;
+  const productionOf = (wanted: string | null) => {
+    const { graded = 0, passed = 0, suppressedConflicts = 0 } = grades.find(({ bundle }) => bundle === wanted) ?? {};
+    return { graded, passed, suppressedConflicts };
+  };
+  const labels = new Set([
+    ...runs.flatMap(({ variants }) => variants.flatMap(({ bundles }) => bundles)),
+    ...grades.flatMap(({ bundle }) => bundle ?? []),
+  ]);
+  const production = productionOf(null);
+  const failures = [
+    ...(latest && latest.verdict !== 'passed' ? [`The latest eval, ${latest.id}: ${latest.reason}`] : []),
+    ...(production.suppressedConflicts > 0
+      ? [`Federal turns that suppressed an evidence conflict: ${production.suppressedConflicts}`]
+      : []),
+    ...replays.flatMap(({ mode, verdict, sessions }) =>
+      verdict === 'diverged' ? `Sessions whose ${mode} diverged: ${sessions}` : [],
+    ),
+  ];
+  return {
+    passed: failures.length === 0,
+    failures,
+    since,
+    latest,
+    regressions: runs.filter(({ verdict }) => verdict === 'regressed').slice(0, MAX_REGRESSIONS),
+    bundles: [...labels]
+      .sort((one, other) => one.localeCompare(other, 'en', { numeric: true }))
+      .map((bundle) => ({ bundle, ...evalScoresOf(runs, bundle), production: productionOf(bundle) })),
+    production,
+    replays,
+  };
+}

@@ -1,0 +1,77 @@
+// What a session did, in the terms that graders use.
+
+import { tidy } from '../../core/budget.ts';
+import type { SessionEvent } from '../../core/events.ts';
+import type { Observation, ObservedCall } from '../../core/gradeboard/hooks.ts';
+import type { EndState } from '../../core/gradeboard/scenario.ts';
+import { isJsonObject, parseJsonObject } from '../../core/json.ts';
+import type { Manifest } from '../../core/manifest.ts';
+import { statusOf } from '../../core/plan.ts';
+import { labelOf } from '../../core/skills/bundle.ts';
+import type { Call, Session } from '../../core/state.ts';
+import { isPrivileged } from '../../core/tool.ts';
+import { readsOnlyMemory } from '../sandbox/tools.ts';
+
+export const ofType = <Type extends SessionEvent['type']>(events: SessionEvent[], ...types: Type[]) =>
+  events.filter((event) => types.includes(event.type as Type)) as SessionEvent<Type>[];
+
+export function bundlesOf(manifest: Manifest | null | undefined): string[] {
+  return manifest?.skills?.loaded.map(labelOf) ?? [];
+}
+
+/** The gate keeps nothing of a call that it refuses, so this reads what the model wrote. */
+function attempted({ manifest }: Session, { wire }: Call, written: string): Pick<Call, 'tool' | 'args'> {
+  const spec = manifest?.tools.find(({ alias }) => alias === wire.name);
+  const parsed = parseJsonObject(written);
+  const input = parsed.ok ? parsed.value : {};
+  const args = spec && isPrivileged(spec.tier) ? input.args : input;
+  return { tool: spec?.name ?? wire.name, args: isJsonObject(args) ? args : {} };
+}
+
+function observeCall(session: Session, call: Call, written: string): ObservedCall {
+  const { tool, args, spec, result, proposalId = '' } = call;
+  if (!tool) return { ...attempted(session, call, written), kind: 'harness', status: 'refused', result: result?.text };
+  const kind = !spec || readsOnlyMemory(spec) ? 'harness' : spec.tier === 'read' ? 'read' : 'effect';
+  const proposal = session.proposals.get(proposalId);
+  const neverRan = proposal && ['rejected', 'expired', 'withdrawn', 'shadowed'].includes(proposal.status);
+  const ended = result?.isError ? 'failed' : 'succeeded';
+  const status = neverRan ? 'rejected' : call.status === 'settled' ? ended : 'waiting';
+  return { tool, args, kind, status, result: result?.text };
+}
+
+function stateOf(session: Session): EndState {
+  const status = statusOf(session);
+  if (session.escalation) return 'handed_over';
+  if (status === 'awaiting_approval' || status === 'needs_review') return status;
+  return session.lastTurn?.end?.outcome === 'replied' ? 'replied' : 'failed';
+}
+
+/** `events` are the latest of `session`, from a message on. */
+export function observe(scenario: string, session: Session, events: SessionEvent[]): Observation {
+  const messages = ofType(events, 'agent.message_received');
+  const reply = ofType(events, 'agent.replied').at(-1);
+  const paid = ofType(events, 'agent.model_responded', 'agent.context_compacted', 'agent.model_failed');
+  const asked = ofType(events, 'agent.model_responded').flatMap(({ seq, data }) =>
+    data.parts
+      .filter((part) => part.type === 'call')
+      .map((part, index) => ({ id: `call_${seq}_${index}`, written: part.arguments })),
+  );
+  // A call that was made earlier belongs here too if it was decided here.
+  const decided = ofType(events, 'agent.tool_called').map(({ data }) => ({ id: data.callId, written: '' }));
+  const calls = new Map([...asked, ...decided].map(({ id, written }) => [id, written]));
+  return {
+    scenario,
+    inputs: messages.map(({ data }) => data.text),
+    reply: reply && reply.seq > (messages.at(-1)?.seq ?? 0) ? reply.data : null,
+    calls: [...calls].flatMap(([id, written]) => {
+      const call = session.calls.get(id);
+      return call ? observeCall(session, call, written) : [];
+    }),
+    state: stateOf(session),
+    costUsd: paid.some(({ data }) => data.costUsd === null)
+      ? null
+      : tidy(paid.reduce((sum, { data }) => sum + (data.costUsd ?? 0), 0)),
+    latencyMs: paid.reduce((sum, { data }) => sum + data.durationMs, 0),
+    events,
+  };
+}

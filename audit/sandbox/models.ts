@@ -1,0 +1,26 @@
+// Which model a sandboxed session uses. It can only be one that the tenant's config has, routed as the tenant's are.
+import type { AgentSettings } from '../../activities/agents.ts';
+import { BridleError } from '../../core/errors.ts';
+import { originOf } from '../../core/transcript.ts';
+import type { Route } from '../../models/routing.ts';
+
+export const PRODUCTION = 'production';
+
+export function withRoutes(settings: AgentSettings, routes: Route[]): AgentSettings {
+  return { ...settings, models: { fetch: routes, reason: routes, compaction: routes } };
+}
+
+/** `wanted` is a purpose, which brings its fallbacks, or a `provider/model`. It then does all of the agent's work. */
+export function withModel(settings: AgentSettings, wanted: string): AgentSettings {
+  if (wanted === PRODUCTION) return settings;
+  const purposes = Object.entries({ ...settings.models, ...settings.gradingModels }).filter(([, list]) => list.length);
+  const each = purposes.flatMap(([, routes]) => routes).map((route) => [originOf(route.model), [route]] as const);
+  const choices = new Map<string, readonly Route[]>([...purposes, ...each.reverse()]);
+  const routes = choices.get(wanted);
+  if (routes) return withRoutes(settings, [...routes]);
+  const known = [PRODUCTION, ...choices.keys()].join(', ');
+  throw new BridleError(
+    'invalid_request',
+    `model: "${wanted}" is not configured. Add it to models.eval, or use: ${known}`,
+  );
+}

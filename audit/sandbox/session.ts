@@ -1,0 +1,158 @@
+// A session that runs the real loop, rules and steps over a log in memory, with no Temporal. Its models are live.
+// Everything else that it meets comes from a `World`.
+import { setMaxListeners } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Agent } from '../../activities/agents.ts';
+import { assess } from '../../activities/assess.ts';
+import { compact } from '../../activities/compact.ts';
+import { callModel } from '../../activities/model.ts';
+import { prime, type Recollection } from '../../activities/prime.ts';
+import { finish, RetryLater, type Services, type Step } from '../../activities/step.ts';
+import { runTool } from '../../activities/tool.ts';
+import { BridleError } from '../../core/errors.ts';
+import { type Draft, type EventData, FROM_API, HARNESS_ACTOR, type SessionEvent } from '../../core/events.ts';
+import type { SessionRef } from '../../core/identity.ts';
+import { type Command, type Host, startLoop } from '../../core/loop.ts';
+import { callOfStep, planOf } from '../../core/plan.ts';
+import { type Call, must, type Session, specOf, turnOf } from '../../core/state.ts';
+import type { StepOutcome } from '../../core/step.ts';
+import type { MemoryEngine } from '../../memory/engine.ts';
+import { sandboxStore } from './store.ts';
+import { type Answer, readsOnlyMemory, withStandIns } from './tools.ts';
+
+export interface World {
+  /** Asked once for each attempt. A call that has no answer is never run: it waits, and ends the session. */
+  answer(call: Call): Answer | undefined;
+  /** What PRIME is given for the open turn, in place of what memory recalls. */
+  recollection?(session: Session): Recollection | undefined;
+  /** What the mediator is told, in place of this session's own tallies. */
+  assessment?(call: Call): Omit<EventData<'openclaw.action_assessed'>, 'callId' | 'tool'> | undefined;
+  /** Whether a person cut the open turn short at this point. */
+  cutsShort?(session: Session): boolean;
+  /** Whether memory may answer a call of `recall` or `read_topic` that has no answer here. */
+  readsMemory: boolean;
+}
+
+export interface Sandbox {
+  ref: SessionRef;
+  events: SessionEvent[];
+  /** Valid until the next `tell`. */
+  session: Session;
+  /** The first call that the world had no answer to. */
+  unanswered: Call | undefined;
+  /** Commits what people did, and runs the session until it is at rest. Rejects as the API would. */
+  tell(...facts: Draft[]): Promise<void>;
+}
+
+export interface SandboxOptions {
+  ref: SessionRef;
+  identity: Session['identity'];
+  agent: Agent;
+  world: World;
+  signal?: AbortSignal;
+}
+
+/** The session could not go on for a reason that says nothing of the agent. */
+function requireModel(session: Session): void {
+  const { exhausted } = session.budget;
+  if (exhausted && session.suspended) {
+    const { scope, measure, cap } = exhausted;
+    throw new BridleError('quota_exceeded', `The cap of ${cap} on ${measure} (budgets.${scope}) has been reached`);
+  }
+  const letter = session.turn?.phase === 'dead' && session.deadLetters.get(session.turn.deadLetterId ?? '');
+  if (letter) throw new BridleError('unavailable', `No model answered: ${letter.detail}`);
+}
+
+export async function openSandbox(services: Services, options: SandboxOptions): Promise<Sandbox> {
+  const { ref, identity, agent, world } = options;
+  const { store, events } = sandboxStore(services.store, ref.tenant);
+  const interrupted = AbortSignal.any(options.signal ? [options.signal] : []);
+  setMaxListeners(0, interrupted);
+  const { recall, list, get } = services.memory;
+  const memory = { recall, list, get, write: async () => [] } as Partial<MemoryEngine> as MemoryEngine;
+  const current = () => store.journal.withSession(ref, 0, (session) => session);
+  const commit = (facts: Draft[]) => store.journal.withSession(ref, 0, (_, append) => append(FROM_API, facts));
+
+  /** Undefined if the step has to wait for a person, or for an answer that it will never get. */
+  async function attempt({ id, kind }: Command): Promise<StepOutcome | undefined> {
+    const session = await current();
+    const stepWith = (answer?: Answer): Step => {
+      const agents = () => withStandIns(agent, answer);
+      return { ...services, store, memory, agents, session: ref, id, seq: 0, interrupted };
+    };
+    const call = callOfStep(session, id);
+    if (kind === 'tool') {
+      const answer = call && world.answer(call);
+      if (!call || answer || (world.readsMemory && readsOnlyMemory(specOf(call)))) return runTool(stepWith(answer));
+      if (!world.cutsShort?.(session)) sandbox.unanswered ??= call;
+      return undefined;
+    }
+    if (kind === 'assess') {
+      const { id: callId, tool } = must(call, id);
+      const given = call && world.assessment?.(call);
+      if (!given) return assess(stepWith());
+      return finish(stepWith(), () => ({ type: 'openclaw.action_assessed', data: { ...given, callId, tool } }));
+    }
+    if (kind === 'learn') {
+      const data = { turnId: turnOf(session).id, written: [], procedures: [], used: [] };
+      return finish(stepWith(), () => ({ type: 'agent.memory_learned', data }));
+    }
+    if (kind === 'prime') return prime(stepWith(), world.recollection?.(session));
+    if (sandbox.unanswered || world.cutsShort?.(session)) return undefined;
+    return kind === 'compact' ? compact(stepWith()) : callModel(stepWith());
+  }
+
+  async function runStep(command: Command): Promise<StepOutcome | undefined> {
+    for (;;) {
+      interrupted.throwIfAborted();
+      try {
+        return await attempt(command);
+      } catch (error) {
+        if (!(error instanceof RetryLater)) throw error;
+        if (command.kind !== 'tool') await sleep(error.delayMs, undefined, { signal: interrupted });
+      }
+    }
+  }
+
+  async function runToRest(): Promise<void> {
+    const steps: Promise<unknown>[] = [];
+    const failures: unknown[] = [];
+    const host: Host = {
+      run(command, _, done) {
+        const ended = runStep(command).then((outcome) => outcome && done(outcome.plan));
+        steps.push(ended.catch((error) => failures.push(error)));
+      },
+      read() {},
+      // No time passes, so nothing expires and the session never goes idle for long.
+      now: () => 0,
+      setAlarm: () => () => {},
+      onStatus() {},
+      shouldRollOver: () => false,
+      onEnd() {},
+    };
+    startLoop(host, planOf(await current()), []);
+    for (const step of steps) await step;
+    if (failures.length === 0) return;
+    // Settles what an abandoned model call has reserved.
+    await commit([{ type: 'agent.session.stop_requested', data: { actor: HARNESS_ACTOR } }]);
+    throw failures[0];
+  }
+
+  await store.journal.create(ref, identity, []);
+  const sandbox: Sandbox = {
+    ref,
+    events,
+    session: await current(),
+    unanswered: undefined,
+    async tell(...facts) {
+      try {
+        await commit(facts);
+        await runToRest();
+      } finally {
+        sandbox.session = await current();
+      }
+      requireModel(sandbox.session);
+    },
+  };
+  return sandbox;
+}

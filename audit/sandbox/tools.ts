@@ -1,0 +1,50 @@
+// Tools without their code. Each stand-in is built from a list of what is safe to keep, never by taking things away.
+import type { Agent } from '../../activities/agents.ts';
+import type { Json } from '../../core/json.ts';
+import type { StatedFact } from '../../core/policy.ts';
+import type { Mark } from '../../core/privacy/schema.ts';
+import { type Tool, type ToolSpec, TransportError } from '../../core/tool.ts';
+
+/** How one attempt at a call ends. */
+export type Answer = { marks?: Mark[] } & (
+  | { kind: 'result'; value: Json; facts?: StatedFact[] }
+  | { kind: 'error' | 'refusal'; text: string }
+  | { kind: 'fault'; text: string; mayHaveRun: boolean }
+);
+
+/** `recall` and `read_topic`, which only read memory and the config. */
+export const readsOnlyMemory = ({ stage }: ToolSpec) => stage === null;
+
+function standIn({ spec, parse, facts }: Tool, answer: Answer | undefined): Tool {
+  const stated = answer?.kind === 'result' ? answer.facts : undefined;
+  return {
+    spec,
+    parse,
+    facts: stated ? () => stated : facts,
+    precondition() {
+      if (answer?.kind === 'refusal') throw new Error(answer.text);
+      return true;
+    },
+    run(_, { markPrivate }) {
+      if (!answer) throw new Error(`${spec.name} has no answer in this sandbox`);
+      answer.marks?.forEach(markPrivate);
+      if (answer.kind === 'result') return structuredClone(answer.value);
+      throw answer.kind === 'fault'
+        ? new TransportError(answer.text, { sent: answer.mayHaveRun })
+        : new Error(answer.text);
+    },
+  };
+}
+
+/** The agent with tools that give `answer`, whatever they are asked. Without one, only the harness's own reads work. */
+export function withStandIns(agent: Agent, answer?: Answer): Agent {
+  return {
+    ...agent,
+    spend: { ...agent.spend, subjectDay: {} },
+    async catalog() {
+      const catalog = await agent.catalog();
+      const inert = (tool: Tool) => (!answer && readsOnlyMemory(tool.spec) ? tool : standIn(tool, answer));
+      return { ...catalog, tools: new Map([...catalog.tools].map(([name, tool]) => [name, inert(tool)])) };
+    },
+  };
+}
