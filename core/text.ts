@@ -16,6 +16,18 @@ export function clip(text: string, length: number): string {
   return text.length <= length ? text : `${text.slice(0, codePointBoundary(text, length - 1))}…`;
 }
 
+const BREAK_WITHIN = 200;
+
+/** `clip`, at the end of a clause if one is near: half of a name or an address would not be recognised, or masked. */
+export function clipAtBreak(text: string, length: number): string {
+  if (text.length <= length) return text;
+  const head = clip(text, length).slice(0, -1);
+  const tail = head.slice(-BREAK_WITHIN);
+  const dropped =
+    (/(\n|[,;:.] |",)(?![\s\S]*(\n|[,;:.] |",))[\s\S]*/.exec(tail) ?? /\s\S*$/.exec(tail))?.[0].length ?? 0;
+  return `${head.slice(0, head.length - dropped)}…`;
+}
+
 /** Users' code may throw anything, and some SDKs throw plain objects. This itself never throws. */
 export function messageOf(error: unknown): string {
   if (typeof error !== 'object' || error === null) return String(error);

@@ -4,7 +4,7 @@ import { describeIssues, resultText, toJson } from '../core/json.ts';
 import { type Lesson, lesson } from '../core/lessons.ts';
 import { LIMITS } from '../core/limits.ts';
 import { type StatedFact, statedFact } from '../core/policy.ts';
-import { clip, messageOf } from '../core/text.ts';
+import { clip, clipAtBreak, messageOf } from '../core/text.ts';
 import type { Tool, ToolContext, ToolOutcome, TransportError } from '../core/tool.ts';
 
 /** A result goes to the model, as evidence if it is `ok`. A fault is the harness's to retry or to hand to a person. */
@@ -39,11 +39,11 @@ export function isTransportFault(error: unknown, depth = 0): boolean {
 }
 
 export function failed(reason: string): Attempt {
-  return { kind: 'result', ok: false, text: clip(reason, LIMITS.errorDetailChars) || 'The tool failed.' };
+  return { kind: 'result', ok: false, text: clipAtBreak(reason, LIMITS.errorDetailChars) || 'The tool failed.' };
 }
 
 export function refused(reason: string): Attempt {
-  return { kind: 'result', ok: false, text: clip(reason, LIMITS.errorDetailChars), refused: true };
+  return { kind: 'result', ok: false, text: clipAtBreak(reason, LIMITS.errorDetailChars), refused: true };
 }
 
 export function fault(code: 'transport' | 'timeout' | 'interrupted', detail: string, mayHaveRun: boolean): Attempt {

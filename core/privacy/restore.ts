@@ -65,9 +65,9 @@ export function restoreValue(dictionary: Dictionary, whole: Json, root: JsonObje
   function restore(value: Json, name: string, given: (Json | undefined)[]): Json {
     const schemas = given.flatMap((schema) => alternativesOf(schema, root));
     if (typeof value === 'string') {
+      if (isSql(name, value)) return fillSql(value, (token) => entries.get(token)?.value);
       const entry = entries.get(value);
-      if (entry) return typedValue(entry, schemas);
-      return isSql(name, value) ? fillSql(value, (token) => entries.get(token)?.value) : restoreText(dictionary, value);
+      return entry ? typedValue(entry, schemas) : restoreText(dictionary, value);
     }
     if (Array.isArray(value)) {
       const at = (index: number) =>

@@ -1,12 +1,14 @@
 // Putting a value back into SQL text so that it stays a value.
-import { PLACEHOLDER } from './dictionary.ts';
+import { mayHoldPlaceholder, PLACEHOLDER } from './dictionary.ts';
 
 const STATEMENT =
   /^[\s(]*(?:(?:--[^\n]*\n|\/\*[\s\S]*?\*\/)\s*){0,20}(?:select\s[\s\S]*?\bfrom\s|with\s+(?:recursive\s+)?\S+\s*(?:as\s*)?\(|insert\s+into\s|update\s+\S+\s+(?:\S+\s+){0,2}set\s|delete\s+from\s|merge\s+into\s|explain\s+(?:analyze\s+)?select\s)/i;
 
+const SQL_NAME = /sql_?(query|text|statement)?$/i;
+
 /** By the argument's name or, under a name such as `query`, by how the text starts. Prose may start with "Select". */
 export function isSql(name: string, text: string): boolean {
-  return /sql/i.test(name) || (/^q$|query|statement|command/i.test(name) && STATEMENT.test(text));
+  return SQL_NAME.test(name) || (/^q$|query|statement|command/i.test(name) && STATEMENT.test(text));
 }
 
 /** Comments, and strings and identifiers of each kind of quote. One that is never closed runs to the end. */
@@ -48,6 +50,8 @@ export function fillSql(sql: string, lookUp: (token: string) => string | undefin
   let filled = '';
   let from = 0;
   for (const { 0: piece, 1: dollarTag, index } of sql.matchAll(QUOTED)) {
+    // Databases disagree on where a comment with another inside it ends.
+    if (piece.startsWith('/*') && piece.includes('/*', 2) && mayHoldPlaceholder(sql)) throw new UnsafeValue();
     filled += fill(sql.slice(from, index), bare) + fill(piece, escaperFor(piece, dollarTag));
     from = index + piece.length;
   }

@@ -268,7 +268,7 @@ describe("a session's document", () => {
     const { id } = await bridle.run(script.input, { subject: { id: 'c-9' } });
     await bridle.approve(id);
     await bridle.reaches(id, 'idle');
-    await bridle.say(id, 'My password is hunter2');
+    await bridle.say(id, 'Tell me about hunter2');
     await bridle.operator.sessions.close(id);
 
     const key = `agent_harness_session.${id}`;

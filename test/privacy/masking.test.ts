@@ -4,6 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { restoreReply } from '../../core/privacy/reply.ts';
 import { madeUpIn, restoreValue, streamRestorer } from '../../core/privacy/restore.ts';
 import { fillSql, UnsafeValue } from '../../core/privacy/sql.ts';
+import { clipAtBreak } from '../../core/text.ts';
 import { clearanceOf } from '../../models/routing.ts';
 import { newProxy } from './proxy.ts';
 
@@ -137,6 +138,10 @@ describe('what is masked', () => {
     expect([await page(0, 16), await page(16, 26)]).toEqual(['[e2] Sold to CUSTOMER_001', '[e2] CUSTOMER_002 today']);
   });
 
+  test('a long error is not cut through a value', () => {
+    expect(clipAtBreak('No such lot. Owners: Ann Lee, Foods Direct', 38)).toBe('No such lot. Owners: Ann Lee…');
+  });
+
   test('Tier 0 is masked whatever the tenant and the provider say', () => {
     const own = { provider: 'openai-compatible', model: 'own', privacy: 'full' } as const;
     const policy = { privacyMode: 'native', federal: false, sovereign: true } as const;
@@ -197,6 +202,13 @@ describe('restoring', () => {
     );
     expect(filled).toBeGreaterThan(200);
     expect(fillSql('select 1-X_001', () => '-5')).toBe('select 1-(-5)');
+  });
+
+  test('a value never becomes the statement, nor ends a nested comment', async () => {
+    const proxy = newProxy({ CUSTOMER: ['drop table lots'] });
+    await proxy.mask('drop table lots');
+    expect(restoreValue(proxy.dictionary, { sql: 'CUSTOMER_001' }, {})).toEqual({ sql: "'drop table lots'" });
+    expect(() => fillSql("select 1 /* /* */ 'X_001' */", () => '*/ + 1 --')).toThrow(UnsafeValue);
   });
 
   test('prose is not taken for SQL', async () => {
