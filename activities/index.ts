@@ -8,7 +8,7 @@ import {
   type StepInput,
   type StepOutcome,
 } from '../core/step.ts';
-import { LATEST } from '../store/journal.ts';
+import { ifErased, LATEST } from '../store/journal.ts';
 import { UnknownAgent } from './agents.ts';
 import { assess, expire } from './assess.ts';
 import { compact } from './compact.ts';
@@ -23,6 +23,8 @@ import { runTool } from './tool.ts';
 /** During a deploy, another worker may have it. */
 const ATTEMPTS_TO_FIND_AGENT = 5;
 
+const closedAt = (seq: number): StepOutcome => ({ plan: { seq, status: 'closed', commands: [] } });
+
 /**
  * Binds the steps to Temporal: heartbeats, retries, and failures that are reduced to codes. `stopping` aborts when the
  * worker shuts down, which Temporal tells only its regular activities.
@@ -36,11 +38,13 @@ export function createActivities(services: Services, stopping: AbortSignal): Ste
     const interrupted = isLocal ? stopping : context.cancellationSignal;
     const step = { ...services, session, id, seq: attempt > 1 ? LATEST : seq, interrupted };
     try {
-      return await work(step).catch((error) => {
-        if (!(error instanceof UnknownAgent)) throw error;
-        if (attempt < ATTEMPTS_TO_FIND_AGENT) throw new RetryLater('agent_not_configured', 500);
-        return suspend(step, 'agent_not_configured');
-      });
+      return await work(step)
+        .catch(ifErased(closedAt))
+        .catch((error) => {
+          if (!(error instanceof UnknownAgent)) throw error;
+          if (attempt < ATTEMPTS_TO_FIND_AGENT) throw new RetryLater('agent_not_configured', 500);
+          return suspend(step, 'agent_not_configured');
+        });
     } catch (error) {
       // A sooner retry would come back to this worker, and keep it from stopping.
       const handOverMs = isLocal && stopping.aborted ? LOCAL_RETRY_LIMIT_MS + 1 : undefined;

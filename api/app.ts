@@ -26,6 +26,7 @@ import { keyRoutes } from './routes/keys.ts';
 import { memoryRoutes } from './routes/memories.ts';
 import { modelRequestRoutes } from './routes/model-requests.ts';
 import { proposalRoutes } from './routes/proposals.ts';
+import { recordRoutes } from './routes/records.ts';
 import { replayRoutes } from './routes/replays.ts';
 import { serviceRoutes } from './routes/service.ts';
 import { sessionRoutes } from './routes/sessions.ts';
@@ -36,6 +37,7 @@ const ROUTES = [
   auditRoutes,
   replayRoutes,
   evalRoutes,
+  recordRoutes,
   proposalRoutes,
   deadLetterRoutes,
   handoverRoutes,

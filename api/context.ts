@@ -1,3 +1,4 @@
+import type { Client as TemporalClient } from '@temporalio/client';
 import type {
   FastifyBaseLogger,
   FastifyInstance,
@@ -11,6 +12,7 @@ import type { ZodTypeProvider } from 'fastify-type-provider-zod';
 import { z } from 'zod';
 import type { Services } from '../activities/step.ts';
 import { digestOf } from '../core/digest.ts';
+import type { Upkeep } from '../core/erasure.ts';
 import { keyReused } from '../core/errors.ts';
 import type { SessionEvent } from '../core/events.ts';
 import type { Actor, Role, SessionRef } from '../core/identity.ts';
@@ -53,6 +55,8 @@ export interface ApiServices extends Services {
   customers: { origins: string[]; messagesPerMinute: number };
   idleTimeoutMs: number;
   requestsPerSecond: number;
+  temporal: TemporalClient;
+  upkeep: Upkeep;
   temporalUi: string | null;
   /** Rejects if Temporal cannot be reached. */
   pingTemporal(): Promise<unknown>;

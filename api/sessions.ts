@@ -15,7 +15,7 @@ import { LATEST } from '../store/journal.ts';
 import { sessionWithRequestKey } from '../store/listings.ts';
 import { type ApiServices, type Caller, earlierFact, type Party } from './context.ts';
 
-type Identity = Omit<EventData<'agent.session.requested'>, 'nonce' | 'idleTimeoutMs' | 'harnessVersion'>;
+type Identity = Omit<EventData<'agent.session.requested'>, 'nonce' | 'idleTimeoutMs' | 'harnessVersion' | 'uniqueKey'>;
 
 export interface Accepted {
   session: SessionRef;
@@ -78,6 +78,7 @@ export async function openSession(
     idleTimeoutMs,
     unredacted: policies(tenant).redacts ? undefined : (true as const),
     harnessVersion: HARNESS_VERSION,
+    uniqueKey,
     nonce: randomBytes(16).toString('base64url'),
   };
   if (await store.journal.create(session, requested, firstFacts(session), uniqueKey)) return { session, created: true };

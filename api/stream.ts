@@ -10,7 +10,7 @@ import { textOf } from '../core/transcript.ts';
 import { changesTo } from '../store/changes.ts';
 import { readEvents } from '../store/event-log.ts';
 import type { Store } from '../store/index.ts';
-import { LATEST } from '../store/journal.ts';
+import { ifErased, LATEST } from '../store/journal.ts';
 
 const PAGE = 200;
 
@@ -27,11 +27,13 @@ export async function* follow(
   { after, resumed, signal }: { after: number; resumed: boolean; signal: AbortSignal },
 ): AsyncGenerator<Frame> {
   const look = (atLeast: number) =>
-    store.journal.withSession(session, atLeast, (state) => ({
-      seq: state.seq,
-      closed: state.closed,
-      draft: draftOf(state),
-    }));
+    store.journal
+      .withSession(session, atLeast, (state) => ({
+        seq: state.seq,
+        closed: state.closed,
+        draft: draftOf(state),
+      }))
+      .catch(ifErased((seq) => ({ seq, closed: true, draft: null })));
   const liveAfter = (await look(LATEST)).seq;
   let cursor = after;
   let shown: { draft: string; attempt: number; text: string } | null = null;
@@ -47,7 +49,7 @@ export async function* follow(
         cursor,
         Math.min(PAGE, seq - cursor),
       )) {
-        if (event.type === 'agent.model_responded' && event.seq > liveAfter) {
+        if (event.type === 'agent.model_responded' && event.seq > liveAfter && !event.erased) {
           yield* completeDraft(shown?.text ?? '', textOf(event.data.parts), event.data.turnId);
           shown = null;
         } else if (shown && (event.type === 'agent.model_failed' || event.type === 'agent.turn.completed')) {

@@ -19,6 +19,7 @@ const PARTS: [DivergenceCause, (manifest: Manifest) => object][] = [
       promptVersion,
       promptTokens,
       promptBytes,
+      maskingNote,
       instructions,
       system,
       offered,
@@ -32,7 +33,7 @@ const PARTS: [DivergenceCause, (manifest: Manifest) => object][] = [
     }),
   ],
   ['model', ({ models }) => ({ models })],
-  ['prompt', ({ instructions, promptVersion }) => ({ instructions, promptVersion })],
+  ['prompt', ({ instructions, promptVersion, maskingNote }) => ({ instructions, promptVersion, maskingNote })],
 ];
 
 const because = (difference: Difference, cause: DivergenceCause, why: string): Difference => ({

@@ -16,6 +16,8 @@ export async function sentRequest(store: Store, ref: SessionRef, seq: number): P
   if (last?.type !== 'agent.model_requested') {
     throw new BridleError('not_found', `Event ${seq} of this session is not an agent.model_requested`);
   }
+  const lost = events.find(({ erased }) => erased);
+  if (lost) throw new BridleError('erased', `The request cannot be shown, as event ${lost.seq} no longer has its body`);
   const manifests = await store.manifests.namedIn(ref.tenant, events);
   const session = newSession(ref, first.data, first.at);
   for (const event of events) fold(session, event, manifests);

@@ -4,7 +4,7 @@ import { Command, Option } from 'commander';
 import * as parse from './arguments.ts';
 import type { Connection } from './connection.ts';
 import { addAdminCommands } from './grammar/admin.ts';
-import { addAuditCommands } from './grammar/audit.ts';
+import { addAuditCommands, addOfflineCommands } from './grammar/audit.ts';
 import { itemCommand, listCommand, local, remote } from './grammar/common.ts';
 import { addMemoryCommands } from './grammar/memory.ts';
 import { addDeadLetterCommands, addHandoverCommands, addProposalCommands } from './grammar/review.ts';
@@ -48,9 +48,11 @@ export function createProgram(): Command {
   addHandoverCommands(program, sessions);
   addProposalCommands(program.command('proposals').description('review the actions that agents propose'));
   addDeadLetterCommands(program.command('dead-letters').description('resolve calls that failed or may have run'));
-  addAuditCommands(program);
+  addAuditCommands(program, sessions);
   addMemoryCommands(program.command('memory').description('import, search, correct and erase memories'));
   addAdminCommands(program);
+  program.commandsGroup('Work offline:');
+  addOfflineCommands(program);
   return program.helpCommand(false);
 }
 

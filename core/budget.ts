@@ -65,7 +65,7 @@ export function standInPrice({ inputTokens, outputTokens }: TokenUsage): number 
 /** Days are UTC. */
 export const dayOf = (time: Date) => time.toISOString().slice(0, 10);
 
-/** Whose spend it is: a subject's, by a digest that outlasts their erasure, or with none the whole tenant's. */
+/** Whose spend it is: a subject's, by a digest of their id, or with none the whole tenant's. */
 export const partyOf = (subjectId?: string) => (subjectId === undefined ? '' : digestOf(['subject', subjectId]));
 
 /** A change to a day's shared spend. `used` includes `held`, which is what is reserved and not yet settled. */

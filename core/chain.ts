@@ -1,4 +1,4 @@
-import type { RecordedEvent } from './bundle.ts';
+import type { AuditBundle, RecordedEvent } from './bundle.ts';
 import { canonical, digestOf, sha256 } from './digest.ts';
 import { type Draft, EVENT_SCHEMA_VERSION, EVENTS, type SessionEvent } from './events.ts';
 import type { SessionRef } from './identity.ts';
@@ -61,6 +61,11 @@ export function decisionStatement(
   decision: { proposalId: string; digest: string; verdict: 'approve' | 'reject'; actor: string },
 ): string {
   return canonical(['decision', tenant, id, decision.proposalId, decision.digest, decision.verdict, decision.actor]);
+}
+
+/** Covers the head, and everything else in the bundle but the signature itself. */
+export function bundleStatement({ signature: _, ...bundle }: AuditBundle): string {
+  return canonical(['bundle', digestOf(bundle)]);
 }
 
 /** The signature of such an event covers the decision, and not the chain. */

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 
-const UNIT_MS = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 } as const;
+const UNIT_MS = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000, y: 365.25 * 86_400_000 } as const;
 type Unit = keyof typeof UNIT_MS;
 
 /** Milliseconds, or a number with a unit. */
@@ -10,7 +10,7 @@ const EXPECTED = "expected a positive number of milliseconds, or a duration such
 
 function toMs(value: unknown): number {
   if (typeof value === 'number') return value;
-  const [, amount, unit] = /^(\d+(?:\.\d+)?)(ms|s|m|h|d)$/.exec(String(value)) ?? [];
+  const [, amount, unit] = /^(\d+(?:\.\d+)?)(ms|s|m|h|d|y)$/.exec(String(value)) ?? [];
   return Number(amount) * UNIT_MS[unit as Unit];
 }
 

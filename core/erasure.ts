@@ -16,6 +16,7 @@ export const subjectExport = z.object({
   memories: z.array(jsonObject).describe('Each with its history'),
   documents: z.array(jsonObject).describe('Every version of those that are about the subject or its sessions'),
   replays: z.array(replay),
+  grades: z.array(jsonObject).describe('Of its turns, and of scenarios about it'),
 });
 export type SubjectExport = z.infer<typeof subjectExport>;
 
@@ -23,6 +24,11 @@ export const subjectErasure = z.object({
   sessions: z.array(z.string()).describe('Those that now end in a tombstone'),
   memories: z.int(),
   documents: z.int().describe('Those that were about the subject'),
+  quotedIn: z
+    .array(z.object({ sessionId: z.string(), seq: z.int() }))
+    .describe(
+      "Events of other sessions that were primed with one of the subject's memories. They are left for you to redact",
+    ),
 });
 export type SubjectErasure = z.infer<typeof subjectErasure>;
 
@@ -36,3 +42,11 @@ export const upkeepReport = z.object({
   expired: z.int().describe('Sessions that were erased, as their retention had passed'),
 });
 export type UpkeepReport = z.infer<typeof upkeepReport>;
+
+/** Without a tenant it is for all, and without `closedAfter` it looks at every run that Temporal has. */
+export type Upkeep = (asked: { tenant?: string; closedAfter?: string; signal: AbortSignal }) => Promise<UpkeepReport>;
+
+/** What one scheduled round leaves for the next. */
+export interface UpkeepRound extends UpkeepReport {
+  began: number;
+}

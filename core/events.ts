@@ -130,6 +130,8 @@ export const EVENTS = {
       correlationId: z.string().nullable(),
       /** Mixed into proposal digests, so that arguments cannot be guessed from a digest or its signature. */
       nonce: z.string(),
+      /** No other session of the tenant has it. */
+      uniqueKey: z.string().optional(),
       ...keyed,
     },
   ),

@@ -10,7 +10,7 @@ export const EGRESS_KEY = 'egress';
 
 export interface LedgerEntry {
   key: string;
-  /** Of the proposal, with a suffix for a release. */
+  /** Of the proposal, with a suffix for a release. The session's id always follows its first underscore. */
   id: string;
   at: string;
   /** Null releases the proposal's earlier entry, as its tool never ran. */
@@ -31,12 +31,14 @@ export function targetOf(tool: ToolSpec, args: JsonObject): { named: boolean; va
   return { named: true, values: Object.fromEntries(names.map((name) => [name, args[name] ?? null])) };
 }
 
+const totalsKey = (tool: string, party: string[]): string => digestOf(['totals', tool, party]);
+
 /** A session that has no subject counts against its actor. */
 export function ledgerKeys({ identity: { subject, actor } }: Session, tool: ToolSpec, args: JsonObject) {
   const party = subject ? ['subject', subject.id] : ['actor', actor];
   const { named, values } = targetOf(tool, args);
   return {
-    totals: digestOf(['totals', tool.name, party]),
+    totals: totalsKey(tool.name, party),
     target: digestOf(['target', tool.name, values, named ? null : party]),
     /** One order is refunded once, ever. The same message may be sent again tomorrow. */
     targetWindowMs: named ? null : DAY_MS,
@@ -51,7 +53,10 @@ export function amountsOf(args: JsonObject): Record<string, number> {
 }
 
 /** Null for a session's own cap, which no other session can alert for. */
-export function alertLedgerKey({ identity }: Session, { scope, measure, cap, day }: EventData<'agent.budget_alert'>) {
+export function alertLedgerKey(
+  { identity }: { identity: Pick<Session['identity'], 'subject'> },
+  { scope, measure, cap, day }: EventData<'agent.budget_alert'>,
+) {
   if (scope === 'session') return null;
   return digestOf(['alert', scope === 'subjectDay' ? identity.subject?.id : null, day, measure, cap]);
 }
@@ -59,7 +64,7 @@ export function alertLedgerKey({ identity }: Session, { scope, measure, cap, day
 export function ledgerEntriesOf(session: Session, { type, data, at }: SessionEvent): LedgerEntry[] {
   if (type === 'agent.budget_alert') {
     const key = alertLedgerKey(session, data);
-    return key ? [{ key, id: session.ref.id, at, amounts: {} }] : [];
+    return key ? [{ key, id: `alert_${session.ref.id}`, at, amounts: {} }] : [];
   }
   if (
     type === 'openclaw.action_approved' ||
@@ -80,6 +85,15 @@ export function ledgerEntriesOf(session: Session, { type, data, at }: SessionEve
   if (type !== 'agent.effect_started') return [];
   const { spec, proposalId } = callOf(session, data.callId);
   return spec?.tier === 'egress' && proposalId ? [{ key: EGRESS_KEY, id: proposalId, at, amounts: {} }] : [];
+}
+
+/** The keys under which these events count against their subject alone. They need no bodies. */
+export function subjectLedgerKeys(id: string, events: SessionEvent[]): string[] {
+  return events.flatMap(({ type, data }) => {
+    if (type === 'openclaw.action_approved') return totalsKey(data.tool, ['subject', id]);
+    const isOwnAlert = type === 'agent.budget_alert' && data.scope === 'subjectDay';
+    return (isOwnAlert && alertLedgerKey({ identity: { subject: { id } } }, data)) || [];
+  });
 }
 
 export function unreleased(

@@ -4,6 +4,8 @@ export const LIMITS = {
   messageChars: 200_000,
   metadataBytes: 16 * 1024,
   jsonDepth: 64,
+  /** Of the bodies and archived histories in one export. */
+  exportBytes: 200_000_000,
   queuedMessages: 100,
   customerRequestBytes: 64 * 1024,
   customerMessageChars: 10_000,

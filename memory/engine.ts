@@ -140,6 +140,8 @@ export interface MemoryEngine {
   retract(tenant: string, id: string, cause: Cause): Promise<Memory>;
   /** Deletes the memories of one subject or actor, with their history and links, and says how many there were. */
   erase(tenant: string, owner: MemoryErasure): Promise<number>;
+  /** Deletes the memories that may quote one of these sessions. What is shared holds no private value, and stays. */
+  eraseLearnedIn(tenant: string, sessionIds: string[]): Promise<number>;
   /** The upkeep that is due, for one tenant or for all. It can be repeated, and run in several processes at once. */
   consolidate(options?: { tenant?: string; now?: Date; signal?: AbortSignal }): Promise<Consolidation>;
 }

@@ -67,6 +67,8 @@ function apply(index: ScopeIndex, { id, content, vector }: Row): void {
   index.set(id, content, vector ? new Int8Array(vector) : undefined);
 }
 
+export const cacheKey = (scope: string, tenant: string): string => `${scope}/${tenant}`;
+
 /** `vectorsOf` names the embedding model whose vectors are loaded. */
 export function createIndexCache(vectorsOf: string | undefined) {
   const cache = new LRUCache<string, Held>({ max: MAX_SCOPES, maxSize: MAX_BYTES, ttl: IDLE_MS, ttlAutopurge: true });
@@ -131,7 +133,7 @@ export function createIndexCache(vectorsOf: string | undefined) {
   async function current(store: TenantScope, scopes: MemoryScope[]): Promise<ScopeIndex[]> {
     const began = ++clock;
     const all = [...new Set(scopes.map(scopeDigest))].map((scope): Wanted => {
-      const key = `${scope}/${store.tenant}`;
+      const key = cacheKey(scope, store.tenant);
       return { scope, key, held: cache.get(key) ?? { index: new ScopeIndex(), snapshot: BEGINNING, askedAt: 0 } };
     });
     for (let behind = all; ; ) {
@@ -155,5 +157,5 @@ export function createIndexCache(vectorsOf: string | undefined) {
     }
   }
 
-  return { current };
+  return { current, forget: (key: string) => void cache.delete(key) };
 }

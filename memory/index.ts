@@ -1,6 +1,7 @@
 import { digestOf } from '../core/digest.ts';
 import { BridleError } from '../core/errors.ts';
 import type { Logger } from '../core/logger.ts';
+import type { Changes } from '../store/changes.ts';
 import { type Database, scopeTo, type TenantScope } from '../store/database.ts';
 import { openAwm } from './awm.ts';
 import { type Change, createChanger } from './change.ts';
@@ -8,14 +9,14 @@ import { dropErasureMarks, keepUp } from './consolidate.ts';
 import { openEmbeddings } from './embeddings.ts';
 import type { Memory, MemoryEngine, MemoryItem, Written } from './engine.ts';
 import { credited } from './feedback.ts';
-import { createIndexCache } from './index-cache.ts';
+import { cacheKey, createIndexCache } from './index-cache.ts';
 import { sendPending } from './mirror.ts';
 import type { MemorySettings } from './options.ts';
 import type { Outlet } from './outlet.ts';
 import { rank, topicOf } from './ranking.ts';
 import { createBreaker } from './remote.ts';
 import { corrected, idOf, isSalient, isSame, type Revision, retracted, written } from './revisions.ts';
-import { eraseWhere, listMemories, readWithHistory } from './rows.ts';
+import { eraseWhere, LEARNED_IN_SESSIONS, listMemories, readWithHistory, scopesHolding } from './rows.ts';
 
 export async function openMemory(
   database: Database,
@@ -23,6 +24,7 @@ export async function openMemory(
   settings: MemorySettings,
   logger: Logger,
   outlet: Outlet,
+  changes?: Pick<Changes, 'forget' | 'onForget'>,
 ): Promise<MemoryEngine> {
   const embeddings = settings.embeddings && (await openEmbeddings(settings.embeddings, outlet));
   const awm = settings.awm && openAwm(settings.awm, installationId, outlet);
@@ -31,6 +33,7 @@ export async function openMemory(
   const indexes = createIndexCache(embeddings?.mirror.name);
   const change = createChanger(updateMirror);
   const storeOf = (tenant: string) => scopeTo(database, tenant);
+  changes?.onForget(indexes.forget);
 
   /** What fails stays pending until consolidation. */
   async function updateMirror(store: TenantScope, ids?: string[], signal?: AbortSignal): Promise<number> {
@@ -54,6 +57,16 @@ export async function openMemory(
       if (next !== memory) draft.put(next, ended);
       return draft.get(id) ?? next;
     });
+  }
+
+  /** No recall would show them again in any case. Dropping the indexes takes their words out of every process too. */
+  async function erase(tenant: string, condition: string, params: unknown[]): Promise<number> {
+    const store = storeOf(tenant);
+    const ids = await eraseWhere(store, condition, params);
+    if (ids.length === 0) return 0;
+    await changes?.forget((await scopesHolding(store, ids)).map((scope) => cacheKey(scope, tenant)));
+    if (awm) await updateMirror(store, ids);
+    return ids.length;
   }
 
   return {
@@ -90,12 +103,9 @@ export async function openMemory(
     supersede: (tenant, id, correction) => revise(tenant, id, (memory) => corrected(memory, correction)),
     retract: (tenant, id, cause) => revise(tenant, id, (memory) => retracted(memory, cause)),
 
-    async erase(tenant, { subjectId, actorId }) {
-      const store = storeOf(tenant);
-      const ids = await eraseWhere(store, '(subject_id = $2 or actor_id = $3)', [subjectId, actorId]);
-      if (awm) await updateMirror(store, ids);
-      return ids.length;
-    },
+    erase: (tenant, { subjectId, actorId }) =>
+      erase(tenant, '(subject_id = $2 or actor_id = $3)', [subjectId, actorId]),
+    eraseLearnedIn: (tenant, sessionIds) => erase(tenant, LEARNED_IN_SESSIONS, [sessionIds]),
 
     async consolidate({ tenant, now = new Date(), signal } = {}) {
       const report = { expired: 0, promoted: 0, faded: 0, indexed: 0 };

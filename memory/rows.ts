@@ -125,3 +125,26 @@ export async function eraseWhere(store: TenantScope, condition: string, params: 
   );
   return row?.ids ?? [];
 }
+
+/** For `eraseWhere`: private memories and those of the audit trail, of which any version came from the sessions in $2. */
+export const LEARNED_IN_SESSIONS = `(subject_id is not null or actor_id is not null or kind = 'audit') and id in (
+  select split_part(id, '/', 1) from bridle.operational_memory
+  where tenant = $1 and kind in ('memory', 'memory_version') and substring(content from '"sessionId":"(\\w+)"') = any($2)
+)`;
+
+export async function scopesHolding(store: TenantScope, ids: string[]): Promise<string[]> {
+  const rows = await store.query<{ scope: string }>(
+    'select distinct scope from bridle.memory_index where tenant = $1 and id = any($2)',
+    [ids],
+  );
+  return rows.map(({ scope }) => scope);
+}
+
+/** Whatever their scope or status, each with its history. */
+export async function memoriesOfSubject(store: TenantScope, subjectId: string) {
+  const memories = [];
+  for (const { memory } of await readWhere(store, 'subject_id = $2 order by position, id', [subjectId])) {
+    memories.push((memory.versions && (await readWithHistory(store, memory.id))) || { ...memory, history: [] });
+  }
+  return memories;
+}

@@ -6,6 +6,10 @@ export const CHANNEL = 'bridle';
 /** Notifications can be lost with a connection, so a watcher is also woken this often. */
 const POLL_MS = 3000;
 
+/** Starts a notification that lists cache keys. PostgreSQL caps one at 8,000 bytes. */
+const FORGET = 'forget ';
+const KEYS_PER_NOTIFICATION = 50;
+
 /** `suspect` asks the watcher to read the database rather than trust what this process has heard. */
 export type Watcher = (suspect: boolean) => void;
 
@@ -14,6 +18,10 @@ export async function followChanges(database: Database) {
   const heads = new LRUCache<string, number>({ max: 50_000 });
   const watchers = new Map<string, Set<Watcher>>();
   const gapHandlers: (() => void)[] = [];
+  const forgetters: ((key: string) => void)[] = [];
+  const forgetHere = (key: string) => {
+    for (const forgetter of forgetters) forgetter(key);
+  };
 
   /** `seq` is 0 for deltas. */
   function announce(sessionId: string, seq: number): void {
@@ -27,6 +35,7 @@ export async function followChanges(database: Database) {
   await database.listen(
     CHANNEL,
     (payload) => {
+      if (payload.startsWith(FORGET)) return payload.slice(FORGET.length).split(' ').forEach(forgetHere);
       for (const [, id = '', seq] of payload.matchAll(/(\w+):(\d+)/g)) announce(id, Number(seq));
     },
     () => {
@@ -40,6 +49,17 @@ export async function followChanges(database: Database) {
     head: (sessionId: string): number => heads.get(sessionId) ?? 0,
     onGap(handler: () => void): void {
       gapHandlers.push(handler);
+    },
+    /** Has every process drop what it has cached under these keys, because some of it has been erased. */
+    async forget(keys: string[]): Promise<void> {
+      keys.forEach(forgetHere);
+      for (let start = 0; start < keys.length; start += KEYS_PER_NOTIFICATION) {
+        const payload = FORGET + keys.slice(start, start + KEYS_PER_NOTIFICATION).join(' ');
+        await database.query('select pg_notify($1, $2)', [CHANNEL, payload]);
+      }
+    },
+    onForget(forgetter: (key: string) => void): void {
+      forgetters.push(forgetter);
     },
     /** Returns the function that ends the watch. */
     watch(sessionId: string, watcher: Watcher): () => void {

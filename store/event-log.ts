@@ -84,15 +84,8 @@ function createAppender(database: Database): (commit: Commit) => Promise<boolean
 
 function encode({ after, sealed, summary, requestKey, reviewItems, inserts, guards, spend, delivery }: Commit): string {
   return JSON.stringify({
-    tenant: summary.tenant,
-    id: summary.id,
+    ...sessionRow(summary, after + sealed.length, requestKey),
     after,
-    seq: after + sealed.length,
-    status: summary.status,
-    audience: summary.audience,
-    agent: summary.agent,
-    subject_id: summary.subjectId,
-    request_key: requestKey,
     summary: JSON.stringify(summary),
     events: sealed.map(({ event: { data: _, ...envelope }, codes, body }) => ({
       ...envelope,
@@ -100,21 +93,25 @@ function encode({ after, sealed, summary, requestKey, reviewItems, inserts, guar
       version: EVENT_SCHEMA_VERSION,
       codes: JSON.stringify(codes),
     })),
-    review_items: unlessEmpty(
-      reviewItems.map(({ kind, item }) => ({
-        id: item.id,
-        kind,
-        status: item.status,
-        tool: 'tool' in item ? item.tool : undefined,
-        item: JSON.stringify(item),
-      })),
-    ),
+    review_items: unlessEmpty(reviewItems.map((each) => ({ ...reviewItemRow(each), item: JSON.stringify(each.item) }))),
     guards: unlessEmpty(guards),
     spend: unlessEmpty(spend),
     limited: spend.some((row) => 'max_usd' in row) || undefined,
     inserts: unlessEmpty(inserts.map(({ table, row }) => ({ table, row: { ...row, tenant: summary.tenant } }))),
     delivery: delivery && JSON.stringify(delivery),
   });
+}
+
+export function sessionRow(
+  { tenant, id, status, audience, agent, subjectId }: SessionSummary,
+  seq: number,
+  key?: string,
+) {
+  return { tenant, id, seq, status, audience, agent, subject_id: subjectId, request_key: key };
+}
+
+export function reviewItemRow({ kind, item }: ReviewItem) {
+  return { id: item.id, kind, status: item.status, tool: 'tool' in item ? item.tool : undefined };
 }
 
 function unlessEmpty<Item>(items: Item[]): Item[] | undefined {

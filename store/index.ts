@@ -3,6 +3,7 @@ import type { TenantAudience } from '../core/identity.ts';
 import type { Logger } from '../core/logger.ts';
 import { must } from '../core/state.ts';
 import { createActors } from './actors.ts';
+import { createArchive } from './archive.ts';
 import { followChanges } from './changes.ts';
 import { createCustomerTokens } from './customer-tokens.ts';
 import { type Database, scopeTo } from './database.ts';
@@ -19,6 +20,7 @@ import { migrate } from './migrations/index.ts';
 import { createOutbox } from './outbox.ts';
 import { type Projector, projectLedger } from './projections.ts';
 import { createSwitches } from './switches.ts';
+import { createTombstones } from './tombstones.ts';
 import { createWebhookQueue } from './webhooks.ts';
 
 /** Migrates the database and wraps it. The caller still owns, and closes, the database. */
@@ -59,6 +61,8 @@ export async function openStore(
     customerTokens: createCustomerTokens(database, actors),
     outbox: createOutbox(database),
     webhooks: createWebhookQueue(database),
+    archive: createArchive(database),
+    tombstones: createTombstones(database, changes, keyring, manifests),
     changes,
     manifests,
     keyring,

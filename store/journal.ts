@@ -54,6 +54,14 @@ interface Entry {
 
 class Conflict extends Error {}
 
+/** For `catch`. A session that has a tombstone is closed at `seq`, and cannot be folded. */
+export function ifErased<T>(instead: (seq: number) => T) {
+  return (error: unknown): T => {
+    if (error instanceof BridleError && error.code === 'erased') return instead(error.details.seq as number);
+    throw error;
+  };
+}
+
 /** The event log as state: a cached fold of each session, and the one way to add to it. */
 export function createJournal(
   log: EventLog,
@@ -66,6 +74,7 @@ export function createJournal(
   const turns = new Map<string, Promise<unknown>>();
   let send: (delivery: Delivery) => void = () => {};
   changes.onGap(() => cache.clear());
+  changes.onForget((key) => alone(key, async () => cache.delete(key)));
 
   const keyOf = ({ tenant, id }: SessionRef) => `${tenant}/${id}`;
   const keep = ({ session, chars }: Entry) =>
@@ -84,6 +93,11 @@ export function createJournal(
     if (entry && entry.session.seq >= Math.max(atLeast, changes.head(ref.id))) return entry;
     const stored = await log.read(ref, entry?.session.seq ?? 0);
     const events = stored.map(({ event }) => event);
+    const last = events.at(-1);
+    if (last?.type === 'agent.session.erased') {
+      cache.delete(keyOf(ref));
+      throw new BridleError('erased', `Session ${ref.id} is closed, and text of it has been erased`, { seq: last.seq });
+    }
     const named = await manifests.namedIn(ref.tenant, events);
     if (!entry) {
       const [first] = events;

@@ -1,4 +1,5 @@
 import { canonical } from '../core/digest.ts';
+import { BridleError } from '../core/errors.ts';
 import type { Actor } from '../core/identity.ts';
 import type { Page, Proposal, SessionSummary } from '../core/resources.ts';
 import { type TenantScope, toPage } from './database.ts';
@@ -27,6 +28,15 @@ export async function listSessions(
     ({ summary }) => summary.id,
     ({ summary }) => summary,
   );
+}
+
+export async function summaryOfSession(scope: TenantScope, id: string): Promise<SessionSummary> {
+  const [row] = await scope.query<{ summary: SessionSummary }>(
+    'select summary from bridle.sessions where tenant = $1 and id = $2',
+    [id],
+  );
+  if (!row) throw new BridleError('not_found', `There is no session ${id}`);
+  return row.summary;
 }
 
 export async function sessionWithRequestKey(scope: TenantScope, requestKey: string): Promise<string | undefined> {

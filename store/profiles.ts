@@ -14,7 +14,10 @@ const profileIn = ([row]: Rows): ActorProfile => ({
 
 export async function readProfile(scope: TenantScope, actorId: string): Promise<ActorProfile> {
   return profileIn(
-    await scope.query('select profile from bridle.actor_profiles where tenant = $1 and actor_id = $2', [actorId]),
+    await scope.query(
+      "select content::jsonb as profile from bridle.operational_memory where tenant = $1 and kind = 'profile' and id = $2",
+      [actorId],
+    ),
   );
 }
 
@@ -22,8 +25,9 @@ export async function readProfile(scope: TenantScope, actorId: string): Promise<
 export async function changeProfile(scope: TenantScope, actorId: string, change: Partial<ActorProfile>) {
   return profileIn(
     await scope.query(
-      `insert into bridle.actor_profiles as stored values ($1, $2, $3::text::jsonb)
-       on conflict (tenant, actor_id) do update set profile = stored.profile || excluded.profile returning profile`,
+      `insert into bridle.operational_memory as stored (tenant, kind, id, content) values ($1, 'profile', $2, $3)
+       on conflict (tenant, kind, id) do update set content = (stored.content::jsonb || excluded.content::jsonb)::text
+       returning content::jsonb as profile`,
       [actorId, JSON.stringify(change)],
     ),
   );
@@ -43,11 +47,19 @@ export async function hasHadKey(scope: TenantScope, actorId: string): Promise<bo
   return (await scope.query('select 1 from bridle.actors where tenant = $1 and id = $2 limit 1', [actorId])).length > 0;
 }
 
-/** Deletes the session ids of an actor or a subject, and an actor's profile. Gives the number of profiles. */
+/**
+ * Deletes the session ids of an actor or a subject, noting that a rebuild must not list them again, and an actor's
+ * profile. Gives the number of profiles.
+ */
 export async function eraseProfile(scope: TenantScope, { actorId, subjectId }: MemoryErasure): Promise<number> {
   const rows = await scope.query(
-    `with sessions as (delete from bridle.actor_sessions where tenant = $1 and (actor_id = $2 or subject_id = $3))
-     delete from bridle.actor_profiles where tenant = $1 and actor_id = $2 returning 1`,
+    `with sessions as (
+       delete from bridle.actor_sessions where tenant = $1 and (actor_id = $2 or subject_id = $3) returning session_id
+     ), noted as (
+       insert into bridle.operational_memory (tenant, kind, id, content) select $1, 'unlisted', session_id, '' from sessions
+       on conflict do nothing
+     )
+     delete from bridle.operational_memory where tenant = $1 and kind = 'profile' and id = $2 returning 1`,
     [actorId, subjectId],
   );
   return rows.length;

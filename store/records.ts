@@ -47,6 +47,18 @@ export async function knownSeqOf(scope: TenantScope, sessionId: string): Promise
   return row?.seq ?? 0;
 }
 
+/** Of the bodies and the archived histories of these sessions. */
+export async function storedBytesOf(scope: TenantScope, sessionIds: string[]): Promise<number> {
+  const [row] = await scope.query<{ bytes: number | null }>(
+    `select sum(bytes)::float8 as bytes from unnest($2::text[]) as session, lateral (
+       select sum(octet_length(content)) as bytes from bridle.operational_memory
+       where tenant = $1 and kind in ('body', 'history') and id > session || '/' and id < session || '0'
+     ) stored`,
+    [sessionIds],
+  );
+  return row?.bytes ?? 0;
+}
+
 /** What the events of a session refer to. */
 export async function readReferences(
   scope: TenantScope,

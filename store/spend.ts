@@ -33,10 +33,13 @@ export function moveSpend(scope: TenantScope, move: SpendMove, limits?: SpendLim
   return chargeSpend(scope, spendRows([move], undefined, limits));
 }
 
+/** For spend that no stored event accounts for. It is also put on record, as a rebuild would otherwise lose it. */
 export async function chargeSpend(scope: TenantScope, rows: SpendRow[]): Promise<boolean> {
-  const [row] = await scope.query<{ moved: boolean }>('select bridle.move_spend($1, $2::text::jsonb) as moved', [
-    JSON.stringify(rows),
-  ]);
+  const [row] = await scope.query<{ moved: boolean }>(
+    `insert into bridle.operational_memory (tenant, kind, id, content)
+     select $1, 'charge', gen_random_uuid(), $2 where bridle.move_spend($1, $2::text::jsonb) returning true as moved`,
+    [JSON.stringify(rows)],
+  );
   return row?.moved === true;
 }
 

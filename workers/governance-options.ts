@@ -1,7 +1,9 @@
 // The options that say what each audience, tenant and role may do.
 
 import { z } from 'zod';
+import { duration } from '../core/duration.ts';
 import { tenantAudience } from '../core/identity.ts';
+import { DAY_MS } from '../core/ledger.ts';
 import { isAllowlistEntry } from '../core/rules/egress.ts';
 import { originOf } from '../core/transcript.ts';
 import { celRule } from '../tools/options.ts';
@@ -39,6 +41,8 @@ const audienceOptions = <Evidence extends 'session_context' | 'cited' | 'strict'
     approval: z.enum(['blocking', 'background']).default(defaults.approval),
     sequence: z.array(z.enum(['retrieve', 'verify'])).default(defaults.sequence),
     dataPlanes: dataPlanes.default(defaults.dataPlanes),
+    /** How long a closed session keeps its text. Caps count a day back, and erasure must not lift them. */
+    retention: duration.refine((ms) => ms >= DAY_MS, "must be at least '1d'").prefault('7y'),
     models: modelsOptions.optional(),
   });
 

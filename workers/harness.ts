@@ -19,13 +19,14 @@ import { projectAuditMemory } from '../memory/audit.ts';
 import { openMemory } from '../memory/index.ts';
 import type { Database } from '../store/database.ts';
 import { openStore } from '../store/index.ts';
+import { createUpkeep } from './audit-upkeep.ts';
 import { type Config, DEFAULT_AGENT, resolveConfig, type Settings } from './config.ts';
-import { scheduleConsolidation } from './consolidation.ts';
 import { startDispatcher } from './dispatcher.ts';
 import { claimHome } from './home.ts';
 import { createLogger, installTemporalRuntime } from './logging.ts';
 import { settingsFor } from './profiles.ts';
 import { accessTo, grantRoleKeys, type TenantAccess } from './role-keys.ts';
+import { createSchedules } from './schedules.ts';
 import { loadSigningKey } from './secrets.ts';
 import {
   connectTemporal,
@@ -132,17 +133,18 @@ async function assemble(settings: Settings, options: Options, defer: Defer) {
 
   const policies = (tenant: string) => tenantPolicyOf(settings, tenant);
   const outlet = createOutlet(store, policies, logger);
-  const memory = await openMemory(database, store.installationId, settings.memory, logger, outlet);
+  const memory = await openMemory(database, store.installationId, settings.memory, logger, outlet, store.changes);
   const services = { store, logger, memory, agents: createAgents(memory, (profile) => settingsFor(settings, profile)) };
   defer(startGrading(services, settings.gradeboard));
   const agentNames = [...settings.agents.keys()];
-  const workers = createWorkers(services, { connection, namespace });
   const client = new TemporalClient({ connection, namespace });
+  const upkeep = createUpkeep(services, client, settings);
+  const workers = createWorkers({ ...services, upkeep }, { connection, namespace });
   const { stepsPerRun } = settings.limits;
   defer(startDispatcher(store, client, logger, { indexed, stepsPerRun, onAudience: workers.serve }).stop);
   defer(workers.stop);
   await Promise.all(['operator' as const, ...(await store.activeAudiences())].map(workers.serve));
-  await scheduleConsolidation(store, client, logger);
+  await createSchedules(store, client, logger);
 
   const closing = new AbortController();
   setMaxListeners(0, closing.signal);
@@ -157,6 +159,8 @@ async function assemble(settings: Settings, options: Options, defer: Defer) {
     defaultAgent: agentNames.length === 1 ? agentNames[0] : agentNames.find((name) => name === DEFAULT_AGENT),
     idleTimeoutMs: settings.idleTimeoutMs,
     requestsPerSecond: settings.limits.requestsPerSecond,
+    temporal: client,
+    upkeep,
     temporalUi: temporal.ui,
     pingTemporal: () => connection.withDeadline(Date.now() + 2000, () => connection.workflowService.getSystemInfo({})),
     closing: closing.signal,

@@ -17,7 +17,7 @@ export function settingsFor(settings: Settings, profile: Profile): AgentSettings
 
   const tenant = settings.tenants.get(profile.tenant);
   const role = tenant && Object.hasOwn(tenant.roles, profile.workRole) ? tenant.roles[profile.workRole] : undefined;
-  const { dataPlanes, models: ofAudience, ...audience } = settings.audiences[profile.audience];
+  const { dataPlanes, models: ofAudience, retention: _, ...audience } = settings.audiences[profile.audience];
   const allowed = (field: 'tools' | 'dataPlanes', name: string) =>
     [tenant, role].every((each) => each?.[field]?.includes(name) ?? true);
   const rules = new Map(Object.entries(tenant?.autoApprove ?? {}));

@@ -4,12 +4,16 @@ import { type NativeConnection, Worker } from '@temporalio/worker';
 import { consolidationActivities } from '../activities/consolidation.ts';
 import { createActivities } from '../activities/index.ts';
 import type { Services } from '../activities/step.ts';
+import type { Upkeep } from '../core/erasure.ts';
 import type { Audience } from '../core/identity.ts';
 import { errorFields } from '../core/logger.ts';
+import { upkeepActivities } from './audit-upkeep.ts';
 import { taskQueueOf } from './dispatcher.ts';
 
 /** The build bundles the workflow, so that starting a worker does not have to. */
 export const workflowBundle = () => ({ codePath: createRequire(import.meta.url).resolve('#workflow-bundle') });
+
+type WorkerServices = Services & { upkeep: Upkeep };
 
 interface Temporal {
   connection: NativeConnection;
@@ -17,7 +21,7 @@ interface Temporal {
 }
 
 /** One worker for each audience. Each costs a thread, so it starts only when its audience has a session. */
-export function createWorkers(services: Services, temporal: Temporal) {
+export function createWorkers(services: WorkerServices, temporal: Temporal) {
   const started = new Map<Audience, ReturnType<typeof startWorker>>();
   let stopped = false;
   return {
@@ -34,7 +38,7 @@ export function createWorkers(services: Services, temporal: Temporal) {
 }
 
 async function startWorker(
-  services: Services,
+  services: WorkerServices,
   temporal: Temporal,
   audience: Audience,
 ): Promise<{ stop(): Promise<void> }> {
@@ -47,6 +51,7 @@ async function startWorker(
     activities: {
       ...createActivities(services, stopping.signal),
       ...consolidationActivities(services, stopping.signal),
+      ...upkeepActivities(services.upkeep, services, stopping.signal),
     },
     // Steps mostly wait for a model or a tool.
     maxConcurrentActivityTaskExecutions: 1000,

@@ -1,2 +1,3 @@
+export { auditUpkeep } from './audit-upkeep.ts';
 export { consolidation } from './consolidation.ts';
 export { session } from './session.ts';

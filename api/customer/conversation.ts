@@ -6,7 +6,7 @@ import type { Page } from '../../core/resources.ts';
 import { changesTo } from '../../store/changes.ts';
 import { toPage } from '../../store/database.ts';
 import type { Store } from '../../store/index.ts';
-import { LATEST } from '../../store/journal.ts';
+import { ifErased, LATEST } from '../../store/journal.ts';
 import { sessionWithRequestKey } from '../../store/listings.ts';
 import { successorKey } from '../sessions.ts';
 import type { KeepAlive } from '../stream.ts';
@@ -55,6 +55,12 @@ export async function listMessages(
   );
 }
 
+const ERASED: Awaited<ReturnType<typeof read>> = {
+  messages: [],
+  view: { status: 'closed', confirmations: [] },
+  next: null,
+};
+
 /** The messages past `after`, then the state, and then each change, until the conversation is closed for good. */
 export async function* followConversation(
   store: Store,
@@ -68,7 +74,7 @@ export async function* followConversation(
     let fresh = true;
     for await (const suspect of changesTo(store.changes, link.session.id, signal)) {
       const wanted = { after: cursor, limit: Number.POSITIVE_INFINITY, atLeast: fresh || suspect ? LATEST : 0 };
-      const { messages, view, next } = await read(store, link, wanted);
+      const { messages, view, next } = await read(store, link, wanted).catch(ifErased(() => ERASED));
       fresh = false;
       for (const message of messages) yield { type: 'message', ...message };
       cursor = messages.at(-1)?.seq ?? cursor;

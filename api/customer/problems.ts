@@ -5,6 +5,7 @@ const WORDING: Partial<Record<ErrorCode, string>> = {
   unauthenticated: 'Send a customer token that has not expired, as Authorization: Bearer <token>',
   not_found: 'There is no such confirmation or reply',
   session_closed: 'This conversation is closed',
+  erased: 'This conversation is no longer kept',
   already_decided: 'This has already been answered',
   proposal_withdrawn: 'This no longer needs an answer',
   proposal_expired: 'The time to answer this has passed',

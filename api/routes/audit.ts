@@ -4,7 +4,7 @@ import * as requests from '../../core/requests.ts';
 import * as resources from '../../core/resources.ts';
 import { toPage } from '../../store/database.ts';
 import { readEvents } from '../../store/event-log.ts';
-import { LATEST } from '../../store/journal.ts';
+import { ifErased, LATEST } from '../../store/journal.ts';
 import { type ApiServices, type App, idParams, STAFF, sessionIn, whileConnected } from '../context.ts';
 import { follow, sendStream, streamHeaders } from '../stream.ts';
 
@@ -30,7 +30,9 @@ export function auditRoutes(app: App, services: ApiServices): void {
       const { accept, 'last-event-id': lastEventId } = request.headers;
       const { cursor, limit } = request.query;
       const after = Number(lastEventId ?? cursor ?? 0);
-      const ended = await store.journal.withSession(session, LATEST, ({ closed, seq }) => closed && after >= seq);
+      const ended = await store.journal
+        .withSession(session, LATEST, ({ closed, seq }) => closed && after >= seq)
+        .catch(ifErased((seq) => after >= seq));
 
       if (!String(accept).includes('text/event-stream')) {
         const stored = await readEvents(store.scope(session.tenant), session.id, after, limit + 1);

@@ -2,7 +2,7 @@ import * as requests from '../../core/requests.ts';
 import * as resources from '../../core/resources.ts';
 import { must } from '../../core/state.ts';
 import { lineView, sessionView, turnView } from '../../core/views.ts';
-import { LATEST } from '../../store/journal.ts';
+import { ifErased, LATEST } from '../../store/journal.ts';
 import { listSessions } from '../../store/listings.ts';
 import {
   type ApiServices,
@@ -14,6 +14,7 @@ import {
   sessionIn,
   whileConnected,
 } from '../context.ts';
+import { remainingConversation, remainingView } from '../remains.ts';
 import { controlSession, sendMessage, startSession, waitForTurn } from '../sessions.ts';
 
 const CONTROLS: Record<requests.Control, string> = {
@@ -24,7 +25,7 @@ const CONTROLS: Record<requests.Control, string> = {
 };
 
 export function sessionRoutes(app: App, services: ApiServices): void {
-  const { journal } = services.store;
+  const { journal, scope } = services.store;
 
   app.post(
     '/v1/sessions',
@@ -63,7 +64,10 @@ export function sessionRoutes(app: App, services: ApiServices): void {
       config: { access: STAFF },
       schema: { summary: 'Read a session', params: idParams, response: { 200: resources.session } },
     },
-    (request) => journal.withSession(sessionIn(request), LATEST, sessionView),
+    (request) =>
+      journal
+        .withSession(sessionIn(request), LATEST, sessionView)
+        .catch(ifErased(() => remainingView(scope(request.actor.tenant), request.params.id))),
   );
 
   app.post(
@@ -101,13 +105,20 @@ export function sessionRoutes(app: App, services: ApiServices): void {
         response: { 200: resources.pageOf(resources.conversationItem) },
       },
     },
-    (request) =>
-      journal.withSession(sessionIn(request), LATEST, (session) => {
-        const start = Number(request.query.cursor ?? 0);
-        const end = start + request.query.limit;
-        const items = session.conversation.slice(start, end).map((line) => lineView(session, line));
-        return { items, next: end < session.conversation.length ? String(end) : null };
-      }),
+    (request) => {
+      const start = Number(request.query.cursor ?? 0);
+      const end = start + request.query.limit;
+      const page = <Line>(lines: Line[], view: (line: Line) => resources.ConversationItem) => ({
+        items: lines.slice(start, end).map(view),
+        next: end < lines.length ? String(end) : null,
+      });
+      const remaining = () => remainingConversation(scope(request.actor.tenant), request.params.id);
+      return journal
+        .withSession(sessionIn(request), LATEST, (session) =>
+          page(session.conversation, (line) => lineView(session, line)),
+        )
+        .catch(ifErased(async () => page(await remaining(), (item) => item)));
+    },
   );
 
   for (const action of requests.control.options) {

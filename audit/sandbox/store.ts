@@ -45,6 +45,7 @@ export function sandboxStore(real: Store, tenant: string): { store: Store; event
     announce() {},
     head: () => 0,
     onGap() {},
+    onForget() {},
     watch: () => () => {},
   };
   const manifests: Store['manifests'] = {

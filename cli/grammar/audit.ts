@@ -1,11 +1,75 @@
 import { type Command, Option } from 'commander';
 import * as parse from '../arguments.ts';
-import { itemCommand, listCommand, remote } from './common.ts';
+import { itemCommand, listCommand, local, remote } from './common.ts';
 
 const mode = (description: string) => new Option('--mode <mode>', description).choices(['full_replay', 'model_replay']);
 
-export function addAuditCommands(program: Command): void {
+const out = () => new Option('--out <file>', 'the JSON file to write').makeOptionMandatory();
+const records = () => import('../commands/records.ts');
+const seq = parse.integer(1, 999_999_999);
+
+export function addAuditCommands(program: Command, sessions: Command): void {
   addReplayCommands(program);
+  program
+    .command('export')
+    .description("write a session's signed audit bundle")
+    .argument('<id>', 'the session', parse.id)
+    .addOption(out())
+    .addOption(
+      new Option('--profile <name>', 'federal strips personal data, and is the default for that audience').choices([
+        'full',
+        'federal',
+      ]),
+    )
+    .action(remote(async () => (await records()).exportSession));
+  itemCommand(sessions, 'redact', 'erase the bodies of some events of a closed session, for good')
+    .argument('<seq...>', 'the events', (text, earlier: number[] = []) => [...earlier, seq(text)])
+    .action(remote(async () => (await records()).redact));
+  addSubjectCommands(program.command('subjects').description('export or erase all that is held of a customer'));
+  const audit = program.command('audit').description('signing keys, archives and retention');
+  audit
+    .command('keys')
+    .description('list the fingerprints of the keys that sign records')
+    .action(remote(async () => (await records()).signingKeys));
+  audit
+    .command('upkeep')
+    .description('archive closed histories and enforce retention now, as the schedule does')
+    .action(remote(async () => (await records()).upkeep));
+}
+
+export function addOfflineCommands(program: Command): void {
+  program
+    .command('verify')
+    .description('check an audit bundle: chain, signatures, history and a full replay')
+    .argument('<file>', 'as `bridle export` wrote it')
+    .option('--key <key>', 'a fingerprint or PEM file of a key to expect; repeat it for several', parse.list)
+    .action(local(async () => (await import('../commands/verify.ts')).verify));
+  program
+    .command('replay-history')
+    .description("run the histories in an audit bundle through Temporal's own replayer")
+    .argument('<file>', 'as `bridle export` wrote it')
+    .action(local(async () => (await import('../commands/replay-history.ts')).replayHistory));
+  program
+    .command('db')
+    .description('look after the database, while no harness runs')
+    .command('rebuild')
+    .description('recreate every index and projection from the tables of record')
+    .action(local(async () => (await import('../commands/db.ts')).rebuild));
+}
+
+function addSubjectCommands(subjects: Command): void {
+  subjects
+    .command('export')
+    .description("write the subject's sessions, memories and documents")
+    .argument('<id>', "the subject's id")
+    .addOption(out())
+    .action(remote(async () => (await records()).exportSubject));
+  subjects
+    .command('erase')
+    .description("close the subject's sessions, and erase them with its memories and documents")
+    .argument('<id>', "the subject's id")
+    .option('--yes', 'go ahead, though it cannot be undone')
+    .action(remote(async () => (await records()).eraseSubject));
 }
 
 function addReplayCommands(program: Command): void {

@@ -23,7 +23,7 @@ function eventView(event: Json): Text {
   return isJsonObject(event) ? oneLine(`${event.type} ${JSON.stringify(event.data)}`, EVENT_CHARS) : dim('nothing');
 }
 
-function differenceView({ seq, detail, paths, recorded, replayed }: Difference): Text {
+export function differenceView({ seq, detail, paths, recorded, replayed }: Difference): Text {
   const rows = paths.map((each) => [oneLine(each.path), ...sideBySide(each.recorded, each.replayed)]);
   return lines(
     [`Event ${seq}: `, oneLine(detail)],

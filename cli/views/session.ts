@@ -40,6 +40,7 @@ export function sessionView(session: SessionView): Text {
     Started: timestamp(session.startedAt),
     Updated: timestamp(session.updatedAt),
     Closed: session.closeReason,
+    Erased: session.erased && `${timestamp(session.erased.at)} (${session.erased.reason})`,
     Usage: usageView(session.usage),
   });
   return lines([bold('Session'), ` ${session.id}  `, statusView(session.status)], indented(details));
@@ -48,12 +49,12 @@ export function sessionView(session: SessionView): Text {
 /** What tells one event from another at a glance, in the order shown. `--json` has the rest. */
 const TELLING_FIELDS = 'actor tool model label outcome action code reason args text parts detail'.split(' ');
 
-export function eventView({ seq, at, type, data }: SessionEvent): Text {
+export function eventView({ seq, at, type, data, erased }: SessionEvent): Text {
   const values: Record<string, unknown> = data;
   const summary = TELLING_FIELDS.map((name) => values[name])
     .filter((value) => value !== undefined && value !== null)
     .map((value) => (typeof value === 'string' ? value : JSON.stringify(value)))
     .join(' ');
   const what = summary ? [type.padEnd(30), ' ', dim(oneLine(summary, 100))] : type;
-  return [dim(String(seq).padStart(4), '  ', timestamp(at), '  '), what];
+  return [dim(String(seq).padStart(4), '  ', timestamp(at), '  '), what, erased && dim(' [erased]')];
 }

@@ -26,6 +26,7 @@ export function createTranscript(write: (text: Text) => void, isOnScreen = (_tur
   }
 
   return (frame: Frame): void => {
+    if ('erased' in frame) return;
     if (frame.type === 'delta') {
       extendDraft(frame.text);
     } else if (frame.type === 'reset') {

@@ -1,12 +1,4 @@
 export const profiles = `
--- One row for each actor about whom something was set, whether they come with keys or with tokens.
-create table bridle.actor_profiles (
-  tenant text collate "C" not null,
-  actor_id text collate "C" not null,
-  profile jsonb not null,
-  primary key (tenant, actor_id)
-);
-
 -- The staff sessions that have closed. Unlike a row of sessions, one of these can be erased.
 create table bridle.actor_sessions (
   tenant text collate "C" not null,

@@ -13,7 +13,7 @@ import { webhooks } from './001-webhooks.ts';
 
 /** A released migration never changes: add the next one. */
 const MIGRATIONS = [
-  initial + access + profiles + webhooks + documents + publicCatalog + memory + audit + spend + gradeboard,
+  initial + access + profiles + webhooks + documents + publicCatalog + memory + spend + audit + gradeboard,
 ];
 
 /** Brings the `bridle` schema up to date. Several processes may do so at once. */

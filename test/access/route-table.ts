@@ -66,6 +66,11 @@ async function evaluated({ admin }) {
   return { params: { id } };
 }
 
+const subjectWithSession = (subjectId: string) => async (owner) => {
+  await start(owner, undefined, { subject: { id: subjectId } });
+  return { body: { subjectId } };
+};
+
 const takenOver = (body: object) => async (owner) => {
   const { id } = await start(owner);
   await owner.operator.sessions.takeOver(id);
@@ -189,6 +194,19 @@ export const EXPECTED: Record<string, Expected> = {
   },
   'GET /v1/budgets': { who: ANY, opaque: true },
   'POST /v1/budgets': { who: ADMIN, given: withBody({ caps: { usd: 2000 } }), opaque: true },
+  'GET /v1/sessions/:id/export': { who: ['auditor'], given: session() },
+  'POST /v1/sessions/:id/redactions': {
+    who: ADMIN,
+    async given(owner) {
+      const { id } = await owner.operator.sessions.close((await start(owner)).id);
+      return { params: { id }, body: { seqs: [1] } };
+    },
+    opaque: true,
+  },
+  'POST /v1/subjects/export': { who: ADMIN, given: subjectWithSession('exported') },
+  'POST /v1/subjects/erasure': { who: ADMIN, given: subjectWithSession('forgotten'), opaque: true },
+  'GET /v1/audit/signing-keys': { who: ANY, opaque: true },
+  'POST /v1/audit/upkeep': { who: ADMIN, given: withBody({}), opaque: true },
 
   'GET /v1/escalations': { who: ANY, given: filtered(`help ${CANARY}`) },
   'POST /v1/sessions/:id/take-over': { who: ['operator', 'reviewer'], given: session(`help ${CANARY}`) },

@@ -5,7 +5,7 @@ import { z } from 'zod';
 import { paginate } from '../../client/index.ts';
 import { tool } from '../../index.ts';
 import { scriptedModel } from '../../testing/index.ts';
-import { scheduleConsolidation } from '../../workers/consolidation.ts';
+import { createSchedules } from '../../workers/schedules.ts';
 import { createProject } from '../cli/bridle.ts';
 import { useHarness } from '../support/harness.ts';
 import { until } from '../support/waiting.ts';
@@ -126,8 +126,11 @@ describe('the schedule', () => {
       schedule: { create: () => Promise.reject(new Error('denied')) },
     };
     const warnings = [];
-    await scheduleConsolidation({ installationId: 'x' }, forbidden, { warn: (_, message) => warnings.push(message) });
-    expect(warnings).toEqual([expect.stringContaining('/v1/memories/consolidation')]);
+    await createSchedules({ installationId: 'x' }, forbidden, { warn: (_, message) => warnings.push(message) });
+    expect(warnings).toEqual([
+      expect.stringContaining('/v1/memories/consolidation'),
+      expect.stringContaining('/v1/audit/upkeep'),
+    ]);
   });
 });
 

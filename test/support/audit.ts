@@ -14,12 +14,14 @@ export function eventsOf(client: Client, id: string): Promise<SessionEvent[]> {
 
 /** What must hold of any session, whatever was done to it: its events fit their schemas, and it replays. */
 export async function auditAll(auditor: Client, except = new Set<string>()): Promise<void> {
-  for await (const { id } of paginate((cursor) => auditor.sessions.list({ cursor }))) {
+  for await (const { id, erased } of paginate((cursor) => auditor.sessions.list({ cursor }))) {
     if (except.has(id)) continue;
-    for (const { seq, type, data } of await eventsOf(auditor, id)) {
+    for (const { seq, type, data } of (await eventsOf(auditor, id)).filter((event) => !event.erased)) {
       expect(EVENTS[type].schema.strict().safeParse(data).error, `${id} ${seq} ${type}`).toBeUndefined();
     }
     const { verdict, diff } = await auditor.sessions.replay(id);
-    expect({ verdict, diff }, id).toEqual({ verdict: 'identical', diff: [] });
+    expect({ verdict, diff }, id).toMatchObject(
+      erased ? { diff: [{ cause: 'erasure' }] } : { verdict: 'identical', diff: [] },
+    );
   }
 }

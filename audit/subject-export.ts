@@ -1,0 +1,35 @@
+import type { Client } from '@temporalio/client';
+import type { Services } from '../activities/step.ts';
+import type { SubjectExport } from '../core/erasure.ts';
+import type { Actor } from '../core/identity.ts';
+import { type JsonObject, toJson } from '../core/json.ts';
+import { memoriesOfSubject } from '../memory/rows.ts';
+import { listReplays, readReplay } from '../store/replays.ts';
+import { documentsOfSubject, gradesOfSubject, sessionsOfSubject } from '../store/subjects.ts';
+import { exportSession, requireExportable } from './export.ts';
+
+/** All that an erasure of the subject would delete. Review items and webhooks only repeat its events. */
+export async function exportSubject(
+  services: Pick<Services, 'store'> & { temporal: Client },
+  { tenant, id: by }: Actor,
+  subjectId: string,
+): Promise<SubjectExport> {
+  const scope = services.store.scope(tenant);
+  const ids = await sessionsOfSubject(scope, subjectId);
+  await requireExportable(scope, ids);
+  const exported: SubjectExport = {
+    subjectId,
+    exportedAt: new Date().toISOString(),
+    sessions: [],
+    memories: toJson(await memoriesOfSubject(scope, subjectId)) as JsonObject[],
+    documents: await documentsOfSubject(scope, subjectId),
+    replays: [],
+    grades: await gradesOfSubject(scope, subjectId),
+  };
+  for (const id of ids) {
+    exported.sessions.push(await exportSession(services, { tenant, id }, { by, profile: 'full' }));
+    const { items } = await listReplays(scope, { sessionId: id, limit: Number.MAX_SAFE_INTEGER - 1 });
+    for (const run of items) exported.replays.push(await readReplay(scope, run.id));
+  }
+  return exported;
+}

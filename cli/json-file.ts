@@ -1,0 +1,21 @@
+import { readFile, writeFile } from 'node:fs/promises';
+import { parseBundle } from '../audit/bundle-file.ts';
+import type { AuditBundle } from '../core/bundle.ts';
+import { messageOf } from '../core/text.ts';
+import { CliError } from './failure.ts';
+import { escapeUnprintable } from './text.ts';
+
+/** For its owner only, as it holds tenant text. Invisible characters are spelled out, so it reads as it parses. */
+export async function writeExport(file: string, value: unknown): Promise<void> {
+  await writeFile(file, `${escapeUnprintable(JSON.stringify(value, null, 2))}\n`, { mode: 0o600 }).catch((error) => {
+    throw new CliError('invalid_request', `--out: cannot write ${file}: ${messageOf(error)}`);
+  });
+}
+
+export async function readBundle(file: string): Promise<AuditBundle> {
+  try {
+    return parseBundle(new TextDecoder('utf-8', { fatal: true }).decode(await readFile(file)));
+  } catch (error) {
+    throw new CliError('invalid_request', `Cannot read ${file}. ${messageOf(error)}.`);
+  }
+}

@@ -1,0 +1,37 @@
+// What a session's events put in the projections, worked out again from the events alone.
+
+import { FROM_RULE, type SessionEvent } from '../core/events.ts';
+import { fold } from '../core/fold/index.ts';
+import type { SessionRef } from '../core/identity.ts';
+import { newSession, type Session } from '../core/state.ts';
+import type { ManifestStore } from './manifests.ts';
+import { spendRows } from './spend.ts';
+
+/** `onCommit` sees the session as projectors do: after a fact and all that follows from it. */
+export async function foldCommits(
+  manifests: ManifestStore,
+  ref: SessionRef,
+  events: SessionEvent[],
+  onCommit: (session: Session, commit: SessionEvent[]) => void = () => {},
+): Promise<Session> {
+  const [first] = events;
+  if (first?.type !== 'agent.session.requested') throw new Error('The log does not start with a request');
+  const named = await manifests.namedIn(ref.tenant, events);
+  const session = newSession(ref, first.data, first.at);
+  const commit: SessionEvent[] = [];
+  for (const [index, event] of events.entries()) {
+    if (event.erased || event.seq !== index + 1) throw new Error(`Event ${index + 1} or its body is missing`);
+    fold(session, event, named);
+    commit.push(event);
+    if (events[index + 1]?.source !== FROM_RULE) onCommit(session, commit.splice(0));
+  }
+  return session;
+}
+
+/** A session's whole share of its tenant's spend, by day. Its share of its subject's is the same. */
+export function spendOf({ budget }: Session) {
+  return spendRows(
+    budget.moves.toSorted((a, b) => (a.until ?? '').localeCompare(b.until ?? '')),
+    undefined,
+  );
+}
