@@ -1,4 +1,4 @@
-import type { RecordedEvent } from '../core/bundle.ts';
+import type { AuditBundle, RecordedEvent } from '../core/bundle.ts';
 import type { SessionEvent } from '../core/events.ts';
 import type { SessionRef } from '../core/identity.ts';
 import type { Manifest } from '../core/manifest.ts';
@@ -12,6 +12,16 @@ export interface Recording {
   publicKeys: Map<string, string>;
   /** What the log is known, from elsewhere, to have reached. */
   knownSeq: number;
+}
+
+export function recordingIn({ session, events, manifests, publicKeys, head }: AuditBundle): Recording {
+  return {
+    session,
+    events,
+    manifests: new Map(Object.entries(manifests as unknown as Record<string, Manifest>)),
+    publicKeys: new Map(Object.entries(publicKeys)),
+    knownSeq: head.seq,
+  };
 }
 
 export function eventOf({ seq, type, at, source, codes, body, hash, signature }: RecordedEvent): SessionEvent {

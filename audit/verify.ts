@@ -1,12 +1,11 @@
 // Checks an audit bundle by itself: with no database, no Temporal, no network and no tool code.
 import type { AuditBundle } from '../core/bundle.ts';
 import { bundleStatement } from '../core/chain.ts';
-import type { Manifest } from '../core/manifest.ts';
 import type { Difference } from '../core/replays.ts';
 import { fingerprintOf, isSignedBy, signerOf } from '../core/signatures.ts';
 import { compareHistory, readRun } from './history.ts';
 import { chainFlaw, type Flaw, keysOf, manifestFlaw, signatureFlaw, signedUpTo } from './integrity.ts';
-import { lacksBody, type Recording, tombstonesIn } from './recording.ts';
+import { lacksBody, type Recording, recordingIn, tombstonesIn } from './recording.ts';
 import { replayIntact } from './replay.ts';
 
 export interface Check {
@@ -38,14 +37,8 @@ const flawed = (flaw: Flaw | undefined) => flaw && failed(`Event ${flaw.seq}: ${
 
 /** With `expectedKeys`, which are fingerprints, every signature in the bundle must be by one of them. */
 export async function verifyBundle(bundle: AuditBundle, expectedKeys: string[] = []): Promise<Verification> {
-  const { session, events, head, signature } = bundle;
-  const recording: Recording = {
-    session,
-    events,
-    manifests: new Map(Object.entries(bundle.manifests as unknown as Record<string, Manifest>)),
-    publicKeys: new Map(Object.entries(bundle.publicKeys)),
-    knownSeq: head.seq,
-  };
+  const { session, events, signature } = bundle;
+  const recording = recordingIn(bundle);
   const fingerprint = (by: string) => fingerprintOf(recording.publicKeys.get(signerOf(by)) ?? '');
   const isSigned = isSignedBy(
     keysOf(recording.publicKeys).get(signerOf(signature)),

@@ -29,3 +29,8 @@ export function startChild(script: string, env: NodeJS.ProcessEnv): Child {
     },
   };
 }
+
+/** What is measured runs at its defaults, whatever the shell has set. */
+export function withoutOwnSettings(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  return Object.fromEntries(Object.entries(env).filter(([name]) => !/^(TEMPORAL|BRIDLE)_/.test(name)));
+}

@@ -5,6 +5,7 @@ import { flywheel } from './flywheel/benchmark.ts';
 import { overhead, SYSTEM_NAMES } from './overhead/benchmark.ts';
 import { PRIVACY_PARTS, privacy } from './privacy/benchmark.ts';
 import { RECALL_PARTS, recall } from './recall/benchmark.ts';
+import { replay } from './replay/benchmark.ts';
 import { printRows } from './report.ts';
 import { retail } from './retail/benchmark.ts';
 
@@ -22,6 +23,13 @@ program
   .option('--quick', 'one short repeat, for tuning')
   .option('--embedded', 'run Bridle on embedded PGlite')
   .action(async (options) => printRows(await overhead(options), program.opts()));
+
+program
+  .command('replay')
+  .description('time full replays beside the live sessions, and their time and memory up to 1,000 rounds')
+  .option('--quick', 'one repeat, for tuning')
+  .option('--embedded', 'on embedded PGlite')
+  .action(async (options) => printRows(await replay(options), program.opts()));
 
 program
   .command('documents')

@@ -3,7 +3,7 @@ import { availableParallelism, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Client, Connection } from '@temporalio/client';
 import { startDevServer } from '../../workers/temporal/dev-server.ts';
-import { type Child, startChild } from '../child.ts';
+import { type Child, startChild, withoutOwnSettings } from '../child.ts';
 import { chooseDatabase } from '../database.ts';
 import { installPeers } from '../install-peers.ts';
 import { median, progress, type Row } from '../report.ts';
@@ -72,11 +72,6 @@ export async function overhead({ only, quick, embedded }: Options): Promise<Row[
   } finally {
     for (const service of started) await service.stop?.();
   }
-}
-
-/** The systems run at their defaults, whatever the shell has set. */
-function withoutOwnSettings(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
-  return Object.fromEntries(Object.entries(env).filter(([name]) => !/^(TEMPORAL|BRIDLE)_/.test(name)));
 }
 
 /** The systems take turns, in an order that rotates, so that drift in the machine or the server falls on all alike. */

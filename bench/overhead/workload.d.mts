@@ -1,0 +1,1 @@
+export function question(ledger: string, pages: number): string;
