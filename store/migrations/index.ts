@@ -16,8 +16,8 @@ const MIGRATIONS = [
   initial + access + profiles + webhooks + documents + publicCatalog + memory + spend + audit + gradeboard,
 ];
 
-/** Brings the `bridle` schema up to date. Several processes may do so at once. */
-export async function migrate(database: Database): Promise<void> {
+/** Brings the `bridle` schema up to date, or up to an earlier version. Several processes may do so at once. */
+export async function migrate(database: Database, wanted = MIGRATIONS.length): Promise<void> {
   const version = await schemaVersion(database);
   if (version > MIGRATIONS.length) {
     throw new BridleError(
@@ -25,8 +25,8 @@ export async function migrate(database: Database): Promise<void> {
       `The database has schema version ${version}, and this Bridle knows only up to ${MIGRATIONS.length}. Upgrade Bridle.`,
     );
   }
-  if (version === MIGRATIONS.length) return;
-  const steps = MIGRATIONS.map(
+  if (version >= wanted) return;
+  const steps = MIGRATIONS.slice(0, wanted).map(
     (sql, index) => `
       do $migration$ begin
         insert into bridle.migrations (version) values (${index + 1}) on conflict do nothing;

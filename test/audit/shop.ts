@@ -9,7 +9,7 @@ import { until } from '../support/waiting.ts';
 
 type Provider = Awaited<ReturnType<typeof useProvider>>;
 
-export const shop = (provider: Provider): Config => ({
+export const shop = (provider: Pick<Provider, 'model'>): Config => ({
   models: { fetch: provider.model('openai-compatible') },
   tools: [
     stubTool('look', { tier: 'read', retry: { attempts: 1 } }),

@@ -79,11 +79,11 @@ beforeAll(async () => {
     fresh[name] = { id, runs: await historiesOf(bridle.temporal, id) };
   };
   await Promise.all(Object.entries(SCENARIOS).map(play));
-  if (!process.env.RECORD_HISTORIES) return;
+  if (!process.env.RECORD_FIXTURES) return;
   for (const [name, { runs }] of Object.entries(fresh)) {
     for (const [index, run] of runs.entries()) {
       const anonymous = historyToJSON(run).replaceAll(`${process.pid}@${hostname()}`, 'worker');
-      const file = `${process.env.RECORD_HISTORIES}-${name}-${index + 1}.json`;
+      const file = `${process.env.RECORD_FIXTURES}-${name}-${index + 1}.json`;
       writeFileSync(join(SAVED, file), `${JSON.stringify(JSON.parse(anonymous))}\n`);
     }
   }
