@@ -3,6 +3,7 @@ import type { FastifyRequest, RouteOptions } from 'fastify';
 import { BridleError } from '../core/errors.ts';
 import type { Actor, SessionRef } from '../core/identity.ts';
 import { problem } from '../core/resources.ts';
+import { cookieHolder, sendsCookie } from './console/cookie.ts';
 import type { ApiServices } from './context.ts';
 import type { Grant } from './grant.ts';
 import { isJwt, oidcVerifier } from './oidc.ts';
@@ -27,14 +28,15 @@ export function describeAccess(route: RouteOptions): void {
 
 export function authorizer(services: ApiServices): (request: FastifyRequest) => Promise<void> {
   const verifyToken = oidcVerifier(services.oidc, services.logger);
+  const holderOf = (bearer: string) => (isJwt(bearer) ? verifyToken(bearer) : keyHolder(services, bearer));
   return async (request) => {
     const { access } = request.routeOptions.config;
     if (access === 'public' || request.is404) return;
-    const bearer = /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? '')?.[1];
-    if (!bearer) throw new BridleError('unauthenticated', 'Send an API key as Authorization: Bearer <key>');
-    if (access === 'customer') return void Object.assign(request, await tokenHolder(services, bearer));
+    if (access === 'customer') return void Object.assign(request, await tokenHolder(services, bearerOf(request)));
 
-    const { actor, grant } = await (isJwt(bearer) ? verifyToken(bearer) : keyHolder(services, bearer));
+    const { actor, grant } = await (sendsCookie(request)
+      ? cookieHolder(services, request)
+      : holderOf(bearerOf(request)));
     if (!services.tenants.has(actor.tenant)) throw new BridleError('forbidden', 'The config does not name your tenant');
     if (actor.role !== 'admin' && !access?.includes(actor.role)) {
       const needed = access?.join(' or ') || 'admin';
@@ -43,6 +45,12 @@ export function authorizer(services: ApiServices): (request: FastifyRequest) => 
     request.actor = actor;
     request.grant = grant;
   };
+}
+
+function bearerOf({ headers }: FastifyRequest): string {
+  const bearer = /^Bearer +(\S+)$/i.exec(headers.authorization ?? '')?.[1];
+  if (!bearer) throw new BridleError('unauthenticated', 'Send an API key as Authorization: Bearer <key>');
+  return bearer;
 }
 
 async function keyHolder({ store }: ApiServices, key: string): Promise<{ actor: Actor; grant: Grant }> {

@@ -7,6 +7,7 @@ import { BridleError } from '../core/errors.ts';
 import { cleanJson, nestsDeeperThan } from '../core/json.ts';
 import { LIMITS } from '../core/limits.ts';
 import { authorizer, describeAccess, SECURITY_SCHEMES } from './access.ts';
+import { consolePages } from './console/pages.ts';
 import type { ApiServices, App } from './context.ts';
 import { allowOrigins } from './customer/cors.ts';
 import { drainOnClose } from './drain.ts';
@@ -25,11 +26,13 @@ import { handoverRoutes } from './routes/handover.ts';
 import { keyRoutes } from './routes/keys.ts';
 import { memoryRoutes } from './routes/memories.ts';
 import { modelRequestRoutes } from './routes/model-requests.ts';
+import { overviewRoutes } from './routes/overviews.ts';
 import { proposalRoutes } from './routes/proposals.ts';
 import { recordRoutes } from './routes/records.ts';
 import { replayRoutes } from './routes/replays.ts';
 import { serviceRoutes } from './routes/service.ts';
 import { sessionRoutes } from './routes/sessions.ts';
+import { signInRoutes } from './routes/sign-in.ts';
 import { webhookRoutes } from './routes/webhooks.ts';
 
 const ROUTES = [
@@ -53,6 +56,9 @@ const ROUTES = [
   memoryRoutes,
   documentRoutes,
   serviceRoutes,
+  overviewRoutes,
+  signInRoutes,
+  consolePages,
 ];
 
 export async function buildApp(services: ApiServices): Promise<App> {

@@ -51,13 +51,16 @@ export interface ApiServices extends Services {
   tenants: ReadonlySet<string>;
   /** Whether any agent has, or once its servers answer may have, this tool. */
   knowsTool(name: string): Promise<boolean>;
+  toolNames(): Promise<string[]>;
   oidc: Record<string, OidcIssuer>;
   customers: { origins: string[]; messagesPerMinute: number };
   idleTimeoutMs: number;
   requestsPerSecond: number;
   temporal: TemporalClient;
   upkeep: Upkeep;
-  temporalUi: string | null;
+  console: { origins: string[] };
+  /** Where the Temporal UI lists this namespace's workflows. */
+  workflowsUrl: string | null;
   /** Rejects if Temporal cannot be reached. */
   pingTemporal(): Promise<unknown>;
   /** Aborts when the server begins to shut down, which ends waits and streams. */

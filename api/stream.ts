@@ -93,13 +93,14 @@ export const streamHeaders = z.looseObject({
 type AnyFrame = { type: string; seq?: number };
 
 /** Answers with server-sent events. Nothing more is sent once `signal` aborts, not even a backlog. */
-export function sendStream(reply: FastifyReply, frames: AsyncIterable<AnyFrame>, signal: AbortSignal) {
+export function sendStream(reply: FastifyReply, frames: AsyncIterable<AnyFrame>, signal: AbortSignal, ending = '') {
   async function* encode(): AsyncGenerator<string> {
     yield 'retry: 1000\n\n';
     for await (const frame of frames) {
       if (signal.aborted) return;
       yield toServerSentEvent(frame);
     }
+    if (ending && !signal.aborted) yield `data: ${ending}\n\n`;
   }
   return reply
     .headers({ 'content-type': 'text/event-stream', 'cache-control': 'no-store', 'x-accel-buffering': 'no' })

@@ -8,6 +8,7 @@ export interface Connection {
   url: string;
   /** `dev.json` has a key for each role. The environment has one key, which serves for all. */
   source: 'dev.json' | 'environment';
+  keys: string[];
   as(role: Role): Client;
 }
 
@@ -29,12 +30,22 @@ export function findConnection(tenant?: string): Connection | undefined {
     if (tenant !== undefined) {
       throw new CliError('usage', '--tenant picks keys from dev.json; BRIDLE_API_KEY already belongs to one tenant.');
     }
-    return { url, source: 'environment', as: () => createClient({ url, apiKey: apiKey.trim() }) };
+    return {
+      url,
+      source: 'environment',
+      keys: [apiKey.trim()],
+      as: () => createClient({ url, apiKey: apiKey.trim() }),
+    };
   }
   const file = readDevFile();
   if (!file) return undefined;
   const keys = keysOf(file, tenant);
-  return { url: file.url, source: 'dev.json', as: (role) => createClient({ url: file.url, apiKey: keys[role] }) };
+  return {
+    url: file.url,
+    source: 'dev.json',
+    keys: Object.values(keys),
+    as: (role) => createClient({ url: file.url, apiKey: keys[role] }),
+  };
 }
 
 function keysOf({ keys, tenants }: DevFile, tenant = DEFAULT_TENANT): DevFile['keys'] {

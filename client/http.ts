@@ -1,9 +1,7 @@
 import type { Problem } from '../core/resources.ts';
 
-export interface ClientOptions {
-  url: string;
-  apiKey: string;
-}
+/** A page on the API's own origin that has signed in gives `signIn`, and its browser adds the cookie. */
+export type ClientOptions = { url: string } & ({ apiKey: string } | { signIn: { csrfToken: string; keyId: string } });
 
 export interface RequestOptions {
   /** Repeating a request with the same key does nothing new, and gets the same session, turn or decision. */
@@ -28,12 +26,18 @@ export class ApiError extends Error {
 
 type Query = Record<string, string | number | undefined>;
 
-export function createTransport({ url, apiKey }: ClientOptions) {
+export function createTransport(options: ClientOptions) {
+  const { url } = options;
+  const credentials: Record<string, string> =
+    'signIn' in options
+      ? { 'bridle-csrf': options.signIn.csrfToken, 'bridle-key-id': options.signIn.keyId }
+      : { authorization: `Bearer ${options.apiKey}` };
+
   async function send(path: string, query: Query, init: RequestInit): Promise<Response> {
     const target = new URL(url.replace(/\/$/, '') + path);
     for (const [name, value] of Object.entries(query))
       if (value !== undefined) target.searchParams.set(name, `${value}`);
-    const response = await fetch(target, { ...init, headers: { authorization: `Bearer ${apiKey}`, ...init.headers } });
+    const response = await fetch(target, { ...init, headers: { ...credentials, ...init.headers } });
     if (response.ok) return response;
     const { status, statusText: title, headers } = response;
     if (headers.get('content-type')?.includes('problem+json')) throw new ApiError((await response.json()) as Problem);

@@ -7,6 +7,7 @@ import type {
   DeadLetterQuery,
   Decision,
   EscalationQuery,
+  MessageQuery,
   NewMessage,
   NewSession,
   NewSwitch,
@@ -39,6 +40,7 @@ import { evalMethods } from './evals.ts';
 import { type ClientOptions, createTransport, type RequestOptions } from './http.ts';
 import { keyMethods } from './keys.ts';
 import { memoryClient } from './memories.ts';
+import { overviewMethods, signInMethods } from './overviews.ts';
 import { skillMethods } from './skills.ts';
 import { type StreamOptions, streamEvents } from './stream.ts';
 
@@ -54,6 +56,7 @@ export type {
 } from '../core/customer.ts';
 export type { EventType, SessionEvent } from '../core/events.ts';
 export type { MemoryDetail, MemoryView, NewMemory, RecalledMemory } from '../core/memory.ts';
+export type { FoundSession, Mark, QueueItem, QueueRow, TracedEvidence, TrendPoint } from '../core/overviews.ts';
 export type { Decision, NewMessage, NewSession, Resolution } from '../core/requests.ts';
 export type {
   ConversationItem,
@@ -109,7 +112,7 @@ export function createClient(options: ClientOptions) {
       list: (query?: SessionQuery) => http.get<Page<SessionSummary>>('/v1/sessions', query),
       send: (id: string, body: NewMessage, request?: RequestOptions) =>
         http.post<TurnView>(`${session(id)}/messages`, body, request),
-      messages: (id: string, query?: PositionQuery) =>
+      messages: (id: string, query?: MessageQuery) =>
         http.get<Page<ConversationItem>>(`${session(id)}/messages`, query),
       events: (id: string, query?: PositionQuery) => http.get<Page<SessionEvent>>(`${session(id)}/events`, query),
       /** Follows events and reply text until the session closes, resuming by itself if the connection drops. */
@@ -158,6 +161,8 @@ export function createClient(options: ClientOptions) {
     ...evalMethods(http),
     skills: skillMethods(http),
     keys: keyMethods(http),
+    signIn: signInMethods(http),
+    overviews: overviewMethods(http),
     actors: actorMethods(http),
     policies: { list: () => http.get<Page<PolicyVersion>>('/v1/policies') },
     webhookDeliveries: {

@@ -6,6 +6,7 @@ import type {
   MemoryFeedback,
   MemoryQuery,
   MemoryRetraction,
+  MemorySearch,
   MemoryView,
   NewMemories,
   Recall,
@@ -20,6 +21,7 @@ export function memoryClient(http: Transport) {
   return {
     write: (body: NewMemories) => http.post<WrittenMemories>('/v1/memories', body),
     recall: (body: Recall) => http.post<Page<RecalledMemory>>('/v1/memories/recall', body),
+    search: (body: MemorySearch) => http.post<Page<RecalledMemory>>('/v1/memories/search', body),
     list: (query?: MemoryQuery) => http.get<Page<MemoryView>>('/v1/memories', query),
     get: (id: string) => http.get<MemoryDetail>(memory(id)),
     correct: (id: string, body: MemoryCorrection) => http.post<MemoryView>(`${memory(id)}/correction`, body),

@@ -8,6 +8,8 @@ export interface StreamOptions {
   after?: number;
   /** Ends the stream quietly. */
   signal?: AbortSignal;
+  /** Hears that the connection has dropped, before each attempt to restore it. */
+  onDrop?(): void;
 }
 
 const RECONNECT_MS = 1000;
@@ -23,7 +25,7 @@ export async function* streamFrames<Frame extends { type: string; seq?: number }
   send: Transport['send'],
   path: string,
   isLast: (frame: Frame) => boolean,
-  { after = 0, signal }: StreamOptions = {},
+  { after = 0, signal, onDrop }: StreamOptions = {},
 ): AsyncGenerator<Frame> {
   let cursor = after;
   let connected = false;
@@ -45,6 +47,7 @@ export async function* streamFrames<Frame extends { type: string; seq?: number }
       const refused = error instanceof ApiError && error.status < 500 && error.status !== 429;
       if (refused || !connected || ++failures > MAX_FAILURES_IN_A_ROW) throw error;
     }
+    onDrop?.();
     await new Promise((resolve) => setTimeout(resolve, RECONNECT_MS));
   }
 }

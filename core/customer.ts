@@ -19,6 +19,19 @@ export const newCustomerMessage = z.strictObject({
   text: z.string().max(LIMITS.customerMessageChars).regex(/\S/, 'must not be blank'),
 });
 
+/** What the AI SDK's `useChat` sends. Only the last message's text is taken: the session has its own transcript. */
+export const uiChat = z.object({
+  messages: z.array(
+    z.object({
+      id: z.string().max(255),
+      role: z.string(),
+      parts: z.array(z.object({ type: z.string(), text: z.string().optional() })),
+      metadata: z.object({ seq: z.int().min(0).optional() }).nullish(),
+    }),
+  ),
+});
+export type UiChat = z.infer<typeof uiChat>;
+
 export const customerMessage = z.object({
   seq: z.int().describe('Its place in the conversation, from 1. It serves as a cursor'),
   role: z.enum(['user', 'assistant', 'person', 'notice']),

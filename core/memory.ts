@@ -113,6 +113,9 @@ export const recall = z.strictObject({
 });
 export type Recall = z.infer<typeof recall>;
 
+export const memorySearch = recall.omit({ space: true, planes: true });
+export type MemorySearch = z.infer<typeof memorySearch>;
+
 export const memoryQuery = z.strictObject({
   limit: z.coerce.number<number>().int().min(1).max(1000).default(100),
   cursor: z

@@ -99,6 +99,9 @@ export type SessionQuery = z.input<typeof sessionQuery>;
 export const positionQuery = z.strictObject({ limit, cursor: position.optional() });
 export type PositionQuery = z.input<typeof positionQuery>;
 
+export const messageQuery = positionQuery.extend({ order: z.enum(['oldest', 'newest']).default('oldest') });
+export type MessageQuery = z.input<typeof messageQuery>;
+
 const reviewQuery = z.strictObject({ limit, cursor: position.optional(), sessionId: name.optional() });
 export const proposalQuery = reviewQuery.extend({
   status: proposalStatus.optional(),

@@ -37,3 +37,10 @@ export function messageOf(error: unknown): string {
     return 'an error that cannot be shown';
   }
 }
+
+/** A call's arguments on one line. A string speaks for itself, and any other value has its name. */
+export function inline(args: object): string {
+  return Object.entries(args)
+    .map(([name, value]) => (typeof value === 'string' ? value : `${name}: ${JSON.stringify(value)}`))
+    .join(' · ');
+}

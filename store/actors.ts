@@ -13,7 +13,7 @@ export function newApiKey(): string {
   return `brk_${randomBytes(24).toString('base64url')}`;
 }
 
-interface Row {
+export interface KeyRow {
   tenant: string;
   key_id: string;
   position: string | number;
@@ -40,7 +40,7 @@ export function createActors(database: Database) {
     max: 10_000,
     ttl: KEY_CACHE_MS,
     async fetchMethod(hash) {
-      const [row] = await database.query<Row>(
+      const [row] = await database.query<KeyRow>(
         'select * from bridle.actors where key_hash = $1 and revoked_at is null',
         [hash],
       );
@@ -70,7 +70,7 @@ export function createActors(database: Database) {
       key: string,
       { keyId = keyIdFrom(key), createdBy, expiresAt }: { keyId?: string; createdBy?: string; expiresAt?: Date } = {},
     ): Promise<ApiKey | undefined> {
-      const [row] = await scopeTo(database, tenant).query<Row>(
+      const [row] = await scopeTo(database, tenant).query<KeyRow>(
         `insert into bridle.actors (tenant, key_id, key_hash, id, role, expertise, work_role, created_by, expires_at)
          values ($1, $2, $3, $4, $5, $6::text::jsonb, $7, $8, $9) on conflict do nothing returning *`,
         [
@@ -89,7 +89,7 @@ export function createActors(database: Database) {
 
     /** Oldest first. */
     async list(tenant: string, { limit, cursor = '0' }: { limit: number; cursor?: string }): Promise<Page<ApiKey>> {
-      const rows = await scopeTo(database, tenant).query<Row>(
+      const rows = await scopeTo(database, tenant).query<KeyRow>(
         'select * from bridle.actors where tenant = $1 and position > $2::text::bigint order by position limit $3',
         [cursor, limit + 1],
       );
@@ -98,7 +98,7 @@ export function createActors(database: Database) {
 
     /** The first revocation is the one that stays on record. */
     async revoke(by: Actor, id: string): Promise<ApiKey | undefined> {
-      const [row] = await scopeTo(database, by.tenant).query<Row>(
+      const [row] = await scopeTo(database, by.tenant).query<KeyRow>(
         `update bridle.actors set revoked_at = coalesce(revoked_at, now()), revoked_by = coalesce(revoked_by, $3)
          where tenant = $1 and key_id = $2 returning *`,
         [id, by.id],
@@ -122,7 +122,7 @@ export type Actors = ReturnType<typeof createActors>;
 /** From something that no key of another tenant has. */
 export const keyIdFrom = (unique: string) => `key_${sha256(`key id:${unique}`).slice(0, 20)}`;
 
-function holderOf({ tenant, id, role, expertise, work_role, key_id, expires_at }: Row): KeyHolder {
+export function holderOf({ tenant, id, role, expertise, work_role, key_id, expires_at }: KeyRow): KeyHolder {
   return {
     actor: { tenant, id, role, ...(expertise.length > 0 && { expertise }), ...(work_role && { workRole: work_role }) },
     keyId: key_id,
@@ -130,7 +130,7 @@ function holderOf({ tenant, id, role, expertise, work_role, key_id, expires_at }
   };
 }
 
-function keyOf(row: Row): ApiKey {
+function keyOf(row: KeyRow): ApiKey {
   const expired = row.expires_at !== null && row.expires_at.getTime() <= Date.now();
   return {
     id: row.key_id,

@@ -11,7 +11,10 @@ const FORGET = 'forget ';
 const KEYS_PER_NOTIFICATION = 50;
 
 /** `suspect` asks the watcher to read the database rather than trust what this process has heard. */
-export type Watcher = (suspect: boolean) => void;
+export type Watcher = (suspect: boolean, sessionId?: string) => void;
+
+/** In place of a session's id, it watches the events of all sessions, in every tenant. */
+export const EVERY_SESSION = '*';
 
 /** Tells this process when a session has new events or new deltas, whichever process wrote them. */
 export async function followChanges(database: Database) {
@@ -22,12 +25,14 @@ export async function followChanges(database: Database) {
   const forgetHere = (key: string) => {
     for (const forgetter of forgetters) forgetter(key);
   };
+  let gaps = 0;
 
   /** `seq` is 0 for deltas. */
   function announce(sessionId: string, seq: number): void {
     if (seq > 0) {
       if (seq <= (heads.get(sessionId) ?? 0)) return;
       heads.set(sessionId, seq);
+      for (const watcher of watchers.get(EVERY_SESSION) ?? []) watcher(false, sessionId);
     }
     for (const watcher of watchers.get(sessionId) ?? []) watcher(false);
   }
@@ -39,6 +44,7 @@ export async function followChanges(database: Database) {
       for (const [, id = '', seq] of payload.matchAll(/(\w+):(\d+)/g)) announce(id, Number(seq));
     },
     () => {
+      gaps += 1;
       for (const handler of gapHandlers) handler();
     },
   );
@@ -47,6 +53,8 @@ export async function followChanges(database: Database) {
     announce,
     /** The highest `seq` heard of. The log may be longer. */
     head: (sessionId: string): number => heads.get(sessionId) ?? 0,
+    /** How often notifications may have been missed. */
+    gaps: () => gaps,
     onGap(handler: () => void): void {
       gapHandlers.push(handler);
     },

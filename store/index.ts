@@ -19,6 +19,7 @@ import { createManifests } from './manifests.ts';
 import { migrate } from './migrations/index.ts';
 import { createOutbox } from './outbox.ts';
 import { type Projector, projectLedger } from './projections.ts';
+import { createSignIns } from './sign-ins.ts';
 import { createSwitches } from './switches.ts';
 import { createTombstones } from './tombstones.ts';
 import { createWebhookQueue } from './webhooks.ts';
@@ -59,6 +60,7 @@ export async function openStore(
     deltas: createDeltas(database, changes, logger),
     actors,
     customerTokens: createCustomerTokens(database, actors),
+    signIns: createSignIns(database, actors),
     outbox: createOutbox(database),
     webhooks: createWebhookQueue(database),
     archive: createArchive(database),

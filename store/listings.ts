@@ -47,6 +47,21 @@ export async function sessionWithRequestKey(scope: TenantScope, requestKey: stri
   return row?.id;
 }
 
+/** SQL for whether a reviewer may decide a proposal's row. `reviewerParameters` are bound from `$first` on. */
+export function mayDecide(first: number): string {
+  const [id, role, expertise] = [first, first + 1, first + 2].map((place) => `$${place}::text`);
+  return `(${id} is null or (
+    ${role} in ('admin', item->'review'->>'role') and ${expertise}::jsonb @> (item->'review'->'expertise')::jsonb
+    and (not (item->'ledBy')::jsonb ? ${id} or (item->'review'->>'selfApproval')::boolean)
+    and not (item->'approvals')::jsonb @> jsonb_build_array(jsonb_build_object('actor', ${id}))
+  ))`;
+}
+
+/** With no reviewer, every row passes. */
+export function reviewerParameters(reviewer?: Actor) {
+  return [reviewer?.id ?? null, reviewer?.role ?? null, JSON.stringify(reviewer?.expertise ?? [])];
+}
+
 /** Oldest first, as a queue is worked. */
 export async function listReviewItems<Kind extends keyof ReviewItems>(
   scope: TenantScope,
@@ -58,22 +73,9 @@ export async function listReviewItems<Kind extends keyof ReviewItems>(
     `select position::text as cursor, item from bridle.review_items
      where tenant = $1 and kind = $2 and position > $3::text::bigint
        and ($4::text is null or status = $4) and ($5::text is null or session_id = $5)
-       and ($7::text is null or (
-         $8 in ('admin', item->'review'->>'role') and $9::text::jsonb @> (item->'review'->'expertise')::jsonb
-         and (not (item->'ledBy')::jsonb ? $7 or (item->'review'->>'selfApproval')::boolean)
-         and not (item->'approvals')::jsonb @> jsonb_build_array(jsonb_build_object('actor', $7::text))
-       ))
+       and ${mayDecide(7)}
      order by position limit $6`,
-    [
-      kind,
-      cursor,
-      status ?? null,
-      sessionId ?? null,
-      limit + 1,
-      decidableBy?.id ?? null,
-      decidableBy?.role ?? null,
-      JSON.stringify(decidableBy?.expertise ?? []),
-    ],
+    [kind, cursor, status ?? null, sessionId ?? null, limit + 1, ...reviewerParameters(decidableBy)],
   );
   return toPage(
     rows,

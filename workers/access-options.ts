@@ -57,3 +57,5 @@ export const customerOptions = z.strictObject({
   origins: z.array(origin).default([]),
   messagesPerMinute: z.int().min(1).default(20),
 });
+
+export const consoleOptions = z.strictObject({ origins: z.array(origin.pipe(secureUrl)).default([]) });

@@ -12,7 +12,7 @@ import type { Tool, ToolSource } from '../core/tool.ts';
 import { memoryOptions } from '../memory/options.ts';
 import { loadTopics } from '../memory/topics.ts';
 import { modelsFromEnvironment } from '../models/environment.ts';
-import { customerOptions, oidcOptions, pinProblem } from './access-options.ts';
+import { consoleOptions, customerOptions, oidcOptions, pinProblem } from './access-options.ts';
 import { audiencesOptions, configName, egressOptions, tenantOptions } from './governance-options.ts';
 import { gradeboardOptions } from './gradeboard-options.ts';
 import { budgetsOptions, type Models, modelsOptions as models, privacyOptions } from './model-options.ts';
@@ -50,6 +50,8 @@ export interface Config extends AgentConfig {
   oidc?: z.input<typeof oidcOptions>;
   /** The pages that may use customer tokens, and how fast a customer may write. */
   customers?: z.input<typeof customerOptions>;
+  /** The origins, besides loopback, under which a reverse proxy serves the console. */
+  console?: z.input<typeof consoleOptions>;
   /** Whom tools may reach, and how often. Nobody, unless this says so. */
   egress?: z.input<typeof egressOptions>;
   /** Endpoints that hear of the default tenant's proposals, replies, dead letters and escalations. */
@@ -146,6 +148,7 @@ const config = agent.extend({
   tenants: z.record(configName, tenantOptions).default({}),
   oidc: oidcOptions.default({}),
   customers: customerOptions.prefault({}),
+  console: consoleOptions.prefault({}),
   egress: egressOptions.prefault({}),
   webhooks: webhooksOptions,
   privacy: privacyOptions,

@@ -36,7 +36,7 @@ import {
 } from './temporal/connect.ts';
 import { startDevServer } from './temporal/dev-server.ts';
 import { tenantPolicyOf } from './tenant-policy.ts';
-import { checkTools, inventoryOf, mayExist } from './tool-check.ts';
+import { checkTools, inventoryOf, mayExist, namesIn } from './tool-check.ts';
 import { endpointsOf, projectWebhooks } from './webhooks/endpoints.ts';
 import { startWebhookSender } from './webhooks/sender.ts';
 import { createWorkers } from './worker.ts';
@@ -156,12 +156,14 @@ async function assemble(settings: Settings, options: Options, defer: Defer) {
     oidc: settings.oidc,
     customers: settings.customers,
     knowsTool: async (name) => mayExist(await inventoryOf(settings), name),
+    toolNames: async () => namesIn(await inventoryOf(settings)),
     defaultAgent: agentNames.length === 1 ? agentNames[0] : agentNames.find((name) => name === DEFAULT_AGENT),
     idleTimeoutMs: settings.idleTimeoutMs,
     requestsPerSecond: settings.limits.requestsPerSecond,
     temporal: client,
     upkeep,
-    temporalUi: temporal.ui,
+    console: settings.console,
+    workflowsUrl: temporal.ui && `${temporal.ui}/namespaces/${encodeURIComponent(namespace)}/workflows`,
     pingTemporal: () => connection.withDeadline(Date.now() + 2000, () => connection.workflowService.getSystemInfo({})),
     closing: closing.signal,
   });

@@ -25,8 +25,12 @@ export async function inventoryOf({ agents }: Settings): Promise<Inventory> {
   };
 }
 
-export function mayExist({ byAgent, problems }: Inventory, tool: string): boolean {
-  return problems.length > 0 || [...byAgent.values()].some((specs) => specs.some(({ name }) => name === tool));
+export function namesIn({ byAgent }: Inventory): string[] {
+  return [...new Set([...byAgent.values()].flat().map(({ name }) => name))].sort();
+}
+
+export function mayExist(inventory: Inventory, tool: string): boolean {
+  return inventory.problems.length > 0 || namesIn(inventory).includes(tool);
 }
 
 /** Refuses to start if a rule names a tool that does not exist, or could never be met. A dead server is only logged. */

@@ -3,7 +3,7 @@ import { currentSession } from '../sessions.ts';
 
 import type { FastifyRequest } from 'fastify';
 import { z } from 'zod';
-import { customerMessage, customerSession, newCustomerMessage } from '../../core/customer.ts';
+import { customerMessage, customerSession, newCustomerMessage, uiChat } from '../../core/customer.ts';
 import { customerView, wasPutToSubject } from '../../core/customer-views.ts';
 import { BridleError } from '../../core/errors.ts';
 import { SUBJECT_ACTOR } from '../../core/events.ts';
@@ -15,6 +15,7 @@ import { type ApiServices, type App, callerAs, idParams, keyedHeaders, whileConn
 import { followConversation, listMessages } from '../customer/conversation.ts';
 import { CUSTOMER_PREFIX } from '../customer/cors.ts';
 import { limitOpenStreams } from '../customer/streams.ts';
+import { answerChat } from '../customer/ui-messages.ts';
 import { confirm } from '../proposals.ts';
 import { controlSession, sendMessage } from '../sessions.ts';
 import { sendStream, streamHeaders } from '../stream.ts';
@@ -24,8 +25,14 @@ const subjectOf = (request: FastifyRequest) =>
   callerAs({ tenant: request.customer.tenant, id: SUBJECT_ACTOR }, request);
 
 /** Counted by session, so a new token does not bring a new allowance. */
-function perMinute(max: number = LIMITS.customerRequestsPerMinute) {
-  const rateLimit = { max, timeWindow: 60_000, keyGenerator: ({ customer }: FastifyRequest) => customer.id };
+const allowance = (max: number) => ({
+  max,
+  timeWindow: 60_000,
+  keyGenerator: ({ customer }: FastifyRequest) => customer.id,
+});
+
+function perMinute() {
+  const rateLimit = allowance(LIMITS.customerRequestsPerMinute);
   return { config: { access: 'customer', rateLimit }, bodyLimit: LIMITS.customerRequestBytes } as const;
 }
 
@@ -33,6 +40,12 @@ export function customerRoutes(app: App, services: ApiServices): void {
   const { store } = services;
   const viewOf = (session: SessionRef) => store.journal.withSession(session, 0, customerView);
   const countStream = limitOpenStreams();
+  /** Both routes that take a message draw on this one allowance. */
+  const takesMessages = {
+    config: { access: 'customer', rateLimit: false },
+    onRequest: app.rateLimit(allowance(services.customers.messagesPerMinute)),
+    bodyLimit: LIMITS.customerRequestBytes,
+  } as const;
 
   app.options(
     `${CUSTOMER_PREFIX}/*`,
@@ -65,7 +78,7 @@ export function customerRoutes(app: App, services: ApiServices): void {
   app.post(
     `${CUSTOMER_PREFIX}/messages`,
     {
-      ...perMinute(services.customers.messagesPerMinute),
+      ...takesMessages,
       schema: {
         summary: 'Send a message. The reply comes on the stream',
         headers: keyedHeaders,
@@ -95,6 +108,24 @@ export function customerRoutes(app: App, services: ApiServices): void {
       const signal = whileConnected(services, reply);
       countStream(request.customer, signal);
       return sendStream(reply, followConversation(store, request.customer, after, signal), signal);
+    },
+  );
+
+  app.post(
+    `${CUSTOMER_PREFIX}/chat`,
+    {
+      ...takesMessages,
+      schema: {
+        summary: "Take what the AI SDK's useChat sends, and answer with a UI message stream",
+        body: uiChat,
+        response: { 200: { content: { 'text/event-stream': { schema: z.string() } } } },
+      },
+    },
+    async (request, reply) => {
+      const signal = whileConnected(services, reply);
+      countStream(request.customer, signal);
+      const chunks = await answerChat(services, subjectOf(request).actor, request.customer, request.body, signal);
+      return sendStream(reply.header('x-vercel-ai-ui-message-stream', 'v1'), chunks, signal, '[DONE]');
     },
   );
 

@@ -7,6 +7,7 @@ import type { Memory, MemoryItem } from '../../memory/engine.ts';
 import { SUMMARY_ID_PREFIX } from '../../memory/rows.ts';
 import { AUDIT_SPACE, spaceOf, spaceScope } from '../../memory/spaces.ts';
 import { redactorOf } from '../../models/tenant-policy.ts';
+import { searchableScopes } from '../../store/overviews/memories.ts';
 import { eraseProfile } from '../../store/profiles.ts';
 import { type ApiServices, type App, idParams, keyedHeaders, STAFF } from '../context.ts';
 
@@ -51,7 +52,7 @@ export function memoryRoutes(app: App, services: ApiServices): void {
 }
 
 function spaceRoutes(app: App, services: ApiServices): void {
-  const { memory } = services;
+  const { memory, store } = services;
   app.post(
     '/v1/memories',
     {
@@ -89,6 +90,24 @@ function spaceRoutes(app: App, services: ApiServices): void {
     async ({ actor, body: { space, query, kinds, planes, limit = 10 } }) => {
       const request = { query, kinds, limit, scopes: [spaceScope(space)], planes: planes ?? ('all' as const) };
       return { items: (await memory.recall(actor.tenant, request)).map(viewOf), next: null };
+    },
+  );
+
+  app.post(
+    '/v1/memories/search',
+    {
+      config: { access: STAFF },
+      schema: {
+        summary: 'Recall across the spaces, what was learned from you, and for admins and auditors what agents share',
+        body: schemas.memorySearch,
+        response: { 200: pageOf(schemas.recalledMemory) },
+      },
+    },
+    async ({ actor, body: { query, kinds, limit = 10 } }) => {
+      const keys = await searchableScopes(store.scope(actor.tenant), actor.id, seesEveryScope(actor));
+      const scopes = keys.filter((scope) => kinds?.includes('audit') || spaceOf(scope) !== AUDIT_SPACE);
+      const found = await memory.recall(actor.tenant, { query, kinds, limit, scopes, planes: 'all' });
+      return { items: found.filter((each) => maySee(actor, each)).map(viewOf), next: null };
     },
   );
 

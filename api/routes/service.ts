@@ -37,32 +37,4 @@ export function serviceRoutes(app: App, services: ApiServices): void {
   );
 
   app.get('/openapi.json', { config: open, schema: { hide: true } }, () => app.swagger());
-
-  app.get('/', { config: open, schema: { hide: true } }, (_, reply) =>
-    reply
-      .type('text/html; charset=utf-8')
-      .header('content-security-policy', "default-src 'none'; style-src 'unsafe-inline'")
-      .send(homePage(services.temporalUi)),
-  );
-}
-
-function homePage(temporalUi: string | null): string {
-  const temporal = temporalUi
-    ? `<li><a href="${encodeURI(temporalUi)}">Temporal UI</a>: each session is a workflow`
-    : '';
-  return `<!doctype html>
-<html lang="en">
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta name="color-scheme" content="light dark">
-<title>Bridle</title>
-<style>body { font: 16px/1.7 system-ui; max-width: 40rem; margin: 4rem auto; padding: 0 1rem }</style>
-<h1>Bridle is running</h1>
-<ul>${temporal}<li><a href="openapi.json">OpenAPI document</a><li><a href="readyz">Readiness</a></ul>
-<p>From the folder that it was started in:</p>
-<pre>npx bridle chat        talk to the agent
-npx bridle proposals   see what waits for a reviewer
-npx bridle sessions    list sessions
-npx bridle replay ID   reproduce one from its record</pre>
-</html>`;
 }

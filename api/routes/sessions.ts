@@ -99,19 +99,24 @@ export function sessionRoutes(app: App, services: ApiServices): void {
     {
       config: { access: STAFF },
       schema: {
-        summary: 'List the conversation, oldest first',
+        summary: 'List the conversation, by default oldest first',
         params: idParams,
-        querystring: requests.positionQuery,
+        querystring: requests.messageQuery,
         response: { 200: resources.pageOf(resources.conversationItem) },
       },
     },
     (request) => {
-      const start = Number(request.query.cursor ?? 0);
-      const end = start + request.query.limit;
-      const page = <Line>(lines: Line[], view: (line: Line) => resources.ConversationItem) => ({
-        items: lines.slice(start, end).map(view),
-        next: end < lines.length ? String(end) : null,
-      });
+      const { cursor, limit, order } = request.query;
+      function page<Line>(lines: Line[], view: (line: Line) => resources.ConversationItem) {
+        if (order === 'newest') {
+          const end = Math.min(Number(cursor ?? lines.length), lines.length);
+          const start = Math.max(end - limit, 0);
+          return { items: lines.slice(start, end).map(view).reverse(), next: start > 0 ? String(start) : null };
+        }
+        const start = Number(cursor ?? 0);
+        const end = start + limit;
+        return { items: lines.slice(start, end).map(view), next: end < lines.length ? String(end) : null };
+      }
       const remaining = () => remainingConversation(scope(request.actor.tenant), request.params.id);
       return journal
         .withSession(sessionIn(request), LATEST, (session) =>

@@ -98,7 +98,7 @@ async function showAndServe(stage: Stage, models: Models, host: Host): Promise<E
   });
   stage.output.result(
     { ...whereabouts(stage.harness), ...report },
-    paragraphs(summary, harnessView(stage.harness), next),
+    paragraphs(summary, await harnessView(stage.harness), next),
   );
   await host.ended();
   return report.ok ? EXIT.ok : EXIT.failed;

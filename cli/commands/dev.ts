@@ -17,8 +17,11 @@ export async function dev(output: Output, options: { config?: string; port?: num
   const host = createHost(output);
   await host.run(config, { home: usualHome(), port: options.port }, async (harness) => {
     if (host.signal.aborted) return host.ended();
-    return published(harness, () => {
-      output.result(whereabouts(harness), paragraphs(harnessView(harness), suggestions('In another terminal:', NEXT)));
+    return published(harness, async () => {
+      output.result(
+        whereabouts(harness),
+        paragraphs(await harnessView(harness), suggestions('In another terminal:', NEXT)),
+      );
       return host.ended();
     });
   });

@@ -6,6 +6,10 @@ export function addAdminCommands(program: Command): void {
   addSwitchCommands(program.command('switches').description('switch a tool, egress or auto-approval off or on'));
   addBudgetCommands(program.command('budgets').description('see spend against its caps, and raise them'));
   addKeyCommands(program.command('keys').description("make, list and revoke the tenant's API keys"));
+  program
+    .command('console')
+    .description('print a one-time link that signs a browser in to the console')
+    .action(remote(async () => (await import('../commands/console.ts')).printLink));
 }
 
 function addSwitchCommands(switches: Command): void {

@@ -102,12 +102,18 @@ function awaitingSubject(session: Session, proposal: ProposalState): void {
 
 type Reviewer = Pick<EventData<'openclaw.action_approved'>, 'actor' | 'role' | 'expertise'>;
 
-function admitReviewer(proposal: ProposalState, reviewer: Reviewer): void {
+/** Why this person may not decide the proposal, if they may not. */
+export function reviewerBar(proposal: Pick<ProposalState, 'review' | 'ledBy' | 'tool'>, reviewer: Reviewer) {
   if (!proposal.review.selfApproval && proposal.ledBy.includes(reviewer.actor)) {
-    throw new BridleError('own_proposal', 'A proposal must be decided by someone other than the actor who led to it');
+    return new BridleError('own_proposal', 'A proposal must be decided by someone other than the actor who led to it');
   }
   const lacking = unqualified(proposal.review, reviewer);
-  if (lacking) throw new BridleError('forbidden', `Deciding on ${proposal.tool} needs ${lacking}`);
+  return lacking ? new BridleError('forbidden', `Deciding on ${proposal.tool} needs ${lacking}`) : null;
+}
+
+function admitReviewer(proposal: ProposalState, reviewer: Reviewer): void {
+  const bar = reviewerBar(proposal, reviewer);
+  if (bar) throw bar;
 }
 
 function admitApprover(session: Session, proposal: ProposalState, reviewer: Reviewer): void {

@@ -2,6 +2,7 @@ import { BridleError } from '../../core/errors.ts';
 import type { Database } from '../database.ts';
 import { access } from './001-access.ts';
 import { audit } from './001-audit.ts';
+import { consoleTables } from './001-console.ts';
 import { documents } from './001-documents.ts';
 import { gradeboard } from './001-gradeboard.ts';
 import { initial } from './001-initial.ts';
@@ -13,7 +14,17 @@ import { webhooks } from './001-webhooks.ts';
 
 /** A released migration never changes: add the next one. */
 const MIGRATIONS = [
-  initial + access + profiles + webhooks + documents + publicCatalog + memory + spend + audit + gradeboard,
+  initial +
+    access +
+    consoleTables +
+    profiles +
+    webhooks +
+    documents +
+    publicCatalog +
+    memory +
+    spend +
+    audit +
+    gradeboard,
 ];
 
 /** Brings the `bridle` schema up to date, or up to an earlier version. Several processes may do so at once. */

@@ -25,6 +25,8 @@ export interface Expected {
   who: string[] | 'customer' | 'anyone';
   /** Makes what the calls need, as the owner. It must be at rest afterwards, and no other route may depend on it. */
   given?(owner: Record<'operator' | 'reviewer' | 'admin', Client>): Promise<Call | Call[]>;
+  /** What a route for anyone answers to an empty request, if that is not a success. */
+  status?: number;
   /** The owner's answer has no canary to show. */
   opaque?: true;
 }
@@ -123,6 +125,8 @@ const report =
 
 export const EXPECTED: Record<string, Expected> = {
   'GET /': { who: 'anyone' },
+  'GET /console': { who: 'anyone' },
+  'GET /console/*': { who: 'anyone' },
   'GET /healthz': { who: 'anyone' },
   'GET /readyz': { who: 'anyone' },
   'GET /openapi.json': { who: 'anyone' },
@@ -208,6 +212,25 @@ export const EXPECTED: Record<string, Expected> = {
   'GET /v1/audit/signing-keys': { who: ANY, opaque: true },
   'POST /v1/audit/upkeep': { who: ADMIN, given: withBody({}), opaque: true },
 
+  'GET /v1/sessions/search': {
+    who: ANY,
+    given: (owner) => start(owner, CANARY).then(() => [{}, { query: { query: CANARY } }]),
+  },
+  'GET /v1/sessions/:id/timeline': { who: ANY, given: session(CANARY) },
+  'GET /v1/sessions/:id/evidence/:label': {
+    who: ANY,
+    given: async (owner) => ({ params: { id: (await start(owner, CANARY)).id, label: 'e1' } }),
+  },
+  'GET /v1/queue': { who: ANY, given: filtered('refund Q') },
+  'GET /v1/queue/:id': { who: ANY, given: proposal('refund R') },
+  'GET /v1/installation': { who: ANY, opaque: true },
+  'GET /v1/changes': { who: ANY, opaque: true },
+  'GET /v1/task-trend': { who: ANY, opaque: true },
+  'POST /v1/sign-in': { who: ANY },
+  'POST /v1/sign-out': { who: ANY, opaque: true },
+  'POST /v1/sign-in-links': { who: ANY, given: withBody({}), opaque: true },
+  'POST /v1/sign-in-links/redemption': { who: 'anyone', status: 400 },
+
   'GET /v1/escalations': { who: ANY, given: filtered(`help ${CANARY}`) },
   'POST /v1/sessions/:id/take-over': { who: ['operator', 'reviewer'], given: session(`help ${CANARY}`) },
   'POST /v1/sessions/:id/replies': { who: ['operator', 'reviewer'], given: takenOver({ text: 'hi' }), opaque: true },
@@ -248,6 +271,13 @@ export const EXPECTED: Record<string, Expected> = {
     async given({ operator }) {
       await operator.memories.write({ items: [{ text: `The zebra is a ${CANARY}` }] });
       return [{ body: { query: 'zebra' } }, { body: { space: 'audit', query: 'refund' } }];
+    },
+  },
+  'POST /v1/memories/search': {
+    who: ANY,
+    async given({ operator }) {
+      await operator.memories.write({ space: 'searched', items: [{ text: `The ibex is a ${CANARY}` }] });
+      return { body: { query: 'ibex' } };
     },
   },
   'GET /v1/memories': {
@@ -320,6 +350,7 @@ export const EXPECTED: Record<string, Expected> = {
   'GET /v1/customer/session': { who: 'customer', given: customer(`cancel ${CANARY}-1`) },
   'GET /v1/customer/messages': { who: 'customer', given: customer(CANARY) },
   'POST /v1/customer/messages': { who: 'customer', given: customer(undefined, { text: 'hi' }), opaque: true },
+  'POST /v1/customer/chat': { who: 'customer', given: customer(`cancel ${CANARY}-3`, { messages: [] }) },
   'GET /v1/customer/stream': { who: 'customer', given: customer(CANARY) },
   'POST /v1/customer/feedback': { who: 'customer', given: customer(CANARY, { rating: 'up' }), opaque: true },
   'POST /v1/customer/stop': { who: 'customer', given: customer(), opaque: true },

@@ -63,7 +63,7 @@ const digests = tables.map(
 /** Of every row that the owner has, by table. */
 const fingerprint = () => database.query(`select ${digests.join()}`, [OWNER]);
 
-/** A stream is read up to the first canary, or to the end of a customer's backlog. */
+/** A stream is read up to the first canary, or to the end of its backlog. */
 async function call(route: string, { params = {}, query, headers, body }: Call, key: string | null) {
   const [method, path] = route.split(' ');
   const filled = path.replace(/:(\w+)/g, (_, name) => encodeURIComponent(params[name]));
@@ -79,7 +79,7 @@ async function call(route: string, { params = {}, query, headers, body }: Call, 
   let text = '';
   for await (const chunk of response.body?.pipeThrough(new TextDecoderStream()) ?? []) {
     text += chunk;
-    if (text.includes(CANARY) || text.includes('event: session')) break;
+    if (text.includes(CANARY) || /event: (session|changed)/.test(text)) break;
   }
   return { status: response.status, ok: response.ok, text, challenge: response.headers.get('www-authenticate') };
 }
@@ -90,9 +90,15 @@ test('the table describes exactly the routes that there are', () => {
   );
 });
 
-test.each(routes.filter(({ who }) => who === 'anyone'))('$route needs no key, and shows no data', async ({ route }) => {
-  expect(await call(route, {}, null)).toMatchObject({ ok: true, text: expect.not.stringContaining(CANARY) });
-});
+test.each(routes.filter(({ who }) => who === 'anyone'))(
+  '$route needs no key, and shows no data',
+  async ({ route, status }) => {
+    expect(await call(route, {}, null)).toMatchObject({
+      ...(status ? { status } : { ok: true }),
+      text: expect.not.stringContaining(CANARY),
+    });
+  },
+);
 
 describe.each(guarded)('$route', ({ route, who, calls }) => {
   const roles = who === 'customer' ? [] : [...who, 'admin'];

@@ -1,0 +1,36 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { ChangeFrame } from '../../core/overviews.ts';
+import { changesTo, EVERY_SESSION } from '../../store/changes.ts';
+import type { Store } from '../../store/index.ts';
+import { ownSessions } from '../../store/overviews/sessions.ts';
+import type { KeepAlive } from '../stream.ts';
+
+/** However busy the sessions are, a follower costs one query in this time. */
+const GATHER_MS = 200;
+const MAX_NAMED = 1000;
+
+/** Names the tenant's sessions as they change, whichever process changed them. */
+export async function* followTenant(
+  store: Store,
+  tenant: string,
+  signal: AbortSignal,
+): AsyncGenerator<ChangeFrame | KeepAlive> {
+  const changed = new Set<string>();
+  const unwatch = store.changes.watch(EVERY_SESSION, (_, id) => id && changed.size <= MAX_NAMED && changed.add(id));
+  let gaps: number | undefined;
+  try {
+    for await (const suspect of changesTo(store.changes, EVERY_SESSION, signal)) {
+      const ids = [...changed];
+      changed.clear();
+      const all = gaps !== store.changes.gaps() || ids.length > MAX_NAMED;
+      gaps = store.changes.gaps();
+      const own = all || ids.length === 0 ? [] : await ownSessions(store.scope(tenant), ids);
+      const queue = all || own.some(({ reviewed }) => reviewed);
+      if (all || own.length > 0) yield { type: 'changed', all, sessions: own.map(({ id }) => id), queue };
+      else if (suspect) yield { type: 'keep-alive' };
+      await sleep(GATHER_MS, undefined, { ref: false });
+    }
+  } finally {
+    unwatch();
+  }
+}

@@ -1,0 +1,67 @@
+import type { z } from 'zod';
+import type { Actor } from '../../core/identity.ts';
+import { OVERVIEW_LIMITS, type QueuePage, type QueueRow, type queueQuery } from '../../core/overviews.ts';
+import { clip, inline } from '../../core/text.ts';
+import type { TenantScope } from '../database.ts';
+import { mayDecide, reviewerParameters } from '../listings.ts';
+import { IS_OPEN } from '../migrations/001-console.ts';
+import type { ReviewItem } from '../projections.ts';
+
+/** The cursor is a place in the list as it stands, so that a screen can read any part of it. */
+export async function readQueue(
+  scope: TenantScope,
+  { state, kind, sessionId, cursor, limit }: z.output<typeof queueQuery>,
+  decidableBy?: Actor,
+): Promise<QueuePage> {
+  const start = Number(cursor ?? 0);
+  const order = `order by position ${state === 'open' ? 'asc' : 'desc'}`;
+  const matching = `
+    from bridle.review_items where tenant = $1 and ${state === 'open' ? '' : 'not'} ${IS_OPEN}
+      and ($2::text is null or kind = $2) and ($3::text is null or session_id = $3)
+      and (kind <> 'proposal' or ${mayDecide(4)})`;
+  const filter = [kind ?? null, sessionId ?? null, ...reviewerParameters(decidableBy)];
+  const [rows, [counted]] = await Promise.all([
+    scope.query<ReviewItem>(`select kind, item ${matching} ${order} offset $7 limit $8`, [...filter, start, limit]),
+    scope.query<{ total: number }>(
+      `select count(*)::integer as total from (select ${matching} limit ${OVERVIEW_LIMITS.queueItems}) counted`,
+      filter,
+    ),
+  ]);
+  const total = counted?.total ?? 0;
+  return { items: rows.map(rowOf), next: start + limit < total ? String(start + limit) : null, total };
+}
+
+export async function readQueueItem(scope: TenantScope, id: string): Promise<ReviewItem | undefined> {
+  const [row] = await scope.query<ReviewItem>(
+    'select kind, item from bridle.review_items where tenant = $1 and id = $2',
+    [id],
+  );
+  return row;
+}
+
+function rowOf(entry: ReviewItem): QueueRow {
+  const { id, sessionId, status, createdAt } = entry.item;
+  const { excerpt, ...rest } = particularsOf(entry);
+  const none = { tool: null, subjectId: null, expiresAt: null };
+  const short = clip(excerpt, OVERVIEW_LIMITS.excerptChars);
+  return { id, kind: entry.kind, sessionId, status, createdAt, ...none, ...rest, excerpt: short };
+}
+
+function particularsOf({ kind, item }: ReviewItem) {
+  if (kind === 'escalation') return { reason: item.reason, excerpt: item.detail, actor: item.takenBy };
+  if (kind === 'dead_letter')
+    return {
+      tool: item.tool ?? null,
+      reason: item.reason,
+      excerpt: item.detail,
+      actor: item.resolution?.actor ?? null,
+    };
+  return {
+    tool: item.tool,
+    reason: item.held?.reason ?? null,
+    excerpt: inline(item.args),
+    subjectId: item.subject?.id ?? null,
+    actor: item.decision?.actor ?? null,
+    expiresAt: item.expiresAt,
+  };
+}
