@@ -1,18 +1,23 @@
-// Compiles the package to dist/ and bundles the workflow. Types are checked by `npm run check`, not here.
+// Compiles the package to dist/, with the console and the workflow bundle.
+// Types are checked by `npm run check`, not here.
 import { execFileSync } from 'node:child_process';
-import { chmodSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join, resolve } from 'node:path';
 import { bundleWorkflowCode, DefaultLogger } from '@temporalio/worker';
+import { buildConsole } from './build-console.mjs';
 
 process.chdir(join(import.meta.dirname, '..'));
 const typescript = dirname(createRequire(import.meta.url).resolve('typescript/package.json'));
 
-rmSync('dist', { recursive: true, force: true });
+mkdirSync('dist', { recursive: true });
+for (const name of readdirSync('dist')) if (name !== 'console') rmSync(join('dist', name), { recursive: true });
 execFileSync(process.execPath, [join(typescript, 'bin/tsc'), '-p', 'tsconfig.build.json'], { stdio: ['ignore', 2, 2] });
 chmodSync('dist/cli/main.js', 0o755);
 // Optimising WebAssembly that runs once would take longer than running it.
 execFileSync(process.execPath, ['--liftoff-only', 'scripts/empty-database.mjs'], { stdio: ['ignore', 2, 2] });
+
+await buildConsole();
 
 const { code } = await bundleWorkflowCode({
   workflowsPath: resolve('dist/workflows/index.js'),

@@ -2,7 +2,7 @@ import { BaseSequencer, type TestSpecification } from 'vitest/node';
 
 /** These take long for their size, which is all that Vitest has to go by in a fresh clone. */
 const SLOW =
-  /\/test\/(cli\/(client|demo|dev)|session\/(crashes|roll-over)|bench\/retail|mcp\/(outages|stdio))\.test\.ts$/;
+  /\/test\/(console\/browser|cli\/(client|demo|dev)|session\/(crashes|roll-over)|bench\/retail|mcp\/(outages|stdio))\.test\.ts$/;
 
 /** Starts slow files first, so that no core idles at the end. A project's files stay together, to reuse its workers. */
 export class SlowFirst extends BaseSequencer {

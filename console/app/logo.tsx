@@ -1,0 +1,3 @@
+export function Logo({ size }: { size: number }) {
+  return <img src={`${import.meta.env.BASE_URL}icon.svg`} width={size} height={size} alt="" />;
+}

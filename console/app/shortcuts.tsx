@@ -1,0 +1,37 @@
+import { Dialog } from '../ui/dialog.tsx';
+
+const ON_PAGES: Record<string, [keys: string, effect: string][]> = {
+  Lists: [
+    ['j', 'Next item'],
+    ['k', 'Previous item'],
+    ['/', 'Search'],
+    ['Esc', 'Close the detail'],
+    ['n', 'New session, in Sessions'],
+  ],
+  Review: [
+    ['a', 'Go to Approve; Enter then approves'],
+    ['e', 'Edit the arguments'],
+    ['r', 'Reject with a reason'],
+  ],
+};
+
+export function Shortcuts({ sections, onClose }: { sections: string[]; onClose(): void }) {
+  const groups = { ...ON_PAGES, 'Go to': sections.map((name) => [`g ${name[0]?.toLowerCase()}`, name]) };
+  return (
+    <Dialog title="Keyboard shortcuts" onClose={onClose}>
+      {Object.entries(groups).map(([group, shortcuts]) => (
+        <section key={group} className="shortcuts">
+          <h3>{group}</h3>
+          {shortcuts.map(([keys = '', effect]) => (
+            <p key={keys} className="row tight">
+              <span className="grow">{effect}</span>
+              {keys.split(' ').map((key, place) => (
+                <kbd key={place === 0 ? 'first' : 'then'}>{key}</kbd>
+              ))}
+            </p>
+          ))}
+        </section>
+      ))}
+    </Dialog>
+  );
+}

@@ -1,0 +1,13 @@
+import type { SessionView } from '../../client/index.ts';
+import { Scroller } from '../ui/layout.tsx';
+import { SessionDocument } from './document.tsx';
+import { Replays } from './replays.tsx';
+
+export function AuditTab({ session }: { session: SessionView }) {
+  return (
+    <Scroller label="Audit" wide>
+      <Replays sessionId={session.id} />
+      <SessionDocument session={session} />
+    </Scroller>
+  );
+}

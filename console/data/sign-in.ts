@@ -1,0 +1,68 @@
+// Who is signed in. All tabs share the sign-in, and each acts as one of its keys.
+import { createClient } from '../../client/index.ts';
+import type { SignIn } from '../../core/sign-in.ts';
+import { messageOf } from '../../core/text.ts';
+import { observable } from './observable.ts';
+import { clearSnapshot } from './snapshot.ts';
+
+export type Persona = SignIn['actors'][number];
+
+const SIGN_IN = 'bridle.signIn';
+const ACTING = 'bridle.acting';
+
+function stored(): SignIn | null {
+  const kept: SignIn | null = JSON.parse(localStorage.getItem(SIGN_IN) ?? 'null');
+  if (!kept || Date.parse(kept.expiresAt) > Date.now()) return kept;
+  void clearSnapshot();
+  return null;
+}
+
+export const currentSignIn = observable(stored());
+export const actingKeyId = observable(sessionStorage.getItem(ACTING));
+
+addEventListener('storage', ({ key }) => key === SIGN_IN && currentSignIn.set(stored()));
+
+/** What was read under one sign-in is never shown under another. */
+async function replace(signIn: SignIn | null): Promise<void> {
+  await clearSnapshot();
+  localStorage.setItem(SIGN_IN, JSON.stringify(signIn));
+  currentSignIn.set(signIn);
+}
+
+export function actAs(keyId: string): void {
+  sessionStorage.setItem(ACTING, keyId);
+  actingKeyId.set(keyId);
+}
+
+export function clientFor({ csrfToken }: SignIn, keyId: string) {
+  return createClient({ url: location.origin, signIn: { csrfToken, keyId } });
+}
+
+export async function signInWithKey(apiKey: string): Promise<void> {
+  await replace(await createClient({ url: location.origin, apiKey }).signIn.withKey());
+}
+
+/** Spends the code in the address, if there is one. Gives the reason if that fails. */
+export async function redeemLink(): Promise<string | undefined> {
+  const code = new URLSearchParams(location.hash.slice(1)).get('code');
+  if (!code) return undefined;
+  history.replaceState(null, '', location.pathname);
+  return createClient({ url: location.origin, apiKey: '' })
+    .signIn.withCode(code)
+    .then(replace)
+    .then(() => undefined, messageOf);
+}
+
+/** The API has refused this key of this sign-in. Any others go on. */
+export function dropKey({ csrfToken }: SignIn, keyId: string): void {
+  const signIn = stored();
+  if (signIn && signIn.csrfToken !== csrfToken) return;
+  const actors = signIn?.actors.filter((actor) => actor.keyId !== keyId) ?? [];
+  void replace(signIn && actors.length > 0 ? { ...signIn, actors } : null);
+}
+
+/** It works offline too, as the cookie is worth nothing without the token that this forgets. */
+export async function signOut(signIn: SignIn, keyId: string): Promise<void> {
+  await Promise.allSettled([clientFor(signIn, keyId).signIn.end()]);
+  await replace(null);
+}

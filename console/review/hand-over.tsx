@@ -1,0 +1,101 @@
+import { Hand } from 'lucide-react';
+import { Link, useLocation } from 'wouter';
+import type { Escalation } from '../../client/index.ts';
+import { SessionLink } from '../sessions/link.tsx';
+import { Message } from '../sessions/message.tsx';
+import { useConversation } from '../sessions/queries.ts';
+import { Button, Field, Form, textIn } from '../ui/controls.tsx';
+import { Facts, Section } from '../ui/layout.tsx';
+import { CiteContext, Markdown } from '../ui/markdown.tsx';
+import { NeedsConnection, NeedsRole } from '../ui/needs.tsx';
+import { Failure, Loaded, Notice } from '../ui/states.tsx';
+import { Ago } from '../ui/time.tsx';
+import type { OnDone } from './item.tsx';
+import { useQueueAction } from './queries.ts';
+import { reasonText } from './wording.ts';
+
+const SHOWN_MESSAGES = 6;
+
+export function HandOverView({ escalation, onDone }: { escalation: Escalation; onDone: OnDone }) {
+  const { sessionId, status, takenBy, reason, detail } = escalation;
+  const [, navigate] = useLocation();
+  const conversation = useConversation(sessionId);
+  const chat = `/sessions/${sessionId}`;
+  const takeOver = useQueueAction(
+    (api) => api.sessions.takeOver(sessionId),
+    () => navigate(chat),
+  );
+
+  return (
+    <CiteContext value={(label) => navigate(`${chat}?evidence=${label}`)}>
+      <Facts
+        across
+        of={{ Session: <SessionLink id={sessionId} />, Opened: <Ago at={escalation.createdAt} />, 'Taken by': takenBy }}
+      />
+      <Notice tone={status === 'open' ? 'warn' : 'plain'}>
+        <strong>{reasonText(reason)}.</strong>
+        {detail && <Markdown>{detail}</Markdown>}
+      </Notice>
+      <Section title="Latest messages">
+        <Loaded query={conversation}>
+          {({ pages }) => (
+            <div className="card padded stack">
+              {pages[0]?.items
+                .slice(0, SHOWN_MESSAGES)
+                .reverse()
+                .map((item) => (
+                  <Message key={item.role + item.at + item.text} item={item} />
+                ))}
+            </div>
+          )}
+        </Loaded>
+      </Section>
+      {status !== 'closed' && (
+        <Section title="Next">
+          <NeedsRole of={['operator', 'reviewer']} to="Taking over">
+            <NeedsConnection to="Taking over or handing back">
+              <div className="row">
+                {takenBy ? (
+                  <Link className="button" href={chat}>
+                    Open the chat
+                  </Link>
+                ) : (
+                  <Button
+                    look="primary"
+                    icon={Hand}
+                    disabled={takeOver.isPending}
+                    onClick={() => takeOver.mutate(undefined)}
+                  >
+                    Take over
+                  </Button>
+                )}
+              </div>
+              <Failure of={takeOver.error} />
+              <HandBackForm sessionId={sessionId} onDone={() => onDone('Handed back to the agent')} />
+            </NeedsConnection>
+          </NeedsRole>
+        </Section>
+      )}
+    </CiteContext>
+  );
+}
+
+export function HandBackForm({ sessionId, onDone }: { sessionId: string; onDone(): void }) {
+  const handBack = useQueueAction(
+    (api, note: string | undefined) => api.sessions.handBack(sessionId, { note }),
+    onDone,
+  );
+  return (
+    <Form onSend={(form) => handBack.mutate(textIn(form, 'note'))}>
+      <Field label="What the agent should know (optional)">
+        <textarea name="note" maxLength={10_000} />
+      </Field>
+      <Failure of={handBack.error} />
+      <div className="row">
+        <Button type="submit" disabled={handBack.isPending}>
+          Hand back to the agent
+        </Button>
+      </div>
+    </Form>
+  );
+}

@@ -1,0 +1,183 @@
+import { useQuery } from '@tanstack/react-query';
+import { MessagesSquare } from 'lucide-react';
+import { useDeferredValue, useState } from 'react';
+import { Link } from 'wouter';
+import type { QueueRow, SessionView } from '../../client/index.ts';
+import { Exhausted } from '../budgets/account.tsx';
+import { useAccount } from '../data/account.ts';
+import { useOnline } from '../data/connection.ts';
+import { useFollowing } from '../data/live.ts';
+import { useOutbox } from '../data/outbox.ts';
+import { queuePage } from '../review/queries.ts';
+import { lookOf, reasonText } from '../review/wording.ts';
+import { useAddress } from '../ui/address.ts';
+import { Button } from '../ui/controls.tsx';
+import { visible, words } from '../ui/format.ts';
+import { Detail, Split } from '../ui/layout.tsx';
+import { CiteContext, Markdown } from '../ui/markdown.tsx';
+import { Empty, Loaded, Notice } from '../ui/states.tsx';
+import { Composer } from './composer.tsx';
+import { EvidenceTrace } from './evidence.tsx';
+import { SessionLink } from './link.tsx';
+import { Message, UnsentMessage } from './message.tsx';
+import { useConversation } from './queries.ts';
+
+export function Chat({ session }: { session: SessionView }) {
+  const { id } = session;
+  const account = useAccount();
+  const address = useAddress();
+  const label = address.get('evidence');
+  const conversation = useConversation(id);
+  const waiting = useQuery(queuePage(account.api, { state: 'open', sessionId: id })).data?.items ?? [];
+  const unsent = useOutbox(account).flatMap(({ action, ...queued }) =>
+    'text' in action && action.sessionId === id ? { ...queued, text: action.text } : [],
+  );
+  const evidence = label && (
+    <Detail title={`Evidence ${label}`} onClose={() => address.set({ evidence: '' })}>
+      <EvidenceTrace sessionId={id} label={label} />
+    </Detail>
+  );
+
+  return (
+    <Split lead="content" detail={evidence}>
+      <CiteContext value={(cited) => address.navigate(address.href({ evidence: cited }), { replace: Boolean(label) })}>
+        <Loaded query={conversation}>
+          {({ pages }) => {
+            const items = pages.flatMap((page) => page.items).reverse();
+            return (
+              // biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it
+              <section className="scroller from-end" aria-label="Conversation" tabIndex={0}>
+                <div className="sheet" role="log">
+                  {session.previousSessionId && !conversation.hasNextPage && (
+                    <Notice>
+                      This follows <SessionLink id={session.previousSessionId} />, which timed out.
+                    </Notice>
+                  )}
+                  {conversation.hasNextPage && (
+                    <Button disabled={conversation.isFetchingNextPage} onClick={() => conversation.fetchNextPage()}>
+                      Show earlier messages
+                    </Button>
+                  )}
+                  {items.length + unsent.length === 0 && <Empty icon={MessagesSquare} title="No messages yet" />}
+                  {items.map((item) => (
+                    <Message
+                      key={item.role + item.at + ('turnId' in item ? item.turnId : item.text)}
+                      item={item}
+                      sessionId={id}
+                    />
+                  ))}
+                  <Activity session={session} answered={items.findLast((item) => item.role === 'assistant')?.turnId} />
+                  {waiting.map((row) => (
+                    <Waiting key={row.id} row={row} />
+                  ))}
+                  {unsent.map((each) => (
+                    <UnsentMessage key={each.id} {...each} />
+                  ))}
+                </div>
+              </section>
+            );
+          }}
+        </Loaded>
+      </CiteContext>
+      <Composer session={session} holder={waiting.find(({ kind }) => kind === 'escalation')?.actor} />
+    </Split>
+  );
+}
+
+function Waiting({ row }: { row: QueueRow }) {
+  if (row.status === 'taken') return <Notice>{row.actor} has taken this session over.</Notice>;
+  const action = (
+    <Link className="button" href={`/review/${row.id}`}>
+      Review it
+    </Link>
+  );
+  return (
+    <Notice tone="warn" action={action}>
+      <strong>{lookOf(row).title}</strong> waits for a person. {row.reason && `${reasonText(row.reason)}.`}
+      <span className="ellipsis soft">{visible(row.excerpt)}</span>
+    </Notice>
+  );
+}
+
+interface Draft {
+  turnId: string;
+  text: string;
+  /** Its model call is over, so further text starts a new draft. */
+  whole?: boolean;
+}
+
+/** The reply as it is written, until the conversation has the verified one, and what the agent is doing. */
+function Activity({ session, answered }: { session: SessionView; answered: string | undefined }) {
+  const { api, cache } = useAccount();
+  const online = useOnline();
+  const [written, setDraft] = useState<Draft>();
+  const [doing, setDoing] = useState<string>();
+  const draft = useDeferredValue(written);
+
+  useFollowing(async (following) => {
+    setDraft(undefined);
+    for await (const frame of api.sessions.stream(session.id, { ...following, after: session.seq })) {
+      switch (frame.type) {
+        case 'delta':
+          setDraft((old) => ({ turnId: frame.turnId, text: (old && !old.whole ? old.text : '') + frame.text }));
+          break;
+        case 'reset':
+          setDraft(undefined);
+          break;
+        case 'agent.model_responded':
+          setDraft((old) => old && { ...old, whole: true });
+          setDoing(undefined);
+          break;
+        case 'agent.tool_called':
+        case 'agent.effect_started':
+          setDoing(`Calling ${frame.data.tool}`);
+          break;
+        case 'agent.model_failed':
+        case 'agent.tool_failed':
+          setDoing(`Trying again after a failure: ${frame.data.code.replaceAll('_', ' ')}`);
+          break;
+        case 'agent.tool_returned':
+          setDoing(undefined);
+          break;
+        case 'agent.message_received':
+        case 'agent.replied':
+        case 'agent.turn.completed':
+          void cache.invalidateQueries({ queryKey: ['session', session.id] });
+      }
+    }
+  }, session.status !== 'closed');
+
+  const { turn, status } = session;
+  const ended =
+    turn?.turnId === draft?.turnId && turn?.state !== 'open' && turn?.state !== 'queued' && turn?.state !== 'replied';
+  return (
+    <>
+      {draft && draft.turnId !== answered && !ended && (
+        <article className="message draft" aria-busy={!draft.whole}>
+          <small>Agent · draft, not verified</small>
+          <Markdown>{draft.text}</Markdown>
+        </article>
+      )}
+      {status === 'running' && (
+        <p className={online ? 'working' : 'muted'}>
+          {online ? (doing ?? 'Working') : 'It was working when last synced.'}
+        </p>
+      )}
+      {session.exhausted && (
+        <Exhausted
+          of={session.exhausted}
+          action={
+            <Link className="button" href={`/sessions/${session.id}/budget`}>
+              See its budget
+            </Link>
+          }
+        />
+      )}
+      {session.erased && <Notice>Text of this session has been erased ({session.erased.reason}).</Notice>}
+      {turn?.failure && <Notice tone="warn">The turn failed: {words(turn.failure).toLowerCase()}.</Notice>}
+      {session.suspendReason && !session.exhausted && (
+        <Notice tone="warn">Bridle suspended this session: {words(session.suspendReason).toLowerCase()}.</Notice>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,75 @@
+import { ArrowUp, Square } from 'lucide-react';
+import { type KeyboardEvent, useState } from 'react';
+import { useLocation } from 'wouter';
+import type { SessionView } from '../../client/index.ts';
+import { LIMITS } from '../../core/limits.ts';
+import { hasRole, useAccount } from '../data/account.ts';
+import { submit } from '../data/outbox.ts';
+import { HandBackForm } from '../review/hand-over.tsx';
+import { Button, Form } from '../ui/controls.tsx';
+import { Dialog } from '../ui/dialog.tsx';
+import { NeedsRole } from '../ui/needs.tsx';
+import { Notice } from '../ui/states.tsx';
+
+export const MAX_MESSAGE_CHARS = LIMITS.messageChars;
+
+export function sendOnEnter(event: KeyboardEvent<HTMLTextAreaElement>): void {
+  if (event.key !== 'Enter' || event.shiftKey || event.nativeEvent.isComposing) return;
+  event.preventDefault();
+  event.currentTarget.form?.requestSubmit();
+}
+
+/** Whoever holds a session that was handed over replies in it. Anyone else writes to the agent. */
+export function Composer({ session, holder }: { session: SessionView; holder?: string | null }) {
+  const { id: sessionId, turn } = session;
+  const account = useAccount();
+  const [, navigate] = useLocation();
+  const [text, setText] = useState('');
+  const [handingBack, setHandingBack] = useState(false);
+  const holds = holder === account.actor.id;
+  const label = holds ? "Reply in the agent's place" : 'Message the agent';
+
+  async function send(): Promise<void> {
+    if (!text.trim()) return;
+    setText('');
+    const reached = await submit(account, { type: holds ? 'reply' : 'message', sessionId, text });
+    if (reached && reached !== sessionId) navigate(`/sessions/${reached}`);
+  }
+
+  return (
+    <div className="composer">
+      {session.closeReason === 'requested' ? (
+        <Notice>This session is closed.</Notice>
+      ) : (
+        <NeedsRole of={holds ? ['operator', 'reviewer'] : ['operator']} to="Sending a message">
+          <Form className="row" onSend={send}>
+            <textarea
+              className="fitted"
+              rows={1}
+              aria-label={label}
+              placeholder={label}
+              maxLength={MAX_MESSAGE_CHARS}
+              value={text}
+              onChange={({ target }) => setText(target.value)}
+              onKeyDown={sendOnEnter}
+            />
+            {holds && <Button onClick={() => setHandingBack(true)}>Hand back</Button>}
+            {turn?.state === 'open' && hasRole(account.actor, ['operator']) && (
+              <Button icon={Square} onClick={() => submit(account, { type: 'stop', sessionId })}>
+                Stop
+              </Button>
+            )}
+            <button type="submit" className="button primary icon" aria-label="Send" disabled={!text.trim()}>
+              <ArrowUp aria-hidden />
+            </button>
+          </Form>
+        </NeedsRole>
+      )}
+      {handingBack && (
+        <Dialog title="Hand back" onClose={() => setHandingBack(false)}>
+          <HandBackForm sessionId={sessionId} onDone={() => setHandingBack(false)} />
+        </Dialog>
+      )}
+    </div>
+  );
+}

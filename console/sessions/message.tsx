@@ -1,0 +1,122 @@
+import { ShieldCheck, ThumbsDown, ThumbsUp } from 'lucide-react';
+import { memo, useState } from 'react';
+import type { ConversationItem, Reply } from '../../client/index.ts';
+import { hasRole, useAccount } from '../data/account.ts';
+import { useOnline } from '../data/connection.ts';
+import { submit } from '../data/outbox.ts';
+import { Badge, Status } from '../ui/badge.tsx';
+import { Button, Field, Form, IconButton, textIn } from '../ui/controls.tsx';
+import { Dialog } from '../ui/dialog.tsx';
+import { Markdown } from '../ui/markdown.tsx';
+import { Notice } from '../ui/states.tsx';
+import { Ago } from '../ui/time.tsx';
+import { Text, Value } from '../ui/value.tsx';
+
+const SPEAKERS = { user: 'Message', assistant: 'Agent', notice: 'Sent in place of a reply' };
+
+/** With a `sessionId`, a reply can be rated. */
+export const Message = memo(({ item, sessionId }: { item: ConversationItem; sessionId?: string }) => (
+  <article className={`message from-${item.role}`}>
+    <small className="row tight">
+      {item.role !== 'user' && <strong>{item.role === 'person' ? item.actor : SPEAKERS[item.role]} ·</strong>}
+      <Ago at={item.at} />
+      {item.role === 'user' && item.state !== 'open' && item.state !== 'replied' && <Status of={item.state} />}
+    </small>
+    {item.role === 'assistant' ? (
+      <ReplyBody reply={item} sessionId={sessionId} />
+    ) : (
+      <p className="bubble">
+        <Text>{item.text}</Text>
+      </p>
+    )}
+  </article>
+));
+
+export function UnsentMessage({ text, refusal }: { text: string; refusal?: string }) {
+  const online = useOnline();
+  return (
+    <article className={`message from-user unsent ${online && !refusal ? 'if-slow' : ''}`}>
+      <Badge tone={refusal ? 'bad' : 'warn'}>{refusal ? 'Refused' : 'Pending sync'}</Badge>
+      <p className="bubble">
+        <Text>{text}</Text>
+      </p>
+      {refusal && <small>{refusal}</small>}
+    </article>
+  );
+}
+
+function ReplyBody({ reply, sessionId }: { reply: Reply; sessionId?: string }) {
+  const { actor } = useAccount();
+  return (
+    <>
+      {reply.output === undefined ? (
+        <Markdown>{reply.text}</Markdown>
+      ) : (
+        <div className="card padded">
+          <Value of={reply.output} />
+        </div>
+      )}
+      {reply.inferenceNotes.map((note) => (
+        <Notice key={note}>
+          <strong>The evidence conflicted.</strong> {note}
+        </Notice>
+      ))}
+      {!reply.verified && (
+        <Notice tone="warn">
+          <strong>Not verified.</strong> {reply.problems.join(' ')}
+        </Notice>
+      )}
+      <div className="row tight">
+        {reply.verified && reply.grounding === 'cited' && (
+          <small className="row tight verified">
+            <ShieldCheck aria-hidden /> Checked against its evidence
+          </small>
+        )}
+        {sessionId && hasRole(actor, ['operator', 'reviewer']) && <Rate sessionId={sessionId} turnId={reply.turnId} />}
+      </div>
+    </>
+  );
+}
+
+function Rate({ sessionId, turnId }: { sessionId: string; turnId: string }) {
+  const account = useAccount();
+  const [given, setGiven] = useState<'up' | 'down'>();
+  const [asking, setAsking] = useState(false);
+  function rate(rating: 'up' | 'down', comment?: string): void {
+    setGiven(rating);
+    setAsking(false);
+    void submit(account, { type: 'rate', sessionId, rating: { turnId, rating, comment } });
+  }
+  return (
+    <>
+      <IconButton
+        icon={ThumbsUp}
+        label="Good reply"
+        className="small"
+        aria-pressed={given === 'up'}
+        onClick={() => rate('up')}
+      />
+      <IconButton
+        icon={ThumbsDown}
+        label="Bad reply"
+        className="small"
+        aria-pressed={given === 'down'}
+        onClick={() => setAsking(true)}
+      />
+      {asking && (
+        <Dialog title="What was wrong?" onClose={() => setAsking(false)}>
+          <Form onSend={(form) => rate('down', textIn(form, 'comment'))}>
+            <Field label="Comment, which memory learns from (optional)">
+              <textarea name="comment" maxLength={2000} />
+            </Field>
+            <div className="row end">
+              <Button type="submit" look="primary">
+                Send
+              </Button>
+            </div>
+          </Form>
+        </Dialog>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,70 @@
+import { useState } from 'react';
+import { useLocation } from 'wouter';
+import { useAccount, useInstallation } from '../data/account.ts';
+import { submit } from '../data/outbox.ts';
+import { Button, Field, Form, textIn } from '../ui/controls.tsx';
+import { Dialog } from '../ui/dialog.tsx';
+import { NeedsRole } from '../ui/needs.tsx';
+import { MAX_MESSAGE_CHARS, sendOnEnter } from './composer.tsx';
+import { AUDIENCES } from './list.tsx';
+
+export function NewSession({ onClose }: { onClose(): void }) {
+  const account = useAccount();
+  const [, navigate] = useLocation();
+  const installation = useInstallation().data;
+  const [audience, setAudience] = useState<(typeof AUDIENCES)[number]>('operator');
+  const [busy, setBusy] = useState(false);
+
+  async function start(form: FormData): Promise<void> {
+    if (busy) return;
+    setBusy(true);
+    const subjectId = textIn(form, 'subject');
+    const session = {
+      input: textIn(form, 'input'),
+      agent: textIn(form, 'agent'),
+      audience,
+      subject: subjectId ? { id: subjectId } : undefined,
+    };
+    const id = await submit(account, { type: 'start', session });
+    if (id) navigate(`/sessions/${id}`, { replace: true });
+    else onClose();
+  }
+
+  return (
+    <Dialog title="New session" onClose={onClose}>
+      <NeedsRole of={['operator']} to="Starting a session">
+        <Form onSend={start}>
+          <Field label="Message">
+            <textarea name="input" required rows={4} maxLength={MAX_MESSAGE_CHARS} onKeyDown={sendOnEnter} />
+          </Field>
+          <div className="field-row">
+            {installation && installation.agents.length > 1 && (
+              <Field label="Agent">
+                <select name="agent" defaultValue={installation.defaultAgent ?? undefined}>
+                  {installation.agents.map((name) => (
+                    <option key={name}>{name}</option>
+                  ))}
+                </select>
+              </Field>
+            )}
+            <Field label="Audience">
+              <select value={audience} onChange={({ target }) => setAudience(target.value as typeof audience)}>
+                {AUDIENCES.map((name) => (
+                  <option key={name}>{name}</option>
+                ))}
+              </select>
+            </Field>
+            <Field label={audience === 'customer' ? 'Customer id' : 'Customer id (optional)'}>
+              <input name="subject" required={audience === 'customer'} maxLength={200} autoComplete="off" />
+            </Field>
+          </div>
+          <div className="row end">
+            <Button type="submit" look="primary" disabled={busy}>
+              Start
+            </Button>
+          </div>
+        </Form>
+      </NeedsRole>
+    </Dialog>
+  );
+}

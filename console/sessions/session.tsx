@@ -1,0 +1,135 @@
+import { ArrowLeft, ExternalLink, Hand, Pause, Play, Power } from 'lucide-react';
+import { useState } from 'react';
+import { Link } from 'wouter';
+import type { SessionView } from '../../client/index.ts';
+import type { Control } from '../../core/requests.ts';
+import { AuditTab } from '../audit/tab.tsx';
+import { SessionBudget } from '../budgets/session.tsx';
+import { hasRole, useAccount, useInstallation } from '../data/account.ts';
+import { useOnline } from '../data/connection.ts';
+import { submit } from '../data/outbox.ts';
+import { useQueueAction } from '../review/queries.ts';
+import { Status } from '../ui/badge.tsx';
+import { Button, CopyButton, IconButton, Tabs } from '../ui/controls.tsx';
+import { Dialog } from '../ui/dialog.tsx';
+import { compact, costOf, counted, shortId, words } from '../ui/format.ts';
+import { Failure, Loaded } from '../ui/states.tsx';
+import { Chat } from './chat.tsx';
+import { useSession } from './queries.ts';
+import { Timeline } from './timeline.tsx';
+
+const TABS = ['chat', 'timeline', 'budget', 'audit'];
+
+export function SessionPage({ id, tab = 'chat' }: { id: string; tab?: string }) {
+  const query = useSession(id);
+  const session = query.data;
+  const workflows = useInstallation().data?.workflowsUrl;
+  const tabs = TABS.map((name) => ({
+    name: words(name),
+    href: `/sessions/${id}${name === 'chat' ? '' : `/${name}`}`,
+    current: name === tab,
+  }));
+  return (
+    <div className="pane">
+      <title>{`Session ${shortId(id)} · Bridle`}</title>
+      <div className="bar">
+        <Link href="/sessions" className="button quiet icon" aria-label="All sessions">
+          <ArrowLeft aria-hidden />
+        </Link>
+        <h1 className="ellipsis">
+          <span className="wide-only">Session </span>
+          {shortId(id)}
+        </h1>
+        <span className="wide-only">
+          <CopyButton text={id} label="the session's id" />
+        </span>
+        {session && <Status of={session.status} />}
+        <span className="grow" />
+        {session && session.status !== 'closed' && <Controls session={session} />}
+        {workflows && (
+          <a className="button wide-only" href={`${workflows}/${id}`} target="_blank" rel="noreferrer">
+            Temporal <ExternalLink aria-hidden />
+          </a>
+        )}
+      </div>
+      <div className="bar filters">
+        <Tabs label="Session" tabs={tabs} />
+        <span className="grow" />
+        {session && <Summary session={session} />}
+      </div>
+      {tab === 'timeline' ? (
+        <Timeline id={id} />
+      ) : tab === 'budget' ? (
+        <SessionBudget id={id} subjectId={session?.subjectId} />
+      ) : (
+        <Loaded query={query}>
+          {(loaded) => (tab === 'audit' ? <AuditTab session={loaded} /> : <Chat session={loaded} />)}
+        </Loaded>
+      )}
+    </div>
+  );
+}
+
+function Summary({ session: { agent, actor, subjectId, usage } }: { session: SessionView }) {
+  const parts = [
+    `${agent}, started by ${actor}${subjectId ? ` about ${subjectId}` : ''}`,
+    counted(usage.modelCalls, 'model call'),
+    counted(usage.toolCalls, 'tool call'),
+    `${compact(usage.inputTokens + usage.outputTokens)} tokens`,
+    costOf(usage),
+  ];
+  return <small className="ellipsis wide-only">{parts.join(' · ')}</small>;
+}
+
+function Controls({ session: { id, status, escalationId } }: { session: SessionView }) {
+  const account = useAccount();
+  const online = useOnline();
+  const [asking, setAsking] = useState<'close' | 'take-over'>();
+  const dismiss = () => setAsking(undefined);
+  const control = (type: Control) => void submit(account, { type, sessionId: id });
+  const takeOver = useQueueAction((api) => api.sessions.takeOver(id), dismiss);
+  return (
+    <>
+      {hasRole(account.actor, ['operator', 'reviewer']) && !escalationId && (
+        <IconButton icon={Hand} label="Take over" disabled={!online} onClick={() => setAsking('take-over')} />
+      )}
+      {hasRole(account.actor, ['operator']) && (
+        <>
+          {status === 'suspended' ? (
+            <IconButton icon={Play} label="Resume" onClick={() => control('resume')} />
+          ) : (
+            <IconButton icon={Pause} label="Suspend" onClick={() => control('suspend')} />
+          )}
+          <IconButton icon={Power} label="Close the session" onClick={() => setAsking('close')} />
+        </>
+      )}
+      {asking === 'take-over' && (
+        <Dialog title="Take this session over?" onClose={dismiss}>
+          <p>This stops an open turn. You reply in the agent's place until you hand it back.</p>
+          <Failure of={takeOver.error} />
+          <div className="row end">
+            <Button look="primary" disabled={takeOver.isPending} onClick={() => takeOver.mutate(undefined)}>
+              Take over
+            </Button>
+          </div>
+        </Dialog>
+      )}
+      {asking === 'close' && (
+        <Dialog title="Close this session?" onClose={dismiss}>
+          <p>This stops an open turn, withdraws its proposals, and ends the session for good.</p>
+          <div className="row end">
+            <Button
+              look="danger"
+              onClick={() => {
+                control('close');
+                dismiss();
+              }}
+            >
+              Close for good
+            </Button>
+          </div>
+        </Dialog>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,218 @@
+// Groups a session's events into the steps that a person would count.
+import type { Mark } from '../../client/index.ts';
+import type { Standing } from '../../core/budget.ts';
+import { standingText } from '../budgets/wording.ts';
+import type { Tone } from '../ui/badge.tsx';
+import { counted, words } from '../ui/format.ts';
+
+export type Phase = 'input' | 'prime' | 'model' | 'tool' | 'review' | 'verify' | 'learn' | 'session';
+
+export interface Step {
+  /** Of its first event. */
+  seq: number;
+  phase: Phase;
+  title: string;
+  detail: string;
+  marks: Mark[];
+  /** It has begun and not ended. */
+  open: boolean;
+  retries: number;
+  /** Measured around the call, where there is one. Otherwise the step lasts from its first event to its last. */
+  durationMs?: number;
+  tokens?: number;
+  costUsd?: number | null;
+  flag?: { tone: Tone; text: string };
+}
+
+const flag = (tone: Tone, code = '') => ({ tone, text: words(code) });
+const nameOf = (type: string) => words(type.replace(/^(agent|openclaw|doc)\./, ''));
+
+export function stepsOf(marks: Mark[]): Step[] {
+  const steps: Step[] = [];
+  /** Steps that have begun, by what their later events name. */
+  const begun = new Map<string | undefined, Step>();
+
+  function add(mark: Mark, phase: Phase, title: string, more: Partial<Step> = {}): Step {
+    const step = {
+      seq: mark.seq,
+      phase,
+      title,
+      detail: mark.excerpt ?? '',
+      marks: [mark],
+      open: false,
+      retries: 0,
+      ...more,
+    };
+    steps.push(step);
+    return step;
+  }
+
+  function join(mark: Mark, key: string | undefined, phase: Phase, title: string, more: Partial<Step> = {}): Step {
+    const step = begun.get(key) ?? add(mark, phase, title, { open: true, marks: [] });
+    step.marks.push(mark);
+    Object.assign(step, more);
+    if (step.open) begun.set(key, step);
+    else begun.delete(key);
+    return step;
+  }
+
+  for (const mark of marks) {
+    const detail = mark.excerpt ?? '';
+    switch (mark.type) {
+      case 'agent.session.requested':
+        add(mark, 'session', 'Session started', { detail: `${mark.codes.agent}, by ${mark.codes.actor}` });
+        break;
+      case 'agent.session.started':
+        steps[0]?.marks.push(mark);
+        break;
+      case 'agent.message_received':
+      case 'agent.person_replied':
+        add(mark, 'input', `${mark.codes.actor}`);
+        break;
+      case 'agent.turn.started':
+        join(mark, 'prime', 'prime', 'Recall');
+        break;
+      case 'agent.context_primed':
+        join(mark, 'prime', 'prime', 'Recall', { open: false, detail: detail || 'Nothing was primed' });
+        break;
+      case 'agent.model_requested':
+        join(mark, 'model', 'model', `${mark.codes.model}`, { title: `${mark.codes.model}` });
+        break;
+      case 'agent.model_fell_back':
+        add(mark, 'session', 'Fell back', {
+          detail: `from ${mark.codes.from} to ${mark.codes.to}`,
+          flag: flag('warn', mark.codes.cause),
+        });
+        break;
+      case 'agent.anonymization_bypassed':
+        add(mark, 'session', 'Sent unmasked', {
+          detail: `to ${mark.codes.model}: ${words(`${mark.codes.reason}`).toLowerCase()}`,
+        });
+        break;
+      case 'agent.budget_alert':
+      case 'agent.budget_exhausted':
+        add(mark, 'session', 'Budget', {
+          detail: standingText(mark.codes as Standing),
+          flag: mark.type === 'agent.budget_alert' ? flag('warn', 'near_its_cap') : flag('bad', 'exhausted'),
+        });
+        break;
+      case 'agent.model_failed':
+        join(mark, 'model', 'model', `${mark.codes.model}`, {
+          detail,
+          flag: flag('bad', mark.codes.code),
+        }).retries += 1;
+        break;
+      case 'agent.model_dead_lettered':
+        join(mark, 'model', 'model', 'Model', { open: false, flag: flag('bad', 'dead_letter') }).retries -= 1;
+        break;
+      case 'agent.model_responded':
+      case 'agent.context_compacted': {
+        const { model: title = '', tier, route = '', usage, costUsd, durationMs } = mark.codes;
+        const tokens = usage ? usage.inputTokens + usage.outputTokens : undefined;
+        const routing = `${tier} tier, ${words(route).toLowerCase()}`;
+        join(mark, 'model', 'model', title, {
+          title,
+          open: false,
+          detail: routing,
+          flag: undefined,
+          tokens,
+          costUsd,
+          durationMs,
+        });
+        break;
+      }
+      case 'agent.tool_called':
+      case 'agent.effect_started':
+        join(mark, mark.codes.callId, 'tool', `${mark.codes.tool}`);
+        break;
+      case 'agent.tool_failed':
+        join(mark, mark.codes.callId, 'tool', `${mark.codes.tool}`, {
+          detail,
+          flag: flag('bad', mark.codes.code),
+        }).retries += 1;
+        break;
+      case 'agent.tool_dead_lettered': {
+        const step = join(mark, mark.codes.callId, 'tool', `${mark.codes.tool}`, {
+          open: false,
+          flag: flag('bad', mark.codes.reason),
+        });
+        step.retries -= 1;
+        break;
+      }
+      case 'agent.tool_returned': {
+        const { callId, tool = '', ok, refused, durationMs } = mark.codes;
+        join(mark, callId, 'tool', tool, {
+          open: false,
+          durationMs,
+          flag: ok ? undefined : flag('warn', refused ? 'refused' : 'error'),
+        });
+        break;
+      }
+      case 'agent.tool_cancelled':
+        join(mark, mark.codes.callId, 'tool', `${mark.codes.tool}`, { open: false, flag: flag('plain', 'cancelled') });
+        break;
+      case 'agent.tool_refused':
+        add(mark, 'tool', 'Call refused', { flag: flag('warn', mark.codes.code) });
+        break;
+      case 'openclaw.action_requested':
+      case 'openclaw.action_assessed':
+        join(mark, `assess ${mark.codes.callId}`, 'review', `${mark.codes.tool}`);
+        break;
+      case 'openclaw.action_proposed':
+        begun.set(mark.codes.proposalId, join(mark, `assess ${mark.codes.callId}`, 'review', `${mark.codes.tool}`));
+        break;
+      case 'openclaw.action_held':
+      case 'openclaw.action_confirmed':
+      case 'openclaw.action_revised':
+      case 'openclaw.action_endorsed':
+        join(mark, mark.codes.proposalId, 'review', `${mark.codes.tool}`, { flag: flag('warn', 'waiting') });
+        break;
+      case 'openclaw.action_approved':
+      case 'openclaw.action_rejected':
+      case 'openclaw.action_expired':
+      case 'openclaw.action_withdrawn':
+      case 'openclaw.action_shadowed': {
+        const outcome = mark.type.replace('openclaw.action_', '');
+        const tone = outcome === 'approved' ? 'good' : 'plain';
+        join(mark, mark.codes.proposalId, 'review', `${mark.codes.tool}`, { open: false, flag: flag(tone, outcome) });
+        break;
+      }
+      case 'openclaw.action_executed':
+      case 'openclaw.action_failed':
+        steps.findLast(({ phase, title }) => phase === 'tool' && title === mark.codes.tool)?.marks.push(mark);
+        break;
+      case 'agent.verification_failed':
+        add(mark, 'verify', 'Sent back', { flag: flag('warn', mark.codes.codes?.[0]) });
+        break;
+      case 'agent.replied':
+        add(mark, 'verify', 'Reply', { flag: mark.codes.verified ? undefined : flag('warn', 'not_verified') });
+        break;
+      case 'agent.memory_learned':
+        add(mark, 'learn', 'Learn', {
+          detail: `${mark.codes.written?.length} written, ${counted(mark.codes.procedures?.length ?? 0, 'procedure')}, ${mark.codes.used?.length} used`,
+        });
+        break;
+      case 'agent.turn.completed': {
+        const { outcome, failure } = mark.codes;
+        for (const key of ['prime', 'model']) if (begun.has(key)) join(mark, key, 'model', '', { open: false });
+        if (outcome === 'replied') steps.at(-1)?.marks.push(mark);
+        else add(mark, 'session', 'Turn ended', { flag: flag(failure ? 'bad' : 'plain', failure ?? outcome) });
+        break;
+      }
+      case 'doc.projection_generated':
+        add(mark, 'session', 'Document written');
+        break;
+      case 'agent.session.checkpoint':
+        add(mark, 'session', 'Checkpoint', { detail: `Signed up to event ${mark.seq}` });
+        break;
+      default:
+        add(
+          mark,
+          'session',
+          nameOf(mark.type),
+          'actor' in mark.codes && mark.codes.actor ? { detail: `by ${mark.codes.actor}` } : {},
+        );
+    }
+  }
+  return steps;
+}

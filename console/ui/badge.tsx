@@ -1,0 +1,20 @@
+import type { ReactNode } from 'react';
+import { words } from './format.ts';
+
+export type Tone = 'plain' | 'info' | 'good' | 'warn' | 'bad';
+
+export function Badge({ tone = 'plain', children }: { tone?: Tone; children: ReactNode }) {
+  return <span className={`badge ${tone}`}>{children}</span>;
+}
+
+const STATUSES: Partial<Record<Tone, string[]>> = {
+  info: ['running', 'approved', 'confirmed', 'taken'],
+  good: ['executed', 'resolved', 'active', 'identical'],
+  warn: ['pending', 'awaiting_approval', 'awaiting_confirmation', 'open', 'suspended', 'divergence_explained'],
+  bad: ['needs_review', 'rejected', 'failed', 'diverged', 'revoked'],
+};
+
+export function Status({ of }: { of: string }) {
+  const [tone] = Object.entries(STATUSES).find(([, statuses]) => statuses.includes(of)) ?? [];
+  return <Badge tone={tone as Tone | undefined}>{words(of)}</Badge>;
+}

@@ -1,0 +1,48 @@
+const COMPACT = new Intl.NumberFormat('en', { notation: 'compact', maximumFractionDigits: 1 });
+const CENTS = new Intl.NumberFormat('en', { style: 'currency', currency: 'USD' });
+const FRACTIONS = new Intl.NumberFormat('en', { style: 'currency', currency: 'USD', maximumSignificantDigits: 2 });
+const MOMENT = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'medium' });
+
+export const compact = (value: number) => COMPACT.format(value);
+export const dollars = (usd: number) => (usd > 0 && usd < 0.1 ? FRACTIONS : CENTS).format(usd);
+export const moment = (iso: string) => MOMENT.format(new Date(iso));
+export const counted = (count: number, noun: string) =>
+  `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
+
+/** A code such as `rule_not_met`, as the start of a sentence. */
+export const words = (code: string) => code.charAt(0).toUpperCase() + code.slice(1).replace(/[_.]/g, ' ');
+
+/** A session's id ends in its random part. */
+export const shortId = (id: string) => id.slice(-6);
+
+const UNITS = [
+  ['d', 86_400_000],
+  ['h', 3_600_000],
+  ['min', 60_000],
+] as const;
+
+export function span(ms: number): string {
+  const [unit, size] = UNITS.find(([, each]) => ms >= each) ?? [];
+  if (size) return `${Math.round(ms / size)} ${unit}`;
+  return ms < 1000 ? `${Math.round(ms)} ms` : `${(ms / 1000).toFixed(ms < 10_000 ? 1 : 0)} s`;
+}
+
+export function costOf({ costUsd, unpricedCalls }: { costUsd: number; unpricedCalls: number }): string {
+  if (unpricedCalls === 0) return dollars(costUsd);
+  return costUsd === 0 ? 'Unpriced' : `${dollars(costUsd)}+`;
+}
+
+/** Spells out the characters that could hide or reorder what a reviewer reads. Joiners, which scripts need, stay. */
+export function visible(text: string): string {
+  return text.replace(/(?![\u200c\u200d])\p{Cf}/gu, (hidden) => `\\u{${hidden.codePointAt(0)?.toString(16)}}`);
+}
+
+/** The start of some JSON, which may be cut anywhere, with its punctuation taken out for a glance. */
+export function gist(text: string): string {
+  if (!/^[[{]/.test(text)) return visible(text);
+  const plain = text.replace(
+    /"((?:[^"\\]|\\.)*)"?|[[\]{},:]/g,
+    (mark, quoted?: string) => quoted ?? { ',': ' · ', ':': ': ' }[mark] ?? '',
+  );
+  return visible(plain);
+}

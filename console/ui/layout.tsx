@@ -1,0 +1,98 @@
+import { ArrowLeft, X } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { useHotkeys } from 'react-hotkeys-hook';
+import { IconButton } from './controls.tsx';
+
+export function PageHeader({ title, children }: { title: string; children?: ReactNode }) {
+  return (
+    <div className="bar">
+      <title>{`${title} · Bridle`}</title>
+      <h1>{title}</h1>
+      {children}
+    </div>
+  );
+}
+
+/** Two panes side by side. On a narrow screen an open detail takes the place of the first. */
+export function Split({
+  lead,
+  detail,
+  placeholder,
+  children,
+}: {
+  lead: 'list' | 'content';
+  detail: ReactNode;
+  placeholder?: ReactNode;
+  children: ReactNode;
+}) {
+  return (
+    <div className={`split ${lead}-first ${detail ? 'open' : ''}`}>
+      <div className="pane">{children}</div>
+      {(detail || placeholder) && <div className="pane">{detail || placeholder}</div>}
+    </div>
+  );
+}
+
+export function Detail({
+  title,
+  aside,
+  onClose,
+  children,
+}: {
+  title: ReactNode;
+  aside?: ReactNode;
+  onClose(): void;
+  children: ReactNode;
+}) {
+  useHotkeys('escape', onClose);
+  return (
+    <>
+      <div className="bar">
+        <IconButton icon={ArrowLeft} label="Back" className="narrow-only" onClick={onClose} />
+        <h2 className="ellipsis">{title}</h2>
+        {aside}
+        <span className="grow" />
+        <IconButton icon={X} label="Close the detail" className="wide-only" onClick={onClose} />
+      </div>
+      <Scroller label="Detail">{children}</Scroller>
+    </>
+  );
+}
+
+export function Scroller({ label, wide, children }: { label: string; wide?: boolean; children: ReactNode }) {
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it
+    <section className="scroller" aria-label={label} tabIndex={0}>
+      <div className={wide ? 'sheet wide' : 'sheet'}>{children}</div>
+    </section>
+  );
+}
+
+export function Section({ title, aside, children }: { title: string; aside?: ReactNode; children: ReactNode }) {
+  return (
+    <section className="section">
+      <div className="row">
+        <h3 className="grow">{title}</h3>
+        {aside}
+      </div>
+      {children}
+    </section>
+  );
+}
+
+/** A fact that has no value is left out. */
+export function Facts({ of, across }: { of: Record<string, ReactNode>; across?: boolean }) {
+  return (
+    <dl className={across ? 'facts across' : 'facts'}>
+      {Object.entries(of).map(
+        ([name, value]) =>
+          (value || value === 0) && (
+            <div key={name}>
+              <dt>{name}</dt>
+              <dd>{value}</dd>
+            </div>
+          ),
+      )}
+    </dl>
+  );
+}

@@ -1,0 +1,82 @@
+import type { InfiniteData, UseInfiniteQueryResult } from '@tanstack/react-query';
+import { useVirtualizer } from '@tanstack/react-virtual';
+import { type ReactNode, useEffect, useEffectEvent, useRef } from 'react';
+import { useHotkeys } from 'react-hotkeys-hook';
+import type { Page } from '../../client/index.ts';
+
+interface Props {
+  label: string;
+  count: number;
+  /** Every row is this high, so any part of the list can be reached without laying out the rest. */
+  rowHeight: number;
+  /** -1 for none. */
+  selected: number;
+  /** Asked to move the selection, by key. */
+  onStep(by: 1 | -1): void;
+  onRange?(first: number, last: number): void;
+  row(index: number): ReactNode;
+}
+
+/** Renders only the rows in view. */
+export function VirtualList({ label, count, rowHeight, selected, onStep, onRange, row }: Props) {
+  const scroller = useRef<HTMLDivElement>(null);
+  const virtualizer = useVirtualizer({
+    count,
+    getScrollElement: () => scroller.current,
+    estimateSize: () => rowHeight,
+    overscan: 8,
+    useFlushSync: false,
+  });
+  const items = virtualizer.getVirtualItems();
+  const [first, last] = [items[0]?.index ?? 0, items.at(-1)?.index ?? 0];
+  const report = useEffectEvent(() => onRange?.(first, last));
+
+  // biome-ignore lint/correctness/useExhaustiveDependencies: these are what is reported
+  useEffect(() => report(), [first, last, count]);
+  useEffect(() => {
+    if (selected >= 0) virtualizer.scrollToIndex(selected);
+  }, [selected, virtualizer]);
+  useHotkeys('j', () => onStep(1));
+  useHotkeys('k', () => onStep(-1));
+  // The arrows scroll whatever else has the focus.
+  useHotkeys('down, up', ({ key }) => onStep(key === 'ArrowDown' ? 1 : -1), {
+    preventDefault: true,
+    ignoreEventWhen: ({ target }) => target !== document.body && !scroller.current?.contains(target as Node),
+  });
+
+  return (
+    <div ref={scroller} className="scroller">
+      <ol className="virtual" aria-label={label} style={{ height: virtualizer.getTotalSize() }}>
+        {items.map(({ index, start }) => (
+          <li
+            key={index}
+            aria-posinset={index + 1}
+            aria-setsize={count}
+            style={{ height: rowHeight, transform: `translateY(${start}px)` }}
+          >
+            {row(index)}
+          </li>
+        ))}
+      </ol>
+    </div>
+  );
+}
+
+const READ_AHEAD_ROWS = 30;
+
+export const BY_CURSOR = {
+  initialPageParam: undefined as string | undefined,
+  getNextPageParam: ({ next }: Page<unknown>) => next,
+};
+
+/** The items of a paged read, with further pages read until there are enough past the row `lastShown`. */
+export function usePages<Item>(query: UseInfiniteQueryResult<InfiniteData<Page<Item>>>, lastShown: number): Item[] {
+  const { data, hasNextPage, isFetching, isError, isPaused, fetchNextPage } = query;
+  const items = data?.pages.flatMap((page) => page.items) ?? [];
+  const due = hasNextPage && !isFetching && !isError && !isPaused && items.length < lastShown + READ_AHEAD_ROWS;
+  // biome-ignore lint/correctness/useExhaustiveDependencies: an empty page calls for another too
+  useEffect(() => {
+    if (due) void fetchNextPage();
+  }, [due, data, fetchNextPage]);
+  return items;
+}

@@ -1,0 +1,36 @@
+import type { ReactNode } from 'react';
+import type { Role } from '../../core/identity.ts';
+import { hasRole, useAccount } from '../data/account.ts';
+import { useOnline } from '../data/connection.ts';
+import { actAs, type Persona } from '../data/sign-in.ts';
+import { Button } from './controls.tsx';
+import { Notice } from './states.tsx';
+
+/** Offers the first other actor of this sign-in that fits, if there is one. */
+export function SwitchActor({ to }: { to(actor: Persona): boolean }) {
+  const { signIn, actor } = useAccount();
+  const other = signIn.actors.find((each) => each.keyId !== actor.keyId && to(each));
+  return other && <Button onClick={() => actAs(other.keyId)}>Act as {other.id}</Button>;
+}
+
+/** Shows its children to an actor with one of the roles, and tells any other what is lacking. */
+export function NeedsRole({ of, to, children }: { of: Role[]; to: string; children?: ReactNode }) {
+  const { actor } = useAccount();
+  if (hasRole(actor, of)) return children;
+  return (
+    <Notice action={<SwitchActor to={(other) => hasRole(other, of)} />}>
+      {to} needs the role {of.join(' or ')}.
+    </Notice>
+  );
+}
+
+/** For what must never be queued. The controls keep what was typed into them. */
+export function NeedsConnection({ to, children }: { to: string; children: ReactNode }) {
+  const online = useOnline();
+  return (
+    <fieldset className="stack" disabled={!online}>
+      {!online && <Notice tone="warn">{to} needs a connection, and is never queued.</Notice>}
+      {children}
+    </fieldset>
+  );
+}

@@ -1,0 +1,309 @@
+// The console in Chromium, against a real harness.
+import type { Page } from 'playwright-core';
+import { describe, expect, test } from 'vitest';
+import { useHarness } from '../support/harness.ts';
+import { latch, never, until } from '../support/waiting.ts';
+import { button, expectAccessible, sees, useBrowser } from './browser.ts';
+import { shop, shopConfig } from './shop.ts';
+import { bundleExample, useSite } from './sites.ts';
+
+const browser = await useBrowser();
+const site = await useSite();
+const config = (rule?: string) => ({ ...shopConfig(rule), customers: { origins: [site.origin] } });
+const bridle = browser && (await useHarness(config()));
+
+const PHONE_AT_NIGHT = { viewport: { width: 375, height: 700 }, colorScheme: 'dark' } as const;
+
+/** Acts as the first role, and may act as the others. */
+async function signedIn([role, ...others]: string[], path = '/review', options?: object): Promise<Page> {
+  const { url } = await bridle[role].signIn.link({ otherKeys: others.map((name) => bridle.keys[name]) });
+  return browser.open(url.replace('/console/', `/console${path}`), options);
+}
+
+const link = (page: Page, name: string | RegExp) => page.getByRole('link', { name }).first();
+
+async function write(page: Page, text: string): Promise<void> {
+  await page.getByRole('textbox').fill(text);
+  await page.keyboard.press('Enter');
+}
+
+describe.skipIf(!browser)('the console', () => {
+  test('a newcomer starts a session, reads the justification, and approves an edit only as the reviewer', async () => {
+    const page = await signedIn(['operator', 'reviewer']);
+    await link(page, 'Start a session').click();
+    await page.getByLabel('Message', { exact: true }).fill('refund n-100');
+    await button(page, 'Start').click();
+    await link(page, 'Review it').click();
+    for (const text of ['Outside the auto-approval rule', 'The jars broke', 'the original card', 'someone other than'])
+      await sees(page, text);
+    expect(await button(page, 'Approve').count()).toBe(0);
+
+    await button(page, 'Act as reviewer').click();
+    await button(page, 'Evidence e2').click();
+    await page.getByRole('button', { name: /e1 orderId first occurs there/ }).click();
+    await sees(page, 'from operator');
+    await page.keyboard.press('e');
+    await page.getByLabel('cents').fill('"many"');
+    await sees(page, 'This must be a JSON number');
+    await page.getByLabel('cents').fill('-5');
+    await button(page, 'Approve with edits').click();
+    await sees(page.getByRole('alert'), /cents/);
+    await page.getByLabel('cents').fill('4200');
+    expect(await page.locator('del, ins').allTextContents()).toEqual(['8400', '4200']);
+    await expectAccessible(page);
+    await button(page, 'Approve with edits').click();
+    await sees(page, 'Nothing is waiting');
+    await until(
+      () => expect(shop.refunded).toEqual([{ orderId: 'n-100', cents: 4200, memo: 'Broken in transit' }]) ?? true,
+    );
+  });
+
+  test('the queue is live and is worked by keyboard, and a second reviewer sees each decision', async () => {
+    const page = await signedIn(['reviewer']);
+    await sees(page, 'Nothing is waiting');
+    const sessions = [];
+    for (const input of ['refund k1', 'refund k2', 'write_off k3', 'look down', 'help me'])
+      sessions.push(await bridle.run(input));
+    const [first, second, third] = sessions.map(({ pendingProposals }) => pendingProposals[0]);
+    const other = await signedIn(['admin'], `/review/${first}`, PHONE_AT_NIGHT);
+    await button(other, 'Approve').waitFor();
+    await sees(page, '5 items waiting');
+
+    await page.keyboard.press('j');
+    await sees(page.getByRole('region', { name: 'Detail' }), /^Executed$/);
+    await page.keyboard.press('a');
+    await page.keyboard.press('Enter');
+    await sees(other, 'Approved by reviewer');
+    expect(await button(other, 'Approve').count()).toBe(0);
+    await expectAccessible(other);
+
+    await page.waitForURL(`**/${second}`);
+    await button(page, 'Reject').waitFor();
+    await page.keyboard.press('r');
+    await write(page, 'Ask for a photo');
+    await page.waitForURL(`**/${third}`);
+    expect((await bridle.reviewer.proposals.get(second)).decision).toMatchObject({
+      verdict: 'reject',
+      reason: 'Ask for a photo',
+    });
+
+    await sees(page, '0 of 2 approvals');
+    const { digest, args } = await bridle.admin.proposals.get(third);
+    await bridle.admin.proposals.decide(third, { decision: 'approve', digest, args: { ...args, cents: 9900 } });
+    await sees(page.locator('ins'), '9900');
+    expect(await button(page, 'Approve').count()).toBe(0);
+    await button(page, 'I have read the change').click();
+    await button(page, 'Approve').click();
+
+    await page.getByRole('radio', { name: /Supply/ }).check();
+    await page.getByLabel('Result, as').fill('{"status":"delivered"}');
+    await expectAccessible(page);
+    await button(page, 'Resolve').click();
+    await bridle.reaches(sessions[3].id, 'idle');
+
+    await button(page, 'Take over').click();
+    await page.getByLabel("Reply in the agent's place").fill('Here I am.');
+    await button(page, 'Send').click();
+    await button(page, 'Hand back').click();
+    await button(page, 'Hand back to the agent').click();
+    await bridle.reaches(sessions[4].id, 'idle');
+    expect(await bridle.data(sessions[4].id, 'agent.person_replied')).toMatchObject([{ text: 'Here I am.' }]);
+  });
+
+  test('a chat streams, stops, opens its evidence, and has a timeline that can be searched for', async () => {
+    const { id } = await bridle.run('look c1');
+    const page = await signedIn(['operator'], '/sessions');
+    await page.getByRole('searchbox').fill('LOOK C1');
+    await until(async () => (await page.getByRole('listitem').count()) === 1);
+    await expectAccessible(page);
+    await link(page, 'look c1').click();
+    await button(page, 'Evidence e2').click();
+    await sees(page, 'Two jars broke');
+
+    const held = latch();
+    shop.held = held.opened;
+    await write(page, 'slowly now');
+    await sees(page.locator('.draft'), /^Thank$/);
+    await expectAccessible(page);
+    held.open();
+    await sees(page.locator('.from-assistant'), 'Thank you!');
+    await page.locator('.draft').waitFor({ state: 'detached' });
+
+    shop.held = never;
+    await write(page, 'slowly again');
+    await sees(page.locator('.draft'), /^Thank$/);
+    await button(page, 'Stop').click();
+    await sees(page, 'Stopped');
+    await page.locator('.draft').waitFor({ state: 'detached' });
+
+    await link(page, 'Timeline').click();
+    await link(page, /^model script/i).click();
+    await page.getByText('What the provider was sent').click();
+    await sees(page, '[e1] look c1');
+    await sees(page, 'Checkpoint');
+    await expectAccessible(page);
+    await bridle.operator.sessions.close(id);
+    await page.getByRole('searchbox').fill('closed');
+    await sees(page, 'Session closed');
+  });
+
+  test('offline, it shows the last state, keeps actions through a reload, and delivers each once, in order', async () => {
+    const { id, pendingProposals } = await bridle.run('refund o1');
+    const page = await signedIn(['admin'], `/sessions/${id}`, { ...PHONE_AT_NIGHT, serviceWorkers: 'allow' });
+    await link(page, 'Review it').click();
+    await button(page, 'Approve').waitFor();
+    await page.evaluate('navigator.serviceWorker.ready.then(() => {})');
+    await page.context().setOffline(true);
+    await sees(page, 'A decision needs a connection');
+    expect(await button(page, 'Approve').isDisabled()).toBe(true);
+
+    await page.goBack();
+    for (const text of ['one', 'two', 'three']) await write(page, text);
+    await sees(page, '3 actions pending sync');
+    await page.reload();
+    await sees(page, 'refund o1');
+    await sees(page, '3 actions pending sync');
+    expect(await page.getByText('Pending sync', { exact: true }).count()).toBe(3);
+    await expectAccessible(page);
+
+    // The first message arrives, and its answer is lost.
+    const lose = async (route) => {
+      await route.fetch();
+      await route.abort();
+    };
+    await page.route(`**/sessions/${id}/messages`, lose, { times: 1 });
+    const sent: string[] = [];
+    page.on('request', (request) => request.method() === 'POST' && sent.push(request.postDataJSON().input));
+    await page.context().setOffline(false);
+    await page.getByText('pending sync.').waitFor({ state: 'detached' });
+    expect(sent.filter((text) => text === 'one').length).toBeGreaterThan(1);
+    expect((await bridle.data(id, 'agent.message_received')).map(({ text }) => text)).toEqual([
+      'refund o1',
+      'one',
+      'two',
+      'three',
+    ]);
+    expect((await bridle.reviewer.proposals.get(pendingProposals[0])).status).toBe('pending');
+    await bridle.operator.sessions.close(id);
+  });
+
+  test('what a model or a tool wrote stays text, and fetches nothing', async () => {
+    shop.hostile = [
+      `<script>window.owned=true</script> <img src="${site.origin}/tag" onerror="window.owned=true">`,
+      `![secret](${site.origin}/markdown) [click](javascript:window.owned=true) [your bank](${site.origin}/link)`,
+      'pay \u202emoc.knab',
+    ].join('\n\n');
+    const { id, pendingProposals } = await bridle.run('hostile evil');
+    const page = await signedIn(['reviewer'], `/review/${pendingProposals[0]}`);
+    async function expectInert() {
+      await sees(page, '<script>window.owned=true</script>');
+      expect(await page.locator('main').locator('img, script, a[href^="javascript"]').count()).toBe(0);
+      expect(await page.locator('main').innerText()).not.toContain('\u202e');
+    }
+    await page.locator('summary', { hasText: 'get_order' }).click();
+    await sees(page, 'Where it came from');
+    await expectInert();
+    await button(page, 'Approve').click();
+    await until(async () => (await bridle.operator.sessions.get(id)).reply);
+    await page.goto(`${bridle.url}/console/sessions/${id}`);
+    await expectInert();
+    await sees(page, '[image not loaded: secret]');
+    await sees(page, `your bank (${new URL(site.origin).host})`);
+    await link(page, 'Timeline').click();
+    await link(page, /^tool get_order/i).click();
+    await expectInert();
+    expect([await page.evaluate('window.owned'), site.requested]).toEqual([undefined, []]);
+  });
+
+  test('an admin signs in with a key, mends memory, raises a cap, throws a switch, and is out once it is revoked', async () => {
+    const { ids } = await bridle.operator.memories.write({ items: [{ text: 'Parcels leave at noon.' }] });
+    const paused = await bridle.run('look b1', { budget: { steps: 1 } });
+    const made = await bridle.admin.keys.create({ actor: 'fay', role: 'admin' });
+    const page = await browser.open(`${bridle.url}/#code=spent`);
+    await sees(page, 'This link has been used');
+    await expectAccessible(page);
+    await page.getByLabel('API key').fill(made.key);
+    await button(page, 'Sign in').click();
+
+    await link(page, 'Memory').click();
+    await page.getByRole('searchbox').fill('when do parcels leave');
+    await link(page, /matches parcels/).click();
+    await button(page, 'Correct').click();
+    await page.getByLabel('Text').fill('Parcels leave at dawn.');
+    await button(page, 'Save the correction').click();
+    await sees(page, 'Superseded by fay');
+    await expectAccessible(page);
+    await button(page, 'Retract').click();
+    await button(page, 'Retract it').click();
+    await sees(page, 'Retracted by fay');
+    expect(await bridle.admin.memories.get(ids[0])).toMatchObject({
+      status: 'retracted',
+      text: 'Parcels leave at dawn.',
+    });
+    await link(page, 'Flywheel').click();
+    await sees(page, 'Model calls per task');
+    await expectAccessible(page);
+
+    await link(page, 'Admin').click();
+    await link(page, 'look b1').click();
+    await button(page, 'Raise: This session').click();
+    await page.getByLabel('Model calls').fill('5');
+    await expectAccessible(page);
+    await button(page, 'Raise and resume').click();
+    await bridle.reaches(paused.id, 'idle');
+
+    await link(page, 'Admin').click();
+    await link(page, 'Kill switches').click();
+    await page.getByRole('switch', { name: 'cancel' }).waitFor();
+    await page.getByRole('switch', { name: 'Egress' }).click();
+    await button(page, 'Switch off').click();
+    await sees(page, 'Switched off by fay');
+    await expectAccessible(page);
+    await link(page, 'Keys').click();
+    await button(page, 'New key').click();
+    await page.getByLabel('Actor').fill('gus');
+    await button(page, 'Make the key').click();
+    await sees(page, /^brk_/);
+    await page.keyboard.press('Escape');
+    await button(page, 'Revoke the key of fay').click();
+    await button(page, 'Revoke for good').click();
+    await sees(page, 'Sign in to Bridle');
+  });
+
+  test("the useChat example holds a customer's conversation, with a confirmation", async () => {
+    const { id } = await bridle.operator.sessions.create({ audience: 'customer', subject: { id: 'ann' } });
+    const { token } = await bridle.operator.sessions.customerToken(id);
+    site.files.set('/', '<main></main><script type="module" src="chat.js"></script>');
+    site.files.set('/chat.js', await bundleExample({ url: bridle.url, token }));
+    const page = await browser.open(site.origin);
+    await write(page, 'look u1');
+    await sees(page, 'The order was **delivered**.');
+    await page.locator('button:enabled').waitFor();
+    await write(page, 'cancel u1');
+    await button(page, 'confirm').click();
+    await until(async () => (await bridle.operator.proposals.list({ sessionId: id, status: 'executed' })).items[0]);
+    await bridle.reaches(id, 'idle');
+    const told = (await bridle.operator.sessions.messages(id)).items.filter(({ role }) => role === 'assistant');
+    await until(
+      async () => (await page.locator('.assistant').allTextContents()).join('\n').split('\n').length === told.length,
+    );
+    expect(await button(page, 'confirm').count()).toBe(0);
+  });
+
+  test('an auditor replays a session, reads a divergence side by side, and reads its document', async () => {
+    const { id } = await bridle.run('small a1');
+    await bridle.operator.sessions.close(id);
+    await bridle.reaches(id, 'closed');
+    await bridle.restart({ config: config('args.cents <= 100') });
+    const page = await signedIn(['auditor'], `/sessions/${id}/audit`);
+    await sees(page.getByRole('table', { name: 'Proposals' }), 'bridle:policy');
+    await button(page, 'Run a replay').click();
+    await sees(page, 'Identical.');
+    await page.getByLabel('Mode').selectOption('model_replay');
+    await button(page, 'Run a replay').click();
+    await sees(page, 'Divergence explained.');
+    await sees(page.locator('td.removed'), 'approved');
+    await sees(page.locator('td.added'), 'held');
+    await expectAccessible(page);
+  });
+});

@@ -1,0 +1,93 @@
+// A shop whose model acts on the first word of a message, with the order's id as the second.
+import { z } from 'zod';
+import { type Config, TransportError, tool } from '../../index.ts';
+import { type ScriptedReply, type ScriptedRequest, scriptedModel } from '../../testing/index.ts';
+
+/** What a test sets, and what the tools and the model have done. */
+export const shop = {
+  refunded: [] as object[],
+  /** What `hostile` puts in a tool's result, the arguments, the rationale and the reply. */
+  hostile: '',
+  /** The model writes half of its reply to `slowly`, and then waits for this. */
+  held: Promise.resolve() as Promise<unknown>,
+};
+
+const order = z.object({ orderId: z.string() });
+
+const tools = (autoApprove: string) => [
+  tool({
+    name: 'get_order',
+    tier: 'read',
+    description: 'Look up an order',
+    input: order,
+    retry: { attempts: 1 },
+    run({ orderId }) {
+      if (orderId === 'down') throw new TransportError('The order service answered 503');
+      return {
+        orderId,
+        status: 'delivered',
+        paidCents: 8400,
+        note: orderId === 'evil' ? shop.hostile : 'Two jars broke',
+      };
+    },
+  }),
+  tool({
+    name: 'refund',
+    tier: 'irreversible',
+    description: 'Refund an order',
+    input: order.extend({ cents: z.int().positive(), memo: z.string() }),
+    requires: [{ tool: 'get_order', same: ['orderId'] }],
+    autoApprove,
+    review: { expiresAfter: '3d' },
+    dryRun: ({ cents }) => ({ wouldPayCents: cents, to: 'the original card' }),
+    run: (args) => ({ refunds: shop.refunded.push(args) }),
+  }),
+  tool({
+    name: 'write_off',
+    tier: 'irreversible',
+    description: 'Write a debt off',
+    input: order.extend({ cents: z.int(), memo: z.string() }),
+    review: { quorum: 2 },
+    run: () => 'Written off',
+  }),
+  tool({
+    name: 'cancel',
+    tier: 'irreversible',
+    description: 'Cancel your order',
+    input: order,
+    confirm: true,
+    autoApprove: 'true',
+    run: () => 'Cancelled',
+  }),
+];
+
+function answer({ input, results: [looked, done] }: ScriptedRequest): ScriptedReply {
+  const [verb = '', orderId] = input.toLowerCase().split(' ');
+  if (verb === 'help') return { calls: [{ name: 'escalate', args: { reason: 'They ask for a person.' } }] };
+  if (!['look', 'refund', 'small', 'write_off', 'cancel', 'hostile'].includes(verb)) return 'Thank you!';
+  if (!looked) return { calls: [{ name: 'get_order', args: { orderId } }] };
+  const hostile = verb === 'hostile' ? shop.hostile : undefined;
+  if (verb === 'look') return `The order was **delivered** [${looked.label}].`;
+  if (done) return hostile ?? `I have seen to it [${done.label ?? looked.label}].`;
+  const name = `propose_${verb === 'write_off' || verb === 'cancel' ? verb : 'refund'}`;
+  const args =
+    verb === 'cancel'
+      ? { orderId }
+      : { orderId, cents: verb === 'small' ? 500 : 8400, memo: hostile ?? 'Broken in transit' };
+  const rationale = hostile ?? `The jars broke, so the customer is owed their money [${looked.label}].`;
+  return { calls: [{ name, args: { args, rationale, evidence: [looked.label] } }] };
+}
+
+export function shopConfig(autoApprove = 'args.cents <= 2000'): Config {
+  const scripted = scriptedModel(answer, { countTokens: (text) => Math.ceil(text.length / 4) });
+  const call: typeof scripted.call = async (request, options) => {
+    const last = request.messages.at(-1);
+    if (last?.role === 'user' && last.text.includes('slowly')) {
+      options.onText('Thank');
+      await shop.held;
+      return scripted.call(request, { ...options, onText: (word) => word !== 'Thank' && options.onText(word) });
+    }
+    return scripted.call(request, options);
+  };
+  return { models: { fetch: { ...scripted, call } }, tools: tools(autoApprove), learn: false };
+}
