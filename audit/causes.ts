@@ -36,7 +36,7 @@ const PARTS: [DivergenceCause, (manifest: Manifest) => object][] = [
   ['prompt', ({ instructions, promptVersion, maskingNote }) => ({ instructions, promptVersion, maskingNote })],
 ];
 
-const because = (difference: Difference, cause: DivergenceCause, why: string): Difference => ({
+export const because = (difference: Difference, cause: DivergenceCause, why: string): Difference => ({
   ...difference,
   cause,
   detail: `${difference.detail}. ${why}`,

@@ -9,7 +9,7 @@ import { chainFlaw, type Flaw, manifestFlaw, signatureFlaw } from './integrity.t
 import { eventOf, lacksBody, type Recording } from './recording.ts';
 import { type Log, type Rerun, rerun } from './rerun.ts';
 
-export type ReplayOutcome = Pick<Replay, 'verdict' | 'cause' | 'events' | 'recordedEvents'> & Rerun;
+export type ReplayOutcome = Pick<Replay, 'verdict' | 'cause' | 'events' | 'recordedEvents' | 'live'> & Rerun;
 
 export function outcomeOf({ events }: Recording, { diff, newEvents }: Rerun): ReplayOutcome {
   const [first] = diff;

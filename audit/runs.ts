@@ -1,4 +1,5 @@
 // Replays of stored sessions, and the runs that they leave.
+
 import { monotonicFactory } from 'ulid';
 import type { Services } from '../activities/step.ts';
 import { canonical } from '../core/digest.ts';
@@ -19,6 +20,7 @@ import { type ReplayRun, replayId, saveReplay } from '../store/replays.ts';
 import type { Flaw } from './integrity.ts';
 import { eventOf, manifestIdOf, type Recording } from './recording.ts';
 import { fullReplay, modelReplay, type ReplayOutcome, tampered } from './replay.ts';
+import { type LiveOptions, toolReplay } from './tool-replay/index.ts';
 
 const ulid = monotonicFactory();
 
@@ -54,10 +56,11 @@ export async function checkStored(recording: StoredRecording, replay = fullRepla
   return flaw ? tampered(recording, flaw) : outcome;
 }
 
-type Replayer = (recording: Recording, services: Services) => Promise<ReplayOutcome>;
+type Replayer = (recording: Recording, services: Services, live: LiveOptions) => Promise<ReplayOutcome>;
 
 const REPLAYERS: Record<ReplayMode, Replayer> = {
   full_replay: fullReplay,
+  tool_replay: toolReplay,
   model_replay: (recording, { agents }) =>
     modelReplay(recording, async () => {
       const { agent, audience, workRole } = must(recording.events[0], 'request')
@@ -69,7 +72,12 @@ const REPLAYERS: Record<ReplayMode, Replayer> = {
 export async function runReplay(
   services: Services,
   session: SessionRef,
-  { mode, actor, request }: { mode: ReplayMode; actor: string; request?: { key: string; digest: string } },
+  {
+    mode,
+    actor,
+    request,
+    ...live
+  }: LiveOptions & { mode: ReplayMode; actor: string; request?: { key: string; digest: string } },
 ): Promise<ReplayRun> {
   const scope = services.store.scope(session.tenant);
   const recording = await loadRecording(scope, session.id);
@@ -77,7 +85,7 @@ export async function runReplay(
     id: replayId(ulid(), session.id),
     sessionId: session.id,
     mode,
-    ...(await checkStored(recording, (checked) => REPLAYERS[mode](checked, services))),
+    ...(await checkStored(recording, (checked) => REPLAYERS[mode](checked, services, live))),
     harnessVersion: HARNESS_VERSION,
     actor,
     createdAt: new Date().toISOString(),
@@ -93,7 +101,9 @@ export async function eventsOfRun(
   after: number,
   limit: number,
 ): Promise<Page<SessionEvent>> {
-  const same = await readEvents(scope, run.sessionId, after, Math.max(0, Math.min(limit + 1, run.events - after)));
+  // A live model shares no event with the record.
+  const shared = run.live ? 0 : run.events;
+  const same = await readEvents(scope, run.sessionId, after, Math.max(0, Math.min(limit + 1, shared - after)));
   const events = [...same.map(({ event }) => event), ...run.newEvents.filter(({ seq }) => seq > after)];
   return toPage(
     events,

@@ -15,6 +15,9 @@ export function sessionAuditMethods(http: Transport) {
   return {
     replay: (id: string, mode: ReplayMode = 'full_replay', request?: RequestOptions) =>
       http.post<Replay>(`${session(id)}/replays`, { mode }, request),
+    /** A `tool_replay` with another configured model. */
+    replayWith: (id: string, model: string, request?: RequestOptions) =>
+      http.post<Replay>(`${session(id)}/replays`, { mode: 'tool_replay', model }, request),
     /** The audit bundle, which `bridle verify` checks offline. */
     export: (id: string, query?: BundleQuery) => http.get<AuditBundle>(`${session(id)}/export`, query),
     /** Erases the bodies of some events of a closed session, and gives the tombstone. */

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { json } from './json.ts';
 import { sessionQuery } from './requests.ts';
 
-export const replayMode = z.enum(['full_replay', 'model_replay']);
+export const replayMode = z.enum(['full_replay', 'model_replay', 'tool_replay']);
 export type ReplayMode = z.infer<typeof replayMode>;
 
 export const replayVerdict = z.enum(['identical', 'diverged', 'divergence_explained']);
@@ -38,6 +38,10 @@ export const replaySummary = z.object({
   events: z.int().describe('How many events were reproduced before the first divergence'),
   recordedEvents: z.int().describe('How many the log had'),
   harnessVersion: z.string().describe('Of the harness that replayed'),
+  live: z
+    .object({ models: z.array(z.string()), costUsd: z.number().nullable() })
+    .optional()
+    .describe('What a tool_replay called'),
   actor: z.string(),
   createdAt: z.string(),
 });
@@ -46,7 +50,20 @@ export type ReplaySummary = z.infer<typeof replaySummary>;
 export const replay = replaySummary.extend({ diff: z.array(difference).describe('The first divergence comes first') });
 export type Replay = z.infer<typeof replay>;
 
-export const newReplay = z.strictObject({ mode: replayMode.default('full_replay') });
+export const newReplay = z
+  .strictObject({
+    mode: replayMode.default('full_replay'),
+    model: z
+      .string()
+      .min(1)
+      .max(200)
+      .optional()
+      .describe("For tool_replay: a configured 'provider/model', or a purpose such as 'eval'"),
+  })
+  .refine(({ mode, model }) => !model || mode === 'tool_replay', {
+    path: ['model'],
+    error: 'only tool_replay calls a model',
+  });
 
 export const replayQuery = sessionQuery.pick({ limit: true, cursor: true }).extend({
   sessionId: z.string().min(1).max(200).optional(),

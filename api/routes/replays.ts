@@ -26,7 +26,13 @@ export function replayRoutes(app: App, services: ApiServices): void {
       const { actor, request } = callerOf(asked);
       const scope = store.scope(actor.tenant);
       const earlier = request && (await replayRequestedBy(scope, asked.params.id, request));
-      if (!earlier) return runReplay(services, sessionIn(asked), { ...asked.body, actor: actor.id, request });
+      if (!earlier)
+        return runReplay(services, sessionIn(asked), {
+          ...asked.body,
+          actor: actor.id,
+          request,
+          signal: services.closing,
+        });
       if (earlier.digest !== request.digest) throw keyReused();
       return readReplay(scope, earlier.id);
     },

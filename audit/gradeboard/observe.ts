@@ -28,15 +28,22 @@ function attempted({ manifest }: Session, { wire }: Call, written: string): Pick
   return { tool: spec?.name ?? wire.name, args: isJsonObject(args) ? args : {} };
 }
 
+/** Of a call that passed the gate. */
+export function statusOfCall(
+  { proposals }: Session,
+  { proposalId = '', status, result }: Call,
+): ObservedCall['status'] {
+  const proposal = proposals.get(proposalId);
+  if (proposal && ['rejected', 'expired', 'withdrawn', 'shadowed'].includes(proposal.status)) return 'rejected';
+  if (status !== 'settled') return 'waiting';
+  return result?.isError ? 'failed' : 'succeeded';
+}
+
 function observeCall(session: Session, call: Call, written: string): ObservedCall {
-  const { tool, args, spec, result, proposalId = '' } = call;
+  const { tool, args, spec, result } = call;
   if (!tool) return { ...attempted(session, call, written), kind: 'harness', status: 'refused', result: result?.text };
   const kind = !spec || readsOnlyMemory(spec) ? 'harness' : spec.tier === 'read' ? 'read' : 'effect';
-  const proposal = session.proposals.get(proposalId);
-  const neverRan = proposal && ['rejected', 'expired', 'withdrawn', 'shadowed'].includes(proposal.status);
-  const ended = result?.isError ? 'failed' : 'succeeded';
-  const status = neverRan ? 'rejected' : call.status === 'settled' ? ended : 'waiting';
-  return { tool, args, kind, status, result: result?.text };
+  return { tool, args, kind, status: statusOfCall(session, call), result: result?.text };
 }
 
 function stateOf(session: Session): EndState {

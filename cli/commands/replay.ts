@@ -1,12 +1,18 @@
 import type { Replay } from '../../client/index.ts';
 import type { ReplayQuery } from '../../core/replays.ts';
-import { EXIT, type ExitCode } from '../failure.ts';
+import { CliError, EXIT, type ExitCode } from '../failure.ts';
 import type { Remote } from '../program.ts';
 import { listView } from '../views/list.ts';
 import { replayTable, replayView } from '../views/replay.ts';
 
-export async function replay(remote: Remote, id: string, { mode }: Pick<Replay, 'mode'>): Promise<ExitCode> {
-  const result = await remote.connection.as('auditor').sessions.replay(id, mode);
+export async function replay(
+  remote: Remote,
+  id: string,
+  { mode, model }: Pick<Replay, 'mode'> & { model?: string },
+): Promise<ExitCode> {
+  if (model && mode !== 'tool_replay') throw new CliError('usage', `--model: ${mode} calls no model.`);
+  const { sessions } = remote.connection.as('auditor');
+  const result = await (model ? sessions.replayWith(id, model) : sessions.replay(id, mode));
   remote.output.result(result, replayView(result));
   return result.verdict === 'diverged' ? EXIT.failed : EXIT.ok;
 }

@@ -2,7 +2,8 @@ import { type Command, Option } from 'commander';
 import * as parse from '../arguments.ts';
 import { itemCommand, listCommand, local, remote } from './common.ts';
 
-const mode = (description: string) => new Option('--mode <mode>', description).choices(['full_replay', 'model_replay']);
+const mode = (description: string) =>
+  new Option('--mode <mode>', description).choices(['full_replay', 'model_replay', 'tool_replay']);
 
 const out = () => new Option('--out <file>', 'the JSON file to write').makeOptionMandatory();
 const records = () => import('../commands/records.ts');
@@ -78,7 +79,14 @@ function addReplayCommands(program: Command): void {
     .command('replay')
     .description('reproduce a session from its record; fails if it diverges')
     .argument('<id>', 'the session', parse.id)
-    .addOption(mode("under the recorded configuration, or with model_replay under today's").default('full_replay'))
+    .addOption(
+      mode(
+        "under the recorded configuration, under today's (model_replay), or with a live model (tool_replay)",
+      ).default('full_replay'),
+    )
+    .addOption(
+      new Option('--model <model>', 'a tool_replay with this configured model').implies({ mode: 'tool_replay' }),
+    )
     .action(remote(async () => (await load()).replay));
   const replays = program.command('replays').description('list and inspect earlier replays');
   listCommand(replays, 'list replays, newest first')

@@ -36,6 +36,11 @@ export function differenceView({ seq, detail, paths, recorded, replayed }: Diffe
 export function replayView(run: Replay): Text {
   return paragraphs(
     [`${run.mode}: `, verdictView(run), ` (${count(run.events, 'event')} reproduced)`],
+    run.live &&
+      dim(
+        `Answered by ${oneLine(run.live.models.join(', ')) || 'no model'}`,
+        run.live.costUsd !== null && `, for $${run.live.costUsd}`,
+      ),
     ...run.diff.map(differenceView),
   );
 }
