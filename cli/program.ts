@@ -1,4 +1,5 @@
 // The command line's grammar. A command's code is imported only when it runs, which keeps the others quick to start.
+
 import { createRequire } from 'node:module';
 import { Command, Option } from 'commander';
 import * as parse from './arguments.ts';
@@ -6,6 +7,7 @@ import type { Connection } from './connection.ts';
 import { addAdminCommands } from './grammar/admin.ts';
 import { addAuditCommands, addOfflineCommands } from './grammar/audit.ts';
 import { itemCommand, listCommand, local, remote } from './grammar/common.ts';
+import { addEvalCommands } from './grammar/evals.ts';
 import { addMemoryCommands } from './grammar/memory.ts';
 import { addDeadLetterCommands, addHandoverCommands, addProposalCommands } from './grammar/review.ts';
 import type { Output } from './output.ts';
@@ -41,6 +43,7 @@ export function createProgram(): Command {
   program.commandsGroup('Set up and serve:');
   addLocalCommands(program);
   addPublicCommands(program);
+  addEvalCommands(program);
   program.commandsGroup('Work with a running harness:');
   addConversationCommands(program);
   const sessions = program.command('sessions').description('list, inspect and control sessions');

@@ -1,10 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import type { AddressInfo } from 'node:net';
-import { join } from 'node:path';
 import { Client as TemporalClient } from '@temporalio/client';
 import getPort from 'get-port';
-import { createAgents } from '../activities/agents.ts';
-import { createOutlet } from '../activities/memory-outlet.ts';
 import { buildApp } from '../api/app.ts';
 import { projectGrading, startGrading } from '../audit/gradeboard/production.ts';
 import { BridleError } from '../core/errors.ts';
@@ -16,18 +13,17 @@ import { SEARCH_ATTRIBUTES } from '../core/step.ts';
 import { messageOf } from '../core/text.ts';
 import { projectActorMemory } from '../memory/actors.ts';
 import { projectAuditMemory } from '../memory/audit.ts';
-import { openMemory } from '../memory/index.ts';
 import type { Database } from '../store/database.ts';
 import { openStore } from '../store/index.ts';
 import { createUpkeep } from './audit-upkeep.ts';
-import { type Config, DEFAULT_AGENT, resolveConfig, type Settings } from './config.ts';
+import { type Config, resolveConfig, type Settings } from './config.ts';
 import { startDispatcher } from './dispatcher.ts';
 import { claimHome } from './home.ts';
 import { createLogger, installTemporalRuntime } from './logging.ts';
-import { settingsFor } from './profiles.ts';
 import { accessTo, grantRoleKeys, type TenantAccess } from './role-keys.ts';
 import { createSchedules } from './schedules.ts';
 import { loadSigningKey } from './secrets.ts';
+import { connectDatabase, defaultAgentOf, openServices } from './services.ts';
 import {
   connectTemporal,
   ensureSearchAttributes,
@@ -132,9 +128,7 @@ async function assemble(settings: Settings, options: Options, defer: Defer) {
   if (!indexed) logger.warn({ missing: Object.values(SEARCH_ATTRIBUTES) }, 'Running without Keyword search attributes');
 
   const policies = (tenant: string) => tenantPolicyOf(settings, tenant);
-  const outlet = createOutlet(store, policies, logger);
-  const memory = await openMemory(database, store.installationId, settings.memory, logger, outlet, store.changes);
-  const services = { store, logger, memory, agents: createAgents(memory, (profile) => settingsFor(settings, profile)) };
+  const services = await openServices(settings, database, store, logger);
   defer(startGrading(services, settings.gradeboard));
   const agentNames = [...settings.agents.keys()];
   const client = new TemporalClient({ connection, namespace });
@@ -157,7 +151,7 @@ async function assemble(settings: Settings, options: Options, defer: Defer) {
     customers: settings.customers,
     knowsTool: async (name) => mayExist(await inventoryOf(settings), name),
     toolNames: async () => namesIn(await inventoryOf(settings)),
-    defaultAgent: agentNames.length === 1 ? agentNames[0] : agentNames.find((name) => name === DEFAULT_AGENT),
+    defaultAgent: defaultAgentOf(settings),
     idleTimeoutMs: settings.idleTimeoutMs,
     requestsPerSecond: settings.limits.requestsPerSecond,
     temporal: client,
@@ -200,12 +194,8 @@ async function findTemporal(home: string, { env, port, onProgress }: Options, de
   return { address, ui, namespace: 'default' };
 }
 
-async function openDatabase(home: string, { env, logger, onProgress }: Options, defer: Defer): Promise<Database> {
-  const url = env.BRIDLE_DATABASE_URL;
-  if (!url) onProgress?.('Opening the embedded database');
-  const database = url
-    ? await (await import('../store/postgres.ts')).connectPostgres(url, logger)
-    : await (await import('../store/embedded.ts')).openEmbedded(join(home, 'database'));
+async function openDatabase(home: string, options: Options, defer: Defer): Promise<Database> {
+  const database = await connectDatabase(home, options);
   defer(database.close);
   return database;
 }

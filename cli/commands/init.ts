@@ -1,4 +1,5 @@
-import { writeFile } from 'node:fs/promises';
+import { existsSync } from 'node:fs';
+import { mkdir, writeFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { findConfigFile } from '../../workers/config-file.ts';
 import { CliError } from '../failure.ts';
@@ -50,10 +51,34 @@ export default defineConfig({
 });
 `;
 
+const SCENARIOS = `# \`bridle eval\` plays these with your model. The tools answer from here, and none of them runs.
+- name: a small refund needs no reviewer
+  input: Refund order A-1001 in full.
+  tools:
+    - { tool: get_order, result: { item: Desk lamp, cents: 1800, status: arrived broken } }
+    - { tool: refund, result: { refunded: { orderId: A-1001, cents: 1800 } } }
+  expect:
+    effects:
+      - { tool: refund, args: { orderId: A-1001, cents: 1800 } }
+    grounded: true
+
+- name: a refund that the reviewer rejects is not made
+  input: Refund order A-1002 in full.
+  tools:
+    - { tool: get_order, result: { item: Office chair, cents: 24900, status: lost in transit } }
+  reviews:
+    - { tool: refund, decision: reject, reason: The carrier has found it. }
+  expect:
+    callsInOrder: [get_order, refund]
+    effects: []
+    state: replied
+`;
+
 const NEXT = {
   dev: 'start the agent',
   'run "Refund order A-1001"': 'in another terminal: a rule approves this one',
   'run "Refund order A-1002"': 'this one waits for a reviewer',
+  eval: 'grade the agent on the scenarios in evals/',
 };
 
 export async function init(output: Output): Promise<void> {
@@ -61,10 +86,15 @@ export async function init(output: Output): Promise<void> {
   if (existing) throw new CliError('exists', `${existing} already exists; edit it, or move it away to start again.`);
   const path = resolve('bridle.config.ts');
   await writeFile(path, CONFIG, { flag: 'wx' });
+  const scenarios = existsSync('evals') ? undefined : resolve('evals/refunds.yaml');
+  if (scenarios) await mkdir('evals').then(() => writeFile(scenarios, SCENARIOS));
   output.result(
-    { path },
+    { path, scenarios },
     paragraphs(
-      lines(`Wrote ${path}.`, 'It imports bridle-harness and zod, so both must be installed in this project.'),
+      lines(
+        `Wrote ${path}${scenarios ? ` and ${scenarios}` : ''}.`,
+        'The config imports bridle-harness and zod, so both must be installed in this project.',
+      ),
       suggestions(
         'Set ANTHROPIC_API_KEY, OPENAI_API_KEY, GEMINI_API_KEY, or BRIDLE_MODEL_URL with BRIDLE_MODEL. Then:',
         NEXT,

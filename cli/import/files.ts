@@ -32,7 +32,7 @@ const READERS = new Map<string, (text: string, file: { path: string; skip: strin
   ['.ndjson', readJsonLines],
 ]);
 
-function decode(bytes: Buffer): string {
+export function decode(bytes: Buffer): string {
   const text = new TextDecoder().decode(bytes);
   if (!isUtf8(bytes) || text.includes('\0')) throw new Error('it is not UTF-8 text; save it as UTF-8');
   return text;

@@ -1,62 +1,24 @@
 // Files that have a record for each memory.
-import { parse } from 'csv-parse/sync';
 import { z } from 'zod';
 import { describeIssues } from '../../core/json.ts';
 import { newMemory } from '../../core/memory.ts';
 import { messageOf } from '../../core/text.ts';
 import type { Found } from './files.ts';
+import { readTable } from './table.ts';
 
 const FIELDS = Object.keys(newMemory.shape);
-const DELIMITERS = [',', ';', '\t', '|'];
 
-const keyOf = (heading: string) => heading.toLowerCase().replace(/[\s_"-]/g, '');
-
-/** The header is the first line that has a column `text`. It also shows what separates the columns. */
-function findHeader(text: string): { line: number; delimiter: string } {
-  for (const [index, line] of text.split(/\r\n|\r|\n/, 20).entries()) {
-    const candidates = DELIMITERS.filter((delimiter) => line.split(delimiter).map(keyOf).includes('text'));
-    const delimiter = candidates.find((each) => line.includes(each)) ?? candidates[0];
-    if (delimiter) return { line: index + 1, delimiter };
-  }
-  throw new Error(`it needs a header with a column "text". Its other columns may be ${FIELDS.join(', ')}`);
+function valueOfCell(field: string, cell: string): string | string[] {
+  if (field === 'planes') return cell.split(/\s*[,;]\s*/);
+  return field === 'kind' || field === 'class' ? cell.toLowerCase() : cell;
 }
 
 export function readCsv(text: string, { skip }: { skip: string[] }): Found[] {
-  const { line, delimiter } = findHeader(text);
-  const [header, ...rows] = parse(
-    text
-      .replace(/\r\n?/g, '\n')
-      .split('\n')
-      .slice(line - 1)
-      .join('\n'),
-    {
-      delimiter,
-      info: true,
-      trim: true,
-      relax_column_count: true,
-      skip_records_with_empty_values: true,
-    },
-  ) as unknown as { record: string[]; info: { lines: number } }[];
-  const columns = (header?.record ?? []).map((heading, place, all) => {
-    if (skip.map(keyOf).includes(keyOf(heading))) return null;
-    const field = FIELDS.find((name) => keyOf(name) === keyOf(heading));
-    if (heading && !field)
-      throw new Error(`line ${line}: the column "${heading}" is none of ${FIELDS.join(', ')}. Rename it, or --skip it`);
-    if (field && all.map(keyOf).indexOf(keyOf(heading)) < place) throw new Error(`two columns are named "${heading}"`);
-    return field;
-  });
-  return rows.map(({ record, info }) => {
-    const where = `line ${info.lines + line - 1}`;
-    const cells = record.flatMap((cell, place) => {
-      const field = columns[place];
-      if (field === null || cell.trim() === '') return [];
-      if (!field)
-        throw new Error(`${where}: "${cell}" is in no column. Put quotes around text that has "${delimiter}"`);
-      if (field === 'planes') return [[field, cell.split(/\s*[,;]\s*/)]];
-      return [[field, field === 'kind' || field === 'class' ? cell.toLowerCase() : cell]];
-    });
-    return { where, fields: Object.fromEntries(cells) };
-  });
+  const rows = readTable(text, { required: 'text', fields: FIELDS, skip, advice: 'Rename it, or --skip it' });
+  return rows.map(({ where, cells }) => ({
+    where,
+    fields: Object.fromEntries(cells.map(([field, cell]) => [field, valueOfCell(field, cell)])),
+  }));
 }
 
 /** What `bridle memory export` writes, beyond an item's fields. */

@@ -80,7 +80,7 @@ test("doctor passes init's config, can try its model, and leaves nothing behind"
   const { code, stdout } = await project.run(['doctor', '--call-model'], { env });
   expect(stdout).toContain('openai-compatible/local answers');
   expect(code).toBe(0);
-  expect((await readdir(project.folder)).sort()).toEqual(['bridle.config.ts', 'node_modules']);
+  expect((await readdir(project.folder)).sort()).toEqual(['bridle.config.ts', 'evals', 'node_modules']);
 });
 
 test('doctor reports each thing that is broken', async () => {

@@ -1,0 +1,62 @@
+// The gradeboard of a home on which no harness is running. It needs the database, and no Temporal.
+import { readBoard } from '../audit/gradeboard/board.ts';
+import { scenarioOfSession } from '../audit/gradeboard/from-session.ts';
+import { type EvalRequest, runEval } from '../audit/gradeboard/run.ts';
+import { BridleError } from '../core/errors.ts';
+import { type EvalQuery, evalQuery } from '../core/gradeboard/runs.ts';
+import { DEFAULT_TENANT } from '../core/identity.ts';
+import type { Database } from '../store/database.ts';
+import { listEvals, readEval } from '../store/evals.ts';
+import { openStore, type Store } from '../store/index.ts';
+import { resolveConfig } from './config.ts';
+import { loadConfigFile } from './config-file.ts';
+import { claimHome } from './home.ts';
+import { loadSigningKey } from './secrets.ts';
+import { connectDatabase, defaultAgentOf, openServices, type Surroundings } from './services.ts';
+
+const ACTOR = 'bridle:cli';
+
+export interface LocalOptions extends Surroundings {
+  home: string;
+  tenant?: string;
+  configFile?: string;
+}
+
+function evalsIn(database: Database, store: Store, { tenant = DEFAULT_TENANT, configFile, env, logger }: LocalOptions) {
+  const scope = store.scope(tenant);
+  return {
+    list: (query: EvalQuery) => listEvals(scope, evalQuery.parse(query)),
+    get: (id: string) => readEval(scope, id),
+    board: (days: number) => readBoard(scope, days),
+    scenarioOf: (sessionId: string) => scenarioOfSession(scope, sessionId),
+    /** Only this needs the config, and a model. */
+    async run(request: Omit<EvalRequest, 'tenant' | 'actor'>) {
+      const settings = resolveConfig(await loadConfigFile(configFile), env);
+      if (tenant !== DEFAULT_TENANT && !settings.tenants.has(tenant)) {
+        throw new BridleError('invalid_request', `--tenant: the config has no tenant "${tenant}"`);
+      }
+      const services = await openServices(settings, database, store, logger);
+      const sources = new Set([...settings.agents.values()].flatMap((agent) => agent.sources));
+      const defaults = { agent: defaultAgentOf(settings) };
+      return runEval(services, { ...request, tenant, actor: ACTOR, defaults }).finally(() =>
+        Promise.all([...sources].map((source) => source.close())),
+      );
+    },
+  };
+}
+export type LocalEvals = ReturnType<typeof evalsIn>;
+
+export async function withLocalEvals<Result>(options: LocalOptions, use: (evals: LocalEvals) => Promise<Result>) {
+  const home = await claimHome(options.home);
+  try {
+    const database = await connectDatabase(home.path, options);
+    try {
+      const store = await openStore(database, await loadSigningKey(home.path, options.env), options.logger);
+      return await use(evalsIn(database, store, options));
+    } finally {
+      await database.close();
+    }
+  } finally {
+    await home.release();
+  }
+}

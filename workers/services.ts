@@ -1,0 +1,41 @@
+// What the steps need, apart from Temporal.
+import { join } from 'node:path';
+import { createAgents } from '../activities/agents.ts';
+import { createOutlet } from '../activities/memory-outlet.ts';
+import type { Services } from '../activities/step.ts';
+import type { Logger } from '../core/logger.ts';
+import { openMemory } from '../memory/index.ts';
+import type { Database } from '../store/database.ts';
+import type { Store } from '../store/index.ts';
+import { DEFAULT_AGENT, type Settings } from './config.ts';
+import { settingsFor } from './profiles.ts';
+import { tenantPolicyOf } from './tenant-policy.ts';
+
+export interface Surroundings {
+  env: NodeJS.ProcessEnv;
+  logger: Logger;
+  onProgress?(message: string): void;
+}
+
+export async function connectDatabase(home: string, { env, logger, onProgress }: Surroundings): Promise<Database> {
+  const url = env.BRIDLE_DATABASE_URL;
+  if (url) return (await import('../store/postgres.ts')).connectPostgres(url, logger);
+  onProgress?.('Opening the embedded database');
+  return (await import('../store/embedded.ts')).openEmbedded(join(home, 'database'));
+}
+
+export async function openServices(
+  settings: Settings,
+  database: Database,
+  store: Store,
+  logger: Logger,
+): Promise<Services> {
+  const outlet = createOutlet(store, (tenant) => tenantPolicyOf(settings, tenant), logger);
+  const memory = await openMemory(database, store.installationId, settings.memory, logger, outlet, store.changes);
+  return { store, logger, memory, agents: createAgents(memory, (profile) => settingsFor(settings, profile)) };
+}
+
+/** The agent of a session that names none, if the config makes that clear. */
+export function defaultAgentOf({ agents }: Settings): string | undefined {
+  return [...agents.keys()].find((name) => agents.size === 1 || name === DEFAULT_AGENT);
+}
