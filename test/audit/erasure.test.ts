@@ -68,7 +68,10 @@ async function statusesOfRoutes(id: string, token: string, digest = 'x') {
       ? (Object.entries(bodies).find(([end]) => route.endsWith(end))?.[1] ?? {})
       : undefined;
     const key = route.includes('/customer/') ? token : undefined;
-    return [route, (await send(bridle, route.replace(':id', id).replace(':seq', '6'), { body, key })).status];
+    return [
+      route,
+      (await send(bridle, route.replace(':id', id).replace(':seq', '6').replace(':label', 'e1'), { body, key })).status,
+    ];
   });
   return Object.fromEntries(await Promise.all(statuses));
 }
