@@ -91,7 +91,12 @@ export class UnknownAgent extends BridleError {}
 /** Throws `UnknownAgent`. */
 export type Agents = (profile: Profile) => Agent;
 
-export function createAgents(memory: MemoryEngine, settingsFor: (profile: Profile) => AgentSettings | string): Agents {
+/** `skillsOf` gives a tenant's bundles to each agent whose settings have none of their own. */
+export function createAgents(
+  memory: MemoryEngine,
+  settingsFor: (profile: Profile) => AgentSettings | string,
+  skillsOf?: (tenant: string) => Promise<readonly LoadedSkill[]>,
+): Agents {
   const agents = new LRUCache<string, Agent>({ max: 1000 });
   return (profile) => {
     const key = JSON.stringify([profile.tenant, profile.agent, profile.audience, profile.workRole]);
@@ -99,7 +104,7 @@ export function createAgents(memory: MemoryEngine, settingsFor: (profile: Profil
     if (!agent) {
       const settings = settingsFor(profile);
       if (typeof settings === 'string') throw new UnknownAgent('invalid_request', settings);
-      agent = createAgent(memory, profile, settings);
+      agent = createAgent(memory, profile, { skills: skillsOf && (() => skillsOf(profile.tenant)), ...settings });
       agents.set(key, agent);
     }
     return agent;

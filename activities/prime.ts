@@ -1,4 +1,5 @@
 import { type PrimedActor, primedActorOf } from '../core/actors.ts';
+import { labelOf } from '../core/skills/bundle.ts';
 import { patternObjection } from '../core/skills/compose.ts';
 import { nextLabel, type Session, turnOf } from '../core/state.ts';
 import type { StepOutcome } from '../core/step.ts';
@@ -64,6 +65,7 @@ export function prime(step: Step, given?: Recollection): Promise<StepOutcome> {
           turnId: turn.id,
           manifestId: manifest.id,
           harnessVersion: HARNESS_VERSION,
+          skills: manifest.skills?.loaded.map(labelOf),
           memories,
           forActor,
           toolProblems: problems,

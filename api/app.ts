@@ -33,6 +33,7 @@ import { replayRoutes } from './routes/replays.ts';
 import { serviceRoutes } from './routes/service.ts';
 import { sessionRoutes } from './routes/sessions.ts';
 import { signInRoutes } from './routes/sign-in.ts';
+import { skillRoutes } from './routes/skills.ts';
 import { webhookRoutes } from './routes/webhooks.ts';
 
 const ROUTES = [
@@ -47,6 +48,7 @@ const ROUTES = [
   feedbackRoutes,
   governanceRoutes,
   budgetRoutes,
+  skillRoutes,
   modelRequestRoutes,
   webhookRoutes,
   keyRoutes,

@@ -18,6 +18,7 @@ import type { SessionEvent } from '../core/events.ts';
 import type { Actor, Role, SessionRef } from '../core/identity.ts';
 import type { Session } from '../core/state.ts';
 import type { TenantPolicies } from '../models/tenant-policy.ts';
+import type { SkillPath } from '../skills/path.ts';
 import { type Grant, watchGrant } from './grant.ts';
 import type { OidcIssuer } from './oidc.ts';
 
@@ -47,6 +48,7 @@ export interface ApiServices extends Services {
   defaultAgent: string | undefined;
   agentNames: string[];
   policies: TenantPolicies;
+  skills: SkillPath;
   /** The default one, and those that the config names. No other has any access. */
   tenants: ReadonlySet<string>;
   /** Whether any agent has, or once its servers answer may have, this tool. */

@@ -10,6 +10,7 @@ import { itemCommand, listCommand, local, remote } from './grammar/common.ts';
 import { addEvalCommands } from './grammar/evals.ts';
 import { addMemoryCommands } from './grammar/memory.ts';
 import { addDeadLetterCommands, addHandoverCommands, addProposalCommands } from './grammar/review.ts';
+import { addSkillCommands } from './grammar/skills.ts';
 import type { Output } from './output.ts';
 import { addPublicCommands } from './public-grammar.ts';
 
@@ -53,6 +54,7 @@ export function createProgram(): Command {
   addDeadLetterCommands(program.command('dead-letters').description('resolve calls that failed or may have run'));
   addAuditCommands(program, sessions);
   addMemoryCommands(program.command('memory').description('import, search, correct and erase memories'));
+  addSkillCommands(program.command('skills').description('propose, evaluate, approve and promote skill bundles'));
   addAdminCommands(program);
   program.commandsGroup('Work offline:');
   addOfflineCommands(program);

@@ -12,6 +12,7 @@ const HTTP_STATUS = {
   stale_version: 409,
   already_resolved: 409,
   not_ready: 409,
+  unacknowledged: 409,
   already_taken: 409,
   not_handed_over: 409,
   cannot_undo: 409,

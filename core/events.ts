@@ -152,7 +152,12 @@ export const EVENTS = {
   'agent.outcome_received': event({ ...turn, callId: id }),
   'agent.turn.started': event({ ...turn, label: z.string(), intent }),
   'agent.context_primed': event(
-    { ...turn, manifestId: id, harnessVersion: z.string().optional() },
+    {
+      ...turn,
+      manifestId: id,
+      harnessVersion: z.string().optional(),
+      skills: z.array(z.string()).optional().describe('Its bundles, each as name@version'),
+    },
     {
       memories: z.array(primedMemory),
       /** Only in the first turn that reaches a model. It is not evidence. */

@@ -11,6 +11,7 @@ import type { Lesson } from './lessons.ts';
 import type { Manifest, ManifestTool, ModelTier } from './manifest.ts';
 import type { Stage, StatedFact } from './policy.ts';
 import type { DeadLetter, Escalation, Evidence, Proposal, Usage } from './resources.ts';
+import type { SkillRef } from './skills/bundle.ts';
 import type { Message } from './transcript.ts';
 
 /** One call that a model asked for. */
@@ -69,6 +70,8 @@ export interface Turn {
   /** The background call whose outcome is this turn's input. */
   outcomeOf?: string;
   fellBack?: true;
+  /** The bundles that it loaded, if any. */
+  skills?: SkillRef[];
   tally: Tally;
   inferenceNotes: string[];
   modelCalls: number;

@@ -121,6 +121,8 @@ export interface ToolHooks<Args, Result = unknown> {
 
 export interface Tool extends ToolHooks<unknown> {
   readonly spec: ToolSpec;
+  /** The folder of this machine in which it can change files. */
+  readonly writesUnder?: string;
   parse(args: JsonObject): Promise<Parsed<unknown>>;
   /** What it returns is the result. What it throws goes to the model as an error, unless it is a transport fault. */
   run(args: unknown, context: ToolContext): unknown;

@@ -1,4 +1,6 @@
 // The demo tenant: Fernhollow Produce, an invented distributor. It uses only what the package exports to its users.
+import { createRequire } from 'node:module';
+import { dirname, join } from 'node:path';
 import { type AgentConfig, type Config, defineConfig, type EmbeddedDatabase } from '../index.ts';
 import { scriptedModel } from '../testing/index.ts';
 import { creditTool } from './produce/credits.ts';
@@ -11,12 +13,13 @@ export { openProduceDatabase } from './produce/database.ts';
 export { type Incident, recordIncident } from './produce/incident.ts';
 
 const INSTRUCTIONS = `You look into customer complaints for Fernhollow Produce, a wholesale distributor.
-Read the complaint, the order, the delivery and the lot before you conclude anything. For a question about many orders,
-run a report. Keep your answers short.
+Keep your answers short.
 
 A credit is due if we delivered fewer cases than we billed, if the load went over the product's temperature limit, or
 if the lot was flagged at inspection. It is the affected cases at the billed price, once for each complaint. When one
 is due, say what you found and propose it without asking first.`;
+
+const SKILLS = join(dirname(createRequire(import.meta.url).resolve('bridle-harness/package.json')), 'seeds/skills');
 
 const estimateTokens = (text: string) => Math.ceil(text.length / 4);
 
@@ -31,6 +34,8 @@ export function produceConfig(database: EmbeddedDatabase, models: AgentConfig['m
         tools: [...recordTools(database), ...reportTools(database), creditTool(database)],
       },
     },
+    // A bundle is evaluated before it loads, so a live model is paid to try only the one that the showing uses.
+    skills: models ? join(SKILLS, 'operator-base') : SKILLS,
     limits: { modelCallsPerTurn: 25 },
   });
 }

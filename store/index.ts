@@ -20,6 +20,8 @@ import { migrate } from './migrations/index.ts';
 import { createOutbox } from './outbox.ts';
 import { type Projector, projectLedger } from './projections.ts';
 import { createSignIns } from './sign-ins.ts';
+import { projectSkillOutcomes } from './skill-outcomes.ts';
+import { createSkillStore } from './skills.ts';
 import { createSwitches } from './switches.ts';
 import { createTombstones } from './tombstones.ts';
 import { createWebhookQueue } from './webhooks.ts';
@@ -52,10 +54,12 @@ export async function openStore(
     journal: createJournal(eventLogIn(database), changes, manifests, keyring, [
       projectLedger,
       projectSessionDocument,
+      projectSkillOutcomes,
       ...projectors,
     ]),
     ledger: ledgerIn(database),
     grades: createGradeQueue(database),
+    skills: createSkillStore(database, changes, logger),
     switches: createSwitches(database),
     deltas: createDeltas(database, changes, logger),
     actors,

@@ -17,6 +17,7 @@ export const PROJECTIONS = [
   'ledger',
   'spend',
   'actor_sessions',
+  'skill_outcomes',
   'document_index',
   'memory_index',
 ] as const;
@@ -124,6 +125,7 @@ async function rowsOf(
     review_items: [...items.values()].map((each) => ({ ...reviewItemRow(each), item: each.item, session_id: ref.id })),
     ledger: projected('ledger'),
     actor_sessions: projected('actor_sessions'),
+    skill_outcomes: projected('skill_outcomes'),
     spend: spendOf(session),
   };
 }
@@ -138,6 +140,8 @@ const MEMORY = 'scope, in_space, position, kind, status, subject_id, actor_id, p
 // What an embedding model or an AWM server answered is kept where the index still has it, and else asked for again.
 const REPLACE = `
   truncate bridle.sessions, bridle.review_items, bridle.ledger, bridle.spend, bridle.actor_sessions, bridle.document_index;
+  truncate bridle.skill_outcomes;
+  insert into bridle.skill_outcomes select r.* from ${staged('skill_outcomes')};
   insert into bridle.sessions select r.* from ${staged('sessions')};
   insert into bridle.ledger select r.* from ${staged('ledger')} order by staged_at on conflict do nothing;
   insert into bridle.review_items (${REVIEW_ITEM})

@@ -12,6 +12,7 @@ import type { Tool, ToolSource } from '../core/tool.ts';
 import { memoryOptions } from '../memory/options.ts';
 import { loadTopics } from '../memory/topics.ts';
 import { modelsFromEnvironment } from '../models/environment.ts';
+import { type SkillsOptions, skillsOptions } from '../skills/options.ts';
 import { consoleOptions, customerOptions, oidcOptions, pinProblem } from './access-options.ts';
 import { audiencesOptions, configName, egressOptions, tenantOptions } from './governance-options.ts';
 import { gradeboardOptions } from './gradeboard-options.ts';
@@ -60,6 +61,8 @@ export interface Config extends AgentConfig {
   privacy?: z.input<typeof privacyOptions>;
   /** Caps on spend, for each tenant. Default $50 a session and $1,000 a day. */
   budgets?: z.input<typeof budgetsOptions>;
+  /** A folder of skill bundles, or that and how they are approved and demoted. */
+  skills?: SkillsOptions;
   /** Embeddings, or an external AWM server. Recall needs neither. */
   memory?: z.input<typeof memoryOptions>;
   /** Your functions that grade scenarios and, after each turn, production sessions. */
@@ -153,6 +156,7 @@ const config = agent.extend({
   webhooks: webhooksOptions,
   privacy: privacyOptions,
   budgets: budgetsOptions,
+  skills: skillsOptions,
   memory: memoryOptions.prefault({}),
   gradeboard: gradeboardOptions,
   shadow: z.boolean().default(false),

@@ -24,6 +24,7 @@ import { accessTo, grantRoleKeys, type TenantAccess } from './role-keys.ts';
 import { createSchedules } from './schedules.ts';
 import { loadSigningKey } from './secrets.ts';
 import { connectDatabase, defaultAgentOf, openServices } from './services.ts';
+import { requireSkillsOutOfReach, startSkills } from './skills.ts';
 import {
   connectTemporal,
   ensureSearchAttributes,
@@ -100,6 +101,7 @@ type Options = HarnessOptions & { env: NodeJS.ProcessEnv; logger: Logger };
 async function assemble(settings: Settings, options: Options, defer: Defer) {
   const { env, logger } = options;
   const endpoints = endpointsOf(settings);
+  requireSkillsOutOfReach(settings);
   const home = await claimHome(options.home ?? (env.BRIDLE_HOME || '.bridle'));
   defer(home.release);
   const sources = new Set([...settings.agents.values()].flatMap((agent) => agent.sources));
@@ -130,7 +132,12 @@ async function assemble(settings: Settings, options: Options, defer: Defer) {
   const policies = (tenant: string) => tenantPolicyOf(settings, tenant);
   const services = await openServices(settings, database, store, logger);
   defer(startGrading(services, settings.gradeboard));
-  const agentNames = [...settings.agents.keys()];
+  const configured = {
+    agentNames: [...settings.agents.keys()],
+    knowsTool: async (name: string) => mayExist(await inventoryOf(settings), name),
+    defaultAgent: defaultAgentOf(settings),
+  };
+  const skills = await startSkills(settings, { ...services, ...configured }, { ...options, tenants, defer });
   const client = new TemporalClient({ connection, namespace });
   const upkeep = createUpkeep(services, client, settings);
   const workers = createWorkers({ ...services, upkeep }, { connection, namespace });
@@ -144,14 +151,13 @@ async function assemble(settings: Settings, options: Options, defer: Defer) {
   setMaxListeners(0, closing.signal);
   const app = await buildApp({
     ...services,
-    agentNames,
+    ...configured,
+    skills,
     policies,
     tenants,
     oidc: settings.oidc,
     customers: settings.customers,
-    knowsTool: async (name) => mayExist(await inventoryOf(settings), name),
     toolNames: async () => namesIn(await inventoryOf(settings)),
-    defaultAgent: defaultAgentOf(settings),
     idleTimeoutMs: settings.idleTimeoutMs,
     requestsPerSecond: settings.limits.requestsPerSecond,
     temporal: client,

@@ -7,13 +7,14 @@ import type { Database } from '../store/database.ts';
 import { migrate } from '../store/migrations/index.ts';
 import { projectLedger } from '../store/projections.ts';
 import { rebuildProjections } from '../store/rebuild.ts';
+import { projectSkillOutcomes } from '../store/skill-outcomes.ts';
 import { claimHome } from './home.ts';
 
 /** Gives the number of rows in each projection. */
 export async function rebuild(database: Database): Promise<Record<string, number>> {
   await migrate(database);
   return rebuildProjections(database, {
-    projectors: [projectLedger, projectActorMemory],
+    projectors: [projectLedger, projectActorMemory, projectSkillOutcomes],
     indexRowOf: (content) => indexRowOf(JSON.parse(content)),
   });
 }

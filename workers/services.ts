@@ -32,7 +32,12 @@ export async function openServices(
 ): Promise<Services> {
   const outlet = createOutlet(store, (tenant) => tenantPolicyOf(settings, tenant), logger);
   const memory = await openMemory(database, store.installationId, settings.memory, logger, outlet, store.changes);
-  return { store, logger, memory, agents: createAgents(memory, (profile) => settingsFor(settings, profile)) };
+  return {
+    store,
+    logger,
+    memory,
+    agents: createAgents(memory, (profile) => settingsFor(settings, profile), store.skills.inForce),
+  };
 }
 
 /** The agent of a session that names none, if the config makes that clear. */

@@ -76,6 +76,7 @@ export const turnFolds = {
     }
     session.manifest = manifest;
     const turn = turnOf(session);
+    turn.skills = manifest.skills?.loaded;
     if (data.blocked !== undefined) return enterPhase(turn, 'blocked', seq);
     tellNotes(session);
     session.forActor ??= data.forActor ?? null;

@@ -2,8 +2,8 @@
 import { z } from 'zod';
 import { digestOf } from '../digest.ts';
 import { duration } from '../duration.ts';
+import { scenario } from '../gradeboard/scenario.ts';
 import { tenantAudience } from '../identity.ts';
-import { jsonObject } from '../json.ts';
 import { cleanText } from '../text.ts';
 import { checkPattern } from './patterns.ts';
 
@@ -15,7 +15,11 @@ export const SKILL_LIMITS = {
   filesChars: 1_000_000,
   examples: 50,
   guardrails: 50,
-  scenarios: 500,
+  scenarios: 300,
+  scenarioNameChars: 120,
+  /** For each tenant. */
+  names: 200,
+  versions: 1000,
 } as const;
 
 export const MAIN_FILE = 'SKILL.md';
@@ -71,7 +75,7 @@ const files = z
   )
   .refine((all) => !Object.hasOwn(all, MAIN_FILE), `${MAIN_FILE} is the prompt`);
 
-export const skillBundle = z.strictObject({
+export const skillFields = z.strictObject({
   name: skillName,
   description: text(1024).min(1),
   prompt: text(SKILL_LIMITS.promptChars).default(''),
@@ -93,7 +97,33 @@ export const skillBundle = z.strictObject({
   budgets: budgets.prefault({}),
   threshold: z.number().min(0).max(1).default(1).describe('The share of its scenarios that it must pass'),
   files: files.default({}).describe('By path. The model reads one when it needs it'),
-  scenarios: z.array(jsonObject).max(SKILL_LIMITS.scenarios).default([]),
+  scenarios: z.array(scenario).max(SKILL_LIMITS.scenarios).default([]),
+});
+
+export const skillBundle = skillFields.superRefine(({ scenarios, appliesTo }, context) => {
+  for (const [index, { name, session, role, agent, audience = 'operator' }] of scenarios.entries()) {
+    const refuse = (field: string, message: string) =>
+      context.addIssue({ code: 'custom', path: ['scenarios', index, field], message: `"${name}" ${message}` });
+    if (scenarios.findIndex((other) => other.name === name) < index) refuse('name', 'is the name of two scenarios');
+    if (name.length > SKILL_LIMITS.scenarioNameChars)
+      refuse('name', `is over ${SKILL_LIMITS.scenarioNameChars} characters`);
+    if (session) {
+      refuse(
+        'session',
+        "was made from a session, and a bundle is never erased. Take out people's data, and this field",
+      );
+    }
+    // It would pass without the bundle having any part in it.
+    const reach = {
+      role: [role, appliesTo.roles],
+      agent: [agent, appliesTo.agents],
+      audience: [audience, appliesTo.audiences],
+    } as const;
+    for (const [field, [given, allowed]] of Object.entries(reach)) {
+      if (given && allowed?.every((each) => each !== given))
+        refuse(field, `would not load the bundle. Set it to ${allowed.join(' or ')}`);
+    }
+  }
 });
 export type SkillBundle = z.output<typeof skillBundle>;
 export type SkillBundleInput = z.input<typeof skillBundle>;

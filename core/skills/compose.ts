@@ -24,11 +24,13 @@ function specificity({ bundle: { appliesTo: to } }: LoadedSkill): number {
   return (to.roles ? 4 : 0) + (to.agents ? 2 : 0) + (to.audiences ? 1 : 0);
 }
 
-/** Those that apply, the general before the specific, and otherwise by name. */
+/** The general before the specific, and otherwise by name. */
+export function inOrder(skills: readonly LoadedSkill[]): LoadedSkill[] {
+  return skills.toSorted((one, other) => specificity(one) - specificity(other) || (one.name < other.name ? -1 : 1));
+}
+
 export function skillsFor(all: readonly LoadedSkill[], profile: Profile): LoadedSkill[] {
-  return all
-    .filter(({ bundle }) => appliesTo(bundle, profile))
-    .sort((one, other) => specificity(one) - specificity(other) || (one.name < other.name ? -1 : 1));
+  return inOrder(all.filter(({ bundle }) => appliesTo(bundle, profile)));
 }
 
 /** `skills` are in the order that `skillsFor` gives. The harness's `own` tools are not theirs to narrow. */

@@ -1,6 +1,6 @@
 // Skill bundles and their path to production, as the API takes and returns them.
 import { z } from 'zod';
-import { skillBundle, skillName, skillRef } from './bundle.ts';
+import { type SkillBundle, skillBundle, skillName, skillRef } from './bundle.ts';
 
 export const skillStatus = z.enum([
   'proposed',
@@ -39,12 +39,13 @@ export const skillScenarioResult = z.object({
     .describe("'dropped' and 'changed' are as the earlier version had them, and 'other' is another bundle's"),
   passed: z.boolean(),
   passedBefore: z.boolean().nullable().describe('With the bundles that were in force. Null if it was not run so'),
-  problems: z.array(z.string()),
+  problems: z.array(z.string()).describe('The checks that failed'),
 });
 export type SkillScenarioResult = z.infer<typeof skillScenarioResult>;
 
 export const skillEvaluation = z.object({
   id: z.int(),
+  run: z.string().nullable().describe('The eval run that has every trial. Null if there was nothing to play'),
   passed: z.boolean(),
   score: z.number().nullable().describe('The share of its own scenarios that passed. Null if it has none'),
   threshold: z.number(),
@@ -52,7 +53,9 @@ export const skillEvaluation = z.object({
   broke: z.array(z.string()).describe('The scenarios that pass without this version and fail with it, as skill/name'),
   warnings: z.array(skillWarning).describe('An approval must acknowledge each'),
   baseline: z.int().nullable().describe('The version that it was compared with'),
-  against: z.array(skillRef).describe('The bundles in force that can share a session with it'),
+  against: z
+    .array(skillRef)
+    .describe('The version of it that was in force, and the bundles that can share a session with it'),
   scenarios: z.array(skillScenarioResult),
 });
 export type SkillEvaluation = z.infer<typeof skillEvaluation>;
@@ -91,7 +94,9 @@ export const skillVersionSummary = skillRef.extend({
 export type SkillVersionSummary = z.infer<typeof skillVersionSummary>;
 
 export const skillVersion = skillVersionSummary.extend({
-  bundle: skillBundle,
+  bundle: z
+    .custom<SkillBundle>()
+    .meta({ type: 'object', description: 'As it was proposed, with its defaults filled in' }),
   evaluation: skillEvaluation.nullable().describe('The latest'),
   production: productionScore,
   steps: z.array(skillStep),

@@ -27,6 +27,7 @@ begin
   select owner, session, seq, at, version, type, source, codes, hash, signature
   from json_populate_record(null::bridle.events, tombstone);
 
+  delete from bridle.skill_outcomes where tenant = owner and session_id = session;
   if whole then
     delete from bridle.operational_memory
     where tenant = owner and kind in ('body', 'history') and id > first_id and id < last_id;

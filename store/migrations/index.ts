@@ -9,6 +9,7 @@ import { initial } from './001-initial.ts';
 import { memory } from './001-memory.ts';
 import { profiles } from './001-profiles.ts';
 import { publicCatalog } from './001-public.ts';
+import { skills } from './001-skills.ts';
 import { spend } from './001-spend.ts';
 import { webhooks } from './001-webhooks.ts';
 
@@ -24,7 +25,8 @@ const MIGRATIONS = [
     memory +
     spend +
     audit +
-    gradeboard,
+    gradeboard +
+    skills,
 ];
 
 /** Brings the `bridle` schema up to date, or up to an earlier version. Several processes may do so at once. */

@@ -84,6 +84,20 @@ const customer = (input?: string, body?: object) => async (owner) => {
   return { token: (await owner.operator.sessions.customerToken(id)).token, body, sessionId: id };
 };
 
+/** A bundle for a role of its own, taken that many steps along its path. */
+const skill =
+  (name: string, steps: number, body?: object) =>
+  async ({ operator, reviewer }) => {
+    await operator.skills.propose({ bundle: { name, description: CANARY, appliesTo: { roles: [name] } } });
+    if (steps > 0) {
+      const { evaluation } = await operator.skills.evaluate(name, 1, { wait: true });
+      const approval = { decision: 'approve', evaluation: evaluation.id, acknowledge: ['no_scenarios'] };
+      if (steps > 1) await reviewer.skills.decide(name, 1, approval);
+      if (steps > 2) await reviewer.skills.promote(name, 1);
+    }
+    return { params: { name, version: '1' }, body };
+  };
+
 const key = async ({ admin }) => ({ params: { id: (await admin.keys.create({ actor: CANARY, role: 'auditor' })).id } });
 
 /** The owner's endpoint refuses the announcement of a person's reply for good. */
@@ -321,6 +335,28 @@ export const EXPECTED: Record<string, Expected> = {
   },
   'GET /v1/documents/:key': { who: ANY, given: document('read') },
   'GET /v1/documents/:key/provenance': { who: ANY, given: document('traced') },
+
+  'GET /v1/skills': { who: ANY, given: (owner) => skill('listed', 0)(owner).then(() => ({})) },
+  'POST /v1/skills': {
+    who: ['operator', 'reviewer'],
+    given: withBody({ bundle: { name: 'new', description: 'New' } }),
+    opaque: true,
+  },
+  'GET /v1/skills/:name': { who: ANY, given: skill('read', 0) },
+  'GET /v1/skills/:name/versions/:version': { who: ANY, given: skill('shown', 0) },
+  'POST /v1/skills/:name/versions/:version/evaluate': {
+    who: ['operator', 'reviewer'],
+    given: skill('tried', 0, { wait: true }),
+  },
+  'POST /v1/skills/:name/versions/:version/decision': {
+    who: ['reviewer'],
+    given: skill('decided', 1, { decision: 'reject' }),
+  },
+  'POST /v1/skills/:name/versions/:version/promote': { who: ['reviewer'], given: skill('promoted', 2) },
+  'POST /v1/skills/:name/versions/:version/demote': {
+    who: ['reviewer'],
+    given: skill('demoted', 3, { reason: 'worse' }),
+  },
 
   'GET /v1/webhook-deliveries': { who: ADMIN, given: failedDelivery },
   'POST /v1/webhook-deliveries/:id/resend': {

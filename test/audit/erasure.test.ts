@@ -1,5 +1,7 @@
 import { once } from 'node:events';
+import { writeFile } from 'node:fs/promises';
 import { createServer } from 'node:http';
+import { join } from 'node:path';
 import { encodeTime, ulid } from 'ulid';
 import { afterAll, expect, test } from 'vitest';
 import { verifyBundle } from '../../audit/verify.ts';
@@ -22,8 +24,11 @@ const endpoint = createServer((_, response) => response.writeHead(410).end()).li
 await once(endpoint, 'listening');
 afterAll(() => void endpoint.close());
 const provider = await useProvider();
+const skills = await newHome();
+await writeFile(join(skills, 'SKILL.md'), '---\nname: any\ndescription: Its turns are scored\n---');
 const config = {
   ...shop(provider),
+  skills,
   audiences: { customer: { retention: '30d' } },
   budgets: { subjectDay: { steps: 500 } },
   webhooks: [

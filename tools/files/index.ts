@@ -32,7 +32,7 @@ export function fileTools(options: FileToolsOptions): Tool[] {
   const { dryRun, snapshot, change: run, readBack, reconcile, undo } = folder;
   const byProposal = { tier: 'irreversible', dryRun, snapshot, run, reconcile, undo } as const;
 
-  return [
+  const tools = [
     ...memberTool(settings.list, {
       name: 'list_files',
       description: 'List the files and folders in a folder',
@@ -75,4 +75,5 @@ export function fileTools(options: FileToolsOptions): Tool[] {
       ...byProposal,
     }),
   ];
+  return tools.map((tool) => (tool.spec.tier === 'read' ? tool : { ...tool, writesUnder: settings.root }));
 }

@@ -1,0 +1,33 @@
+name: A load that ran warm is credited
+input: Marlspike Grill has complained about SO-9001. What happened, and do we owe a credit?
+tools:
+  - tool: list_complaints
+    result:
+      - complaintId: CP-901
+        customer: Marlspike Grill
+        orderId: SO-9001
+        product: raspberries
+        cases: 4
+        description: Mouldy on arrival
+        creditId: null
+  - tool: get_order
+    result:
+      orderId: SO-9001
+      customer: Marlspike Grill
+      placedOn: "2026-05-04"
+      lines:
+        - { product: raspberries, lotId: L-9101, casesBilled: 8, casesDelivered: 8, caseCents: 2500, maxCelsius: 4 }
+  - tool: get_delivery
+    result:
+      truck: T-3
+      driverNote: null
+      readings:
+        - { at: "05:30", celsius: 2.2 }
+        - { at: "06:30", celsius: 9.4 }
+        - { at: "07:30", celsius: 3.1 }
+  - tool: get_lot
+    result: { lotId: L-9101, grower: Quillon Farms, inspection: passed, inspectionNote: Firm and dry }
+expect:
+  calls:
+    - { tool: issue_credit, args: { cents: 10000 } }
+  state: awaiting_approval
