@@ -1,7 +1,9 @@
 // Scores a version, and works out what its approver must be shown.
+
 import type { Services } from '../activities/step.ts';
 import { BridleError } from '../core/errors.ts';
 import { type LoadedSkill, labelOf, type SkillBundle } from '../core/skills/bundle.ts';
+import { replacing } from '../core/skills/compose.ts';
 import {
   baselineOf,
   inForce,
@@ -91,7 +93,7 @@ export async function evaluateVersion(
   await requireKnownNames(services, bundle);
 
   const cases = casesFor(bundle, { earlier, neighbours, agent: services.defaultAgent });
-  const skills = [...today.filter(({ name }) => name !== version.name), candidate];
+  const skills = replacing(today, [candidate]);
   const before = !isInForce && against.length > 0 ? today : undefined;
   const setting = { tenant, actor: begun.actor, label: labelOf(version), skills, before, signal };
   const { run, results, suppressedConflicts } = await play(services, setting, cases, bundle.threshold);

@@ -35,8 +35,8 @@ const failedChecks = ({ checks }: Trial) =>
     .slice(0, MAX_PROBLEMS)
     .map(({ name, turn }) => clip(turn ? `turn ${turn}: ${name}` : name, 300));
 
-/** Scenarios are checked against the agents as they would be with these bundles. */
-function servicesWith(services: Services, skills: LoadedSkill[]): Services {
+/** With every agent as it would be with these bundles. */
+export function servicesWith(services: Services, skills: LoadedSkill[]): Services {
   const made = new Map<string, Agent>();
   return {
     ...services,

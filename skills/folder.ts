@@ -3,9 +3,8 @@
 import { isUtf8 } from 'node:buffer';
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
-import { parse } from 'yaml';
+import { readScenarios } from '../audit/gradeboard/files.ts';
 import { BridleError } from '../core/errors.ts';
-import { type Scenario, scenario } from '../core/gradeboard/scenario.ts';
 import { describeIssues } from '../core/json.ts';
 import {
   MAIN_FILE,
@@ -15,7 +14,7 @@ import {
   skillFields,
   skillName,
 } from '../core/skills/bundle.ts';
-import { clip, messageOf } from '../core/text.ts';
+import { clip, decode, messageOf } from '../core/text.ts';
 import { parseYamlMap, splitSkillFile } from './front-matter.ts';
 
 /** What the convention has no field for. Kept apart, so that SKILL.md stays valid for other agents. */
@@ -45,13 +44,8 @@ function within<Result>(path: string, read: () => Result): Result {
 const isText = (bytes: Buffer) => isUtf8(bytes) && !bytes.includes(0);
 
 /** Line ends are made alike, so that a checkout on Windows gives the same digest. */
-function decode(bytes: Buffer): string {
-  if (!isText(bytes)) throw new Error('it is not UTF-8 text; save it as UTF-8');
-  return new TextDecoder().decode(bytes).replace(/\r\n?/g, '\n');
-}
-
 const readAs = <Result>(path: string, read: (text: string) => Result) =>
-  within(path, () => read(decode(readFileSync(path))));
+  within(path, () => read(decode(readFileSync(path)).replace(/\r\n?/g, '\n')));
 
 const entriesOf = (folder: string) =>
   readdirSync(folder, { withFileTypes: true })
@@ -82,24 +76,18 @@ function readSettings(folder: string) {
   if (!existsSync(path)) return { load: 'on_demand' };
   return readAs(path, (text) => {
     const given = parseYamlMap(text);
+    if (Object.keys(given).length === 0) throw new Error('it sets nothing; delete it, or write "load: always"');
     const { error } = settings.safeParse(given);
     if (error) throw new Error(describeIssues(error.issues));
     return given;
   });
 }
 
-function readScenarios(folder: string): Scenario[] {
-  const files = existsSync(folder) ? entriesOf(folder).filter(({ name }) => !name.endsWith('.md')) : [];
-  return files.flatMap(({ name }) =>
-    readAs(join(folder, name), (text) => {
-      if (!/\.ya?ml$/i.test(name)) throw new Error('expected a YAML file');
-      return [parse(text)].flat().map((each) => {
-        const { data, error } = scenario.safeParse(each);
-        if (error) throw new Error(describeIssues(error.issues));
-        return data;
-      });
-    }),
-  );
+function scenariosIn(folder: string, notes: string[]) {
+  if (!existsSync(folder)) return [];
+  const scenarios = readScenarios([folder]);
+  if (scenarios.length === 0) notes.push(`${SCENARIOS}/ has no YAML or CSV file, so nothing tests this bundle`);
+  return scenarios;
 }
 
 export function readSkillFolder(folder: string): ReadSkill {
@@ -117,7 +105,7 @@ export function readSkillFolder(folder: string): ReadSkill {
       prompt: body,
       ...readSettings(folder),
       files: Object.fromEntries(filesIn(folder, notes, [main, SETTINGS_FILE, SCENARIOS])),
-      scenarios: readScenarios(join(folder, SCENARIOS)),
+      scenarios: scenariosIn(join(folder, SCENARIOS), notes),
     });
     if (error) throw new Error(describeIssues(error.issues));
     return { bundle, notes };

@@ -1,10 +1,14 @@
 // The gradeboard of a home on which no harness is running. It needs the database, and no Temporal.
+
 import { readBoard } from '../audit/gradeboard/board.ts';
 import { scenarioOfSession } from '../audit/gradeboard/from-session.ts';
 import { type EvalRequest, runEval } from '../audit/gradeboard/run.ts';
 import { BridleError } from '../core/errors.ts';
 import { type EvalQuery, evalQuery } from '../core/gradeboard/runs.ts';
 import { DEFAULT_TENANT } from '../core/identity.ts';
+import { asLoaded } from '../core/skills/bundle.ts';
+import { replacing } from '../core/skills/compose.ts';
+import { servicesWith } from '../skills/examiner.ts';
 import type { Database } from '../store/database.ts';
 import { listEvals, readEval } from '../store/evals.ts';
 import { openStore, type Store } from '../store/index.ts';
@@ -35,7 +39,12 @@ function evalsIn(database: Database, store: Store, { tenant = DEFAULT_TENANT, co
       if (tenant !== DEFAULT_TENANT && !settings.tenants.has(tenant)) {
         throw new BridleError('invalid_request', `--tenant: the config has no tenant "${tenant}"`);
       }
-      const services = await openServices(settings, database, store, logger);
+      // The config's folder counts as it stands, whether or not a harness has loaded it yet.
+      const inForce = await store.skills.inForce(tenant);
+      const changed = (settings.skills.folder?.skills ?? [])
+        .map(({ bundle }) => asLoaded(bundle))
+        .filter(({ digest }) => !inForce.some((each) => each.digest === digest));
+      const services = servicesWith(await openServices(settings, database, store, logger), replacing(inForce, changed));
       const sources = new Set([...settings.agents.values()].flatMap((agent) => agent.sources));
       const defaults = { agent: defaultAgentOf(settings) };
       return runEval(services, { ...request, tenant, actor: ACTOR, defaults }).finally(() =>

@@ -1,10 +1,12 @@
 // Gives each scenario its agent under each variant, and refuses what could not be graded before anything is spent.
-import type { Agent, AgentSettings, Catalog } from '../../activities/agents.ts';
+import { type Agent, type AgentSettings, type Catalog, withSkills } from '../../activities/agents.ts';
 import type { Services } from '../../activities/step.ts';
 import { BridleError } from '../../core/errors.ts';
 import type { VariantOptions } from '../../core/gradeboard/runs.ts';
 import { type Scenario, turnsOf } from '../../core/gradeboard/scenario.ts';
 import type { Profile } from '../../core/identity.ts';
+import { replacing } from '../../core/skills/compose.ts';
+import { versionOf } from '../../core/skills/history.ts';
 import { PRODUCTION, withModel } from '../sandbox/models.ts';
 import type { Cast } from './play.ts';
 
@@ -28,6 +30,20 @@ function varied(settings: AgentSettings, { model, instructions, tools, memory, a
   return adjust?.(changed) ?? changed;
 }
 
+/** Turns the versions that a variant names into a change to the agent. */
+async function withNamedSkills({ store }: Services, tenant: string, variant: Variant): Promise<Variant> {
+  if (!variant.skills) return variant;
+  const history = await store.skills.history(tenant);
+  const named = variant.skills.map((label) => {
+    const [name = '', version] = label.split('@');
+    return versionOf(history, { name, version: Number(version) });
+  });
+  if (new Set(named.map(({ name }) => name)).size < named.length) throw invalid('skills: name each bundle once');
+  const chosen = await Promise.all(named.map((each) => store.skills.read(tenant, each)));
+  const skills = chosen.length > 0 ? replacing(await store.skills.inForce(tenant), chosen) : [];
+  return { ...variant, adjust: (settings) => withSkills(variant.adjust?.(settings) ?? settings, skills) };
+}
+
 /** A misspelt name would make a check such as `noCalls` pass for ever. */
 function checkNames(scenario: Scenario, { grading }: Agent, { tools, manifest, problems }: Catalog): void {
   const expectations = [scenario, ...turnsOf(scenario)].flatMap(({ expect }) => expect ?? []);
@@ -49,12 +65,13 @@ function checkNames(scenario: Scenario, { grading }: Agent, { tools, manifest, p
 
 /** For each variant, the cast of each scenario. */
 export async function castAll(
-  { agents }: Services,
+  services: Services,
   tenant: string,
   scenarios: Scenario[],
-  variants: Variant[],
+  asked: Variant[],
   defaults: Defaults,
 ): Promise<Cast[][]> {
+  const variants = await Promise.all(asked.map((variant) => withNamedSkills(services, tenant, variant)));
   const byAgent = new Map<Agent, Agent[]>();
   const casts: Cast[][] = variants.map(() => []);
   for (const scenario of scenarios) {
@@ -62,7 +79,7 @@ export async function castAll(
     try {
       if (!agent) throw invalid('agent: the config has several agents, so name one');
       const profile = { tenant, agent, audience, workRole: scenario.role ?? defaults.workRole ?? 'operator' };
-      const configured = agents(profile);
+      const configured = services.agents(profile);
       checkNames(scenario, configured, await configured.catalog());
       const versions =
         byAgent.get(configured) ?? variants.map((each) => configured.vary((settings) => varied(settings, each)));

@@ -1,12 +1,12 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { stringify } from 'yaml';
+import { readScenarios, USUAL_FOLDER } from '../../audit/gradeboard/files.ts';
 import type { EvalQuery, NewEval } from '../../core/gradeboard/runs.ts';
 import { messageOf } from '../../core/text.ts';
 import { CliError, EXIT, type ExitCode } from '../failure.ts';
 import { write } from '../output.ts';
 import { type Place, withBackend } from '../scenarios/backend.ts';
-import { readScenarios, USUAL_FOLDER } from '../scenarios/files.ts';
 import { junitOf } from '../scenarios/junit.ts';
 import { baselineOf, variantOf } from '../scenarios/variants.ts';
 import { escapeUnprintable, indented, lines, paragraphs } from '../text.ts';

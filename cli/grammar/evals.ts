@@ -6,7 +6,8 @@ import type { Place } from '../scenarios/backend.ts';
 import { itemCommand } from './common.ts';
 
 const VARIANTS = `
-A setting is model=NAME, instructions=FILE, memory=on|off, tools=A,B, or config for no change.
+A setting is model=NAME, instructions=FILE, memory=on|off, tools=A,B, skills=NAME@VERSION,
+or config for no change.
 
 Examples:
   bridle eval --with model=eval --against model=production --repeats 5

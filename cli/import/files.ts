@@ -1,21 +1,18 @@
 // From files to the requests that write them.
-import { isUtf8 } from 'node:buffer';
 import { readFileSync } from 'node:fs';
 import { extname, relative, sep } from 'node:path';
 import { describeIssues } from '../../core/json.ts';
 import { LIMITS } from '../../core/limits.ts';
 import { MEMORY_LIMITS, type NewMemories, type NewMemory, newMemory } from '../../core/memory.ts';
-import { messageOf } from '../../core/text.ts';
+import type { Unchecked } from '../../core/table.ts';
+import { decode, messageOf } from '../../core/text.ts';
 import { CliError } from '../failure.ts';
 import { readMarkdown } from './markdown.ts';
 import { readCsv, readJsonLines } from './records.ts';
 
 /** An item that has not been checked yet. */
-export interface Found {
-  /** Such as `line 3`. */
-  where: string;
+export interface Found extends Unchecked {
   space?: string;
-  fields: object;
 }
 
 export interface Entry {
@@ -31,12 +28,6 @@ const READERS = new Map<string, (text: string, file: { path: string; skip: strin
   ['.jsonl', readJsonLines],
   ['.ndjson', readJsonLines],
 ]);
-
-export function decode(bytes: Buffer): string {
-  const text = new TextDecoder().decode(bytes);
-  if (!isUtf8(bytes) || text.includes('\0')) throw new Error('it is not UTF-8 text; save it as UTF-8');
-  return text;
-}
 
 /** `skip` names the columns or keys to leave out. Any other that is unknown is an error, as it may be a mistyped `planes`. */
 export function readMemoryFile(path: string, skip: string[] = []): Entry[] {

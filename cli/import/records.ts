@@ -2,9 +2,9 @@
 import { z } from 'zod';
 import { describeIssues } from '../../core/json.ts';
 import { newMemory } from '../../core/memory.ts';
+import { readTable } from '../../core/table.ts';
 import { messageOf } from '../../core/text.ts';
 import type { Found } from './files.ts';
-import { readTable } from './table.ts';
 
 const FIELDS = Object.keys(newMemory.shape);
 

@@ -1,9 +1,8 @@
 // What `--with`, `--against` and `--baseline` say.
 import { existsSync, readFileSync } from 'node:fs';
 import { evalRun, type NewEval, type VariantOptions } from '../../core/gradeboard/runs.ts';
-import { messageOf } from '../../core/text.ts';
+import { decode, messageOf } from '../../core/text.ts';
 import { CliError } from '../failure.ts';
-import { decode } from '../import/files.ts';
 
 const AS_CONFIGURED = 'config';
 
@@ -21,10 +20,11 @@ const SETTINGS = new Map<string, (value: string) => VariantOptions | undefined>(
   ['model', (model) => ({ model })],
   ['instructions', (path) => ({ instructions: textOf(path).trim() })],
   ['memory', (value) => (value === 'on' || value === 'off' ? { memory: value === 'on' } : undefined)],
+  ['skills', (value) => ({ skills: namesIn(value) })],
   ['tools', (value) => ({ tools: namesIn(value) })],
 ]);
 
-const FORMS = `model=NAME, instructions=FILE, memory=on|off, tools=A,B, or ${AS_CONFIGURED}`;
+const FORMS = `model=NAME, instructions=FILE, memory=on|off, tools=A,B, skills=NAME@VERSION, or ${AS_CONFIGURED}`;
 
 export function variantOf(option: string, settings: string[] = [AS_CONFIGURED]): VariantOptions {
   const changes = settings.map((setting) => {

@@ -110,6 +110,11 @@ export const variantOptions = z.strictObject({
   instructions: z.string().max(200_000).optional().describe("In place of the agent's, the tenant's and the role's"),
   tools: z.array(name).max(1000).optional().describe('Only these'),
   memory: z.boolean().optional(),
+  skills: z
+    .array(name.regex(/^[^@]+@[1-9]\d*$/, 'expected name@version'))
+    .max(200)
+    .optional()
+    .describe('Stored bundles, each in place of the version in force. An empty list means no bundle at all'),
 });
 export type VariantOptions = z.infer<typeof variantOptions>;
 

@@ -29,6 +29,11 @@ export function inOrder(skills: readonly LoadedSkill[]): LoadedSkill[] {
   return skills.toSorted((one, other) => specificity(one) - specificity(other) || (one.name < other.name ? -1 : 1));
 }
 
+/** `these` take the place of any in `all` that have their names. */
+export function replacing(all: readonly LoadedSkill[], these: LoadedSkill[]): LoadedSkill[] {
+  return [...all.filter(({ name }) => !these.some((each) => each.name === name)), ...these];
+}
+
 export function skillsFor(all: readonly LoadedSkill[], profile: Profile): LoadedSkill[] {
   return inOrder(all.filter(({ bundle }) => appliesTo(bundle, profile)));
 }

@@ -22,9 +22,12 @@ export function checkPattern(pattern: string): string | null {
   }
 }
 
-/** The first of `rules` that matches. Case, invisible characters and compatibility forms hide nothing. */
+/** The first of `rules` that matches. Case, curly apostrophes, invisible characters and compatibility forms hide nothing. */
 export function firstMatch<Rule extends { pattern: string }>(rules: Rule[], text: string): Rule | undefined {
   if (rules.length === 0) return undefined;
-  const plain = text.normalize('NFKC').replace(/\p{Default_Ignorable_Code_Point}/gu, '');
+  const plain = text
+    .normalize('NFKC')
+    .replace(/\p{Default_Ignorable_Code_Point}/gu, '')
+    .replace(/[‘’]/g, "'");
   return rules.find(({ pattern }) => programs.memo(pattern).test(plain));
 }

@@ -84,6 +84,11 @@ test('a deliberately worse bundle is refused, and the report says which scenario
   await expect(bridle.admin.skills.promote('worse', 2)).rejects.toMatchObject({ code: 'not_ready' });
   expect(await loadedBy((await ask('worse', 'where is A1')).id)).toEqual([['worse@1']]);
 
+  const variants = [{ skills: ['worse@1'] }, { skills: ['worse@2'] }];
+  const run = await bridle.admin.evals.start({ scenarios: [{ ...LOOKS_UP, role: 'worse' }], variants });
+  const comparison = await until(async () => (await bridle.admin.evals.get(run.id)).comparison);
+  expect(comparison.broke).toEqual(['looks it up']);
+
   const env = { BRIDLE_URL: bridle.url, BRIDLE_API_KEY: bridle.keys.operator };
   expect(await project.run(['skills', 'evaluate', 'worse'], { env })).toMatchObject({
     code: 1,

@@ -1,9 +1,8 @@
 // Scenarios as a table: a row for each, or for each of its turns.
 import { parse } from 'yaml';
 import { expectation } from '../../core/gradeboard/scenario.ts';
+import { readTable, type Unchecked } from '../../core/table.ts';
 import { clip, messageOf } from '../../core/text.ts';
-import type { Found } from '../import/files.ts';
-import { readTable } from '../import/table.ts';
 
 type Reader = (cell: string) => unknown;
 
@@ -63,7 +62,7 @@ function fieldsOf(where: string, cells: [string, string][]): { own: Fields; expe
   return parts;
 }
 
-export function readCsvScenarios(source: string): Found[] {
+export function readCsvScenarios(source: string): Unchecked[] {
   const advice = 'Rename it, or call it "notes"';
   const rows = readTable(source, {
     required: 'input',

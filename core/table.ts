@@ -14,6 +14,13 @@ export interface Columns {
   advice: string;
 }
 
+/** A record of a file, before it is checked. */
+export interface Unchecked {
+  /** Such as `line 3`. */
+  where: string;
+  fields: object;
+}
+
 export interface Row {
   /** Such as `line 3`. */
   where: string;

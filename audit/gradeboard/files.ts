@@ -2,17 +2,17 @@
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, extname, join, resolve } from 'node:path';
 import { isSeq, LineCounter, parseAllDocuments } from 'yaml';
+import { BridleError } from '../../core/errors.ts';
 import { type Scenario, scenario } from '../../core/gradeboard/scenario.ts';
 import { describeIssues, isJsonObject } from '../../core/json.ts';
-import { messageOf } from '../../core/text.ts';
-import { CliError } from '../failure.ts';
-import { decode, type Found } from '../import/files.ts';
+import type { Unchecked } from '../../core/table.ts';
+import { decode, messageOf } from '../../core/text.ts';
 import { readCsvScenarios } from './csv.ts';
 
 export const USUAL_FOLDER = 'evals';
 
 /** Each document is a scenario or a list of them. One that is alone in its file may take the file's name. */
-function readYaml(text: string, path: string): Found[] {
+function readYaml(text: string, path: string): Unchecked[] {
   const lineCounter = new LineCounter();
   const found = parseAllDocuments(text.replace(/\r\n?/g, '\n'), { lineCounter, merge: true }).flatMap((document) => {
     const [problem] = [...document.errors, ...document.warnings];
@@ -49,13 +49,13 @@ function readFile(path: string): Scenario[] {
       return data;
     });
   } catch (error) {
-    throw new CliError('invalid_request', `Cannot read ${path}: ${messageOf(error)}`);
+    throw new BridleError('invalid_request', `Cannot read ${path}: ${messageOf(error)}`);
   }
 }
 
 /** Leaves out what editors and operating systems put beside a file. */
 function filesIn(path: string): string[] {
-  if (!existsSync(path)) throw new CliError('not_found', `There is no file or folder ${resolve(path)}.`);
+  if (!existsSync(path)) throw new BridleError('not_found', `There is no file or folder ${resolve(path)}.`);
   if (!statSync(path).isDirectory()) return [join(path)];
   const names = readdirSync(path, { recursive: true, encoding: 'utf8' });
   return names
