@@ -56,10 +56,10 @@ export function dayAccounts(scope: TenantScope, policy: BudgetPolicy, day: strin
   return Promise.all(unreadAccounts(policy, subjectId).map(read));
 }
 
-/** The session's own open reservation is of an attempt that was lost: nothing of it but time will come back. */
+/** The session's own open reservation is of an attempt that was lost: none of it will come back. */
 function afterAbandoning(account: SharedAccount, { budget: { attempt } }: Session, day: string): SharedAccount {
   const lost = attempt?.data.day === day && account.held.tokens > 0 ? heldBy(attempt) : NOTHING;
-  return { ...account, spent: plus(account.spent, { ...lost, timeMs: 0 }), held: plus(account.held, lost, -1) };
+  return { ...account, spent: plus(account.spent, lost), held: plus(account.held, lost, -1) };
 }
 
 const nearOf = ({ caps }: Account) => Object.fromEntries(capsIn(caps).map(([name, cap]) => [name, cap * NEAR]));
@@ -100,7 +100,7 @@ export async function accountsOf(
     remember(reserved) {
       for (const account of wasRead ? shared : []) {
         const near = { ...account, caps: nearOf({ ...account, caps: policy[account.scope] }) };
-        if (capPassed([near], reserved, { withHeld: true })) watched.set(keyOf(account), true);
+        if (capPassed([near], { ...reserved, timeMs: 0 }, { withHeld: true })) watched.set(keyOf(account), true);
         else watched.delete(keyOf(account));
       }
     },

@@ -1,6 +1,7 @@
 import { boundSummary, compactionCut, SUMMARY_INSTRUCTIONS } from '../core/compaction.ts';
 import { digestOf } from '../core/digest.ts';
 import { MEMORY_LIMITS } from '../core/memory.ts';
+import { restoreForLater } from '../core/privacy/restore.ts';
 import { withoutCitations } from '../core/rules/citations.ts';
 import type { StepOutcome } from '../core/step.ts';
 import { replyOf } from '../core/transcript.ts';
@@ -34,7 +35,7 @@ export function compact(step: Step): Promise<StepOutcome> {
             [parts, asWritten].map((each) => boundSummary(session, replyOf(each))),
           );
           if (!summary) return unusable(answered, 'stream_cut', 'It gave no summary of the transcript');
-          await remember(step, summary);
+          await remember(step, summary, masked);
           return { type: 'agent.context_compacted', data: { ...answered, cut, summary, written: masked || undefined } };
         },
       }),
@@ -42,7 +43,7 @@ export function compact(step: Step): Promise<StepOutcome> {
 }
 
 /** Nothing has verified a summary, so it is ephemeral: it lasts only if it helps a verified reply. */
-async function remember({ store, memory, session: ref, seq }: Step, summary: string): Promise<void> {
+async function remember({ store, memory, session: ref, seq }: Step, summary: string, masked?: string): Promise<void> {
   const items = await store.journal.withSession(ref, seq, (session) => {
     const { turn, manifest } = session;
     if (!turn || !manifest?.learns) return [];
@@ -50,7 +51,7 @@ async function remember({ store, memory, session: ref, seq }: Step, summary: str
       class: 'ephemeral',
       kind: 'fact',
       ref: `summary of ${ref.id}`,
-      text: withoutCitations(summary),
+      text: withoutCitations(masked ? restoreForLater(session.masks.dictionary, masked) : summary),
     } as const;
     return [privateMemory(session, turn, item, { type: 'harness' }, MEMORY_LIMITS.textChars)];
   });

@@ -7,7 +7,7 @@ import {
   grantFor,
   nearCaps,
   type Quote,
-  type Standing,
+  type Shortfall,
 } from '../core/budget.ts';
 import type { RouteReason } from '../core/codes.ts';
 import type { Draft } from '../core/events.ts';
@@ -132,6 +132,7 @@ export async function admit(step: Step, application: Application): Promise<Admit
     const { bypass } = candidate.to;
     const data = {
       ...recordOf(application, candidate),
+      endpoint: candidate.to.endpoint ?? undefined,
       day,
       reserved,
       maxOutputTokens: grant.maxOutputTokens < quote.outputTokens ? grant.maxOutputTokens : undefined,
@@ -150,7 +151,7 @@ export async function admit(step: Step, application: Application): Promise<Admit
   });
 }
 
-type Offer = Candidate & { quote: Quote & { priced: boolean }; grant: Grant | Standing };
+type Offer = Candidate & { quote: Quote & { priced: boolean }; grant: Grant | Shortfall };
 
 /** Near a cap, or with too little left for it, the stronger model gives way to a cheaper one. */
 async function bestOffer(

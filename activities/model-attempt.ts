@@ -43,7 +43,9 @@ async function exchange(
   attempt: ModelAttempt,
 ): Promise<Draft> {
   const { to, request, quote, timeoutMs, dictionary, pinnedTo } = admitted;
-  const { schemas, onText = () => {}, onReply } = attempt;
+  const { schemas, onReply } = attempt;
+  // Which version answers is known only at the end.
+  const onText = (!pinnedTo && attempt.onText) || (() => {});
   const stream = dictionary && streamRestorer(dictionary, onText);
   const deadline = deadlineFor(step, timeoutMs, { abandonable: true });
   const startedAt = Date.now();

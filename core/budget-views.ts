@@ -1,6 +1,6 @@
 // Budgets as the API takes and shows them.
 import { z } from 'zod';
-import { amounts, budgetScope, caps, standing } from './budget.ts';
+import { amounts, budgetScope, caps, shortfall } from './budget.ts';
 
 const subjectId = z.string().min(1).max(200);
 
@@ -15,7 +15,7 @@ export const budgets = z.object({ day: z.string().describe('In UTC'), accounts: 
 export type Budgets = z.infer<typeof budgets>;
 
 export const sessionBudgets = budgets.extend({
-  exhausted: standing.nullable().describe('The cap that has paused the session'),
+  exhausted: shortfall.nullable().describe('The cap that has paused the session'),
   tools: z.array(account.omit({ scope: true, held: true }).extend({ tool: z.string() })),
 });
 export type SessionBudgets = z.infer<typeof sessionBudgets>;

@@ -87,6 +87,11 @@ export interface Account {
 export const standing = z.object({ scope: budgetScope, measure, cap: z.number(), spent: z.number() });
 export type Standing = z.infer<typeof standing>;
 
+export const shortfall = standing.extend({
+  needed: z.number().describe('The least cap that lets the next call be made'),
+});
+export type Shortfall = z.infer<typeof shortfall>;
+
 export function nearCaps(accounts: Account[]): Standing[] {
   return accounts.flatMap(({ scope, caps, spent }) =>
     capsIn(caps).flatMap(([measure, cap]) =>
@@ -96,11 +101,11 @@ export function nearCaps(accounts: Account[]): Standing[] {
 }
 
 /** The first cap that `wanted` would pass. */
-export function capPassed(accounts: Account[], wanted: Amounts, { withHeld = false } = {}): Standing | undefined {
+export function capPassed(accounts: Account[], wanted: Amounts, { withHeld = false } = {}): Shortfall | undefined {
   for (const { scope, caps, spent, held } of accounts) {
     const total = plus(plus(spent, wanted), withHeld ? held : NOTHING);
     const [measure, cap] = capsIn(caps).find(([name, most]) => total[name] > most) ?? [];
-    if (measure && cap !== undefined) return { scope, measure, cap, spent: spent[measure] };
+    if (measure && cap !== undefined) return { scope, measure, cap, spent: spent[measure], needed: total[measure] };
   }
   return undefined;
 }
@@ -124,7 +129,7 @@ export interface Grant {
 }
 
 /** Shortens the call's reply and time to what the caps leave, or names the cap that leaves too little. */
-export function grantFor(accounts: Account[], quote: Quote): Grant | Standing {
+export function grantFor(accounts: Account[], quote: Quote): Grant | Shortfall {
   const left = (name: Measure) =>
     Math.min(...accounts.map(({ caps, spent }) => (caps[name] ?? Infinity) - spent[name]));
   const affordable = quote.usdPerOutputToken > 0 ? (left('usd') - quote.inputUsd) / quote.usdPerOutputToken : Infinity;

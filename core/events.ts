@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { primedActor } from './actors.ts';
-import { amounts, caps, standing } from './budget.ts';
+import { amounts, caps, shortfall, standing } from './budget.ts';
 import {
   closeReason,
   deadLetterReason,
@@ -171,6 +171,8 @@ export const EVENTS = {
   'agent.model_requested': event(
     {
       ...modelRoute,
+      /** The origin of its `baseUrl`, if the config gives one. */
+      endpoint: z.string().optional(),
       day: z.string(),
       reserved: amounts,
       /** Set if a budget leaves less room than the model's own limit. */
@@ -223,7 +225,7 @@ export const EVENTS = {
   'agent.anonymization_bypassed': event({ ...destination, reason: bypassReason }),
   'agent.anonymization_unmapped_placeholder': event({}, { placeholders: z.array(text) }),
   'agent.budget_alert': event({ ...standing.shape, day: z.string() }),
-  'agent.budget_exhausted': event(standing.shape),
+  'agent.budget_exhausted': event(shortfall.shape),
   'agent.budget_raised': event({ ...by, caps }, { reason: text.optional(), ...keyed }),
   'agent.model_dead_lettered': event({ deadLetterId: id, reason: deadLetterReason }, { detail: text }),
   'agent.verification_failed': event({ ...turn, codes: z.array(z.string()) }, { correction: text }),

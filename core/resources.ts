@@ -1,7 +1,7 @@
 // What the API returns. The routes, the OpenAPI document and the client all take their types from here.
 
 import { z } from 'zod';
-import { standing } from './budget.ts';
+import { shortfall } from './budget.ts';
 import {
   closeReason,
   deadLetterReason,
@@ -70,7 +70,7 @@ export const sessionSummary = z.object({
     .object({ reason: erasureReason, at: z.string(), seq: z.int() })
     .optional()
     .describe("Its latest tombstone. After a 'redaction' some bodies are gone, and otherwise all"),
-  exhausted: standing.optional().describe('The cap that has paused it'),
+  exhausted: shortfall.optional().describe('The cap that has paused it'),
 });
 export type SessionSummary = z.infer<typeof sessionSummary>;
 

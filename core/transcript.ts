@@ -47,9 +47,12 @@ export function replyOf(parts: readonly Part[]): string {
     .trim();
 }
 
+export function withoutOpaque(parts: Part[]): Part[] {
+  return parts.flatMap((each) => (each.type === 'opaque' ? [] : [{ ...each, opaque: undefined }]));
+}
+
 /** Opaque data goes back only to the model that made it. */
 export function forModel(message: Message, origin: string): Message {
-  if (message.role !== 'assistant' || message.origin === origin) return message;
-  const parts = message.parts.flatMap((each) => (each.type === 'opaque' ? [] : [{ ...each, opaque: undefined }]));
-  return { ...message, parts };
+  const isForeign = message.role === 'assistant' && message.origin !== origin;
+  return isForeign ? { ...message, parts: withoutOpaque(message.parts) } : message;
 }

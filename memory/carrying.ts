@@ -15,8 +15,8 @@ export function clipIn({ masks }: Session, text: string, length: number): string
 }
 
 /** For a text that is about to lose some of its words, which could leave a part of a value. */
-export function withoutMarked({ masks }: Session, text: string): string {
-  return placesIn(text, masks.dictionary.marked).reduce(
+export function withoutPrivate({ masks }: Session, text: string): string {
+  return placesIn(text, masks.dictionary.matcher).reduce(
     (rest, { start, end }) => rest.slice(0, start) + ' '.repeat(end - start) + rest.slice(end),
     text,
   );

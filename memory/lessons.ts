@@ -5,7 +5,7 @@ import type { Lesson } from '../core/lessons.ts';
 import type { MemorySource } from '../core/memory.ts';
 import { withoutCitations } from '../core/rules/citations.ts';
 import { type Call, profileOf, type Session, type Turn } from '../core/state.ts';
-import { carrying, clipIn, withoutMarked } from './carrying.ts';
+import { carrying, clipIn, withoutPrivate } from './carrying.ts';
 import type { MemoryItem } from './engine.ts';
 import { type Learner, privateScope, sharedScope } from './scopes.ts';
 import { scrubTask, wordsAmong } from './scrub.ts';
@@ -118,7 +118,7 @@ function procedures(session: Session, turn: Turn): MemoryItem[] {
     });
   }
 
-  const task = clipIn(session, withoutMarked(session, inContext(session, turn)), TASK_CHARS);
+  const task = clipIn(session, withoutPrivate(session, inContext(session, turn)), TASK_CHARS);
   const values = [...turn.calls.flatMap(({ args }) => stringsIn(args)), ...stringsIn(session.identity.metadata)];
   const vocabulary = turn.calls.flatMap(({ tool, spec, lessons = [] }) => [
     tool,

@@ -12,7 +12,7 @@ import { type ModelSettings, samplingOf, secretsOf } from './settings.ts';
 /** Counts that do not add up are no better than none, and must not lower a session's spend. */
 function isCredible(usage: TokenUsage): boolean {
   const areCounts = Object.values(usage).every((count) => Number.isSafeInteger(count) && count >= 0);
-  return areCounts && usage.cacheReadTokens + usage.cacheWriteTokens <= usage.inputTokens;
+  return areCounts && usage.inputTokens > 0 && usage.cacheReadTokens + usage.cacheWriteTokens <= usage.inputTokens;
 }
 
 /** One streamed call, the same for every provider. The SDK supplies the address, headers and HTTP errors. */

@@ -19,8 +19,8 @@ export interface ConfiguredModel {
   timeoutMs: number;
   retry: RetryPolicy;
   privacy: 'partial' | 'full';
-  /** It is the user's own code, or has an address that the config gives. */
-  ownEndpoint: boolean;
+  /** The origin of the `baseUrl` that the config gives. Null for the user's own code. */
+  endpoint?: string | null;
 }
 
 const DIALECTS = {
@@ -43,9 +43,9 @@ const ownModel = z.object({
 function configured(
   model: Model,
   { lane, contextWindow, timeout, retry, privacy }: z.output<typeof handling>,
-  ownEndpoint: boolean,
+  endpoint: ConfiguredModel['endpoint'],
 ): ConfiguredModel {
-  return { model, lane, contextWindow, timeoutMs: timeout, retry, privacy, ownEndpoint };
+  return { model, lane, contextWindow, timeoutMs: timeout, retry, privacy, endpoint };
 }
 
 function isModel(value: object): value is Model {
@@ -68,13 +68,13 @@ export const modelOptions = z.custom<ModelOptions>().transform((options, context
   if (typeof value !== 'object' || value === null) return refuse([{ path: [], message: EXPECTED }]);
   if (isModel(value)) {
     const { data, error } = ownModel.safeParse(value);
-    return error ? refuse(error.issues) : configured(value, handling.parse(data), true);
+    return error ? refuse(error.issues) : configured(value, handling.parse(data), null);
   }
   const { data: settings, error } = modelSettings.safeParse(value);
   if (error) return refuse(error.issues);
   return configured(
     createModel(settings, DIALECTS[settings.provider](settings)),
     settings,
-    settings.baseUrl !== undefined,
+    settings.baseUrl && new URL(settings.baseUrl).origin,
   );
 });

@@ -6,7 +6,7 @@ import type { ConfiguredModel } from './options.ts';
 
 export interface RoutingPolicy {
   privacyMode: 'auto' | 'proxy_required' | 'native';
-  /** True for the default list, else the providers and `provider/model`s that are allowed. */
+  /** True for the default list, else the providers, `provider/model`s and origins that are allowed. */
   federal: boolean | string[];
   sovereign: boolean;
 }
@@ -24,15 +24,20 @@ interface Destination {
   provider: string;
   model: string;
   privacy: 'partial' | 'full';
+  endpoint?: string | null;
 }
 
 /** Their own APIs, which are not the tenant's to run or to clear. */
-export const HOSTED_PROVIDERS = ['anthropic', 'openai', 'gemini'];
+const HOSTED_PROVIDERS = ['anthropic', 'openai', 'gemini'];
 
 function isFederallyCleared(destination: Destination, list: true | string[]): boolean {
-  const { provider, privacy } = destination;
-  if (list !== true) return list.includes(provider) || list.includes(originOf(destination));
-  return provider === 'bedrock' || (privacy === 'full' && !HOSTED_PROVIDERS.includes(provider));
+  const { provider, privacy, endpoint } = destination;
+  if (list === true) return provider === 'bedrock' || (privacy === 'full' && !HOSTED_PROVIDERS.includes(provider));
+  if (list.some((entry) => URL.canParse(entry) && /^http/.test(entry) && new URL(entry).origin === endpoint))
+    return true;
+  // Any host may serve a model of that name.
+  if (provider === 'openai-compatible' && privacy !== 'full') return false;
+  return list.includes(provider) || list.includes(originOf(destination));
 }
 
 function bypassOf({ privacy }: Destination, { privacyMode, sovereign }: RoutingPolicy): BypassReason | null {
@@ -51,5 +56,5 @@ export function clearanceOf(destination: Destination, policy: RoutingPolicy, aud
 
 export function routeTo(configured: ConfiguredModel, policy: RoutingPolicy, audience: Audience): Route {
   const { provider, model } = configured.model;
-  return { ...configured, ...clearanceOf({ provider, model, privacy: configured.privacy }, policy, audience) };
+  return { ...configured, ...clearanceOf({ ...configured, provider, model }, policy, audience) };
 }

@@ -155,7 +155,7 @@ const REPLACE = `
     jsonb_array_elements(content::jsonb) move;
   insert into bridle.spend
   select tenant, day, party, sum(usd), sum(tokens), sum(steps), sum(time_ms), sum(held_usd), sum(held_tokens),
-    sum(held_time_ms), max(held_until)
+    max(held_until)
   from ${staged('spend')} group by tenant, day, party;
 
   update bridle.memory_index indexed set status = 'erased', due_at = now(), synced_with = ''

@@ -20,7 +20,7 @@ export function spendRows(moves: SpendMove[], subjectId: string | undefined, lim
       const max = limits.find((limit) => limit.day === day && limit.party === party)?.max;
       return {
         ...{ day, party, usd: used.usd, tokens: used.tokens, steps: used.steps, time_ms: used.timeMs },
-        ...{ held_usd: held.usd, held_tokens: held.tokens, held_time_ms: held.timeMs, held_until: ofDay.at(-1)?.until },
+        ...{ held_usd: held.usd, held_tokens: held.tokens, held_until: ofDay.at(-1)?.until },
         ...(max && { max_usd: max.usd, max_tokens: max.tokens, max_steps: max.steps, max_time_ms: max.timeMs }),
       };
     });
@@ -61,7 +61,7 @@ export async function readSpend(scope: TenantScope, day: string, party: string):
     scope.query<{ used: Amounts; held: Amounts | null }>(
       `select json_build_object('usd', usd, 'tokens', tokens, 'steps', steps, 'timeMs', time_ms) as used,
          case when held_until > now() - interval '1 minute' then
-           json_build_object('usd', held_usd, 'tokens', held_tokens, 'steps', 0, 'timeMs', held_time_ms) end as held
+           json_build_object('usd', held_usd, 'tokens', held_tokens, 'steps', 0, 'timeMs', 0) end as held
        from bridle.spend where tenant = $1 and day = $2::text::date and party = $3`,
       [day, party],
     ),

@@ -109,7 +109,7 @@ export const tenantOptions = narrowing
     const own = [models, ...Object.values(audiences).map((each) => each.models)]
       .flatMap((set) => Object.values(set ?? {}))
       .flat();
-    const shared = own.find(({ ownEndpoint }) => !ownEndpoint);
+    const shared = own.find(({ endpoint }) => endpoint === undefined);
     const message = models
       ? shared && `${originOf(shared.model)} needs the baseUrl of the tenant's own endpoint`
       : 'a sovereign tenant needs its own';

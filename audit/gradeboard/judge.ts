@@ -72,7 +72,7 @@ export async function judge(
 ) {
   const input = `Transcript:\n${events.flatMap(lineOf).join('\n')}\n\nStatement: ${statement}`;
   // What tools marked private is known only to the judged session, and must stay masked here.
-  const marked = judged.masks.dictionary.marked
+  const marked = judged.masks.dictionary.matcher
     .find(input, tokensOf(input))
     .map(({ kind, start, end }) => ({ kind, value: input.slice(start, end) }));
   const note = {

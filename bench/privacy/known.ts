@@ -1,6 +1,6 @@
 // Values that need no detector: those that a tool marks, and those on a tenant's list.
 import { Dictionary } from '../../core/privacy/dictionary.ts';
-import { eachScalar, markedIn } from '../../core/privacy/marks.ts';
+import { markedIn } from '../../core/privacy/marks.ts';
 import { createDetectors } from '../../models/privacy/detectors.ts';
 import { createTerms } from '../../models/privacy/terms.ts';
 import type { Row } from '../report.ts';
@@ -36,7 +36,10 @@ export async function knownRows(sentences: Sentence[]): Promise<Row[]> {
       marked: markedIn(source, [{ field: 'value', kind: 'FIELD' }]),
     };
     const hiddenFields = await hiddenIn({ text: source, escaped: true, page }, plain, session);
-    eachScalar(source, (place) => inField.push(isHidden({ places: [place] }, source, hiddenFields)));
+    for (const { 1: value = '', index } of source.matchAll(/"value":"((?:[^"\\]|\\.)*)"/g)) {
+      const start = index + '"value":"'.length;
+      inField.push(isHidden({ places: [{ start, end: start + value.length }] }, source, hiddenFields));
+    }
 
     const followed = labels.filter(({ value }: Label) => !TOO_SHORT_TO_FOLLOW.test(value));
     for (const spelling of [text, inCapitals(text)]) {

@@ -30,7 +30,7 @@ export function budgetTable(budgets: Budgets | SessionBudgets): Text {
 
 /** Which cap has paused a session, and the command that raises it. */
 export function pauseView({ id, subjectId }: SessionView, exhausted: NonNullable<SessionView['exhausted']>): Text {
-  const { scope, measure, cap, spent } = exhausted;
+  const { scope, measure, cap, spent, needed } = exhausted;
   const whose = {
     session: 'its own',
     subjectDay: `${oneLine(subjectId ?? '')}'s daily`,
@@ -40,7 +40,7 @@ export function pauseView({ id, subjectId }: SessionView, exhausted: NonNullable
   const format = FORMATS[measure];
   const unit = measure === 'timeMs' ? 'seconds' : measure;
   return suggestions(
-    `Paused, as its next call could pass ${whose} cap on ${unit}: ${format(spent)} of ${format(cap)} is spent.`,
+    `Paused, as its next call could pass ${whose} cap on ${unit}: ${format(spent)} of ${format(cap)} is spent, and it needs a cap of at least ${format(needed)}.`,
     {
       [`budgets raise${option} --${unit} <cap>`]: 'raise the cap, and go on',
     },

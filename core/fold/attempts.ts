@@ -1,5 +1,15 @@
 // Attempts at model calls: what they are routed to, shown, and charged.
-import { type Amounts, type Caps, NOTHING, plus, type SpendMove, type Standing, tidy } from '../budget.ts';
+import {
+  type Amounts,
+  type Caps,
+  dayOf,
+  NOTHING,
+  plus,
+  type Shortfall,
+  type SpendMove,
+  type Standing,
+  tidy,
+} from '../budget.ts';
 import type { SessionEvent } from '../events.ts';
 import { applyMasking } from '../privacy/transcript.ts';
 import { type Session, turnOf } from '../state.ts';
@@ -15,7 +25,7 @@ export interface SessionBudget {
   /** By `alertKey`. */
   alerted: Set<string>;
   /** The cap that last paused the session. */
-  exhausted: Standing | null;
+  exhausted: Shortfall | null;
   byTool: Map<string, Amounts>;
   /** The tokens of the first `messages` messages and of the reply to them, as `origin` last counted them. */
   lastCount: { origin: string; messages: number; tokens: number } | null;
@@ -30,8 +40,12 @@ export function newBudget(): SessionBudget {
 
 export const alertKey = ({ scope, measure, cap }: Standing) => `${scope}/${measure}/${cap}`;
 
-/** An attempt counts as a step however it ends, so that part of a reservation never comes back. */
-export const heldBy = ({ data }: SessionEvent<'agent.model_requested'>): Amounts => ({ ...data.reserved, steps: 0 });
+/** An attempt is a step however it ends. Its time is not held, or one timeout would keep all others waiting. */
+export const heldBy = ({ data }: SessionEvent<'agent.model_requested'>): Amounts => ({
+  ...data.reserved,
+  steps: 0,
+  timeMs: 0,
+});
 
 /** What the open reservation comes to if nothing more is known of its attempt. */
 export function inFull({ at, data: { reserved } }: SessionEvent<'agent.model_requested'>, now: string): Amounts {
@@ -44,7 +58,7 @@ export function settleAttempt({ budget }: Session, at: string, charged?: Partial
   const charge = { ...inFull(attempt, at), ...charged };
   budget.attempt = null;
   budget.spent = plus(budget.spent, charge);
-  const used = plus(charge, attempt.data.reserved, -1);
+  const used = plus(charge, { ...attempt.data.reserved, timeMs: 0 }, -1);
   budget.moves.push({ day: attempt.data.day, used, held: plus(NOTHING, heldBy(attempt), -1) });
 }
 
@@ -73,9 +87,11 @@ export function noteVersion(
   for (const key of [data.tier, originOf(data)]) if (!versions.has(key)) versions.set(key, data.version ?? '');
 }
 
-export function chargeTool({ budget }: Session, tool: string, charge: Partial<Amounts>): void {
+export function chargeTool({ budget, updatedAt }: Session, tool: string, charge: Partial<Amounts>): void {
   budget.byTool.set(tool, plus(budget.byTool.get(tool) ?? NOTHING, charge));
-  budget.spent = plus(budget.spent, { timeMs: charge.timeMs });
+  const { usd, timeMs } = charge;
+  budget.spent = plus(budget.spent, { usd, timeMs });
+  if (usd) budget.moves.push({ day: dayOf(new Date(updatedAt)), used: { ...NOTHING, usd }, held: NOTHING });
 }
 
 export const attemptFolds = {
@@ -84,7 +100,7 @@ export const attemptFolds = {
     settleAttempt(session, at);
     session.budget.attempt = event;
     const until = new Date(Date.parse(at) + data.reserved.timeMs).toISOString();
-    session.budget.moves.push({ day: data.day, used: data.reserved, held: heldBy(event), until });
+    session.budget.moves.push({ day: data.day, used: { ...data.reserved, timeMs: 0 }, held: heldBy(event), until });
     if (!data.bypass) applyMasking(session, data.masking ?? {});
   },
 

@@ -28,7 +28,7 @@ export function newMasks(): Masks {
 /** Marked values are masked from now on, wherever they occur. Gives their places in `text`. */
 export function noteMarks({ masks: { dictionary } }: Session, marks: Mark[], text: string): Finding[] {
   const found = markedIn(text, marks);
-  for (const each of [...marks, ...found]) if ('value' in each) dictionary.watch(each, { marked: true });
+  for (const each of [...marks, ...found]) if ('value' in each) dictionary.watch(each);
   return found;
 }
 

@@ -3,17 +3,10 @@ import type { Entry, Masking, PrivateValue } from './schema.ts';
 
 /** A kind, a number and, for a further spelling of the same value, a letter: CUSTOMER_001, CUSTOMER_001b. */
 export const PLACEHOLDER = /(?<![A-Z])[A-Z]+_\d{3,6}(?!\d)[A-Za-z0-9]*/g;
-/** A placeholder whose case a model has changed, unless it was there to begin with. */
-export const RECASED = /(?<!\w)[A-Za-z][a-z]+_\d{3,6}[a-z]?(?!\w)/g;
+/** A placeholder whose case or zeros a model has changed, unless it was there to begin with. */
+export const ALTERED = /(?<!\w)(?:[A-Za-z][a-z]+_\d{3,6}|[A-Z]+_\d\d?)[a-z]?(?!\w)/g;
 
-export const mayHoldPlaceholder = (text: string) => /_\d{3}/.test(text);
-
-/** A model that writes one of these kinds means a placeholder, whether or not the session has any of it. */
-const USUAL_KINDS = new Set(
-  'PLACEHOLDER PERSON NAME CUSTOMER VENDOR SUPPLIER EMAIL PHONE CARD IBAN IDNUMBER IP SECRET ADDRESS PRICE AMOUNT VOLUME LOT TEXT'.split(
-    ' ',
-  ),
-);
+export const mayHoldPlaceholder = (text: string) => /_\d/.test(text);
 
 export const kindOf = (placeholder: string) => placeholder.slice(0, placeholder.indexOf('_'));
 
@@ -34,13 +27,9 @@ export class Dictionary {
   readonly madeUp = new Set<string>();
   /** Every value to mask wherever it occurs, whether or not it has a placeholder yet. */
   readonly matcher = new Matcher();
-  /** Of those, the ones that only a mark makes known, so that no other session could find them. */
-  readonly marked = new Matcher();
 
-  watch({ kind, value }: PrivateValue, { marked = false } = {}): void {
-    if (!isDistinctive(keyOf(value))) return;
+  watch({ kind, value }: PrivateValue): void {
     this.matcher.add(value, kind);
-    if (marked) this.marked.add(value, kind);
   }
 
   add({ entries = [], literals = [], watched = [] }: Masking): void {
@@ -62,9 +51,10 @@ export class Dictionary {
   isMadeUp(token: string): boolean {
     if (this.entries.has(token) || this.literals.has(token)) return false;
     const kind = kindOf(token);
-    const upper = kind.toUpperCase();
-    if (kind !== upper) return this.entries.has(upper + token.slice(kind.length));
-    return USUAL_KINDS.has(kind) || this.numbers.has(kind);
+    const number = token.slice(kind.length);
+    if (kind !== kind.toUpperCase()) return this.entries.has(kind.toUpperCase() + number);
+    // A code such as HTTP_404 is none. One that is numbered as placeholders are, or 999, is of whatever kind.
+    return this.numbers.has(kind) || /^_(0\d\d|999)(?!\d)/.test(number);
   }
 }
 

@@ -1,44 +1,57 @@
 // The values that a tool, or the memory of an earlier session, says are private.
+
 import { type JSONPath, visit } from 'jsonc-parser';
 import { valuesIn } from './carried.ts';
 import type { Dictionary } from './dictionary.ts';
 import type { Finding } from './finding.ts';
 import type { Mark, PrivateValue } from './schema.ts';
+import { segmentOf } from './segments.ts';
 
 export const looksLikeJson = (text: string) => /^\s*(\{\s*["}]|\[\s*([-\d"[\]{]|true|false|null))/.test(text);
-
-/** Tells of each string, number and boolean in JSON text. A string's range is what stands between its quotes. */
-export function eachScalar(
-  text: string,
-  onScalar: (scalar: { start: number; end: number; value: string; typed: boolean }, path: () => JSONPath) => void,
-): void {
-  visit(text, {
-    onLiteralValue(value, offset, length, _line, _column, path) {
-      if (value === null) return;
-      const typed = typeof value !== 'string';
-      const [start, end] = typed ? [offset, offset + length] : [offset + 1, offset + length - 1];
-      onScalar({ start, end, typed, value: typed ? text.slice(start, end) : value }, path);
-    },
-  });
-}
 
 /** `lot_id`, `lotId` and `Lot ID` are one name. */
 const pathText = (names: string[]) => `.${names.join('.').toLowerCase()}.`.replace(/[-_ ]/g, '');
 
-/** Everything at or under the marked fields of JSON text. */
-export function markedIn(text: string, marks: Mark[]): (Finding & PrivateValue)[] {
+/** A key of any other shape is data, as when a result is keyed by customer. */
+const FIELD_NAME = /^[A-Za-z_$][\w$]*$/;
+const MAX_NESTING = 3;
+
+/** Everything at or under the marked fields of JSON text, and of JSON that it holds in strings. */
+export function markedIn(text: string, marks: Mark[], outer: string[] = [], nesting = 0): (Finding & PrivateValue)[] {
   const fields = marks.flatMap((each) => ('field' in each ? { kind: each.kind, path: pathText([each.field]) } : []));
   const found: (Finding & PrivateValue)[] = [];
   if (fields.length === 0 || !looksLikeJson(text)) return found;
-  eachScalar(text, ({ start, end, value }, pathOf) => {
-    const path = pathText(pathOf().filter((step) => typeof step === 'string'));
-    const kind = fields.find((field) => path.includes(field.path))?.kind;
-    if (kind && value.trim()) found.push({ start, end, kind, value });
+  const namesIn = (path: JSONPath) => [...outer, ...path.filter((step) => typeof step === 'string')];
+  const kindAt = (names: string[]) => {
+    const path = pathText(names);
+    return fields.find((field) => path.includes(field.path))?.kind;
+  };
+
+  visit(text, {
+    onObjectProperty(key, offset, length, _line, _column, pathOf) {
+      const kind = !FIELD_NAME.test(key) && key.trim() && kindAt(namesIn(pathOf()));
+      if (kind) found.push({ start: offset + 1, end: offset + length - 1, kind, value: key });
+    },
+    onLiteralValue(given, offset, length, _line, _column, pathOf) {
+      const quote = typeof given === 'string' ? 1 : 0;
+      const [start, end] = [offset + quote, offset + length - quote];
+      const value: string = quote ? given : text.slice(start, end);
+      if (given === null || !value.trim()) return;
+      const names = namesIn(pathOf());
+      const kind = kindAt(names);
+      if (kind) found.push({ start, end, kind, value });
+      else if (quote && nesting < MAX_NESTING && looksLikeJson(value)) {
+        const { toSource } = segmentOf(text, { start, end, shift: 0, escaped: true, marked: [] });
+        for (const inner of markedIn(value, marks, names, nesting + 1)) {
+          found.push({ ...inner, start: toSource(inner.start), end: toSource(inner.end) });
+        }
+      }
+    },
   });
   return found;
 }
 
-/** The marked values that occur in a text which outlives its session, and must be masked in later ones too. */
-export function privateValuesIn({ marked }: Dictionary, text: string): PrivateValue[] {
-  return valuesIn(text, marked);
+/** The session's private values in a text that outlives it. A later session might not find them by itself. */
+export function privateValuesIn({ matcher }: Dictionary, text: string): PrivateValue[] {
+  return valuesIn(text, matcher);
 }

@@ -1,10 +1,14 @@
 // From what was found in new passages to the spans and placeholders that hide it.
-import { type Dictionary, LOOKALIKE, mayHoldPlaceholder, PLACEHOLDER, RECASED } from './dictionary.ts';
+import { ownWordsIn } from '../prompt.ts';
+import { ALTERED, type Dictionary, LOOKALIKE, mayHoldPlaceholder, PLACEHOLDER } from './dictionary.ts';
 import type { Finding } from './finding.ts';
 import { isDistinctive, keyOf, Matcher, type Token, tokensOf } from './matcher.ts';
 import { Naming } from './naming.ts';
 import type { Masking, PrivateValue } from './schema.ts';
 import { type Segment, stringTracker, unescapeJson } from './segments.ts';
+
+/** With a `placeholder`, it is a piece of that one's value, and is shown as the whole. */
+export type Range = Finding & { placeholder?: string };
 
 /** One segment of a passage, with what the detectors found in it. */
 export interface Scan {
@@ -13,6 +17,7 @@ export interface Scan {
   found: Finding[];
   /** Values that are not to stand anywhere else either, although they were not found by themselves. */
   implied: PrivateValue[];
+  pieces?: Range[];
   tokens?: Token[];
 }
 
@@ -48,58 +53,67 @@ export function maskingOf(dictionary: Dictionary, scans: Scan[][], terms: Matche
 }
 
 /** All that must be hidden in a segment, by offsets in its source. Of two equal ranges, the first gives the kind. */
-function rangesOf(scan: Scan, matchers: Matcher[], naming: Naming): Finding[] {
+function rangesOf(scan: Scan, matchers: Matcher[], naming: Naming): Range[] {
   const { plain, source, toSource, marked, escaped } = scan.segment;
   if (matchers.length > 0) scan.tokens ??= tokensOf(plain);
   const known = matchers.flatMap((matcher) => matcher.find(plain, scan.tokens ?? []));
-  let found = [...known, ...scan.found].map((finding) => widened(plain, finding, /[A-Za-z0-9]/));
+  let found = [...known, ...scan.found, ...(scan.pieces ?? [])].map((finding) =>
+    widened(plain, finding, /[A-Za-z0-9]/),
+  );
+  const own = found.length > 0 ? ownWordsIn(plain) : [];
+  if (own.length > 0) {
+    const ofOwn = coverOf(plain, own);
+    found = found.filter((finding) => ofOwn(finding).includes(0));
+  }
 
   if (mayHoldPlaceholder(plain)) {
-    const lookalikes = [...plain.matchAll(PLACEHOLDER), ...plain.matchAll(RECASED)].map(({ 0: token, index }) => ({
+    const lookalikes = [...plain.matchAll(PLACEHOLDER), ...plain.matchAll(ALTERED)].map(({ 0: token, index }) => ({
       kind: LOOKALIKE,
       start: index,
       end: index + token.length,
     }));
     if (scan.fromModel) {
-      const touchesPlaceholder = overlapTest(plain, lookalikes);
-      found = found.filter((finding) => !touchesPlaceholder(finding));
+      const ofPlaceholders = coverOf(plain, lookalikes);
+      found = found.filter((finding) => !ofPlaceholders(finding).includes(1));
     } else {
       // What was left of one that is partly hidden could read as another.
-      const isPartlyHidden = overlapTest(plain, found);
+      const ofFound = coverOf(plain, found);
       const hidden = lookalikes.filter(
-        (each) => isPartlyHidden(each) || !naming.keepsLiteral(plain.slice(each.start, each.end)),
+        (each) => ofFound(each).includes(1) || !naming.keepsLiteral(plain.slice(each.start, each.end)),
       );
       found = [...found, ...hidden.map((finding) => widened(plain, finding, /[A-Z0-9]/))];
     }
   }
-  const inSource = found.map(({ kind, start, end }) => ({ kind, start: toSource(start), end: toSource(end) }));
+  const inSource = found.map((each) => ({ ...each, start: toSource(each.start), end: toSource(each.end) }));
   // Where an escape is only text, the digits that it ends in must not run into a placeholder.
   return [...marked, ...(escaped ? inSource : inSource.map((finding) => widened(source, finding, /[A-Z0-9]/)))];
 }
 
-function overlapTest(text: string, ranges: Finding[]): (range: Finding) => boolean {
+/** Gives, for each character of a range, 1 if one of `ranges` has it. */
+function coverOf(text: string, ranges: Omit<Finding, 'kind'>[]): (range: Finding) => Uint8Array {
   const covered = new Uint8Array(text.length);
   for (const { start, end } of ranges) covered.fill(1, start, end);
-  return ({ start, end }) => covered.subarray(start, end).includes(1);
+  return ({ start, end }) => covered.subarray(start, end);
 }
 
 /** A placeholder that touched a letter or a digit could not be told from it. */
-function widened(text: string, { kind, start, end }: Finding, touching: RegExp): Finding {
+function widened(text: string, { start, end, ...rest }: Range, touching: RegExp): Range {
   while (touching.test(text.charAt(start - 1))) start--;
   while (touching.test(text.charAt(end))) end++;
-  return { kind, start, end };
+  return { ...rest, start, end };
 }
 
 /** Ranges that overlap or touch become one, of the kind of the longest. */
-function merged(ranges: Finding[]): Finding[] {
-  const all: (Finding & { longest: number })[] = [];
+function merged(ranges: Range[]): Range[] {
+  const all: (Range & { longest: number })[] = [];
   for (const range of ranges.toSorted((one, other) => one.start - other.start)) {
     const last = all.at(-1);
     const length = range.end - range.start;
     if (!last || range.start > last.end) all.push({ ...range, longest: length });
     else {
       last.end = Math.max(last.end, range.end);
-      if (length > last.longest) Object.assign(last, { kind: range.kind, longest: length });
+      if (length > last.longest)
+        Object.assign(last, { kind: range.kind, placeholder: range.placeholder, longest: length });
     }
   }
   return all;
@@ -107,7 +121,7 @@ function merged(ranges: Finding[]): Finding[] {
 
 const JSON_LITERAL = /^(-?\d+(\.\d+)?([eE][+-]?\d+)?|true|false)$/;
 
-function replacements(segment: Segment, ranges: Finding[], naming: Naming): [number, number, string][] {
+function replacements(segment: Segment, ranges: Range[], naming: Naming): [number, number, string][] {
   const { source, escaped } = segment;
   const isInString = stringTracker(source);
   const visible = ranges.filter(({ start, end }) => end > segment.start && start < segment.end);
@@ -123,7 +137,7 @@ function replacements(segment: Segment, ranges: Finding[], naming: Naming): [num
     const [start, end] = [Math.max(range.start, segment.start), Math.min(range.end, segment.end)];
     const raw = source.slice(start, end);
     const typed = literals.has(start);
-    const placeholder = naming.nameOf(kind, escaped ? unescapeJson(raw) : raw, typed);
+    const placeholder = range.placeholder ?? naming.nameOf(kind, escaped ? unescapeJson(raw) : raw, typed);
     // In quotes, so that JSON stays JSON.
     return [start, end, typed ? `"${placeholder}"` : placeholder];
   });

@@ -64,8 +64,10 @@ export class Matcher {
     return !this.#root.next;
   }
 
+  /** A value that is not distinctive is left out. */
   add(value: string, kind: string): void {
     const tokens = tokensOf(value);
+    if (tokens.length === 1 && !isDistinctive(tokens[0]?.key ?? '')) return;
     for (let from = 0; from < tokens.length; from += MAX_TOKENS) {
       let node = this.#root;
       for (const { key } of tokens.slice(from, from + MAX_TOKENS)) {
@@ -97,11 +99,14 @@ export class Matcher {
         const next = tokens[++at];
         node = next && joins(text, end, next.start) ? node.next?.get(next.key) : undefined;
       }
-      if (longest) found.push(longest);
+      if (longest && !isYearOfDate(text, longest)) found.push(longest);
     }
     return found;
   }
 }
+
+const isYearOfDate = (text: string, { start, end }: Finding) =>
+  end - start === 4 && /^\d{4}-[01]\d-[0-3]\d(?!\d)/.test(text.slice(start, start + 11));
 
 /** Any short gap will do, and any white space, so long as it does not lead out of a JSON string or a list item. */
 function joins(text: string, from: number, to: number): boolean {

@@ -53,6 +53,8 @@ interface Edit {
   text: string;
 }
 
+export const REDACTION_NOTE = /\[card ending \d{4}\]|\[secret removed\]/;
+
 const noteFor = (text: string, { start, end, kind }: Finding) =>
   kind === 'CARD' ? `[card ending ${digitsOf(text.slice(start, end)).slice(-4)}]` : '[secret removed]';
 

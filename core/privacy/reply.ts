@@ -11,7 +11,7 @@ type Schemas = Pick<Manifest, 'offered' | 'outputSchema'>;
 
 /** A masked model's reply with the real values in it, and a record of what it wrote. */
 export function restoreReply(dictionary: Dictionary, schemas: Schemas, given: Part[]): RestoredReply {
-  const asWritten = joinTexts(given);
+  const asWritten = joinTexts(given).map(withoutMarkdownEscapes);
   const unrestored: NonNullable<RestoredReply['unrestored']> = [];
   const parts = asWritten.map((part, index) => {
     const text = plainText(part);
@@ -48,6 +48,10 @@ function joinTexts(parts: Part[]): Part[] {
     } else joined.push(part);
   }
   return joined;
+}
+
+function withoutMarkdownEscapes(part: Part): Part {
+  return part.type === 'text' ? { ...part, text: part.text.replace(/(?<=[A-Z])\\(?=_\d{3})/g, '') } : part;
 }
 
 function restorePart(dictionary: Dictionary, { offered, outputSchema }: Schemas, part: Part): Part {

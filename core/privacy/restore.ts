@@ -1,6 +1,9 @@
 // From what a masked model wrote back to the real values.
+
 import { isJsonObject, type Json, type JsonObject, stringsIn } from '../json.ts';
-import { type Dictionary, mayHoldPlaceholder, PLACEHOLDER, RECASED } from './dictionary.ts';
+import { ALTERED, type Dictionary, mayHoldPlaceholder, PLACEHOLDER } from './dictionary.ts';
+import { fillEncoded } from './encoded.ts';
+import { isDistinctive, keyOf } from './matcher.ts';
 import type { Entry } from './schema.ts';
 import { fillSql, isSql } from './sql.ts';
 
@@ -8,10 +11,18 @@ export function restoreText({ entries }: Dictionary, text: string): string {
   return text.replace(PLACEHOLDER, (token) => entries.get(token)?.value ?? token);
 }
 
+/** For a text that outlives its session. A value that no later session could recognise, and so mask, is left out. */
+export function restoreForLater({ entries }: Dictionary, text: string): string {
+  return text.replace(PLACEHOLDER, (token) => {
+    const value = entries.get(token)?.value ?? token;
+    return isDistinctive(keyOf(value)) ? value : '(private)';
+  });
+}
+
 /** The placeholders in a text that stand for nothing. */
 export function madeUpIn(dictionary: Dictionary, text: string): string[] {
   if (!mayHoldPlaceholder(text)) return [];
-  const tokens = [...(text.match(PLACEHOLDER) ?? []), ...(text.match(RECASED) ?? [])];
+  const tokens = [...(text.match(PLACEHOLDER) ?? []), ...(text.match(ALTERED) ?? [])];
   return tokens.filter((token) => dictionary.isMadeUp(token));
 }
 
@@ -67,7 +78,7 @@ export function restoreValue(dictionary: Dictionary, whole: Json, root: JsonObje
     if (typeof value === 'string') {
       if (isSql(name, value)) return fillSql(value, (token) => entries.get(token)?.value);
       const entry = entries.get(value);
-      return entry ? typedValue(entry, schemas) : restoreText(dictionary, value);
+      return entry ? typedValue(entry, schemas) : (fillEncoded(value, entries) ?? restoreText(dictionary, value));
     }
     if (Array.isArray(value)) {
       const at = (index: number) =>

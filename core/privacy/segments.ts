@@ -27,7 +27,7 @@ const LIKELY_ESCAPE = /\\(?:u[\da-fA-F]{4}|[nrt](?=[A-Z\d\\]))/g;
 const decodeOne = (sequence: string): string => JSON.parse(`"${sequence}"`);
 export const unescapeJson = (text: string) => text.replace(ESCAPE, decodeOne);
 
-function segmentOf(source: string, range: Omit<Segment, 'plain' | 'source' | 'toSource'>, margin = 0): Segment {
+export function segmentOf(source: string, range: Omit<Segment, 'plain' | 'source' | 'toSource'>, margin = 0): Segment {
   const from = Math.max(range.start - margin, 0);
   const raw = source.slice(from, range.end + margin);
   if (!raw.includes('\\')) return { ...range, source, plain: raw, toSource: (offset) => from + offset };

@@ -25,7 +25,7 @@ function within(quote: string, value: string): string {
 }
 
 function bare(value: string): string {
-  if (/^(\d+(\.\d+)?|true|false)$/.test(value)) return value;
+  if (/^((0|[1-9]\d*)(\.\d+)?|true|false)$/.test(value)) return value;
   // After a minus sign, a second one would start a comment.
   return /^-\d+(\.\d+)?$/.test(value) ? `(${value})` : `'${within("'", value)}'`;
 }

@@ -1,12 +1,13 @@
 // A session's prompt and transcript as masked providers are shown them.
 import { isJsonObject, type Json, type JsonObject } from '../json.ts';
 import type { ModelRequest } from '../model.ts';
-import { MEMORIES_HEADING } from '../prompt.ts';
+import { CORRECTION_HEADING, MEMORIES_HEADING } from '../prompt.ts';
 import { manifestOf, type Session } from '../state.ts';
-import type { Message } from '../transcript.ts';
+import { type Message, withoutOpaque } from '../transcript.ts';
+import { PLACEHOLDER } from './dictionary.ts';
 import type { Finding } from './finding.ts';
 import { looksLikeJson } from './marks.ts';
-import type { Masking } from './schema.ts';
+import type { Entry, Masking } from './schema.ts';
 
 export interface Passage {
   text: string;
@@ -14,6 +15,8 @@ export interface Passage {
   escaped: boolean;
   /** A masked model wrote it, so its placeholders are real ones. */
   fromModel?: boolean;
+  /** It answers a reply that had these placeholders, and may quote their values in pieces. */
+  answers?: Entry[];
   /** Set if `text` shows, from `at`, the range of a longer `source`. `marked` has offsets in that source. */
   page?: { source: string; start: number; end: number; at: number; marked: Finding[] };
 }
@@ -49,12 +52,24 @@ function rewritePrompt({ system, tools }: Prompt, rewrite: Rewrite): Prompt {
   };
 }
 
-function rewriteMessage({ masks, evidence }: Session, message: Message, rewrite: Rewrite): Message {
+/** The placeholders in the last reply before the message at `index`. */
+function placeholdersBefore({ messages, masks }: Session, index: number): Entry[] {
+  let at = index;
+  while (at > 0 && messages[at]?.role !== 'assistant') at--;
+  const written = masks.written.get(messages[at] as Message);
+  const tokens = JSON.stringify(written?.role === 'assistant' ? written.parts : '').match(PLACEHOLDER) ?? [];
+  return [...new Set(tokens)].flatMap((token) => masks.dictionary.entries.get(token) ?? []);
+}
+
+function rewriteMessage(session: Session, index: number, rewrite: Rewrite): Message {
+  const { masks, evidence } = session;
+  const message = session.messages[index] as Message;
   const written = masks.written.get(message);
   const base = written ?? message;
   const fromModel = written !== undefined;
   if (base.role === 'assistant') {
-    const parts = base.parts.map((part) => {
+    // Reasoning cannot be masked, so only that of a masked attempt is sent again.
+    const parts = (fromModel ? base.parts : withoutOpaque(base.parts)).map((part) => {
       if (part.type === 'text') return { ...part, text: rewrite({ text: part.text, escaped: false, fromModel }) };
       if (part.type === 'opaque') return part;
       return { ...part, arguments: rewrite({ text: part.arguments, escaped: true, fromModel }) };
@@ -65,7 +80,12 @@ function rewriteMessage({ masks, evidence }: Session, message: Message, rewrite:
   const shown = masks.pages.get(message);
   const source = shown && evidence.get(shown.label)?.text;
   if (!shown || source === undefined) {
-    return { ...base, text: rewrite({ text, escaped: fromModel || text.startsWith(MEMORIES_HEADING), fromModel }) };
+    const objects = base.role === 'tool' ? base.isError : text.startsWith(CORRECTION_HEADING);
+    const answers = objects ? placeholdersBefore(session, index) : undefined;
+    return {
+      ...base,
+      text: rewrite({ text, escaped: fromModel || text.startsWith(MEMORIES_HEADING), fromModel, answers }),
+    };
   }
   const page = { ...shown, source, marked: masks.marked.get(shown.label) ?? [] };
   return { ...base, text: rewrite({ text, escaped: looksLikeJson(source), page }) };
@@ -86,7 +106,8 @@ function passagesOfPrompt(session: Session): Passage[] {
 }
 
 function rewriteUnmasked(session: Session, rewrite: Rewrite): Message[] {
-  return session.messages.slice(session.masks.shown.length).map((each) => rewriteMessage(session, each, rewrite));
+  const first = session.masks.shown.length;
+  return session.messages.slice(first).map((_, index) => rewriteMessage(session, first + index, rewrite));
 }
 
 /** The texts that have yet to be masked, in the order by which a `Masking` numbers them. */

@@ -47,8 +47,7 @@ function* giveUp(
   const { tier, code: cause, detail } = setback;
   const from = originOf(setback);
   const next = manifestOf(session).models[tier][(turnOf(session).fallbacks[tier] ?? 0) + 1];
-  const isHeldToOne =
-    session.identity.pin === true && session.versions.has(tier) && !session.versions.has(next?.origin ?? '');
+  const isHeldToOne = session.identity.pin === true && session.versions.has(tier) && next?.origin !== from;
   if (next && !isHeldToOne)
     return yield { type: 'agent.model_fell_back', data: { tier, from, to: next.origin, cause } };
   yield {

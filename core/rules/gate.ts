@@ -9,7 +9,7 @@ import { denialOf } from './denial.ts';
 import { escalate } from './escalation.ts';
 import type { Consequences } from './index.ts';
 import { request } from './mediation.ts';
-import { placeholderRefusal } from './placeholders.ts';
+import { placeholderRefusal, redactionRefusal } from './placeholders.ts';
 import { sequenceViolation, stageViolation } from './sequence.ts';
 
 /** The one gate. Every call of a reply is refused, answered, sent to the mediator or made ready to run. */
@@ -57,7 +57,7 @@ function* pass(
   if ('problem' in check) return refusal('invalid_arguments', check.problem);
   const violation = sequenceViolation(session, manifest, tool, check.args) ?? stageViolation(session, manifest, tool);
   if (violation) return { kind: 'refusal', code: 'sequence_violation', ...violation };
-  const braked = brake(session, tool, check.args);
+  const braked = redactionRefusal(tool, check.args) ?? brake(session, tool, check.args);
   if (braked) return braked;
 
   if (justification) {

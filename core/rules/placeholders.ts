@@ -1,5 +1,9 @@
 // Nothing is run or delivered with a placeholder in it that could not be restored.
+
 import type { EventData } from '../events.ts';
+import type { JsonObject } from '../json.ts';
+import { REDACTION_NOTE } from '../privacy/redact.ts';
+import type { ToolSpec } from '../tool.ts';
 import type { Part } from '../transcript.ts';
 import { type Refusal, refusal } from './arguments.ts';
 import type { Consequences } from './index.ts';
@@ -18,4 +22,14 @@ export function placeholderRefusal({ parts, unrestored }: Reply, part: Part): Re
   return problem.madeUp.length > 0
     ? refusal('unmapped_placeholder', 'It has a placeholder that you were not shown. Copy placeholders exactly.')
     : refusal('invalid_arguments', 'The value of a placeholder cannot be put safely at that place in the SQL.');
+}
+
+/** Writing back what was read would put the note in the place of the real secret. */
+export function redactionRefusal(tool: ToolSpec, args: JsonObject): Refusal | null {
+  const note = tool.tier === 'read' ? undefined : REDACTION_NOTE.exec(JSON.stringify(args))?.[0];
+  if (!note) return null;
+  return refusal(
+    'invalid_arguments',
+    `${note} stands for a value that was removed for good, so it cannot be written. A person must do that. If you only mean to mention it, leave out the brackets.`,
+  );
 }

@@ -20,7 +20,7 @@ export function sessionDocument(session: Session): Draft<'doc.projection_generat
   const proposals = [...session.proposals.values()];
   const allClaims = turns.flatMap(({ reply }) => (reply?.verified ? reply.claims : []));
   const claims = allClaims.slice(-KEPT.claims).map(({ text, evidence }) => ({
-    text: clipBetween(text, TEXT_CHARS, session.masks.dictionary.marked),
+    text: clipBetween(text, TEXT_CHARS, session.masks.dictionary.matcher),
     sources: evidence
       .flatMap((label) => session.evidence.get(label) ?? [])
       .slice(0, DOCUMENT_LIMITS.sourcesPerClaim)

@@ -1,8 +1,9 @@
+import { kindOf } from '../../core/privacy/dictionary.ts';
 import type { Finding } from '../../core/privacy/finding.ts';
-import type { Scan } from '../../core/privacy/masking.ts';
-import type { Matcher } from '../../core/privacy/matcher.ts';
+import type { Range, Scan } from '../../core/privacy/masking.ts';
+import { type Matcher, tokensOf } from '../../core/privacy/matcher.ts';
 import { findPatterns } from '../../core/privacy/patterns.ts';
-import type { PrivateValue } from '../../core/privacy/schema.ts';
+import type { Entry, PrivateValue } from '../../core/privacy/schema.ts';
 import { type Segment, segmentsOf } from '../../core/privacy/segments.ts';
 import type { Passage } from '../../core/privacy/transcript.ts';
 import { findNames, isOrdinaryWord } from './names.ts';
@@ -36,17 +37,36 @@ function partsOf(name: string): PrivateValue[] {
   );
 }
 
+/** Where a text has a single word or figure of one of the values. An ordinary word counts only between quotes. */
+function piecesIn(text: string, entries: Entry[]): Range[] {
+  const placeholders = new Map(
+    entries.flatMap(({ value, placeholder }) => tokensOf(value).map(({ key }) => [key, placeholder])),
+  );
+  return tokensOf(text).flatMap(({ key, start, end }) => {
+    const placeholder = placeholders.get(key);
+    const tells =
+      placeholder && (/\d/.test(key) || !isOrdinaryWord(key) || text[start - 1] === '"' || text[end] === '"');
+    return tells ? { kind: kindOf(placeholder), placeholder, start, end } : [];
+  });
+}
+
 export function createDetectors(tenant: string, names: NameDetection, lists: Terms[]): Detectors {
   // The passages of a prompt are the same objects in every session.
   const known = new WeakMap<Passage, Scan[]>();
 
-  async function scanSegment(segment: Segment, fromModel: boolean): Promise<Scan> {
+  async function scanSegment(segment: Segment, { fromModel = false, answers }: Passage): Promise<Scan> {
     const { plain } = segment;
     // A name that a masked model wrote by itself is none of the tenant's.
     const people = fromModel || names === 'off' ? [] : findNames(plain);
     if (!fromModel && typeof names === 'object') people.push(...(await (await nerModel(names.ner))(plain)));
     const implied = people.flatMap(({ start, end }) => partsOf(plain.slice(start, end)));
-    return { segment, fromModel, found: [...findPatterns(plain), ...people], implied };
+    return {
+      segment,
+      fromModel,
+      found: [...findPatterns(plain), ...people],
+      implied,
+      pieces: answers && piecesIn(plain, answers),
+    };
   }
 
   return {
@@ -56,7 +76,7 @@ export function createDetectors(tenant: string, names: NameDetection, lists: Ter
       for (const passage of passages) {
         const scanned =
           known.get(passage) ??
-          (await Promise.all(segmentsOf(passage).map((segment) => scanSegment(segment, passage.fromModel ?? false))));
+          (await Promise.all(segmentsOf(passage).map((segment) => scanSegment(segment, passage))));
         known.set(passage, scanned);
         scans.push(scanned);
       }

@@ -10,14 +10,13 @@ create table bridle.spend (
   time_ms bigint not null,
   held_usd numeric not null,
   held_tokens bigint not null,
-  held_time_ms bigint not null,
   held_until timestamptz,
   primary key (tenant, day, party)
 ) with (fillfactor = 30);
 
 create type bridle.spend_move as (
   day date, party text, usd numeric, tokens bigint, steps bigint, time_ms bigint,
-  held_usd numeric, held_tokens bigint, held_time_ms bigint, held_until timestamptz,
+  held_usd numeric, held_tokens bigint, held_until timestamptz,
   max_usd numeric, max_tokens numeric, max_steps numeric, max_time_ms numeric
 );
 
@@ -39,12 +38,12 @@ end $function$;
 create function bridle.add_spend(of_tenant text, moves jsonb) returns void language plpgsql as $function$
 begin
   insert into bridle.spend as s
-  select of_tenant, day, party, usd, tokens, steps, time_ms, held_usd, held_tokens, held_time_ms, held_until
+  select of_tenant, day, party, usd, tokens, steps, time_ms, held_usd, held_tokens, held_until
   from jsonb_populate_recordset(null::bridle.spend_move, moves)
   on conflict (tenant, day, party) do update set
     usd = s.usd + excluded.usd, tokens = s.tokens + excluded.tokens, steps = s.steps + excluded.steps,
     time_ms = s.time_ms + excluded.time_ms, held_usd = s.held_usd + excluded.held_usd,
-    held_tokens = s.held_tokens + excluded.held_tokens, held_time_ms = s.held_time_ms + excluded.held_time_ms,
+    held_tokens = s.held_tokens + excluded.held_tokens,
     held_until = greatest(s.held_until, excluded.held_until);
 end $function$;
 

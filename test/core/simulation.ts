@@ -172,7 +172,7 @@ export function simulate(approval: Approval = 'blocking') {
     };
     const reserved = { usd: 1, tokens: 10, steps: 1, timeMs: 1 };
     if (luck === 2 && pick === 0 && !session.suspended) {
-      commit(step, 'agent.budget_exhausted', { scope: 'session', measure: 'usd', cap: 1, spent: 1 });
+      commit(step, 'agent.budget_exhausted', { scope: 'session', measure: 'usd', cap: 1, spent: 1, needed: 2 });
       return;
     }
     const { sampling: _, durationMs: __, ...routed } = about;

@@ -1,6 +1,8 @@
 import fc from 'fast-check';
 import { parse } from 'libpg-query';
 import { describe, expect, test } from 'vitest';
+import { markedIn } from '../../core/privacy/marks.ts';
+import { redact } from '../../core/privacy/redact.ts';
 import { restoreReply } from '../../core/privacy/reply.ts';
 import { madeUpIn, restoreValue, streamRestorer } from '../../core/privacy/restore.ts';
 import { fillSql, UnsafeValue } from '../../core/privacy/sql.ts';
@@ -142,6 +144,34 @@ describe('what is masked', () => {
     expect(clipAtBreak('No such lot. Owners: Ann Lee, Foods Direct', 38)).toBe('No such lot. Owners: Ann Lee…');
   });
 
+  test('a term hides no label, no letter and no date', async () => {
+    const text = '[e1] A sale on 2027-01-02 of 2027 cases to E1';
+    expect(await newProxy({ TERM: ['A', 'E1', 2027] }).mask(text)).toBe(
+      '[e1] A sale on 2027-01-02 of TERM_001 cases to TERM_002',
+    );
+  });
+
+  test('a mark reaches keys that are data, and JSON inside a string', () => {
+    const text = JSON.stringify({
+      owed: { 'Quillon Ltd': { days: 3 } },
+      body: JSON.stringify({ price: 77.25, by: 'x"y', n: 1 }),
+    });
+    const found = markedIn(
+      text,
+      ['owed', 'price', 'by'].map((field) => ({ field, kind: 'X' })),
+    );
+    expect(found.map(({ value }) => value)).toEqual(['Quillon Ltd', '3', '77.25', 'x"y']);
+    expect(found.map(({ start, end }) => text.slice(start, end)).slice(0, 3)).toEqual(['Quillon Ltd', '3', '77.25']);
+  });
+
+  test.each(['Put the order on 4242 4242 4242 4242', 'Please refund my order to 4242 4242 4242 4242'])(
+    '%s',
+    async (text) => {
+      expect(redact(text)).toContain('[card ending 4242]');
+      expect(await newProxy().mask(`${text}. My order? 415-555-0132`)).toMatch(/CARD_001. My order\? PHONE_001$/);
+    },
+  );
+
   test('Tier 0 is masked whatever the tenant and the provider say', () => {
     const own = { provider: 'openai-compatible', model: 'own', privacy: 'full' } as const;
     const policy = { privacyMode: 'native', federal: false, sovereign: true } as const;
@@ -151,11 +181,19 @@ describe('what is masked', () => {
 });
 
 describe('restoring', () => {
-  test('only a token of a placeholder kind counts as made up', async () => {
+  test('a token counts as made up by its kind or its number, unless the model was shown it', async () => {
     const proxy = newProxy({ FARM: ['Hilltop'] });
     await proxy.mask('Hilltop has LOT_007');
-    const text = 'FARM_001 FARM_002 FARM_001s farm_001 PLACEHOLDER_999 LOT_007 HTTP_404 price_100';
-    expect(madeUpIn(proxy.dictionary, text)).toEqual(['FARM_002', 'FARM_001s', 'PLACEHOLDER_999', 'farm_001']);
+    const text =
+      'FARM_001 FARM_002 FARM_001s farm_001 PLACEHOLDER_999 LOT_007 HTTP_404 price_100 FIRM_001 FARM_1 UTF_8';
+    expect(madeUpIn(proxy.dictionary, text)).toEqual([
+      'FARM_002',
+      'FARM_001s',
+      'PLACEHOLDER_999',
+      'FIRM_001',
+      'farm_001',
+      'FARM_1',
+    ]);
   });
 
   test('a value takes the type that the schema wants, else the one that it had', async () => {
@@ -209,6 +247,22 @@ describe('restoring', () => {
     await proxy.mask('drop table lots');
     expect(restoreValue(proxy.dictionary, { sql: 'CUSTOMER_001' }, {})).toEqual({ sql: "'drop table lots'" });
     expect(() => fillSql("select 1 /* /* */ 'X_001' */", () => '*/ + 1 --')).toThrow(UnsafeValue);
+  });
+
+  test('a value is encoded for a URL, a form or JSON text', async () => {
+    const proxy = newProxy({ VENDOR: ['Joe "Big" & Sons #2'], PRICE: [1250.5] });
+    await proxy.mask({ text: JSON.stringify(['Joe "Big" & Sons #2', 1250.5, '10.1.2.3']), escaped: true });
+    const args = [
+      'http://IP_001/v1?name=VENDOR_001&n=1',
+      'name=VENDOR_001&n=1',
+      '{ "to": "Dear VENDOR_001", "at": "PRICE_001" }',
+    ];
+    const [url, form, json] = restoreValue(proxy.dictionary, args, {});
+    expect(new URL(url).host).toBe('10.1.2.3');
+    for (const query of [new URL(url).search, form]) {
+      expect([...new URLSearchParams(query).values()]).toEqual(['Joe "Big" & Sons #2', '1']);
+    }
+    expect(JSON.parse(json)).toEqual({ to: 'Dear Joe "Big" & Sons #2', at: 1250.5 });
   });
 
   test('prose is not taken for SQL', async () => {

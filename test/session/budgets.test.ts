@@ -49,7 +49,7 @@ describe('a session', () => {
     const script = provider.script(...Array(9).fill(() => round(0.9)), round(0.95), 'Done.');
     const session = await bridle.run(script.input, { budget: { usd: 10 } });
 
-    const exhausted = { scope: 'session', measure: 'usd', cap: 10, spent: 9.05 };
+    const exhausted = { scope: 'session', measure: 'usd', cap: 10, spent: 9.05, needed: 10.05 };
     expect(session).toMatchObject({ status: 'suspended', suspendReason: 'budget_exhausted', exhausted });
     expect(await bridle.data(session.id, 'agent.budget_alert')).toMatchObject([{ cap: 10, spent: 8.1 }]);
     await bridle.operator.sessions.resume(session.id);
@@ -118,6 +118,13 @@ describe('what counts', () => {
     expect(await ofSubject()).toMatchObject({ spent: { usd: 1, steps: 1 }, held: { usd: 0, tokens: 0, timeMs: 0 } });
   });
 
+  test('a reply that is said to have used no tokens is not free', async () => {
+    const { id } = await bridle.run(
+      provider.script({ text: 'Done.', usage: { inputTokens: 0, outputTokens: 0 } }).input,
+    );
+    expect((await spentBy(id)).usd).toBeGreaterThan(0);
+  });
+
   test('cached tokens count, at their own prices', async () => {
     const usage = { inputTokens: 1000, cacheReadTokens: 600, cacheWriteTokens: 300, outputTokens: 5 };
     const { id } = await bridle.run(provider.script({ text: 'Done.', usage }).input, { agent: 'cached' });
@@ -148,6 +155,7 @@ describe('what counts', () => {
     const { id } = await bridle.run(script.input);
 
     expect([paid.runs.length, wordy.runs.length]).toEqual([2, 1]);
+    expect((await spentBy(id)).usd).toBe(0.83);
     expect(script.results().at(-1)).toContain('wordy has used up its tokens');
     expect((await bridle.operator.budgets.ofSession(id)).tools[0]).toMatchObject({
       tool: 'paid',

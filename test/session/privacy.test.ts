@@ -120,6 +120,43 @@ describe('canaries', () => {
     expect(bytesOf(script.requests)).not.toMatch(/brien|8731/);
   });
 
+  test('a correction or an error does not quote a restored value in pieces', async () => {
+    const job = stub({ run: () => ({ iban: 'DE89 3704 0044 0532 0130 00', cases: '3400 kg', unitPrice: '42.00' }) });
+    const script = provider.script(
+      call('look', job.args),
+      call('calculate', { expression: 'VOLUME_001 * PRICE_001' }),
+      'It is IBAN_001, for VOLUME_001 at PRICE_001 [e1].',
+      'It is IBAN\\_001 [e2].',
+    );
+    const { reply } = await bridle.run(script.input);
+
+    expect(reply?.text).toBe('It is DE89 3704 0044 0532 0130 00 [e2].');
+    expect(script.saw('user').at(-1)).toMatch(/IBAN_001.* not occur in e1/);
+    expect([...script.saw('user').slice(-1), ...script.results()].join()).not.toMatch(/DE89|3704|3400|42/);
+  });
+
+  test('what a session found by a key or a mark does not reach the next through its summary', async () => {
+    const big = stub({ run: () => ({ passport: 'X1234567', cases: 42, filler: 'plain words '.repeat(900) }) });
+    const first = provider.script(
+      call('look', big.args),
+      'The wombat holder IDNUMBER_001 has VOLUME_001 cases.',
+      'Done.',
+    );
+    const session = { agent: 'small', subject: { id: 'traveller' } };
+    await bridle.run(first.input, session);
+    const next = provider.script('Hello.');
+    await bridle.run(`Who is the wombat holder? ${next.input}`, session);
+
+    expect(next.saw('user').join()).toContain('The wombat holder IDNUMBER_001 has (private) cases.');
+  });
+
+  test('an effect is refused the note that stands for a removed secret', async () => {
+    const job = stub();
+    const script = provider.script(propose('pay', { ...job.args, customer: 'password=[secret removed]' }), 'I cannot.');
+    expect((await bridle.run(script.input)).pendingProposals).toEqual([]);
+    expect(script.results()[0]).toContain('removed for good');
+  });
+
   test('card numbers and secrets are never stored, unless the tenant says so', async () => {
     const secret = `sk-ant-api03-${'a1B2c3D4'.repeat(6)}`;
     const job = stub({ run: () => ({ apiKey: secret }) });

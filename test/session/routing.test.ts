@@ -19,6 +19,10 @@ const bridle = await useHarness({
       models: { fetch: [named('first'), named('second', 'openai'), selfHosted] },
       tools: [stubTool('look', { tier: 'read' })],
     },
+    twins: {
+      models: { fetch: [selfHosted, named('own', 'openai-compatible')] },
+      tools: [stubTool('look', { tier: 'read' })],
+    },
     cleared: { models: { fetch: [named('claude', 'bedrock'), named('hosted', 'openai')] } },
     summed: {
       models: { fetch: named('usual', 'anthropic', { contextWindow: 4000 }), compaction: named('summariser') },
@@ -29,7 +33,7 @@ const bridle = await useHarness({
   tenants: {
     big: { ...only('for-big'), audiences: { federal: only('for-big-federal') } },
     agency: { federal: true },
-    picky: { federal: ['openai/second'] },
+    picky: { federal: ['openai/second', 'openai-compatible/own'] },
     island: { sovereign: true, models: { fetch: named('islands-own', 'openai-compatible') } },
   },
 });
@@ -92,6 +96,17 @@ describe('fallback', () => {
     expect(next.requests[0].model).toBe('first');
   });
 
+  test("a masked model gets none of an unmasked one's reasoning, even under the same name", async () => {
+    const steps = [{ thinking: true, calls: [call('look', stub().args)] }, { status: 503 }, { status: 503 }, 'Done.'];
+    const { script } = await run(null, { agent: 'twins' }, ...steps);
+    expect(script.requests.map(({ body }) => /extra_content|reasoning_content/.test(JSON.stringify(body)))).toEqual([
+      false,
+      true,
+      true,
+      false,
+    ]);
+  });
+
   test('ends in a dead letter, whose retry starts from the first model', async () => {
     const { id, script } = await run(null, { agent: 'backed' }, ...Array(3).fill({ status: 401 }), 'Done.');
     await bridle.reviewer.deadLetters.resolve((await bridle.deadLetter(id)).id, { action: 'retry' });
@@ -105,6 +120,12 @@ describe('federal mode', () => {
     const { status, data, models } = await run('agency', {});
     expect([status, models]).toEqual(['needs_review', []]);
     expect(data('agent.federal_mode_routing_refused')).toMatchObject([{ provider: 'anthropic', model: 'usual' }]);
+  });
+
+  test('does not clear a hosted endpoint by the name of its model', async () => {
+    expect(
+      (await run('picky', { agent: 'twins' }, { status: 401 })).data('agent.federal_mode_routing_refused'),
+    ).toHaveLength(1);
   });
 
   test('allows Bedrock, and refuses its fallback', async () => {

@@ -16,7 +16,11 @@ const ID_GOES_ON = /-\w| \d{4}\b(?![/-])/y;
 const LONGEST_GROUPED_DIGITS = 19;
 
 function judge(digits: string, isGrouped: boolean, isPartOfId: boolean, cue: Cue | undefined) {
-  if (isReadable(cue)) return undefined;
+  if (isReadable(cue)) {
+    // "Put the order on 4242 …" reads like an order's number, and seldom is one.
+    if (!ISSUED.test(digits) || !passesLuhn(digits)) return undefined;
+    return isGrouped && !isPartOfId && !cue?.isKey ? 'certain' : 'likely';
+  }
   const isCued = cue?.kind === 'card';
   if (!passesLuhn(digits)) {
     const looksMistyped = isGrouped && !isPartOfId && ISSUED.test(digits);
@@ -27,6 +31,7 @@ function judge(digits: string, isGrouped: boolean, isPartOfId: boolean, cue: Cue
   if (isCued) return 'certain';
   if (isPartOfId) return isUsual ? 'likely' : undefined;
   const isOtherId = cue && (cue.direct || cue.kind === 'reference' || cue.kind === 'account');
+  if (isUsual && isGrouped && !cue?.direct) return 'certain';
   return !isOtherId && (isUsual || (isGrouped && digits.length === LONGEST_GROUPED_DIGITS)) ? 'certain' : 'likely';
 }
 

@@ -26,6 +26,8 @@ export interface Cue {
   kind: keyof typeof CUE_WORDS;
   /** It names the value, as in "order no. 123", and is not merely near it, as in "pay for the order with 123". */
   direct: boolean;
+  /** It is the value's key in JSON, and not prose. */
+  isKey?: true;
 }
 
 /** What the key of a value, or else the nearest telling word, says that the value is. */
@@ -72,7 +74,10 @@ export function cuesOf(text: string): CueReader {
   };
   return (start, end) => {
     const key = keyBefore(text, start);
-    if (key && !KEY_THAT_SAYS_NOTHING.test(key)) return read(key);
+    if (key && !KEY_THAT_SAYS_NOTHING.test(key)) {
+      const cue = read(key);
+      return cue && { ...cue, isKey: true };
+    }
     const before = read(matchAt(text, start, LEAD_IN)?.[1] ?? '');
     const after = before?.direct ? null : matchAt(text, end, NAMED_AFTER);
     if (!after) return before;

@@ -63,7 +63,10 @@ export function findPhones(text: string, cueAt: CueReader): Finding[] {
   eachMatch(text, NORTH_AMERICAN, ({ 0: value, 1: prefix = '', index }, end) => {
     const start = index - (prefix === '(' && !value.includes(')') ? 0 : prefix.length);
     const cue = cueAt(start, end);
-    if (cue?.kind === 'phone' || !(isReadable(cue) || /\w-|#/.test(text.slice(Math.max(0, start - 2), start)))) {
+    if (
+      cue?.kind === 'phone' ||
+      !((isReadable(cue) && cue?.isKey) || /\w-|#/.test(text.slice(Math.max(0, start - 2), start)))
+    ) {
       add(start, end);
     }
   });
