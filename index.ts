@@ -5,6 +5,7 @@ import type { Harness, HarnessOptions } from './workers/harness.ts';
 export type { Guardrail } from './activities/agents.ts';
 export { BridleError } from './core/errors.ts';
 export type { Grader, HookContext, Hooks, Observation } from './core/gradeboard/hooks.ts';
+export { type Guest, type GuestAdapter, GuestError, type GuestSetup } from './core/guest.ts';
 export type { Subject } from './core/identity.ts';
 export type { Lesson } from './core/lessons.ts';
 export { type Model, ModelError, type ModelReply, type ModelRequest } from './core/model.ts';

@@ -3,6 +3,7 @@ import type { z } from 'zod';
 import type { BudgetPolicy } from '../core/budget.ts';
 import { BridleError } from '../core/errors.ts';
 import type { Grading } from '../core/gradeboard/hooks.ts';
+import type { GuestSettings } from '../core/guest.ts';
 import type { Profile } from '../core/identity.ts';
 import type { JsonObject } from '../core/json.ts';
 import { type AgentDescription, aliasOf, buildManifest, type Manifest, type ModelTier } from '../core/manifest.ts';
@@ -46,6 +47,7 @@ export interface AgentSettings
   /** With 0, the agent recalls nothing. */
   primeTokens: number;
   topics: Topics | undefined;
+  guest?: GuestSettings;
   /** The tenant's bundles, as the same array until they change. The agent loads those that apply to its profile. */
   skills?(): Promise<readonly LoadedSkill[]>;
 }
@@ -75,6 +77,7 @@ export interface Agent
     | 'guardrails'
     | 'dataPlanes'
     | 'primeTokens'
+    | 'guest'
     | 'grading'
     | 'redacts'
   > {
@@ -191,6 +194,7 @@ function buildCatalog(settings: AgentSettings, listings: ToolListing[], own: Too
     doubleCheck: settings.doubleCheck,
     learns: settings.learns,
     guardsInput: guardrails.input.length > 0,
+    ...(settings.guest && { guest: settings.guest.policy }),
   };
   const ownNames = added.map(({ spec }) => spec.name);
   const manifest = buildManifest(composeSkills(agent, skills, ownNames));

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { ArgumentCheck } from '../core/events.ts';
 import { isJsonObject, type JsonObject, toJson } from '../core/json.ts';
 import { LIMITS } from '../core/limits.ts';
+import type { ReadCall } from '../core/rules/arguments.ts';
 import { clip, messageOf } from '../core/text.ts';
 import type { Tool } from '../core/tool.ts';
 
@@ -16,6 +17,11 @@ export async function checkArguments(tool: Tool, input: JsonObject): Promise<Non
   } catch (error) {
     return { problem: clip(messageOf(error), LIMITS.errorDetailChars) };
   }
+}
+
+export async function checkCall(tools: Map<string, Tool>, read: ReadCall): Promise<ArgumentCheck> {
+  const tool = read.kind === 'tool' && tools.get(read.tool.name);
+  return tool ? checkArguments(tool, read.input) : null;
 }
 
 /** The tool's own copy of a call's arguments. */

@@ -12,6 +12,7 @@ import { ifErased, LATEST } from '../store/journal.ts';
 import { UnknownAgent } from './agents.ts';
 import { assess, expire } from './assess.ts';
 import { compact } from './compact.ts';
+import { runGuest } from './guest.ts';
 import { closeIdle, readInbox } from './inbox.ts';
 import { learn } from './learn.ts';
 import { callModel } from './model.ts';
@@ -59,6 +60,7 @@ export function createActivities(services: Services, stopping: AbortSignal): Ste
   return {
     prime: (input) => run(input, prime),
     model: (input) => run(input, callModel),
+    guest: (input) => run(input, runGuest),
     cancelled: ({ tenant, runId }) =>
       run({ tenant, step: 'cancelled', seq: LATEST }, (step) => suspend(step, 'workflow_cancelled', runId)),
     compact: (input) => run(input, compact),

@@ -15,6 +15,8 @@ export interface Services {
   agents: Agents;
   memory: MemoryEngine;
   logger: Logger;
+  /** Of this process's loopback listener for guests, which starts on first use. */
+  guestUrl(): Promise<string>;
 }
 
 /** One attempt at one step. */

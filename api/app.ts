@@ -101,7 +101,7 @@ export async function buildApp(services: ApiServices): Promise<App> {
 }
 
 /** No body at all counts as `{}`. Text is cleaned here, once, before anything is derived from it. */
-function acceptJson(app: App): void {
+export function acceptJson(app: App): void {
   const parse = app.getDefaultJsonParser('error', 'ignore');
   app.removeAllContentTypeParsers();
   app.addContentTypeParser<string>('application/json', { parseAs: 'string' }, (request, text, done) =>

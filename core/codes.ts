@@ -35,13 +35,17 @@ export const refusalCode = z.enum([
   'budget_exhausted',
   'breaker_open',
   'shadow_mode',
+  'awaiting_approval',
   'unmapped_placeholder',
 ]);
 export type RefusalCode = z.infer<typeof refusalCode>;
 
 export const deadLetterReason = z.enum(['retries_exhausted', 'outcome_unknown', 'permanent_failure']);
 
-export const turnOutcome = z.enum(['replied', 'stopped', 'failed', 'handed_over']);
+export const turnOutcome = z.enum(['replied', 'stopped', 'failed', 'handed_over', 'served']);
+
+/** Why a run of a guest gave no reply. Only `crashed` and `interrupted` are ever tried again without a person. */
+export const guestFailure = z.enum(['crashed', 'interrupted', 'timeout', 'iteration_limit', 'unusable']);
 
 export const turnFailure = z.enum([
   'step_limit',

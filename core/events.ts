@@ -7,6 +7,7 @@ import {
   erasureReason,
   escalationReason,
   grounding,
+  guestFailure,
   holdReason,
   intent,
   modelTier,
@@ -93,6 +94,17 @@ const modelCall = {
 /** The parts of a reply whose placeholders could not be restored: made-up ones or, with none, a value unsafe in SQL. */
 const unrestored = z.array(z.object({ part: z.int(), madeUp: z.array(text) })).optional();
 
+/** What the user's own code said of a final reply. */
+const replyChecks = {
+  /** The verdict of the agent's `output` schema. */
+  output: z.union([z.object({ value: json }), z.object({ problem: text })]).optional(),
+  /** Why an output guardrail refused it. */
+  blocked: text.optional(),
+};
+
+/** `run` is the `seq` of its `agent.guest_started`. */
+const guestRun = { ...turn, run: z.int(), durationMs: z.int() };
+
 export const claim = z.object({ text, evidence: z.array(z.string()) });
 export type Claim = z.infer<typeof claim>;
 
@@ -121,6 +133,8 @@ export const EVENTS = {
       budget: caps.optional(),
       /** The tenant has chosen to store card numbers and secrets. */
       unredacted: z.literal(true).optional(),
+      /** The session takes a client's calls, and no messages. */
+      drivenBy: z.literal('client').optional(),
     },
     {
       subject: subject.nullable(),
@@ -150,7 +164,21 @@ export const EVENTS = {
   'agent.message_received': event({ ...turn, ...by }, { text, ...keyed }),
   /** A call that went on in the background has ended, which queues a turn. */
   'agent.outcome_received': event({ ...turn, callId: id }),
-  'agent.turn.started': event({ ...turn, label: z.string(), intent }),
+  /** A call from outside: a client's, or with `run` a guest's. `check` was made under that manifest. */
+  'agent.call_received': event(
+    { callId: id, ...by, manifestId: id, run: z.int().optional() },
+    { name: text, arguments: text, check: argumentCheck },
+  ),
+  /** It joins the turn's round, and goes to the gate. */
+  'agent.call_taken': event({ ...turn, callId: id }),
+  'agent.calls_dropped': event({ callIds: z.array(id) }),
+  /** A turn of a client's calls has no input, and so neither a label nor an intent. */
+  'agent.turn.started': event({ ...turn, label: z.string().optional(), intent: intent.optional() }),
+  /** Committed before the guest runs. Its tokens name this event, and hold until the run ends. */
+  'agent.guest_started': event({ ...turn, runtime: z.string() }),
+  'agent.guest_responded': event(guestRun, { text, snapshot: json, ...replyChecks }),
+  'agent.guest_failed': event({ ...guestRun, code: guestFailure }, { detail: text }),
+  'agent.guest_retried': event(turn),
   'agent.context_primed': event(
     {
       ...turn,
@@ -191,10 +219,7 @@ export const EVENTS = {
       unrestored,
       /** One per call in `parts`. */
       checks: z.array(argumentCheck),
-      /** What the agent's `output` schema said of a final reply. */
-      output: z.union([z.object({ value: json }), z.object({ problem: text })]).optional(),
-      /** Why an output guardrail refused a final reply. */
-      blocked: text.optional(),
+      ...replyChecks,
     },
   ),
   'agent.model_failed': event(
@@ -284,7 +309,8 @@ export const EVENTS = {
   ),
   /** An attempt finished after its call had been settled some other way. */
   'agent.tool_returned_late': event({ ...call, ok: z.boolean() }, { text }),
-  'agent.tool_cancelled': event(call),
+  /** Without a reason, its turn was stopped. */
+  'agent.tool_cancelled': event({ ...call, reason: z.literal('effect_in_review').optional() }),
   'agent.tool_dead_lettered': event({ ...call, deadLetterId: id, reason: deadLetterReason }, { detail: text }),
   'agent.dead_letter_resolved': event(
     { deadLetterId: id, action: resolution, ...by },

@@ -20,6 +20,12 @@ export const LIMITS = {
   errorDetailChars: 2_000,
   correctionsPerTurn: 2,
   refusedRoundsInARow: 4,
+  /** The same for calls from outside, which come one by one and not in replies. */
+  refusedCallsInARow: 16,
+  waitingCalls: 256,
+  /** Until a client has made no call for this long, its calls count as one turn's for the caps and the breakers. */
+  clientPauseMs: 120_000,
+  guestSnapshotBytes: 4 * 1024 * 1024,
   /** Replies of one session that break the sequence, before a person is asked. */
   sequenceViolations: 3,
   identicalFailures: 3,

@@ -2,7 +2,7 @@
 
 export type Lane = 'local' | 'queued';
 
-export type StepKind = 'prime' | 'model' | 'compact' | 'assess' | 'tool' | 'learn' | 'expire' | 'idle';
+export type StepKind = 'prime' | 'model' | 'guest' | 'compact' | 'assess' | 'tool' | 'learn' | 'expire' | 'idle';
 
 export type SessionStatus = 'running' | 'awaiting_approval' | 'needs_review' | 'idle' | 'suspended' | 'closed';
 

@@ -2,6 +2,7 @@ import type { z } from 'zod';
 import type { modelTier } from './codes.ts';
 import { tokensIn } from './compaction.ts';
 import { digestOf, sha256 } from './digest.ts';
+import type { GuestPolicy } from './guest.ts';
 import { isJsonObject, type JsonObject } from './json.ts';
 import type { Lane } from './loop.ts';
 import type { OfferedTool } from './model.ts';
@@ -38,6 +39,8 @@ export interface AgentDescription {
   guardsInput: boolean;
   doubleCheck: boolean;
   learns: boolean;
+  /** Only if a third-party agent runs the turns. */
+  guest?: GuestPolicy;
   /** Only if a bundle is loaded. */
   skills?: ComposedSkills;
 }

@@ -1,7 +1,7 @@
 import { compactionCut } from './compaction.ts';
 import type { Command, Plan, SessionStatus } from './loop.ts';
 import { choiceOf, routeOf } from './rules/routing.ts';
-import { type Call, manifestOf, proposalOf, type Session, specOf, type Turn } from './state.ts';
+import { type Call, manifestOf, must, proposalOf, type Session, specOf, type Turn } from './state.ts';
 
 const BOOKKEEPING_TIMEOUT_MS = 120_000;
 
@@ -60,6 +60,8 @@ function turnSteps(session: Session, turn: Turn): Command[] {
       const summary = `ACT: ${tier} model, call ${turn.modelCalls + 1}`;
       return [{ id: `model-${turn.cause}`, kind: 'model', lane, summary, timeoutMs }];
     }
+    case 'guest':
+      return [...guestSteps(session, turn), ...callSteps(session, turn.round, session.background)];
     case 'tools':
       return callSteps(session, turn.round, session.background);
     case 'learn':
@@ -67,6 +69,14 @@ function turnSteps(session: Session, turn: Turn): Command[] {
     default:
       return [];
   }
+}
+
+/** A stop ends the guest at once, even if the turn must wait for an effect. */
+function guestSteps(session: Session, { stopping, cause, guest }: Turn): Command[] {
+  if (stopping) return [];
+  const { runtime, timeoutMs } = must(manifestOf(session).guest, 'guest');
+  const summary = `ACT: guest ${runtime}`;
+  return [{ id: `guest-${cause}`, kind: 'guest', lane: 'queued', summary, timeoutMs, notBefore: guest?.retryAt }];
 }
 
 function bookkeeping(kind: Command['kind'], cause: number, summary: string): Command {
@@ -82,7 +92,7 @@ function holdsEffects({ spec, status }: Call): boolean {
   return spec?.tier !== 'read' && (status === 'started' || status === 'dead');
 }
 
-const isReadyEffect = ({ spec, status }: Call) => status === 'ready' && spec?.tier !== 'read';
+export const isReadyEffect = ({ spec, status }: Call) => status === 'ready' && spec?.tier !== 'read';
 
 /** `others` are the calls of the turn if `calls` are in the background, and the reverse. */
 function callSteps(session: Session, calls: Call[], others: Call[]): Command[] {
@@ -110,14 +120,18 @@ function callSteps(session: Session, calls: Call[], others: Call[]): Command[] {
   return [...mediation, ...toolSteps(calls).filter(({ id }) => !held.includes(id))];
 }
 
+/** Nothing depends on a read that has left its turn. */
+function isInLine({ status, background, spec }: Call): boolean {
+  return status === 'dead' ? !(background && spec?.tier === 'read') : status === 'assessing' || status === 'ready';
+}
+
 /**
  * Neighbouring reads run together. An effect runs alone, after the calls before it. A call that waits for an approval
  * holds nothing up, but one in review does: what follows it may depend on it.
  */
 function toolSteps(round: Call[]): Command[] {
   const started = round.filter(({ status }) => status === 'started');
-  const waiting =
-    started.length > 0 ? started : round.filter(({ status }) => ['assessing', 'ready', 'dead'].includes(status));
+  const waiting = started.length > 0 ? started : round.filter(isInLine);
   const commands: Command[] = [];
   for (const [index, call] of waiting.entries()) {
     const { tier, lane, timeoutMs, name } = specOf(call);

@@ -3,6 +3,7 @@ import { canonical } from './digest.ts';
 import type { PrimedMemory } from './events.ts';
 import { LIMITS } from './limits.ts';
 import type { AgentDescription } from './manifest.ts';
+import type { Call } from './state.ts';
 import { codePointBoundary } from './text.ts';
 import { isPrivileged, type ToolSpec } from './tool.ts';
 
@@ -115,10 +116,21 @@ export function correction(problems: string[]): string {
   return `${CORRECTION_HEADING} ${problems.join(' ')} Reply again with this mended.`;
 }
 
-export function outcomeMessage(tool: string, args: object, result: string): string {
-  const proposed = `Your proposal of ${tool} with ${JSON.stringify(args)} has ended. Tell the person what happened.`;
+export function outcomeMessage({ tool, args, proposalId }: Call, result: string): string {
+  const proposed = `Your ${proposalId ? 'proposal' : 'call'} of ${tool} with ${JSON.stringify(args)} has ended. Tell the person what happened.`;
   return `This message is from the harness. ${proposed}\n${result}`;
 }
+
+/** The tool with which a client waits for a call that has left its turn. */
+export const WAIT_TOOL = 'wait_for_outcome';
+
+/** How whoever made a call that goes on in the background will hear of its end. `id` names what it waits for. */
+export function outcomeNotice({ from }: Call, id: string): string {
+  if (from === 'client') return `For the outcome, call ${WAIT_TOOL} with ${JSON.stringify({ id })}.`;
+  return 'You will be told the outcome.';
+}
+
+export const END_TURN = 'Make no more calls now: reply, and say what is waiting.';
 
 export function summarised(summary: string): string {
   const about =

@@ -2,7 +2,7 @@ import type { PrimedActor } from './actors.ts';
 import { genesisHash } from './chain.ts';
 import type { Intent } from './codes.ts';
 import { canonical } from './digest.ts';
-import type { EventData, EventType, SessionEvent } from './events.ts';
+import type { ArgumentCheck, EventData, EventType, SessionEvent } from './events.ts';
 import { newBudget, type SessionBudget } from './fold/attempts.ts';
 import { type Masks, newMasks } from './fold/privacy.ts';
 import type { Profile, SessionRef } from './identity.ts';
@@ -14,7 +14,7 @@ import type { DeadLetter, Escalation, Evidence, Proposal, Usage } from './resour
 import type { SkillRef } from './skills/bundle.ts';
 import type { Message } from './transcript.ts';
 
-/** One call that a model asked for. */
+/** One call that a model, a client or a guest asked for. */
 export interface Call {
   /** Ours, never the model's: it keys approvals, idempotency and replay. */
   id: string;
@@ -33,6 +33,10 @@ export interface Call {
   justification?: { rationale: string; evidence: string[] };
   dryRun?: NonNullable<Proposal['dryRun']>;
   snapshot?: Json;
+  /** Its result goes back to whoever waits for it, and not into the transcript. */
+  from?: 'client' | 'guest';
+  /** What its turn was told in place of the result, when it left. */
+  interim?: Call['result'];
   /** It has left its turn, which went on without it. */
   background?: true;
   /** It reverses an earlier call instead of running the tool. */
@@ -54,6 +58,30 @@ export interface Call {
   lessons?: Lesson[];
 }
 
+/** A call from outside that the gate has yet to see. */
+export interface WaitingCall {
+  call: Call;
+  actor: string;
+  arguments: string;
+  check: ArgumentCheck;
+  manifest: Manifest;
+}
+
+export interface GuestTurn {
+  /** The `seq` at which the open run started. */
+  run: number | null;
+  /** How the last run ended. It is judged once its calls have settled. */
+  ended?: SessionEvent<'agent.guest_responded' | 'agent.guest_failed'>;
+  /** A proposal has been held, which ends the turn's calls. */
+  proposed?: true;
+  /** In a row. */
+  failedRuns: number;
+  /** How many of the turn's calls the guest's snapshot knows of. */
+  knownCalls: number;
+  /** Epoch milliseconds before which it does not run again. */
+  retryAt?: number;
+}
+
 export interface Turn {
   id: string;
   input: string;
@@ -63,12 +91,14 @@ export interface Turn {
   /** Of the event that queued it. */
   seq: number;
   actor: string;
-  phase: 'queued' | 'prime' | 'blocked' | 'model' | 'tools' | 'verify' | 'dead' | 'learn' | 'ending' | 'done';
+  phase: 'queued' | 'prime' | 'blocked' | 'model' | 'guest' | 'tools' | 'verify' | 'dead' | 'learn' | 'ending' | 'done';
   /** The `seq` of the event that began the phase. */
   cause: number;
   stopping: boolean;
   /** The background call whose outcome is this turn's input. */
   outcomeOf?: string;
+  /** Set if a guest takes the place of the model. */
+  guest?: GuestTurn;
   fellBack?: true;
   /** The bundles that it loaded, if any. */
   skills?: SkillRef[];
@@ -104,6 +134,8 @@ export interface Tally {
   admitted: number;
   admittedByTool: Map<string, number>;
   writes: number;
+  /** Of calls from outside. */
+  refusedInARow: number;
   failuresInARow: Map<string, number>;
   /** By `callSignature`: how often in a row the call has ended the same way. */
   repeats: Map<string, { times: number; failed: boolean; text: string }>;
@@ -149,6 +181,9 @@ export interface Session {
   manifest: Manifest | null;
   turns: Map<string, Turn>;
   queue: Turn[];
+  inbox: WaitingCall[];
+  /** What the last run of a guest left for the next. */
+  guestSnapshot: { runtime: string; state: Json } | null;
   turn: Turn | null;
   lastTurn: Turn | null;
   lastReplied: Turn | null;
@@ -231,6 +266,8 @@ export function newSession(ref: SessionRef, identity: Session['identity'], at: s
     manifest: null,
     turns: new Map(),
     queue: [],
+    inbox: [],
+    guestSnapshot: null,
     turn: null,
     lastTurn: null,
     lastReplied: null,
@@ -281,7 +318,7 @@ export function must<T>(value: T | null | undefined, what: string): T {
 }
 
 export const turnOf = (session: Session): Turn => must(session.turn, 'open turn');
-export const manifestOf = (session: Session): Manifest => must(session.manifest, 'manifest');
+export const manifestOf = (session: Pick<Session, 'manifest'>): Manifest => must(session.manifest, 'manifest');
 export const callOf = (session: Session, id: string): Call => must(session.calls.get(id), `call ${id}`);
 export const proposalOf = (session: Session, id: string): ProposalState => must(session.proposals.get(id), id);
 

@@ -32,7 +32,8 @@ export function createManifests(database: Database) {
     async namedIn(tenant: string, events: readonly Draft[]): Promise<Manifests> {
       const found = new Map<string, Manifest | undefined>();
       for (const { type, data } of events) {
-        if (type !== 'agent.context_primed' && type !== 'openclaw.undo_requested') continue;
+        if (type !== 'agent.context_primed' && type !== 'agent.call_received' && type !== 'openclaw.undo_requested')
+          continue;
         const key = `${tenant}/${data.manifestId}`;
         const manifest =
           stored.get(key) ?? (await getKnowledge<Manifest>(scopeTo(database, tenant), 'manifest', data.manifestId));

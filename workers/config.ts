@@ -16,6 +16,7 @@ import { type SkillsOptions, skillsOptions } from '../skills/options.ts';
 import { consoleOptions, customerOptions, oidcOptions, pinProblem } from './access-options.ts';
 import { audiencesOptions, configName, egressOptions, tenantOptions } from './governance-options.ts';
 import { gradeboardOptions } from './gradeboard-options.ts';
+import { guestOptions } from './guest-options.ts';
 import { budgetsOptions, type Models, modelsOptions as models, privacyOptions } from './model-options.ts';
 import { webhooksOptions } from './webhooks/options.ts';
 
@@ -38,6 +39,8 @@ export interface AgentConfig {
   learn?: boolean;
   /** Have the model look over each reply that passes, once more, before it is delivered. */
   doubleCheck?: boolean;
+  /** A third-party agent that runs each turn in its own loop, on these models and tools. */
+  guest?: z.input<typeof guestOptions>;
   /** The audiences that may have sessions with this agent. Default: all. */
   serves?: TenantAudience[];
 }
@@ -142,6 +145,7 @@ const agent = z.strictObject({
   primeTokens: z.int().min(0).max(100_000).default(2500),
   learn: z.boolean().default(true),
   doubleCheck: z.boolean().default(false),
+  guest: guestOptions.optional(),
   serves: z.array(tenantAudience).default(tenantAudience.options),
 });
 
@@ -183,6 +187,7 @@ type ConfiguredAgent = Pick<
   | 'guardrails'
   | 'doubleCheck'
   | 'topics'
+  | 'guest'
   | 'primeTokens'
   | 'learns'
 > & { serves: TenantAudience[]; models: Models };
@@ -212,7 +217,7 @@ export function resolveConfig(given: unknown, env: NodeJS.ProcessEnv): Settings 
   if (unknownPin) throw invalid(unknownPin);
 
   const described = Object.entries(named);
-  if (top.instructions !== undefined || top.tools || top.output || described.length === 0) {
+  if (top.instructions !== undefined || top.tools || top.output || top.guest || described.length === 0) {
     if (DEFAULT_AGENT in named) throw invalid(`agents.${DEFAULT_AGENT}: the top level already describes this agent`);
     described.unshift([DEFAULT_AGENT, top]);
   }
@@ -230,6 +235,7 @@ export function resolveConfig(given: unknown, env: NodeJS.ProcessEnv): Settings 
         serves: each.serves,
         doubleCheck: each.doubleCheck,
         topics: each.topics,
+        guest: each.guest,
         primeTokens: each.primeTokens,
         learns: each.learn,
       },

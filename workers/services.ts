@@ -8,6 +8,7 @@ import { openMemory } from '../memory/index.ts';
 import type { Database } from '../store/database.ts';
 import type { Store } from '../store/index.ts';
 import { DEFAULT_AGENT, type Settings } from './config.ts';
+import { createGuestListener } from './guest-listener.ts';
 import { settingsFor } from './profiles.ts';
 import { tenantPolicyOf } from './tenant-policy.ts';
 
@@ -29,15 +30,12 @@ export async function openServices(
   database: Database,
   store: Store,
   logger: Logger,
-): Promise<Services> {
+): Promise<Services & { closeGuestListener(): Promise<unknown> }> {
   const outlet = createOutlet(store, (tenant) => tenantPolicyOf(settings, tenant), logger);
   const memory = await openMemory(database, store.installationId, settings.memory, logger, outlet, store.changes);
-  return {
-    store,
-    logger,
-    memory,
-    agents: createAgents(memory, (profile) => settingsFor(settings, profile), store.skills.inForce),
-  };
+  const agents = createAgents(memory, (profile) => settingsFor(settings, profile), store.skills.inForce);
+  const services = { store, logger, memory, agents };
+  return { ...services, ...createGuestListener(services) };
 }
 
 /** The agent of a session that names none, if the config makes that clear. */

@@ -1,6 +1,6 @@
 import { tokensIn } from '../compaction.ts';
 import type { SessionEvent } from '../events.ts';
-import { pageAt, resultPage } from '../prompt.ts';
+import { outcomeNotice, pageAt, resultPage } from '../prompt.ts';
 import type { DeadLetter } from '../resources.ts';
 import { builtInNamed } from '../rules/built-ins.ts';
 import {
@@ -17,7 +17,7 @@ import {
 import { chargeTool } from './attempts.ts';
 import { learnFacts } from './evidence.ts';
 import type { Folds } from './index.ts';
-import { enterPhase } from './phase.ts';
+import { enterAct, enterPhase } from './phase.ts';
 import { addEvidence } from './pool.ts';
 import { noteMarks, notePage } from './privacy.ts';
 import { tellNotes } from './turns.ts';
@@ -26,7 +26,8 @@ import { tellNotes } from './turns.ts';
 export function settle(session: Session, call: Call, result: NonNullable<Call['result']>): void {
   call.status = 'settled';
   call.result = result;
-  if (call.background) return;
+  if (call.from) settleOutside(session, call);
+  if (call.from || call.background) return;
   const turn = turnOf(session);
   if (turn.round.some(({ status }) => status !== 'settled')) return;
   for (const { wire, result } of turn.round) {
@@ -40,6 +41,34 @@ export function settle(session: Session, call: Call, result: NonNullable<Call['r
   if (turn.refusedRounds > 0) turn.setbacks.refusedRounds += 1;
   if (turn.round.every(({ result }) => result?.isError)) turn.setbacks.failedRounds += 1;
   enterPhase(turn, 'model', session.seq);
+}
+
+function settleOutside(session: Session, call: Call): void {
+  if (!call.background) {
+    const { tally } = turnOf(session);
+    tally.refusedInARow = call.result?.refused ? tally.refusedInARow + 1 : 0;
+  } else if (call.from === 'client') {
+    // A client asks for the outcome, so it starts no turn.
+    session.background = session.background.filter((other) => other !== call);
+    session.activeAt = { at: session.updatedAt, seq: session.seq };
+  }
+}
+
+/** The call goes on in the background. In its round, a stand-in says so. */
+export function leaveTurn(
+  session: Session,
+  call: Call,
+  interim: NonNullable<Call['result']>,
+  label = call.label,
+): void {
+  const turn = turnOf(session);
+  const standIn: Call = { ...call, label, proposalId: undefined, deadLetterId: undefined };
+  turn.round = turn.round.map((each) => (each === call ? standIn : each));
+  turn.calls = turn.calls.map((each) => (each === call ? standIn : each));
+  call.background = true;
+  call.interim = interim;
+  session.background.push(call);
+  settle(session, standIn, interim);
 }
 
 /** Notes that the gate has let a call through, whether to run or to be mediated. */
@@ -130,7 +159,8 @@ export const callFolds = {
     const call = callOf(session, data.callId);
     const letter = openLetterOf(session, call);
     if (letter) letter.status = 'withdrawn';
-    settle(session, call, { text: 'Cancelled, so nothing was done: the turn was stopped.', isError: true });
+    const why = data.reason ? 'a person has yet to settle an earlier call with an effect' : 'the turn was stopped';
+    settle(session, call, { text: `Cancelled, so nothing was done: ${why}.`, isError: true });
   },
 
   'agent.tool_dead_lettered'(session, event) {
@@ -139,6 +169,13 @@ export const callFolds = {
     call.deadLetterId = event.data.deadLetterId;
     const { id: callId, tool, args } = call;
     openLetter(session, event, { kind: 'tool', callId, tool, args, idempotencyKey: idempotencyKeyOf(session, call) });
+    if (!call.from || call.background) return;
+    // Whoever waits outside cannot wait as long as a person may take.
+    const { reason, detail, deadLetterId } = event.data;
+    const doubt = reason === 'outcome_unknown' ? ' It may or may not have taken effect, so do not repeat it.' : '';
+    const text = `Error: ${detail}\nA person has been asked to look into it.${doubt} ${outcomeNotice(call, deadLetterId)}`;
+    tallyOutcome(session, call, true, text);
+    leaveTurn(session, call, { text, isError: true });
   },
 
   'agent.model_dead_lettered'(session, event) {
@@ -154,7 +191,7 @@ export const callFolds = {
     if (action !== 'retry') return;
     if (!letter.callId) {
       turnOf(session).fallbacks = {};
-      return enterPhase(turnOf(session), 'model', seq);
+      return enterAct(turnOf(session), seq);
     }
     Object.assign(callOf(session, letter.callId), { status: 'ready', cause: seq, failures: 0 } satisfies Partial<Call>);
   },

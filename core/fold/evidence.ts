@@ -37,8 +37,10 @@ export const evidenceFolds = {
     if (id === undefined) return;
     const conflict = { id, entity, attribute, readings, open: true };
     session.conflicts.set(id, conflict);
-    session.notes.push(describeConflict(conflict));
-    if (callOf(session, callId).background) return;
+    const { from, result, background } = callOf(session, callId);
+    if (from && result) result.text += `\n${describeConflict(conflict)}`;
+    else session.notes.push(describeConflict(conflict));
+    if (background) return;
     const turn = turnOf(session);
     turn.setbacks.conflicts += 1;
     // The result may have just closed its round, and no model call has been made since.

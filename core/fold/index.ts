@@ -7,6 +7,7 @@ import { contextFolds, countTokens } from './context.ts';
 import { evidenceFolds } from './evidence.ts';
 import { handoverFolds } from './handover.ts';
 import { lifecycleFolds } from './lifecycle.ts';
+import { outsideFolds } from './outside.ts';
 import { proposalFolds } from './proposals.ts';
 import { turnFolds } from './turns.ts';
 
@@ -26,6 +27,7 @@ const FOLDS: Folds = {
   ...handoverFolds,
   ...contextFolds,
   ...attemptFolds,
+  ...outsideFolds,
 };
 
 /** Applies the next event in place, at a cost that does not grow with the session. It records; it never judges. */

@@ -1,5 +1,5 @@
 import type { SessionEvent } from '../events.ts';
-import { labelled } from '../prompt.ts';
+import { END_TURN, labelled, outcomeNotice } from '../prompt.ts';
 import {
   type Call,
   callOf,
@@ -12,7 +12,7 @@ import {
   toolOf,
   turnOf,
 } from '../state.ts';
-import { admitCall, settle, tallyOutcome } from './calls.ts';
+import { admitCall, leaveTurn, settle, tallyOutcome } from './calls.ts';
 import type { Folds } from './index.ts';
 import { addEvidence } from './pool.ts';
 
@@ -93,7 +93,7 @@ export const proposalFolds = {
     proposal.held = { reason, detail };
     proposal.status = reason === 'confirmation' ? 'awaiting_confirmation' : 'pending';
     const call = callOf(session, proposal.callId);
-    if (background && !call.background) leaveTurn(session, call, reason === 'confirmation', seq);
+    if (background && !call.background) awaitInBackground(session, call, proposal, seq);
   },
 
   'openclaw.action_shadowed'(session, event) {
@@ -178,18 +178,13 @@ export const proposalFolds = {
   'openclaw.action_undone'() {},
 } satisfies Partial<Folds>;
 
-/** The call goes on in the background. In its round, a stand-in says so. */
-function leaveTurn(session: Session, call: Call, needsSubject: boolean, seq: number): void {
-  const turn = turnOf(session);
+function awaitInBackground(session: Session, call: Call, { id, status }: ProposalState, seq: number): void {
   const label = nextLabel(session);
   session.labelsUsed += 1;
-  const standIn: Call = { ...call, label, proposalId: undefined };
-  turn.round = turn.round.map((each) => (each === call ? standIn : each));
-  turn.calls = turn.calls.map((each) => (each === call ? standIn : each));
-  call.background = true;
-  session.background.push(call);
-  const waitsFor = needsSubject ? 'the customer to confirm it' : 'a reviewer';
-  const text = `Proposed, and not done yet. It waits for ${waitsFor}. You will be told the outcome.`;
+  const waitsFor = status === 'awaiting_confirmation' ? 'the customer to confirm it' : 'a reviewer';
+  const text = `Proposed, and not done yet. It waits for ${waitsFor}. ${outcomeNotice(call, id)}`;
   addEvidence(session, { label, kind: 'proposal', seq, tool: call.tool, args: call.args }, text);
-  settle(session, standIn, { text: labelled(label, text), isError: false });
+  const told = call.from === 'guest' ? `${text} ${END_TURN}` : text;
+  if (call.from === 'guest') must(turnOf(session).guest, 'guest').proposed = true;
+  leaveTurn(session, call, { text: labelled(label, told), isError: false }, label);
 }

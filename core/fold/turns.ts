@@ -1,11 +1,12 @@
 import type { SessionEvent } from '../events.ts';
 import { parseJsonObject } from '../json.ts';
+import { pausedBefore } from '../outside.ts';
 import { aboutActor, COMPLETION_CHECK, labelled, outcomeMessage, primedMemories } from '../prompt.ts';
 import { type Call, callOf, must, type Session, type Turn, turnOf } from '../state.ts';
 import { type CallPart, originOf, type Part } from '../transcript.ts';
 import { noteAnswer, noteVersion, settleAttempt } from './attempts.ts';
 import type { Folds } from './index.ts';
-import { enterPhase } from './phase.ts';
+import { enterAct, enterPhase } from './phase.ts';
 import { addEvidence } from './pool.ts';
 import { noteMarks, notePage, startPrefix } from './privacy.ts';
 
@@ -22,7 +23,14 @@ function queueTurn(
     phase: 'queued',
     cause: seq,
     stopping: false,
-    tally: { admitted: 0, admittedByTool: new Map(), writes: 0, failuresInARow: new Map(), repeats: new Map() },
+    tally: {
+      admitted: 0,
+      admittedByTool: new Map(),
+      writes: 0,
+      refusedInARow: 0,
+      failuresInARow: new Map(),
+      repeats: new Map(),
+    },
     inferenceNotes: [],
     modelCalls: 0,
     failures: 0,
@@ -41,6 +49,16 @@ function queueTurn(
   return turn;
 }
 
+/** A client's turns go on from one tally until it pauses, so that calling one at a time gets round no limit. */
+function startClientTurn(session: Session, event: SessionEvent<'agent.turn.started'>): void {
+  const carried = pausedBefore(session, event.at) ? undefined : session.lastTurn?.tally;
+  const turn = queueTurn(session, event, { id: event.data.turnId, input: '', actor: session.identity.actor });
+  session.queue.pop();
+  session.turn = turn;
+  turn.tally = carried ?? turn.tally;
+  enterPhase(turn, 'tools', event.seq);
+}
+
 export function tellNotes(session: Session): void {
   if (session.notes.length > 0) session.messages.push({ role: 'user', text: session.notes.splice(0).join('\n') });
 }
@@ -54,19 +72,21 @@ export const turnFolds = {
   'agent.outcome_received'(session, event) {
     const call = callOf(session, event.data.callId);
     session.background = session.background.filter((other) => other !== call);
-    const input = outcomeMessage(call.tool, call.args, must(call.result, 'result').text);
+    const input = outcomeMessage(call, must(call.result, 'result').text);
     const { actor } = must(session.turns.get(call.turnId), call.turnId);
     queueTurn(session, event, { id: event.data.turnId, input, actor, outcomeOf: call.id });
   },
 
-  'agent.turn.started'(session, { data: { label, intent }, seq }) {
+  'agent.turn.started'(session, event) {
+    const { label, intent } = event.data;
+    if (label === undefined) return startClientTurn(session, event);
     const turn = must(session.queue.shift(), 'queued message');
     session.turn = turn;
     session.labelsUsed += 1;
     session.directors.add(turn.actor);
     turn.label = label;
     turn.intent = intent;
-    enterPhase(turn, 'prime', seq);
+    enterPhase(turn, 'prime', event.seq);
   },
 
   'agent.context_primed'(session, { data, seq }, manifests) {
@@ -97,7 +117,8 @@ export const turnFolds = {
     turn.message = { role: 'user', text: labelled(label, turn.input) };
     session.messages.push(turn.message);
     if (turn.outcomeOf) notePage(session, turn.message, callOf(session, turn.outcomeOf).result);
-    enterPhase(turn, 'model', seq);
+    if (manifest.guest) turn.guest = { run: null, failedRuns: 0, knownCalls: 0 };
+    enterAct(turn, seq);
   },
 
   'agent.model_responded'(session, event) {
@@ -145,14 +166,14 @@ export const turnFolds = {
     const turn = turnOf(session);
     turn.corrections += 1;
     session.messages.push({ role: 'user', text: data.correction });
-    enterPhase(turn, 'model', seq);
+    enterAct(turn, seq);
   },
 
   'agent.completion_check_requested'(session, { seq }) {
     const turn = turnOf(session);
     turn.doubleChecked = true;
     session.messages.push({ role: 'user', text: COMPLETION_CHECK });
-    enterPhase(turn, 'model', seq);
+    enterAct(turn, seq);
   },
 
   'agent.replied'(session, { data, at, seq }) {

@@ -7,6 +7,7 @@ import { proposalView } from '../views.ts';
 import { claimsProblem } from './claims.ts';
 import { denialOf, unqualified } from './denial.ts';
 import { proposalDigest } from './mediation.ts';
+import { admitOutsideCall } from './outside.ts';
 import { sequenceViolation } from './sequence.ts';
 
 /** Refuses a person's request that the session cannot take now. As the log is ordered, this settles every race. */
@@ -14,9 +15,15 @@ export function admit(session: Session, { type, data }: Draft, at: string): void
   switch (type) {
     case 'agent.message_received':
       requireOpen(session);
+      if (session.identity.drivenBy)
+        throw new BridleError('invalid_request', "This is an MCP client's session, which takes calls and no messages");
       if (session.queue.length >= LIMITS.queuedMessages) {
         throw new BridleError('inbox_full', `${LIMITS.queuedMessages} messages are already waiting in this session`);
       }
+      break;
+    case 'agent.call_received':
+      requireOpen(session);
+      admitOutsideCall(session, data, at);
       break;
     case 'agent.session.suspended':
     case 'agent.session.resumed':

@@ -29,6 +29,8 @@ export function refusal(code: RefusalCode, detail: string): Refusal {
   return { kind: 'refusal', code, detail };
 }
 
+type Reader = Pick<Session, 'manifest' | 'identity'>;
+
 const proposalInput = z.object({
   args: jsonObject,
   rationale: z.string().trim().min(1),
@@ -36,7 +38,12 @@ const proposalInput = z.object({
 });
 
 /** Works out which tool a model asked for and with what input, up to the point where the tool's own schema is needed. */
-export function readCall(session: Session, part: CallPart, index: number, stop: StopReason): ReadCall {
+export function readCall(
+  session: Reader,
+  part: Pick<CallPart, 'name' | 'arguments'>,
+  index = 0,
+  stop: StopReason = 'complete',
+): ReadCall {
   // Arguments that were cut off can still be valid JSON, so no call of such a reply is trusted.
   if (stop === 'length')
     return refusal('reply_cut_off', 'Your reply hit the token limit. Make the call again, shorter.');
@@ -68,7 +75,7 @@ export function readCall(session: Session, part: CallPart, index: number, stop: 
 }
 
 /** A bound argument overrides whatever the model wrote. */
-function bind(session: Session, tool: ManifestTool, args: JsonObject, justification: Justification | null): ReadCall {
+function bind(session: Reader, tool: ManifestTool, args: JsonObject, justification: Justification | null): ReadCall {
   const { subject, metadata, actor } = session.identity;
   const input = { ...args };
   for (const [name, path] of Object.entries(tool.bind)) {

@@ -12,18 +12,32 @@ import { request } from './mediation.ts';
 import { placeholderRefusal, redactionRefusal } from './placeholders.ts';
 import { sequenceViolation, stageViolation } from './sequence.ts';
 
-/** The one gate. Every call of a reply is refused, answered, sent to the mediator or made ready to run. */
-export function* gate(session: Session, reply: EventData<'agent.model_responded'>): Consequences {
+export interface Asked {
+  call: Call;
+  /** As it was written. */
+  name: string;
+  read: ReadCall;
+  check: ArgumentCheck;
+}
+
+export function askedIn(session: Session, reply: EventData<'agent.model_responded'>): Asked[] {
   const parts = reply.parts.filter((part) => part.type === 'call');
-  for (const [index, call] of turnOf(session).round.entries()) {
+  return turnOf(session).round.map((call, index) => {
     const part = must(parts[index], 'call');
     const read = placeholderRefusal(reply, part) ?? readCall(session, part, index, reply.stop);
-    const refused = read.kind === 'refusal' ? read : yield* pass(session, call, read, reply.checks[index] ?? null);
+    return { call, name: part.name, read, check: reply.checks[index] ?? null };
+  });
+}
+
+/** The one gate. Every call, whoever made it, is refused, answered, sent to the mediator or made ready to run. */
+export function* gate(session: Session, asked: Asked[]): Consequences {
+  for (const { call, name, read, check } of asked) {
+    const refused = read.kind === 'refusal' ? read : yield* pass(session, call, read, check);
     if (!refused) continue;
     const { code, detail, predecessor } = refused;
     yield {
       type: 'agent.tool_refused',
-      data: { callId: call.id, code, predecessor, name: clip(part.name, 200), detail },
+      data: { callId: call.id, code, predecessor, name: clip(name, 200), detail },
     };
   }
   const { count } = session.violations;

@@ -7,7 +7,7 @@ import { admit } from './admit.ts';
 import { detectConflicts } from './conflicts.ts';
 import { fallBack } from './escalation.ts';
 import { afterFederalRefusal, afterModelFailure, afterResolution, afterToolFailure } from './failures.ts';
-import { gate } from './gate.ts';
+import { askedIn, gate } from './gate.ts';
 import { afterApproval, afterAssessment, afterResult } from './mediation.ts';
 import { reportMadeUp } from './placeholders.ts';
 import { progress } from './progress.ts';
@@ -72,7 +72,9 @@ function* react(session: Session, event: SessionEvent, previousOrigin: string | 
       if (session.usage.modelCalls % MODEL_CALLS_PER_CHECKPOINT === 0) {
         yield { type: 'agent.session.checkpoint', data: {} };
       }
-      return yield* session.turn?.phase === 'verify' ? verify(session, event.data) : gate(session, event.data);
+      return yield* session.turn?.phase === 'verify'
+        ? verify(session, event.data)
+        : gate(session, askedIn(session, event.data));
     }
     case 'agent.model_failed':
       yield* reportMadeUp(event.data);

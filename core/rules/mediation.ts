@@ -49,7 +49,10 @@ export function* request(
 }
 
 function insufficiency(session: Session, evidence: string[]): Denial | null {
-  const strict = manifestOf(session).audience.evidence === 'strict';
+  const mode = manifestOf(session).audience.evidence;
+  // A model could cite the message that it was sent. What a client was sent has no label.
+  if (session.identity.drivenBy && mode === 'session_context') return null;
+  const strict = mode === 'strict';
   if (
     evidence.some(
       (label) =>
@@ -104,7 +107,8 @@ export function* afterAssessment(session: Session, assessment: Assessment): Cons
   if (spec.shadow) return yield { type: 'openclaw.action_shadowed', data: { ...about, ...held } };
   if (!held)
     return yield { type: 'openclaw.action_approved', data: { ...about, actor: POLICY_ACTOR, digest: proposal.digest } };
-  const background = call.background || manifestOf(session).audience.approval === 'background';
+  const background =
+    call.background || call.from !== undefined || manifestOf(session).audience.approval === 'background';
   yield { type: 'openclaw.action_held', data: { ...about, ...held, background } };
 }
 

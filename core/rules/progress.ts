@@ -2,19 +2,16 @@ import type { EventData } from '../events.ts';
 import { LIMITS } from '../limits.ts';
 import { type Call, manifestOf, nextLabel, type Session, type Turn, turnIdOf } from '../state.ts';
 import { fallBack } from './escalation.ts';
+import { concludeRun } from './guest.ts';
 import type { Consequences } from './index.ts';
+import { dropCalls, heldByReview, takeCall } from './outside.ts';
 import { intentOf } from './routing.ts';
 import { sessionDocument } from './session-document.ts';
 
 /** Moves the session on wherever that takes no step: ends a turn, starts the next, or closes. */
 export function* progress(session: Session): Consequences {
-  const { turn } = session;
-  if (turn?.stopping) yield* cancel(session, turn.round);
-  const end = turn && endOf(session, turn);
-  if (turn && end) {
-    if (end.outcome === 'failed') yield* fallBack(session, 'failed');
-    yield { type: 'agent.turn.completed', data: { turnId: turn.id, ...end } };
-  }
+  do yield* endTurn(session);
+  while (session.inbox.length > 0 && (yield* takeCall(session)));
   if (session.closing) yield* cancel(session, session.background);
   else yield* reportOutcomes(session);
   if (session.turn || session.closed) return;
@@ -35,18 +32,39 @@ export function* progress(session: Session): Consequences {
   }
 }
 
+function* endTurn(session: Session): Consequences {
+  const { turn } = session;
+  if (!turn) return;
+  yield* dropCalls(session);
+  if (turn.stopping) yield* cancel(session, turn.round);
+  if (turn.guest || session.identity.drivenBy) {
+    yield* cancel(session, heldByReview(session, turn), 'effect_in_review');
+    if (!isSettled(turn)) return;
+    if (turn.guest && !turn.stopping) yield* concludeRun(session, turn);
+  }
+  const end = session.turn && endOf(session, turn);
+  if (!end) return;
+  if (end.outcome === 'failed') yield* fallBack(session, 'failed');
+  yield { type: 'agent.turn.completed', data: { turnId: turn.id, ...end } };
+}
+
 function endOf(session: Session, turn: Turn): Omit<EventData<'agent.turn.completed'>, 'turnId'> | null {
   if (turn.phase === 'blocked') return { outcome: 'failed', failure: 'guardrail' };
   if (turn.phase === 'ending' || (turn.phase === 'learn' && !teaches(session, turn))) return { outcome: 'replied' };
   // A turn that has replied is as good as over, so a stop lets it learn.
-  if (turn.stopping && turn.phase !== 'tools' && turn.phase !== 'learn') {
+  if (turn.stopping && isSettled(turn) && turn.phase !== 'learn') {
     return { outcome: session.escalation ? 'handed_over' : 'stopped' };
   }
+  if (session.identity.drivenBy) return { outcome: 'served' };
+  if (turn.phase === 'guest' && turn.tally.refusedInARow >= LIMITS.refusedCallsInARow)
+    return { outcome: 'failed', failure: 'repeated_refusals' };
   if (turn.phase !== 'model') return null;
   if (turn.refusedRounds >= LIMITS.refusedRoundsInARow) return { outcome: 'failed', failure: 'repeated_refusals' };
   if (turn.modelCalls >= manifestOf(session).budgets.modelCalls) return { outcome: 'failed', failure: 'step_limit' };
   return null;
 }
+
+const isSettled = ({ round }: Turn) => round.every(({ status }) => status === 'settled');
 
 /** What a tool said of its own schemas holds even if the reply did not. */
 function teaches(session: Session, { reply, calls }: Turn): boolean {
@@ -61,12 +79,12 @@ function* reportOutcomes(session: Session): Consequences {
   }
 }
 
-function* cancel(session: Session, calls: Call[]): Consequences {
+function* cancel(session: Session, calls: Call[], reason?: 'effect_in_review'): Consequences {
   for (const call of calls) {
     if (call.status === 'settled' || call.undo || mayHaveTakenEffect(session, call)) continue;
     const { id: callId, tool, proposalId } = call;
     if (proposalId) yield { type: 'openclaw.action_withdrawn', data: { proposalId, tool } };
-    yield { type: 'agent.tool_cancelled', data: { callId, tool } };
+    yield { type: 'agent.tool_cancelled', data: { callId, tool, reason } };
   }
 }
 

@@ -15,7 +15,7 @@ import type { Consequences } from './index.ts';
 import { placeholderRefusal } from './placeholders.ts';
 import { type Problem, substanceProblems } from './substance.ts';
 
-type ModelReply = EventData<'agent.model_responded'>;
+type ModelReply = Pick<EventData<'agent.model_responded'>, 'parts' | 'stop' | 'output' | 'blocked' | 'unrestored'>;
 
 const MAX_PROBLEMS = 8;
 

@@ -6,21 +6,20 @@ import { EVENTS, POLICY_ACTOR } from '../../core/events.ts';
 import { fold } from '../../core/fold/index.ts';
 import { parseJsonObject } from '../../core/json.ts';
 import { LIMITS } from '../../core/limits.ts';
+import { answerTo } from '../../core/outside.ts';
 import { planOf } from '../../core/plan.ts';
 import { newSession } from '../../core/state.ts';
 import { sessionView } from '../../core/views.ts';
 import { reviewItemsChangedBy } from '../../store/projections.ts';
-import { move, simulate } from './simulation.ts';
+import { mode, move, OUTSIDE_BUDGETS, simulate } from './simulation.ts';
 
 type Simulation = ReturnType<typeof simulate>;
 type Check = (simulation: Simulation) => unknown;
 
-const approval = fc.constantFrom('blocking', 'background');
-
 /** Plays arbitrary moves. A move may throw only a refusal, which must leave the session as it was. */
 function forAnyMoves({ afterEach, atEnd }: { afterEach?: Check; atEnd?: Check }) {
-  const property = fc.asyncProperty(approval, fc.array(move, { maxLength: 100, size: 'max' }), async (mode, moves) => {
-    const simulation = simulate(mode);
+  const property = fc.asyncProperty(mode, fc.array(move, { maxLength: 100, size: 'max' }), async (driver, moves) => {
+    const simulation = simulate(driver);
     for (const each of moves) {
       try {
         simulation.play(each);
@@ -53,6 +52,7 @@ test('the moves reach the rare events, and each event fits its schema', async ()
       'dead_letter_resolved',
       'verification_failed',
     ].map((name) => `agent.${name}`),
+    ...['call_taken', 'calls_dropped', 'guest_responded', 'guest_retried'].map((name) => `agent.${name}`),
     ...['outcome_received', 'person_replied', 'handed_back', 'session.closed'].map((name) => `agent.${name}`),
     ...['revised', 'confirmed', 'endorsed', 'expired', 'withdrawn', 'executed', 'failed'].map(
       (name) => `openclaw.action_${name}`,
@@ -137,8 +137,8 @@ test('in thousands of call sequences from a hostile model, no effect runs withou
     luck: Math.max(each.luck, 1),
   }));
   const ran = new Set<string>();
-  const property = fc.property(approval, fc.array(eager, { minLength: 20, maxLength: 40 }), (mode, moves) => {
-    const { play, sealed } = simulate(mode);
+  const property = fc.property(mode, fc.array(eager, { minLength: 20, maxLength: 40 }), (driver, moves) => {
+    const { play, sealed } = simulate(driver);
     for (const each of moves) {
       try {
         play(each);
@@ -184,6 +184,52 @@ test('a stop never reports as cancelled a call that may have taken effect', () =
         if (type === 'agent.effect_started') inDoubt.add(data.callId);
         if (type === 'agent.tool_failed' && !data.outcomeUnknown) inDoubt.delete(data.callId);
         if (type === 'agent.tool_cancelled') expect(inDoubt).not.toContain(data.callId);
+      }
+    },
+  }));
+
+test('a call from outside has its answer, or a step that needs no person is working towards it', () =>
+  forAnyMoves({
+    afterEach({ session }) {
+      const unanswered = [...session.calls.values()].filter((call) => call.from && !answerTo(call));
+      if (unanswered.length === 0 || session.suspended) return;
+      const kinds = planOf(session).commands.map(({ kind }) => kind);
+      expect(kinds.some((kind) => kind === 'tool' || kind === 'assess')).toBe(true);
+    },
+  }));
+
+test("a client's calls need no model or memory, and stay within one turn's caps until it pauses", () =>
+  forAnyMoves({
+    afterEach({ session }) {
+      const kinds = session.identity.drivenBy ? planOf(session).commands.map(({ kind }) => kind) : [];
+      expect(kinds.filter((kind) => !['tool', 'assess', 'expire', 'idle'].includes(kind))).toEqual([]);
+    },
+    atEnd({ session, sealed }) {
+      if (!session.identity.drivenBy) return;
+      // The clock moves only when the client pauses.
+      const writes = new Map<string, Set<string>>();
+      for (const { type, data, at } of sealed.map(({ event }) => event)) {
+        if (type === 'openclaw.action_requested' || (type === 'agent.tool_called' && data.tool === 'save'))
+          writes.set(at, (writes.get(at) ?? new Set()).add(data.callId));
+      }
+      for (const { size } of writes.values()) expect(size).toBeLessThanOrEqual(OUTSIDE_BUDGETS.writes);
+    },
+  }));
+
+test('a guest is never run again by a rule once its turn has acted, and makes no call after a held proposal', () =>
+  forAnyMoves({
+    atEnd({ session, sealed }) {
+      let turn = { acted: false, held: false, calls: new Set() };
+      for (const { type, data } of sealed.map(({ event }) => event)) {
+        if (type === 'agent.turn.started') turn = { acted: false, held: false, calls: new Set() };
+        if (!session.manifest?.guest) return;
+        if (type === 'agent.call_taken') turn.calls.add(data.callId);
+        const isOurs = turn.calls.has(data.callId ?? session.proposals.get(data.proposalId)?.callId);
+        if (isOurs && (type === 'agent.effect_started' || type === 'openclaw.action_proposed')) turn.acted = true;
+        if (isOurs && type === 'openclaw.action_held') turn.held = true;
+        if (type === 'agent.guest_retried') expect(turn.acted).toBe(false);
+        if (type === 'openclaw.action_requested' || (type === 'agent.tool_called' && data.tool === 'look'))
+          expect(turn.held).toBe(false);
       }
     },
   }));

@@ -8,6 +8,7 @@ import { cleanJson } from '../../core/json.ts';
 import { LIMITS } from '../../core/limits.ts';
 import type { Command } from '../../core/loop.ts';
 import { buildManifest } from '../../core/manifest.ts';
+import { nextCallId } from '../../core/outside.ts';
 import { awaitsStep, callOfStep, planOf } from '../../core/plan.ts';
 import { approvalType } from '../../core/rules/admit.ts';
 import { readCall } from '../../core/rules/arguments.ts';
@@ -42,7 +43,12 @@ const tools = [
   { name: 'cancel', tier: 'irreversible', confirm: true, review: { quorum: 2, expiresAfter: '1h' } },
 ].map((options) => tool({ ...basics, ...options }).spec);
 
-const manifestWith = (approval: Approval) =>
+const guest = { runtime: 'fake', persona: {}, timeoutMs: 1, maxIterations: 1, retry };
+
+/** Few enough that calls from outside fill a round, and use up a turn's writes. */
+export const OUTSIDE_BUDGETS = { modelCalls: 8, toolCalls: 1000, writes: 3, callsPerReply: 2 };
+
+const manifestWith = (approval: 'blocking' | 'background', changes = {}) =>
   buildManifest({
     instructions: '',
     tools,
@@ -54,10 +60,17 @@ const manifestWith = (approval: Approval) =>
     guardsInput: false,
     learns: true,
     doubleCheck: false,
+    ...changes,
   });
 
-type Approval = 'blocking' | 'background';
-const MANIFESTS = { blocking: manifestWith('blocking'), background: manifestWith('background') };
+/** Who makes the calls: a model under either kind of approval, an MCP client, or a guest. */
+const MANIFESTS = {
+  blocking: manifestWith('blocking'),
+  background: manifestWith('background'),
+  client: manifestWith('blocking', { budgets: OUTSIDE_BUDGETS }),
+  guest: manifestWith('blocking', { budgets: OUTSIDE_BUDGETS, guest }),
+};
+export const mode = fc.constantFrom(...Object.keys(MANIFESTS));
 
 const often = <T>(weight: number, arbitrary: fc.Arbitrary<T>) => ({ weight, arbitrary });
 const args = fc.record({ id: fc.nat(1) });
@@ -132,15 +145,18 @@ export const move = fc.record({
   parts: fc.array(part, { maxLength: 4 }),
 });
 
-export function simulate(approval: Approval = 'blocking') {
-  const manifest = MANIFESTS[approval];
+const checkOf = (read) => (read.kind !== 'tool' ? null : 'id' in read.input ? { args: read.input } : { problem: 'id' });
+
+export function simulate(mode: keyof typeof MANIFESTS = 'blocking') {
+  const manifest = MANIFESTS[mode];
   const ref = { tenant: 'tenant', id: 'SESSION' };
-  const at = '2026-01-01T00:00:00.000Z';
+  let at = '2026-01-01T00:00:00.000Z';
   const by = { actor: 'operator' };
   const identity = {
     ...{ ...by, agent: 'default', audience: 'operator', routeId: 'api', entryChannel: 'web', dataPlanes: [] },
     ...{ parentSessionId: null, previousSessionId: null, correlationId: null, subject: null, metadata: {} },
     ...{ workRole: 'operator', idleTimeoutMs: 1000, nonce: 'nonce' },
+    ...(mode === 'client' && { drivenBy: 'client' }),
   };
   const session = newSession(ref, identity, at);
   const manifests = () => manifest;
@@ -185,9 +201,31 @@ export function simulate(approval: Approval = 'blocking') {
     const stop = luck === 1 ? choose(['length', 'refusal', 'paused'], pick) : 'complete';
     const checks = cleanJson(parts)
       .filter(({ type }) => type === 'call')
-      .map((each, index) => readCall(session, each, index, stop))
-      .map((read) => (read.kind !== 'tool' ? null : 'id' in read.input ? { args: read.input } : { problem: 'id' }));
+      .map((each, index) => checkOf(readCall(session, each, index, stop)));
     commit(step, 'agent.model_responded', { ...about, stop, parts, checks, version: null, usage: null, costUsd: null });
+  }
+
+  function callFromOutside(parts, run?: number): void {
+    for (const { name, arguments: written } of cleanJson(parts).filter(({ type }) => type === 'call')) {
+      const asked = { name, arguments: written };
+      const check = checkOf(readCall({ identity, manifest }, asked));
+      const about = { ...by, callId: nextCallId(session), manifestId: manifest.id, run };
+      commit(FROM_API, 'agent.call_received', { ...about, ...asked, check });
+    }
+  }
+
+  function answerAsGuest(step: string, { luck, pick, parts }): void {
+    const {
+      id: turnId,
+      guest: { run },
+    } = session.turn;
+    const about = { turnId, run, durationMs: 0 };
+    const text = parts.find(({ type }) => type === 'text')?.text ?? 'Done [e1].';
+    const code = choose(['crashed', 'crashed', 'interrupted', 'timeout', 'iteration_limit'], pick);
+    if (run === null) commit(step, 'agent.guest_started', { turnId, runtime: 'fake' });
+    else if (luck < 2) commit(step, 'agent.guest_failed', { ...about, code, detail: '' });
+    else if (luck < 4) commit(step, 'agent.guest_responded', { ...about, text, snapshot: run });
+    else callFromOutside(parts, run);
   }
 
   const returned = ({ id: callId, tool }: Call, ok = true) => ({ callId, tool, ok, text: 'result' });
@@ -214,6 +252,8 @@ export function simulate(approval: Approval = 'blocking') {
       const { id, kind } = choose(awaited, given.pick) ?? {};
       const turnId = session.turn?.id;
       if (kind === 'model') answerAsModel(id, given);
+      if (kind === 'guest') answerAsGuest(id, given);
+      if (mode === 'client' && kind !== 'idle' && given.pick > 8) return MOVES.message(given);
       if (kind === 'tool') answerAsTool(id, given);
       if (kind === 'assess') {
         const { id: callId, tool } = callOfStep(session, id);
@@ -234,7 +274,7 @@ export function simulate(approval: Approval = 'blocking') {
         commit(id, 'agent.context_primed', { turnId, manifestId: manifest.id, memories: [], toolProblems: [] });
       }
       if (kind !== 'idle') return;
-      if (given.luck > 0) MOVES.message();
+      if (given.luck > 0) MOVES.message(given);
       else commit(id, 'agent.session.close_requested', { actor: null, reason: 'idle_timeout' });
     },
     late({ pick }) {
@@ -276,12 +316,12 @@ export function simulate(approval: Approval = 'blocking') {
       const result = action === 'supply' ? 'supplied' : undefined;
       commit(FROM_API, 'agent.dead_letter_resolved', { deadLetterId, action, actor: 'reviewer', result });
     },
-    message: () =>
-      commit(FROM_API, 'agent.message_received', {
-        ...by,
-        turnId: turnIdOf(ref, session.turns.size + 1),
-        text: 'Hello',
-      }),
+    message({ parts, pick }) {
+      const turnId = turnIdOf(ref, session.turns.size + 1);
+      if (mode !== 'client') return commit(FROM_API, 'agent.message_received', { ...by, turnId, text: 'Hello' });
+      if (pick === 0) at = new Date(Date.parse(at) + LIMITS.clientPauseMs).toISOString();
+      return callFromOutside(parts);
+    },
     suspend: () => commit(FROM_API, 'agent.session.suspended', by),
     resume: () => commit(FROM_API, 'agent.session.resumed', by),
     stop: () => session.closing || commit(FROM_API, 'agent.session.stop_requested', by),

@@ -1,0 +1,33 @@
+// A guest's tokens are signed, so any process can check them, and name one run, so they need no revoking.
+import { canonical } from '../core/digest.ts';
+import { BridleError } from '../core/errors.ts';
+import type { SessionRef } from '../core/identity.ts';
+import { openRunOf } from '../core/outside.ts';
+import type { Store } from '../store/index.ts';
+
+export interface GuestRun {
+  session: SessionRef;
+  /** The `seq` of its `agent.guest_started`. */
+  run: number;
+}
+
+type Purpose = 'bridge' | 'model';
+
+const statementOf = (purpose: Purpose, claim: string) => canonical(['guest', purpose, claim]);
+
+export function mintGuestToken({ keyring }: Store, purpose: Purpose, { session, run }: GuestRun): string {
+  const claim = Buffer.from(JSON.stringify([session.tenant, session.id, run])).toString('base64url');
+  return `brg_${claim}.${keyring.sign(statementOf(purpose, claim))}`;
+}
+
+/** The run that an `Authorization` header names. Throws unless that run is still open. */
+export async function authenticateGuest(store: Store, purpose: Purpose, authorization = ''): Promise<GuestRun> {
+  const [, claim, signature] = /^Bearer +brg_([\w-]+)\.(\S+)$/i.exec(authorization) ?? [];
+  if (!claim || !(await store.keyring.verify(statementOf(purpose, claim), signature)))
+    throw new BridleError('unauthenticated', 'This token is not valid');
+  const [tenant, id, run]: [string, string, number] = JSON.parse(Buffer.from(claim, 'base64url').toString());
+  const session = { tenant, id };
+  if ((await store.journal.withSession(session, run, openRunOf)) !== run)
+    throw new BridleError('unauthenticated', "This token's turn is over");
+  return { session, run };
+}

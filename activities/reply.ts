@@ -1,0 +1,35 @@
+import type { EventData } from '../core/events.ts';
+import { describeIssues, jsonIn, toJson } from '../core/json.ts';
+import { LIMITS } from '../core/limits.ts';
+import { manifestOf } from '../core/state.ts';
+import { clip, messageOf } from '../core/text.ts';
+import type { Agent } from './agents.ts';
+import { contextOf, firstObjection, standingOf } from './context.ts';
+import type { Step } from './step.ts';
+
+type Checks = Pick<EventData<'agent.model_responded'>, 'output' | 'blocked'>;
+
+/** Asks the user's output schema and guardrails about a final reply. */
+export async function checkReply(step: Step, agent: Agent, text: string): Promise<Checks> {
+  return { output: await checkOutput(agent, text), blocked: await guardOutput(step, agent, text) };
+}
+
+async function guardOutput(step: Step, { guardrails }: Agent, text: string): Promise<string | undefined> {
+  if (guardrails.output.length === 0) return undefined;
+  const context = await step.store.journal.withSession(step.session, step.seq, (session) =>
+    contextOf(step, standingOf(session), manifestOf(session)),
+  );
+  return firstObjection(guardrails.output, text, context);
+}
+
+async function checkOutput({ output }: Agent, text: string): Promise<Checks['output']> {
+  if (!output) return undefined;
+  const json = jsonIn(text);
+  if (!json.ok) return { problem: `it is ${json.problem}` };
+  try {
+    const parsed = await output.schema.safeParseAsync(json.value);
+    return parsed.success ? { value: toJson(parsed.data) } : { problem: describeIssues(parsed.error.issues) };
+  } catch (error) {
+    return { problem: clip(messageOf(error), LIMITS.errorDetailChars) };
+  }
+}

@@ -1,0 +1,37 @@
+// All that a guest can reach. It has a listener of its own, on loopback, in each process that runs one.
+import Fastify from 'fastify';
+import { authenticateGuest } from '../activities/guest-tokens.ts';
+import type { Services } from '../activities/step.ts';
+import { BridleError } from '../core/errors.ts';
+import { LIMITS } from '../core/limits.ts';
+import { acceptJson } from './app.ts';
+import type { App } from './context.ts';
+import { bridgeFor } from './mcp/bridge.ts';
+import { LOOPBACK, requireKnownSite } from './mcp/sites.ts';
+import { serveMcp } from './mcp/transport.ts';
+import { problemHandler } from './problems.ts';
+
+export function buildGuestApp(services: Services): App {
+  const onProblem = problemHandler(services.logger);
+  const app: App = Fastify({
+    bodyLimit: LIMITS.requestBytes,
+    frameworkErrors: onProblem,
+    forceCloseConnections: true,
+  }).withTypeProvider();
+  app.setErrorHandler(onProblem);
+  app.setNotFoundHandler(({ method, url }) => {
+    throw new BridleError('not_found', `There is no route ${method} ${url}`);
+  });
+  app.addHook('onRequest', async (request) => requireKnownSite(request, LOOPBACK));
+
+  app.register(async (bridge: App) => {
+    acceptJson(bridge);
+    bridge.all('/mcp', async (request, reply) => {
+      const run = await authenticateGuest(services.store, 'bridge', request.headers.authorization);
+      const gone = new AbortController();
+      reply.raw.once('close', () => gone.abort());
+      await serveMcp(reply, request.body, await bridgeFor(services, run, gone.signal), services.logger);
+    });
+  });
+  return app;
+}

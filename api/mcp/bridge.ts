@@ -1,0 +1,30 @@
+// The Tool Bridge: the tools of one run of a guest.
+import type { GuestRun } from '../../activities/guest-tokens.ts';
+import type { Services } from '../../activities/step.ts';
+import { BridleError } from '../../core/errors.ts';
+import { answerTo } from '../../core/outside.ts';
+import { callOf, manifestOf, profileOf } from '../../core/state.ts';
+import { awaitIn, listingOf, submitCall } from './calls.ts';
+import type { Surface } from './transport.ts';
+
+export async function bridgeFor(
+  { store, agents }: Services,
+  { session: ref, run }: GuestRun,
+  gone: AbortSignal,
+): Promise<Surface> {
+  const { manifest, profile, actor } = await store.journal.withSession(ref, run, (session) => ({
+    manifest: manifestOf(session),
+    profile: profileOf(session),
+    actor: session.turn?.actor ?? session.identity.actor,
+  }));
+  return {
+    list: async () => listingOf(manifest),
+    async call(name, args) {
+      const { tools } = await agents(profile).catalog();
+      const callId = await submitCall(store, ref, { manifest, tools }, { actor, run, name, args });
+      const answer = await awaitIn(store, ref, gone, (session) => answerTo(callOf(session, callId)));
+      if (!answer) throw new BridleError('unavailable', 'The connection closed before the call had ended');
+      return answer;
+    },
+  };
+}

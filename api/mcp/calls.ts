@@ -1,0 +1,65 @@
+// Putting a call from outside into a session's inbox, and waiting for what becomes of it.
+import type { Catalog } from '../../activities/agents.ts';
+import { checkCall } from '../../activities/arguments.ts';
+import { FROM_API } from '../../core/events.ts';
+import type { SessionRef } from '../../core/identity.ts';
+import { cleanJson, type JsonObject } from '../../core/json.ts';
+import type { Manifest } from '../../core/manifest.ts';
+import { nextCallId } from '../../core/outside.ts';
+import { readCall } from '../../core/rules/arguments.ts';
+import type { Session } from '../../core/state.ts';
+import { cleanText, clip } from '../../core/text.ts';
+import { changesTo } from '../../store/changes.ts';
+import type { Store } from '../../store/index.ts';
+import { LATEST } from '../../store/journal.ts';
+import type { ListedTool } from './transport.ts';
+
+export interface OutsideCall {
+  /** Who the session takes it from. It never comes from the caller's model. */
+  actor: string;
+  /** Of a guest. */
+  run?: number;
+  name: string;
+  args: JsonObject;
+}
+
+/** Commits the call, with the verdict of its tool's own schema, and gives its id. */
+export async function submitCall(
+  { journal, manifests }: Store,
+  ref: SessionRef,
+  { manifest, tools }: Pick<Catalog, 'manifest' | 'tools'>,
+  { actor, run, name, args }: OutsideCall,
+): Promise<string> {
+  const written = { name: clip(cleanText(name), 200), arguments: JSON.stringify(cleanJson(args)) };
+  const read = await journal.withSession(ref, 0, ({ identity }) => readCall({ identity, manifest }, written));
+  const [check] = await Promise.all([checkCall(tools, read), manifests.save(ref.tenant, manifest)]);
+  return journal.withSession(ref, 0, async (session, append) => {
+    const callId = nextCallId(session);
+    const data = { callId, actor, manifestId: manifest.id, run, ...written, check };
+    await append(FROM_API, { type: 'agent.call_received', data });
+    return callId;
+  });
+}
+
+/** What `find` first finds in the session, or undefined if the signal aborts before that. */
+export async function awaitIn<Found>(
+  { journal, changes }: Store,
+  ref: SessionRef,
+  signal: AbortSignal,
+  find: (session: Session) => Found | undefined,
+): Promise<Found | undefined> {
+  for await (const suspect of changesTo(changes, ref.id, signal)) {
+    const found = await journal.withSession(ref, suspect ? LATEST : 0, find);
+    if (found !== undefined) return found;
+  }
+  return undefined;
+}
+
+/** The tools as a model of the session would be offered them. */
+export function listingOf({ offered, tools }: Manifest): ListedTool[] {
+  const tiers = new Map(tools.map(({ alias, tier }) => [alias, tier]));
+  return offered.map((tool) => {
+    const tier = tiers.get(tool.name);
+    return tier ? { ...tool, annotations: { readOnlyHint: tier === 'read' } } : tool;
+  });
+}

@@ -1,0 +1,67 @@
+// Calls from outside, and the runs of a guest.
+import type { SessionEvent } from '../events.ts';
+import { backoffMs } from '../retry.ts';
+import { type Call, manifestOf, must, type Session, turnOf } from '../state.ts';
+import type { Folds } from './index.ts';
+import { enterPhase } from './phase.ts';
+
+const guestOf = (session: Session) => must(turnOf(session).guest, 'guest');
+const policyOf = (session: Session) => must(manifestOf(session).guest, 'guest');
+
+function endRun(session: Session, event: SessionEvent<'agent.guest_responded' | 'agent.guest_failed'>) {
+  enterPhase(turnOf(session), 'tools', event.seq);
+  return Object.assign(guestOf(session), { run: null, ended: event, retryAt: undefined });
+}
+
+export const outsideFolds = {
+  'agent.call_received'(session, { data, seq }, manifests) {
+    const { callId: id, name, actor, check } = data;
+    const from = data.run === undefined ? 'client' : 'guest';
+    const unread = { status: 'new', turnId: '', tool: '', label: '', args: {}, failures: 0 } as const;
+    const call: Call = { ...unread, id, from, wire: { id, name }, cause: seq };
+    session.calls.set(id, call);
+    session.inbox.push({ call, actor, arguments: data.arguments, check, manifest: manifests(data.manifestId) });
+  },
+
+  'agent.call_taken'(session) {
+    const turn = turnOf(session);
+    const { call, actor, manifest } = must(session.inbox.shift(), 'waiting call');
+    // A client's turn has no PRIME to adopt the configuration.
+    if (!turn.guest) session.manifest = manifest;
+    if (turn.round.every(({ status }) => status === 'settled')) turn.round = [];
+    session.directors.add(actor);
+    call.turnId = turn.id;
+    turn.round.push(call);
+    turn.calls.push(call);
+  },
+
+  'agent.calls_dropped'(session) {
+    for (const { call } of session.inbox.splice(0)) {
+      call.status = 'settled';
+      call.result = { text: 'Cancelled before its turn came, so nothing was done.', isError: true };
+    }
+  },
+
+  'agent.guest_started'(session, { seq }) {
+    guestOf(session).run = seq;
+  },
+
+  'agent.guest_responded'(session, event) {
+    const { text, snapshot } = event.data;
+    const { runtime } = policyOf(session);
+    Object.assign(endRun(session, event), { failedRuns: 0, knownCalls: turnOf(session).calls.length });
+    session.guestSnapshot = { runtime, state: snapshot };
+    const parts = [{ type: 'text' as const, text: text.trim() || '(No reply.)' }];
+    session.messages.push({ role: 'assistant', origin: `guest/${runtime}`, parts });
+  },
+
+  'agent.guest_failed'(session, event) {
+    endRun(session, event).failedRuns += 1;
+  },
+
+  'agent.guest_retried'(session, { at, seq }) {
+    const guest = guestOf(session);
+    guest.retryAt = Date.parse(at) + backoffMs(policyOf(session).retry, guest.failedRuns);
+    enterPhase(turnOf(session), 'guest', seq);
+  },
+} satisfies Partial<Folds>;

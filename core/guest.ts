@@ -1,0 +1,94 @@
+// The contract between the harness and a third-party agent that runs its own loop inside a turn.
+import type { z } from 'zod';
+import type { guestFailure } from './codes.ts';
+import type { Json } from './json.ts';
+import { manifestOf, must, type Session, turnOf } from './state.ts';
+import type { RetryPolicy } from './tool.ts';
+
+/** All that the rules know of a guest. It stands in the manifest. */
+export interface GuestPolicy {
+  runtime: string;
+  /** Such as `bio`, `goal` and `style`. */
+  persona: Record<string, string>;
+  /** Both bound one run. */
+  timeoutMs: number;
+  maxIterations: number;
+  /** Of runs that crash before the turn has written or proposed anything. */
+  retry: RetryPolicy;
+}
+
+export interface GuestSettings {
+  adapter: GuestAdapter;
+  policy: GuestPolicy;
+}
+
+/** The token is a bearer token, and holds only until the run ends. */
+export interface GuestEndpoint {
+  url: string;
+  token: string;
+}
+
+/** All that a guest is given. It holds no key of a provider, a tool or the API. */
+export interface GuestSetup {
+  agent: string;
+  sessionId: string;
+  persona: GuestPolicy['persona'];
+  /** The agent's instructions, and how to cite and to propose. */
+  system: string;
+  /** The Tool Bridge, an MCP server over Streamable HTTP, with the names of the tools that it lists. */
+  bridge: GuestEndpoint & { tools: string[] };
+  /** The Model Proxy, an OpenAI-compatible base URL. */
+  model: GuestEndpoint;
+  limits: Pick<GuestPolicy, 'timeoutMs' | 'maxIterations'>;
+  /** Aborts on a stop, at the timeout and at shutdown. */
+  signal: AbortSignal;
+}
+
+export interface GuestAdapter {
+  /** Names the runtime in events. A snapshot goes back only to an adapter of the same name. */
+  readonly runtime: string;
+  /** Makes a guest as `snapshot` left it, or with null a new one. Any worker may be asked, for any session. */
+  restore(snapshot: Json | null, setup: GuestSetup): Promise<Guest>;
+}
+
+/** A guest lives for one run. */
+export interface Guest {
+  /** Runs its loop to the end, and gives its final text. */
+  runTurn(prompt: string): Promise<string>;
+  /** Answers a question about itself. Nothing of it is kept. */
+  probe?(question: string): Promise<string>;
+  /** All that `restore` needs, in at most `LIMITS.guestSnapshotBytes` of JSON. */
+  snapshot(): Promise<Json>;
+  /** Ends its processes and removes its files. It is called however the run ends, even while `runTurn` is pending. */
+  close(): Promise<void>;
+}
+
+/** Says why a run failed. Any other error counts as `crashed`. */
+export class GuestError extends Error {
+  override readonly name = 'GuestError';
+  readonly code: z.infer<typeof guestFailure>;
+
+  constructor(code: GuestError['code'], message: string, options?: ErrorOptions) {
+    super(message, options);
+    this.code = code;
+  }
+}
+
+export function snapshotOf(session: Session): Json | null {
+  const { guestSnapshot } = session;
+  return guestSnapshot && guestSnapshot.runtime === manifestOf(session).guest?.runtime ? guestSnapshot.state : null;
+}
+
+/** What the guest's snapshot has not heard: notes, memories, the input or a correction, and what a lost run did. */
+export function guestPromptOf(session: Session): string {
+  const { messages } = session;
+  const { calls, guest } = turnOf(session);
+  const unheard = messages.slice(messages.findLastIndex(({ role }) => role !== 'user') + 1);
+  const done = calls
+    .slice(must(guest, 'guest').knownCalls)
+    .filter(({ spec }) => spec && spec.tier !== 'read')
+    .map(({ wire, args, result }) => `${wire.name} with ${JSON.stringify(args)}: ${result?.text}`);
+  const lost = 'This message is from the harness. You began on this before, and made these calls. Do not repeat them.';
+  const texts = unheard.flatMap((message) => (message.role === 'user' ? message.text : []));
+  return [...texts, ...(done.length > 0 ? [[lost, ...done].join('\n')] : [])].join('\n\n');
+}
