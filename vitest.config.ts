@@ -25,7 +25,7 @@ export default defineConfig({
         test: {
           name: 'stack',
           include: ['test/**/*.test.ts'],
-          exclude: standalone,
+          exclude: [...standalone, '**/node_modules/**'],
           globalSetup: 'test/support/global-setup.ts',
         },
       },
