@@ -49,7 +49,8 @@ async function adoptBundle({ store, path, logger, review, onProgress }: Adoption
   const hasPassed = (version.stage === 'passed' || version.stage === 'approved') && isCurrent(history, version);
   if (!hasPassed) {
     if (bundle.scenarios.length > 0) onProgress?.(`Evaluating the skill bundle ${skill}`);
-    await path.evaluate({ actor: { tenant, id: CONFIG_ACTOR } }, version, { wait: true, mayUnload: true });
+    await path.evaluate({ actor: { tenant, id: CONFIG_ACTOR } }, version, { mayUnload: true });
+    await path.evaluated(tenant, version);
   }
   const taken = review
     ? []

@@ -62,15 +62,17 @@ export function createSkillPath(services: SkillServices) {
       return (await take(asker, (history) => next.propose(history, bundle, asker.actor.id, note), bundle)).step;
     },
 
-    /** It goes on in this process after the answer, unless the caller waits. */
-    async evaluate(asker: Asker, which: VersionName, options: { wait: boolean; mayUnload: boolean }): Promise<void> {
+    /** It goes on in this process after the answer. */
+    async evaluate(asker: Asker, which: VersionName, options: { mayUnload: boolean }): Promise<void> {
       const { tenant, id } = asker.actor;
       const { step, isNew } = await take(asker, (history) =>
         next.beginEvaluation(versionOf(history, which), id, options),
       );
       if (isNew) start(tenant, step);
-      if (options.wait) await underWay.get(keyOf(tenant, which))?.done;
     },
+
+    /** Resolves when this process has no evaluation of it under way. */
+    evaluated: async (tenant: string, which: VersionName) => underWay.get(keyOf(tenant, which))?.done,
 
     decide: (asker: Asker, which: VersionName, decision: SkillDecision) =>
       take(asker, (history) => next.decide(history, versionOf(history, which), asker.actor.id, decision)),

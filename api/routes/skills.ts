@@ -1,11 +1,14 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { pageOf } from '../../core/resources.ts';
 import * as views from '../../core/skills/views.ts';
 import { listSkills, readSkill, readVersion } from '../../skills/views.ts';
-import { type ApiServices, type App, callerOf, keyedHeaders, STAFF } from '../context.ts';
+import { type ApiServices, type App, callerOf, keyedHeaders, STAFF, whileConnected } from '../context.ts';
+import { MAX_WAIT_MS } from '../sessions.ts';
 
 const VERSION = '/v1/skills/:name/versions/:version';
 
-export function skillRoutes(app: App, { store, skills }: ApiServices): void {
+export function skillRoutes(app: App, services: ApiServices): void {
+  const { store, skills } = services;
   const onVersion = { params: views.skillVersionParams, response: { 200: views.skillVersion } };
   const step = { ...onVersion, headers: keyedHeaders };
 
@@ -67,9 +70,13 @@ export function skillRoutes(app: App, { store, skills }: ApiServices): void {
         body: views.skillEvaluationRequest,
       },
     },
-    async (request) => {
+    async (request, reply) => {
       const { actor, params, body } = request;
-      await skills.evaluate(callerOf(request), params, { wait: body.wait, mayUnload: actor.role !== 'operator' });
+      await skills.evaluate(callerOf(request), params, { mayUnload: actor.role !== 'operator' });
+      if (body.wait) {
+        const waited = sleep(MAX_WAIT_MS, undefined, { signal: whileConnected(services, reply) }).catch(() => {});
+        await Promise.race([skills.evaluated(actor.tenant, params), waited]);
+      }
       return readVersion(store, actor.tenant, params);
     },
   );

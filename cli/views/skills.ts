@@ -33,7 +33,7 @@ export function skillTable(skills: SkillSummary[]): Text {
 
 function remarkOn({ type, note, acknowledged = [], restored }: SkillStep): string {
   const after = type === 'demoted' && (restored ? `Version ${restored} is in force again.` : 'No version is in force.');
-  return [acknowledged.length > 0 && `Acknowledged ${acknowledged.join(', ')}.`, note, after].filter(Boolean).join(' ');
+  return [acknowledged.length > 0 && `Acknowledged ${acknowledged.join(', ')}.`, after, note].filter(Boolean).join(' ');
 }
 
 export function stepTable(steps: SkillStep[]): Text {
@@ -54,7 +54,7 @@ const settingsOf = (values: object) => Object.entries(values).map(([name, value]
 function contentsOf(bundle: SkillBundle): Record<string, Text> {
   const { description, load, appliesTo, tools, budgets, examples, guardrails, files, scenarios, threshold } = bundle;
   const spending = Object.entries(budgets).flatMap(([scope, caps]) =>
-    settingsOf(caps).map((cap) => `${cap} a ${scope}`),
+    Object.entries(caps).map(([name, cap]) => `${scope}.${name} ${cap}${name === 'time' ? 'ms' : ''}`),
   );
   return {
     About: oneLine(description),
