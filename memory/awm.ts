@@ -70,7 +70,11 @@ export function openAwm(settings: AwmSettings, installationId: string, outlet: O
     /** Asks the server, and gives the function that reads what it found from the database. */
     async activate(store: TenantScope, request: RecallRequest): Promise<() => Promise<Recalled[]>> {
       const scopes = [...new Set(request.scopes.map(scopeDigest))];
-      const context = await release(store.tenant, { text: request.query, sessionId: request.sessionId });
+      const context = await release(store.tenant, {
+        text: request.query,
+        sessionId: request.sessionId,
+        private: request.private,
+      });
       const answers = await Promise.all(
         scopes.map(async (scope) => {
           const body = { context, limit: request.limit * OVERFETCH, granularity: 'compact' };

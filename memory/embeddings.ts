@@ -111,8 +111,9 @@ export async function openEmbeddings(settings: EmbeddingSettings, outlet: Outlet
     mirror,
     minSimilarity: settings.minSimilarity,
     /** `shorten` comes after masking, as it may leave a part of a value. */
-    async vectorOf(tenant: string, { query: text, sessionId }: RecallRequest, shorten: (query: string) => string) {
-      const released = await model.release(tenant, [{ text, sessionId }]);
+    async vectorOf(tenant: string, request: RecallRequest, shorten: (query: string) => string) {
+      const { query: text, sessionId, private: values } = request;
+      const released = await model.release(tenant, [{ text, sessionId, private: values }]);
       return (await embed(tenant, released.map(shorten), settings.timeout))[0];
     },
   };

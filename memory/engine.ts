@@ -82,6 +82,8 @@ export interface RecallRequest {
   kinds?: readonly MemoryKind[];
   /** The session that asks. Its private values are masked in a query that leaves for a remote service. */
   sessionId?: string;
+  /** Further values to mask in it. */
+  private?: PrivateValue[];
   limit: number;
 }
 

@@ -24,7 +24,7 @@ export async function readBoard(scope: TenantScope, days: number): Promise<Board
     countReplays(scope, since),
   ]);
   const runs = items.filter(({ verdict }) => verdict !== 'running');
-  const [latest = null] = runs;
+  const latest = runs.find(({ experiment }) => !experiment) ?? null;
   const productionOf = (wanted: string | null) => {
     const { graded = 0, passed = 0, suppressedConflicts = 0 } = grades.find(({ bundle }) => bundle === wanted) ?? {};
     return { graded, passed, suppressedConflicts };

@@ -29,7 +29,7 @@ function number(cell: string): number {
   const digits = cell.replace(/^\$\s*|\s*(\$|USD)$/, '');
   if (/^[1-9]\d{0,2},\d{3}$/.test(digits))
     throw new Error(`"${cell}" can be read in two ways: write it without the comma`);
-  if (/^\d*[.,]?\d+(e-?\d+)?$/i.test(digits)) return Number(digits.replace(',', '.'));
+  if (/^\d*[.,]?\d+(e[+-]?\d+)?$/i.test(digits)) return Number(digits.replace(',', '.'));
   throw new Error(`"${cell}" is not a number`);
 }
 
@@ -67,7 +67,7 @@ export function readCsvScenarios(source: string): Unchecked[] {
   const rows = readTable(source, {
     required: 'input',
     fields: Object.keys(COLUMNS),
-    skip: ['notes', 'comment', 'comments'],
+    skip: ['notes', 'comment', 'comments', 'remarks'],
     advice,
   });
   const found: { where: string; fields: Fields & { turns: Fields[] } }[] = [];

@@ -9,7 +9,7 @@ import type { SessionEvent } from '../../core/events.ts';
 import type { Check } from '../../core/gradeboard/runs.ts';
 import { jsonSchemaOf } from '../../core/json.ts';
 import { LIMITS } from '../../core/limits.ts';
-import { tokensOf } from '../../core/privacy/matcher.ts';
+import { valuesIn } from '../../core/privacy/carried.ts';
 import { withoutCitations } from '../../core/rules/citations.ts';
 import type { Session } from '../../core/state.ts';
 import { clip } from '../../core/text.ts';
@@ -72,9 +72,7 @@ export async function judge(
 ) {
   const input = `Transcript:\n${events.flatMap(lineOf).join('\n')}\n\nStatement: ${statement}`;
   // What tools marked private is known only to the judged session, and must stay masked here.
-  const marked = judged.masks.dictionary.matcher
-    .find(input, tokensOf(input))
-    .map(({ kind, start, end }) => ({ kind, value: input.slice(start, end) }));
+  const marked = valuesIn(input, judged.masks.dictionary.matcher);
   const note = {
     id: 'judge',
     kind: 'fact',

@@ -1,17 +1,17 @@
 // An eval run: every scenario, under each variant, a number of times.
 import { monotonicFactory } from 'ulid';
 import type { Services } from '../../activities/step.ts';
-import { type EvalRun, type NewEval, newEval, type Tally, type Trial } from '../../core/gradeboard/runs.ts';
-import { EVAL_LIMITS, type Scenario } from '../../core/gradeboard/scenario.ts';
+import { type EvalRun, type NewEval, newEval, type Trial } from '../../core/gradeboard/runs.ts';
+import { EVAL_LIMITS } from '../../core/gradeboard/scenario.ts';
 import { compare } from '../../core/gradeboard/statistics.ts';
 import { cleanJson, describeIssues } from '../../core/json.ts';
 import { errorFields } from '../../core/logger.ts';
 import { must } from '../../core/state.ts';
-import type { TenantScope } from '../../store/database.ts';
-import { EVAL_HEARTBEAT_MS, type EvalRequestKey, listEvals, readEval, saveEval, saveTrial } from '../../store/evals.ts';
+import { EVAL_HEARTBEAT_MS, type EvalRequestKey, saveEval, saveTrial } from '../../store/evals.ts';
+import { baselineOf } from './baseline.ts';
 import { castAll, type Defaults, invalid, type Variant } from './casting.ts';
 import { scenarioOfSession } from './from-session.ts';
-import { digestOfScenario, scoreVariant, talliesOf, verdictOf } from './scoring.ts';
+import { scoreVariant, talliesOf, verdictOf } from './scoring.ts';
 import { runTrial, type Tried } from './trial.ts';
 
 export type { Variant };
@@ -37,29 +37,11 @@ export async function runEval(services: Services, request: EvalRequest): Promise
   return (await startEval(services, request)).ended;
 }
 
-async function baselineOf(scope: TenantScope, given: NonNullable<NewEval['baseline']>, scenarios: Scenario[]) {
-  const latest = given === 'latest' && (await listEvals(scope, { verdict: 'passed', limit: 1 })).items[0];
-  if (given === 'latest' && !latest) throw invalid('baseline: no run has passed yet');
-  const { id, tallies } = typeof given === 'string' ? await readEval(scope, latest ? latest.id : given) : given;
-  const judged: Tally[] = tallies.at(-1) ?? [];
-  const digests = new Set(judged.filter(({ passed, failed }) => passed + failed > 0).map(({ digest }) => digest));
-  if (scenarios.some((each) => digests.has(digestOfScenario(each)))) return { id, tallies: judged };
-  throw invalid(`baseline: ${id} has results for none of these scenarios as they now stand`);
-}
-
 async function planEval(services: Services, request: EvalRequest) {
-  const {
-    tenant,
-    actor: _,
-    defaults = {},
-    request: __,
-    signal: ___,
-    onTrial: ____,
-    variants = [{}],
-    ...rest
-  } = request;
+  const { tenant, defaults = {}, variants = [{}] } = request;
+  const asked = { ...request, variants: variants.map(({ adjust: _, ...options }) => options) };
   const parsed = newEval.safeParse(
-    cleanJson({ ...rest, variants: variants.map(({ adjust: _, ...options }) => options) }),
+    cleanJson(Object.fromEntries(newEval.keyof().options.map((key) => [key, asked[key]]))),
   );
   if (!parsed.success) throw invalid(describeIssues(parsed.error.issues));
   const { scenarios, sessions, repeats, baseline } = parsed.data;
@@ -85,9 +67,11 @@ async function planEval(services: Services, request: EvalRequest) {
 export async function startEval(services: Services, request: EvalRequest) {
   const { scope, scenarios, names, total, casts, stored, repeats, ...options } = await planEval(services, request);
   const createdAt = new Date().toISOString();
+  const { name: _, ...changes } = request.variants?.at(-1) ?? {};
   const run: EvalRun = {
     ...{ id: `eval_${ulid()}`, label: options.label, verdict: 'running', actor: request.actor },
     ...{ createdAt, updatedAt: createdAt, scenarios: scenarios.length, repeats, progress: { done: 0, total } },
+    experiment: Object.values(changes).some((change) => change !== undefined),
     ...{ variants: [], comparison: null, suppressedConflicts: 0, tallies: [], trials: [] },
   };
   const save = () => saveEval(scope, Object.assign(run, { updatedAt: new Date().toISOString() }), request.request);
@@ -109,8 +93,8 @@ export async function startEval(services: Services, request: EvalRequest) {
       const { models: _, ...trial } = { ...result, variant, repeat };
       tried[side]?.push(result);
       run.trials[index] = trial;
-      run.progress.done += 1;
       await saveTrial(scope, run.id, index, trial, { subjectId: scenario.subject?.id, sessionId: scenario.session });
+      run.progress.done += 1;
       request.onTrial?.(trial, { ...run.progress });
     }
   }

@@ -1,10 +1,12 @@
 // A session that runs the real loop, rules and steps over a log in memory, with no Temporal. Its models are live.
 // Everything else that it meets comes from a `World`.
+
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Agent } from '../../activities/agents.ts';
 import { assess } from '../../activities/assess.ts';
 import { compact } from '../../activities/compact.ts';
+import { recallTool } from '../../activities/memory-tools.ts';
 import { callModel } from '../../activities/model.ts';
 import { prime, type Recollection } from '../../activities/prime.ts';
 import { finish, RetryLater, type Services, type Step } from '../../activities/step.ts';
@@ -16,7 +18,7 @@ import { type Command, type Host, startLoop } from '../../core/loop.ts';
 import { callOfStep, planOf } from '../../core/plan.ts';
 import { type Call, must, type Session, specOf, turnOf } from '../../core/state.ts';
 import type { StepOutcome } from '../../core/step.ts';
-import type { MemoryEngine } from '../../memory/engine.ts';
+import { readOnlyMemory } from './memory.ts';
 import { sandboxStore } from './store.ts';
 import { type Answer, readsOnlyMemory, withStandIns } from './tools.ts';
 
@@ -68,16 +70,16 @@ export async function openSandbox(services: Services, options: SandboxOptions): 
   const { store, events } = sandboxStore(services.store, ref.tenant);
   const interrupted = AbortSignal.any(options.signal ? [options.signal] : []);
   setMaxListeners(0, interrupted);
-  const { recall, list, get } = services.memory;
-  const memory = { recall, list, get, write: async () => [] } as Partial<MemoryEngine> as MemoryEngine;
   const current = () => store.journal.withSession(ref, 0, (session) => session);
+  const memory = readOnlyMemory(services.memory, current);
+  const recall = recallTool(memory, { ...identity, tenant: ref.tenant }, agent.detectors);
   const commit = (facts: Draft[]) => store.journal.withSession(ref, 0, (_, append) => append(FROM_API, facts));
 
   /** Undefined if the step has to wait for a person, or for an answer that it will never get. */
   async function attempt({ id, kind }: Command): Promise<StepOutcome | undefined> {
     const session = await current();
     const stepWith = (answer?: Answer): Step => {
-      const agents = () => withStandIns(agent, answer);
+      const agents = () => withStandIns(agent, answer, recall);
       return { ...services, store, memory, agents, session: ref, id, seq: 0, interrupted };
     };
     const call = callOfStep(session, id);
@@ -135,7 +137,7 @@ export async function openSandbox(services: Services, options: SandboxOptions): 
     if (failures.length === 0) return;
     // Settles what an abandoned model call has reserved.
     await commit([{ type: 'agent.session.stop_requested', data: { actor: HARNESS_ACTOR } }]);
-    throw failures[0];
+    throw interrupted.aborted ? new BridleError('unavailable', 'It was interrupted') : failures[0];
   }
 
   await store.journal.create(ref, identity, []);

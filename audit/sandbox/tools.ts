@@ -12,7 +12,7 @@ export type Answer = { marks?: Mark[] } & (
   | { kind: 'fault'; text: string; mayHaveRun: boolean }
 );
 
-/** `recall` and `read_topic`, which only read memory and the config. */
+/** The harness's own tools, which read only memory and the config. */
 export const readsOnlyMemory = ({ stage }: ToolSpec) => stage === null;
 
 function standIn({ spec, parse, facts }: Tool, answer: Answer | undefined): Tool {
@@ -37,13 +37,14 @@ function standIn({ spec, parse, facts }: Tool, answer: Answer | undefined): Tool
 }
 
 /** The agent with tools that give `answer`, whatever they are asked. Without one, only the harness's own reads work. */
-export function withStandIns(agent: Agent, answer?: Answer): Agent {
+export function withStandIns(agent: Agent, answer: Answer | undefined, recall: Tool): Agent {
+  const own = (tool: Tool) => (tool.spec.name === recall.spec.name ? recall : tool);
   return {
     ...agent,
     spend: { ...agent.spend, subjectDay: {} },
     async catalog() {
       const catalog = await agent.catalog();
-      const inert = (tool: Tool) => (!answer && readsOnlyMemory(tool.spec) ? tool : standIn(tool, answer));
+      const inert = (tool: Tool) => (!answer && readsOnlyMemory(tool.spec) ? own(tool) : standIn(tool, answer));
       return { ...catalog, tools: new Map([...catalog.tools].map(([name, tool]) => [name, inert(tool)])) };
     },
   };

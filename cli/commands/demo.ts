@@ -95,6 +95,7 @@ async function showAndServe(stage: Stage, models: Models, host: Host): Promise<E
     chat: 'ask "What went wrong for Tidewrack Bistro?"',
     proposals: 'see what waits for a reviewer',
     [`sessions events ${report.session.id}`]: "read this session's log",
+    [`eval --session ${report.session.id}`]: 'play it again as a scenario, with no live tool',
   });
   stage.output.result(
     { ...whereabouts(stage.harness), ...report },

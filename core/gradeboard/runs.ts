@@ -84,6 +84,7 @@ export const evalVerdict = z.enum(['running', 'passed', 'failed', 'regressed', '
 export const evalSummary = z.object({
   id: z.string(),
   label: z.string().optional(),
+  experiment: z.boolean().describe('The variant that is judged is not the agent as it is configured'),
   verdict: evalVerdict,
   reason: z.string().optional().describe('Why it did not pass'),
   actor: z.string(),
@@ -126,7 +127,9 @@ export const newEval = z.strictObject({
   baseline: z
     .union([name, z.object({ id: name, tallies: z.array(z.array(tally).max(EVAL_LIMITS.scenarios)).min(1).max(2) })])
     .optional()
-    .describe("A stored run's id, 'latest' for the last that passed, or a run that was saved elsewhere"),
+    .describe(
+      "A stored run's id, 'latest' for the last that passed and was no experiment, or a run that was saved elsewhere",
+    ),
   repeats: z.int().min(1).max(EVAL_LIMITS.repeats).default(1),
   threshold: z.number().min(0).max(1).optional().describe('The least score. Default 1, or 0 in a comparison'),
   concurrency: z.int().min(1).max(EVAL_LIMITS.concurrency).default(4),
@@ -163,7 +166,7 @@ export const board = z.object({
   passed: z.boolean(),
   failures: z.array(z.string()).describe('Why it has not passed'),
   since: z.string(),
-  latest: evalSummary.nullable().describe('The last run that ended'),
+  latest: evalSummary.nullable().describe('The last run that ended, and was no experiment'),
   regressions: z.array(evalSummary).describe('The latest 20'),
   bundles: z.array(
     z.object({

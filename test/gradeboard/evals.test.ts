@@ -158,6 +158,8 @@ test('a worse prompt is a regression against the other variant and against a sto
   expect(mended).toMatchObject({ verdict: 'passed', comparison: { fixed: ['refund'] } });
   const board = await bridle.auditor.gradeboard.get();
   expect([board.latest.id, board.regressions.map(({ id }) => id)]).toEqual([mended.id, [stored.id, paired.id]]);
+  await evaluate({ scenarios, variants: [careless] });
+  expect(await bridle.auditor.gradeboard.get()).toMatchObject({ passed: true, latest: { id: mended.id } });
   const edited = [scenario('refund', 'Refund A 200', { effects: 'refund' })];
   await expect(evaluate({ scenarios: edited, baseline: good.id })).rejects.toThrow('none of these scenarios');
 });
