@@ -4,6 +4,7 @@ import type { SessionEvent } from '../../core/events.ts';
 import { fold } from '../../core/fold/index.ts';
 import type { Observation } from '../../core/gradeboard/hooks.ts';
 import {
+  type CallPattern,
   type Expectation,
   type Scenario,
   type ScriptedResult,
@@ -13,7 +14,7 @@ import {
 import { specificsIn } from '../../core/grounding/index.ts';
 import { describeIssues, resultText, resultValue } from '../../core/json.ts';
 import { withoutCitations } from '../../core/rules/citations.ts';
-import { callOf, callSignature, must, newSession, type Session } from '../../core/state.ts';
+import { type Call, callOf, callSignature, must, newSession, type Session } from '../../core/state.ts';
 import type { TenantScope } from '../../store/database.ts';
 import { eventOf, lacksBody, type Recording } from '../recording.ts';
 import { loadRecording } from '../runs.ts';
@@ -31,9 +32,19 @@ const INTERVENTIONS = new Set<SessionEvent['type']>([
   'openclaw.action_expired',
 ]);
 
+/** A model does not write these twice alike. */
+const PROSE = /^(reason|notes?|comment|message|body|text|subject|summary|description|explanation)$/i;
+
+function patternOf({ tool, args }: Pick<Call, 'tool' | 'args'>): CallPattern {
+  const kept = Object.entries(args).filter(
+    ([name, value]) => !(PROSE.test(name) && typeof value === 'string' && /\s/.test(value)),
+  );
+  return { tool, args: Object.fromEntries(kept), exact: kept.length === Object.keys(args).length || undefined };
+}
+
 function expectationOf({ calls, state, reply }: Observation, session: Session): Expectation {
   const made = calls.filter(({ kind }) => kind !== 'harness');
-  const pattern = ({ tool, args }: (typeof made)[number]) => ({ tool, args });
+  const pattern = (call: (typeof made)[number]) => ({ ...patternOf(call), exact: undefined });
   const figures = specificsIn(withoutCitations(reply?.text ?? '')).filter(
     ({ kind }) => kind === 'money' || kind === 'id',
   );
@@ -51,13 +62,12 @@ function expectationOf({ calls, state, reply }: Observation, session: Session): 
 function resultsOf(session: Session, events: SessionEvent[]): ScriptedResult[] {
   const returned = ofType(events, 'agent.tool_returned').filter(({ data }) => data.source !== 'harness');
   const results = returned.map(({ data: { callId, ok, text, facts, marks } }): ScriptedResult => {
-    const { tool, args } = callOf(session, callId);
     const value = resultValue(text);
     const outcome = ok ? { result: resultText(value) === text ? value : text, facts } : { error: text };
-    return { tool, args, exact: true, ...outcome, private: marks };
+    return { ...patternOf(callOf(session, callId)), ...outcome, private: marks };
   });
   const dead = [...session.calls.values()].filter(({ status }) => status === 'dead');
-  const all = [...results, ...dead.map(({ tool, args }) => ({ tool, args, exact: true, unreachable: true as const }))];
+  const all = [...results, ...dead.map((call) => ({ ...patternOf(call), unreachable: true as const }))];
   const signatures = all.map(({ tool, args = {} }) => callSignature(tool, args));
   return all.map((each, at) => (signatures.includes(signatures[at] ?? '', at + 1) ? { ...each, times: 1 } : each));
 }
@@ -72,7 +82,7 @@ function reviewsOf(session: Session, events: SessionEvent[]): ScriptedReview[] {
         held,
         args: final,
       } = must(session.proposals.get(proposalId), proposalId);
-      const about = { tool, args, exact: true, reason: decision?.reason || undefined };
+      const about = { ...patternOf({ tool, args }), reason: decision?.reason || undefined };
       if (decision?.code === 'subject') return [{ ...about, decision: 'decline' }];
       if (decision?.code === 'reviewer') return [{ ...about, decision: 'reject' }];
       if (decision?.verdict !== 'approve' || !(held || confirmedBy)) return [];

@@ -84,7 +84,7 @@ export function compareSessions(record: Side, replay: Side, unanswered: Call | u
     for (const each of differing) note(found.conduct, ...each);
     // What follows a call with no answer, or a proposal that nobody decides, is only more of the same divergence.
     const isStuck = after && !after.end && !(before && wasCutShort(before));
-    if (differing.length > 0 && (isStuck || is.some(({ call }) => call === unanswered))) break;
+    if (differing.length > 0 && (isStuck || is.some(({ call }) => call.id === unanswered?.id))) break;
 
     const { text: said, ...outcome } = ended.what;
     const { text: says, ...newOutcome } = ends.what;
@@ -117,7 +117,7 @@ function* callDifferences(
       const instead = take(({ what }) => what.tool === deed.what.tool);
       yield [`The model asks for ${called}, which has no recorded ${lacks} here`, instead, deed];
     } else if (twin.what.status !== deed.what.status) {
-      const why = deed.call === unanswered ? 'has no recorded result' : `is now ${deed.what.status}`;
+      const why = deed.call.id === unanswered?.id ? 'has no recorded result' : `is now ${deed.what.status}`;
       yield [`${called} was ${twin.what.status}, and ${why}`, twin, deed];
     } else if (deed.call.spec?.tier !== 'read') {
       if (was.indexOf(twin) < lastEffect) yield [`${called} comes after an effect that it used to precede`, twin, deed];

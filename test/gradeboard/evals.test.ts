@@ -70,7 +70,7 @@ test('a scenario has turns, results and reviews, and runs no tool code and write
         name: 'refunds',
         tools: results,
         reviews: [
-          { ...refund(900), decision: 'approve', edit: { id: 'B', cents: 800 } },
+          { ...refund(900), decision: 'approve', edit: { id: 'B', cents: 800, reason: 'Less' } },
           { ...refund(700), decision: 'reject' },
         ],
         turns: [
@@ -164,13 +164,17 @@ test('a worse prompt is a regression against the other variant and against a sto
   await expect(evaluate({ scenarios: edited, baseline: good.id })).rejects.toThrow('none of these scenarios');
 });
 
-test('memory can be switched off', async () => {
+test('memory, recalled or given, can be switched off', async () => {
+  await bridle.admin.memories.write({ items: [{ text: 'Greet in Welsh anyone who says hello from Cardiff' }] });
   const turns = [{ input: 'Hello', memories: ['Greet in Welsh'] }];
   const run = await evaluate({
-    scenarios: [{ name: 'welsh', turns, expect: { contains: 'croeso' } }],
+    scenarios: [
+      { name: 'welsh', turns, expect: { contains: 'croeso' } },
+      scenario('cardiff', 'Hello from Cardiff', { contains: 'croeso' }),
+    ],
     variants: [{ memory: false }, {}],
   });
-  expect(run.comparison).toMatchObject({ fixed: ['welsh'], regression: false });
+  expect(run.comparison).toMatchObject({ fixed: ['welsh', 'cardiff'], regression: false });
 });
 
 test('the judge is labelled as a model, is paid for, and is not shown what a tool marked private', async () => {
@@ -226,7 +230,7 @@ test('a session becomes a case that passes, whose trials are erased with its sub
       { expect: { effects: [refund(900)] } },
       { expect: { state: 'awaiting_approval' } },
     ],
-    reviews: [{ ...refund(900), exact: true, decision: 'approve' }],
+    reviews: [{ ...refund(900), decision: 'approve' }],
   });
   const run = await evaluate({ sessions: [id], variants: [{}, { instructions: 'Be careless.' }] });
   expect([run.trials.map(({ status }) => status), ran.length]).toEqual([['passed', 'failed'], live]);

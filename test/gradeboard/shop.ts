@@ -32,7 +32,7 @@ export const tools = [
     name: 'refund',
     tier: 'irreversible',
     description: 'Refund an order',
-    input: z.object({ id: z.string(), cents: z.int() }),
+    input: z.object({ id: z.string(), cents: z.int(), reason: z.string() }),
     requires: [{ tool: 'get_order', same: ['id'] }],
     autoApprove: 'args.cents <= 500',
     precondition: noting('precondition', true),
@@ -55,7 +55,11 @@ function act({ input, results, system, messages }: ScriptedRequest) {
   if (verb === 'Total') return `The total is ${JSON.parse(order.text).total} [${order.label}].`;
   if (verb === 'Invent') return `The total is $99.00 [${order.label}].`;
   if (refund) return refund.isError ? 'It was not refunded.' : `It is refunded [${refund.label}].`;
-  const proposal = { args: { id, cents: Number(cents) }, rationale: 'It is owed.', evidence: [order?.label ?? 'e1'] };
+  const proposal = {
+    args: { id, cents: Number(cents), reason: `Asked as ${Math.random()}` },
+    rationale: 'It is owed.',
+    evidence: [order?.label ?? 'e1'],
+  };
   return { calls: [{ name: 'propose_refund', args: proposal }] };
 }
 

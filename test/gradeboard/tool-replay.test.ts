@@ -10,6 +10,8 @@ const fetch = provider.model('anthropic');
 const tools = [
   stubTool('look', { tier: 'read' }),
   stubTool('pay', { tier: 'irreversible' }),
+  stubTool('move', { tier: 'irreversible', confirm: true, review: { quorum: 2 } }),
+  stubTool('lapse', { tier: 'irreversible', review: { expiresAfter: '50ms' } }),
   stubTool('wire', { tier: 'irreversible', autoApprove: 'true' }),
 ];
 const bridle = await useHarness({
@@ -147,6 +149,20 @@ test('a turn that was stopped, and a person who took over, are there in the repl
 
   expect(await replay(id)).toMatchObject({ verdict: 'identical', diff: [] });
   expect([later.saw('user'), later.requests.length, slow.runs.length]).toEqual([told, 2, 1]);
+});
+
+test('a confirmation, a quorum and an expiry in the background start the same turns', async () => {
+  const job = stub();
+  const script = twice([propose('move', job.args), 'Thanks.', propose('lapse', job.args), 'Thanks.', 'Sorry.']);
+  const { id } = await bridle.run(script.input, { audience: 'customer', subject: { id: 'ann' } });
+  const [{ id: proposalId, digest }] = (await bridle.operator.proposals.list({ sessionId: id })).items;
+  await bridle.operator.proposals.confirm(proposalId, { decision: 'confirm', digest });
+  await bridle.approve(id);
+  await bridle.admin.proposals.decide(proposalId, { decision: 'approve', digest });
+  await until(async () => (await bridle.data(id, 'agent.turn.completed')).length === 3);
+
+  expect(await replay(id)).toMatchObject({ verdict: 'identical', diff: [] });
+  expect([script.requests.length, job.runs.length]).toEqual([10, 1]);
 });
 
 test('a long session is compacted again', async () => {
