@@ -1,5 +1,6 @@
 import { constants } from 'node:os';
 import { Command } from 'commander';
+import { consoleBenchmark } from './console/benchmark.ts';
 import { documents } from './documents.ts';
 import { flywheel } from './flywheel/benchmark.ts';
 import { overhead, SYSTEM_NAMES } from './overhead/benchmark.ts';
@@ -36,6 +37,12 @@ program
   .description('time search over 100,000 documents')
   .option('--embedded', 'on embedded PGlite')
   .action(async (options) => printRows(await documents(options), program.opts()));
+
+program
+  .command('console')
+  .description('open and scroll a queue of 10,000 items and a session of 10,000 events in Chromium')
+  .option('--embedded', 'on embedded PGlite')
+  .action(async (options) => printRows(await consoleBenchmark(options), program.opts()));
 
 program
   .command('retail')
