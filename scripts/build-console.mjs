@@ -1,29 +1,34 @@
-// Builds the console into dist/console, unless the one that is there was built from the same sources.
+// Builds the console into dist/console, unless nothing that the last build read has changed.
 import { createHash } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
 
-const STAMP = 'dist/console/.sources';
-const FOLDERS = ['console', 'client'];
-/** Of core/ the console runs only these. The rest it uses for types. */
-const FILES = ['core/limits.ts', 'core/rules/citations.ts', 'core/text.ts', 'package-lock.json'];
+const STAMP = 'dist/console/.sources.json';
 
-function digestOfSources() {
-  const inFolders = FOLDERS.flatMap((folder) =>
-    readdirSync(folder, { recursive: true }).map((name) => join(folder, name)),
-  );
+/** `imported` are the files outside console/ that it runs. */
+function digestOf(imported) {
+  const own = readdirSync('console', { recursive: true }).map((name) => join('console', name));
   const hash = createHash('sha256');
-  for (const path of [...inFolders.sort(), ...FILES])
+  for (const path of [...own.sort(), ...imported, 'package-lock.json'])
     if (statSync(path, { throwIfNoEntry: false })?.isFile()) hash.update(path).update(readFileSync(path));
   return hash.digest('hex');
 }
 
 export async function buildConsole() {
-  const digest = digestOfSources();
-  if (existsSync(STAMP) && readFileSync(STAMP, 'utf8') === digest) return;
+  const last = existsSync(STAMP) && JSON.parse(readFileSync(STAMP, 'utf8'));
+  if (last && last.digest === digestOf(last.imported)) return;
+
+  const imported = [];
+  const listImports = {
+    name: 'list-imports',
+    buildEnd() {
+      const paths = [...this.getModuleIds()].map((id) => relative('.', id));
+      imported.push(...paths.filter((path) => /^(client|core)\//.test(path)).sort());
+    },
+  };
   // Under a test runner's NODE_ENV, Vite would bundle React's development build.
   process.env.NODE_ENV = 'production';
   const { build } = await import('vite');
-  await build({ root: 'console', configLoader: 'native' });
-  writeFileSync(STAMP, digest);
+  await build({ root: 'console', configLoader: 'native', plugins: [listImports] });
+  writeFileSync(STAMP, JSON.stringify({ imported, digest: digestOf(imported) }));
 }

@@ -1,9 +1,10 @@
-import { Brain, Inbox, type LucideIcon, MessagesSquare, SlidersHorizontal } from 'lucide-react';
+import { Brain, Gauge, Inbox, type LucideIcon, MessagesSquare, SlidersHorizontal } from 'lucide-react';
 import type { ComponentType } from 'react';
 import { useHotkeys } from 'react-hotkeys-hook';
 import { Link, Redirect, Route, Switch, useLocation } from 'wouter';
 import { AdminPage } from '../admin/page.tsx';
 import { useLiveUpdates } from '../data/live.ts';
+import { GradeboardPage } from '../gradeboard/page.tsx';
 import { MemoryPage } from '../memory/page.tsx';
 import { ReviewPage } from '../review/page.tsx';
 import { useOpenCount } from '../review/queries.ts';
@@ -26,6 +27,7 @@ const SECTIONS: Section[] = [
   { path: '/review', name: 'Review', icon: Inbox, page: ReviewPage },
   { path: '/sessions', name: 'Sessions', icon: MessagesSquare, page: SessionsPage },
   { path: '/memory', name: 'Memory', icon: Brain, page: MemoryPage },
+  { path: '/gradeboard', name: 'Gradeboard', icon: Gauge, page: GradeboardPage },
   { path: '/admin', name: 'Admin', icon: SlidersHorizontal, page: AdminPage },
 ];
 

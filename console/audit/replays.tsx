@@ -19,6 +19,7 @@ import { pretty } from '../ui/value.tsx';
 const MODES: Record<ReplayMode, string> = {
   full_replay: 'Is this the record that was written, and do its own rules derive every event of it?',
   model_replay: "Would today's rules allow the same calls, and accept the same claims?",
+  tool_replay: "Does today's model, given the recorded results, do the same? This calls the model, and costs money.",
 };
 const TONES = { identical: 'good', divergence_explained: 'warn', diverged: 'bad' } as const;
 
@@ -102,7 +103,7 @@ function Verdict({ run: { sessionId, verdict, events, recordedEvents, diff } }: 
       <Notice tone={TONES[verdict]}>
         <strong>{words(verdict)}.</strong>{' '}
         {verdict === 'identical'
-          ? `All ${counted(events, 'event')} and their hashes came out the same.`
+          ? `Nothing differed in ${counted(events, 'event')}.`
           : `The first ${events} of ${counted(recordedEvents, 'event')} came out the same.`}
       </Notice>
       {(all ? diff : diff.slice(0, 1)).map((difference) => (

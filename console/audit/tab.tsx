@@ -1,5 +1,6 @@
 import type { SessionView } from '../../client/index.ts';
 import { Scroller } from '../ui/layout.tsx';
+import { Bundle } from './bundle.tsx';
 import { SessionDocument } from './document.tsx';
 import { Replays } from './replays.tsx';
 
@@ -7,6 +8,7 @@ export function AuditTab({ session }: { session: SessionView }) {
   return (
     <Scroller label="Audit" wide>
       <Replays sessionId={session.id} />
+      <Bundle sessionId={session.id} />
       <SessionDocument session={session} />
     </Scroller>
   );

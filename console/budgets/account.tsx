@@ -5,7 +5,7 @@ import { hasRole, useAccount } from '../data/account.ts';
 import { Button, Field, Form, textIn } from '../ui/controls.tsx';
 import { Dialog } from '../ui/dialog.tsx';
 import { counted } from '../ui/format.ts';
-import { Section } from '../ui/layout.tsx';
+import { Section, Tile } from '../ui/layout.tsx';
 import { NeedsConnection } from '../ui/needs.tsx';
 import { Failure, Notice } from '../ui/states.tsx';
 import { toast } from '../ui/toasts.tsx';
@@ -25,25 +25,25 @@ export function Exhausted({ of, action }: { of: Standing; action?: ReactNode }) 
 
 export function Meters({ caps, spent, held }: { caps: Caps; spent: Amounts; held?: Amounts }) {
   return (
-    <div className="meters">
+    <div className="tiles">
       {ALL.map((measure) => {
         const { name, format } = MEASURES[measure];
         const cap = caps[measure];
         const share = cap === undefined ? 0 : Math.min(1, cap > 0 ? spent[measure] / cap : 1);
         return (
-          <div key={measure} className="card padded">
-            <p className="soft">{name}</p>
-            <p>
-              <strong>{format(spent[measure])}</strong>{' '}
-              <small>{cap === undefined ? 'no cap' : `of ${format(cap)}`}</small>
-            </p>
+          <Tile
+            key={measure}
+            name={name}
+            value={format(spent[measure])}
+            note={cap === undefined ? 'no cap' : `of ${format(cap)}`}
+          >
             {cap !== undefined && (
               <div className={`meter ${share >= 1 ? 'bad' : share >= NEAR ? 'warn' : ''}`}>
                 <i style={{ width: `${share * 100}%` }} />
               </div>
             )}
             {held && held[measure] > 0 && <small>{format(held[measure])} reserved by calls under way</small>}
-          </div>
+          </Tile>
         );
       })}
     </div>

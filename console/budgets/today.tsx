@@ -31,11 +31,11 @@ export function Budgets() {
       <NeedsRole of={['admin']} to="Raising a cap" />
       <div className="row wrap">
         <SearchBox
-          label="A customer's id, for their spend"
+          label="Customer id"
           value={address.get('customer')}
           onChange={(customer) => address.set({ customer })}
         />
-        <span className="grow" />
+        <span className="grow wide-only" />
         {query.data && <small>{query.data.day}, in UTC</small>}
       </div>
       <Loaded query={query}>

@@ -1,5 +1,6 @@
 // An operator's actions are stored before they are sent, and sent in order, each under its own idempotency key. So
 // one survives a reload, and takes effect once however often it is sent.
+import { onlineManager } from '@tanstack/react-query';
 import { createStore, get, update } from 'idb-keyval';
 import type { Client, NewSession } from '../../client/index.ts';
 import type { Control, Rating } from '../../core/requests.ts';
@@ -26,6 +27,7 @@ export interface Queued {
 
 const KEY = 'actions';
 const RETRY_MS = 3000;
+const ANSWER_WITHIN_MS = 30_000;
 
 const store = createStore('bridle-outbox', 'outbox');
 const otherTabs = new BroadcastChannel('bridle-outbox');
@@ -56,7 +58,7 @@ export const useOutbox = (account: Account) => outbox.useValue().filter(ownedBy(
 export const discard = (...ids: string[]) => change((queued) => queued.filter(({ id }) => !ids.includes(id)));
 
 async function send({ sessions }: Client, { id: idempotencyKey, action }: Queued): Promise<string> {
-  const request = { idempotencyKey };
+  const request = { idempotencyKey, signal: AbortSignal.timeout(ANSWER_WITHIN_MS) };
   switch (action.type) {
     case 'start':
       return (await sessions.create(action.session, request)).id;
@@ -73,7 +75,7 @@ async function send({ sessions }: Client, { id: idempotencyKey, action }: Queued
 
 /** Sends what waits, one tab at a time. It stops at the first action that gets no answer, and tries again later. */
 export async function flush(account: Account): Promise<void> {
-  const isDue = (queued: Queued) => !queued.refusal && ownedBy(account)(queued);
+  const isDue = (queued: Queued) => onlineManager.isOnline() && !queued.refusal && ownedBy(account)(queued);
   await navigator.locks.request('bridle-outbox', async () => {
     clearTimeout(retry);
     for (let next = (await reload()).find(isDue); next; next = outbox.get().find(isDue)) {

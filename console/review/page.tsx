@@ -48,6 +48,8 @@ export function ReviewPage() {
 
   function advance(outcome: string): void {
     toast(outcome);
+    // The reviewer may have moved on while the request was under way.
+    if (!location.pathname.endsWith(`/${id}`)) return;
     address.navigate(hrefOf(neighbour(1) ?? neighbour(-1)), { replace: true });
   }
 

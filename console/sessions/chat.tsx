@@ -142,17 +142,16 @@ function Activity({ session, answered }: { session: SessionView; answered: strin
         case 'agent.message_received':
         case 'agent.replied':
         case 'agent.turn.completed':
+          if (frame.type === 'agent.turn.completed' && frame.data.outcome !== 'replied') setDraft(undefined);
           void cache.invalidateQueries({ queryKey: ['session', session.id] });
       }
     }
   }, session.status !== 'closed');
 
   const { turn, status } = session;
-  const ended =
-    turn?.turnId === draft?.turnId && turn?.state !== 'open' && turn?.state !== 'queued' && turn?.state !== 'replied';
   return (
     <>
-      {draft && draft.turnId !== answered && !ended && (
+      {draft && draft.turnId !== answered && (
         <article className="message draft" aria-busy={!draft.whole}>
           <small>Agent · draft, not verified</small>
           <Markdown>{draft.text}</Markdown>

@@ -1,10 +1,11 @@
 // A piece of evidence, and the walk back through what it rests on.
 import { ChevronRight } from 'lucide-react';
-import { useEffect, useRef, useState } from 'react';
+import { useState } from 'react';
 import { Link } from 'wouter';
 import type { Evidence, TracedEvidence } from '../../client/index.ts';
 import { inline } from '../../core/text.ts';
 import { Badge } from '../ui/badge.tsx';
+import { Disclosure } from '../ui/disclosure.tsx';
 import { gist, moment, visible } from '../ui/format.ts';
 import { Loaded, Notice } from '../ui/states.tsx';
 import { parsed, Value } from '../ui/value.tsx';
@@ -23,43 +24,28 @@ interface CardProps {
   sessionId: string;
   evidence: Evidence;
   note?: string;
-  /** Each new object opens the card, and brings it into view. */
   reveal?: object;
 }
 
 export function EvidenceCard({ sessionId, evidence, note, reveal }: CardProps) {
   const { label, kind, tool, args, excerpt } = evidence;
-  const [open, setOpen] = useState(false);
-  const summary = useRef<HTMLElement>(null);
-  useEffect(() => {
-    if (!reveal) return;
-    setOpen(true);
-    summary.current?.focus();
-  }, [reveal]);
-  return (
-    <details
-      className="evidence"
-      open={open}
-      onToggle={({ target, currentTarget }) => target === currentTarget && setOpen(currentTarget.open)}
-    >
-      <summary ref={summary} className="line">
-        <ChevronRight aria-hidden className="chevron" />
-        <span className="citation">{label}</span>
-        <span className="grow">
-          <span className="ellipsis">
-            <strong>{tool ?? KINDS[kind]}</strong> <span className="soft">{args && visible(inline(args))}</span>
-          </span>
-          {!open && <small className="ellipsis">{gist(excerpt)}</small>}
+  const summary = (
+    <>
+      <span className="citation">{label}</span>
+      <span className="grow">
+        <span className="ellipsis">
+          <strong>{tool ?? KINDS[kind]}</strong> <span className="soft">{args && visible(inline(args))}</span>
         </span>
-        {kind === 'supplied_result' && <Badge tone="warn">Supplied</Badge>}
-        {note && <Badge>{note}</Badge>}
-      </summary>
-      {open && (
-        <div className="padded stack">
-          <EvidenceTrace sessionId={sessionId} label={label} />
-        </div>
-      )}
-    </details>
+        <small className="ellipsis">{gist(excerpt)}</small>
+      </span>
+      {kind === 'supplied_result' && <Badge tone="warn">Supplied</Badge>}
+      {note && <Badge>{note}</Badge>}
+    </>
+  );
+  return (
+    <Disclosure summary={summary} reveal={reveal}>
+      <EvidenceTrace sessionId={sessionId} label={label} />
+    </Disclosure>
   );
 }
 

@@ -1,10 +1,10 @@
 import { useQuery } from '@tanstack/react-query';
-import { ChevronRight } from 'lucide-react';
 import { useState } from 'react';
 import type { SentRequest as Sent } from '../../client/index.ts';
 import { useAccount } from '../data/account.ts';
 import { Badge } from '../ui/badge.tsx';
 import { Button } from '../ui/controls.tsx';
+import { Disclosure } from '../ui/disclosure.tsx';
 import { counted, words } from '../ui/format.ts';
 import { Loaded } from '../ui/states.tsx';
 import { pretty, Text } from '../ui/value.tsx';
@@ -12,26 +12,23 @@ import { pretty, Text } from '../ui/value.tsx';
 const LATEST_MESSAGES = 20;
 
 /** The API works a request out from the whole log, so it is read only when someone asks. */
-export function SentRequest({ sessionId, seq }: { sessionId: string; seq: number }) {
+export function SentRequest(props: { sessionId: string; seq: number }) {
+  return (
+    <div className="card">
+      <Disclosure summary={<strong>What the provider was sent</strong>}>
+        <Reading {...props} />
+      </Disclosure>
+    </div>
+  );
+}
+
+function Reading({ sessionId, seq }: { sessionId: string; seq: number }) {
   const { api } = useAccount();
-  const [open, setOpen] = useState(false);
   const query = useQuery({
     queryKey: ['sent', sessionId, seq],
     queryFn: () => api.sessions.modelRequest(sessionId, seq),
-    enabled: open,
   });
-  return (
-    <details
-      className="card evidence"
-      onToggle={({ target, currentTarget }) => target === currentTarget && setOpen(currentTarget.open)}
-    >
-      <summary className="line">
-        <ChevronRight aria-hidden className="chevron" />
-        <strong>What the provider was sent</strong>
-      </summary>
-      <div className="padded stack">{open && <Loaded query={query}>{(sent) => <Request sent={sent} />}</Loaded>}</div>
-    </details>
-  );
+  return <Loaded query={query}>{(sent) => <Request sent={sent} />}</Loaded>;
 }
 
 function textOf(message: Sent['messages'][number]): string {

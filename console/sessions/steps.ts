@@ -78,6 +78,15 @@ export function stepsOf(marks: Mark[]): Step[] {
       case 'agent.model_requested':
         join(mark, 'model', 'model', `${mark.codes.model}`, { title: `${mark.codes.model}` });
         break;
+      case 'agent.guest_started':
+        join(mark, 'guest', 'model', `${mark.codes.runtime}`, { detail: 'Guest agent' });
+        break;
+      case 'agent.guest_responded':
+        join(mark, 'guest', 'model', 'Guest', { open: false });
+        break;
+      case 'agent.guest_failed':
+        join(mark, 'guest', 'model', 'Guest', { open: false, flag: flag('bad', mark.codes.code) });
+        break;
       case 'agent.model_fell_back':
         add(mark, 'session', 'Fell back', {
           detail: `from ${mark.codes.from} to ${mark.codes.to}`,
@@ -149,6 +158,7 @@ export function stepsOf(marks: Mark[]): Step[] {
         break;
       }
       case 'agent.tool_cancelled':
+        Object.assign(begun.get(`assess ${mark.codes.callId}`) ?? {}, { open: false });
         join(mark, mark.codes.callId, 'tool', `${mark.codes.tool}`, { open: false, flag: flag('plain', 'cancelled') });
         break;
       case 'agent.tool_refused':
@@ -194,7 +204,8 @@ export function stepsOf(marks: Mark[]): Step[] {
         break;
       case 'agent.turn.completed': {
         const { outcome, failure } = mark.codes;
-        for (const key of ['prime', 'model']) if (begun.has(key)) join(mark, key, 'model', '', { open: false });
+        for (const key of ['prime', 'model', 'guest'])
+          if (begun.has(key)) join(mark, key, 'model', '', { open: false });
         if (outcome === 'replied') steps.at(-1)?.marks.push(mark);
         else add(mark, 'session', 'Turn ended', { flag: flag(failure ? 'bad' : 'plain', failure ?? outcome) });
         break;

@@ -8,10 +8,18 @@ export function Badge({ tone = 'plain', children }: { tone?: Tone; children: Rea
 }
 
 const STATUSES: Partial<Record<Tone, string[]>> = {
-  info: ['running', 'approved', 'confirmed', 'taken'],
-  good: ['executed', 'resolved', 'active', 'identical'],
-  warn: ['pending', 'awaiting_approval', 'awaiting_confirmation', 'open', 'suspended', 'divergence_explained'],
-  bad: ['needs_review', 'rejected', 'failed', 'diverged', 'revoked'],
+  info: ['running', 'evaluating', 'approved', 'confirmed', 'taken'],
+  good: ['executed', 'passed', 'resolved', 'active', 'identical'],
+  warn: [
+    'pending',
+    'proposed',
+    'awaiting_approval',
+    'awaiting_confirmation',
+    'open',
+    'suspended',
+    'divergence_explained',
+  ],
+  bad: ['needs_review', 'regressed', 'error', 'demoted', 'rejected', 'failed', 'diverged', 'revoked'],
 };
 
 export function Status({ of }: { of: string }) {

@@ -1,7 +1,8 @@
 import { type Change, diffLines, diffWordsWithSpace } from 'diff';
-import { useMemo } from 'react';
+import { useMemo, useState } from 'react';
 import { visible } from './format.ts';
 
+const CONTEXT_LINES = 3;
 const LIMITS = { maxEditLength: 2000 };
 
 /** Runs of lines that are the same, or that differ, each with the words of both sides. */
@@ -33,6 +34,37 @@ function Side({ changes, side }: { changes: Change[]; side: 'removed' | 'added' 
   );
 }
 
+function Pair({ changes }: { changes: Change[] }) {
+  return (
+    <tr>
+      <Side changes={changes} side="removed" />
+      <Side changes={changes} side="added" />
+    </tr>
+  );
+}
+
+/** The middle of a long run of unchanged lines is folded away. */
+function Block({ changes }: { changes: Change[] }) {
+  const [unfolded, setUnfolded] = useState(false);
+  const [run] = changes;
+  const lines = run && changes.length === 1 && !run.added && !run.removed ? run.value.trimEnd().split('\n') : [];
+  const folded = lines.length - 2 * CONTEXT_LINES;
+  if (!run || unfolded || folded < CONTEXT_LINES) return <Pair changes={changes} />;
+  return (
+    <>
+      <Pair changes={[{ ...run, value: lines.slice(0, CONTEXT_LINES).join('\n') }]} />
+      <tr>
+        <td colSpan={2} className="fold">
+          <button type="button" onClick={() => setUnfolded(true)}>
+            Show {folded} unchanged lines
+          </button>
+        </td>
+      </tr>
+      <Pair changes={[{ ...run, value: lines.slice(-CONTEXT_LINES).join('\n') }]} />
+    </>
+  );
+}
+
 export function Diff({ before, after, names }: { before: string; after: string; names: [string, string] }) {
   const blocks = useMemo(() => blocksOf(before, after), [before, after]);
   return (
@@ -46,10 +78,7 @@ export function Diff({ before, after, names }: { before: string; after: string; 
       <tbody>
         {blocks.map((changes, place) => (
           // biome-ignore lint/suspicious/noArrayIndexKey: a block has only its place
-          <tr key={place}>
-            <Side changes={changes} side="removed" />
-            <Side changes={changes} side="added" />
-          </tr>
+          <Block key={place} changes={changes} />
         ))}
       </tbody>
     </table>

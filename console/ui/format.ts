@@ -5,6 +5,7 @@ const MOMENT = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeSty
 
 export const compact = (value: number) => COMPACT.format(value);
 export const dollars = (usd: number) => (usd > 0 && usd < 0.1 ? FRACTIONS : CENTS).format(usd);
+export const percent = (share: number) => `${Math.round(share * 100)}%`;
 export const moment = (iso: string) => MOMENT.format(new Date(iso));
 export const counted = (count: number, noun: string) =>
   `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;

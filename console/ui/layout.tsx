@@ -96,3 +96,26 @@ export function Facts({ of, across }: { of: Record<string, ReactNode>; across?: 
     </dl>
   );
 }
+
+/** One figure. Several go in an element of the class `tiles`. */
+export function Tile({
+  name,
+  value,
+  note,
+  children,
+}: {
+  name: string;
+  value: ReactNode;
+  note?: ReactNode;
+  children?: ReactNode;
+}) {
+  return (
+    <div className="card padded">
+      <p className="soft">{name}</p>
+      <p>
+        <strong>{value}</strong> <small>{note}</small>
+      </p>
+      {children}
+    </div>
+  );
+}

@@ -72,6 +72,9 @@ async function checkRefund(folder: string): Promise<void> {
   const dev = watch(spawn('npx', [...bridle, 'dev'], { cwd: folder, env, detached: true }));
   try {
     await dev.printed('Bridle is running', 600_000);
+    const page = await fetch((await json<{ url: string }>('console')).url);
+    const script = /src="([^"]+)"/.exec(await page.text())?.[1] ?? '';
+    assert.match((await fetch(new URL(script, page.url))).headers.get('content-type') ?? '', /javascript/);
     const session = await json<SessionView>('run', 'refund A1 1500', '--subject', 'c1');
     assert.match(session.reply?.text ?? '', /"refunded":1500/);
     const { items } = await json<Page<Proposal>>('proposals', '--status', 'executed');

@@ -1,4 +1,5 @@
 // The console in Chromium, against a real harness.
+import { readFile } from 'node:fs/promises';
 import type { Page } from 'playwright-core';
 import { describe, expect, test } from 'vitest';
 import { useHarness } from '../support/harness.ts';
@@ -225,7 +226,8 @@ describe.skipIf(!browser)('the console', () => {
     await page.getByLabel('API key').fill(made.key);
     await button(page, 'Sign in').click();
 
-    await link(page, 'Memory').click();
+    await link(page, 'Memory').waitFor();
+    await page.keyboard.type('gm');
     await page.getByRole('searchbox').fill('when do parcels leave');
     await link(page, /matches parcels/).click();
     await button(page, 'Correct').click();
@@ -270,6 +272,38 @@ describe.skipIf(!browser)('the console', () => {
     await sees(page, 'Sign in to Bridle');
   });
 
+  test('a skill bundle is evaluated, approved by someone else over its warning, promoted, and then scored', async () => {
+    const scenarios = [{ name: 'says thanks', input: 'hello', expect: { contains: 'Thank' } }];
+    const bundle = {
+      name: 'manners',
+      description: 'Be polite',
+      appliesTo: { roles: ['nobody'] },
+      prompt: 'Say thanks.',
+      scenarios,
+    };
+    await bridle.reviewer.skills.propose({ bundle });
+    await bridle.reviewer.skills.propose({ bundle: { ...bundle, prompt: 'Say please.', scenarios: [] } });
+    await bridle.reviewer.skills.evaluate('manners', 1, { wait: true });
+    const page = await signedIn(['reviewer', 'admin'], '/gradeboard/skills/manners');
+    await sees(page.locator('ins'), 'please');
+    await button(page, 'Evaluate').click();
+    await button(page, 'Act as admin').click();
+    await page.getByRole('checkbox', { name: /I accept this/ }).check();
+    await expectAccessible(page);
+    await button(page, 'Approve').click();
+    await button(page, 'Promote').click();
+    await button(page, 'Demote').waitFor();
+    expect((await bridle.admin.skills.get('manners')).active.version).toBe(2);
+
+    await link(page, 'Overview').click();
+    await sees(page.getByRole('row', { name: /manners@1/ }), /^100%$/);
+    await expectAccessible(page);
+    await link(page, '1 run').click();
+    await page.locator('summary', { hasText: 'says thanks' }).last().click();
+    await sees(page, 'Thank you!');
+    await expectAccessible(page);
+  });
+
   test("the useChat example holds a customer's conversation, with a confirmation", async () => {
     const { id } = await bridle.operator.sessions.create({ audience: 'customer', subject: { id: 'ann' } });
     const { token } = await bridle.operator.sessions.customerToken(id);
@@ -290,7 +324,7 @@ describe.skipIf(!browser)('the console', () => {
     expect(await button(page, 'confirm').count()).toBe(0);
   });
 
-  test('an auditor replays a session, reads a divergence side by side, and reads its document', async () => {
+  test('an auditor replays a session, reads a divergence side by side and its document, and downloads its bundle', async () => {
     const { id } = await bridle.run('small a1');
     await bridle.operator.sessions.close(id);
     await bridle.reaches(id, 'closed');
@@ -304,6 +338,10 @@ describe.skipIf(!browser)('the console', () => {
     await sees(page, 'Divergence explained.');
     await sees(page.locator('td.removed'), 'approved');
     await sees(page.locator('td.added'), 'held');
+    const [download] = await Promise.all([page.waitForEvent('download'), button(page, 'Download the bundle').click()]);
+    expect(JSON.parse(await readFile(await download.path(), 'utf8')).events).toHaveLength(
+      (await bridle.events(id)).length,
+    );
     await expectAccessible(page);
   });
 });

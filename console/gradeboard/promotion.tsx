@@ -1,0 +1,132 @@
+import { useMutation } from '@tanstack/react-query';
+import type { ReactNode } from 'react';
+import type { SkillVersion } from '../../core/skills/views.ts';
+import { hasRole, useAccount } from '../data/account.ts';
+import { Button, Field, Form, textIn } from '../ui/controls.tsx';
+import { Section } from '../ui/layout.tsx';
+import { NeedsConnection, NeedsRole, SwitchActor } from '../ui/needs.tsx';
+import { Failure, Notice } from '../ui/states.tsx';
+
+/** Offers the steps that the version's status allows. */
+export function Promotion({ skill }: { skill: SkillVersion }) {
+  const { name, version, status, evaluation, proposedBy } = skill;
+  const { api, cache, actor } = useAccount();
+  const step = useMutation({
+    mutationFn: (take: () => Promise<unknown>) => take(),
+    onSettled: () => cache.invalidateQueries({ queryKey: ['gradeboard'] }),
+  });
+  const disabled = step.isPending;
+  const forReviewer = (to: string, control: ReactNode) => (
+    <NeedsRole of={['reviewer']} to={to}>
+      {control}
+    </NeedsRole>
+  );
+  const reject = (
+    <Button
+      disabled={disabled}
+      onClick={() => step.mutate(() => api.skills.decide(name, version, { decision: 'reject' }))}
+    >
+      Reject
+    </Button>
+  );
+
+  function next(): ReactNode {
+    if (status === 'evaluating') return <p className="working">Running its scenarios</p>;
+    if (status === 'proposed' || status === 'failed') {
+      return (
+        <NeedsRole of={['operator', 'reviewer']} to="Evaluating it">
+          <div className="row">
+            <Button
+              look="primary"
+              disabled={disabled}
+              onClick={() => step.mutate(() => api.skills.evaluate(name, version))}
+            >
+              Evaluate
+            </Button>
+            {hasRole(actor, ['reviewer']) && reject}
+          </div>
+        </NeedsRole>
+      );
+    }
+    if (status === 'passed' && actor.id === proposedBy) {
+      return (
+        <Notice action={<SwitchActor to={(other) => other.id !== proposedBy && hasRole(other, ['reviewer'])} />}>
+          Someone other than its proposer must approve it.
+        </Notice>
+      );
+    }
+    if (status === 'passed' && evaluation) {
+      const approval = {
+        decision: 'approve' as const,
+        evaluation: evaluation.id,
+        acknowledge: evaluation.warnings.map(({ code }) => code),
+      };
+      return forReviewer(
+        'Approving it',
+        <Form
+          onSend={(form) =>
+            step.mutate(() => api.skills.decide(name, version, { ...approval, reason: textIn(form, 'reason') }))
+          }
+        >
+          {evaluation.warnings.map(({ code, detail }) => (
+            <label key={code + detail} className="notice warn">
+              <input type="checkbox" required />
+              <span className="prose">
+                <strong>I accept this.</strong> {detail}
+              </span>
+            </label>
+          ))}
+          <Field label="Note for the record (optional)">
+            <input name="reason" maxLength={2000} autoComplete="off" />
+          </Field>
+          <div className="row">
+            <Button type="submit" look="primary" disabled={disabled}>
+              Approve
+            </Button>
+            {reject}
+          </div>
+        </Form>,
+      );
+    }
+    if (status === 'approved') {
+      return forReviewer(
+        'Promoting it',
+        <div className="row wrap">
+          <Button
+            look="primary"
+            disabled={disabled}
+            onClick={() => step.mutate(() => api.skills.promote(name, version))}
+          >
+            Promote
+          </Button>
+          <span className="soft">It is in force from each session's next turn.</span>
+        </div>,
+      );
+    }
+    if (status !== 'active') return null;
+    return forReviewer(
+      'Demoting it',
+      <Form
+        className="field-row"
+        onSend={(form) => step.mutate(() => api.skills.demote(name, version, { reason: textIn(form, 'reason') ?? '' }))}
+      >
+        <Field label="To return to the last good version, say why">
+          <input name="reason" required maxLength={2000} autoComplete="off" />
+        </Field>
+        <Button type="submit" disabled={disabled}>
+          Demote
+        </Button>
+      </Form>,
+    );
+  }
+
+  const control = next();
+  return (
+    control && (
+      <Section title="Next step">
+        <NeedsConnection to="This step">{control}</NeedsConnection>
+        <Failure of={step.error} />
+      </Section>
+    )
+  );
+}
