@@ -9,6 +9,7 @@ import { clip, messageOf } from '../core/text.ts';
 import { withinTime } from '../core/time.ts';
 import type { ToolContext } from '../core/tool.ts';
 import { documentPort } from '../store/documents/port.ts';
+import { readerOf } from '../store/documents/reader.ts';
 import type { Guardrail } from './agents.ts';
 import type { Services } from './step.ts';
 
@@ -35,7 +36,8 @@ export function contextOf(
   { egress }: Manifest,
   markPrivate: ToolContext['markPrivate'] = () => {},
 ): SessionContext {
-  const documents = documentPort(store.scope(known.tenant), store.journal, known, markPrivate);
+  const own = documentPort(store.scope(known.tenant), store.journal, known, markPrivate);
+  const documents = known.audience === 'partner' ? { ...own, ...readerOf(store.publicShelf) } : own;
   return { ...known, documents, mayReach: (recipient) => isAllowed(egress.allow, recipient), markPrivate };
 }
 

@@ -13,6 +13,7 @@ import { messageOf } from '../core/text.ts';
 import { withinTime } from '../core/time.ts';
 import type { Tool, ToolContext, ToolSpec } from '../core/tool.ts';
 import { type Attempt, attemptTool, failed, fault, isTransportFault, refused, succeeded } from '../tools/attempt.ts';
+import { SPEAKER } from './a2a/speaker.ts';
 import type { Agent } from './agents.ts';
 import { argumentsToRun, checkArguments } from './arguments.ts';
 import { declareIntent, objectionTo } from './clearance.ts';
@@ -105,7 +106,8 @@ async function prepare(
     const kind = privateKind.parse(mark.kind);
     marks.push('field' in mark ? { kind, field: String(mark.field) } : { kind, value: String(mark.value) });
   };
-  const context = { ...contextOf(step, standing, manifest, markPrivate), idempotencyKey };
+  const speaker = spec.peer && { [SPEAKER]: { step, callId: call.id, again: inDoubtSince !== null } };
+  const context = { ...contextOf(step, standing, manifest, markPrivate), idempotencyKey, ...speaker };
   try {
     const schemaChanged =
       manifest.id !== call.manifestId && canonical(tool.spec.inputSchema) !== canonical(spec.inputSchema);

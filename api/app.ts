@@ -12,9 +12,11 @@ import type { ApiServices, App } from './context.ts';
 import { allowOrigins } from './customer/cors.ts';
 import { drainOnClose } from './drain.ts';
 import { problemHandler } from './problems.ts';
+import { a2aRoutes } from './routes/a2a.ts';
 import { actorRoutes } from './routes/actors.ts';
 import { auditRoutes } from './routes/audit.ts';
 import { budgetRoutes } from './routes/budgets.ts';
+import { conversationRoutes } from './routes/conversations.ts';
 import { customerRoutes } from './routes/customer.ts';
 import { customerTokenRoutes } from './routes/customer-tokens.ts';
 import { deadLetterRoutes } from './routes/dead-letters.ts';
@@ -57,6 +59,8 @@ const ROUTES = [
   customerRoutes,
   memoryRoutes,
   documentRoutes,
+  conversationRoutes,
+  a2aRoutes,
   serviceRoutes,
   overviewRoutes,
   signInRoutes,

@@ -15,17 +15,18 @@ import { digestOf } from '../core/digest.ts';
 import type { Upkeep } from '../core/erasure.ts';
 import { keyReused } from '../core/errors.ts';
 import type { SessionEvent } from '../core/events.ts';
-import type { Actor, Role, SessionRef } from '../core/identity.ts';
+import type { Actor, KeyRole, SessionRef } from '../core/identity.ts';
 import type { Session } from '../core/state.ts';
 import type { TenantPolicies } from '../models/tenant-policy.ts';
 import type { SkillPath } from '../skills/path.ts';
+import type { A2aServing } from './a2a/serving.ts';
 import { type Grant, watchGrant } from './grant.ts';
 import type { OidcIssuer } from './oidc.ts';
 
 declare module 'fastify' {
   interface FastifyContextConfig {
     /** Who may call the route. An admin has every role. A route that does not say is refused at start-up. */
-    access?: 'public' | 'customer' | readonly Role[];
+    access?: 'public' | 'customer' | readonly KeyRole[];
   }
   interface FastifyRequest {
     actor: Actor;
@@ -56,6 +57,7 @@ export interface ApiServices extends Services {
   toolNames(): Promise<string[]>;
   oidc: Record<string, OidcIssuer>;
   customers: { origins: string[]; messagesPerMinute: number };
+  a2a: A2aServing;
   idleTimeoutMs: number;
   requestsPerSecond: number;
   temporal: TemporalClient;

@@ -1,28 +1,24 @@
 // Starting sessions and adding to them, whatever the route.
 
-import { randomBytes } from 'node:crypto';
-import { monotonicFactory } from 'ulid';
+import { type Identity, openSession, successorKey } from '../activities/open-session.ts';
 import { BridleError } from '../core/errors.ts';
-import { type Draft, type EventData, FROM_API } from '../core/events.ts';
+import { type Draft, FROM_API } from '../core/events.ts';
 import type { SessionRef } from '../core/identity.ts';
 import { statusOf } from '../core/plan.ts';
 import type { Control, NewSession } from '../core/requests.ts';
-import { must, profileOf, turnIdOf } from '../core/state.ts';
-import { HARNESS_VERSION } from '../core/version.ts';
+import { profileOf, turnIdOf } from '../core/state.ts';
 import { changesTo } from '../store/changes.ts';
 import type { Store } from '../store/index.ts';
 import { LATEST } from '../store/journal.ts';
 import { sessionWithRequestKey } from '../store/listings.ts';
 import { type ApiServices, type Caller, earlierFact, type Party } from './context.ts';
 
-type Identity = Omit<EventData<'agent.session.requested'>, 'nonce' | 'idleTimeoutMs' | 'harnessVersion' | 'uniqueKey'>;
+export { openSession, successorKey };
 
 export interface Accepted {
   session: SessionRef;
   turnId: string | undefined;
 }
-
-const ulid = monotonicFactory();
 
 export async function startSession(services: ApiServices, caller: Caller, asked: NewSession): Promise<Accepted> {
   const { actor, request } = caller;
@@ -64,37 +60,12 @@ export async function startSession(services: ApiServices, caller: Caller, asked:
   });
 }
 
-/** Opens a session, or finds the one that `uniqueKey` has opened already. */
-export async function openSession(
-  { store, idleTimeoutMs, policies }: ApiServices,
-  tenant: string,
-  identity: Identity,
-  uniqueKey: string | undefined,
-  firstFacts: (session: SessionRef) => Draft[] = () => [],
-): Promise<{ session: SessionRef; created: boolean }> {
-  const session = { tenant, id: ulid() };
-  const requested = {
-    ...identity,
-    idleTimeoutMs,
-    unredacted: policies(tenant).redacts ? undefined : (true as const),
-    harnessVersion: HARNESS_VERSION,
-    uniqueKey,
-    nonce: randomBytes(16).toString('base64url'),
-  };
-  if (await store.journal.create(session, requested, firstFacts(session), uniqueKey)) return { session, created: true };
-  const id = await sessionWithRequestKey(store.scope(tenant), must(uniqueKey, 'request key'));
-  return { session: { tenant, id: must(id, 'session') }, created: false };
-}
-
 function message(session: SessionRef, number: number, actor: string, text: string, request?: Caller['request']) {
   return {
     type: 'agent.message_received',
     data: { turnId: turnIdOf(session, number), actor, text, request },
   } as const;
 }
-
-/** The request key of the session that follows this one after its idle timeout. */
-export const successorKey = ({ id }: SessionRef) => `after:${id}`;
 
 /** A message to a session that its idle timeout closed goes to the session that follows it, which it may open. */
 export async function sendMessage(

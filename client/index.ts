@@ -35,6 +35,7 @@ import type { WebhookDelivery, WebhookDeliveryQuery } from '../core/webhooks.ts'
 import { actorMethods } from './actors.ts';
 import { auditMethods, sessionAuditMethods } from './audit.ts';
 import { budgetMethods } from './budgets.ts';
+import { conversationMethods } from './conversations.ts';
 import { documentMethods } from './documents.ts';
 import { evalMethods } from './evals.ts';
 import { type ClientOptions, createTransport, type RequestOptions } from './http.ts';
@@ -145,6 +146,7 @@ export function createClient(options: ClientOptions) {
       decide: (id: string, body: Decision, request?: RequestOptions) =>
         http.post<Proposal>(`${proposal(id)}/decision`, body, request),
     },
+    conversations: conversationMethods(http),
     deadLetters: {
       list: (query?: DeadLetterQuery) => http.get<Page<DeadLetter>>('/v1/dead-letters', query),
       get: (id: string) => http.get<DeadLetter>(deadLetter(id)),

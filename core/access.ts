@@ -1,7 +1,7 @@
 // Keys, as the API takes and returns them.
 import { z } from 'zod';
 import { duration } from './duration.ts';
-import { role } from './identity.ts';
+import { keyRole, role } from './identity.ts';
 
 /** Starts the id of every actor that an OIDC issuer vouches for. */
 export const OIDC_ACTOR_PREFIX = 'oidc:';
@@ -27,6 +27,7 @@ export const newKey = z.strictObject({
       `ids that start with ${RESERVED_PREFIXES.join(' or ')} are reserved`,
     ),
   ...standing.shape,
+  role: keyRole,
   expiresIn: duration
     .refine((ms) => ms <= MAX_KEY_LIFE_MS, 'may be at most 3650d')
     .optional()
@@ -37,7 +38,7 @@ export type NewKey = z.input<typeof newKey>;
 export const apiKey = z.object({
   id: z.string(),
   actor: z.string(),
-  role,
+  role: keyRole,
   expertise: z.array(z.string()),
   workRole: z.string().nullable(),
   status: z.enum(['active', 'expired', 'revoked']),

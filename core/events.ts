@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { failureCodes, messageBody, messageCodes, remark, signing } from './a2a/schema.ts';
 import { primedActor } from './actors.ts';
 import { amounts, caps, shortfall, standing } from './budget.ts';
 import {
@@ -22,7 +23,7 @@ import {
 } from './codes.ts';
 import { sessionDigest } from './documents/record.ts';
 import { sourcedClaim } from './documents/schema.ts';
-import { entryChannel, role, subject, tenantAudience } from './identity.ts';
+import { entryChannel, keyRole, sessionAudience, subject } from './identity.ts';
 import { json, jsonObject } from './json.ts';
 import { lesson } from './lessons.ts';
 import { memoryKind, memorySource } from './memory.ts';
@@ -112,7 +113,7 @@ export const dryRun = z.object({ ok: z.boolean(), text });
 const reading = z.object({ label: z.string(), value: statedFact.shape.value });
 
 /** A reviewer's standing at the time, which the routing rules judge. A rule that decides has none. */
-const decider = { ...proposal, ...by, role: role.optional(), expertise: z.array(z.string()).optional() };
+const decider = { ...proposal, ...by, role: keyRole.optional(), expertise: z.array(z.string()).optional() };
 const decided = { digest: z.string(), reason: text.optional(), ...keyed };
 
 export const EVENTS = {
@@ -120,7 +121,7 @@ export const EVENTS = {
     {
       ...by,
       agent: z.string(),
-      audience: tenantAudience,
+      audience: sessionAudience,
       workRole: z.string(),
       routeId: z.string(),
       entryChannel,
@@ -273,6 +274,15 @@ export const EVENTS = {
     { comment: text.optional(), ...keyed },
   ),
   'agent.turn.completed': event({ ...turn, outcome: turnOutcome, failure: turnFailure.optional() }),
+
+  'agent.a2a_sent': event(messageCodes, messageBody),
+  /** With a `turnId` it queues that turn. `earlier` is what was said in the conversation outside this session. */
+  'agent.a2a_received': event(
+    { ...messageCodes, signing, needsInput: z.literal(true).optional() },
+    { ...messageBody, statement: text.optional(), signature: text.optional(), earlier: z.array(remark).optional() },
+  ),
+  'agent.a2a_cancel_requested': event(turn),
+  'agent.a2a_failed': event(failureCodes, { detail: text }),
 
   'agent.escalated': event({ escalationId: id, reason: escalationReason }, { detail: text }),
   'agent.taken_over': event({ escalationId: id, ...by }, keyed),

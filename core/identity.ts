@@ -4,6 +4,10 @@ import { jsonObject } from './json.ts';
 export const role = z.enum(['operator', 'reviewer', 'auditor', 'admin']);
 export type Role = z.infer<typeof role>;
 
+/** Besides staff's, the roles of other agents' keys, which open only `/a2a`. */
+export const keyRole = z.enum([...role.options, 'peer', 'partner']);
+export type KeyRole = z.infer<typeof keyRole>;
+
 /** The tenant of the keys that a new installation starts with. */
 export const DEFAULT_TENANT = 'default';
 
@@ -11,7 +15,7 @@ export const DEFAULT_TENANT = 'default';
 export interface Actor {
   tenant: string;
   id: string;
-  role: Role;
+  role: KeyRole;
   /** Tags that proposals are routed by. */
   expertise?: string[];
   /** Selects the tenant's per-role configuration. Without one, `role` does. */
@@ -21,15 +25,19 @@ export interface Actor {
 export const audience = z.enum(['operator', 'customer', 'tier_0_public', 'federal', 'partner', 'a2a']);
 export type Audience = z.infer<typeof audience>;
 
-/** The audiences whose sessions act for a tenant. The others see only public data. */
+/** The audiences of the sessions that a tenant starts. */
 export const tenantAudience = audience.extract(['operator', 'customer', 'federal']);
 export type TenantAudience = z.infer<typeof tenantAudience>;
+
+/** Those, and the audiences of the sessions that other agents start. */
+export const sessionAudience = audience.extract([...tenantAudience.options, 'a2a', 'partner']);
+export type SessionAudience = z.infer<typeof sessionAudience>;
 
 /** All that decides which tools, rules and instructions a session has. */
 export interface Profile {
   tenant: string;
   agent: string;
-  audience: TenantAudience;
+  audience: SessionAudience;
   workRole: string;
 }
 

@@ -1,6 +1,7 @@
 // Signing a browser in to the console.
 import { z } from 'zod';
 import { standing } from './access.ts';
+import { keyRole } from './identity.ts';
 
 export const SIGN_IN_LIMITS = { linkMs: 3_600_000, cookieMs: 12 * 3_600_000, keys: 8 } as const;
 
@@ -24,6 +25,8 @@ export const signIn = z.object({
   csrfToken: z.string().describe('Send it as Bridle-CSRF. The cookie is worth nothing without it'),
   expiresAt: z.string(),
   tenant: z.string(),
-  actors: z.array(standing.extend({ id: z.string(), keyId: z.string().describe('Send it as Bridle-Key-Id') })),
+  actors: z.array(
+    standing.extend({ role: keyRole, id: z.string(), keyId: z.string().describe('Send it as Bridle-Key-Id') }),
+  ),
 });
 export type SignIn = z.infer<typeof signIn>;

@@ -1,3 +1,4 @@
+import type { PeerTask } from './a2a/tasks.ts';
 import type { PrimedActor } from './actors.ts';
 import { genesisHash } from './chain.ts';
 import type { Intent } from './codes.ts';
@@ -233,6 +234,9 @@ export interface Session {
   forActor?: PrimedActor | null;
   proposals: Map<string, ProposalState>;
   deadLetters: Map<string, DeadLetter>;
+  /** By turn: what other agents have asked for. */
+  tasks: Map<string, PeerTask>;
+  openTasks: PeerTask[];
   usage: Usage;
   /** The fact that each `Idempotency-Key` led to. */
   requests: Map<string, { digest: string; event: SessionEvent }>;
@@ -296,6 +300,8 @@ export function newSession(ref: SessionRef, identity: Session['identity'], at: s
     primed: new Map(),
     proposals: new Map(),
     deadLetters: new Map(),
+    tasks: new Map(),
+    openTasks: [],
     usage: {
       modelCalls: 0,
       toolCalls: 0,

@@ -1,6 +1,6 @@
 import type { Caps } from './budget.ts';
 import type { DocumentPort } from './documents/port.ts';
-import type { Subject, TenantAudience } from './identity.ts';
+import type { SessionAudience, Subject } from './identity.ts';
 import type { JsonObject, Parsed } from './json.ts';
 import type { Lesson } from './lessons.ts';
 import type { Lane } from './loop.ts';
@@ -40,7 +40,7 @@ export interface ToolSpec {
   lane: Lane;
   timeoutMs: number;
   retry: RetryPolicy;
-  audiences: TenantAudience[];
+  audiences: SessionAudience[];
   /** Of a read. Null for one that looks only into memory, and so passes no stage. */
   stage: Stage | null;
   /** CEL rules that must all hold. */
@@ -66,6 +66,8 @@ export interface ToolSpec {
   claims: string | null;
   statesFacts: boolean;
   canUndo: boolean;
+  /** The other agent that it talks with. Its result is then that agent's word: input, and no fact. */
+  peer?: string;
 }
 
 export interface ToolContext {
@@ -74,7 +76,7 @@ export interface ToolContext {
   actor: string;
   subject: Subject | undefined;
   metadata: JsonObject;
-  audience: TenantAudience;
+  audience: SessionAudience;
   /** The planes of documents that the session may read. */
   dataPlanes: string[];
   /** The tenant's documents in those planes. */
@@ -158,3 +160,6 @@ export class TransportError extends Error {
     this.sent = options.sent ?? true;
   }
 }
+
+/** An error that goes to the model, even if its words are those of a lost connection. */
+export class FinalError extends Error {}

@@ -27,7 +27,7 @@ function citeThenClaim(claims: EventData<'doc.projection_generated'>['claims']):
 /** A staff session leaves its actor its id and a summary, in the transaction that closes it. */
 export const projectActorMemory: Projector = (session, { type, data, at }) => {
   const { ref, identity } = session;
-  if (type !== 'doc.projection_generated' || identity.audience === 'customer') return [];
+  if (type !== 'doc.projection_generated' || !['operator', 'federal'].includes(identity.audience)) return [];
   const subjectId = identity.subject?.id;
   const row = { actor_id: identity.actor, closed_at: at, session_id: ref.id, subject_id: subjectId };
   const closed = { table: 'actor_sessions', row };

@@ -1,5 +1,5 @@
 // A space is a scope that has a name, and that API callers write to.
-import type { TenantAudience } from '../core/identity.ts';
+import type { SessionAudience } from '../core/identity.ts';
 import type { MemoryScope } from './engine.ts';
 
 export const DEFAULT_SPACE = 'default';
@@ -10,7 +10,7 @@ export const AUDIT_SPACE = 'audit';
 const PREFIX = 'space:';
 
 /** What staff write for their own sessions is not shown to customers. */
-export function primedSpace(audience: TenantAudience): string {
+export function primedSpace(audience: SessionAudience): string {
   return audience === 'customer' ? 'customer' : DEFAULT_SPACE;
 }
 

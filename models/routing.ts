@@ -49,7 +49,7 @@ function bypassOf({ privacy }: Destination, { privacyMode, sovereign }: RoutingP
 
 export function clearanceOf(destination: Destination, policy: RoutingPolicy, audience?: Audience): Clearance {
   return {
-    bypass: audience === 'tier_0_public' ? null : bypassOf(destination, policy),
+    bypass: audience === 'tier_0_public' || audience === 'partner' ? null : bypassOf(destination, policy),
     refused: policy.federal !== false && !isFederallyCleared(destination, policy.federal),
   };
 }

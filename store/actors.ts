@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import type { ApiKey } from '../core/access.ts';
 import { sha256 } from '../core/digest.ts';
-import type { Actor, Role } from '../core/identity.ts';
+import type { Actor, KeyRole } from '../core/identity.ts';
 import type { Page } from '../core/resources.ts';
 import { type Database, scopeTo, toPage } from './database.ts';
 
@@ -18,7 +18,7 @@ export interface KeyRow {
   key_id: string;
   position: string | number;
   id: string;
-  role: Role;
+  role: KeyRole;
   expertise: string[];
   work_role: string | null;
   created_at: Date;

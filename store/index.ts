@@ -1,5 +1,5 @@
 import type { KeyObject } from 'node:crypto';
-import type { TenantAudience } from '../core/identity.ts';
+import type { SessionAudience } from '../core/identity.ts';
 import type { Logger } from '../core/logger.ts';
 import { must } from '../core/state.ts';
 import { createActors } from './actors.ts';
@@ -8,6 +8,7 @@ import { followChanges } from './changes.ts';
 import { createCustomerTokens } from './customer-tokens.ts';
 import { type Database, scopeTo } from './database.ts';
 import { createDeltas } from './deltas.ts';
+import { publicShelf } from './documents/shelf.ts';
 import { projectSessionDocument } from './documents/writer.ts';
 import { eventLogIn } from './event-log.ts';
 import { createGradeQueue } from './grades.ts';
@@ -44,12 +45,14 @@ export async function openStore(
     installationId: must(installationId, 'installation id'),
     scope: (tenant: string) => scopeTo(database, tenant),
     /** Those that have a session which is not closed, in any tenant. */
-    async activeAudiences(): Promise<TenantAudience[]> {
-      const rows = await database.query<{ audience: TenantAudience }>(
+    async activeAudiences(): Promise<SessionAudience[]> {
+      const rows = await database.query<{ audience: SessionAudience }>(
         "select distinct audience from bridle.sessions where status <> 'closed'",
       );
       return rows.map(({ audience }) => audience);
     },
+    /** Tier 0: what all tenants have published. */
+    publicShelf: publicShelf(database),
     ping: () => database.query('select 1'),
     journal: createJournal(eventLogIn(database), changes, manifests, keyring, [
       projectLedger,

@@ -1,4 +1,4 @@
-import type { SessionRef, TenantAudience } from '../core/identity.ts';
+import type { SessionAudience, SessionRef } from '../core/identity.ts';
 import type { Notice, Plan } from '../core/loop.ts';
 import type { Database } from './database.ts';
 
@@ -6,7 +6,7 @@ import type { Database } from './database.ts';
 export interface Delivery {
   session: SessionRef;
   agent: string;
-  audience: TenantAudience;
+  audience: SessionAudience;
   notice: Notice;
   closed: boolean;
   /** Of a new session, so that its workflow can begin without reading the log. */

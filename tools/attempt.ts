@@ -5,7 +5,7 @@ import { type Lesson, lesson } from '../core/lessons.ts';
 import { LIMITS } from '../core/limits.ts';
 import { type StatedFact, statedFact } from '../core/policy.ts';
 import { clip, clipAtBreak, messageOf } from '../core/text.ts';
-import type { Tool, ToolContext, ToolOutcome, TransportError } from '../core/tool.ts';
+import { FinalError, type Tool, type ToolContext, type ToolOutcome, type TransportError } from '../core/tool.ts';
 
 /** A result goes to the model, as evidence if it is `ok`. A fault is the harness's to retry or to hand to a person. */
 export type Attempt =
@@ -121,6 +121,7 @@ export async function attemptTool(tool: Tool, args: unknown, context: ToolContex
     return withLessons(withFacts(tool, value, args), tool, { args, ok: true, result: value }, context);
   } catch (error) {
     const message = messageOf(error);
+    if (error instanceof FinalError) return failed(message);
     if (stage === 'after') return fault('transport', `It ran, but could not be read back: ${message}`, true);
     if (context.signal.aborted) return fault('timeout', message, stage === 'run');
     if (isTransportFault(error) || (stage === 'run' && tool.spec.tier !== 'read' && LOST_ANSWER.test(message))) {

@@ -3,7 +3,7 @@ import { capOptions } from '../core/cap-options.ts';
 import { checkRule, type RuleKind } from '../core/cel.ts';
 import { duration, timeout } from '../core/duration.ts';
 import { BridleError } from '../core/errors.ts';
-import { tenantAudience } from '../core/identity.ts';
+import { sessionAudience, tenantAudience } from '../core/identity.ts';
 import { describeIssues } from '../core/json.ts';
 import type { Lane } from '../core/loop.ts';
 import { privateKind } from '../core/privacy/schema.ts';
@@ -80,7 +80,7 @@ const PRIVILEGED_ONLY = [
 const toolOptions = z
   .strictObject({
     tier: z.enum(['read', 'write', 'egress', 'irreversible']),
-    audiences: z.array(tenantAudience).default(tenantAudience.options),
+    audiences: z.array(sessionAudience.exclude(['partner'])).default(tenantAudience.options),
     stage: z.enum(['retrieve', 'verify']).optional(),
     requires: z.array(requirement).default([]),
     bind: z

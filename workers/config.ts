@@ -3,7 +3,7 @@ import { type AgentSettings, distinctTools, type Guardrail } from '../activities
 import { type Duration, duration } from '../core/duration.ts';
 import { BridleError } from '../core/errors.ts';
 import type { Grading } from '../core/gradeboard/hooks.ts';
-import { type TenantAudience, tenantAudience } from '../core/identity.ts';
+import { type SessionAudience, sessionAudience } from '../core/identity.ts';
 import { describeIssues, jsonSchemaOf } from '../core/json.ts';
 import { LIMITS } from '../core/limits.ts';
 import { checkRequirements } from '../core/rules/sequence.ts';
@@ -13,6 +13,7 @@ import { memoryOptions } from '../memory/options.ts';
 import { loadTopics } from '../memory/topics.ts';
 import { modelsFromEnvironment } from '../models/environment.ts';
 import { type SkillsOptions, skillsOptions } from '../skills/options.ts';
+import { a2aOptions, peersOptions } from './a2a-options.ts';
 import { consoleOptions, customerOptions, oidcOptions, pinProblem } from './access-options.ts';
 import { audiencesOptions, configName, egressOptions, tenantOptions } from './governance-options.ts';
 import { gradeboardOptions } from './gradeboard-options.ts';
@@ -42,7 +43,7 @@ export interface AgentConfig {
   /** A third-party agent that runs each turn in its own loop, on these models and tools. */
   guest?: z.input<typeof guestOptions>;
   /** The audiences that may have sessions with this agent. Default: all. */
-  serves?: TenantAudience[];
+  serves?: SessionAudience[];
 }
 
 export interface Config extends AgentConfig {
@@ -60,6 +61,10 @@ export interface Config extends AgentConfig {
   egress?: z.input<typeof egressOptions>;
   /** Endpoints that hear of the default tenant's proposals, replies, dead letters and escalations. */
   webhooks?: z.input<typeof webhooksOptions>;
+  /** How this installation answers other agents. */
+  a2a?: z.input<typeof a2aOptions>;
+  /** The other agents that the default tenant knows. */
+  peers?: z.input<typeof peersOptions>;
   /** What is masked for model providers. A tenant's own `privacy` overrides it, and adds terms. */
   privacy?: z.input<typeof privacyOptions>;
   /** Caps on spend, for each tenant. Default $50 a session and $1,000 a day. */
@@ -146,7 +151,7 @@ const agent = z.strictObject({
   learn: z.boolean().default(true),
   doubleCheck: z.boolean().default(false),
   guest: guestOptions.optional(),
-  serves: z.array(tenantAudience).default(tenantAudience.options),
+  serves: z.array(sessionAudience).default(sessionAudience.options),
 });
 
 const config = agent.extend({
@@ -158,6 +163,8 @@ const config = agent.extend({
   console: consoleOptions.prefault({}),
   egress: egressOptions.prefault({}),
   webhooks: webhooksOptions,
+  a2a: a2aOptions,
+  peers: peersOptions,
   privacy: privacyOptions,
   budgets: budgetsOptions,
   skills: skillsOptions,
@@ -190,7 +197,7 @@ type ConfiguredAgent = Pick<
   | 'guest'
   | 'primeTokens'
   | 'learns'
-> & { serves: TenantAudience[]; models: Models };
+> & { serves: SessionAudience[]; models: Models };
 
 export interface Settings
   extends Omit<z.output<typeof config>, keyof AgentConfig | 'agents' | 'tenants' | 'idleTimeout'> {

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Client, WorkflowExecutionAlreadyStartedError } from '@temporalio/client';
 import { defineSearchAttributeKey, SearchAttributeType } from '@temporalio/common';
-import type { Audience, TenantAudience } from '../core/identity.ts';
+import type { Audience, SessionAudience } from '../core/identity.ts';
 import { errorFields, type Logger } from '../core/logger.ts';
 import type { Plan } from '../core/loop.ts';
 import { NOTICE_SIGNAL, SEARCH_ATTRIBUTES, type SessionInput } from '../core/step.ts';
@@ -25,7 +25,7 @@ export function startDispatcher(
   {
     onAudience,
     ...options
-  }: Pick<SessionInput, 'indexed' | 'stepsPerRun'> & { onAudience(audience: TenantAudience): Promise<void> },
+  }: Pick<SessionInput, 'indexed' | 'stepsPerRun'> & { onAudience(audience: SessionAudience): Promise<void> },
 ): { stop(): Promise<void> } {
   const delivered: Delivery[] = [];
   const sending = new Map<string, Promise<void>>();

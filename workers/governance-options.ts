@@ -2,11 +2,12 @@
 
 import { z } from 'zod';
 import { duration } from '../core/duration.ts';
-import { tenantAudience } from '../core/identity.ts';
+import { sessionAudience } from '../core/identity.ts';
 import { DAY_MS } from '../core/ledger.ts';
 import { isAllowlistEntry } from '../core/rules/egress.ts';
 import { originOf } from '../core/transcript.ts';
 import { celRule } from '../tools/options.ts';
+import { brokerOptions, peersOptions } from './a2a-options.ts';
 import { budgetsOptions, modelsOptions, privacyOptions } from './model-options.ts';
 import { webhooksOptions } from './webhooks/options.ts';
 
@@ -46,6 +47,14 @@ const audienceOptions = <Evidence extends 'session_context' | 'cited' | 'strict'
     models: modelsOptions.optional(),
   });
 
+/** A task is one turn, so it waits for its approvals. */
+const answering = audienceOptions({
+  evidence: ['cited', 'strict', 'session_context'],
+  approval: 'blocking',
+  sequence: [],
+  dataPlanes: [],
+}).extend({ approval: z.literal('blocking').default('blocking') });
+
 /** The first kind of evidence listed is the audience's default. */
 export const audiencesOptions = z.strictObject({
   operator: audienceOptions({
@@ -78,6 +87,8 @@ export const audiencesOptions = z.strictObject({
     sequence: ['retrieve', 'verify'],
     dataPlanes: ['public', 'customer', 'tenant'],
   }).prefault({}),
+  a2a: answering.extend({ dataPlanes: dataPlanes.default(['public']) }).prefault({}),
+  partner: answering.extend({ dataPlanes: z.array(z.literal('public')).default(['public']) }).prefault({}),
 });
 
 /** A tenant or a role can add instructions, and can only narrow the tools and the data planes. */
@@ -92,11 +103,13 @@ export const tenantOptions = narrowing
     roles: z.record(configName, narrowing).default({}),
     egress: egressOptions.optional(),
     webhooks: webhooksOptions,
+    peers: peersOptions,
+    broker: brokerOptions.optional(),
     /** By tool, in place of its own rule. Null means that a person decides. */
     autoApprove: z.record(z.string(), celRule('approval').nullable()).default({}),
     shadow: z.boolean().default(false),
     models: modelsOptions.optional(),
-    audiences: z.partialRecord(tenantAudience, z.strictObject({ models: modelsOptions })).default({}),
+    audiences: z.partialRecord(sessionAudience, z.strictObject({ models: modelsOptions })).default({}),
     /** True allows Bedrock and self-hosted models. A list names the providers, or `provider/model`s, instead. */
     federal: z.union([z.boolean(), z.array(z.string().min(1))], 'expected true, or a list of providers').default(false),
     /** Nothing of the tenant's goes to any model but its own `models`. */

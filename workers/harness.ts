@@ -2,7 +2,9 @@ import { setMaxListeners } from 'node:events';
 import type { AddressInfo } from 'node:net';
 import { Client as TemporalClient } from '@temporalio/client';
 import getPort from 'get-port';
+import { listenForAgents } from '../api/a2a/listener.ts';
 import { buildApp } from '../api/app.ts';
+import type { ApiServices } from '../api/context.ts';
 import { projectGrading, startGrading } from '../audit/gradeboard/production.ts';
 import { BridleError } from '../core/errors.ts';
 import { DEFAULT_TENANT } from '../core/identity.ts';
@@ -15,6 +17,7 @@ import { projectActorMemory } from '../memory/actors.ts';
 import { projectAuditMemory } from '../memory/audit.ts';
 import type { Database } from '../store/database.ts';
 import { openStore } from '../store/index.ts';
+import { servingOf } from './a2a.ts';
 import { createUpkeep } from './audit-upkeep.ts';
 import { type Config, resolveConfig, type Settings } from './config.ts';
 import { startDispatcher } from './dispatcher.ts';
@@ -53,6 +56,8 @@ export interface HarnessOptions {
 /** Its own `keys` and `clients` are those of the default tenant. */
 export interface Harness extends TenantAccess {
   url: string;
+  /** Of the listener for other agents, if the config has one. */
+  a2aUrl: string | null;
   home: string;
   temporalAddress: string;
   temporalUi: string | null;
@@ -150,7 +155,7 @@ async function assemble(settings: Settings, options: Options, defer: Defer) {
 
   const closing = new AbortController();
   setMaxListeners(0, closing.signal);
-  const app = await buildApp({
+  const apiServices: ApiServices = {
     ...services,
     ...configured,
     skills,
@@ -167,10 +172,13 @@ async function assemble(settings: Settings, options: Options, defer: Defer) {
     workflowsUrl: temporal.ui && `${temporal.ui}/namespaces/${encodeURIComponent(namespace)}/workflows`,
     pingTemporal: () => connection.withDeadline(Date.now() + 2000, () => connection.workflowService.getSystemInfo({})),
     closing: closing.signal,
-  });
+    a2a: servingOf(settings),
+  };
+  const app = await buildApp(apiServices);
+  const a2a = await listenForAgents(apiServices, settings.a2a.listen);
   defer(() => {
     closing.abort();
-    return app.close();
+    return Promise.all([app.close(), a2a?.close()]);
   });
   const port = options.port ?? (await getPort({ host: HOST, port: USUAL_PORT }));
   await app.listen({ host: HOST, port }).catch((error) => {
@@ -178,7 +186,14 @@ async function assemble(settings: Settings, options: Options, defer: Defer) {
   });
   const url = `http://${HOST}:${(app.server.address() as AddressInfo).port}`;
   const access = accessTo(url, keysOf, [...settings.tenants.keys()]);
-  return { url, home: home.path, temporalAddress: temporal.address, temporalUi: temporal.ui, ...access };
+  return {
+    url,
+    a2aUrl: a2a?.url ?? null,
+    home: home.path,
+    temporalAddress: temporal.address,
+    temporalUi: temporal.ui,
+    ...access,
+  };
 }
 
 /** Waits for both even if one fails, so that whatever the other started is cleaned up. */

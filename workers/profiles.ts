@@ -2,6 +2,7 @@ import type { AgentSettings } from '../activities/agents.ts';
 import type { Profile } from '../core/identity.ts';
 import { isPrivileged, type ToolSpec } from '../core/tool.ts';
 import { routeTo } from '../models/routing.ts';
+import { amongAgents } from './a2a.ts';
 import type { Settings } from './config.ts';
 import type { Models } from './model-options.ts';
 import { tenantPolicyOf } from './tenant-policy.ts';
@@ -26,7 +27,7 @@ export function settingsFor(settings: Settings, profile: Profile): AgentSettings
   const models = tenant?.audiences[profile.audience]?.models ?? tenant?.models ?? ofAudience ?? agent.models;
   const routesOf = (purpose: keyof Models) => models[purpose].map((model) => routeTo(model, routing, profile.audience));
 
-  return {
+  return amongAgents(settings, profile, {
     ...agent,
     models: { fetch: routesOf('fetch'), reason: routesOf('reason'), compaction: routesOf('compaction') },
     gradingModels: { eval: routesOf('eval'), judge: routesOf('judge') },
@@ -45,5 +46,5 @@ export function settingsFor(settings: Settings, profile: Profile): AgentSettings
       const shadow = spec.shadow || settings.shadow || tenant?.shadow === true;
       return { ...spec, shadow, autoApprove: rule === undefined ? spec.autoApprove : rule };
     },
-  };
+  });
 }

@@ -2,6 +2,7 @@ import { BridleError } from '../core/errors.ts';
 import type { Logger } from '../core/logger.ts';
 import { checkRequirements } from '../core/rules/sequence.ts';
 import type { ToolSpec } from '../core/tool.ts';
+import { allToolsForAgents } from './a2a.ts';
 import type { Settings } from './config.ts';
 
 interface Inventory {
@@ -11,11 +12,12 @@ interface Inventory {
 }
 
 /** Every agent's tools, with those that its servers list now. */
-export async function inventoryOf({ agents }: Settings): Promise<Inventory> {
+export async function inventoryOf(settings: Settings): Promise<Inventory> {
+  const toAgents = allToolsForAgents(settings);
   const listed = await Promise.all(
-    [...agents].map(async ([name, { tools, sources }]) => {
+    [...settings.agents].map(async ([name, { tools, sources }]) => {
       const listings = await Promise.all(sources.map((source) => source.list()));
-      const specs = [...tools, ...listings.flatMap((listing) => listing.tools)].map(({ spec }) => spec);
+      const specs = [...tools, ...toAgents, ...listings.flatMap((listing) => listing.tools)].map(({ spec }) => spec);
       return { name, specs, problems: listings.flatMap((listing) => listing.problems) };
     }),
   );

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { standing } from '../../core/access.ts';
 import { BridleError } from '../../core/errors.ts';
+import { keyRole } from '../../core/identity.ts';
 import { type ApiServices, type App, STAFF } from '../context.ts';
 
 const ok = { 200: z.object({ ok: z.literal(true) }) };
@@ -30,7 +31,7 @@ export function serviceRoutes(app: App, services: ApiServices): void {
       config: { access: STAFF },
       schema: {
         summary: 'Who this key acts as',
-        response: { 200: standing.extend({ tenant: z.string(), id: z.string() }) },
+        response: { 200: standing.extend({ role: keyRole, tenant: z.string(), id: z.string() }) },
       },
     },
     ({ actor }) => actor,

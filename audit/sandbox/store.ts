@@ -1,4 +1,5 @@
 // The store as a sandboxed session has it. Only what it spends on models reaches the database.
+import { generateKeyPairSync } from 'node:crypto';
 import { partyOf } from '../../core/budget.ts';
 import type { SessionEvent } from '../../core/events.ts';
 import type { LedgerEntry } from '../../core/ledger.ts';
@@ -16,6 +17,7 @@ function throwawayKeyring(): Keyring {
   const signed = new Set<string>();
   return {
     publicKey: '',
+    agentKey: generateKeyPairSync('ed25519').privateKey,
     sign(statement) {
       signed.add(statement);
       return 'sandbox';

@@ -53,7 +53,14 @@ function addBudgetCommands(budgets: Command): void {
 
 function addKeyCommands(keys: Command): void {
   const load = () => import('../commands/keys.ts');
-  const role = new Option('--role <role>', 'what it may do').choices(['operator', 'reviewer', 'auditor', 'admin']);
+  const role = new Option('--role <role>', 'what it may do').choices([
+    'operator',
+    'reviewer',
+    'auditor',
+    'admin',
+    'peer',
+    'partner',
+  ]);
   listCommand(keys, 'list keys, oldest first').action(remote(async () => (await load()).list));
   keys
     .command('create')

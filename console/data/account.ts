@@ -43,7 +43,8 @@ export const AccountContext = createContext<Account | null>(null);
 
 export const useAccount = () => use(AccountContext) as Account;
 
-export const hasRole = ({ role }: Persona, roles: readonly Role[]) => role === 'admin' || roles.includes(role);
+export const hasRole = ({ role }: Persona, roles: readonly Role[]) =>
+  role === 'admin' || roles.some((each) => each === role);
 
 export function useInstallation() {
   const { api } = useAccount();

@@ -1,6 +1,7 @@
 import { type EventType, FROM_API, FROM_RULE, type SessionEvent } from '../events.ts';
 import type { Manifest } from '../manifest.ts';
 import type { Session } from '../state.ts';
+import { a2aFolds } from './a2a.ts';
 import { attemptFolds } from './attempts.ts';
 import { callFolds } from './calls.ts';
 import { contextFolds, countTokens } from './context.ts';
@@ -28,6 +29,7 @@ const FOLDS: Folds = {
   ...contextFolds,
   ...attemptFolds,
   ...outsideFolds,
+  ...a2aFolds,
 };
 
 /** Applies the next event in place, at a cost that does not grow with the session. It records; it never judges. */

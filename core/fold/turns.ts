@@ -10,7 +10,7 @@ import { enterAct, enterPhase } from './phase.ts';
 import { addEvidence } from './pool.ts';
 import { noteMarks, notePage, startPrefix } from './privacy.ts';
 
-function queueTurn(
+export function queueTurn(
   session: Session,
   { at, seq }: SessionEvent,
   about: Pick<Turn, 'id' | 'input' | 'actor' | 'outcomeOf'>,

@@ -2,7 +2,9 @@ import { type Draft, EVENTS } from '../events.ts';
 import { redact } from './redact.ts';
 
 /** Where people and tools write freely. Arguments, snapshots and what a backend says of a session must stay exact. */
-const FREE_TEXT = new Set('text detail note comment reason result facts lessons dryRun marks'.split(' '));
+const FREE_TEXT = new Set(
+  'text detail note comment reason result facts lessons dryRun marks payload statement earlier'.split(' '),
+);
 
 function redactAll(value: unknown): unknown {
   if (typeof value === 'string') return redact(value);

@@ -13,7 +13,9 @@ import { sequenceViolation } from './sequence.ts';
 /** Refuses a person's request that the session cannot take now. As the log is ordered, this settles every race. */
 export function admit(session: Session, { type, data }: Draft, at: string): void {
   switch (type) {
+    case 'agent.a2a_received':
     case 'agent.message_received':
+      if (data.turnId === undefined) break;
       requireOpen(session);
       if (session.identity.drivenBy)
         throw new BridleError('invalid_request', "This is an MCP client's session, which takes calls and no messages");

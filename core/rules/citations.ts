@@ -34,6 +34,10 @@ export function withoutCitations(text: string): string {
   return text.replace(new RegExp(` ?${CITATION.source}`, 'g'), '');
 }
 
+export function rewriteCitations(text: string, rewrite: (labels: string[]) => string): string {
+  return text.replace(CITATION, (citation) => rewrite(labelsIn(citation)));
+}
+
 /** Each sentence without its labels, and those labels. */
 export function labelledSentences(text: string): Claim[] {
   return sentencesOf(text).map((sentence) => ({ text: withoutCitations(sentence), evidence: labelsIn(sentence) }));

@@ -3,6 +3,7 @@ import { type Draft, FROM_RULE, HARNESS_ACTOR, type SessionEvent } from '../even
 import { fold, type Manifests } from '../fold/index.ts';
 import type { Session } from '../state.ts';
 import { originOf } from '../transcript.ts';
+import { answerPeers } from './a2a.ts';
 import { admit } from './admit.ts';
 import { detectConflicts } from './conflicts.ts';
 import { fallBack } from './escalation.ts';
@@ -96,6 +97,8 @@ function* react(session: Session, event: SessionEvent, previousOrigin: string | 
       yield* detectConflicts(session, event.data);
       return yield* afterResult(session, event.data);
     case 'agent.turn.completed':
+      yield* answerPeers(session);
+      return yield { type: 'agent.session.checkpoint', data: {} };
     case 'agent.session.suspended':
       return yield { type: 'agent.session.checkpoint', data: {} };
   }

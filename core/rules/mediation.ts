@@ -46,6 +46,10 @@ export function* request(
   yield { type: 'openclaw.action_requested', data: { callId: call.id, tool: tool.name, ...asked } };
   const denial = denialOf(session, manifestOf(session), tool, call.args) ?? insufficiency(session, asked.evidence);
   if (denial) yield* deny(yield* propose(session, call), denial);
+  if (denial && tool.peer) {
+    const data = { peer: tool.peer, callId: call.id, code: 'policy_blocked', detail: denial.detail } as const;
+    yield { type: 'agent.a2a_failed', data };
+  }
 }
 
 function insufficiency(session: Session, evidence: string[]): Denial | null {

@@ -1,6 +1,7 @@
 import type { EventData } from '../events.ts';
 import { LIMITS } from '../limits.ts';
 import { type Call, manifestOf, nextLabel, type Session, type Turn, turnIdOf } from '../state.ts';
+import { answerPeers } from './a2a.ts';
 import { fallBack } from './escalation.ts';
 import { concludeRun } from './guest.ts';
 import type { Consequences } from './index.ts';
@@ -10,6 +11,7 @@ import { sessionDocument } from './session-document.ts';
 
 /** Moves the session on wherever that takes no step: ends a turn, starts the next, or closes. */
 export function* progress(session: Session): Consequences {
+  if (session.openTasks.length > 0) yield* answerPeers(session);
   do yield* endTurn(session);
   while (session.inbox.length > 0 && (yield* takeCall(session)));
   if (session.closing) yield* cancel(session, session.background);

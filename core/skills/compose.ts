@@ -35,6 +35,7 @@ export function replacing(all: readonly LoadedSkill[], these: LoadedSkill[]): Lo
 }
 
 export function skillsFor(all: readonly LoadedSkill[], profile: Profile): LoadedSkill[] {
+  if (profile.audience === 'partner') return [];
   return inOrder(all.filter(({ bundle }) => appliesTo(bundle, profile)));
 }
 

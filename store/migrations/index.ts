@@ -1,5 +1,6 @@
 import { BridleError } from '../../core/errors.ts';
 import type { Database } from '../database.ts';
+import { a2a } from './001-a2a.ts';
 import { access } from './001-access.ts';
 import { audit } from './001-audit.ts';
 import { consoleTables } from './001-console.ts';
@@ -26,7 +27,8 @@ const MIGRATIONS = [
     spend +
     audit +
     gradeboard +
-    skills,
+    skills +
+    a2a,
 ];
 
 /** Brings the `bridle` schema up to date, or up to an earlier version. Several processes may do so at once. */

@@ -24,7 +24,10 @@ export interface Expected {
   /** Besides the admin. */
   who: string[] | 'customer' | 'anyone';
   /** Makes what the calls need, as the owner. It must be at rest afterwards, and no other route may depend on it. */
-  given?(owner: Record<'operator' | 'reviewer' | 'admin', Client>): Promise<Call | Call[]>;
+  given?(
+    owner: Record<'operator' | 'reviewer' | 'admin', Client>,
+    at: { url: string; keys: object },
+  ): Promise<Call | Call[]>;
   /** What a route for anyone answers to an empty request, if that is not a success. */
   status?: number;
   /** The owner's answer has no canary to show. */
@@ -72,6 +75,24 @@ const subjectWithSession = (subjectId: string) => async (owner) => {
   await start(owner, undefined, { subject: { id: subjectId } });
   return { body: { subjectId } };
 };
+
+const a2aCall = (method: string, params: object) => ({
+  headers: { 'a2a-version': '1.0' },
+  body: { jsonrpc: '2.0', id: 1, method, params },
+});
+
+/** Gives the id of a conversation in which the operator's key has had one task done. */
+let conversation: Promise<string> | undefined;
+function conversed({ operator }, { url, keys }) {
+  const message = { messageId: 'm', role: 'ROLE_USER', parts: [{ text: CANARY }] };
+  const { headers, body } = a2aCall('SendMessage', { message });
+  conversation ??= fetch(`${url}/a2a`, {
+    method: 'POST',
+    headers: { ...headers, 'content-type': 'application/json', authorization: `Bearer ${keys.operator}` },
+    body: JSON.stringify(body),
+  }).then(async () => (await operator.conversations.list()).items[0].id);
+  return conversation;
+}
 
 const takenOver = (body: object) => async (owner) => {
   const { id } = await start(owner);
@@ -377,6 +398,17 @@ export const EXPECTED: Record<string, Expected> = {
   'POST /v1/me/memory/search': { who: ANY, given: withBody({ query: 'order' }), opaque: true },
   'GET /v1/actors/:id': { who: ANY, given: report() },
   'POST /v1/actors/:id/career': { who: ADMIN, given: report({ managerId: 'reviewer' }) },
+
+  'GET /.well-known/agent-card.json': { who: 'anyone' },
+  'POST /a2a': {
+    who: ['operator', 'peer', 'partner'],
+    given: (owner, at) => conversed(owner, at).then(() => a2aCall('ListTasks', {})),
+  },
+  'GET /v1/conversations': { who: ANY, given: async (owner, at) => ({ marker: await conversed(owner, at) }) },
+  'GET /v1/conversations/:id': {
+    who: ANY,
+    given: async (owner, at) => ({ params: { id: await conversed(owner, at) } }),
+  },
 
   'POST /v1/sessions/:id/customer-tokens': {
     who: ['operator'],

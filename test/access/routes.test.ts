@@ -37,7 +37,7 @@ const routes = await Promise.all(
   Object.entries(EXPECTED).map(async ([route, { given, ...expected }]) => ({
     route,
     ...expected,
-    calls: [(await given?.(owner.clients)) ?? {}].flat(),
+    calls: [(await given?.(owner.clients, { url: bridle.url, keys: owner.keys })) ?? {}].flat(),
   })),
 );
 const guarded = routes.filter(({ who }) => who !== 'anyone');
@@ -118,7 +118,7 @@ describe.each(guarded)('$route', ({ route, who, calls }) => {
 
   test('neither shows nor changes anything for another tenant', async () => {
     const before = await fingerprint();
-    for (const key of who === 'customer' ? [rivalToken] : roles.map((role) => rival.keys[role])) {
+    for (const key of who === 'customer' ? [rivalToken] : roles.flatMap((role) => rival.keys[role] ?? [])) {
       for (const asked of calls) {
         const { status, ok, text } = await call(route, asked, key);
         const refusal = asked.refused ?? (asked.params && 404);

@@ -88,6 +88,9 @@ export class TestHarness {
   get url() {
     return this.#running.url;
   }
+  get a2aUrl() {
+    return this.#running.a2aUrl;
+  }
   get tenants() {
     return this.#running.tenants;
   }

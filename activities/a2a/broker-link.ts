@@ -1,0 +1,124 @@
+// The way from one tenant's agent to another's. Nothing crosses it but what is built here, field by field.
+import { blinder } from '../../core/a2a/blinding.ts';
+import type { Link, Progress } from '../../core/a2a/link.ts';
+import { type Content, ExchangeFailure, messageKeyOf } from '../../core/a2a/schema.ts';
+import { sessionIdOfTask } from '../../core/a2a/tasks.ts';
+import { BridleError } from '../../core/errors.ts';
+import { DEFAULT_TENANT, type SessionRef } from '../../core/identity.ts';
+import { errorFields } from '../../core/logger.ts';
+import { must } from '../../core/state.ts';
+import { isOrdinaryWord } from '../../models/privacy/names.ts';
+import type { TenantPolicies } from '../../models/tenant-policy.ts';
+import { brokerBook, type Side } from '../../store/broker.ts';
+import { findMessage } from '../../store/conversations.ts';
+import type { Adjustments } from '../../tools/toolkit.ts';
+import type { Services } from '../step.ts';
+import { deskOf } from './desk.ts';
+import { masked } from './screen.ts';
+
+/** No key can have this name. */
+export const BROKER = 'bridle:broker';
+export const BROKER_ROLE = 'broker';
+
+export interface Member {
+  tenant: string;
+  identity: { name: string; contact?: string };
+  aliases: string[];
+  wait: number;
+  send: Adjustments;
+  commit: Adjustments;
+}
+
+export interface Host {
+  members: Member[];
+  /** The one that answers. */
+  agent: string;
+  idleTimeoutMs: number;
+  policies: TenantPolicies;
+}
+
+export interface Pair {
+  ours: Side;
+  theirs: Side;
+}
+
+/** Every failure on the other side looks the same. */
+const NO_ANSWER = { code: 'failed', detail: 'The other side gave no answer.' } as const;
+
+async function isRevealed({ store }: Services, { ours, theirs }: Pair): Promise<boolean> {
+  return (await Promise.all([ours, theirs].map(brokerBook(store).hasCommitted))).every(Boolean);
+}
+
+/** What a session said, as the other side may have it. */
+export async function blinded(services: Services, host: Host, pair: Pair, speaker: SessionRef, said: Content) {
+  const member = host.members.find(({ tenant }) => tenant === speaker.tenant);
+  if (!member) throw new ExchangeFailure(NO_ANSWER.code, NO_ANSWER.detail);
+  const { known, people } = await services.store.journal.withSession(speaker, 0, ({ masks, identity, directors }) => ({
+    known: masks.dictionary.matcher,
+    people: [...directors, identity.subject?.id ?? ''].filter((id) => !/^(operator|admin)$|bridle:/.test(id)),
+  }));
+  const { tenant, identity, aliases } = member;
+  const unusual = identity.name.split(/\s+/).filter((word) => word.length > 3 && !isOrdinaryWord(word.toLowerCase()));
+  const names = [
+    ...(tenant === DEFAULT_TENANT ? [] : [tenant]),
+    ...Object.values(identity),
+    ...unusual,
+    ...aliases,
+    ...people,
+  ];
+  const first = (await isRevealed(services, pair)) ? undefined : blinder(names);
+  return masked(said, host.policies(tenant).detectors, known, first);
+}
+
+export function brokerLink(services: Services, host: Host, pair: Pair): Link {
+  const { tenant, contextId } = pair.theirs;
+  const visitor = {
+    tenant,
+    agent: host.agent,
+    audience: 'a2a',
+    workRole: BROKER_ROLE,
+    actor: BROKER,
+    peer: BROKER,
+  } as const;
+  const desk = deskOf({ ...services, ...host }, visitor);
+
+  /** Our side knows a task by its own message's id, as the real one names the other side's session. */
+  async function taskOf(messageId: string) {
+    const received = await findMessage(
+      services.store.scope(tenant),
+      'agent.a2a_received',
+      messageKeyOf(BROKER, messageId),
+    );
+    return desk.get(received?.data.turnId ?? '');
+  }
+
+  async function progressOf(messageId: string): Promise<Progress> {
+    const about = { contextId: pair.ours.contextId, taskId: messageId };
+    const task = await taskOf(messageId);
+    if (!task || task.failure) return { ...about, state: 'ended', ...NO_ANSWER };
+    if (!task.reply) return { ...about, state: task.state === 'awaiting_approval' ? task.state : 'working' };
+    const speaker = { tenant, id: must(sessionIdOfTask(task.id), 'session of a task') };
+    const said = await blinded(services, host, pair, speaker, task.reply);
+    return { ...about, state: 'answered', reply: { ...said, messageId: task.reply.messageId, signing: 'brokered' } };
+  }
+
+  /** An error's own words could name the other tenant, its agent or its session. */
+  const silently = <T>(work: Promise<T>) =>
+    work.catch((error) => {
+      if (!(error instanceof BridleError || error instanceof ExchangeFailure)) {
+        services.logger.error(errorFields(error), 'The broker could not reach a member');
+      }
+      throw new ExchangeFailure(NO_ANSWER.code, NO_ANSWER.detail);
+    });
+
+  return {
+    async send({ messageId, intent, text, payload, citations }) {
+      if (!host.members.some((member) => member.tenant === tenant))
+        throw new ExchangeFailure(NO_ANSWER.code, NO_ANSWER.detail);
+      await silently(desk.receive(contextId, { messageId, intent, text, payload, citations, signing: 'brokered' }));
+      return { contextId: pair.ours.contextId, taskId: messageId, state: 'working' };
+    },
+    look: ({ messageId }) => silently(progressOf(messageId)),
+    cancel: ({ messageId }) => silently(taskOf(messageId).then((task) => task && desk.cancel(task.id))),
+  };
+}

@@ -1,0 +1,47 @@
+import type { AddressInfo } from 'node:net';
+import { A2A_LIMITS } from '../../core/a2a/schema.ts';
+import type { KeyRole } from '../../core/identity.ts';
+import type { a2aServer } from '../a2a/rpc.ts';
+import type { ApiServices, App } from '../context.ts';
+
+export function originOf({ server }: App): string {
+  const { address, family, port } = server.address() as AddressInfo;
+  return `http://${family === 'IPv6' ? `[${address}]` : address}:${port}`;
+}
+
+/** `url` is where others reach the listener, if not at its own address. */
+export function a2aRoutes(
+  app: App,
+  services: ApiServices,
+  { access, url }: { access: KeyRole[]; url?: string } = { access: ['operator', 'peer', 'partner'] },
+): void {
+  let loading: Promise<ReturnType<typeof a2aServer>> | undefined;
+  function server() {
+    const endpoint = `${(url ?? originOf(app)).replace(/\/$/, '')}/a2a`;
+    loading ??= import('../a2a/rpc.ts').then((rpc) => rpc.a2aServer(services, endpoint));
+    return loading;
+  }
+
+  app.get(
+    '/.well-known/agent-card.json',
+    { config: { access: 'public', rateLimit: false }, schema: { summary: 'The signed A2A agent card' } },
+    async (_, reply) => reply.header('cache-control', 'max-age=60').send(await (await server()).card()),
+  );
+
+  app.register(async (scope) => {
+    // The body stays text: JSON-RPC has its own error for what is not JSON.
+    scope.removeAllContentTypeParsers();
+    scope.addContentTypeParser(['application/json', 'application/a2a+json'], { parseAs: 'string' }, (_, text, done) =>
+      done(null, text),
+    );
+    scope.post(
+      '/a2a',
+      {
+        bodyLimit: A2A_LIMITS.requestBytes,
+        config: { access, rateLimit: { max: services.a2a.requestsPerMinute, timeWindow: 60_000 } },
+        schema: { summary: 'A2A 1.0, over JSON-RPC' },
+      },
+      async (request, reply) => (await server()).answer(request, reply),
+    );
+  });
+}
