@@ -14,7 +14,8 @@ import { originOf } from '../core/transcript.ts';
 import type { MemoryEngine, MemoryScope } from '../memory/engine.ts';
 import type { Topics } from '../memory/topics.ts';
 import type { Detectors } from '../models/privacy/detectors.ts';
-import type { Route } from '../models/routing.ts';
+import type { Clearance, Route } from '../models/routing.ts';
+import type { Transcriber } from '../models/transcription.ts';
 import { recallTool, topicTool } from './memory-tools.ts';
 
 /** Anything but `true` blocks the text, and so does throwing. A string gives the reason. */
@@ -34,6 +35,7 @@ export interface AgentSettings
   models: Record<ModelTier, Route[]>;
   /** Empty unless they are configured. */
   gradingModels: Record<'eval' | 'judge', Route[]>;
+  inputModels: { vision: Route[]; transcription: (Transcriber & Clearance)[] };
   grading: Grading;
   detectors: Detectors;
   /** Whether card numbers and secrets are removed as they arrive. */
@@ -70,6 +72,7 @@ export interface Agent
   extends Pick<
     AgentSettings,
     | 'models'
+    | 'inputModels'
     | 'detectors'
     | 'spend'
     | 'costElastic'

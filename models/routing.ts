@@ -54,7 +54,9 @@ export function clearanceOf(destination: Destination, policy: RoutingPolicy, aud
   };
 }
 
-export function routeTo(configured: ConfiguredModel, policy: RoutingPolicy, audience: Audience): Route {
+export function routeTo<
+  To extends Omit<Destination, 'provider' | 'model'> & { model: Pick<Destination, 'provider' | 'model'> },
+>(configured: To, policy: RoutingPolicy, audience: Audience): To & Clearance {
   const { provider, model } = configured.model;
   return { ...configured, ...clearanceOf({ ...configured, provider, model }, policy, audience) };
 }

@@ -18,6 +18,7 @@ import { consoleOptions, customerOptions, oidcOptions, pinProblem } from './acce
 import { audiencesOptions, configName, egressOptions, tenantOptions } from './governance-options.ts';
 import { gradeboardOptions } from './gradeboard-options.ts';
 import { guestOptions } from './guest-options.ts';
+import { ingressOptions } from './ingress-options.ts';
 import { budgetsOptions, type Models, modelsOptions as models, privacyOptions } from './model-options.ts';
 import { webhooksOptions } from './webhooks/options.ts';
 
@@ -65,6 +66,8 @@ export interface Config extends AgentConfig {
   a2a?: z.input<typeof a2aOptions>;
   /** The other agents that the default tenant knows. */
   peers?: z.input<typeof peersOptions>;
+  /** A listener for webhooks and calls from the world. There is none unless this is set. */
+  ingress?: z.input<typeof ingressOptions>;
   /** What is masked for model providers. A tenant's own `privacy` overrides it, and adds terms. */
   privacy?: z.input<typeof privacyOptions>;
   /** Caps on spend, for each tenant. Default $50 a session and $1,000 a day. */
@@ -165,6 +168,7 @@ const config = agent.extend({
   webhooks: webhooksOptions,
   a2a: a2aOptions,
   peers: peersOptions,
+  ingress: ingressOptions,
   privacy: privacyOptions,
   budgets: budgetsOptions,
   skills: skillsOptions,

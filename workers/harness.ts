@@ -22,6 +22,7 @@ import { createUpkeep } from './audit-upkeep.ts';
 import { type Config, resolveConfig, type Settings } from './config.ts';
 import { startDispatcher } from './dispatcher.ts';
 import { claimHome } from './home.ts';
+import { startIngress } from './ingress.ts';
 import { createLogger, installTemporalRuntime } from './logging.ts';
 import { accessTo, grantRoleKeys, type TenantAccess } from './role-keys.ts';
 import { createSchedules } from './schedules.ts';
@@ -58,6 +59,8 @@ export interface Harness extends TenantAccess {
   url: string;
   /** Of the listener for other agents, if the config has one. */
   a2aUrl: string | null;
+  /** Null unless the config has `ingress`. */
+  ingressUrl: string | null;
   home: string;
   temporalAddress: string;
   temporalUi: string | null;
@@ -176,9 +179,10 @@ async function assemble(settings: Settings, options: Options, defer: Defer) {
   };
   const app = await buildApp(apiServices);
   const a2a = await listenForAgents(apiServices, settings.a2a.listen);
+  const ingress = await startIngress(settings, apiServices);
   defer(() => {
     closing.abort();
-    return Promise.all([app.close(), a2a?.close()]);
+    return Promise.all([app.close(), a2a?.close(), ingress?.close()]);
   });
   const port = options.port ?? (await getPort({ host: HOST, port: USUAL_PORT }));
   await app.listen({ host: HOST, port }).catch((error) => {
@@ -189,6 +193,7 @@ async function assemble(settings: Settings, options: Options, defer: Defer) {
   return {
     url,
     a2aUrl: a2a?.url ?? null,
+    ingressUrl: ingress?.url ?? null,
     home: home.path,
     temporalAddress: temporal.address,
     temporalUi: temporal.ui,

@@ -1,4 +1,5 @@
 // The options that say which models are called, what they may see, and what may be spent on them.
+
 import { z } from 'zod';
 import { type BudgetPolicy, type BudgetScope, budgetScope, type Caps } from '../core/budget.ts';
 import { capOptions } from '../core/cap-options.ts';
@@ -6,6 +7,7 @@ import { duration } from '../core/duration.ts';
 import { privateKind } from '../core/privacy/schema.ts';
 import { type ModelOptions, modelOptions } from '../models/options.ts';
 import { createTerms, type TermLoader, termList } from '../models/privacy/terms.ts';
+import { transcriptionOptions } from '../models/transcription.ts';
 
 /** A list is tried in order: each model is the fallback of the one before it. */
 export type ModelChoice = ModelOptions | ModelOptions[];
@@ -32,14 +34,20 @@ export const modelsOptions = z
     compaction: choice.optional(),
     eval: choice.optional(),
     judge: choice.optional(),
+    vision: choice.optional(),
+    transcription: transcriptionOptions.optional(),
   })
-  .transform(({ fetch, reason = fetch, compaction = fetch, eval: ofEvals = [], judge = [] }) => ({
-    fetch,
-    reason,
-    compaction,
-    eval: ofEvals,
-    judge,
-  }));
+  .transform(
+    ({ fetch, reason = fetch, compaction = fetch, eval: ofEvals = [], judge = [], vision = [], transcription }) => ({
+      fetch,
+      reason,
+      compaction,
+      eval: ofEvals,
+      judge,
+      vision,
+      transcription: transcription ? [transcription] : [],
+    }),
+  );
 export type Models = z.output<typeof modelsOptions>;
 
 type TermSource = z.infer<typeof termList> | TermLoader;

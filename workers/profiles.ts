@@ -25,12 +25,17 @@ export function settingsFor(settings: Settings, profile: Profile): AgentSettings
   const { modelCallsPerTurn: modelCalls, toolCallsPerTurn: toolCalls, writesPerTurn: writes } = settings.limits;
   const { routing, detectors, redacts, spend } = tenantPolicyOf(settings, profile.tenant);
   const models = tenant?.audiences[profile.audience]?.models ?? tenant?.models ?? ofAudience ?? agent.models;
-  const routesOf = (purpose: keyof Models) => models[purpose].map((model) => routeTo(model, routing, profile.audience));
+  const routesOf = (purpose: Exclude<keyof Models, 'transcription'>) =>
+    models[purpose].map((model) => routeTo(model, routing, profile.audience));
 
   return amongAgents(settings, profile, {
     ...agent,
     models: { fetch: routesOf('fetch'), reason: routesOf('reason'), compaction: routesOf('compaction') },
     gradingModels: { eval: routesOf('eval'), judge: routesOf('judge') },
+    inputModels: {
+      vision: routesOf('vision'),
+      transcription: models.transcription.map((each) => routeTo(each, routing, profile.audience)),
+    },
     grading: settings.gradeboard,
     detectors,
     redacts,

@@ -30,7 +30,18 @@ const output = { schema: opinion, jsonSchema: jsonSchemaOf(opinion) };
 function asJudge(settings: AgentSettings): AgentSettings {
   const { judge, eval: cheaper } = settings.gradingModels;
   const { budgets, egress, detectors, spend, redacts, dataPlanes, gradingModels, grading, models } = settings;
-  const kept = { budgets, egress, detectors, spend, redacts, dataPlanes, gradingModels, grading, models };
+  const kept = {
+    inputModels: settings.inputModels,
+    budgets,
+    egress,
+    detectors,
+    spend,
+    redacts,
+    dataPlanes,
+    gradingModels,
+    grading,
+    models,
+  };
   const own: AgentSettings = {
     ...kept,
     instructions: INSTRUCTIONS,

@@ -37,7 +37,7 @@ export async function checkAgents(options: AgentCheckOptions, served: boolean): 
     ...tenants.flatMap(({ audiences }) => Object.values(audiences)),
   ]
     .flatMap((each) => Object.values(each.models ?? {}).flat())
-    .map(({ model }) => model);
+    .flatMap(({ model }) => ('call' in model ? model : []));
   const tools = new Set(agents.flatMap((agent) => agent.tools));
   const sources = new Set(agents.flatMap((agent) => agent.sources));
   return Promise.all([

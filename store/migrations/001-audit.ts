@@ -31,6 +31,11 @@ begin
   if whole then
     delete from bridle.operational_memory
     where tenant = owner and kind in ('body', 'history') and id > first_id and id < last_id;
+    perform bridle.lock_artifacts(owner);
+    perform bridle.release_artifacts(owner, array(
+      select id from bridle.operational_memory
+      where tenant = owner and kind = 'artifact_hold' and id > first_id and id < last_id
+    ));
     delete from bridle.actor_sessions
     where tenant = owner and actor_id = changes->'summary'->>'actor' and session_id = session;
   else

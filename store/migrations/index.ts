@@ -2,6 +2,7 @@ import { BridleError } from '../../core/errors.ts';
 import type { Database } from '../database.ts';
 import { a2a } from './001-a2a.ts';
 import { access } from './001-access.ts';
+import { artifacts } from './001-artifacts.ts';
 import { audit } from './001-audit.ts';
 import { consoleTables } from './001-console.ts';
 import { documents } from './001-documents.ts';
@@ -25,6 +26,7 @@ const MIGRATIONS = [
     publicCatalog +
     memory +
     spend +
+    artifacts +
     audit +
     gradeboard +
     skills +

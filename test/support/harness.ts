@@ -91,6 +91,9 @@ export class TestHarness {
   get a2aUrl() {
     return this.#running.a2aUrl;
   }
+  get ingressUrl() {
+    return this.#running.ingressUrl;
+  }
   get tenants() {
     return this.#running.tenants;
   }
