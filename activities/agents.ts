@@ -94,6 +94,12 @@ export interface Agent
 /** The configuration has no such agent for that audience. */
 export class UnknownAgent extends BridleError {}
 
+/** Throws `UnknownAgent` for one that serves only MCP clients. */
+export function requireModels(agent: Agent): Agent {
+  if (agent.models.fetch.length > 0) return agent;
+  throw new UnknownAgent('invalid_request', 'agent: it has no model, so it serves only MCP clients. Set models.fetch');
+}
+
 /** Throws `UnknownAgent`. */
 export type Agents = (profile: Profile) => Agent;
 

@@ -8,6 +8,7 @@ import { learnerOf } from '../memory/lessons.ts';
 import { type Candidate, candidatesFor, withinBudget } from '../memory/priming.ts';
 import { privateFinder } from '../models/privacy/spans.ts';
 import { readProfile } from '../store/profiles.ts';
+import { requireModels } from './agents.ts';
 import { contextOf, firstObjection, standingOf } from './context.ts';
 import { finish, type Step, whenDue } from './step.ts';
 
@@ -27,7 +28,7 @@ export interface Recollection {
 /** PRIME: adopts the agent's current configuration for the turn, guards the message, and recalls what bears on it. */
 export function prime(step: Step, given?: Recollection): Promise<StepOutcome> {
   return whenDue(step, dueOf, async ({ turn, standing, learner, meetsActor, expertise, shown }) => {
-    const agent = step.agents(standing.profile);
+    const agent = requireModels(step.agents(standing.profile));
     const { manifest, problems } = await agent.catalog();
     await step.store.manifests.save(learner.tenant, manifest);
     const guardrails = turn.outcomeOf ? [] : agent.guardrails.input;

@@ -26,6 +26,7 @@ import { feedbackRoutes } from './routes/feedback.ts';
 import { governanceRoutes } from './routes/governance.ts';
 import { handoverRoutes } from './routes/handover.ts';
 import { keyRoutes } from './routes/keys.ts';
+import { mcpRoutes } from './routes/mcp.ts';
 import { memoryRoutes } from './routes/memories.ts';
 import { modelRequestRoutes } from './routes/model-requests.ts';
 import { overviewRoutes } from './routes/overviews.ts';
@@ -61,6 +62,7 @@ const ROUTES = [
   documentRoutes,
   conversationRoutes,
   a2aRoutes,
+  mcpRoutes,
   serviceRoutes,
   overviewRoutes,
   signInRoutes,

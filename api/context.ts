@@ -15,7 +15,7 @@ import { digestOf } from '../core/digest.ts';
 import type { Upkeep } from '../core/erasure.ts';
 import { keyReused } from '../core/errors.ts';
 import type { SessionEvent } from '../core/events.ts';
-import type { Actor, KeyRole, SessionRef } from '../core/identity.ts';
+import type { Actor, KeyRole, SessionRef, TenantAudience } from '../core/identity.ts';
 import type { Session } from '../core/state.ts';
 import type { TenantPolicies } from '../models/tenant-policy.ts';
 import type { SkillPath } from '../skills/path.ts';
@@ -58,6 +58,7 @@ export interface ApiServices extends Services {
   oidc: Record<string, OidcIssuer>;
   customers: { origins: string[]; messagesPerMinute: number };
   a2a: A2aServing;
+  mcp: { hosts: string[]; origins: string[]; audiences: TenantAudience[]; wait: number };
   idleTimeoutMs: number;
   requestsPerSecond: number;
   temporal: TemporalClient;

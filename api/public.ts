@@ -5,11 +5,13 @@ import { digestOf } from '../core/digest.ts';
 import { documentsIn } from '../core/documents/evidence.ts';
 import type { DocumentReader } from '../core/documents/port.ts';
 import { BridleError, type ErrorCode } from '../core/errors.ts';
-import { describeIssues, parseJsonObject } from '../core/json.ts';
+import { describeIssues, type JsonObject, parseJsonObject } from '../core/json.ts';
 import type { Logger } from '../core/logger.ts';
 import { cleanText, clip } from '../core/text.ts';
 import type { Meter, Verdict } from '../store/public/meter.ts';
 import { DOCUMENT_READS } from '../tools/documents/reads.ts';
+import { requireKnownSite } from './mcp/sites.ts';
+import { onlyPost, type Surface, serveMcp } from './mcp/transport.ts';
 import { problemHandler } from './problems.ts';
 
 const BODY_BYTES = 4096;
@@ -33,7 +35,7 @@ export function buildPublicApp(services: Services): FastifyInstance {
   const app = Fastify({ bodyLimit: BODY_BYTES, requestTimeout: 30_000, frameworkErrors: onProblem });
   app.setErrorHandler(onProblem);
   app.setNotFoundHandler(() => {
-    throw new BridleError('not_found', 'This server has only GET /v1/tools and POST /v1/tools/:name');
+    throw new BridleError('not_found', 'This server has only GET /v1/tools, POST /v1/tools/:name and POST /mcp');
   });
   // The body stays text until the call is admitted, so that a malformed one is metered and audited too.
   app.removeAllContentTypeParsers();
@@ -42,24 +44,35 @@ export function buildPublicApp(services: Services): FastifyInstance {
   const items = [...CATALOG].map(([name, { description, input }]) => ({
     name,
     description,
-    inputSchema: z.toJSONSchema(input, { io: 'input' }),
+    inputSchema: z.toJSONSchema(input, { io: 'input' }) as JsonObject,
   }));
   app.get('/healthz', () => ({ ok: true }));
   app.get('/v1/tools', () => ({ items, next: null }));
-  app.post<{ Params: { name: string }; Body?: string }>('/v1/tools/:name', ({ headers, params, body = '' }, reply) => {
-    const key = /^Bearer +(\S+)$/i.exec(headers.authorization ?? '')?.[1];
-    return call(services, reply, key, cleanText(params.name), body);
-  });
+  app.post<{ Params: { name: string }; Body?: string }>('/v1/tools/:name', ({ params, body = '' }, reply) =>
+    call(services, reply, cleanText(params.name), body),
+  );
+  for (const url of ['/mcp', '/mcp/tier_0_public']) {
+    app.route({ method: ['GET', 'DELETE'], url, handler: onlyPost });
+    app.post<{ Body?: string }>(url, async (request, reply) => {
+      // It is meant to be reached under any name, and a request has no right but that of its key.
+      requireKnownSite(request, { hosts: null, origins: [] });
+      const message = parseJsonObject(request.body ?? '');
+      if (!message.ok) throw new BridleError('invalid_request', `body: ${message.problem}`);
+      const surface: Surface = {
+        tools: () => items.map((item) => ({ ...item, annotations: { readOnlyHint: true } })),
+        call: async (name, args) => ({
+          text: JSON.stringify(await call(services, reply, name, JSON.stringify(args))),
+          isError: false,
+        }),
+      };
+      await serveMcp(reply, message.value, surface, services.logger);
+    });
+  }
   return app;
 }
 
-async function call(
-  { documents, meter }: Services,
-  reply: FastifyReply,
-  key: string | undefined,
-  tool: string,
-  body: string,
-) {
+async function call({ documents, meter }: Services, reply: FastifyReply, tool: string, body: string) {
+  const key = /^Bearer +(\S+)$/i.exec(reply.request.headers.authorization ?? '')?.[1];
   const meteredAs = CATALOG.has(tool) ? tool : 'unknown';
   const admission = key && (await meter.admit(key, { tool, args: clip(cleanText(body), 1000), meteredAs }));
   if (!admission) throw new BridleError(...REFUSALS.revoked);

@@ -30,6 +30,7 @@ export async function remainingView(scope: TenantScope, id: string): Promise<Ses
     reply: null,
     pendingProposals: [],
     openDeadLetters: [],
+    backends: {},
     escalationId: null,
   };
 }

@@ -1,9 +1,10 @@
 // Starting sessions and adding to them, whatever the route.
 
+import { requireModels } from '../activities/agents.ts';
 import { type Identity, openSession, successorKey } from '../activities/open-session.ts';
 import { BridleError } from '../core/errors.ts';
 import { type Draft, FROM_API } from '../core/events.ts';
-import type { SessionRef } from '../core/identity.ts';
+import type { Actor, Profile, SessionRef } from '../core/identity.ts';
 import { statusOf } from '../core/plan.ts';
 import type { Control, NewSession } from '../core/requests.ts';
 import { profileOf, turnIdOf } from '../core/state.ts';
@@ -20,16 +21,27 @@ export interface Accepted {
   turnId: string | undefined;
 }
 
+export function profileFor(
+  { defaultAgent, agentNames }: ApiServices,
+  actor: Actor,
+  {
+    agent = defaultAgent,
+    audience = 'operator',
+    subject,
+  }: Pick<NewSession, 'agent' | 'audience'> & { subject?: unknown },
+): Profile {
+  if (!agent) throw new BridleError('invalid_request', `agent: name one of ${agentNames.join(', ')}`);
+  if (audience === 'customer' && !subject)
+    throw new BridleError('invalid_request', 'subject: a customer session needs one');
+  return { tenant: actor.tenant, agent, audience, workRole: actor.workRole ?? actor.role };
+}
+
 export async function startSession(services: ApiServices, caller: Caller, asked: NewSession): Promise<Accepted> {
   const { actor, request } = caller;
   const { journal } = services.store;
-  const agent = asked.agent ?? services.defaultAgent;
-  if (!agent) throw new BridleError('invalid_request', `agent: name one of ${services.agentNames.join(', ')}`);
-  const { audience = 'operator' } = asked;
-  if (audience === 'customer' && !asked.subject)
-    throw new BridleError('invalid_request', 'subject: a customer session needs one');
-  const workRole = actor.workRole ?? actor.role;
-  const { dataPlanes } = services.agents({ tenant: actor.tenant, agent, audience, workRole });
+  const profile = profileFor(services, actor, asked);
+  const { agent, audience, workRole } = profile;
+  const { dataPlanes } = requireModels(services.agents(profile));
   const { parentSessionId = null } = asked;
   if (parentSessionId) await journal.withSession({ tenant: actor.tenant, id: parentSessionId }, 0, () => {});
 
@@ -78,8 +90,8 @@ export async function sendMessage(
     const result = await services.store.journal.withSession(session, LATEST, async (state, append) => {
       const earlier = earlierFact(state, caller);
       if (earlier?.type === 'agent.message_received') return earlier.data.turnId;
-      if (state.closing === 'idle_timeout') return state.identity;
-      services.agents(profileOf(state));
+      if (state.closing === 'idle_timeout' && !state.identity.drivenBy) return state.identity;
+      if (!state.identity.drivenBy) requireModels(services.agents(profileOf(state)));
       const fact = message(session, state.turns.size + 1, caller.actor.id, input, caller.request);
       await append(FROM_API, fact);
       return fact.data.turnId;

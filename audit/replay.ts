@@ -9,7 +9,9 @@ import { chainFlaw, type Flaw, manifestFlaw, signatureFlaw } from './integrity.t
 import { eventOf, lacksBody, type Recording } from './recording.ts';
 import { type Log, type Rerun, rerun } from './rerun.ts';
 
-export type ReplayOutcome = Pick<Replay, 'verdict' | 'cause' | 'events' | 'recordedEvents' | 'live'> & Rerun;
+export type ReplayOutcome = Pick<Replay, 'verdict' | 'cause' | 'events' | 'recordedEvents' | 'live' | 'note'> & Rerun;
+
+const GUEST_NOTE = "The guest's inner loop was not re-run: its calls, replies and snapshots are taken from the record";
 
 export function outcomeOf({ events }: Recording, { diff, newEvents }: Rerun): ReplayOutcome {
   const [first] = diff;
@@ -19,6 +21,7 @@ export function outcomeOf({ events }: Recording, { diff, newEvents }: Rerun): Re
     cause: (unexplained ?? first)?.cause ?? null,
     events: first ? first.seq - 1 : events.length,
     recordedEvents: events.length,
+    ...(events.some(({ type }) => type === 'agent.guest_started') && { note: GUEST_NOTE }),
     diff,
     newEvents,
   };

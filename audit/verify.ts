@@ -124,8 +124,8 @@ async function checkReplay({ profile, exported }: AuditBundle, recording: Record
     const said = `At the export, with the bodies, it was ${then}${why ? ` (${why})` : ''}`;
     return then === 'diverged' ? failed(said) : note(`Only partly replayable, as personal data is stripped. ${said}`);
   }
-  const { verdict, cause, events, recordedEvents, diff } = await replayIntact(recording);
-  const reproduced = `${events} of ${recordedEvents} events are reproduced`;
+  const { verdict, cause, events, recordedEvents, diff, note: caveat } = await replayIntact(recording);
+  const reproduced = `${events} of ${recordedEvents} events are reproduced${caveat ? `. ${caveat}` : ''}`;
   if (verdict === 'identical') return ok(`Identical: ${reproduced}`);
   if (verdict === 'diverged') return { ...failed(`Diverged: ${reproduced}`), diff };
   if (cause === 'erasure') return note(`Only partly replayable, as bodies were erased: ${reproduced}`);

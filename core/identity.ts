@@ -41,7 +41,7 @@ export interface Profile {
   workRole: string;
 }
 
-export const entryChannel = z.enum(['web', 'mobile', 'voice', 'sms', 'email', 'webhook', 'a2a']);
+export const entryChannel = z.enum(['web', 'mobile', 'voice', 'sms', 'email', 'webhook', 'a2a', 'mcp']);
 
 /** The customer that a session is about. The caller's backend sets it; the model cannot. */
 export const subject = z.object({ id: z.string().min(1).max(200) }).catchall(jsonObject.valueType);

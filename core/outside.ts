@@ -2,8 +2,9 @@
 import { LIMITS } from './limits.ts';
 import type { Call, Session } from './state.ts';
 
-/** The id of the call that the next event brings. */
-export const nextCallId = ({ seq }: Session) => `call_${seq + 1}_0`;
+/** The id of the call that the event at `seq` brings. */
+export const callIdAt = (seq: number) => `call_${seq}_0`;
+export const nextCallId = ({ seq }: Session) => callIdAt(seq + 1);
 
 /** What the caller is told: the result, or that the call goes on without its turn. Undefined until there is one. */
 export const answerTo = ({ interim, result }: Call) => interim ?? result;

@@ -38,6 +38,7 @@ export const replaySummary = z.object({
   events: z.int().describe('How many events were reproduced before the first divergence'),
   recordedEvents: z.int().describe('How many the log had'),
   harnessVersion: z.string().describe('Of the harness that replayed'),
+  note: z.string().optional().describe('What the replay did not run again'),
   live: z
     .object({ models: z.array(z.string()), costUsd: z.number().nullable() })
     .optional()

@@ -98,6 +98,9 @@ export const session = sessionSummary.extend({
   seq: z.int().describe('Of the latest event'),
   turn: turn.pick({ turnId: true, state: true, failure: true }).nullable().describe('The open turn, else the latest'),
   reply: reply.nullable().describe('The latest reply'),
+  backends: z
+    .record(z.string(), z.object({ calls: z.int(), failures: z.int() }))
+    .describe("By MCP server, or 'local'. Each error and each failed attempt is a failure"),
   pendingProposals: z.array(z.string()),
   openDeadLetters: z.array(z.string()),
   escalationId: z.string().nullable().describe('Set while a person has, or is asked to take, the session'),

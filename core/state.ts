@@ -238,6 +238,7 @@ export interface Session {
   tasks: Map<string, PeerTask>;
   openTasks: PeerTask[];
   usage: Usage;
+  backends: Map<string, { calls: number; failures: number }>;
   /** The fact that each `Idempotency-Key` led to. */
   requests: Map<string, { digest: string; event: SessionEvent }>;
   /** The latest fact that each step committed. */
@@ -312,6 +313,7 @@ export function newSession(ref: SessionRef, identity: Session['identity'], at: s
       costUsd: 0,
       unpricedCalls: 0,
     },
+    backends: new Map(),
     requests: new Map(),
     steps: new Map(),
   };

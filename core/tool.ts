@@ -68,6 +68,8 @@ export interface ToolSpec {
   canUndo: boolean;
   /** The other agent that it talks with. Its result is then that agent's word: input, and no fact. */
   peer?: string;
+  /** The name of the server that runs it, if one does. */
+  backend?: string;
 }
 
 export interface ToolContext {

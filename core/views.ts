@@ -52,6 +52,7 @@ export function sessionView(session: Session): SessionView {
     closeReason: session.closed ? session.closing : null,
     suspendReason: session.suspended ? session.suspendReason : undefined,
     seq: session.seq,
+    backends: Object.fromEntries(session.backends),
     turn: turn && { turnId: turn.id, state: stateOf(turn), failure: turn.end?.failure },
     reply: session.lastReplied && replyOf(session, session.lastReplied),
     pendingProposals: [...session.proposals.values()]

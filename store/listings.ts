@@ -47,6 +47,16 @@ export async function sessionWithRequestKey(scope: TenantScope, requestKey: stri
   return row?.id;
 }
 
+/** Of the sessions whose request key starts with `prefix`, the one whose key sorts last. */
+export async function lastSessionWithKeyPrefix(scope: TenantScope, prefix: string): Promise<string | undefined> {
+  const [row] = await scope.query<{ id: string }>(
+    `select id from bridle.sessions where tenant = $1 and request_key >= $2 and request_key < $2 || '~'
+     order by request_key desc limit 1`,
+    [prefix],
+  );
+  return row?.id;
+}
+
 /** SQL for whether a reviewer may decide a proposal's row. `reviewerParameters` are bound from `$first` on. */
 export function mayDecide(first: number): string {
   const [id, role, expertise] = [first, first + 1, first + 2].map((place) => `$${place}::text`);

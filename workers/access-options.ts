@@ -1,7 +1,7 @@
 // The options that let in anyone who has no API key: staff with OIDC tokens, and customers' browsers.
 import { z } from 'zod';
 import { timeout } from '../core/duration.ts';
-import { DEFAULT_TENANT, role } from '../core/identity.ts';
+import { DEFAULT_TENANT, role, tenantAudience } from '../core/identity.ts';
 import { isSecureUrl } from '../core/secure-url.ts';
 import { configName } from './governance-options.ts';
 
@@ -56,6 +56,21 @@ const origin = z
 export const customerOptions = z.strictObject({
   origins: z.array(origin).default([]),
   messagesPerMinute: z.int().min(1).default(20),
+});
+
+const hostname = z
+  .string()
+  .refine(
+    (text) => URL.parse(`http://${text}`)?.hostname === text,
+    "expected a name such as 'bridle.example', with no port",
+  );
+
+export const mcpOptions = z.strictObject({
+  hosts: z.array(hostname).default([]),
+  origins: z.array(origin).default([]),
+  audiences: z.array(tenantAudience).default(tenantAudience.options),
+  /** Under the minute that the SDKs' clients wait by default. */
+  wait: timeout.prefault('50s'),
 });
 
 export const consoleOptions = z.strictObject({ origins: z.array(origin.pipe(secureUrl)).default([]) });

@@ -14,7 +14,7 @@ import { loadTopics } from '../memory/topics.ts';
 import { modelsFromEnvironment } from '../models/environment.ts';
 import { type SkillsOptions, skillsOptions } from '../skills/options.ts';
 import { a2aOptions, peersOptions } from './a2a-options.ts';
-import { consoleOptions, customerOptions, oidcOptions, pinProblem } from './access-options.ts';
+import { consoleOptions, customerOptions, mcpOptions, oidcOptions, pinProblem } from './access-options.ts';
 import { audiencesOptions, configName, egressOptions, tenantOptions } from './governance-options.ts';
 import { gradeboardOptions } from './gradeboard-options.ts';
 import { guestOptions } from './guest-options.ts';
@@ -24,8 +24,11 @@ import { webhooksOptions } from './webhooks/options.ts';
 
 export interface AgentConfig {
   instructions?: string;
-  /** `fetch` does the work. `reason`, which defaults to it, takes over for analysis and when a turn goes wrong. */
-  models?: z.input<typeof models>;
+  /**
+   * `fetch` does the work. `reason`, which defaults to it, takes over for analysis and when a turn goes wrong.
+   * With false, the agent serves only MCP clients.
+   */
+  models?: z.input<typeof models> | false;
   /** Near a cap, the `reason` model's work goes to `fetch` if that is cheaper. Default true. */
   costElastic?: boolean;
   tools?: (Tool | ToolSource)[];
@@ -58,6 +61,8 @@ export interface Config extends AgentConfig {
   customers?: z.input<typeof customerOptions>;
   /** The origins, besides loopback, under which a reverse proxy serves the console. */
   console?: z.input<typeof consoleOptions>;
+  /** Under which names, and for which audiences, `/mcp` is served. */
+  mcp?: z.input<typeof mcpOptions>;
   /** Whom tools may reach, and how often. Nobody, unless this says so. */
   egress?: z.input<typeof egressOptions>;
   /** Endpoints that hear of the default tenant's proposals, replies, dead letters and escalations. */
@@ -144,7 +149,7 @@ const guardrails = z
 
 const agent = z.strictObject({
   instructions: z.string().optional(),
-  models: models.optional(),
+  models: z.preprocess((given) => (given === false ? null : given), models.nullish()),
   costElastic: z.boolean().default(true),
   tools: tools.optional(),
   output: output.optional(),
@@ -164,6 +169,7 @@ const config = agent.extend({
   oidc: oidcOptions.default({}),
   customers: customerOptions.prefault({}),
   console: consoleOptions.prefault({}),
+  mcp: mcpOptions.prefault({}),
   egress: egressOptions.prefault({}),
   webhooks: webhooksOptions,
   a2a: a2aOptions,
@@ -239,7 +245,7 @@ export function resolveConfig(given: unknown, env: NodeJS.ProcessEnv): Settings 
       {
         instructions: each.instructions ?? '',
         ...(each.tools ?? { tools: [], sources: [] }),
-        models: each.models ?? top.models ?? environmentModels(env),
+        models: modelsOf(each, top, env),
         costElastic: each.costElastic,
         output: each.output ?? null,
         guardrails: { input: guardsOf('input'), output: guardsOf('output') },
@@ -255,8 +261,16 @@ export function resolveConfig(given: unknown, env: NodeJS.ProcessEnv): Settings 
   return { ...top, agents: new Map(agents), tenants: new Map(Object.entries(tenants)), idleTimeoutMs };
 }
 
-function environmentModels(env: NodeJS.ProcessEnv): z.output<typeof models> {
+const NO_MODELS: Models = { fetch: [], reason: [], compaction: [], eval: [], judge: [] };
+
+/** An agent that is only tools needs no model: MCP clients bring their own. */
+function modelsOf(own: z.output<typeof agent>, top: z.output<typeof agent>, env: NodeJS.ProcessEnv): Models {
+  const configured = own.models === undefined ? top.models : own.models;
+  if (configured === null && own.guest) throw invalid('guest: it needs models, which the Model Proxy calls for it');
+  if (configured !== undefined) return configured ?? NO_MODELS;
   const options = modelsFromEnvironment(env);
+  const isOnlyTools = own.tools && own.instructions === undefined && !own.output && !own.guest;
+  if (!options && isOnlyTools) return NO_MODELS;
   if (!options) throw new BridleError('invalid_config', NO_MODEL);
   const parsed = models.safeParse(options);
   if (parsed.success) return parsed.data;

@@ -166,6 +166,7 @@ async function assemble(settings: Settings, options: Options, defer: Defer) {
     tenants,
     oidc: settings.oidc,
     customers: settings.customers,
+    mcp: settings.mcp,
     toolNames: async () => namesIn(await inventoryOf(settings)),
     idleTimeoutMs: settings.idleTimeoutMs,
     requestsPerSecond: settings.limits.requestsPerSecond,

@@ -18,7 +18,7 @@ export async function bridgeFor(
     actor: session.turn?.actor ?? session.identity.actor,
   }));
   return {
-    list: async () => listingOf(manifest),
+    tools: () => listingOf(manifest),
     async call(name, args) {
       const { tools } = await agents(profile).catalog();
       const callId = await submitCall(store, ref, { manifest, tools }, { actor, run, name, args });

@@ -17,5 +17,5 @@ export function requireKnownSite({ headers: { host, origin } }: FastifyRequest, 
   if (hosts && !isLoopback(hostname) && !hosts.includes(hostname))
     throw new BridleError('forbidden', 'Host: this is neither loopback nor in mcp.hosts');
   if (origin !== undefined && !isLoopback(URL.parse(origin)?.hostname) && !origins.includes(origin))
-    throw new BridleError('forbidden', 'Origin: this is neither loopback nor in mcp.origins');
+    throw new BridleError('forbidden', 'Origin: pages of this origin may not use MCP here');
 }

@@ -1,7 +1,6 @@
 // MCP over Streamable HTTP, in the 2026 revision and statelessly in those of 2025.
-import { toNodeHandler } from '@modelcontextprotocol/node';
-import { createMcpHandler, Server, type Tool } from '@modelcontextprotocol/server';
-import type { FastifyReply } from 'fastify';
+import type { Tool } from '@modelcontextprotocol/server';
+import type { FastifyReply, FastifyRequest } from 'fastify';
 import { BridleError } from '../../core/errors.ts';
 import type { JsonObject } from '../../core/json.ts';
 import { errorFields, type Logger } from '../../core/logger.ts';
@@ -19,13 +18,24 @@ export interface ToolAnswer {
 /** What one caller may do. */
 export interface Surface {
   instructions?: string;
-  list(): Promise<ListedTool[]>;
+  tools(): ListedTool[];
   /** A `BridleError` goes to the caller's model as the tool's error. */
   call(name: string, args: JsonObject): Promise<ToolAnswer>;
 }
 
+/** Loaded on first use, as most processes serve no MCP. */
+const loadSdk = () => Promise.all([import('@modelcontextprotocol/server'), import('@modelcontextprotocol/node')]);
+let sdk: ReturnType<typeof loadSdk> | undefined;
+
+/** How a client of 2025 learns that there is no stream to open, and no session of the protocol's to end. */
+export function onlyPost(_: FastifyRequest, reply: FastifyReply): void {
+  reply.code(405).header('allow', 'POST').send();
+}
+
 /** Answers one HTTP request, whose caller has been authenticated and whose body has been parsed. */
-export function serveMcp(reply: FastifyReply, body: unknown, surface: Surface, logger: Logger): Promise<void> {
+export async function serveMcp(reply: FastifyReply, body: unknown, surface: Surface, logger: Logger): Promise<void> {
+  sdk ??= loadSdk();
+  const [{ createMcpHandler, Server }, { toNodeHandler }] = await sdk;
   const explained = (error: unknown): string => {
     if (error instanceof BridleError) return `Refused (${error.code}): ${error.message}`;
     logger.error(errorFields(error), 'An MCP request failed');
@@ -37,12 +47,11 @@ export function serveMcp(reply: FastifyReply, body: unknown, surface: Surface, l
       { name: 'bridle', version: HARNESS_VERSION },
       { capabilities: { tools: {} }, instructions },
     );
-    server.setRequestHandler('tools/list', async () => {
-      const tools = await surface.list().catch((error) => Promise.reject(new Error(explained(error))));
-      return {
-        tools: tools.map((tool) => ({ ...tool, inputSchema: { ...tool.inputSchema, type: 'object' as const } })),
-      };
-    });
+    server.setRequestHandler('tools/list', () => ({
+      tools: surface
+        .tools()
+        .map((tool) => ({ ...tool, inputSchema: { ...tool.inputSchema, type: 'object' as const } })),
+    }));
     server.setRequestHandler('tools/call', async ({ params }) => {
       const { text, isError, meta } = await surface
         .call(params.name, (params.arguments ?? {}) as JsonObject)

@@ -22,6 +22,8 @@ function isSampled({ hooks, sample }: Grading, sessionId: string): boolean {
 export function projectGrading(grading: Grading): Projector {
   return ({ ref, identity }, { type, seq }) => {
     if (type !== 'agent.turn.completed' && type !== 'agent.session.closed') return [];
+    // What an MCP client's model says never reaches the harness.
+    if (identity.drivenBy) return [];
     const isWanted = identity.audience === 'federal' || isSampled(grading, ref.id);
     return isWanted ? [{ table: 'grade_queue', row: { session_id: ref.id, seq } }] : [];
   };

@@ -41,6 +41,8 @@ export async function toolReplay(
   const isWhole = full.verdict !== 'diverged' && full.diff.every(({ cause }) => cause !== 'erasure');
   if (!isWhole) return { ...full, newEvents: [] };
   const { identity, recorded, events, world, acts } = scriptOf(recording);
+  if (identity.drivenBy || ofType(events, 'agent.guest_started').length > 0)
+    throw new BridleError('not_ready', 'An MCP client or a guest took the turns of this session, and no model can');
   if (recorded.turns.size === 0) throw new BridleError('not_ready', 'The session has no turn for a model to take');
   const agent = services
     .agents(profileOf(recorded))

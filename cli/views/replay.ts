@@ -36,6 +36,7 @@ export function differenceView({ seq, detail, paths, recorded, replayed }: Diffe
 export function replayView(run: Replay): Text {
   return paragraphs(
     [`${run.mode}: `, verdictView(run), ` (${count(run.events, 'event')} reproduced)`],
+    run.note && dim(run.note),
     run.live &&
       dim(
         `Answered by ${oneLine(run.live.models.join(', ')) || 'no model'}`,

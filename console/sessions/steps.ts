@@ -70,7 +70,17 @@ export function stepsOf(marks: Mark[]): Step[] {
         add(mark, 'input', `${mark.codes.actor}`);
         break;
       case 'agent.turn.started':
-        join(mark, 'prime', 'prime', 'Recall');
+        if (mark.codes.label) join(mark, 'prime', 'prime', 'Recall');
+        else steps.at(-1)?.marks.push(mark);
+        break;
+      case 'agent.call_received':
+        begun.set(
+          `asked ${mark.codes.callId}`,
+          add(mark, 'input', 'Call received', { detail: `from ${mark.codes.actor}` }),
+        );
+        break;
+      case 'agent.call_taken':
+        join(mark, `asked ${mark.codes.callId}`, 'input', 'Call received', { open: false });
         break;
       case 'agent.context_primed':
         join(mark, 'prime', 'prime', 'Recall', { open: false, detail: detail || 'Nothing was primed' });
@@ -206,7 +216,7 @@ export function stepsOf(marks: Mark[]): Step[] {
         const { outcome, failure } = mark.codes;
         for (const key of ['prime', 'model', 'guest'])
           if (begun.has(key)) join(mark, key, 'model', '', { open: false });
-        if (outcome === 'replied') steps.at(-1)?.marks.push(mark);
+        if (outcome === 'replied' || outcome === 'served') steps.at(-1)?.marks.push(mark);
         else add(mark, 'session', 'Turn ended', { flag: flag(failure ? 'bad' : 'plain', failure ?? outcome) });
         break;
       }

@@ -102,6 +102,13 @@ export function tallyOutcome(session: Session, call: Call, failed: boolean, text
   failuresInARow.set(call.tool, failed ? (failuresInARow.get(call.tool) ?? 0) + 1 : 0);
 }
 
+function countForBackend({ backends }: Session, { spec }: Call, measure: 'calls' | 'failures'): void {
+  if (!spec) return;
+  const { backend = 'local' } = spec;
+  const counts = backends.get(backend) ?? { calls: 0, failures: 0 };
+  backends.set(backend, { ...counts, [measure]: counts[measure] + 1 });
+}
+
 export const callFolds = {
   'agent.tool_refused'(session, { data }) {
     const call = callOf(session, data.callId);
@@ -123,6 +130,7 @@ export const callFolds = {
     call.status = 'ready';
     call.cause = seq;
     session.usage.toolCalls += 1;
+    countForBackend(session, call, 'calls');
     if (call.spec?.private.length) noteMarks(session, call.spec.private, JSON.stringify(data.args));
   },
 
@@ -133,6 +141,7 @@ export const callFolds = {
   'agent.tool_failed'(session, { data }) {
     const call = callOf(session, data.callId);
     call.failures += 1;
+    countForBackend(session, call, 'failures');
     if (!data.outcomeUnknown) call.status = 'ready';
   },
 
@@ -145,6 +154,7 @@ export const callFolds = {
     // After a person has had an unknown outcome retried, an earlier attempt may have run all the same.
     if (data.refused && !call.deadLetterId) call.neverRan = true;
     tallyOutcome(session, call, !data.ok, data.text);
+    if (!data.ok && !data.refused && data.source === 'tool') countForBackend(session, call, 'failures');
     if (call.spec) chargeTool(session, call.tool, { tokens: tokensIn(data.text), timeMs: data.durationMs });
     const marked = call.spec
       ? noteMarks(session, [...call.spec.private, ...(data.marks ?? [])], data.text)

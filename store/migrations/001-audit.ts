@@ -20,7 +20,9 @@ declare
 begin
   perform bridle.lock_spend(owner);
   update bridle.sessions
-  set seq = head, summary = changes->'summary', subject_id = changes->'summary'->>'subjectId', erased = whole
+  set seq = head, summary = changes->'summary', subject_id = changes->'summary'->>'subjectId', erased = whole,
+    -- An MCP client's key is a hash over the subject's id.
+    request_key = case when whole and request_key like 'mcp:%' then null else request_key end
   where tenant = owner and id = session and seq = "after" and status = 'closed';
   if not found then return false; end if;
   insert into bridle.events (tenant, session_id, seq, at, version, type, source, codes, hash, signature)

@@ -50,7 +50,7 @@ create table bridle.sessions (
   audience text not null,
   agent text not null,
   subject_id text,
-  request_key text,
+  request_key text collate "C",
   summary json not null
 ) with (fillfactor = 70);
 create index on bridle.sessions (tenant, id);

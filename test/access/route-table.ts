@@ -63,6 +63,12 @@ async function replayed(owner) {
   return { params: { id }, marker: sessionId };
 }
 
+const MCP_CALL = {
+  query: { subject: 'someone' },
+  headers: { accept: 'application/json, text/event-stream' },
+  body: { jsonrpc: '2.0', id: 1, method: 'tools/call', params: { name: 'list_affordances' } },
+};
+
 const EVAL = { scenarios: [{ name: 'greeting', input: 'Hello', expect: { state: 'replied' } }] };
 
 async function evaluated({ admin }) {
@@ -415,6 +421,13 @@ export const EXPECTED: Record<string, Expected> = {
     given: async (owner) => ({ params: { id: (await customer()(owner)).sessionId } }),
     opaque: true,
   },
+  ...Object.fromEntries(
+    ['/mcp', '/mcp/operator', '/mcp/customer', '/mcp/federal'].flatMap((path) => [
+      [`POST ${path}`, { who: ['operator'], given: async () => MCP_CALL, opaque: true }],
+      [`GET ${path}`, { who: 'anyone', status: 405 }],
+      [`DELETE ${path}`, { who: 'anyone', status: 405 }],
+    ]),
+  ),
   'GET /v1/customer/session': { who: 'customer', given: customer(`cancel ${CANARY}-1`) },
   'GET /v1/customer/messages': { who: 'customer', given: customer(CANARY) },
   'POST /v1/customer/messages': { who: 'customer', given: customer(undefined, { text: 'hi' }), opaque: true },

@@ -14,6 +14,10 @@ const invalid = (message: RegExp) =>
 describe('a config is refused, with the field named, for', () => {
   test.each([
     ['no model', { models: undefined }, /No model is configured.*models\.fetch/],
+    ['tools, instructions and no model', { models: undefined, instructions: 'Hi', tools: [] }, /No model is/],
+    ['a guest with no model', { models: false, guest: { adapter: { runtime: 'a', restore() {} } } }, /guest: .*model/],
+    ['a guest that is no adapter', { guest: { adapter: 'openclaw' } }, /guest\.adapter: expected a guest adapter/],
+    ['a host with a port', { mcp: { hosts: ['a.example:443'] } }, /mcp\.hosts\[0\]: .*no port/],
     ['an unknown option', { instruction: 'Hello' }, /"instruction"/],
     ['an unknown option of an agent', { agents: { a: { tool: [] } } }, /agents\.a: .*"tool"/],
     ['an agent with a bad name', { agents: { 'a b': {} } }, /agents\["a b"\]: .*letters, digits/],

@@ -5,6 +5,7 @@ import { createDeveloperKeys } from '../../store/public/keys.ts';
 import { scriptedModel } from '../../testing/index.ts';
 import { startPublicServer } from '../../workers/public.ts';
 import { createProject } from '../cli/bridle.ts';
+import { connect } from '../mcp-endpoint/client.ts';
 import { TestHarness } from '../support/harness.ts';
 import { ON_POSTGRES, openDatabase } from '../support/installation.ts';
 import { cite, claims, doc, keysOf, uri } from './fixtures.ts';
@@ -86,6 +87,19 @@ describe.skipIf(skipped)(`the public catalog${skipped}`, () => {
     expect((await call('search_docs', { query: 'x'.repeat(5000) })).body.detail).toContain('4096 bytes');
     expect((await fetch(`${urls[0]}/v1/sessions`)).status).toBe(404);
     expect((await caller(bridle.keys.admin)('list_recent_changes')).status).toBe(401);
+  });
+
+  test('serves the same tools over MCP, under the same quota', async () => {
+    const { id, key } = await keys.create('A developer', { plan: 'free', quota: 2 });
+    const { names, call } = await connect(`${urls[0]}/mcp`, key);
+    expect(await names()).toHaveLength(6);
+    expect(await call('search_docs', { query: 'nothing at all' })).toMatchObject({ isError: false });
+    expect((await call('get_order')).text).toContain('Refused (not_found)');
+    const older = await connect(`${urls[1]}/mcp/tier_0_public`, key, {}, '2025');
+    expect((await older.call('list_recent_changes')).text).toContain('Refused (quota_exceeded)');
+    const stranger = await connect(`${urls[1]}/mcp`, bridle.keys.admin);
+    expect((await stranger.call('list_recent_changes')).text).toContain('Refused (unauthenticated)');
+    await keys.revoke(id);
   });
 
   test('has a role that can read no table, directly or through a function', async () => {

@@ -84,6 +84,10 @@ test('a guest calls tools as the injected actor, is corrected by VERIFY, and its
   expect(runs[0].setup).toMatchObject({ persona: { style: 'Brief' }, system: expect.stringContaining('orders') });
   expect(runs[1]).toMatchObject({ prompt: expect.stringMatching(/^Your reply was not/), snapshot: [runs[0].prompt] });
   expect(await bridle.types(id)).toContain('agent.memory_learned');
+  expect(await bridle.auditor.sessions.replay(id)).toMatchObject({
+    verdict: 'identical',
+    note: expect.stringContaining('inner loop was not re-run'),
+  });
   await expect(runs[0].bridge.call('note', { id: 'late' })).rejects.toThrow();
   expect([effects.includes('note late'), open]).toEqual([false, 0]);
 });

@@ -91,6 +91,15 @@ test('a name that providers refuse is kept, and the server never sees the prefix
   expect(server.calls).toMatchObject([{ name: 'orders.find/v2' }]);
 });
 
+test('include and exclude choose among the tools, and a name that the server lacks is a problem', async () => {
+  const { url } = await startMcpServer({ tools: named('a', 'b', 'c') });
+  const source = openSource({ url, name: 'shop', prefix: 'x_', include: ['a', 'b'], exclude: ['b', 'typo'] });
+  expect(await source.list()).toMatchObject({
+    tools: [{ spec: { name: 'x_a', backend: 'shop' } }],
+    problems: [expect.stringContaining('"typo"')],
+  });
+});
+
 test('config that does not fit the server is a problem', async () => {
   const { url } = await startMcpServer({ tools: [{ name: 'find', inputSchema: taking({ id: {} }) }] });
   const source = openSource({ url, name: 'shop', tools: { find: { bind: { owner: 'subject.id' } }, gone: {} } });

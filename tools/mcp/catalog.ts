@@ -37,6 +37,7 @@ export function catalogOf(server: Server, { entries, cutShort }: ServerList, sen
     try {
       if (name && listed.has(name)) throw new Error('an earlier tool has the same name');
       listed.add(name);
+      if (server.exclude.includes(name) || server.include?.includes(name) === false) continue;
       tools.push(toolOf(server, entry, send));
     } catch (error) {
       problems.push(
@@ -44,7 +45,7 @@ export function catalogOf(server: Server, { entries, cutShort }: ServerList, sen
       );
     }
   }
-  for (const name of server.configured.keys()) {
+  for (const name of new Set([...server.configured.keys(), ...(server.include ?? []), ...server.exclude])) {
     if (!listed.has(name)) problems.push(`does not list the configured tool ${JSON.stringify(name)}`);
   }
   return { tools, problems: problems.map((problem) => `${server.label} ${problem}`) };
@@ -65,6 +66,7 @@ function toolOf(server: Server, entry: unknown, send: Send): Tool {
   const { timeoutMs } = described.spec;
   return {
     ...described,
+    spec: { ...described.spec, backend: server.name },
     parse: async (args) => parse(args),
     run: (args: JsonObject, { signal, idempotencyKey }) =>
       send({ name, inputSchema, args, timeoutMs, signal, idempotencyKey }),

@@ -23,6 +23,10 @@ export type McpOptions = (
   prefix?: string;
   /** How long connecting and listing the tools may take. */
   connectTimeout?: Duration;
+  /** Only these of its tools, by the server's own names. Default: all. */
+  include?: readonly string[];
+  /** None of these. */
+  exclude?: readonly string[];
   /** Keyed by the server's own names, without `prefix`. */
   tools?: Record<string, Partial<ToolOptions<JsonObject>>>;
 };
@@ -40,6 +44,8 @@ export interface Server {
   endpoint: Endpoint;
   connectTimeoutMs: number;
   prefix: string;
+  include: string[] | undefined;
+  exclude: string[];
   configured: Map<string, Rules>;
   /** The rules of a tool that the config does not mention. */
   defaults: Rules;
@@ -53,6 +59,8 @@ const shared = {
     .string()
     .regex(/^[\w.:/-]{0,64}$/, 'expected up to 64 letters, digits and _ . : / -')
     .default(''),
+  include: z.array(z.string()).optional(),
+  exclude: z.array(z.string()).default([]),
   tools: z.record(z.string(), z.looseObject({})).default({}),
 };
 
@@ -96,6 +104,8 @@ export function parseMcpOptions(options: unknown): Server {
     endpoint,
     connectTimeoutMs: data.connectTimeout,
     prefix: data.prefix,
+    include: data.include,
+    exclude: data.exclude,
     configured: new Map(Object.entries(data.tools).map(([tool, given]) => [tool, rulesOf(tool, given)])),
     defaults: rulesOf(name, {}),
     redact: redactor(secrets),

@@ -1,0 +1,43 @@
+import { z } from 'zod';
+import { BridleError } from '../../core/errors.ts';
+import { type TenantAudience, tenantAudience } from '../../core/identity.ts';
+import { mcpQuery } from '../../core/mcp.ts';
+import { type ApiServices, type App, whileConnected } from '../context.ts';
+import { endpointFor } from '../mcp/endpoint.ts';
+import { sessionFinder } from '../mcp/sessions.ts';
+import { requireKnownSite } from '../mcp/sites.ts';
+import { onlyPost, serveMcp } from '../mcp/transport.ts';
+import { profileFor } from '../sessions.ts';
+
+const PATHS: [string, TenantAudience][] = [
+  ['/mcp', 'operator'],
+  ...tenantAudience.options.map((audience): [string, TenantAudience] => [`/mcp/${audience}`, audience]),
+];
+
+export function mcpRoutes(app: App, services: ApiServices): void {
+  const sessionOf = sessionFinder(services);
+  for (const [url, audience] of PATHS) {
+    app.post(
+      url,
+      {
+        config: { access: ['operator'] },
+        onRequest: async (request) => requireKnownSite(request, services.mcp),
+        schema: {
+          summary: `The ${audience} audience's tools, over MCP`,
+          querystring: mcpQuery,
+          response: { 200: z.unknown().describe('JSON-RPC, as JSON or as an event stream') },
+        },
+      },
+      async ({ actor, query, body }, reply) => {
+        if (!services.mcp.audiences.includes(audience))
+          throw new BridleError('forbidden', `mcp.audiences does not have ${audience}`);
+        const profile = profileFor(services, actor, { ...query, audience });
+        const caller = { profile, actor: actor.id, subjectId: query.subject ?? null, name: query.session ?? null };
+        const surface = await endpointFor(services, caller, sessionOf, whileConnected(services, reply));
+        await serveMcp(reply, body, surface, services.logger);
+      },
+    );
+    const config = { access: 'public', rateLimit: false } as const;
+    app.route({ method: ['GET', 'DELETE'], url, config, schema: { hide: true }, handler: onlyPost });
+  }
+}
