@@ -261,7 +261,7 @@ export function resolveConfig(given: unknown, env: NodeJS.ProcessEnv): Settings 
   return { ...top, agents: new Map(agents), tenants: new Map(Object.entries(tenants)), idleTimeoutMs };
 }
 
-const NO_MODELS: Models = { fetch: [], reason: [], compaction: [], eval: [], judge: [] };
+const NO_MODELS: Models = { fetch: [], reason: [], compaction: [], eval: [], judge: [], vision: [], transcription: [] };
 
 /** An agent that is only tools needs no model: MCP clients bring their own. */
 function modelsOf(own: z.output<typeof agent>, top: z.output<typeof agent>, env: NodeJS.ProcessEnv): Models {
