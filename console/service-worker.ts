@@ -7,5 +7,5 @@ declare const self: { __WB_MANIFEST: Parameters<typeof precacheAndRoute>[0]; ski
 self.skipWaiting();
 cleanupOutdatedCaches();
 precacheAndRoute(self.__WB_MANIFEST);
-const PAGES = /^\/(console(\/[^.?]*)?)?(\?|$)/;
-registerRoute(new NavigationRoute(createHandlerBoundToURL('index.html'), { allowlist: [PAGES] }));
+const pages = { allowlist: [/^\/($|\?|console\b)/], denylist: [/^\/console\/(assets\/|[^/?]*\.)/] };
+registerRoute(new NavigationRoute(createHandlerBoundToURL('index.html'), pages));

@@ -1,6 +1,6 @@
 // Serves the built console.
 import { createRequire } from 'node:module';
-import { dirname, extname, join } from 'node:path';
+import { dirname, join } from 'node:path';
 import send from '@fastify/send';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import helmet from 'helmet';
@@ -11,6 +11,8 @@ import { ownOrigin } from './origins.ts';
 export const CONSOLE_PATH = '/console';
 
 const ROOT = join(dirname(createRequire(import.meta.url).resolve('bridle-harness/package.json')), 'dist/console');
+/** Any other path is a page, which the app finds for itself. A page's last part can have a dot in it too. */
+const FILE = /^assets\/|^[^/]*\.[^/]*$/;
 const SELF = ["'self'"];
 const NONE = ["'none'"];
 
@@ -43,9 +45,9 @@ export function consolePages(app: App, services: ApiServices): void {
     ownOrigin(services.console.origins, request);
     protect(request.raw, reply.raw, () => {});
     const path = request.params['*'] ?? '';
-    // An asset's name has its hash in it. A path with no extension is a page, which the app finds for itself.
+    // An asset's name has its hash in it.
     const caching = path.startsWith('assets/') ? { immutable: true, maxAge: '1y' } : {};
-    const file = await send(request.raw, extname(path) ? encodeURI(path) : 'index.html', { root: ROOT, ...caching });
+    const file = await send(request.raw, FILE.test(path) ? encodeURI(path) : 'index.html', { root: ROOT, ...caching });
     if (file.type !== 'file') throw new BridleError('not_found', 'The console has no such file');
     return reply
       .code(file.statusCode)

@@ -63,6 +63,7 @@ export function Scroller({ label, wide, children }: { label: string; wide?: bool
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it
     <section className="scroller" aria-label={label} tabIndex={0}>
+      {wide && <h2 className="unseen">{label}</h2>}
       <div className={wide ? 'sheet wide' : 'sheet'}>{children}</div>
     </section>
   );

@@ -86,7 +86,7 @@ describe('sign-in', () => {
   test('the console is served only under its own names, with a strict policy', async () => {
     const get = (path: string, headers = {}) =>
       new Promise((resolve) => httpRequest(bridle.url, { path, headers }, (answer) => resolve(answer.resume())).end());
-    expect(await get('/console/sessions/x')).toMatchObject({
+    expect(await get('/console/gradeboard/skills/operator.qc')).toMatchObject({
       statusCode: 200,
       headers: {
         'content-security-policy': expect.stringMatching(
@@ -98,7 +98,12 @@ describe('sign-in', () => {
     expect([await status('/', { host: 'rebound.example' }), await status('/', { host: 'bridle.example' })]).toEqual([
       403, 200,
     ]);
-    for (const path of ['/console/..%2findex.js', '/console/../index.js', '/console/assets/none.js', '/console/%00.js'])
+    for (const path of [
+      '/console/assets/..%2f..%2findex.js',
+      '/console/assets/../../index.js',
+      '/console/assets/none.js',
+      '/console/%00.js',
+    ])
       expect(await status(path), path).toBe(404);
     const code = codeOf(await bridle.operator.signIn.link());
     expect((await redeem(code, { origin: 'https://other.example' })).status).toBe(403);

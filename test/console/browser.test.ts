@@ -102,6 +102,8 @@ describe.skipIf(!browser)('the console', () => {
     await button(page, 'Resolve').click();
     await bridle.reaches(sessions[3].id, 'idle');
 
+    await button(page, 'Take over').waitFor();
+    await expectAccessible(page);
     await button(page, 'Take over').click();
     await page.getByLabel("Reply in the agent's place").fill('Here I am.');
     await button(page, 'Send').click();
@@ -247,6 +249,8 @@ describe.skipIf(!browser)('the console', () => {
     await expectAccessible(page);
 
     await link(page, 'Admin').click();
+    await link(page, 'look b1').waitFor();
+    await expectAccessible(page);
     await link(page, 'look b1').click();
     await button(page, 'Raise: This session').click();
     await page.getByLabel('Model calls').fill('5');
@@ -267,6 +271,7 @@ describe.skipIf(!browser)('the console', () => {
     await button(page, 'Make the key').click();
     await sees(page, /^brk_/);
     await page.keyboard.press('Escape');
+    await expectAccessible(page);
     await button(page, 'Revoke the key of fay').click();
     await button(page, 'Revoke for good').click();
     await sees(page, 'Sign in to Bridle');
