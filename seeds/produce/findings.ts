@@ -41,7 +41,7 @@ export function findingsOf({ complaint, line, delivery, lot }: CaseFile): Findin
 
   const faults = [
     missing > 0 && {
-      cause: `The delivery was ${missing} cases short`,
+      cause: `Only ${casesDelivered} of ${casesBilled} cases were delivered`,
       label: line.label,
       cases: Math.min(cases, missing),
     },

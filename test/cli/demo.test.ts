@@ -15,7 +15,8 @@ test('demo --serve keeps serving other questions, and plays again at the next st
 
   const questions = ['What went wrong for Tidewrack Bistro?', '/approve', 'And SO-4097?', 'Larkfield?', 'Sing'];
   const { stdout } = await project.run(['chat'], { stdin: questions.join('\n') });
-  expect(stdout).toMatch(/3 cases short.*credited \$85\.50.*no credit.*already had credit CR-300.*I am a script/s);
+  expect(stdout).toMatch(/6 of 9 cases.*credited \$85\.50.*no credit.*already had credit CR-300.*I am a script/s);
+  expect(stdout).not.toMatch(/unverified|not verified/i);
   const other = await project.json<SessionView>('run', 'Which orders were delivered short?', '--subject', 'C-12');
   expect([other.usage.modelCalls, other.reply?.text]).toEqual([3, expect.stringMatching(/^- order SO-4098[^\n]*$/)]);
   const confined = await project.json<SessionView>('run', 'Tidewrack', '--subject', 'C-14');
