@@ -29,6 +29,8 @@ const historyEvent = z.object({
   activityTaskCompletedEventAttributes: z.object({ scheduledEventId: z.string(), result: payload(outcome) }).optional(),
   markerRecordedEventAttributes: z.object({ markerName: z.string(), details: z.unknown() }).optional(),
   workflowExecutionCompletedEventAttributes: z.object({}).optional(),
+  workflowTaskFailedEventAttributes: z.object({}).optional(),
+  workflowTaskTimedOutEventAttributes: z.object({ startedEventId: z.string().optional() }).optional(),
 });
 
 /** A local activity that failed has no result. */
@@ -46,7 +48,7 @@ export function readRun({ history }: WorkflowRun) {
   const start = events[0]?.workflowExecutionStartedEventAttributes;
   if (!events[0] || !start) throw new Error('The history does not begin with the start of a workflow');
   const scheduled = new Map(events.map((event) => [event.eventId, event.activityTaskScheduledEventAttributes]));
-  const steps = events.flatMap((event): FinishedStep[] => {
+  const finished = events.map((event): FinishedStep[] => {
     const { activityTaskCompletedEventAttributes: completed, markerRecordedEventAttributes: marker } = event;
     if (completed) {
       const asked = scheduled.get(completed.scheduledEventId);
@@ -56,6 +58,7 @@ export function readRun({ history }: WorkflowRun) {
     const { data, result } = localActivity.parse(marker.details);
     return result ? [{ ...result, activity: data.activity_type }] : [];
   });
+  const steps = finished.flat();
   const plans = [start.input.plan, ...steps.map((step) => step.plan)];
   return {
     startedAt: Date.parse(events[0].eventTime),
@@ -65,8 +68,29 @@ export function readRun({ history }: WorkflowRun) {
     /** The part of the log that the run saw. A run that takes over a session starts with a plan at 0. */
     from: plans.find(({ seq }) => seq > 0)?.seq ?? 0,
     to: plans.reduce((highest, { seq }) => Math.max(highest, seq), 0),
+    gaps: gapsIn(events, finished, start.input.plan.seq),
     planned: plans.flatMap(({ commands }) => commands.map(({ id }) => id)),
   };
+}
+
+/**
+ * A workflow task that is lost takes with it the local steps that it ran, and the plans that they returned. Gives the
+ * parts of the log that such steps can be in: from the local step before each loss to the one after it.
+ */
+function gapsIn(events: z.infer<typeof historyEvent>[], finished: FinishedStep[][], first: number) {
+  const gaps: { from: number; to: number }[] = [];
+  let from = first;
+  for (const [index, event] of events.entries()) {
+    const open = gaps.at(-1)?.to === Number.POSITIVE_INFINITY ? gaps.at(-1) : undefined;
+    const hadStarted = Number(event.workflowTaskTimedOutEventAttributes?.startedEventId) > 0;
+    if (!open && (hadStarted || event.workflowTaskFailedEventAttributes))
+      gaps.push({ from, to: Number.POSITIVE_INFINITY });
+    const [step] = finished[index] ?? [];
+    if (!step || !event.markerRecordedEventAttributes) continue;
+    from = step.plan.seq;
+    if (open) open.to = from;
+  }
+  return gaps;
 }
 
 type Run = ReturnType<typeof readRun>;
@@ -99,7 +123,8 @@ export function compareHistory(events: RecordedEvent[], runs: Run[]): { flaw?: F
   const unseen = new Set<string>();
   for (const event of events.filter((each) => byStep(each) && !planned.has(each.source))) {
     const { cause } = stepOf(event);
-    if (!runs.some(({ from, to, completed }) => cause >= from && (event.seq <= to || completed)))
+    const wasLost = runs.some(({ gaps }) => gaps.some(({ from, to }) => cause > from && cause <= to));
+    if (wasLost || !runs.some(({ from, to, completed }) => cause >= from && (event.seq <= to || completed)))
       unseen.add(event.source);
     else flaws.push({ seq: event.seq, detail: `Temporal's history has no step ${event.source}` });
   }
