@@ -143,7 +143,9 @@ export function createJournal(
     };
     try {
       const sealed = facts.flatMap((fact) => applyFact(session, fact, recorder));
-      const delivery = needsDelivery ? deliveryOf(session, sealed) : undefined;
+      // A call that only waits its turn changes no plan, and Temporal fails a task that a hundred signals queue behind.
+      const onlyWaits = sealed.at(-1)?.event.type === 'agent.call_received';
+      const delivery = needsDelivery && !onlyWaits ? deliveryOf(session, sealed) : undefined;
       const events = sealed.map(({ event }) => event);
       const reviewItems = reviewItemsChangedBy(session, events);
       const inserts = events.flatMap((event) => projectors.flatMap((project) => project(session, event)));

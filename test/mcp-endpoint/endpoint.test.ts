@@ -15,7 +15,7 @@ const down = () => Promise.reject(new TransportError('The line is down'));
 
 const config = {
   mcp: { hosts: ['bridle.example'], origins: ['https://app.example'], audiences: ['operator', 'customer'] },
-  limits: { writesPerTurn: 3 },
+  limits: { writesPerTurn: 3, callsPerReply: 2 },
   tools: [
     tool({
       ...basics,
@@ -139,14 +139,21 @@ test('a session is kept by actor, audience, subject and name, across connections
   expect(await bridle.operator.sessions.get(await sessionAt('/mcp'))).toMatchObject({ previousSessionId: first });
 });
 
-test('calls made together run together', async () => {
+test('calls made together run together, as many as one reply may make', async () => {
   const { call } = await open();
   const [one, two] = [call('slow', { id: 'one' }), call('slow', { id: 'two' })];
   await until(() => waiting.has('one') && waiting.has('two'));
+  const third = call('get_order', { id: 'third' });
   waiting.get('two')('Second');
-  expect((await two).text).toContain('Second');
+  const { text, sessionId } = await two;
+  expect(text).toContain('Second');
+  await until(async () => (await bridle.data(sessionId, 'agent.call_received')).length === 3);
+  expect(await bridle.data(sessionId, 'agent.call_taken')).toHaveLength(2);
   waiting.get('one')('First');
-  expect((await one).text).toContain('First');
+  expect([(await one).text, (await third).text]).toEqual([
+    expect.stringContaining('First'),
+    expect.stringContaining('third'),
+  ]);
 });
 
 test('Stop cancels a call, and a suspended session turns calls away', async () => {
