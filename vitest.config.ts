@@ -3,7 +3,11 @@ import { WORKER_FLAGS } from './test/support/node-flags.ts';
 import { SlowFirst } from './test/support/sequencer.ts';
 
 /** These need no shared server, so running only them starts none. */
-const standalone = ['test/{core,grounding,mcp,models,setup}/**/*.test.ts', 'test/privacy/{detectors*,masking}.test.ts'];
+const standalone = [
+  'test/guests/{parts,population}.test.ts',
+  'test/{core,grounding,mcp,models,setup}/**/*.test.ts',
+  'test/privacy/{detectors*,masking}.test.ts',
+];
 /** This replaces a module, so it cannot share a worker's. */
 const isolated = ['test/setup/binary.test.ts'];
 

@@ -7,7 +7,7 @@ import type { StepOutcome } from '../core/step.ts';
 import { replyOf } from '../core/transcript.ts';
 import { privateMemory } from '../memory/lessons.ts';
 import { applicationOf } from './model-admission.ts';
-import { attemptModel, unusable } from './model-attempt.ts';
+import { attemptModel, unrestorable, unusable } from './model-attempt.ts';
 import { type Step, whenDue } from './step.ts';
 
 const PROMPT_VERSION = digestOf(SUMMARY_INSTRUCTIONS).slice(0, 16);
@@ -23,11 +23,9 @@ export function compact(step: Step): Promise<StepOutcome> {
     ({ cut, application }) =>
       attemptModel(step, application, {
         schemas: { offered: [], outputSchema: null },
-        async onReply({ parts, written, unrestored }, answered) {
-          if (unrestored) {
-            const { type, data } = unusable(answered, 'unmapped_placeholder', 'Its summary has a made-up placeholder');
-            return { type, data: { ...data, unrestored } };
-          }
+        async onReply(reply, answered) {
+          if (reply.unrestored) return unrestorable(answered, reply, 'Its summary');
+          const { parts, written } = reply;
           const asWritten = parts.map((part, index) =>
             part.type === 'text' ? { ...part, text: written?.[index] ?? '' } : part,
           );

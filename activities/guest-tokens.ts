@@ -1,4 +1,4 @@
-// A guest's tokens are signed, so any process can check them, and name one run, so they need no revoking.
+// A guest's token for the Tool Bridge is signed, and names one run, so it needs no revoking.
 import { canonical } from '../core/digest.ts';
 import { BridleError } from '../core/errors.ts';
 import type { SessionRef } from '../core/identity.ts';
@@ -11,19 +11,17 @@ export interface GuestRun {
   run: number;
 }
 
-type Purpose = 'bridge' | 'model';
+const statementOf = (claim: string) => canonical(['guest', claim]);
 
-const statementOf = (purpose: Purpose, claim: string) => canonical(['guest', purpose, claim]);
-
-export function mintGuestToken({ keyring }: Store, purpose: Purpose, { session, run }: GuestRun): string {
+export function mintGuestToken({ keyring }: Store, { session, run }: GuestRun): string {
   const claim = Buffer.from(JSON.stringify([session.tenant, session.id, run])).toString('base64url');
-  return `brg_${claim}.${keyring.sign(statementOf(purpose, claim))}`;
+  return `brg_${claim}.${keyring.sign(statementOf(claim))}`;
 }
 
 /** The run that an `Authorization` header names. Throws unless that run is still open. */
-export async function authenticateGuest(store: Store, purpose: Purpose, authorization = ''): Promise<GuestRun> {
+export async function authenticateGuest(store: Store, authorization = ''): Promise<GuestRun> {
   const [, claim, signature] = /^Bearer +brg_([\w-]+)\.(\S+)$/i.exec(authorization) ?? [];
-  if (!claim || !(await store.keyring.verify(statementOf(purpose, claim), signature)))
+  if (!claim || !(await store.keyring.verify(statementOf(claim), signature)))
     throw new BridleError('unauthenticated', 'This token is not valid');
   const [tenant, id, run]: [string, string, number] = JSON.parse(Buffer.from(claim, 'base64url').toString());
   const session = { tenant, id };

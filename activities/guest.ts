@@ -1,5 +1,5 @@
 import type { Draft } from '../core/events.ts';
-import { type Guest, GuestError, type GuestSetup, guestPromptOf, snapshotOf } from '../core/guest.ts';
+import { GuestError, type GuestSetup, guestPromptOf, snapshotOf } from '../core/guest.ts';
 import { cleanJson, type Json, toJson } from '../core/json.ts';
 import { LIMITS } from '../core/limits.ts';
 import { errorFields } from '../core/logger.ts';
@@ -7,6 +7,7 @@ import { manifestOf, must, profileOf, type Session, turnOf } from '../core/state
 import type { StepOutcome } from '../core/step.ts';
 import { cleanText, clip, messageOf } from '../core/text.ts';
 import { mintGuestToken } from './guest-tokens.ts';
+import { openModelProxy } from './model-proxy.ts';
 import { checkReply } from './reply.ts';
 import { deadlineFor, finish, isDue, outcomeOf, RetryLater, type Step } from './step.ts';
 
@@ -72,48 +73,68 @@ async function converse(step: Step, run: Run): Promise<{ text: string; snapshot:
   const adapter = run.agent.guest?.adapter;
   if (adapter?.runtime !== runtime) throw new GuestError('unusable', `This worker has no guest ${runtime}.`);
   const deadline = deadlineFor(step, timeoutMs, { abandonable: true });
-  const restoring = setupOf(step, run, deadline.signal).then((setup) => adapter.restore(run.snapshot, setup));
-  let guest: Guest | undefined;
+  const over = new AbortController();
+  const closers: (() => Promise<unknown>)[] = [];
+  const logged = (error: unknown) => step.logger.error({ runtime, ...errorFields(error) }, 'Could not close a guest');
   try {
-    guest = await deadline.race(restoring);
-    const text = cleanText(await deadline.race(guest.runTurn(run.prompt))).trim();
-    return bounded(text, cleanJson(toJson(await deadline.race(guest.snapshot()))));
+    const bridge = await step.openBridge(step);
+    closers.push(bridge.close);
+    const proxy = await openModelProxy(step, run.agent, run.manifest);
+    closers.push(proxy.close);
+    const whileWanted = <T>(work: Promise<T>) => deadline.race(Promise.race([proxy.failure, work]));
+
+    const setup = setupOf(step, run, bridge.url, proxy.endpoint, over.signal);
+    const restoring = adapter.restore(run.snapshot, setup);
+    const guest = await whileWanted(restoring).catch((error) => {
+      // It is closed once it has been restored, which a stop does not wait for.
+      restoring
+        .then(
+          (late) => late.close(),
+          () => {},
+        )
+        .catch(logged);
+      throw error;
+    });
+    closers.push(() => guest.close());
+    const text = cleanText(await whileWanted(guest.runTurn(run.prompt))).trim();
+    return bounded(text, cleanJson(toJson(await whileWanted(guest.snapshot()))), setup);
   } catch (error) {
     if (deadline.cause() === 'timeout') throw new GuestError('timeout', `No reply within ${timeoutMs} ms.`);
     throw deadline.cause() ? new GuestError('interrupted', 'The worker shut down.') : error;
   } finally {
     deadline.release();
-    const closing = restoring
-      .then(
-        (restored) => restored.close(),
-        () => {},
-      )
-      .catch((error) => step.logger.error({ runtime, ...errorFields(error) }, 'Could not close a guest'));
-    // One that is still being restored is closed when it is, which a stop does not wait for.
-    if (guest) await closing;
+    over.abort();
+    await Promise.all(closers.map(async (close) => close()).map((closing) => closing.catch(logged)));
   }
 }
 
-async function setupOf(step: Step, { seq, name, manifest, policy }: Run, signal: AbortSignal): Promise<GuestSetup> {
-  const url = await step.guestUrl();
-  const run = { session: step.session, run: seq };
-  const tools = manifest.offered.map((tool) => tool.name);
+function setupOf(
+  step: Step,
+  { seq, name, manifest, policy }: Run,
+  url: string,
+  model: GuestSetup['model'],
+  signal: AbortSignal,
+): GuestSetup {
+  const token = mintGuestToken(step.store, { session: step.session, run: seq });
   return {
     agent: name,
     sessionId: step.session.id,
     persona: { ...policy.persona },
     system: manifest.system,
-    bridge: { url: `${url}/mcp`, token: mintGuestToken(step.store, 'bridge', run), tools },
-    model: { url: `${url}/v1`, token: mintGuestToken(step.store, 'model', run) },
+    bridge: { url, token, tools: manifest.offered.map((tool) => tool.name) },
+    model,
     limits: { timeoutMs: policy.timeoutMs, maxIterations: policy.maxIterations },
     signal,
   };
 }
 
-function bounded(text: string, snapshot: Json) {
+function bounded(text: string, snapshot: Json, { bridge, model }: GuestSetup) {
+  const json = JSON.stringify(snapshot);
+  if (json.includes(bridge.token) || json.includes(model.token))
+    throw new GuestError('unusable', 'Its snapshot holds a token.');
   if (text.length > LIMITS.modelReplyChars)
     throw new GuestError('unusable', `Its reply is longer than ${LIMITS.modelReplyChars} characters.`);
-  if (Buffer.byteLength(JSON.stringify(snapshot)) > LIMITS.guestSnapshotBytes)
+  if (Buffer.byteLength(json) > LIMITS.guestSnapshotBytes)
     throw new GuestError('unusable', `Its snapshot is larger than ${LIMITS.guestSnapshotBytes} bytes.`);
   return { text, snapshot };
 }

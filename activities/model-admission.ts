@@ -1,4 +1,5 @@
 // All that comes before a model is called: routing, masking, and a reservation, committed as one.
+
 import {
   type Account,
   capPassed,
@@ -9,12 +10,15 @@ import {
   type Quote,
   type Shortfall,
 } from '../core/budget.ts';
+import { changesFor } from '../core/chat/request.ts';
 import type { RouteReason } from '../core/codes.ts';
 import type { Draft } from '../core/events.ts';
+import type { JsonObject } from '../core/json.ts';
 import { LIMITS } from '../core/limits.ts';
 import type { ModelTier } from '../core/manifest.ts';
-import type { ModelErrorCode, ModelRequest } from '../core/model.ts';
+import type { ModelErrorCode, ModelRequest, Sampling } from '../core/model.ts';
 import { mostInputTokens, requestOf } from '../core/model-request.ts';
+import { unmaskedChat } from '../core/privacy/chat.ts';
 import type { Dictionary } from '../core/privacy/dictionary.ts';
 import { maskingOf } from '../core/privacy/masking.ts';
 import type { Masking } from '../core/privacy/schema.ts';
@@ -48,7 +52,13 @@ export interface Admitted extends Candidate {
   dictionary: Dictionary | null;
   /** Null if any version may answer. */
   pinnedTo: string[] | null;
+  /** Set if a guest's own request is sent in place of `request`, with these members changed. */
+  relayed: JsonObject | undefined;
+  sampling: Sampling;
 }
+
+/** Whether a guest's request goes to this model as it came. */
+export const isRelayed = ({ bypass, model }: Route) => bypass !== null && model.relay !== undefined;
 
 /** Takes from the session what `admit` needs. The second candidate, if any, is the cheaper tier. */
 export function applicationOf(step: Step, session: Session, purpose: Purpose, promptVersion: string) {
@@ -59,7 +69,7 @@ export function applicationOf(step: Step, session: Session, purpose: Purpose, pr
   const cheaper = purpose.tier === 'reason' && agent.costElastic && candidate({ tier: 'fetch', route: 'near_budget' });
   const second = cheaper && !cheaper.to.refused && cheaper.to.model !== first.to.model ? cheaper : undefined;
   const masks = [first, second].some((each) => each?.to.bypass === null);
-  const passages = masks ? unmaskedPassages(session) : undefined;
+  const passages = masks ? (turn.guest ? unmaskedChat : unmaskedPassages)(session) : undefined;
   return { agent, first, second, passages, progress: maskingProgress(session), turnId: turn.id, promptVersion };
 }
 export type Application = ReturnType<typeof applicationOf>;
@@ -129,7 +139,8 @@ export async function admit(step: Step, application: Application): Promise<Admit
     if (capPassed(accounts.all, reserved, { withHeld: true })) {
       throw new RetryLater('awaiting_budget', 100 + Math.floor(Math.random() * 400));
     }
-    const { bypass } = candidate.to;
+    const { bypass, model } = candidate.to;
+    const given = turnOf(session).guest && isRelayed(candidate.to) ? session.chat.settings : undefined;
     const data = {
       ...recordOf(application, candidate),
       endpoint: candidate.to.endpoint ?? undefined,
@@ -137,14 +148,23 @@ export async function admit(step: Step, application: Application): Promise<Admit
       reserved,
       maxOutputTokens: grant.maxOutputTokens < quote.outputTokens ? grant.maxOutputTokens : undefined,
       bypass: bypass ?? undefined,
+      relayed: given && changesFor(given, model.model, grant.maxOutputTokens),
       masking: bypass || Object.keys(masking ?? {}).length === 0 ? undefined : masking,
     };
     await append(step.id, [...alerts.facts, { type: 'agent.model_requested', data }], alerts.guards, accounts.limits);
+    const request = requestOf(session, data);
+    const chosen = given
+      ? { temperature: given.temperature ?? null, topP: given.top_p ?? null, seed: given.seed ?? null }
+      : model.sampling;
+    const asked = request.maxOutputTokens;
+    const maxOutputTokens = asked === undefined ? model.sampling.maxOutputTokens : Math.min(asked, quote.outputTokens);
     return {
       ...candidate,
       quote,
       timeoutMs,
-      request: requestOf(session, data),
+      request,
+      relayed: data.relayed,
+      sampling: { ...chosen, maxOutputTokens },
       dictionary: bypass ? null : session.masks.dictionary,
       pinnedTo: pinnedVersions(session, candidate.tier, originOf(data)),
     };

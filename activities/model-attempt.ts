@@ -1,9 +1,9 @@
 import { dayOf } from '../core/budget.ts';
 import type { Draft, EventData } from '../core/events.ts';
-import { cleanJson, describeIssues } from '../core/json.ts';
+import { cleanJson, describeIssues, type JsonObject } from '../core/json.ts';
 import { LIMITS } from '../core/limits.ts';
 import type { Manifest } from '../core/manifest.ts';
-import { type ModelCallOptions, ModelError, type ModelReply, modelReply } from '../core/model.ts';
+import { type ModelCallOptions, ModelError, type ModelReply, modelReply, type RelayOptions } from '../core/model.ts';
 import { type RestoredReply, restoreReply } from '../core/privacy/reply.ts';
 import { streamRestorer } from '../core/privacy/restore.ts';
 import type { StepOutcome } from '../core/step.ts';
@@ -20,6 +20,8 @@ export interface ModelAttempt {
   /** What tool calls and structured output are restored by. */
   schemas: Pick<Manifest, 'offered' | 'outputSchema'>;
   onText?(delta: string): void;
+  /** For a guest's request that can go as it came. */
+  relay?: Omit<RelayOptions, 'signal'> & { body(changes: JsonObject): string };
   /** The fact to commit if the model answers. */
   onReply(reply: RestoredReply, answered: Answered): Promise<Draft>;
 }
@@ -42,7 +44,7 @@ async function exchange(
   admitted: Admitted,
   attempt: ModelAttempt,
 ): Promise<Draft> {
-  const { to, request, quote, timeoutMs, dictionary, pinnedTo } = admitted;
+  const { to, sampling, quote, timeoutMs, dictionary, pinnedTo } = admitted;
   const { schemas, onReply } = attempt;
   // Which version answers is known only at the end.
   const onText = (!pinnedTo && attempt.onText) || (() => {});
@@ -50,13 +52,9 @@ async function exchange(
   const deadline = deadlineFor(step, timeoutMs, { abandonable: true });
   const startedAt = Date.now();
   const answer = await deadline
-    .race(ask(admitted, { signal: deadline.signal, onText: stream?.write ?? onText }))
+    .race(ask(admitted, attempt, { signal: deadline.signal, onText: stream?.write ?? onText }))
     .catch((error) => asModelError(error, deadline.cause() === 'timeout', timeoutMs));
   deadline.release();
-  const sampling = {
-    ...to.model.sampling,
-    maxOutputTokens: request.maxOutputTokens ?? to.model.sampling.maxOutputTokens,
-  };
   const record = { ...recordOf(application, admitted), sampling, durationMs: Date.now() - startedAt };
 
   if (answer instanceof ModelError) {
@@ -85,9 +83,26 @@ export function unusable(
   return { type: 'agent.model_failed', data: { ...answered, code, retryAfterMs: null, detail } };
 }
 
+export function unrestorable(answered: Answered, { unrestored }: RestoredReply, what: string): Draft {
+  const { type, data } = unusable(
+    answered,
+    'unmapped_placeholder',
+    `${what} has a placeholder that cannot be restored`,
+  );
+  return { type, data: { ...data, unrestored } };
+}
+
 /** A model may be the user's own code, so its reply is not taken on trust. */
-async function ask({ to, request }: Admitted, options: ModelCallOptions): Promise<ModelReply> {
-  const { data, error } = modelReply.safeParse(await to.model.call(request, options));
+async function ask(
+  { to: { model }, request, relayed }: Admitted,
+  { relay }: ModelAttempt,
+  options: ModelCallOptions,
+): Promise<ModelReply> {
+  const reply =
+    relayed && relay
+      ? model.relay?.(relay.body(relayed), { ...relay, signal: options.signal })
+      : model.call(request, options);
+  const { data, error } = modelReply.safeParse(await reply);
   if (error) throw new ModelError('request_rejected', `The reply is malformed: ${describeIssues(error.issues)}`);
   // The user's schemas must be asked about the same text that the rules will read from the log.
   return cleanJson(data);

@@ -15,8 +15,8 @@ export interface Services {
   agents: Agents;
   memory: MemoryEngine;
   logger: Logger;
-  /** Of this process's loopback listener for guests, which starts on first use. */
-  guestUrl(): Promise<string>;
+  /** Serves the Tool Bridge over these services, on loopback, for one run of a guest. */
+  openBridge(services: Services): Promise<{ url: string; close(): Promise<unknown> }>;
 }
 
 /** One attempt at one step. */

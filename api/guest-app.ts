@@ -1,4 +1,4 @@
-// All that a guest can reach. It has a listener of its own, on loopback, in each process that runs one.
+// The Tool Bridge's listener, which serves nothing else. Each run of a guest has its own, on loopback.
 import Fastify from 'fastify';
 import { authenticateGuest } from '../activities/guest-tokens.ts';
 import type { Services } from '../activities/step.ts';
@@ -27,7 +27,7 @@ export function buildGuestApp(services: Services): App {
   app.register(async (bridge: App) => {
     acceptJson(bridge);
     bridge.all('/mcp', async (request, reply) => {
-      const run = await authenticateGuest(services.store, 'bridge', request.headers.authorization);
+      const run = await authenticateGuest(services.store, request.headers.authorization);
       const gone = new AbortController();
       reply.raw.once('close', () => gone.abort());
       await serveMcp(reply, request.body, await bridgeFor(services, run, gone.signal), services.logger);

@@ -1,3 +1,4 @@
+import { relayedBody } from '../core/chat/conversation.ts';
 import { BridleError } from '../core/errors.ts';
 import { fold } from '../core/fold/index.ts';
 import type { SessionRef } from '../core/identity.ts';
@@ -33,6 +34,7 @@ export async function sentRequest(store: Store, ref: SessionRef, seq: number): P
     tier,
     masked: !bypass,
     bypass,
+    body: last.data.relayed && relayedBody(session.chat, last.data.relayed),
     system,
     tools: [...tools],
     messages: shown,

@@ -45,7 +45,15 @@ export const deadLetterReason = z.enum(['retries_exhausted', 'outcome_unknown', 
 export const turnOutcome = z.enum(['replied', 'stopped', 'failed', 'handed_over', 'served']);
 
 /** Why a run of a guest gave no reply. Only `crashed` and `interrupted` are ever tried again without a person. */
-export const guestFailure = z.enum(['crashed', 'interrupted', 'timeout', 'iteration_limit', 'unusable']);
+export const guestFailure = z.enum([
+  'crashed',
+  'interrupted',
+  'timeout',
+  'iteration_limit',
+  'unusable',
+  'model_unavailable',
+  'model_refused',
+]);
 
 export const turnFailure = z.enum([
   'step_limit',

@@ -177,6 +177,14 @@ export const EVENTS = {
   'agent.turn.started': event({ ...turn, label: z.string().optional(), intent: intent.optional() }),
   /** Committed before the guest runs. Its tokens name this event, and hold until the run ends. */
   'agent.guest_started': event({ ...turn, runtime: z.string() }),
+  /**
+   * A request to the Model Proxy: the first `kept` items of the one before it, and then `items`. An item is the JSON of
+   * a list of tools or of a message, numbered in the order in which the session `added` it.
+   */
+  'agent.guest_prompted': event(
+    { ...turn, kept: z.int(), items: z.array(z.int()) },
+    { added: z.array(text), settings: jsonObject },
+  ),
   'agent.guest_responded': event(guestRun, { text, snapshot: json, ...replyChecks }),
   'agent.guest_failed': event({ ...guestRun, code: guestFailure }, { detail: text }),
   'agent.guest_retried': event(turn),
@@ -208,6 +216,8 @@ export const EVENTS = {
       maxOutputTokens: z.int().optional(),
       /** Absent if the request is masked. */
       bypass: bypassReason.optional(),
+      /** Set if a guest's request is sent as it came, but for these members. */
+      relayed: jsonObject.optional(),
     },
     { masking: masking.optional() },
   ),

@@ -37,16 +37,20 @@ export interface GuestSetup {
   system: string;
   /** The Tool Bridge, an MCP server over Streamable HTTP, with the names of the tools that it lists. */
   bridge: GuestEndpoint & { tools: string[] };
-  /** The Model Proxy, an OpenAI-compatible base URL. */
-  model: GuestEndpoint;
+  /** The Model Proxy, an OpenAI-compatible base URL. Routing chooses the model, whatever a request names. */
+  model: GuestEndpoint & { name: string; contextWindow: number; maxOutputTokens: number };
   limits: Pick<GuestPolicy, 'timeoutMs' | 'maxIterations'>;
-  /** Aborts on a stop, at the timeout and at shutdown. */
+  /** Aborts when the run ends, as on a stop, at the timeout and at shutdown. */
   signal: AbortSignal;
 }
 
 export interface GuestAdapter {
   /** Names the runtime in events. A snapshot goes back only to an adapter of the same name. */
   readonly runtime: string;
+  /** The name under which the guest offers its model a tool of the bridge, if that is not the tool's own. */
+  toolName?(name: string): string;
+  /** For `bridle doctor`: says what is installed, or rejects with what is missing. */
+  check?(): Promise<string>;
   /** Makes a guest as `snapshot` left it, or with null a new one. Any worker may be asked, for any session. */
   restore(snapshot: Json | null, setup: GuestSetup): Promise<Guest>;
 }
@@ -55,7 +59,7 @@ export interface GuestAdapter {
 export interface Guest {
   /** Runs its loop to the end, and gives its final text. */
   runTurn(prompt: string): Promise<string>;
-  /** Answers a question about itself. Nothing of it is kept. */
+  /** Answers a question about itself, of which nothing is kept. Without it, `runTurn` is asked. */
   probe?(question: string): Promise<string>;
   /** All that `restore` needs, in at most `LIMITS.guestSnapshotBytes` of JSON. */
   snapshot(): Promise<Json>;

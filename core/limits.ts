@@ -25,6 +25,9 @@ export const LIMITS = {
   waitingCalls: 256,
   /** Until a client has made no call for this long, its calls count as one turn's for the caps and the breakers. */
   clientPauseMs: 120_000,
+  /** Of the files in a snapshot, before they are compressed. */
+  guestFileBytes: 64 * 1024 * 1024,
+  guestRequestBytes: 32 * 1024 * 1024,
   guestSnapshotBytes: 4 * 1024 * 1024,
   /** Replies of one session that break the sequence, before a person is asked. */
   sequenceViolations: 3,

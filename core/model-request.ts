@@ -1,4 +1,6 @@
 // What a model is sent. It follows from the log alone, so an auditor can be shown it again.
+import { itemsOf, neutralRequest } from './chat/conversation.ts';
+import { limitOf } from './chat/request.ts';
 import { compactionCut, summaryRequest } from './compaction.ts';
 import type { EventData } from './events.ts';
 import type { ModelRequest } from './model.ts';
@@ -11,6 +13,11 @@ type Attempt = Pick<EventData<'agent.model_requested'>, 'tier' | 'bypass' | 'max
 /** `session` is as of the attempt's `agent.model_requested`. */
 export function requestOf(session: Session, { tier, bypass, maxOutputTokens }: Attempt): ModelRequest {
   const { system, offered: tools, maskingNote } = manifestOf(session);
+  if (session.turn?.guest) {
+    const limit = Math.min(maxOutputTokens ?? Infinity, limitOf(session.chat.settings));
+    const request = neutralRequest(session.chat, bypass ? undefined : maskingNote);
+    return { ...request, maxOutputTokens: Number.isFinite(limit) ? limit : undefined };
+  }
   const messages = bypass ? session.messages : session.masks.shown;
   if (tier === 'compaction') {
     const request = summaryRequest(session, messages.slice(0, compactionCut(session)));
@@ -31,12 +38,27 @@ export function mostTokensOf(message: Message): number {
 
 /** An upper bound. Of the messages that `origin` has already counted, its own count is taken. */
 export function mostInputTokens(session: Session, origin: string, masking: Masking | undefined): number {
+  let tokens = session.turn?.guest ? mostOfChat(session, origin) : mostOfTranscript(session, origin, masking);
+  for (const [, start, end, text] of masking?.spans ?? []) tokens += text.length - (end - start);
+  return tokens;
+}
+
+function mostOfChat({ chat }: Session, origin: string): number {
+  const counted = chat.lastCount?.origin === origin ? chat.lastCount : undefined;
+  const uncounted = itemsOf(chat).slice(counted?.items);
+  const settings = Buffer.byteLength(JSON.stringify(chat.settings));
+  return uncounted.reduce(
+    (sum, { bytes }) => sum + bytes + OVERHEAD.part,
+    settings + (counted?.tokens ?? OVERHEAD.request),
+  );
+}
+
+function mostOfTranscript(session: Session, origin: string, masking: Masking | undefined): number {
   const { messages, masks, budget } = session;
   const counted = budget.lastCount?.origin === origin ? budget.lastCount : undefined;
   let tokens = counted?.tokens ?? manifestOf(session).promptBytes + OVERHEAD.request;
   for (let index = counted?.messages ?? 0; index < messages.length; index++) {
     tokens += mostTokensOf((masking && masks.shown[index]) || (messages[index] as Message));
   }
-  for (const [, start, end, text] of masking?.spans ?? []) tokens += text.length - (end - start);
   return tokens;
 }

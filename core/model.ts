@@ -58,6 +58,14 @@ export interface ModelCallOptions {
   onText(delta: string): void;
 }
 
+export interface RelayOptions {
+  signal: AbortSignal;
+  /** Receives whole server-sent events as they arrive, short of the one that ends the reply. */
+  onEvents(text: string): void;
+  /** Receives all the rest of a response that was whole. */
+  onRest(text: string, isStream: boolean): void;
+}
+
 export interface Model {
   readonly provider: string;
   readonly model: string;
@@ -70,6 +78,8 @@ export interface Model {
   price?(usage: TokenUsage): number | null | Promise<number | null>;
   /** Makes exactly one attempt. Rejects with a `ModelError`, or with anything once `signal` has aborted. */
   call(request: ModelRequest, options: ModelCallOptions): Promise<ModelReply>;
+  /** For a model that speaks Chat Completions: the same, with a ready-made body, and the response passed on as it is. */
+  relay?(body: string, options: RelayOptions): Promise<ModelReply>;
 }
 
 export const modelErrorCode = z.enum([

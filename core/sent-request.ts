@@ -13,6 +13,7 @@ export const sentRequest = z.object({
   tier: modelTier,
   masked: z.boolean(),
   bypass: bypassReason.nullable(),
+  body: jsonObject.optional().describe("A guest's own request, if that was sent. The rest is then a reading of it"),
   system: z.string(),
   tools: z.array(z.object({ name: z.string(), description: z.string(), inputSchema: jsonObject })),
   messages: z.array(

@@ -1,6 +1,7 @@
 import type { PeerTask } from './a2a/tasks.ts';
 import type { PrimedActor } from './actors.ts';
 import { genesisHash } from './chain.ts';
+import { type Chat, newChat } from './chat/conversation.ts';
 import type { Intent } from './codes.ts';
 import { canonical } from './digest.ts';
 import type { ArgumentCheck, EventData, EventType, SessionEvent } from './events.ts';
@@ -185,6 +186,8 @@ export interface Session {
   inbox: WaitingCall[];
   /** What the last run of a guest left for the next. */
   guestSnapshot: { runtime: string; state: Json } | null;
+  /** What the session's guest has sent its model. */
+  chat: Chat;
   turn: Turn | null;
   lastTurn: Turn | null;
   lastReplied: Turn | null;
@@ -256,6 +259,17 @@ export interface ProposalState
   seq: number;
 }
 
+export const NO_USAGE: Readonly<Usage> = {
+  modelCalls: 0,
+  toolCalls: 0,
+  inputTokens: 0,
+  outputTokens: 0,
+  cacheReadTokens: 0,
+  cacheWriteTokens: 0,
+  costUsd: 0,
+  unpricedCalls: 0,
+};
+
 export function newSession(ref: SessionRef, identity: Session['identity'], at: string): Session {
   return {
     ref,
@@ -273,6 +287,7 @@ export function newSession(ref: SessionRef, identity: Session['identity'], at: s
     queue: [],
     inbox: [],
     guestSnapshot: null,
+    chat: newChat(),
     turn: null,
     lastTurn: null,
     lastReplied: null,
@@ -303,16 +318,7 @@ export function newSession(ref: SessionRef, identity: Session['identity'], at: s
     deadLetters: new Map(),
     tasks: new Map(),
     openTasks: [],
-    usage: {
-      modelCalls: 0,
-      toolCalls: 0,
-      inputTokens: 0,
-      outputTokens: 0,
-      cacheReadTokens: 0,
-      cacheWriteTokens: 0,
-      costUsd: 0,
-      unpricedCalls: 0,
-    },
+    usage: { ...NO_USAGE },
     backends: new Map(),
     requests: new Map(),
     steps: new Map(),

@@ -32,6 +32,9 @@ export type Message =
   | { role: 'assistant' /** The `originOf` of the model that wrote it. */; origin: string; parts: Part[] }
   | { role: 'tool'; callId: string; name: string; text: string; isError: boolean };
 
+export const PORTABLE_ID = /^[A-Za-z0-9_-]{1,40}$/;
+export const portableName = (name: string) => name.replace(/[^A-Za-z0-9_-]/g, '_').slice(0, 64) || 'unnamed';
+
 export function originOf(model: { provider: string; model: string }): string {
   return `${model.provider}/${model.model}`;
 }

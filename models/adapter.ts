@@ -1,10 +1,18 @@
-import { type Model, type ModelCallOptions, ModelError, type ModelReply, type TokenUsage } from '../core/model.ts';
+import {
+  type Model,
+  type ModelCallOptions,
+  ModelError,
+  type ModelReply,
+  type RelayOptions,
+  type TokenUsage,
+} from '../core/model.ts';
 import { messageOf } from '../core/text.ts';
 import { originOf } from '../core/transcript.ts';
+import { joinBody } from './body-memory.ts';
 import { loadPricer, type Pricer } from './cost.ts';
 import type { Connection, Dialect } from './dialect.ts';
 import { Draft } from './draft.ts';
-import { readEvents } from './event-stream.ts';
+import { readEvents, relayEvents } from './event-stream.ts';
 import { presentable, requestFailure, streamFailure } from './failures.ts';
 import { bodyWriter } from './request-body.ts';
 import { type ModelSettings, samplingOf, secretsOf } from './settings.ts';
@@ -27,7 +35,8 @@ export function createModel(settings: ModelSettings, dialect: Dialect): Model {
     return (await pricing)(usage);
   }
 
-  async function exchange(connection: Connection, body: Buffer, { signal, onText }: ModelCallOptions) {
+  async function exchange(connection: Connection, body: Buffer, options: ModelCallOptions | RelayOptions) {
+    const { signal } = options;
     let hasConnected = false;
     const onConnected = () => {
       hasConnected = true;
@@ -36,9 +45,9 @@ export function createModel(settings: ModelSettings, dialect: Dialect): Model {
       .post(body, { cancel: signal, onConnected })
       .catch((error) => Promise.reject(requestFailure(error, hasConnected)));
 
-    const draft = new Draft(onText);
+    const draft = new Draft('onText' in options ? options.onText : () => {});
     const read = dialect.reader(draft);
-    await (connection.read ?? readEvents)(incoming, (data) => {
+    const reading = (connection.read ?? readEvents)(incoming, (data) => {
       signal.throwIfAborted();
       if (data.startsWith('[DONE]')) {
         // Some Chat Completions endpoints give no other sign that the reply is whole.
@@ -49,11 +58,27 @@ export function createModel(settings: ModelSettings, dialect: Dialect): Model {
       if (event.error || event.type === 'error') throw streamFailure(event.error ?? event);
       read(event as never);
     });
+    const endRelay = 'onEvents' in options ? relayEvents(incoming, () => draft.stop !== null, options) : undefined;
+    await reading;
     signal.throwIfAborted();
 
     const { stop, version, usage } = draft;
     if (!stop) throw new ModelError('stream_cut', 'The stream ended before the reply did.');
+    endRelay?.();
     return { parts: draft.finishedParts(), stop, version, usage: usage && isCredible(usage) ? usage : null };
+  }
+
+  async function attempt(bodyOf: () => Buffer, options: ModelCallOptions | RelayOptions): Promise<ModelReply> {
+    connecting ??= dialect.connect();
+    const connection = await connecting;
+    options.signal.throwIfAborted();
+    const reply = await exchange(connection, bodyOf(), options).catch((error) => {
+      options.signal.throwIfAborted();
+      const failure =
+        error instanceof ModelError ? error : new ModelError('stream_cut', `The stream broke: ${messageOf(error)}`);
+      throw presentable(failure, origin, secretsOf(settings));
+    });
+    return { ...reply, costUsd: reply.usage && (await price(reply.usage)) };
   }
 
   return {
@@ -63,17 +88,9 @@ export function createModel(settings: ModelSettings, dialect: Dialect): Model {
     privacy: settings.privacy,
     contextWindow: settings.contextWindow,
     price,
-    async call(request, options): Promise<ModelReply> {
-      connecting ??= dialect.connect();
-      const connection = await connecting;
-      options.signal.throwIfAborted();
-      const reply = await exchange(connection, writeBody(request), options).catch((error) => {
-        options.signal.throwIfAborted();
-        const failure =
-          error instanceof ModelError ? error : new ModelError('stream_cut', `The stream broke: ${messageOf(error)}`);
-        throw presentable(failure, origin, secretsOf(settings));
-      });
-      return { ...reply, costUsd: reply.usage && (await price(reply.usage)) };
-    },
+    call: (request, options) => attempt(() => writeBody(request), options),
+    ...(settings.provider === 'openai-compatible' && {
+      relay: (body, options) => attempt(() => joinBody([Buffer.from(body)]), options),
+    }),
   };
 }

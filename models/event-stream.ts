@@ -2,18 +2,21 @@ import type { IncomingMessage } from 'node:http';
 import { finished } from 'node:stream/promises';
 import { createParser } from 'eventsource-parser';
 import { LIMITS } from '../core/limits.ts';
+import type { RelayOptions } from '../core/model.ts';
 import { replyTooLarge } from './draft.ts';
 
 /** One event may hold the whole reply, escaped, beside an echo of the request's tools and instructions. */
 const EVENT_CHARS = 16 * LIMITS.modelReplyChars;
 const FRAMES = 'application/vnd.amazon.eventstream';
 
+const isWhole = ({ headers }: IncomingMessage) => headers['content-type']?.startsWith('application/json');
+
 /**
  * Hands `onData` the data of each server-sent event, or a plain JSON body as one event. If `onData` throws, the
  * connection closes and the promise rejects with what it threw.
  */
 export async function readEvents(incoming: IncomingMessage, onData: (data: string) => void): Promise<void> {
-  if (incoming.headers['content-type']?.startsWith('application/json')) {
+  if (isWhole(incoming)) {
     let body = '';
     await readChunks(incoming, (chunk) => {
       body += chunk;
@@ -25,7 +28,28 @@ export async function readEvents(incoming: IncomingMessage, onData: (data: strin
   await readChunks(incoming, eventParser(onData).feed);
 }
 
-/** The same for AWS's binary frames, which `transcode` checks and turns into server-sent events. */
+/**
+ * Call it straight after `readEvents`. Only what that has read without an error is passed on, as a provider's error
+ * may quote its key. Gives the function that passes on the rest.
+ */
+export function relayEvents(incoming: IncomingMessage, isOver: () => boolean, { onEvents, onRest }: RelayOptions) {
+  const isStream = !isWhole(incoming);
+  let held = '';
+  incoming.on('data', (chunk: string) => {
+    if (incoming.destroyed) return;
+    held += chunk;
+    if (held.length > EVENT_CHARS) return incoming.destroy(replyTooLarge());
+    if (!isStream || isOver() || !chunk.includes('\n')) return;
+    const end = Math.max(
+      ...['\n\n', '\n\r\n'].map((gap) => (held.includes(gap) ? held.lastIndexOf(gap) + gap.length : 0)),
+    );
+    if (end > 0) onEvents(held.slice(0, end));
+    held = held.slice(end);
+  });
+  return () => onRest(held, isStream);
+}
+
+/** `readEvents` for AWS's binary frames, which `transcode` checks and turns into server-sent events. */
 export async function readFrames(
   incoming: IncomingMessage,
   transcode: (frames: Response) => Response,

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import type { Config } from '../workers/config.ts';
 import type { Harness, HarnessOptions } from '../workers/harness.ts';
 
+export { fakeGuest } from '../guests/fake.ts';
 export {
   type ScriptedModel,
   type ScriptedReply,

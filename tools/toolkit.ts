@@ -1,7 +1,5 @@
 // What the mail, HTTP and file tools share.
 import { z } from 'zod';
-import { BridleError } from '../core/errors.ts';
-import { describeIssues } from '../core/json.ts';
 import type { Tool } from '../core/tool.ts';
 import { type ToolDefinition, tool } from './tool.ts';
 
@@ -46,12 +44,6 @@ export const member = z
   .transform((given) => (given === false ? null : given))
   .pipe(adjustments.nullable())
   .prefault({});
-
-export function parseToolkitOptions<Schema extends z.ZodType>(toolkit: string, schema: Schema, given: unknown) {
-  const parsed = schema.safeParse(given);
-  if (parsed.success) return parsed.data;
-  throw new BridleError('invalid_config', `${toolkit}: ${describeIssues(parsed.error.issues)}`);
-}
 
 export function adjustedTool<Input extends z.ZodType<object>, Result>(
   adjusted: Adjustments,

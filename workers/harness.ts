@@ -139,7 +139,6 @@ async function assemble(settings: Settings, options: Options, defer: Defer) {
 
   const policies = (tenant: string) => tenantPolicyOf(settings, tenant);
   const services = await openServices(settings, database, store, logger);
-  defer(services.closeGuestListener);
   defer(startGrading(services, settings.gradeboard));
   const configured = {
     agentNames: [...settings.agents.keys()],

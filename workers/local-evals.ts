@@ -1,8 +1,9 @@
 // The gradeboard of a home on which no harness is running. It needs the database, and no Temporal.
-
+import type { Services } from '../activities/step.ts';
 import { readBoard } from '../audit/gradeboard/board.ts';
 import { scenarioOfSession } from '../audit/gradeboard/from-session.ts';
 import { type EvalRequest, runEval } from '../audit/gradeboard/run.ts';
+import { type FolderRequest, runInFolder } from '../audit/population/folder.ts';
 import { BridleError } from '../core/errors.ts';
 import { type EvalQuery, evalQuery } from '../core/gradeboard/runs.ts';
 import { DEFAULT_TENANT } from '../core/identity.ts';
@@ -28,29 +29,34 @@ export interface LocalOptions extends Surroundings {
 
 function evalsIn(database: Database, store: Store, { tenant = DEFAULT_TENANT, configFile, env, logger }: LocalOptions) {
   const scope = store.scope(tenant);
+
+  /** Only a run needs the config, and a model. */
+  async function withConfig<Result>(use: (services: Services, defaultAgent?: string) => Promise<Result>) {
+    const settings = resolveConfig(await loadConfigFile(configFile), env);
+    if (tenant !== DEFAULT_TENANT && !settings.tenants.has(tenant)) {
+      throw new BridleError('invalid_request', `--tenant: the config has no tenant "${tenant}"`);
+    }
+    // The config's folder counts as it stands, whether or not a harness has loaded it yet.
+    const inForce = await store.skills.inForce(tenant);
+    const changed = (settings.skills.folder?.skills ?? [])
+      .map(({ bundle }) => asLoaded(bundle))
+      .filter(({ digest }) => !inForce.some((each) => each.digest === digest));
+    const services = servicesWith(await openServices(settings, database, store, logger), replacing(inForce, changed));
+    const sources = new Set([...settings.agents.values()].flatMap((agent) => agent.sources));
+    return use(services, defaultAgentOf(settings)).finally(() =>
+      Promise.all([...sources].map((source) => source.close())),
+    );
+  }
+
   return {
     list: (query: EvalQuery) => listEvals(scope, evalQuery.parse(query)),
     get: (id: string) => readEval(scope, id),
     board: (days: number) => readBoard(scope, days),
     scenarioOf: (sessionId: string) => scenarioOfSession(scope, sessionId),
-    /** Only this needs the config, and a model. */
-    async run(request: Omit<EvalRequest, 'tenant' | 'actor'>) {
-      const settings = resolveConfig(await loadConfigFile(configFile), env);
-      if (tenant !== DEFAULT_TENANT && !settings.tenants.has(tenant)) {
-        throw new BridleError('invalid_request', `--tenant: the config has no tenant "${tenant}"`);
-      }
-      // The config's folder counts as it stands, whether or not a harness has loaded it yet.
-      const inForce = await store.skills.inForce(tenant);
-      const changed = (settings.skills.folder?.skills ?? [])
-        .map(({ bundle }) => asLoaded(bundle))
-        .filter(({ digest }) => !inForce.some((each) => each.digest === digest));
-      const services = servicesWith(await openServices(settings, database, store, logger), replacing(inForce, changed));
-      const sources = new Set([...settings.agents.values()].flatMap((agent) => agent.sources));
-      const defaults = { agent: defaultAgentOf(settings) };
-      return runEval(services, { ...request, tenant, actor: ACTOR, defaults }).finally(() =>
-        Promise.all([...sources].map((source) => source.close())),
-      );
-    },
+    run: (request: Omit<EvalRequest, 'tenant' | 'actor'>) =>
+      withConfig((services, agent) => runEval(services, { ...request, tenant, actor: ACTOR, defaults: { agent } })),
+    population: (request: Omit<FolderRequest, 'tenant'>) =>
+      withConfig((services, defaultAgent) => runInFolder(services, { ...request, tenant, defaultAgent })),
   };
 }
 export type LocalEvals = ReturnType<typeof evalsIn>;

@@ -8,7 +8,6 @@ import { openMemory } from '../memory/index.ts';
 import type { Database } from '../store/database.ts';
 import type { Store } from '../store/index.ts';
 import { DEFAULT_AGENT, type Settings } from './config.ts';
-import { createGuestListener } from './guest-listener.ts';
 import { settingsFor } from './profiles.ts';
 import { tenantPolicyOf } from './tenant-policy.ts';
 
@@ -25,17 +24,21 @@ export async function connectDatabase(home: string, { env, logger, onProgress }:
   return (await import('../store/embedded.ts')).openEmbedded(join(home, 'database'));
 }
 
+const openBridge: Services['openBridge'] = async (services) => {
+  const app = (await import('../api/guest-app.ts')).buildGuestApp(services);
+  return { url: `${await app.listen({ host: '127.0.0.1', port: 0 })}/mcp`, close: () => app.close() };
+};
+
 export async function openServices(
   settings: Settings,
   database: Database,
   store: Store,
   logger: Logger,
-): Promise<Services & { closeGuestListener(): Promise<unknown> }> {
+): Promise<Services> {
   const outlet = createOutlet(store, (tenant) => tenantPolicyOf(settings, tenant), logger);
   const memory = await openMemory(database, store.installationId, settings.memory, logger, outlet, store.changes);
   const agents = createAgents(memory, (profile) => settingsFor(settings, profile), store.skills.inForce);
-  const services = { store, logger, memory, agents };
-  return { ...services, ...createGuestListener(services) };
+  return { store, logger, memory, agents, openBridge };
 }
 
 /** The agent of a session that names none, if the config makes that clear. */

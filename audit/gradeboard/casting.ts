@@ -20,7 +20,10 @@ export type Defaults = Partial<Omit<Profile, 'tenant'>>;
 
 export const invalid = (message: string) => new BridleError('invalid_request', message);
 
-function varied(settings: AgentSettings, { model, instructions, tools, memory, adjust }: Variant): AgentSettings {
+export function varied(
+  settings: AgentSettings,
+  { model, instructions, tools, memory, adjust }: Variant,
+): AgentSettings {
   const changed: AgentSettings = {
     ...withModel(settings, model ?? (settings.gradingModels.eval.length > 0 ? 'eval' : PRODUCTION)),
     instructions: instructions ?? settings.instructions,

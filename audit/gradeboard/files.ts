@@ -53,6 +53,17 @@ function readFile(path: string): Scenario[] {
   }
 }
 
+/** As it is written. */
+export function readPopulation(path: string): object {
+  try {
+    const [only, other] = readYaml(decode(readFileSync(path)), path);
+    if (!only || other) throw new Error('it must hold exactly one population');
+    return only.fields;
+  } catch (error) {
+    throw new BridleError('invalid_request', `Cannot read ${path}: ${messageOf(error)}`);
+  }
+}
+
 /** Leaves out what editors and operating systems put beside a file. */
 function filesIn(path: string): string[] {
   if (!existsSync(path)) throw new BridleError('not_found', `There is no file or folder ${resolve(path)}.`);

@@ -58,10 +58,12 @@ export function observe(scenario: string, session: Session, events: SessionEvent
   const messages = ofType(events, 'agent.message_received');
   const reply = ofType(events, 'agent.replied').at(-1);
   const paid = ofType(events, 'agent.model_responded', 'agent.context_compacted', 'agent.model_failed');
-  const asked = ofType(events, 'agent.model_responded').flatMap(({ seq, data }) =>
-    data.parts
-      .filter((part) => part.type === 'call')
-      .map((part, index) => ({ id: `call_${seq}_${index}`, written: part.arguments })),
+  const asked = ofType(events, 'agent.model_responded', 'agent.call_received').flatMap(({ type, seq, data }) =>
+    type === 'agent.call_received'
+      ? { id: data.callId, written: data.arguments }
+      : data.parts
+          .filter((part) => part.type === 'call')
+          .map((part, index) => ({ id: `call_${seq}_${index}`, written: part.arguments })),
   );
   // A call that was made earlier belongs here too if it was decided here.
   const decided = ofType(events, 'agent.tool_called').map(({ data }) => ({ id: data.callId, written: '' }));

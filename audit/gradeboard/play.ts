@@ -92,6 +92,28 @@ async function nextAct(
   return approval(session, proposal, by, edit);
 }
 
+/** Gives a function that decides the proposals that the reviews fit, and those that follow from them. */
+export function reviewersOf(scripted: ScriptedReview[], otherwise?: Omit<ScriptedReview, 'tool'>) {
+  // An edit changes the arguments, and must not change which review applies.
+  const reviews = new Map<string, ScriptedReview | undefined>();
+  const reviewOf = (proposal: ProposalState) => {
+    if (!reviews.has(proposal.id))
+      reviews.set(
+        proposal.id,
+        scripted.find((each) => fits(each, proposal)) ?? (otherwise && { ...otherwise, tool: proposal.tool }),
+      );
+    return reviews.get(proposal.id);
+  };
+  return async (sandbox: Sandbox, agent: Agent): Promise<void> => {
+    for (let acts = 0; acts < MAX_DECISIONS_PER_TURN && !sandbox.unanswered; acts++) {
+      const proposal = waitingProposals(sandbox.session).find(reviewOf);
+      const review = proposal && reviewOf(proposal);
+      if (!review) break;
+      await sandbox.tell(...(await nextAct(agent, sandbox.session, proposal, review)));
+    }
+  };
+}
+
 /** `afterTurn` sees the session at rest after each message, with the `seq` that it had before it. */
 export async function play(
   services: Services,
@@ -103,26 +125,11 @@ export async function play(
   const ref = { tenant: profile.tenant, id: ulid() };
   const world = worldOf(scenario, agent);
   const sandbox = await openSandbox(services, { ref, identity: identityOf(cast, scenario), agent, world, signal });
-  // An edit changes the arguments, and must not change which review applies.
-  const reviews = new Map<string, ScriptedReview | undefined>();
-  const reviewOf = (proposal: ProposalState) => {
-    if (!reviews.has(proposal.id))
-      reviews.set(
-        proposal.id,
-        scenario.reviews.find((each) => fits(each, proposal)),
-      );
-    return reviews.get(proposal.id);
-  };
-
+  const decide = reviewersOf(scenario.reviews);
   for (const { input } of turnsOf(scenario)) {
     const since = sandbox.session.seq;
     await sandbox.tell(message(sandbox.session, input));
-    for (let acts = 0; acts < MAX_DECISIONS_PER_TURN && !sandbox.unanswered; acts++) {
-      const proposal = waitingProposals(sandbox.session).find(reviewOf);
-      const review = proposal && reviewOf(proposal);
-      if (!review) break;
-      await sandbox.tell(...(await nextAct(agent, sandbox.session, proposal, review)));
-    }
+    await decide(sandbox, agent);
     afterTurn(sandbox, since);
     if (sandbox.unanswered) break;
   }

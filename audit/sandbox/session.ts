@@ -6,6 +6,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Agent } from '../../activities/agents.ts';
 import { assess } from '../../activities/assess.ts';
 import { compact } from '../../activities/compact.ts';
+import { runGuest } from '../../activities/guest.ts';
 import { recallTool } from '../../activities/memory-tools.ts';
 import { callModel } from '../../activities/model.ts';
 import { prime, type Recollection } from '../../activities/prime.ts';
@@ -14,12 +15,12 @@ import { runTool } from '../../activities/tool.ts';
 import { BridleError } from '../../core/errors.ts';
 import { type Draft, type EventData, FROM_API, HARNESS_ACTOR, type SessionEvent } from '../../core/events.ts';
 import type { SessionRef } from '../../core/identity.ts';
-import { type Command, type Host, startLoop } from '../../core/loop.ts';
+import { type Command, type Host, type Plan, startLoop } from '../../core/loop.ts';
 import { callOfStep, planOf } from '../../core/plan.ts';
 import { type Call, must, type Session, specOf, turnOf } from '../../core/state.ts';
 import type { StepOutcome } from '../../core/step.ts';
 import { readOnlyMemory } from './memory.ts';
-import { sandboxStore } from './store.ts';
+import { type SandboxRecord, sandboxStore } from './store.ts';
 import { type Answer, readsOnlyMemory, withStandIns } from './tools.ts';
 
 export interface World {
@@ -38,6 +39,7 @@ export interface World {
 export interface Sandbox {
   ref: SessionRef;
   events: SessionEvent[];
+  record: SandboxRecord;
   /** Valid until the next `tell`. */
   session: Session;
   /** The first call that the world had no answer to. */
@@ -52,6 +54,8 @@ export interface SandboxOptions {
   agent: Agent;
   world: World;
   signal?: AbortSignal;
+  /** A session at rest to go on from. It is left as it is. */
+  from?: SandboxRecord;
 }
 
 /** The session could not go on for a reason that says nothing of the agent. */
@@ -65,9 +69,16 @@ function requireModel(session: Session): void {
   if (letter) throw new BridleError('unavailable', `No model answered: ${letter.detail}`);
 }
 
+function withoutBackoff(plan: Plan): Plan {
+  return { ...plan, commands: plan.commands.map((each) => (each.kind === 'guest' ? { ...each, notBefore: 0 } : each)) };
+}
+
 export async function openSandbox(services: Services, options: SandboxOptions): Promise<Sandbox> {
   const { ref, identity, agent, world } = options;
-  const { store, events } = sandboxStore(services.store, ref.tenant);
+  const { events = [], manifests = {}, ledger = [] } = options.from ?? {};
+  const record = { events: [...events], manifests: { ...manifests }, ledger: [...ledger] };
+  const store = sandboxStore(services.store, ref.tenant, record);
+  let guestRun: AbortController | undefined;
   const interrupted = AbortSignal.any(options.signal ? [options.signal] : []);
   setMaxListeners(0, interrupted);
   const current = () => store.journal.withSession(ref, 0, (session) => session);
@@ -87,6 +98,8 @@ export async function openSandbox(services: Services, options: SandboxOptions): 
       const answer = call && world.answer(call);
       if (!call || answer || (world.readsMemory && readsOnlyMemory(specOf(call)))) return runTool(stepWith(answer));
       if (!world.cutsShort?.(session)) sandbox.unanswered ??= call;
+      // A guest would wait for the answer until its timeout.
+      guestRun?.abort();
       return undefined;
     }
     if (kind === 'assess') {
@@ -101,6 +114,10 @@ export async function openSandbox(services: Services, options: SandboxOptions): 
     }
     if (kind === 'prime') return prime(stepWith(), world.recollection?.(session));
     if (sandbox.unanswered || world.cutsShort?.(session)) return undefined;
+    if (kind === 'guest') {
+      guestRun = new AbortController();
+      return runGuest({ ...stepWith(), interrupted: AbortSignal.any([interrupted, guestRun.signal]) });
+    }
     return kind === 'compact' ? compact(stepWith()) : callModel(stepWith());
   }
 
@@ -121,10 +138,12 @@ export async function openSandbox(services: Services, options: SandboxOptions): 
     const failures: unknown[] = [];
     const host: Host = {
       run(command, _, done) {
-        const ended = runStep(command).then((outcome) => outcome && done(outcome.plan));
+        const ended = runStep(command).then((outcome) => outcome && done(withoutBackoff(outcome.plan)));
         steps.push(ended.catch((error) => failures.push(error)));
       },
-      read() {},
+      read(_, done) {
+        steps.push(current().then((session) => done(withoutBackoff(planOf(session)))));
+      },
       // No time passes, so nothing expires and the session never goes idle for long.
       now: () => 0,
       setAlarm: () => () => {},
@@ -132,18 +151,22 @@ export async function openSandbox(services: Services, options: SandboxOptions): 
       shouldRollOver: () => false,
       onEnd() {},
     };
-    startLoop(host, planOf(await current()), []);
+    const notify = startLoop(host, withoutBackoff(planOf(await current())), []);
+    // A guest's calls come in while its step runs.
+    store.journal.onDelivery(({ notice }) => notify(notice));
     for (const step of steps) await step;
+    store.journal.onDelivery(() => {});
     if (failures.length === 0) return;
     // Settles what an abandoned model call has reserved.
     await commit([{ type: 'agent.session.stop_requested', data: { actor: HARNESS_ACTOR } }]);
     throw interrupted.aborted ? new BridleError('unavailable', 'It was interrupted') : failures[0];
   }
 
-  await store.journal.create(ref, identity, []);
+  if (!options.from) await store.journal.create(ref, identity, []);
   const sandbox: Sandbox = {
     ref,
-    events,
+    events: record.events,
+    record,
     session: await current(),
     unanswered: undefined,
     async tell(...facts) {

@@ -1,10 +1,11 @@
 // The store as a sandboxed session has it. Only what it spends on models reaches the database.
-import { generateKeyPairSync } from 'node:crypto';
+import { createHmac, generateKeyPairSync, randomBytes } from 'node:crypto';
 import { partyOf } from '../../core/budget.ts';
 import type { SessionEvent } from '../../core/events.ts';
 import type { LedgerEntry } from '../../core/ledger.ts';
 import type { Manifest } from '../../core/manifest.ts';
 import { must } from '../../core/state.ts';
+import type { Watcher } from '../../store/changes.ts';
 import type { EventLog } from '../../store/event-log.ts';
 import type { Store } from '../../store/index.ts';
 import { createJournal } from '../../store/journal.ts';
@@ -14,22 +15,30 @@ import { chargeSpend } from '../../store/spend.ts';
 
 /** Its signatures mean something only to itself, so that no sandboxed approval can pass for a real one. */
 function throwawayKeyring(): Keyring {
-  const signed = new Set<string>();
+  const key = randomBytes(32);
+  const sign = (statement: string) => `sandbox.${createHmac('sha256', key).update(statement).digest('base64url')}`;
   return {
     publicKey: '',
     agentKey: generateKeyPairSync('ed25519').privateKey,
-    sign(statement) {
-      signed.add(statement);
-      return 'sandbox';
-    },
-    verify: async (statement) => signed.has(statement),
+    sign,
+    verify: async (statement, signature) => signature === sign(statement),
   };
 }
 
-export function sandboxStore(real: Store, tenant: string): { store: Store; events: SessionEvent[] } {
-  const events: SessionEvent[] = [];
-  const entries: LedgerEntry[] = [];
-  const known = new Map<string, Manifest>();
+/** All that a sandboxed session is, as JSON. */
+export interface SandboxRecord {
+  events: SessionEvent[];
+  manifests: Record<string, Manifest>;
+  ledger: LedgerEntry[];
+}
+
+/** The store adds to `record`. */
+export function sandboxStore(
+  real: Store,
+  tenant: string,
+  { events, manifests: known, ledger: entries }: SandboxRecord,
+): Store {
+  const watchers = new Set<Watcher>();
 
   const log: EventLog = {
     read: async (_, after) => events.slice(after).map((event) => ({ event, salt: null, bodyChars: 0 })),
@@ -44,21 +53,28 @@ export function sandboxStore(real: Store, tenant: string): { store: Store; event
   };
   const changes: Store['changes'] = {
     ...real.changes,
-    announce() {},
+    announce() {
+      for (const watcher of watchers) watcher(false);
+    },
     head: () => 0,
     onGap() {},
     onForget() {},
-    watch: () => () => {},
+    watch(_, watcher) {
+      watchers.add(watcher);
+      return () => watchers.delete(watcher);
+    },
   };
   const manifests: Store['manifests'] = {
     ...real.manifests,
-    save: async (_, manifest) => void known.set(manifest.id, manifest),
-    namedIn: async () => (id) => must(known.get(id), `manifest ${id}`),
+    async save(_, manifest) {
+      known[manifest.id] = manifest;
+    },
+    namedIn: async () => (id) => must(known[id], `manifest ${id}`),
   };
   const keyring = throwawayKeyring();
   const entriesOf = (key: string) => entries.filter((entry) => entry.key === key);
 
-  const store: Store = {
+  return {
     ...real,
     journal: createJournal(log, changes, manifests, keyring, [projectLedger]),
     changes,
@@ -68,5 +84,4 @@ export function sandboxStore(real: Store, tenant: string): { store: Store; event
     switches: { ...real.switches, on: async () => ({ disabled: false, autoApproveOff: false }) },
     deltas: { ...real.deltas, open: () => ({ write() {}, discard() {} }) },
   };
-  return { store, events };
 }

@@ -1,4 +1,5 @@
 // Checks of what the config describes.
+import type { GuestAdapter } from '../../core/guest.ts';
 import type { Model } from '../../core/model.ts';
 import { messageOf } from '../../core/text.ts';
 import type { ToolSource } from '../../core/tool.ts';
@@ -40,11 +41,24 @@ export async function checkAgents(options: AgentCheckOptions, served: boolean): 
     .flatMap(({ model }) => ('call' in model ? model : []));
   const tools = new Set(agents.flatMap((agent) => agent.tools));
   const sources = new Set(agents.flatMap((agent) => agent.sources));
+  const guests = new Set(agents.flatMap(({ guest }) => guest?.adapter ?? []));
   return Promise.all([
     { check: 'Config', ...ok(`${path}: ${count(agents.length, 'agent')}, ${count(tools.size, 'tool')}`) },
     ...[...new Set(models)].map(async (model) => ({ check: 'Model', ...(await checkModel(model, options)) })),
     ...[...sources].map(async (source) => ({ check: 'MCP server', ...(await checkServer(source)) })),
+    ...[...guests].map(async (adapter) => ({ check: 'Guest', ...(await checkGuest(adapter)) })),
   ]);
+}
+
+async function checkGuest(adapter: GuestAdapter): Promise<Result> {
+  try {
+    return ok(`${adapter.runtime}: ${(await adapter.check?.()) ?? 'is configured, and has no check'}`);
+  } catch (error) {
+    return failed(
+      `${adapter.runtime}: ${messageOf(error)}`,
+      'Install it as docs/guests.md says, or correct its path in the config.',
+    );
+  }
 }
 
 async function checkModel(model: Model, { callModel }: AgentCheckOptions): Promise<Result> {

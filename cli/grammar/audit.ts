@@ -23,6 +23,9 @@ export function addAuditCommands(program: Command, sessions: Command): void {
       ]),
     )
     .action(remote(async () => (await records()).exportSession));
+  itemCommand(sessions, 'logs', "write a session's harness events and prompt log, with a manifest")
+    .requiredOption('--out <folder>', 'where to write them')
+    .action(remote(async () => (await import('../commands/logs.ts')).logs));
   itemCommand(sessions, 'redact', 'erase the bodies of some events of a closed session, for good')
     .argument('<seq...>', 'the events', (text, earlier: number[] = []) => [...earlier, seq(text)])
     .action(remote(async () => (await records()).redact));

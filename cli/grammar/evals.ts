@@ -60,6 +60,14 @@ export function addEvalCommands(program: Command): void {
     .action(anywhere(({ run }) => run));
   evals.addHelpText('after', () => `\n${running.helpInformation()}${VARIANTS}`);
   evals
+    .command('population')
+    .description('run native and guest agents for some rounds on shared backends, in this process')
+    .argument('<file>', 'the YAML file')
+    .requiredOption('--out <folder>', 'for the checkpoint, the logs and the manifest')
+    .option('--resume', 'go on after the last round in that folder')
+    .option('--config <file>', 'the config file')
+    .action(anywhere(({ population }) => population));
+  evals
     .command('add')
     .description('turn a session into a regression case')
     .argument('<id>', 'the session', parse.id)

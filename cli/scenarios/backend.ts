@@ -13,7 +13,7 @@ import { removeStaleDevFile } from '../stale-dev-file.ts';
 
 const POLL_MS = 300;
 
-export interface Backend extends Omit<LocalEvals, 'run'> {
+export interface Backend extends Omit<LocalEvals, 'run' | 'population'> {
   run(request: NewEval & { onTrial(trial: Trial, progress: EvalRun['progress']): void }): Promise<EvalRun>;
 }
 
@@ -65,8 +65,18 @@ async function isHarnessRunning(): Promise<boolean> {
 }
 
 export async function withBackend<Result>(place: Place, use: (backend: Backend) => Promise<Result>): Promise<Result> {
-  const { output, tenant, config: configFile } = place;
-  if (await isHarnessRunning()) return withConnection(tenant, (connection) => use(remoteBackend(connection, place)));
+  if (await isHarnessRunning())
+    return withConnection(place.tenant, (connection) => use(remoteBackend(connection, place)));
+  return inThisProcess(place, (evals, signal) =>
+    use({ ...evals, run: (request) => evals.run({ ...request, signal }) }),
+  );
+}
+
+/** The signal aborts on Ctrl-C. */
+export async function inThisProcess<Result>(
+  { output, tenant, config: configFile }: Place,
+  use: (evals: LocalEvals, signal: AbortSignal) => Promise<Result>,
+): Promise<Result> {
   const [{ withLocalEvals }, { createLogger }] = await Promise.all([
     import('../../workers/local-evals.ts'),
     import('../../workers/logging.ts'),
@@ -82,7 +92,5 @@ export async function withBackend<Result>(place: Place, use: (backend: Backend) 
   };
   const ending = new AbortController();
   onSignals(['SIGINT', 'SIGTERM'], () => (ending.signal.aborted ? process.exit(EXIT.interrupted) : ending.abort()));
-  return withLocalEvals(options, (evals) =>
-    use({ ...evals, run: (request) => evals.run({ ...request, signal: ending.signal }) }),
-  );
+  return withLocalEvals(options, (evals) => use(evals, ending.signal));
 }

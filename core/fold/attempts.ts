@@ -11,6 +11,7 @@ import {
   tidy,
 } from '../budget.ts';
 import type { SessionEvent } from '../events.ts';
+import { maskChat } from '../privacy/chat.ts';
 import { applyMasking } from '../privacy/transcript.ts';
 import { type Session, turnOf } from '../state.ts';
 import { originOf } from '../transcript.ts';
@@ -101,13 +102,15 @@ export const attemptFolds = {
     session.budget.attempt = event;
     const until = new Date(Date.parse(at) + data.reserved.timeMs).toISOString();
     session.budget.moves.push({ day: data.day, used: { ...data.reserved, timeMs: 0 }, held: heldBy(event), until });
-    if (!data.bypass) applyMasking(session, data.masking ?? {});
+    if (!data.bypass) (turnOf(session).guest ? maskChat : applyMasking)(session, data.masking ?? {});
   },
 
   'agent.model_fell_back'(session, { data: { tier }, seq }) {
     const turn = turnOf(session);
     turn.fallbacks[tier] = (turn.fallbacks[tier] ?? 0) + 1;
-    enterPhase(turn, 'model', seq);
+    // A guest's run goes on, as the same step.
+    if (turn.guest) enterPhase(turn, 'guest', turn.cause);
+    else enterPhase(turn, 'model', seq);
   },
 
   'agent.federal_mode_routing_refused'() {},

@@ -4,6 +4,7 @@ import type { Session } from '../state.ts';
 import { a2aFolds } from './a2a.ts';
 import { attemptFolds } from './attempts.ts';
 import { callFolds } from './calls.ts';
+import { chatFolds } from './chat.ts';
 import { contextFolds, countTokens } from './context.ts';
 import { evidenceFolds } from './evidence.ts';
 import { handoverFolds } from './handover.ts';
@@ -28,6 +29,7 @@ const FOLDS: Folds = {
   ...handoverFolds,
   ...contextFolds,
   ...attemptFolds,
+  ...chatFolds,
   ...outsideFolds,
   ...a2aFolds,
 };

@@ -1,7 +1,10 @@
 // Calls from outside, and the runs of a guest.
+
 import type { SessionEvent } from '../events.ts';
+import { placeholdersIn } from '../privacy/transcript.ts';
 import { backoffMs } from '../retry.ts';
 import { type Call, manifestOf, must, type Session, turnOf } from '../state.ts';
+import { settleAttempt } from './attempts.ts';
 import type { Folds } from './index.ts';
 import { enterPhase } from './phase.ts';
 
@@ -9,6 +12,7 @@ const guestOf = (session: Session) => must(turnOf(session).guest, 'guest');
 const policyOf = (session: Session) => must(manifestOf(session).guest, 'guest');
 
 function endRun(session: Session, event: SessionEvent<'agent.guest_responded' | 'agent.guest_failed'>) {
+  settleAttempt(session, event.at);
   enterPhase(turnOf(session), 'tools', event.seq);
   return Object.assign(guestOf(session), { run: null, ended: event, retryAt: undefined });
 }
@@ -19,6 +23,7 @@ export const outsideFolds = {
     const from = data.run === undefined ? 'client' : 'guest';
     const unread = { status: 'new', turnId: '', tool: '', label: '', args: {}, failures: 0 } as const;
     const call: Call = { ...unread, id, from, wire: { id, name }, cause: seq };
+    if (from === 'guest' && placeholdersIn(session, session.chat.lastWritten).length > 0) call.restored = true;
     session.calls.set(id, call);
     session.inbox.push({ call, actor, arguments: data.arguments, check, manifest: manifests(data.manifestId) });
   },

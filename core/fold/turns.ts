@@ -3,8 +3,9 @@ import { parseJsonObject } from '../json.ts';
 import { pausedBefore } from '../outside.ts';
 import { aboutActor, COMPLETION_CHECK, labelled, outcomeMessage, primedMemories } from '../prompt.ts';
 import { type Call, callOf, must, type Session, type Turn, turnOf } from '../state.ts';
-import { type CallPart, originOf, type Part } from '../transcript.ts';
+import { type CallPart, originOf, type Part, PORTABLE_ID, portableName } from '../transcript.ts';
 import { noteAnswer, noteVersion, settleAttempt } from './attempts.ts';
+import { noteGuestReply } from './chat.ts';
 import type { Folds } from './index.ts';
 import { enterAct, enterPhase } from './phase.ts';
 import { addEvidence } from './pool.ts';
@@ -127,12 +128,14 @@ export const turnFolds = {
     const wasMasked = session.budget.attempt !== null && !session.budget.attempt.data.bypass;
     noteAnswer(session, event);
     noteVersion(session, event);
+    session.lastOrigin = originOf(data);
+    turn.modelCalls += 1;
+    if (turn.guest) return noteGuestReply(session, event, wasMasked);
     session.budget.lastCount = data.charged
       ? { origin: originOf(data), messages: session.messages.length, tokens: data.charged.tokens }
       : null;
     session.context.unaccounted = (data.usage?.inputTokens ?? 0) - session.context.tokens;
     session.context.overflowed = false;
-    turn.modelCalls += 1;
     turn.round = [];
     const kept = data.parts.flatMap((part, index): [real: Part, written: Part][] => {
       const text = data.written?.[index];
@@ -142,7 +145,6 @@ export const turnFolds = {
       const call = openCall(session, part, seq, isRestored);
       return [[call, isRestored ? { ...call, arguments: text } : call]];
     });
-    session.lastOrigin = originOf(data);
     if (kept.some(([part]) => part.type !== 'opaque')) {
       const message = { role: 'assistant' as const, origin: session.lastOrigin, parts: kept.map(([real]) => real) };
       session.messages.push(message);
@@ -212,8 +214,6 @@ export const turnFolds = {
   },
 } satisfies Partial<Folds>;
 
-const PORTABLE_ID = /^[A-Za-z0-9_-]{1,40}$/;
-
 /** Opens a call, and gives the part that stands for it in the transcript: one that any provider accepts. */
 function openCall(session: Session, part: CallPart, seq: number, restored: boolean): CallPart {
   const turn = turnOf(session);
@@ -221,7 +221,7 @@ function openCall(session: Session, part: CallPart, seq: number, restored: boole
   let wireId = PORTABLE_ID.test(part.id) ? part.id : id;
   for (let tries = 0; session.wireIds.has(wireId); tries++) wireId = `${id}_${tries}`;
   session.wireIds.add(wireId);
-  const name = part.name.replace(/[^A-Za-z0-9_-]/g, '_').slice(0, 64) || 'unnamed';
+  const name = portableName(part.name);
   const call: Call = {
     id,
     turnId: turn.id,

@@ -1,7 +1,9 @@
 // The users' own functions that grade a session, and what they are given.
+
 import type { z } from 'zod';
 import type { EventData, EventType, SessionEvent } from '../events.ts';
 import type { Profile, Subject } from '../identity.ts';
+import type { Backend } from './population.ts';
 import type { observedCall } from './runs.ts';
 import type { EndState } from './scenario.ts';
 
@@ -60,6 +62,8 @@ export type Grader = (observed: Observation) => Verdict | Promise<Verdict>;
 export interface Grading {
   hooks: Hooks;
   graders: Record<string, Grader>;
+  /** What the members of a population act on. */
+  backends: Record<string, Backend>;
   /** The share of production sessions that the hooks see. */
   sample: number;
 }

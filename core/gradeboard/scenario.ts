@@ -12,12 +12,12 @@ import { messageOf } from '../text.ts';
 
 export const EVAL_LIMITS = { scenarios: 1000, turns: 100, repeats: 50, trials: 10_000, concurrency: 32 } as const;
 
-const name = z.string().trim().min(1).max(200);
-const words = (max: number) => z.string().max(max).regex(/\S/, 'must not be blank');
+export const name = z.string().trim().min(1).max(200);
+export const words = (max: number) => z.string().max(max).regex(/\S/, 'must not be blank');
 const some = <Item extends z.ZodType>(item: Item, min = 1) =>
   z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(item).min(min).max(1000));
 /** A bare string stands for an object with that one field. */
-const orJust = <Whole extends z.ZodType>(field: string, whole: Whole) =>
+export const orJust = <Whole extends z.ZodType>(field: string, whole: Whole) =>
   z.preprocess((value) => (typeof value === 'string' ? { [field]: value } : value), whole);
 
 const callPattern = z.strictObject({
@@ -83,7 +83,7 @@ const scriptedResult = callPattern
   );
 export type ScriptedResult = z.output<typeof scriptedResult>;
 
-const review = callPattern
+export const review = callPattern
   .extend({
     decision: z.enum(['approve', 'reject', 'decline']).describe("'decline' is the customer's no"),
     reason: words(10_000).optional(),

@@ -21,7 +21,7 @@ export interface Passage {
   page?: { source: string; start: number; end: number; at: number; marked: Finding[] };
 }
 
-type Rewrite = (passage: Passage) => string;
+export type Rewrite = (passage: Passage) => string;
 
 /** Other strings in a schema are its grammar, and the names that arguments must keep. */
 const PROSE = new Set(['description', 'title', 'enum', 'const', 'default', 'examples']);
@@ -41,7 +41,7 @@ function rewriteSchema(node: Json, rewrite: Rewrite, isProse = false): Json {
 
 type Prompt = Pick<ModelRequest, 'system' | 'tools'>;
 
-function rewritePrompt({ system, tools }: Prompt, rewrite: Rewrite): Prompt {
+export function rewritePrompt({ system, tools }: Prompt, rewrite: Rewrite): Prompt {
   return {
     system: rewrite({ text: system, escaped: false }),
     tools: tools.map(({ name, description, inputSchema }) => ({
@@ -52,18 +52,28 @@ function rewritePrompt({ system, tools }: Prompt, rewrite: Rewrite): Prompt {
   };
 }
 
-/** The placeholders in the last reply before the message at `index`. */
-function placeholdersBefore({ messages, masks }: Session, index: number): Entry[] {
-  let at = index;
-  while (at > 0 && messages[at]?.role !== 'assistant') at--;
-  const written = masks.written.get(messages[at] as Message);
+/** The placeholders in a reply as a masked model wrote it. */
+export function placeholdersIn({ masks }: Session, written: Message | undefined): Entry[] {
   const tokens = JSON.stringify(written?.role === 'assistant' ? written.parts : '').match(PLACEHOLDER) ?? [];
   return [...new Set(tokens)].flatMap((token) => masks.dictionary.entries.get(token) ?? []);
 }
 
-function rewriteMessage(session: Session, index: number, rewrite: Rewrite): Message {
-  const { masks, evidence } = session;
-  const message = session.messages[index] as Message;
+/** Those of the last reply before the message at `index`. */
+function placeholdersBefore(session: Session, index: number): Entry[] {
+  const { messages, masks } = session;
+  let at = index;
+  while (at > 0 && messages[at]?.role !== 'assistant') at--;
+  return placeholdersIn(session, masks.written.get(messages[at] as Message));
+}
+
+/** `answered` gives the placeholders of the reply that the message follows. */
+export function rewriteMessage(
+  session: Session,
+  message: Message,
+  rewrite: Rewrite,
+  answered = (): Entry[] => [],
+): Message {
+  const { masks } = session;
   const written = masks.written.get(message);
   const base = written ?? message;
   const fromModel = written !== undefined;
@@ -76,19 +86,30 @@ function rewriteMessage(session: Session, index: number, rewrite: Rewrite): Mess
     });
     return { ...base, parts };
   }
-  const { text } = base;
+  return {
+    ...base,
+    text: rewrite(fromModel ? { text: base.text, escaped: true, fromModel } : passageOf(session, base, answered)),
+  };
+}
+
+/** Of a message that no model wrote. */
+export function passageOf(
+  { masks, evidence }: Session,
+  message: Message & { text: string },
+  answered: () => Entry[],
+): Passage {
+  const { text } = message;
   const shown = masks.pages.get(message);
   const source = shown && evidence.get(shown.label)?.text;
   if (!shown || source === undefined) {
-    const objects = base.role === 'tool' ? base.isError : text.startsWith(CORRECTION_HEADING);
-    const answers = objects ? placeholdersBefore(session, index) : undefined;
-    return {
-      ...base,
-      text: rewrite({ text, escaped: fromModel || text.startsWith(MEMORIES_HEADING), fromModel, answers }),
-    };
+    const objects = message.role === 'tool' ? message.isError : text.startsWith(CORRECTION_HEADING);
+    return { text, escaped: text.startsWith(MEMORIES_HEADING), answers: objects ? answered() : undefined };
   }
-  const page = { ...shown, source, marked: masks.marked.get(shown.label) ?? [] };
-  return { ...base, text: rewrite({ text, escaped: looksLikeJson(source), page }) };
+  return {
+    text,
+    escaped: looksLikeJson(source),
+    page: { ...shown, source, marked: masks.marked.get(shown.label) ?? [] },
+  };
 }
 
 const promptPassages = new WeakMap<Prompt['tools'], Passage[]>();
@@ -107,7 +128,11 @@ function passagesOfPrompt(session: Session): Passage[] {
 
 function rewriteUnmasked(session: Session, rewrite: Rewrite): Message[] {
   const first = session.masks.shown.length;
-  return session.messages.slice(first).map((_, index) => rewriteMessage(session, first + index, rewrite));
+  return session.messages
+    .slice(first)
+    .map((message, index) =>
+      rewriteMessage(session, message, rewrite, () => placeholdersBefore(session, first + index)),
+    );
 }
 
 /** The texts that have yet to be masked, in the order by which a `Masking` numbers them. */

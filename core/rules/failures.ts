@@ -15,8 +15,8 @@ const MAX_RETRY_AFTER_MS = 15 * 60_000;
 export function* afterModelFailure(session: Session, failure: EventData<'agent.model_failed'>): Consequences {
   const turn = turnOf(session);
   const { attempts } = choiceOf(manifestOf(session).models, turn, failure.tier).retry;
-  const tooLong = failure.code === 'context_too_long' && compactionCut(session) > 0;
-  if (tooLong && failure.tier !== 'compaction') return;
+  const tooLong = failure.code === 'context_too_long' && (turn.guest !== undefined || compactionCut(session) > 0);
+  if (tooLong && !turn.guest && failure.tier !== 'compaction') return;
   const transient =
     (tooLong || TRANSIENT_MODEL_ERRORS.has(failure.code)) && (failure.retryAfterMs ?? 0) <= MAX_RETRY_AFTER_MS;
   if (transient && turn.failures < attempts) return;
@@ -50,9 +50,15 @@ function* giveUp(
   const isHeldToOne = session.identity.pin === true && session.versions.has(tier) && next?.origin !== from;
   if (next && !isHeldToOne)
     return yield { type: 'agent.model_fell_back', data: { tier, from, to: next.origin, cause } };
+  const why = `${from} (${cause}): ${detail}`;
+  const { id: turnId, guest } = turnOf(session);
+  if (guest?.run) {
+    const code = reason === 'retries_exhausted' ? 'model_unavailable' : 'model_refused';
+    return yield { type: 'agent.guest_failed', data: { turnId, run: guest.run, durationMs: 0, code, detail: why } };
+  }
   yield {
     type: 'agent.model_dead_lettered',
-    data: { deadLetterId: nextId(session, 'letter'), reason, detail: `${from} (${cause}): ${detail}` },
+    data: { deadLetterId: nextId(session, 'letter'), reason, detail: why },
   };
   yield* fallBack(session, 'failed');
 }

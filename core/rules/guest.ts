@@ -33,7 +33,11 @@ function* afterFailure(
     type: 'agent.model_dead_lettered',
     data: {
       deadLetterId: nextId(session, 'letter'),
-      reason: hasActed ? 'outcome_unknown' : isTransient ? 'retries_exhausted' : 'permanent_failure',
+      reason: hasActed
+        ? 'outcome_unknown'
+        : isTransient || code === 'model_unavailable'
+          ? 'retries_exhausted'
+          : 'permanent_failure',
       detail: `${warning}guest/${runtime} (${code}): ${detail}`,
     },
   };

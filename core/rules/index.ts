@@ -73,6 +73,8 @@ function* react(session: Session, event: SessionEvent, previousOrigin: string | 
       if (session.usage.modelCalls % MODEL_CALLS_PER_CHECKPOINT === 0) {
         yield { type: 'agent.session.checkpoint', data: {} };
       }
+      // A guest makes its calls through the bridge, and only its final text is verified.
+      if (session.turn?.guest) return;
       return yield* session.turn?.phase === 'verify'
         ? verify(session, event.data)
         : gate(session, askedIn(session, event.data));

@@ -57,7 +57,7 @@ test('parallel calls, an edited approval, a rejection and a close replay with a 
   expect(await bridle.events(id)).toEqual(events);
   const { items } = await bridle.auditor.replays.events(run.id, { limit: 1000 });
   expect(items.map(({ seq }) => seq)).toEqual(events.map(({ seq }) => seq));
-  expect(items.find(({ type }) => type === 'openclaw.action_approved').signature).toBe('sandbox');
+  expect(items.find(({ type }) => type === 'openclaw.action_approved').signature).toMatch(/^sandbox\./);
   expect((await bridle.reviewer.proposals.list({ sessionId: id })).items).toHaveLength(2);
 });
 

@@ -36,6 +36,8 @@ export interface ProviderRequest {
   /** From the body or the path. */
   model: string;
   body: Body;
+  /** The body as it came. */
+  text: string;
   /** The tools' names. */
   tools: string[];
   /** The body's conversation in one form for every API, for scripts that answer by what they see. */
@@ -136,7 +138,16 @@ export async function startProvider(script: Script) {
       return response.writeHead(403).end('{"message":"Bad signature"}');
     const body = JSON.parse(text);
     const model = body.model ?? decodeURIComponent(PATHS[api].exec(incoming.url ?? '')?.[1] ?? '');
-    const request: ProviderRequest = { api, model, body, tools: [], entries: [], headers: incoming.headers, closed };
+    const request: ProviderRequest = {
+      api,
+      model,
+      body,
+      text,
+      tools: [],
+      entries: [],
+      headers: incoming.headers,
+      closed,
+    };
     const index = requests.push(request) - 1;
     return respond(response, request, await answerTo(request, index), index);
   });

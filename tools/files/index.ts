@@ -1,7 +1,8 @@
 import { resolve } from 'node:path';
 import { z } from 'zod';
+import { parseOptions } from '../../core/options.ts';
 import type { Tool } from '../../core/tool.ts';
-import { member, memberTool, parseToolkitOptions } from '../toolkit.ts';
+import { member, memberTool } from '../toolkit.ts';
 import { folderOperations } from './folder.ts';
 import { filePath, folderPath } from './paths.ts';
 
@@ -24,7 +25,7 @@ export type FileToolsOptions = z.input<typeof fileOptions>;
 
 /** Tools to list, read, create, overwrite and delete files under one folder. */
 export function fileTools(options: FileToolsOptions): Tool[] {
-  const settings = parseToolkitOptions('fileTools', fileOptions, options);
+  const settings = parseOptions('fileTools', fileOptions, options);
   const { maxBytes } = settings;
   const folder = folderOperations(settings);
   const text = z.string().refine((value) => Buffer.byteLength(value) <= maxBytes, `may be at most ${maxBytes} bytes`);

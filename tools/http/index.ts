@@ -1,6 +1,7 @@
 import { z } from 'zod';
+import { parseOptions } from '../../core/options.ts';
 import type { Tool } from '../../core/tool.ts';
-import { memberTool, parseToolkitOptions } from '../toolkit.ts';
+import { memberTool } from '../toolkit.ts';
 import { httpOptions } from './options.ts';
 
 export type HttpToolsOptions = z.input<typeof httpOptions>;
@@ -18,7 +19,7 @@ const mediaType = z.string().regex(/^[ -~]{1,200}$/, 'expected a media type, suc
 
 /** `http_get` and `http_request`, for hosts on the allowlist. */
 export function httpTools(options: HttpToolsOptions = {}): Tool[] {
-  const settings = parseToolkitOptions('httpTools', httpOptions, options);
+  const settings = parseOptions('httpTools', httpOptions, options);
   const requests = () => import('./requests.ts');
   return [
     ...memberTool(settings.get, {

@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { sha256 } from '../../core/digest.ts';
+import { parseOptions } from '../../core/options.ts';
 import type { Tool, ToolContext } from '../../core/tool.ts';
-import { adjustedTool, parseToolkitOptions } from '../toolkit.ts';
+import { adjustedTool } from '../toolkit.ts';
 import { address, headerText, mailOptions } from './options.ts';
 
 export type MailToolOptions = z.input<typeof mailOptions>;
@@ -10,7 +11,7 @@ const MAX_TEXT_CHARS = 100_000;
 
 /** `send_mail`: plain text, from one fixed sender, to addresses on the allowlist. */
 export function mailTool(options: MailToolOptions): Tool {
-  const { smtp, from, fromName, maxRecipients, tool } = parseToolkitOptions('mailTool', mailOptions, options);
+  const { smtp, from, fromName, maxRecipients, tool } = parseOptions('mailTool', mailOptions, options);
   const addresses = z.array(address).max(maxRecipients);
   const input = z
     .strictObject({

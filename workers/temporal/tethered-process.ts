@@ -84,7 +84,7 @@ export async function killOrphan(pidFile: string, argument: string): Promise<voi
 }
 
 /** Empty when there is no such process. Slim Linux images have no `ps`, and macOS has no /proc. */
-async function commandLine(pid: number): Promise<string> {
+export async function commandLine(pid: number): Promise<string> {
   try {
     if (process.platform === 'linux') return (await readFile(`/proc/${pid}/cmdline`, 'utf8')).replaceAll('\0', ' ');
     return (await promisify(execFile)('ps', ['-ww', '-o', 'args=', '-p', String(pid)])).stdout.trim();

@@ -1,0 +1,128 @@
+// A folder that lasts for one run of a guest, and the programs that run in it.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdir, mkdtemp, realpath, rm, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { dirname, join, resolve, sep } from 'node:path';
+import type { Readable } from 'node:stream';
+import { GuestError } from '../core/guest.ts';
+
+const OUTPUT_CHARS = 16_000_000;
+const ERROR_CHARS = 1500;
+
+/** The shell becomes the program. If this process dies, a watcher beside it ends their group and removes the folder. */
+const TETHER =
+  'folder=$1; shift; (read -r _ <&3; kill -s KILL $$; rm -rf -- "$folder"; kill -s KILL 0) >/dev/null 2>&1 & exec "$@" 3<&-';
+
+export interface Workspace {
+  readonly folder: string;
+  /** Throws if `name` leads out of the folder. */
+  pathOf(name: string): string;
+  write(name: string, content: string | Uint8Array): Promise<void>;
+  /**
+   * Runs a program to its end, in the folder, which is also its home. Of this process's environment it has only
+   * `PATH`. Gives what it printed, or rejects with the end of its errors. Whatever it has started dies with it.
+   */
+  run(command: string[], env?: Record<string, string>): Promise<string>;
+  /** Kills what is running, and removes the folder. */
+  close(): Promise<void>;
+}
+
+export async function openWorkspace(): Promise<Workspace> {
+  const folder = await realpath(await mkdtemp(join(tmpdir(), 'bridle-guest-')));
+  const temporary = join(folder, 'tmp');
+  await mkdir(temporary);
+  const running = new Map<() => void, Promise<unknown>>();
+  let isClosed = false;
+
+  function pathOf(name: string): string {
+    const path = resolve(folder, name);
+    if (isClosed) throw new GuestError('interrupted', 'The workspace has been closed.');
+    if (!path.startsWith(folder + sep)) throw new GuestError('unusable', `"${name}" is not in the workspace.`);
+    return path;
+  }
+
+  async function run(command: string[], env: Record<string, string> = {}): Promise<string> {
+    const own = { PATH: process.env.PATH, HOME: folder, TMPDIR: pathOf(temporary), LANG: 'C.UTF-8' };
+    const child = spawn('/bin/sh', ['-c', TETHER, 'sh', folder, ...command], {
+      cwd: folder,
+      env: { ...own, AWS_EC2_METADATA_DISABLED: 'true', DO_NOT_TRACK: '1', ...env },
+      detached: true,
+      stdio: ['ignore', 'pipe', 'pipe', 'pipe'],
+    });
+    const [stdout, stderr] = [child.stdout, child.stderr] as [Readable, Readable];
+    const killGroup = () => {
+      try {
+        if (child.pid) process.kill(-child.pid, 'SIGKILL');
+      } catch {
+        // The group is already gone.
+      }
+    };
+    const abandon = () => {
+      killGroup();
+      // A descendant that has left the group may hold these open.
+      for (const pipe of child.stdio) pipe?.destroy();
+    };
+    let [output, errors] = ['', ''];
+    stdout.setEncoding('utf8').on('data', (chunk) => {
+      output += chunk;
+      if (output.length > OUTPUT_CHARS) abandon();
+    });
+    stderr.setEncoding('utf8').on('data', (chunk) => {
+      errors = (errors + chunk).slice(-ERROR_CHARS);
+    });
+    child.once('exit', killGroup);
+    const closed = once(child, 'close').finally(() => running.delete(abandon));
+    running.set(abandon, closed);
+    const [status, signal] = await closed;
+    if (output.length > OUTPUT_CHARS) throw new GuestError('unusable', `It printed over ${OUTPUT_CHARS} characters.`);
+    if (status === 0) return output;
+    const detail = `${command[0]} ended with ${signal ?? `status ${status}`}: ${errors.trim() || output.slice(-ERROR_CHARS)}`;
+    // The shell's statuses for a program that cannot be run or found.
+    throw new GuestError(status === 126 || status === 127 ? 'unusable' : 'crashed', detail);
+  }
+
+  return {
+    folder,
+    pathOf,
+    run,
+    async write(name, content) {
+      await mkdir(dirname(pathOf(name)), { recursive: true });
+      await writeFile(pathOf(name), content, { mode: 0o600 });
+    },
+    async close() {
+      isClosed = true;
+      for (const abandon of running.keys()) abandon();
+      await Promise.allSettled(running.values());
+      await rm(folder, { recursive: true, force: true, maxRetries: 3 });
+    },
+  };
+}
+
+/** Gives what `prepare` makes, which then owns the workspace. If it fails, the workspace is closed. */
+export async function inWorkspace<Made>(prepare: (workspace: Workspace) => Promise<Made>): Promise<Made> {
+  const workspace = await openWorkspace();
+  try {
+    return await prepare(workspace);
+  } catch (error) {
+    await workspace.close();
+    throw error;
+  }
+}
+
+const CHECK_TIMEOUT_MS = 60_000;
+
+/** What a short command prints, such as a version. */
+export async function outputOf(command: string[], env?: Record<string, string>): Promise<string> {
+  const workspace = await openWorkspace();
+  const timer = setTimeout(workspace.close, CHECK_TIMEOUT_MS);
+  try {
+    return (await workspace.run(command, env)).trim();
+  } finally {
+    clearTimeout(timer);
+    await workspace.close();
+  }
+}
+
+/** A name is looked for in `PATH`. A path is taken from this process's folder, and not from the guest's. */
+export const programOf = (given: string) => (given.includes('/') ? resolve(given) : given);
