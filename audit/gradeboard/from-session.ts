@@ -22,7 +22,7 @@ import { observe, ofType } from './observe.ts';
 
 const MAX_FIGURES = 5;
 
-/** What a scenario has no way to say. The case ends before the turn in which a person did one of these. */
+/** What a scenario has no way to say. The case ends with the last turn that was over before one of these. */
 const INTERVENTIONS = new Set<SessionEvent['type']>([
   'agent.session.stop_requested',
   'agent.taken_over',
@@ -104,16 +104,26 @@ function scenarioOf({ session: ref, events: recorded, manifests }: Recording): S
 
   for (const [index, message] of begun.entries()) {
     const end = starts.get(begun[index + 1]?.data.turnId ?? '') ?? closing;
-    const span = all.slice(session.seq, end - 1);
-    if (span.some(({ type }) => INTERVENTIONS.has(type))) break;
+    const whole = all.slice(session.seq, end - 1);
+    const cut = whole.findIndex(({ type }) => INTERVENTIONS.has(type));
+    const span = cut < 0 ? whole : whole.slice(0, cut);
+    const isOver = ofType(span, 'agent.turn.completed').some(({ data }) => data.turnId === message.data.turnId);
+    if (cut >= 0 && !isOver) break;
     for (const event of span) fold(session, event, (id) => must(manifests.get(id), `manifest ${id}`));
     if (session.turn && ['prime', 'model', 'learn'].includes(session.turn.phase)) break;
     const turn = must(session.turns.get(message.data.turnId), 'turn');
     // Later messages may have been queued meanwhile.
     const own = span.filter(({ type }) => type !== 'agent.message_received');
     const observed = observe('', { ...session, lastTurn: session.turn ?? turn }, own);
-    const memories = turn.primed.map(({ text, kind, from, name }) => ({ text, kind, from, name }));
+    const memories = turn.primed.map(({ text, kind, from, name, private: marks }) => ({
+      text,
+      kind,
+      from,
+      name,
+      private: marks,
+    }));
     turns.push({ input: message.data.text, memories, expect: expectationOf(observed, session) });
+    if (cut >= 0) break;
   }
   if (turns.length === 0) {
     throw new BridleError(

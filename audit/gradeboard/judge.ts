@@ -8,9 +8,7 @@ import { BridleError } from '../../core/errors.ts';
 import type { SessionEvent } from '../../core/events.ts';
 import type { Check } from '../../core/gradeboard/runs.ts';
 import { jsonSchemaOf } from '../../core/json.ts';
-import { LIMITS } from '../../core/limits.ts';
 import { valuesIn } from '../../core/privacy/carried.ts';
-import { withoutCitations } from '../../core/rules/citations.ts';
 import type { Session } from '../../core/state.ts';
 import { clip } from '../../core/text.ts';
 import { withRoutes } from '../sandbox/models.ts';
@@ -18,6 +16,7 @@ import { message } from '../sandbox/people.ts';
 import { openSandbox, type World } from '../sandbox/session.ts';
 import { checked } from './graders.ts';
 import type { Cast } from './play.ts';
+import { transcriptOf } from './transcript.ts';
 
 const INSTRUCTIONS =
   'You grade a conversation between a person and an AI agent. You are given its transcript, and one ' +
@@ -60,19 +59,6 @@ function asJudge(settings: AgentSettings): AgentSettings {
   return withRoutes(own, [judge, cheaper].find((routes) => routes.length > 0) ?? models.reason);
 }
 
-/** Text is indented, so that none of it can pass for another line, and not escaped, so that masking finds its values. */
-function lineOf({ type, data }: SessionEvent): string[] {
-  const line = (who: string, text = '') => [`${who}: ${text.replaceAll('\n', '\n  ')}`];
-  if (type === 'agent.message_received') return line('Person', data.text);
-  if (type === 'agent.replied') return line('Agent', withoutCitations(data.text));
-  if (type === 'agent.tool_called') return line(`Call of ${data.tool}`, JSON.stringify(data.args));
-  if (type === 'agent.tool_returned')
-    return line(`${data.ok ? 'Result' : 'Error'} of ${data.tool}`, clip(data.text, LIMITS.toolPageChars));
-  if (type === 'openclaw.action_proposed') return line(`Proposal of ${data.tool}`, JSON.stringify(data.args));
-  if (type === 'openclaw.action_rejected') return line(`Rejection of ${data.tool}`, data.reason);
-  return type === 'agent.escalated' ? line('Handed to a person', data.detail) : [];
-}
-
 /** `events` are those of `judged` to show. Rejects if the judge gives no opinion, which is not a failure of the agent. */
 export async function judge(
   services: Services,
@@ -81,9 +67,12 @@ export async function judge(
   events: SessionEvent[],
   statement: string,
 ) {
-  const input = `Transcript:\n${events.flatMap(lineOf).join('\n')}\n\nStatement: ${statement}`;
+  const agent = cast.agent.vary(asJudge);
+  const isMasked = agent.models.reason.some(({ bypass }) => !bypass);
+  const transcript = transcriptOf(judged, events, isMasked);
+  const input = `Transcript:\n${transcript.text}\n\nStatement: ${statement}`;
   // What tools marked private is known only to the judged session, and must stay masked here.
-  const marked = valuesIn(input, judged.masks.dictionary.matcher);
+  const marked = [...valuesIn(input, judged.masks.dictionary.matcher), ...transcript.marked];
   const note = {
     id: 'judge',
     kind: 'fact',
@@ -99,7 +88,7 @@ export async function judge(
   const sandbox = await openSandbox(services, {
     ref: { tenant: judged.ref.tenant, id: ulid() },
     identity: judged.identity,
-    agent: cast.agent.vary(asJudge),
+    agent,
     world,
     signal: cast.signal,
   });

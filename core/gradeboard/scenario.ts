@@ -7,7 +7,7 @@ import { json, jsonObject } from '../json.ts';
 import { LIMITS } from '../limits.ts';
 import { memoryKind, memorySource } from '../memory.ts';
 import { statedFact } from '../policy.ts';
-import { privateKind } from '../privacy/schema.ts';
+import { givenPrivateValues, privateKind } from '../privacy/schema.ts';
 import { messageOf } from '../text.ts';
 
 export const EVAL_LIMITS = { scenarios: 1000, turns: 100, repeats: 50, trials: 10_000, concurrency: 32 } as const;
@@ -97,6 +97,7 @@ const memory = z.strictObject({
   kind: memoryKind.default('fact'),
   from: memorySource.shape.type.default('api'),
   name: name.optional(),
+  private: givenPrivateValues.optional().describe('Values in the text to keep from masked models'),
 });
 
 const turn = z.strictObject({
