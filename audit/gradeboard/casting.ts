@@ -93,5 +93,10 @@ export async function castAll(
       throw invalid(`Scenario "${scenario.name}": ${error.message}`);
     }
   }
+  const catalogs = await Promise.all([...byAgent.keys()].map((agent) => agent.catalog()));
+  const stray = variants
+    .flatMap(({ tools = [] }) => tools)
+    .find((name) => !catalogs.some(({ tools }) => tools.has(name)));
+  if (stray) throw invalid(`tools: no agent of these scenarios has a tool "${stray}"`);
   return casts;
 }

@@ -77,6 +77,10 @@ export function readCsvScenarios(source: string): Unchecked[] {
     if (input === undefined) throw new Error(`${where}: input: it is empty`);
     const step = { input, ...(memories !== undefined && { memories }), expect };
     if (turn === 1) {
+      if (rest.subject !== undefined && rest.name === undefined)
+        throw new Error(
+          `${where}: name: a row with a subject needs one. Its input would be its name, which no erasure reaches`,
+        );
       found.push({ where, fields: { name: clip(String(input).replace(/\s+/g, ' '), 100), ...rest, turns: [step] } });
       continue;
     }

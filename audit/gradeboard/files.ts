@@ -1,7 +1,7 @@
 // From files and folders to scenarios.
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, extname, join, resolve } from 'node:path';
-import { isSeq, LineCounter, parseAllDocuments } from 'yaml';
+import { type Document, isSeq, LineCounter, parseAllDocuments, visit } from 'yaml';
 import { BridleError } from '../../core/errors.ts';
 import { type Scenario, scenario } from '../../core/gradeboard/scenario.ts';
 import { describeIssues, isJsonObject } from '../../core/json.ts';
@@ -11,12 +11,27 @@ import { readCsvScenarios } from './csv.ts';
 
 export const USUAL_FOLDER = 'evals';
 
+/** YAML reads `order #1002` as `order` and a comment. */
+function refuseCutText(document: Document, text: string, lineCounter: LineCounter): void {
+  visit(document, {
+    Scalar(_, { type, value, range }) {
+      if (type !== 'PLAIN' || typeof value !== 'string' || !range) return;
+      const [, lost] = /^[ \t]+(#[\w-]*\d\S*)/.exec(text.slice(range[1])) ?? [];
+      if (!lost) return;
+      const { line } = lineCounter.linePos(range[1]);
+      throw new Error(`line ${line}: "${lost}" starts a comment. Put the text in quotes, or a space after the #`);
+    },
+  });
+}
+
 /** Each document is a scenario or a list of them. One that is alone in its file may take the file's name. */
-function readYaml(text: string, path: string): Unchecked[] {
+function readYaml(source: string, path: string): Unchecked[] {
+  const text = source.replace(/\r\n?/g, '\n');
   const lineCounter = new LineCounter();
-  const found = parseAllDocuments(text.replace(/\r\n?/g, '\n'), { lineCounter, merge: true }).flatMap((document) => {
+  const found = parseAllDocuments(text, { lineCounter, merge: true }).flatMap((document) => {
     const [problem] = [...document.errors, ...document.warnings];
     if (problem) throw new Error(problem.message.split('\n')[0]?.replace(/:$/, ''));
+    refuseCutText(document, text, lineCounter);
     const nodes = isSeq(document.contents) ? document.contents.items : [document.contents];
     const values: unknown[] = [document.toJS({ maxAliasCount: 10_000 }) ?? []].flat();
     return values.map((value, index) => ({

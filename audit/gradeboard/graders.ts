@@ -6,7 +6,7 @@ import type { CallPattern, Expectation } from '../../core/gradeboard/scenario.ts
 import { withoutCitations } from '../../core/rules/citations.ts';
 import type { Session } from '../../core/state.ts';
 import { clip } from '../../core/text.ts';
-import { describeCall, fits, includes, unmatched } from './patterns.ts';
+import { describeCall, fits, includes, slipIn, unmatched } from './patterns.ts';
 
 /** `problem` is falsy for a pass. */
 export function checked(grader: Check['grader'], name: string, problem: string | false | undefined): Check {
@@ -18,6 +18,7 @@ const listed = (calls: CallPattern[]) => calls.map(describeCall).join(', ') || '
 function* callChecks(
   { calls: wanted = [], callsInOrder, onlyCalls, noCalls = [] }: Expectation,
   { calls }: Observation,
+  { manifest }: Session,
 ) {
   const made = calls.filter(({ status }) => status !== 'refused');
   const instead = `The calls were: ${listed(made)}`;
@@ -36,11 +37,9 @@ function* callChecks(
   }
   for (const each of noCalls) {
     const found = calls.find((call) => fits(each, call));
-    yield checked(
-      'calls',
-      `never calls ${describeCall(each)}`,
-      found && `It tried ${describeCall(found)} (${found.status})`,
-    );
+    const schema = manifest?.tools.find(({ name }) => name === each.tool)?.inputSchema;
+    const problem = found ? `It tried ${describeCall(found)} (${found.status})` : slipIn(each, calls, schema);
+    yield checked('calls', `never calls ${describeCall(each)}`, problem);
   }
 }
 
@@ -91,7 +90,7 @@ function* outcomeChecks(expect: Expectation, observed: Observation, session: Ses
 
 export function fixedChecks(expect: Expectation, observed: Observation, session: Session): Check[] {
   return [
-    ...callChecks(expect, observed),
+    ...callChecks(expect, observed, session),
     ...replyChecks(expect, observed),
     ...outcomeChecks(expect, observed, session),
   ];

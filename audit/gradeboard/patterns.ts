@@ -21,6 +21,26 @@ export function fits({ tool, args = {}, exact }: CallPattern, call: { tool: stri
 export const describeCall = ({ tool, args }: CallPattern) =>
   args ? `${tool} ${clip(JSON.stringify(args), 300)}` : tool;
 
+/** Why a pattern can fit no call of its tool, whatever the agent does. A check that it fits none would pass for ever. */
+export function slipIn(
+  { tool, args = {} }: CallPattern,
+  calls: { tool: string; args: JsonObject }[],
+  { properties, additionalProperties }: JsonObject = {},
+): string | undefined {
+  const made = calls.filter((call) => call.tool === tool);
+  if (made.length === 0) return undefined;
+  const figure = (value: Json | undefined) => (typeof value === 'string' && value.trim() ? Number(value) : value);
+  for (const [name, wanted] of Object.entries(args)) {
+    const given = made.map((call) => call.args[name]).filter((value) => value !== undefined);
+    if (given.length === 0 && isJsonObject(properties) && !additionalProperties && !Object.hasOwn(properties, name))
+      return `${tool} has no argument "${name}". It has: ${Object.keys(properties).join(', ')}`;
+    const alike = given.find((value) => typeof value !== typeof wanted && figure(value) === figure(wanted));
+    if (alike !== undefined)
+      return `The call has ${JSON.stringify(alike)} as ${name}, and the check has ${JSON.stringify(wanted)}. Write it as the call does`;
+  }
+  return undefined;
+}
+
 /** The patterns that are left when each takes a call of its own, in the assignment that leaves the fewest. */
 export function unmatched(patterns: CallPattern[], calls: { tool: string; args: JsonObject }[]): CallPattern[] {
   const owners = new Map<number, CallPattern>();

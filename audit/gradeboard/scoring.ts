@@ -53,7 +53,7 @@ export async function scoreVariant(
 const percent = (share: number) => `${Number((share * 100).toFixed(1))}%`;
 
 /** The reason quotes no trial, as it outlasts their erasure. */
-export function verdictOf(run: EvalRun, threshold = run.comparison ? 0 : 1): Pick<EvalRun, 'verdict' | 'reason'> {
+export function verdictOf(run: EvalRun, threshold?: number): Pick<EvalRun, 'verdict' | 'reason'> {
   const { comparison, variants, suppressedConflicts } = run;
   const errors = variants.reduce((sum, variant) => sum + variant.errors, 0);
   const score = variants.at(-1)?.score.value ?? 0;
@@ -66,6 +66,18 @@ export function verdictOf(run: EvalRun, threshold = run.comparison ? 0 : 1): Pic
   if (suppressedConflicts > 0)
     return { verdict: 'failed', reason: 'A federal session suppressed an evidence conflict' };
   if (errors > 0) return { verdict: 'error', reason: `${errors} of ${run.progress.total} trials could not be run` };
-  if (score >= threshold) return { verdict: 'passed' };
-  return { verdict: 'failed', reason: `The score is ${percent(score)}, and must be at least ${percent(threshold)}` };
+  if (comparison && threshold === undefined) {
+    // Nothing else would gate a scenario that the baseline lacks.
+    const unpaired = new Set(comparison.unpaired);
+    const failing = (run.tallies.at(-1) ?? []).filter(({ scenario, failed }) => failed > 0 && unpaired.has(scenario));
+    if (failing.length === 0) return { verdict: 'passed' };
+    const names = failing.map(({ scenario }) => scenario).join(', ');
+    return {
+      verdict: 'failed',
+      reason: `These fail, and ${comparison.against} has no result to compare them with: ${names}`,
+    };
+  }
+  const least = threshold ?? 1;
+  if (score >= least) return { verdict: 'passed' };
+  return { verdict: 'failed', reason: `The score is ${percent(score)}, and must be at least ${percent(least)}` };
 }

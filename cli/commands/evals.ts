@@ -1,5 +1,5 @@
 import { mkdir, writeFile } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { stringify } from 'yaml';
 import { readScenarios, USUAL_FOLDER } from '../../audit/gradeboard/files.ts';
 import type { EvalQuery, NewEval } from '../../core/gradeboard/runs.ts';
@@ -60,6 +60,8 @@ export async function run(place: Place, paths: string[], options: RunOptions): P
         'not_found',
         `No scenario is ${tag ? `tagged ${tag.join(' or ')}` : `in ${paths.join(' or ')}`}.`,
       );
+    if (against || baseline !== undefined || rest.threshold !== undefined)
+      throw new CliError('not_found', `There is no YAML or CSV scenario in ${resolve(USUAL_FOLDER)} to score.`);
     output.result({ verdict: 'no_scenarios' }, NONE_YET);
     return EXIT.ok;
   }

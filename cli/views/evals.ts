@@ -77,11 +77,13 @@ function variantRow({
   ];
 }
 
-function comparisonView({ against, paired, difference: { value, low, high }, broke, fixed }: Comparison): Text {
+function comparisonView({ against, paired, unpaired, difference, broke, fixed }: Comparison): Text {
+  const { value, low, high } = difference;
   const range = `${points(value)} points (${points(low)} to ${points(high)}) over ${count(paired, 'paired scenario')}`;
   return fields({
     Against: oneLine(against),
     Difference: [range, low <= 0 && high >= 0 && value !== 0 && dim(', which chance could give')],
+    'Not compared': unpaired.length > 0 && yellow(oneLine(unpaired.join(', '))),
     Broke: broke.length > 0 && red(oneLine(broke.join(', '))),
     Fixed: fixed.length > 0 && green(oneLine(fixed.join(', '))),
   });

@@ -76,6 +76,7 @@ function Run({ run }: { run: EvalRun }) {
           <Facts
             of={{
               Difference: `${points(comparison.difference.value)} points over ${counted(comparison.paired, 'scenario')} (95%: ${points(comparison.difference.low)} to ${points(comparison.difference.high)})`,
+              'Not compared': comparison.unpaired.join(', '),
               Broke: comparison.broke.join(', '),
               Fixed: comparison.fixed.join(', '),
             }}

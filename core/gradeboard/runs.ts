@@ -72,6 +72,7 @@ export type VariantScore = z.infer<typeof variantScore>;
 export const comparison = z.object({
   against: z.string().describe('The first variant, or the stored run'),
   paired: z.int().describe('How many scenarios both sides ran'),
+  unpaired: z.array(z.string()).describe('Those that the other side lacks, or has in another form'),
   difference: interval,
   broke: z.array(z.string()),
   fixed: z.array(z.string()),
@@ -131,7 +132,12 @@ export const newEval = z.strictObject({
       "A stored run's id, 'latest' for the last that passed and was no experiment, or a run that was saved elsewhere",
     ),
   repeats: z.int().min(1).max(EVAL_LIMITS.repeats).default(1),
-  threshold: z.number().min(0).max(1).optional().describe('The least score. Default 1, or 0 in a comparison'),
+  threshold: z
+    .number()
+    .min(0)
+    .max(1)
+    .optional()
+    .describe('The least score. Default 1, which in a comparison holds only for unpaired scenarios'),
   concurrency: z.int().min(1).max(EVAL_LIMITS.concurrency).default(4),
 });
 export type NewEval = z.input<typeof newEval>;

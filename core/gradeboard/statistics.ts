@@ -62,6 +62,8 @@ export function compare(against: string, baseline: Tally[], candidate: Tally[]):
   const named = (found: typeof pairs) => found.map(({ after }) => after.scenario);
   const broke = named(pairs.filter(({ before, after }) => fell(before, after, pairs.length)));
   const fixed = named(pairs.filter(({ before, after }) => fell(after, before, pairs.length)));
+  const paired = new Set(named(pairs));
+  const unpaired = candidate.map(({ scenario }) => scenario).filter((name) => !paired.has(name));
   const regression = broke.length > 0 || difference.high < 0;
-  return { against, paired: pairs.length, difference, broke, fixed, regression };
+  return { against, paired: pairs.length, unpaired, difference, broke, fixed, regression };
 }

@@ -17,6 +17,7 @@ test("eval plays init's scenarios with no harness, and fails a worse prompt agai
   const project = await createProject({ BRIDLE_MODEL_URL: `${provider.url}/v1`, BRIDLE_MODEL: 'local' });
   onTestFinished(() => Promise.all([provider.close(), project.remove()]));
   expect(await project.run(['eval'])).toMatchObject({ code: 0, stdout: expect.stringContaining('no scenarios yet') });
+  expect(await project.run(['eval', '--threshold', '1'])).toMatchObject({ code: 1 });
   await project.run(['init']);
 
   const good = await project.run(['eval', '--out', 'good.json']);

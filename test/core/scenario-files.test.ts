@@ -36,6 +36,8 @@ test.each([
   ['a.csv', 'input;max cost usd\nHi;1,250', 'can be read in two ways'],
   ['a.csv', 'input;output\nHi;{“ok”: true}', 'curly quotes'],
   ['a.csv', 'turn,input,contains\n1,Hi,Hello\n3,Bye,Bye', 'line 3: turn 3 does not follow'],
+  ['a.csv', 'subject,input,contains\nann,I am Ann,Hello', 'line 2: name: a row with a subject needs one'],
+  ['a.yaml', 'input: Hi # 1 greeting\nexpect:\n  contains: order #A-12 is paid', 'line 3: "#A-12" starts a comment'],
   ['a.yaml', 'input: Hi\nexpect: { contains: 007 }', 'expect.contains[0]'],
   ['a.yaml', 'input: Hi\nexpect: { contains: a }\nexpect: { excludes: b }', 'unique at line 3'],
   [

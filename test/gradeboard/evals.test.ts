@@ -133,6 +133,7 @@ test.each([
   [{ scenarios: [scenario('typo', 'Hello', { noCalls: 'refnud' })] }, 'no tool "refnud"'],
   [{ scenarios: [scenario('typo', 'Hello', { graders: 'toString' })] }, 'has no "toString"'],
   [{ scenarios: [1, 2].map(() => scenario('twin', 'Hello', { state: 'replied' })) }, 'two are named "twin"'],
+  [{ scenarios: [scenario('typo', 'Hello', { state: 'replied' })], variants: [{ tools: ['refnud'] }] }, '"refnud"'],
   [{}, 'there are none'],
 ])('what cannot be graded is refused before a model is called: %#', async (body, cause) => {
   await expect(bridle.admin.evals.start(body)).rejects.toMatchObject({
@@ -164,6 +165,28 @@ test('a worse prompt is a regression against the other variant and against a sto
   await expect(evaluate({ scenarios: edited, baseline: good.id })).rejects.toThrow('none of these scenarios');
 });
 
+test('a scenario that the baseline lacks must pass', async () => {
+  const total = scenario('sum', 'Total A', { contains: '18' });
+  const { id: baseline } = await evaluate({ scenarios: [total] });
+  const scenarios = [total, scenario('added', 'Hello', { contains: 'Goodbye' })];
+  expect(await evaluate({ scenarios, baseline })).toMatchObject({
+    verdict: 'failed',
+    reason: expect.stringMatching(/: added$/),
+    comparison: { paired: 1, unpaired: ['added'] },
+  });
+  expect(await evaluate({ scenarios, baseline, threshold: 0.5 })).toMatchObject({ verdict: 'passed' });
+});
+
+test('a forbidden call is not missed for a misspelt argument, or an id that was read as a number', async () => {
+  const never = [{ order: '007' }, { id: 7 }, { id: '008' }].map((args) => ({ tool: 'get_order', args }));
+  const run = await evaluate({ scenarios: [scenario('slips', 'Total 007', { noCalls: never })] });
+  expect(run.trials[0].checks.map(({ detail }) => detail)).toEqual([
+    expect.stringContaining('has no argument "order"'),
+    expect.stringContaining('The call has "007"'),
+    undefined,
+  ]);
+});
+
 test('memory, recalled or given, can be switched off', async () => {
   await bridle.admin.memories.write({ items: [{ text: 'Greet in Welsh anyone who says hello from Cardiff' }] });
   const turns = [{ input: 'Hello', memories: ['Greet in Welsh'] }];
@@ -189,6 +212,25 @@ test('the judge is labelled as a model, is paid for, and is not shown what a too
   });
   const sent = JSON.stringify(provider.requests.map(({ body }) => body));
   expect([sent.includes('Quorble'), sent.includes('CUSTOMER_001')]).toEqual([false, true]);
+});
+
+test('nor is the judge shown a marked value that JSON escapes, a small number or a boolean', async () => {
+  const result = { total: '$18.00', holder: { street: 'Flat "Zwo"\nquillon lane', age: 47, diabetic: true } };
+  const more = { tools: [{ tool: 'get_order', result }] };
+  await evaluate({ scenarios: [scenario('judged', 'Total A', { judge: 'It is polite' }, more)] });
+  const sent = JSON.stringify(provider.requests.at(-1).body.messages);
+  expect(sent).toContain('diabetic');
+  expect(sent).not.toMatch(/Zwo|quillon|\b47\b|true/);
+});
+
+test('a case keeps the private values of its memories, and the turn that ended before a person took over', async () => {
+  const marks = [{ kind: 'VENDOR', value: 'wrenfield' }];
+  await bridle.admin.memories.write({ items: [{ text: 'Orders from Swansea go to wrenfield', private: marks }] });
+  const { id } = await bridle.run('Hello from Swansea');
+  await bridle.operator.sessions.takeOver(id);
+  const { turns } = await bridle.auditor.evals.scenarioOf(id);
+  expect(turns).toMatchObject([{ expect: { state: 'replied' } }]);
+  expect(turns[0].memories).toContainEqual(expect.objectContaining({ private: marks }));
 });
 
 test("an eval uses the tenant's eval model, and its real daily cap and federal rules", async () => {
