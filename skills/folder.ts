@@ -99,13 +99,17 @@ export function readSkillFolder(folder: string): ReadSkill {
     if (misplaced) throw new Error(`${misplaced}: move it from ${main} to ${SETTINGS_FILE}`);
     const unused = Object.keys(fields).filter((key) => !INFORMATIVE.includes(key));
     const notes = unused.map((key) => `${key} in ${main} has no effect here`);
+    const given = readSettings(folder);
+    const scenarios = scenariosIn(join(folder, SCENARIOS), notes);
+    if ('threshold' in given && given.threshold !== 0 && scenarios.length === 0)
+      throw new Error(`threshold: there is nothing to score. Put YAML or CSV scenarios in ${SCENARIOS}/, or delete it`);
     const { data: bundle, error } = skillBundle.safeParse({
       name: [fields.name, basename(resolve(folder))].find((name) => skillName.safeParse(name).success) ?? fields.name,
       description: typeof fields.description === 'string' ? clip(fields.description, 1024) : fields.description,
       prompt: body,
-      ...readSettings(folder),
+      ...given,
       files: Object.fromEntries(filesIn(folder, notes, [main, SETTINGS_FILE, SCENARIOS])),
-      scenarios: scenariosIn(join(folder, SCENARIOS), notes),
+      scenarios,
     });
     if (error) throw new Error(describeIssues(error.issues));
     return { bundle, notes };

@@ -128,6 +128,7 @@ describe('folders', () => {
     [{ 'SKILL.md': MAIN, 'bridle.yml': '' }, 'rename bridle.yml'],
     [{ 'SKILL.md': MAIN, 'bridle.yaml': 'guardrail: []' }, /bridle\.yaml: .*guardrail/],
     [{ 'SKILL.md': MAIN, 'scenarios/a.yaml': 'name: a\ninput: hi' }, /a\.yaml.*checks nothing/],
+    [{ 'SKILL.md': MAIN, 'bridle.yaml': 'threshold: 0.9', 'scenarios.yaml': '' }, 'there is nothing to score'],
     [{ 'a/SKILL.md': MAIN, 'b/SKILL.md': MAIN }, 'two skills are named pdf-forms'],
     [{ 'a/SKILL.md': MAIN, 'b/notes.md': '' }, 'there is no SKILL.md in it'],
   ])('case %# is refused with %s', (files, message) => expect(() => readSkills(folderOf(files))).toThrow(message));
