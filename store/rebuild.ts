@@ -34,6 +34,7 @@ export interface Derivers {
 
 /** The new rows are staged, and replace the old in one transaction, so a rebuild that fails changes nothing. */
 export async function rebuildProjections(database: Database, { projectors, indexRowOf }: Derivers) {
+  await requireWholeLogs(database);
   await database.script(`
     drop table if exists bridle.rebuilt;
     create unlogged table bridle.rebuilt (position bigint generated always as identity, target text, item json)`);
@@ -70,6 +71,21 @@ export async function rebuildProjections(database: Database, { projectors, index
   }
   const counts = PROJECTIONS.map((table) => `(select count(*) from bridle.${table})::float8 as ${table}`);
   return must((await database.query<Record<string, number>>(`select ${counts.join()}`))[0], 'counts');
+}
+
+/** The index may be all that shows a log to be cut short, and a rebuild would make it agree with the log. */
+async function requireWholeLogs(database: Database): Promise<void> {
+  const [cut] = await database.query<{ id: string; seq: number }>(
+    `select id, s.seq from bridle.sessions s, lateral (
+       select min(seq) as first, max(seq) as last from bridle.events where tenant = s.tenant and session_id = s.id
+     ) log where first is distinct from 1 or last < s.seq order by id limit 1`,
+  );
+  if (!cut) return;
+  throw new BridleError(
+    'setup_failed',
+    `Nothing was changed, as session ${cut.id} is damaged: the index knows of ${cut.seq} events, and the log has lost some. ` +
+      'Restore them or, if it is the index that is wrong, delete its row from bridle.sessions',
+  );
 }
 
 async function* pages<Row>(database: Database, sql: string, cursorOf: (row: Row) => string[], start: string[]) {

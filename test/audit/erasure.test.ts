@@ -300,6 +300,12 @@ test('a rebuild recreates every projection as it was, erased sessions included',
 
   await rebuild(database);
   expect(await snapshot()).toEqual(before);
+
+  const move = (by: number) =>
+    database.query('update bridle.sessions set seq = seq + $2 where id = $1', [listed.id, by]);
+  await move(1);
+  await expect(rebuild(database), 'a log that is cut short').rejects.toThrow(`session ${listed.id} is damaged`);
+  await move(-1);
   const { home, env } = bridle.installation;
   expect(await project.run(['db', 'rebuild'], { env: { ...env, BRIDLE_HOME: home } })).toMatchObject({
     code: 1,
