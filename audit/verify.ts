@@ -35,16 +35,17 @@ const result =
 const [ok, note, failed] = [result('ok'), result('note'), result('failed')];
 const flawed = (flaw: Flaw | undefined) => flaw && failed(`Event ${flaw.seq}: ${flaw.detail}`);
 
+export function fitsSignature(bundle: AuditBundle): boolean {
+  const key = keysOf(recordingIn(bundle).publicKeys).get(signerOf(bundle.signature));
+  return isSignedBy(key, bundleStatement(bundle), bundle.signature);
+}
+
 /** With `expectedKeys`, which are fingerprints, every signature in the bundle must be by one of them. */
 export async function verifyBundle(bundle: AuditBundle, expectedKeys: string[] = []): Promise<Verification> {
   const { session, events, signature } = bundle;
   const recording = recordingIn(bundle);
   const fingerprint = (by: string) => fingerprintOf(recording.publicKeys.get(signerOf(by)) ?? '');
-  const isSigned = isSignedBy(
-    keysOf(recording.publicKeys).get(signerOf(signature)),
-    bundleStatement(bundle),
-    signature,
-  );
+  const isSigned = fitsSignature(bundle);
   const signatures = events.flatMap((event) => event.signature ?? []);
   const signers = [...new Set([signature, ...signatures].map(fingerprint))];
   const checks: Check[] = [

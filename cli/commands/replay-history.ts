@@ -1,3 +1,4 @@
+import { fitsSignature } from '../../audit/verify.ts';
 import { replayHistories } from '../../workers/history-replayer.ts';
 import { CliError, EXIT, type ExitCode } from '../failure.ts';
 import { failed, ok } from '../finding.ts';
@@ -8,6 +9,8 @@ import { checklist } from '../views/checklist.ts';
 
 export async function replayHistory(output: Output, file: string): Promise<ExitCode> {
   const bundle = await readBundle(file);
+  if (!fitsSignature(bundle))
+    throw new CliError('invalid_request', `${file} was changed after the export. \`bridle verify\` says more.`);
   if (bundle.runs.length === 0) throw new CliError('not_found', `${file} has no history.`);
   const runs = await replayHistories(bundle.session.id, bundle.runs);
   const passed = runs.every(({ error }) => error === null);

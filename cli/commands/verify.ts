@@ -16,6 +16,11 @@ const VERDICTS: Record<Verification['verdict'], Text> = {
   failed: red('The record does not verify.'),
 };
 
+/** Whoever alters a bundle can sign it again with a key of their own, so only `--key` earns a verdict on the record. */
+const UNVOUCHED = yellow(
+  'The file agrees with itself, but a forgery would too. To verify the record, give --key the fingerprint from `bridle audit keys`.',
+);
+
 async function expectedFingerprint(key: string): Promise<string> {
   if (/^[0-9a-f]{64}$/i.test(key)) return key.toLowerCase();
   try {
@@ -34,7 +39,7 @@ export async function verify(output: Output, file: string, { key = [] }: { key?:
       oneLine(`Session ${found.sessionId} of the tenant ${found.tenant}`),
       checklist(found.checks.map((check) => ({ ...check, detail: oneLine(check.detail) }))),
       ...found.diff.map(differenceView),
-      VERDICTS[found.verdict],
+      found.ok && expected.length === 0 ? UNVOUCHED : VERDICTS[found.verdict],
     ),
   );
   return found.ok ? EXIT.ok : EXIT.failed;

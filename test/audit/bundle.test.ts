@@ -142,7 +142,17 @@ describe('tampering', () => {
     ['of a later version', text.replace('"formatVersion":1', '"formatVersion":2'), /version is 2/],
     ['missing a field', text.replace('"hash":', '"hush":'), /damaged: head.hash/],
     ['showing one text and signing another', text.replace('"text":', '"text":"Seen.","text":'), /field twice/],
+    [
+      'showing a number for a null',
+      text.replace('"parentSessionId":null', '"parentSessionId":1e999'),
+      /the number 1e999/,
+    ],
+    ['showing more digits', text.replace('"cents":500', '"cents":500.00000000000001'), /the number 500.0/],
   ])('a file that is %s is refused', (_, changed, problem) => expect(() => parseBundle(changed)).toThrow(problem));
+
+  test('a number may be written in another way', () => {
+    expect(parseBundle(text.replace('"cents":500', '"cents":0.50e+03'))).toEqual(JSON.parse(text));
+  });
 });
 
 test('a federal export has no personal data, and still verifies', async () => {
@@ -206,11 +216,16 @@ test('the schedule archives histories, and the commands export, verify and repla
   const file = readFileSync(join(project.folder, 'audit.json'), 'utf8');
   writeFileSync(join(project.folder, 'changed.json'), file.replace('is paid', 'is owed'));
   const offline = { env: { BRIDLE_URL: '', BRIDLE_API_KEY: '' } };
-  const [verified, changed, replayed] = await Promise.all([
+  const [verified, changed, replayed, keyless, changedHistory] = await Promise.all([
     project.run(['verify', 'audit.json', '--key', join(bridle.installation.home, 'signing-key.pem')], offline),
     project.run(['verify', 'changed.json'], offline),
     project.run(['replay-history', 'audit.json', '--json'], offline),
+    project.run(['verify', 'audit.json'], offline),
+    project.run(['replay-history', 'changed.json'], offline),
   ]);
+  expect(verified.stdout).toContain('The record is intact');
+  expect(keyless).toMatchObject({ code: 0, stdout: expect.stringContaining('but a forgery would too') });
+  expect(changedHistory).toMatchObject({ code: 1, stderr: expect.stringContaining('changed after the export') });
   expect(verified).toMatchObject({ code: 0, stdout: expect.stringContaining(`Signed by ${fingerprint}`) });
   expect(changed).toMatchObject({
     code: 1,
