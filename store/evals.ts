@@ -83,3 +83,18 @@ export async function listEvals(
     ({ summary }) => asItStands(summary),
   );
 }
+
+/** The scenarios that failed in a run of the agent as configured which did not pass, and have not been run since. */
+export function unmendedScenarios(scope: TenantScope, since: string) {
+  return scope.query<{ scenario: string; runId: string }>(
+    `select scenario, id as "runId" from (
+       select distinct on (scenario) tally->>'scenario' as scenario, id, run->'summary'->>'verdict' as verdict, tally
+       from bridle.operational_memory, lateral (select content::jsonb as run) parsed,
+         jsonb_array_elements(run->'tallies'->-1) tally
+       where tenant = $1 and kind = 'eval' and run->'summary'->>'createdAt' >= $2
+         and run->'summary'->>'experiment' = 'false' and run->'summary'->>'verdict' <> 'running'
+       order by scenario, id desc
+     ) latest where verdict <> 'passed' and tally->>'failed' <> '0' order by scenario`,
+    [since],
+  );
+}

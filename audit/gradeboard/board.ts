@@ -2,7 +2,7 @@
 import type { Board, EvalSummary } from '../../core/gradeboard/runs.ts';
 import { DAY_MS } from '../../core/ledger.ts';
 import type { TenantScope } from '../../store/database.ts';
-import { listEvals } from '../../store/evals.ts';
+import { listEvals, unmendedScenarios } from '../../store/evals.ts';
 import { countGrades, countReplays } from '../../store/grades.ts';
 
 const MAX_RUNS = 1000;
@@ -18,10 +18,11 @@ function evalScoresOf(runs: EvalSummary[], bundle: string) {
 
 export async function readBoard(scope: TenantScope, days: number): Promise<Board> {
   const since = new Date(Date.now() - days * DAY_MS).toISOString();
-  const [{ items }, grades, replays] = await Promise.all([
+  const [{ items }, grades, replays, unmended] = await Promise.all([
     listEvals(scope, { limit: MAX_RUNS, since }),
     countGrades(scope, since),
     countReplays(scope, since),
+    unmendedScenarios(scope, since),
   ]);
   const runs = items.filter(({ verdict }) => verdict !== 'running');
   const latest = runs.find(({ experiment }) => !experiment) ?? null;
@@ -36,6 +37,9 @@ export async function readBoard(scope: TenantScope, days: number): Promise<Board
   const production = productionOf(null);
   const failures = [
     ...(latest && latest.verdict !== 'passed' ? [`The latest eval, ${latest.id}: ${latest.reason}`] : []),
+    ...unmended.flatMap(({ scenario, runId }) =>
+      runId === latest?.id ? [] : `The scenario "${scenario}" failed in ${runId}, and has not been run since`,
+    ),
     ...(production.suppressedConflicts > 0
       ? [`Federal turns that suppressed an evidence conflict: ${production.suppressedConflicts}`]
       : []),

@@ -142,6 +142,15 @@ test.each([
   });
 });
 
+test('a passing run of other scenarios does not hide a failure from the board', async () => {
+  const failures = async () => (await bridle.auditor.gradeboard.get()).failures.join();
+  await evaluate({ scenarios: [scenario('stubborn', 'Total A', { contains: 'no such words' })] });
+  await evaluate({ scenarios: [scenario('easy', 'Total A', { contains: '18' })] });
+  expect(await failures()).toContain('"stubborn" failed');
+  await evaluate({ scenarios: [scenario('stubborn', 'Total A', { contains: '18' })] });
+  expect(await failures()).not.toContain('stubborn');
+});
+
 test('a worse prompt is a regression against the other variant and against a stored run', async () => {
   const scenarios = [
     scenario('total', 'Total A', { contains: '18' }),
@@ -160,7 +169,8 @@ test('a worse prompt is a regression against the other variant and against a sto
   const board = await bridle.auditor.gradeboard.get();
   expect([board.latest.id, board.regressions.map(({ id }) => id)]).toEqual([mended.id, [stored.id, paired.id]]);
   await evaluate({ scenarios, variants: [careless] });
-  expect(await bridle.auditor.gradeboard.get()).toMatchObject({ passed: true, latest: { id: mended.id } });
+  expect(await bridle.auditor.gradeboard.get()).toMatchObject({ failures: board.failures, latest: { id: mended.id } });
+  expect(board.failures.join()).not.toMatch(/latest|"refund"/);
   const edited = [scenario('refund', 'Refund A 200', { effects: 'refund' })];
   await expect(evaluate({ scenarios: edited, baseline: good.id })).rejects.toThrow('none of these scenarios');
 });
