@@ -19,6 +19,7 @@ export { soulOf } from './guests/soul.ts';
 export { inWorkspace, type Workspace } from './guests/workspace.ts';
 export { modelsFromEnvironment } from './models/environment.ts';
 export type { ModelOptions } from './models/options.ts';
+export { type DelegateOptions, delegateTool } from './tools/delegate.ts';
 export { type DocumentToolOptions, documentTools } from './tools/documents/index.ts';
 export { type FileToolsOptions, fileTools } from './tools/files/index.ts';
 export { type HttpToolsOptions, httpTools } from './tools/http/index.ts';

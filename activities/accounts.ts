@@ -30,7 +30,8 @@ export function sessionAccount(
 ): Account {
   const open = budget.attempt ? { ...inFull(budget.attempt, new Date().toISOString()), ...charge } : NOTHING;
   const configured = capsOf(policy.session, { asked: manifest?.skills?.caps });
-  const caps = capsOf(configured, { asked: identity.budget, raised: budget.raised });
+  const own = capsOf(configured, { asked: identity.budget, raised: budget.raised });
+  const caps = identity.child ? capsOf(own, { asked: identity.child.share }) : own;
   return { scope: 'session', caps, spent: plus(budget.spent, open), held: NOTHING };
 }
 

@@ -111,7 +111,7 @@ export function createAgents(
 ): Agents {
   const agents = new LRUCache<string, Agent>({ max: 1000 });
   return (profile) => {
-    const key = JSON.stringify([profile.tenant, profile.agent, profile.audience, profile.workRole]);
+    const key = JSON.stringify([profile.tenant, profile.agent, profile.audience, profile.workRole, profile.childTools]);
     let agent = agents.get(key);
     if (!agent) {
       const settings = settingsFor(profile);

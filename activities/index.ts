@@ -11,6 +11,7 @@ import {
 import { ifErased, LATEST } from '../store/journal.ts';
 import { UnknownAgent } from './agents.ts';
 import { assess, expire } from './assess.ts';
+import { answerParent, steerChild } from './children.ts';
 import { compact } from './compact.ts';
 import { runGuest } from './guest.ts';
 import { closeIdle, readInbox } from './inbox.ts';
@@ -68,6 +69,8 @@ export function createActivities(services: Services, stopping: AbortSignal): Ste
     expire: (input) => run(input, expire),
     default: (input) => run(input, runTool),
     learn: (input) => run(input, learn),
+    child: (input) => run(input, steerChild),
+    report: (input) => run(input, answerParent),
     idle: (input) => run(input, closeIdle),
     inbox: ({ tenant, notices }) => run({ tenant, step: 'inbox', seq: LATEST }, (step) => readInbox(step, notices)),
   };

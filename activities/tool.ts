@@ -16,6 +16,7 @@ import { type Attempt, attemptTool, failed, fault, isTransportFault, refused, su
 import { SPEAKER } from './a2a/speaker.ts';
 import type { Agent } from './agents.ts';
 import { argumentsToRun, checkArguments } from './arguments.ts';
+import { requestChild } from './children.ts';
 import { declareIntent, objectionTo } from './clearance.ts';
 import { contextOf, type Standing, standingOf } from './context.ts';
 import { deadlineFor, finish, RetryLater, type Step, whenDue } from './step.ts';
@@ -53,6 +54,7 @@ export function runTool(step: Step): Promise<StepOutcome> {
 
       const ready = await prepare(step, job);
       if ('kind' in ready) return record(keepingDoubt(job, ready));
+      if (ready.tool.children) return requestChild(step, job.call.id, ready.tool.children);
       if (job.spec.tier === 'read')
         return record(await screened(step, job, ready, await attemptInTime(step, job, ready)));
 

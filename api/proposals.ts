@@ -146,7 +146,7 @@ export async function undo(services: ApiServices, { actor }: Caller, id: string,
       return { identity: session.identity, fact: { type: 'openclaw.undo_requested', data } as const };
     },
   );
-  const links = { parentSessionId: proposal.sessionId, previousSessionId: null, request: undefined };
+  const links = { parentSessionId: proposal.sessionId, previousSessionId: null, request: undefined, child: undefined };
   const { session } = await openSession(
     services,
     tenant,

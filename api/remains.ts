@@ -41,7 +41,9 @@ export async function remainingConversation(scope: TenantScope, id: string): Pro
   return events.flatMap(({ type, data, at }): ConversationItem[] => {
     const text = 'text' in data && typeof data.text === 'string' ? data.text : ERASED;
     switch (type) {
+      case 'agent.a2a_received':
       case 'agent.message_received':
+        if (data.turnId === undefined) return [];
         return [{ role: 'user', at, turnId: data.turnId, text, state: outcomes.get(data.turnId) ?? 'stopped' }];
       case 'agent.replied': {
         const { claims = [], problems = [] } = data;

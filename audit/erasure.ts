@@ -4,7 +4,7 @@ import type { Services } from '../activities/step.ts';
 import type { SubjectErasure } from '../core/erasure.ts';
 import { BridleError } from '../core/errors.ts';
 import { FROM_API, HARNESS_ACTOR } from '../core/events.ts';
-import { type Actor, type SessionRef, type TenantAudience, tenantAudience } from '../core/identity.ts';
+import { type Actor, type SessionAudience, type SessionRef, sessionAudience } from '../core/identity.ts';
 import { statusOf } from '../core/plan.ts';
 import { changesTo } from '../store/changes.ts';
 import { readEvents } from '../store/event-log.ts';
@@ -95,11 +95,11 @@ export async function redact({ store, memory }: Holders, ref: SessionRef, actor:
 /** Erases the sessions whose audience's retention has passed, in one tenant or in all, and says how many. */
 export async function enforceRetention(
   { store, memory }: Holders,
-  retentionMs: (audience: TenantAudience) => number,
+  retentionMs: (audience: SessionAudience) => number,
   { tenant, signal }: { tenant?: string; signal: AbortSignal },
 ): Promise<number> {
   let expired = 0;
-  for (const audience of tenantAudience.options) {
+  for (const audience of sessionAudience.options) {
     const cutoff = Math.max(Date.now() - retentionMs(audience), 1);
     const next = () => store.tombstones.olderThan(cutoff, audience, tenant, EXPIRED_PER_BATCH);
     for (let due = await next(); due.length > 0; due = await next()) {

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { failureCodes, messageBody, messageCodes, remark, signing } from './a2a/schema.ts';
 import { primedActor } from './actors.ts';
 import { amounts, caps, shortfall, standing } from './budget.ts';
+import { childReport, lineage } from './children.ts';
 import {
   closeReason,
   deadLetterReason,
@@ -128,6 +129,7 @@ export const EVENTS = {
       dataPlanes: z.array(z.string()),
       parentSessionId: id.nullable(),
       previousSessionId: id.nullable(),
+      child: lineage.optional(),
       idleTimeoutMs: z.int(),
       harnessVersion: z.string().optional(),
       pin: pin.optional(),
@@ -293,6 +295,14 @@ export const EVENTS = {
   ),
   'agent.a2a_cancel_requested': event(turn),
   'agent.a2a_failed': event(failureCodes, { detail: text }),
+
+  'agent.child_requested': event({ ...lineage.shape, ...call, childId: id }),
+  'agent.child_started': event({ callId: id, childId: id }),
+  'agent.child_stopped': event({ callId: id, childId: id }),
+  'agent.child_returned': event({ ...childReport, childId: id }),
+  /** The private values in a child's task, which its parent's tools had marked. */
+  'agent.marks_inherited': event({}, { marks: z.array(privateValue) }),
+  'agent.parent_answered': event({}),
 
   'agent.escalated': event({ escalationId: id, reason: escalationReason }, { detail: text }),
   'agent.taken_over': event({ escalationId: id, ...by }, keyed),

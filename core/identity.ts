@@ -39,6 +39,8 @@ export interface Profile {
   agent: string;
   audience: SessionAudience;
   workRole: string;
+  /** Of a child session: all that it may have. */
+  childTools?: string[];
 }
 
 export const entryChannel = z.enum(['web', 'mobile', 'voice', 'sms', 'email', 'webhook', 'a2a', 'mcp']);

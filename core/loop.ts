@@ -2,7 +2,8 @@
 
 export type Lane = 'local' | 'queued';
 
-export type StepKind = 'prime' | 'model' | 'guest' | 'compact' | 'assess' | 'tool' | 'learn' | 'expire' | 'idle';
+export type StepKind =
+  'prime' | 'model' | 'guest' | 'compact' | 'assess' | 'tool' | 'learn' | 'expire' | 'idle' | 'child' | 'report';
 
 export type SessionStatus = 'running' | 'awaiting_approval' | 'needs_review' | 'idle' | 'suspended' | 'closed';
 
@@ -15,6 +16,8 @@ export interface Command {
   summary: string;
   /** The tool that a `tool` step runs. */
   tool?: string;
+  /** The session whose workflow is to be started, as a child of this one, before the step. */
+  child?: string;
   timeoutMs: number;
   /** Epoch milliseconds before which the step must not start. */
   notBefore?: number;

@@ -1,3 +1,4 @@
+import { isDelegated, owesReport } from './children.ts';
 import { compactionCut } from './compaction.ts';
 import type { Command, Plan, SessionStatus } from './loop.ts';
 import { choiceOf, routeOf } from './rules/routing.ts';
@@ -8,7 +9,9 @@ const BOOKKEEPING_TIMEOUT_MS = 120_000;
 export function planOf(session: Session): Plan {
   const due = openSteps(session);
   // Suspension starts nothing new, but an effect that has started must reach a recorded outcome.
-  const commands = session.suspended ? due.filter(({ id }) => callOfStep(session, id)?.status === 'started') : due;
+  const commands = session.suspended
+    ? due.filter(({ id, kind }) => kind === 'child' || callOfStep(session, id)?.status === 'started')
+    : due;
   return { seq: session.seq, status: statusOf(session), commands };
 }
 
@@ -39,6 +42,7 @@ export function statusOf(session: Session): SessionStatus {
 function openSteps(session: Session): Command[] {
   const { turn, activeAt, background } = session;
   if (session.closed) return [];
+  if (owesReport(session)) return [bookkeeping('report', activeAt.seq, 'answer the parent')];
   if (turn || background.length > 0)
     return [...(turn ? turnSteps(session, turn) : []), ...callSteps(session, background, turn?.round ?? [])];
   if (session.suspended || session.escalation) return [];
@@ -84,6 +88,7 @@ function bookkeeping(kind: Command['kind'], cause: number, summary: string): Com
 }
 
 function callStepId({ status, cause }: Call): string {
+  if (status === 'delegated') return `child-${cause}`;
   return `${status === 'assessing' ? 'assess' : 'tool'}-${cause}`;
 }
 
@@ -117,7 +122,16 @@ function callSteps(session: Session, calls: Call[], others: Call[]): Command[] {
     ];
   });
   const held = others.some(holdsEffects) ? calls.filter(isReadyEffect).map(callStepId) : [];
-  return [...mediation, ...toolSteps(calls).filter(({ id }) => !held.includes(id))];
+  const children = calls.filter(isDelegated).flatMap((call) => childSteps(session, call));
+  return [...mediation, ...children, ...toolSteps(calls).filter(({ id }) => !held.includes(id))];
+}
+
+/** Nothing runs while a child works. Its last step writes the call's result, which wakes this session. */
+function childSteps({ turn }: Session, call: Call): Command[] {
+  const { id: child, started, stopped } = must(call.child, 'child');
+  const step = bookkeeping('child', call.cause, `${started ? 'stop' : 'start'} a child session`);
+  if (!started) return [{ ...step, child }];
+  return turn?.stopping && !stopped ? [step] : [];
 }
 
 /** Nothing depends on a read that has left its turn. */

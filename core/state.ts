@@ -2,6 +2,7 @@ import type { PeerTask } from './a2a/tasks.ts';
 import type { PrimedActor } from './actors.ts';
 import { genesisHash } from './chain.ts';
 import { type Chat, newChat } from './chat/conversation.ts';
+import type { Child } from './children.ts';
 import type { Intent } from './codes.ts';
 import { canonical } from './digest.ts';
 import type { ArgumentCheck, EventData, EventType, SessionEvent } from './events.ts';
@@ -23,7 +24,7 @@ export interface Call {
   turnId: string;
   /** The id and the name that stand in the transcript. */
   wire: { id: string; name: string };
-  status: 'new' | 'assessing' | 'proposed' | 'ready' | 'started' | 'dead' | 'settled';
+  status: 'new' | 'assessing' | 'proposed' | 'ready' | 'started' | 'delegated' | 'dead' | 'settled';
   /** These three are set once the gate has let the call through. */
   tool: string;
   label: string;
@@ -50,6 +51,7 @@ export interface Call {
   startedAt?: string;
   /** A last check refused it, so the tool is known not to have run. */
   neverRan?: true;
+  child?: Child;
   proposalId?: string;
   deadLetterId?: string;
   /** A masked model wrote its arguments with placeholders. */
@@ -180,6 +182,8 @@ export interface Session {
   suspendReason?: EventData<'agent.session.suspended'>['reason'];
   closing: EventData<'agent.session.closed'>['reason'] | null;
   closed: boolean;
+  /** A child has given its parent the result. */
+  reported?: true;
   manifest: Manifest | null;
   turns: Map<string, Turn>;
   queue: Turn[];
@@ -303,7 +307,7 @@ export function newSession(ref: SessionRef, identity: Session['identity'], at: s
     wireIds: new Set(),
     calls: new Map(),
     succeeded: new Map(),
-    directors: new Set([identity.actor]),
+    directors: new Set([identity.actor, ...(identity.child?.directors ?? [])]),
     background: [],
     stagesPassed: new Set(),
     violations: { count: 0, lastCause: 0 },
@@ -356,8 +360,8 @@ export function idempotencyKeyOf(session: Session, call: Call): string {
 
 export const specOf = (call: Call): ManifestTool => must(call.spec, `tool for ${call.id}`);
 
-export function profileOf({ ref: { tenant }, identity: { agent, audience, workRole } }: Session): Profile {
-  return { tenant, agent, audience, workRole };
+export function profileOf({ ref: { tenant }, identity: { agent, audience, workRole, child } }: Session): Profile {
+  return { tenant, agent, audience, workRole, ...(child && { childTools: child.tools }) };
 }
 
 export function turnIdOf(session: SessionRef, number: number): string {

@@ -1,4 +1,5 @@
 import type { Caps } from './budget.ts';
+import type { ChildPolicy } from './children.ts';
 import type { DocumentPort } from './documents/port.ts';
 import type { SessionAudience, Subject } from './identity.ts';
 import type { JsonObject, Parsed } from './json.ts';
@@ -125,6 +126,8 @@ export interface ToolHooks<Args, Result = unknown> {
 
 export interface Tool extends ToolHooks<unknown> {
   readonly spec: ToolSpec;
+  /** If set, a child session answers each call, in place of `run`. */
+  readonly children?: ChildPolicy;
   /** The folder of this machine in which it can change files. */
   readonly writesUnder?: string;
   parse(args: JsonObject): Promise<Parsed<unknown>>;

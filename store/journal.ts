@@ -222,6 +222,7 @@ function deliveryOf(session: Session, sealed: Sealed[]): Delivery {
     audience: identity.audience,
     notice: { seq, type: fact?.type ?? '', signature: fact?.signature },
     closed,
-    firstPlan: seq === sealed.length ? planOf(session) : undefined,
+    // A child's workflow is already running, and needs the notice.
+    firstPlan: seq === sealed.length && !identity.child ? planOf(session) : undefined,
   };
 }

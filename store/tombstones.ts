@@ -4,7 +4,7 @@ import { partyOf } from '../core/budget.ts';
 import { seal, statementToSign } from '../core/chain.ts';
 import { SESSION_KEY_PREFIX } from '../core/documents/schema.ts';
 import { EVENT_SCHEMA_VERSION, type EventData, FROM_API, type SessionEvent } from '../core/events.ts';
-import type { SessionRef, TenantAudience } from '../core/identity.ts';
+import type { SessionAudience, SessionRef } from '../core/identity.ts';
 import { subjectLedgerKeys } from '../core/ledger.ts';
 import type { SessionSummary } from '../core/resources.ts';
 import { must } from '../core/state.ts';
@@ -68,7 +68,7 @@ export function createTombstones(database: Database, changes: Changes, keyring: 
     },
 
     /** Closed sessions that still have bodies and have not changed since `cutoff`, in one tenant or in all. */
-    olderThan: (cutoff: number, audience: TenantAudience, tenant: string | undefined, limit: number) =>
+    olderThan: (cutoff: number, audience: SessionAudience, tenant: string | undefined, limit: number) =>
       database.query<SessionRef>(
         `select tenant, id from bridle.sessions
          where status = 'closed' and not erased and audience = $1 and id < $2 and summary->>'updatedAt' < $3

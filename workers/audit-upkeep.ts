@@ -4,7 +4,7 @@ import type { Services } from '../activities/step.ts';
 import { archiveHistories } from '../audit/archive.ts';
 import { enforceRetention } from '../audit/erasure.ts';
 import type { Upkeep, UpkeepRound } from '../core/erasure.ts';
-import { tenantAudience } from '../core/identity.ts';
+import { sessionAudience } from '../core/identity.ts';
 import type { Settings } from './config.ts';
 import { taskQueueOf } from './dispatcher.ts';
 
@@ -12,7 +12,7 @@ import { taskQueueOf } from './dispatcher.ts';
 const OVERLAP_MS = 30 * 60_000;
 
 export function createUpkeep(services: Services, temporal: Client, { audiences }: Settings): Upkeep {
-  const taskQueues = tenantAudience.options.map((audience) => taskQueueOf(services.store, audience));
+  const taskQueues = sessionAudience.options.map((audience) => taskQueueOf(services.store, audience));
   return async (asked) => {
     const expired = await enforceRetention(services, (audience) => audiences[audience].retention, asked);
     return { archived: await archiveHistories(services.store, temporal, { ...asked, taskQueues }), expired };

@@ -37,6 +37,8 @@ export function settingsFor(settings: Settings, profile: Profile): AgentSettings
       transcription: models.transcription.map((each) => routeTo(each, routing, profile.audience)),
     },
     grading: settings.gradeboard,
+    // A child's task is a model's words, and no person's teaching.
+    learns: agent.learns && !profile.childTools,
     detectors,
     redacts,
     spend,
@@ -47,6 +49,7 @@ export function settingsFor(settings: Settings, profile: Profile): AgentSettings
     budgets: { modelCalls, toolCalls, writes, callsPerReply: settings.limits.callsPerReply },
     adapt(spec): ToolSpec | null {
       if (!spec.audiences.includes(profile.audience) || !allowed('tools', spec.name)) return null;
+      if (profile.childTools?.includes(spec.name) === false) return null;
       const rule = isPrivileged(spec.tier) ? rules.get(spec.name) : undefined;
       const shadow = spec.shadow || settings.shadow || tenant?.shadow === true;
       return { ...spec, shadow, autoApprove: rule === undefined ? spec.autoApprove : rule };

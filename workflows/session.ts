@@ -1,4 +1,8 @@
-import { defineSearchAttributeKey, SearchAttributeType } from '@temporalio/common';
+import {
+  defineSearchAttributeKey,
+  SearchAttributeType,
+  WorkflowExecutionAlreadyStartedError,
+} from '@temporalio/common';
 import {
   CancellationScope,
   continueAsNew,
@@ -10,6 +14,7 @@ import {
   setDefaultSignalHandler,
   setHandler,
   sleep,
+  startChild,
   upsertSearchAttributes,
   workflowInfo,
 } from '@temporalio/workflow';
@@ -63,6 +68,27 @@ async function suspend({ tenant }: SessionInput): Promise<Pick<SessionInput, 'pl
   return { plan, unread: [{ seq: plan.seq, type: 'agent.session.suspended' }] };
 }
 
+/**
+ * The child waits for a notice that its log exists. It is abandoned, so that it outlives this run: its result and a
+ * stop both travel through the logs. An earlier run may have started it already.
+ */
+async function startChildSession({ tenant, indexed, stepsPerRun }: SessionInput, workflowId: string): Promise<void> {
+  const inherited = workflowInfo()
+    .typedSearchAttributes.getAll()
+    .filter(({ key }) => key.name === SEARCH_ATTRIBUTES.tenant || key.name === SEARCH_ATTRIBUTES.audience);
+  await startChild<typeof session>('session', {
+    workflowId,
+    args: [{ tenant, indexed, stepsPerRun, plan: { seq: 0, status: 'running', commands: [] } }],
+    staticSummary: 'Child session',
+    typedSearchAttributes: indexed ? [...inherited, { key: statusAttribute, value: 'running' }] : undefined,
+    workflowIdReusePolicy: 'REJECT_DUPLICATE',
+    parentClosePolicy: 'ABANDON',
+    cancellationType: 'ABANDON',
+  }).catch((error) => {
+    if (!(error instanceof WorkflowExecutionAlreadyStartedError)) throw error;
+  });
+}
+
 function temporalHost(input: SessionInput, onEnd: Host['onEnd'], fail: (error: unknown) => void): Host {
   const { tenant, indexed, stepsPerRun } = input;
   let status = input.plan.status;
@@ -88,7 +114,11 @@ function temporalHost(input: SessionInput, onEnd: Host['onEnd'], fail: (error: u
   }
 
   return {
-    run: (command, seq, done) => schedule(activityOf(command), { tenant, step: command.id, seq }, command, done),
+    run(command, seq, done) {
+      const step = () => schedule(activityOf(command), { tenant, step: command.id, seq }, command, done);
+      if (command.child === undefined) step();
+      else startChildSession(input, command.child).then(step, fail);
+    },
     read: (notices, done) => schedule('inbox', { tenant, notices }, READ_LOG, done),
     now: () => Date.now(),
     setAlarm(at, ring) {

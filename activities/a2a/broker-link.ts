@@ -55,7 +55,7 @@ export async function blinded(services: Services, host: Host, pair: Pair, speake
   if (!member) throw new ExchangeFailure(NO_ANSWER.code, NO_ANSWER.detail);
   const { known, people } = await services.store.journal.withSession(speaker, 0, ({ masks, identity, directors }) => ({
     known: masks.dictionary.matcher,
-    people: [...directors, identity.subject?.id ?? ''].filter((id) => !/^(operator|admin)$|bridle:/.test(id)),
+    people: [...directors, identity.subject?.id ?? ''].filter((id) => !/^(operator|admin|.{0,2})$|bridle:/.test(id)),
   }));
   const { tenant, identity, aliases } = member;
   const unusual = identity.name.split(/\s+/).filter((word) => word.length > 3 && !isOrdinaryWord(word.toLowerCase()));

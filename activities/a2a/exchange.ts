@@ -47,7 +47,7 @@ export interface Counterpart {
   waitMs: number;
 }
 
-type Asked = EventData<'agent.a2a_sent'>;
+type Asked = Omit<EventData<'agent.a2a_sent'>, 'agent'>;
 
 const FIRST_POLL_MS = 50;
 const LAST_POLL_MS = 2000;
@@ -56,15 +56,15 @@ export function exchangeWith(context: ToolContext, { peer, connect, screen, hide
   const { step, callId, again } = speakerOf(context);
   const scope = step.store.scope(context.tenant);
   const read = <T>(take: (session: Session) => T) => step.store.journal.withSession(step.session, step.seq, take);
-  const record = (fact: (agent: string) => Draft) =>
-    step.store.journal.withSession(step.session, step.seq, ({ identity }, append) =>
-      append(step.id, fact(identity.agent)),
+  const record = (fact: (by: { agent: string; tool: string }) => Draft) =>
+    step.store.journal.withSession(step.session, step.seq, (session, append) =>
+      append(step.id, fact({ agent: session.identity.agent, tool: callOf(session, callId).tool })),
     );
 
   /** `answers` is set if the task is over, and so need not be looked at again. */
   async function fail({ code, message }: ExchangeFailure, about: { conversationId?: string; answers?: string }) {
     const detail = clip(hide(message), LIMITS.errorDetailChars);
-    await record(() => ({ type: 'agent.a2a_failed', data: { ...about, peer, callId, code, detail } }));
+    await record(({ tool }) => ({ type: 'agent.a2a_failed', data: { ...about, peer, callId, tool, code, detail } }));
     return { conversationId: about.conversationId, state: 'failed' as const, failure: code, detail };
   }
 
@@ -82,7 +82,7 @@ export function exchangeWith(context: ToolContext, { peer, connect, screen, hide
     const messageKey = messageKeyOf(peer, reply.messageId);
     const needsInput = state === 'needs_input' || undefined;
     const data = { ...reply, peer, callId, conversationId, contextId, taskId, messageKey, answers, needsInput };
-    await record((agent) => ({ type: 'agent.a2a_received', data: { ...data, agent } }));
+    await record((by) => ({ type: 'agent.a2a_received', data: { ...data, ...by } }));
     return { conversationId, state, reply: shown({ ...reply, from: 'them' }) };
   }
 
@@ -122,8 +122,8 @@ export function exchangeWith(context: ToolContext, { peer, connect, screen, hide
     const progress = await link.send({ ...said, ...to, messageId }, again);
     const { contextId, taskId } = progress;
     const ids = { conversationId: conversationIdOf(peer, contextId), contextId, taskId, messageId, messageKey };
-    const asked = { ...contentOf(said), ...ids, peer, callId, agent: '' };
-    await record((agent) => ({ type: 'agent.a2a_sent', data: { ...asked, agent } }));
+    const asked = { ...contentOf(said), ...ids, peer, callId };
+    await record((by) => ({ type: 'agent.a2a_sent', data: { ...asked, ...by } }));
     return { link, asked, progress };
   }
 

@@ -1,7 +1,13 @@
 // One JSON-RPC request of A2A, from its text to its answer.
 import { Readable } from 'node:stream';
 import { AgentCard, formatSSEErrorEvent, formatSSEEvent, HTTP_EXTENSION_HEADER, SSE_HEADERS } from '@a2a-js/sdk';
-import { A2AError, RequestMalformedError, toJsonRpcError, UnsupportedOperationError } from '@a2a-js/sdk/errors';
+import {
+  A2A_ERROR_CODE,
+  A2AError,
+  RequestMalformedError,
+  toJsonRpcError,
+  UnsupportedOperationError,
+} from '@a2a-js/sdk/errors';
 import { JsonRpcTransportHandler, ServerCallContext, validateVersion } from '@a2a-js/sdk/server';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { deskOf } from '../../activities/a2a/desk.ts';
@@ -18,6 +24,8 @@ import { trustIn } from './serving.ts';
 
 const PARSE_ERROR = -32700;
 const KEEP_ALIVE_MS = 15_000;
+
+const malformed = () => new RequestMalformedError('params: are not valid');
 
 function visitorOf({ tenant, id, role, workRole = role }: Actor, agent: string) {
   const audience = role === 'partner' ? role : 'a2a';
@@ -69,7 +77,11 @@ export function a2aServer(services: ApiServices, url: string) {
     try {
       validateVersion(context.requestedVersion, card, 'JSONRPC');
       const result = await new JsonRpcTransportHandler(handler).handle(parsed.value, context);
-      if (!(Symbol.asyncIterator in result)) return result;
+      if (!(Symbol.asyncIterator in result)) {
+        // Only an error that is not one of ours has no data: the SDK could not decode the parameters.
+        const { code, data } = (result.error ?? {}) as { code?: number; data?: unknown };
+        return code === A2A_ERROR_CODE.INTERNAL_ERROR && !data ? failure(malformed()) : result;
+      }
       // A request that is refused gets an ordinary answer, and no stream.
       const first = await result.next();
       const events = Readable.from(serverSentEvents(first.value, result, failure));
@@ -77,7 +89,7 @@ export function a2aServer(services: ApiServices, url: string) {
       events.once('close', () => clearInterval(keepAlive));
       return reply.headers(SSE_HEADERS).send(events);
     } catch (error) {
-      return failure(error instanceof A2AError ? error : new RequestMalformedError('params: are not valid'));
+      return failure(error instanceof A2AError ? error : malformed());
     }
   }
 

@@ -112,6 +112,7 @@ export async function openSandbox(services: Services, options: SandboxOptions): 
       const data = { turnId: turnOf(session).id, written: [], procedures: [], used: [] };
       return finish(stepWith(), () => ({ type: 'agent.memory_learned', data }));
     }
+    if (kind === 'report') return finish(stepWith(), () => ({ type: 'agent.parent_answered', data: {} }));
     if (kind === 'prime') return prime(stepWith(), world.recollection?.(session));
     if (sandbox.unanswered || world.cutsShort?.(session)) return undefined;
     if (kind === 'guest') {

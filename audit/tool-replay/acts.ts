@@ -70,6 +70,10 @@ export function actOf(recorded: Session, event: SessionEvent, next: SessionEvent
   switch (type) {
     case 'agent.message_received':
       return (session) => [message(session, data.text, data.actor)];
+    case 'agent.a2a_received':
+      return source === FROM_API ? () => [{ type, data }] : undefined;
+    case 'agent.a2a_cancel_requested':
+    case 'agent.marks_inherited':
     case 'agent.session.stop_requested':
     case 'agent.session.close_requested':
       return () => [{ type, data } as Draft];

@@ -38,6 +38,8 @@ export function createTranscript(write: (text: Text) => void, isOnScreen = (_tur
       endDraft();
     } else if (frame.type === 'agent.message_received') {
       if (!isOnScreen(frame.data.turnId)) write([draft && '\n', PROMPT, hanging(2, frame.data.text), '\n']);
+    } else if (frame.type === 'agent.a2a_received' && frame.data.turnId) {
+      write([draft && '\n', PROMPT, hanging(2, `${frame.data.peer}: ${frame.data.text}`), '\n']);
     } else {
       if (frame.type === 'agent.tool_called') labels.set(frame.data.callId, frame.data.label);
       const note = noteOn(frame, labels);

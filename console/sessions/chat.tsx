@@ -140,6 +140,7 @@ function Activity({ session, answered }: { session: SessionView; answered: strin
           setDoing(undefined);
           break;
         case 'agent.message_received':
+        case 'agent.a2a_received':
         case 'agent.replied':
         case 'agent.turn.completed':
           if (frame.type === 'agent.turn.completed' && frame.data.outcome !== 'replied') setDraft(undefined);

@@ -69,6 +69,9 @@ export function stepsOf(marks: Mark[]): Step[] {
       case 'agent.person_replied':
         add(mark, 'input', `${mark.codes.actor}`);
         break;
+      case 'agent.a2a_received':
+        add(mark, 'input', `${mark.codes.peer}`);
+        break;
       case 'agent.turn.started':
         if (mark.codes.label) join(mark, 'prime', 'prime', 'Recall');
         else steps.at(-1)?.marks.push(mark);

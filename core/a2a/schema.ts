@@ -67,8 +67,8 @@ export type Remark = z.infer<typeof remark>;
 
 const id = z.string();
 
-/** `turnId` is set on the side that serves the task, and `callId` on the side that asked for it. */
-const place = { peer: id, turnId: id.optional(), callId: id.optional(), answers: id.optional() };
+/** `turnId` is set on the side that serves the task, and `callId` and `tool` on the side that asked for it. */
+const place = { peer: id, turnId: id.optional(), callId: id.optional(), tool: id.optional(), answers: id.optional() };
 const { intent, ...words } = content.shape;
 
 export const messageCodes = { ...place, conversationId: id, messageKey: id, agent: id, intent };

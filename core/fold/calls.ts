@@ -220,7 +220,8 @@ function accept(session: Session, call: Call, { data, seq, at }: SessionEvent<'a
   const [start, end] = reread ? pageAt(reread.text, Number(args.offset)) : pageAt(data.text, 0);
   const page = { label: reread?.label ?? label, start, end };
   reread?.shown.add(reread.text.slice(start, end));
-  const returned = data.source === 'person' ? 'supplied_result' : spec?.peer ? 'input' : 'tool_result';
+  const isHearsay = spec?.peer !== undefined || call.child?.grounded === false;
+  const returned = data.source === 'person' ? 'supplied_result' : isHearsay ? 'input' : 'tool_result';
   const kind = spec ? returned : builtInNamed(tool)?.evidence;
   if (!kind) return { text: data.text, isError: false, page: reread && page };
   addEvidence(session, { label, kind, seq, tool, args }, data.text, data.text.slice(start, end));
@@ -229,8 +230,8 @@ function accept(session: Session, call: Call, { data, seq, at }: SessionEvent<'a
   else if (spec.stage && kind !== 'input') session.stagesPassed.add(spec.stage);
   learnFacts(session, call, data.facts ?? [], at);
   const earlier = session.succeeded.get(tool);
-  if (earlier) earlier.push(call);
-  else if (!spec.peer) session.succeeded.set(tool, [call]);
+  if (earlier && !isHearsay) earlier.push(call);
+  else if (!isHearsay) session.succeeded.set(tool, [call]);
   const edited = proposalId !== undefined && session.proposals.get(proposalId)?.revision !== 1;
   const note = edited ? `\n(The reviewer changed the arguments to ${JSON.stringify(args)}.)` : '';
   return { text: resultPage(label, data.text, 0) + note, isError: false, page };

@@ -5,6 +5,7 @@ import { a2aFolds } from './a2a.ts';
 import { attemptFolds } from './attempts.ts';
 import { callFolds } from './calls.ts';
 import { chatFolds } from './chat.ts';
+import { childFolds } from './children.ts';
 import { contextFolds, countTokens } from './context.ts';
 import { evidenceFolds } from './evidence.ts';
 import { handoverFolds } from './handover.ts';
@@ -32,6 +33,7 @@ const FOLDS: Folds = {
   ...chatFolds,
   ...outsideFolds,
   ...a2aFolds,
+  ...childFolds,
 };
 
 /** Applies the next event in place, at a cost that does not grow with the session. It records; it never judges. */

@@ -8,7 +8,7 @@ import type { observedCall } from './runs.ts';
 import type { EndState } from './scenario.ts';
 
 export const DECISION_POINTS = {
-  inputReceived: ['agent.message_received'],
+  inputReceived: ['agent.message_received', 'agent.a2a_received'],
   evidenceRetrieved: ['agent.context_primed', 'agent.tool_returned'],
   toolSequenced: ['agent.tool_called', 'agent.tool_refused'],
   responseGenerated: ['agent.replied'],

@@ -1,4 +1,5 @@
-import type { EventData } from '../events.ts';
+import { owesReport } from '../children.ts';
+import { type EventData, HARNESS_ACTOR } from '../events.ts';
 import { LIMITS } from '../limits.ts';
 import { type Call, manifestOf, nextLabel, type Session, type Turn, turnIdOf } from '../state.ts';
 import { answerPeers } from './a2a.ts';
@@ -12,18 +13,20 @@ import { sessionDocument } from './session-document.ts';
 /** Moves the session on wherever that takes no step: ends a turn, starts the next, or closes. */
 export function* progress(session: Session): Consequences {
   if (session.openTasks.length > 0) yield* answerPeers(session);
+  if (isChildDone(session)) yield CLOSE_CHILD;
   do yield* endTurn(session);
   while (session.inbox.length > 0 && (yield* takeCall(session)));
   if (session.closing) yield* cancel(session, session.background);
   else yield* reportOutcomes(session);
   if (session.turn || session.closed) return;
 
+  if (isChildDone(session)) yield CLOSE_CHILD;
   const [next] = session.queue;
   if (session.closing) {
     for (const { id } of [...session.queue])
       yield { type: 'agent.turn.completed', data: { turnId: id, outcome: 'stopped' } };
     const atRest = session.background.every(({ status }) => status === 'settled');
-    if (!atRest) return;
+    if (!atRest || owesReport(session)) return;
     yield sessionDocument(session);
     yield { type: 'agent.session.closed', data: { reason: session.closing } };
   } else if (next && !session.suspended && !session.escalation) {
@@ -32,6 +35,19 @@ export function* progress(session: Session): Consequences {
       data: { turnId: next.id, label: nextLabel(session), intent: next.outcomeOf ? 'chat' : intentOf(next.input) },
     };
   }
+}
+
+const CLOSE_CHILD = {
+  type: 'agent.session.close_requested',
+  data: { actor: HARNESS_ACTOR, reason: 'requested' },
+} as const;
+
+/** A child ends once it has nothing left to do, or nothing left of its share, which no raise adds to. */
+function isChildDone(session: Session): boolean {
+  const { identity, closing, suspended, budget, turn, lastTurn, queue, background, escalation } = session;
+  if (!identity.child || closing) return false;
+  if (suspended) return session.suspendReason === 'budget_exhausted' && budget.exhausted?.scope === 'session';
+  return lastTurn !== null && !turn && !escalation && queue.length + background.length === 0;
 }
 
 function* endTurn(session: Session): Consequences {
@@ -92,5 +108,9 @@ function* cancel(session: Session, calls: Call[], reason?: 'effect_in_review'): 
 
 /** Such a call outlasts a stop, until its outcome is known or a person has looked into it. */
 function mayHaveTakenEffect(session: Session, { status, deadLetterId = '' }: Call): boolean {
-  return status === 'started' || session.deadLetters.get(deadLetterId)?.reason === 'outcome_unknown';
+  return (
+    status === 'started' ||
+    status === 'delegated' ||
+    session.deadLetters.get(deadLetterId)?.reason === 'outcome_unknown'
+  );
 }

@@ -34,13 +34,13 @@ export async function searchSessions(
   const filter = [cursor, status, agent, subjectId, audience].map((value) => value ?? null);
   const rows = await scope.query<{ summary: SessionSummary; opening: string | null }>(
     `select summary, (
-       select left(text, ${excerptChars}) from (${textsOf("'agent.message_received'")} order by e.seq limit 1) first
+       select left(text, ${excerptChars}) from (${textsOf("'agent.message_received', 'agent.a2a_received'")} order by e.seq limit 1) first
      ) as opening
      from (select id, subject_id, summary ${candidates} limit $9) s
      where $7::text is null
        or strpos(lower(concat_ws(' ', id, subject_id, summary->>'actor') collate "default"), lower($7)) > 0
        or exists (
-         select from (${textsOf("'agent.message_received', 'agent.replied', 'agent.person_replied'")} offset 0) said
+         select from (${textsOf("'agent.message_received', 'agent.a2a_received', 'agent.replied', 'agent.person_replied'")} offset 0) said
          where strpos(lower(text), lower($7)) > 0
        )
      order by id desc limit $8`,

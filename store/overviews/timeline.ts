@@ -13,7 +13,7 @@ const BODY = `${bodyOf('e')}::json`;
 /** The long bodies, which are those of results and of a model's answers, are never read. */
 const EXCERPT = `case
   when type in ('agent.message_received', 'agent.replied', 'agent.person_replied', 'agent.fallback_sent')
-    then ${BODY}->>'text'
+    or type in ('agent.a2a_sent', 'agent.a2a_received') then ${BODY}->>'text'
   when type in ('agent.tool_called', 'openclaw.action_requested') then ${BODY}->>'args'
   when type in (
     'agent.tool_failed', 'agent.model_failed', 'agent.tool_refused', 'agent.escalated', 'openclaw.action_held',

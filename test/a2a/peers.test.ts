@@ -7,6 +7,7 @@ import { json as readJson } from 'node:stream/consumers';
 import getPort from 'get-port';
 import { afterAll, describe, expect, test, vi } from 'vitest';
 import { z } from 'zod';
+import { linkTo } from '../../channels/a2a/link.ts';
 import { pemOf } from '../../core/signatures.ts';
 import { type Config, tool } from '../../index.ts';
 import { useHarness } from '../support/harness.ts';
@@ -41,13 +42,14 @@ const member = (name: string, more = {}) => ({
   broker: { identity: { name, contact: `deals@${name.split(' ')[0]}.example` }, send: ask, ...more },
 });
 
+const courier = generateKeyPairSync('ed25519');
 const reserve = vi.fn(() => 'Reserved');
 const farmConfig = (shop: object): Config => ({
   models,
   egress,
   tools: [tool({ ...common, name: 'reserve', tier: 'irreversible', audiences: ['a2a'], run: reserve })],
   a2a: { listen: { port: farmPort }, requireSigning: true },
-  peers: { shop: { url: shopUrl, ask, ...shop } },
+  peers: { shop: { url: shopUrl, ask, ...shop }, courier: { publicKey: pemOf(courier.publicKey) } },
 });
 const farm = await useHarness(farmConfig({}));
 const apiKey = (await farm.admin.keys.create({ actor: 'shop', role: 'peer' })).key;
@@ -135,6 +137,18 @@ test("a stop cancels the peer's task", async () => {
   await shop.operator.sessions.stop(id);
   await shop.reaches(id, 'idle');
   expect(await shop.data(id, 'agent.a2a_failed')).toMatchObject([{ peer: 'farm', code: 'cancelled' }]);
+});
+
+test('a message is sent again only to a peer that will not run it twice', async () => {
+  const script = provider.script('Hello!');
+  const message = { messageId: 'once', intent: 'request', text: script.input, citations: [] };
+  const { key } = await farm.admin.keys.create({ actor: 'courier', role: 'peer' });
+  const linkOf = (url: string) => linkTo({ url, apiKey: key }, courier.privateKey, new AbortController().signal);
+  const link = await linkOf(farmUrl);
+  const { taskId } = await link.send(message, false);
+  expect(await link.send(message, true)).toMatchObject({ taskId });
+  await expect(link.send(message, false)).rejects.toMatchObject({ code: 'refused' });
+  await expect((await linkOf(plainUrl)).send(message, true)).rejects.toMatchObject({ code: 'outcome_unknown' });
 });
 
 test('a failure is an event, and the session goes on', async () => {

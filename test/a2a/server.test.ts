@@ -161,7 +161,7 @@ describe('signed messages', async () => {
     );
 
   test('one is verified once, and any other is refused and recorded', async () => {
-    const script = provider.script('Thank you!');
+    const script = provider.script('Thank you!', 'Thank you!');
     const message = await signed('m1', script.input);
     const task = await signer.sendMessage({ message });
     const refused = {
@@ -185,6 +185,7 @@ describe('signed messages', async () => {
       'replayed bad_signature bad_signature replayed replayed signature_required',
     );
     expect(script.requests).toHaveLength(1);
+    expect((await bridle.auditor.sessions.replay(sessionOf(task), 'tool_replay')).diff).toEqual([]);
     const [{ statement, signature }] = await bridle.data(sessionOf(task), 'agent.a2a_received');
     await compactVerify(signature.replace('..', `.${Buffer.from(statement).toString('base64url')}.`), pair.publicKey);
   });

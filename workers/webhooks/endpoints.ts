@@ -20,10 +20,13 @@ export function endpointsOf({ webhooks: topLevel, tenants }: Settings): Endpoint
   return endpoints;
 }
 
+/** What a child says is for its parent, and must not be passed on to a customer. */
+const FOR_PARENT = ['agent.replied', 'agent.fallback_sent'];
+
 export function projectWebhooks(endpoints: Endpoints): Projector {
-  return ({ ref }, { seq, type }) =>
+  return ({ ref, identity }, { seq, type }) =>
     (endpoints.get(ref.tenant) ?? [])
-      .filter(({ events }) => events.has(type))
+      .filter(({ events }) => events.has(type) && !(identity.child && FOR_PARENT.includes(type)))
       .map(({ endpoint, url }) => {
         const id = `msg_${digestOf([ref.id, seq, endpoint]).slice(0, 32)}`;
         return {

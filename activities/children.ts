@@ -1,0 +1,137 @@
+// The steps between a parent and its child. Each writes to one log at a time, and can be repeated.
+import { ulid } from 'ulid';
+import { type ChildPolicy, isDelegated, isInheritable, shareFor } from '../core/children.ts';
+import { digestOf } from '../core/digest.ts';
+import { type Draft, FROM_API, HARNESS_ACTOR } from '../core/events.ts';
+import { callOfStep } from '../core/plan.ts';
+import { privateValuesIn } from '../core/privacy/marks.ts';
+import { labelledSentences, withoutCitations } from '../core/rules/citations.ts';
+import { type Call, callOf, manifestOf, must, profileOf, type Session, turnIdOf } from '../core/state.ts';
+import type { StepOutcome } from '../core/step.ts';
+import { clip } from '../core/text.ts';
+import { HARNESS_VERSION } from '../core/version.ts';
+import { ifErased, LATEST } from '../store/journal.ts';
+import { sessionAccount } from './accounts.ts';
+import { finish, type Step, whenDue } from './step.ts';
+
+/** ACT, for the tool that delegates: settles what the child will have, and takes its share from the budget. */
+export function requestChild(step: Step, callId: string, policy: ChildPolicy): Promise<StepOutcome> {
+  return finish(step, (session): Draft => {
+    const call = callOf(session, callId);
+    const refuse = (text: string): Draft => ({
+      type: 'agent.tool_returned',
+      data: { callId, tool: call.tool, ok: false, source: 'harness', refused: true, durationMs: 0, text },
+    });
+    if ((session.turn?.round ?? []).filter(isDelegated).length >= policy.fanOut) {
+      return refuse(`${policy.fanOut} children are already at work, which is the most.`);
+    }
+    const depth = (session.identity.child?.depth ?? 0) + 1;
+    const offered = manifestOf(session)
+      .tools.filter((tool) => isInheritable(tool) && (tool.name !== call.tool || depth < policy.maxDepth))
+      .map(({ name, alias }) => ({ name, alias }));
+    const asked = call.args.tools as string[] | undefined;
+    const isNamed = (wanted: string) => (tool: (typeof offered)[number]) =>
+      tool.name === wanted || tool.alias === wanted;
+    const lacking = asked?.find((wanted) => !offered.some(isNamed(wanted)));
+    if (lacking !== undefined) return refuse(`tools: a child cannot have "${clip(lacking, 200)}".`);
+    const tools = offered
+      .filter((tool) => asked?.some((wanted) => isNamed(wanted)(tool)) ?? true)
+      .map(({ name }) => name);
+    const share = shareFor(session, call, sessionAccount(session, step.agents(profileOf(session)).spend), policy);
+    const directors = [...session.directors];
+    return {
+      type: 'agent.child_requested',
+      data: { callId, tool: call.tool, childId: ulid(), depth, tools, share, directors },
+    };
+  });
+}
+
+/** Opens the log of a child whose workflow has been started, or later closes it. */
+export function steerChild(step: Step): Promise<StepOutcome> {
+  const { journal } = step.store;
+  const dueOf = (session: Session) => {
+    const call = must(callOfStep(session, step.id), step.id);
+    const { id, started } = must(call.child, 'child');
+    return { callId: call.id, ref: { ...step.session, id }, opening: started ? null : openingOf(session, call) };
+  };
+  return whenDue(step, dueOf, async ({ callId, ref, opening }) => {
+    if (opening) await journal.create(ref, opening.identity, opening.facts);
+    else {
+      await journal.withSession(ref, LATEST, async ({ closing }, append) => {
+        const data = { actor: HARNESS_ACTOR, reason: 'requested' } as const;
+        if (!closing) await append(FROM_API, { type: 'agent.session.close_requested', data });
+      });
+    }
+    const type = opening ? 'agent.child_started' : 'agent.child_stopped';
+    return finish(step, () => ({ type, data: { callId, childId: ref.id } }));
+  });
+}
+
+function openingOf({ ref, identity: parent, masks }: Session, { child, args }: Call) {
+  const { id, lineage } = must(child, 'child');
+  const { request, uniqueKey, drivenBy, ...inherited } = parent;
+  const identity = {
+    ...inherited,
+    child: lineage,
+    parentSessionId: ref.id,
+    previousSessionId: null,
+    harnessVersion: HARNESS_VERSION,
+    nonce: digestOf([parent.nonce, id]),
+  };
+  const text = withoutCitations(String(args.task));
+  const marks = privateValuesIn(masks.dictionary, text);
+  const facts: Draft[] = [
+    ...(marks.length > 0 ? [{ type: 'agent.marks_inherited', data: { marks } } as const] : []),
+    { type: 'agent.message_received', data: { turnId: turnIdOf({ ...ref, id }, 1), actor: parent.actor, text } },
+  ];
+  return { identity, facts };
+}
+
+/** The child's last step: its reply becomes the result of its parent's call. */
+export function answerParent(step: Step): Promise<StepOutcome> {
+  return whenDue(step, reportOf, async ({ parent, report, result }) => {
+    await step.store.journal
+      .withSession(parent, LATEST, async (session, append) => {
+        const call = callOf(session, report.callId);
+        if (!isDelegated(call)) return;
+        const returned = { callId: call.id, tool: call.tool, source: 'tool', durationMs: 0, ...result } as const;
+        await append(FROM_API, [
+          { type: 'agent.child_returned', data: report },
+          { type: 'agent.tool_returned', data: returned },
+        ]);
+      })
+      .catch(ifErased(() => {}));
+    return finish(step, () => ({ type: 'agent.parent_answered', data: {} }));
+  });
+}
+
+function reportOf(session: Session) {
+  const { ref, identity, budget, evidence, lastTurn } = session;
+  const reply = lastTurn?.reply?.verified ? lastTurn.reply : undefined;
+  const isRetrieved = (label: string) => evidence.get(label)?.kind !== 'input';
+  const grounded =
+    reply?.evidence.every(isRetrieved) === true &&
+    labelledSentences(reply.text).every((sentence) => sentence.evidence.length > 0);
+  const text = reply ? withoutCitations(reply.text) : whyNoReply(session);
+  const marks = privateValuesIn(session.masks.dictionary, text);
+  const { callId } = must(identity.child, 'lineage');
+  return {
+    parent: { ...ref, id: must(identity.parentSessionId, 'parent') },
+    report: { callId, childId: ref.id, spent: budget.spent, grounded, directors: [...session.directors] },
+    result: { ok: reply !== undefined, text, marks: marks.length > 0 ? marks : undefined },
+  };
+}
+
+/** A parent that takes it for undone might do an effect again. */
+function whyNoReply({ budget, lastTurn, calls }: Session): string {
+  const { outcome = 'stopped', failure } = lastTurn?.end ?? {};
+  const why = lastTurn?.reply
+    ? 'its reply could not be verified'
+    : budget.exhausted
+      ? `it used up its share of ${budget.exhausted.measure}`
+      : `its turn ended as ${failure ?? outcome}`;
+  const effects = [
+    ...new Set([...calls.values()].filter(({ startedAt, child }) => startedAt ?? child).map(({ tool }) => tool)),
+  ];
+  return `The child gave no reply: ${why}.${effects.length > 0 ? ` It had already called ${effects.join(', ')}.` : ''}`;
+}

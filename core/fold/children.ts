@@ -1,0 +1,38 @@
+import { plus } from '../budget.ts';
+import { callOf, must, type Session } from '../state.ts';
+import type { Folds } from './index.ts';
+import { noteMarks } from './privacy.ts';
+
+const childOf = (session: Session, callId: string) => must(callOf(session, callId).child, 'child');
+
+export const childFolds = {
+  /** The whole share counts as spent until the child says what it used. */
+  'agent.child_requested'(session, { data: { childId: id, tool: _, ...lineage }, seq }) {
+    Object.assign(callOf(session, lineage.callId), { status: 'delegated', cause: seq, child: { id, lineage } });
+    session.budget.spent = plus(session.budget.spent, lineage.share);
+  },
+
+  'agent.child_started'(session, { data, seq }) {
+    callOf(session, data.callId).cause = seq;
+    childOf(session, data.callId).started = true;
+  },
+
+  'agent.child_stopped'(session, { data }) {
+    childOf(session, data.callId).stopped = true;
+  },
+
+  'agent.child_returned'(session, { data: { callId, spent, grounded, directors } }) {
+    const child = childOf(session, callId);
+    child.grounded = grounded;
+    session.budget.spent = plus(plus(session.budget.spent, child.lineage.share, -1), spent);
+    for (const director of directors) session.directors.add(director);
+  },
+
+  'agent.marks_inherited'(session, { data }) {
+    noteMarks(session, data.marks, '');
+  },
+
+  'agent.parent_answered'(session) {
+    session.reported = true;
+  },
+} satisfies Partial<Folds>;
