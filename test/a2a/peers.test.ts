@@ -99,7 +99,7 @@ test('two installations hold a signed conversation, which either takes up again 
   });
 
   const { key } = await shop.admin.keys.create({ actor: 'farm', role: 'peer' });
-  await farm.restart({ config: farmConfig({ apiKey: key }) });
+  await farm.restart({ config: { ...farmConfig({ apiKey: key }), idleTimeout: '300ms' } });
   const [{ id: answering }] = (await farm.auditor.sessions.list()).items;
   await farm.approve(answering);
   await farm.reaches(answering, 'idle');
@@ -139,14 +139,18 @@ test("a stop cancels the peer's task", async () => {
   expect(await shop.data(id, 'agent.a2a_failed')).toMatchObject([{ peer: 'farm', code: 'cancelled' }]);
 });
 
-test('a message is sent again only to a peer that will not run it twice', async () => {
+test('a message runs once, even after an idle timeout, and is sent again only to a peer that knows that', async () => {
   const script = provider.script('Hello!');
   const message = { messageId: 'once', intent: 'request', text: script.input, citations: [] };
   const { key } = await farm.admin.keys.create({ actor: 'courier', role: 'peer' });
   const linkOf = (url: string) => linkTo({ url, apiKey: key }, courier.privateKey, new AbortController().signal);
   const link = await linkOf(farmUrl);
-  const { taskId } = await link.send(message, false);
+  const { taskId, contextId } = await link.send(message, false);
+  await farm.reaches(taskId.split('_')[1], 'closed');
   expect(await link.send(message, true)).toMatchObject({ taskId });
+  const later = provider.script('Hello!');
+  await link.send({ ...message, contextId, messageId: 'later', text: later.input }, false);
+  expect(resultOf(await until(() => later.saw('user')[0])).earlier).toHaveLength(2);
   await expect(link.send(message, false)).rejects.toMatchObject({ code: 'refused' });
   await expect((await linkOf(plainUrl)).send(message, true)).rejects.toMatchObject({ code: 'outcome_unknown' });
 });
