@@ -9,6 +9,7 @@ import { Detail, Facts, Section } from '../ui/layout.tsx';
 import { Loaded, Notice } from '../ui/states.tsx';
 import { parsed, pretty, Text, useJsonToggle, Value } from '../ui/value.tsx';
 import type { Placed } from './axis.ts';
+import { SessionLink } from './link.tsx';
 import { eventAt } from './queries.ts';
 import { SentRequest } from './sent-request.tsx';
 
@@ -20,6 +21,7 @@ export function StepDetail({ sessionId, step, onClose }: { sessionId: string; st
   const { toggle, asJson } = useJsonToggle();
   const failure = step.open ? marks.findLast(({ type }) => type.endsWith('_failed')) : undefined;
   const proposalId = marks.flatMap(({ codes }) => ('proposalId' in codes && codes.proposalId) || [])[0];
+  const childId = marks.flatMap(({ codes }) => ('childId' in codes && codes.childId) || [])[0];
   const request = marks.findLast(({ type }) => type === 'agent.model_requested');
   const wait = failure && 'retryAfterMs' in failure.codes && failure.codes.retryAfterMs;
   return (
@@ -40,6 +42,7 @@ export function StepDetail({ sessionId, step, onClose }: { sessionId: string; st
           Took: !step.open && step.durationMs > 0 && span(step.durationMs),
           Tokens: step.tokens?.toLocaleString('en'),
           Cost: typeof costUsd === 'number' && dollars(costUsd),
+          'Child session': childId && <SessionLink id={childId} tab="timeline" />,
           Proposal: proposalId && <Link href={`/review/${proposalId}`}>Open in Review</Link>,
         }}
       />
