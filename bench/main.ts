@@ -5,6 +5,7 @@ import { documents } from './documents.ts';
 import { flywheel } from './flywheel/benchmark.ts';
 import { overhead, SYSTEM_NAMES } from './overhead/benchmark.ts';
 import { PRIVACY_PARTS, privacy } from './privacy/benchmark.ts';
+import { proxy } from './proxy/benchmark.ts';
 import { RECALL_PARTS, recall } from './recall/benchmark.ts';
 import { replay } from './replay/benchmark.ts';
 import { printRows } from './report.ts';
@@ -31,6 +32,13 @@ program
   .option('--quick', 'one repeat, for tuning')
   .option('--embedded', 'on embedded PGlite')
   .action(async (options) => printRows(await replay(options), program.opts()));
+
+program
+  .command('proxy')
+  .description("time what the Model Proxy and the Tool Bridge add to a guest's direct call, from 1 kB to 1 MB")
+  .option('--quick', 'one repeat, for tuning')
+  .option('--embedded', 'on embedded PGlite')
+  .action(async (options) => printRows(await proxy(options), program.opts()));
 
 program
   .command('documents')

@@ -25,7 +25,7 @@ function toldIn(session: Session, { role, text }: Said): Said[] {
   if (!label) return [];
   return turnOf(session).calls.flatMap((call) => {
     const result = answerTo(call);
-    if (!result?.text.includes(label)) return [];
+    if (!result?.text.startsWith(label)) return [];
     const told = { role: 'tool', callId: '', name: '', text: result.text, isError: result.isError } as const;
     notePage(session, told, result);
     return told;

@@ -1,0 +1,1 @@
+export function prose(page: number, chars: number): string;
