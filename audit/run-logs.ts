@@ -27,6 +27,7 @@ export interface RunLogs {
 function harnessEventOf(session: Session, { type, data }: SessionEvent): Row | undefined {
   if (type === 'agent.tool_called') return { kind: 'tool_requested', action: data.tool, arguments: data.args };
   if (type === 'agent.tool_refused') return { kind: 'tool_failed', action: data.name, ok: false, error: data.detail };
+  if (type === 'agent.tool_failed') return { kind: 'tool_failed', action: data.tool, ok: false, error: data.detail };
   if (type === 'agent.tool_returned') {
     const { tool: action, ok, text } = data;
     const preview = clip(text, PREVIEW_CHARS);
@@ -51,7 +52,7 @@ function harnessEventOf(session: Session, { type, data }: SessionEvent): Row | u
   };
 }
 
-/** Only what differs from the request before it in the same stretch of a session, so that the log grows as the conversation does. */
+/** Only what differs from the request before it, so that the log grows as the conversation does. */
 function changeOf(request: ModelRequest, before: ModelRequest | undefined, origin: string): Row {
   let kept = 0;
   while (kept < request.messages.length && request.messages[kept] === before?.messages[kept]) kept++;
@@ -70,7 +71,7 @@ function answerOf({ type, data }: SessionEvent): Row | undefined {
   return { ...cost, response: type === 'agent.model_responded' ? data.parts : [{ type: 'text', text: data.summary }] };
 }
 
-/** The rows and the usage of the events after the first `since`. `about` goes in each, and can give another `agent_name` or `phase`. */
+/** Of the events after the first `since`. `about` goes in each row, and can give another `agent_name` or `phase`. */
 export function logsOf(
   ref: SessionRef,
   events: SessionEvent[],

@@ -279,3 +279,27 @@ test('the iteration bound ends a turn, and Stop ends a call', async () => {
   await Promise.all([bridle.operator.sessions.stop(id), closed]);
   expect((await bridle.reaches(id, 'idle')).turn.state).toBe('stopped');
 });
+
+test('a reply that is not streamed has its calls and its usage', async () => {
+  const script = provider.script({ text: 'One moment.', calls: [call('get_order')] });
+  const offered = [{ type: 'function', function: { name: 'get_order' } }];
+  const { result } = await hosting({ agent: 'masked' }, (model) =>
+    sdkFor(model).chat.completions.create(asking(script.input, { tools: offered })),
+  );
+  const message = { content: 'One moment.', tool_calls: [{ function: { name: 'get_order', arguments: '{}' } }] };
+  expect(result).toMatchObject({ choices: [{ message, finish_reason: 'tool_calls' }], usage: { total_tokens: 110 } });
+});
+
+test('a scenario grades a guest, and ends at a call that it does not answer', async () => {
+  const scenarioWith = (name: string, results: object[]) => {
+    const { input } = provider.script(call('get_order'), 'It is lost [e2].');
+    return { name, agent: 'fake', input, tools: results, expect: { calls: 'get_order', contains: 'lost' } };
+  };
+  const scenarios = [scenarioWith('answered', [{ tool: 'get_order', result: 'lost' }]), scenarioWith('unanswered', [])];
+  const { id } = await bridle.admin.evals.start({ scenarios });
+  const { trials } = await until(() => bridle.auditor.evals.get(id).then((run) => run.verdict !== 'running' && run));
+  expect(trials.map(({ status, checks }) => [status, checks[0].grader === 'script'])).toEqual([
+    ['passed', false],
+    ['failed', true],
+  ]);
+});
