@@ -43,3 +43,4 @@ export type EmbeddedDatabase = Pick<Database, 'query' | 'script' | 'close'>;
 export async function openEmbeddedDatabase(folder: string): Promise<EmbeddedDatabase> {
   return (await import('./store/embedded.ts')).openEmbedded(folder);
 }
+export type { Email } from './channels/media/email.ts';

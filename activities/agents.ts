@@ -1,5 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import type { z } from 'zod';
+import type { OcrSettings } from '../channels/media/jobs.ts';
 import type { BudgetPolicy } from '../core/budget.ts';
 import { BridleError } from '../core/errors.ts';
 import type { Grading } from '../core/gradeboard/hooks.ts';
@@ -36,6 +37,7 @@ export interface AgentSettings
   /** Empty unless they are configured. */
   gradingModels: Record<'eval' | 'judge', Route[]>;
   inputModels: { vision: Route[]; transcription: (Transcriber & Clearance)[] };
+  inputs: { ocr: OcrSettings; extract: Map<string, { schema: z.ZodType; jsonSchema: JsonObject }> };
   grading: Grading;
   detectors: Detectors;
   /** Whether card numbers and secrets are removed as they arrive. */
@@ -73,6 +75,7 @@ export interface Agent
     AgentSettings,
     | 'models'
     | 'inputModels'
+    | 'inputs'
     | 'detectors'
     | 'spend'
     | 'costElastic'

@@ -15,6 +15,7 @@ import { answerParent, steerChild } from './children.ts';
 import { compact } from './compact.ts';
 import { runGuest } from './guest.ts';
 import { closeIdle, readInbox } from './inbox.ts';
+import { preprocess } from './inputs/preprocess.ts';
 import { learn } from './learn.ts';
 import { callModel } from './model.ts';
 import { prime } from './prime.ts';
@@ -60,6 +61,7 @@ export function createActivities(services: Services, stopping: AbortSignal): Ste
 
   return {
     prime: (input) => run(input, prime),
+    preprocess: (input) => run(input, preprocess),
     model: (input) => run(input, callModel),
     guest: (input) => run(input, runGuest),
     cancelled: ({ tenant, runId }) =>

@@ -11,7 +11,7 @@ import {
   type Shortfall,
 } from '../core/budget.ts';
 import { changesFor } from '../core/chat/request.ts';
-import type { RouteReason } from '../core/codes.ts';
+import type { ModelPurpose, RouteReason } from '../core/codes.ts';
 import type { Draft } from '../core/events.ts';
 import type { JsonObject } from '../core/json.ts';
 import { LIMITS } from '../core/limits.ts';
@@ -29,7 +29,7 @@ import type { StepOutcome } from '../core/step.ts';
 import { clip, messageOf } from '../core/text.ts';
 import { originOf } from '../core/transcript.ts';
 import { quoteFor } from '../models/quote.ts';
-import type { Route } from '../models/routing.ts';
+import type { Callable } from '../models/routing.ts';
 import { accountsOf, alertsToRaise } from './accounts.ts';
 import type { Agent } from './agents.ts';
 import { finish, isDue, outcomeOf, RetryLater, type Step } from './step.ts';
@@ -39,8 +39,12 @@ export interface Purpose {
   route: RouteReason;
 }
 
-interface Candidate extends Purpose {
-  to: Route;
+interface Candidate {
+  tier: ModelPurpose;
+  route: RouteReason;
+  to: Callable;
+  /** The most that it is sent, if that is not the transcript. */
+  inputTokens?: number;
 }
 
 /** A call that the log has recorded, and that may now be made. */
@@ -58,7 +62,7 @@ export interface Admitted extends Candidate {
 }
 
 /** Whether a guest's request goes to this model as it came. */
-export const isRelayed = ({ bypass, model }: Route) => bypass !== null && model.relay !== undefined;
+export const isRelayed = ({ bypass, model }: Callable) => bypass !== null && model.relay !== undefined;
 
 /** Takes from the session what `admit` needs. The second candidate, if any, is the cheaper tier. */
 export function applicationOf(step: Step, session: Session, purpose: Purpose, promptVersion: string) {
@@ -68,11 +72,22 @@ export function applicationOf(step: Step, session: Session, purpose: Purpose, pr
   const first = candidate(purpose);
   const cheaper = purpose.tier === 'reason' && agent.costElastic && candidate({ tier: 'fetch', route: 'near_budget' });
   const second = cheaper && !cheaper.to.refused && cheaper.to.model !== first.to.model ? cheaper : undefined;
+  return applicationFor(session, agent, promptVersion, first, second);
+}
+
+export function applicationFor(
+  session: Session,
+  agent: Agent,
+  promptVersion: string,
+  first: Candidate,
+  second?: Candidate,
+) {
+  const turn = turnOf(session);
   const masks = [first, second].some((each) => each?.to.bypass === null);
   const passages = masks ? (turn.guest ? unmaskedChat : unmaskedPassages)(session) : undefined;
   return { agent, first, second, passages, progress: maskingProgress(session), turnId: turn.id, promptVersion };
 }
-export type Application = ReturnType<typeof applicationOf>;
+export type Application = ReturnType<typeof applicationFor>;
 
 const maskingProgress = ({ masks }: Session) => (masks.prompt ? masks.shown.length : -1);
 
@@ -182,9 +197,12 @@ async function bestOffer(
 ): Promise<Offer> {
   const offerOf = async (candidate: Candidate): Promise<Offer> => {
     const { to, tier } = candidate;
-    // A summary is asked for in a request of its own, which no earlier count covers.
-    const origin = tier === 'compaction' ? '' : originOf(to.model);
-    const quote = await quoteFor(to, mostInputTokens(session, origin, to.bypass ? undefined : masking));
+    // A summary or an extraction is asked for in a request of its own, which no earlier count covers.
+    const origin = tier === 'compaction' || tier === 'extraction' ? '' : originOf(to.model);
+    const quote = await quoteFor(
+      to,
+      candidate.inputTokens ?? mostInputTokens(session, origin, to.bypass ? undefined : masking),
+    );
     return { ...candidate, quote, grant: grantFor(accounts, quote) };
   };
   const wanted = await offerOf(first);

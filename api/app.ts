@@ -14,6 +14,7 @@ import { drainOnClose } from './drain.ts';
 import { problemHandler } from './problems.ts';
 import { a2aRoutes } from './routes/a2a.ts';
 import { actorRoutes } from './routes/actors.ts';
+import { artifactRoutes } from './routes/artifacts.ts';
 import { auditRoutes } from './routes/audit.ts';
 import { budgetRoutes } from './routes/budgets.ts';
 import { conversationRoutes } from './routes/conversations.ts';
@@ -41,6 +42,7 @@ import { webhookRoutes } from './routes/webhooks.ts';
 
 const ROUTES = [
   sessionRoutes,
+  artifactRoutes,
   auditRoutes,
   replayRoutes,
   evalRoutes,

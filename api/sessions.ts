@@ -3,8 +3,9 @@
 import { requireModels } from '../activities/agents.ts';
 import { type Identity, openSession, successorKey } from '../activities/open-session.ts';
 import { BridleError } from '../core/errors.ts';
-import { type Draft, FROM_API } from '../core/events.ts';
+import { type Draft, type EventData, FROM_API } from '../core/events.ts';
 import type { Actor, Profile, SessionRef } from '../core/identity.ts';
+import type { NewAttachment } from '../core/inputs/schema.ts';
 import { statusOf } from '../core/plan.ts';
 import type { Control, NewSession } from '../core/requests.ts';
 import { profileOf, turnIdOf } from '../core/state.ts';
@@ -12,6 +13,7 @@ import { changesTo } from '../store/changes.ts';
 import type { Store } from '../store/index.ts';
 import { LATEST } from '../store/journal.ts';
 import { sessionWithRequestKey } from '../store/listings.ts';
+import { actorUploader, type Uploader, withAttachments } from './attachments.ts';
 import { type ApiServices, type Caller, earlierFact, type Party } from './context.ts';
 
 export { openSession, successorKey };
@@ -63,19 +65,35 @@ export async function startSession(services: ApiServices, caller: Caller, asked:
     correlationId: asked.correlationId ?? null,
     request,
   };
-  const { session, created } = await openSession(services, actor.tenant, identity, request?.key, (ref) =>
-    asked.input === undefined ? [] : [message(ref, 1, actor.id, asked.input)],
+  const hasMessage = asked.input !== undefined || Boolean(asked.attachments?.length);
+  const files = {
+    by: () => actorUploader(actor),
+    profile: () => ({ ...identity, tenant: actor.tenant }),
+    asked: asked.attachments,
+  };
+  const { session, created } = await withAttachments(services, files, (attachments) =>
+    openSession(services, actor.tenant, identity, request?.key, (ref) =>
+      hasMessage ? [message(ref, 1, actor.id, { text: asked.input ?? '', attachments })] : [],
+    ),
   );
   return journal.withSession(session, 0, (state) => {
     if (!created) earlierFact(state, caller);
-    return { session, turnId: asked.input === undefined ? undefined : state.turns.keys().next().value };
+    return { session, turnId: hasMessage ? state.turns.keys().next().value : undefined };
   });
 }
 
-function message(session: SessionRef, number: number, actor: string, text: string, request?: Caller['request']) {
+export type Content = Pick<EventData<'agent.message_received'>, 'text' | 'attachments' | 'modality'>;
+
+export function message(
+  session: SessionRef,
+  number: number,
+  actor: string,
+  content: Content,
+  request?: Caller['request'],
+) {
   return {
     type: 'agent.message_received',
-    data: { turnId: turnIdOf(session, number), actor, text, request },
+    data: { turnId: turnIdOf(session, number), actor, ...content, request },
   } as const;
 }
 
@@ -84,15 +102,16 @@ export async function sendMessage(
   services: ApiServices,
   caller: Caller<Party>,
   to: SessionRef,
-  input: string,
+  input: string | Content,
 ): Promise<Accepted> {
+  const content = typeof input === 'string' ? { text: input } : input;
   for (let session = to; ; ) {
     const result = await services.store.journal.withSession(session, LATEST, async (state, append) => {
       const earlier = earlierFact(state, caller);
       if (earlier?.type === 'agent.message_received') return earlier.data.turnId;
       if (state.closing === 'idle_timeout' && !state.identity.drivenBy) return state.identity;
       if (!state.identity.drivenBy) requireModels(services.agents(profileOf(state)));
-      const fact = message(session, state.turns.size + 1, caller.actor.id, input, caller.request);
+      const fact = message(session, state.turns.size + 1, caller.actor.id, content, caller.request);
       await append(FROM_API, fact);
       return fact.data.turnId;
     });
@@ -103,6 +122,19 @@ export async function sendMessage(
     if (next.created) services.store.changes.announce(session.id, 0);
     session = next.session;
   }
+}
+
+/** `sendMessage`, with files that `by` has uploaded. */
+export function sendWithFiles(
+  services: ApiServices,
+  caller: Caller<Party>,
+  to: SessionRef,
+  { text = '', asked, by }: { text?: string; asked?: NewAttachment[]; by(): Uploader | Promise<Uploader> },
+): Promise<Accepted> {
+  const profile = () => services.store.journal.withSession(to, 0, profileOf);
+  return withAttachments(services, { by, profile, asked }, (attachments) =>
+    sendMessage(services, caller, to, { text, attachments }),
+  );
 }
 
 /** The session that a message to this one would reach: itself, unless an idle timeout has led to others. */

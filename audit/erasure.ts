@@ -1,11 +1,14 @@
 // Taking text out of the record: for a subject, for single events, and once retention has passed. Each of these erases
 // memories first and writes tombstones last, so one that is cut short finds the rest when it is repeated.
+
 import type { Services } from '../activities/step.ts';
 import type { SubjectErasure } from '../core/erasure.ts';
 import { BridleError } from '../core/errors.ts';
 import { FROM_API, HARNESS_ACTOR } from '../core/events.ts';
 import { type Actor, type SessionAudience, type SessionRef, sessionAudience } from '../core/identity.ts';
+import { FILE_LIMITS } from '../core/inputs/limits.ts';
 import { statusOf } from '../core/plan.ts';
+import { releaseArtifacts, releaseSubjectUploads } from '../store/artifacts.ts';
 import { changesTo } from '../store/changes.ts';
 import { readEvents } from '../store/event-log.ts';
 import type { Store } from '../store/index.ts';
@@ -56,6 +59,7 @@ export async function eraseSubject({ store, memory }: Holders, by: Actor, subjec
     erased.memories += await memory.erase(tenant, { subjectId });
     erased.documents += await eraseDocumentsAbout(scope, subjectId);
     await eraseLooseEnds(scope, subjectId);
+    await releaseSubjectUploads(scope, subjectId);
     for (const id of closed) await store.tombstones.write({ tenant, id }, { actor, reason: 'subject', seqs: null });
     erased.sessions.push(...closed);
     ids = await remaining();
@@ -83,9 +87,23 @@ export async function redact({ store, memory }: Holders, ref: SessionRef, actor:
   if (bodiless) throw new BridleError('invalid_request', `seqs: there is no event ${bodiless} that has a body`);
   const first = Math.min(...asked);
   // The session's document repeats all of it, and a dictionary of placeholders the private values before it.
-  const goes = ({ seq, type }: (typeof withBody)[number]) =>
-    asked.includes(seq) || type === 'doc.projection_generated' || (type === 'agent.model_requested' && seq > first);
+  const messages = withBody.flatMap((event) => (event.type === 'agent.message_received' ? [event] : []));
+  const turnIds = messages.flatMap(({ seq, data }) => (asked.includes(seq) ? data.turnId : []));
+  const goes = ({ seq, type, data }: (typeof withBody)[number]) =>
+    asked.includes(seq) ||
+    ((type === 'agent.input_received' || type === 'agent.input_processed') && turnIds.includes(data.turnId ?? '')) ||
+    type === 'doc.projection_generated' ||
+    (type === 'agent.model_requested' && seq > first);
   await memory.eraseLearnedIn(ref.tenant, [ref.id]);
+  const filesOf = (redacted: boolean) =>
+    messages.flatMap(
+      ({ seq, data }) => (asked.includes(seq) === redacted && data.attachments?.map(({ hash }) => hash)) || [],
+    );
+  await releaseArtifacts(
+    scope,
+    ref.id,
+    filesOf(true).filter((hash) => !filesOf(false).includes(hash)),
+  );
   const seqs = withBody.filter(goes).map(({ seq }) => seq);
   const tombstone = await store.tombstones.write(ref, { actor, reason: 'redaction', seqs });
   if (!tombstone) throw new BridleError('erased', `Session ${ref.id} has been erased`);
@@ -99,6 +117,7 @@ export async function enforceRetention(
   { tenant, signal }: { tenant?: string; signal: AbortSignal },
 ): Promise<number> {
   let expired = 0;
+  await store.expireUploads(new Date(Date.now() - FILE_LIMITS.waitingMs), tenant);
   for (const audience of sessionAudience.options) {
     const cutoff = Math.max(Date.now() - retentionMs(audience), 1);
     const next = () => store.tombstones.olderThan(cutoff, audience, tenant, EXPIRED_PER_BATCH);

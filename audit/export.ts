@@ -20,8 +20,8 @@ import { runsOf } from './archive.ts';
 import { checkStored, loadRecording } from './runs.ts';
 
 /** An export is one JSON text, which both ends must be able to hold. */
-export async function requireExportable(scope: TenantScope, sessionIds: string[]): Promise<void> {
-  const bytes = await storedBytesOf(scope, sessionIds);
+export async function requireExportable(scope: TenantScope, sessionIds: string[], furtherBytes = 0): Promise<void> {
+  const bytes = (await storedBytesOf(scope, sessionIds)) + furtherBytes;
   if (bytes <= LIMITS.exportBytes) return;
   throw new BridleError('too_large', `An export may hold at most ${LIMITS.exportBytes} bytes, and this has ${bytes}`);
 }

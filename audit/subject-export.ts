@@ -4,6 +4,7 @@ import type { SubjectExport } from '../core/erasure.ts';
 import type { Actor } from '../core/identity.ts';
 import { type JsonObject, toJson } from '../core/json.ts';
 import { memoriesOfSubject } from '../memory/rows.ts';
+import { artifactsOfSubject, readArtifact } from '../store/artifacts.ts';
 import { listReplays, readReplay } from '../store/replays.ts';
 import { documentsOfSubject, gradesOfSubject, sessionsOfSubject } from '../store/subjects.ts';
 import { exportSession, requireExportable } from './export.ts';
@@ -16,7 +17,9 @@ export async function exportSubject(
 ): Promise<SubjectExport> {
   const scope = services.store.scope(tenant);
   const ids = await sessionsOfSubject(scope, subjectId);
-  await requireExportable(scope, ids);
+  const files = await artifactsOfSubject(scope, subjectId, ids);
+  const base64Bytes = files.reduce((sum, { bytes }) => sum + Math.ceil(bytes / 3) * 4, 0);
+  await requireExportable(scope, ids, base64Bytes);
   const exported: SubjectExport = {
     subjectId,
     exportedAt: new Date().toISOString(),
@@ -24,12 +27,17 @@ export async function exportSubject(
     memories: toJson(await memoriesOfSubject(scope, subjectId)) as JsonObject[],
     documents: await documentsOfSubject(scope, subjectId),
     replays: [],
+    artifacts: [],
     grades: await gradesOfSubject(scope, subjectId),
   };
   for (const id of ids) {
     exported.sessions.push(await exportSession(services, { tenant, id }, { by, profile: 'full' }));
     const { items } = await listReplays(scope, { sessionId: id, limit: Number.MAX_SAFE_INTEGER - 1 });
     for (const run of items) exported.replays.push(await readReplay(scope, run.id));
+  }
+  for (const { holderId, ...file } of files) {
+    const stored = await readArtifact(scope, holderId, file.hash);
+    if (stored) exported.artifacts.push({ ...file, base64: stored.content.toString('base64') });
   }
   return exported;
 }

@@ -111,12 +111,17 @@ function addConversationCommands(program: Command): void {
   withSessionOptions(program.command('run'))
     .description('send one message, and print the reply or what it waits for')
     .argument('<input>', 'the message, or - to read it from stdin')
+    .option('--attach <file>', 'an image, a document or a recording; may be repeated', collect)
+    .option('--scan <file>', 'an image whose text is to be read; may be repeated', collect)
+    .option('--extract <schema>', "fill in this schema of the config's inputs.extract from each document")
     .addHelpText('after', RUN_EXIT_CODES)
     .action(remote(async () => (await import('./commands/run.ts')).run));
   withSessionOptions(program.command('chat'))
     .description('talk to an agent, and watch it work')
     .action(remote(async () => (await import('./commands/chat.ts')).chat));
 }
+
+const collect = (value: string, earlier: string[] = []) => [...earlier, value];
 
 const CONTROLS = {
   stop: 'end the open turn, and withdraw its proposals',

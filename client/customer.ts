@@ -1,6 +1,8 @@
 import type { CustomerConfirmation, CustomerFrame, CustomerMessage, CustomerSession } from '../core/customer.ts';
+import type { NewAttachment } from '../core/inputs/schema.ts';
 import type { Confirmation, PositionQuery, Rating } from '../core/requests.ts';
 import type { Page } from '../core/resources.ts';
+import { uploadTo } from './artifacts.ts';
 import { ApiError, createTransport, type RequestOptions, type Transport } from './http.ts';
 import { type StreamOptions, streamFrames } from './stream.ts';
 
@@ -27,7 +29,9 @@ export function createCustomerClient(options: CustomerClientOptions) {
   return {
     session: () => get<CustomerSession>('session'),
     messages: (query?: PositionQuery) => get<Page<CustomerMessage>>('messages', query),
-    send: (text: string, request?: RequestOptions) => post('messages', { text }, request),
+    upload: (file: Blob, request?: RequestOptions) => uploadTo(send, '/v1/customer/artifacts', file, request?.signal),
+    send: (message: string | { text?: string; attachments?: NewAttachment[] }, request?: RequestOptions) =>
+      post('messages', typeof message === 'string' ? { text: message } : message, request),
     /** Follows messages and the status until the conversation is closed, resuming by itself. */
     stream: (stream?: StreamOptions) => streamFrames(send, '/v1/customer/stream', isLast, stream),
     rate: (body: Omit<Rating, 'turnId'>, request?: RequestOptions) => post('feedback', body, request),

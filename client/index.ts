@@ -33,6 +33,7 @@ import type {
 import type { SentRequest } from '../core/sent-request.ts';
 import type { WebhookDelivery, WebhookDeliveryQuery } from '../core/webhooks.ts';
 import { actorMethods } from './actors.ts';
+import { artifactMethods } from './artifacts.ts';
 import { auditMethods, sessionAuditMethods } from './audit.ts';
 import { budgetMethods } from './budgets.ts';
 import { conversationMethods } from './conversations.ts';
@@ -56,6 +57,7 @@ export type {
   CustomerToken,
 } from '../core/customer.ts';
 export type { EventType, SessionEvent } from '../core/events.ts';
+export type { Attachment, FileSource, NewAttachment } from '../core/inputs/schema.ts';
 export type { MemoryDetail, MemoryView, NewMemory, RecalledMemory } from '../core/memory.ts';
 export type { FoundSession, Mark, QueueItem, QueueRow, TracedEvidence, TrendPoint } from '../core/overviews.ts';
 export type { Decision, NewMessage, NewSession, Resolution } from '../core/requests.ts';
@@ -80,6 +82,7 @@ export type { SentRequest } from '../core/sent-request.ts';
 export type { SkillBundle, SkillBundleInput } from '../core/skills/bundle.ts';
 export type * from '../core/skills/views.ts';
 export type { WebhookDelivery } from '../core/webhooks.ts';
+export type { Upload } from './artifacts.ts';
 export type {
   AuditBundle,
   Difference,
@@ -158,6 +161,7 @@ export function createClient(options: ClientOptions) {
       list: () => http.get<Page<KillSwitch>>('/v1/switches'),
       set: (body: NewSwitch) => http.post<KillSwitch>('/v1/switches', body),
     },
+    artifacts: artifactMethods(http),
     ...auditMethods(http),
     budgets: budgetMethods(http),
     ...evalMethods(http),

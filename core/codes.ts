@@ -1,5 +1,7 @@
 // The closed sets of values that events and the API use.
+
 import { z } from 'zod';
+import { modelPreprocessor } from './inputs/schema.ts';
 
 export const intent = z.enum(['chat', 'lookup', 'analysis', 'action']);
 export type Intent = z.infer<typeof intent>;
@@ -15,6 +17,7 @@ export const routeReason = z.enum([
   'calls_failing',
   'evidence_conflict',
   'near_budget',
+  'preprocessing',
 ]);
 export type RouteReason = z.infer<typeof routeReason>;
 
@@ -37,6 +40,7 @@ export const refusalCode = z.enum([
   'shadow_mode',
   'awaiting_approval',
   'unmapped_placeholder',
+  'modality_mismatch',
 ]);
 export type RefusalCode = z.infer<typeof refusalCode>;
 
@@ -99,6 +103,8 @@ export const resolution = z.enum(['retry', 'skip', 'supply']);
 export const erasureReason = z.enum(['redaction', 'subject', 'retention']);
 /** What a model is called for. */
 export const modelTier = z.enum(['fetch', 'reason', 'compaction']);
+export const modelPurpose = z.enum([...modelTier.options, ...modelPreprocessor.options]);
+export type ModelPurpose = z.infer<typeof modelPurpose>;
 
 /** True holds a session to the version that first answers. A list names the versions that may. */
 export const pin = z.union([z.boolean(), z.array(z.string().min(1).max(200)).min(1).max(20)]);

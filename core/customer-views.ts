@@ -48,7 +48,8 @@ export function linesForCustomer({ conversation, identity }: Session): Line[] {
 export function customerMessageOf(line: Line, seq: number): CustomerMessage {
   const { role } = line;
   if (!('turn' in line)) return { seq, role, at: line.at, text: line.text };
-  if (role === 'user') return { seq, role, at: line.turn.receivedAt, text: line.turn.input };
+  const attachments = line.turn.attachments?.map(({ name, mediaType, bytes }) => ({ name, mediaType, bytes }));
+  if (role === 'user') return { seq, role, at: line.turn.receivedAt, text: line.turn.input, attachments };
   const { at, text } = must(line.turn.reply, 'reply');
   return { seq, role, at, text: withoutCitations(text).trim() };
 }

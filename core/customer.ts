@@ -1,6 +1,8 @@
 // All that a customer can send and see. Answers are serialized through these schemas, which drop anything else.
+
 import { z } from 'zod';
 import { duration } from './duration.ts';
+import { attachment, newAttachments } from './inputs/schema.ts';
 import { jsonObject } from './json.ts';
 import { LIMITS } from './limits.ts';
 
@@ -15,9 +17,15 @@ export type NewCustomerToken = z.input<typeof newCustomerToken>;
 export const customerToken = z.object({ token: z.string(), expiresAt: z.string() });
 export type CustomerToken = z.infer<typeof customerToken>;
 
-export const newCustomerMessage = z.strictObject({
-  text: z.string().max(LIMITS.customerMessageChars).regex(/\S/, 'must not be blank'),
-});
+export const newCustomerMessage = z
+  .strictObject({
+    text: z.string().max(LIMITS.customerMessageChars).regex(/\S/, 'must not be blank').optional(),
+    attachments: newAttachments,
+  })
+  .refine(({ text, attachments }) => text !== undefined || attachments?.length, {
+    path: ['text'],
+    error: 'a message needs this, or attachments',
+  });
 
 /** What the AI SDK's `useChat` sends. Only the last message's text is taken: the session has its own transcript. */
 export const uiChat = z.object({
@@ -37,6 +45,7 @@ export const customerMessage = z.object({
   role: z.enum(['user', 'assistant', 'person', 'notice']),
   at: z.string(),
   text: z.string(),
+  attachments: z.array(attachment.pick({ name: true, mediaType: true, bytes: true })).optional(),
 });
 export type CustomerMessage = z.infer<typeof customerMessage>;
 

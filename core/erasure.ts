@@ -1,7 +1,9 @@
 // Exporting and erasing what is held of a subject, as the API takes and returns it.
+
 import { z } from 'zod';
 import { auditBundle } from './bundle.ts';
 import { subject } from './identity.ts';
+import { artifact } from './inputs/artifact.ts';
 import { jsonObject } from './json.ts';
 import { replay } from './replays.ts';
 
@@ -16,6 +18,7 @@ export const subjectExport = z.object({
   memories: z.array(jsonObject).describe('Each with its history'),
   documents: z.array(jsonObject).describe('Every version of those that are about the subject or its sessions'),
   replays: z.array(replay),
+  artifacts: z.array(artifact.extend({ base64: z.string() })).describe('The files of its sessions, and its uploads'),
   grades: z.array(jsonObject).describe('Of its turns, and of scenarios about it'),
 });
 export type SubjectExport = z.infer<typeof subjectExport>;

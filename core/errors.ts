@@ -1,5 +1,6 @@
 const HTTP_STATUS = {
   invalid_request: 400,
+  modality_mismatch: 400,
   unauthenticated: 401,
   forbidden: 403,
   own_proposal: 403,
@@ -19,6 +20,8 @@ const HTTP_STATUS = {
   proposal_expired: 410,
   erased: 410,
   too_large: 413,
+  unsupported_file: 415,
+  unreadable_file: 422,
   idempotency_key_reused: 422,
   edit_refused: 422,
   rate_limited: 429,

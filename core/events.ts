@@ -12,6 +12,7 @@ import {
   guestFailure,
   holdReason,
   intent,
+  modelPurpose,
   modelTier,
   pin,
   refusalCode,
@@ -25,6 +26,7 @@ import {
 import { sessionDigest } from './documents/record.ts';
 import { sourcedClaim } from './documents/schema.ts';
 import { entryChannel, keyRole, sessionAudience, subject } from './identity.ts';
+import { attachment, inputProblem, messageModality, modality, piece, provenance } from './inputs/schema.ts';
 import { json, jsonObject } from './json.ts';
 import { lesson } from './lessons.ts';
 import { memoryKind, memorySource } from './memory.ts';
@@ -83,7 +85,7 @@ const modelAnswer = {
 };
 
 const destination = { provider: z.string(), model: z.string() };
-const modelRoute = { ...turn, tier: modelTier, route: routeReason, ...destination, promptVersion: z.string() };
+const modelRoute = { ...turn, tier: modelPurpose, route: routeReason, ...destination, promptVersion: z.string() };
 
 const modelCall = {
   ...modelRoute,
@@ -164,7 +166,29 @@ export const EVENTS = {
   /** A tombstone for the bodies of the events in `seqs`, or with null of all before it. */
   'agent.session.erased': event({ ...by, reason: erasureReason, seqs: z.array(z.int()).nullable() }),
 
-  'agent.message_received': event({ ...turn, ...by }, { text, ...keyed }),
+  'agent.message_received': event(
+    { ...turn, ...by, modality: messageModality.optional() },
+    { text, attachments: z.array(attachment).optional(), ...keyed },
+  ),
+  /** The hash is in the body, as that of a short text would give the text away after an erasure. */
+  'agent.input_received': event({ turnId: id.optional(), modality }, { hash: z.string() }),
+  /** What a preprocessor made of the session's file of that `number`. `schema` is what is to be extracted next. */
+  'agent.input_processed': event(
+    {
+      ...turn,
+      number: z.int(),
+      ...provenance.shape,
+      ...z.object(modelAnswer).omit({ stop: true }).partial().shape,
+      charged: modelCall.charged,
+      problem: inputProblem.optional(),
+    },
+    {
+      pieces: z.array(piece).optional(),
+      marks: z.array(mark).optional(),
+      schema: jsonObject.optional(),
+      detail: text.optional(),
+    },
+  ),
   /** A call that went on in the background has ended, which queues a turn. */
   'agent.outcome_received': event({ ...turn, callId: id }),
   /** A call from outside: a client's, or with `run` a guest's. `check` was made under that manifest. */
@@ -258,7 +282,7 @@ export const EVENTS = {
     to: z.string(),
     cause: z.enum([...modelErrorCode.options, 'federal_mode']),
   }),
-  'agent.federal_mode_routing_refused': event({ ...turn, tier: modelTier, ...destination }),
+  'agent.federal_mode_routing_refused': event({ ...turn, tier: modelPurpose, ...destination }),
   /** Once for each model and reason in a session. */
   'agent.anonymization_bypassed': event({ ...destination, reason: bypassReason }),
   'agent.anonymization_unmapped_placeholder': event({}, { placeholders: z.array(text) }),

@@ -7,6 +7,8 @@ export const LIMITS = {
   /** Of the bodies and archived histories in one export. */
   exportBytes: 200_000_000,
   queuedMessages: 100,
+  webhookBytes: 1024 * 1024,
+  emailBytes: 30 * 1024 * 1024,
   customerRequestBytes: 64 * 1024,
   customerMessageChars: 10_000,
   /** For each session and route. */

@@ -3,7 +3,18 @@
 export type Lane = 'local' | 'queued';
 
 export type StepKind =
-  'prime' | 'model' | 'guest' | 'compact' | 'assess' | 'tool' | 'learn' | 'expire' | 'idle' | 'child' | 'report';
+  | 'prime'
+  | 'preprocess'
+  | 'model'
+  | 'guest'
+  | 'compact'
+  | 'assess'
+  | 'tool'
+  | 'learn'
+  | 'expire'
+  | 'idle'
+  | 'child'
+  | 'report';
 
 export type SessionStatus = 'running' | 'awaiting_approval' | 'needs_review' | 'idle' | 'suspended' | 'closed';
 

@@ -134,10 +134,13 @@ export function aliasOf({ name, tier }: Pick<ToolSpec, 'name' | 'tier'>): string
 
 function offer(tool: ManifestTool, all: ManifestTool[]): OfferedTool {
   const needs = tool.requires.map((requirement) => `Needs ${describeRequirement(requirement, all)}.`);
+  const files = Object.entries(tool.modality ?? {}).map(
+    ([name, kinds]) => `${name} takes a file (${kinds.join(' or ')}): pass its reference, as in attachment:1.`,
+  );
   const args = withoutProperties(tool.inputSchema, Object.keys(tool.bind));
   return {
     name: tool.alias,
-    description: [tool.description, ...needs].join('\n'),
+    description: [tool.description, ...needs, ...files].join('\n'),
     inputSchema: isPrivileged(tool.tier) ? proposalSchema(args) : args,
   };
 }

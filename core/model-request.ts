@@ -3,6 +3,8 @@ import { itemsOf, neutralRequest } from './chat/conversation.ts';
 import { limitOf } from './chat/request.ts';
 import { compactionCut, summaryRequest } from './compaction.ts';
 import type { EventData } from './events.ts';
+import { isPreprocessor } from './inputs/schema.ts';
+import { preprocessorRequest } from './inputs/state.ts';
 import type { ModelRequest } from './model.ts';
 import type { Masking } from './privacy/schema.ts';
 import { manifestOf, must, type Session } from './state.ts';
@@ -12,6 +14,7 @@ type Attempt = Pick<EventData<'agent.model_requested'>, 'tier' | 'bypass' | 'max
 
 /** `session` is as of the attempt's `agent.model_requested`. */
 export function requestOf(session: Session, { tier, bypass, maxOutputTokens }: Attempt): ModelRequest {
+  if (isPreprocessor(tier)) return { ...preprocessorRequest(session, tier, !bypass), maxOutputTokens };
   const { system, offered: tools, maskingNote } = manifestOf(session);
   if (session.turn?.guest) {
     const limit = Math.min(maxOutputTokens ?? Infinity, limitOf(session.chat.settings));

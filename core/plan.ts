@@ -1,10 +1,12 @@
 import { isDelegated, owesReport } from './children.ts';
 import { compactionCut } from './compaction.ts';
+import { dueReading } from './inputs/state.ts';
 import type { Command, Plan, SessionStatus } from './loop.ts';
 import { choiceOf, routeOf } from './rules/routing.ts';
 import { type Call, manifestOf, must, proposalOf, type Session, specOf, type Turn } from './state.ts';
 
 const BOOKKEEPING_TIMEOUT_MS = 120_000;
+export const PREPROCESS_TIMEOUT_MS = 600_000;
 
 export function planOf(session: Session): Plan {
   const due = openSteps(session);
@@ -54,6 +56,10 @@ function turnSteps(session: Session, turn: Turn): Command[] {
   switch (turn.phase) {
     case 'prime':
       return [bookkeeping('prime', turn.cause, 'PRIME')];
+    case 'preprocess': {
+      const summary = `preprocess: ${dueReading(session).preprocessor}`;
+      return [{ ...bookkeeping('preprocess', turn.cause, summary), lane: 'queued', timeoutMs: PREPROCESS_TIMEOUT_MS }];
+    }
     case 'model': {
       if (compactionCut(session) > 0) {
         const { lane, timeoutMs } = choiceOf(manifestOf(session).models, turn, 'compaction');

@@ -4,6 +4,7 @@ import { z } from 'zod';
 import { caps } from './budget.ts';
 import { pin } from './codes.ts';
 import { entryChannel, subject, tenantAudience } from './identity.ts';
+import { newAttachments } from './inputs/schema.ts';
 import { json, jsonObject } from './json.ts';
 import { LIMITS } from './limits.ts';
 import { deadLetterStatus, escalationStatus, killSwitch, proposalStatus, sessionStatus } from './resources.ts';
@@ -26,6 +27,7 @@ const wait = z
 
 export const newSession = z.strictObject({
   input: input.optional(),
+  attachments: newAttachments,
   agent: name.optional(),
   audience: tenantAudience.optional().describe("Default 'operator'. A 'customer' session needs a subject"),
   subject: small(subject).optional(),
@@ -39,7 +41,12 @@ export const newSession = z.strictObject({
 });
 export type NewSession = z.infer<typeof newSession>;
 
-export const newMessage = z.strictObject({ input, wait });
+export const newMessage = z
+  .strictObject({ input: input.optional(), attachments: newAttachments, wait })
+  .refine(({ input, attachments }) => input !== undefined || attachments?.length, {
+    path: ['input'],
+    error: 'a message needs this, or attachments',
+  });
 export type NewMessage = z.infer<typeof newMessage>;
 
 export const control = z.enum(['stop', 'suspend', 'resume', 'close']);

@@ -17,6 +17,7 @@ import {
 } from './codes.ts';
 import { claim, dryRun } from './events.ts';
 import { audience, entryChannel, subject } from './identity.ts';
+import { attachment, fileSource } from './inputs/schema.ts';
 import { json, jsonObject } from './json.ts';
 import { tokenUsage } from './model.ts';
 import { reviewPolicy } from './policy.ts';
@@ -38,6 +39,7 @@ export const evidence = z.object({
   tool: z.string().optional(),
   args: jsonObject.optional(),
   memoryId: z.string().optional(),
+  source: fileSource.optional().describe('Set if it was read from a file'),
   excerpt: z.string(),
 });
 export type Evidence = z.infer<typeof evidence>;
@@ -108,10 +110,23 @@ export const session = sessionSummary.extend({
 export type SessionView = z.infer<typeof session>;
 
 export const conversationItem = z.discriminatedUnion('role', [
-  z.object({ role: z.literal('user'), at: z.string(), turnId: z.string(), text: z.string(), state: turn.shape.state }),
+  z.object({
+    role: z.literal('user'),
+    at: z.string(),
+    turnId: z.string(),
+    text: z.string(),
+    attachments: z.array(attachment).optional(),
+    state: turn.shape.state,
+  }),
   reply.extend({ role: z.literal('assistant'), at: z.string() }),
   z.object({ role: z.literal('person'), at: z.string(), actor: z.string(), text: z.string() }),
-  z.object({ role: z.literal('notice'), at: z.string(), turnId: z.string(), text: z.string() }),
+  z.object({
+    role: z.literal('notice'),
+    at: z.string(),
+    turnId: z.string(),
+    text: z.string(),
+    about: z.literal('file').optional().describe('It says why a file was not read'),
+  }),
 ]);
 export type ConversationItem = z.infer<typeof conversationItem>;
 

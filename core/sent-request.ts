@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { modelTier } from './codes.ts';
+import { modelPurpose } from './codes.ts';
 import { jsonObject } from './json.ts';
 import { bypassReason } from './privacy/schema.ts';
 import { part } from './transcript.ts';
@@ -10,7 +10,7 @@ export const sentRequest = z.object({
   at: z.string(),
   provider: z.string(),
   model: z.string(),
-  tier: modelTier,
+  tier: modelPurpose,
   masked: z.boolean(),
   bypass: bypassReason.nullable(),
   body: jsonObject.optional().describe("A guest's own request, if that was sent. The rest is then a reading of it"),

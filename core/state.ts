@@ -9,6 +9,8 @@ import type { ArgumentCheck, EventData, EventType, SessionEvent } from './events
 import { newBudget, type SessionBudget } from './fold/attempts.ts';
 import { type Masks, newMasks } from './fold/privacy.ts';
 import type { Profile, SessionRef } from './identity.ts';
+import type { Attachment } from './inputs/schema.ts';
+import type { Reading } from './inputs/state.ts';
 import type { Json, JsonObject } from './json.ts';
 import type { Lesson } from './lessons.ts';
 import type { Manifest, ManifestTool, ModelTier } from './manifest.ts';
@@ -89,13 +91,30 @@ export interface GuestTurn {
 export interface Turn {
   id: string;
   input: string;
+  attachments?: Attachment[];
+  /** Its input came from another system, and not from a person. */
+  isEvent?: boolean;
+  /** What preprocessors have yet to do, in order. */
+  readings?: Reading[];
   /** Null until the turn starts. */
   label: string | null;
   receivedAt: string;
   /** Of the event that queued it. */
   seq: number;
   actor: string;
-  phase: 'queued' | 'prime' | 'blocked' | 'model' | 'guest' | 'tools' | 'verify' | 'dead' | 'learn' | 'ending' | 'done';
+  phase:
+    | 'queued'
+    | 'prime'
+    | 'blocked'
+    | 'preprocess'
+    | 'model'
+    | 'guest'
+    | 'tools'
+    | 'verify'
+    | 'dead'
+    | 'learn'
+    | 'ending'
+    | 'done';
   /** The `seq` of the event that began the phase. */
   cause: number;
   stopping: boolean;
@@ -166,7 +185,7 @@ export interface Conflict {
 export type Line =
   | { role: 'user' | 'assistant'; turn: Turn }
   | { role: 'person'; at: string; actor: string; text: string }
-  | { role: 'notice'; at: string; turnId: string; text: string };
+  | { role: 'notice'; at: string; turnId: string; text: string; about?: 'file' };
 
 /** The fold of a session's events. Only `fold` changes it. */
 export interface Session {
@@ -196,6 +215,8 @@ export interface Session {
   lastTurn: Turn | null;
   lastReplied: Turn | null;
   conversation: Line[];
+  /** Those of its messages that the agent has been given. */
+  files: Attachment[];
   messages: Message[];
   context: {
     /** An estimate, for the first `counted` messages. */
@@ -296,6 +317,7 @@ export function newSession(ref: SessionRef, identity: Session['identity'], at: s
     lastTurn: null,
     lastReplied: null,
     conversation: [],
+    files: [],
     messages: [],
     context: { tokens: 0, counted: 0, unaccounted: 0, overflowed: false, compactedAt: 0 },
     notes: [],

@@ -2,6 +2,7 @@ import type { Caps } from './budget.ts';
 import type { ChildPolicy } from './children.ts';
 import type { DocumentPort } from './documents/port.ts';
 import type { SessionAudience, Subject } from './identity.ts';
+import type { Attachment, FileModality } from './inputs/schema.ts';
 import type { JsonObject, Parsed } from './json.ts';
 import type { Lesson } from './lessons.ts';
 import type { Lane } from './loop.ts';
@@ -65,6 +66,8 @@ export interface ToolSpec {
   generates: boolean;
   /** The argument that must be cited claims. */
   claims: string | null;
+  /** The arguments that take a file, each with the kinds that it takes. All others take none. */
+  modality?: Record<string, FileModality[]>;
   statesFacts: boolean;
   canUndo: boolean;
   /** The other agent that it talks with. Its result is then that agent's word: input, and no fact. */
@@ -84,6 +87,11 @@ export interface ToolContext {
   dataPlanes: string[];
   /** The tenant's documents in those planes. */
   documents: DocumentPort;
+  /** The files that came with the session's messages. A `reference` is what the model passes: `attachment:1`. */
+  artifacts: {
+    list(): (Attachment & { reference: string })[];
+    read(reference: string): Promise<Attachment & { content: Buffer }>;
+  };
   /** Whether the tenant's allowlist has this address, phone number or URL, for one that was not in the arguments. */
   mayReach(recipient: string): boolean;
   /** Keeps a value, or a field of this call's JSON result, from masked models. `kind` starts its placeholder. */

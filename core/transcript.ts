@@ -22,13 +22,20 @@ export const part = z.discriminatedUnion('type', [
 export type Part = z.infer<typeof part>;
 export type CallPart = Extract<Part, { type: 'call' }>;
 
+export interface ImagePart {
+  mediaType: 'image/jpeg' | 'image/png';
+  base64: string;
+}
+
+export const dataUrlOf = ({ mediaType, base64 }: ImagePart) => `data:${mediaType};base64,${base64}`;
+
 /**
  * The provider-neutral transcript. Messages never change once appended, so an adapter may cache by identity. An
  * assistant message has some text or a call, and one `tool` message per call follows it directly, in call order.
  * No text is empty.
  */
 export type Message =
-  | { role: 'user'; text: string }
+  | { role: 'user'; text: string /** Only in a request to a vision model. */; images?: ImagePart[] }
   | { role: 'assistant' /** The `originOf` of the model that wrote it. */; origin: string; parts: Part[] }
   | { role: 'tool'; callId: string; name: string; text: string; isError: boolean };
 

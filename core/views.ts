@@ -77,7 +77,8 @@ export function turnView(session: Session, turn: Turn): TurnView {
 export function lineView(session: Session, line: Line): ConversationItem {
   if (!('turn' in line)) return line;
   const { role, turn } = line;
-  if (role === 'user') return { role, at: turn.receivedAt, turnId: turn.id, text: turn.input, state: stateOf(turn) };
+  const { id: turnId, input: text, attachments } = turn;
+  if (role === 'user') return { role, at: turn.receivedAt, turnId, text, attachments, state: stateOf(turn) };
   return { role, at: must(turn.reply, 'reply').at, ...must(replyOf(session, turn), 'reply') };
 }
 

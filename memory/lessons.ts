@@ -201,12 +201,14 @@ const REMEMBER =
   /(?:^|[.!]\s+)(?:please )?(?:remember that|keep in mind|from now on|in (?:the )?future,|next time,)[^?]{10,}$/im;
 
 function correctedBy(session: Session, turn: Turn): Turn | undefined {
-  return !turn.outcomeOf && CORRECTS.test(turn.input.slice(0, TASK_CHARS)) ? previousTurn(session, turn) : undefined;
+  return !turn.outcomeOf && !turn.isEvent && CORRECTS.test(turn.input.slice(0, TASK_CHARS))
+    ? previousTurn(session, turn)
+    : undefined;
 }
 
 /** What a person said to put the agent right, in their own words. It stays theirs. */
 function instructions(session: Session, turn: Turn, corrects: Turn | undefined): MemoryItem[] {
-  if (!corrects && (turn.outcomeOf || !REMEMBER.test(turn.input.slice(0, TASK_CHARS)))) return [];
+  if (!corrects && (turn.outcomeOf || turn.isEvent || !REMEMBER.test(turn.input.slice(0, TASK_CHARS)))) return [];
   const text =
     corrects?.actor === turn.actor
       ? `After the answer to ${taskOf(session, corrects)}, they said: ${turn.input}`

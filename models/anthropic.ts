@@ -1,6 +1,6 @@
 import type Anthropic from '@anthropic-ai/sdk';
 import type { OfferedTool, StopReason } from '../core/model.ts';
-import type { CallPart, Message, Part } from '../core/transcript.ts';
+import type { CallPart, ImagePart, Message, Part } from '../core/transcript.ts';
 import { type Dialect, groupedList } from './dialect.ts';
 import type { Draft } from './draft.ts';
 import type { ModelSettings } from './settings.ts';
@@ -38,6 +38,10 @@ function blocksOf(part: Part): Anthropic.ContentBlockParam[] {
   return [{ type: 'tool_use', id: part.id, name: part.name, input: JSON.parse(part.arguments) }];
 }
 
+function imageOf({ mediaType, base64 }: ImagePart): Anthropic.ImageBlockParam {
+  return { type: 'image', source: { type: 'base64', media_type: mediaType, data: base64 } };
+}
+
 function entries(message: Message): Anthropic.ContentBlockParam[] {
   if (message.role === 'assistant') {
     const blocks = message.parts.flatMap(blocksOf);
@@ -45,7 +49,7 @@ function entries(message: Message): Anthropic.ContentBlockParam[] {
     return isVisible ? blocks : [...blocks, { type: 'text', text: BLANK }];
   }
   const text = message.text.trim() ? message.text : BLANK;
-  if (message.role === 'user') return [{ type: 'text', text }];
+  if (message.role === 'user') return [...(message.images ?? []).map(imageOf), { type: 'text', text }];
   return [{ type: 'tool_result', tool_use_id: message.callId, content: text, is_error: message.isError || undefined }];
 }
 

@@ -1,7 +1,7 @@
 import type { OpenAI } from 'openai';
 import type { Json } from '../core/json.ts';
 import type { StopReason } from '../core/model.ts';
-import { type CallPart, type Message, textOf } from '../core/transcript.ts';
+import { type CallPart, dataUrlOf, type Message, textOf } from '../core/transcript.ts';
 import { type Dialect, flatList, membersOf } from './dialect.ts';
 import type { Draft, TextPart } from './draft.ts';
 import { streamFailure } from './failures.ts';
@@ -34,6 +34,13 @@ interface Chunk {
 const STOP_REASONS: Record<string, StopReason> = { length: 'length', content_filter: 'refusal' };
 
 function entries(message: Message): OpenAI.ChatCompletionMessageParam[] {
+  if (message.role === 'user' && message.images) {
+    const images = message.images.map((image) => ({
+      type: 'image_url' as const,
+      image_url: { url: dataUrlOf(image) },
+    }));
+    return [{ role: 'user', content: [...images, { type: 'text', text: message.text }] }];
+  }
   if (message.role === 'user') return [{ role: 'user', content: message.text }];
   if (message.role === 'tool') return [{ role: 'tool', tool_call_id: message.callId, content: message.text }];
   const calls = message.parts

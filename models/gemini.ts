@@ -36,7 +36,12 @@ const joint = groupedList(
 const isCall = (part: Part) => part.type === 'call';
 
 function entries(message: Message): Gemini.Part[] {
-  if (message.role === 'user') return [{ text: message.text }];
+  if (message.role === 'user') {
+    const images = message.images?.map(({ mediaType, base64 }) => ({
+      inlineData: { mimeType: mediaType, data: base64 },
+    }));
+    return [...(images ?? []), { text: message.text }];
+  }
   if (message.role === 'tool') {
     const { callId: id, name, text, isError } = message;
     return [{ functionResponse: { id, name, response: isError ? { error: text } : { output: text } } }];

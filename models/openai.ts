@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import type { Responses } from 'openai/resources/responses/responses';
 import type { ModelRequest } from '../core/model.ts';
 import type { Message, Part } from '../core/transcript.ts';
+import { dataUrlOf } from '../core/transcript.ts';
 import { type Dialect, flatList } from './dialect.ts';
 import type { Draft, TextPart } from './draft.ts';
 import { streamFailure } from './failures.ts';
@@ -32,6 +33,12 @@ function entries(message: Message): Responses.ResponseInputItem[] {
   if (message.role === 'assistant') {
     const hasReasoning = message.parts.some((part) => part.type === 'opaque');
     return message.parts.map((part) => itemOf(part, hasReasoning));
+  }
+  if (message.role === 'user' && message.images) {
+    const images = message.images.map(
+      (image) => ({ type: 'input_image', image_url: dataUrlOf(image), detail: 'auto' }) as const,
+    );
+    return [{ role: 'user', content: [...images, { type: 'input_text', text: message.text }] }];
   }
   if (message.role === 'user') return [{ role: 'user', content: message.text }];
   return [{ type: 'function_call_output', call_id: message.callId, output: message.text }];

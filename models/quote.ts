@@ -21,7 +21,7 @@ async function priceOf(model: Model, usage: TokenUsage): Promise<number | null> 
 
 /** The most that a call can cost: no token comes from the cache, every one is written to it, and the reply is as long as may be. */
 export async function quoteFor(
-  { model, timeoutMs }: ConfiguredModel,
+  { model, timeoutMs }: Pick<ConfiguredModel, 'model' | 'timeoutMs'>,
   inputTokens: number,
 ): Promise<Quote & { priced: boolean }> {
   const outputTokens = model.sampling.maxOutputTokens ?? ASSUMED_OUTPUT_TOKENS;

@@ -20,6 +20,9 @@ export interface Clearance {
 
 export type Route = ConfiguredModel & Clearance;
 
+/** All that one attempt needs of a route. */
+export type Callable = Pick<Route, 'model' | 'timeoutMs' | 'endpoint'> & Clearance;
+
 interface Destination {
   provider: string;
   model: string;

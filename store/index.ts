@@ -4,6 +4,7 @@ import type { Logger } from '../core/logger.ts';
 import { must } from '../core/state.ts';
 import { createActors } from './actors.ts';
 import { createArchive } from './archive.ts';
+import { expireUploads, projectHolds } from './artifacts.ts';
 import { followChanges } from './changes.ts';
 import { createCustomerTokens } from './customer-tokens.ts';
 import { type Database, scopeTo } from './database.ts';
@@ -58,6 +59,7 @@ export async function openStore(
       projectLedger,
       projectSessionDocument,
       projectSkillOutcomes,
+      projectHolds,
       ...projectors,
     ]),
     ledger: ledgerIn(database),
@@ -70,6 +72,7 @@ export async function openStore(
     signIns: createSignIns(database, actors),
     outbox: createOutbox(database),
     webhooks: createWebhookQueue(database),
+    expireUploads: (cutoff: Date, tenant?: string) => expireUploads(database, cutoff, tenant),
     archive: createArchive(database),
     tombstones: createTombstones(database, changes, keyring, manifests),
     changes,

@@ -4,6 +4,7 @@ import { checkRule, type RuleKind } from '../core/cel.ts';
 import { duration, timeout } from '../core/duration.ts';
 import { BridleError } from '../core/errors.ts';
 import { sessionAudience, tenantAudience } from '../core/identity.ts';
+import { fileModality } from '../core/inputs/schema.ts';
 import { describeIssues } from '../core/json.ts';
 import type { Lane } from '../core/loop.ts';
 import { privateKind } from '../core/privacy/schema.ts';
@@ -100,6 +101,17 @@ const toolOptions = z
     shadow: z.boolean().default(false),
     generates: z.boolean().default(false),
     claims: z.string().optional(),
+    modality: z
+      .record(
+        z.string(),
+        z
+          .union(
+            [fileModality, z.array(fileModality).min(1)],
+            "expected 'image', 'document' or 'audio', or a list of them",
+          )
+          .transform((kinds) => [kinds].flat()),
+      )
+      .optional(),
     idempotent: z.boolean().default(false),
     lane: z.enum(['local', 'queued']).optional(),
     timeout: timeout.prefault('60s'),
@@ -161,6 +173,7 @@ export function describeTool(
     bind: Object.keys(rules.bind),
     requires: rules.requires.flatMap(({ same }) => same.map(([own]) => own)),
     recipients: rules.recipients ?? [],
+    modality: Object.keys(rules.modality ?? {}),
     claims: rules.claims === undefined ? [] : [rules.claims],
     autoApprove: argumentsIn(rules.autoApprove ?? ''),
     policy: rules.policy.flatMap(({ rule }) => argumentsIn(rule)),

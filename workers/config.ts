@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { type AgentSettings, distinctTools, type Guardrail } from '../activities/agents.ts';
+import { ocrOptions } from '../channels/media/jobs.ts';
 import { type Duration, duration } from '../core/duration.ts';
 import { BridleError } from '../core/errors.ts';
 import type { Grading } from '../core/gradeboard/hooks.ts';
@@ -71,6 +72,8 @@ export interface Config extends AgentConfig {
   a2a?: z.input<typeof a2aOptions>;
   /** The other agents that the default tenant knows. */
   peers?: z.input<typeof peersOptions>;
+  /** The languages of scans, and by name the schemas that an attached document can be extracted into. */
+  inputs?: { ocr?: z.input<typeof ocrOptions>; extract?: Record<string, z.ZodType> };
   /** A listener for webhooks and calls from the world. There is none unless this is set. */
   ingress?: z.input<typeof ingressOptions>;
   /** What is masked for model providers. A tenant's own `privacy` overrides it, and adds terms. */
@@ -175,6 +178,15 @@ const config = agent.extend({
   a2a: a2aOptions,
   peers: peersOptions,
   ingress: ingressOptions,
+  inputs: z
+    .strictObject({
+      ocr: ocrOptions.prefault({}),
+      extract: z
+        .record(configName, output)
+        .default({})
+        .transform((all) => new Map(Object.entries(all))),
+    })
+    .prefault({}),
   privacy: privacyOptions,
   budgets: budgetsOptions,
   skills: skillsOptions,

@@ -1,6 +1,8 @@
 import { z } from 'zod';
+import { inboundWebhook } from '../channels/webhooks/options.ts';
 import { isLoopback } from '../core/rules/egress.ts';
 import { isSecureUrl } from '../core/secure-url.ts';
+import { configName } from './governance-options.ts';
 
 export const ingressOptions = z
   .strictObject({
@@ -12,6 +14,8 @@ export const ingressOptions = z
       .refine(isSecureUrl, 'expected an https:// URL, or an http:// one on loopback')
       .transform((url) => url.replace(/\/$/, ''))
       .optional(),
+    /** Each is served at `POST /webhooks/<name>`. */
+    webhooks: z.record(configName, inboundWebhook).default({}),
   })
   .refine(({ host, url }) => url !== undefined || isLoopback(host), {
     path: ['url'],

@@ -1,9 +1,26 @@
 import type { ApiServices } from '../api/context.ts';
 import { type IngressRoutes, listenForIngress } from '../api/ingress/listener.ts';
+import { inboundWebhookRoutes } from '../api/ingress/webhooks.ts';
+import type { InboundWebhook } from '../channels/webhooks/options.ts';
+import { BridleError } from '../core/errors.ts';
 import type { Settings } from './config.ts';
+
+function checkWebhooks(
+  webhooks: Record<string, InboundWebhook>,
+  { tenants, agentNames, defaultAgent }: ApiServices,
+): void {
+  for (const [name, { tenant, agent = defaultAgent ?? '' }] of Object.entries(webhooks)) {
+    const problem =
+      (!tenants.has(tenant) && `tenant: there is no tenant "${tenant}"`) ||
+      (!agentNames.includes(agent) && `agent: name one of ${agentNames.join(', ')}`);
+    if (problem)
+      throw new BridleError('invalid_config', `The config is not valid. ingress.webhooks.${name}.${problem}`);
+  }
+}
 
 export async function startIngress(settings: Settings, services: ApiServices) {
   if (!settings.ingress) return undefined;
-  const routes: IngressRoutes[] = [];
+  checkWebhooks(settings.ingress.webhooks, services);
+  const routes: IngressRoutes[] = [inboundWebhookRoutes(settings.ingress.webhooks)];
   return listenForIngress(services, settings.ingress, routes);
 }

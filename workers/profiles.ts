@@ -36,6 +36,7 @@ export function settingsFor(settings: Settings, profile: Profile): AgentSettings
       vision: routesOf('vision'),
       transcription: models.transcription.map((each) => routeTo(each, routing, profile.audience)),
     },
+    inputs: settings.inputs,
     grading: settings.gradeboard,
     // A child's task is a model's words, and no person's teaching.
     learns: agent.learns && !profile.childTools,

@@ -20,7 +20,7 @@ type Chunk =
 
 function textOf({ parts }: UiChat['messages'][number]): string {
   const parsed = newCustomerMessage.safeParse({ text: parts.map(({ text }) => text).join('\n') });
-  if (parsed.success && parts.every(({ type }) => type === 'text')) return parsed.data.text;
+  if (parsed.data?.text && parts.every(({ type }) => type === 'text')) return parsed.data.text;
   throw new BridleError(
     'invalid_request',
     `messages: the last may have only text, of 1 to ${LIMITS.customerMessageChars} characters`,

@@ -1,3 +1,4 @@
+import { customerUploader } from '../attachments.ts';
 import { currentSession } from '../sessions.ts';
 // What a customer's browser may call. The token names the session, so no path does.
 
@@ -17,7 +18,7 @@ import { CUSTOMER_PREFIX } from '../customer/cors.ts';
 import { limitOpenStreams } from '../customer/streams.ts';
 import { answerChat } from '../customer/ui-messages.ts';
 import { confirm } from '../proposals.ts';
-import { controlSession, sendMessage } from '../sessions.ts';
+import { controlSession, sendWithFiles } from '../sessions.ts';
 import { sendStream, streamHeaders } from '../stream.ts';
 import { rate } from './feedback.ts';
 
@@ -87,7 +88,9 @@ export function customerRoutes(app: App, services: ApiServices): void {
       },
     },
     async (request, reply) => {
-      const { session } = await sendMessage(services, subjectOf(request), request.customer, request.body.text);
+      const { text, attachments: asked } = request.body;
+      const by = () => customerUploader(services, request.customer);
+      const { session } = await sendWithFiles(services, subjectOf(request), request.customer, { text, asked, by });
       return reply.code(202).send(await viewOf(session));
     },
   );

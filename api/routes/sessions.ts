@@ -4,6 +4,7 @@ import { must } from '../../core/state.ts';
 import { lineView, sessionView, turnView } from '../../core/views.ts';
 import { ifErased, LATEST } from '../../store/journal.ts';
 import { listSessions } from '../../store/listings.ts';
+import { actorUploader } from '../attachments.ts';
 import {
   type ApiServices,
   type App,
@@ -15,7 +16,7 @@ import {
   whileConnected,
 } from '../context.ts';
 import { remainingConversation, remainingView } from '../remains.ts';
-import { controlSession, sendMessage, startSession, waitForTurn } from '../sessions.ts';
+import { controlSession, sendWithFiles, startSession, waitForTurn } from '../sessions.ts';
 
 const CONTROLS: Record<requests.Control, string> = {
   stop: 'End the open turn: abort its model call, withdraw its proposals, and wait for an effect that has started',
@@ -83,8 +84,9 @@ export function sessionRoutes(app: App, services: ApiServices): void {
       },
     },
     async (request, reply) => {
-      const { input, wait } = request.body;
-      const accepted = await sendMessage(services, callerOf(request), sessionIn(request), input);
+      const { input: text, attachments: asked, wait } = request.body;
+      const by = () => actorUploader(request.actor);
+      const accepted = await sendWithFiles(services, callerOf(request), sessionIn(request), { text, asked, by });
       if (wait) await waitForTurn(services, accepted, whileConnected(services, reply));
       const turn = await journal.withSession(accepted.session, 0, (session) =>
         turnView(session, must(session.turns.get(accepted.turnId ?? ''), 'turn')),

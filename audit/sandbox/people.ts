@@ -4,9 +4,14 @@ import { approvalType } from '../../core/rules/admit.ts';
 import { proposalDigest } from '../../core/rules/mediation.ts';
 import { type ProposalState, type Session, turnIdOf } from '../../core/state.ts';
 
-export function message(session: Session, text: string, actor = session.identity.actor): Draft {
+export function message(
+  session: Session,
+  text: string,
+  actor = session.identity.actor,
+  { attachments, modality }: Partial<EventData<'agent.message_received'>> = {},
+): Draft {
   const turnId = turnIdOf(session.ref, session.turns.size + 1);
-  return { type: 'agent.message_received', data: { turnId, actor, text } };
+  return { type: 'agent.message_received', data: { turnId, actor, text, attachments, modality } };
 }
 
 export function waitingProposals({ proposals }: Session): ProposalState[] {

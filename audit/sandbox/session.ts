@@ -30,6 +30,8 @@ export interface World {
   recollection?(session: Session): Recollection | undefined;
   /** What the mediator is told, in place of this session's own tallies. */
   assessment?(call: Call): Omit<EventData<'openclaw.action_assessed'>, 'callId' | 'tool'> | undefined;
+  /** What the preprocessor that is due made of its file. */
+  reading?(session: Session): EventData<'agent.input_processed'> | undefined;
   /** Whether a person cut the open turn short at this point. */
   cutsShort?(session: Session): boolean;
   /** Whether memory may answer a call of `recall` or `read_topic` that has no answer here. */
@@ -113,6 +115,11 @@ export async function openSandbox(services: Services, options: SandboxOptions): 
       return finish(stepWith(), () => ({ type: 'agent.memory_learned', data }));
     }
     if (kind === 'report') return finish(stepWith(), () => ({ type: 'agent.parent_answered', data: {} }));
+    if (kind === 'preprocess') {
+      const read = world.reading?.(session);
+      const unpaid = { turnId: turnOf(session).id, usage: undefined, costUsd: undefined, charged: undefined };
+      return read && finish(stepWith(), () => ({ type: 'agent.input_processed', data: { ...read, ...unpaid } }));
+    }
     if (kind === 'prime') return prime(stepWith(), world.recollection?.(session));
     if (sandbox.unanswered || world.cutsShort?.(session)) return undefined;
     if (kind === 'guest') {

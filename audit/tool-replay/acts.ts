@@ -69,7 +69,7 @@ export function actOf(recorded: Session, event: SessionEvent, next: SessionEvent
   if (source === FROM_RULE) return undefined;
   switch (type) {
     case 'agent.message_received':
-      return (session) => [message(session, data.text, data.actor)];
+      return (session) => [message(session, data.text, data.actor, data)];
     case 'agent.a2a_received':
       return source === FROM_API ? () => [{ type, data }] : undefined;
     case 'agent.a2a_cancel_requested':

@@ -1,7 +1,9 @@
 // A recording as the world of a sandboxed session: what tools, memory and people said, and to what.
+
 import type { Recollection } from '../../activities/prime.ts';
 import { FROM_RULE, type SessionEvent } from '../../core/events.ts';
 import { fold } from '../../core/fold/index.ts';
+import { dueReading } from '../../core/inputs/state.ts';
 import {
   type Call,
   callOf,
@@ -73,6 +75,7 @@ export function scriptOf(recording: Recording) {
   }
 
   const turns = turnsByKey(recorded);
+  const readings = ofType(events, 'agent.input_processed');
   const twinOf = (session: Session) =>
     turns.get([...turnsByKey(session)].find(([, turn]) => turn === session.turn)?.[0] ?? '');
   const world: World = {
@@ -80,6 +83,10 @@ export function scriptOf(recording: Recording) {
     answer: answers.take,
     assessment: assessments.take,
     recollection: (session) => primed.get(twinOf(session)?.id ?? '') ?? { memories: [] },
+    reading(session) {
+      const { number, preprocessor } = dueReading(session);
+      return readings.find(({ data }) => data.number === number && data.preprocessor === preprocessor)?.data;
+    },
     cutsShort(session) {
       const twin = twinOf(session);
       return twin !== undefined && wasCutShort(twin) && turnOf(session).modelCalls >= twin.modelCalls;

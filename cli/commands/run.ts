@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { text as readText } from 'node:stream/consumers';
-import { type Client, type ConversationItem, paginate, type SessionView } from '../../client/index.ts';
+import { type Client, type ConversationItem, type NewMessage, paginate, type SessionView } from '../../client/index.ts';
+import { type AttachOptions, uploadAll } from '../attach.ts';
 import { CliError, type ExitCode } from '../failure.ts';
 import type { Remote } from '../program.ts';
 import { paragraphs, yellow } from '../text.ts';
@@ -10,17 +11,23 @@ import { replyView, turnEndView } from '../views/reply.ts';
 import { usageView } from '../views/session.ts';
 import { waitsOf, waitsView } from '../waits.ts';
 
-export async function run({ output, connection }: Remote, given: string, options: SessionOptions): Promise<ExitCode> {
+export async function run(
+  { output, connection }: Remote,
+  given: string,
+  all: SessionOptions & AttachOptions,
+): Promise<ExitCode> {
+  const { attach, scan, extract, ...options } = all;
   const input = given === '-' ? (await readText(process.stdin)).trimEnd() : given;
   if (!input.trim()) throw new CliError('usage', 'The message is empty; give it as an argument, or on stdin with -.');
   const client = connection.as('operator');
   const idempotencyKey = randomUUID();
+  const message = { input, attachments: await uploadAll(client, { attach, scan, extract }) };
 
-  let session = await ask(client, input, options, idempotencyKey);
+  let session = await ask(client, message, options, idempotencyKey);
   // The API waits only so long. The same request again goes on waiting for the same turn.
   while (session.status === 'running' && isTurnOpen(session)) {
     output.progress(`Session ${session.id} is still working`);
-    session = await ask(client, input, options, idempotencyKey);
+    session = await ask(client, message, options, idempotencyKey);
   }
 
   const [waits, updates] = await Promise.all([waitsOf(client, session), updatesOf(client, session)]);
@@ -55,11 +62,11 @@ async function updatesOf({ sessions }: Client, { id, turn }: SessionView): Promi
 /** The session, with the `turn` and `reply` that belong to this message. */
 async function ask(
   { sessions }: Client,
-  input: string,
+  message: NewMessage,
   { session: id, ...identity }: SessionOptions,
   idempotencyKey: string,
 ): Promise<SessionView> {
-  if (!id) return sessions.create({ ...identity, input, wait: true }, { idempotencyKey });
-  const { sessionId, status, reply, ...turn } = await sessions.send(id, { input, wait: true }, { idempotencyKey });
+  if (!id) return sessions.create({ ...identity, ...message, wait: true }, { idempotencyKey });
+  const { sessionId, status, reply, ...turn } = await sessions.send(id, { ...message, wait: true }, { idempotencyKey });
   return { ...(await sessions.get(sessionId)), status, reply, turn };
 }

@@ -11,9 +11,13 @@ export const personView = ({ actor, text }: { actor: string; text: string }) =>
   spoken(bold(`${oneLine(actor)} replied:`), text);
 
 function itemView(item: ConversationItem): Text {
-  if (item.role === 'notice') return noticeView(item);
+  if (item.role === 'notice') return item.about ? yellow(item.text) : noticeView(item);
   if (item.role === 'person') return personView(item);
-  if (item.role === 'user') return spoken(bold(cyan('>')), item.text);
+  if (item.role === 'user')
+    return lines(
+      spoken(bold(cyan('>')), item.text),
+      ...(item.attachments ?? []).map(({ name, mediaType }) => `    + ${oneLine(name ?? mediaType)}`),
+    );
   return lines(unverifiedView(item), spoken(bold('The agent replied:'), item.text));
 }
 

@@ -1,4 +1,5 @@
 import type { Evidence, Reply, TurnView } from '../../client/index.ts';
+import { sourceOf } from '../../core/inputs/pieces.ts';
 import { bold, dim, indented, lines, oneLine, paragraphs, red, type Text, yellow } from '../text.ts';
 import { columns } from './layout.ts';
 
@@ -16,9 +17,12 @@ const SOURCES: Record<Evidence['kind'], string> = {
 };
 
 export function evidenceView(evidence: Evidence[], { whole = false } = {}): Text {
-  const rows = evidence.map(({ label, kind, tool, args, excerpt }) => [
+  const rows = evidence.map(({ label, kind, tool, args, source, excerpt }) => [
     `[${label}]`,
-    lines([SOURCES[kind], tool && callView(tool, args ?? {})], dim(oneLine(excerpt, whole ? undefined : BRIEF_CHARS))),
+    lines(
+      [source ? oneLine(sourceOf(source)) : SOURCES[kind], tool && callView(tool, args ?? {})],
+      dim(oneLine(excerpt, whole ? undefined : BRIEF_CHARS)),
+    ),
   ]);
   return rows.length > 0 && columns(rows);
 }

@@ -2,7 +2,7 @@
 // one survives a reload, and takes effect once however often it is sent.
 import { onlineManager } from '@tanstack/react-query';
 import { createStore, get, update } from 'idb-keyval';
-import type { Client, NewSession } from '../../client/index.ts';
+import type { Client, NewAttachment, NewSession } from '../../client/index.ts';
 import type { Control, Rating } from '../../core/requests.ts';
 import type { Account } from './account.ts';
 import { checkConnection, isRefusal, isSignedOut } from './connection.ts';
@@ -11,7 +11,7 @@ import { clientFor, dropKey } from './sign-in.ts';
 
 export type Action =
   | { type: 'start'; session: NewSession }
-  | { type: 'message' | 'reply'; sessionId: string; text: string }
+  | { type: 'message' | 'reply'; sessionId: string; text: string; attachments?: NewAttachment[] }
   | { type: 'rate'; sessionId: string; rating: Rating }
   | { type: Control; sessionId: string };
 
@@ -62,8 +62,10 @@ async function send({ sessions }: Client, { id: idempotencyKey, action }: Queued
   switch (action.type) {
     case 'start':
       return (await sessions.create(action.session, request)).id;
-    case 'message':
-      return (await sessions.send(action.sessionId, { input: action.text }, request)).sessionId;
+    case 'message': {
+      const message = { input: action.text.trim() ? action.text : undefined, attachments: action.attachments };
+      return (await sessions.send(action.sessionId, message, request)).sessionId;
+    }
     case 'reply':
       return (await sessions.reply(action.sessionId, { text: action.text }, request)).sessionId;
     case 'rate':

@@ -30,7 +30,9 @@ export function Chat({ session }: { session: SessionView }) {
   const conversation = useConversation(id);
   const waiting = useQuery(queuePage(account.api, { state: 'open', sessionId: id })).data?.items ?? [];
   const unsent = useOutbox(account).flatMap(({ action, ...queued }) =>
-    'text' in action && action.sessionId === id ? { ...queued, text: action.text } : [],
+    'text' in action && action.sessionId === id
+      ? { ...queued, text: action.text || (action.attachments ?? []).map(({ name }) => name).join(', ') }
+      : [],
   );
   const evidence = label && (
     <Detail title={`Evidence ${label}`} onClose={() => address.set({ evidence: '' })}>
@@ -61,7 +63,7 @@ export function Chat({ session }: { session: SessionView }) {
                   {items.length + unsent.length === 0 && <Empty icon={MessagesSquare} title="No messages yet" />}
                   {items.map((item) => (
                     <Message
-                      key={item.role + item.at + ('turnId' in item ? item.turnId : item.text)}
+                      key={item.role + item.at + ('state' in item || 'verified' in item ? item.turnId : item.text)}
                       item={item}
                       sessionId={id}
                     />
@@ -140,6 +142,7 @@ function Activity({ session, answered }: { session: SessionView; answered: strin
           setDoing(undefined);
           break;
         case 'agent.message_received':
+        case 'agent.input_processed':
         case 'agent.a2a_received':
         case 'agent.replied':
         case 'agent.turn.completed':

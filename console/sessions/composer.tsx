@@ -5,6 +5,7 @@ import type { SessionView } from '../../client/index.ts';
 import { LIMITS } from '../../core/limits.ts';
 import { hasRole, useAccount } from '../data/account.ts';
 import { submit } from '../data/outbox.ts';
+import { PickButtons, PickedFiles, usePicked } from '../files/picker.tsx';
 import { HandBackForm } from '../review/hand-over.tsx';
 import { Button, Form } from '../ui/controls.tsx';
 import { Dialog } from '../ui/dialog.tsx';
@@ -28,11 +29,15 @@ export function Composer({ session, holder }: { session: SessionView; holder?: s
   const [handingBack, setHandingBack] = useState(false);
   const holds = holder === account.actor.id;
   const label = holds ? "Reply in the agent's place" : 'Message the agent';
+  const files = usePicked();
+  const attachments = holds ? [] : files.attachments;
+  const canSend = (text.trim() !== '' || attachments.length > 0) && (holds || files.ready);
 
   async function send(): Promise<void> {
-    if (!text.trim()) return;
+    if (!canSend) return;
     setText('');
-    const reached = await submit(account, { type: holds ? 'reply' : 'message', sessionId, text });
+    if (!holds) files.clear();
+    const reached = await submit(account, { type: holds ? 'reply' : 'message', sessionId, text, attachments });
     if (reached && reached !== sessionId) navigate(`/sessions/${reached}`);
   }
 
@@ -42,7 +47,9 @@ export function Composer({ session, holder }: { session: SessionView; holder?: s
         <Notice>This session is closed.</Notice>
       ) : (
         <NeedsRole of={holds ? ['operator', 'reviewer'] : ['operator']} to="Sending a message">
+          {!holds && <PickedFiles files={files} />}
           <Form className="row" onSend={send}>
+            {!holds && <PickButtons files={files} />}
             <textarea
               className="fitted"
               rows={1}
@@ -52,6 +59,9 @@ export function Composer({ session, holder }: { session: SessionView; holder?: s
               value={text}
               onChange={({ target }) => setText(target.value)}
               onKeyDown={sendOnEnter}
+              onPaste={({ clipboardData }) =>
+                holds || clipboardData.getData('text') || files.add([...clipboardData.files])
+              }
             />
             {holds && <Button onClick={() => setHandingBack(true)}>Hand back</Button>}
             {turn?.state === 'open' && hasRole(account.actor, ['operator']) && (
@@ -59,7 +69,7 @@ export function Composer({ session, holder }: { session: SessionView; holder?: s
                 Stop
               </Button>
             )}
-            <button type="submit" className="button primary icon" aria-label="Send" disabled={!text.trim()}>
+            <button type="submit" className="button primary icon" aria-label="Send" disabled={!canSend}>
               <ArrowUp aria-hidden />
             </button>
           </Form>

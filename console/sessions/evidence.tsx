@@ -1,12 +1,15 @@
 // A piece of evidence, and the walk back through what it rests on.
+
 import { ChevronRight } from 'lucide-react';
 import { useState } from 'react';
 import { Link } from 'wouter';
 import type { Evidence, TracedEvidence } from '../../client/index.ts';
+import { sourceOf } from '../../core/inputs/pieces.ts';
 import { inline } from '../../core/text.ts';
+import { SessionFile } from '../files/file.tsx';
 import { Badge } from '../ui/badge.tsx';
 import { Disclosure } from '../ui/disclosure.tsx';
-import { gist, moment, visible } from '../ui/format.ts';
+import { gist, moment, span, visible } from '../ui/format.ts';
 import { Loaded, Notice } from '../ui/states.tsx';
 import { parsed, Value } from '../ui/value.tsx';
 import { useEvidence } from './queries.ts';
@@ -28,13 +31,14 @@ interface CardProps {
 }
 
 export function EvidenceCard({ sessionId, evidence, note, reveal }: CardProps) {
-  const { label, kind, tool, args, excerpt } = evidence;
+  const { label, kind, tool, args, source, excerpt } = evidence;
   const summary = (
     <>
       <span className="citation">{label}</span>
       <span className="grow">
         <span className="ellipsis">
-          <strong>{tool ?? KINDS[kind]}</strong> <span className="soft">{args && visible(inline(args))}</span>
+          <strong>{source ? visible(sourceOf(source)) : (tool ?? KINDS[kind])}</strong>{' '}
+          <span className="soft">{args && visible(inline(args))}</span>
         </span>
         <small className="ellipsis">{gist(excerpt)}</small>
       </span>
@@ -57,6 +61,7 @@ export function EvidenceTrace({ sessionId, label }: { sessionId: string; label: 
           <div className="card padded sunken">
             <Value of={parsed(traced.text)} />
           </div>
+          {traced.source && <SessionFile sessionId={sessionId} file={traced.source} />}
           {traced.truncated && <Notice>This is only its start. The timeline has it whole.</Notice>}
           <div className="section">
             <h3>Where it came from</h3>
@@ -69,7 +74,7 @@ export function EvidenceTrace({ sessionId, label }: { sessionId: string; label: 
 }
 
 function Origin({ sessionId, traced }: { sessionId: string; traced: TracedEvidence }) {
-  const { kind, tool, args, askedBy, event, seq, restsOn, memoryId, label } = traced;
+  const { kind, tool, args, askedBy, event, seq, restsOn, memoryId, label, source } = traced;
   const asked = askedBy?.label && askedBy.label !== label && !restsOn.some((ground) => ground.label === askedBy.label);
   const grounds = asked
     ? [...restsOn, { label: askedBy.label as string, because: `${askedBy.actor} began the turn with it` }]
@@ -78,7 +83,8 @@ function Origin({ sessionId, traced }: { sessionId: string; traced: TracedEviden
     <ol className="walk">
       <li>
         <p className="prose">
-          <strong>{KINDS[kind]}</strong>
+          <strong>{source ? 'Read from a file' : KINDS[kind]}</strong>
+          {source && `, ${visible(sourceOf(source))}, in ${span(source.durationMs)}`}
           {tool && (
             <>
               {' '}

@@ -4,6 +4,7 @@ import type { ConversationItem, Reply } from '../../client/index.ts';
 import { hasRole, useAccount } from '../data/account.ts';
 import { useOnline } from '../data/connection.ts';
 import { submit } from '../data/outbox.ts';
+import { SessionFile } from '../files/file.tsx';
 import { Badge, Status } from '../ui/badge.tsx';
 import { Button, Field, Form, IconButton, textIn } from '../ui/controls.tsx';
 import { Dialog } from '../ui/dialog.tsx';
@@ -14,20 +15,34 @@ import { Text, Value } from '../ui/value.tsx';
 
 const SPEAKERS = { user: 'Message', assistant: 'Agent', notice: 'Sent in place of a reply' };
 
+function speakerOf(item: ConversationItem): string {
+  if (item.role === 'person') return item.actor;
+  return item.role === 'notice' && item.about ? 'About a file' : SPEAKERS[item.role];
+}
+
 /** With a `sessionId`, a reply can be rated. */
 export const Message = memo(({ item, sessionId }: { item: ConversationItem; sessionId?: string }) => (
   <article className={`message from-${item.role}`}>
     <small className="row tight">
-      {item.role !== 'user' && <strong>{item.role === 'person' ? item.actor : SPEAKERS[item.role]} ·</strong>}
+      {item.role !== 'user' && <strong>{speakerOf(item)} ·</strong>}
       <Ago at={item.at} />
       {item.role === 'user' && item.state !== 'open' && item.state !== 'replied' && <Status of={item.state} />}
     </small>
+    {item.role === 'user' && item.attachments && sessionId && (
+      <div className="files">
+        {[...new Map(item.attachments.map((file) => [file.hash, file])).values()].map((file) => (
+          <SessionFile key={file.hash} sessionId={sessionId} file={file} />
+        ))}
+      </div>
+    )}
     {item.role === 'assistant' ? (
       <ReplyBody reply={item} sessionId={sessionId} />
     ) : (
-      <p className="bubble">
-        <Text>{item.text}</Text>
-      </p>
+      item.text && (
+        <p className="bubble">
+          <Text>{item.text}</Text>
+        </p>
+      )
     )}
   </article>
 ));

@@ -2,6 +2,7 @@ import { useState } from 'react';
 import { useLocation } from 'wouter';
 import { useAccount, useInstallation } from '../data/account.ts';
 import { submit } from '../data/outbox.ts';
+import { PickButtons, PickedFiles, usePicked } from '../files/picker.tsx';
 import { Button, Field, Form, textIn } from '../ui/controls.tsx';
 import { Dialog } from '../ui/dialog.tsx';
 import { NeedsRole } from '../ui/needs.tsx';
@@ -14,13 +15,15 @@ export function NewSession({ onClose }: { onClose(): void }) {
   const installation = useInstallation().data;
   const [audience, setAudience] = useState<(typeof AUDIENCES)[number]>('operator');
   const [busy, setBusy] = useState(false);
+  const files = usePicked();
 
   async function start(form: FormData): Promise<void> {
-    if (busy) return;
+    if (busy || !files.ready) return;
     setBusy(true);
     const subjectId = textIn(form, 'subject');
     const session = {
       input: textIn(form, 'input'),
+      attachments: files.attachments,
       agent: textIn(form, 'agent'),
       audience,
       subject: subjectId ? { id: subjectId } : undefined,
@@ -35,7 +38,13 @@ export function NewSession({ onClose }: { onClose(): void }) {
       <NeedsRole of={['operator']} to="Starting a session">
         <Form onSend={start}>
           <Field label="Message">
-            <textarea name="input" required rows={4} maxLength={MAX_MESSAGE_CHARS} onKeyDown={sendOnEnter} />
+            <textarea
+              name="input"
+              required={files.picked.length === 0}
+              rows={4}
+              maxLength={MAX_MESSAGE_CHARS}
+              onKeyDown={sendOnEnter}
+            />
           </Field>
           <div className="field-row">
             {installation && installation.agents.length > 1 && (
@@ -58,8 +67,10 @@ export function NewSession({ onClose }: { onClose(): void }) {
               <input name="subject" required={audience === 'customer'} maxLength={200} autoComplete="off" />
             </Field>
           </div>
+          <PickedFiles files={files} />
           <div className="row end">
-            <Button type="submit" look="primary" disabled={busy}>
+            <PickButtons files={files} />
+            <Button type="submit" look="primary" disabled={busy || !files.ready}>
               Start
             </Button>
           </div>

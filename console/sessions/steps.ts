@@ -72,6 +72,23 @@ export function stepsOf(marks: Mark[]): Step[] {
       case 'agent.a2a_received':
         add(mark, 'input', `${mark.codes.peer}`);
         break;
+      case 'agent.input_received':
+        steps.at(-1)?.marks.push(mark);
+        break;
+      case 'agent.input_processed': {
+        const { preprocessor = '', model, problem, usage, costUsd, durationMs } = mark.codes;
+        const tokens = usage ? usage.inputTokens + usage.outputTokens : undefined;
+        const more = {
+          open: false,
+          detail: model ?? '',
+          flag: problem && flag('warn', problem),
+          tokens,
+          costUsd,
+          durationMs,
+        };
+        join(mark, 'model', 'model', '', { ...more, title: `Read a file: ${preprocessor}` });
+        break;
+      }
       case 'agent.turn.started':
         if (mark.codes.label) join(mark, 'prime', 'prime', 'Recall');
         else steps.at(-1)?.marks.push(mark);

@@ -13,7 +13,12 @@ export function Dialog({ title, onClose, children }: { title: string; onClose():
     return () => element?.close();
   }, []);
   return (
-    <dialog ref={dialog} aria-label={title} onClose={onClose} onKeyDown={(event) => event.stopPropagation()}>
+    <dialog
+      ref={dialog}
+      aria-label={title}
+      onClose={({ target }) => target === dialog.current && onClose()}
+      onKeyDown={(event) => event.stopPropagation()}
+    >
       <div className="stack">
         <div className="row">
           <h2 className="grow">{title}</h2>

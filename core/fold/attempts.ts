@@ -66,7 +66,10 @@ export function settleAttempt({ budget }: Session, at: string, charged?: Partial
 /** Settles an attempt that was answered, whether or not the answer is used. */
 export function noteAnswer(
   session: Session,
-  { at, data }: SessionEvent<'agent.model_responded' | 'agent.context_compacted' | 'agent.model_failed'>,
+  {
+    at,
+    data,
+  }: SessionEvent<'agent.model_responded' | 'agent.context_compacted' | 'agent.model_failed' | 'agent.input_processed'>,
 ): void {
   settleAttempt(session, at, data.charged);
   if (data.usage === undefined) return;

@@ -9,6 +9,7 @@ import { childFolds } from './children.ts';
 import { contextFolds, countTokens } from './context.ts';
 import { evidenceFolds } from './evidence.ts';
 import { handoverFolds } from './handover.ts';
+import { inputFolds } from './inputs.ts';
 import { lifecycleFolds } from './lifecycle.ts';
 import { outsideFolds } from './outside.ts';
 import { proposalFolds } from './proposals.ts';
@@ -32,6 +33,7 @@ const FOLDS: Folds = {
   ...attemptFolds,
   ...chatFolds,
   ...outsideFolds,
+  ...inputFolds,
   ...a2aFolds,
   ...childFolds,
 };

@@ -7,6 +7,7 @@ import { type CallPart, originOf, type Part, PORTABLE_ID, portableName } from '.
 import { noteAnswer, noteVersion, settleAttempt } from './attempts.ts';
 import { noteGuestReply } from './chat.ts';
 import type { Folds } from './index.ts';
+import { startReading } from './inputs.ts';
 import { enterAct, enterPhase } from './phase.ts';
 import { addEvidence } from './pool.ts';
 import { noteMarks, notePage, startPrefix } from './privacy.ts';
@@ -14,7 +15,7 @@ import { noteMarks, notePage, startPrefix } from './privacy.ts';
 export function queueTurn(
   session: Session,
   { at, seq }: SessionEvent,
-  about: Pick<Turn, 'id' | 'input' | 'actor' | 'outcomeOf'>,
+  about: Pick<Turn, 'id' | 'input' | 'actor' | 'outcomeOf' | 'attachments' | 'isEvent'>,
 ): Turn {
   const turn: Turn = {
     ...about,
@@ -66,8 +67,9 @@ export function tellNotes(session: Session): void {
 
 export const turnFolds = {
   'agent.message_received'(session, event) {
-    const { turnId: id, text: input, actor } = event.data;
-    session.conversation.push({ role: 'user', turn: queueTurn(session, event, { id, input, actor }) });
+    const { turnId: id, text: input, actor, attachments, modality } = event.data;
+    const turn = queueTurn(session, event, { id, input, actor, attachments, isEvent: modality === 'event' });
+    session.conversation.push({ role: 'user', turn });
   },
 
   'agent.outcome_received'(session, event) {
@@ -118,8 +120,7 @@ export const turnFolds = {
     turn.message = { role: 'user', text: labelled(label, turn.input) };
     session.messages.push(turn.message);
     if (turn.outcomeOf) notePage(session, turn.message, callOf(session, turn.outcomeOf).result);
-    if (manifest.guest) turn.guest = { run: null, failedRuns: 0, knownCalls: 0 };
-    enterAct(turn, seq);
+    startReading(session, turn, seq);
   },
 
   'agent.model_responded'(session, event) {

@@ -3,7 +3,7 @@ import { redact } from './redact.ts';
 
 /** Where people and tools write freely. Arguments, snapshots and what a backend says of a session must stay exact. */
 const FREE_TEXT = new Set(
-  'text detail note comment reason result facts lessons dryRun marks payload statement earlier'.split(' '),
+  'text detail note comment reason result facts lessons dryRun marks payload statement earlier pieces'.split(' '),
 );
 
 function redactAll(value: unknown): unknown {

@@ -1,4 +1,5 @@
 // A session's prompt and transcript as masked providers are shown them.
+import { FILE_HEADING } from '../inputs/prompt.ts';
 import { isJsonObject, type Json, type JsonObject } from '../json.ts';
 import type { ModelRequest } from '../model.ts';
 import { CORRECTION_HEADING, MEMORIES_HEADING } from '../prompt.ts';
@@ -20,6 +21,9 @@ export interface Passage {
   /** Set if `text` shows, from `at`, the range of a longer `source`. `marked` has offsets in that source. */
   page?: { source: string; start: number; end: number; at: number; marked: Finding[] };
 }
+
+/** The starts of messages that quote what they show. */
+const QUOTING = [MEMORIES_HEADING, FILE_HEADING];
 
 export type Rewrite = (passage: Passage) => string;
 
@@ -103,7 +107,11 @@ export function passageOf(
   const source = shown && evidence.get(shown.label)?.text;
   if (!shown || source === undefined) {
     const objects = message.role === 'tool' ? message.isError : text.startsWith(CORRECTION_HEADING);
-    return { text, escaped: text.startsWith(MEMORIES_HEADING), answers: objects ? answered() : undefined };
+    return {
+      text,
+      escaped: QUOTING.some((heading) => text.startsWith(heading)),
+      answers: objects ? answered() : undefined,
+    };
   }
   return {
     text,

@@ -6,6 +6,7 @@ import { callOf, manifestOf, type ProposalState, type Session, specOf } from '..
 import { proposalView } from '../views.ts';
 import { claimsProblem } from './claims.ts';
 import { denialOf, unqualified } from './denial.ts';
+import { modalityMismatch } from './inputs.ts';
 import { proposalDigest } from './mediation.ts';
 import { admitOutsideCall } from './outside.ts';
 import { sequenceViolation } from './sequence.ts';
@@ -139,6 +140,8 @@ function admitEdit(session: Session, proposal: ProposalState, edit: EventData<'o
     throw new BridleError('edit_refused', 'args: the customer confirmed these arguments, so they cannot change');
   const moved = Object.keys(tool.bind).find((name) => canonical(edit.args[name]) !== canonical(proposal.args[name]));
   if (moved) throw new BridleError('edit_refused', `args: ${moved} is bound to ${tool.bind[moved]}`);
+  const mismatch = modalityMismatch(session, tool, edit.args);
+  if (mismatch) throw new BridleError('modality_mismatch', mismatch);
   const problem = sequenceViolation(session, manifest, tool, edit.args) ?? denialOf(session, manifest, tool, edit.args);
   const badClaims = tool.claims === null ? null : claimsProblem(session, edit.args[tool.claims]);
   if (problem ?? badClaims) throw new BridleError('edit_refused', `args: ${(problem ?? badClaims)?.detail}`);

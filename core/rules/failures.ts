@@ -1,5 +1,7 @@
 import { compactionCut } from '../compaction.ts';
 import type { EventData } from '../events.ts';
+import { isPreprocessor } from '../inputs/schema.ts';
+import type { ModelTier } from '../manifest.ts';
 import { TRANSIENT_MODEL_ERRORS } from '../model.ts';
 import { callOfStep } from '../plan.ts';
 import { backoffMs } from '../retry.ts';
@@ -7,34 +9,40 @@ import { callOf, manifestOf, must, nextId, type Session, specOf, turnOf } from '
 import { originOf } from '../transcript.ts';
 import { fallBack } from './escalation.ts';
 import type { Consequences } from './index.ts';
+import { afterPreprocessorFailure, notRead } from './inputs.ts';
 import { choiceOf, routeOf } from './routing.ts';
 
 /** A provider that asks for a longer pause than this gets no automatic retry: a person decides. */
 const MAX_RETRY_AFTER_MS = 15 * 60_000;
 
 export function* afterModelFailure(session: Session, failure: EventData<'agent.model_failed'>): Consequences {
+  const { tier } = failure;
+  if (isPreprocessor(tier)) return yield* afterPreprocessorFailure(session, failure);
   const turn = turnOf(session);
-  const { attempts } = choiceOf(manifestOf(session).models, turn, failure.tier).retry;
+  const { attempts } = choiceOf(manifestOf(session).models, turn, tier).retry;
   const tooLong = failure.code === 'context_too_long' && (turn.guest !== undefined || compactionCut(session) > 0);
   if (tooLong && !turn.guest && failure.tier !== 'compaction') return;
   const transient =
     (tooLong || TRANSIENT_MODEL_ERRORS.has(failure.code)) && (failure.retryAfterMs ?? 0) <= MAX_RETRY_AFTER_MS;
   if (transient && turn.failures < attempts) return;
-  yield* giveUp(session, failure, transient ? 'retries_exhausted' : 'permanent_failure');
+  yield* giveUp(session, { ...failure, tier }, transient ? 'retries_exhausted' : 'permanent_failure');
 }
 
-export function afterFederalRefusal(
+export function* afterFederalRefusal(
   session: Session,
   refused: EventData<'agent.federal_mode_routing_refused'>,
 ): Consequences {
-  return giveUp(
+  const { tier } = refused;
+  if (isPreprocessor(tier)) return yield notRead(session, 'federal_mode', { model: originOf(refused) });
+  yield* giveUp(
     session,
-    { ...refused, code: 'federal_mode', detail: 'Federal mode does not allow it.' },
+    { ...refused, tier, code: 'federal_mode', detail: 'Federal mode does not allow it.' },
     'permanent_failure',
   );
 }
 
-type Setback = Pick<EventData<'agent.model_failed'>, 'tier' | 'provider' | 'model' | 'detail'> & {
+type Setback = Pick<EventData<'agent.model_failed'>, 'provider' | 'model' | 'detail'> & {
+  tier: ModelTier;
   code: EventData<'agent.model_fell_back'>['cause'];
 };
 

@@ -8,6 +8,7 @@ import { claimsProblem } from './claims.ts';
 import { denialOf } from './denial.ts';
 import { escalate } from './escalation.ts';
 import type { Consequences } from './index.ts';
+import { modalityMismatch } from './inputs.ts';
 import { request } from './mediation.ts';
 import { placeholderRefusal, redactionRefusal } from './placeholders.ts';
 import { sequenceViolation, stageViolation } from './sequence.ts';
@@ -69,6 +70,8 @@ function* pass(
   if (badClaims) return refusal(badClaims.code, `${tool.claims}: ${badClaims.detail}`);
   if (!check) return refusal('unknown_tool', 'This tool is no longer available.');
   if ('problem' in check) return refusal('invalid_arguments', check.problem);
+  const mismatch = modalityMismatch(session, tool, check.args);
+  if (mismatch) return refusal('modality_mismatch', mismatch);
   const violation = sequenceViolation(session, manifest, tool, check.args) ?? stageViolation(session, manifest, tool);
   if (violation) return { kind: 'refusal', code: 'sequence_violation', ...violation };
   const braked = redactionRefusal(tool, check.args) ?? brake(session, tool, check.args);

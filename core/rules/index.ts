@@ -1,4 +1,5 @@
 import { type Sealed, type Stamp, seal } from '../chain.ts';
+import { digestOf } from '../digest.ts';
 import { type Draft, FROM_RULE, HARNESS_ACTOR, type SessionEvent } from '../events.ts';
 import { fold, type Manifests } from '../fold/index.ts';
 import type { Session } from '../state.ts';
@@ -9,6 +10,7 @@ import { detectConflicts } from './conflicts.ts';
 import { fallBack } from './escalation.ts';
 import { afterFederalRefusal, afterModelFailure, afterResolution, afterToolFailure } from './failures.ts';
 import { askedIn, gate } from './gate.ts';
+import { received, receiveMessage } from './inputs.ts';
 import { afterApproval, afterAssessment, afterResult } from './mediation.ts';
 import { reportMadeUp } from './placeholders.ts';
 import { progress } from './progress.ts';
@@ -54,6 +56,10 @@ function* react(session: Session, event: SessionEvent, previousOrigin: string | 
   switch (event.type) {
     case 'agent.session.requested':
       return yield { type: 'agent.session.started', data: {} };
+    case 'agent.message_received':
+      return yield* receiveMessage(event.data);
+    case 'agent.a2a_received':
+      return yield received(event.data.turnId, 'agent_message', digestOf([event.data.text, event.data.payload]));
     case 'agent.model_requested': {
       const { provider, model, bypass: reason } = event.data;
       if (!reason || session.bypassed.has(`${originOf(event.data)} ${reason}`)) return;

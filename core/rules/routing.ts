@@ -1,5 +1,6 @@
-import type { Intent, RouteReason } from '../codes.ts';
+import type { Intent, ModelPurpose, RouteReason } from '../codes.ts';
 import { isSmallTalk } from '../grounding/index.ts';
+import { isPreprocessor } from '../inputs/schema.ts';
 import type { ModelTier } from '../manifest.ts';
 import { must, type Session, type Turn } from '../state.ts';
 import { sentencesOf } from './citations.ts';
@@ -44,9 +45,10 @@ export function choiceOf<Choice>(models: Record<ModelTier, Choice[]>, turn: Turn
 /** The versions that may answer for a tier, or null if any may. */
 export function pinnedVersions(
   { identity: { pin }, versions }: Session,
-  tier: ModelTier,
+  tier: ModelPurpose,
   origin: string,
 ): string[] | null {
+  if (isPreprocessor(tier)) return null;
   if (pin !== true) return pin || null;
   const first = versions.get(tier) ?? versions.get(origin);
   return first === undefined ? null : [first];

@@ -192,6 +192,14 @@ export const EXPECTED: Record<string, Expected> = {
     opaque: true,
   },
   'GET /v1/sessions/:id/messages': { who: ANY, given: session(CANARY) },
+  'POST /v1/artifacts': { who: ['operator'], given: withBody({ a: 'file' }), opaque: true },
+  'GET /v1/sessions/:id/artifacts/:hash': {
+    who: ANY,
+    async given(owner) {
+      const upload = await owner.operator.artifacts.upload(new File([CANARY], 'note.txt'));
+      return { params: { id: (await start(owner, 'hello', { attachments: [upload] })).id, hash: upload.hash } };
+    },
+  },
   'POST /v1/sessions/:id/stop': { who: ['operator'], given: session(), opaque: true },
   'POST /v1/sessions/:id/suspend': { who: ['operator'], given: session(), opaque: true },
   'POST /v1/sessions/:id/resume': { who: ['operator'], given: session(), opaque: true },
@@ -431,6 +439,7 @@ export const EXPECTED: Record<string, Expected> = {
   'GET /v1/customer/session': { who: 'customer', given: customer(`cancel ${CANARY}-1`) },
   'GET /v1/customer/messages': { who: 'customer', given: customer(CANARY) },
   'POST /v1/customer/messages': { who: 'customer', given: customer(undefined, { text: 'hi' }), opaque: true },
+  'POST /v1/customer/artifacts': { who: 'customer', given: customer(undefined, { a: 'file' }), opaque: true },
   'POST /v1/customer/chat': { who: 'customer', given: customer(`cancel ${CANARY}-3`, { messages: [] }) },
   'GET /v1/customer/stream': { who: 'customer', given: customer(CANARY) },
   'POST /v1/customer/feedback': { who: 'customer', given: customer(CANARY, { rating: 'up' }), opaque: true },

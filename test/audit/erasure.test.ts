@@ -75,7 +75,13 @@ async function statusesOfRoutes(id: string, token: string, digest = 'x') {
     const key = route.includes('/customer/') ? token : undefined;
     return [
       route,
-      (await send(bridle, route.replace(':id', id).replace(':seq', '6').replace(':label', 'e1'), { body, key })).status,
+      (
+        await send(
+          bridle,
+          route.replace(':id', id).replace(':seq', '7').replace(':label', 'e1').replace(':hash', '0'.repeat(64)),
+          { body, key },
+        )
+      ).status,
     ];
   });
   return Object.fromEntries(await Promise.all(statuses));

@@ -29,6 +29,31 @@ async function write(page: Page, text: string): Promise<void> {
 }
 
 describe.skipIf(!browser)('the console', () => {
+  test('a photo from the camera and a file go with a message, and the citation leads back to the photo', async () => {
+    const { id } = await bridle.operator.sessions.create();
+    const page = await signedIn(['operator'], `/sessions/${id}`, { permissions: ['camera'] });
+    const choose = (name: string) =>
+      page.locator('[type=file]').setInputFiles({ name, mimeType: '', buffer: Buffer.from('Lot 7') });
+    await choose('note.png');
+    await sees(page.getByRole('alert'), 'labelled image/png');
+    await button(page, 'Remove note.png').click();
+    await choose('note.txt');
+    await button(page, 'Take a photo').click();
+    await page.waitForFunction('window.track = document.querySelector("video")?.srcObject?.getTracks()[0]');
+    await button(page, 'Take it').click();
+    await sees(page, 'Read as a scan');
+    expect(await page.evaluate('track.readyState')).toBe('ended');
+    await write(page, 'photo please');
+    await page.getByRole('button', { name: /^Evidence e/ }).click();
+    await sees(page, 'photo.jpg (scripted/script, 90% sure)');
+    await page.waitForFunction(
+      '[...document.images].filter((image) => image.alt === "photo.jpg" && image.naturalWidth).length === 2',
+    );
+    await expectAccessible(page);
+    const [{ attachments }] = await bridle.data(id, 'agent.message_received');
+    expect(attachments.map(({ mediaType }) => mediaType)).toEqual(['text/plain', 'image/jpeg']);
+  });
+
   test('a newcomer starts a session, reads the justification, and approves an edit only as the reviewer', async () => {
     const page = await signedIn(['operator', 'reviewer']);
     await link(page, 'Start a session').click();

@@ -17,7 +17,7 @@ export async function useBrowser() {
     process.stderr.write(`${NO_CHROMIUM}, so the console's browser tests are skipped.\n`);
     return undefined;
   }
-  const browser = await chromium.launch({ executablePath });
+  const browser = await chromium.launch({ executablePath, args: ['--use-fake-device-for-media-stream'] });
   afterAll(() => browser.close());
 
   return {

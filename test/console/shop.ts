@@ -61,8 +61,9 @@ const tools = (autoApprove: string) => [
   }),
 ];
 
-function answer({ input, results: [looked, done] }: ScriptedRequest): ScriptedReply {
+function answer({ input, messages, results: [looked, done] }: ScriptedRequest): ScriptedReply {
   const [verb = '', orderId] = input.toLowerCase().split(' ');
+  if (verb === 'photo') return `It is a jar ${/\[e\d+\]/.exec(messages.at(-1).text)}.`;
   if (verb === 'help') return { calls: [{ name: 'escalate', args: { reason: 'They ask for a person.' } }] };
   if (!['look', 'refund', 'small', 'write_off', 'cancel', 'hostile'].includes(verb)) return 'Thank you!';
   if (!looked) return { calls: [{ name: 'get_order', args: { orderId } }] };
@@ -89,5 +90,6 @@ export function shopConfig(autoApprove = 'args.cents <= 2000'): Config {
     }
     return scripted.call(request, options);
   };
-  return { models: { fetch: { ...scripted, call } }, tools: tools(autoApprove), learn: false };
+  const vision = scriptedModel(() => JSON.stringify({ description: 'A jar.', tags: ['jar'], confidence: 0.9 }));
+  return { models: { fetch: { ...scripted, call }, vision }, tools: tools(autoApprove), learn: false };
 }

@@ -147,3 +147,12 @@ describe.each(['anthropic', 'bedrock'] as const)('%s', (api) => {
     await expect(ask(model, { messages: [...messages, { role: 'user', text: ' ' }] })).resolves.toBeDefined();
   });
 });
+
+test.each(APIS)('%s is sent an image ahead of its text', async (api) => {
+  const { provider, model } = await mocked(api, []);
+  await ask(model, { messages: [{ ...HELLO, images: [{ mediaType: 'image/jpeg', base64: 'AAAA' }] }] });
+  expect(provider.requests[0].entries).toEqual([
+    { kind: 'image', text: 'data:image/jpeg;base64,AAAA' },
+    { kind: 'user', text: 'Hello' },
+  ]);
+});

@@ -8,9 +8,10 @@ const SIGNATURE = /^(sig\+\d+\/\0é==|skip_thought_signature_validator)$/;
 const FINISH_REASONS = { complete: 'STOP', paused: 'STOP', length: 'MAX_TOKENS', refusal: 'SAFETY' };
 
 function entryOf(
-  { functionCall: call, functionResponse: result, text = '', thought }: Part,
+  { functionCall: call, functionResponse: result, inlineData: image, text = '', thought }: Part,
   kind: Entry['kind'],
 ): Entry {
+  if (image) return { kind: 'image', text: `data:${image.mimeType};base64,${image.data}` };
   if (call) return { kind: 'call', id: call.id, name: call.name, text: JSON.stringify(call.args) };
   if (result)
     return { kind: 'result', id: result.id, text: String(result.response?.output ?? result.response?.error ?? '') };

@@ -38,7 +38,7 @@ export interface Body {
 
 /** For a call, `text` is its arguments. */
 export interface Entry {
-  kind: 'system' | 'user' | 'assistant' | 'call' | 'result' | 'reasoning';
+  kind: 'system' | 'user' | 'assistant' | 'call' | 'result' | 'reasoning' | 'image';
   text: string;
   id?: string;
   name?: string;
@@ -59,6 +59,10 @@ function flatten(node: WireNode, role = node.role): Entry[] {
     const text = String(content ?? node.output ?? '');
     return [{ kind: 'result', id: node.tool_use_id ?? node.call_id ?? node.tool_call_id, text }];
   }
+  if (type === 'image')
+    return [{ kind: 'image', text: `data:${node.source.media_type};${node.source.type},${node.source.data}` }];
+  if (type === 'input_image') return [{ kind: 'image', text: node.image_url }];
+  if (type === 'image_url') return [{ kind: 'image', text: node.image_url.url }];
   if (/thinking|reasoning/.test(type ?? '')) return [{ kind: 'reasoning', text: JSON.stringify(node) }];
 
   const calls = (node.tool_calls ?? []).flatMap((call) => flatten(call));

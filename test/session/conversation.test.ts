@@ -95,6 +95,7 @@ describe('turns', () => {
       'agent.session.requested',
       'agent.session.started',
       'agent.message_received',
+      'agent.input_received',
       'agent.turn.started',
       'agent.context_primed',
       'agent.model_requested',

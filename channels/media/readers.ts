@@ -1,0 +1,78 @@
+// The jobs of the reader process. Each imports only what it needs, as it starts afresh.
+
+import { BridleError } from '../../core/errors.ts';
+import type { Artifact } from '../../core/inputs/artifact.ts';
+import { FILE_LIMITS } from '../../core/inputs/limits.ts';
+import { MEDIA_TYPES, plainType, UNLABELLED, unsupported } from '../../core/inputs/media-types.ts';
+import type { Piece } from '../../core/inputs/schema.ts';
+import { parseEmail } from './email.ts';
+import { exifOf, inspectImage, pageOfImage, previewOf } from './image.ts';
+import type { OcrSettings } from './jobs.ts';
+import { recognise } from './ocr.ts';
+import { openPdf } from './pdf.ts';
+
+interface File {
+  content: Uint8Array;
+}
+
+async function inspectAudio(content: Uint8Array): Promise<Pick<Artifact, 'seconds'>> {
+  const { parseBuffer } = await import('music-metadata');
+  const { format } = await parseBuffer(content, undefined, { duration: true, skipCovers: true });
+  if (format.hasVideo) throw unsupported('The file is a video');
+  if (!format.codec && !format.sampleRate) throw new Error('it has no sound in it');
+  const seconds = format.duration || undefined;
+  if (seconds && seconds > FILE_LIMITS.audioSeconds) {
+    throw new BridleError('too_large', `A recording may last at most ${FILE_LIMITS.audioSeconds / 60} minutes`);
+  }
+  return { seconds };
+}
+
+/** Its content says what it is, and must agree with its label. It is decoded once, so that a bomb goes off here. */
+async function inspect({ content, label }: File & { label: string }): Promise<Omit<Artifact, 'hash' | 'bytes'>> {
+  const found = await (await import('file-type')).fileTypeFromBuffer(content);
+  const mediaType = found && plainType(found.mime);
+  if (label !== UNLABELLED && mediaType !== label) {
+    const is = mediaType ? `is ${mediaType}` : 'is not';
+    throw new BridleError('unsupported_file', `The file is labelled ${label}, but its content ${is}`);
+  }
+  if (!mediaType) throw unsupported('The file is of no known type, and text needs a Content-Type');
+  if (!MEDIA_TYPES[mediaType]) throw unsupported(`The file is ${mediaType}`);
+  if (mediaType.startsWith('image/')) return { mediaType, ...(await inspectImage(content)) };
+  if (mediaType.startsWith('audio/')) return { mediaType, ...(await inspectAudio(content)) };
+  return { mediaType, pages: (await openPdf(content)).pages.length };
+}
+
+async function pagesOf(content: Uint8Array, mediaType: string) {
+  if (mediaType === 'application/pdf') return openPdf(content);
+  const { pages = 1 } = await inspectImage(content);
+  return { pages: Array.from({ length: pages }, () => ''), picture: (page: number) => pageOfImage(content, page) };
+}
+
+/** A page's own text, or else what OCR finds in it. The confidence is that of the worst page. */
+async function text({ content, mediaType, ocr }: File & { mediaType: string; ocr: OcrSettings }) {
+  const { pages, picture } = await pagesOf(content, mediaType);
+  const pieces: (Piece & { page: number })[] = pages.map((text, index) => ({ page: index + 1, text }));
+  const scanned = pieces.filter((piece) => !piece.text.trim());
+  if (scanned.length === 0) return { model: 'pdf.js', confidence: 1, pieces };
+  if (scanned.length > FILE_LIMITS.scannedPages) {
+    throw new BridleError('too_large', `At most ${FILE_LIMITS.scannedPages} pages of a file are read by OCR`);
+  }
+  const confidences: number[] = [];
+  await recognise(ocr, async (read) => {
+    for (const piece of scanned) {
+      const found = await read(await picture(piece.page));
+      piece.text = found.text;
+      if (found.text.trim()) confidences.push(found.confidence / 100);
+    }
+  });
+  const confidence = confidences.length > 0 ? Math.min(...confidences) : null;
+  return { model: `tesseract.js/${ocr.languages.join('+')}`, confidence, pieces };
+}
+
+export const readers = {
+  inspect,
+  text,
+  email: ({ content }: File) => parseEmail(content),
+  exif: ({ content }: File) => exifOf(content),
+  preview: ({ content }: File) => previewOf(content),
+};

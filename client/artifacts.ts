@@ -1,0 +1,28 @@
+import type { Artifact } from '../core/inputs/artifact.ts';
+import { typeByName, UNLABELLED } from '../core/inputs/media-types.ts';
+import type { Transport } from './http.ts';
+
+/** It can be passed as one of a message's `attachments`. */
+export type Upload = Artifact & { name?: string };
+
+export async function uploadTo(
+  send: Transport['send'],
+  path: string,
+  file: Blob & { name?: string },
+  signal?: AbortSignal,
+): Promise<Upload> {
+  // Browsers take the type from the system, which on Windows calls a CSV file a spreadsheet.
+  const headers = { 'content-type': typeByName(file.name ?? '') ?? (file.type || UNLABELLED) };
+  const response = await send(path, {}, { method: 'POST', headers, body: file, signal });
+  return { ...((await response.json()) as Artifact), name: file.name };
+}
+
+export function artifactMethods({ send }: Transport) {
+  return {
+    upload: (file: Blob, { signal }: { signal?: AbortSignal } = {}) => uploadTo(send, '/v1/artifacts', file, signal),
+    download: async (sessionId: string, hash: string) =>
+      (
+        await send(`/v1/sessions/${encodeURIComponent(sessionId)}/artifacts/${encodeURIComponent(hash)}`, {}, {})
+      ).blob(),
+  };
+}
