@@ -3,6 +3,7 @@ import type { Config } from './workers/config.ts';
 import type { Harness, HarnessOptions } from './workers/harness.ts';
 
 export type { Guardrail } from './activities/agents.ts';
+export { type SmsToolOptions, smsTool } from './activities/sms/tool.ts';
 export { BridleError } from './core/errors.ts';
 export type { Grader, HookContext, Hooks, Observation } from './core/gradeboard/hooks.ts';
 export type { Backend } from './core/gradeboard/population.ts';

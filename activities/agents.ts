@@ -16,6 +16,7 @@ import type { MemoryEngine, MemoryScope } from '../memory/engine.ts';
 import type { Topics } from '../memory/topics.ts';
 import type { Detectors } from '../models/privacy/detectors.ts';
 import type { Clearance, Route } from '../models/routing.ts';
+import type { Synthesizer } from '../models/synthesis.ts';
 import type { Transcriber } from '../models/transcription.ts';
 import { recallTool, topicTool } from './memory-tools.ts';
 
@@ -36,8 +37,8 @@ export interface AgentSettings
   models: Record<ModelTier, Route[]>;
   /** Empty unless they are configured. */
   gradingModels: Record<'eval' | 'judge', Route[]>;
-  inputModels: { vision: Route[]; transcription: (Transcriber & Clearance)[] };
   inputs: { ocr: OcrSettings; extract: Map<string, { schema: z.ZodType; jsonSchema: JsonObject }> };
+  inputModels: { vision: Route[]; transcription: (Transcriber & Clearance)[]; speech: (Synthesizer & Clearance)[] };
   grading: Grading;
   detectors: Detectors;
   /** Whether card numbers and secrets are removed as they arrive. */

@@ -6,6 +6,7 @@ import type { Json } from '../core/json.ts';
 import { DAY_MS, EGRESS_KEY, type LedgerGuard } from '../core/ledger.ts';
 import type { Manifest } from '../core/manifest.ts';
 import { recheck } from '../core/rules/denial.ts';
+import { recipientsOf } from '../core/rules/egress.ts';
 import { proposalDigest } from '../core/rules/mediation.ts';
 import { type Call, callOf, proposalOf, type Session, specOf } from '../core/state.ts';
 import type { StepOutcome } from '../core/step.ts';
@@ -26,6 +27,9 @@ export async function objectionTo(
     // Undoing is what people do next after switching a tool off.
     if (call.undo) return null;
     if (disabled) return 'An admin has switched this off.';
+    for (const recipient of recipientsOf(tool, call.args).filter((each) => each.startsWith('+'))) {
+      if (await store.optOuts.has(ref.tenant, recipient)) return `${recipient} has texted STOP.`;
+    }
     if (autoApproveOff && session.proposals.get(call.proposalId ?? '')?.decision?.actor === POLICY_ACTOR) {
       return 'A rule approved it, and an admin has since switched auto-approval off.';
     }
@@ -52,6 +56,27 @@ export type Intent =
 
 const HOUR_MS = DAY_MS / 24;
 
+/** The guards under which one more egress may be committed, or why none may. */
+export async function placeUnderCaps(
+  { ledger }: Step['store'],
+  tenant: string,
+  { perHour, perDay }: Manifest['egress'],
+): Promise<LedgerGuard[] | string> {
+  const guards: LedgerGuard[] = [];
+  const caps = [
+    [perHour, HOUR_MS, 'an hour'],
+    [perDay, DAY_MS, 'a day'],
+  ] as const;
+  for (const [cap, windowMs, period] of caps) {
+    const since = new Date(Date.now() - windowMs).toISOString();
+    if ((await ledger.count(tenant, EGRESS_KEY, since)) >= cap) {
+      return `The cap of ${cap} egress calls ${period} has been reached.`;
+    }
+    guards.push({ key: EGRESS_KEY, since, max: cap - 1 });
+  }
+  return guards;
+}
+
 /** Of all attempts at an effect, only one commits the intent. For egress, that takes a place under the caps. */
 export function declareIntent(
   step: Step,
@@ -69,19 +94,9 @@ export function declareIntent(
     const objection = call.undo ? null : recheck(session, manifest, tool.spec, call);
     if (objection) return { kind: 'refused', reason: `Not run. ${objection}` };
 
-    const { egress } = manifest;
-    const guards: LedgerGuard[] = [];
-    const caps = [
-      [egress.perHour, HOUR_MS, 'an hour'],
-      [egress.perDay, DAY_MS, 'a day'],
-    ] as const;
-    for (const [cap, windowMs, period] of specOf(call).tier === 'egress' && !call.undo ? caps : []) {
-      const since = new Date(Date.now() - windowMs).toISOString();
-      if ((await store.ledger.count(ref.tenant, EGRESS_KEY, since)) >= cap) {
-        return { kind: 'refused', reason: `The cap of ${cap} egress calls ${period} has been reached.` };
-      }
-      guards.push({ key: EGRESS_KEY, since, max: cap - 1 });
-    }
+    const isEgress = specOf(call).tier === 'egress' && !call.undo;
+    const guards = isEgress ? await placeUnderCaps(store, ref.tenant, manifest.egress) : [];
+    if (typeof guards === 'string') return { kind: 'refused', reason: guards };
     // After a retry the first snapshot stands: an attempt whose outcome was lost may have changed things since.
     const data = { callId, tool: call.tool, snapshot: call.snapshot === undefined ? snapshot : call.snapshot };
     await append(step.id, { type: 'agent.effect_started', data }, guards);

@@ -17,6 +17,7 @@ import { actorRoutes } from './routes/actors.ts';
 import { artifactRoutes } from './routes/artifacts.ts';
 import { auditRoutes } from './routes/audit.ts';
 import { budgetRoutes } from './routes/budgets.ts';
+import { callRoutes } from './routes/calls.ts';
 import { conversationRoutes } from './routes/conversations.ts';
 import { customerRoutes } from './routes/customer.ts';
 import { customerTokenRoutes } from './routes/customer-tokens.ts';
@@ -58,6 +59,7 @@ const ROUTES = [
   webhookRoutes,
   keyRoutes,
   actorRoutes,
+  callRoutes,
   customerTokenRoutes,
   customerRoutes,
   memoryRoutes,

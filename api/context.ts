@@ -10,7 +10,9 @@ import type {
 } from 'fastify';
 import type { ZodTypeProvider } from 'fastify-type-provider-zod';
 import { z } from 'zod';
+import type { PhoneLine } from '../activities/phone-lines.ts';
 import type { Services } from '../activities/step.ts';
+import type { VoiceSettings } from '../channels/voice/settings.ts';
 import { digestOf } from '../core/digest.ts';
 import type { Upkeep } from '../core/erasure.ts';
 import { keyReused } from '../core/errors.ts';
@@ -58,6 +60,9 @@ export interface ApiServices extends Services {
   oidc: Record<string, OidcIssuer>;
   customers: { origins: string[]; messagesPerMinute: number };
   a2a: A2aServing;
+  phoneLines: Map<string, PhoneLine>;
+  /** `calls` are those that this process holds. */
+  voice?: VoiceSettings & { calls: Set<Promise<unknown>> };
   mcp: { hosts: string[]; origins: string[]; audiences: TenantAudience[]; wait: number };
   idleTimeoutMs: number;
   requestsPerSecond: number;

@@ -44,6 +44,8 @@ export async function startSession(services: ApiServices, caller: Caller, asked:
   const profile = profileFor(services, actor, asked);
   const { agent, audience, workRole } = profile;
   const { dataPlanes } = requireModels(services.agents(profile));
+  if (asked.entryChannel === 'voice')
+    throw new BridleError('invalid_request', 'entryChannel: a voice session needs consent, so only a call starts one');
   const { parentSessionId = null } = asked;
   if (parentSessionId) await journal.withSession({ tenant: actor.tenant, id: parentSessionId }, 0, () => {});
 

@@ -10,6 +10,7 @@ import { RECALL_PARTS, recall } from './recall/benchmark.ts';
 import { replay } from './replay/benchmark.ts';
 import { printRows } from './report.ts';
 import { retail } from './retail/benchmark.ts';
+import { voice } from './voice/benchmark.ts';
 
 // Exiting, unlike dying of the signal, runs the handlers that remove scratch folders.
 for (const signal of ['SIGINT', 'SIGTERM'] as const) {
@@ -51,6 +52,12 @@ program
   .description('open and scroll a queue of 10,000 items and a session of 10,000 events in Chromium')
   .option('--embedded', 'on embedded PGlite')
   .action(async (options) => printRows(await consoleBenchmark(options), program.opts()));
+
+program
+  .command('voice')
+  .description('time first audio, the full reply and barge-in on calls, with services of fixed latency')
+  .option('--embedded', 'on embedded PGlite')
+  .action(async (options) => printRows(await voice(options), program.opts()));
 
 program
   .command('retail')

@@ -36,6 +36,7 @@ import { actorMethods } from './actors.ts';
 import { artifactMethods } from './artifacts.ts';
 import { auditMethods, sessionAuditMethods } from './audit.ts';
 import { budgetMethods } from './budgets.ts';
+import { callMethods } from './calls.ts';
 import { conversationMethods } from './conversations.ts';
 import { documentMethods } from './documents.ts';
 import { evalMethods } from './evals.ts';
@@ -93,6 +94,7 @@ export type {
   SubjectExport,
   UpkeepReport,
 } from './audit.ts';
+export type { CallTicket, CallView, Disclosure, NewCall } from './calls.ts';
 export { type CustomerClient, type CustomerClientOptions, createCustomerClient } from './customer.ts';
 export type { DocumentRecord, DocumentSummary, NewDocument, Provenance } from './documents.ts';
 export type { Board, Check, EvalRun, EvalSummary, Grade, NewEval, Scenario, Trial } from './evals.ts';
@@ -149,6 +151,7 @@ export function createClient(options: ClientOptions) {
       decide: (id: string, body: Decision, request?: RequestOptions) =>
         http.post<Proposal>(`${proposal(id)}/decision`, body, request),
     },
+    calls: callMethods(http),
     conversations: conversationMethods(http),
     deadLetters: {
       list: (query?: DeadLetterQuery) => http.get<Page<DeadLetter>>('/v1/dead-letters', query),

@@ -82,6 +82,8 @@ export function ledgerEntriesOf(session: Session, { type, data, at }: SessionEve
       { ...entry, key: target, amounts: approves ? {} : null },
     ];
   }
+  if (type === 'agent.sms_sending')
+    return [{ key: EGRESS_KEY, id: `sms_${session.ref.id}_${data.of}`, at, amounts: {} }];
   if (type !== 'agent.effect_started') return [];
   const { spec, proposalId } = callOf(session, data.callId);
   return spec?.tier === 'egress' && proposalId ? [{ key: EGRESS_KEY, id: proposalId, at, amounts: {} }] : [];

@@ -21,6 +21,7 @@ import { attachment, fileSource } from './inputs/schema.ts';
 import { json, jsonObject } from './json.ts';
 import { tokenUsage } from './model.ts';
 import { reviewPolicy } from './policy.ts';
+import { callSpan } from './telephony/schema.ts';
 
 export const sessionStatus = z.enum(['running', 'awaiting_approval', 'needs_review', 'idle', 'suspended', 'closed']);
 
@@ -40,6 +41,7 @@ export const evidence = z.object({
   args: jsonObject.optional(),
   memoryId: z.string().optional(),
   source: fileSource.optional().describe('Set if it was read from a file'),
+  said: callSpan.optional().describe("Where it is in the call's recording"),
   excerpt: z.string(),
 });
 export type Evidence = z.infer<typeof evidence>;

@@ -8,6 +8,7 @@ import { canonical } from './digest.ts';
 import type { ArgumentCheck, EventData, EventType, SessionEvent } from './events.ts';
 import { newBudget, type SessionBudget } from './fold/attempts.ts';
 import { type Masks, newMasks } from './fold/privacy.ts';
+import type { SmsThread, VoiceCall } from './fold/telephony.ts';
 import type { Profile, SessionRef } from './identity.ts';
 import type { Attachment } from './inputs/schema.ts';
 import type { Reading } from './inputs/state.ts';
@@ -265,6 +266,8 @@ export interface Session {
   /** By turn: what other agents have asked for. */
   tasks: Map<string, PeerTask>;
   openTasks: PeerTask[];
+  sms?: SmsThread;
+  voice?: VoiceCall;
   usage: Usage;
   backends: Map<string, { calls: number; failures: number }>;
   /** The fact that each `Idempotency-Key` led to. */

@@ -36,7 +36,7 @@ const ANSWER_BYTES = 8_000_000;
 /** Endpoints tell the format from the file's name. */
 const EXTENSIONS: Record<string, string> = { 'audio/mpeg': 'mp3', 'audio/mp4': 'm4a' };
 
-const settings = z.strictObject({
+export const audioEndpoint = z.strictObject({
   baseUrl: z.url({ protocol: /^https?$/, error: 'expected an http:// or https:// URL' }),
   model: z.string().min(1, 'expected the name of a model'),
   apiKey: z
@@ -44,6 +44,9 @@ const settings = z.strictObject({
     .regex(/^[!-~]+$/, 'expected printable ASCII with no spaces')
     .optional(),
   privacy: z.enum(['partial', 'full']).default('partial'),
+});
+
+const settings = audioEndpoint.extend({
   /** USD for a minute of audio. */
   price: z.strictObject({ minute: z.number().nonnegative() }).optional(),
   language: z.string().min(2).max(20).optional(),
@@ -104,18 +107,28 @@ function transcriptOf(body: string, seconds: number): Transcript {
   };
 }
 
-async function post(given: Settings, audio: Audio, signal: AbortSignal): Promise<Transcript> {
-  const url = new URL(given.baseUrl);
-  url.pathname = `${url.pathname.replace(/\/$/, '')}/audio/transcriptions`;
-  const headers = given.apiKey ? { authorization: `Bearer ${given.apiKey}` } : undefined;
-  const request = { method: 'POST', headers, body: formOf(given, audio), redirect: 'manual', signal } as const;
-  const response = await fetch(url, request).catch((error) => {
+/** Resolves only with a success. */
+export async function postAudio(
+  { baseUrl, apiKey }: z.output<typeof audioEndpoint>,
+  path: 'transcriptions' | 'speech',
+  body: FormData | Blob,
+  signal: AbortSignal,
+): Promise<Response> {
+  const url = new URL(baseUrl);
+  url.pathname = `${url.pathname.replace(/\/$/, '')}/audio/${path}`;
+  const headers = apiKey ? { authorization: `Bearer ${apiKey}` } : undefined;
+  const response = await fetch(url, { method: 'POST', headers, body, redirect: 'manual', signal }).catch((error) => {
     throw requestFailure(error, !['ECONNREFUSED', 'ENOTFOUND'].includes(error?.cause?.code));
   });
-  const body = await textOf(response);
-  const { ok, status } = response;
-  if (ok) return transcriptOf(body, audio.seconds);
-  throw requestFailure(Object.assign(new Error(`${status} ${body}`), { status, headers: response.headers }), true);
+  if (response.ok) return response;
+  const { status } = response;
+  const refusal = new Error(`${status} ${await textOf(response)}`);
+  throw requestFailure(Object.assign(refusal, { status, headers: response.headers }), true);
+}
+
+async function post(given: Settings, audio: Audio, signal: AbortSignal): Promise<Transcript> {
+  const response = await postAudio(given, 'transcriptions', formOf(given, audio), signal);
+  return transcriptOf(await textOf(response), audio.seconds);
 }
 
 export const transcriptionOptions = settings.transform((given): Transcriber => {

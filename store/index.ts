@@ -25,6 +25,7 @@ import { createSignIns } from './sign-ins.ts';
 import { projectSkillOutcomes } from './skill-outcomes.ts';
 import { createSkillStore } from './skills.ts';
 import { createSwitches } from './switches.ts';
+import { createOptOuts, createSmsOutbox } from './telephony.ts';
 import { createTombstones } from './tombstones.ts';
 import { createWebhookQueue } from './webhooks.ts';
 
@@ -73,6 +74,8 @@ export async function openStore(
     outbox: createOutbox(database),
     webhooks: createWebhookQueue(database),
     expireUploads: (cutoff: Date, tenant?: string) => expireUploads(database, cutoff, tenant),
+    smsOutbox: createSmsOutbox(database),
+    optOuts: createOptOuts(database),
     archive: createArchive(database),
     tombstones: createTombstones(database, changes, keyring, manifests),
     changes,

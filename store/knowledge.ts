@@ -1,6 +1,6 @@
 import type { TenantScope } from './database.ts';
 
-export type Domain = 'installation' | 'public_key' | 'manifest' | 'policy' | 'switch' | 'budget' | 'broker';
+export type Domain = 'installation' | 'public_key' | 'manifest' | 'policy' | 'switch' | 'budget' | 'broker' | 'opt_out';
 
 /** The tenant of rows that belong to the whole installation. */
 export const INSTALLATION = '';

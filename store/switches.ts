@@ -31,6 +31,9 @@ export function createSwitches(database: Database) {
       recent.delete(tenant);
     },
 
+    isOff: async (tenant: string, wanted: KillSwitch['target']) =>
+      (await list(tenant)).some(({ target, off }) => off && target === wanted),
+
     async on(
       tenant: string,
       { name, tier, recipients }: ToolSpec,

@@ -21,6 +21,7 @@ import { gradeboardOptions } from './gradeboard-options.ts';
 import { guestOptions } from './guest-options.ts';
 import { ingressOptions } from './ingress-options.ts';
 import { budgetsOptions, type Models, modelsOptions as models, privacyOptions } from './model-options.ts';
+import { telnyxOptions, voiceOptions } from './telephony/options.ts';
 import { webhooksOptions } from './webhooks/options.ts';
 
 export interface AgentConfig {
@@ -76,6 +77,10 @@ export interface Config extends AgentConfig {
   inputs?: { ocr?: z.input<typeof ocrOptions>; extract?: Record<string, z.ZodType> };
   /** A listener for webhooks and calls from the world. There is none unless this is set. */
   ingress?: z.input<typeof ingressOptions>;
+  /** The phone numbers at which agents take texts and calls. It needs `ingress`. */
+  telnyx?: z.input<typeof telnyxOptions>;
+  /** What callers are told, by phone or at the console's microphone. Without it there are no calls. */
+  voice?: z.input<typeof voiceOptions>;
   /** What is masked for model providers. A tenant's own `privacy` overrides it, and adds terms. */
   privacy?: z.input<typeof privacyOptions>;
   /** Caps on spend, for each tenant. Default $50 a session and $1,000 a day. */
@@ -187,6 +192,8 @@ const config = agent.extend({
         .transform((all) => new Map(Object.entries(all))),
     })
     .prefault({}),
+  telnyx: telnyxOptions,
+  voice: voiceOptions,
   privacy: privacyOptions,
   budgets: budgetsOptions,
   skills: skillsOptions,
@@ -273,7 +280,16 @@ export function resolveConfig(given: unknown, env: NodeJS.ProcessEnv): Settings 
   return { ...top, agents: new Map(agents), tenants: new Map(Object.entries(tenants)), idleTimeoutMs };
 }
 
-const NO_MODELS: Models = { fetch: [], reason: [], compaction: [], eval: [], judge: [], vision: [], transcription: [] };
+const NO_MODELS: Models = {
+  fetch: [],
+  reason: [],
+  compaction: [],
+  eval: [],
+  judge: [],
+  vision: [],
+  transcription: [],
+  speech: [],
+};
 
 /** An agent that is only tools needs no model: MCP clients bring their own. */
 function modelsOf(own: z.output<typeof agent>, top: z.output<typeof agent>, env: NodeJS.ProcessEnv): Models {

@@ -2,6 +2,7 @@ import { setMaxListeners } from 'node:events';
 import type { AddressInfo } from 'node:net';
 import { Client as TemporalClient } from '@temporalio/client';
 import getPort from 'get-port';
+import { projectTexts } from '../activities/sms/outbox.ts';
 import { listenForAgents } from '../api/a2a/listener.ts';
 import { buildApp } from '../api/app.ts';
 import type { ApiServices } from '../api/context.ts';
@@ -29,6 +30,8 @@ import { createSchedules } from './schedules.ts';
 import { loadSigningKey } from './secrets.ts';
 import { connectDatabase, defaultAgentOf, openServices } from './services.ts';
 import { requireSkillsOutOfReach, startSkills } from './skills.ts';
+import { phoneLinesOf } from './telephony/lines.ts';
+import { startSmsSender } from './telephony/sms-sender.ts';
 import {
   connectTemporal,
   ensureSearchAttributes,
@@ -109,6 +112,7 @@ type Options = HarnessOptions & { env: NodeJS.ProcessEnv; logger: Logger };
 async function assemble(settings: Settings, options: Options, defer: Defer) {
   const { env, logger } = options;
   const endpoints = endpointsOf(settings);
+  const phoneLines = phoneLinesOf(settings);
   requireSkillsOutOfReach(settings);
   const home = await claimHome(options.home ?? (env.BRIDLE_HOME || '.bridle'));
   defer(home.release);
@@ -123,6 +127,7 @@ async function assemble(settings: Settings, options: Options, defer: Defer) {
     projectAuditMemory,
     projectActorMemory,
     projectWebhooks(endpoints),
+    projectTexts,
     projectGrading(settings.gradeboard),
   ]);
   defer((await startWebhookSender(store, endpoints, logger)).stop);
@@ -139,6 +144,7 @@ async function assemble(settings: Settings, options: Options, defer: Defer) {
 
   const policies = (tenant: string) => tenantPolicyOf(settings, tenant);
   const services = await openServices(settings, database, store, logger);
+  if (settings.telnyx) defer(startSmsSender(services, phoneLines));
   defer(startGrading(services, settings.gradeboard));
   const configured = {
     agentNames: [...settings.agents.keys()],
@@ -176,6 +182,8 @@ async function assemble(settings: Settings, options: Options, defer: Defer) {
     pingTemporal: () => connection.withDeadline(Date.now() + 2000, () => connection.workflowService.getSystemInfo({})),
     closing: closing.signal,
     a2a: servingOf(settings),
+    phoneLines,
+    voice: settings.voice && { ...settings.voice, calls: new Set() },
   };
   const app = await buildApp(apiServices);
   const a2a = await listenForAgents(apiServices, settings.a2a.listen);

@@ -1,6 +1,7 @@
 import type { ApiServices } from '../api/context.ts';
 import { type IngressRoutes, listenForIngress } from '../api/ingress/listener.ts';
 import { inboundWebhookRoutes } from '../api/ingress/webhooks.ts';
+import { telnyxRoutes } from '../api/telephony/telnyx.ts';
 import type { InboundWebhook } from '../channels/webhooks/options.ts';
 import { BridleError } from '../core/errors.ts';
 import type { Settings } from './config.ts';
@@ -22,5 +23,6 @@ export async function startIngress(settings: Settings, services: ApiServices) {
   if (!settings.ingress) return undefined;
   checkWebhooks(settings.ingress.webhooks, services);
   const routes: IngressRoutes[] = [inboundWebhookRoutes(settings.ingress.webhooks)];
+  if (settings.telnyx) routes.push(telnyxRoutes(settings.telnyx.publicKey));
   return listenForIngress(services, settings.ingress, routes);
 }

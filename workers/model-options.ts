@@ -7,6 +7,7 @@ import { duration } from '../core/duration.ts';
 import { privateKind } from '../core/privacy/schema.ts';
 import { type ModelOptions, modelOptions } from '../models/options.ts';
 import { createTerms, type TermLoader, termList } from '../models/privacy/terms.ts';
+import { synthesisOptions } from '../models/synthesis.ts';
 import { transcriptionOptions } from '../models/transcription.ts';
 
 /** A list is tried in order: each model is the fallback of the one before it. */
@@ -36,9 +37,19 @@ export const modelsOptions = z
     judge: choice.optional(),
     vision: choice.optional(),
     transcription: transcriptionOptions.optional(),
+    speech: synthesisOptions.optional(),
   })
   .transform(
-    ({ fetch, reason = fetch, compaction = fetch, eval: ofEvals = [], judge = [], vision = [], transcription }) => ({
+    ({
+      fetch,
+      reason = fetch,
+      compaction = fetch,
+      eval: ofEvals = [],
+      judge = [],
+      vision = [],
+      transcription,
+      speech,
+    }) => ({
       fetch,
       reason,
       compaction,
@@ -46,6 +57,7 @@ export const modelsOptions = z
       judge,
       vision,
       transcription: transcription ? [transcription] : [],
+      speech: speech ? [speech] : [],
     }),
   );
 export type Models = z.output<typeof modelsOptions>;

@@ -25,7 +25,7 @@ export function settingsFor(settings: Settings, profile: Profile): AgentSettings
   const { modelCallsPerTurn: modelCalls, toolCallsPerTurn: toolCalls, writesPerTurn: writes } = settings.limits;
   const { routing, detectors, redacts, spend } = tenantPolicyOf(settings, profile.tenant);
   const models = tenant?.audiences[profile.audience]?.models ?? tenant?.models ?? ofAudience ?? agent.models;
-  const routesOf = (purpose: Exclude<keyof Models, 'transcription'>) =>
+  const routesOf = (purpose: Exclude<keyof Models, 'transcription' | 'speech'>) =>
     models[purpose].map((model) => routeTo(model, routing, profile.audience));
 
   return amongAgents(settings, profile, {
@@ -35,6 +35,7 @@ export function settingsFor(settings: Settings, profile: Profile): AgentSettings
     inputModels: {
       vision: routesOf('vision'),
       transcription: models.transcription.map((each) => routeTo(each, routing, profile.audience)),
+      speech: models.speech.map((each) => routeTo(each, routing, profile.audience)),
     },
     inputs: settings.inputs,
     grading: settings.gradeboard,

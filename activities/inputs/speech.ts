@@ -25,7 +25,7 @@ export class MediaWithheld extends Error {
 type Destination = Clearance & { model: { provider: string; model: string } };
 
 /** The first of a purpose's models that may be sent what cannot be masked. Throws `MediaWithheld`. */
-export function clearedFor<To extends Destination>(purpose: 'vision' | 'transcription', routes: To[]): To {
+export function clearedFor<To extends Destination>(purpose: 'vision' | 'transcription' | 'speech', routes: To[]): To {
   const cleared = routes.find(({ refused, bypass }) => !refused && bypass);
   if (cleared) return cleared;
   const [first] = routes;

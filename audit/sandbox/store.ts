@@ -82,6 +82,7 @@ export function sandboxStore(
     keyring,
     ledger: { read: async (_, key) => entriesOf(key), count: async (_, key) => entriesOf(key).length },
     switches: { ...real.switches, on: async () => ({ disabled: false, autoApproveOff: false }) },
+    optOuts: { ...real.optOuts, has: async () => false },
     deltas: { ...real.deltas, open: () => ({ write() {}, discard() {} }) },
   };
 }

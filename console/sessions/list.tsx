@@ -4,6 +4,7 @@ import { useState } from 'react';
 import { useHotkeys } from 'react-hotkeys-hook';
 import { Link } from 'wouter';
 import type { FoundSession } from '../../client/index.ts';
+import { CallLink } from '../calls/page.tsx';
 import { useAccount, useInstallation } from '../data/account.ts';
 import { useAddress } from '../ui/address.ts';
 import { Status } from '../ui/badge.tsx';
@@ -55,6 +56,7 @@ export function SessionList() {
     <div className="pane sessions">
       <PageHeader title="Sessions">
         <span className="grow" />
+        <CallLink />
         <Button look="primary" icon={Plus} hint="n" onClick={start}>
           New session
         </Button>

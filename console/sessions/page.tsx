@@ -1,8 +1,10 @@
 import { useRoute } from 'wouter';
+import { CallPage } from '../calls/page.tsx';
 import { SessionList } from './list.tsx';
 import { SessionPage } from './session.tsx';
 
 export function SessionsPage() {
   const [, route] = useRoute('/sessions/:id/:tab?');
+  if (route?.id === 'call') return <CallPage />;
   return route ? <SessionPage key={route.id} id={route.id} tab={route.tab} /> : <SessionList />;
 }

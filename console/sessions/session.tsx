@@ -5,6 +5,7 @@ import type { SessionView } from '../../client/index.ts';
 import type { Control } from '../../core/requests.ts';
 import { AuditTab } from '../audit/tab.tsx';
 import { SessionBudget } from '../budgets/session.tsx';
+import { CallTranscript } from '../calls/transcript.tsx';
 import { hasRole, useAccount, useInstallation } from '../data/account.ts';
 import { useOnline } from '../data/connection.ts';
 import { submit } from '../data/outbox.ts';
@@ -13,6 +14,7 @@ import { Status } from '../ui/badge.tsx';
 import { Button, CopyButton, IconButton, Tabs } from '../ui/controls.tsx';
 import { Dialog } from '../ui/dialog.tsx';
 import { compact, costOf, counted, shortId, words } from '../ui/format.ts';
+import { Scroller } from '../ui/layout.tsx';
 import { Failure, Loaded } from '../ui/states.tsx';
 import { Chat } from './chat.tsx';
 import { useSession } from './queries.ts';
@@ -24,7 +26,10 @@ export function SessionPage({ id, tab = 'chat' }: { id: string; tab?: string }) 
   const query = useSession(id);
   const session = query.data;
   const workflows = useInstallation().data?.workflowsUrl;
-  const tabs = TABS.map((name) => ({
+  const tabs = [
+    ...TABS,
+    ...(session?.entryChannel === 'voice' && !session.parentSessionId && !session.previousSessionId ? ['call'] : []),
+  ].map((name) => ({
     name: words(name),
     href: `/sessions/${id}${name === 'chat' ? '' : `/${name}`}`,
     current: name === tab,
@@ -59,6 +64,10 @@ export function SessionPage({ id, tab = 'chat' }: { id: string; tab?: string }) 
       </div>
       {tab === 'timeline' ? (
         <Timeline id={id} />
+      ) : tab === 'call' ? (
+        <Scroller label="Call">
+          <CallTranscript sessionId={id} />
+        </Scroller>
       ) : tab === 'budget' ? (
         <SessionBudget id={id} subjectId={session?.subjectId} />
       ) : (

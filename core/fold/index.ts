@@ -13,6 +13,7 @@ import { inputFolds } from './inputs.ts';
 import { lifecycleFolds } from './lifecycle.ts';
 import { outsideFolds } from './outside.ts';
 import { proposalFolds } from './proposals.ts';
+import { telephonyFolds } from './telephony.ts';
 import { turnFolds } from './turns.ts';
 
 /** Gives a manifest that an event names. Callers load it beforehand, as the fold does no I/O. */
@@ -36,6 +37,7 @@ const FOLDS: Folds = {
   ...inputFolds,
   ...a2aFolds,
   ...childFolds,
+  ...telephonyFolds,
 };
 
 /** Applies the next event in place, at a cost that does not grow with the session. It records; it never judges. */

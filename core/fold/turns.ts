@@ -11,6 +11,7 @@ import { startReading } from './inputs.ts';
 import { enterAct, enterPhase } from './phase.ts';
 import { addEvidence } from './pool.ts';
 import { noteMarks, notePage, startPrefix } from './privacy.ts';
+import { whenSaid } from './telephony.ts';
 
 export function queueTurn(
   session: Session,
@@ -115,7 +116,7 @@ export const turnFolds = {
     if (data.memories.length > 0) session.messages.push({ role: 'user', text: primedMemories(data.memories) });
     // Only now, past the guardrails, does the input reach the model or the pool.
     const label = must(turn.label, 'input label');
-    addEvidence(session, { label, kind: 'input', seq: turn.seq }, turn.input);
+    addEvidence(session, { label, kind: 'input', seq: turn.seq, ...whenSaid(session, turn) }, turn.input);
     turn.primed = data.memories;
     turn.message = { role: 'user', text: labelled(label, turn.input) };
     session.messages.push(turn.message);

@@ -10,6 +10,7 @@ import { modalityMismatch } from './inputs.ts';
 import { proposalDigest } from './mediation.ts';
 import { admitOutsideCall } from './outside.ts';
 import { sequenceViolation } from './sequence.ts';
+import { requireClearedCall } from './voice.ts';
 
 /** Refuses a person's request that the session cannot take now. As the log is ordered, this settles every race. */
 export function admit(session: Session, { type, data }: Draft, at: string): void {
@@ -20,6 +21,7 @@ export function admit(session: Session, { type, data }: Draft, at: string): void
       requireOpen(session);
       if (session.identity.drivenBy)
         throw new BridleError('invalid_request', "This is an MCP client's session, which takes calls and no messages");
+      requireClearedCall(session);
       if (session.queue.length >= LIMITS.queuedMessages) {
         throw new BridleError('inbox_full', `${LIMITS.queuedMessages} messages are already waiting in this session`);
       }

@@ -62,7 +62,7 @@ export function* verify(session: Session, answered: ModelReply): Consequences {
   };
 }
 
-function* problemsOf(session: Session, reply: ModelReply, text: string, sentences: Claim[]): Generator<Problem> {
+export function* problemsOf(session: Session, reply: ModelReply, text: string, sentences: Claim[]): Generator<Problem> {
   const { stop, output, blocked } = reply;
   const [unrestored] = reply.parts.flatMap((part) => placeholderRefusal(reply, part) ?? []);
   if (unrestored) return yield ['unmapped_placeholder', unrestored.detail];

@@ -21,8 +21,8 @@ begin
   perform bridle.lock_spend(owner);
   update bridle.sessions
   set seq = head, summary = changes->'summary', subject_id = changes->'summary'->>'subjectId', erased = whole,
-    -- An MCP client's key is a hash over the subject's id.
-    request_key = case when whole and request_key like 'mcp:%' then null else request_key end
+    -- An MCP client's key is a hash over the subject's id, and a correspondent's over their number.
+    request_key = case when whole and request_key ~ '^(mcp|sms):' then null else request_key end
   where tenant = owner and id = session and seq = "after" and status = 'closed';
   if not found then return false; end if;
   insert into bridle.events (tenant, session_id, seq, at, version, type, source, codes, hash, signature)
@@ -52,6 +52,7 @@ begin
   delete from bridle.knowledge where tenant = owner and domain = 'document' and key = changes->>'documentKey';
   delete from bridle.review_items where session_id = session;
   delete from bridle.webhook_deliveries where tenant = owner and session_id = session;
+  delete from bridle.sms_outbox where tenant = owner and session_id = session;
   delete from bridle.customer_tokens where tenant = owner and session_id = session;
   delete from bridle.deltas where tenant = owner and session_id = session;
 

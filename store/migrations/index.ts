@@ -13,6 +13,7 @@ import { profiles } from './001-profiles.ts';
 import { publicCatalog } from './001-public.ts';
 import { skills } from './001-skills.ts';
 import { spend } from './001-spend.ts';
+import { telephony } from './001-telephony.ts';
 import { webhooks } from './001-webhooks.ts';
 
 /** A released migration never changes: add the next one. */
@@ -30,6 +31,7 @@ const MIGRATIONS = [
     audit +
     gradeboard +
     skills +
+    telephony +
     a2a,
 ];
 

@@ -37,6 +37,7 @@ export interface Expected {
 const ANY = ['operator', 'reviewer', 'auditor'];
 const ADMIN = [];
 const WEB_PAGE = { type: 'uri', uri: 'https://example.com' };
+const CALL = { jurisdiction: 'us', recordingConsent: true };
 const subject = { id: CANARY };
 
 const start = ({ operator }, input?: string, more: NewSession = {}) =>
@@ -422,6 +423,14 @@ export const EXPECTED: Record<string, Expected> = {
   'GET /v1/conversations/:id': {
     who: ANY,
     given: async (owner, at) => ({ params: { id: await conversed(owner, at) } }),
+  },
+
+  'GET /v1/calls/disclosures': { who: ANY, opaque: true },
+  'POST /v1/calls': { who: ['operator'], given: withBody(CALL), opaque: true },
+  'GET /v1/sessions/:id/call': {
+    who: ANY,
+    given: async ({ operator }) => ({ params: { id: (await operator.calls.start(CALL)).sessionId } }),
+    opaque: true,
   },
 
   'POST /v1/sessions/:id/customer-tokens': {

@@ -29,7 +29,11 @@ const webhook = {
   events: ['agent.person_replied'],
 };
 const ownerConfig = { autoApprove: { write_off: `args.orderId == '${CANARY}'` }, webhooks: [webhook] };
-const bridle = await useHarness(desk({ tenants: { [OWNER]: ownerConfig, rival: {} } }));
+// No call has a stream here, so these are never asked.
+const transcription = { baseUrl: webhook.url, model: 'unused', privacy: 'full' } as const;
+const models = { ...desk().models, transcription, speech: { ...transcription, voice: 'plain' } };
+const voice = { disclosures: { us: { text: 'This is a bot.' } } };
+const bridle = await useHarness(desk({ models, voice, tenants: { [OWNER]: ownerConfig, rival: {} } }));
 const { [OWNER]: owner, rival } = bridle.tenants;
 const [database] = openStore.mock.lastCall;
 

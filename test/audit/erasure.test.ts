@@ -277,7 +277,16 @@ test('retention is 7 years unless an audience sets its own, and runs from the cl
 
 test('a rebuild recreates every projection as it was, erased sessions included', async () => {
   const OF_RECORD = ['events', 'knowledge', 'operational_memory', 'actors', 'migrations'];
-  const IN_TRANSIT = ['outbox', 'deltas', 'webhook_deliveries', 'customer_tokens', 'sign_ins', 'grade_queue'];
+  const IN_TRANSIT = [
+    'outbox',
+    'deltas',
+    'webhook_deliveries',
+    'customer_tokens',
+    'sign_ins',
+    'grade_queue',
+    'sms_outbox',
+    'call_tries',
+  ];
   const unaccounted = TABLES.filter((table) => ![...OF_RECORD, ...IN_TRANSIT, ...PROJECTIONS].includes(table));
   expect(
     unaccounted.filter((table) => !table.startsWith('public_')),

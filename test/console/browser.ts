@@ -8,7 +8,7 @@ import { findChromium, NO_CHROMIUM } from '../support/chromium.ts';
 const AXE = readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8');
 
 /** Gives nothing if the tests are to be skipped. */
-export async function useBrowser() {
+export async function useBrowser(args: string[] = []) {
   const mode = process.env.BRIDLE_BROWSER_TESTS;
   if (mode === 'off') return undefined;
   const executablePath = findChromium();
@@ -17,7 +17,7 @@ export async function useBrowser() {
     process.stderr.write(`${NO_CHROMIUM}, so the console's browser tests are skipped.\n`);
     return undefined;
   }
-  const browser = await chromium.launch({ executablePath, args: ['--use-fake-device-for-media-stream'] });
+  const browser = await chromium.launch({ executablePath, args: ['--use-fake-device-for-media-stream', ...args] });
   afterAll(() => browser.close());
 
   return {

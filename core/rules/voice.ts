@@ -1,0 +1,48 @@
+// What a call needs before it is heard, and what may be said on it before a reply is whole.
+import { BridleError } from '../errors.ts';
+import { patternObjection } from '../skills/compose.ts';
+import { manifestOf, type Session } from '../state.ts';
+import { replyOf } from '../transcript.ts';
+import { labelledSentences, sentencesOf, withoutCitations } from './citations.ts';
+import { problemsOf } from './verify.ts';
+
+export function requireClearedCall({ voice }: Session): void {
+  if (!voice || (voice.disclosed && voice.consented && voice.verified && !voice.refusal)) return;
+  throw new BridleError('forbidden', 'A call needs its disclosure, consent to its recording, and a verified caller');
+}
+
+const UNFINISHED_CITATION = /[[【][^\]】]{0,80}$/;
+
+/** The draft up to each finished sentence. One is finished once the next has begun, as a citation may still follow it. */
+export function finishedStarts(draft: string): string[] {
+  const text = replyOf([{ type: 'text', text: draft }]).replace(UNFINISHED_CITATION, '');
+  if (text.startsWith('<think>')) return [];
+  let end = 0;
+  return sentencesOf(text)
+    .slice(0, -1)
+    .map((sentence) => {
+      end = text.indexOf(sentence, end) + sentence.length;
+      return text.slice(0, end);
+    });
+}
+
+/** Whether this start of the open turn's reply would pass VERIFY as a reply by itself. The user's guardrails are not asked. */
+export function passesSoFar(session: Session, text: string): boolean {
+  const { skills, doubleCheck, outputSchema } = manifestOf(session);
+  if (doubleCheck || outputSchema) return false;
+  const blocked = patternObjection(skills, 'output', withoutCitations(text));
+  return (
+    problemsOf(session, { parts: [], stop: 'complete', blocked }, text, labelledSentences(text)).next().done === true
+  );
+}
+
+/** Without labels, markup, and whatever has no words. */
+export function spokenSentences(text: string): string[] {
+  return sentencesOf(text)
+    .map((sentence) =>
+      withoutCitations(sentence)
+        .replace(/^(?:[-*>]|#+) +|\*\*|`/g, '')
+        .trim(),
+    )
+    .filter((sentence) => /[\p{L}\p{N}]/u.test(sentence));
+}
