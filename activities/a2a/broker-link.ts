@@ -49,6 +49,12 @@ async function isRevealed({ store }: Services, { ours, theirs }: Pair): Promise<
   return (await Promise.all([ours, theirs].map(brokerBook(store).hasCommitted))).every(Boolean);
 }
 
+function namesOf({ tenant, identity, aliases }: Member): string[] {
+  const words = identity.name.split(/[^\p{L}\p{M}\p{N}]+/u);
+  const unusual = words.filter((word) => word.length > 3 && !isOrdinaryWord(word.toLowerCase()));
+  return [...(tenant === DEFAULT_TENANT ? [] : [tenant]), ...Object.values(identity), ...unusual, ...aliases];
+}
+
 /** What a session said, as the other side may have it. */
 export async function blinded(services: Services, host: Host, pair: Pair, speaker: SessionRef, said: Content) {
   const member = host.members.find(({ tenant }) => tenant === speaker.tenant);
@@ -57,17 +63,10 @@ export async function blinded(services: Services, host: Host, pair: Pair, speake
     known: masks.dictionary.matcher,
     people: [...directors, identity.subject?.id ?? ''].filter((id) => !/^(operator|admin|.{0,2})$|bridle:/.test(id)),
   }));
-  const { tenant, identity, aliases } = member;
-  const unusual = identity.name.split(/\s+/).filter((word) => word.length > 3 && !isOrdinaryWord(word.toLowerCase()));
-  const names = [
-    ...(tenant === DEFAULT_TENANT ? [] : [tenant]),
-    ...Object.values(identity),
-    ...unusual,
-    ...aliases,
-    ...people,
-  ];
+  // Were only the speaker's hidden, a reply that repeats a list of members would show which of them it is from.
+  const names = [...host.members.flatMap(namesOf), ...people];
   const first = (await isRevealed(services, pair)) ? undefined : blinder(names);
-  return masked(said, host.policies(tenant).detectors, known, first);
+  return masked(said, host.policies(member.tenant).detectors, known, first);
 }
 
 export function brokerLink(services: Services, host: Host, pair: Pair): Link {

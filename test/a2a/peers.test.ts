@@ -254,4 +254,13 @@ describe('the broker', () => {
     expect(resultOf(reading.results()[0]).counterparty.name).toBe('Halvorsen Grocers');
     expect(reading.results()[1]).toContain('no brokered conversation');
   });
+
+  test("a member's name is hidden whoever says it, so that the one which is hidden gives nobody away", async () => {
+    const echo = provider.script('I cannot say whether we are Halvorsen or Wrenfield [e1].');
+    const text = `${echo.input} Are you Halvorsen or Wrenfield?`;
+    const guess = provider.script(propose('broker_send', { text }), 'They will not say.');
+    await run(seller, guess);
+    expect(resultOf(echo.saw('user')[0]).message.text).toContain('Are you PARTY or PARTY?');
+    expect(resultOf(guess.results()[0]).conversations[0].reply.text).toContain('we are PARTY or PARTY');
+  });
 });
