@@ -10,7 +10,7 @@ import { DEFAULT_TENANT, type Profile } from '../core/identity.ts';
 import type { Tool } from '../core/tool.ts';
 import { documentTools } from '../tools/documents/index.ts';
 import { DEFAULT_AGENT, type Settings } from './config.ts';
-import { tenantPolicyOf } from './tenant-policy.ts';
+import { detectorsForStrangers, tenantPolicyOf } from './tenant-policy.ts';
 
 function peersOf({ peers, tenants, a2a }: Settings, tenant: string): Map<string, PeerSettings> {
   const all = Object.entries({ ...(tenant === DEFAULT_TENANT && peers), ...tenants.get(tenant)?.peers });
@@ -69,6 +69,7 @@ export function amongAgents(settings: Settings, profile: Profile, agent: AgentSe
     instructions: told(settings.a2a.partnerInstructions),
     tools: documentTools().filter(({ spec }) => spec.tier === 'read'),
     sources: [],
+    detectors: detectorsForStrangers(settings, profile.tenant),
     output: null,
     guest: undefined,
     adapt: (spec) => ({ ...spec, audiences: ['partner'] }),

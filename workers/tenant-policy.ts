@@ -3,8 +3,16 @@ import type { TenantPolicy } from '../models/tenant-policy.ts';
 import type { Settings } from './config.ts';
 import { budgetPolicyOf } from './model-options.ts';
 
+const nameDetectionOf = ({ privacy, tenants }: Settings, name: string) =>
+  tenants.get(name)?.privacy?.names ?? privacy.names ?? 'light';
+
+/** With none of the tenant's terms: a stranger who could see which words are masked could read the lists. */
+export const detectorsForStrangers = (settings: Settings, name: string) =>
+  createDetectors(name, nameDetectionOf(settings, name), []);
+
 /** A tenant's own options, over those at the top level, over the defaults. */
-export function tenantPolicyOf({ privacy: shared, budgets, tenants }: Settings, name: string): TenantPolicy {
+export function tenantPolicyOf(settings: Settings, name: string): TenantPolicy {
+  const { privacy: shared, budgets, tenants } = settings;
   const tenant = tenants.get(name);
   const own = tenant?.privacy;
   return {
@@ -13,11 +21,7 @@ export function tenantPolicyOf({ privacy: shared, budgets, tenants }: Settings, 
       federal: tenant?.federal ?? false,
       sovereign: tenant?.sovereign ?? false,
     },
-    detectors: createDetectors(
-      name,
-      own?.names ?? shared.names ?? 'light',
-      own ? [own.terms, shared.terms] : [shared.terms],
-    ),
+    detectors: createDetectors(name, nameDetectionOf(settings, name), own ? [own.terms, shared.terms] : [shared.terms]),
     redacts: own?.redact ?? shared.redact ?? true,
     spend: budgetPolicyOf(budgets, tenant?.budgets),
   };

@@ -5,18 +5,21 @@ import { sessionIdOfTask, type TaskView, taskView } from '../../core/a2a/tasks.t
 import { BridleError } from '../../core/errors.ts';
 import { FROM_API } from '../../core/events.ts';
 import type { Profile, SessionRef } from '../../core/identity.ts';
-import { must, type Session, turnIdOf } from '../../core/state.ts';
+import { must, profileOf, type Session, turnIdOf } from '../../core/state.ts';
 import { changesTo } from '../../store/changes.ts';
 import { eventsOfConversation, findMessage, messagesIn, remarkOf, tasksAskedBy } from '../../store/conversations.ts';
 import { type Append, ifErased, LATEST } from '../../store/journal.ts';
 import { sessionWithRequestKey } from '../../store/listings.ts';
-import type { Agents } from '../agents.ts';
+import { type Agents, requireModels } from '../agents.ts';
 import { type Identity, type Opener, openSession, successorKey } from '../open-session.ts';
+import { masked } from './screen.ts';
 
 export interface Visitor extends Profile {
   actor: string;
   /** What its conversations are kept under. */
   peer: string;
+  /** Whether private values are taken out of the replies that it is given. */
+  masksReplies?: boolean;
 }
 
 export function deskOf(services: Opener & { agents: Agents }, visitor: Visitor): Desk {
@@ -28,7 +31,7 @@ export function deskOf(services: Opener & { agents: Agents }, visitor: Visitor):
   async function inSession<T>(conversationId: string, work: (session: Session, append: Append) => Promise<T>) {
     const identity: Identity = {
       ...{ actor, agent, audience, workRole, routeId: `a2a/${audience}`, entryChannel: 'a2a' },
-      dataPlanes: services.agents({ tenant, agent, audience, workRole }).dataPlanes,
+      dataPlanes: requireModels(services.agents({ tenant, agent, audience, workRole })).dataPlanes,
       ...{ parentSessionId: null, previousSessionId: null, correlationId: conversationId },
       ...{ subject: { id: `agent:${peer}` }, metadata: {} },
     };
@@ -47,13 +50,20 @@ export function deskOf(services: Opener & { agents: Agents }, visitor: Visitor):
     }
   }
 
+  async function screened(session: Session, task: TaskView): Promise<TaskView> {
+    if (!task.reply || !visitor.masksReplies) return task;
+    const { detectors } = services.agents(profileOf(session));
+    const said = await masked(task.reply, detectors, session.masks.dictionary.matcher);
+    return { ...task, reply: { ...said, messageId: task.reply.messageId } };
+  }
+
   async function view(taskId: string, atLeast: number): Promise<TaskView | undefined> {
     const id = sessionIdOfTask(taskId);
     if (!id) return undefined;
     return store.journal
       .withSession({ tenant, id }, atLeast, (session) => {
         const task = session.tasks.get(taskId);
-        return task?.asked.peer === peer ? taskView(session, task) : undefined;
+        return task?.asked.peer === peer ? screened(session, taskView(session, task)) : undefined;
       })
       .catch((error) => {
         if (error instanceof BridleError && ['not_found', 'erased'].includes(error.code)) return undefined;

@@ -20,17 +20,20 @@ import type { Actor } from '../../core/identity.ts';
 import { parseJsonObject } from '../../core/json.ts';
 import { errorFields } from '../../core/logger.ts';
 import { type ApiServices, whileConnected } from '../context.ts';
-import { trustIn } from './serving.ts';
+import { type A2aServing, trustIn } from './serving.ts';
 
 const PARSE_ERROR = -32700;
 const KEEP_ALIVE_MS = 15_000;
 
 const malformed = () => new RequestMalformedError('params: are not valid');
 
-function visitorOf({ tenant, id, role, workRole = role }: Actor, agent: string) {
+function visitorOf({ tenant, id, role, workRole = role }: Actor, { agent, peerOf }: A2aServing) {
   const audience = role === 'partner' ? role : 'a2a';
   // No actor's id has a space, so a partner is never taken for a peer.
-  return { tenant, agent, audience, workRole, actor: id, peer: role === 'partner' ? `partner ${id}` : id } as const;
+  const peer = role === 'partner' ? `partner ${id}` : id;
+  // Staff may see private values, and a partner's session has none of the tenant's.
+  const masksReplies = role === 'peer' && peerOf(tenant, id)?.privacy !== 'full';
+  return { tenant, agent, audience, workRole, actor: id, peer, masksReplies } as const;
 }
 
 export function a2aServer(services: ApiServices, url: string) {
@@ -57,7 +60,7 @@ export function a2aServer(services: ApiServices, url: string) {
     const card = await signed;
     const context = new ServerCallContext({ requestedVersion: headers['a2a-version']?.toString() });
     if (headers['a2a-extensions']?.includes(EXTENSION)) reply.header(HTTP_EXTENSION_HEADER, EXTENSION);
-    const own = deskOf(services, visitorOf(actor, a2a.agent));
+    const own = deskOf(services, visitorOf(actor, a2a));
     const desk: typeof own = {
       receive: (...args) => own.receive(...args).catch(told),
       recordRefusal: (...args) => own.recordRefusal(...args).catch(told),

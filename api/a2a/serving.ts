@@ -21,8 +21,8 @@ export function trustIn({ peerOf, requireSigning }: A2aServing): (caller: Actor)
     ttl: CARD_KEY_MS,
     fetchMethod: async (url) => (await import('../../channels/a2a/link.ts')).meet({ url, requireSigning: false }),
   });
-  return ({ tenant, id }) => {
-    const peer = peerOf(tenant, id);
+  return ({ tenant, id, role }) => {
+    const peer = role === 'partner' ? undefined : peerOf(tenant, id);
     return {
       required: peer?.requireSigning ?? requireSigning,
       key: async () => peer?.publicKey ?? (peer?.url ? (await cardKeys.fetch(peer.url))?.key : undefined),

@@ -24,11 +24,20 @@ const bridle = await useHarness({
   tools: [
     ...documentTools(),
     tool({ ...common, name: 'stock', tier: 'read', audiences: ['a2a'], run: () => ({ crates: 340 }) }),
+    tool({
+      ...common,
+      name: 'lot',
+      tier: 'read',
+      audiences: ['a2a'],
+      private: { grower: 'VENDOR' },
+      run: () => ({ grower: 'Quillon', owner: 'Blorvex' }),
+    }),
     tool({ ...common, name: 'reserve', tier: 'irreversible', audiences: ['a2a'], run: reserve }),
     tool({ ...common, name: 'payroll', tier: 'read', run: () => 'canary-tool' }),
   ],
   a2a: { name: 'Farm desk', listen: { port: 0 } },
-  peers: { signer: { publicKey: pemOf(pair.publicKey), requireSigning: true } },
+  privacy: { terms: { CUSTOMER: ['Blorvex'] } },
+  peers: { signer: { publicKey: pemOf(pair.publicKey), requireSigning: true }, buyer: { privacy: 'full' } },
 });
 const keyFor = async (actor: string, role = 'peer') => (await bridle.admin.keys.create({ actor, role })).key;
 const clientFor = async (actor: string, role?: string) => stockClient(bridle.a2aUrl, await keyFor(actor, role));
@@ -215,12 +224,31 @@ test('a partner reaches the public catalog, masked, and nothing of the tenant', 
     'Lettuce is in season [e2].',
   );
   const partner = await clientFor('buyer', 'partner');
-  const task = await partner.sendMessage(saying(`Lettuce for ingrid@example.com ${script.input}`));
+  const task = await partner.sendMessage(saying(`Lettuce for ingrid@example.com or blorvex ${script.input}`));
   expect(task.status.message.metadata[EXTENSION].citations).toMatchObject([{ source: `${publicKey}@1` }]);
   expect(script.results().map((text) => text.startsWith('[e'))).toEqual([true, true, false, false, false, false]);
   const seen = JSON.stringify([task.status, task.artifacts, script.requests.map(({ body }) => body)]);
   expect(seen).not.toMatch(/canary|ingrid/);
-  expect(seen).toContain('EMAIL_001');
+  // A placeholder for a listed term would tell the partner that the tenant lists it.
+  expect(seen).toContain('EMAIL_001 or blorvex');
   expect((await partner.listTasks({ contextId: '', status: 0, pageToken: '' })).totalSize).toBe(1);
   expect((await bridle.temporal.workflow.getHandle(sessionOf(task)).describe()).taskQueue).toMatch(/-partner$/);
+});
+
+test('a reply has private values only for a peer whose privacy is full', async () => {
+  const replyTo = async (peer) => {
+    const script = provider.script(call('lot'), 'Quillon grew it for Blorvex [e2].');
+    const { id, contextId } = await peer.sendMessage(saying(script.input));
+    const listed = await peer.listTasks({ contextId, status: 0, pageToken: '', includeArtifacts: true });
+    return JSON.stringify([await peer.getTask({ id }), listed]);
+  };
+  const masked = await replyTo(await clientFor('stranger'));
+  expect(masked).toContain('VENDOR grew it for CUSTOMER [e2].');
+  expect(masked).not.toMatch(/Quillon|Blorvex/);
+  expect(await replyTo(client)).toContain('Quillon grew it for Blorvex [e2].');
+});
+
+test("a partner does not take the settings of a peer that has the partner's name", async () => {
+  const task = await (await clientFor('signer', 'partner')).sendMessage(saying(provider.script('Hello!').input));
+  expect(stateOf(task)).toBe('COMPLETED');
 });
