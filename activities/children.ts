@@ -1,11 +1,14 @@
 // The steps between a parent and its child. Each writes to one log at a time, and can be repeated.
 import { ulid } from 'ulid';
 import { type ChildPolicy, isDelegated, isInheritable, shareFor } from '../core/children.ts';
+import { contestedIn } from '../core/contested.ts';
 import { digestOf } from '../core/digest.ts';
 import { type Draft, FROM_API, HARNESS_ACTOR } from '../core/events.ts';
 import { callOfStep } from '../core/plan.ts';
 import { privateValuesIn } from '../core/privacy/marks.ts';
 import { labelledSentences, withoutCitations } from '../core/rules/citations.ts';
+import { openConflicts } from '../core/rules/conflicts.ts';
+import { hasEffectInReview } from '../core/rules/outside.ts';
 import { type Call, callOf, manifestOf, must, profileOf, type Session, turnIdOf } from '../core/state.ts';
 import type { StepOutcome } from '../core/step.ts';
 import { clip } from '../core/text.ts';
@@ -26,8 +29,11 @@ export function requestChild(step: Step, callId: string, policy: ChildPolicy): P
       return refuse(`${policy.fanOut} children are already at work, which is the most.`);
     }
     const depth = (session.identity.child?.depth ?? 0) + 1;
+    // What holds the parent's effects back is not in the child's log.
+    const readsOnly = hasEffectInReview(session) || openConflicts(session).length > 0;
     const offered = manifestOf(session)
       .tools.filter((tool) => isInheritable(tool) && (tool.name !== call.tool || depth < policy.maxDepth))
+      .filter(({ tier }) => tier === 'read' || !readsOnly)
       .map(({ name, alias }) => ({ name, alias }));
     const asked = call.args.tools as string[] | undefined;
     const isNamed = (wanted: string) => (tool: (typeof offered)[number]) =>
@@ -67,12 +73,14 @@ export function steerChild(step: Step): Promise<StepOutcome> {
   });
 }
 
-function openingOf({ ref, identity: parent, masks }: Session, { child, args }: Call) {
+function openingOf(session: Session, { child, args }: Call) {
+  const { ref, identity: parent, masks } = session;
   const { id, lineage } = must(child, 'child');
   const { request, uniqueKey, drivenBy, ...inherited } = parent;
   const identity = {
     ...inherited,
     child: lineage,
+    contested: contestedIn(session),
     parentSessionId: ref.id,
     previousSessionId: null,
     harnessVersion: HARNESS_VERSION,
@@ -117,7 +125,14 @@ function reportOf(session: Session) {
   const { callId } = must(identity.child, 'lineage');
   return {
     parent: { ...ref, id: must(identity.parentSessionId, 'parent') },
-    report: { callId, childId: ref.id, spent: budget.spent, grounded, directors: [...session.directors] },
+    report: {
+      callId,
+      childId: ref.id,
+      spent: budget.spent,
+      grounded,
+      directors: [...session.directors],
+      contested: contestedIn(session, identity.contested),
+    },
     result: { ok: reply !== undefined, text, marks: marks.length > 0 ? marks : undefined },
   };
 }

@@ -40,11 +40,14 @@ export interface Child {
   grounded?: boolean;
 }
 
-/** A bound that counts within one session would start afresh in a child, and a customer cannot confirm there. */
-export function isInheritable({ budget, policy, resultPolicy, autoApprove, confirm }: ManifestTool): boolean {
+/** Whether the tool has a bound that counts within one session, and so would start afresh in another. */
+export function countsWithinSession({ budget, policy, resultPolicy, autoApprove }: ManifestTool): boolean {
   const rules = [...policy, ...resultPolicy].map(({ rule }) => rule).concat(autoApprove ?? []);
-  return !confirm && capsIn(budget).length === 0 && !rules.some((rule) => /\bcalls\b/.test(rule));
+  return capsIn(budget).length > 0 || rules.some((rule) => /\bcalls\b/.test(rule));
 }
+
+/** A customer cannot confirm in a child. */
+export const isInheritable = (tool: ManifestTool) => !tool.confirm && !countsWithinSession(tool);
 
 export const isDelegated = ({ status }: Call) => status === 'delegated';
 

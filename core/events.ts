@@ -128,6 +128,9 @@ const reading = z.object({ label: z.string(), value: statedFact.shape.value });
 const decider = { ...proposal, ...by, role: keyRole.optional(), expertise: z.array(z.string()).optional() };
 const decided = { digest: z.string(), reason: text.optional(), ...keyed };
 
+/** Proposals of related sessions, by `contestKey`. */
+const contested = z.record(z.string(), id).optional();
+
 export const EVENTS = {
   'agent.session.requested': event(
     {
@@ -160,6 +163,7 @@ export const EVENTS = {
       nonce: z.string(),
       /** No other session of the tenant has it. */
       uniqueKey: z.string().optional(),
+      contested,
       ...keyed,
     },
   ),
@@ -332,7 +336,7 @@ export const EVENTS = {
   'agent.child_requested': event({ ...lineage.shape, ...call, childId: id }),
   'agent.child_started': event({ callId: id, childId: id }),
   'agent.child_stopped': event({ callId: id, childId: id }),
-  'agent.child_returned': event({ ...childReport, childId: id }),
+  'agent.child_returned': event({ ...childReport, childId: id }, { contested }),
   /** The private values in a child's task, which its parent's tools had marked. */
   'agent.marks_inherited': event({}, { marks: z.array(privateValue) }),
   'agent.parent_answered': event({}),

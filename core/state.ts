@@ -262,6 +262,8 @@ export interface Session {
   /** What the model was told of the actor. Undefined until a turn has passed PRIME. */
   forActor?: PrimedActor | null;
   proposals: Map<string, ProposalState>;
+  /** By `contestKey`, the proposals that its parent, its children or its predecessor have told it of. */
+  contestedElsewhere: Map<string, string>;
   deadLetters: Map<string, DeadLetter>;
   /** By turn: what other agents have asked for. */
   tasks: Map<string, PeerTask>;
@@ -344,6 +346,7 @@ export function newSession(ref: SessionRef, identity: Session['identity'], at: s
     evidence: new Map(),
     primed: new Map(),
     proposals: new Map(),
+    contestedElsewhere: new Map(Object.entries(identity.contested ?? {})),
     deadLetters: new Map(),
     tasks: new Map(),
     openTasks: [],

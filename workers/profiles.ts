@@ -30,6 +30,8 @@ export function settingsFor(settings: Settings, profile: Profile): AgentSettings
 
   return amongAgents(settings, profile, {
     ...agent,
+    // A child needs a model.
+    tools: agent.tools.filter(({ children }) => !children || models.fetch.length > 0),
     models: { fetch: routesOf('fetch'), reason: routesOf('reason'), compaction: routesOf('compaction') },
     gradingModels: { eval: routesOf('eval'), judge: routesOf('judge') },
     inputModels: {

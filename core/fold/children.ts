@@ -21,11 +21,12 @@ export const childFolds = {
     childOf(session, data.callId).stopped = true;
   },
 
-  'agent.child_returned'(session, { data: { callId, spent, grounded, directors } }) {
+  'agent.child_returned'(session, { data: { callId, spent, grounded, directors, contested = {} } }) {
     const child = childOf(session, callId);
     child.grounded = grounded;
     session.budget.spent = plus(plus(session.budget.spent, child.lineage.share, -1), spent);
     for (const director of directors) session.directors.add(director);
+    for (const [key, id] of Object.entries(contested)) session.contestedElsewhere.set(key, id);
   },
 
   'agent.marks_inherited'(session, { data }) {

@@ -1,5 +1,6 @@
 // OpenClaw, the mediator: the only way from a model's request to a privileged effect.
 import { evaluateRule } from '../cel.ts';
+import { contestKey, isContested } from '../contested.ts';
 import { canonical, digestOf } from '../digest.ts';
 import { type EventData, POLICY_ACTOR } from '../events.ts';
 import { specificsIn, unsupported } from '../grounding/index.ts';
@@ -150,11 +151,11 @@ function reasonToHold(
 /** The ledger knows of approved calls. This adds those that a person has yet to decide, or has rejected. */
 function earlierInSession(session: Session, tool: ToolSpec, { id, args }: ProposalState): string | undefined {
   const target = canonical(targetOf(tool, args));
-  const counts = (other: ProposalState) =>
-    other.id !== id && other.tool === tool.name && (other.status === 'pending' || other.decision?.code === 'reviewer');
-  return [...session.proposals.values()].find(
+  const counts = (other: ProposalState) => other.id !== id && other.tool === tool.name && isContested(other);
+  const own = [...session.proposals.values()].find(
     (other) => counts(other) && canonical(targetOf(tool, other.args)) === target,
-  )?.id;
+  );
+  return own?.id ?? session.contestedElsewhere.get(contestKey(tool, args));
 }
 
 export function* afterApproval(session: Session, { proposalId }: EventData<'openclaw.action_approved'>): Consequences {

@@ -62,8 +62,10 @@ export function* takeCall(session: Session): Consequences<boolean> {
   return true;
 }
 
+export const hasEffectInReview = ({ background }: Session) =>
+  background.some(({ status, spec }) => status === 'dead' && spec?.tier !== 'read');
+
 /** Effects that would wait for a person's review of another, and then run long after their caller had given up. */
-export function heldByReview({ background }: Session, { round }: Turn): Call[] {
-  const inReview = background.some(({ status, spec }) => status === 'dead' && spec?.tier !== 'read');
-  return inReview ? round.filter(isReadyEffect) : [];
+export function heldByReview(session: Session, { round }: Turn): Call[] {
+  return hasEffectInReview(session) ? round.filter(isReadyEffect) : [];
 }

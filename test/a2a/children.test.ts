@@ -1,7 +1,8 @@
 import { expect, test, vi } from 'vitest';
 import { z } from 'zod';
 import { verifyBundle } from '../../audit/verify.ts';
-import { delegateTool, tool } from '../../index.ts';
+import { delegateTool, TransportError, tool } from '../../index.ts';
+import { connect } from '../mcp-endpoint/client.ts';
 import { useHarness } from '../support/harness.ts';
 import { historiesOf } from '../support/history.ts';
 import { call, propose, useProvider } from '../support/scripts.ts';
@@ -9,6 +10,8 @@ import { latch, never, until } from '../support/waiting.ts';
 
 const provider = await useProvider();
 const refund = vi.fn((_, { subject, actor }) => `Refunded to ${subject.id} for ${actor}`);
+/** Each makes one dry run fail, so that a person decides what a rule would have approved. */
+const paysFail: string[] = [];
 const common = { description: 'A tool', input: z.object({}) };
 const config = {
   models: { fetch: provider.model('anthropic') },
@@ -22,6 +25,22 @@ const config = {
       run: () => ({ grower: 'Quillon', crates: 340 }),
     }),
     tool({ ...common, name: 'refund', tier: 'irreversible', run: refund }),
+    tool({
+      ...common,
+      name: 'pay',
+      tier: 'irreversible',
+      input: z.object({ id: z.string() }),
+      autoApprove: 'true',
+      dryRun: () => (paysFail.length > 0 ? Promise.reject(new Error(paysFail.pop())) : 'Pays'),
+      run: () => 'Paid',
+    }),
+    tool({
+      ...common,
+      name: 'note',
+      tier: 'write',
+      readBack: () => true,
+      run: () => Promise.reject(new TransportError('The line is down')),
+    }),
     tool({ ...common, name: 'metered', tier: 'read', budget: { steps: 1 }, run: () => 'ok' }),
   ],
 };
@@ -120,4 +139,36 @@ test("closing the parent withdraws its child's proposal", async () => {
   await bridle.operator.sessions.close(id);
   await bridle.reaches(id, 'closed');
   expect((await bridle.reviewer.proposals.get(proposal.id)).status).toBe('withdrawn');
+});
+
+test('no rule approves in a child what was rejected in its parent, or the reverse', async () => {
+  paysFail.push('Down', 'Down');
+  const child = provider.script(propose('pay', { id: 'child' }), propose('pay', { id: 'parent' }), 'Sorry.');
+  const parent = provider.script(
+    propose('pay', { id: 'parent' }),
+    delegate(child),
+    propose('pay', { id: 'child' }),
+    'Sorry.',
+  );
+  const id = await bridle.begin(parent.input);
+  async function reject(sessionId: string) {
+    const { id, digest, held } = await bridle.proposal(sessionId);
+    await bridle.reviewer.proposals.decide(id, { decision: 'reject', digest, reason: 'No' });
+    return { id, why: held.detail };
+  }
+  const parents = await reject(id);
+  const childId = await childOf(id);
+  const childs = await reject(childId);
+  expect((await reject(childId)).why).toBe(`It repeats ${parents.id}`);
+  expect((await reject(id)).why).toBe(`It repeats ${childs.id}`);
+  await bridle.reaches(id, 'idle');
+});
+
+test('while an effect of its parent is in review, a child can only read', async () => {
+  const { client, call: use } = await connect(`${bridle.url}/mcp`, bridle.keys.operator);
+  expect((await use('note')).text).toContain('may or may not have taken effect');
+  const child = provider.script('Hello!');
+  await use('delegate', { task: child.input });
+  expect(child.requests[0].tools.filter((name) => /lot|note|pay/.test(name))).toEqual(['lot']);
+  await client.close();
 });
