@@ -63,7 +63,7 @@ export interface ApiServices extends Services {
   phoneLines: Map<string, PhoneLine>;
   /** `calls` are those that this process holds. */
   voice?: VoiceSettings & { calls: Set<Promise<unknown>> };
-  mcp: { hosts: string[]; origins: string[]; audiences: TenantAudience[]; wait: number };
+  mcp: { hosts: string[]; origins: string[]; audiences: TenantAudience[]; wait: number; callsPerSession: number };
   idleTimeoutMs: number;
   requestsPerSecond: number;
   temporal: TemporalClient;

@@ -71,6 +71,8 @@ export const mcpOptions = z.strictObject({
   audiences: z.array(tenantAudience).default(tenantAudience.options),
   /** Under the minute that the SDKs' clients wait by default. */
   wait: timeout.prefault('50s'),
+  /** Past this a session gives way to another when that is safe, and past twice this it takes no call. */
+  callsPerSession: z.int().min(1).default(10_000),
 });
 
 export const consoleOptions = z.strictObject({ origins: z.array(origin.pipe(secureUrl)).default([]) });

@@ -1,12 +1,14 @@
 // MCP keeps no session, so a client's is found from who it is and what its URL says.
 import { LRUCache } from 'lru-cache';
 import { openSession } from '../../activities/open-session.ts';
+import { contestedIn } from '../../core/contested.ts';
 import { digestOf } from '../../core/digest.ts';
-import { BridleError } from '../../core/errors.ts';
 import type { Profile, SessionRef } from '../../core/identity.ts';
 import type { Session } from '../../core/state.ts';
+import { ifErased, LATEST } from '../../store/journal.ts';
 import { lastSessionWithKeyPrefix } from '../../store/listings.ts';
 import type { ApiServices } from '../context.ts';
+import { closeIfLong } from './length.ts';
 
 /** Clients that differ in any of these never share a session. */
 export interface McpCaller {
@@ -31,6 +33,11 @@ export function sessionFinder(services: ApiServices): (caller: McpCaller) => Pro
 
   async function open({ profile, actor, subjectId }: McpCaller, prefix: string, previousSessionId: string | null) {
     const { tenant, ...standing } = profile;
+    const contested = previousSessionId
+      ? await store.journal
+          .withSession({ tenant, id: previousSessionId }, LATEST, (previous) => contestedIn(previous))
+          .catch(ifErased(() => undefined))
+      : undefined;
     const identity = {
       ...standing,
       actor,
@@ -43,14 +50,18 @@ export function sessionFinder(services: ApiServices): (caller: McpCaller) => Pro
       subject: subjectId === null ? null : { id: subjectId },
       metadata: {},
       correlationId: null,
+      contested,
     } as const;
     return (await openSession(services, tenant, identity, prefix + (previousSessionId ?? ''))).session.id;
   }
 
   const isOpen = (ref: SessionRef) =>
     store.journal
-      .withSession(ref, 0, ({ closing }) => closing === null)
-      .catch((error) => (error instanceof BridleError && error.code === 'erased' ? false : Promise.reject(error)));
+      .withSession(ref, 0, async (session, append) => {
+        await closeIfLong(session, append, services.mcp.callsPerSession);
+        return session.closing === null;
+      })
+      .catch(ifErased(() => false));
 
   return async (caller) => {
     const { tenant } = caller.profile;

@@ -9,7 +9,12 @@ export function brake(session: Session, tool: ToolSpec, args: Call['args']): Ref
   const { budgets } = manifestOf(session);
   const { admitted, admittedByTool, writes, repeats, failuresInARow } = turnOf(session).tally;
   const overBudget = (limit: number, what: string) =>
-    refusal('budget_exhausted', `One turn may make at most ${limit} ${what}. Reply with what you have.`);
+    refusal(
+      'budget_exhausted',
+      session.identity.drivenBy
+        ? `A client may make at most ${limit} ${what} until it has made no call for ${LIMITS.clientPauseMs / 1000} seconds.`
+        : `One turn may make at most ${limit} ${what}. Reply with what you have.`,
+    );
   if (admitted >= budgets.toolCalls) return overBudget(budgets.toolCalls, 'tool calls');
   if (tool.tier !== 'read' && writes >= budgets.writes) return overBudget(budgets.writes, 'calls with an effect');
   if (tool.maxCallsPerTurn !== null && (admittedByTool.get(tool.name) ?? 0) >= tool.maxCallsPerTurn) {

@@ -3,7 +3,9 @@ import { request } from 'node:http';
 import { expect, onTestFinished, test } from 'vitest';
 import { z } from 'zod';
 import { LIMITS } from '../../core/limits.ts';
-import { TransportError, tool } from '../../index.ts';
+import { delegateTool, TransportError, tool } from '../../index.ts';
+import { saying, stockClient } from '../a2a/stock.ts';
+import { skipAhead } from '../access/clock.ts';
 import { useHarness } from '../support/harness.ts';
 import { until } from '../support/waiting.ts';
 import { connect } from './client.ts';
@@ -17,6 +19,7 @@ const config = {
   mcp: { hosts: ['bridle.example'], origins: ['https://app.example'], audiences: ['operator', 'customer'] },
   limits: { writesPerTurn: 3, callsPerReply: 2 },
   tools: [
+    delegateTool(),
     tool({
       ...basics,
       name: 'get_order',
@@ -178,6 +181,7 @@ test("calling one at a time gets round none of a turn's caps and breakers", asyn
     return texts.slice(-2).map((text) => /^Refused \((\w+)/.exec(text)?.[1]);
   };
   expect(await inTurn(4, 'note', (index) => ({ id: `n${index}` }))).toEqual([undefined, 'budget_exhausted']);
+  expect((await call('note', { id: 'more' })).text).toContain('until it has made no call for 120 seconds');
   expect(await inTurn(LIMITS.identicalResults + 1, 'get_order', () => ({ id: 'A' }))).toEqual([
     undefined,
     'breaker_open',
@@ -218,6 +222,9 @@ test('an agent with no model takes no messages, and nor does the session of a cl
   await expect(bridle.run('Hello')).rejects.toThrow('it has no model');
   const { sessionId } = await (await open()).call('list_affordances');
   await expect(bridle.say(sessionId, 'Hello')).rejects.toThrow('takes calls and no messages');
+  expect(await (await open()).names()).not.toContain('delegate');
+  const peer = await stockClient(bridle.url, bridle.keys.operator);
+  await expect(peer.sendMessage(saying('Hello', {}, { returnImmediately: true }))).rejects.toThrow('No agent here');
 });
 
 test.each([
@@ -246,10 +253,35 @@ test.each([
 
 test('a session outlasts a restart, and a call that takes longer than mcp.wait can be waited for', async () => {
   const { sessionId } = await (await open('/mcp?session=kept')).call('list_affordances');
-  await bridle.restart({ config: { ...config, mcp: { wait: '20ms' } } });
+  await bridle.restart({ config: { ...config, mcp: { wait: '20ms', callsPerSession: 3 } } });
   const { call } = await open('/mcp?session=kept');
   const pending = await call('slow', { id: 'long' });
   expect(pending).toMatchObject({ sessionId, isError: false, text: expect.stringMatching(/^Pending/) });
   (await until(() => waiting.get('long')))('At last');
   await until(async () => (await call('wait_for_outcome', idIn(pending))).text.includes('At last'));
+});
+
+test('a long session gives way to another at a pause, keeping its rejections, and a full one takes no call', async () => {
+  const { call } = await open();
+  const settled = async (name: string, args: object) => {
+    const result = await call(name, args);
+    await until(async () => (await bridle.auditor.sessions.get(result.sessionId)).status !== 'running');
+    return result.sessionId;
+  };
+  const first = await settled('get_order', { id: 'A' });
+  await settled('get_order', { id: 'large' });
+  await settled('propose_refund', refund('large'));
+  const { id, digest } = await bridle.proposal(first);
+  expect(await settled('list_affordances', {})).toBe(first);
+
+  skipAhead(LIMITS.clientPauseMs);
+  expect(await settled('list_affordances', {})).toBe(first);
+  await settled('list_affordances', {});
+  expect((await call('list_affordances')).text).toContain('is full');
+
+  await bridle.reviewer.proposals.decide(id, { decision: 'reject', digest, reason: 'No' });
+  const next = await settled('list_affordances', {});
+  const [{ previousSessionId, contested }] = await bridle.data(next, 'agent.session.requested');
+  expect([previousSessionId, Object.values(contested)]).toEqual([first, [id]]);
+  await bridle.reaches(first, 'closed');
 });
