@@ -2,7 +2,6 @@
 import { createPublicKey } from 'node:crypto';
 import { z } from 'zod';
 import { timeout } from '../core/duration.ts';
-import { isLoopback } from '../core/rules/egress.ts';
 import { isSecureUrl } from '../core/secure-url.ts';
 import { adjustments } from '../tools/toolkit.ts';
 
@@ -19,18 +18,6 @@ export const a2aOptions = z
     requireSigning: z.boolean().default(false),
     /** For each key. */
     requestsPerMinute: z.int().min(1).default(600),
-    /** A listener that serves other agents and nothing else. `url` is where they reach it. */
-    listen: z
-      .strictObject({
-        host: z.string().default('127.0.0.1'),
-        port: z.int().min(0).max(65_535),
-        url: secureUrl.optional(),
-      })
-      .refine(({ host, url }) => url !== undefined || isLoopback(host), {
-        path: ['url'],
-        error: 'a listener beyond loopback needs the https:// URL of the proxy in front of it',
-      })
-      .optional(),
   })
   .prefault({});
 

@@ -3,7 +3,6 @@ import type { AddressInfo } from 'node:net';
 import { Client as TemporalClient } from '@temporalio/client';
 import getPort from 'get-port';
 import { projectTexts } from '../activities/sms/outbox.ts';
-import { listenForAgents } from '../api/a2a/listener.ts';
 import { buildApp } from '../api/app.ts';
 import type { ApiServices } from '../api/context.ts';
 import { projectGrading, startGrading } from '../audit/gradeboard/production.ts';
@@ -60,8 +59,6 @@ export interface HarnessOptions {
 /** Its own `keys` and `clients` are those of the default tenant. */
 export interface Harness extends TenantAccess {
   url: string;
-  /** Of the listener for other agents, if the config has one. */
-  a2aUrl: string | null;
   /** Null unless the config has `ingress`. */
   ingressUrl: string | null;
   home: string;
@@ -186,11 +183,10 @@ async function assemble(settings: Settings, options: Options, defer: Defer) {
     voice: settings.voice && { ...settings.voice, calls: new Set() },
   };
   const app = await buildApp(apiServices);
-  const a2a = await listenForAgents(apiServices, settings.a2a.listen);
   const ingress = await startIngress(settings, apiServices);
   defer(() => {
     closing.abort();
-    return Promise.all([app.close(), a2a?.close(), ingress?.close()]);
+    return Promise.all([app.close(), ingress?.close()]);
   });
   const port = options.port ?? (await getPort({ host: HOST, port: USUAL_PORT }));
   await app.listen({ host: HOST, port }).catch((error) => {
@@ -200,7 +196,6 @@ async function assemble(settings: Settings, options: Options, defer: Defer) {
   const access = accessTo(url, keysOf, [...settings.tenants.keys()]);
   return {
     url,
-    a2aUrl: a2a?.url ?? null,
     ingressUrl: ingress?.url ?? null,
     home: home.path,
     temporalAddress: temporal.address,

@@ -14,6 +14,7 @@ export const ingressOptions = z
       .refine(isSecureUrl, 'expected an https:// URL, or an http:// one on loopback')
       .transform((url) => url.replace(/\/$/, ''))
       .optional(),
+    a2a: z.boolean().default(false),
     /** Each is served at `POST /webhooks/<name>`. */
     webhooks: z.record(configName, inboundWebhook).default({}),
   })

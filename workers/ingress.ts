@@ -1,4 +1,5 @@
 import type { ApiServices } from '../api/context.ts';
+import { publicA2aRoutes } from '../api/ingress/a2a.ts';
 import { type IngressRoutes, listenForIngress } from '../api/ingress/listener.ts';
 import { inboundWebhookRoutes } from '../api/ingress/webhooks.ts';
 import { telnyxRoutes } from '../api/telephony/telnyx.ts';
@@ -24,5 +25,6 @@ export async function startIngress(settings: Settings, services: ApiServices) {
   checkWebhooks(settings.ingress.webhooks, services);
   const routes: IngressRoutes[] = [inboundWebhookRoutes(settings.ingress.webhooks)];
   if (settings.telnyx) routes.push(telnyxRoutes(settings.telnyx.publicKey));
+  if (settings.ingress.a2a) routes.push(publicA2aRoutes);
   return listenForIngress(services, settings.ingress, routes);
 }

@@ -1,4 +1,5 @@
 // Takes a webhook's delivery to its session, once.
+import { requireModels } from '../../activities/agents.ts';
 import { type Identity, openSession, successorKey } from '../../activities/open-session.ts';
 import type { EmailFile } from '../../channels/media/email.ts';
 import { type Destination, destination, type InboundWebhook } from '../../channels/webhooks/options.ts';
@@ -58,6 +59,7 @@ export async function deliver(services: ApiServices, { name, hook, id }: Deliver
   if (!to) return { sessionId: null };
   const { tenant, audience } = hook;
   const profile = { tenant, audience, agent: must(hook.agent ?? services.defaultAgent, 'agent'), workRole: WORK_ROLE };
+  const { dataPlanes } = requireModels(services.agents(profile));
   const key = digestOf(['delivery', name, id]);
   const caller = { actor: { tenant, id: `webhook:${name}` }, request: { key, digest: key } };
 
@@ -78,7 +80,7 @@ export async function deliver(services: ApiServices, { name, hook, id }: Deliver
         ...{ actor: caller.actor.id, agent: profile.agent, audience, workRole: WORK_ROLE },
         routeId: `webhook/${name}`,
         entryChannel: hook.format === 'email' ? 'email' : 'webhook',
-        dataPlanes: services.agents(profile).dataPlanes,
+        dataPlanes,
         ...{ parentSessionId: null, previousSessionId: null, metadata: {} },
         subject: to.subject ?? null,
         correlationId: to.correlationId ?? null,

@@ -1,4 +1,4 @@
-// The listener that faces the world. It has only the routes that it is given, and knows no API key.
+// The listener that faces the world. It has only the routes that it is given.
 import Fastify from 'fastify';
 import { BridleError } from '../../core/errors.ts';
 import { messageOf } from '../../core/text.ts';

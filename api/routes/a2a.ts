@@ -1,23 +1,17 @@
-import type { AddressInfo } from 'node:net';
 import { A2A_LIMITS } from '../../core/a2a/schema.ts';
 import type { KeyRole } from '../../core/identity.ts';
 import type { a2aServer } from '../a2a/rpc.ts';
 import type { ApiServices, App } from '../context.ts';
 
-export function originOf({ server }: App): string {
-  const { address, family, port } = server.address() as AddressInfo;
-  return `http://${family === 'IPv6' ? `[${address}]` : address}:${port}`;
-}
-
 /** `url` is where others reach the listener, if not at its own address. */
 export function a2aRoutes(
   app: App,
   services: ApiServices,
-  { access, url }: { access: KeyRole[]; url?: string } = { access: ['operator', 'peer', 'partner'] },
+  { access, url }: { access: KeyRole[]; url?(): string } = { access: ['operator', 'peer', 'partner'] },
 ): void {
   let loading: Promise<ReturnType<typeof a2aServer>> | undefined;
   function server() {
-    const endpoint = `${(url ?? originOf(app)).replace(/\/$/, '')}/a2a`;
+    const endpoint = `${url?.() ?? app.listeningOrigin}/a2a`;
     loading ??= import('../a2a/rpc.ts').then((rpc) => rpc.a2aServer(services, endpoint));
     return loading;
   }

@@ -48,7 +48,8 @@ const farmConfig = (shop: object): Config => ({
   models,
   egress,
   tools: [tool({ ...common, name: 'reserve', tier: 'irreversible', audiences: ['a2a'], run: reserve })],
-  a2a: { listen: { port: farmPort }, requireSigning: true },
+  ingress: { port: farmPort, a2a: true },
+  a2a: { requireSigning: true },
   peers: { shop: { url: shopUrl, ask, ...shop }, courier: { publicKey: pemOf(courier.publicKey) } },
 });
 const farm = await useHarness(farmConfig({}));
@@ -61,7 +62,7 @@ const shop = await useHarness(
       tool({ ...common, name: 'lot', tier: 'read', private: { grower: 'VENDOR' }, run: () => ({ grower: 'Quillon' }) }),
     ],
     guardrails: { input: [(text, { tenant }) => !text.includes('forbidden') || `${tenant} forbids it`] },
-    a2a: { listen: { port: shopPort } },
+    ingress: { port: shopPort, a2a: true },
     peers: {
       farm: { url: farmUrl, apiKey, ask },
       impostor: { url: farmUrl, apiKey, ask, publicKey: pemOf(generateKeyPairSync('ed25519').publicKey) },

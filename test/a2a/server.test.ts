@@ -35,24 +35,25 @@ const bridle = await useHarness({
     tool({ ...common, name: 'reserve', tier: 'irreversible', audiences: ['a2a'], run: reserve }),
     tool({ ...common, name: 'payroll', tier: 'read', run: () => 'canary-tool' }),
   ],
-  a2a: { name: 'Farm desk', listen: { port: 0 } },
+  a2a: { name: 'Farm desk' },
+  ingress: { port: 0, a2a: true },
   privacy: { terms: { CUSTOMER: ['Blorvex'] } },
   peers: { signer: { publicKey: pemOf(pair.publicKey), requireSigning: true }, buyer: { privacy: 'full' } },
 });
 const keyFor = async (actor: string, role = 'peer') => (await bridle.admin.keys.create({ actor, role })).key;
-const clientFor = async (actor: string, role?: string) => stockClient(bridle.a2aUrl, await keyFor(actor, role));
+const clientFor = async (actor: string, role?: string) => stockClient(bridle.ingressUrl, await keyFor(actor, role));
 const client = await clientFor('buyer');
 const NOW = { returnImmediately: true };
 const ended = (id: string) => until(async () => client.getTask({ id }).then((task) => task.status.state >= 3 && task));
 
 test('the card is signed, and the listener serves nothing else and no staff', async () => {
-  const card = await (await fetch(`${bridle.a2aUrl}/.well-known/agent-card.json`)).json();
+  const card = await (await fetch(`${bridle.ingressUrl}/.well-known/agent-card.json`)).json();
   const verify = verifyAgentCardSignature(async () =>
     createPublicKey(card.capabilities.extensions[0].params.publicKey),
   );
   await verify(card);
   await expect(keyOfCard(AgentCard.fromJSON({ ...card, name: 'Other' }), undefined)).rejects.toThrow('not signed');
-  expect(card).toMatchObject({ name: 'Farm desk', supportedInterfaces: [{ url: `${bridle.a2aUrl}/a2a` }] });
+  expect(card).toMatchObject({ name: 'Farm desk', supportedInterfaces: [{ url: `${bridle.ingressUrl}/a2a` }] });
 
   const post = (url: string, key: string, body = '{}') =>
     fetch(url, {
@@ -61,10 +62,11 @@ test('the card is signed, and the listener serves nothing else and no staff', as
       headers: { authorization: `Bearer ${key}`, 'content-type': 'application/json' },
     });
   const peer = await keyFor('nosy');
-  expect((await post(`${bridle.a2aUrl}/v1/sessions`, bridle.keys.admin)).status).toBe(404);
-  for (const key of Object.values(bridle.keys)) expect((await post(`${bridle.a2aUrl}/a2a`, key)).status).toBe(403);
+  expect((await post(`${bridle.ingressUrl}/v1/sessions`, bridle.keys.admin)).status).toBe(404);
+  for (const key of Object.values(bridle.keys)) expect((await post(`${bridle.ingressUrl}/a2a`, key)).status).toBe(403);
   expect((await post(`${bridle.url}/v1/sessions`, peer)).status).toBe(403);
-  const codeOf = async (body?: string) => (await (await post(`${bridle.a2aUrl}/a2a`, peer, body)).json()).error.code;
+  const codeOf = async (body?: string) =>
+    (await (await post(`${bridle.ingressUrl}/a2a`, peer, body)).json()).error.code;
   expect([await codeOf('{'), await codeOf()]).toEqual([-32700, -32009]);
 });
 
@@ -166,7 +168,7 @@ describe('signed messages', async () => {
       key,
       Role.ROLE_USER,
       { messageId, contextId: 'deal', text, payload: { crates: 5 }, intent: 'proposal', citations: [] },
-      { to: `${bridle.a2aUrl}/a2a`, issuedAt: new Date().toISOString(), ...binding },
+      { to: `${bridle.ingressUrl}/a2a`, issuedAt: new Date().toISOString(), ...binding },
     );
 
   test('one is verified once, and any other is refused and recorded', async () => {

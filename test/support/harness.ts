@@ -88,9 +88,6 @@ export class TestHarness {
   get url() {
     return this.#running.url;
   }
-  get a2aUrl() {
-    return this.#running.a2aUrl;
-  }
   get ingressUrl() {
     return this.#running.ingressUrl;
   }
