@@ -59,10 +59,18 @@ export async function gradesOfSubject(scope: TenantScope, subjectId: string): Pr
   return rows.map(({ content }) => JSON.parse(content));
 }
 
-/** What belongs to none of its sessions: trials of scenarios about it, and raises of its caps, which have a reason. */
+/**
+ * What belongs to none of its sessions: trials of scenarios about it, raises of its caps, which have a reason,
+ * and its share of what was spent outside sessions.
+ */
 export async function eraseLooseEnds(scope: TenantScope, subjectId: string): Promise<void> {
   await scope.query(
-    `with grades as (delete from bridle.operational_memory where ${GRADES})
+    `with grades as (delete from bridle.operational_memory where ${GRADES}),
+     charges as (
+       update bridle.operational_memory set content = (
+         select coalesce(jsonb_agg(move), '[]') from jsonb_array_elements(content::jsonb) move where move->>'party' <> $3
+       ) where tenant = $1 and kind = 'charge' and strpos(content, $3) > 0
+     ), spend as (delete from bridle.spend where tenant = $1 and party = $3 and steps <= 0)
      delete from bridle.knowledge where tenant = $1 and domain = 'budget' and split_part(key, '/', 2) = $3`,
     [subjectId, partyOf(subjectId)],
   );
