@@ -10,7 +10,9 @@ const MAX_REGRESSIONS = 20;
 
 function evalScoresOf(runs: EvalSummary[], bundle: string) {
   const scores = runs.flatMap(({ id: runId, createdAt: at, variants }) => {
-    const variant = variants.findLast(({ bundles, errors }) => errors === 0 && bundles.includes(bundle));
+    const variant = variants.findLast(
+      ({ bundles, errors, altered }) => errors === 0 && !altered && bundles.includes(bundle),
+    );
     return variant ? { runId, at, score: variant.score } : [];
   });
   return { runs: scores.length, latest: scores[0] ?? null };

@@ -20,6 +20,11 @@ export type Defaults = Partial<Omit<Profile, 'tenant'>>;
 
 export const invalid = (message: string) => new BridleError('invalid_request', message);
 
+/** Whether it changes the agent in more than its skill bundles. */
+export function alters({ model = PRODUCTION, instructions, tools, memory }: Variant = {}): boolean {
+  return model !== PRODUCTION || instructions !== undefined || tools !== undefined || memory === false;
+}
+
 export function varied(
   settings: AgentSettings,
   { model, instructions, tools, memory, adjust }: Variant,

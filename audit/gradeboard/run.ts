@@ -9,7 +9,7 @@ import { errorFields } from '../../core/logger.ts';
 import { must } from '../../core/state.ts';
 import { EVAL_HEARTBEAT_MS, type EvalRequestKey, saveEval, saveTrial } from '../../store/evals.ts';
 import { baselineOf } from './baseline.ts';
-import { castAll, type Defaults, invalid, type Variant } from './casting.ts';
+import { alters, castAll, type Defaults, invalid, type Variant } from './casting.ts';
 import { scenarioOfSession } from './from-session.ts';
 import { scoreVariant, talliesOf, verdictOf } from './scoring.ts';
 import { runTrial, type Tried } from './trial.ts';
@@ -102,7 +102,14 @@ export async function startEval(services: Services, request: EvalRequest) {
   async function conclude(): Promise<void> {
     run.tallies = tried.map((trials) => talliesOf(scenarios, trials));
     run.variants = await Promise.all(
-      names.map((name, side) => scoreVariant(name, casts[side] ?? [], tried[side] ?? [], run.tallies[side] ?? [])),
+      names.map((name, side) =>
+        scoreVariant(
+          { name, altered: alters(request.variants?.[side]) },
+          casts[side] ?? [],
+          tried[side] ?? [],
+          run.tallies[side] ?? [],
+        ),
+      ),
     );
     const [first = [], second] = run.tallies;
     if (second) run.comparison = compare(names[0] ?? '', first, second);

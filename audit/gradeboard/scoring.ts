@@ -24,7 +24,7 @@ export function talliesOf(scenarios: Scenario[], trials: Tried[]): Tally[] {
 }
 
 export async function scoreVariant(
-  name: string,
+  { name, altered }: Pick<VariantScore, 'name' | 'altered'>,
   casts: Cast[],
   trials: Tried[],
   tallies: Tally[],
@@ -42,6 +42,7 @@ export async function scoreVariant(
     models: [...new Set(trials.flatMap(({ models }) => models))],
     promptVersions: [...new Set(manifests.map(({ promptVersion }) => promptVersion))],
     bundles: [...new Set(manifests.flatMap(bundlesOf))],
+    altered,
     score: scoreOf(tallies),
     ...counts(trials),
     costUsd: trials.some(({ costUsd }) => costUsd === null) ? null : total('costUsd'),

@@ -59,6 +59,7 @@ export const variantScore = z.object({
   models: z.array(z.string()).describe('Those that answered'),
   promptVersions: z.array(z.string()),
   bundles: z.array(z.string()).describe('Each as name@version'),
+  altered: z.boolean().describe('It changes more than bundles, so its score is no score of theirs'),
   score: interval.describe("The mean of the scenarios' pass rates. An error is not a pass"),
   passed: z.int(),
   failed: z.int(),

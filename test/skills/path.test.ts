@@ -89,6 +89,20 @@ test('a deliberately worse bundle is refused, and the report says which scenario
   const comparison = await until(async () => (await bridle.admin.evals.get(run.id)).comparison);
   expect(comparison.broke).toEqual(['looks it up']);
 
+  const toolless = await bridle.admin.evals.start({
+    scenarios: [{ ...GREETS, role: 'worse' }],
+    variants: [{ tools: [] }],
+  });
+  expect(await until(async () => (await bridle.admin.evals.get(toolless.id)).variants[0])).toMatchObject({
+    bundles: ['worse@1'],
+    errors: 0,
+  });
+  const { bundles } = await bridle.admin.gradeboard.get();
+  expect(bundles.filter(({ bundle }) => bundle.startsWith('worse@')).map(({ latest }) => latest.runId)).toEqual([
+    run.id,
+    run.id,
+  ]);
+
   const env = { BRIDLE_URL: bridle.url, BRIDLE_API_KEY: bridle.keys.operator };
   expect(await project.run(['skills', 'evaluate', 'worse'], { env })).toMatchObject({
     code: 1,
