@@ -93,6 +93,7 @@ export const session = sessionSummary.extend({
   entryChannel,
   dataPlanes: z.array(z.string()),
   correlationId: z.string().nullable(),
+  drivenBy: z.literal('client').optional().describe("Set for an MCP client's session, which takes no messages"),
   parentSessionId: z.string().nullable(),
   previousSessionId: z.string().nullable().describe('The session whose idle timeout this one follows'),
   subject: subject.nullable(),
@@ -119,6 +120,10 @@ export const conversationItem = z.discriminatedUnion('role', [
     text: z.string(),
     attachments: z.array(attachment).optional(),
     state: turn.shape.state,
+    peer: z
+      .string()
+      .optional()
+      .describe('The other agent that sent it. `text` is then the JSON that the model is shown'),
   }),
   reply.extend({ role: z.literal('assistant'), at: z.string() }),
   z.object({ role: z.literal('person'), at: z.string(), actor: z.string(), text: z.string() }),
@@ -165,6 +170,10 @@ export const proposal = z.object({
   evidence: z.array(evidence),
   digest: z.string().describe('Covers the tool and these exact arguments. A decision must quote it'),
   revision: z.int(),
+  edited: z
+    .object({ by: z.array(z.string()), from: jsonObject })
+    .optional()
+    .describe('The reviewers who have edited it, and the arguments that the agent proposed'),
   status: proposalStatus,
   held: z.object({ reason: holdReason, detail: z.string() }).nullable().describe('Why no rule approved it'),
   dryRun: dryRun.nullable(),

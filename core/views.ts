@@ -45,6 +45,7 @@ export function sessionView(session: Session): SessionView {
     entryChannel,
     dataPlanes,
     correlationId,
+    drivenBy: session.identity.drivenBy,
     parentSessionId,
     previousSessionId,
     subject,
@@ -78,7 +79,8 @@ export function lineView(session: Session, line: Line): ConversationItem {
   if (!('turn' in line)) return line;
   const { role, turn } = line;
   const { id: turnId, input: text, attachments } = turn;
-  if (role === 'user') return { role, at: turn.receivedAt, turnId, text, attachments, state: stateOf(turn) };
+  const peer = session.tasks.get(turnId)?.asked.peer;
+  if (role === 'user') return { role, at: turn.receivedAt, turnId, text, attachments, peer, state: stateOf(turn) };
   return { role, at: must(turn.reply, 'reply').at, ...must(replyOf(session, turn), 'reply') };
 }
 

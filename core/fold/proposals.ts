@@ -109,8 +109,10 @@ export const proposalFolds = {
     Object.assign(callOf(session, proposal.callId), { status: 'assessing', cause: seq } satisfies Partial<Call>);
   },
 
-  'openclaw.action_revised'(session, { data: { proposalId, args, raw, digest, dryRun = null } }) {
+  'openclaw.action_revised'(session, { data: { proposalId, actor, args, raw, digest, dryRun = null } }) {
     const proposal = proposalOf(session, proposalId);
+    const { by, from } = proposal.edited ?? { by: [], from: proposal.args };
+    proposal.edited = { by: [...new Set([...by, actor])], from };
     Object.assign(proposal, { args, digest, dryRun, approvals: [], revision: proposal.revision + 1 });
     Object.assign(callOf(session, proposal.callId), { args, raw });
   },
