@@ -7,6 +7,7 @@ import { BridleError } from '../core/errors.ts';
 import { cleanJson, nestsDeeperThan } from '../core/json.ts';
 import { LIMITS } from '../core/limits.ts';
 import { authorizer, describeAccess, SECURITY_SCHEMES } from './access.ts';
+import { keepOutOfCache } from './console/cookie.ts';
 import { consolePages } from './console/pages.ts';
 import type { ApiServices, App } from './context.ts';
 import { allowOrigins } from './customer/cors.ts';
@@ -91,6 +92,7 @@ export async function buildApp(services: ApiServices): Promise<App> {
 
   app.addHook('onRoute', describeAccess);
   app.addHook('onRequest', async (request, reply) => allowOrigins(services.customers.origins, request, reply));
+  app.addHook('onRequest', keepOutOfCache);
   app.addHook('onRequest', authorizer(services));
   await app.register(rateLimit, {
     max: services.requestsPerSecond,

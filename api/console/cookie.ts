@@ -17,6 +17,11 @@ const cookieName = ({ store }: ApiServices) => `bridle_${store.installationId}`;
 
 export const sendsCookie = ({ headers }: FastifyRequest) => headers['bridle-csrf'] !== undefined;
 
+/** A browser would keep these answers on its disk, where signing out does not reach them. */
+export async function keepOutOfCache(request: FastifyRequest, reply: FastifyReply): Promise<void> {
+  if (sendsCookie(request)) reply.header('cache-control', 'no-store');
+}
+
 function secretOf(services: ApiServices, { headers }: FastifyRequest): string {
   return `${parse(headers.cookie ?? '')[cookieName(services)]}.${headers['bridle-csrf']}`;
 }
