@@ -38,12 +38,15 @@ const citations = () => (tree: Parameters<typeof findAndReplace>[0]) =>
     { ignore: 'link' },
   );
 
+/** A character reference such as `&#x202e;` becomes a character only in the parser. */
+const references = () => (tree: Parameters<typeof findAndReplace>[0]) => findAndReplace(tree, [/.+/gs, visible]);
+
 const Heading = ({ children }: { children?: ReactNode }) => <p className="heading">{children}</p>;
 
 const COMPONENTS: Components = {
   ...Object.fromEntries([1, 2, 3, 4, 5, 6].map((level) => [`h${level}`, Heading])),
   cite: ({ children }) => <Citation label={`${children}`} />,
-  img: ({ alt }) => <span className="muted">[image not loaded{alt && `: ${alt}`}]</span>,
+  img: ({ alt }) => <span className="muted">[image not loaded{alt && `: ${visible(alt)}`}]</span>,
   input: ({ checked }) => (checked ? '☑' : '☐'),
   a({ href = '', children }) {
     if (!/^https?:/i.test(href) || !URL.canParse(href)) return children;
@@ -51,13 +54,13 @@ const COMPONENTS: Components = {
     return (
       <a href={url.href} target="_blank" rel="noreferrer nofollow">
         {children}
-        {children !== href && ` (${url.host})`}
+        {(children !== href || !href.startsWith(url.origin) || href.includes('@')) && ` (${url.host})`}
       </a>
     );
   },
 };
 
-const PLUGINS = [remarkGfm, citations];
+const PLUGINS = [remarkGfm, references, citations];
 
 export const Markdown = memo(({ children: text }: { children: string }) => (
   <div className="markdown">

@@ -5,6 +5,7 @@ import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { paginate } from '../../client/index.ts';
 import { placeSteps } from '../../console/sessions/axis.ts';
 import { stepsOf } from '../../console/sessions/steps.ts';
+import { visible } from '../../console/ui/format.ts';
 import { SIGN_IN_LIMITS } from '../../core/sign-in.ts';
 import { collect } from '../support/audit.ts';
 import { useHarness } from '../support/harness.ts';
@@ -37,6 +38,12 @@ async function browserOf(...otherKeys: string[]) {
   return { as, call, status: async (sent: object) => (await call('GET /v1/me', sent)).status };
 }
 
+test('hidden characters are spelt out, but for those that a script or an emoji needs', () => {
+  const needed = 'می\u200cروم 🏳\ufe0f\u200d🌈 1\ufe0f\u20e3\tend\r\n';
+  expect(visible(needed)).toBe(needed);
+  expect(visible('a\u200db\u3164\u001b é\u200d\u200d')).toBe('a\\u{200d}b\\u{3164}\\u{1b} é\u200d\\u{200d}');
+});
+
 describe('sign-in', () => {
   test('a link works once, and not after its hour', async () => {
     const code = codeOf(await bridle.operator.signIn.link());
@@ -55,6 +62,7 @@ describe('sign-in', () => {
   test('a request needs the cookie, its CSRF token, one of its keys, and the right origin', async () => {
     const [{ as, status, call }, other] = [await browserOf(), await browserOf(bridle.keys.admin)];
     expect(await status(as(0))).toBe(200);
+    expect((await call('GET /v1/queue', as(0))).headers.get('cache-control')).toBe('no-store');
     expect(await status({ cookie: as(0).cookie })).toBe(401);
     for (const name of ['cookie', 'bridle-csrf', 'bridle-key-id'])
       expect(await status({ ...as(0), [name]: other.as(1)[name] }), name).toBe(401);
