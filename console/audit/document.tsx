@@ -2,6 +2,7 @@ import { useQuery } from '@tanstack/react-query';
 import { Link, useLocation } from 'wouter';
 import type { DocumentRecord, SessionView } from '../../client/index.ts';
 import { useAccount } from '../data/account.ts';
+import { isRefusal } from '../data/connection.ts';
 import { Status } from '../ui/badge.tsx';
 import { counted, moment, visible, words } from '../ui/format.ts';
 import { Facts, Section } from '../ui/layout.tsx';
@@ -9,7 +10,7 @@ import { Citation, CiteContext } from '../ui/markdown.tsx';
 import { Loaded } from '../ui/states.tsx';
 import { pretty, Table, Text, useJsonToggle } from '../ui/value.tsx';
 
-export function SessionDocument({ session: { id, status } }: { session: SessionView }) {
+export function SessionDocument({ session: { id, status, erased } }: { session: SessionView }) {
   const { api } = useAccount();
   const [, navigate] = useLocation();
   const { toggle, asJson } = useJsonToggle();
@@ -21,7 +22,9 @@ export function SessionDocument({ session: { id, status } }: { session: SessionV
   });
   return (
     <Section title="Session document" aside={query.data && toggle}>
-      {closed ? (
+      {erased && isRefusal(query.error) && query.error.status === 404 ? (
+        <p className="soft">It was erased with the session's text.</p>
+      ) : closed ? (
         <CiteContext value={(label) => navigate(`/sessions/${id}?evidence=${label}`)}>
           <Loaded query={query}>
             {(record) => (

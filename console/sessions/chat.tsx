@@ -1,5 +1,5 @@
 import { useQuery } from '@tanstack/react-query';
-import { MessagesSquare } from 'lucide-react';
+import { MessagesSquare, Plug } from 'lucide-react';
 import { useDeferredValue, useState } from 'react';
 import { Link } from 'wouter';
 import type { QueueRow, SessionView } from '../../client/index.ts';
@@ -55,12 +55,18 @@ export function Chat({ session }: { session: SessionView }) {
                       This follows <SessionLink id={session.previousSessionId} />, which timed out.
                     </Notice>
                   )}
+                  {session.parentSessionId && !conversation.hasNextPage && (
+                    <Notice>
+                      The agent of <SessionLink id={session.parentSessionId} /> delegated this task, and wrote its first
+                      message.
+                    </Notice>
+                  )}
                   {conversation.hasNextPage && (
                     <Button disabled={conversation.isFetchingNextPage} onClick={() => conversation.fetchNextPage()}>
                       Show earlier messages
                     </Button>
                   )}
-                  {items.length + unsent.length === 0 && <Empty icon={MessagesSquare} title="No messages yet" />}
+                  {items.length + unsent.length === 0 && <NoMessages session={session} />}
                   {items.map((item) => (
                     <Message
                       key={item.role + item.at + ('state' in item || 'verified' in item ? item.turnId : item.text)}
@@ -81,8 +87,22 @@ export function Chat({ session }: { session: SessionView }) {
           }}
         </Loaded>
       </CiteContext>
-      <Composer session={session} holder={waiting.find(({ kind }) => kind === 'escalation')?.actor} />
+      {!session.drivenBy && (
+        <Composer session={session} holder={waiting.find(({ kind }) => kind === 'escalation')?.actor} />
+      )}
     </Split>
+  );
+}
+
+function NoMessages({ session: { id, drivenBy } }: { session: SessionView }) {
+  if (!drivenBy) return <Empty icon={MessagesSquare} title="No messages yet" />;
+  return (
+    <Empty icon={Plug} title="An MCP client's session">
+      <p>It takes calls, and no messages.</p>
+      <Link className="button" href={`/sessions/${id}/timeline`}>
+        See its calls
+      </Link>
+    </Empty>
   );
 }
 

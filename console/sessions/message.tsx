@@ -8,6 +8,7 @@ import { SessionFile } from '../files/file.tsx';
 import { Badge, Status } from '../ui/badge.tsx';
 import { Button, Field, Form, IconButton, textIn } from '../ui/controls.tsx';
 import { Dialog } from '../ui/dialog.tsx';
+import { visible } from '../ui/format.ts';
 import { Markdown } from '../ui/markdown.tsx';
 import { Notice } from '../ui/states.tsx';
 import { Ago } from '../ui/time.tsx';
@@ -25,6 +26,7 @@ export const Message = memo(({ item, sessionId }: { item: ConversationItem; sess
   <article className={`message from-${item.role}`}>
     <small className="row tight">
       {item.role !== 'user' && <strong>{speakerOf(item)} ·</strong>}
+      {item.role === 'user' && item.peer && <strong>{item.peer}, another agent ·</strong>}
       <Ago at={item.at} />
       {item.role === 'user' && item.state !== 'open' && item.state !== 'replied' && <Status of={item.state} />}
     </small>
@@ -37,6 +39,10 @@ export const Message = memo(({ item, sessionId }: { item: ConversationItem; sess
     )}
     {item.role === 'assistant' ? (
       <ReplyBody reply={item} sessionId={sessionId} />
+    ) : item.role === 'user' && item.peer ? (
+      <div className="bubble">
+        <Value of={JSON.parse(item.text).message} />
+      </div>
     ) : (
       item.text && (
         <p className="bubble">
@@ -73,12 +79,12 @@ function ReplyBody({ reply, sessionId }: { reply: Reply; sessionId?: string }) {
       )}
       {reply.inferenceNotes.map((note) => (
         <Notice key={note}>
-          <strong>The evidence conflicted.</strong> {note}
+          <strong>The evidence conflicted.</strong> {visible(note)}
         </Notice>
       ))}
       {!reply.verified && (
         <Notice tone="warn">
-          <strong>Not verified.</strong> {reply.problems.join(' ')}
+          <strong>Not verified.</strong> {visible(reply.problems.join(' '))}
         </Notice>
       )}
       <div className="row tight">

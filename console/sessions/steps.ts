@@ -3,7 +3,7 @@ import type { Mark } from '../../client/index.ts';
 import type { Standing } from '../../core/budget.ts';
 import { standingText } from '../budgets/wording.ts';
 import type { Tone } from '../ui/badge.tsx';
-import { counted, words } from '../ui/format.ts';
+import { counted, shortId, words } from '../ui/format.ts';
 
 export type Phase = 'input' | 'prime' | 'model' | 'tool' | 'review' | 'verify' | 'learn' | 'session';
 
@@ -29,6 +29,7 @@ const nameOf = (type: string) => words(type.replace(/^(agent|openclaw|doc)\./, '
 
 export function stepsOf(marks: Mark[]): Step[] {
   const steps: Step[] = [];
+  const erased = marks.some(({ type }) => type === 'agent.session.erased');
   /** Steps that have begun, by what their later events name. */
   const begun = new Map<string | undefined, Step>();
 
@@ -70,7 +71,31 @@ export function stepsOf(marks: Mark[]): Step[] {
         add(mark, 'input', `${mark.codes.actor}`);
         break;
       case 'agent.a2a_received':
-        add(mark, 'input', `${mark.codes.peer}`);
+        add(mark, 'input', `From ${mark.codes.peer}`, {
+          flag: flag(mark.codes.signing === 'verified' ? 'good' : 'plain', mark.codes.signing),
+        });
+        break;
+      case 'agent.a2a_sent':
+        add(mark, 'session', `To ${mark.codes.peer}`);
+        break;
+      case 'agent.a2a_failed':
+        add(mark, 'session', `Exchange with ${mark.codes.peer}`, { flag: flag('bad', mark.codes.code) });
+        break;
+      case 'agent.a2a_cancel_requested':
+        add(mark, 'session', 'The other agent cancelled its task');
+        break;
+      case 'agent.child_requested':
+      case 'agent.child_started':
+      case 'agent.child_stopped':
+      case 'agent.child_returned':
+        join(mark, `child ${mark.codes.callId}`, 'tool', 'Child session', {
+          detail: shortId(`${mark.codes.childId}`),
+          open: mark.type !== 'agent.child_returned',
+          ...(mark.type === 'agent.child_stopped' && { flag: flag('plain', 'stopped') }),
+        });
+        break;
+      case 'agent.parent_answered':
+        add(mark, 'session', 'Its parent has the result');
         break;
       case 'agent.input_received':
         steps.at(-1)?.marks.push(mark);
@@ -96,14 +121,16 @@ export function stepsOf(marks: Mark[]): Step[] {
       case 'agent.call_received':
         begun.set(
           `asked ${mark.codes.callId}`,
-          add(mark, 'input', 'Call received', { detail: `from ${mark.codes.actor}` }),
+          add(mark, 'input', 'Call received', {
+            detail: `from ${begun.has('guest') ? 'the guest' : mark.codes.actor}`,
+          }),
         );
         break;
       case 'agent.call_taken':
         join(mark, `asked ${mark.codes.callId}`, 'input', 'Call received', { open: false });
         break;
       case 'agent.context_primed':
-        join(mark, 'prime', 'prime', 'Recall', { open: false, detail: detail || 'Nothing was primed' });
+        join(mark, 'prime', 'prime', 'Recall', { open: false, detail: detail || (erased ? '' : 'Nothing was primed') });
         break;
       case 'agent.model_requested':
         join(mark, 'model', 'model', `${mark.codes.model}`, { title: `${mark.codes.model}` });

@@ -17,7 +17,7 @@ const EXCERPT = `case
   when type in ('agent.tool_called', 'openclaw.action_requested') then ${BODY}->>'args'
   when type in (
     'agent.tool_failed', 'agent.model_failed', 'agent.tool_refused', 'agent.escalated', 'openclaw.action_held',
-    'agent.tool_dead_lettered', 'agent.model_dead_lettered'
+    'agent.tool_dead_lettered', 'agent.model_dead_lettered', 'agent.a2a_failed'
   ) then ${BODY}->>'detail'
   when type = 'agent.verification_failed' then ${BODY}->>'correction'
   when type = 'agent.context_primed'

@@ -1,6 +1,7 @@
 import { expect, test, vi } from 'vitest';
 import { z } from 'zod';
 import { verifyBundle } from '../../audit/verify.ts';
+import { stepsOf } from '../../console/sessions/steps.ts';
 import { delegateTool, TransportError, tool } from '../../index.ts';
 import { connect } from '../mcp-endpoint/client.ts';
 import { useHarness } from '../support/harness.ts';
@@ -66,6 +67,10 @@ test("a child workflow outlasts a restart, and its parent's directors cannot app
   expect(refund.mock.results.map(({ value }) => value)).toEqual(['Refunded to ingrid for operator']);
   expect(parent.results()).toEqual(['[e2] It is refunded.']);
   expect(await bridle.reaches(childId, 'closed')).toMatchObject({ parentSessionId: id, audience: 'operator' });
+  const steps = stepsOf((await bridle.auditor.overviews.timeline(id)).items);
+  expect(steps.filter(({ title }) => title.startsWith('Child'))).toMatchObject([
+    { detail: childId.slice(-6), open: false },
+  ]);
 
   await bridle.operator.sessions.close(id);
   const [parentRuns, childRuns] = await Promise.all([id, childId].map((each) => historiesOf(bridle.temporal, each)));
