@@ -1,15 +1,18 @@
 import { QueryClientProvider } from '@tanstack/react-query';
-import { useMemo } from 'react';
+import { useMemo, useState } from 'react';
 import { AccountContext, openAccount } from '../data/account.ts';
 import { actingKeyId, currentSignIn } from '../data/sign-in.ts';
+import { LinkOffer } from './link-offer.tsx';
 import { Shell } from './shell.tsx';
 import { SignInPage } from './sign-in-page.tsx';
 
-export function App({ linkProblem }: { linkProblem?: string }) {
+export function App({ offeredCode, linkProblem }: { offeredCode: string | null; linkProblem?: string }) {
+  const [code, setCode] = useState(offeredCode);
   const signIn = currentSignIn.useValue();
   const acting = actingKeyId.useValue();
   const actor = signIn?.actors.find(({ keyId }) => keyId === acting) ?? signIn?.actors[0];
   const account = useMemo(() => signIn && actor && openAccount(signIn, actor), [signIn, actor]);
+  if (code) return <LinkOffer code={code} current={actor?.id} onDone={() => setCode(null)} />;
   if (!account) return <SignInPage linkProblem={linkProblem} />;
   return (
     <AccountContext value={account}>

@@ -1,5 +1,6 @@
+import { notifyManager } from '@tanstack/react-query';
 import { CloudOff, RefreshCw, TriangleAlert } from 'lucide-react';
-import { useEffect, useState } from 'react';
+import { useEffect, useState, useSyncExternalStore } from 'react';
 import { useAccount } from '../data/account.ts';
 import { useOnline } from '../data/connection.ts';
 import { type Action, discard, flush, type Queued, useOutbox } from '../data/outbox.ts';
@@ -47,16 +48,23 @@ export function SyncBar() {
   );
 }
 
+/** Gives the age of the oldest part of the page, as the count beside Review is always fresh. */
 function LastSynced() {
-  const shown = useAccount().cache.getQueryCache().findAll({ type: 'active' });
-  const latest = Math.max(0, ...shown.map(({ state }) => state.dataUpdatedAt));
+  const queries = useAccount().cache.getQueryCache();
+  const oldest = useSyncExternalStore(
+    (onChange) => queries.subscribe(notifyManager.batchCalls(onChange)),
+    () => {
+      const shown = queries.findAll({ type: 'active', predicate: ({ queryKey }) => queryKey[0] !== 'installation' });
+      return Math.min(...shown.map(({ state }) => state.dataUpdatedAt || Infinity));
+    },
+  );
   return (
     <>
       Offline. This is the last synced state
-      {latest > 0 && (
+      {oldest < Infinity && (
         <>
           {' '}
-          (<Ago at={new Date(latest).toISOString()} />)
+          (<Ago at={new Date(oldest).toISOString()} />)
         </>
       )}
       .{' '}

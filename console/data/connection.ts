@@ -30,8 +30,11 @@ onlineManager.setEventListener(() => {
 
 export const useOnline = () => useSyncExternalStore(onlineManager.subscribe, () => onlineManager.isOnline());
 
+/** A proxy answers 408 to a request that a bad connection has held up. */
+const TRY_LATER = [408, 429];
+
 /** The API has considered the request and said no, so repeating it is no use. */
 export const isRefusal = (error: unknown): error is ApiError =>
-  error instanceof ApiError && error.status < 500 && error.status !== 429;
+  error instanceof ApiError && error.status < 500 && !TRY_LATER.includes(error.status);
 
 export const isSignedOut = (error: unknown) => error instanceof ApiError && error.status === 401;

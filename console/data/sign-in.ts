@@ -20,13 +20,20 @@ function stored(): SignIn | null {
 export const currentSignIn = observable(stored());
 export const actingKeyId = observable(sessionStorage.getItem(ACTING));
 
-addEventListener('storage', ({ key }) => key === SIGN_IN && currentSignIn.set(stored()));
+addEventListener('storage', ({ key }) => {
+  if (key !== SIGN_IN) return;
+  currentSignIn.set(stored());
+  // This tab may have stored an answer between the other's sign-out and hearing of it.
+  if (!currentSignIn.get()) void clearSnapshot();
+});
 
 /** What was read under one sign-in is never shown under another. */
 async function replace(signIn: SignIn | null): Promise<void> {
-  await clearSnapshot();
+  // All in one go, or an answer that arrived in between would be stored after the clearing.
+  const cleared = clearSnapshot();
   localStorage.setItem(SIGN_IN, JSON.stringify(signIn));
   currentSignIn.set(signIn);
+  await cleared;
 }
 
 export function actAs(keyId: string): void {
@@ -42,11 +49,15 @@ export async function signInWithKey(apiKey: string): Promise<void> {
   await replace(await createClient({ url: location.origin, apiKey }).signIn.withKey());
 }
 
-/** Spends the code in the address, if there is one. Gives the reason if that fails. */
-export async function redeemLink(): Promise<string | undefined> {
+/** Takes a link's code out of the address. */
+export function takeLinkCode(): string | null {
   const code = new URLSearchParams(location.hash.slice(1)).get('code');
-  if (!code) return undefined;
-  history.replaceState(null, '', location.pathname);
+  if (code) history.replaceState(null, '', location.pathname);
+  return code;
+}
+
+/** Gives the reason if it fails. */
+export function redeemLink(code: string): Promise<string | undefined> {
   return createClient({ url: location.origin, apiKey: '' })
     .signIn.withCode(code)
     .then(replace)
@@ -61,8 +72,8 @@ export function dropKey({ csrfToken }: SignIn, keyId: string): void {
   void replace(signIn && actors.length > 0 ? { ...signIn, actors } : null);
 }
 
-/** It works offline too, as the cookie is worth nothing without the token that this forgets. */
+/** It waits for no answer, which may never come: the cookie is worth nothing without the token that this forgets. */
 export async function signOut(signIn: SignIn, keyId: string): Promise<void> {
-  await Promise.allSettled([clientFor(signIn, keyId).signIn.end()]);
+  void Promise.allSettled([clientFor(signIn, keyId).signIn.end()]);
   await replace(null);
 }

@@ -36,7 +36,7 @@ export function Decision({ proposal, barredBecause, onDone }: Props) {
           <Notice tone="warn" action={<Button onClick={() => setRead(proposal)}>I have read the change</Button>}>
             Another reviewer has edited the arguments.
           </Notice>
-          <Diff before={pretty(read.args)} after={pretty(proposal.args)} names={['As you read them', 'Now']} />
+          <Diff before={pretty(read.args)} after={pretty(proposal.args)} names={['Before', 'Now']} />
         </>
       ) : (
         <NeedsConnection to="A decision">
@@ -113,7 +113,8 @@ function Choices({ proposal, onDone }: Omit<Props, 'barredBecause'>) {
               icon={Check}
               hint="a"
               disabled={!mayApprove}
-              onClick={() => decide.mutate({ decision: 'approve' })}
+              // The first half of a double click may have brought this proposal up, with its button in the same place.
+              onClick={({ detail: clicks }) => clicks <= 1 && decide.mutate({ decision: 'approve' })}
             >
               Approve
             </Button>

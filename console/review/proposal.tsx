@@ -7,12 +7,13 @@ import { EvidenceCard } from '../sessions/evidence.tsx';
 import { SessionLink } from '../sessions/link.tsx';
 import { Status } from '../ui/badge.tsx';
 import { Id } from '../ui/controls.tsx';
+import { Diff } from '../ui/diff.tsx';
 import { visible } from '../ui/format.ts';
 import { Facts, Section } from '../ui/layout.tsx';
 import { CiteContext, Markdown } from '../ui/markdown.tsx';
 import { Notice } from '../ui/states.tsx';
 import { Ago, Countdown } from '../ui/time.tsx';
-import { parsed, useJsonToggle, Value } from '../ui/value.tsx';
+import { parsed, pretty, Unfolded, useJsonToggle, Value } from '../ui/value.tsx';
 import { Decision } from './decision.tsx';
 import type { OnDone } from './item.tsx';
 import { Outcome, Undo } from './outcome.tsx';
@@ -27,7 +28,7 @@ export function ProposalView({
   barredBecause: string | null;
   onDone: OnDone;
 }) {
-  const { sessionId, subject, held, dryRun, provenance, status } = proposal;
+  const { sessionId, subject, held, dryRun, provenance, status, edited } = proposal;
   const args = useJsonToggle();
   const [cited, setCited] = useState<{ label: string }>();
   const waits = status === 'pending' || status === 'awaiting_confirmation';
@@ -43,7 +44,8 @@ export function ProposalView({
         of={{
           Agent: proposal.agent,
           'Started by': proposal.proposedFor,
-          Customer: subject && (typeof subject.name === 'string' ? `${subject.name} (${subject.id})` : subject.id),
+          Customer:
+            subject && visible(typeof subject.name === 'string' ? `${subject.name} (${subject.id})` : subject.id),
           Session: <SessionLink id={sessionId} />,
           Proposed: <Ago at={proposal.createdAt} />,
           Deadline: waits && proposal.expiresAt && <Countdown to={proposal.expiresAt} />,
@@ -52,16 +54,21 @@ export function ProposalView({
       <Outcome proposal={proposal} />
       {held && (
         <Notice tone={waits ? 'warn' : 'plain'}>
-          <strong>{reasonText(held.reason)}.</strong> {held.detail}
+          <strong>{reasonText(held.reason)}.</strong> {visible(held.detail)}
         </Notice>
       )}
       <Section
         title={proposal.revision > 1 ? `Arguments, revision ${proposal.revision}` : 'Arguments'}
         aside={args.toggle}
       >
-        {args.show(proposal.args)}
+        <Unfolded value>{args.show(proposal.args)}</Unfolded>
       </Section>
-      <Section title="Rationale">
+      {edited && (
+        <Section title={`Edited by ${edited.by.join(', ')}`}>
+          <Diff before={pretty(edited.from)} after={pretty(proposal.args)} names={['The agent proposed', 'Edited']} />
+        </Section>
+      )}
+      <Section title={edited ? 'Rationale, from before the edit' : 'Rationale'}>
         <CiteContext value={(label) => setCited({ label })}>
           <Markdown>{proposal.rationale}</Markdown>
         </CiteContext>

@@ -1,5 +1,5 @@
 // Shows what a tool or a model wrote. Every string stays text.
-import { useState } from 'react';
+import { createContext, use, useState } from 'react';
 import { Button } from './controls.tsx';
 import { counted, visible } from './format.ts';
 
@@ -7,6 +7,9 @@ const SHOWN_ENTRIES = 50;
 const SHOWN_CHARS = 20_000;
 const MAX_DEPTH = 4;
 const MAX_COLUMNS = 8;
+
+/** Within it nothing is folded away, as for what a reviewer signs. */
+export const Unfolded = createContext(false);
 
 const isRecord = (value: unknown): value is Record<string, unknown> => typeof value === 'object' && value !== null;
 
@@ -22,7 +25,7 @@ export function parsed(text: string): unknown {
 }
 
 export function Text({ children: text, code }: { children: string; code?: boolean }) {
-  const [whole, setWhole] = useState(false);
+  const [whole, setWhole] = useState(use(Unfolded));
   const rest = whole ? 0 : text.length - SHOWN_CHARS;
   return (
     <span className={code ? 'prose code' : 'prose'}>
@@ -42,7 +45,7 @@ function columnsOf(value: unknown): string[] | undefined {
 }
 
 export function Value({ of, depth = 0 }: { of: unknown; depth?: number }) {
-  const [whole, setWhole] = useState(false);
+  const [whole, setWhole] = useState(use(Unfolded));
   if (typeof of === 'string' && of) return <Text>{of}</Text>;
   const entries = isRecord(of) ? Object.entries(of) : [];
   if (entries.length === 0) return <code className="literal">{JSON.stringify(of)}</code>;

@@ -69,19 +69,22 @@ describe.skipIf(!browser)('the console', () => {
     await page.getByRole('button', { name: /e1 orderId first occurs there/ }).click();
     await sees(page, 'from operator');
     await page.keyboard.press('e');
-    await page.getByLabel('cents').fill('"many"');
+    const cents = page.getByRole('textbox', { name: 'cents' });
+    await cents.fill('"many"');
     await sees(page, 'This must be a JSON number');
-    await page.getByLabel('cents').fill('-5');
+    await cents.fill('-5');
     await button(page, 'Approve with edits').click();
     await sees(page.getByRole('alert'), /cents/);
-    await page.getByLabel('cents').fill('4200');
+    await cents.fill('4200');
     expect(await page.locator('del, ins').allTextContents()).toEqual(['8400', '4200']);
+    await button(page, 'Remove memo').click();
+    await page.getByLabel('Name of another argument').fill('notify');
+    await page.keyboard.press('Enter');
+    await page.keyboard.type('true');
     await expectAccessible(page);
     await button(page, 'Approve with edits').click();
     await sees(page, 'Nothing is waiting');
-    await until(
-      () => expect(shop.refunded).toEqual([{ orderId: 'n-100', cents: 4200, memo: 'Broken in transit' }]) ?? true,
-    );
+    await until(() => expect(shop.refunded).toEqual([{ orderId: 'n-100', cents: 4200, notify: true }]) ?? true);
   });
 
   test('the queue is live and is worked by keyboard, and a second reviewer sees each decision', async () => {
@@ -104,7 +107,8 @@ describe.skipIf(!browser)('the console', () => {
     await expectAccessible(other);
 
     await page.waitForURL(`**/${second}`);
-    await button(page, 'Reject').waitFor();
+    // The second half of a double click, which was meant for the proposal before.
+    await button(page, 'Approve').dispatchEvent('click', { detail: 2 });
     await page.keyboard.press('r');
     await write(page, 'Ask for a photo');
     await page.waitForURL(`**/${third}`);
@@ -117,6 +121,7 @@ describe.skipIf(!browser)('the console', () => {
     const { digest, args } = await bridle.admin.proposals.get(third);
     await bridle.admin.proposals.decide(third, { decision: 'approve', digest, args: { ...args, cents: 9900 } });
     await sees(page.locator('ins'), '9900');
+    await sees(page, 'Edited by admin');
     expect(await button(page, 'Approve').count()).toBe(0);
     await button(page, 'I have read the change').click();
     await button(page, 'Approve').click();
@@ -219,14 +224,15 @@ describe.skipIf(!browser)('the console', () => {
     shop.hostile = [
       `<script>window.owned=true</script> <img src="${site.origin}/tag" onerror="window.owned=true">`,
       `![secret](${site.origin}/markdown) [click](javascript:window.owned=true) [your bank](${site.origin}/link)`,
-      'pay \u202emoc.knab',
+      'pay \u202emoc.knab or &#x202e;moc.knab, account 1\u200d2\u{e0101}',
+      `<${site.origin.replace('//', '//bank.example@')}/>`,
     ].join('\n\n');
     const { id, pendingProposals } = await bridle.run('hostile evil');
     const page = await signedIn(['reviewer'], `/review/${pendingProposals[0]}`);
     async function expectInert() {
       await sees(page, '<script>window.owned=true</script>');
       expect(await page.locator('main').locator('img, script, a[href^="javascript"]').count()).toBe(0);
-      expect(await page.locator('main').innerText()).not.toContain('\u202e');
+      expect(await page.locator('main').innerText()).not.toMatch(/\u202e|\u200d|\u{e0101}/u);
     }
     await page.locator('summary', { hasText: 'get_order' }).click();
     await sees(page, 'Where it came from');
@@ -237,10 +243,29 @@ describe.skipIf(!browser)('the console', () => {
     await expectInert();
     await sees(page, '[image not loaded: secret]');
     await sees(page, `your bank (${new URL(site.origin).host})`);
+    await sees(page.getByRole('link', { name: 'bank.example' }), `(${new URL(site.origin).host})`);
     await link(page, 'Timeline').click();
     await link(page, /^tool get_order/i).click();
     await expectInert();
     expect([await page.evaluate('window.owned'), site.requested]).toEqual([undefined, []]);
+  });
+
+  test('a link replaces a sign-in only when told to, and signing out needs no answer and leaves no state', async () => {
+    const page = await signedIn(['reviewer']);
+    await button(page, 'Sign out').waitFor();
+    const { url } = await bridle.auditor.signIn.link();
+    await page.goto(url);
+    await button(page, 'Keep my sign-in').click();
+    expect(await page.getByLabel('Acting as').innerText()).toBe('reviewer');
+    await page.goto(url);
+    await button(page, 'Use the link').click();
+    await sees(page, 'Nothing is waiting');
+    expect(await page.getByLabel('Acting as').innerText()).toBe('auditor');
+
+    await page.route('**/v1/sign-out', () => never);
+    await button(page, 'Sign out').click();
+    await sees(page, 'Sign in to Bridle');
+    expect(JSON.stringify((await page.context().storageState({ indexedDB: true })).origins)).not.toMatch(/queue|csrf/);
   });
 
   test('an admin signs in with a key, mends memory, raises a cap, throws a switch, and is out once it is revoked', async () => {

@@ -35,7 +35,7 @@ const tools = (autoApprove: string) => [
     name: 'refund',
     tier: 'irreversible',
     description: 'Refund an order',
-    input: order.extend({ cents: z.int().positive(), memo: z.string() }),
+    input: order.extend({ cents: z.int().positive(), memo: z.string().optional(), notify: z.boolean().optional() }),
     requires: [{ tool: 'get_order', same: ['orderId'] }],
     autoApprove,
     review: { expiresAfter: '3d' },
