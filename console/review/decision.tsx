@@ -113,8 +113,7 @@ function Choices({ proposal, onDone }: Omit<Props, 'barredBecause'>) {
               icon={Check}
               hint="a"
               disabled={!mayApprove}
-              // The first half of a double click may have brought this proposal up, with its button in the same place.
-              onClick={({ detail: clicks }) => clicks <= 1 && decide.mutate({ decision: 'approve' })}
+              onClick={() => decide.mutate({ decision: 'approve' })}
             >
               Approve
             </Button>

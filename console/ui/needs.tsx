@@ -1,4 +1,4 @@
-import type { ReactNode } from 'react';
+import type { MouseEvent, ReactNode } from 'react';
 import type { Role } from '../../core/identity.ts';
 import { hasRole, useAccount } from '../data/account.ts';
 import { useOnline } from '../data/connection.ts';
@@ -24,11 +24,18 @@ export function NeedsRole({ of, to, children }: { of: Role[]; to: string; childr
   );
 }
 
+/** The first half of a double click may have brought the next item up, with its button in the same place. */
+function ignoreSecondClick(event: MouseEvent): void {
+  if (event.detail < 2 || !(event.target as Element).closest('button')) return;
+  event.preventDefault();
+  event.stopPropagation();
+}
+
 /** For what must never be queued. The controls keep what was typed into them. */
 export function NeedsConnection({ to, children }: { to: string; children: ReactNode }) {
   const online = useOnline();
   return (
-    <fieldset className="stack" disabled={!online}>
+    <fieldset className="stack" disabled={!online} onClickCapture={ignoreSecondClick}>
       {!online && <Notice tone="warn">{to} needs a connection, and is never queued.</Notice>}
       {children}
     </fieldset>
