@@ -39,15 +39,17 @@ describe.skipIf(!browser)('the console', () => {
     await button(page, 'Remove note.png').click();
     await choose('note.txt');
     await button(page, 'Take a photo').click();
-    await page.waitForFunction('window.track = document.querySelector("video")?.srcObject?.getTracks()[0]');
+    await until(() => page.evaluate('window.track = document.querySelector("video")?.srcObject?.getTracks()[0]'));
     await button(page, 'Take it').click();
     await sees(page, 'Read as a scan');
     expect(await page.evaluate('track.readyState')).toBe('ended');
     await write(page, 'photo please');
     await page.getByRole('button', { name: /^Evidence e/ }).click();
     await sees(page, 'photo.jpg (scripted/script, 90% sure)');
-    await page.waitForFunction(
-      '[...document.images].filter((image) => image.alt === "photo.jpg" && image.naturalWidth).length === 2',
+    await until(() =>
+      page.evaluate(
+        '[...document.images].filter((image) => image.alt === "photo.jpg" && image.naturalWidth).length === 2',
+      ),
     );
     await expectAccessible(page);
     const [{ attachments }] = await bridle.data(id, 'agent.message_received');
