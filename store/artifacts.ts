@@ -1,6 +1,7 @@
 // Files, stored once for each tenant under their hash, and kept for as long as a session or an uploader holds them.
 
 import { hash as hashOf } from 'node:crypto';
+import { setImmediate as nextTask } from 'node:timers/promises';
 import { BridleError } from '../core/errors.ts';
 import { type Artifact, artifact } from '../core/inputs/artifact.ts';
 import type { Database, TenantScope } from './database.ts';
@@ -26,14 +27,28 @@ const artifactIn = ({ content }: { content: string }): Artifact => JSON.parse(co
 
 const holdOn = (held: Artifact, at: string) => JSON.stringify({ artifact: artifact.parse(held), at });
 
-async function hold(scope: TenantScope, holder: Holder, artifact: Artifact, content?: Buffer): Promise<boolean> {
-  const [row] = await scope.query<{ held: boolean }>('select bridle.hold_artifact($1, $2, $3, $4, $5, $6) as held', [
-    holder.id,
-    holder.subjectId ?? null,
-    artifact.hash,
-    holdOn(artifact, new Date().toISOString()),
-    content?.toString('base64') ?? null,
-  ]);
+/** The embedded database works on the event loop, which a whole file would hold for a second. */
+const PART_BYTES = 768 * 1024;
+const partsIn = (bytes: number) => Array.from({ length: Math.ceil(bytes / PART_BYTES) || 1 }, (_, part) => part);
+
+async function hold(
+  scope: TenantScope,
+  holder: Holder,
+  artifact: Artifact,
+  part?: number,
+  content?: Buffer,
+): Promise<boolean> {
+  const [row] = await scope.query<{ held: boolean }>(
+    'select bridle.hold_artifact($1, $2, $3, $4, $5, $6, $7) as held',
+    [
+      holder.id,
+      holder.subjectId ?? null,
+      artifact.hash,
+      holdOn(artifact, new Date().toISOString()),
+      part ?? null,
+      content?.toString('base64') ?? null,
+    ],
+  );
   return row?.held === true;
 }
 
@@ -44,8 +59,13 @@ export async function putArtifact(
   { content, ...about }: Omit<StoredArtifact, 'hash' | 'bytes'>,
 ): Promise<Artifact> {
   const artifact = { ...about, hash: hashOf('sha256', content), bytes: content.length };
-  if (await hold(scope, holder, artifact, content)) return artifact;
-  throw new BridleError('erased', `Session ${holder.id} has been erased`);
+  for (const part of partsIn(content.length).reverse()) {
+    const bytes = content.subarray(part * PART_BYTES, (part + 1) * PART_BYTES);
+    if (!(await hold(scope, holder, artifact, part, bytes)))
+      throw new BridleError('erased', `Session ${holder.id} has been erased`);
+    await nextTask();
+  }
+  return artifact;
 }
 
 /** Adds a holder to a stored artifact. False if its bytes, or the holder, have been erased. */
@@ -62,13 +82,19 @@ export async function readArtifact(
   holderId: string,
   hash: string,
 ): Promise<StoredArtifact | undefined> {
-  const [row] = await scope.query<{ content: string; base64: string | null }>(
-    `select content, (
-       select content from bridle.operational_memory where tenant = $1 and kind = 'artifact' and id = $3
-     ) as base64 from bridle.operational_memory where ${HOLDS} and id = $2 || '/' || $3`,
-    [holderId, hash],
-  );
-  return row?.base64 ? { ...artifactIn(row), content: Buffer.from(row.base64, 'base64') } : undefined;
+  const artifact = await findArtifact(scope, hash, [holderId]);
+  if (!artifact) return undefined;
+  const parts: Buffer[] = [];
+  for (const part of partsIn(artifact.bytes)) {
+    const [row] = await scope.query<{ content: string }>(
+      "select content from bridle.operational_memory where tenant = $1 and kind = 'artifact' and id = $2",
+      [`${hash}/${part}`],
+    );
+    if (!row) return undefined;
+    parts.push(Buffer.from(row.content, 'base64'));
+    await nextTask();
+  }
+  return { ...artifact, content: Buffer.concat(parts) };
 }
 
 /** Among what these holders have or, with none named, anything of the tenant's. */

@@ -1,6 +1,7 @@
-import { generateKeyPairSync } from 'node:crypto';
+import { generateKeyPairSync, randomBytes } from 'node:crypto';
 import { afterAll, expect, test } from 'vitest';
 import { FROM_API } from '../../core/events.ts';
+import { holdArtifact, listArtifacts, putArtifact, readArtifact, UPLOADER_PREFIX } from '../../store/artifacts.ts';
 import { openStore } from '../../store/index.ts';
 import { LATEST } from '../../store/journal.ts';
 import { newInstallation, openDatabase } from '../support/installation.ts';
@@ -95,4 +96,19 @@ test('a database from a later release is refused', async () => {
   await database.script('insert into bridle.migrations (version) values (999)');
   await expect(newStore()).rejects.toThrow(/schema version 999.*Upgrade Bridle/);
   await database.script('delete from bridle.migrations where version = 999');
+});
+
+test('a large artifact comes back whole, and an upload expires unless a session holds it', async () => {
+  const scope = one.scope('default');
+  const [kept, loose] = [2_000_000, 10].map((bytes) => ({ content: randomBytes(bytes), mediaType: 'audio/wav' }));
+  const uploader = { id: `${UPLOADER_PREFIX}someone` };
+  const [large, small] = await Promise.all([kept, loose].map((file) => putArtifact(scope, uploader, file)));
+  await holdArtifact(scope, await newSession('FILES'), large);
+
+  await one.expireUploads(new Date(Date.now() - 60_000));
+  expect(await listArtifacts(scope, uploader.id)).toHaveLength(2);
+  await one.expireUploads(new Date(Date.now() + 60_000));
+  expect(await holdArtifact(scope, uploader, small)).toBe(false);
+  expect((await readArtifact(scope, 'FILES', large.hash)).content.equals(kept.content)).toBe(true);
+  expect(await readArtifact(one.scope('other'), 'FILES', large.hash)).toBeUndefined();
 });
