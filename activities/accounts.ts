@@ -38,7 +38,7 @@ export function sessionAccount(
 type SharedAccount = Account & { scope: SharedScope; party: string };
 
 /** As if nothing had been spent. */
-function unreadAccounts(policy: BudgetPolicy, subjectId: string | undefined): SharedAccount[] {
+export function unreadAccounts(policy: BudgetPolicy, subjectId: string | undefined): SharedAccount[] {
   const of = (scope: SharedScope, party: string) => ({
     scope,
     party,

@@ -21,6 +21,7 @@ export interface Delta {
 /** The text of replies while they are being written. Losing it loses nothing: the finished reply is an event. */
 export function createDeltas(database: Database, changes: Changes, logger: Logger) {
   const warn = (error: unknown) => logger.warn(errorFields(error), 'Could not store streamed text');
+  const listeners = new Map<string, (draft: string, delta: Delta) => void>();
 
   return {
     open(session: SessionRef, draft: string): DraftWriter {
@@ -30,6 +31,9 @@ export function createDeltas(database: Database, changes: Changes, logger: Logge
       let start = 0;
       let timer: NodeJS.Timeout | undefined;
       let writes: Promise<unknown> | undefined;
+
+      const listener = listeners.get(session.id);
+      listener?.(draft, { attempt, start, text: '' });
 
       function flush(): void {
         timer = undefined;
@@ -52,6 +56,7 @@ export function createDeltas(database: Database, changes: Changes, logger: Logge
 
       return {
         write(text) {
+          listener?.(draft, { attempt, start: start + unsent.length, text });
           unsent += text;
           timer ??= setTimeout(flush, BATCH_MS);
         },
@@ -62,6 +67,12 @@ export function createDeltas(database: Database, changes: Changes, logger: Logge
           writes?.then(() => scope.query(remove, [session.id, attempt])).catch(warn);
         },
       };
+    },
+
+    /** Gives a session's one listener the drafts that this process writes, unbatched. Each opens with no text. */
+    overhear(sessionId: string, listener: (draft: string, delta: Delta) => void): () => void {
+      listeners.set(sessionId, listener);
+      return () => listeners.delete(sessionId);
     },
 
     /** The deltas of the draft's latest attempt: from `known.start` if that is the known attempt, else all. */

@@ -52,6 +52,9 @@ interface Entry {
   chars: number;
 }
 
+/** Such a fact makes no step due and ends none, so the workflow need not wake for it. */
+const onlyRecords = ({ type }: Draft) => /^agent\.(sms|voice)_/.test(type);
+
 class Conflict extends Error {}
 
 /** For `catch`. A session that has a tombstone is closed at `seq`, and cannot be folded. */
@@ -129,7 +132,7 @@ export function createJournal(
     const { session } = entry;
     const { ref, seq: after } = session;
     // A step that is no longer awaited has no way back to its workflow.
-    const needsDelivery = source === FROM_API || !awaitsStep(session, source);
+    const needsDelivery = source === FROM_API ? !drafts.every(onlyRecords) : !awaitsStep(session, source);
     const facts = cleanJson(drafts).map((fact) => (session.identity.unredacted ? fact : redactFact(fact)));
     const recorder = {
       at,

@@ -5,8 +5,8 @@ import { ModelError } from '../../core/model.ts';
 import { originOf } from '../../core/transcript.ts';
 import type { Clearance } from '../../models/routing.ts';
 import type { Audio, Transcriber, Transcript } from '../../models/transcription.ts';
-import { chargeSpend, spendRows } from '../../store/spend.ts';
-import { dayAccounts } from '../accounts.ts';
+import { chargeSpend, type SpendLimit, spendRows } from '../../store/spend.ts';
+import { dayAccounts, unreadAccounts } from '../accounts.ts';
 import type { Services } from '../step.ts';
 
 /** What a transcriber with no price counts for against the default caps. */
@@ -57,11 +57,18 @@ export async function meterOutside<Answer>(
   if (!cost.priced && spend.capsMoney) throw new MediaWithheld('unpriced', 'The model has no price to keep a cap by');
   if (cost.usd === 0) return call();
   const reserved: Amounts = { ...NOTHING, usd: cost.usd };
-  const accounts = await dayAccounts(scope, spend, day, who.subjectId);
-  const limits = accounts.map(({ party, caps }) => ({ day, party, max: { usd: caps.usd } }));
-  const move = (change: SpendMove, within?: typeof limits) =>
+  const move = (change: SpendMove, within?: SpendLimit[]) =>
     chargeSpend(scope, spendRows([change], who.subjectId, within));
-  if (!(await move({ day, used: reserved, held: NOTHING }, limits))) {
+  const reserve = (accounts: ReturnType<typeof unreadAccounts>) =>
+    move(
+      { day, used: reserved, held: NOTHING },
+      accounts.map(({ party, caps }) => ({ day, party, max: { usd: caps.usd } })),
+    );
+  // Raises are read only if the configured caps refuse.
+  const fits =
+    (await reserve(unreadAccounts(spend, who.subjectId))) ||
+    (await reserve(await dayAccounts(scope, spend, day, who.subjectId)));
+  if (!fits) {
     throw new MediaWithheld('budget_exhausted', "Today's budget is used up");
   }
   return call().catch(async (error) => {

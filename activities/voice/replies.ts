@@ -6,6 +6,7 @@ import { draftOf, statusOf } from '../../core/plan.ts';
 import { finishedStarts, passesSoFar, spokenSentences } from '../../core/rules/voice.ts';
 import { type Line, manifestOf, type Session, type Turn, turnOf } from '../../core/state.ts';
 import { changesTo } from '../../store/changes.ts';
+import type { Delta } from '../../store/deltas.ts';
 import { ifErased, LATEST } from '../../store/journal.ts';
 import { contextOf, firstObjection, standingOf } from '../context.ts';
 import type { Services } from '../step.ts';
@@ -44,6 +45,9 @@ async function checked(
   return objection === undefined ? { speaker: 'agent', ...turn, sentences: spokenSentences(text) } : undefined;
 }
 
+/** `judged` counts sentences. */
+const newDraft = (id: string, attempt: number) => ({ id, attempt, text: '', judged: 0, isWrittenHere: false });
+
 /** Ends when the session closes, or `signal` aborts. */
 export async function* repliesOf(
   services: Services,
@@ -54,7 +58,13 @@ export async function* repliesOf(
   const { journal, changes, deltas } = services.store;
   const explained = new Set<string>();
   let linesRead = 0;
-  let draft = { id: '', attempt: 0, text: '', judged: 0 };
+  let draft = newDraft('', 0);
+
+  function add(id: string, { attempt, start, text }: Delta): void {
+    if (id !== draft.id || attempt !== draft.attempt) draft = newDraft(id, attempt);
+    // After a lost batch, the finished reply says the rest.
+    if (start === draft.text.length) draft.text += text;
+  }
 
   function look(session: Session) {
     const due = session.conversation.slice(linesRead).flatMap(speakableOf);
@@ -68,27 +78,34 @@ export async function* repliesOf(
     return session.closing ? undefined : { due, draftId: draftOf(session)?.id };
   }
 
-  for await (const suspect of changesTo(changes, ref.id, signal)) {
-    const seen = await journal.withSession(ref, suspect ? LATEST : 0, look).catch(ifErased(() => undefined));
-    if (!seen) return;
-    yield* seen.due;
-    const id = seen.draftId;
-    if (!id) continue;
+  const stopOverhearing = deltas.overhear(ref.id, (id, delta) => {
+    add(id, delta);
+    // What was missed of this attempt is read from the store.
+    draft.isWrittenHere = draft.text.length === delta.start + delta.text.length;
+    if (finishedStarts(draft.text).length > draft.judged) changes.announce(ref.id, 0);
+  });
+  try {
+    for await (const suspect of changesTo(changes, ref.id, signal)) {
+      const seen = await journal.withSession(ref, suspect ? LATEST : 0, look).catch(ifErased(() => undefined));
+      if (!seen) return;
+      yield* seen.due;
+      const id = seen.draftId;
+      if (!id) continue;
 
-    if (draft.id !== id) draft = { id, attempt: 0, text: '', judged: 0 };
-    for (const { attempt, start, text } of await deltas.read(ref, id, {
-      attempt: draft.attempt,
-      start: draft.text.length,
-    })) {
-      if (attempt !== draft.attempt) draft = { id, attempt, text: '', judged: 0 };
-      // After a lost batch, the finished reply says the rest.
-      if (start === draft.text.length) draft.text += text;
+      const known = draft.id === id ? draft : newDraft(id, 0);
+      if (!known.isWrittenHere) {
+        const stored = await deltas.read(ref, id, { attempt: known.attempt, start: known.text.length });
+        for (const delta of stored) add(id, delta);
+      }
+      if (draft.id !== id) continue;
+      const starts = finishedStarts(draft.text).slice(draft.judged);
+      draft.judged += starts.length;
+      for (const start of starts) {
+        const speakable = await checked(services, ref, id, start);
+        if (speakable) yield speakable;
+      }
     }
-    const starts = finishedStarts(draft.text);
-    for (const start of starts.slice(draft.judged)) {
-      const speakable = await checked(services, ref, id, start);
-      if (speakable) yield speakable;
-    }
-    draft.judged = Math.max(draft.judged, starts.length);
+  } finally {
+    stopOverhearing();
   }
 }

@@ -2,7 +2,6 @@
 import { EventEmitter } from 'node:events';
 import type { WebSocket } from 'ws';
 import { z } from 'zod';
-import { parseJson } from '../../core/json.ts';
 import { decodeMuLaw, decodePcm, encodeMuLaw, encodePcm } from '../voice/audio.ts';
 import type { Wire } from '../voice/wire.ts';
 
@@ -42,6 +41,14 @@ const frame = z.discriminatedUnion('event', [
   z.object({ event: z.literal('stop') }),
   z.object({ event: z.literal('error'), payload: z.object({ code: z.coerce.number() }) }),
 ]);
+
+function frameIn(text: string): z.infer<typeof frame> | undefined {
+  try {
+    return frame.safeParse(JSON.parse(text)).data;
+  } catch {
+    return undefined;
+  }
+}
 
 const START_WITHIN_MS = 5000;
 /** How many chunks wait for an earlier one, before that counts as lost. */
@@ -105,8 +112,7 @@ export function startStream(socket: WebSocket, onError: (code: number) => void):
       resolve(undefined);
     });
     socket.on('message', (bytes) => {
-      const json = parseJson(bytes.toString());
-      const { data } = frame.safeParse(json.ok && json.value);
+      const data = frameIn(bytes.toString());
       if (data?.event === 'media') {
         if (data.media.track !== 'outbound') onMedia?.(data.media.chunk, data.media.payload);
       } else if (data?.event === 'mark') events.emit('mark', data.mark.name);

@@ -45,12 +45,19 @@ function kernelOf(fraction: number, reach: number, cutoff: number): Float32Array
   return weights.map((weight) => weight / sum);
 }
 
+function filtered(input: Int16Array, first: number, kernel: Float32Array): number {
+  let sum = 0;
+  for (let tap = 0; tap < kernel.length; tap++) sum += (kernel[tap] as number) * (input[first + tap] as number);
+  return sum > 32_767 ? 32_767 : sum < -32_768 ? -32_768 : sum;
+}
+
 /** Converts one stream, chunk by chunk. Its last half millisecond stays behind. */
 export function resampler(from: number, to: number): (chunk: Int16Array) => Int16Array {
   if (from === to) return (chunk) => chunk;
   const cutoff = Math.min(1, to / from);
   const reach = Math.ceil(ZERO_CROSSINGS / cutoff);
   const kernels = new Map<number, Float32Array>();
+  let [phase, kernel] = [0, kernelOf(0, reach, cutoff)];
   let held = new Int16Array(reach - 1);
   // In `to`ths of a sample, from the start of `held`.
   let position = 0;
@@ -58,12 +65,12 @@ export function resampler(from: number, to: number): (chunk: Int16Array) => Int1
     const input = joined([held, chunk]);
     const output = new Int16Array(Math.max(0, Math.ceil(((input.length - 2 * reach + 1) * to - position) / from)));
     for (let index = 0; index < output.length; index++, position += from) {
-      const [first, phase] = [Math.floor(position / to), position % to];
-      if (!kernels.has(phase)) kernels.set(phase, kernelOf(phase / to, reach, cutoff));
-      const kernel = kernels.get(phase) as Float32Array;
-      let sum = 0;
-      for (let tap = 0; tap < kernel.length; tap++) sum += (kernel[tap] as number) * (input[first + tap] as number);
-      output[index] = Math.max(-32_768, Math.min(32_767, Math.round(sum)));
+      if (position % to !== phase) {
+        phase = position % to;
+        kernel = kernels.get(phase) ?? kernelOf(phase / to, reach, cutoff);
+        kernels.set(phase, kernel);
+      }
+      output[index] = filtered(input, (position - phase) / to, kernel);
     }
     held = input.slice(Math.floor(position / to));
     position %= to;
