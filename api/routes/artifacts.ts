@@ -80,7 +80,7 @@ export function artifactRoutes(app: App, services: ApiServices): void {
         const { erased } = await summaryOfSession(scope, id);
         throw new BridleError(erased ? 'erased' : 'not_found', `Session ${id} has no such file`);
       }
-      const name = `${hash.slice(0, 12)}.${MEDIA_TYPES[stored.mediaType]?.extensions[0] ?? 'bin'}`;
+      const name = `${hash.slice(0, 12)}.${MEDIA_TYPES[stored.mediaType]?.extensions[0] ?? stored.mediaType.split('/')[1]}`;
       const headers = { ...SAFE_HEADERS, 'content-disposition': `attachment; filename="${name}"` };
       return reply.headers(headers).type(stored.mediaType).send(stored.content);
     },

@@ -1,9 +1,10 @@
 import { useQuery } from '@tanstack/react-query';
 import { useAccount } from '../data/account.ts';
+import { SessionFile } from '../files/file.tsx';
 import { visible, words } from '../ui/format.ts';
 import { Loaded, Notice } from '../ui/states.tsx';
 
-const clockOf = (ms: number) => new Date(ms).toISOString().slice(14, 19);
+export const clockOf = (ms: number) => new Date(ms).toISOString().slice(14, 19);
 
 /** What was really said and heard, which a reply that was interrupted is not. */
 export function CallTranscript({ sessionId }: { sessionId: string }) {
@@ -24,6 +25,12 @@ export function CallTranscript({ sessionId }: { sessionId: string }) {
               The call {status === 'refused' ? 'was refused' : 'has ended'}: {words(reason).toLowerCase()}.
               {recording && ' Its recording is stored.'}
             </Notice>
+          )}
+          {recording && (
+            <SessionFile
+              sessionId={sessionId}
+              file={{ hash: recording.audio, mediaType: 'audio/wav', name: 'call.wav' }}
+            />
           )}
         </div>
       )}

@@ -6,6 +6,7 @@ import { Link } from 'wouter';
 import type { Evidence, TracedEvidence } from '../../client/index.ts';
 import { sourceOf } from '../../core/inputs/pieces.ts';
 import { inline } from '../../core/text.ts';
+import { clockOf } from '../calls/transcript.tsx';
 import { SessionFile } from '../files/file.tsx';
 import { Badge } from '../ui/badge.tsx';
 import { Disclosure } from '../ui/disclosure.tsx';
@@ -93,6 +94,7 @@ function Origin({ sessionId, traced }: { sessionId: string; traced: TracedEviden
           )}
           {args && Object.keys(args).length > 0 && <span className="soft"> with {visible(inline(args))}</span>}
           {kind === 'input' && askedBy && ` from ${askedBy.actor}`}
+          {traced.said && `, said at ${clockOf(traced.said.startMs)} of the call`}
           {memoryId && (
             <>
               , <Link href={`/memory/${memoryId}`}>primed at the start of a turn</Link>

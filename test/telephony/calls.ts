@@ -74,6 +74,13 @@ export function callCases({ bridle, provider, speech, telnyx }): void {
     expect(pitchesIn(ofCaller, 8000)).toEqual(asked.map((hz) => expect.closeTo(hz, -1.3)));
     expect(String(await download(recording.transcript))).toMatch(/\ne3\n[\d:.]+ --> [\d:.]+\n<v caller>Wait, /);
 
+    const spentIn = ({ accounts }, scope: string) => accounts.find((each) => each.scope === scope).spent.usd;
+    const budgets = await bridle.auditor.budgets.ofSession(id);
+    const characters = speech.spoken.slice(speech.spoken.indexOf('How can I help?')).join('').length;
+    const seconds = transcript.reduce((sum, line) => sum + (line.label ? (line.endMs - line.startMs) / 1000 : 0), 0);
+    const ofSpeech = characters * 15e-6 + (seconds / 60) * 0.006;
+    expect(spentIn(budgets, 'subjectDay') - spentIn(budgets, 'session')).toBeCloseTo(ofSpeech, 6);
+
     expect(JSON.stringify([await bridle.auditor.sessions.export(id), bridle.logs])).not.toContain(PIN);
     expect((await bridle.auditor.sessions.replay(id)).verdict).toBe('identical');
     await bridle.admin.subjects.erase({ subjectId: `customer${leg.from}` });

@@ -6,6 +6,7 @@ import { afterAll, expect, test } from 'vitest';
 import { encodePcm, joined, wavOf } from '../../channels/voice/audio.ts';
 import { button, expectAccessible, sees, useBrowser } from '../console/browser.ts';
 import { call } from '../support/scripts.ts';
+import { until } from '../support/waiting.ts';
 import { DISCLOSURE } from './desk.ts';
 
 const RATE = 16_000;
@@ -34,6 +35,8 @@ export async function microphoneCase({ bridle, provider, speech }): Promise<void
     await sees(page.getByRole('log'), script.input);
     await button(page, 'Hang up').click();
     await sees(page, 'The call has ended: hung up. Its recording is stored.');
+    const player = page.getByLabel('call.wav', { exact: true });
+    await until(() => player.evaluate((audio) => audio.duration > 1));
     await expectAccessible(page);
   });
 }
