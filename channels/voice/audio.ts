@@ -48,7 +48,7 @@ function kernelOf(fraction: number, reach: number, cutoff: number): Float32Array
 function filtered(input: Int16Array, first: number, kernel: Float32Array): number {
   let sum = 0;
   for (let tap = 0; tap < kernel.length; tap++) sum += (kernel[tap] as number) * (input[first + tap] as number);
-  return sum > 32_767 ? 32_767 : sum < -32_768 ? -32_768 : sum;
+  return Math.max(-32_768, Math.min(32_767, sum));
 }
 
 /** Converts one stream, chunk by chunk. Its last half millisecond stays behind. */
