@@ -47,7 +47,7 @@ function recordsOf(store: Store, ref: SessionRef): Pick<CallDesk, 'heard' | 'spo
     heard: ({ text, ...said }) =>
       commit(store, ref, ({ turns, identity: { actor }, closing }) => {
         const turnId = turnIdOf(ref, turns.size + 1);
-        const message = { type: 'agent.message_received', data: { turnId, actor, text } } as const;
+        const message = { type: 'agent.message_received', data: { turnId, actor, text, modality: 'voice' } } as const;
         return closing ? [] : [{ type: 'agent.voice_heard', data: { turnId, ...said } }, message];
       }),
     spoke: (lines) => commit(store, ref, () => [{ type: 'agent.voice_spoke', data: { lines } }]),
