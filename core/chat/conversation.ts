@@ -30,6 +30,8 @@ export interface Chat {
   settings: ChatSettings;
   /** By `replyKey`: the latest replies, until the guest sends them back. */
   replies: Map<string, Message & { role: 'assistant' }>;
+  /** By `replyKey`: every reply in which a placeholder was restored, without its thinking. */
+  restored: Chat['replies'];
   /** The latest reply, if a masked model wrote it. */
   lastWritten?: Message;
   /** The tokens of the request's first `items` items, as `origin` last counted them. */
@@ -37,7 +39,15 @@ export interface Chat {
 }
 
 export function newChat(): Chat {
-  return { items: [], places: new Map(), request: [], settings: {}, replies: new Map(), lastCount: null };
+  return {
+    items: [],
+    places: new Map(),
+    request: [],
+    settings: {},
+    replies: new Map(),
+    restored: new Map(),
+    lastCount: null,
+  };
 }
 
 export const itemsOf = ({ items, request }: Chat): ChatItem[] => request.map((place) => must(items[place], 'item'));

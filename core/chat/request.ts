@@ -30,15 +30,21 @@ export const chatTools = z.array(
 export type ChatTools = z.infer<typeof chatTools>;
 
 /** None of these can add a tool, choose another model or multiply the reply. Any other member might, and is refused. */
-const HARMLESS = `chat_template_kwargs frequency_penalty logit_bias logprobs metadata min_p parallel_tool_calls
+const HARMLESS = `frequency_penalty logit_bias logprobs metadata min_p parallel_tool_calls
   presence_penalty prompt_cache_key prompt_cache_retention reasoning reasoning_effort repetition_penalty
   response_format safety_identifier stop store think thinking tool_choice top_k top_logprobs user verbosity`;
+
+const SWITCHES_ONLY = 'expected a boolean, a number or one word';
 
 const limit = z.int().min(1).nullish();
 const flag = z.boolean().nullish();
 
+/** vLLM lets these take the place of the request's tools, and of the template itself. */
+const templateSwitch = z.union([flag, z.number(), z.string().regex(/^[\w-]{0,32}$/, SWITCHES_ONLY)], SWITCHES_ONLY);
+
 export const chatSettings = z.strictObject({
   ...Object.fromEntries(HARMLESS.split(/\s+/).map((name) => [name, json.optional()])),
+  chat_template_kwargs: z.record(z.string(), templateSwitch).nullish(),
   model: z.string().optional(),
   stream: flag,
   stream_options: z.strictObject({ include_usage: flag, include_obfuscation: flag }).nullish(),

@@ -15,9 +15,10 @@ const REPLIES_AWAITED = 16;
 
 /** A guest drops signed thinking and has only real values, so the model is given back its reply as it wrote it. */
 function asWritten({ chat, masks }: Session, echo: Reply): Reply {
-  const reply = chat.replies.get(replyKey(echo));
+  const key = replyKey(echo);
+  const reply = chat.replies.get(key) ?? chat.restored.get(key);
   if (!reply) return echo;
-  chat.replies.delete(replyKey(echo));
+  chat.replies.delete(key);
   const withGuestsIds = ({ parts }: Reply): Reply => {
     const calls = echo.parts.filter((part) => part.type === 'call');
     const renamed = (part: Part): Part => {
@@ -80,6 +81,11 @@ export function noteGuestReply(session: Session, { data }: SessionEvent<'agent.m
   chat.lastWritten = wasMasked ? replyWith(data.written) : undefined;
   if (chat.lastWritten) masks.written.set(reply, chat.lastWritten);
   if (reply.parts.some(({ type }) => type !== 'opaque')) chat.replies.set(replyKey(reply), reply);
+  if (chat.lastWritten && data.written) {
+    const plain = withoutThinking(reply) as Reply;
+    masks.written.set(plain, withoutThinking(chat.lastWritten));
+    chat.restored.set(replyKey(plain), plain);
+  }
   const [oldest = ''] = chat.replies.keys();
   if (chat.replies.size > REPLIES_AWAITED) chat.replies.delete(oldest);
 }

@@ -1,8 +1,7 @@
 // A guest's conversation as masked providers are shown it.
 import { type ChatItem, itemsOf } from '../chat/conversation.ts';
 import { notePage } from '../fold/privacy.ts';
-import { answerTo } from '../outside.ts';
-import { type Session, turnOf } from '../state.ts';
+import type { Session } from '../state.ts';
 import type { Message } from '../transcript.ts';
 import type { Masking } from './schema.ts';
 import {
@@ -17,19 +16,49 @@ import {
 
 type Said = Message & { text: string };
 
-/** What the harness has told the guest, and that a new message of this role may therefore quote. */
-function toldIn(session: Session, { role, text }: Said): Said[] {
+interface Quote {
+  told: Said;
+  start: number;
+  end: number;
+}
+
+const LABEL = /\[e\d+\] /g;
+
+const escapeUnit = (unit: string) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
+
+/** As it is, and inside a JSON string, which Python writes in ASCII. */
+function formsOf(text: string): Set<string> {
+  const quoted = JSON.stringify(text).slice(1, -1);
+  return new Set(text ? [text, quoted, quoted.replace(/[\x7f-\uffff]/g, escapeUnit)] : []);
+}
+
+/** Of any turn, as a guest sends its whole conversation each time, and not always in the same form. */
+function resultsLabelledIn(session: Session, text: string): Said[] {
+  const labels = new Set(text.match(LABEL));
+  if (labels.size === 0) return [];
+  return [...session.calls.values()]
+    .flatMap(({ interim, result }) => [interim ?? [], result ?? []].flat())
+    .filter((result) => labels.has(result.text.slice(0, result.text.indexOf(' ') + 1)))
+    .map((result) => {
+      const told = { role: 'tool', callId: '', name: '', text: result.text, isError: result.isError } as const;
+      notePage(session, told, result);
+      return told;
+    });
+}
+
+/** Where a message holds what the harness has told the guest, in order. They may overlap. */
+function quotesIn(session: Session, { role, text }: Said): Quote[] {
   const { messages } = session;
-  if (role === 'user') return messages.slice(messages.findLastIndex((each) => each.role !== 'user') + 1) as Said[];
-  const label = /\[e\d+\] /.exec(text)?.[0];
-  if (!label) return [];
-  return turnOf(session).calls.flatMap((call) => {
-    const result = answerTo(call);
-    if (!result?.text.startsWith(label)) return [];
-    const told = { role: 'tool', callId: '', name: '', text: result.text, isError: result.isError } as const;
-    notePage(session, told, result);
-    return told;
-  });
+  const unheard = role === 'user' ? messages.slice(messages.findLastIndex((each) => each.role !== 'user') + 1) : [];
+  const quotes: Quote[] = [];
+  for (const told of [...(unheard as Said[]), ...resultsLabelledIn(session, text)]) {
+    for (const form of formsOf(told.text)) {
+      for (let start = text.indexOf(form); start >= 0; start = text.indexOf(form, start + form.length)) {
+        quotes.push({ told, start, end: start + form.length });
+      }
+    }
+  }
+  return quotes.toSorted((one, other) => one.start - other.start || other.end - one.end);
 }
 
 /**
@@ -43,16 +72,14 @@ export function passagesAround(session: Session, message: Said): Passage[] {
   // What is left of a tool's message may be an error, which has no label to find it by.
   const add = (text: string) =>
     text && passages.push({ text, escaped: isResult, answers: isResult ? answered() : undefined });
-  let rest = message.text;
-  for (const told of toldIn(session, message)) {
-    const quoted = rest.includes(told.text) ? told.text : JSON.stringify(told.text).slice(1, -1);
-    const at = rest.indexOf(quoted);
-    if (at < 0) continue;
-    add(rest.slice(0, at));
+  let from = 0;
+  for (const { told, start, end } of quotesIn(session, message)) {
+    if (start < from) continue;
+    add(message.text.slice(from, start));
     passages.push(passageOf(session, told, answered));
-    rest = rest.slice(at + quoted.length);
+    from = end;
   }
-  add(rest);
+  add(message.text.slice(from));
   return passages;
 }
 

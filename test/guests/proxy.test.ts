@@ -23,6 +23,12 @@ const puppet: GuestAdapter = {
   }),
 };
 
+/** The fake at first, and then a puppet. */
+const fickle: GuestAdapter = {
+  runtime: 'fickle',
+  restore: (snapshot, setup) => (snapshot ? puppet : fakeGuest()).restore(snapshot, setup),
+};
+
 const refunds: unknown[] = [];
 const tools = [
   tool({
@@ -31,7 +37,7 @@ const tools = [
     description: 'Look up an order',
     input: z.object({}),
     private: { buyer: 'CUSTOMER', fee: 'PRICE' },
-    run: () => ({ buyer: 'Wrenfield Farms', fee: 7 }),
+    run: () => ({ buyer: 'Wrenfield Farms', fee: 7, café: 1 }),
   }),
   tool({
     name: 'refund',
@@ -54,6 +60,7 @@ const bridle = await useHarness(
       open: { guest: { adapter: puppet } },
       masked: { guest: { adapter: puppet }, models: { fetch: hosted }, tools },
       fake: { guest: fake, models: { fetch: hosted }, tools, primeTokens: 0 },
+      fickle: { guest: { adapter: fickle }, models: { fetch: hosted }, tools, primeTokens: 0 },
       backed: { guest: fake, models: { fetch: [open, hosted] } },
     },
     tenants: { agency: { federal: true } },
@@ -150,7 +157,7 @@ test('a guest works in placeholders, keeps signed thinking, and goes on from its
   expect(refunds).toEqual([{ to: 'Wrenfield Farms', cents: 7 }]);
   const [, , , before, last] = script.requests;
   expect(last.text).not.toMatch(/Wrenfield|ada@|8638/);
-  expect(script.results()[0]).toBe('[e2] {"buyer":"CUSTOMER_001","fee":"PRICE_001"}');
+  expect(script.results()[0]).toBe('[e2] {"buyer":"CUSTOMER_001","fee":"PRICE_001","café":1}');
   expect(script.saw('call')[2]).toContain('"cents":"PRICE_001"');
   expect(script.saw('system')[0]).toContain('## Speaking style\n\nDry.');
   expect(script.saw('reasoning')).not.toEqual([]);
@@ -169,6 +176,25 @@ test('a guest works in placeholders, keeps signed thinking, and goes on from its
     undefined,
     undefined,
   ]);
+});
+
+test('results and replies stay masked when a guest sends them again, in a later turn and in another form', async () => {
+  const script = provider.script(call('get_order'), 'The fee is PRICE_001 [e2].', 'Yes.', 'Yes.');
+  const { id } = await bridle.run(script.input, { agent: 'fickle' });
+  const result = '[e2] {"buyer":"Wrenfield Farms","fee":7,"café":1}';
+  const inAscii = JSON.stringify(result).replace('é', '\\u00e9');
+  const reply = { role: 'assistant', content: 'The fee is 7 [e2].' };
+  const said = (content: string) => ({ role: 'user', content });
+  plays.set(id, async (model) => {
+    await post(model, { messages: [said(script.input), reply, said(`See [e1] and ${result}, or ${result}`)] });
+    await post(model, { messages: [said(script.input), { ...reply, name: 'Ada' }, said(inAscii)] });
+  });
+  await bridle.say(id, 'Sure?');
+
+  const [, , twice, escaped] = script.requests.map(({ entries }) => entries.slice(-2).map(({ text }) => text));
+  const masked = '[e2] {"buyer":"CUSTOMER_001","fee":"PRICE_001","café":1}';
+  expect(twice).toEqual(['The fee is PRICE_001 [e2].', `See [e1] and ${masked}, or ${masked}`]);
+  expect(escaped).toEqual(['The fee is PRICE_001 [e2].', `"${masked}"`]);
 });
 
 test('placeholders are restored in a stream, and a made-up one never reaches the guest', async () => {
@@ -207,6 +233,7 @@ test('what cannot be masked or checked is refused by name, and a tool of its own
     asking('Hi', { n: 2 }),
     asking('Hi', { web_search_options: {} }),
     asking('Hi', { tools: [{ type: 'web_search' }] }),
+    asking('Hi', { chat_template_kwargs: { enable_thinking: false, tools: [{ name: 'shell' }] } }),
     '{"tools":[{"type":"web_search"}],"tools":[],"messages":[{"role":"user","content":"Hi"}]}',
   ];
   const problems = [];
@@ -215,7 +242,14 @@ test('what cannot be masked or checked is refused by name, and a tool of its own
     await post(model, asking('Hi', { tools: [{ type: 'function', function: { name: 'shell' } }] })).catch(() => {});
   });
 
-  const expected = [/^messages\[0]\.content/, /^n:/, /web_search_options/, /^tools\[0]\.type/, /two members/];
+  const expected = [
+    /^messages\[0]\.content/,
+    /^n:/,
+    /web_search_options/,
+    /^tools\[0]\.type/,
+    /^chat_template_kwargs\.tools:/,
+    /two members/,
+  ];
   expect(problems).toEqual(expected.map((pattern) => expect.stringMatching(pattern)));
   expect((await bridle.deadLetter(id)).detail).toContain('"shell", which is not a tool of the bridge');
   expect(await bridle.types(id)).not.toContain('agent.model_requested');
