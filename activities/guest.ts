@@ -96,8 +96,9 @@ async function converse(step: Step, run: Run): Promise<{ text: string; snapshot:
       throw error;
     });
     closers.push(() => guest.close());
-    const text = cleanText(await whileWanted(guest.runTurn(run.prompt))).trim();
-    return bounded(text, cleanJson(toJson(await whileWanted(guest.snapshot()))), setup);
+    const text = await whileWanted(guest.runTurn(run.prompt));
+    if (typeof text !== 'string') throw new GuestError('unusable', 'Its runTurn must give a string.');
+    return bounded(cleanText(text).trim(), cleanJson(toJson(await whileWanted(guest.snapshot()))), setup);
   } catch (error) {
     if (deadline.cause() === 'timeout') throw new GuestError('timeout', `No reply within ${timeoutMs} ms.`);
     throw deadline.cause() ? new GuestError('interrupted', 'The worker shut down.') : error;

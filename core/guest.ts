@@ -2,7 +2,7 @@
 import type { z } from 'zod';
 import type { guestFailure } from './codes.ts';
 import type { Json } from './json.ts';
-import { manifestOf, must, type Session, turnOf } from './state.ts';
+import { manifestOf, type Session } from './state.ts';
 import type { RetryPolicy } from './tool.ts';
 
 /** All that the rules know of a guest. It stands in the manifest. */
@@ -83,16 +83,18 @@ export function snapshotOf(session: Session): Json | null {
   return guestSnapshot && guestSnapshot.runtime === manifestOf(session).guest?.runtime ? guestSnapshot.state : null;
 }
 
-/** What the guest's snapshot has not heard: notes, memories, the input or a correction, and what a lost run did. */
+/** What the guest's snapshot has not heard: notes, memories, the input or a correction, and what lost runs did. */
 export function guestPromptOf(session: Session): string {
-  const { messages } = session;
-  const { calls, guest } = turnOf(session);
+  const { messages, calls, guestSnapshot } = session;
   const unheard = messages.slice(messages.findLastIndex(({ role }) => role !== 'user') + 1);
-  const done = calls
-    .slice(must(guest, 'guest').knownCalls)
-    .filter(({ spec }) => spec && spec.tier !== 'read')
-    .map(({ wire, args, result }) => `${wire.name} with ${JSON.stringify(args)}: ${result?.text}`);
-  const lost = 'This message is from the harness. You began on this before, and made these calls. Do not repeat them.';
+  const done = [...calls.values()]
+    .slice(guestSnapshot?.knownCalls)
+    .filter(({ from, spec }) => from === 'guest' && spec && spec.tier !== 'read')
+    .map(
+      ({ wire, args, result, interim }) => `${wire.name} with ${JSON.stringify(args)}: ${(result ?? interim)?.text}`,
+    );
+  const lost =
+    'This message is from the harness. You were cut short before, and had made these calls. Do not repeat them.';
   const texts = unheard.flatMap((message) => (message.role === 'user' ? message.text : []));
   return [...texts, ...(done.length > 0 ? [[lost, ...done].join('\n')] : [])].join('\n\n');
 }

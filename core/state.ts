@@ -83,8 +83,6 @@ export interface GuestTurn {
   proposed?: true;
   /** In a row. */
   failedRuns: number;
-  /** How many of the turn's calls the guest's snapshot knows of. */
-  knownCalls: number;
   /** Epoch milliseconds before which it does not run again. */
   retryAt?: number;
 }
@@ -208,8 +206,8 @@ export interface Session {
   turns: Map<string, Turn>;
   queue: Turn[];
   inbox: WaitingCall[];
-  /** What the last run of a guest left for the next. */
-  guestSnapshot: { runtime: string; state: Json } | null;
+  /** What the last run of a guest left for the next, and how many of the session's calls that knows of. */
+  guestSnapshot: { runtime: string; state: Json; knownCalls: number } | null;
   /** What the session's guest has sent its model. */
   chat: Chat;
   turn: Turn | null;

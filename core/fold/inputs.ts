@@ -25,7 +25,7 @@ function goOn(session: Session, turn: Turn, cause: number): void {
     enterPhase(turn, 'preprocess', cause);
     return;
   }
-  if (manifestOf(session).guest) turn.guest = { run: null, failedRuns: 0, knownCalls: 0 };
+  if (manifestOf(session).guest) turn.guest = { run: null, failedRuns: 0 };
   enterAct(turn, cause);
 }
 

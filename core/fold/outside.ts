@@ -54,8 +54,8 @@ export const outsideFolds = {
   'agent.guest_responded'(session, event) {
     const { text, snapshot } = event.data;
     const { runtime } = policyOf(session);
-    Object.assign(endRun(session, event), { failedRuns: 0, knownCalls: turnOf(session).calls.length });
-    session.guestSnapshot = { runtime, state: snapshot };
+    endRun(session, event).failedRuns = 0;
+    session.guestSnapshot = { runtime, state: snapshot, knownCalls: session.calls.size };
     const parts = [{ type: 'text' as const, text: text.trim() || '(No reply.)' }];
     session.messages.push({ role: 'assistant', origin: `guest/${runtime}`, parts });
   },

@@ -144,6 +144,24 @@ test('Stop aborts a guest, and nothing of its run is kept', async () => {
   expect([runs[1].snapshot, open]).toEqual([null, 0]);
 });
 
+test('a guest is told, once, of the effects of a turn that was stopped', async () => {
+  const noteAndWait = ({ bridge }: Run) => bridge.call('note', { id: 'D' }).then(() => new Promise(() => {}));
+  const greet = () => 'Hello.';
+  const { id, runs } = await host('Note order D.', noteAndWait, greet, greet);
+  await until(async () => (await bridle.types(id)).includes('agent.tool_returned'));
+  await bridle.operator.sessions.stop(id);
+  await bridle.say(id, 'Hello');
+  await bridle.say(id, 'Hello again');
+
+  expect(runs[1].prompt).toMatch(/Note order D\.[\s\S]*Do not repeat them\.\nnote with \{"id":"D"\}: \[e\d+\] /);
+  expect(runs[2].prompt).not.toContain('Do not repeat');
+});
+
+test('an adapter that gives no text is told so, and is not run again', async () => {
+  const { id } = await host('Hello', () => ({ text: 'Hello.' }));
+  expect((await bridle.deadLetter(id)).detail).toContain('(unusable): Its runTurn must give a string');
+});
+
 test('a snapshot past the limit is refused', async () => {
   const { id } = await host('Please hoard.', () => 'Hello.');
   expect(await bridle.deadLetter(id)).toMatchObject({
