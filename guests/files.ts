@@ -12,6 +12,9 @@ const snapshotShape = z.object({ files: z.record(z.string(), z.base64()) });
 
 const unusable = (why: string) => new GuestError('unusable', `Its snapshot ${why}.`);
 
+/** `test` would go on from its last match if the pattern has the `g` flag. */
+const matches = (name: string, pattern: RegExp) => name.search(pattern) >= 0;
+
 /** The regular files whose paths match `kept`, each compressed. */
 export async function snapshotFiles(workspace: Workspace, kept: RegExp, { bridge, model }: GuestSetup): Promise<Json> {
   const files: Record<string, string> = {};
@@ -22,7 +25,7 @@ export async function snapshotFiles(workspace: Workspace, kept: RegExp, { bridge
       const path = workspace.pathOf(name);
       // A link is neither, so none is followed.
       if (entry.isDirectory()) await visit(path, `${name}/`);
-      if (!entry.isFile() || !kept.test(name)) continue;
+      if (!entry.isFile() || !matches(name, kept)) continue;
       room -= (await lstat(path)).size;
       if (room < 0) throw unusable(`would hold more than ${LIMITS.guestFileBytes} bytes of files`);
       const content = await readFile(path);
@@ -41,7 +44,7 @@ export async function restoreFiles(workspace: Workspace, kept: RegExp, snapshot:
   if (!data) throw unusable('is not one of files');
   let room = LIMITS.guestFileBytes;
   for (const [name, packed] of Object.entries(data.files)) {
-    if (!kept.test(name) || name.split('/').includes('..')) throw unusable(`may not hold "${name}"`);
+    if (!matches(name, kept) || name.split('/').includes('..')) throw unusable(`may not hold "${name}"`);
     const content = await promisify(gunzip)(Buffer.from(packed, 'base64'), { maxOutputLength: room }).catch(() => {
       throw unusable(`is damaged, or holds more than ${LIMITS.guestFileBytes} bytes of files`);
     });

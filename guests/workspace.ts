@@ -1,5 +1,5 @@
 // A folder that lasts for one run of a guest, and the programs that run in it.
-import { spawn } from 'node:child_process';
+import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdir, mkdtemp, realpath, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
@@ -9,10 +9,23 @@ import { GuestError } from '../core/guest.ts';
 
 const OUTPUT_CHARS = 16_000_000;
 const ERROR_CHARS = 1500;
+/** How long a program's output is still read after it has ended. */
+const DRAIN_MS = 250;
 
 /** The shell becomes the program. If this process dies, a watcher beside it ends their group and removes the folder. */
 const TETHER =
   'folder=$1; shift; (read -r _ <&3; kill -s KILL $$; rm -rf -- "$folder"; kill -s KILL 0) >/dev/null 2>&1 & exec "$@" 3<&-';
+
+/** Removes the folder if this process dies while no program runs there. */
+function tetherFolder(folder: string): ChildProcess {
+  const watcher = spawn('/bin/sh', ['-c', 'read -r _; rm -rf -- "$1"', 'sh', folder], {
+    env: { PATH: process.env.PATH },
+    detached: true,
+    stdio: ['pipe', 'ignore', 'ignore'],
+  });
+  watcher.unref();
+  return watcher;
+}
 
 export interface Workspace {
   readonly folder: string;
@@ -30,6 +43,8 @@ export interface Workspace {
 
 export async function openWorkspace(): Promise<Workspace> {
   const folder = await realpath(await mkdtemp(join(tmpdir(), 'bridle-guest-')));
+  const watcher = tetherFolder(folder);
+  await once(watcher, 'spawn');
   const temporary = join(folder, 'tmp');
   await mkdir(temporary);
   const running = new Map<() => void, Promise<unknown>>();
@@ -58,10 +73,13 @@ export async function openWorkspace(): Promise<Workspace> {
         // The group is already gone.
       }
     };
+    // A descendant that has left the group may hold these open.
+    const closePipes = () => {
+      for (const pipe of child.stdio) pipe?.destroy();
+    };
     const abandon = () => {
       killGroup();
-      // A descendant that has left the group may hold these open.
-      for (const pipe of child.stdio) pipe?.destroy();
+      closePipes();
     };
     let [output, errors] = ['', ''];
     stdout.setEncoding('utf8').on('data', (chunk) => {
@@ -71,7 +89,11 @@ export async function openWorkspace(): Promise<Workspace> {
     stderr.setEncoding('utf8').on('data', (chunk) => {
       errors = (errors + chunk).slice(-ERROR_CHARS);
     });
-    child.once('exit', killGroup);
+    child.once('exit', () => {
+      killGroup();
+      // An immediate comes after waiting output has been read, however late the timer is.
+      setTimeout(() => setImmediate(closePipes), DRAIN_MS).unref();
+    });
     const closed = once(child, 'close').finally(() => running.delete(abandon));
     running.set(abandon, closed);
     const [status, signal] = await closed;
@@ -95,6 +117,7 @@ export async function openWorkspace(): Promise<Workspace> {
       for (const abandon of running.keys()) abandon();
       await Promise.allSettled(running.values());
       await rm(folder, { recursive: true, force: true, maxRetries: 3 });
+      watcher.kill();
     },
   };
 }

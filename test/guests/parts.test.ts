@@ -66,15 +66,32 @@ test("a program gets none of this process's environment, and what it starts dies
 
 test('a worker that is killed leaves neither processes nor files', async () => {
   const code = `const { openWorkspace } = await import('${join(import.meta.dirname, '../../dist/guests/workspace.js')}');
-    const { folder, run } = await openWorkspace(); console.log(folder); await run(${JSON.stringify(LINGER)});`;
+    const { folder, run } = await openWorkspace(); const idle = await openWorkspace();
+    console.log(JSON.stringify([folder, idle.folder])); await run(${JSON.stringify(LINGER)});`;
   const worker = spawn(process.execPath, ['--input-type=module', '-e', code]);
   onTestFinished(() => void worker.kill('SIGKILL'));
-  const folder = await new Promise<string>((resolve) =>
-    worker.stdout.once('data', (line) => resolve(`${line}`.trim())),
+  const [folder, idle] = await new Promise<string[]>((resolve) =>
+    worker.stdout.once('data', (line) => resolve(JSON.parse(line))),
   );
   const child = await pidIn(folder);
   worker.kill('SIGKILL');
-  await until(async () => !(await isAlive(child)) && !existsSync(folder));
+  await until(async () => !(await isAlive(child)) && !existsSync(folder) && !existsSync(idle));
+});
+
+test('a run ends with its program, even if a process that has left the group holds its output open', async () => {
+  const { run } = await workspace();
+  const code = `const child = require('node:child_process').spawn('sleep', ['60'], { detached: true, stdio: 'inherit' });
+    child.unref(); console.log(child.pid);`;
+  const daemon = Number(await run([process.execPath, '-e', code]));
+  onTestFinished(() => void process.kill(daemon));
+  expect(await isAlive(daemon)).toBe(true);
+});
+
+test('a pattern with the g flag loses no file', async () => {
+  const [from, to, kept] = [await workspace(), await workspace(), /\.md$/g];
+  for (const name of ['a.md', 'b.md']) await from.write(name, name);
+  await restoreFiles(to, kept, await snapshotFiles(from, kept, setup));
+  expect(['a.md', 'b.md'].map((name) => existsSync(to.pathOf(name)))).toEqual([true, true]);
 });
 
 test('a snapshot holds only the files that it should, and no token', async () => {
