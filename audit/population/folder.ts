@@ -17,12 +17,21 @@ export interface FolderRequest extends Omit<PopulationRequest, 'from' | 'onRound
   onRound?(summary: PopulationSummary): void;
 }
 
+async function readCheckpoint(path: string): Promise<Checkpoint> {
+  const text = await readFile(path, 'utf8');
+  try {
+    return JSON.parse(text);
+  } catch {
+    throw invalid(`${path} is damaged, so the run cannot be resumed`);
+  }
+}
+
 export async function runInFolder(services: Services, { out, resume = false, onRound, ...request }: FolderRequest) {
   const path = join(out, CHECKPOINT);
   if (existsSync(path) !== resume) {
     throw invalid(resume ? `There is no ${path} to resume` : `${out} holds a run: resume it, or name another folder`);
   }
-  const from: Checkpoint | undefined = resume ? JSON.parse(await readFile(path, 'utf8')) : undefined;
+  const from = resume ? await readCheckpoint(path) : undefined;
   const report = (run: Checkpoint, plan: Population) => saveLogs(out, run.logs, summaryOf(run, plan));
   const { checkpoint, plan } = await runPopulation(services, {
     ...request,

@@ -1,6 +1,7 @@
 import { copyFile, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { runInFolder } from '../../audit/population/folder.ts';
 import { sha256 } from '../../core/digest.ts';
 import { createProject } from '../cli/bridle.ts';
 
@@ -64,4 +65,8 @@ test('natives and guests share a chain of backends, are probed, and go on from a
   expect(prompts[1].prompt).toEqual({ kept: 1, messages: [expect.anything(), expect.anything()] });
   expect(usage.total).toMatchObject({ modelCalls: prompts.length, inputTokens: 10 * prompts.length });
   expect([usage.byPhase.probe.modelCalls, usage.byRuntime.native.modelCalls]).toEqual([6, 6]);
+
+  const out = join(project.folder, 'run');
+  await writeFile(join(out, 'checkpoint.json'), '{');
+  await expect(runInFolder(undefined, { out, resume: true } as never)).rejects.toThrow('checkpoint.json is damaged');
 });
