@@ -1,0 +1,101 @@
+// What the definitions of events are made of.
+import { z } from 'zod';
+import { amounts } from '../budget.ts';
+import { modelPurpose, routeReason } from '../codes.ts';
+import { keyRole } from '../identity.ts';
+import { json, jsonObject } from '../json.ts';
+import { memoryKind, memorySource } from '../memory.ts';
+import { sampling, stopReason, tokenUsage } from '../model.ts';
+import { statedFact } from '../policy.ts';
+import { privateValue } from '../privacy/schema.ts';
+
+/**
+ * `codes` are hashed into the chain as they are, and may reach logs and Temporal's history. `body` holds whatever a
+ * person, a model or a tool wrote: it is stored apart, and the chain holds only a salted commitment to it.
+ */
+export function event<Codes extends z.ZodRawShape, Body extends z.ZodRawShape = Record<never, never>>(
+  codes: Codes,
+  body: Body = {} as Body,
+) {
+  return { schema: z.object({ ...codes, ...body } as Codes & Body), bodyFields: new Set(Object.keys(body)) };
+}
+
+export const id = z.string();
+export const text = z.string();
+export const turn = { turnId: id };
+export const call = { callId: id, tool: z.string() };
+export const proposal = { proposalId: id, tool: z.string() };
+export const by = { actor: id };
+
+/** Lets a repeated `Idempotency-Key` find the event that the first request wrote. */
+export const keyed = { request: z.object({ key: z.string(), digest: z.string() }).optional() };
+
+/** `args` is what the tool's schema made of the input. `raw` is kept only if JSON cannot hold that, to parse again. */
+export const toolArgs = { args: jsonObject, raw: jsonObject.optional() };
+
+/** What the tool's own schema, which is the user's code, said of one call. Null if the call never got that far. */
+export const argumentCheck = z.union([z.object(toolArgs), z.object({ problem: text }), z.null()]);
+export type ArgumentCheck = z.infer<typeof argumentCheck>;
+
+export const primedMemory = z.object({
+  id,
+  label: z.string(),
+  kind: memoryKind,
+  from: memorySource.shape.type,
+  name: text.optional(),
+  text,
+  /** What tools had marked in the session that taught it. */
+  private: z.array(privateValue).optional(),
+});
+export type PrimedMemory = z.infer<typeof primedMemory>;
+
+export const modelAnswer = {
+  version: z.string().nullable(),
+  stop: stopReason,
+  usage: tokenUsage.nullable(),
+  costUsd: z.number().nullable(),
+};
+
+export const destination = { provider: z.string(), model: z.string() };
+export const modelRoute = {
+  ...turn,
+  tier: modelPurpose,
+  route: routeReason,
+  ...destination,
+  promptVersion: z.string(),
+};
+
+export const modelCall = {
+  ...modelRoute,
+  sampling,
+  durationMs: z.int(),
+  /** What the attempt counts for in budgets. Without it, its reservation is settled in full. */
+  charged: amounts.pick({ usd: true, tokens: true }).optional(),
+};
+
+/** The parts of a reply whose placeholders could not be restored: made-up ones or, with none, a value unsafe in SQL. */
+export const unrestored = z.array(z.object({ part: z.int(), madeUp: z.array(text) })).optional();
+
+/** What the user's own code said of a final reply. */
+export const replyChecks = {
+  /** The verdict of the agent's `output` schema. */
+  output: z.union([z.object({ value: json }), z.object({ problem: text })]).optional(),
+  /** Why an output guardrail refused it. */
+  blocked: text.optional(),
+};
+
+/** `run` is the `seq` of its `agent.guest_started`. */
+export const guestRun = { ...turn, run: z.int(), durationMs: z.int() };
+
+export const claim = z.object({ text, evidence: z.array(z.string()) });
+export type Claim = z.infer<typeof claim>;
+
+export const dryRun = z.object({ ok: z.boolean(), text });
+export const reading = z.object({ label: z.string(), value: statedFact.shape.value });
+
+/** A reviewer's standing at the time, which the routing rules judge. A rule that decides has none. */
+export const decider = { ...proposal, ...by, role: keyRole.optional(), expertise: z.array(z.string()).optional() };
+export const decided = { digest: z.string(), reason: text.optional(), ...keyed };
+
+/** Proposals of related sessions, by `contestKey`. */
+export const contested = z.record(z.string(), id).optional();

@@ -1,0 +1,86 @@
+import { z } from 'zod';
+import { amounts, caps, shortfall, standing } from '../budget.ts';
+import { deadLetterReason, modelPurpose, modelTier } from '../codes.ts';
+import { jsonObject } from '../json.ts';
+import { modelErrorCode } from '../model.ts';
+import { bypassReason, masking } from '../privacy/schema.ts';
+import { part } from '../transcript.ts';
+
+import {
+  argumentCheck,
+  by,
+  destination,
+  event,
+  id,
+  keyed,
+  modelAnswer,
+  modelCall,
+  modelRoute,
+  replyChecks,
+  text,
+  turn,
+  unrestored,
+} from './fields.ts';
+
+export const MODEL_EVENTS = {
+  /** Committed before anything is sent, so that an attempt which is cut short is still charged and can be audited. */
+  'agent.model_requested': event(
+    {
+      ...modelRoute,
+      /** The origin of its `baseUrl`, if the config gives one. */
+      endpoint: z.string().optional(),
+      day: z.string(),
+      reserved: amounts,
+      /** Set if a budget leaves less room than the model's own limit. */
+      maxOutputTokens: z.int().optional(),
+      /** Absent if the request is masked. */
+      bypass: bypassReason.optional(),
+      /** Set if a guest's request is sent as it came, but for these members. */
+      relayed: jsonObject.optional(),
+    },
+    { masking: masking.optional() },
+  ),
+  'agent.model_responded': event(
+    { ...modelCall, ...modelAnswer },
+    {
+      parts: z.array(part),
+      /** The text or arguments of each part before its placeholders were restored. */
+      written: z.array(text).optional(),
+      unrestored,
+      /** One per call in `parts`. */
+      checks: z.array(argumentCheck),
+      ...replyChecks,
+    },
+  ),
+  'agent.model_failed': event(
+    // A reply that came and could not be used has its version and usage.
+    {
+      ...modelCall,
+      ...z.object(modelAnswer).omit({ stop: true }).partial().shape,
+      code: modelErrorCode,
+      retryAfterMs: z.int().nullable(),
+    },
+    { detail: text, unrestored },
+  ),
+  /** The first `cut` messages of the transcript give way to the summary. */
+  'agent.context_compacted': event(
+    { ...modelCall, ...modelAnswer, cut: z.int() },
+    { summary: text, written: text.optional() },
+  ),
+  'agent.model_switched': event({ from: z.string(), to: z.string() }),
+  /** For the rest of the turn, the tier's calls go to the next model of its list. */
+  'agent.model_fell_back': event({
+    tier: modelTier,
+    from: z.string(),
+    to: z.string(),
+    cause: z.enum([...modelErrorCode.options, 'federal_mode']),
+  }),
+  'agent.federal_mode_routing_refused': event({ ...turn, tier: modelPurpose, ...destination }),
+  /** Once for each model and reason in a session. */
+  'agent.anonymization_bypassed': event({ ...destination, reason: bypassReason }),
+  'agent.anonymization_unmapped_placeholder': event({}, { placeholders: z.array(text) }),
+  'agent.budget_alert': event({ ...standing.shape, day: z.string() }),
+  'agent.budget_exhausted': event(shortfall.shape),
+  'agent.budget_raised': event({ ...by, caps }, { reason: text.optional(), ...keyed }),
+  'agent.model_dead_lettered': event({ deadLetterId: id, reason: deadLetterReason }, { detail: text }),
+};

@@ -1,0 +1,63 @@
+import { z } from 'zod';
+import { caps } from '../budget.ts';
+import { lineage } from '../children.ts';
+import { closeReason, erasureReason, escalationReason, pin, suspendReason } from '../codes.ts';
+import { sessionDigest } from '../documents/record.ts';
+import { sourcedClaim } from '../documents/schema.ts';
+import { entryChannel, sessionAudience, subject } from '../identity.ts';
+import { jsonObject } from '../json.ts';
+
+import { by, contested, event, id, keyed, text } from './fields.ts';
+
+export const SESSION_EVENTS = {
+  'agent.session.requested': event(
+    {
+      ...by,
+      agent: z.string(),
+      audience: sessionAudience,
+      workRole: z.string(),
+      routeId: z.string(),
+      entryChannel,
+      dataPlanes: z.array(z.string()),
+      parentSessionId: id.nullable(),
+      previousSessionId: id.nullable(),
+      child: lineage.optional(),
+      idleTimeoutMs: z.int(),
+      harnessVersion: z.string().optional(),
+      pin: pin.optional(),
+      budget: caps.optional(),
+      /** The tenant has chosen to store card numbers and secrets. */
+      unredacted: z.literal(true).optional(),
+      /** The session takes a client's calls, and no messages. */
+      drivenBy: z.literal('client').optional(),
+    },
+    {
+      subject: subject.nullable(),
+      /** Of the key or token that opened a staff session. It is for PRIME, and gives no right. */
+      expertise: z.array(text).optional(),
+      metadata: jsonObject,
+      correlationId: z.string().nullable(),
+      /** Mixed into proposal digests, so that arguments cannot be guessed from a digest or its signature. */
+      nonce: z.string(),
+      /** No other session of the tenant has it. */
+      uniqueKey: z.string().optional(),
+      contested,
+      ...keyed,
+    },
+  ),
+  'agent.session.started': event({}),
+  'agent.session.checkpoint': event({}),
+  'agent.session.suspended': event({ ...by, reason: suspendReason.optional() }, keyed),
+  'agent.session.resumed': event(by, keyed),
+  'agent.session.stop_requested': event(by, keyed),
+  'agent.session.close_requested': event({ actor: id.nullable(), reason: closeReason }, keyed),
+  /** Comes just before the close, whose signature then covers it. */
+  'doc.projection_generated': event({ key: z.string() }, { claims: z.array(sourcedClaim), session: sessionDigest }),
+  'agent.session.closed': event({ reason: closeReason }),
+  /** A tombstone for the bodies of the events in `seqs`, or with null of all before it. */
+  'agent.session.erased': event({ ...by, reason: erasureReason, seqs: z.array(z.int()).nullable() }),
+  'agent.escalated': event({ escalationId: id, reason: escalationReason }, { detail: text }),
+  'agent.taken_over': event({ escalationId: id, ...by }, keyed),
+  'agent.person_replied': event({ escalationId: id, ...by }, { text, ...keyed }),
+  'agent.handed_back': event({ escalationId: id, ...by }, { note: text.optional(), ...keyed }),
+};

@@ -1,0 +1,48 @@
+import { z } from 'zod';
+import { deadLetterReason, refusalCode, resolution } from '../codes.ts';
+import { json } from '../json.ts';
+import { lesson } from '../lessons.ts';
+import { statedFact } from '../policy.ts';
+import { mark } from '../privacy/schema.ts';
+
+import { by, call, event, id, keyed, text, toolArgs } from './fields.ts';
+
+export const TOOL_EVENTS = {
+  'agent.sequence_violation_repeated': event({ count: z.int() }),
+  'agent.tool_refused': event(
+    { callId: id, code: refusalCode, predecessor: z.string().optional() },
+    { name: text, detail: text },
+  ),
+  'agent.tool_called': event({ ...call, label: z.string(), builtIn: z.literal(true).optional() }, toolArgs),
+  /** The intent. Only the attempt that commits it may run a tool that is not idempotent. */
+  'agent.effect_started': event(call, { snapshot: json.optional() }),
+  'agent.tool_failed': event(
+    { ...call, code: z.enum(['transport', 'timeout', 'interrupted']), outcomeUnknown: z.boolean() },
+    { detail: text },
+  ),
+  'agent.tool_returned': event(
+    {
+      ...call,
+      ok: z.boolean(),
+      source: z.enum(['tool', 'reconcile', 'harness', 'person']),
+      /** A precondition or a last check refused the call, and the tool did not run. */
+      refused: z.literal(true).optional(),
+      durationMs: z.int(),
+    },
+    {
+      text,
+      facts: z.array(statedFact).optional(),
+      lessons: z.array(lesson).optional(),
+      marks: z.array(mark).optional(),
+    },
+  ),
+  /** An attempt finished after its call had been settled some other way. */
+  'agent.tool_returned_late': event({ ...call, ok: z.boolean() }, { text }),
+  /** Without a reason, its turn was stopped. */
+  'agent.tool_cancelled': event({ ...call, reason: z.literal('effect_in_review').optional() }),
+  'agent.tool_dead_lettered': event({ ...call, deadLetterId: id, reason: deadLetterReason }, { detail: text }),
+  'agent.dead_letter_resolved': event(
+    { deadLetterId: id, action: resolution, ...by },
+    { result: text.optional(), reason: text.optional(), ...keyed },
+  ),
+};

@@ -1,0 +1,74 @@
+import { z } from 'zod';
+import { primedActor } from '../actors.ts';
+import { grounding, intent, turnFailure, turnOutcome } from '../codes.ts';
+import { attachment, inputProblem, messageModality, modality, piece, provenance } from '../inputs/schema.ts';
+import { json, jsonObject } from '../json.ts';
+import { mark } from '../privacy/schema.ts';
+
+import { by, claim, event, id, keyed, modelAnswer, modelCall, primedMemory, reading, text, turn } from './fields.ts';
+
+export const TURN_EVENTS = {
+  'agent.message_received': event(
+    { ...turn, ...by, modality: messageModality.optional() },
+    { text, attachments: z.array(attachment).optional(), ...keyed },
+  ),
+  /** The hash is in the body, as that of a short text would give the text away after an erasure. */
+  'agent.input_received': event({ turnId: id.optional(), modality }, { hash: z.string() }),
+  /** What a preprocessor made of the session's file of that `number`. `schema` is what is to be extracted next. */
+  'agent.input_processed': event(
+    {
+      ...turn,
+      number: z.int(),
+      ...provenance.shape,
+      ...z.object(modelAnswer).omit({ stop: true }).partial().shape,
+      charged: modelCall.charged,
+      problem: inputProblem.optional(),
+    },
+    {
+      pieces: z.array(piece).optional(),
+      marks: z.array(mark).optional(),
+      schema: jsonObject.optional(),
+      detail: text.optional(),
+    },
+  ),
+  /** A call that went on in the background has ended, which queues a turn. */
+  'agent.outcome_received': event({ ...turn, callId: id }),
+  /** A turn of a client's calls has no input, and so neither a label nor an intent. */
+  'agent.turn.started': event({ ...turn, label: z.string().optional(), intent: intent.optional() }),
+  'agent.context_primed': event(
+    {
+      ...turn,
+      manifestId: id,
+      harnessVersion: z.string().optional(),
+      skills: z.array(z.string()).optional().describe('Its bundles, each as name@version'),
+    },
+    {
+      memories: z.array(primedMemory),
+      /** Only in the first turn that reaches a model. It is not evidence. */
+      forActor: primedActor.optional(),
+      toolProblems: z.array(text),
+      /** Why an input guardrail refused the message. */
+      blocked: text.optional(),
+    },
+  ),
+  'agent.verification_failed': event({ ...turn, codes: z.array(z.string()) }, { correction: text }),
+  /** A reply passed, and the agent asks that each be looked over once more. */
+  'agent.completion_check_requested': event(turn),
+  'agent.replied': event(
+    { ...turn, verified: z.boolean(), grounding, evidence: z.array(z.string()) },
+    { text, claims: z.array(claim), problems: z.array(text), output: json.optional() },
+  ),
+  'agent.fallback_sent': event({ ...turn, kind: z.enum(['failed', 'handedOver']) }, { text }),
+  /** Only a conflict between results has an id, and must be resolved. The other kind fails VERIFY. */
+  'agent.evidence_conflict_detected': event(
+    { between: z.enum(['results', 'reply_and_evidence']), conflictId: id.optional(), callId: id.optional() },
+    { entity: text.optional(), attribute: text.optional(), readings: z.array(reading) },
+  ),
+  'agent.evidence_conflict_resolved': event({ conflictId: id, chosen: z.string() }, { inferenceNotes: text }),
+  'agent.memory_learned': event({ ...turn, written: z.array(id), procedures: z.array(id), used: z.array(id) }),
+  'agent.feedback_received': event(
+    { ...turn, ...by, rating: z.enum(['up', 'down']) },
+    { comment: text.optional(), ...keyed },
+  ),
+  'agent.turn.completed': event({ ...turn, outcome: turnOutcome, failure: turnFailure.optional() }),
+};
