@@ -10,8 +10,17 @@ const MODELS = { anthropic: 'claude-opus-5-5', gemini: 'gemini-3.8-flash', bedro
 
 // Someone else's reading of the wire formats, so that a mistake shared by our adapters and our mock shows.
 const mock = new LLMock({ port: 0, chunkSize: 4, strict: true });
-mock.onToolResult('call_1', { content: 'It has shipped.' });
+const usage = {
+  prompt_tokens: 40,
+  completion_tokens: 5,
+  input_tokens: 40,
+  output_tokens: 5,
+  promptTokenCount: 40,
+  candidatesTokenCount: 5,
+};
+mock.onToolResult('call_1', { content: 'It has shipped.', usage });
 const lookUp = {
+  usage,
   reasoning: 'Look it up.',
   toolCalls: [{ id: 'call_1', name: 'get', arguments: '{"id":"A1"}' }],
 };
@@ -56,7 +65,7 @@ describe.each(APIS)('%s', (provider) => {
 
     const second = await ask(model, { ...request, messages: [HELLO, ...exchangeOf(model, first)] });
     expect(textOf(second.parts)).toBe('It has shipped.');
-    expect(second).toMatchObject({ stop: 'complete', usage: { inputTokens: expect.any(Number) } });
+    expect(second).toMatchObject({ stop: 'complete', usage: { inputTokens: 40 } });
   });
 
   test('reports a rate limit and a cut stream', async () => {
