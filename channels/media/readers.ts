@@ -15,9 +15,9 @@ interface File {
   content: Uint8Array;
 }
 
-async function inspectAudio(content: Uint8Array): Promise<Pick<Artifact, 'seconds'>> {
+async function inspectAudio(content: Uint8Array, mediaType: string): Promise<Pick<Artifact, 'seconds'>> {
   const { parseBuffer } = await import('music-metadata');
-  const { format } = await parseBuffer(content, undefined, { duration: true, skipCovers: true });
+  const { format } = await parseBuffer(content, mediaType, { duration: true, skipCovers: true });
   if (format.hasVideo) throw unsupported('The file is a video');
   if (!format.codec && !format.sampleRate) throw new Error('it has no sound in it');
   const seconds = format.duration || undefined;
@@ -38,22 +38,45 @@ async function inspect({ content, label }: File & { label: string }): Promise<Om
   if (!mediaType) throw unsupported('The file is of no known type, and text needs a Content-Type');
   if (!MEDIA_TYPES[mediaType]) throw unsupported(`The file is ${mediaType}`);
   if (mediaType.startsWith('image/')) return { mediaType, ...(await inspectImage(content)) };
-  if (mediaType.startsWith('audio/')) return { mediaType, ...(await inspectAudio(content)) };
+  if (mediaType.startsWith('audio/')) return { mediaType, ...(await inspectAudio(content, mediaType)) };
   return { mediaType, pages: (await openPdf(content)).pages.length };
 }
 
 async function pagesOf(content: Uint8Array, mediaType: string) {
   if (mediaType === 'application/pdf') return openPdf(content);
   const { pages = 1 } = await inspectImage(content);
-  return { pages: Array.from({ length: pages }, () => ''), picture: (page: number) => pageOfImage(content, page) };
+  return {
+    pages: Array.from({ length: pages }, () => ''),
+    needsOcr: async () => true,
+    picture: (page: number) => pageOfImage(content, page),
+  };
 }
 
-/** A page's own text, or else what OCR finds in it. The confidence is that of the worst page. */
+type Page = Piece & { page: number };
+
+/** A page's own text, or else what OCR finds in it. */
 async function text({ content, mediaType, ocr }: File & { mediaType: string; ocr: OcrSettings }) {
-  const { pages, picture } = await pagesOf(content, mediaType);
-  const pieces: (Piece & { page: number })[] = pages.map((text, index) => ({ page: index + 1, text }));
-  const scanned = pieces.filter((piece) => !piece.text.trim());
-  if (scanned.length === 0) return { model: 'pdf.js', confidence: 1, pieces };
+  const { pages, needsOcr, picture } = await pagesOf(content, mediaType);
+  const pieces: Page[] = pages.map((text, index) => ({ page: index + 1, text }));
+  const scanned: Page[] = [];
+  for (const piece of pieces) if (await needsOcr(piece.page)) scanned.push(piece);
+  const ownText = { model: 'pdf.js', confidence: 1, pieces };
+  if (scanned.length === 0) return ownText;
+  return readScans(pieces, scanned, picture, ocr).catch((error) => {
+    // Slides with photos look like stamped scans, and their own text is better than none.
+    if (error instanceof BridleError && scanned.every((piece) => piece.text.trim()))
+      return { ...ownText, confidence: null };
+    throw error;
+  });
+}
+
+/** Writes what it finds into `scanned`, which are some of `pieces`. The confidence is that of the worst page. */
+async function readScans(
+  pieces: Page[],
+  scanned: Page[],
+  picture: (page: number) => Promise<Uint8Array>,
+  ocr: OcrSettings,
+) {
   if (scanned.length > FILE_LIMITS.scannedPages) {
     throw new BridleError('too_large', `At most ${FILE_LIMITS.scannedPages} pages of a file are read by OCR`);
   }
@@ -61,7 +84,8 @@ async function text({ content, mediaType, ocr }: File & { mediaType: string; ocr
   await recognise(ocr, async (read) => {
     for (const piece of scanned) {
       const found = await read(await picture(piece.page));
-      piece.text = found.text;
+      const isStampRead = found.text.includes(piece.text.trim());
+      piece.text = isStampRead ? found.text : `${piece.text}\n${found.text}`;
       if (found.text.trim()) confidences.push(found.confidence / 100);
     }
   });

@@ -19,7 +19,7 @@ const audio = (extensions: string[], ...aliases: string[]): MediaType => ({
 /** All that may be uploaded. None can run a script in a browser. */
 export const MEDIA_TYPES: Record<string, MediaType> = {
   'image/jpeg': { ...picture('jpg', 'jpeg'), aliases: ['image/jpg', 'image/pjpeg'] },
-  'image/png': picture('png'),
+  'image/png': { ...picture('png'), aliases: ['image/apng'] },
   'image/webp': picture('webp'),
   'image/gif': picture('gif'),
   'image/tiff': { modalities: ['document', 'image'], extensions: ['tif', 'tiff'] },
@@ -30,7 +30,7 @@ export const MEDIA_TYPES: Record<string, MediaType> = {
   'application/json': document('json'),
   'audio/wav': audio(['wav'], 'audio/x-wav', 'audio/wave', 'audio/vnd.wave'),
   'audio/mpeg': audio(['mp3'], 'audio/mp3'),
-  'audio/mp4': audio(['m4a'], 'audio/x-m4a', 'audio/m4a', 'video/mp4'),
+  'audio/mp4': audio(['m4a'], 'audio/x-m4a', 'audio/m4a', 'video/mp4', 'audio/3gpp', 'video/3gpp'),
   'audio/ogg': audio(['ogg', 'oga', 'opus'], 'audio/opus', 'application/ogg', 'video/ogg'),
   'audio/flac': audio(['flac'], 'audio/x-flac'),
   'audio/webm': audio(['webm', 'weba'], 'video/webm'),

@@ -5,12 +5,16 @@ import type { FileSource, Piece } from './schema.ts';
 const PIECE_CHARS = 4000;
 const PASSAGE_SECONDS = 20;
 
+/** The last space between two words in lower case, which is in no number and hardly any name. */
+const BETWEEN_WORDS = /^.*(?<=\s\p{Ll}+[,.;]?)(?= \p{Ll})/su;
+
 /** Cuts at a line break, or else a space, so that a value stays whole and can be masked. */
 export function bounded({ text, ...anchor }: Piece): Piece[] {
   const pieces: Piece[] = [];
   for (let rest = text.trim(); rest; ) {
     const head = rest.slice(0, PIECE_CHARS);
-    const breaks = [head.lastIndexOf('\n'), head.lastIndexOf(' '), codePointBoundary(rest, PIECE_CHARS)];
+    const betweenWords = BETWEEN_WORDS.exec(head)?.[0].length ?? 0;
+    const breaks = [head.lastIndexOf('\n'), betweenWords, head.lastIndexOf(' '), codePointBoundary(rest, PIECE_CHARS)];
     const end = rest.length <= PIECE_CHARS ? rest.length : breaks.find((at) => at > 0);
     pieces.push({ ...anchor, text: rest.slice(0, end).trim() });
     rest = rest.slice(end).trim();

@@ -44,25 +44,27 @@ export function silence(seconds: number, rate = 8000): Buffer {
   return wav;
 }
 
-type Page = string | { deflated: Buffer } | { jpeg: Buffer; width: number; height: number };
+type Page =
+  string | { deflated: Buffer } | { jpeg: Buffer; width: number; height: number; stamp?: string; filter?: string };
 
-/** A page is a line of text, a compressed content stream, or a picture. */
+/** A page is a line of text, a compressed content stream, or a picture with perhaps a `stamp` of text. */
 export function pdf(...pages: Page[]): Buffer {
   const stream = (entries: string, bytes: Buffer) =>
     `<<${entries}/Length ${bytes.length}>>\nstream\n${bytes.toString('latin1')}\nendstream`;
+  const line = (text: string) => `BT /F 9 Tf 20 700 Td (${text}) Tj ET`;
   const objects = ['<</Type/Catalog/Pages 2 0 R>>', '', '<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>'];
   const kids = pages.map((page) => {
     const picture =
       page.jpeg &&
       objects.push(
         stream(
-          `/Subtype/Image/Width ${page.width}/Height ${page.height}/ColorSpace/DeviceRGB/BitsPerComponent 8/Filter/DCTDecode`,
+          `/Subtype/Image/Width ${page.width}/Height ${page.height}/ColorSpace/DeviceRGB/BitsPerComponent 8/Filter/${page.filter ?? 'DCTDecode'}`,
           page.jpeg,
         ),
       );
     const drawing = picture
-      ? `595 0 0 ${(595 * page.height) / page.width} 0 300 cm /P Do`
-      : `BT /F 9 Tf 20 700 Td (${page}) Tj ET`;
+      ? `${page.stamp ? line(page.stamp) : ''} 595 0 0 ${(595 * page.height) / page.width} 0 300 cm /P Do`
+      : line(page);
     const content = objects.push(stream('/Filter/FlateDecode', page.deflated ?? deflateSync(drawing)));
     const resources = `/Font<</F 3 0 R>>${picture ? `/XObject<</P ${picture} 0 R>>` : ''}`;
     return `${objects.push(`<</Type/Page/Parent 2 0 R/MediaBox[0 0 595 842]/Resources<<${resources}>>/Contents ${content} 0 R>>`)} 0 R`;

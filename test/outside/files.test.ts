@@ -53,6 +53,19 @@ describe.skipIf(!canRun('Tesseract', 'node_modules/tesseract.js', 'npm ci'))('fi
     ]);
   }, 120_000);
 
+  const readPdf = (page) =>
+    runJob('text', { content: pdf(page), mediaType: 'application/pdf', ocr: { languages: ['eng'] } });
+
+  test("a scan is read though the scanner's stamp is text", async () => {
+    const { pieces } = await readPdf({ ...(await scanOf(LINES)), stamp: 'Scanned on 4 March' });
+    expect(pieces[0].text).toContain(LINES[2]);
+    expect(pieces[0].text.match(/Scanned on 4 March/g)).toHaveLength(1);
+  }, 120_000);
+
+  test('a scan that cannot be decoded does not pass for a blank page', async () => {
+    await expect(readPdf({ ...(await scanOf(LINES)), filter: 'JPXDecode' })).rejects.toThrow(/page 1.*JPEG 2000/);
+  }, 120_000);
+
   test('a language that is not installed is named, and not fetched', async () => {
     const job = { content: (await scanOf(LINES)).jpeg, mediaType: 'image/jpeg', ocr: { languages: ['fao'] } };
     await expect(runJob('text', job)).rejects.toThrow('OCR needs `npm install @tesseract.js-data/fao`');
