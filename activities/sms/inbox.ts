@@ -43,19 +43,20 @@ export async function receiveText(services: Inbox, line: PhoneLine, message: Inb
   }
 }
 
-/** A STOP takes effect here, before anything else can fail. */
-async function receiptOf(
-  { store }: Inbox,
-  line: PhoneLine,
-  message: InboundMessage,
-  sentAt: string,
-): Promise<Received> {
+/** Gives the message's keyword. A STOP or a START takes effect here, before anything else can fail. */
+export async function heedKeyword({ store }: Services, line: PhoneLine, message: InboundMessage, occurredAt: string) {
+  const keyword = keywordOf(message.text ?? '') ?? keywordOf(message.autoresponse_type ?? '');
+  const choice = { out: keyword === 'stop', sentAt: new Date(occurredAt).toISOString() };
+  if (keyword && keyword !== 'help') await store.optOuts.record(line.profile.tenant, message.from.phone_number, choice);
+  return keyword;
+}
+
+async function receiptOf(services: Inbox, line: PhoneLine, message: InboundMessage, sentAt: string): Promise<Received> {
   const { tenant } = line.profile;
   const phone = message.from.phone_number;
   const text = [message.text?.trim(), message.media?.length && ATTACHED].filter(Boolean).join(' ') || '(Empty.)';
-  const keyword = keywordOf(message.text ?? '') ?? keywordOf(message.autoresponse_type ?? '');
-  if (keyword && keyword !== 'help') await store.optOuts.record(tenant, phone, { out: keyword === 'stop', sentAt });
-  const isOut = await store.optOuts.has(tenant, phone);
+  const keyword = await heedKeyword(services, line, message, sentAt);
+  const isOut = await services.store.optOuts.has(tenant, phone);
   const request = { key: digestOf(['sms', message.id]), digest: '' };
   if (!keyword) return { sentAt, text, request, ignored: isOut ? 'opted_out' : undefined };
   const isOutdated = keyword !== 'help' && isOut !== (keyword === 'stop');

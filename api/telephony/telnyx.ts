@@ -2,7 +2,7 @@
 import type { KeyObject } from 'node:crypto';
 import { z } from 'zod';
 import { lookUp, type PhoneLine } from '../../activities/phone-lines.ts';
-import { receiveText } from '../../activities/sms/inbox.ts';
+import { heedKeyword, receiveText } from '../../activities/sms/inbox.ts';
 import { endCall } from '../../activities/voice/call.ts';
 import { callKey, takePhoneCall } from '../../activities/voice/phone-call.ts';
 import { STREAM_OPTIONS } from '../../channels/telnyx/stream.ts';
@@ -92,7 +92,10 @@ async function onCallEvent(services: ApiServices, event: CallEvent, publicUrl: s
 async function onEvent(services: ApiServices, event: TelnyxEvent, publicUrl: string): Promise<unknown> {
   if (event.event_type !== 'message.received') return onCallEvent(services, event, publicUrl);
   const { from, to } = event.payload;
-  const line = to.map(({ phone_number }) => services.phoneLines.get(phone_number)).find((each) => each?.sms);
+  const lines = to.flatMap(({ phone_number }) => services.phoneLines.get(phone_number) ?? []);
+  // A number that answers no texts may still send them, through `send_sms`.
+  for (const each of lines) if (!each.sms) await heedKeyword(services, each, event.payload, event.occurred_at);
+  const line = lines.find((each) => each.sms);
   // A short code or a name cannot be answered.
   if (line && phoneNumber.safeParse(from.phone_number).success)
     return receiveText(services, line, event.payload, event.occurred_at);

@@ -2,7 +2,7 @@
 import { expect, test } from 'vitest';
 import { call, propose } from '../support/scripts.ts';
 import { until } from '../support/waiting.ts';
-import { HELP, LINE, sessionsOf } from './desk.ts';
+import { CALLBACK_LINE, HELP, LINE, sessionsOf } from './desk.ts';
 
 export const PARTNER = '+15550100199';
 
@@ -96,6 +96,13 @@ export function textCases({ bridle, provider, telnyx }): void {
       expect.stringContaining('subscribed again'),
       'Come at noon.',
     ]);
+  });
+
+  test("a STOP to one of the tenant's numbers that takes only calls holds on the others", async () => {
+    const phone = '+15550100106';
+    await telnyx.deliver(telnyx.text(phone, CALLBACK_LINE, 'STOP'));
+    await write(phone, 'Anyone there?');
+    expect(await bridle.data(await sessionOf(phone), 'agent.sms_received')).toMatchObject([{ ignored: 'opted_out' }]);
   });
 
   test('a text is tried again only if it is known not to have left', async () => {
