@@ -9,6 +9,8 @@ export const LIMITS = {
   queuedMessages: 100,
   webhookBytes: 1024 * 1024,
   emailBytes: 30 * 1024 * 1024,
+  /** Of its text, that the agent is given. */
+  emailChars: 60_000,
   customerRequestBytes: 64 * 1024,
   customerMessageChars: 10_000,
   /** For each session and route. */

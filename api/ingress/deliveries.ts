@@ -7,7 +7,7 @@ import { digestOf } from '../../core/digest.ts';
 import { BridleError } from '../../core/errors.ts';
 import { FROM_API } from '../../core/events.ts';
 import { FILE_LIMITS } from '../../core/inputs/limits.ts';
-import { typeByName } from '../../core/inputs/media-types.ts';
+import { isText, plainType, typeByName, UNLABELLED } from '../../core/inputs/media-types.ts';
 import { EVENT_HEADING } from '../../core/inputs/prompt.ts';
 import type { NewAttachment } from '../../core/inputs/schema.ts';
 import { cleanJson, describeIssues } from '../../core/json.ts';
@@ -43,8 +43,10 @@ async function keepFiles(services: ApiServices, by: Uploader, files: EmailFile[]
   const refused = files.length > FILE_LIMITS.perMessage ? [`All after the first ${FILE_LIMITS.perMessage}`] : [];
   for (const { name: given, contentType, content } of files.slice(0, FILE_LIMITS.perMessage)) {
     const name = given ? clip(cleanJson(given), 255) : undefined;
+    // Mail programs label files carelessly, so only text, which its content cannot tell, is taken by its label.
+    const label = typeByName(name ?? '') ?? plainType(contentType);
     try {
-      const file = { content: Buffer.from(content), contentType: typeByName(name ?? '') ?? contentType };
+      const file = { content: Buffer.from(content), contentType: isText(label) ? label : UNLABELLED };
       asked.push({ hash: (await upload(services, by, file, FILE_LIMITS.waiting.staff)).hash, name });
     } catch (error) {
       if (!(error instanceof BridleError) || error.code === 'unavailable') throw error;

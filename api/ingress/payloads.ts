@@ -5,7 +5,9 @@ import type { Destination, InboundWebhook } from '../../channels/webhooks/option
 import { digestOf } from '../../core/digest.ts';
 import { BridleError } from '../../core/errors.ts';
 import { cleanJson, describeIssues, isJsonObject, type Json, parseJson, toJson } from '../../core/json.ts';
+import { LIMITS } from '../../core/limits.ts';
 import { must } from '../../core/state.ts';
+import { clipAtBreak } from '../../core/text.ts';
 
 export interface Payload {
   /** For the webhook's `route`. */
@@ -22,6 +24,8 @@ export async function readEvent({ schema }: InboundWebhook, body: Buffer): Promi
   const { data: value, error } = await must(schema, 'schema').safeParseAsync(json.value);
   if (error) throw new BridleError('invalid_request', describeIssues(error.issues));
   const given = isJsonObject(json.value) ? json.value.correlation_id : undefined;
+  if (typeof given === 'number' && !Number.isSafeInteger(given))
+    throw new BridleError('invalid_request', 'correlation_id: this number may have been rounded. Send it as a string');
   const correlationId = typeof given === 'string' || typeof given === 'number' ? String(given) : '';
   if (correlationId.length > 200) throw new BridleError('invalid_request', 'correlation_id: at most 200 characters');
   return { value, data: toJson(value), files: [], destination: { correlationId: correlationId || undefined } };
@@ -33,9 +37,11 @@ export async function readEmail(_: InboundWebhook, content: Buffer): Promise<Pay
   const email = cleanJson(parsed);
   const { from, fromName, to, subject, date, text, thread } = email;
   if (from.length > 190) throw new BridleError('invalid_request', 'From: the address is too long');
+  // Its sender would never see a refusal, and what makes a mail long is mostly the thread quoted below it.
+  const note = text.length > LIMITS.emailChars ? 'The rest of this e-mail was cut, as it is too long.' : undefined;
   return {
     value: email,
-    data: toJson({ from, fromName, to, subject, date, text }),
+    data: toJson({ from, fromName, to, subject, date, text: clipAtBreak(text, LIMITS.emailChars), note }),
     files,
     destination: {
       subject: { id: `mailto:${from}` },

@@ -35,10 +35,14 @@ export async function parseEmail(content: Uint8Array): Promise<{ email: Email; f
     text: (parsed.text?.trim() || (await htmlAsText())).trim(),
     headers: Object.fromEntries(parsed.headers.toReversed().map(({ key, value }) => [key, value])),
   };
-  const files = parsed.attachments.map(({ filename, mimeType, content }) => ({
-    name: filename ?? undefined,
-    contentType: mimeType,
-    content: new Uint8Array(content as ArrayBuffer),
-  }));
+  // Only the first few are kept, and the logos of signatures come first in a message.
+  const isInline = ({ disposition }: { disposition: string | null }) => Number(disposition !== 'attachment');
+  const files = parsed.attachments
+    .toSorted((one, other) => isInline(one) - isInline(other))
+    .map(({ filename, mimeType, content }) => ({
+      name: filename ?? undefined,
+      contentType: mimeType,
+      content: new Uint8Array(content as ArrayBuffer),
+    }));
   return { email, files };
 }

@@ -1,6 +1,8 @@
 import type { SessionEvent } from '../events.ts';
+import { quotesEvent } from '../inputs/prompt.ts';
 import { parseJsonObject } from '../json.ts';
 import { pausedBefore } from '../outside.ts';
+import { unescapeJson } from '../privacy/segments.ts';
 import { aboutActor, COMPLETION_CHECK, labelled, outcomeMessage, primedMemories } from '../prompt.ts';
 import { type Call, callOf, must, type Session, type Turn, turnOf } from '../state.ts';
 import { type CallPart, originOf, type Part, PORTABLE_ID, portableName } from '../transcript.ts';
@@ -116,7 +118,8 @@ export const turnFolds = {
     if (data.memories.length > 0) session.messages.push({ role: 'user', text: primedMemories(data.memories) });
     // Only now, past the guardrails, does the input reach the model or the pool.
     const label = must(turn.label, 'input label');
-    addEvidence(session, { label, kind: 'input', seq: turn.seq, ...whenSaid(session, turn) }, turn.input);
+    const shown = quotesEvent(turn.input) ? unescapeJson(turn.input) : turn.input;
+    addEvidence(session, { label, kind: 'input', seq: turn.seq, ...whenSaid(session, turn) }, turn.input, shown);
     turn.primed = data.memories;
     turn.message = { role: 'user', text: labelled(label, turn.input) };
     session.messages.push(turn.message);

@@ -22,9 +22,11 @@ const MARGIN = 400;
 
 const ESCAPE = /\\(?:u[\da-fA-F]{4}|["\\/bfnrt])/g;
 /** Plain text may quote JSON, but the `\t` of `DOMAIN\tom` is no tab. */
-const LIKELY_ESCAPE = /\\(?:u[\da-fA-F]{4}|[nrt](?=[A-Z\d\\]))/g;
+const LIKELY_ESCAPE = /\\(?:u[\da-fA-F]{4}|[nrt](?=[A-Z\d\\+(]))/g;
+/** A quoted text may itself be JSON, as a document's fields are, with a line that starts with a number. */
+const ESCAPE_OR_NESTED = new RegExp(String.raw`\\\\n(?=[+(]|\d+[ .-]\d)|${ESCAPE.source}`, 'g');
 
-const decodeOne = (sequence: string): string => JSON.parse(`"${sequence}"`);
+const decodeOne = (sequence: string): string => JSON.parse(`"${sequence.replace(/^\\(?=\\n)/, '')}"`);
 export const unescapeJson = (text: string) => text.replace(ESCAPE, decodeOne);
 
 export function segmentOf(source: string, range: Omit<Segment, 'plain' | 'source' | 'toSource'>, margin = 0): Segment {
@@ -32,7 +34,7 @@ export function segmentOf(source: string, range: Omit<Segment, 'plain' | 'source
   const raw = source.slice(from, range.end + margin);
   if (!raw.includes('\\')) return { ...range, source, plain: raw, toSource: (offset) => from + offset };
 
-  const pattern = range.escaped ? ESCAPE : LIKELY_ESCAPE;
+  const pattern = range.escaped ? ESCAPE_OR_NESTED : LIKELY_ESCAPE;
   const offsets: number[] = [];
   let at = 0;
   for (const { 0: sequence, index } of raw.matchAll(pattern)) {

@@ -1,5 +1,5 @@
 // A session's prompt and transcript as masked providers are shown them.
-import { FILE_HEADING } from '../inputs/prompt.ts';
+import { FILE_HEADING, quotesEvent } from '../inputs/prompt.ts';
 import { isJsonObject, type Json, type JsonObject } from '../json.ts';
 import type { ModelRequest } from '../model.ts';
 import { CORRECTION_HEADING, MEMORIES_HEADING } from '../prompt.ts';
@@ -109,7 +109,7 @@ export function passageOf(
     const objects = message.role === 'tool' ? message.isError : text.startsWith(CORRECTION_HEADING);
     return {
       text,
-      escaped: QUOTING.some((heading) => text.startsWith(heading)),
+      escaped: QUOTING.some((heading) => text.startsWith(heading)) || quotesEvent(text),
       answers: objects ? answered() : undefined,
     };
   }

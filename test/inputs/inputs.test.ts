@@ -309,21 +309,23 @@ test('the public listener refuses all else', async () => {
   });
 });
 
+function mail(...lines: string[]) {
+  const body = ['From: =?utf-8?q?Ren=C3=A9?= <Rene@example.com>', ...lines].join('\r\n');
+  return post('webhooks/mail', body, {
+    'x-signature': `sha256=${createHmac('sha256', SECRET).update(body).digest('hex')}`,
+  });
+}
+
+const part = (type: string, text: string, name?: string) => [
+  '--b',
+  `Content-Type: ${type}`,
+  ...(name ? [`Content-Disposition: attachment; filename="${name}"`] : []),
+  '',
+  text,
+];
+
 test("an e-mail becomes a customer's session with its attachments, and a reply continues it", async () => {
   const script = provider.script('Thanks!', 'Thanks!');
-  const mail = (...lines: string[]) => {
-    const body = ['From: =?utf-8?q?Ren=C3=A9?= <Rene@example.com>', ...lines].join('\r\n');
-    return post('webhooks/mail', body, {
-      'x-signature': `sha256=${createHmac('sha256', SECRET).update(body).digest('hex')}`,
-    });
-  };
-  const part = (type: string, text: string, name?: string) => [
-    '--b',
-    `Content-Type: ${type}`,
-    ...(name ? [`Content-Disposition: attachment; filename="${name}"`] : []),
-    '',
-    text,
-  ];
   const { sessionId: id } = await mail(
     ...['Message-ID: <1@example.com>', 'Content-Type: multipart/mixed; boundary=b', ''],
     ...part('text/html', `<p>Caf&eacute; <b>${script.input}</b></p>`),
@@ -343,4 +345,45 @@ test("an e-mail becomes a customer's session with its attachments, and a reply c
   const [first] = await bridle.data(id, 'agent.message_received');
   expect(first.text).toMatch(/"fromName":"René".*"text":"Café script\d+x"}\n.*refused.*more\.zip/);
   expect(script.saw('user').join()).toContain('L-9,40');
+});
+
+test('a value that starts a line of a delivery is masked whole, comes back as it was, and can be cited', async () => {
+  const script = provider.script('Write to EMAIL_001 about "pallets", 36 of them [e1].');
+  const note = `${script.input}\ningrid@example.com\n+44 20 7946 0958\npallets\n36`;
+  const { sessionId: id } = await deliver('5', { note, total: 5 });
+  await until(() => script.requests.length > 0);
+  expect(script.saw('user')[0]).toContain('\\nEMAIL_001\\nPHONE_001\\n');
+  await bridle.reaches(id, 'idle');
+  expect(await bridle.data(id, 'agent.replied')).toMatchObject([
+    { verified: true, text: 'Write to ingrid@example.com about "pallets", 36 of them [e1].' },
+  ]);
+});
+
+test('a number that starts a line in a JSON file is masked', async () => {
+  const script = provider.script('Thanks!');
+  const contact = JSON.stringify({ signature: 'Regards\n+44 20 7946 0958' });
+  await bridle.run(script.input, { attachments: [await operator.artifacts.upload(file('contact.json', contact))] });
+  expect(script.saw('user').at(-1)).toContain('nPHONE_001');
+});
+
+test('a correlation_id that JSON would round, and so mix up with another, is refused', async () => {
+  expect(await deliver('6', { correlation_id: 2 ** 53, note: 'x', total: 1 })).toMatchObject({
+    status: 400,
+    detail: expect.stringMatching(/^correlation_id: .*string/),
+  });
+});
+
+test('an e-mail is not lost for its length, nor an attachment for its label or for the logos before it', async () => {
+  const logo = ['--b', 'Content-Type: image/png', 'Content-Disposition: inline; filename="logo.png"', ''];
+  const { status, sessionId: id } = await mail(
+    ...['Content-Type: multipart/mixed; boundary=b', ''],
+    ...part('text/plain', `${provider.script('Thanks!').input}\n${'> Quoted.\n'.repeat(21_000)}`),
+    ...Array(10).fill(logo).flat(),
+    ...part('application/x-pdf\r\nContent-Transfer-Encoding: base64', pdf('Total 5').toString('base64'), 'scan'),
+    '--b--',
+  );
+  expect(status).toBe(202);
+  const [{ text, attachments }] = await bridle.data(id, 'agent.message_received');
+  expect(text).toContain('The rest of this e-mail was cut');
+  expect(attachments).toMatchObject([{ name: 'scan', mediaType: 'application/pdf' }]);
 });
