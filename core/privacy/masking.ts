@@ -2,7 +2,7 @@
 import { ownWordsIn } from '../prompt.ts';
 import { ALTERED, type Dictionary, LOOKALIKE, mayHoldPlaceholder, PLACEHOLDER } from './dictionary.ts';
 import type { Finding } from './finding.ts';
-import { isDistinctive, keyOf, Matcher, type Token, tokensOf } from './matcher.ts';
+import { followsEscape, isDistinctive, keyOf, Matcher, type Token, tokensOf } from './matcher.ts';
 import { Naming } from './naming.ts';
 import type { Masking, PrivateValue } from './schema.ts';
 import { type Segment, stringTracker, unescapeJson } from './segments.ts';
@@ -98,7 +98,7 @@ function coverOf(text: string, ranges: Omit<Finding, 'kind'>[]): (range: Finding
 
 /** A placeholder that touched a letter or a digit could not be told from it. */
 function widened(text: string, { start, end, ...rest }: Range, touching: RegExp): Range {
-  while (touching.test(text.charAt(start - 1))) start--;
+  while (touching.test(text.charAt(start - 1)) && !followsEscape(text, start)) start--;
   while (touching.test(text.charAt(end))) end++;
   return { ...rest, start, end };
 }

@@ -84,9 +84,10 @@ export class Matcher {
   find(text: string, tokens: Token[]): Finding[] {
     const found: Finding[] = [];
     for (let first = 0; first < tokens.length; first++) {
-      const { key, start } = tokens[first] as Token;
+      const token = tokens[first] as Token;
+      const start = token.start + (this.#root.next?.has(token.key) ? 0 : 1);
       let longest: Finding | undefined;
-      for (let at = first, node = this.#root.next?.get(key); node; ) {
+      for (let at = first, node = childOf(this.#root, text, token); node; ) {
         const { end } = tokens[at] as Token;
         if (node.value) {
           const { kind, before, after } = node.value;
@@ -97,13 +98,20 @@ export class Matcher {
           };
         }
         const next = tokens[++at];
-        node = next && joins(text, end, next.start) ? node.next?.get(next.key) : undefined;
+        node = next && joins(text, end, next.start) ? childOf(node, text, next) : undefined;
       }
       if (longest && !isYearOfDate(text, longest)) found.push(longest);
     }
     return found;
   }
 }
+
+/** Plain text may quote JSON, in which the `n` of `\nacme` is a line break and no part of the word. */
+function childOf({ next }: Node, text: string, { key, start }: Token): Node | undefined {
+  return next?.get(key) ?? (followsEscape(text, start + 1) ? next?.get(key.slice(1)) : undefined);
+}
+
+export const followsEscape = (text: string, at: number) => text[at - 2] === '\\' && 'nrt'.includes(text[at - 1] ?? ' ');
 
 const isYearOfDate = (text: string, { start, end }: Finding) =>
   end - start === 4 && /^\d{4}-[01]\d-[0-3]\d(?!\d)/.test(text.slice(start, start + 11));

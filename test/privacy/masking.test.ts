@@ -101,6 +101,7 @@ describe('what is masked', () => {
     ["O’Brien, o''brien", 'CUSTOMER_001, CUSTOMER_001b'],
     ['こちらは山田さんです', 'こちらはCUSTOMER_001さんです'],
     ['$1,250.50 or 1250.5, not 11250.5', '$PRICE_001 or PRICE_001b, not 11250.5'],
+    ['Error: {"to":"Dear\\nmüller of foods\\ndirect"}', 'Error: {"to":"Dear\\nCUSTOMER_001 of CUSTOMER_002"}'],
     ['Mullers and Schmuller', 'Mullers and Schmuller'],
     ['Dear\\nMüller, M\\u00fcller', 'Dear\\nCUSTOMER_001, CUSTOMER_002'],
   ])('%s', async (text, masked) => {
