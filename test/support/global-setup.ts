@@ -32,8 +32,10 @@ export default async function setUp(project: TestProject) {
   const scratch = await mkdtemp(join(tmpdir(), 'bridle-suite-'));
   const databaseTemplate = join(scratch, 'template');
   const searchAttributes = Object.values(SEARCH_ATTRIBUTES);
+  // Otherwise a workflow that is deleted stays until a queue is next acknowledged, which can take a minute.
+  const settings = ['history.transferProcessorEnsureCloseBeforeDelete=false'];
   const [server] = await Promise.all([
-    startDevServer({ home: scratch, ui: false, preferUsualPorts: false, searchAttributes }),
+    startDevServer({ home: scratch, ui: false, preferUsualPorts: false, searchAttributes, settings }),
     process.env.BRIDLE_DATABASE_URL || createTemplate(databaseTemplate),
   ]);
   project.provide('temporalAddress', server.address);

@@ -19,6 +19,8 @@ export interface DevServerOptions {
   preferUsualPorts?: boolean;
   /** Registered with type Keyword. */
   searchAttributes?: string[];
+  /** Further dynamic configuration, each as `key=value`. */
+  settings?: string[];
 }
 
 export interface DevServer {
@@ -74,7 +76,8 @@ export async function startDevServer(options: DevServerOptions): Promise<DevServ
   for (let attempt = 1; ; attempt++) {
     const ports = await choosePorts(ui, preferUsualPorts && attempt === 1);
     const markDatabaseSound = await prepareDatabase(folder);
-    const command = [binary, ...serverArguments(folder, ports, searchAttributes)];
+    const settings = (options.settings ?? []).map((setting) => `--dynamic-config-value=${setting}`);
+    const command = [binary, ...serverArguments(folder, ports, searchAttributes), ...settings];
     // The server needs none of our secrets, and would read TEMPORAL_* variables as its own flags.
     const { PATH, HOME, TMPDIR, GOMAXPROCS } = process.env;
     const env = { PATH, HOME, TMPDIR, GOMAXPROCS };
