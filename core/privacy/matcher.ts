@@ -53,7 +53,7 @@ export function isDistinctive(key: string): boolean {
 interface Node {
   next?: Map<string, Node>;
   /** `before` and `after` are what the value has outside its tokens, such as the dot of `Inc.` */
-  value?: { kind: string; before: string; after: string };
+  value?: { kind: string; letter?: string; before: string; after: string };
 }
 
 /** A trie of tokens, so that the time to search a text does not depend on the number of values. */
@@ -64,10 +64,11 @@ export class Matcher {
     return !this.#root.next;
   }
 
-  /** A value that is not distinctive is left out. */
-  add(value: string, kind: string): void {
+  /** A value that is not distinctive is left out, unless it is `listed`. A lone letter is then found only in its own case. */
+  add(value: string, kind: string, { listed = false } = {}): void {
     const tokens = tokensOf(value);
-    if (tokens.length === 1 && !isDistinctive(tokens[0]?.key ?? '')) return;
+    if (!listed && tokens.length === 1 && !isDistinctive(tokens[0]?.key ?? '')) return;
+    const letter = /^[A-Za-z]$/.test(value) ? value : undefined;
     for (let from = 0; from < tokens.length; from += MAX_TOKENS) {
       let node = this.#root;
       for (const { key } of tokens.slice(from, from + MAX_TOKENS)) {
@@ -76,7 +77,7 @@ export class Matcher {
         node.next.set(key, child);
         node = child;
       }
-      node.value ??= { kind, before: value.slice(0, tokens[0]?.start), after: value.slice(tokens.at(-1)?.end) };
+      node.value ??= { kind, letter, before: value.slice(0, tokens[0]?.start), after: value.slice(tokens.at(-1)?.end) };
     }
   }
 
@@ -89,7 +90,7 @@ export class Matcher {
       let longest: Finding | undefined;
       for (let at = first, node = childOf(this.#root, text, token); node; ) {
         const { end } = tokens[at] as Token;
-        if (node.value) {
+        if (node.value && (node.value.letter ?? text[start]) === text[start]) {
           const { kind, before, after } = node.value;
           longest = {
             kind,

@@ -16,7 +16,7 @@ export type Terms = (tenant: string) => Promise<Matcher[]>;
 
 function matcherOf(kind: string, list: TermList): Matcher {
   const matcher = new Matcher();
-  for (const term of list) if (term !== null) matcher.add(String(term).trim(), kind);
+  for (const term of list) if (term !== null) matcher.add(String(term).trim(), kind, { listed: true });
   return matcher;
 }
 

@@ -145,11 +145,11 @@ describe('what is masked', () => {
     expect(clipAtBreak('No such lot. Owners: Ann Lee, Foods Direct', 38)).toBe('No such lot. Owners: Ann Lee…');
   });
 
-  test('a term hides no label, no letter and no date', async () => {
-    const text = '[e1] A sale on 2027-01-02 of 2027 cases to E1';
-    expect(await newProxy({ TERM: ['A', 'E1', 2027] }).mask(text)).toBe(
-      '[e1] A sale on 2027-01-02 of TERM_001 cases to TERM_002',
+  test('a short term is masked, and hides no label, no article and no date', async () => {
+    const masked = await newProxy({ TERM: ['A', 'E1', 2027, 45] }).mask(
+      '[e1] On 2027-01-02, a sale of 2027 by A to E1 at 45',
     );
+    expect(masked).toBe('[e1] On 2027-01-02, a sale of TERM_001 by TERM_002 to TERM_003 at TERM_004');
   });
 
   test('a mark reaches keys that are data, and JSON inside a string', () => {
