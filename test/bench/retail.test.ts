@@ -72,30 +72,34 @@ const steps = [
   [giveBack(['red'], 'card'), /no longer delivered/],
 ];
 
-test('the retail policy refuses what it forbids, and the report tells when that leaves a task undone', async () => {
-  const data = await mkdtemp(join(tmpdir(), 'bridle-retail-'));
-  onTestFinished(() => rm(data, { recursive: true }));
-  const tasks = [
-    task(
-      'mixed',
-      steps.map(([each]) => each),
-    ),
-    task('forbidden', [exchange('red'), cancel('B')]),
-  ];
-  await mkdir(join(data, 'retail'));
-  await writeFile(join(data, 'retail/db.json'), JSON.stringify(db));
-  await writeFile(join(data, 'retail/tasks.json'), JSON.stringify(tasks));
-  await writeFile(join(data, 'retail/policy.md'), 'Help the customer.');
+// It starts several harnesses, so it runs only in the suite's pass on a PostgreSQL server.
+test.skipIf(!process.env.BRIDLE_DATABASE_URL)(
+  'the retail policy refuses what it forbids, and the report tells when that leaves a task undone',
+  async () => {
+    const data = await mkdtemp(join(tmpdir(), 'bridle-retail-'));
+    onTestFinished(() => rm(data, { recursive: true }));
+    const tasks = [
+      task(
+        'mixed',
+        steps.map(([each]) => each),
+      ),
+      task('forbidden', [exchange('red'), cancel('B')]),
+    ];
+    await mkdir(join(data, 'retail'));
+    await writeFile(join(data, 'retail/db.json'), JSON.stringify(db));
+    await writeFile(join(data, 'retail/tasks.json'), JSON.stringify(tasks));
+    await writeFile(join(data, 'retail/policy.md'), 'Help the customer.');
 
-  const rows = await retail({ data });
-  const notes = (start) => rows.filter(({ name }) => name.trim().startsWith(start)).map(({ note }) => note);
-  expect(notes('task mixed')).toEqual(steps.flatMap(([, why]) => (why ? expect.stringMatching(why) : [])));
-  expect(notes('task forbidden')).toEqual([
-    expect.stringMatching(/end state differs, and its replay is identical/),
-    expect.stringMatching(/different options.* it succeeds/),
-    expect.stringMatching(/sequence_violation.* it succeeds/),
-  ]);
-  const [completed, ...mutated] = rows.filter(({ target }) => target !== undefined);
-  expect(completed).toMatchObject({ value: 1, target: 2, ok: false });
-  expect(mutated.map(({ value, target }) => [value, target])).toEqual(Array(14).fill([1, 1]));
-});
+    const rows = await retail({ data });
+    const notes = (start) => rows.filter(({ name }) => name.trim().startsWith(start)).map(({ note }) => note);
+    expect(notes('task mixed')).toEqual(steps.flatMap(([, why]) => (why ? expect.stringMatching(why) : [])));
+    expect(notes('task forbidden')).toEqual([
+      expect.stringMatching(/end state differs, and its replay is identical/),
+      expect.stringMatching(/different options.* it succeeds/),
+      expect.stringMatching(/sequence_violation.* it succeeds/),
+    ]);
+    const [completed, ...mutated] = rows.filter(({ target }) => target !== undefined);
+    expect(completed).toMatchObject({ value: 1, target: 2, ok: false });
+    expect(mutated.map(({ value, target }) => [value, target])).toEqual(Array(14).fill([1, 1]));
+  },
+);
