@@ -11,5 +11,6 @@ export const WORKER_FLAGS = [
   '--initial-old-space-size=512',
   '--no-flush-bytecode',
   '--wasm-tiering-budget=50000000',
-  '--interrupt-budget=2000000',
+  // Later versions of V8 do not have it, and refuse to start with it.
+  ...(process.versions.node.startsWith('20.') ? ['--interrupt-budget=2000000'] : []),
 ];
