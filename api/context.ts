@@ -101,7 +101,7 @@ export function callerAs<Who extends Party>(actor: Who, { headers, url, body }: 
   if (key === undefined) return { actor };
   // Whether to wait is no part of what is asked, so a caller may repeat a request in order to wait for it.
   const asked = { ...(body as object), wait: undefined };
-  return { actor, request: { key: digestOf([actor.id, key]), digest: digestOf([url, asked]) } };
+  return { actor, request: { key: digestOf([actor.id, key]), digest: digestOf([url.replace(/\?$/, ''), asked]) } };
 }
 
 /** The fact that the same request led to before, if it did. */
