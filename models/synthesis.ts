@@ -2,15 +2,9 @@
 import { z } from 'zod';
 import { timeout } from '../core/duration.ts';
 import { ModelError } from '../core/model.ts';
-import { originOf } from '../core/transcript.ts';
-import { presentable } from './failures.ts';
-import { audioEndpoint, postAudio } from './transcription.ts';
+import { type AudioModel, audioEndpoint, audioFailure, audioModelOf, postAudio } from './audio-endpoint.ts';
 
-export interface Synthesizer {
-  model: { provider: 'openai-compatible'; model: string };
-  privacy: 'partial' | 'full';
-  endpoint: string;
-  timeoutMs: number;
+export interface Synthesizer extends AudioModel {
   sampleRate: number;
   /** USD, or null if it has no price. */
   priceOf(text: string): number | null;
@@ -58,20 +52,12 @@ async function stream(
   if (samples === 0) throw new ModelError('request_rejected', 'The answer has no audio');
 }
 
-export const synthesisOptions = settings.transform((given): Synthesizer => {
-  const { price, apiKey } = given;
-  const model = { provider: 'openai-compatible', model: given.model } as const;
-  return {
-    model,
-    privacy: given.privacy,
-    endpoint: new URL(given.baseUrl).origin,
-    timeoutMs: given.timeout,
+export const synthesisOptions = settings.transform(
+  (given): Synthesizer => ({
+    ...audioModelOf(given),
     sampleRate: given.sampleRate,
-    priceOf: (text) => (price ? (text.length / 1e6) * price.characters : null),
+    priceOf: (text) => (given.price ? (text.length / 1e6) * given.price.characters : null),
     synthesize: (...asked) =>
-      stream(given, ...asked).catch((error) => {
-        const known = error instanceof ModelError ? error : new ModelError('stream_cut', 'The audio ended early');
-        throw presentable(known, originOf(model), apiKey ? [apiKey] : []);
-      }),
-  };
-});
+      stream(given, ...asked).catch((error) => Promise.reject(audioFailure(given, error, 'The audio ended early'))),
+  }),
+);

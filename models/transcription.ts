@@ -3,8 +3,7 @@ import { z } from 'zod';
 import { timeout } from '../core/duration.ts';
 import { cleanJson, describeIssues } from '../core/json.ts';
 import { ModelError } from '../core/model.ts';
-import { originOf } from '../core/transcript.ts';
-import { presentable, requestFailure } from './failures.ts';
+import { type AudioModel, audioEndpoint, audioFailure, audioModelOf, postAudio, textOf } from './audio-endpoint.ts';
 
 export interface Audio {
   content: Uint8Array;
@@ -20,31 +19,15 @@ export interface Transcript {
   confidence: number | null;
 }
 
-export interface Transcriber {
-  model: { provider: 'openai-compatible'; model: string };
-  privacy: 'partial' | 'full';
-  endpoint: string;
-  timeoutMs: number;
+export interface Transcriber extends AudioModel {
   /** USD, or null if it has no price. */
   priceOf(seconds: number): number | null;
   /** Makes one attempt. Rejects with a `ModelError`, or with anything once `signal` has aborted. */
   transcribe(audio: Audio, signal: AbortSignal): Promise<Transcript>;
 }
 
-const ANSWER_BYTES = 8_000_000;
-
 /** Endpoints tell the format from the file's name. */
 const EXTENSIONS: Record<string, string> = { 'audio/mpeg': 'mp3', 'audio/mp4': 'm4a' };
-
-export const audioEndpoint = z.strictObject({
-  baseUrl: z.url({ protocol: /^https?$/, error: 'expected an http:// or https:// URL' }),
-  model: z.string().min(1, 'expected the name of a model'),
-  apiKey: z
-    .string()
-    .regex(/^[!-~]+$/, 'expected printable ASCII with no spaces')
-    .optional(),
-  privacy: z.enum(['partial', 'full']).default('partial'),
-});
 
 const settings = audioEndpoint.extend({
   /** USD for a minute of audio. */
@@ -77,17 +60,6 @@ function formOf({ model, format, language }: Settings, { content, mediaType }: A
   return form;
 }
 
-async function textOf(response: Response): Promise<string> {
-  const chunks: Uint8Array[] = [];
-  let bytes = 0;
-  for await (const chunk of response.body ?? []) {
-    bytes += chunk.length;
-    if (bytes > ANSWER_BYTES) throw new ModelError('reply_too_large', `The answer has over ${ANSWER_BYTES} bytes`);
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks).toString();
-}
-
 function transcriptOf(body: string, seconds: number): Transcript {
   const { data, error } = answer.safeParse(cleanJson(JSON.parse(body)));
   if (error) throw new ModelError('request_rejected', `The answer is malformed: ${describeIssues(error.issues)}`);
@@ -107,44 +79,18 @@ function transcriptOf(body: string, seconds: number): Transcript {
   };
 }
 
-/** Resolves only with a success. */
-export async function postAudio(
-  { baseUrl, apiKey }: z.output<typeof audioEndpoint>,
-  path: 'transcriptions' | 'speech',
-  body: FormData | Blob,
-  signal: AbortSignal,
-): Promise<Response> {
-  const url = new URL(baseUrl);
-  url.pathname = `${url.pathname.replace(/\/$/, '')}/audio/${path}`;
-  const headers = apiKey ? { authorization: `Bearer ${apiKey}` } : undefined;
-  const response = await fetch(url, { method: 'POST', headers, body, redirect: 'manual', signal }).catch((error) => {
-    throw requestFailure(error, !['ECONNREFUSED', 'ENOTFOUND'].includes(error?.cause?.code));
-  });
-  if (response.ok) return response;
-  const { status } = response;
-  const refusal = new Error(`${status} ${await textOf(response)}`);
-  throw requestFailure(Object.assign(refusal, { status, headers: response.headers }), true);
-}
-
 async function post(given: Settings, audio: Audio, signal: AbortSignal): Promise<Transcript> {
   const response = await postAudio(given, 'transcriptions', formOf(given, audio), signal);
   return transcriptOf(await textOf(response), audio.seconds);
 }
 
-export const transcriptionOptions = settings.transform((given): Transcriber => {
-  const { price, apiKey } = given;
-  const model = { provider: 'openai-compatible', model: given.model } as const;
-  return {
-    model,
-    privacy: given.privacy,
-    endpoint: new URL(given.baseUrl).origin,
-    timeoutMs: given.timeout,
-    priceOf: (seconds) => (price ? (seconds / 60) * price.minute : null),
+export const transcriptionOptions = settings.transform(
+  (given): Transcriber => ({
+    ...audioModelOf(given),
+    priceOf: (seconds) => (given.price ? (seconds / 60) * given.price.minute : null),
     transcribe: (audio, signal) =>
-      post(given, audio, signal).catch((error) => {
-        const known =
-          error instanceof ModelError ? error : new ModelError('stream_cut', 'The answer is not whole JSON');
-        throw presentable(known, originOf(model), apiKey ? [apiKey] : []);
-      }),
-  };
-});
+      post(given, audio, signal).catch((error) =>
+        Promise.reject(audioFailure(given, error, 'The answer is not whole JSON')),
+      ),
+  }),
+);

@@ -3,7 +3,8 @@ import { Mic, MicOff, PhoneOff } from 'lucide-react';
 import { useEffect, useState } from 'react';
 import { Link } from 'wouter';
 import type { Disclosure } from '../../client/index.ts';
-import { useAccount, useInstallation } from '../data/account.ts';
+import { useAccount } from '../data/account.ts';
+import { AgentField } from '../sessions/agent-field.tsx';
 import { SessionLink } from '../sessions/link.tsx';
 import { Button, Field, Form, textIn } from '../ui/controls.tsx';
 import { PageHeader, Scroller } from '../ui/layout.tsx';
@@ -47,7 +48,6 @@ export function CallPage() {
 
 function Call({ disclosures }: { disclosures: Disclosure[] }) {
   const { api } = useAccount();
-  const installation = useInstallation().data;
   const [chosen, setChosen] = useState(0);
   const [live, setLive] = useState<AbortController>();
   const [sessionId, setSessionId] = useState<string>();
@@ -96,15 +96,7 @@ function Call({ disclosures }: { disclosures: Disclosure[] }) {
                 ))}
               </select>
             </Field>
-            {installation && installation.agents.length > 1 && (
-              <Field label="Agent">
-                <select name="agent" defaultValue={installation.defaultAgent ?? undefined}>
-                  {installation.agents.map((name) => (
-                    <option key={name}>{name}</option>
-                  ))}
-                </select>
-              </Field>
-            )}
+            <AgentField />
           </div>
           <Notice>{text}</Notice>
           <label className="row">

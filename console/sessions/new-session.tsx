@@ -1,18 +1,18 @@
 import { useState } from 'react';
 import { useLocation } from 'wouter';
-import { useAccount, useInstallation } from '../data/account.ts';
+import { useAccount } from '../data/account.ts';
 import { submit } from '../data/outbox.ts';
 import { PickButtons, PickedFiles, usePicked } from '../files/picker.tsx';
 import { Button, Field, Form, textIn } from '../ui/controls.tsx';
 import { Dialog } from '../ui/dialog.tsx';
 import { NeedsRole } from '../ui/needs.tsx';
+import { AgentField } from './agent-field.tsx';
 import { MAX_MESSAGE_CHARS, sendOnEnter } from './composer.tsx';
 import { AUDIENCES } from './list.tsx';
 
 export function NewSession({ onClose }: { onClose(): void }) {
   const account = useAccount();
   const [, navigate] = useLocation();
-  const installation = useInstallation().data;
   const [audience, setAudience] = useState<(typeof AUDIENCES)[number]>('operator');
   const [busy, setBusy] = useState(false);
   const files = usePicked();
@@ -47,15 +47,7 @@ export function NewSession({ onClose }: { onClose(): void }) {
             />
           </Field>
           <div className="field-row">
-            {installation && installation.agents.length > 1 && (
-              <Field label="Agent">
-                <select name="agent" defaultValue={installation.defaultAgent ?? undefined}>
-                  {installation.agents.map((name) => (
-                    <option key={name}>{name}</option>
-                  ))}
-                </select>
-              </Field>
-            )}
+            <AgentField />
             <Field label="Audience">
               <select value={audience} onChange={({ target }) => setAudience(target.value as typeof audience)}>
                 {AUDIENCES.map((name) => (
