@@ -1,16 +1,18 @@
-import { boundSummary, compactionCut, SUMMARY_INSTRUCTIONS } from '../core/compaction.ts';
+import { boundSummary, compactionCut } from '../core/compaction.ts';
 import { digestOf } from '../core/digest.ts';
 import { MEMORY_LIMITS } from '../core/memory.ts';
 import { restoreForLater } from '../core/privacy/restore.ts';
 import { withoutCitations } from '../core/rules/citations.ts';
+import type { Session } from '../core/state.ts';
 import type { StepOutcome } from '../core/step.ts';
 import { replyOf } from '../core/transcript.ts';
+import { say } from '../core/wording/index.ts';
 import { privateMemory } from '../memory/lessons.ts';
 import { applicationOf } from './model-application.ts';
 import { attemptModel, unrestorable, unusable } from './model-attempt.ts';
 import { type Step, whenDue } from './step.ts';
 
-const PROMPT_VERSION = digestOf(SUMMARY_INSTRUCTIONS).slice(0, 16);
+const promptVersionOf = (session: Session) => digestOf(say(session, 'system.compaction')).slice(0, 16);
 
 /** Has the cheap model summarise the older part of the transcript. The log and the evidence pool keep all of it. */
 export function compact(step: Step): Promise<StepOutcome> {
@@ -18,7 +20,7 @@ export function compact(step: Step): Promise<StepOutcome> {
     step,
     (session) => ({
       cut: compactionCut(session),
-      application: applicationOf(step, session, { tier: 'compaction', route: 'compaction' }, PROMPT_VERSION),
+      application: applicationOf(step, session, { tier: 'compaction', route: 'compaction' }, promptVersionOf(session)),
     }),
     ({ cut, application }) =>
       attemptModel(step, application, {

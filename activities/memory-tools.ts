@@ -2,6 +2,7 @@ import { z } from 'zod';
 import type { Profile } from '../core/identity.ts';
 import { originOfMemory } from '../core/prompt.ts';
 import type { Tool } from '../core/tool.ts';
+import { TODAY } from '../core/wording/index.ts';
 import type { MemoryEngine } from '../memory/engine.ts';
 import { candidateOf } from '../memory/priming.ts';
 import { scopesOf } from '../memory/scopes.ts';
@@ -31,7 +32,7 @@ export function recallTool(engine: MemoryEngine, profile: Profile, detectors: De
         );
         for (const value of items.flatMap((item) => item.private ?? [])) markPrivate(value);
         return items.length > 0
-          ? items.map((item) => ({ about: originOfMemory(item), text: item.text }))
+          ? items.map((item) => ({ about: originOfMemory(TODAY, item), text: item.text }))
           : 'Nothing bears on that.';
       },
     }),

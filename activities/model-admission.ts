@@ -14,6 +14,7 @@ import { pinnedVersions } from '../core/rules/routing.ts';
 import { type Session, turnOf } from '../core/state.ts';
 import type { StepOutcome } from '../core/step.ts';
 import { clip, messageOf } from '../core/text.ts';
+import { textDigestOf } from '../core/text-digest.ts';
 import { originOf } from '../core/transcript.ts';
 import { accountsOf, alertsToRaise } from './accounts.ts';
 import type { Agent } from './agents.ts';
@@ -113,13 +114,15 @@ const relayedSettings = (session: Session, { to }: Candidate) =>
   turnOf(session).guest && isRelayed(to) ? session.chat.settings : undefined;
 
 function termsOf(session: Session, offer: Granted, masking: Masking | undefined) {
-  const { to, quote, grant } = offer;
+  const { tier, to, quote, grant } = offer;
+  const bypass = to.bypass ?? undefined;
   const given = relayedSettings(session, offer);
   return {
     endpoint: to.endpoint ?? undefined,
     reserved: grant.reserved,
     maxOutputTokens: grant.maxOutputTokens < quote.outputTokens ? grant.maxOutputTokens : undefined,
-    bypass: to.bypass ?? undefined,
+    textDigest: textDigestOf(session, { tier, bypass }),
+    bypass,
     relayed: given && changesFor(given, to.model.model, grant.maxOutputTokens),
     masking: to.bypass || Object.keys(masking ?? {}).length === 0 ? undefined : masking,
   };

@@ -3,11 +3,10 @@ import { type Account, type Grant, grantFor, nearCaps, type Quote, type Shortfal
 import type { ModelPurpose, RouteReason } from '../core/codes.ts';
 import type { ModelTier } from '../core/manifest.ts';
 import { mostInputTokens } from '../core/model-request.ts';
-import { unmaskedChat } from '../core/privacy/chat.ts';
 import type { Masking } from '../core/privacy/schema.ts';
-import { unmaskedPassages } from '../core/privacy/transcript.ts';
 import { choiceOf } from '../core/rules/routing.ts';
 import { profileOf, type Session, turnOf } from '../core/state.ts';
+import { passagesToMask } from '../core/text-digest.ts';
 import { originOf } from '../core/transcript.ts';
 import { quoteFor } from '../models/quote.ts';
 import type { Callable } from '../models/routing.ts';
@@ -50,7 +49,7 @@ export function applicationFor(
 ) {
   const turn = turnOf(session);
   const masks = [first, second].some((each) => each?.to.bypass === null);
-  const passages = masks ? (turn.guest ? unmaskedChat : unmaskedPassages)(session) : undefined;
+  const passages = masks ? passagesToMask(session) : undefined;
   return { agent, first, second, passages, progress: maskingProgress(session), turnId: turn.id, promptVersion };
 }
 export type Application = ReturnType<typeof applicationFor>;

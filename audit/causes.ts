@@ -20,6 +20,7 @@ const PARTS: [DivergenceCause, (manifest: Manifest) => object][] = [
       promptTokens,
       promptBytes,
       maskingNote,
+      wording,
       instructions,
       system,
       offered,
@@ -33,7 +34,10 @@ const PARTS: [DivergenceCause, (manifest: Manifest) => object][] = [
     }),
   ],
   ['model', ({ models }) => ({ models })],
-  ['prompt', ({ instructions, promptVersion, maskingNote }) => ({ instructions, promptVersion, maskingNote })],
+  [
+    'prompt',
+    ({ instructions, promptVersion, maskingNote, wording }) => ({ instructions, promptVersion, maskingNote, wording }),
+  ],
 ];
 
 export const because = (difference: Difference, cause: DivergenceCause, why: string): Difference => ({

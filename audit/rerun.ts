@@ -49,7 +49,9 @@ export async function rerun(log: Log, manifests = log.manifests): Promise<Rerun>
     while (events[end]?.event.source === FROM_RULE) end += 1;
     const commit = events.slice(session.seq, end);
     const fact = (commit[0] as Log['events'][number]).event;
-    const found = replayCommit(session, commit, manifests, issued);
+    const found: Found | undefined =
+      replayCommit(session, commit, manifests, issued) ??
+      (manifests === log.manifests ? otherText(session, fact) : undefined);
     if (found) {
       if (result.diff.push(found.difference) === 1) result.newEvents = found.newEvents;
       if (result.diff.length === MAX_DIFFERENCES) break;
@@ -62,6 +64,20 @@ export async function rerun(log: Log, manifests = log.manifests): Promise<Rerun>
     if (found || facts % FACTS_PER_TASK === 0) await nextTask();
   }
   return result;
+}
+
+interface Found {
+  difference: Difference;
+  newEvents: SessionEvent[];
+}
+
+/** Under other manifests than the recorded ones, the text is meant to differ. */
+function otherText({ unfitRequests }: Session, fact: SessionEvent): Found | undefined {
+  if (!unfitRequests.has(fact.seq)) return undefined;
+  return {
+    difference: differenceAt(fact.seq, 'The request was made for other text than the log gives', fact),
+    newEvents: [],
+  };
 }
 
 /** Applies one fact, and compares what follows from it with what the record has. */

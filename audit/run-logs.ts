@@ -90,11 +90,11 @@ export function logsOf(
     const { type, data, seq, at } = event;
     if (type === 'agent.turn.started') usageBefore = { ...session.usage };
     if (type === 'agent.model_requested') {
-      const request = requestOf(session, data);
+      const request = session.unfitRequests.has(seq) ? undefined : requestOf(session, data);
       const phase = data.tier === 'compaction' ? 'compaction' : session.turn?.corrections ? 'correction' : 'act';
       if (seq > since) {
         const { provider, model, tier, bypass } = data;
-        const prompt = changeOf(request, before, originOf(data));
+        const prompt = request && changeOf(request, before, originOf(data));
         logs.prompts.push({
           ...whose(session),
           seq,

@@ -9,7 +9,7 @@ import { forModel, originOf } from '../core/transcript.ts';
 import { readEvents } from '../store/event-log.ts';
 import type { Store } from '../store/index.ts';
 
-/** What the attempt whose `agent.model_requested` has this `seq` sent, made by the function that made it then. */
+/** What the attempt whose `agent.model_requested` has this `seq` sent, rebuilt from the record. */
 export async function sentRequest(store: Store, ref: SessionRef, seq: number): Promise<SentRequest> {
   const events = (await readEvents(store.scope(ref.tenant), ref.id, 0, seq)).map(({ event }) => event);
   const [first, last] = [events[0], events[seq - 1]];
@@ -24,7 +24,8 @@ export async function sentRequest(store: Store, ref: SessionRef, seq: number): P
   for (const event of events) fold(session, event, manifests);
 
   const { provider, model, tier, bypass = null } = last.data;
-  const { system, tools, messages } = requestOf(session, last.data);
+  const exact = !session.unfitRequests.has(seq);
+  const { system, tools, messages } = exact ? requestOf(session, last.data) : { system: '', tools: [], messages: [] };
   const shown = messages.map((message) => forModel(message, originOf(last.data)));
   return {
     seq,
@@ -34,6 +35,7 @@ export async function sentRequest(store: Store, ref: SessionRef, seq: number): P
     tier,
     masked: !bypass,
     bypass,
+    exact,
     body: last.data.relayed && relayedBody(session.chat, last.data.relayed),
     system,
     tools: [...tools],

@@ -13,6 +13,7 @@ import { describeRequirement } from './rules/sequence.ts';
 import type { ComposedSkills } from './skills/compose.ts';
 import { cleanText } from './text.ts';
 import { isPrivileged, type RetryPolicy, type ToolSpec } from './tool.ts';
+import { WORDING, type Wording } from './wording/index.ts';
 
 export type ModelTier = z.infer<typeof modelTier>;
 
@@ -61,6 +62,8 @@ export interface Manifest extends Omit<AgentDescription, 'tools'> {
   system: string;
   /** Follows `system` in a masked request. */
   maskingNote: string;
+  /** What the fold renders from. Release 0.1.0 stored none. */
+  wording?: Partial<Wording>;
   offered: OfferedTool[];
   tools: ManifestTool[];
 }
@@ -90,6 +93,7 @@ export function buildManifest(agent: AgentDescription): Manifest {
     ...size,
     system,
     maskingNote: MASKING_NOTE,
+    wording: WORDING,
     offered,
     tools,
   };

@@ -13,6 +13,9 @@ export const sentRequest = z.object({
   tier: modelPurpose,
   masked: z.boolean(),
   bypass: bypassReason.nullable(),
+  exact: z
+    .boolean()
+    .describe('False if this release cannot rebuild the request. Its system, tools and messages are then empty'),
   body: jsonObject.optional().describe("A guest's own request, if that was sent. The rest is then a reading of it"),
   system: z.string(),
   tools: z.array(z.object({ name: z.string(), description: z.string(), inputSchema: jsonObject })),

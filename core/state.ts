@@ -19,6 +19,7 @@ import type { Stage, StatedFact } from './policy.ts';
 import type { DeadLetter, Escalation, Evidence, Proposal, Usage } from './resources.ts';
 import type { SkillRef } from './skills/bundle.ts';
 import type { Message } from './transcript.ts';
+import type { Worded } from './wording/index.ts';
 
 /** One call that a model, a client or a guest asked for. */
 export interface Call {
@@ -230,9 +231,13 @@ export interface Session {
     /** The provider has refused the transcript as too long. */
     overflowed: boolean;
     compactedAt: number;
+    /** Of the same messages. */
+    digest: string;
   };
-  /** What the model is to be told at the next point where the transcript can take it. */
-  notes: string[];
+  /** The `seq` of each `agent.model_requested` that was made for other text than this release renders. */
+  unfitRequests: Set<number>;
+  /** What the model is to be told at the next point where the transcript can take it, in the wording of that moment. */
+  notes: ((words: Worded) => string)[];
   lastOrigin: string | null;
   /** By tier, and by `originOf`: the first model version that answered. */
   versions: Map<string, string>;
@@ -326,7 +331,8 @@ export function newSession(ref: SessionRef, identity: Session['identity'], at: s
     conversation: [],
     files: [],
     messages: [],
-    context: { tokens: 0, counted: 0, unaccounted: 0, overflowed: false, compactedAt: 0 },
+    context: { tokens: 0, counted: 0, unaccounted: 0, overflowed: false, compactedAt: 0, digest: '' },
+    unfitRequests: new Set(),
     notes: [],
     lastOrigin: null,
     versions: new Map(),

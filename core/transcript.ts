@@ -35,7 +35,14 @@ export const dataUrlOf = ({ mediaType, base64 }: ImagePart) => `data:${mediaType
  * No text is empty.
  */
 export type Message =
-  | { role: 'user'; text: string /** Only in a request to a vision model. */; images?: ImagePart[] }
+  | {
+      role: 'user';
+      text: string;
+      /** What it is, where that matters to the harness. An `input` is a turn's own message. No provider is told. */
+      kind?: 'input' | 'memories' | 'file' | 'correction';
+      /** Only in a request to a vision model. */
+      images?: ImagePart[];
+    }
   | { role: 'assistant' /** The `originOf` of the model that wrote it. */; origin: string; parts: Part[] }
   | { role: 'tool'; callId: string; name: string; text: string; isError: boolean };
 
@@ -48,6 +55,14 @@ export function originOf(model: { provider: string; model: string }): string {
 
 export function textOf(parts: readonly Part[]): string {
   return parts.map((each) => (each.type === 'text' ? each.text : '')).join('');
+}
+
+/** What a message says, and the arguments of its calls. */
+export function textsOf(message: Message): string[] {
+  if (message.role !== 'assistant') return [message.text];
+  return message.parts.flatMap((each) =>
+    each.type === 'text' ? each.text : each.type === 'call' ? each.arguments : [],
+  );
 }
 
 /** A final reply's text, without the reasoning that some local models write ahead of it. */

@@ -1,2 +1,2 @@
 /** The package's version. Sessions record it, so that a replay knows whether other rules wrote them. */
-export const HARNESS_VERSION = '0.1.0';
+export const HARNESS_VERSION = '0.2.0';

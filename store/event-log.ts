@@ -73,7 +73,7 @@ function createAppender(database: Database): (commit: Commit) => Promise<boolean
   const crowd = crowdMeter();
   let writing = false;
   const append = (batch: Encoded[]) =>
-    database.query<{ won: boolean }>('select bridle.append($1::text::jsonb, $2::text::json) as won', [
+    database.query<{ won: boolean }>('select bridle.append_events($1::text::jsonb, $2::text::json) as won', [
       `[${batch.map(({ commit }) => commit).join(',')}]`,
       `[${batch.flatMap(({ events }) => events || []).join(',')}]`,
     ]);

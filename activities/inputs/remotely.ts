@@ -5,7 +5,6 @@ import { runJob } from '../../channels/media/jobs.ts';
 import { digestOf } from '../../core/digest.ts';
 import type { Draft } from '../../core/events.ts';
 import { passagesOf } from '../../core/inputs/pieces.ts';
-import { PREPROCESSOR_PROMPTS } from '../../core/inputs/prompt.ts';
 import type { ModelPreprocessor } from '../../core/inputs/schema.ts';
 import { describeIssues, type JsonObject, jsonIn, toJson } from '../../core/json.ts';
 import { LIMITS } from '../../core/limits.ts';
@@ -14,6 +13,7 @@ import { PREPROCESS_TIMEOUT_MS } from '../../core/plan.ts';
 import type { StepOutcome } from '../../core/step.ts';
 import { clip, messageOf } from '../../core/text.ts';
 import { originOf, replyOf } from '../../core/transcript.ts';
+import { say } from '../../core/wording/index.ts';
 import type { Callable, Clearance } from '../../models/routing.ts';
 import type { Transcript } from '../../models/transcription.ts';
 import { applicationFor } from '../model-application.ts';
@@ -42,10 +42,10 @@ function ask(task: Task, { read, outputSchema, to, ...purpose }: Asking): Promis
   const { step, agent } = task;
   const timeoutMs = Math.min(to.timeoutMs, PREPROCESS_TIMEOUT_MS);
   const candidate = { ...purpose, to: { ...to, timeoutMs }, route: 'preprocessing' } as const;
-  const promptVersion = digestOf(PREPROCESSOR_PROMPTS[purpose.tier]).slice(0, 16);
   return whenDue(
     step,
-    (session) => applicationFor(session, agent, promptVersion, candidate),
+    (session) =>
+      applicationFor(session, agent, digestOf(say(session, `system.${purpose.tier}`)).slice(0, 16), candidate),
     (application) =>
       attemptModel(step, application, {
         schemas: { offered: [], outputSchema: outputSchema ?? null },

@@ -47,7 +47,10 @@ export async function endpointFor(
       const call = callOf(session, callId);
       const meta = { 'bridle/sessionId': ref.id, 'bridle/proposalId': call.proposalId };
       const pending = `Pending. ${PENDING[call.status] ?? 'It has not ended yet, so do not repeat it.'}`;
-      const { text, isError } = resultOf(call) ?? { text: `${pending} ${outcomeNotice(call, id)}`, isError: false };
+      const { text, isError } = resultOf(call) ?? {
+        text: `${pending} ${outcomeNotice(session, call, id)}`,
+        isError: false,
+      };
       return { text, isError, meta };
     });
   }

@@ -16,10 +16,16 @@ export async function sent({ output, connection }: Remote, id: string, options: 
   output.result(request, sentView(request));
 }
 
-function sentView({ seq, provider, model, bypass, system, tools, messages }: SentRequest): Text {
+function sentView({ seq, provider, model, bypass, exact, system, tools, messages }: SentRequest): Text {
+  const heading = `Event ${seq}, to ${provider}/${model}: ${bypass ? `not masked (${bypass})` : 'masked'}`;
+  if (!exact)
+    return paragraphs(
+      heading,
+      'It cannot be rebuilt exactly: the release that sent it rendered other text than this one does.',
+    );
   const section = (title: string, text: string) => lines(bold(title), indented(text));
   return paragraphs(
-    [`Event ${seq}, to ${provider}/${model}: `, bypass ? `not masked (${bypass})` : 'masked'],
+    heading,
     section('Instructions', system),
     ...tools.map(({ name, description, inputSchema }) => [
       section(`Tool ${name}`, description),

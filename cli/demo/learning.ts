@@ -1,5 +1,6 @@
 import type { SessionEvent, Usage } from '../../client/index.ts';
 import { originOfMemory } from '../../core/prompt.ts';
+import { TODAY } from '../../core/wording/index.ts';
 import { follow } from '../follower.ts';
 import { bold, dim, oneLine } from '../text.ts';
 import { usageView } from '../views/session.ts';
@@ -44,7 +45,8 @@ async function ask({ harness, output, signal }: Stage, heading: string, input: s
     if (frame.type !== 'agent.context_primed') return;
     primed.push(...frame.data.memories);
     const notes = frame.data.memories.map(
-      (memory) => `primed with [${memory.label}] (${originOfMemory(memory)}) ${oneLine(memory.text, MEMORY_CHARS)}`,
+      (memory) =>
+        `primed with [${memory.label}] (${originOfMemory(TODAY, memory)}) ${oneLine(memory.text, MEMORY_CHARS)}`,
     );
     for (const note of notes.length > 0 ? notes : ['primed with nothing']) output.narrate(['  ', dim(note), '\n']);
   });

@@ -40,8 +40,10 @@ function textOf(message: Sent['messages'][number]): string {
     .join('\n');
 }
 
-function Request({ sent: { provider, model, masked, bypass, system, tools, messages } }: { sent: Sent }) {
+function Request({ sent: { provider, model, masked, bypass, exact, system, tools, messages } }: { sent: Sent }) {
   const [first, setFirst] = useState(Math.max(0, messages.length - LATEST_MESSAGES));
+  if (!exact)
+    return <p>It cannot be rebuilt exactly: the release that sent it rendered other text than this one does.</p>;
   return (
     <>
       <p className="row wrap">

@@ -33,6 +33,8 @@ export const MODEL_EVENTS = {
       reserved: amounts,
       /** Set if a budget leaves less room than the model's own limit. */
       maxOutputTokens: z.int().optional(),
+      /** Of the text that it was made for. Release 0.1.0 recorded none. */
+      textDigest: z.string().optional(),
       /** Absent if the request is masked. */
       bypass: bypassReason.optional(),
       /** Set if a guest's request is sent as it came, but for these members. */

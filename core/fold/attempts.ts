@@ -1,4 +1,5 @@
 // Attempts at model calls: what they are routed to, shown, and charged.
+
 import {
   type Amounts,
   type Caps,
@@ -14,6 +15,7 @@ import type { SessionEvent } from '../events.ts';
 import { maskChat } from '../privacy/chat.ts';
 import { applyMasking } from '../privacy/transcript.ts';
 import { type Session, turnOf } from '../state.ts';
+import { fitsText } from '../text-digest.ts';
 import { originOf } from '../transcript.ts';
 import type { Folds } from './index.ts';
 import { enterPhase } from './phase.ts';
@@ -105,7 +107,11 @@ export const attemptFolds = {
     session.budget.attempt = event;
     const until = new Date(Date.parse(at) + data.reserved.timeMs).toISOString();
     session.budget.moves.push({ day: data.day, used: { ...data.reserved, timeMs: 0 }, held: heldBy(event), until });
-    if (!data.bypass) (turnOf(session).guest ? maskChat : applyMasking)(session, data.masking ?? {});
+    if (!fitsText(session, data)) {
+      // Its text stays unmasked in the session, and so is searched again before anything more is sent.
+      session.unfitRequests.add(event.seq);
+      session.masks.dictionary.add(data.masking ?? {});
+    } else if (!data.bypass) (turnOf(session).guest ? maskChat : applyMasking)(session, data.masking ?? {});
   },
 
   'agent.model_fell_back'(session, { data: { tier }, seq }) {

@@ -14,6 +14,7 @@ import {
   toolOf,
   turnOf,
 } from '../state.ts';
+import { say } from '../wording/index.ts';
 import { chargeTool } from './attempts.ts';
 import { learnFacts } from './evidence.ts';
 import type { Folds } from './index.ts';
@@ -116,7 +117,7 @@ export const callFolds = {
     if (outOfSequence && session.violations.lastCause !== call.cause) {
       session.violations = { count: session.violations.count + 1, lastCause: call.cause };
     }
-    const text = `Refused (${outOfSequence ? '409 SequenceViolation' : data.code}): ${data.detail}`;
+    const text = outOfSequence ? say(session, 'outOfSequence', data) : say(session, 'refused', data);
     settle(session, call, { text, isError: true, refused: true });
   },
 
@@ -161,7 +162,8 @@ export const callFolds = {
       ? noteMarks(session, [...call.spec.private, ...(data.marks ?? [])], data.text)
       : figuresOf(call, data.text);
     if (marked.length > 0) session.masks.marked.set(call.label, marked);
-    settle(session, call, data.ok ? accept(session, call, event) : { text: `Error: ${data.text}`, isError: true });
+    if (data.ok) settle(session, call, accept(session, call, event));
+    else settle(session, call, { text: say(session, 'error', { detail: data.text }), isError: true });
   },
 
   'agent.tool_returned_late'() {},
@@ -170,8 +172,7 @@ export const callFolds = {
     const call = callOf(session, data.callId);
     const letter = openLetterOf(session, call);
     if (letter) letter.status = 'withdrawn';
-    const why = data.reason ? 'a person has yet to settle an earlier call with an effect' : 'the turn was stopped';
-    settle(session, call, { text: `Cancelled, so nothing was done: ${why}.`, isError: true });
+    settle(session, call, { text: say(session, data.reason ? 'heldByReview' : 'stopped'), isError: true });
   },
 
   'agent.tool_dead_lettered'(session, event) {
@@ -183,8 +184,8 @@ export const callFolds = {
     if (!call.from || call.background) return;
     // Whoever waits outside cannot wait as long as a person may take.
     const { reason, detail, deadLetterId } = event.data;
-    const doubt = reason === 'outcome_unknown' ? ' It may or may not have taken effect, so do not repeat it.' : '';
-    const text = `Error: ${detail}\nA person has been asked to look into it.${doubt} ${outcomeNotice(call, deadLetterId)}`;
+    const notice = outcomeNotice(session, call, deadLetterId);
+    const text = say(session, reason === 'outcome_unknown' ? 'inDoubt' : 'inReview', { detail, notice });
     tallyOutcome(session, call, true, text);
     leaveTurn(session, call, { text, isError: true });
   },
@@ -226,7 +227,7 @@ function accept(session: Session, call: Call, { data, seq, at }: SessionEvent<'a
   const kind = spec ? returned : builtInNamed(tool)?.evidence;
   if (!kind) return { text: data.text, isError: false, page: reread && page };
   addEvidence(session, { label, kind, seq, tool, args }, data.text, data.text.slice(start, end));
-  if (!spec) return { text: resultPage(label, data.text, 0), isError: false, page };
+  if (!spec) return { text: resultPage(session, label, data.text, 0), isError: false, page };
   if (spec.tier !== 'read') session.stagesPassed.clear();
   else if (spec.stage && kind !== 'input') session.stagesPassed.add(spec.stage);
   learnFacts(session, call, data.facts ?? [], at);
@@ -234,8 +235,8 @@ function accept(session: Session, call: Call, { data, seq, at }: SessionEvent<'a
   if (earlier && !isHearsay) earlier.push(call);
   else if (!isHearsay) session.succeeded.set(tool, [call]);
   const edited = proposalId !== undefined && session.proposals.get(proposalId)?.revision !== 1;
-  const note = edited ? `\n(The reviewer changed the arguments to ${JSON.stringify(args)}.)` : '';
-  return { text: resultPage(label, data.text, 0) + note, isError: false, page };
+  const note = edited ? `\n${say(session, 'edited', { args: JSON.stringify(args) })}` : '';
+  return { text: resultPage(session, label, data.text, 0) + note, isError: false, page };
 }
 
 function openLetterOf(session: Session, { deadLetterId }: Call): DeadLetter | undefined {

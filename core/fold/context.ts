@@ -1,16 +1,21 @@
 import { tokensOf } from '../compaction.ts';
-import { aboutActor, summarised } from '../prompt.ts';
+import { sha256 } from '../digest.ts';
+import { aboutActor } from '../prompt.ts';
 import { type Session, turnOf } from '../state.ts';
-import type { Message } from '../transcript.ts';
+import { type Message, textsOf } from '../transcript.ts';
+import { say } from '../wording/index.ts';
 import { noteAnswer, noteVersion } from './attempts.ts';
 import type { Folds } from './index.ts';
 import { enterPhase } from './phase.ts';
 import { startPrefix } from './privacy.ts';
 
-/** Brings the estimate of the transcript's size up to date with the messages that were appended. */
-export function countTokens({ context, messages }: Session): void {
-  for (; context.counted < messages.length; context.counted++)
-    context.tokens += tokensOf(messages[context.counted] as Message);
+/** Brings the transcript's estimated size, and its digest, up to date with the messages that were appended. */
+export function noteAppended({ context, messages }: Session): void {
+  for (; context.counted < messages.length; context.counted++) {
+    const message = messages[context.counted] as Message;
+    context.tokens += tokensOf(message);
+    context.digest = sha256(context.digest + message.role + textsOf(message).join('\0'));
+  }
 }
 
 export const contextFolds = {
@@ -22,11 +27,15 @@ export const contextFolds = {
     const kept = session.messages.slice(data.cut);
     // The request at hand is kept word for word.
     const input = turn.message && !kept.includes(turn.message) ? [turn.message] : [];
-    const about: Message[] = session.forActor ? [{ role: 'user', text: aboutActor(session.forActor) }] : [];
-    const summary: Message = { role: 'user', text: summarised(data.summary) };
-    if (data.written) session.masks.written.set(summary, { role: 'user', text: summarised(data.written) });
+    const about: Message[] = session.forActor ? [{ role: 'user', text: aboutActor(session, session.forActor) }] : [];
+    const summarised = (text: string): Message => ({
+      role: 'user',
+      text: say(session, 'summary', { summary: JSON.stringify(text) }),
+    });
+    const summary = summarised(data.summary);
+    if (data.written) session.masks.written.set(summary, summarised(data.written));
     startPrefix(session, [summary, ...about, ...input, ...kept]);
-    session.context = { tokens: 0, counted: 0, unaccounted: 0, overflowed: false, compactedAt: seq };
+    session.context = { tokens: 0, counted: 0, unaccounted: 0, overflowed: false, compactedAt: seq, digest: '' };
     session.primed.clear();
     // Results that are no longer shown may rightly be fetched again.
     turn.tally.repeats.clear();

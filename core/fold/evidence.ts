@@ -38,8 +38,8 @@ export const evidenceFolds = {
     const conflict = { id, entity, attribute, readings, open: true };
     session.conflicts.set(id, conflict);
     const { from, result, background } = callOf(session, callId);
-    if (from && result) result.text += `\n${describeConflict(conflict)}`;
-    else session.notes.push(describeConflict(conflict));
+    if (from && result) result.text += `\n${describeConflict(session, conflict)}`;
+    else session.notes.push((words) => describeConflict(words, conflict));
     if (background) return;
     const turn = turnOf(session);
     turn.setbacks.conflicts += 1;

@@ -1,6 +1,7 @@
 import type { SessionEvent } from '../events.ts';
 import type { Escalation } from '../resources.ts';
 import { must, type Session } from '../state.ts';
+import { say } from '../wording/index.ts';
 import type { Folds } from './index.ts';
 
 function open(
@@ -39,8 +40,8 @@ export const handoverFolds = {
     // These messages have passed no input guardrail, so an agent that has one does not see them.
     const asked = session.manifest?.guardsInput === false ? session.queue.filter(({ outcomeOf }) => !outcomeOf) : [];
     for (const { input } of asked)
-      session.notes.push(`While a colleague had the session, they were sent ${JSON.stringify(input)}.`);
-    session.notes.push(`A colleague replied in your place: ${JSON.stringify(text)}.`);
+      session.notes.push((words) => say(words, 'sentToColleague', { text: JSON.stringify(input) }));
+    session.notes.push((words) => say(words, 'colleagueReplied', { text: JSON.stringify(text) }));
   },
 
   'agent.handed_back'(session, { data: { note, actor }, at, seq }) {
@@ -49,8 +50,8 @@ export const handoverFolds = {
     session.escalation = null;
     session.activeAt = { at, seq };
     for (const conflict of session.conflicts.values()) conflict.open = false;
-    session.notes.push(
-      `A colleague has handed the session back to you.${note ? ` Their note: ${JSON.stringify(note)}` : ''}`,
+    session.notes.push((words) =>
+      note ? say(words, 'handedBackWithNote', { note: JSON.stringify(note) }) : say(words, 'handedBack'),
     );
   },
 } satisfies Partial<Folds>;

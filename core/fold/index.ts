@@ -6,7 +6,7 @@ import { attemptFolds } from './attempts.ts';
 import { callFolds } from './calls.ts';
 import { chatFolds } from './chat.ts';
 import { childFolds } from './children.ts';
-import { contextFolds, countTokens } from './context.ts';
+import { contextFolds, noteAppended } from './context.ts';
 import { evidenceFolds } from './evidence.ts';
 import { handoverFolds } from './handover.ts';
 import { inputFolds } from './inputs.ts';
@@ -52,5 +52,5 @@ export function fold(session: Session, event: SessionEvent, manifests: Manifests
     session.steps.set(event.source, { type: event.type, hash: event.hash });
   }
   (FOLDS[event.type] as (...args: Parameters<typeof fold>) => void)(session, event, manifests);
-  countTokens(session);
+  noteAppended(session);
 }

@@ -1,9 +1,10 @@
 import type { SessionEvent } from '../events.ts';
 import { FILE_LIMITS } from '../inputs/limits.ts';
-import { fileMessage, NO_GUESSING, problemNotice, readingLines, restLine, schemaLine } from '../inputs/prompt.ts';
+import { fileMessage, problemNotice, readingLines } from '../inputs/prompt.ts';
 import type { Piece } from '../inputs/schema.ts';
 import { dueReading, preprocessorsOf, type Reading } from '../inputs/state.ts';
 import { manifestOf, nextLabel, type Session, type Turn, turnOf } from '../state.ts';
+import { say } from '../wording/index.ts';
 import { noteAnswer } from './attempts.ts';
 import type { Folds } from './index.ts';
 import { enterAct, enterPhase } from './phase.ts';
@@ -47,8 +48,9 @@ function addPieces(session: Session, { file }: Reading, { data, seq }: SessionEv
     else shown.push([label, piece]);
   }
   const canRead = manifestOf(session).offered.some((tool) => tool.name === 'read_result');
-  const rest = hidden.length > 0 ? [restLine(hidden, canRead)] : [];
-  return { lines: [...readingLines(preprocessor, confidence, shown), ...rest], isWhole: hidden.length === 0 };
+  const [first, last = ''] = [hidden[0], hidden.at(-1)];
+  const rest = first ? [say(session, canRead ? 'restOfFile' : 'restOutOfReach', { first, last })] : [];
+  return { lines: [...readingLines(session, preprocessor, confidence, shown), ...rest], isWhole: hidden.length === 0 };
 }
 
 export const inputFolds = {
@@ -58,19 +60,20 @@ export const inputFolds = {
     const { data, at, seq } = event;
     const [turn, reading] = [turnOf(session), dueReading(session)];
     const { number, file } = reading;
-    const tell = (lines: string[]) => session.messages.push({ role: 'user', text: fileMessage(number, file, lines) });
+    const tell = (lines: string[]) =>
+      session.messages.push({ role: 'user', kind: 'file', text: fileMessage(session, number, file, lines) });
     noteAnswer(session, event);
     turn.readings?.shift();
     const extraction = turn.readings?.find((next) => next.number === number && next.preprocessor === 'extraction');
     if (data.problem) {
-      const text = problemNotice(file, data.preprocessor, data.problem);
+      const text = problemNotice(session, file, data.preprocessor, data.problem);
       session.conversation.push({ role: 'notice', at, turnId: turn.id, text, about: 'file' });
-      tell([text, NO_GUESSING]);
+      tell([text, say(session, 'noGuessing')]);
       if (extraction) turn.readings?.shift();
     } else {
       noteMarks(session, data.marks ?? [], '');
       const { lines, isWhole } = addPieces(session, reading, event);
-      tell(data.schema ? [...lines, schemaLine(data.schema)] : lines);
+      tell(data.schema ? [...lines, say(session, 'fileSchema', { schema: JSON.stringify(data.schema) })] : lines);
       if (extraction) extraction.text = { confidence: data.confidence, isWhole };
     }
     goOn(session, turn, seq);

@@ -4,6 +4,7 @@ import type { SessionEvent } from '../events.ts';
 import { placeholdersIn } from '../privacy/transcript.ts';
 import { backoffMs } from '../retry.ts';
 import { type Call, manifestOf, must, type Session, turnOf } from '../state.ts';
+import { say } from '../wording/index.ts';
 import { settleAttempt } from './attempts.ts';
 import type { Folds } from './index.ts';
 import { enterPhase } from './phase.ts';
@@ -44,7 +45,7 @@ export const outsideFolds = {
   'agent.calls_dropped'(session) {
     for (const { call } of session.inbox.splice(0)) {
       call.status = 'settled';
-      call.result = { text: 'Cancelled before its turn came, so nothing was done.', isError: true };
+      call.result = { text: say(session, 'dropped'), isError: true };
     }
   },
 
@@ -57,7 +58,7 @@ export const outsideFolds = {
     const { runtime } = policyOf(session);
     endRun(session, event).failedRuns = 0;
     session.guestSnapshot = { runtime, state: snapshot, knownCalls: session.calls.size };
-    const parts = [{ type: 'text' as const, text: text.trim() || '(No reply.)' }];
+    const parts = [{ type: 'text' as const, text: text.trim() || say(session, 'guestSilent') }];
     session.messages.push({ role: 'assistant', origin: `guest/${runtime}`, parts });
   },
 

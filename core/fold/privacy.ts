@@ -16,13 +16,23 @@ export interface Masks {
   written: WeakMap<Message, Message>;
   /** The part of a piece of evidence that a message shows, and where in the message. */
   pages: WeakMap<Message, { label: string; start: number; end: number; at: number }>;
+  /** Inputs that are JSON from another system. */
+  quoting: WeakSet<Message>;
   /** By label: where a result has marked fields. */
   marked: Map<string, Finding[]>;
 }
 
 export function newMasks(): Masks {
   const dictionary = new Dictionary();
-  return { dictionary, prompt: null, shown: [], written: new WeakMap(), pages: new WeakMap(), marked: new Map() };
+  return {
+    dictionary,
+    prompt: null,
+    shown: [],
+    written: new WeakMap(),
+    pages: new WeakMap(),
+    quoting: new WeakSet(),
+    marked: new Map(),
+  };
 }
 
 /** Marked values are masked from now on, wherever they occur. Gives their places in `text`. */

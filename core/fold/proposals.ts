@@ -1,5 +1,5 @@
 import type { SessionEvent } from '../events.ts';
-import { END_TURN, labelled, outcomeNotice } from '../prompt.ts';
+import { labelled, outcomeNotice } from '../prompt.ts';
 import {
   type Call,
   callOf,
@@ -12,6 +12,7 @@ import {
   toolOf,
   turnOf,
 } from '../state.ts';
+import { say } from '../wording/index.ts';
 import { admitCall, leaveTurn, settle, tallyOutcome } from './calls.ts';
 import type { Folds } from './index.ts';
 import { addEvidence } from './pool.ts';
@@ -99,7 +100,7 @@ export const proposalFolds = {
   'openclaw.action_shadowed'(session, event) {
     const { proposalId, reason, detail = '' } = event.data;
     proposalOf(session, proposalId).held = reason ? { reason, detail } : null;
-    drop(session, event, 'shadowed', 'Shadow mode: the proposal was recorded and will not run. Nothing has changed.');
+    drop(session, event, 'shadowed', say(session, 'shadowed'));
   },
 
   'openclaw.action_confirmed'(session, { data, seq }) {
@@ -130,19 +131,14 @@ export const proposalFolds = {
     const { data, at, signature } = event;
     const { code, actor, reason } = data;
     proposalOf(session, data.proposalId).decision = { verdict: 'reject', code, actor, at, reason, signature };
-    const byPerson = code === 'reviewer' || code === 'subject';
-    const by = code === 'reviewer' ? 'by a reviewer' : code === 'subject' ? 'by the customer' : `(${code})`;
-    drop(
-      session,
-      event,
-      'rejected',
-      `Rejected ${by}, so nothing was done. Reason: ${reason || 'none given'}`,
-      !byPerson,
-    );
+    const phrase =
+      code === 'reviewer' ? 'rejectedByReviewer' : code === 'subject' ? 'rejectedBySubject' : 'rejectedByRule';
+    const text = say(session, phrase, { code, reason: reason || say(session, 'noReason') });
+    drop(session, event, 'rejected', text, phrase === 'rejectedByRule');
   },
 
   'openclaw.action_expired'(session, event) {
-    drop(session, event, 'expired', 'Nobody decided in time, so the proposal has expired and nothing was done.');
+    drop(session, event, 'expired', say(session, 'expired'));
   },
 
   'openclaw.action_withdrawn': becomes('withdrawn'),
@@ -183,10 +179,10 @@ export const proposalFolds = {
 function awaitInBackground(session: Session, call: Call, { id, status }: ProposalState, seq: number): void {
   const label = nextLabel(session);
   session.labelsUsed += 1;
-  const waitsFor = status === 'awaiting_confirmation' ? 'the customer to confirm it' : 'a reviewer';
-  const text = `Proposed, and not done yet. It waits for ${waitsFor}. ${outcomeNotice(call, id)}`;
+  const notice = outcomeNotice(session, call, id);
+  const text = say(session, status === 'awaiting_confirmation' ? 'awaitsSubject' : 'awaitsReviewer', { notice });
   addEvidence(session, { label, kind: 'proposal', seq, tool: call.tool, args: call.args }, text);
-  const told = call.from === 'guest' ? `${text} ${END_TURN}` : text;
+  const told = call.from === 'guest' ? `${text} ${say(session, 'endTurn')}` : text;
   if (call.from === 'guest') must(turnOf(session).guest, 'guest').proposed = true;
   leaveTurn(session, call, { text: labelled(label, told), isError: false }, label);
 }

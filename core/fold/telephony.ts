@@ -1,6 +1,7 @@
 import type { EventData } from '../events.ts';
 import { must, type Session, type Turn } from '../state.ts';
 import type { CallLine, CallSpan, CallView } from '../telephony/schema.ts';
+import { say, type Worded } from '../wording/index.ts';
 import type { Folds } from './index.ts';
 
 export interface SmsThread {
@@ -21,11 +22,6 @@ export interface VoiceCall {
   recording?: EventData<'agent.voice_recorded'>;
 }
 
-const BY_SMS = 'This conversation is by SMS. Reply in short plain text. Nothing proves who is writing.';
-const BY_VOICE =
-  'This is a live call. Their words are transcribed, and may be misheard. Your replies are spoken, so use short plain ' +
-  'sentences, with no lists or markup. Labels are not spoken: cite as always.';
-
 function threadOf(session: Session): SmsThread {
   session.sms ??= { latestSentAt: '', outgoing: new Map() };
   return session.sms;
@@ -38,10 +34,10 @@ function settle(session: Session, of: number, status: 'due' | 'settled'): void {
   outgoing.set(of, { status, attempts: outgoing.get(of)?.attempts ?? 0 });
 }
 
-function interruptionNote({ heard, cut }: EventData<'agent.voice_interrupted'>): string {
-  const whole = heard ? `They heard ${JSON.stringify(heard)}` : 'They heard no whole sentence';
-  const part = cut ? `, and only the start of ${JSON.stringify(cut)}` : '';
-  return `The caller interrupted your last reply. ${whole}${part}. They heard nothing after that.`;
+function interruptionNote(words: Worded, { heard, cut }: EventData<'agent.voice_interrupted'>): string {
+  const whole = heard ? say(words, 'heard', { text: JSON.stringify(heard) }) : say(words, 'heardNothing');
+  const part = cut ? say(words, 'heardStart', { text: JSON.stringify(cut) }) : '';
+  return say(words, 'interrupted', { whole, part });
 }
 
 /** The time anchor of a turn's input, if it was said on a call. */
@@ -52,7 +48,7 @@ export function whenSaid({ voice }: Session, { id }: Turn): { said: CallSpan } |
 
 export const telephonyFolds = {
   'agent.sms_received'(session, { data: { sentAt } }) {
-    if (!session.sms) session.notes.push(BY_SMS);
+    if (!session.sms) session.notes.push((words) => say(words, 'bySms'));
     const thread = threadOf(session);
     if (sentAt > thread.latestSentAt) thread.latestSentAt = sentAt;
   },
@@ -65,7 +61,7 @@ export const telephonyFolds = {
 
   'agent.voice_call_started'(session) {
     session.voice = { disclosed: false, consented: false, verified: false, lines: [] };
-    session.notes.push(BY_VOICE);
+    session.notes.push((words) => say(words, 'byVoice'));
   },
   'agent.voice_disclosed'(session) {
     callIn(session).disclosed = true;
@@ -86,7 +82,7 @@ export const telephonyFolds = {
     callIn(session).lines.push(...data.lines);
   },
   'agent.voice_interrupted'(session, { data }) {
-    if (data.turnId) session.notes.push(interruptionNote(data));
+    if (data.turnId) session.notes.push((words) => interruptionNote(words, data));
   },
   'agent.voice_call_ended'(session, { data }) {
     callIn(session).ending ??= data.reason;

@@ -1,11 +1,11 @@
 import type { SessionEvent } from '../events.ts';
-import { quotesEvent } from '../inputs/prompt.ts';
 import { parseJsonObject } from '../json.ts';
 import { pausedBefore } from '../outside.ts';
 import { unescapeJson } from '../privacy/segments.ts';
-import { aboutActor, COMPLETION_CHECK, labelled, outcomeMessage, primedMemories } from '../prompt.ts';
+import { aboutActor, outcomeMessage, primedMemories } from '../prompt.ts';
 import { type Call, callOf, must, type Session, type Turn, turnOf } from '../state.ts';
 import { type CallPart, originOf, type Part, PORTABLE_ID, portableName } from '../transcript.ts';
+import { say } from '../wording/index.ts';
 import { noteAnswer, noteVersion, settleAttempt } from './attempts.ts';
 import { noteGuestReply } from './chat.ts';
 import type { Folds } from './index.ts';
@@ -66,7 +66,8 @@ function startClientTurn(session: Session, event: SessionEvent<'agent.turn.start
 }
 
 export function tellNotes(session: Session): void {
-  if (session.notes.length > 0) session.messages.push({ role: 'user', text: session.notes.splice(0).join('\n') });
+  const notes = session.notes.splice(0).map((note) => note(session));
+  if (notes.length > 0) session.messages.push({ role: 'user', text: notes.join('\n') });
 }
 
 export const turnFolds = {
@@ -86,7 +87,7 @@ export const turnFolds = {
   'agent.outcome_received'(session, event) {
     const call = callOf(session, event.data.callId);
     session.background = session.background.filter((other) => other !== call);
-    const input = outcomeMessage(call, must(call.result, 'result').text);
+    const input = outcomeMessage(session, call, must(call.result, 'result').text);
     const { actor, traceparent } = must(session.turns.get(call.turnId), call.turnId);
     queueTurn(session, event, { id: event.data.turnId, input, actor, outcomeOf: call.id, traceparent });
   },
@@ -114,7 +115,7 @@ export const turnFolds = {
     if (data.blocked !== undefined) return enterPhase(turn, 'blocked', seq);
     tellNotes(session);
     session.forActor ??= data.forActor ?? null;
-    if (data.forActor) session.messages.push({ role: 'user', text: aboutActor(data.forActor) });
+    if (data.forActor) session.messages.push({ role: 'user', text: aboutActor(session, data.forActor) });
     for (const { id, label, text, from, private: marks = [] } of data.memories) {
       noteMarks(session, marks, '');
       session.labelsUsed += 1;
@@ -123,13 +124,15 @@ export const turnFolds = {
       const kind = from === 'api' || from === 'tool' ? 'memory' : 'input';
       addEvidence(session, { label, kind, seq, memoryId: id }, text);
     }
-    if (data.memories.length > 0) session.messages.push({ role: 'user', text: primedMemories(data.memories) });
+    if (data.memories.length > 0)
+      session.messages.push({ role: 'user', kind: 'memories', text: primedMemories(session, data.memories) });
     // Only now, past the guardrails, does the input reach the model or the pool.
     const label = must(turn.label, 'input label');
-    const shown = quotesEvent(turn.input) ? unescapeJson(turn.input) : turn.input;
+    const shown = turn.isEvent ? unescapeJson(turn.input) : turn.input;
     addEvidence(session, { label, kind: 'input', seq: turn.seq, ...whenSaid(session, turn) }, turn.input, shown);
     turn.primed = data.memories;
-    turn.message = { role: 'user', text: labelled(label, turn.input) };
+    turn.message = { role: 'user', kind: 'input', text: say(session, 'input', { label, text: turn.input }) };
+    if (turn.isEvent) session.masks.quoting.add(turn.message);
     session.messages.push(turn.message);
     if (turn.outcomeOf) notePage(session, turn.message, callOf(session, turn.outcomeOf).result);
     startReading(session, turn, seq);
@@ -138,7 +141,10 @@ export const turnFolds = {
   'agent.model_responded'(session, event) {
     const turn = turnOf(session);
     const { data, seq } = event;
-    const wasMasked = session.budget.attempt !== null && !session.budget.attempt.data.bypass;
+    const { attempt } = session.budget;
+    const wasMasked = attempt !== null && !attempt.data.bypass;
+    // Thinking is signed for the text that it answered.
+    const keepsThinking = !session.unfitRequests.has(attempt?.seq ?? 0);
     noteAnswer(session, event);
     noteVersion(session, event);
     session.lastOrigin = originOf(data);
@@ -152,7 +158,7 @@ export const turnFolds = {
     turn.round = [];
     const kept = data.parts.flatMap((part, index): [real: Part, written: Part][] => {
       const text = data.written?.[index];
-      if (part.type === 'opaque') return [[part, part]];
+      if (part.type === 'opaque') return keepsThinking ? [[part, part]] : [];
       if (part.type === 'text') return part.text.trim() ? [[part, { ...part, text: text ?? part.text }]] : [];
       const isRestored = text !== undefined && text !== part.arguments;
       const call = openCall(session, part, seq, isRestored);
@@ -180,14 +186,14 @@ export const turnFolds = {
   'agent.verification_failed'(session, { data, seq }) {
     const turn = turnOf(session);
     turn.corrections += 1;
-    session.messages.push({ role: 'user', text: data.correction });
+    session.messages.push({ role: 'user', kind: 'correction', text: data.correction });
     enterAct(turn, seq);
   },
 
   'agent.completion_check_requested'(session, { seq }) {
     const turn = turnOf(session);
     turn.doubleChecked = true;
-    session.messages.push({ role: 'user', text: COMPLETION_CHECK });
+    session.messages.push({ role: 'user', text: say(session, 'completionCheck') });
     enterAct(turn, seq);
   },
 

@@ -1,6 +1,7 @@
 import type { ModelRequest } from '../model.ts';
 import { manifestOf, must, type Session, turnOf } from '../state.ts';
-import { PREPROCESSOR_PROMPTS, referenceTo } from './prompt.ts';
+import { say } from '../wording/index.ts';
+import { referenceTo } from './prompt.ts';
 import type { Attachment, ModelPreprocessor, Preprocessor } from './schema.ts';
 
 /** One preprocessor's work on one of the session's files. */
@@ -26,7 +27,7 @@ export function fileNamed(files: readonly Attachment[], reference: unknown): Att
 
 /** The texts of a preprocessor's request. An image or a recording is added as it is sent. */
 export function preprocessorRequest(session: Session, purpose: ModelPreprocessor, masked: boolean): ModelRequest {
-  const system = PREPROCESSOR_PROMPTS[purpose];
+  const system = say(session, `system.${purpose}`);
   if (purpose !== 'extraction') {
     return { system, tools: [], messages: [{ role: 'user', text: referenceTo(dueReading(session).number) }] };
   }

@@ -1,8 +1,6 @@
 // A session's prompt and transcript as masked providers are shown them.
-import { FILE_HEADING, quotesEvent } from '../inputs/prompt.ts';
 import { isJsonObject, type Json, type JsonObject } from '../json.ts';
 import type { ModelRequest } from '../model.ts';
-import { CORRECTION_HEADING, MEMORIES_HEADING } from '../prompt.ts';
 import { manifestOf, type Session } from '../state.ts';
 import { type Message, withoutOpaque } from '../transcript.ts';
 import { PLACEHOLDER } from './dictionary.ts';
@@ -21,9 +19,6 @@ export interface Passage {
   /** Set if `text` shows, from `at`, the range of a longer `source`. `marked` has offsets in that source. */
   page?: { source: string; start: number; end: number; at: number; marked: Finding[] };
 }
-
-/** The starts of messages that quote what they show. */
-const QUOTING = [MEMORIES_HEADING, FILE_HEADING];
 
 export type Rewrite = (passage: Passage) => string;
 
@@ -106,10 +101,11 @@ export function passageOf(
   const shown = masks.pages.get(message);
   const source = shown && evidence.get(shown.label)?.text;
   if (!shown || source === undefined) {
-    const objects = message.role === 'tool' ? message.isError : text.startsWith(CORRECTION_HEADING);
+    const kind = message.role === 'user' ? message.kind : undefined;
+    const objects = message.role === 'tool' ? message.isError : kind === 'correction';
     return {
       text,
-      escaped: QUOTING.some((heading) => text.startsWith(heading)) || quotesEvent(text),
+      escaped: kind === 'memories' || kind === 'file' || masks.quoting.has(message),
       answers: objects ? answered() : undefined,
     };
   }

@@ -82,7 +82,7 @@ export const BUILT_IN_TOOLS: BuiltInTool[] = [
       const text = session.evidence.get(label)?.text;
       if (text === undefined) return no(`Nothing has the label ${label}.`);
       return offset < text.length
-        ? yes(resultPage(label, text, offset))
+        ? yes(resultPage(session, label, text, offset))
         : no(`${label} has only ${text.length} characters.`);
     },
     { suits: (tools, agent) => tools.length > 0 || hasSkillFiles(agent) },

@@ -4,8 +4,8 @@ import type { EventData } from '../events.ts';
 import { LIMITS } from '../limits.ts';
 import { openRunOf, pausedBefore } from '../outside.ts';
 import { isReadyEffect } from '../plan.ts';
-import { END_TURN } from '../prompt.ts';
 import { type Call, type Session, type Turn, turnIdOf, turnOf } from '../state.ts';
+import { say } from '../wording/index.ts';
 import { readCall, refusal } from './arguments.ts';
 import { gate } from './gate.ts';
 import type { Consequences } from './index.ts';
@@ -56,7 +56,7 @@ export function* takeCall(session: Session): Consequences<boolean> {
   yield { type: 'agent.call_taken', data: { turnId, callId: call.id } };
   const { name } = call.wire;
   const read = guest?.proposed
-    ? refusal('awaiting_approval', `A proposal is waiting, which ends this turn. ${END_TURN}`)
+    ? refusal('awaiting_approval', `A proposal is waiting, which ends this turn. ${say(session, 'endTurn')}`)
     : readCall(session, { name, arguments: next.arguments });
   yield* gate(session, [{ call, name, read, check }]);
   return true;

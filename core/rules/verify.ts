@@ -46,7 +46,7 @@ export function* verify(session: Session, answered: ModelReply): Consequences {
     return yield { type: 'agent.completion_check_requested', data: { turnId } };
   }
   const [conflict] = openConflicts(session);
-  if (conflict) return yield* escalate(session, 'evidence_conflict', describeConflict(conflict));
+  if (conflict) return yield* escalate(session, 'evidence_conflict', describeConflict(session, conflict));
   if (found.length > 0) yield* fallBack(session, 'failed');
   if (reply.blocked !== undefined || reply.unrestored) {
     const failure = reply.unrestored ? 'unmapped_placeholder' : 'guardrail';
@@ -67,7 +67,7 @@ export function* problemsOf(session: Session, reply: ModelReply, text: string, s
   const [unrestored] = reply.parts.flatMap((part) => placeholderRefusal(reply, part) ?? []);
   if (unrestored) return yield ['unmapped_placeholder', unrestored.detail];
   if (blocked !== undefined) yield ['guardrail', `A guardrail blocked it: ${blocked}`];
-  for (const conflict of openConflicts(session)) yield ['open_conflict', describeConflict(conflict)];
+  for (const conflict of openConflicts(session)) yield ['open_conflict', describeConflict(session, conflict)];
   if (stop === 'refusal') return yield ['model_refused', 'The model declined to answer.'];
   if (stop === 'length') return yield ['cut_off', 'It was cut off by the token limit, so it must be shorter.'];
   if (!text) return yield ['empty', 'It was empty.'];

@@ -16,6 +16,7 @@ import { skills } from './001-skills.ts';
 import { spend } from './001-spend.ts';
 import { telephony } from './001-telephony.ts';
 import { webhooks } from './001-webhooks.ts';
+import { wording } from './002-wording.ts';
 
 /**
  * A released migration never changes: add the next one. If earlier releases can run on its schema, as they must for
@@ -38,6 +39,7 @@ const MIGRATIONS = [
     telephony +
     recovery +
     a2a,
+  wording,
 ];
 
 /** Brings the `bridle` schema up to date, or up to an earlier version. Several processes may do so at once. */

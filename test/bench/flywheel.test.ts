@@ -5,6 +5,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { flywheel } from '../../bench/flywheel/benchmark.ts';
 import { standIn } from '../../bench/flywheel/stand-in.ts';
 import { primedMemories } from '../../core/prompt.ts';
+import { TODAY } from '../../core/wording/index.ts';
 
 test('the stand-in names only what its context does, and believes the latest', () => {
   const wording = (column) => ({ sql: `select ${column} from pets`, needs: new Map([['pets', [column]]]) });
@@ -13,7 +14,7 @@ test('the stand-in names only what its context does, and believes the latest', (
       const kind = text.startsWith('select') ? 'procedure' : 'schema';
       return { label: `e${index}`, kind, from: 'tool', name: 'sql_query', text };
     });
-    const messages = [{ role: 'user', text: primedMemories(memories) }];
+    const messages = [{ role: 'user', text: primedMemories(TODAY, memories) }];
     return standIn(() => [wording('mass'), wording('weight')])({ input: '', results: [], messages }).calls[0].args;
   };
   expect(nextCall('vets (mass)')).toEqual({});

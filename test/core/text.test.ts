@@ -6,6 +6,7 @@ import { aliasOf } from '../../core/manifest.ts';
 import { resultPage } from '../../core/prompt.ts';
 import { labelledSentences, labelsIn, sentencesOf } from '../../core/rules/citations.ts';
 import { cleanText, clip, messageOf } from '../../core/text.ts';
+import { TODAY } from '../../core/wording/index.ts';
 
 const claimsIn = (text: string) => labelledSentences(text).filter(({ evidence }) => evidence.length > 0);
 
@@ -75,7 +76,7 @@ test("following a result's own directions gives all of it, in bounded and well-f
       const whole = repeated.repeat(times);
       let read = '';
       for (let offset: number | undefined = 0; offset !== undefined; ) {
-        const [page, directions] = resultPage('e1', whole, offset).slice('[e1] '.length).split('\n');
+        const [page, directions] = resultPage(TODAY, 'e1', whole, offset).slice('[e1] '.length).split('\n');
         expect(page.isWellFormed() && page.length <= LIMITS.toolPageChars).toBe(true);
         read += page;
         offset = directions && JSON.parse(directions.match(/\{.*\}/)[0]).offset;
