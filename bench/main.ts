@@ -5,6 +5,7 @@ import { consoleBenchmark } from './console/benchmark.ts';
 import { documents } from './documents.ts';
 import { flywheel } from './flywheel/benchmark.ts';
 import { INTERFACE_PARTS, interfaces } from './interfaces/benchmark.ts';
+import { MODEL_PARTS, modelBenchmark } from './model/benchmark.ts';
 import { overhead } from './overhead/benchmark.ts';
 import { SYSTEM_NAMES } from './overhead/systems.ts';
 import { PRIVACY_PARTS, privacy } from './privacy/benchmark.ts';
@@ -119,6 +120,25 @@ program
   .option('--model-url <url>', 'measure a model on this OpenAI-compatible endpoint, in place of the stand-in')
   .option('--model <name>', "that model's name")
   .action(async (options) => printRows(await flywheel(options), program.opts()));
+
+program
+  .command('model')
+  .description('play the same tasks with a real model in a bare tool loop and in Bridle')
+  .requiredOption('--model <name>', "a model's name at --model-url, or else anthropic/…, openai/… or gemini/…")
+  .option('--model-url <url>', 'an OpenAI-compatible endpoint, whose key is BRIDLE_MODEL_API_KEY')
+  .option('--parts <parts>', `of ${MODEL_PARTS.join(', ')}; by default all, but sql only with --data`, (list) =>
+    list.split(','),
+  )
+  .option('--set <set>', 'which tasks to play: tuning, held-out or all', 'all')
+  .option('--only <tasks>', 'which task ids to play; other parts then run only if --parts names them', (list) =>
+    list.split(','),
+  )
+  .option('--arm <arm>', 'only bare, or only bridle')
+  .option('--trace <dir>', "save each task's last request, answer and verdict there")
+  .option('--data <dir>', 'for sql: a folder whose defog/ has questions.jsonl and a .sql script for each database')
+  .option('--databases <names>', 'for sql; default restaurants,geography', (list) => list.split(','))
+  .option('--questions <n>', 'for sql: how many of each database; default 5', Number)
+  .action(async (options) => printRows(await modelBenchmark(options), program.opts()));
 
 program
   .command('privacy')

@@ -4,7 +4,7 @@ import { type Config, type Harness, type ModelOptions, sqlTools } from '../../in
 import { createTestHarness, scriptedModel } from '../../testing/index.ts';
 import { chooseDatabase } from '../database.ts';
 import { progress, type Row } from '../report.ts';
-import { loadSources } from './data.ts';
+import { half, INSTRUCTIONS, loadSources } from './data.ts';
 import { type Task, taskOf } from './gold.ts';
 import { type Rename, renameColumn, renamed, uses } from './rename.ts';
 import { comparisonRows, renameRow } from './rows.ts';
@@ -27,11 +27,8 @@ interface Subject extends Scratch {
   rename?: Rename | undefined;
 }
 
-const INSTRUCTIONS = 'Answer the question from the database.';
 /** A small model may never stop by itself. */
 const LIVE = { maxOutputTokens: 200, modelCallsPerTurn: 6 };
-
-const half = (tasks: Task[], parity: 0 | 1) => tasks.filter((_, index) => index % 2 === parity);
 
 export async function flywheel({ data, only, questions, modelUrl, model }: FlywheelOptions): Promise<Row[]> {
   if (!modelUrl !== !model) throw new Error('--model-url and --model go together');

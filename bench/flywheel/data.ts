@@ -21,7 +21,13 @@ export interface Source {
   questions: Question[];
 }
 
-export async function loadSources(data: string, only: string[] | undefined): Promise<Source[]> {
+export const INSTRUCTIONS = 'Answer the question from the database.';
+
+/** The even positions are for learning, and the odd ones are measured. */
+export const half = <Item>(items: Item[], parity: 0 | 1) => items.filter((_, index) => index % 2 === parity);
+
+/** `option` is the one that gave `only`, for an error to name. */
+export async function loadSources(data: string, only: string[] | undefined, option = '--only'): Promise<Source[]> {
   const read = (file: string) => readFile(join(data, 'defog', file), 'utf8');
   const records = (await read('questions.jsonl')).split('\n').flatMap((line, index) => {
     if (!line.trim()) return [];
@@ -31,7 +37,7 @@ export async function loadSources(data: string, only: string[] | undefined): Pro
   });
   const names = [...new Set(records.map(({ db }) => db))];
   const unknown = only?.find((name) => !names.includes(name));
-  if (unknown !== undefined) throw new Error(`--only: there is no database "${unknown}"`);
+  if (unknown !== undefined) throw new Error(`${option}: there is no database "${unknown}"`);
   return Promise.all(
     names
       .filter((name) => only?.includes(name) ?? true)

@@ -1,6 +1,7 @@
 import type pg from 'pg';
 import { paginate, type SessionEvent } from '../../client/index.ts';
 import type { Harness } from '../../index.ts';
+import type { Question } from './data.ts';
 import { isGold, type Task } from './gold.ts';
 
 export interface Outcome {
@@ -14,6 +15,23 @@ export interface Outcome {
   problem: string;
 }
 
+export interface Query {
+  ok: boolean;
+  /** Its result as JSON, or its error. */
+  text: string;
+}
+
+export function queriesIn(events: SessionEvent[]): Query[] {
+  return events.flatMap(({ type, data }) => (type === 'agent.tool_returned' && data.tool === 'sql_query' ? data : []));
+}
+
+/** Empty if the last working query gave the gold rows. */
+export async function answerProblem(client: pg.Client, question: Question, queries: Query[]): Promise<string> {
+  const answer = queries.findLast(({ ok }) => ok);
+  if (!answer) return queries.at(-1)?.text ?? 'no query';
+  return (await isGold(client, question, JSON.parse(answer.text).rows)) ? '' : 'other rows than the gold ones';
+}
+
 /** Asks one question in a new session. */
 export async function ask(harness: Harness, agent: string, client: pg.Client, task: Task): Promise<Outcome> {
   const { sessions } = harness.clients.operator;
@@ -22,14 +40,10 @@ export async function ask(harness: Harness, agent: string, client: pg.Client, ta
   for await (const event of paginate((cursor) => sessions.events(id, { cursor }))) events.push(event);
   await sessions.close(id);
 
-  const queries = events.flatMap(({ type, data }) =>
-    type === 'agent.tool_returned' && data.tool === 'sql_query' ? data : [],
-  );
-  const answer = queries.findLast(({ ok }) => ok);
+  const queries = queriesIn(events);
   const problem =
     (!reply && `no reply (${turn?.failure ?? turn?.state})`) ||
-    (!answer && (queries.at(-1)?.text ?? 'no query')) ||
-    (answer && !(await isGold(client, task, JSON.parse(answer.text).rows)) && 'other rows than the gold ones') ||
+    (await answerProblem(client, task, queries)) ||
     (reply?.problems.join(' ') ?? '');
   return {
     modelCalls: usage.modelCalls,
