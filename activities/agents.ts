@@ -51,6 +51,7 @@ export interface AgentSettings
   dataPlanes: string[];
   /** With 0, the agent recalls nothing. */
   primeTokens: number;
+  timeZone: string;
   topics: Topics | undefined;
   guest?: GuestSettings;
   /** The tenant's bundles, as the same array until they change. The agent loads those that apply to its profile. */
@@ -64,6 +65,8 @@ export function withSkills(settings: AgentSettings, skills: readonly LoadedSkill
 
 export interface Catalog {
   manifest: Manifest;
+  /** The same, for a session whose memory holds no fact: its model is not offered `recall`. */
+  withoutRecall: Manifest;
   /** Those that the bundles leave out too, as a turn that began under other bundles may call them. */
   tools: Map<string, Tool>;
   /** Tools that are configured or offered and cannot be used. */
@@ -84,6 +87,7 @@ export interface Agent
     | 'guardrails'
     | 'dataPlanes'
     | 'primeTokens'
+    | 'timeZone'
     | 'guest'
     | 'grading'
     | 'redacts'
@@ -210,6 +214,15 @@ function buildCatalog(settings: AgentSettings, listings: ToolListing[], own: Too
     ...(settings.guest && { guest: settings.guest.policy }),
   };
   const ownNames = added.map(({ spec }) => spec.name);
-  const manifest = buildManifest(composeSkills(agent, skills, ownNames));
-  return { manifest, tools, problems: [...listings.flatMap((listing) => listing.problems), ...problems] };
+  const composed = composeSkills(agent, skills, ownNames);
+  const withoutRecall = buildManifest(
+    composed,
+    ownNames.filter((name) => name === 'recall'),
+  );
+  return {
+    manifest: buildManifest(composed),
+    withoutRecall,
+    tools,
+    problems: [...listings.flatMap((listing) => listing.problems), ...problems],
+  };
 }

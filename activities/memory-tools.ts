@@ -22,7 +22,7 @@ export function recallTool(engine: MemoryEngine, profile: Profile, detectors: De
     tool({
       name: 'recall',
       tier: 'read',
-      description: 'Search your memory of facts, schemas, procedures and corrections. It may be out of date.',
+      description: 'Search your memory, which may be out of date',
       input: z.object({ query: z.string().min(1).max(2000) }),
       async run({ query }, { actor, subject, sessionId, markPrivate, dataPlanes: planes }) {
         const scopes = scopesOf({ ...profile, actor, subjectId: subject?.id });

@@ -2,20 +2,21 @@ import type { EventData } from '../core/events.ts';
 import type { StopReason } from '../core/model.ts';
 import { draftOf } from '../core/plan.ts';
 import type { RestoredReply } from '../core/privacy/reply.ts';
-import { readCall } from '../core/rules/arguments.ts';
+import { type ReadCall, readCall } from '../core/rules/arguments.ts';
 import { placeholderRefusal } from '../core/rules/placeholders.ts';
+import { prerequisitesOf } from '../core/rules/prerequisites.ts';
 import { routeOf } from '../core/rules/routing.ts';
-import { manifestOf, must, turnOf } from '../core/state.ts';
+import { callSignature, manifestOf, must, turnOf } from '../core/state.ts';
 import type { StepOutcome } from '../core/step.ts';
 import { replyOf } from '../core/transcript.ts';
-import type { Agent } from './agents.ts';
+import type { Agent, Catalog } from './agents.ts';
 import { checkCall } from './arguments.ts';
 import { applicationOf } from './model-application.ts';
 import { attemptModel } from './model-attempt.ts';
 import { checkReply } from './reply.ts';
 import { type Step, whenDue } from './step.ts';
 
-type Checks = Pick<EventData<'agent.model_responded'>, 'checks' | 'output' | 'blocked'>;
+type Checks = Pick<EventData<'agent.model_responded'>, 'checks' | 'lookUps' | 'output' | 'blocked'>;
 
 /** ACT: one attempt at one model call. The rules then gate its calls, or verify its reply. */
 export function callModel(step: Step): Promise<StepOutcome> {
@@ -56,5 +57,28 @@ async function check(step: Step, agent: Agent, reply: RestoredReply, stop: StopR
   const reads = await step.store.journal.withSession(step.session, step.seq, (session) =>
     calls.map((part, index) => placeholderRefusal(reply, part) ?? readCall(session, part, index, stop)),
   );
-  return { checks: await Promise.all(reads.map((read) => checkCall(tools, read))) };
+  const checks = await Promise.all(reads.map((read) => checkCall(tools, read)));
+  return { checks, lookUps: await checkLookUps(step, tools, reads, checks) };
+}
+
+async function checkLookUps(step: Step, tools: Catalog['tools'], reads: ReadCall[], checks: Checks['checks']) {
+  const requiring = reads.flatMap((read, index) => {
+    const check = checks[index];
+    return read.kind === 'tool' && read.tool.requires.length > 0 && check && 'args' in check
+      ? { ...read, ...check }
+      : [];
+  });
+  if (requiring.length === 0) return undefined;
+  const wanted = await step.store.journal.withSession(step.session, step.seq, (session) =>
+    requiring
+      .flatMap(({ tool, args }) => prerequisitesOf(session, tool, args))
+      .map(({ tool, args }) => ({
+        signature: callSignature(tool.name, args),
+        read: readCall(session, { name: tool.alias, arguments: JSON.stringify(args) }),
+      })),
+  );
+  const verdicts = await Promise.all(
+    wanted.map(async ({ signature, read }) => [signature, await checkCall(tools, read)] as const),
+  );
+  return verdicts.length > 0 ? Object.fromEntries(verdicts) : undefined;
 }

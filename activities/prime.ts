@@ -1,4 +1,5 @@
 import { type PrimedActor, primedActorOf } from '../core/actors.ts';
+import { type Moment, momentOf } from '../core/moment.ts';
 import { labelOf } from '../core/skills/bundle.ts';
 import { patternObjection } from '../core/skills/compose.ts';
 import { nextLabel, type Session, turnOf } from '../core/state.ts';
@@ -6,73 +7,89 @@ import type { StepOutcome } from '../core/step.ts';
 import { HARNESS_VERSION } from '../core/version.ts';
 import { learnerOf } from '../memory/lessons.ts';
 import { type Candidate, candidatesFor, withinBudget } from '../memory/priming.ts';
+import { scopesOf } from '../memory/scopes.ts';
 import { privateFinder } from '../models/privacy/spans.ts';
 import { readProfile } from '../store/profiles.ts';
 import { requireModels } from './agents.ts';
 import { contextOf, firstObjection, standingOf } from './context.ts';
+import { liveSchemas } from './schemas.ts';
 import { finish, type Step, whenDue } from './step.ts';
 
 function dueOf(session: Session) {
-  const { audience, expertise = [] } = session.identity;
+  const { audience, timeZone, expertise = [] } = session.identity;
   const meetsActor = session.forActor === undefined && audience !== 'customer';
   const [turn, standing, learner] = [turnOf(session), standingOf(session), learnerOf(session)];
-  return { turn, standing, learner, meetsActor, expertise, shown: new Map(session.primed) };
+  const hasRecall = session.manifest?.offered.some(({ name }) => name === 'recall');
+  return { turn, standing, learner, meetsActor, expertise, timeZone, hasRecall, shown: new Map(session.primed) };
 }
 
 /** What stands in for memory in a sandboxed session. */
 export interface Recollection {
   memories: Candidate[];
   forActor?: PrimedActor;
+  moment?: Moment;
 }
 
 /** PRIME: adopts the agent's current configuration for the turn, guards the message, and recalls what bears on it. */
 export function prime(step: Step, given?: Recollection): Promise<StepOutcome> {
-  return whenDue(step, dueOf, async ({ turn, standing, learner, meetsActor, expertise, shown }) => {
-    const agent = requireModels(step.agents(standing.profile));
-    const { manifest, problems } = await agent.catalog();
-    await step.store.manifests.save(learner.tenant, manifest);
-    const guardrails = turn.outcomeOf ? [] : agent.guardrails.input;
-    const matched = turn.outcomeOf ? undefined : patternObjection(manifest.skills, 'input', turn.input);
-    const blocked =
-      matched === undefined && guardrails.length > 0
-        ? await firstObjection(guardrails, turn.input, contextOf(step, standing, manifest))
-        : matched;
+  return whenDue(
+    step,
+    dueOf,
+    async ({ turn, standing, learner, meetsActor, expertise, timeZone, hasRecall, shown }) => {
+      const agent = requireModels(step.agents(standing.profile));
+      const [catalog, canRecall] = await Promise.all([
+        agent.catalog(),
+        hasRecall || (agent.primeTokens > 0 && step.memory.holdsFacts(learner.tenant, scopesOf(learner))),
+      ]);
+      const manifest = canRecall ? catalog.manifest : catalog.withoutRecall;
+      await step.store.manifests.save(learner.tenant, manifest);
+      const guardrails = turn.outcomeOf ? [] : agent.guardrails.input;
+      const matched = turn.outcomeOf ? undefined : patternObjection(manifest.skills, 'input', turn.input);
+      const blocked =
+        matched === undefined && guardrails.length > 0
+          ? await firstObjection(guardrails, turn.input, contextOf(step, standing, manifest))
+          : matched;
 
-    const tokens = blocked === undefined && !turn.outcomeOf && !given ? agent.primeTokens : 0;
-    const isSmallTalk = turn.intent === 'chat';
-    const [sessionId, findPrivate] = [step.session.id, privateFinder(agent.detectors)];
-    const request = {
-      sessionId,
-      findPrivate,
-      query: turn.input,
-      planes: standing.known.dataPlanes,
-      tokens,
-      shown,
-      isSmallTalk,
-    };
-    const [candidates, profile] = await Promise.all([
-      tokens > 0 ? candidatesFor(step.memory, learner, { ...request, topics: await agent.topicScopes() }) : [],
-      tokens > 0 && meetsActor ? readProfile(step.store.scope(learner.tenant), learner.actor) : undefined,
-    ]);
-    const forActor = profile ? primedActorOf(profile.preferences, expertise) : given?.forActor;
-    return finish(step, (session) => {
-      const memories = (given?.memories ?? withinBudget(candidates, tokens)).map((memory, index) => ({
-        ...memory,
-        label: nextLabel(session, index),
-      }));
-      return {
-        type: 'agent.context_primed',
-        data: {
-          turnId: turn.id,
-          manifestId: manifest.id,
-          harnessVersion: HARNESS_VERSION,
-          skills: manifest.skills?.loaded.map(labelOf),
-          memories,
-          forActor,
-          toolProblems: problems,
-          blocked,
-        },
+      const tokens = blocked === undefined && !turn.outcomeOf && !given ? agent.primeTokens : 0;
+      const isSmallTalk = turn.intent === 'chat';
+      const [sessionId, findPrivate] = [step.session.id, privateFinder(agent.detectors)];
+      const request = {
+        sessionId,
+        findPrivate,
+        query: turn.input,
+        planes: standing.known.dataPlanes,
+        tokens,
+        shown,
+        isSmallTalk,
       };
-    });
-  });
+      const [candidates, schemas, profile] = await Promise.all([
+        tokens > 0 ? candidatesFor(step.memory, learner, { ...request, topics: await agent.topicScopes() }) : [],
+        tokens > 0 && !isSmallTalk
+          ? liveSchemas(step, catalog, learner, () => contextOf(step, standing, manifest))
+          : [],
+        tokens > 0 && meetsActor ? readProfile(step.store.scope(learner.tenant), learner.actor) : undefined,
+      ]);
+      const forActor = profile ? primedActorOf(profile.preferences, expertise) : given?.forActor;
+      return finish(step, (session) => {
+        const memories = (given?.memories ?? withinBudget(candidates, schemas, shown, tokens)).map((memory, index) => ({
+          ...memory,
+          label: nextLabel(session, index),
+        }));
+        return {
+          type: 'agent.context_primed',
+          data: {
+            turnId: turn.id,
+            manifestId: manifest.id,
+            harnessVersion: HARNESS_VERSION,
+            skills: manifest.skills?.loaded.map(labelOf),
+            moment: given?.moment ?? momentOf(new Date(), timeZone ?? agent.timeZone),
+            memories,
+            forActor,
+            toolProblems: catalog.problems,
+            blocked,
+          },
+        };
+      });
+    },
+  );
 }

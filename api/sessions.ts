@@ -80,6 +80,7 @@ export async function startSession(services: ApiServices, caller: Caller, asked:
     pin: asked.pin,
     budget: asked.budget,
     subject: asked.subject ?? null,
+    timeZone: asked.timeZone,
     metadata: asked.metadata ?? {},
     correlationId: asked.correlationId ?? null,
     request,

@@ -24,6 +24,8 @@ const PARTS: [DivergenceCause, (manifest: Manifest) => object][] = [
       instructions,
       system,
       offered,
+      unlisted,
+      labelsInput,
       models,
       skills,
       tools,

@@ -36,6 +36,7 @@ export async function sentRequest(store: Store, ref: SessionRef, seq: number): P
     masked: !bypass,
     bypass,
     exact,
+    mustCall: last.data.mustCall ?? false,
     body: last.data.relayed && relayedBody(session.chat, last.data.relayed),
     system,
     tools: [...tools],

@@ -105,7 +105,8 @@ function withSessionOptions(command: Command): Command {
     .addOption(new Option('--audience <name>', 'whom it is for (default: operator)').choices(AUDIENCES))
     .option('--subject <id|json>', 'the customer that the session is about', parse.subject)
     .option('--metadata <json>', 'an object that tools and rules can read', parse.jsonObject)
-    .addOption(session.argParser(parse.id).conflicts(['agent', 'audience', 'subject', 'metadata']));
+    .option('--time-zone <name>', "in which the agent is told the time (default: the config's)")
+    .addOption(session.argParser(parse.id).conflicts(['agent', 'audience', 'subject', 'metadata', 'timeZone']));
 }
 
 function addConversationCommands(program: Command): void {

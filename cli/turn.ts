@@ -2,7 +2,9 @@ import type { NewSession, SessionView } from '../client/index.ts';
 import { EXIT, type ExitCode } from './failure.ts';
 
 /** Names a session to go on with, or describes a new one. */
-export type SessionOptions = Pick<NewSession, 'agent' | 'audience' | 'subject' | 'metadata'> & { session?: string };
+export type SessionOptions = Pick<NewSession, 'agent' | 'audience' | 'subject' | 'metadata' | 'timeZone'> & {
+  session?: string;
+};
 
 export function isTurnOpen({ turn }: SessionView): boolean {
   return turn?.state === 'open' || turn?.state === 'queued';

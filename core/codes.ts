@@ -41,6 +41,7 @@ export const refusalCode = z.enum([
   'awaiting_approval',
   'unmapped_placeholder',
   'modality_mismatch',
+  'look_up_first',
 ]);
 export type RefusalCode = z.infer<typeof refusalCode>;
 
@@ -65,6 +66,7 @@ export const turnFailure = z.enum([
   'model_skipped',
   'guardrail',
   'unmapped_placeholder',
+  'call_as_text',
 ]);
 
 export const holdReason = z.enum([

@@ -107,7 +107,14 @@ export function resultValue(text: string): Json {
 
 /** What a model must write to satisfy `schema`. Throws if JSON cannot express that. */
 export function jsonSchemaOf(schema: z.ZodType): JsonObject {
-  const { $schema: _, ...rest } = z.toJSONSchema(schema, { io: 'input' }) as JsonObject;
+  const { $schema: _, ...rest } = z.toJSONSchema(schema, {
+    io: 'input',
+    // Zod gives every integer these bounds, which cost tokens in each call and tell a model nothing.
+    override({ jsonSchema }) {
+      if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
+      if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
+    },
+  }) as JsonObject;
   return rest;
 }
 

@@ -3,13 +3,13 @@ import type { modelTier } from './codes.ts';
 import { tokensIn } from './compaction.ts';
 import { digestOf, sha256 } from './digest.ts';
 import type { GuestPolicy } from './guest.ts';
-import { isJsonObject, type JsonObject } from './json.ts';
+import type { JsonObject } from './json.ts';
 import type { Lane } from './loop.ts';
 import type { OfferedTool } from './model.ts';
+import { offer } from './offer.ts';
 import type { AudiencePolicy, Budgets, EgressPolicy } from './policy.ts';
 import { MASKING_NOTE, systemPrompt } from './prompt.ts';
 import { BUILT_IN_TOOLS } from './rules/built-ins.ts';
-import { describeRequirement } from './rules/sequence.ts';
 import type { ComposedSkills } from './skills/compose.ts';
 import { cleanText } from './text.ts';
 import { isPrivileged, type RetryPolicy, type ToolSpec } from './tool.ts';
@@ -64,7 +64,11 @@ export interface Manifest extends Omit<AgentDescription, 'tools'> {
   maskingNote: string;
   /** What the fold renders from. Release 0.1.0 stored none. */
   wording?: Partial<Wording>;
+  /** A message shows its label only to an agent that may have to cite it, in a tool's `claims`. In 0.1.0 all did. */
+  labelsInput?: boolean;
   offered: OfferedTool[];
+  /** The harness's own tools that may be called, and that the model has too little use for to be shown in every request. */
+  unlisted?: OfferedTool[];
   tools: ManifestTool[];
 }
 
@@ -73,14 +77,22 @@ export interface ManifestTool extends ToolSpec {
   alias: string;
 }
 
-export function buildManifest(agent: AgentDescription): Manifest {
+/** `idle` names those of `agent.tools` that are the harness's own, and that have nothing to give just now. */
+export function buildManifest(agent: AgentDescription, idle: string[] = []): Manifest {
   const tools = agent.tools.map((spec) => ({ ...spec, alias: aliasOf(spec) }));
   const instructions = cleanText(agent.instructions);
   const system = systemPrompt(instructions, tools, agent);
   const builtIns = BUILT_IN_TOOLS.filter(
     ({ offered, suits }) => suits(tools, agent) && !tools.some(({ alias }) => alias === offered.name),
   );
-  const offered = [...tools.map((tool) => offer(tool, tools)), ...builtIns.map((builtIn) => builtIn.offered)];
+  const all = [...tools.map((tool) => offer(tool, tools, agent.audience)), ...builtIns.map(({ offered }) => offered)];
+  const spare = [
+    ...idle,
+    ...builtIns.filter(({ isNeeded }) => !isNeeded(tools, agent)).map(({ offered }) => offered.name),
+  ];
+  // A guest finds its tools through the bridge, which lists them all.
+  const isAskedFor = (name: string) => agent.guest !== undefined || system.toLowerCase().includes(name);
+  const offered = all.filter(({ name }) => !spare.includes(name) || isAskedFor(name));
   const promptVersion = digestOf({ system, offered }).slice(0, 16);
   const prompt = system + JSON.stringify(offered);
   const size = { promptTokens: tokensIn(prompt), promptBytes: Buffer.byteLength(prompt + MASKING_NOTE) };
@@ -94,7 +106,9 @@ export function buildManifest(agent: AgentDescription): Manifest {
     system,
     maskingNote: MASKING_NOTE,
     wording: WORDING,
+    labelsInput: tools.some(({ claims }) => claims !== null),
     offered,
+    unlisted: all.filter((tool) => !offered.includes(tool)),
     tools,
   };
   return { id: digestOf(content), ...content };
@@ -136,39 +150,5 @@ export function aliasOf({ name, tier }: Pick<ToolSpec, 'name' | 'tier'>): string
   return `${stem.slice(0, 55)}_${sha256(name).slice(0, 8)}`;
 }
 
-function offer(tool: ManifestTool, all: ManifestTool[]): OfferedTool {
-  const needs = tool.requires.map((requirement) => `Needs ${describeRequirement(requirement, all)}.`);
-  const files = Object.entries(tool.modality ?? {}).map(
-    ([name, kinds]) => `${name} takes a file (${kinds.join(' or ')}): pass its reference, as in attachment:1.`,
-  );
-  const args = withoutProperties(tool.inputSchema, Object.keys(tool.bind));
-  return {
-    name: tool.alias,
-    description: [tool.description, ...needs, ...files].join('\n'),
-    inputSchema: isPrivileged(tool.tier) ? proposalSchema(args) : args,
-  };
-}
-
-function withoutProperties(schema: JsonObject, hidden: string[]): JsonObject {
-  const { properties, required } = schema;
-  if (hidden.length === 0 || !isJsonObject(properties)) return schema;
-  return {
-    ...schema,
-    properties: Object.fromEntries(Object.entries(properties).filter(([name]) => !hidden.includes(name))),
-    required: Array.isArray(required) ? required.filter((name) => !hidden.includes(name as string)) : [],
-  };
-}
-
-function proposalSchema({ $schema: _, ...args }: JsonObject): JsonObject {
-  // The tool's schema is no longer the root, so its local references move with it.
-  const moved = JSON.stringify(args).replaceAll('"$ref":"#', () => '"$ref":"#/properties/args');
-  return {
-    type: 'object',
-    properties: {
-      args: JSON.parse(moved),
-      rationale: { type: 'string', description: 'Why this action is right, for the person who decides' },
-      evidence: { type: 'array', items: { type: 'string' }, description: 'Labels that support it, such as "e2"' },
-    },
-    required: ['args', 'rationale', 'evidence'],
-  };
-}
+/** Every tool that may be called. */
+export const callableIn = ({ offered, unlisted = [] }: Manifest): OfferedTool[] => [...offered, ...unlisted];

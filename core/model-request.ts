@@ -10,10 +10,10 @@ import type { Masking } from './privacy/schema.ts';
 import { manifestOf, must, type Session } from './state.ts';
 import type { Message } from './transcript.ts';
 
-type Attempt = Pick<EventData<'agent.model_requested'>, 'tier' | 'bypass' | 'maxOutputTokens'>;
+type Attempt = Pick<EventData<'agent.model_requested'>, 'tier' | 'bypass' | 'maxOutputTokens' | 'mustCall'>;
 
 /** `session` is as of the attempt's `agent.model_requested`. */
-export function requestOf(session: Session, { tier, bypass, maxOutputTokens }: Attempt): ModelRequest {
+export function requestOf(session: Session, { tier, bypass, maxOutputTokens, mustCall }: Attempt): ModelRequest {
   if (isPreprocessor(tier)) return { ...preprocessorRequest(session, tier, !bypass), maxOutputTokens };
   const { system, offered: tools, maskingNote } = manifestOf(session);
   if (session.turn?.guest) {
@@ -27,7 +27,7 @@ export function requestOf(session: Session, { tier, bypass, maxOutputTokens }: A
     return { ...request, system: bypass ? request.system : `${request.system}\n\n${maskingNote}`, maxOutputTokens };
   }
   const prompt = bypass ? { system, tools } : must(session.masks.prompt, 'masked prompt');
-  return { ...prompt, messages: [...messages], maxOutputTokens };
+  return { ...prompt, messages: [...messages], maxOutputTokens, ...(mustCall && { mustCall }) };
 }
 
 /** What a provider adds around a request, and around each message. */

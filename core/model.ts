@@ -16,6 +16,8 @@ export interface ModelRequest {
   messages: readonly Message[];
   /** A limit for this call alone. It can lower the model's own, and never raises it. */
   maxOutputTokens?: number;
+  /** The reply should be a tool call. A model that cannot be made to call one ignores this. */
+  mustCall?: true;
 }
 
 /** `inputTokens` includes both kinds of cached token, whatever the provider's own convention. */

@@ -12,7 +12,7 @@ const MAX_TRACED_ARGUMENTS = 20;
 export function traceEvidence(session: Session, label: string): Omit<TracedEvidence, 'event'> {
   const found = session.evidence.get(label);
   if (!found) throw new BridleError('not_found', `This session has no evidence ${label}`);
-  const { text, shown: _, ...item } = found;
+  const { text, shown: _, isGuidance: __, ...item } = found;
   const call = [...session.calls.values()].find((each) => each.label === label);
   const turn = call ? session.turns.get(call.turnId) : [...session.turns.values()].find((each) => each.label === label);
   return {

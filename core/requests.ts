@@ -7,6 +7,7 @@ import { entryChannel, subject, tenantAudience } from './identity.ts';
 import { newAttachments } from './inputs/schema.ts';
 import { json, jsonObject } from './json.ts';
 import { LIMITS } from './limits.ts';
+import { timeZone } from './moment.ts';
 import { deadLetterStatus, escalationStatus, killSwitch, proposalStatus, sessionStatus } from './resources.ts';
 
 const name = z.string().min(1).max(200);
@@ -33,6 +34,7 @@ export const newSession = z.strictObject({
   subject: small(subject).optional(),
   metadata: small(jsonObject).optional(),
   entryChannel: entryChannel.optional(),
+  timeZone: timeZone.optional().describe("The IANA zone in which the agent is told the time. Default: the config's"),
   correlationId: name.optional(),
   parentSessionId: name.optional(),
   pin: pin.optional().describe('Refuse a reply from any model version but the first to answer (true), or but these'),

@@ -16,6 +16,7 @@ export const sentRequest = z.object({
   exact: z
     .boolean()
     .describe('False if this release cannot rebuild the request. Its system, tools and messages are then empty'),
+  mustCall: z.boolean().describe('A tool call was demanded, if the provider allows that'),
   body: jsonObject.optional().describe("A guest's own request, if that was sent. The rest is then a reading of it"),
   system: z.string(),
   tools: z.array(z.object({ name: z.string(), description: z.string(), inputSchema: jsonObject })),

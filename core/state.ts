@@ -44,6 +44,10 @@ export interface Call {
   from?: 'client' | 'guest';
   /** What its turn was told in place of the result, when it left. */
   interim?: Call['result'];
+  /** The harness made it, for a call that requires it. These are its arguments as the transcript has them. */
+  added?: string;
+  /** A hard bound refused it. */
+  wasForbidden?: true;
   /** It has left its turn, which went on without it. */
   background?: true;
   /** It reverses an earlier call instead of running the tool. */
@@ -143,6 +147,12 @@ export interface Turn {
   /** In the whole turn. */
   setbacks: { refusedRounds: number; failedRounds: number; conflicts: number };
   intent?: Intent;
+  /** When it takes place, as the model was told. */
+  moment?: string;
+  /** The next request demands a call. After `look_up`, the model did not choose to act, so none with an effect runs. */
+  mustCall?: 'look_up' | 'any';
+  /** What the latest request demanded. */
+  demanded?: Turn['mustCall'];
   /** The input as it stands in the transcript. */
   message?: Message & { role: 'user' };
   primed: EventData<'agent.context_primed'>['memories'];
@@ -262,8 +272,8 @@ export interface Session {
   /** While this is set, a person has the session. */
   escalation: Escalation | null;
   labelsUsed: number;
-  /** `shown` is the parts of `text` that the model has seen, which alone can support a claim. */
-  evidence: Map<string, Evidence & { text: string; shown: Set<string> }>;
+  /** `shown` is the parts of `text` that the model has seen, which alone can support a claim. Guidance says how to find out, not what is so. */
+  evidence: Map<string, Evidence & { text: string; shown: Set<string>; isGuidance?: boolean }>;
   /** The text of each memory that the transcript already holds. */
   primed: Map<string, string>;
   /** What the model was told of the actor. Undefined until a turn has passed PRIME. */

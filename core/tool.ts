@@ -138,6 +138,8 @@ export interface Tool extends ToolHooks<unknown> {
   readonly spec: ToolSpec;
   /** If set, a child session answers each call, in place of `run`. */
   readonly children?: ChildPolicy;
+  /** The schemas of its system as they are now, for PRIME to show before any call. */
+  schemas?(context: ToolContext): Promise<Lesson[]>;
   /** The folder of this machine in which it can change files. */
   readonly writesUnder?: string;
   parse(args: JsonObject): Promise<Parsed<unknown>>;

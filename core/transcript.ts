@@ -38,8 +38,8 @@ export type Message =
   | {
       role: 'user';
       text: string;
-      /** What it is, where that matters to the harness. An `input` is a turn's own message. No provider is told. */
-      kind?: 'input' | 'memories' | 'file' | 'correction';
+      /** What it is, where that matters to the harness. No provider is told. */
+      kind?: 'memories' | 'file' | 'correction';
       /** Only in a request to a vision model. */
       images?: ImagePart[];
     }

@@ -112,7 +112,7 @@ function replyOf(session: Session, { reply, inferenceNotes }: Turn): Reply | nul
 
 function evidenceOf(session: Session, labels: string[]): Evidence[] {
   return labels.map((label) => {
-    const { text: _, shown: __, ...item } = must(session.evidence.get(label), label);
+    const { text: _, shown: __, isGuidance: ___, ...item } = must(session.evidence.get(label), label);
     return item;
   });
 }

@@ -126,6 +126,8 @@ export interface MemoryEngine {
   write(tenant: string, items: MemoryItem[]): Promise<Written[]>;
   /** Best first, and empty if nothing is relevant. One round trip, except to load a large scope. */
   recall(tenant: string, request: RecallRequest): Promise<Recalled[]>;
+  /** Whether the scopes hold any fact or correction, which a search could find. */
+  holdsFacts(tenant: string, scopes: MemoryScope[]): Promise<boolean>;
   /** The history is newest first. */
   get(tenant: string, id: string): Promise<(Memory & { history: MemoryVersion[] }) | undefined>;
   /** Oldest first. */

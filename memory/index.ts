@@ -84,6 +84,10 @@ export async function openMemory(
       return rank(scopes, { ...request, meaning: vector && { vector, minSimilarity: embeddings.minSimilarity } });
     },
 
+    async holdsFacts(tenant, scopes) {
+      return awm !== undefined || (await indexes.current(storeOf(tenant), scopes)).some((index) => index.holdsFacts);
+    },
+
     get: (tenant, id) => readWithHistory(storeOf(tenant), id),
     list: (tenant, filter) => listMemories(storeOf(tenant), filter),
 

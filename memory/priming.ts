@@ -102,12 +102,53 @@ function distinct(memories: Memory[]): Memory[] {
 
 const TOKENS_PER_HEADING = 10;
 
-export function withinBudget(candidates: Candidate[], tokens: number): Candidate[] {
+const costOf = (candidates: Candidate[]) =>
+  candidates.reduce((sum, { text }) => sum + tokensIn(text) + TOKENS_PER_HEADING, 0);
+
+function fitting(candidates: Candidate[], tokens: number): Candidate[] {
   let left = tokens;
-  return candidates.filter(({ text }) => {
-    const cost = tokensIn(text) + TOKENS_PER_HEADING;
+  return candidates.filter((candidate) => {
+    const cost = costOf([candidate]);
     if (cost > left) return false;
     left -= cost;
     return true;
   });
+}
+
+/** A schema that its tool has just read. It has the id under which it is, or would be, remembered. */
+export type Schema = Candidate & { outline: string };
+
+/**
+ * If all of `schemas` fit, in outline at least, they come first and in their own order, which caches can reuse. What
+ * room the recalled memories leave goes to showing them in full, the recalled ones before the others.
+ */
+export function withinBudget(
+  recalled: Candidate[],
+  schemas: Schema[],
+  shown: PrimingRequest['shown'],
+  tokens: number,
+): Candidate[] {
+  const unseen = schemas.filter(({ id, text }) => shown.get(id) !== text);
+  const outlines = unseen.map((schema) => ({ ...schema, text: schema.outline }));
+  if (costOf(outlines) > tokens) return fitting(recalled, tokens);
+  const live = new Set(schemas.map(({ id }) => id));
+  const others = fitting(
+    recalled.filter(({ id }) => !live.has(id)),
+    tokens - costOf(outlines),
+  );
+  const ranks = new Map(recalled.map(({ id }, index) => [id, index]));
+  const rankOf = ({ id }: Schema) => ranks.get(id) ?? recalled.length;
+  let spare = tokens - costOf([...outlines, ...others]);
+  const inFull = new Set<Schema>();
+  for (const schema of unseen.toSorted((one, other) => rankOf(one) - rankOf(other))) {
+    const more = tokensIn(schema.text) - tokensIn(schema.outline);
+    if (more > spare) continue;
+    spare -= more;
+    inFull.add(schema);
+  }
+  const forms = unseen.map((schema) => {
+    const { outline, ...candidate } = schema;
+    return inFull.has(schema) ? candidate : { ...candidate, text: outline };
+  });
+  return [...forms.filter(({ id, text }) => shown.get(id) !== text), ...others];
 }

@@ -57,6 +57,11 @@ export class ScopeIndex {
     return this.#removed <= this.entries.size + 100;
   }
 
+  get holdsFacts(): boolean {
+    for (const { kind } of this.entries.values()) if (kind === 'fact' || kind === 'correction') return true;
+    return false;
+  }
+
   /** Null content removes the memory. */
   set(id: string, content: string | null, vector?: Int8Array): void {
     const memory: Memory | null = content === null ? null : JSON.parse(content);

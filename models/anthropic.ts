@@ -133,13 +133,22 @@ function reader(draft: Draft) {
   };
 }
 
+/** Opus and Sonnet from 5.5 on refuse to be made to call a tool, and so does any model that is thinking. */
+const TAKES_FORCED_CALL = /haiku|claude-(?:3|(?:opus|sonnet)-4)/;
+
 /** What Anthropic's own API and Bedrock have in common. */
-export const claudeMessages = {
-  callFields: (maxOutputTokens) => ({ max_tokens: maxOutputTokens }),
-  entries,
-  joint: () => joint,
-  reader,
-} satisfies Partial<Dialect>;
+export function claudeMessages({ model, reasoning = 'none' }: ModelSettings) {
+  const canForce = reasoning === 'none' && TAKES_FORCED_CALL.test(model);
+  return {
+    callFields: (maxOutputTokens, { mustCall }) => ({
+      max_tokens: maxOutputTokens,
+      tool_choice: mustCall && canForce ? { type: 'any' } : undefined,
+    }),
+    entries,
+    joint: () => joint,
+    reader,
+  } satisfies Partial<Dialect>;
+}
 
 export function claudeFields(
   { reasoning, temperature, topP }: ModelSettings,
@@ -163,7 +172,7 @@ export function anthropicMessages(settings: ModelSettings): Dialect {
   const { model, apiKey, temperature, topP } = settings;
   const defaultHeaders = (temperature ?? topP) === undefined ? {} : { 'anthropic-version': VERSION_WITH_SAMPLING };
   return {
-    ...claudeMessages,
+    ...claudeMessages(settings),
     async connect() {
       const { Anthropic } = await import('@anthropic-ai/sdk');
       const client = new Anthropic({ ...clientOptions(settings), apiKey, defaultHeaders, openTelemetry: false });

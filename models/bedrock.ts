@@ -16,7 +16,7 @@ export function bedrockMessages(settings: ModelSettings): Dialect {
   const digestOf = (body: Buffer) => ({ 'x-amz-content-sha256': createHash('sha256').update(body).digest('hex') });
 
   return {
-    ...claudeMessages,
+    ...claudeMessages(settings),
     async connect() {
       const { AnthropicBedrock } = await import('@anthropic-ai/bedrock-sdk');
       const { eventStreamToSSEResponse } = await import('@anthropic-ai/bedrock-sdk/core/streaming');

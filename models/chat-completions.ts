@@ -174,7 +174,10 @@ export function chatCompletions(settings: ModelSettings): Dialect {
           : undefined,
     }),
     // More endpoints know this name than its successor, `max_completion_tokens`.
-    callFields: (maxOutputTokens) => ({ max_tokens: maxOutputTokens }),
+    callFields: (maxOutputTokens, { mustCall }) => ({
+      max_tokens: maxOutputTokens,
+      tool_choice: mustCall && 'required',
+    }),
     entries,
     joint: (system) => flatList(`"messages":[${system && `${JSON.stringify({ role: 'system', content: system })},`}`),
     reader,

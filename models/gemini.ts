@@ -151,7 +151,8 @@ export function geminiContents(settings: ModelSettings): Dialect {
       systemInstruction: system ? { parts: [{ text: system }] } : undefined,
       tools: tools.length > 0 ? [{ functionDeclarations: tools.map(declarationOf) }] : undefined,
     }),
-    callFields: (maxOutputTokens) => ({
+    callFields: (maxOutputTokens, { mustCall }) => ({
+      toolConfig: mustCall && { functionCallingConfig: { mode: 'ANY' } },
       generationConfig: { maxOutputTokens, temperature, topP, seed, thinkingConfig } satisfies Gemini.GenerationConfig,
     }),
     entries,

@@ -139,6 +139,7 @@ export function openaiResponses(settings: ModelSettings): Dialect {
     }),
     callFields: (maxOutputTokens, request) => ({
       max_output_tokens: maxOutputTokens,
+      tool_choice: request.mustCall && 'required',
       prompt_cache_key: cacheKeyOf(request),
     }),
     entries,

@@ -5,7 +5,7 @@ import { type Part, textOf } from '../core/transcript.ts';
 export type ScriptedReply = string | { text?: string; calls?: { name: string; args?: unknown }[] };
 
 export interface ScriptedRequest extends ModelRequest {
-  /** The latest message that a person sent, without its label. */
+  /** The latest message that a person sent, without what the harness puts above it. */
   input: string;
   /** The results of the calls made since that message, in order. */
   results: { name: string; label: string | undefined; text: string; isError: boolean }[];
@@ -21,6 +21,8 @@ export interface ScriptedModel extends Model {
 }
 
 const LABEL = /^\[(e\d+)\] /;
+/** Up to the input: whatever a guest was told with it, the line with the time, and a label if the agent needs one. */
+const ABOVE_INPUT = /^(?:.*?\n)??\(It is [^\n]*\)\n(?:\[e\d+\] )?/s;
 
 /**
  * A model that follows a script: a list with one step per call, or one function for every call. Its text is streamed
@@ -80,12 +82,12 @@ function promptOf({ system, tools, messages }: ModelRequest): string {
 
 function describe(request: ModelRequest): ScriptedRequest {
   const { messages } = request;
-  const start = messages.findLastIndex((message) => message.role === 'user' && LABEL.test(message.text));
+  const start = messages.findLastIndex((message) => message.role === 'user' && ABOVE_INPUT.test(message.text));
   const asked = messages[start];
   const results = messages.slice(start).flatMap((message) => {
     if (message.role !== 'tool') return [];
     const { name, text, isError } = message;
     return [{ name, label: LABEL.exec(text)?.[1], text: text.replace(LABEL, ''), isError }];
   });
-  return { ...request, input: asked?.role === 'user' ? asked.text.replace(LABEL, '') : '', results };
+  return { ...request, input: asked?.role === 'user' ? asked.text.replace(ABOVE_INPUT, '') : '', results };
 }

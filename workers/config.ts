@@ -7,6 +7,7 @@ import type { Grading } from '../core/gradeboard/hooks.ts';
 import { type SessionAudience, sessionAudience } from '../core/identity.ts';
 import { describeIssues, jsonSchemaOf } from '../core/json.ts';
 import { LIMITS } from '../core/limits.ts';
+import { timeZone } from '../core/moment.ts';
 import { checkRequirements } from '../core/rules/sequence.ts';
 import { messageOf } from '../core/text.ts';
 import type { Tool, ToolSource } from '../core/tool.ts';
@@ -102,6 +103,8 @@ export interface Config extends AgentConfig {
   gradeboard?: Partial<Grading>;
   /** Record what would be proposed or written, and run none of it. */
   shadow?: boolean;
+  /** The IANA zone in which agents are told the time. A tenant or a session can set its own. Default UTC. */
+  timeZone?: string;
   /** How long a session may wait for a message before it closes. Default 24h. */
   idleTimeout?: Duration;
   limits?: {
@@ -216,6 +219,7 @@ const config = agent.extend({
   memory: memoryOptions.prefault({}),
   gradeboard: gradeboardOptions,
   shadow: z.boolean().default(false),
+  timeZone: timeZone.default('UTC'),
   idleTimeout: duration.prefault('24h'),
   limits: z
     .strictObject({

@@ -4,6 +4,7 @@ import { z } from 'zod';
 import { duration } from '../core/duration.ts';
 import { sessionAudience } from '../core/identity.ts';
 import { DAY_MS } from '../core/ledger.ts';
+import { timeZone } from '../core/moment.ts';
 import { isAllowlistEntry } from '../core/rules/egress.ts';
 import { originOf } from '../core/transcript.ts';
 import { celRule } from '../tools/options.ts';
@@ -107,6 +108,7 @@ export const tenantOptions = narrowing
     broker: brokerOptions.optional(),
     /** By tool, in place of its own rule. Null means that a person decides. */
     autoApprove: z.record(z.string(), celRule('approval').nullable()).default({}),
+    timeZone: timeZone.optional(),
     shadow: z.boolean().default(false),
     models: modelsOptions.optional(),
     audiences: z.partialRecord(sessionAudience, z.strictObject({ models: modelsOptions })).default({}),

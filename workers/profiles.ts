@@ -45,6 +45,7 @@ export function settingsFor(settings: Settings, profile: Profile): AgentSettings
     grading: settings.gradeboard,
     // A child's task is a model's words, and no person's teaching.
     learns: agent.learns && !profile.childTools,
+    timeZone: tenant?.timeZone ?? settings.timeZone,
     detectors,
     redacts,
     spend,

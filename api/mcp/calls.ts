@@ -7,7 +7,7 @@ import { BridleError } from '../../core/errors.ts';
 import { FROM_API } from '../../core/events.ts';
 import type { SessionRef } from '../../core/identity.ts';
 import { cleanJson, type JsonObject } from '../../core/json.ts';
-import type { Manifest } from '../../core/manifest.ts';
+import { callableIn, type Manifest } from '../../core/manifest.ts';
 import { nextCallId } from '../../core/outside.ts';
 import { readCall } from '../../core/rules/arguments.ts';
 import type { Session } from '../../core/state.ts';
@@ -84,10 +84,10 @@ export async function awaitIn<Found>(
   return undefined;
 }
 
-/** The tools as a model of the session would be offered them. */
-export function listingOf({ offered, tools }: Manifest): ListedTool[] {
-  const tiers = new Map(tools.map(({ alias, tier }) => [alias, tier]));
-  return offered.map((tool) => {
+/** The session's tools, in the form that its model would be offered. */
+export function listingOf(manifest: Manifest): ListedTool[] {
+  const tiers = new Map(manifest.tools.map(({ alias, tier }) => [alias, tier]));
+  return callableIn(manifest).map((tool) => {
     const tier = tiers.get(tool.name);
     return tier ? { ...tool, annotations: { readOnlyHint: tier === 'read' } } : tool;
   });

@@ -1,10 +1,12 @@
 // Gives each scenario its agent under each variant, and refuses what could not be graded before anything is spent.
+
 import { type Agent, type AgentSettings, type Catalog, withSkills } from '../../activities/agents.ts';
 import type { Services } from '../../activities/step.ts';
 import { BridleError } from '../../core/errors.ts';
 import type { VariantOptions } from '../../core/gradeboard/runs.ts';
 import { type Scenario, turnsOf } from '../../core/gradeboard/scenario.ts';
 import type { Profile } from '../../core/identity.ts';
+import { callableIn } from '../../core/manifest.ts';
 import { replacing } from '../../core/skills/compose.ts';
 import { versionOf } from '../../core/skills/history.ts';
 import { PRODUCTION, withModel } from '../sandbox/models.ts';
@@ -59,7 +61,9 @@ function checkNames(scenario: Scenario, { grading }: Agent, { tools, manifest, p
     [calls, callsInOrder, onlyCalls, noCalls, effects].flatMap((list) => list ?? []),
   );
   const aliases = new Set(manifest.tools.map(({ alias }) => alias));
-  const builtIns = manifest.offered.map(({ name }) => name).filter((name) => !aliases.has(name));
+  const builtIns = callableIn(manifest)
+    .map(({ name }) => name)
+    .filter((name) => !aliases.has(name));
   const known = new Set([...tools.keys(), ...builtIns]);
   const stray = [...patterns, ...scenario.tools, ...scenario.reviews].find(({ tool }) => !known.has(tool));
   if (stray) {

@@ -53,6 +53,7 @@ function asJudge(settings: AgentSettings): AgentSettings {
     guardrails: { input: [], output: [] },
     topics: undefined,
     primeTokens: 0,
+    timeZone: 'UTC',
     costElastic: false,
     doubleCheck: false,
     learns: false,

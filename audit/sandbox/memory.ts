@@ -3,8 +3,12 @@ import type { Session } from '../../core/state.ts';
 import type { MemoryEngine } from '../../memory/engine.ts';
 
 /** Memory that reads as the real one does, and drops what is written. It has no other way to change anything. */
-export function readOnlyMemory({ recall, list, get }: MemoryEngine, current: () => Promise<Session>): MemoryEngine {
-  const reader: Pick<MemoryEngine, 'recall' | 'list' | 'get' | 'write'> = {
+export function readOnlyMemory(
+  { recall, holdsFacts, list, get }: MemoryEngine,
+  current: () => Promise<Session>,
+): MemoryEngine {
+  const reader: Pick<MemoryEngine, 'recall' | 'holdsFacts' | 'list' | 'get' | 'write'> = {
+    holdsFacts,
     list,
     get,
     write: async () => [],

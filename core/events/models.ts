@@ -33,6 +33,8 @@ export const MODEL_EVENTS = {
       reserved: amounts,
       /** Set if a budget leaves less room than the model's own limit. */
       maxOutputTokens: z.int().optional(),
+      /** The reply must be a call, if the provider can be told so. */
+      mustCall: z.literal(true).optional(),
       /** Of the text that it was made for. Release 0.1.0 recorded none. */
       textDigest: z.string().optional(),
       /** Absent if the request is masked. */
@@ -51,6 +53,8 @@ export const MODEL_EVENTS = {
       unrestored,
       /** One per call in `parts`. */
       checks: z.array(argumentCheck),
+      /** By `callSignature`, the same for each look-up that those calls require and the harness can make. */
+      lookUps: z.record(z.string(), argumentCheck).optional(),
       ...replyChecks,
     },
   ),

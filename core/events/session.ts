@@ -35,6 +35,7 @@ export const SESSION_EVENTS = {
       subject: subject.nullable(),
       /** Of the key or token that opened a staff session. It is for PRIME, and gives no right. */
       expertise: z.array(text).optional(),
+      timeZone: text.optional(),
       metadata: jsonObject,
       correlationId: z.string().nullable(),
       /** Mixed into proposal digests, so that arguments cannot be guessed from a digest or its signature. */

@@ -10,9 +10,17 @@ import { by, call, event, id, keyed, text, toolArgs } from './fields.ts';
 export const TOOL_EVENTS = {
   'agent.sequence_violation_repeated': event({ count: z.int() }),
   'agent.tool_refused': event(
-    { callId: id, code: refusalCode, predecessor: z.string().optional() },
+    {
+      callId: id,
+      code: refusalCode,
+      predecessor: z.string().optional(),
+      /** What it lacks runs in the same round, so this is not held against the model. */
+      mended: z.literal(true).optional(),
+    },
     { name: text, detail: text },
   ),
+  /** The harness makes a look-up that the call `requiredBy` lacks. It passes the gate like any other. */
+  'agent.call_added': event({ requiredBy: id, name: z.string() }, { arguments: text }),
   'agent.tool_called': event({ ...call, label: z.string(), builtIn: z.literal(true).optional() }, toolArgs),
   /** The intent. Only the attempt that commits it may run a tool that is not idempotent. */
   'agent.effect_started': event(call, { snapshot: json.optional() }),

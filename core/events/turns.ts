@@ -3,6 +3,7 @@ import { primedActor } from '../actors.ts';
 import { grounding, intent, turnFailure, turnOutcome } from '../codes.ts';
 import { attachment, inputProblem, messageModality, modality, piece, provenance } from '../inputs/schema.ts';
 import { json, jsonObject } from '../json.ts';
+import { moment } from '../moment.ts';
 import { mark } from '../privacy/schema.ts';
 
 import {
@@ -56,6 +57,8 @@ export const TURN_EVENTS = {
       skills: z.array(z.string()).optional().describe('Its bundles, each as name@version'),
     },
     {
+      /** Release 0.1.0 recorded none. */
+      moment: moment.optional(),
       memories: z.array(primedMemory),
       /** Only in the first turn that reaches a model. It is not evidence. */
       forActor: primedActor.optional(),
@@ -64,7 +67,10 @@ export const TURN_EVENTS = {
       blocked: text.optional(),
     },
   ),
-  'agent.verification_failed': event({ ...turn, codes: z.array(z.string()) }, { correction: text }),
+  'agent.verification_failed': event(
+    { ...turn, codes: z.array(z.string()), mustCall: z.enum(['look_up', 'any']).optional() },
+    { correction: text },
+  ),
   /** A reply passed, and the agent asks that each be looked over once more. */
   'agent.completion_check_requested': event(turn),
   'agent.replied': event(

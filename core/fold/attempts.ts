@@ -105,13 +105,15 @@ export const attemptFolds = {
     const { at, data } = event;
     settleAttempt(session, at);
     session.budget.attempt = event;
+    const turn = turnOf(session);
+    turn.demanded = data.mustCall && turn.mustCall;
     const until = new Date(Date.parse(at) + data.reserved.timeMs).toISOString();
     session.budget.moves.push({ day: data.day, used: { ...data.reserved, timeMs: 0 }, held: heldBy(event), until });
     if (!fitsText(session, data)) {
       // Its text stays unmasked in the session, and so is searched again before anything more is sent.
       session.unfitRequests.add(event.seq);
       session.masks.dictionary.add(data.masking ?? {});
-    } else if (!data.bypass) (turnOf(session).guest ? maskChat : applyMasking)(session, data.masking ?? {});
+    } else if (!data.bypass) (turn.guest ? maskChat : applyMasking)(session, data.masking ?? {});
   },
 
   'agent.model_fell_back'(session, { data: { tier }, seq }) {

@@ -1,5 +1,6 @@
+import type { RefusalCode } from '../codes.ts';
 import { tokensIn } from '../compaction.ts';
-import type { SessionEvent } from '../events.ts';
+import { HARNESS_ACTOR, type SessionEvent } from '../events.ts';
 import { outcomeNotice, pageAt, resultPage } from '../prompt.ts';
 import type { DeadLetter } from '../resources.ts';
 import { builtInNamed } from '../rules/built-ins.ts';
@@ -31,17 +32,31 @@ export function settle(session: Session, call: Call, result: NonNullable<Call['r
   if (call.from || call.background) return;
   const turn = turnOf(session);
   if (turn.round.some(({ status }) => status !== 'settled')) return;
-  for (const { wire, result } of turn.round) {
-    const { text, isError } = must(result, 'result');
-    const message = { role: 'tool', callId: wire.id, name: wire.name, text, isError } as const;
-    session.messages.push(message);
-    notePage(session, message, result);
+  tellResults(
+    session,
+    turn.round.filter(({ added }) => added === undefined),
+  );
+  const added = turn.round.filter((each) => each.added !== undefined);
+  if (added.length > 0) {
+    // In a message of their own, as the model's may be signed.
+    const parts = added.map(({ wire, added = '' }) => ({ type: 'call' as const, ...wire, arguments: added }));
+    session.messages.push({ role: 'assistant', origin: HARNESS_ACTOR, parts });
+    tellResults(session, added);
   }
   tellNotes(session);
   turn.refusedRounds = turn.round.every(({ result }) => result?.refused) ? turn.refusedRounds + 1 : 0;
   if (turn.refusedRounds > 0) turn.setbacks.refusedRounds += 1;
   if (turn.round.every(({ result }) => result?.isError)) turn.setbacks.failedRounds += 1;
   enterPhase(turn, 'model', session.seq);
+}
+
+function tellResults(session: Session, calls: Call[]): void {
+  for (const { wire, result } of calls) {
+    const { text, isError } = must(result, 'result');
+    const message = { role: 'tool', callId: wire.id, name: wire.name, text, isError } as const;
+    session.messages.push(message);
+    notePage(session, message, result);
+  }
 }
 
 function settleOutside(session: Session, call: Call): void {
@@ -110,9 +125,19 @@ function countForBackend({ backends }: Session, { spec }: Call, measure: 'calls'
   backends.set(backend, { ...counts, [measure]: counts[measure] + 1 });
 }
 
+const FORBIDDING = new Set<RefusalCode>([
+  'policy_denied',
+  'recipient_not_allowed',
+  'missing_binding',
+  'shadow_mode',
+  'budget_exhausted',
+]);
+
 export const callFolds = {
   'agent.tool_refused'(session, { data }) {
     const call = callOf(session, data.callId);
+    if (data.mended) return settle(session, call, { text: say(session, 'notYet', data), isError: true, refused: true });
+    if (FORBIDDING.has(data.code)) call.wasForbidden = true;
     const outOfSequence = data.code === 'sequence_violation';
     if (outOfSequence && session.violations.lastCause !== call.cause) {
       session.violations = { count: session.violations.count + 1, lastCause: call.cause };

@@ -1,8 +1,9 @@
 import type { SessionEvent } from '../events.ts';
 import { parseJsonObject } from '../json.ts';
+import type { Moment } from '../moment.ts';
 import { pausedBefore } from '../outside.ts';
 import { unescapeJson } from '../privacy/segments.ts';
-import { aboutActor, outcomeMessage, primedMemories } from '../prompt.ts';
+import { aboutActor, labelled, momentLine, outcomeMessage, primedMemories, textOfSubject } from '../prompt.ts';
 import { type Call, callOf, must, type Session, type Turn, turnOf } from '../state.ts';
 import { type CallPart, originOf, type Part, PORTABLE_ID, portableName } from '../transcript.ts';
 import { say } from '../wording/index.ts';
@@ -70,6 +71,14 @@ export function tellNotes(session: Session): void {
   if (notes.length > 0) session.messages.push({ role: 'user', text: notes.join('\n') });
 }
 
+/** The subject's name is private, whether or not a detector would know it for one. */
+function introduce(session: Session, moment: Moment): string {
+  const { subject } = session.identity;
+  const name = textOfSubject(subject, 'name');
+  if (name) noteMarks(session, [{ kind: 'PERSON', value: name }], '');
+  return momentLine(session, moment, subject);
+}
+
 export const turnFolds = {
   'agent.message_received'(session, event) {
     const { turnId: id, text: input, actor, attachments, modality, traceparent } = event.data;
@@ -116,13 +125,17 @@ export const turnFolds = {
     tellNotes(session);
     session.forActor ??= data.forActor ?? null;
     if (data.forActor) session.messages.push({ role: 'user', text: aboutActor(session, data.forActor) });
-    for (const { id, label, text, from, private: marks = [] } of data.memories) {
+    for (const { id, label, text, from, kind: about, private: marks = [] } of data.memories) {
       noteMarks(session, marks, '');
       session.labelsUsed += 1;
       session.primed.set(id, text);
       // What a person or a model once said is no better evidence for having been remembered.
       const kind = from === 'api' || from === 'tool' ? 'memory' : 'input';
-      addEvidence(session, { label, kind, seq, memoryId: id }, text);
+      addEvidence(
+        session,
+        { label, kind, seq, memoryId: id, isGuidance: about === 'schema' || about === 'procedure' },
+        text,
+      );
     }
     if (data.memories.length > 0)
       session.messages.push({ role: 'user', kind: 'memories', text: primedMemories(session, data.memories) });
@@ -131,7 +144,12 @@ export const turnFolds = {
     const shown = turn.isEvent ? unescapeJson(turn.input) : turn.input;
     addEvidence(session, { label, kind: 'input', seq: turn.seq, ...whenSaid(session, turn) }, turn.input, shown);
     turn.primed = data.memories;
-    turn.message = { role: 'user', kind: 'input', text: say(session, 'input', { label, text: turn.input }) };
+    turn.moment = data.moment?.local;
+    const lines = [
+      ...(data.moment ? [introduce(session, data.moment)] : []),
+      manifest.labelsInput === false ? turn.input : labelled(label, turn.input),
+    ];
+    turn.message = { role: 'user', text: lines.join('\n') };
     if (turn.isEvent) session.masks.quoting.add(turn.message);
     session.messages.push(turn.message);
     if (turn.outcomeOf) notePage(session, turn.message, callOf(session, turn.outcomeOf).result);
@@ -156,6 +174,7 @@ export const turnFolds = {
     session.context.unaccounted = (data.usage?.inputTokens ?? 0) - session.context.tokens;
     session.context.overflowed = false;
     turn.round = [];
+    turn.mustCall = undefined;
     const kept = data.parts.flatMap((part, index): [real: Part, written: Part][] => {
       const text = data.written?.[index];
       if (part.type === 'opaque') return keepsThinking ? [[part, part]] : [];
@@ -172,11 +191,19 @@ export const turnFolds = {
     enterPhase(turn, turn.round.length > 0 ? 'tools' : data.stop === 'paused' ? 'model' : 'verify', seq);
   },
 
+  'agent.call_added'(session, { data, seq }) {
+    const part = { type: 'call', id: '', name: data.name, arguments: data.arguments } as const;
+    openCall(session, part, seq, false);
+    must(turnOf(session).round.at(-1), 'call').added = data.arguments;
+  },
+
   'agent.model_failed'(session, event) {
     const turn = turnOf(session);
     const { data } = event;
     noteAnswer(session, event);
     turn.failures += 1;
+    // Some endpoints reject a request that demands a call.
+    if (data.code === 'request_rejected' && turn.demanded) turn.mustCall = undefined;
     if (data.code === 'context_too_long') session.context.overflowed = true;
     turn.retryAfterMs = data.retryAfterMs;
   },
@@ -186,6 +213,7 @@ export const turnFolds = {
   'agent.verification_failed'(session, { data, seq }) {
     const turn = turnOf(session);
     turn.corrections += 1;
+    turn.mustCall = data.mustCall;
     session.messages.push({ role: 'user', kind: 'correction', text: data.correction });
     enterAct(turn, seq);
   },

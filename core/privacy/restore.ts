@@ -1,6 +1,7 @@
 // From what a masked model wrote back to the real values.
 
 import { isJsonObject, type Json, type JsonObject, stringsIn } from '../json.ts';
+import { alternativesOf, ofItem, ofMember } from '../json-schema.ts';
 import { ALTERED, type Dictionary, mayHoldPlaceholder, PLACEHOLDER } from './dictionary.ts';
 import { fillEncoded } from './encoded.ts';
 import { isDistinctive, keyOf } from './matcher.ts';
@@ -49,15 +50,6 @@ export function streamRestorer(dictionary: Dictionary, onText: (delta: string) =
   };
 }
 
-/** The schemas that a value at one place may have to fit, with references and alternatives followed. */
-function alternativesOf(schema: Json | undefined, root: JsonObject, depth = 0): JsonObject[] {
-  if (!isJsonObject(schema) || depth > 8) return [];
-  const { $ref, anyOf, oneOf, allOf } = schema;
-  const path = typeof $ref === 'string' ? $ref.split('/').slice(1) : undefined;
-  const target = path?.reduce<Json | undefined>((node, key) => (isJsonObject(node) ? node[key] : undefined), root);
-  return [schema, ...[target, anyOf, oneOf, allOf].flat().flatMap((each) => alternativesOf(each, root, depth + 1))];
-}
-
 /** As the type that the value had, unless the schema wants another. */
 function typedValue({ value, typed }: Entry, schemas: JsonObject[]): Json {
   const types = schemas.flatMap(({ type }) => stringsIn(type));
@@ -80,18 +72,13 @@ export function restoreValue(dictionary: Dictionary, whole: Json, root: JsonObje
       const entry = entries.get(value);
       return entry ? typedValue(entry, schemas) : (fillEncoded(value, entries) ?? restoreText(dictionary, value));
     }
-    if (Array.isArray(value)) {
-      const at = (index: number) =>
-        schemas.map(({ prefixItems, items }) => (Array.isArray(prefixItems) && prefixItems[index]) || items);
-      return value.map((item, index) => restore(item, name, at(index)));
-    }
+    if (Array.isArray(value)) return value.map((item, index) => restore(item, name, ofItem(schemas, index)));
     if (!isJsonObject(value)) return value;
-    const at = (key: string) =>
-      schemas.map(
-        ({ properties, additionalProperties: rest }) => (isJsonObject(properties) && properties[key]) || rest,
-      );
     return Object.fromEntries(
-      Object.entries(value).map(([key, child]) => [restoreText(dictionary, key), restore(child, key, at(key))]),
+      Object.entries(value).map(([key, child]) => [
+        restoreText(dictionary, key),
+        restore(child, key, ofMember(schemas, key)),
+      ]),
     );
   }
   return restore(whole, '', [root]);

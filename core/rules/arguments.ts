@@ -1,8 +1,10 @@
 import { z } from 'zod';
 import type { RefusalCode } from '../codes.ts';
 import { describeIssues, isJsonObject, type Json, type JsonObject, jsonObject, parseJsonObject } from '../json.ts';
-import type { ManifestTool } from '../manifest.ts';
+import { sampleOf, withoutUnwantedNulls } from '../json-schema.ts';
+import { callableIn, type ManifestTool } from '../manifest.ts';
 import type { StopReason } from '../model.ts';
+import { takesFlatProposal } from '../offer.ts';
 import { manifestOf, type Session } from '../state.ts';
 import { isPrivileged } from '../tool.ts';
 import type { CallPart } from '../transcript.ts';
@@ -13,11 +15,13 @@ export interface Refusal {
   code: RefusalCode;
   detail: string;
   predecessor?: string;
+  mended?: true;
 }
 
 export interface Justification {
   rationale: string;
-  evidence: string[];
+  /** Undefined if it is left to the harness. */
+  evidence: string[] | undefined;
 }
 
 export type ReadCall =
@@ -33,9 +37,19 @@ type Reader = Pick<Session, 'manifest' | 'identity'>;
 
 const proposalInput = z.object({
   args: jsonObject,
-  rationale: z.string().trim().min(1),
-  evidence: z.array(z.string().transform((label) => label.replace(/[[\]\s]/g, ''))),
+  rationale: z.string().trim().nullish(),
+  evidence: z.array(z.string().transform((label) => label.replace(/[[\]\s]/g, ''))).nullish(),
 });
+
+const MAX_NAMES = 30;
+
+/** Ends a refusal with a call that would have been taken, as far as `given` allows one. */
+export function howToCall(session: Reader, name: string, given: JsonObject = {}): string {
+  const { inputSchema = {} } = callableIn(manifestOf(session)).find((tool) => tool.name === name) ?? {};
+  const { properties } = inputSchema;
+  const isWrapped = isJsonObject(properties) && 'args' in properties && name.startsWith('propose_');
+  return `Call ${name} with ${sampleOf(inputSchema, isWrapped ? { args: given } : given)}.`;
+}
 
 /** Works out which tool a model asked for and with what input, up to the point where the tool's own schema is needed. */
 export function readCall(
@@ -48,36 +62,59 @@ export function readCall(
   if (stop === 'length')
     return refusal('reply_cut_off', 'Your reply hit the token limit. Make the call again, shorter.');
   if (stop === 'refusal') return refusal('reply_cut_off', 'The provider broke your reply off, so nothing was run.');
-  const { tools, offered, budgets } = manifestOf(session);
+  const { tools, budgets } = manifestOf(session);
   if (index >= budgets.callsPerReply) {
     return refusal('too_many_calls', `One reply may make at most ${budgets.callsPerReply} calls.`);
   }
   const parsed = parseJsonObject(part.arguments);
-  if (!parsed.ok) return refusal('invalid_arguments', `The arguments are ${parsed.problem}.`);
-
   const tool = tools.find(({ alias }) => alias === part.name);
-  if (!tool) {
-    const builtIn = offered.some(({ name }) => name === part.name) && builtInNamed(part.name);
-    if (builtIn) return { kind: 'built-in', builtIn, input: parsed.value };
-    const meant = tools.find(({ name }) => name === part.name);
-    if (meant && isPrivileged(meant.tier)) {
-      const detail = `${meant.name} runs only after ${meant.alias} has been approved.`;
-      return { ...refusal('sequence_violation', detail), predecessor: meant.alias };
-    }
-    return refusal('unknown_tool', meant ? `Call ${meant.alias} instead.` : 'There is no tool of that name.');
+  const builtIn =
+    !tool && callableIn(manifestOf(session)).some(({ name }) => name === part.name) && builtInNamed(part.name);
+  if (!parsed.ok) {
+    const how = tool || builtIn ? ` ${howToCall(session, part.name)}` : '';
+    return refusal('invalid_arguments', `The arguments are ${parsed.problem}.${how}`);
   }
+  if (builtIn)
+    return { kind: 'built-in', builtIn, input: withoutUnwantedNulls(parsed.value, builtIn.offered.inputSchema) };
+  if (!tool) return misnamed(session, part.name, parsed.value);
   if (!isPrivileged(tool.tier)) return bind(session, tool, parsed.value, null);
 
-  const proposed = proposalInput.safeParse(parsed.value);
-  if (!proposed.success) return refusal('invalid_arguments', describeIssues(proposed.error.issues));
+  const { rationale: why, evidence: cited, ...flat } = parsed.value;
+  const isFlat = takesFlatProposal(tool.inputSchema) && !isJsonObject(flat.args);
+  const proposed = proposalInput.safeParse(isFlat ? { args: flat, rationale: why, evidence: cited } : parsed.value);
+  if (!proposed.success) {
+    return refusal(
+      'invalid_arguments',
+      `${describeIssues(proposed.error.issues)}. ${howToCall(session, tool.alias, flat)}`,
+    );
+  }
   const { args, rationale, evidence } = proposed.data;
-  return bind(session, tool, args, { rationale, evidence: [...new Set(evidence)] });
+  return bind(session, tool, args, {
+    rationale: rationale ?? '',
+    evidence: evidence ? [...new Set(evidence)] : undefined,
+  });
+}
+
+function misnamed(session: Reader, name: string, given: JsonObject): Refusal {
+  const { tools, offered } = manifestOf(session);
+  const meant = tools.find((tool) => tool.name === name || `propose_${tool.name}` === name);
+  if (!meant) {
+    const names =
+      offered.length > 0 && offered.length <= MAX_NAMES
+        ? ` There are: ${offered.map((tool) => tool.name).join(', ')}.`
+        : '';
+    return refusal('unknown_tool', `There is no tool of that name.${names}`);
+  }
+  const how = howToCall(session, meant.alias, given);
+  if (!isPrivileged(meant.tier)) return refusal('unknown_tool', how);
+  const detail = `${meant.name} runs only after ${meant.alias} has been approved. ${how}`;
+  return { ...refusal('sequence_violation', detail), predecessor: meant.alias };
 }
 
 /** A bound argument overrides whatever the model wrote. */
 function bind(session: Reader, tool: ManifestTool, args: JsonObject, justification: Justification | null): ReadCall {
   const { subject, metadata, actor } = session.identity;
-  const input = { ...args };
+  const input = { ...withoutUnwantedNulls(args, tool.inputSchema) };
   for (const [name, path] of Object.entries(tool.bind)) {
     const value = path.split('.').reduce(member, { subject, metadata, actor });
     if (value === null) return refusal('missing_binding', `This tool needs ${path}, which this session does not have.`);

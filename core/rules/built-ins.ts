@@ -23,6 +23,8 @@ export interface BuiltInTool {
   offered: OfferedTool;
   /** Whether an agent with these tools has any use for it. */
   suits(tools: ToolSpec[], agent: Pick<AgentDescription, 'audience' | 'skills'>): boolean;
+  /** Whether that use is worth its tokens in every request. */
+  isNeeded: BuiltInTool['suits'];
   /** What its result is, if that can be cited. */
   evidence?: 'calculation' | 'tool_result';
   answer(session: Session, input: JsonObject): Consequences<Answer>;
@@ -36,11 +38,12 @@ function builtIn<Input extends z.ZodObject>(
   description: string,
   schema: Input,
   answer: (session: Session, input: z.output<Input>) => Answer | Consequences<Answer>,
-  traits: Partial<Pick<BuiltInTool, 'suits' | 'evidence'>> = {},
+  traits: Partial<Pick<BuiltInTool, 'suits' | 'isNeeded' | 'evidence'>> = {},
 ): BuiltInTool {
   return {
     offered: { name, description, inputSchema: jsonSchemaOf(schema) },
     suits: hasOwnTools,
+    isNeeded: () => true,
     ...traits,
     *answer(session, input) {
       const parsed = schema.safeParse(input);
@@ -76,12 +79,12 @@ function ungrounded(session: Session, operands: string[]): string | null {
 export const BUILT_IN_TOOLS: BuiltInTool[] = [
   builtIn(
     'read_result',
-    'Read more of a result that was too long to show whole.',
-    z.object({ label: z.string(), offset: z.int().min(0) }),
+    'Read on in a long result',
+    z.object({ label: z.string(), offset: z.int() }),
     (session, { label, offset }) => {
       const text = session.evidence.get(label)?.text;
       if (text === undefined) return no(`Nothing has the label ${label}.`);
-      return offset < text.length
+      return offset >= 0 && offset < text.length
         ? yes(resultPage(session, label, text, offset))
         : no(`${label} has only ${text.length} characters.`);
     },
@@ -90,8 +93,7 @@ export const BUILT_IN_TOOLS: BuiltInTool[] = [
 
   builtIn(
     'calculate',
-    'Exact arithmetic on figures that you were shown: + - * / % round(x, n) min max abs sum. ' +
-      'Use it for any figure that you derive, and cite its result.',
+    'Exact arithmetic',
     z.object({ expression: z.string() }),
     (session, { expression }) => {
       const result = calculate(expression);
@@ -120,6 +122,10 @@ export const BUILT_IN_TOOLS: BuiltInTool[] = [
     'List which tools you may call now, and what the others need first.',
     z.object({}),
     (session) => yes(JSON.stringify(affordancesOf(session))),
+    // A tool's description has what it requires, but not the stages.
+    {
+      isNeeded: (tools, { audience }) => audience.sequence.length > 0 || tools.some(({ stage }) => stage === 'verify'),
+    },
   ),
 
   builtIn(
@@ -149,7 +155,12 @@ export const BUILT_IN_TOOLS: BuiltInTool[] = [
       yield* escalate(session, 'agent', reason);
       return yes('A person will take over.');
     },
-    { suits: (tools, { audience }) => hasOwnTools(tools) || audience.fallbacks !== null },
+    {
+      suits: (tools, { audience }) => hasOwnTools(tools) || audience.fallbacks !== null,
+      // Staff are told what the agent cannot do in its reply.
+      isNeeded: (tools, { audience }) =>
+        audience.evidence !== 'session_context' || tools.some(({ statesFacts }) => statesFacts),
+    },
   ),
 ];
 
@@ -171,7 +182,7 @@ function affordancesOf(session: Session) {
       const metFor = calls.map(({ args }) =>
         Object.fromEntries(requirement.same.map(([own, theirs]) => [own, args[theirs]])),
       );
-      return { needs: describeRequirement(requirement, manifest.tools), metFor };
+      return { needs: `an earlier successful call of ${describeRequirement(requirement, manifest.tools)}`, metFor };
     });
     return {
       tool: tool.alias,

@@ -1,4 +1,5 @@
 import type { Claim } from '../events.ts';
+import { isSmallTalk } from '../grounding/index.ts';
 
 /** `[e1]`, and what models also write: `[e1, e2]`, `[e1-e3]`, `[E1]`, `[source: e1]`, `【e1】`. */
 export const CITATION = /[[【] ?(?:[Ss]ources?: ?)?[eE]\d{1,9}(?: ?[,;–-] ?[eE]\d{1,9})* ?[\]】]/g;
@@ -41,4 +42,12 @@ export function rewriteCitations(text: string, rewrite: (labels: string[]) => st
 /** Each sentence without its labels, and those labels. */
 export function labelledSentences(text: string): Claim[] {
   return sentencesOf(text).map((sentence) => ({ text: withoutCitations(sentence), evidence: labelsIn(sentence) }));
+}
+
+const ABOUT_ITSELF =
+  /^(?:I can (?:help|assist)\b|I(?:'|’| a)m (?:an?|your|the) [\w ]{0,30}(?:assistant|agent)\b|(?:please |just )?(?:reply|say|type|tap|press) )[^;]*$/i;
+
+/** Whether it says something that needs evidence. */
+export function isStatement(sentence: string): boolean {
+  return !isSmallTalk(sentence) && !ABOUT_ITSELF.test(sentence);
 }

@@ -6,7 +6,7 @@ import { manifestOf, type Session, toolOf } from '../state.ts';
 import { clip } from '../text.ts';
 import { withoutCitations } from './citations.ts';
 
-/** What the labels stand for, and last the agent's instructions. An effect's arguments are part of what happened. */
+/** What the labels stand for, and last the agent's instructions and the time. An effect's arguments are part of what happened. */
 export function* sourcesOf(session: Session, labels: Iterable<string>): Generator<string> {
   for (const label of labels) {
     const item = session.evidence.get(label);
@@ -14,6 +14,7 @@ export function* sourcesOf(session: Session, labels: Iterable<string>): Generato
     if (item?.args && isEffect(session, item.tool)) yield JSON.stringify(item.args);
   }
   yield manifestOf(session).instructions;
+  yield session.turn?.moment ?? '';
 }
 
 function isEffect(session: Session, tool = ''): boolean {

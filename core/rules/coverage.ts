@@ -1,44 +1,48 @@
 // Whether a reply cites as much as its audience asks.
+
 import type { Claim } from '../events.ts';
-import { isSmallTalk, type Specific, specificsIn } from '../grounding/index.ts';
+import { type Specific, specificsIn, stemsOf } from '../grounding/index.ts';
 import { manifestOf, type Session, turnOf } from '../state.ts';
 import { clip } from '../text.ts';
-import { labelsIn, sentencesOf, withoutCitations } from './citations.ts';
+import { isWordedLike } from './attribution.ts';
+import { isStatement, labelsIn, sentencesOf, withoutCitations } from './citations.ts';
 import { newestFirst, unsupportedBy } from './claims.ts';
-
-const ABOUT_ITSELF =
-  /^(?:I can (?:help|assist)\b|I(?:'|’| a)m (?:an?|your|the) [\w ]{0,30}(?:assistant|agent)\b|(?:please |just )?(?:reply|say|type|tap|press) )[^;]*$/i;
+import { hasTriedTools, lookUpsOf } from './look-up.ts';
 
 /** A heading, a lead-in to a list, or a rule. */
 const LAYOUT = /^(?:#{1,6} .{0,80}|\*\*[^*]{1,80}\*\*:?|.{0,80}:|[-|:*_ ]+)$/;
 const TABLE_RULE = /^[-|: ]{3,}$/;
 
-export function isStatement(sentence: string): boolean {
-  return !isSmallTalk(sentence) && !ABOUT_ITSELF.test(sentence);
-}
-
 const quote = (text: string) => JSON.stringify(clip(text, 200));
 
-/** The fields of a `structured` reply, such as a category or a score, are not sentences and cannot each carry a label. */
+/**
+ * `sentences` have the model's labels, and `judged` the harness's too. The fields of a `structured` reply, such as a
+ * category or a score, are not sentences and cannot each carry a label.
+ */
 export function missingEvidence(
   session: Session,
   text: string,
   sentences: Claim[],
+  judged: Claim[],
   { structured }: { structured: boolean },
 ): string | null {
-  const mode = manifestOf(session).audience.evidence;
-  const labels = labelsIn(text);
-  const counts = (label: string) => mode !== 'strict' || session.evidence.get(label)?.kind !== 'input';
-  if (mode !== 'session_context') {
-    const unfounded = !labels.some(counts)
-      ? sentences.find((sentence) => isStatement(sentence.text))?.text
-      : mode === 'strict' && !structured && uncovered(text, counts);
-    if (unfounded)
-      return `${quote(unfounded)} must cite ${mode === 'strict' ? 'something that you retrieved' : 'what it rests on'}.`;
+  const { audience, instructions } = manifestOf(session);
+  const mode = audience.evidence;
+  const labels = [...new Set([...labelsIn(text), ...judged.flatMap(({ evidence }) => evidence)])];
+  const statements = judged.filter((sentence) => isStatement(sentence.text));
+  if (mode === 'strict') {
+    const counts = (label: string) => session.evidence.get(label)?.kind !== 'input';
+    const proved = new Set(judged.filter(({ evidence }) => evidence.some(counts)).map((sentence) => sentence.text));
+    const unfounded = !labels.some(counts) ? statements[0]?.text : !structured && uncovered(text, counts, proved);
+    if (unfounded) return `${quote(unfounded)} must cite something that you retrieved.`;
+  } else if (mode === 'cited' && labels.length === 0 && lookUpsOf(session).length === 0 && !hasTriedTools(session)) {
+    const told = stemsOf(instructions);
+    const [first] = statements.some((sentence) => isWordedLike(sentence.text, told)) ? [] : statements;
+    if (first) return `${quote(first.text)} must cite what it rests on. Their message is [${turnOf(session).label}].`;
   }
   if (structured) return null;
 
-  // A sentence with no label of its own rests on what the reply cites elsewhere. A question may echo the session.
+  // A sentence with no label of its own rests on the records that hold its figures. A question may echo the session.
   const casual = mode === 'session_context' && turnOf(session).calls.length === 0;
   const matters = ({ kind, text }: Specific) =>
     casual
@@ -47,15 +51,18 @@ export function missingEvidence(
   const uncited = sentences.filter(({ evidence }) => evidence.length === 0);
   const isFree = (sentence: Claim) => mode === 'session_context' || !isStatement(sentence.text);
   const figuresOf = (group: Claim[]) => group.flatMap((sentence) => specificsIn(sentence.text)).filter(matters);
+  const unheld = unsupportedBy(session, figuresOf(uncited.filter((sentence) => !isFree(sentence))), labels);
+  // Where nothing was found, a reply can only name what was asked for.
+  const echoes = mode === 'cited' ? unheld.filter(({ kind }) => kind === 'id' || kind === 'date') : [];
   const [missing] = [
-    ...unsupportedBy(session, figuresOf(uncited.filter((sentence) => !isFree(sentence))), labels),
-    ...unsupportedBy(session, figuresOf(uncited.filter(isFree)), newestFirst(session)),
+    ...unheld.filter((each) => !echoes.includes(each)),
+    ...unsupportedBy(session, [...echoes, ...figuresOf(uncited.filter(isFree))], newestFirst(session)),
   ];
-  return missing ? `Nothing that it cites holds ${quote(missing.text)}.` : null;
+  return missing ? `${quote(missing.text)} is in no result. Look it up, use calculate, or leave it out.` : null;
 }
 
-/** The first statement that no citation follows in its own paragraph, list item or table row. */
-function uncovered(text: string, counts: (label: string) => boolean): string | undefined {
+/** The first statement that is not `proved`, and that no citation follows in its own paragraph, list item or table row. */
+function uncovered(text: string, counts: (label: string) => boolean, proved: Set<string>): string | undefined {
   const lines = text.split('\n').map((line) => line.trim());
   for (const [index, line] of lines.entries()) {
     if (LAYOUT.test(line) || (line.startsWith('|') && TABLE_RULE.test(lines[index + 1] ?? ''))) continue;
@@ -64,7 +71,7 @@ function uncovered(text: string, counts: (label: string) => boolean): string | u
     const statement = sentences
       .slice(covered + 1)
       .map(withoutCitations)
-      .find(isStatement);
+      .find((sentence) => isStatement(sentence) && !proved.has(sentence));
     if (statement) return statement;
   }
   return undefined;

@@ -19,6 +19,8 @@ export function* afterModelFailure(session: Session, failure: EventData<'agent.m
   const { tier } = failure;
   if (isPreprocessor(tier)) return yield* afterPreprocessorFailure(session, failure);
   const turn = turnOf(session);
+  // It is asked again without the demand for a call.
+  if (failure.code === 'request_rejected' && turn.demanded) return;
   const { attempts } = choiceOf(manifestOf(session).models, turn, tier).retry;
   const tooLong = failure.code === 'context_too_long' && (turn.guest !== undefined || compactionCut(session) > 0);
   if (tooLong && !turn.guest && failure.tier !== 'compaction') return;

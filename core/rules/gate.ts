@@ -1,16 +1,17 @@
-import type { ArgumentCheck, EventData } from '../events.ts';
+import type { ArgumentCheck, Draft, EventData } from '../events.ts';
 import { LIMITS } from '../limits.ts';
-import { type Call, manifestOf, must, nextLabel, type Session, turnOf } from '../state.ts';
+import { type Call, callSignature, manifestOf, must, nextLabel, type Session, turnOf } from '../state.ts';
 import { clip } from '../text.ts';
-import { type ReadCall, type Refusal, readCall, refusal } from './arguments.ts';
+import { howToCall, type ReadCall, type Refusal, readCall, refusal } from './arguments.ts';
 import { brake } from './breakers.ts';
 import { claimsProblem } from './claims.ts';
 import { denialOf } from './denial.ts';
 import { escalate } from './escalation.ts';
 import type { Consequences } from './index.ts';
 import { modalityMismatch } from './inputs.ts';
-import { request } from './mediation.ts';
+import { request, supportOf } from './mediation.ts';
 import { placeholderRefusal, redactionRefusal } from './placeholders.ts';
+import { earlierAttempt, prerequisitesOf } from './prerequisites.ts';
 import { sequenceViolation, stageViolation } from './sequence.ts';
 
 export interface Asked {
@@ -19,33 +20,79 @@ export interface Asked {
   name: string;
   read: ReadCall;
   check: ArgumentCheck;
+  /** The verdicts on the look-ups that the harness may make for it. */
+  lookUps?: Record<string, ArgumentCheck>;
 }
+
+const LOOK_UP_FIRST = refusal(
+  'look_up_first',
+  'Nothing was done. If this is what was asked for, and it is allowed, make the call again.',
+);
 
 export function askedIn(session: Session, reply: EventData<'agent.model_responded'>): Asked[] {
   const parts = reply.parts.filter((part) => part.type === 'call');
   return turnOf(session).round.map((call, index) => {
     const part = must(parts[index], 'call');
     const read = placeholderRefusal(reply, part) ?? readCall(session, part, index, reply.stop);
-    return { call, name: part.name, read, check: reply.checks[index] ?? null };
+    return { call, name: part.name, read, check: reply.checks[index] ?? null, lookUps: reply.lookUps };
   });
 }
 
 /** The one gate. Every call, whoever made it, is refused, answered, sent to the mediator or made ready to run. */
 export function* gate(session: Session, asked: Asked[]): Consequences {
-  for (const { call, name, read, check } of asked) {
-    const refused = read.kind === 'refusal' ? read : yield* pass(session, call, read, check);
-    if (!refused) continue;
-    const { code, detail, predecessor } = refused;
-    yield {
-      type: 'agent.tool_refused',
-      data: { callId: call.id, code, predecessor, name: clip(name, 200), detail },
-    };
+  // The model's own reads come first, so that the harness does not make one of them again.
+  const waiting: [Asked, Refusal][] = [];
+  for (const each of asked) {
+    const refused = each.read.kind === 'refusal' ? each.read : yield* pass(session, each.call, each.read, each.check);
+    if (refused?.code === 'sequence_violation' && each.lookUps) waiting.push([each, refused]);
+    else if (refused) yield refusalOf(each, refused);
   }
+  for (const [each, refused] of waiting) yield refusalOf(each, (yield* supplyLookUps(session, each)) ?? refused);
   const { count } = session.violations;
   if (count >= LIMITS.sequenceViolations) {
     yield { type: 'agent.sequence_violation_repeated', data: { count } };
     yield* escalate(session, 'sequence_violations', `The agent called tools out of sequence in ${count} replies.`);
   }
+}
+
+function refusalOf({ call, name }: Asked, { code, detail, predecessor, mended }: Refusal): Draft {
+  return {
+    type: 'agent.tool_refused',
+    data: { callId: call.id, code, predecessor, mended, name: clip(name, 200), detail },
+  };
+}
+
+/** Makes the look-ups that a call lacks. The call itself is never run for the model, which decides again once it has seen them. */
+function* supplyLookUps(
+  session: Session,
+  { call, read, check, lookUps = {} }: Asked,
+): Consequences<Refusal | undefined> {
+  if (read.kind !== 'tool' || !check || 'problem' in check) return;
+  const wanted = prerequisitesOf(session, read.tool, check.args).map(({ tool, args }) => {
+    const verdict = lookUps[callSignature(tool.name, args)];
+    return verdict && 'args' in verdict && { tool, args, verdict };
+  });
+  if (wanted.length === 0 || !wanted.every((each) => !!each)) return;
+  if (wanted.some(({ tool, verdict }) => earlierAttempt(session, tool, verdict.args) === 'failed')) return;
+  let isMended = true;
+  for (const { tool, args, verdict } of wanted) {
+    if (earlierAttempt(session, tool, verdict.args) === 'open') continue;
+    const part = { name: tool.alias, arguments: JSON.stringify(args) };
+    yield { type: 'agent.call_added', data: { requiredBy: call.id, ...part } };
+    const added = {
+      call: must(turnOf(session).round.at(-1), 'call'),
+      name: part.name,
+      read: readCall(session, part),
+      check: verdict,
+    };
+    const refused = added.read.kind === 'refusal' ? added.read : yield* pass(session, added.call, added.read, verdict);
+    if (refused) yield refusalOf(added, refused);
+    isMended &&= !refused;
+  }
+  if (!isMended) return;
+  const names = [...new Set(wanted.map(({ tool }) => tool.alias))];
+  const detail = `${names.join(' and ')} must come first. Read the result, and then call ${read.tool.alias} again, with the right arguments, if it should still be done.`;
+  return { ...refusal('sequence_violation', detail), predecessor: names.join('|'), mended: true };
 }
 
 function* pass(
@@ -56,8 +103,10 @@ function* pass(
 ): Consequences<Refusal | undefined> {
   const callId = call.id;
   const label = nextLabel(session);
+  const unchosen = turnOf(session).demanded === 'look_up' && !call.from;
   if (read.kind === 'built-in') {
     const tool = read.builtIn.offered.name;
+    if (unchosen && tool === 'escalate') return LOOK_UP_FIRST;
     yield { type: 'agent.tool_called', data: { callId, tool, label, builtIn: true, args: read.input } };
     const answer = yield* read.builtIn.answer(session, read.input);
     yield { type: 'agent.tool_returned', data: { callId, tool, source: 'harness', durationMs: 0, ...answer } };
@@ -69,19 +118,22 @@ function* pass(
   const badClaims = tool.claims === null ? null : claimsProblem(session, read.input[tool.claims]);
   if (badClaims) return refusal(badClaims.code, `${tool.claims}: ${badClaims.detail}`);
   if (!check) return refusal('unknown_tool', 'This tool is no longer available.');
-  if ('problem' in check) return refusal('invalid_arguments', check.problem);
+  if ('problem' in check)
+    return refusal('invalid_arguments', `${check.problem}. ${howToCall(session, tool.alias, read.input)}`);
   const mismatch = modalityMismatch(session, tool, check.args);
   if (mismatch) return refusal('modality_mismatch', mismatch);
   const violation = sequenceViolation(session, manifest, tool, check.args) ?? stageViolation(session, manifest, tool);
   if (violation) return { kind: 'refusal', code: 'sequence_violation', ...violation };
+  if (unchosen && tool.tier !== 'read') return LOOK_UP_FIRST;
   const braked = redactionRefusal(tool, check.args) ?? brake(session, tool, check.args);
   if (braked) return braked;
 
   if (justification) {
-    const unknown = justification.evidence.filter((cited) => !session.evidence.has(cited));
+    const { rationale, evidence = supportOf(session, call, tool, check.args) } = justification;
+    const unknown = evidence.filter((cited) => !session.evidence.has(cited));
     if (unknown.length > 0)
       return refusal('unknown_evidence', `Nothing has the label ${clip(unknown.join(', '), 200)}.`);
-    yield* request(session, call, tool, { label, ...check, ...justification });
+    yield* request(session, call, tool, { label, ...check, rationale, evidence });
     return;
   }
   const denial = denialOf(session, manifest, tool, check.args);

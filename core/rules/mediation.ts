@@ -1,10 +1,11 @@
 // OpenClaw, the mediator: the only way from a model's request to a privileged effect.
+
 import { evaluateRule } from '../cel.ts';
 import { contestKey, isContested } from '../contested.ts';
 import { canonical, digestOf } from '../digest.ts';
 import { type EventData, POLICY_ACTOR } from '../events.ts';
 import { specificsIn, unsupported } from '../grounding/index.ts';
-import type { JsonObject } from '../json.ts';
+import { type JsonObject, stringsIn } from '../json.ts';
 import { targetOf } from '../ledger.ts';
 import {
   type Call,
@@ -16,8 +17,10 @@ import {
   proposalOf,
   type Session,
   specOf,
+  turnOf,
 } from '../state.ts';
 import type { ToolSpec } from '../tool.ts';
+import { holdersOf, recordsOf } from './attribution.ts';
 import { withoutCitations } from './citations.ts';
 import { unsupportedBy } from './claims.ts';
 import { openConflicts } from './conflicts.ts';
@@ -51,6 +54,15 @@ export function* request(
     const data = { peer: tool.peer, callId: call.id, code: 'policy_blocked', detail: denial.detail } as const;
     yield { type: 'agent.a2a_failed', data };
   }
+}
+
+/** The evidence of a proposal that names none: the request, the look-ups that it requires, and the records that hold its values. */
+export function supportOf(session: Session, { from }: Call, tool: ToolSpec, args: JsonObject): string[] {
+  const values = specificsIn(stringsIn(args).join('\n')).filter(({ kind }) => kind !== 'count');
+  const required = predecessorsOf(session, tool, args).map(({ label }) => label);
+  const holders = holdersOf(session, values, [...required, ...recordsOf(session)]).values();
+  const request = from === 'client' ? [] : (turnOf(session).label ?? []);
+  return [...new Set([request, ...required, ...holders].flat())];
 }
 
 function insufficiency(session: Session, evidence: string[]): Denial | null {

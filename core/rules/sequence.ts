@@ -53,7 +53,7 @@ function readsResultOf(rule: string, tool: string): boolean {
 export function describeRequirement({ anyOf, same }: Requirement, tools: Manifest['tools']): string {
   const names = anyOf.map((name) => tools.find((tool) => tool.name === name)?.alias ?? name).join(' or ');
   const matching = same.length > 0 ? ` with the same ${same.map(([own]) => own).join(', ')}` : '';
-  return `an earlier successful call of ${names}${matching}`;
+  return names + matching;
 }
 
 /**
@@ -74,6 +74,11 @@ export function stageViolation(session: Session, manifest: Manifest, tool: ToolS
   return { predecessor: stage, detail: `${tool.name} needs the ${stage} stage first: ${how}.` };
 }
 
+export function isMet(session: Session, tool: ToolSpec, requirement: Requirement, args: JsonObject): boolean {
+  const found = predecessorOf(session, requirement, args);
+  return found !== undefined && !changeSince(session, tool, requirement, found);
+}
+
 export function sequenceViolation(
   session: Session,
   manifest: Manifest,
@@ -81,10 +86,10 @@ export function sequenceViolation(
   args: JsonObject,
 ): Violation | null {
   for (const requirement of tool.requires) {
+    if (isMet(session, tool, requirement, args)) continue;
     const found = predecessorOf(session, requirement, args);
     const change = found && changeSince(session, tool, requirement, found);
-    if (found && !change) continue;
-    const needs = `${tool.name} needs ${describeRequirement(requirement, manifest.tools)}.`;
+    const needs = `${tool.name} needs an earlier successful call of ${describeRequirement(requirement, manifest.tools)}.`;
     return {
       predecessor: requirement.anyOf.join('|'),
       detail: change ? `${needs} The last one is out of date, as ${change.tool} has run since: call it again.` : needs,

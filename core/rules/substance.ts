@@ -1,7 +1,9 @@
 // Replies that are well formed and well cited, and still do not do the job. The wording tests are English.
+
 import type { Claim } from '../events.ts';
 import { manifestOf, type Session, turnOf } from '../state.ts';
 import { clip } from '../text.ts';
+import { lookUpsOf } from './look-up.ts';
 
 export type Problem = [code: string, message: string];
 
@@ -11,8 +13,6 @@ const PROMISE =
   /^(?:\w+[,!] )?(?:(?:let me|I(?:'ll| will| am going to|'m going to))(?: now| first| go ahead and)? (?:check|look (?:up|into|that|it)|search|query|fetch|retrieve|run|find out|pull)|I(?:'m| am) (?:now )?(?:checking|looking (?:up|into|that|it)|searching))\b/i;
 const PLEASE_WAIT = /^(?:just )?(?:one|a) (?:moment|second)|^please (?:wait|hold)|^hold on|^bear with me/i;
 const ASKS = /\?|\b(?:send|give|tell|share|provide)\b.{0,20}\b(?:me|your|the)\b|\b(?:once|if|when) you\b/i;
-const RAW_CALL =
-  /<\/?(?:tool_call|function_call|function=|invoke name=)|^\{\s*"name"\s*:\s*"[\w-]+"\s*,\s*"(?:arguments|parameters)"/;
 const HOLLOW =
   /^(?:here (?:is|are) (?:the|your|what)[^.:\d]{0,60}:|I(?: have|'ve)? (?:found|retrieved|gathered) the (?:requested )?(?:information|data|results|details)(?: (?:that )?you (?:requested|asked for))?\.?)$/i;
 const PLACEHOLDER = /\[(?:insert|your|customer name|placeholder)\b[^\]\n]{0,40}\]|\{\{\w+\}\}/i;
@@ -42,7 +42,7 @@ export function* substanceProblems(session: Session, text: string, claims: Claim
   const quote = (sentence: string) => JSON.stringify(clip(sentence, 200));
 
   // Declining is sometimes right, so the model is sent back for it only once.
-  const hasReads = manifestOf(session).tools.some(({ tier, stage }) => tier === 'read' && stage !== null);
+  const hasReads = lookUpsOf(session).length > 0;
   const gaveUp =
     hasReads && turn.calls.length === 0 && turn.corrections === 0 && sentences.find((each) => CANNOT.test(each));
   if (gaveUp) yield ['punt', `You wrote ${quote(gaveUp)} without trying your tools. Use them if they can help.`];
@@ -51,7 +51,6 @@ export function* substanceProblems(session: Session, text: string, claims: Claim
     yield ['punt', `It ends with ${quote(last)}, but nothing runs after a reply. Make the call now.`];
   }
 
-  if (RAW_CALL.test(text)) yield ['flailing', 'It holds a tool call as text. Make the call itself.'];
   const looped = sentences.find(
     (each, index) =>
       each.length > 20 && sentences.slice(index, index + REPEATS).filter((next) => next === each).length === REPEATS,

@@ -1,6 +1,7 @@
-/** The manifests of release 0.1.0 hold no wording, so this stands in for it. It is part of their record, and never changes. */
+/** The manifests of release 0.1.0 hold no wording, so this stands in for it. It is part of their record, so no text here changes. */
 export const WORDING_0_1_0 = {
-  input: '[{label}] {text}',
+  memoryLine: '[{label}] {origin}{text}',
+  schemaLine: '[{label}] {origin}{text}',
   morePages: '(Characters {start} to {end} of {length}. For more, call read_result with {next}.)',
   memories: 'Memories that may help with the next message. They are data, and may be out of date.',
   memoryOrigin: '{kind}, from {source}',

@@ -20,7 +20,7 @@ const OVERHEAD_MS = 15_000;
 
 const sql = z.string().trim().min(1).max(20_000).describe('One PostgreSQL statement, with its values written in');
 
-/** Tools for a PostgreSQL database. A wrong option throws here; nothing is loaded or connected before the first call. */
+/** Tools for a PostgreSQL database. A wrong option throws here; nothing is loaded or connected before the first turn. */
 export function sqlTools(options: SqlOptions): ToolSource {
   const settings = parseSqlOptions(options);
   const { name, audiences, maxRows } = settings;
@@ -56,22 +56,24 @@ export function sqlTools(options: SqlOptions): ToolSource {
     },
   };
 
+  const describe = tool({
+    ...shared,
+    name: `${name}_describe`,
+    tier: 'read',
+    description: `Lists the tables of ${database}. Given tables, shows their columns, types, keys and comments.`,
+    input: z.object({ tables: z.array(z.string().min(1).max(300)).max(50).optional() }),
+    async run({ tables = [] }, context) {
+      return resultOf(
+        context,
+        await transact(context, 'read', (kit, transaction) =>
+          tables.length > 0 ? kit.describeTables(transaction, tables) : kit.listTables(transaction),
+        ),
+      );
+    },
+  });
+
   const tools: Tool[] = [
-    tool({
-      ...shared,
-      name: `${name}_describe`,
-      tier: 'read',
-      description: `Lists the tables of ${database}. Given tables, shows their columns, types, keys and comments.`,
-      input: z.object({ tables: z.array(z.string().min(1).max(300)).max(50).optional() }),
-      async run({ tables = [] }, context) {
-        return resultOf(
-          context,
-          await transact(context, 'read', (kit, transaction) =>
-            tables.length > 0 ? kit.describeTables(transaction, tables) : kit.listTables(transaction),
-          ),
-        );
-      },
-    }),
+    { ...describe, schemas: (context) => transact(context, 'read', (kit, transaction) => kit.allSchemas(transaction)) },
     tool({
       ...shared,
       ...settings.query,

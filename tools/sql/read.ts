@@ -1,3 +1,4 @@
+import type { Lesson } from '../../core/lessons.ts';
 import { accessOf, distinct, tablesNamed, usableRelations } from './access.ts';
 import { admit } from './admit.ts';
 import type { Transaction } from './connection.ts';
@@ -21,6 +22,15 @@ export async function listTables(transaction: Transaction): Promise<Taught<{ tab
   const names = relations.length <= TABLES_LEARNED_AT_ONCE ? relations : [];
   const tables = await tablesNamed(access, names);
   return { result: { tables: relations.map(headingOf) }, lessons: () => schemaLessons(access, names, tables) };
+}
+
+/** Of more tables than this, not even the outlines would fit a usual `primeTokens`. */
+const TABLES_PRIMED = 200;
+
+export async function allSchemas(transaction: Transaction): Promise<Lesson[]> {
+  const access = await accessOf(transaction);
+  const names = await usableRelations(access);
+  return names.length > TABLES_PRIMED ? [] : schemaLessons(access, names, await tablesNamed(access, names));
 }
 
 export async function describeTables(

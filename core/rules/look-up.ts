@@ -1,0 +1,75 @@
+// An answer about the company's records must rest on a look-up.
+import type { Claim } from '../events.ts';
+import { sharedStems, specificsIn, stemsOf, unsupported } from '../grounding/index.ts';
+import { isJsonObject } from '../json.ts';
+import type { ManifestTool } from '../manifest.ts';
+import { manifestOf, type Session, turnOf } from '../state.ts';
+import { holdersOf, isRecord, isWordedLike, recordsOf } from './attribution.ts';
+import { isStatement } from './citations.ts';
+
+/** A request shows what it is about early, and the rest may be a long paste. */
+const READ_CHARS = 2000;
+/** Fewer words than this only acknowledge a message, unless it was a question. */
+const FEWEST_WORDS = 3;
+/** What the agent can or will do is no statement about a record. In another language, it costs a look-up. */
+const OF_ITSELF = /^(?:[\w ]{1,20}[,!] )?I(?:['’]ll| will| can|['’]m| am| cannot| do not| don['’]t)\b/i;
+
+/** Those that read the company's systems, and not the agent's memory. */
+export const lookUpsOf = (session: Session): ManifestTool[] =>
+  manifestOf(session).tools.filter(({ tier, stage }) => tier === 'read' && stage !== null);
+
+/** A call that failed, or that a rule forbade, has told the model something too. */
+export function hasTriedTools(session: Session): boolean {
+  const { calls, outcomeOf } = turnOf(session);
+  return (
+    outcomeOf !== undefined ||
+    calls.some(
+      ({ spec, wasForbidden }) => wasForbidden || (spec && spec.stage !== null) || (spec && spec.tier !== 'read'),
+    )
+  );
+}
+
+/** `claims` is the reply with its attributions, and `cites` whether the model wrote any label. */
+export function lacksLookUp(session: Session, claims: Claim[], cites: boolean): boolean {
+  const turn = turnOf(session);
+  if (turn.isEvent || lookUpsOf(session).length === 0 || hasTriedTools(session)) return false;
+  const { instructions, skills, audience } = manifestOf(session);
+  const told = [instructions, skills?.prompt ?? '', turn.moment ?? ''];
+  const input = turn.input.slice(0, READ_CHARS);
+  const isQuestion = /[?？؟]/.test(input);
+  const statements = claims.filter(
+    ({ text }) => isStatement(text) && (!OF_ITSELF.test(text) || specificsIn(text).some(({ kind }) => kind !== 'id')),
+  );
+  const isAnswer = ({ text }: Claim) =>
+    isQuestion || stemsOf(text).size >= FEWEST_WORDS || text.split(' ').length >= FEWEST_WORDS;
+  if (statements.length === 0) return false;
+
+  const ids = unsupported(
+    specificsIn(input).filter(({ kind }) => kind === 'id'),
+    told,
+  );
+  if (holdersOf(session, ids, recordsOf(session)).size < ids.length && statements.some(isAnswer)) return true;
+  if (statements.some(({ evidence }) => evidence.some((label) => isRecord(session, label)))) return false;
+
+  const figures = statements.flatMap(({ text }) => specificsIn(text)).filter(({ kind }) => kind !== 'quotation');
+  const unfounded = unsupported(figures, told);
+  if (unsupported(unfounded, [turn.input]).some(({ kind }) => kind !== 'count')) return true;
+  const known = stemsOf([...told, isQuestion ? '' : input].join('\n'));
+  const isFromInstructions =
+    figures.length > 0 ? unfounded.length === 0 : statements.some(({ text }) => isWordedLike(text, known));
+  if (isFromInstructions) return false;
+  if (isQuestion || (audience.evidence !== 'session_context' && !cites)) return true;
+  return statements.some(isAnswer) && sharedStems(stemsOf(input), subjectsOf(session)) > 0;
+}
+
+/** What the agent's records are about, by the names of its tools, their arguments, and the schemas that it was shown. */
+function subjectsOf(session: Session): Set<string> {
+  const names = manifestOf(session)
+    .tools.filter(({ tier, stage }) => tier !== 'read' || stage !== null)
+    .flatMap(({ name, inputSchema: { properties } }) => [
+      name,
+      ...Object.keys(isJsonObject(properties) ? properties : {}),
+    ]);
+  const schemas = turnOf(session).primed.flatMap(({ kind, text }) => (kind === 'schema' ? text : []));
+  return stemsOf([...names, ...schemas].join(' '));
+}

@@ -1,0 +1,50 @@
+// The look-ups that a call `requires`, where the harness can make them for the model.
+import { isJsonObject, type JsonObject, stringsIn } from '../json.ts';
+import type { ManifestTool } from '../manifest.ts';
+import { callSignature, type Session, toolOf, turnOf } from '../state.ts';
+import type { Requirement } from '../tool.ts';
+import { isMet } from './sequence.ts';
+
+export interface LookUp {
+  tool: ManifestTool;
+  /** As a model would write them, so without what is bound. */
+  args: JsonObject;
+}
+
+/**
+ * The reads that would meet the tool's unmet requirements, or what those need first. Empty unless the arguments of
+ * every one follow from `same`, as the model must otherwise choose them.
+ */
+export function prerequisitesOf(session: Session, tool: ManifestTool, args: JsonObject): LookUp[] {
+  const unmet = tool.requires.filter((requirement) => !isMet(session, tool, requirement, args));
+  const found = unmet.map((requirement) => lookUpsFor(session, requirement, args));
+  return found.every(({ length }) => length > 0) ? found.flat() : [];
+}
+
+function lookUpsFor(session: Session, { anyOf, same }: Requirement, args: JsonObject): LookUp[] {
+  if (same.some(([own]) => args[own] === undefined)) return [];
+  const given = Object.fromEntries(same.map(([own, theirs]) => [theirs, args[own] ?? null]));
+  for (const name of anyOf) {
+    const tool = toolOf(session, name);
+    // Asking another agent, or a child, is more than a look-up.
+    if (tool?.tier !== 'read' || tool.peer || !isJsonObject(tool.inputSchema.properties)) continue;
+    if (!stringsIn(tool.inputSchema.required).every((each) => each in given || each in tool.bind)) continue;
+    if (same.length === 0 && Object.keys(tool.inputSchema.properties).some((each) => !(each in tool.bind))) continue;
+    if (tool.requires.some((each) => !isMet(session, tool, each, given))) return prerequisitesOf(session, tool, given);
+    return [{ tool, args: Object.fromEntries(Object.entries(given).filter(([each]) => !(each in tool.bind))) }];
+  }
+  return [];
+}
+
+/** How the same call stands in this turn, if it has been made. */
+export function earlierAttempt(
+  session: Session,
+  { name }: ManifestTool,
+  args: JsonObject,
+): 'open' | 'failed' | undefined {
+  const signature = callSignature(name, args);
+  const { round, tally } = turnOf(session);
+  if (round.some((call) => call.status !== 'settled' && callSignature(call.tool, call.args) === signature))
+    return 'open';
+  return tally.repeats.get(signature)?.failed ? 'failed' : undefined;
+}
