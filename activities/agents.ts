@@ -52,6 +52,7 @@ export interface AgentSettings
   /** With 0, the agent recalls nothing. */
   primeTokens: number;
   timeZone: string;
+  followsLeads: boolean;
   topics: Topics | undefined;
   guest?: GuestSettings;
   /** The tenant's bundles, as the same array until they change. The agent loads those that apply to its profile. */
@@ -88,6 +89,7 @@ export interface Agent
     | 'dataPlanes'
     | 'primeTokens'
     | 'timeZone'
+    | 'followsLeads'
     | 'guest'
     | 'grading'
     | 'redacts'

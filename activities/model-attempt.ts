@@ -6,8 +6,10 @@ import type { Manifest } from '../core/manifest.ts';
 import { type ModelCallOptions, ModelError, type ModelReply, modelReply, type RelayOptions } from '../core/model.ts';
 import { type RestoredReply, restoreReply } from '../core/privacy/reply.ts';
 import { streamRestorer } from '../core/privacy/restore.ts';
+import { callsWrittenIn } from '../core/rules/call-text.ts';
 import type { StepOutcome } from '../core/step.ts';
 import { clip, messageOf } from '../core/text.ts';
+import { type Part, replyOf, textOf } from '../core/transcript.ts';
 import { chargeFor } from '../models/quote.ts';
 import { newAlerts, sessionAccount } from './accounts.ts';
 import { type Admitted, admit } from './model-admission.ts';
@@ -20,6 +22,8 @@ export type Answered = Omit<EventData<'agent.context_compacted'>, 'cut' | 'summa
 export interface ModelAttempt {
   /** What tool calls and structured output are restored by. */
   schemas: Pick<Manifest, 'offered' | 'outputSchema'>;
+  /** A reply that is calls of the offered tools, written as text, is taken for those calls. */
+  readsCallsInText?: boolean;
   onText?(delta: string): void;
   /** For a guest's request that can go as it came. */
   relay?: Omit<RelayOptions, 'signal'> & { body(changes: JsonObject): string };
@@ -72,7 +76,18 @@ async function exchange(
     return unusable(answered, 'version_mismatch', detail);
   }
   stream?.end();
-  return onReply(dictionary ? restoreReply(dictionary, schemas, parts) : { parts }, answered);
+  const restore = (given: Part[]) => (dictionary ? restoreReply(dictionary, schemas, given) : { parts: given });
+  const mayHoldCalls =
+    attempt.readsCallsInText && answer.stop !== 'refusal' && parts.every(({ type }) => type !== 'call');
+  const calls = mayHoldCalls
+    ? callsWrittenIn(
+        replyOf(parts),
+        schemas.offered.map(({ name }) => name),
+      )
+    : [];
+  if (calls.length === 0) return onReply(restore(parts), answered);
+  // Each was read whole, whatever cut off the text after it.
+  return onReply({ ...restore(calls), asText: textOf(parts) }, { ...answered, stop: 'complete' });
 }
 
 /** A reply that is paid for and cannot be used. */

@@ -1,41 +1,49 @@
-import type { EventData } from '../core/events.ts';
+import type { ArgumentCheck, EventData } from '../core/events.ts';
 import type { StopReason } from '../core/model.ts';
 import { draftOf } from '../core/plan.ts';
 import type { RestoredReply } from '../core/privacy/reply.ts';
 import { type ReadCall, readCall } from '../core/rules/arguments.ts';
 import { placeholderRefusal } from '../core/rules/placeholders.ts';
-import { prerequisitesOf } from '../core/rules/prerequisites.ts';
+import { type LookUp, partOf, prerequisitesOf } from '../core/rules/prerequisites.ts';
 import { routeOf } from '../core/rules/routing.ts';
 import { callSignature, manifestOf, must, turnOf } from '../core/state.ts';
 import type { StepOutcome } from '../core/step.ts';
 import { replyOf } from '../core/transcript.ts';
-import type { Agent, Catalog } from './agents.ts';
+import { privateFinder } from '../models/privacy/spans.ts';
+import type { Agent } from './agents.ts';
 import { checkCall } from './arguments.ts';
+import { type Leads, leadsOf } from './leads.ts';
 import { applicationOf } from './model-application.ts';
 import { attemptModel } from './model-attempt.ts';
 import { checkReply } from './reply.ts';
-import { type Step, whenDue } from './step.ts';
+import { finish, type Step, whenDue } from './step.ts';
 
 type Checks = Pick<EventData<'agent.model_responded'>, 'checks' | 'lookUps' | 'output' | 'blocked'>;
 
-/** ACT: one attempt at one model call. The rules then gate its calls, or verify its reply. */
+/** ACT: one attempt at one model call. The rules then gate its calls, or verify its reply. Any leads are followed first. */
 export function callModel(step: Step): Promise<StepOutcome> {
   return whenDue(
     step,
     (session) => {
       const manifest = manifestOf(session);
       const application = applicationOf(step, session, routeOf(turnOf(session)), manifest.promptVersion);
-      return { application, manifest, draftId: must(draftOf(session), 'draft').id };
+      const leads = application.agent.followsLeads ? leadsOf(session) : undefined;
+      return { application, manifest, leads, draftId: must(draftOf(session), 'draft').id };
     },
-    async ({ application, manifest, draftId }) => {
+    async ({ application, manifest, leads, draftId }) => {
+      const { agent, turnId } = application;
+      const calls = leads ? await callsFor(step, agent, leads) : [];
+      if (calls.length > 0) return finish(step, () => ({ type: 'agent.leads_followed', data: { turnId, calls } }));
+
       const draft = step.store.deltas.open(step.session, draftId);
       try {
         return await attemptModel(step, application, {
           schemas: manifest,
+          readsCallsInText: !manifest.outputSchema,
           onText: draft.write,
           onReply: async (reply, answered) => ({
             type: 'agent.model_responded',
-            data: { ...answered, ...reply, ...(await check(step, application.agent, reply, answered.stop)) },
+            data: { ...answered, ...reply, ...(await check(step, agent, reply, answered.stop)) },
           }),
         });
       } finally {
@@ -43,6 +51,24 @@ export function callModel(step: Step): Promise<StepOutcome> {
       }
     },
   );
+}
+
+/** Those of the leads that their tools' schemas accept. */
+async function callsFor(step: Step, agent: Agent, { searchIn: text = '', lookUps }: Leads) {
+  const places = text ? await privateFinder(agent.detectors)(text, []).catch(() => []) : [];
+  const wanted = lookUps(places.map(({ kind, start, end }) => ({ kind, value: text.slice(start, end) })));
+  const checks = await checkLookUps(step, agent, wanted);
+  return wanted
+    .map((each, index) => ({ ...partOf(each), check: checks[index] ?? null }))
+    .filter(({ check }) => check && 'args' in check);
+}
+
+async function checkLookUps(step: Step, agent: Agent, lookUps: LookUp[]): Promise<ArgumentCheck[]> {
+  const { tools } = await agent.catalog();
+  const reads = await step.store.journal.withSession(step.session, step.seq, (session) =>
+    lookUps.map((each) => readCall(session, partOf(each))),
+  );
+  return Promise.all(reads.map((read) => checkCall(tools, read)));
 }
 
 /** Asks the user's schemas about the reply. Their answers are recorded with it, so a replay needs none of that code. */
@@ -58,10 +84,10 @@ async function check(step: Step, agent: Agent, reply: RestoredReply, stop: StopR
     calls.map((part, index) => placeholderRefusal(reply, part) ?? readCall(session, part, index, stop)),
   );
   const checks = await Promise.all(reads.map((read) => checkCall(tools, read)));
-  return { checks, lookUps: await checkLookUps(step, tools, reads, checks) };
+  return { checks, lookUps: await checkPrerequisites(step, agent, reads, checks) };
 }
 
-async function checkLookUps(step: Step, tools: Catalog['tools'], reads: ReadCall[], checks: Checks['checks']) {
+async function checkPrerequisites(step: Step, agent: Agent, reads: ReadCall[], checks: ArgumentCheck[]) {
   const requiring = reads.flatMap((read, index) => {
     const check = checks[index];
     return read.kind === 'tool' && read.tool.requires.length > 0 && check && 'args' in check
@@ -70,15 +96,11 @@ async function checkLookUps(step: Step, tools: Catalog['tools'], reads: ReadCall
   });
   if (requiring.length === 0) return undefined;
   const wanted = await step.store.journal.withSession(step.session, step.seq, (session) =>
-    requiring
-      .flatMap(({ tool, args }) => prerequisitesOf(session, tool, args))
-      .map(({ tool, args }) => ({
-        signature: callSignature(tool.name, args),
-        read: readCall(session, { name: tool.alias, arguments: JSON.stringify(args) }),
-      })),
+    requiring.flatMap(({ tool, args }) => prerequisitesOf(session, tool, args)),
   );
-  const verdicts = await Promise.all(
-    wanted.map(async ({ signature, read }) => [signature, await checkCall(tools, read)] as const),
+  if (wanted.length === 0) return undefined;
+  const verdicts = await checkLookUps(step, agent, wanted);
+  return Object.fromEntries(
+    wanted.map(({ tool, args }, index) => [callSignature(tool.name, args), verdicts[index] ?? null]),
   );
-  return verdicts.length > 0 ? Object.fromEntries(verdicts) : undefined;
 }

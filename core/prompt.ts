@@ -18,7 +18,8 @@ const CITING =
   'but a greeting or a question must end with the label of the result or memory that it rests on.';
 
 /** It gives no example, as the model might then use it. */
-export const MASKING_NOTE = 'Private values appear as placeholders. Use each exactly as you would its value.';
+export const MASKING_NOTE =
+  'Names and other private values appear as placeholders. Use each whole, as you would its value.';
 
 /** An agent is told only what it can act on. */
 export function systemPrompt(
@@ -121,7 +122,7 @@ export function primedMemories(words: Worded, memories: PrimedMemory[]): string 
 export const aboutActor = (words: Worded, actor: PrimedActor) => say(words, 'actor', { actor: canonical(actor) });
 
 export function correction(problems: string[]): string {
-  return `Your reply was not delivered. ${problems.join(' ')}`;
+  return `Not sent. ${problems.join(' ')}`;
 }
 
 export function outcomeMessage(words: Worded, { tool, args, proposalId }: Call, result: string): string {

@@ -44,8 +44,10 @@ export interface Call {
   from?: 'client' | 'guest';
   /** What its turn was told in place of the result, when it left. */
   interim?: Call['result'];
-  /** The harness made it, for a call that requires it. These are its arguments as the transcript has them. */
+  /** The harness made it. These are its arguments as the transcript has them. */
   added?: string;
+  /** The harness made the look-ups that this call of the tool lacked, and left it to the model to make it again. */
+  deferred?: string;
   /** A hard bound refused it. */
   wasForbidden?: true;
   /** It has left its turn, which went on without it. */

@@ -5,6 +5,7 @@ import type { Finding } from '../core/privacy/finding.ts';
 import type { Matcher } from '../core/privacy/matcher.ts';
 import type { Memory, MemoryEngine, MemoryScope } from './engine.ts';
 import { type Learner, scopesOf, sharedScope } from './scopes.ts';
+import { isTelling, wordsOf } from './terms.ts';
 
 export type Candidate = Omit<PrimedMemory, 'label'>;
 
@@ -68,7 +69,9 @@ export async function candidatesFor(
   const isFirst = (memory: Memory) => ranked.find(({ text }) => text === memory.text) === memory;
   const ofKind = (kind: Memory['kind']) =>
     ranked.filter((memory) => memory.kind === kind && isFirst(memory)).slice(0, AT_MOST[kind]);
-  const procedures = ofKind('procedure').filter(({ score }, _, [best]) => score >= (best?.score ?? 0) * CONTENDER);
+  const procedures = ofKind('procedure')
+    .filter((procedure) => procedure.source.type !== 'harness' || hasAnswered(procedure, query))
+    .filter(({ score }, _, [best]) => score >= (best?.score ?? 0) * CONTENDER);
   const usedBy = ({ dependsOn = [] }: Memory) =>
     known.filter(({ provides }) => provides?.some((tag) => dependsOn.includes(tag)));
   const schemas = distinct([...procedures.flatMap(usedBy), ...ofKind('schema')]);
@@ -85,6 +88,19 @@ export async function candidatesFor(
   // No one memory may take more than about half of the budget.
   const candidates = await Promise.all(ordered.map((memory) => candidateOf(memory, tokens * 1.5, findPrivate)));
   return candidates.filter(({ id, text }) => shown.get(id) !== text);
+}
+
+/**
+ * A bare order of calls does not say what it is for, so a model cannot tell that it does not fit. It is shown only for
+ * a request that has mostly the words of one that it answered.
+ */
+function hasAnswered({ tasks = [] }: Memory, query: string): boolean {
+  const termsOf = (text: string) =>
+    wordsOf(text)
+      .filter((word) => isTelling(word) && !/\d/.test(word.term) && word.term.length > 1)
+      .map(({ term }) => term);
+  const asked = new Set(termsOf(query));
+  return tasks.some((task) => new Set(termsOf(task).filter((term) => asked.has(term))).size > asked.size / 2);
 }
 
 /** Those that have helped most come first. */

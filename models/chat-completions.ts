@@ -31,6 +31,9 @@ interface Chunk {
   usage?: OpenAI.CompletionUsage | null;
 }
 
+/** llama.cpp forces a call only by not letting the reply end without one, so a model that will not call writes on to its limit. */
+const FORCED_CALL_TOKENS = 512;
+
 const STOP_REASONS: Record<string, StopReason> = { length: 'length', content_filter: 'refusal' };
 
 function entries(message: Message): OpenAI.ChatCompletionMessageParam[] {
@@ -173,9 +176,9 @@ export function chatCompletions(settings: ModelSettings): Dialect {
             }))
           : undefined,
     }),
-    // More endpoints know this name than its successor, `max_completion_tokens`.
     callFields: (maxOutputTokens, { mustCall }) => ({
-      max_tokens: maxOutputTokens,
+      // More endpoints know this name than its successor, `max_completion_tokens`.
+      max_tokens: mustCall && !reasoning ? Math.min(maxOutputTokens, FORCED_CALL_TOKENS) : maxOutputTokens,
       tool_choice: mustCall && 'required',
     }),
     entries,

@@ -52,6 +52,8 @@ export interface AgentConfig {
   primeTokens?: number;
   /** Default true. */
   learn?: boolean;
+  /** The harness makes a further read where a result, or a miss, shows which one the request needs. Default true. */
+  followLeads?: boolean;
   /** Have the model look over each reply that passes, once more, before it is delivered. */
   doubleCheck?: boolean;
   /** A third-party agent that runs each turn in its own loop, on these models and tools. */
@@ -183,6 +185,7 @@ const agent = z.strictObject({
   topics: topics.optional(),
   primeTokens: z.int().min(0).max(100_000).default(2500),
   learn: z.boolean().default(true),
+  followLeads: z.boolean().default(true),
   doubleCheck: z.boolean().default(false),
   guest: guestOptions.optional(),
   serves: z.array(sessionAudience).default(sessionAudience.options),
@@ -249,6 +252,7 @@ type ConfiguredAgent = Pick<
   | 'guest'
   | 'primeTokens'
   | 'learns'
+  | 'followsLeads'
 > & { serves: SessionAudience[]; models: Models };
 
 export interface Settings
@@ -297,6 +301,7 @@ export function resolveConfig(given: unknown, env: NodeJS.ProcessEnv): Settings 
         guest: each.guest,
         primeTokens: each.primeTokens,
         learns: each.learn,
+        followsLeads: each.followLeads,
       },
     ];
   });

@@ -54,6 +54,7 @@ function asJudge(settings: AgentSettings): AgentSettings {
     topics: undefined,
     primeTokens: 0,
     timeZone: 'UTC',
+    followsLeads: false,
     costElastic: false,
     doubleCheck: false,
     learns: false,

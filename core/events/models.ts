@@ -50,6 +50,8 @@ export const MODEL_EVENTS = {
       parts: z.array(part),
       /** The text or arguments of each part before its placeholders were restored. */
       written: z.array(text).optional(),
+      /** What the model wrote, if `parts` are calls that were read from its text. */
+      asText: text.optional(),
       unrestored,
       /** One per call in `parts`. */
       checks: z.array(argumentCheck),

@@ -5,7 +5,7 @@ import { lesson } from '../lessons.ts';
 import { statedFact } from '../policy.ts';
 import { mark } from '../privacy/schema.ts';
 
-import { by, call, event, id, keyed, text, toolArgs } from './fields.ts';
+import { argumentCheck, by, call, event, id, keyed, text, toolArgs, turn } from './fields.ts';
 
 export const TOOL_EVENTS = {
   'agent.sequence_violation_repeated': event({ count: z.int() }),
@@ -19,8 +19,12 @@ export const TOOL_EVENTS = {
     },
     { name: text, detail: text },
   ),
-  /** The harness makes a look-up that the call `requiredBy` lacks. It passes the gate like any other. */
-  'agent.call_added': event({ requiredBy: id, name: z.string() }, { arguments: text }),
+  /** In place of a model call, its step found look-ups to make first. */
+  'agent.leads_followed': event(turn, {
+    calls: z.array(z.object({ name: text, arguments: text, check: argumentCheck })),
+  }),
+  /** The harness makes a look-up: a lead, or one that the call `requiredBy` lacks. It passes the gate like any other. */
+  'agent.call_added': event({ requiredBy: id.optional(), name: z.string() }, { arguments: text }),
   'agent.tool_called': event({ ...call, label: z.string(), builtIn: z.literal(true).optional() }, toolArgs),
   /** The intent. Only the attempt that commits it may run a tool that is not idempotent. */
   'agent.effect_started': event(call, { snapshot: json.optional() }),

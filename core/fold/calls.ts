@@ -136,7 +136,10 @@ const FORBIDDING = new Set<RefusalCode>([
 export const callFolds = {
   'agent.tool_refused'(session, { data }) {
     const call = callOf(session, data.callId);
-    if (data.mended) return settle(session, call, { text: say(session, 'notYet', data), isError: true, refused: true });
+    if (data.mended) {
+      call.deferred = data.name;
+      return settle(session, call, { text: say(session, 'notYet', data), isError: true, refused: true });
+    }
     if (FORBIDDING.has(data.code)) call.wasForbidden = true;
     const outOfSequence = data.code === 'sequence_violation';
     if (outOfSequence && session.violations.lastCause !== call.cause) {

@@ -191,6 +191,12 @@ export const turnFolds = {
     enterPhase(turn, turn.round.length > 0 ? 'tools' : data.stop === 'paused' ? 'model' : 'verify', seq);
   },
 
+  'agent.leads_followed'(session, { seq }) {
+    const turn = turnOf(session);
+    Object.assign(turn, { round: [], mustCall: undefined, demanded: undefined } satisfies Partial<Turn>);
+    enterPhase(turn, 'tools', seq);
+  },
+
   'agent.call_added'(session, { data, seq }) {
     const part = { type: 'call', id: '', name: data.name, arguments: data.arguments } as const;
     openCall(session, part, seq, false);

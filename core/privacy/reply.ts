@@ -6,7 +6,7 @@ import { type Dictionary, mayHoldPlaceholder } from './dictionary.ts';
 import { madeUpIn, restoreText, restoreValue } from './restore.ts';
 import { UnsafeValue } from './sql.ts';
 
-export type RestoredReply = Pick<EventData<'agent.model_responded'>, 'parts' | 'written' | 'unrestored'>;
+export type RestoredReply = Pick<EventData<'agent.model_responded'>, 'parts' | 'written' | 'asText' | 'unrestored'>;
 type Schemas = Pick<Manifest, 'offered' | 'outputSchema'>;
 
 /** A masked model's reply with the real values in it, and a record of what it wrote. */

@@ -79,7 +79,7 @@ function ungrounded(session: Session, operands: string[]): string | null {
 export const BUILT_IN_TOOLS: BuiltInTool[] = [
   builtIn(
     'read_result',
-    'Read on in a long result',
+    'Only for a result that was cut off',
     z.object({ label: z.string(), offset: z.int() }),
     (session, { label, offset }) => {
       const text = session.evidence.get(label)?.text;

@@ -1,4 +1,7 @@
 // A tool call that a model wrote as text, and that its server did not take for one.
+import { matchAt } from '../grounding/characters.ts';
+import { isJsonObject, type Json, parseJson } from '../json.ts';
+import type { CallPart } from '../transcript.ts';
 
 /** The marks that chat templates put around a call. */
 const MARKS = new RegExp(
@@ -33,4 +36,49 @@ const NAMED = {
 export function holdsCall(text: string, toolNames: string[]): boolean {
   const names = (form: RegExp) => [...text.matchAll(form)].some(([, name = '']) => toolNames.includes(name));
   return MARKS.test(text) || (ARGUMENTS.test(text) && names(NAMED.json)) || names(NAMED.code) || names(NAMED.react);
+}
+
+/** What may stand before a call, or between two: tags, special tokens, a code fence, and a list's punctuation. */
+const WRAPPING = /(?:\s|<[^<>{}\n]{1,40}>|\[TOOL_\w+\]|functools|```\w*|[[\],;]){0,200}/y;
+const STRUCTURE = /"(?:[^"\\]|\\.)*"|[{}]/gs;
+
+/**
+ * The calls with which a reply opens, if it wrote them as JSON. A call further on may be a quotation, so it is not
+ * taken, and nor is whatever the model went on to say about results that it had not seen.
+ */
+export function callsWrittenIn(text: string, toolNames: string[]): CallPart[] {
+  const calls = new Map<string, CallPart>();
+  for (let at = 0; ; ) {
+    at += matchAt(WRAPPING, text, at)?.[0].length ?? 0;
+    const json = objectAt(text, at);
+    const parsed = parseJson(json);
+    const call = parsed.ok && callIn(parsed.value);
+    if (!call || !toolNames.includes(call.name)) return [...calls.values()];
+    calls.set(call.name + call.arguments, call);
+    at += json.length;
+  }
+}
+
+function objectAt(text: string, start: number): string {
+  if (text[start] !== '{') return '';
+  let depth = 0;
+  for (const { 0: token, index } of text.slice(start).matchAll(STRUCTURE)) {
+    if (token === '{') depth += 1;
+    if (token === '}' && --depth === 0) return text.slice(start, start + index + 1);
+  }
+  return '';
+}
+
+function callIn(value: Json): CallPart | undefined {
+  const call = isJsonObject(value) && isJsonObject(value.function) ? value.function : value;
+  if (!isJsonObject(call) || typeof call.name !== 'string') return undefined;
+  const given = call.arguments ?? call.parameters;
+  // A tool's own definition has a name and parameters too.
+  if (given === undefined || 'description' in call) return undefined;
+  return {
+    type: 'call',
+    id: '',
+    name: call.name,
+    arguments: typeof given === 'string' ? given : JSON.stringify(given),
+  };
 }

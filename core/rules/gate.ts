@@ -11,7 +11,7 @@ import type { Consequences } from './index.ts';
 import { modalityMismatch } from './inputs.ts';
 import { request, supportOf } from './mediation.ts';
 import { placeholderRefusal, redactionRefusal } from './placeholders.ts';
-import { earlierAttempt, prerequisitesOf } from './prerequisites.ts';
+import { earlierAttempt, partOf, prerequisitesOf } from './prerequisites.ts';
 import { sequenceViolation, stageViolation } from './sequence.ts';
 
 export interface Asked {
@@ -74,25 +74,39 @@ function* supplyLookUps(
   });
   if (wanted.length === 0 || !wanted.every((each) => !!each)) return;
   if (wanted.some(({ tool, verdict }) => earlierAttempt(session, tool, verdict.args) === 'failed')) return;
-  let isMended = true;
-  for (const { tool, args, verdict } of wanted) {
-    if (earlierAttempt(session, tool, verdict.args) === 'open') continue;
-    const part = { name: tool.alias, arguments: JSON.stringify(args) };
-    yield { type: 'agent.call_added', data: { requiredBy: call.id, ...part } };
-    const added = {
-      call: must(turnOf(session).round.at(-1), 'call'),
-      name: part.name,
-      read: readCall(session, part),
-      check: verdict,
-    };
-    const refused = added.read.kind === 'refusal' ? added.read : yield* pass(session, added.call, added.read, verdict);
-    if (refused) yield refusalOf(added, refused);
-    isMended &&= !refused;
-  }
-  if (!isMended) return;
+  const missing = wanted.filter(({ tool, verdict }) => earlierAttempt(session, tool, verdict.args) !== 'open');
+  if (
+    !(yield* addCalls(
+      session,
+      missing.map((each) => ({ ...partOf(each), check: each.verdict })),
+      call.id,
+    ))
+  )
+    return;
   const names = [...new Set(wanted.map(({ tool }) => tool.alias))];
   const detail = `${names.join(' and ')} must come first. Read the result, and then call ${read.tool.alias} again, with the right arguments, if it should still be done.`;
   return { ...refusal('sequence_violation', detail), predecessor: names.join('|'), mended: true };
+}
+
+/** Takes calls of the harness's own through the gate, in the open round. Says whether all were let through. */
+export function* addCalls(
+  session: Session,
+  calls: EventData<'agent.leads_followed'>['calls'],
+  requiredBy?: string,
+): Consequences<boolean> {
+  const asked: Asked[] = [];
+  // All join the round before any is refused, or that would end it.
+  for (const { check, ...part } of calls) {
+    yield { type: 'agent.call_added', data: { requiredBy, ...part } };
+    asked.push({
+      call: must(turnOf(session).round.at(-1), 'call'),
+      name: part.name,
+      read: readCall(session, part),
+      check,
+    });
+  }
+  yield* gate(session, asked);
+  return asked.every(({ call }) => !call.result?.refused);
 }
 
 function* pass(

@@ -9,7 +9,7 @@ import { admit } from './admit.ts';
 import { detectConflicts } from './conflicts.ts';
 import { fallBack } from './escalation.ts';
 import { afterFederalRefusal, afterModelFailure, afterResolution, afterToolFailure } from './failures.ts';
-import { askedIn, gate } from './gate.ts';
+import { addCalls, askedIn, gate } from './gate.ts';
 import { received, receiveMessage } from './inputs.ts';
 import { afterApproval, afterAssessment, afterResult } from './mediation.ts';
 import { reportMadeUp } from './placeholders.ts';
@@ -85,6 +85,9 @@ function* react(session: Session, event: SessionEvent, previousOrigin: string | 
         ? verify(session, event.data)
         : gate(session, askedIn(session, event.data));
     }
+    case 'agent.leads_followed':
+      yield* addCalls(session, event.data.calls);
+      return;
     case 'agent.model_failed':
       yield* reportMadeUp(event.data);
       return yield* afterModelFailure(session, event.data);

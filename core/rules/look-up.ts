@@ -1,7 +1,7 @@
 // An answer about the company's records must rest on a look-up.
 import type { Claim } from '../events.ts';
 import { sharedStems, specificsIn, stemsOf, unsupported } from '../grounding/index.ts';
-import { isJsonObject } from '../json.ts';
+import { isJsonObject, stringsIn } from '../json.ts';
 import type { ManifestTool } from '../manifest.ts';
 import { manifestOf, type Session, turnOf } from '../state.ts';
 import { holdersOf, isRecord, isWordedLike, recordsOf } from './attribution.ts';
@@ -42,13 +42,15 @@ export function lacksLookUp(session: Session, claims: Claim[], cites: boolean): 
   );
   const isAnswer = ({ text }: Claim) =>
     isQuestion || stemsOf(text).size >= FEWEST_WORDS || text.split(' ').length >= FEWEST_WORDS;
-  if (statements.length === 0) return false;
 
   const ids = unsupported(
     specificsIn(input).filter(({ kind }) => kind === 'id'),
     told,
   );
-  if (holdersOf(session, ids, recordsOf(session)).size < ids.length && statements.some(isAnswer)) return true;
+  const namesNewRecord = holdersOf(session, ids, recordsOf(session)).size < ids.length;
+  if (turn.corrections === 0 && asksNeedlessly(session, claims, namesNewRecord)) return true;
+  if (statements.length === 0) return false;
+  if (namesNewRecord && statements.some(isAnswer)) return true;
   if (statements.some(({ evidence }) => evidence.some((label) => isRecord(session, label)))) return false;
 
   const figures = statements.flatMap(({ text }) => specificsIn(text)).filter(({ kind }) => kind !== 'quotation');
@@ -56,10 +58,27 @@ export function lacksLookUp(session: Session, claims: Claim[], cites: boolean): 
   if (unsupported(unfounded, [turn.input]).some(({ kind }) => kind !== 'count')) return true;
   const known = stemsOf([...told, isQuestion ? '' : input].join('\n'));
   const isFromInstructions =
-    figures.length > 0 ? unfounded.length === 0 : statements.some(({ text }) => isWordedLike(text, known));
+    figures.length > 0 ? unfounded.length === 0 : isWordedLike(statements.map(({ text }) => text).join(' '), known);
   if (isFromInstructions) return false;
   if (isQuestion || (audience.evidence !== 'session_context' && !cites)) return true;
   return statements.some(isAnswer) && sharedStems(stemsOf(input), subjectsOf(session)) > 0;
+}
+
+/** Whether it asks for a look-up's argument, though the message gave an id or the subject's records can be listed. */
+function asksNeedlessly(session: Session, claims: Claim[], namesNewRecord: boolean): boolean {
+  const needs = lookUpsOf(session).map(({ inputSchema, bind }) => ({
+    isBound: Object.keys(bind).length > 0,
+    names: stringsIn(inputSchema.required).filter((name) => !(name in bind)),
+  }));
+  const canList =
+    turnOf(session).intent !== 'chat' && needs.some(({ isBound, names }) => isBound && names.length === 0);
+  if (!namesNewRecord && !(canList && recordsOf(session).length === 0)) return false;
+  const wanted = stemsOf(needs.flatMap(({ names }) => names).join(' '));
+  const isAbout = (text: string) => sharedStems(stemsOf(text), wanted) > 0;
+  return (
+    (namesNewRecord || isAbout(turnOf(session).input.slice(0, READ_CHARS))) &&
+    claims.some(({ text }) => !isStatement(text) && isAbout(text))
+  );
 }
 
 /** What the agent's records are about, by the names of its tools, their arguments, and the schemas that it was shown. */

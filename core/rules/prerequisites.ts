@@ -11,6 +11,13 @@ export interface LookUp {
   args: JsonObject;
 }
 
+/** Whether the harness may make this call for a model. Asking another agent, or having prose written, is more than a look-up. */
+export const mayLookUp = ({ tier, stage, peer, generates, inputSchema }: ManifestTool) =>
+  tier === 'read' && stage !== null && !peer && !generates && isJsonObject(inputSchema.properties);
+
+/** As it stands in the transcript. */
+export const partOf = ({ tool, args }: LookUp) => ({ name: tool.alias, arguments: JSON.stringify(args) });
+
 /**
  * The reads that would meet the tool's unmet requirements, or what those need first. Empty unless the arguments of
  * every one follow from `same`, as the model must otherwise choose them.
@@ -26,10 +33,13 @@ function lookUpsFor(session: Session, { anyOf, same }: Requirement, args: JsonOb
   const given = Object.fromEntries(same.map(([own, theirs]) => [theirs, args[own] ?? null]));
   for (const name of anyOf) {
     const tool = toolOf(session, name);
-    // Asking another agent, or a child, is more than a look-up.
-    if (tool?.tier !== 'read' || tool.peer || !isJsonObject(tool.inputSchema.properties)) continue;
+    if (!tool || !mayLookUp(tool)) continue;
     if (!stringsIn(tool.inputSchema.required).every((each) => each in given || each in tool.bind)) continue;
-    if (same.length === 0 && Object.keys(tool.inputSchema.properties).some((each) => !(each in tool.bind))) continue;
+    if (
+      same.length === 0 &&
+      Object.keys(tool.inputSchema.properties as JsonObject).some((each) => !(each in tool.bind))
+    )
+      continue;
     if (tool.requires.some((each) => !isMet(session, tool, each, given))) return prerequisitesOf(session, tool, given);
     return [{ tool, args: Object.fromEntries(Object.entries(given).filter(([each]) => !(each in tool.bind))) }];
   }

@@ -1,8 +1,10 @@
 // Replies that are well formed and well cited, and still do not do the job. The wording tests are English.
 
 import type { Claim } from '../events.ts';
+import { sharedStems, stemsOf } from '../grounding/index.ts';
 import { manifestOf, type Session, turnOf } from '../state.ts';
 import { clip } from '../text.ts';
+import { textsOf } from './attribution.ts';
 import { lookUpsOf } from './look-up.ts';
 
 export type Problem = [code: string, message: string];
@@ -51,6 +53,11 @@ export function* substanceProblems(session: Session, text: string, claims: Claim
     yield ['punt', `It ends with ${quote(last)}, but nothing runs after a reply. Make the call now.`];
   }
 
+  // The model may mean to decline, so it is reminded only once.
+  const unmade = turn.corrections === 0 && unmadeCall(session, text);
+  if (unmade)
+    yield ['unmade_call', `${unmade} has not run. If your instructions allow it here, call it now. If not, say why.`];
+
   const looped = sentences.find(
     (each, index) =>
       each.length > 20 && sentences.slice(index, index + REPEATS).filter((next) => next === each).length === REPEATS,
@@ -66,6 +73,23 @@ export function* substanceProblems(session: Session, text: string, claims: Claim
 
   const boast = sentences.find((each, index) => claimsUndoneWork(session, each, claims[index]?.evidence ?? []));
   if (boast) yield ['unperformed_action', `It says ${quote(boast)}, but no such action has run. Say what did happen.`];
+}
+
+/** A tool that the reply speaks of in place of calling it, or that the model dropped once it had seen what that required. */
+function unmadeCall(session: Session, text: string): string | undefined {
+  const { calls, input } = turnOf(session);
+  const isUnmade = (name: string) => !calls.some(({ wire, deferred }) => wire.name === name && !deferred);
+  const named = manifestOf(session).tools.find(
+    ({ alias }) => alias.includes('_') && text.includes(alias) && !input.includes(alias),
+  );
+  const explains = HEDGE.test(text) || /[?？]|cannot|unable/.test(text);
+  if (explains) return undefined;
+  const recites = calls.some(
+    ({ added, label }) =>
+      added !== undefined && sharedStems(stemsOf(text), stemsOf(textsOf(session, label).join(' '))) > 0,
+  );
+  const dropped = recites ? calls.flatMap(({ deferred }) => deferred ?? []) : [];
+  return [...dropped, ...(named ? [named.alias] : [])].find(isUnmade);
 }
 
 /** Whether the pattern is asserted: outside quotation marks and questions, with no hedge before it in its clause. */

@@ -102,8 +102,9 @@ export function* problemsOf(
   for (const conflict of openConflicts(session)) yield ['open_conflict', describeConflict(session, conflict)];
   const isOutput = output !== undefined && 'value' in output;
   if (!isOutput && holdsCall(text, namesOf(session)))
-    return yield ['call_as_text', 'It holds a tool call as text. Make the call itself.'];
+    return yield ['call_as_text', 'It holds a tool call as text. Answer with only the call, made as a tool call.'];
   if (stop === 'refusal') return yield ['model_refused', 'The model declined to answer.'];
+  if (stop === 'length' && turnOf(session).demanded === 'look_up') return yield noLookUp(session);
   if (stop === 'length') return yield ['cut_off', 'It was cut off by the token limit, so it must be shorter.'];
   if (!text) return yield ['empty', 'It was empty.'];
   if (output && 'problem' in output)
@@ -114,12 +115,7 @@ export function* problemsOf(
     return yield ['unknown_evidence', `It cites ${clip(unknown.join(', '), 200)}, but nothing has that label.`];
   }
 
-  if (lacksLookUp(session, judged, labels.length > 0)) {
-    const names = lookUpsOf(session)
-      .slice(0, MAX_NAMED)
-      .map(({ alias }) => alias);
-    return yield ['no_look_up', `It rests on no look-up. Call a tool first, such as ${names.join(' or ')}.`];
-  }
+  if (lacksLookUp(session, judged, labels.length > 0)) return yield noLookUp(session);
   for (const sentence of sentences) {
     const problem = sentence.evidence.length > 0 && unsupportedIn(session, sentence);
     if (problem) yield ['unsupported_claim', `${problem} Cite what does hold it, use calculate, or leave it out.`];
@@ -127,6 +123,12 @@ export function* problemsOf(
   const missing = missingEvidence(session, text, sentences, judged, { structured: output !== undefined });
   if (missing) yield ['missing_evidence', missing];
   if (!output) yield* substanceProblems(session, text, sentences);
+}
+
+function noLookUp(session: Session): Problem {
+  const names = lookUpsOf(session).map(({ alias }) => alias);
+  const call = names.length > MAX_NAMED ? 'a tool call' : `a call of ${names.join(' or ')}`;
+  return ['no_look_up', `It rests on no look-up. Answer with only ${call}, and write no text.`];
 }
 
 function namesOf(session: Session): string[] {

@@ -6,8 +6,8 @@
  */
 export const WORDING = {
   moment: '(It is {time}, {zone}.{subject})',
-  subjectName: ' Customer: {name}.',
-  subjectLocale: ' Locale: {locale}.',
+  subjectName: " The customer's name is {name}.",
+  subjectLocale: ' Their locale is {locale}.',
   memoryLine: '[{label}] {origin}{text}',
   schemaLine: '{origin}{text}',
   morePages: '(Characters {start} to {end} of {length}. For more, call read_result with {next}.)',
