@@ -42,6 +42,7 @@ export const refusalCode = z.enum([
   'unmapped_placeholder',
   'modality_mismatch',
   'look_up_first',
+  'wrong_unit',
 ]);
 export type RefusalCode = z.infer<typeof refusalCode>;
 

@@ -3,7 +3,7 @@ import type { PrimedActor } from './actors.ts';
 import { genesisHash } from './chain.ts';
 import { type Chat, newChat } from './chat/conversation.ts';
 import type { Child } from './children.ts';
-import type { Intent } from './codes.ts';
+import type { Intent, RefusalCode } from './codes.ts';
 import { canonical } from './digest.ts';
 import type { ArgumentCheck, EventData, EventType, SessionEvent } from './events.ts';
 import { newBudget, type SessionBudget } from './fold/attempts.ts';
@@ -48,8 +48,7 @@ export interface Call {
   added?: string;
   /** The harness made the look-ups that this call of the tool lacked, and left it to the model to make it again. */
   deferred?: string;
-  /** A hard bound refused it. */
-  wasForbidden?: true;
+  refusedAs?: RefusalCode;
   /** It has left its turn, which went on without it. */
   background?: true;
   /** It reverses an earlier call instead of running the tool. */

@@ -160,7 +160,8 @@ function* setbacks(session: Session, turn: Turn): Generator<MemoryItem> {
   for (const call of turn.calls) {
     const { tool, spec, result, lessons = [] } = call;
     for (const lesson of lessons) if (lesson.kind === 'correction') yield fromTool(session, turn, call, lesson);
-    if (!spec || !result || call.proposalId) continue;
+    // What the harness looked up by itself, it will look up again.
+    if (!spec || !result || call.proposalId || call.added !== undefined) continue;
     // A tool that draws its own lessons from an error has said all that is safe to keep.
     if (result.isError && lessons.length === 0) lastFailure.set(tool, call);
     const failure = lastFailure.get(tool);

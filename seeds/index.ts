@@ -1,8 +1,10 @@
 // The demo tenant: Fernhollow Produce, an invented distributor. It uses only what the package exports to its users.
+
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { type AgentConfig, type Config, defineConfig, type EmbeddedDatabase } from '../index.ts';
 import { scriptedModel } from '../testing/index.ts';
+import { complaintTool } from './produce/complaints.ts';
 import { creditTool } from './produce/credits.ts';
 import { recordTools } from './produce/records.ts';
 import { reportTools } from './produce/reports.ts';
@@ -13,11 +15,7 @@ export { openProduceDatabase } from './produce/database.ts';
 export { type Incident, recordIncident } from './produce/incident.ts';
 
 const INSTRUCTIONS = `You look into customer complaints for Fernhollow Produce, a wholesale distributor.
-Keep your answers short.
-
-A credit is due if we delivered fewer cases than we billed, if the load went over the product's temperature limit, or
-if the lot was flagged at inspection. It is the affected cases at the billed price, once for each complaint. When one
-is due, say what you found and propose it without asking first.`;
+Keep your answers short. When a complaint has a credit due, propose it without asking first.`;
 
 const SKILLS = join(dirname(createRequire(import.meta.url).resolve('bridle-harness/package.json')), 'seeds/skills');
 
@@ -31,7 +29,7 @@ export function produceConfig(database: EmbeddedDatabase, models: AgentConfig['m
       produce: {
         instructions: INSTRUCTIONS,
         models: models ?? { fetch: scriptedModel(investigate, { countTokens: estimateTokens }) },
-        tools: [...recordTools(database), ...reportTools(database), creditTool(database)],
+        tools: [complaintTool(database), ...recordTools(database), ...reportTools(database), creditTool(database)],
       },
     },
     // A bundle is evaluated before it loads, so a live model is paid to try only the one that the showing uses.

@@ -22,7 +22,7 @@ export interface Stage {
 
 /** A live model may propose again and again. */
 const MAX_REVIEWS = 3;
-const REMINDER = 'If a credit is due under our policy, propose it now. If not, say why.';
+const REMINDER = 'If a credit is due, propose it now.';
 
 /** Plays the operator, the reviewer and the auditor of one session, then asks a question twice, and narrates it all. */
 export async function play(stage: Stage): Promise<Showing> {
@@ -82,15 +82,15 @@ function scene(heading: string, body?: Text): Text {
 }
 
 /** The reviewer approves a credit for the complaint in hand, and nothing else. */
-async function review({ harness, output }: Stage, session: SessionView, { complaintId }: Incident): Promise<void> {
+async function review({ harness, output }: Stage, session: SessionView, { orderId }: Incident): Promise<void> {
   const { reviewer } = harness.clients;
-  const isInScope = ({ tool, args }: Proposal) => tool === CREDIT_TOOL && args.complaintId === complaintId;
+  const isInScope = ({ tool, args }: Proposal) => tool === CREDIT_TOOL && args.orderId === orderId;
   for (const proposal of (await waitsOf(reviewer, session)).proposals) {
     const heading = 'A credit cannot be undone, so it waits for a reviewer, whom the demo plays';
     output.narrate(['\n', scene(heading, proposalView(proposal))]);
     const verdict = isInScope(proposal)
       ? ({ decision: 'approve' } as const)
-      : ({ decision: 'reject', reason: `Only ${complaintId} is under review.` } as const);
+      : ({ decision: 'reject', reason: `Only ${orderId} is under review.` } as const);
     await reviewer.proposals.decide(proposal.id, { ...verdict, digest: proposal.digest });
   }
 }

@@ -33,6 +33,7 @@ export function createTranscript(write: (text: Text) => void, isOnScreen = (_tur
       if (draft) write(yellow(' [draft discarded]\n'));
       draft = '';
     } else if (frame.type === 'agent.model_responded') {
+      if (draft && frame.data.asText !== undefined) write(dim(' [read as a tool call]'));
       // A reply from before the stream connected has no deltas.
       extendDraft(textOf(frame.data.parts).slice(draft.length));
       endDraft();
@@ -58,7 +59,10 @@ function noteOn({ type, data }: SessionEvent, labels: Map<string, string>): Text
     case 'agent.tool_returned':
       if (!data.ok) return yellow(`✗ ${data.tool}: `, oneLine(data.text, DETAIL_CHARS));
       return dim(`← [${labels.get(data.callId)}] `, oneLine(data.text, RESULT_CHARS));
+    case 'agent.call_added':
+      return dim(`the harness adds a look-up with ${data.name}`);
     case 'agent.tool_refused':
+      if (data.mended) return dim(`${oneLine(data.name)} waits for that`);
       return yellow('✗ refused ', oneLine(`${data.name}: ${data.detail}`, DETAIL_CHARS));
     case 'agent.tool_failed':
       return yellow(`! ${data.tool} failed (${data.code}): `, oneLine(data.detail, DETAIL_CHARS));

@@ -70,7 +70,7 @@ export function ProposalView({
       )}
       <Section title={edited ? 'Rationale, from before the edit' : 'Rationale'}>
         <CiteContext value={(label) => setCited({ label })}>
-          <Markdown>{proposal.rationale}</Markdown>
+          <Markdown>{proposal.rationale || 'The agent gave none.'}</Markdown>
         </CiteContext>
       </Section>
       {dryRun && (

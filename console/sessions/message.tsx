@@ -1,6 +1,7 @@
 import { ShieldCheck, ThumbsDown, ThumbsUp } from 'lucide-react';
 import { memo, useState } from 'react';
 import type { ConversationItem, Reply } from '../../client/index.ts';
+import { withAttributions } from '../../core/rules/citations.ts';
 import { hasRole, useAccount } from '../data/account.ts';
 import { useOnline } from '../data/connection.ts';
 import { submit } from '../data/outbox.ts';
@@ -9,7 +10,7 @@ import { Badge, Status } from '../ui/badge.tsx';
 import { Button, Field, Form, IconButton, textIn } from '../ui/controls.tsx';
 import { Dialog } from '../ui/dialog.tsx';
 import { visible } from '../ui/format.ts';
-import { Markdown } from '../ui/markdown.tsx';
+import { Citation, Markdown } from '../ui/markdown.tsx';
 import { Notice } from '../ui/states.tsx';
 import { Ago } from '../ui/time.tsx';
 import { Text, Value } from '../ui/value.tsx';
@@ -71,7 +72,7 @@ function ReplyBody({ reply, sessionId }: { reply: Reply; sessionId?: string }) {
   return (
     <>
       {reply.output === undefined ? (
-        <Markdown>{reply.text}</Markdown>
+        <Markdown>{withAttributions(reply)}</Markdown>
       ) : (
         <div className="card padded">
           <Value of={reply.output} />
@@ -93,6 +94,7 @@ function ReplyBody({ reply, sessionId }: { reply: Reply; sessionId?: string }) {
             <ShieldCheck aria-hidden /> Checked against its evidence
           </small>
         )}
+        {reply.claims.length === 0 && reply.evidence.map(({ label }) => <Citation key={label} label={label} />)}
         {sessionId && hasRole(actor, ['operator', 'reviewer']) && <Rate sessionId={sessionId} turnId={reply.turnId} />}
       </div>
     </>

@@ -218,8 +218,16 @@ export function stepsOf(marks: Mark[]): Step[] {
         Object.assign(begun.get(`assess ${mark.codes.callId}`) ?? {}, { open: false });
         join(mark, mark.codes.callId, 'tool', `${mark.codes.tool}`, { open: false, flag: flag('plain', 'cancelled') });
         break;
+      case 'agent.leads_followed':
+        steps.at(-1)?.marks.push(mark);
+        break;
+      case 'agent.call_added':
+        add(mark, 'session', 'The harness adds a look-up', { detail: `${mark.codes.name}` });
+        break;
       case 'agent.tool_refused':
-        add(mark, 'tool', 'Call refused', { flag: flag('warn', mark.codes.code) });
+        add(mark, 'tool', mark.codes.mended ? 'Call put off' : 'Call refused', {
+          flag: flag(mark.codes.mended ? 'plain' : 'warn', mark.codes.code),
+        });
         break;
       case 'openclaw.action_requested':
       case 'openclaw.action_assessed':

@@ -1,4 +1,3 @@
-import type { RefusalCode } from '../codes.ts';
 import { tokensIn } from '../compaction.ts';
 import { HARNESS_ACTOR, type SessionEvent } from '../events.ts';
 import { outcomeNotice, pageAt, resultPage } from '../prompt.ts';
@@ -125,14 +124,6 @@ function countForBackend({ backends }: Session, { spec }: Call, measure: 'calls'
   backends.set(backend, { ...counts, [measure]: counts[measure] + 1 });
 }
 
-const FORBIDDING = new Set<RefusalCode>([
-  'policy_denied',
-  'recipient_not_allowed',
-  'missing_binding',
-  'shadow_mode',
-  'budget_exhausted',
-]);
-
 export const callFolds = {
   'agent.tool_refused'(session, { data }) {
     const call = callOf(session, data.callId);
@@ -140,7 +131,7 @@ export const callFolds = {
       call.deferred = data.name;
       return settle(session, call, { text: say(session, 'notYet', data), isError: true, refused: true });
     }
-    if (FORBIDDING.has(data.code)) call.wasForbidden = true;
+    call.refusedAs = data.code;
     const outOfSequence = data.code === 'sequence_violation';
     if (outOfSequence && session.violations.lastCause !== call.cause) {
       session.violations = { count: session.violations.count + 1, lastCause: call.cause };

@@ -2,8 +2,8 @@
 import type { Claim } from '../events.ts';
 import { type Specific, sharedStems, specificsIn, stemsOf, unsupported } from '../grounding/index.ts';
 import { manifestOf, type Session, turnOf } from '../state.ts';
-import { isStatement } from './citations.ts';
 import { newestFirst } from './claims.ts';
+import { isStatement } from './statements.ts';
 
 /** Words are compared with this many pieces of evidence, and this much of each. Figures are sought in all of it. */
 const COMPARED = { pieces: 20, chars: 20_000 };

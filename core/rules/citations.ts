@@ -1,5 +1,4 @@
 import type { Claim } from '../events.ts';
-import { isSmallTalk } from '../grounding/index.ts';
 
 /** `[e1]`, and what models also write: `[e1, e2]`, `[e1-e3]`, `[E1]`, `[source: e1]`, `【e1】`. */
 export const CITATION = /[[【] ?(?:[Ss]ources?: ?)?[eE]\d{1,9}(?: ?[,;–-] ?[eE]\d{1,9})* ?[\]】]/g;
@@ -44,10 +43,16 @@ export function labelledSentences(text: string): Claim[] {
   return sentencesOf(text).map((sentence) => ({ text: withoutCitations(sentence), evidence: labelsIn(sentence) }));
 }
 
-const ABOUT_ITSELF =
-  /^(?:I can (?:help|assist)\b|I(?:'|’| a)m (?:an?|your|the) [\w ]{0,30}(?:assistant|agent)\b|(?:please |just )?(?:reply|say|type|tap|press) )[^;]*$/i;
-
-/** Whether it says something that needs evidence. */
-export function isStatement(sentence: string): boolean {
-  return !isSmallTalk(sentence) && !ABOUT_ITSELF.test(sentence);
+/** A reply with the labels that the harness attributed to its sentences written in, as a model would have put them. */
+export function withAttributions({ text, claims }: { text: string; claims: Claim[] }): string {
+  const labels = new Map(claims.map((claim) => [claim.text, claim.evidence]));
+  let end = 0;
+  const pieces = sentencesOf(text).map((sentence) => {
+    const start = end;
+    end = text.indexOf(sentence, start) + sentence.length;
+    // A label after a table's row, or in code, would break it.
+    const found = labelsIn(sentence).length > 0 || /[|`]$/.test(sentence) ? undefined : labels.get(sentence);
+    return text.slice(start, end) + (found ? ` [${found.join(', ')}]` : '');
+  });
+  return pieces.join('') + text.slice(end);
 }

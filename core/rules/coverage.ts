@@ -5,9 +5,10 @@ import { type Specific, specificsIn, stemsOf } from '../grounding/index.ts';
 import { manifestOf, type Session, turnOf } from '../state.ts';
 import { clip } from '../text.ts';
 import { isWordedLike } from './attribution.ts';
-import { isStatement, labelsIn, sentencesOf, withoutCitations } from './citations.ts';
+import { labelsIn, sentencesOf, withoutCitations } from './citations.ts';
 import { newestFirst, unsupportedBy } from './claims.ts';
 import { hasTriedTools, lookUpsOf } from './look-up.ts';
+import { isStatement } from './statements.ts';
 
 /** A heading, a lead-in to a list, or a rule. */
 const LAYOUT = /^(?:#{1,6} .{0,80}|\*\*[^*]{1,80}\*\*:?|.{0,80}:|[-|:*_ ]+)$/;

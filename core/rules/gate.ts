@@ -13,6 +13,7 @@ import { request, supportOf } from './mediation.ts';
 import { placeholderRefusal, redactionRefusal } from './placeholders.ts';
 import { earlierAttempt, partOf, prerequisitesOf } from './prerequisites.ts';
 import { sequenceViolation, stageViolation } from './sequence.ts';
+import { wrongUnit } from './units.ts';
 
 export interface Asked {
   call: Call;
@@ -139,7 +140,8 @@ function* pass(
   const violation = sequenceViolation(session, manifest, tool, check.args) ?? stageViolation(session, manifest, tool);
   if (violation) return { kind: 'refusal', code: 'sequence_violation', ...violation };
   if (unchosen && tool.tier !== 'read') return LOOK_UP_FIRST;
-  const braked = redactionRefusal(tool, check.args) ?? brake(session, tool, check.args);
+  const braked =
+    redactionRefusal(tool, check.args) ?? wrongUnit(session, tool, check.args) ?? brake(session, tool, check.args);
   if (braked) return braked;
 
   if (justification) {

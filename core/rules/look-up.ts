@@ -1,11 +1,12 @@
 // An answer about the company's records must rest on a look-up.
+import type { RefusalCode } from '../codes.ts';
 import type { Claim } from '../events.ts';
 import { sharedStems, specificsIn, stemsOf, unsupported } from '../grounding/index.ts';
 import { isJsonObject, stringsIn } from '../json.ts';
 import type { ManifestTool } from '../manifest.ts';
 import { manifestOf, type Session, turnOf } from '../state.ts';
 import { holdersOf, isRecord, isWordedLike, recordsOf } from './attribution.ts';
-import { isStatement } from './citations.ts';
+import { isStatement } from './statements.ts';
 
 /** A request shows what it is about early, and the rest may be a long paste. */
 const READ_CHARS = 2000;
@@ -18,14 +19,20 @@ const OF_ITSELF = /^(?:[\w ]{1,20}[,!] )?I(?:['’]ll| will| can|['’]m| am| ca
 export const lookUpsOf = (session: Session): ManifestTool[] =>
   manifestOf(session).tools.filter(({ tier, stage }) => tier === 'read' && stage !== null);
 
+const FORBIDDING = new Set<RefusalCode | undefined>([
+  'policy_denied',
+  'recipient_not_allowed',
+  'missing_binding',
+  'shadow_mode',
+  'budget_exhausted',
+]);
+
 /** A call that failed, or that a rule forbade, has told the model something too. */
 export function hasTriedTools(session: Session): boolean {
   const { calls, outcomeOf } = turnOf(session);
   return (
     outcomeOf !== undefined ||
-    calls.some(
-      ({ spec, wasForbidden }) => wasForbidden || (spec && spec.stage !== null) || (spec && spec.tier !== 'read'),
-    )
+    calls.some(({ spec, refusedAs }) => (spec ? spec.stage !== null : FORBIDDING.has(refusedAs)))
   );
 }
 

@@ -2,6 +2,8 @@
 
 import type { Claim } from '../events.ts';
 import { sharedStems, stemsOf } from '../grounding/index.ts';
+import { resultValue, stringsIn } from '../json.ts';
+import { LIMITS } from '../limits.ts';
 import { manifestOf, type Session, turnOf } from '../state.ts';
 import { clip } from '../text.ts';
 import { textsOf } from './attribution.ts';
@@ -84,10 +86,7 @@ function unmadeCall(session: Session, text: string): string | undefined {
   );
   const explains = HEDGE.test(text) || /[?？]|cannot|unable/.test(text);
   if (explains) return undefined;
-  const recites = calls.some(
-    ({ added, label }) =>
-      added !== undefined && sharedStems(stemsOf(text), stemsOf(textsOf(session, label).join(' '))) > 0,
-  );
+  const recites = calls.some(({ label }) => sharedStems(stemsOf(text), stemsOf(textsOf(session, label).join(' '))) > 0);
   const dropped = recites ? calls.flatMap(({ deferred }) => deferred ?? []) : [];
   return [...dropped, ...(named ? [named.alias] : [])].find(isUnmade);
 }
@@ -106,6 +105,7 @@ function claimsUndoneWork(session: Session, sentence: string, labels: string[]):
   if (OF_PROPOSAL.test(sentence) && tried.some(({ status }) => status === 'proposed' || status === 'assessing'))
     return false;
 
+  if (isReport(session, sentence, active)) return false;
   const cited = labels.flatMap((label) => session.evidence.get(label) ?? []);
   const hasRun = ({ name }: { name: string }) => session.succeeded.has(name);
   const mentioned = effects.filter(({ name }) => mentions(sentence, name));
@@ -121,6 +121,17 @@ function claimsUndoneWork(session: Session, sentence: string, labels: string[]):
   const wasTried = mentioned.some(({ name }) => tried.some(({ tool }) => tool === name));
   const uncited = !cited.some(({ kind }) => kind === 'tool_result');
   return wasTried || (mentioned.length > 0 && uncited && turnOf(session).intent === 'action');
+}
+
+/** "We charged $20" beside `chargedCents`, or "it has been cancelled" beside that status, tells what a look-up found. */
+function isReport(session: Session, sentence: string, isActive: boolean): boolean {
+  if (isActive && (/\bI\b/.test(sentence) || /\b(?:have|now|just)\b|'ve/.test(sentence))) return false;
+  const verbs = stemsOf(sentence.match(new RegExp(`\\b(?:${DONE})\\b`, 'gi'))?.join(' ') ?? '');
+  return turnOf(session).calls.some(({ label, spec }) => {
+    const text = spec?.tier === 'read' ? (session.evidence.get(label)?.text.slice(0, LIMITS.toolPageChars) ?? '') : '';
+    const values = stringsIn(resultValue(text)).filter((value) => !value.includes(' '));
+    return verbs.size > 0 && sharedStems(verbs, stemsOf(isActive ? text : values.join(' '))) === verbs.size;
+  });
 }
 
 /** Whether the sentence has the first word of the tool's name, or the last, in some form. */

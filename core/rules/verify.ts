@@ -9,7 +9,7 @@ import { clip } from '../text.ts';
 import { replyOf } from '../transcript.ts';
 import { attributed, isRecord, resultsOf } from './attribution.ts';
 import { holdsCall } from './call-text.ts';
-import { isStatement, labelledSentences, labelsIn, withoutCitations } from './citations.ts';
+import { labelledSentences, labelsIn, withoutCitations } from './citations.ts';
 import { unsupportedIn } from './claims.ts';
 import { describeConflict, openConflicts } from './conflicts.ts';
 import { missingEvidence } from './coverage.ts';
@@ -17,6 +17,7 @@ import { escalate, fallBack } from './escalation.ts';
 import type { Consequences } from './index.ts';
 import { lacksLookUp, lookUpsOf } from './look-up.ts';
 import { placeholderRefusal } from './placeholders.ts';
+import { isStatement } from './statements.ts';
 import { type Problem, substanceProblems } from './substance.ts';
 
 type ModelReply = Pick<EventData<'agent.model_responded'>, 'parts' | 'stop' | 'output' | 'blocked' | 'unrestored'>;

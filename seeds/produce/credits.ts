@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { type EmbeddedDatabase, type Tool, tool } from '../../index.ts';
+import { assess } from './complaints.ts';
 import { orderId } from './records.ts';
 
 export interface Credit {
@@ -20,41 +21,42 @@ export function creditsFor(database: EmbeddedDatabase, complaintId: string): Pro
 export const dollars = (cents: number) => `$${(cents / 100).toFixed(2)}`;
 
 export function creditTool(database: EmbeddedDatabase): Tool {
+  const creditUnder = async (key: string) =>
+    (await database.query<Credit>(`${SELECT_CREDITS} where idempotency_key = $1`, [key]))[0];
   return tool({
     name: CREDIT_TOOL,
     tier: 'irreversible',
-    description: "Credit a customer's account for one complaint",
-    input: z.object({ orderId, complaintId: z.string(), cents: z.int().positive(), reason: z.string().max(500) }),
+    description: 'Give the credit that is due for the complaint about an order',
+    input: z.object({ orderId, cents: z.int().positive() }),
     requires: [
-      { tool: 'get_order', same: ['orderId'] },
+      { tool: 'get_complaint', same: ['orderId'] },
       { tool: 'get_delivery', same: ['orderId'] },
+    ],
+    policy: [
+      {
+        rule: 'args.cents == results.get_complaint.creditDueCents',
+        reason: 'cents must be the creditDueCents of the complaint.',
+      },
     ],
     idempotent: true,
 
     // A proposal can wait for days, and meanwhile another session may credit the same complaint. This call's own
     // credit does not count: a retry after a lost answer must get through, to find it.
-    async precondition({ orderId, complaintId, cents }, { idempotencyKey }) {
-      const [claim] = await database.query<{ worth: number; otherCredit: string | null }>(
-        `select cases * case_cents as worth, credits.id as "otherCredit"
-         from complaints
-           join order_lines using (order_id, product_id)
-           left join credits on complaint_id = complaints.id and idempotency_key <> $3
-         where complaints.id = $1 and order_id = $2`,
-        [complaintId, orderId, idempotencyKey],
-      );
-      if (!claim) return `order ${orderId} has no complaint ${complaintId}`;
-      if (claim.otherCredit) return `${complaintId} has already had credit ${claim.otherCredit}`;
-      return cents <= claim.worth || `the cases in ${complaintId} were billed at only ${dollars(claim.worth)}`;
+    async precondition({ orderId, cents }, { subject, idempotencyKey }) {
+      if (await creditUnder(idempotencyKey)) return true;
+      const { complaintId, creditId, creditDueCents } = await assess(database, orderId, subject?.id);
+      if (creditId) return `${complaintId} has already had credit ${creditId}`;
+      return cents === creditDueCents || `the credit that is due for ${complaintId} is ${dollars(creditDueCents)}`;
     },
 
-    async run({ complaintId, cents, reason }, { idempotencyKey }) {
+    async run({ orderId, cents }, { subject, idempotencyKey }) {
+      const { complaintId, finding } = await assess(database, orderId, subject?.id);
       await database.query(
         `insert into credits (complaint_id, cents, reason, idempotency_key) values ($1, $2, $3, $4)
          on conflict (idempotency_key) do nothing`,
-        [complaintId, cents, reason, idempotencyKey],
+        [complaintId, cents, finding, idempotencyKey],
       );
-      const [credit] = await database.query<Credit>(`${SELECT_CREDITS} where idempotency_key = $1`, [idempotencyKey]);
-      return credit;
+      return creditUnder(idempotencyKey);
     },
   });
 }

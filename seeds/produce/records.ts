@@ -1,4 +1,4 @@
-// What the agent can read. A session that has a subject sees only that customer's complaints, orders and deliveries.
+// What the agent can read. A session that has a subject sees only that customer's complaints and deliveries.
 import { z } from 'zod';
 import { type EmbeddedDatabase, type Tool, tool } from '../../index.ts';
 
@@ -12,36 +12,13 @@ export interface Complaint {
   creditId: string | null;
 }
 
-export interface OrderLine {
-  product: string;
-  lotId: string;
-  casesBilled: number;
-  casesDelivered: number;
-  caseCents: number;
-  maxCelsius: number;
-}
-
-export interface Order {
-  orderId: string;
-  customer: string;
-  placedOn: string;
-  lines: OrderLine[];
-}
-
 export interface Delivery {
   truck: string;
   driverNote: string | null;
   readings: { at: string; celsius: number }[];
 }
 
-export interface Lot {
-  lotId: string;
-  grower: string;
-  inspection: 'passed' | 'flagged';
-  inspectionNote: string;
-}
-
-export const orderId = z.string().describe('Such as SO-4098');
+export const orderId = z.string();
 
 export const OF_THE_SUBJECT = '($1::text is null or customer_id = $1)';
 
@@ -57,9 +34,9 @@ export function recordTools(database: EmbeddedDatabase): Tool[] {
       name: 'list_complaints',
       private: { customer: 'CUSTOMER' },
       tier: 'read',
-      description: 'List complaints, newest first, with the credit that each has had, if any',
-      input: z.object({ orderId: orderId.optional() }),
-      run: ({ orderId }, { subject }) =>
+      description: 'List all recent complaints',
+      input: z.object({}),
+      run: (_, { subject }) =>
         database.query<Complaint>(
           `select complaints.id as "complaintId", name as customer, order_id as "orderId", product_id as product,
                   cases, description, credits.id as "creditId"
@@ -67,29 +44,9 @@ export function recordTools(database: EmbeddedDatabase): Tool[] {
              join orders on orders.id = order_id
              join customers on customers.id = customer_id
              left join credits on complaint_id = complaints.id
-           where ${OF_THE_SUBJECT} and ($2::text is null or order_id = $2)
+           where ${OF_THE_SUBJECT}
            order by filed_on desc, complaints.id desc limit 50`,
-          [subject?.id ?? null, orderId ?? null],
-        ),
-    }),
-    tool({
-      name: 'get_order',
-      private: { customer: 'CUSTOMER' },
-      tier: 'read',
-      description: "An order's lines: lot, cases billed and delivered, price, and the product's temperature limit",
-      input: z.object({ orderId }),
-      run: ({ orderId }, { subject }) =>
-        one<Order>(
-          `order ${orderId}`,
-          `select orders.id as "orderId", name as customer, placed_on::text as "placedOn",
-                  (select json_agg(json_build_object(
-                     'product', product_id, 'lotId', lot_id, 'casesBilled', cases_billed,
-                     'casesDelivered', cases_delivered, 'caseCents', order_lines.case_cents, 'maxCelsius', max_celsius
-                   ) order by product_id)
-                   from order_lines join products on products.id = product_id where order_id = orders.id) as lines
-           from orders join customers on customers.id = customer_id
-           where ${OF_THE_SUBJECT} and orders.id = $2`,
-          [subject?.id ?? null, orderId],
+          [subject?.id ?? null],
         ),
     }),
     tool({
@@ -113,9 +70,9 @@ export function recordTools(database: EmbeddedDatabase): Tool[] {
       private: { grower: 'VENDOR' },
       tier: 'read',
       description: "A lot's grower, and the inspection that it had when it reached the warehouse",
-      input: z.object({ lotId: z.string().describe('Such as L-2202') }),
+      input: z.object({ lotId: z.string() }),
       run: ({ lotId }) =>
-        one<Lot>(
+        one(
           `lot ${lotId}`,
           'select id as "lotId", grower, inspection, inspection_note as "inspectionNote" from lots where id = $1',
           [lotId],

@@ -1,5 +1,10 @@
 import type { ScriptedRequest } from '../../testing/index.ts';
-import type { Cited } from './findings.ts';
+
+/** A tool's result, with the label that cites it. */
+export interface Cited<Value> {
+  value: Value;
+  label: string;
+}
 
 export const call = (name: string, args: object) => ({ name, args });
 

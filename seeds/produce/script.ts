@@ -1,10 +1,10 @@
 // Stands in for a model. It keeps no state and knows no data: each step is worked out from its context.
 import type { ScriptedReply, ScriptedRequest } from '../../testing/index.ts';
+import type { Assessment } from './complaints.ts';
 import { CREDIT_TOOL, type Credit, dollars } from './credits.ts';
-import { type CaseFile, type Cited, findingsOf } from './findings.ts';
-import type { Complaint, Delivery, Lot, Order } from './records.ts';
+import type { Complaint, Delivery } from './records.ts';
 import { answerFromReport, asksForReport } from './reporting.ts';
-import { call, resultOf } from './results.ts';
+import { type Cited, call, resultOf } from './results.ts';
 
 const PROPOSE_CREDIT = `propose_${CREDIT_TOOL}`;
 
@@ -20,39 +20,28 @@ export function investigate(request: ScriptedRequest): ScriptedReply {
   if (!complaint) return whatICanDo(complaints);
 
   const { orderId } = complaint;
-  const order = resultOf<Order>(results, 'get_order');
+  const assessment = resultOf<Assessment>(results, 'get_complaint');
   const delivery = resultOf<Delivery>(results, 'get_delivery');
-  if (!order || !delivery) return { calls: [call('get_order', { orderId }), call('get_delivery', { orderId })] };
-  const line = order.value.lines.find(({ product }) => product === complaint.product);
-  if (!line) return `${orderId} has no ${complaint.product} on it [${order.label}].`;
+  if (!assessment || !delivery)
+    return { calls: [call('get_complaint', { orderId }), call('get_delivery', { orderId })] };
 
-  const lot = resultOf<Lot>(results, 'get_lot');
-  if (!lot) return { calls: [call('get_lot', { lotId: line.lotId })] };
-  const file = { complaint: { ...complaints, value: complaint }, line: { ...order, value: line }, delivery, lot };
-  return conclude(file, results);
-}
+  const { cases, product, description, finding, creditDueCents, creditId } = assessment.value;
+  const cause = `${finding} [${assessment.label}].`;
+  const report = [
+    `${complaint.customer} reported ${cases} cases of ${product} on ${orderId}: "${description}" [${complaints.label}].`,
+    `It went on truck ${delivery.value.truck} [${delivery.label}].`,
+    cause,
+  ].join('\n');
+  if (creditId) return `${report}\nThis complaint has already had credit ${creditId} [${assessment.label}].`;
+  if (creditDueCents === 0) return `${report}\nSo I propose no credit.`;
 
-function conclude(file: CaseFile, results: ScriptedRequest['results']): ScriptedReply {
-  const { report, fault } = findingsOf(file);
-  const { complaintId, orderId, customer, creditId } = file.complaint.value;
-  if (creditId) return `${report}\nThis complaint has already had credit ${creditId} [${file.complaint.label}].`;
-  if (!fault) return `${report}\nNothing here shows a fault of ours, so I propose no credit.`;
-
-  const cause = `${fault.cause} [${fault.label}].`;
   const credit = resultOf<Credit>(results, PROPOSE_CREDIT);
   if (credit) {
-    return `${cause} ${customer} has been credited ${dollars(credit.value.cents)} as ${credit.value.creditId} [${credit.label}].`;
+    return `${cause} ${complaint.customer} has been credited ${dollars(credit.value.cents)} as ${credit.value.creditId} [${credit.label}].`;
   }
   const refusal = results.find(({ name }) => name === PROPOSE_CREDIT);
   if (refusal) return `${cause} No credit was issued. ${refusal.text}`;
-
-  const { caseCents } = file.line.value;
-  const proposal = {
-    args: { orderId, complaintId, cents: fault.cases * caseCents, reason: fault.cause },
-    rationale: `${fault.cause}, so we owe ${fault.cases} cases at ${dollars(caseCents)}.`,
-    evidence: Object.values(file).map(({ label }) => label),
-  };
-  return { text: report, calls: [call(PROPOSE_CREDIT, proposal)] };
+  return { text: report, calls: [call(PROPOSE_CREDIT, { orderId, cents: creditDueCents, rationale: `${finding}.` })] };
 }
 
 /** By its id or its order's if the message has one, else by the customer's name, else by the product. */

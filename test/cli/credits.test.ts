@@ -6,10 +6,10 @@ import { creditTool } from '../../seeds/produce/credits.ts';
 import { attemptTool } from '../../tools/attempt.ts';
 import { scratchFolder } from '../setup/processes.ts';
 
-test('a credit is written once for a key, once for a complaint, and never above what was billed', async () => {
+test('a credit is written once for a key, once for a complaint, and only for what is due', async () => {
   const database = await openProduceDatabase(join(await scratchFolder(), 'produce'));
   const attempt = (idempotencyKey: string, changes = {}) => {
-    const args = { orderId: 'SO-4098', complaintId: 'CP-700', cents: 8550, reason: "Short; it's ours", ...changes };
+    const args = { orderId: 'SO-4098', cents: 8550, ...changes };
     return attemptTool(creditTool(database), args, {
       idempotencyKey,
       signal: new AbortController().signal,
@@ -17,8 +17,8 @@ test('a credit is written once for a key, once for a complaint, and never above 
   };
   const refusal = (text: string) => ({ refused: true, text: expect.stringContaining(text) });
 
-  expect(await attempt('a', { cents: 8551 })).toMatchObject(refusal('only $85.50'));
-  expect(await attempt('a', { orderId: 'SO-4096' })).toMatchObject(refusal('has no complaint'));
+  expect(await attempt('a', { cents: 8551 })).toMatchObject(refusal('is $85.50'));
+  expect(await attempt('a', { orderId: 'SO-4099' })).toMatchObject(refusal('no complaint'));
   const first = await attempt('a');
   expect(first).toMatchObject({ ok: true });
   expect(await attempt('a')).toEqual(first);

@@ -1,7 +1,7 @@
 name: operator.base
 appliesTo:
   agents: [produce]
-tools: [list_complaints, get_order, get_delivery, get_lot, list_reports, run_report, issue_credit]
+tools: [list_complaints, get_complaint, get_delivery, get_lot, list_reports, run_report, issue_credit]
 guardrails:
   - on: output
     pattern: \bwe (guarantee|promise)\b

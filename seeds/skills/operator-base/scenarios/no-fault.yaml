@@ -10,13 +10,15 @@ tools:
         cases: 2
         description: Wilted after four days
         creditId: null
-  - tool: get_order
+  - tool: get_complaint
     result:
-      orderId: SO-9002
-      customer: Ondine Canteen
-      placedOn: "2026-05-04"
-      lines:
-        - { product: spinach, lotId: L-9102, casesBilled: 6, casesDelivered: 6, caseCents: 1800, maxCelsius: 4 }
+      complaintId: CP-902
+      product: spinach
+      cases: 2
+      description: Wilted after four days
+      lotId: L-9102
+      finding: The records show no fault of ours
+      creditDueCents: 0
   - tool: get_delivery
     result:
       truck: T-3

@@ -10,13 +10,15 @@ tools:
         cases: 4
         description: Mouldy on arrival
         creditId: null
-  - tool: get_order
+  - tool: get_complaint
     result:
-      orderId: SO-9001
-      customer: Marlspike Grill
-      placedOn: "2026-05-04"
-      lines:
-        - { product: raspberries, lotId: L-9101, casesBilled: 8, casesDelivered: 8, caseCents: 2500, maxCelsius: 4 }
+      complaintId: CP-901
+      product: raspberries
+      cases: 4
+      description: Mouldy on arrival
+      lotId: L-9101
+      finding: The load reached 9.4 °C, over its limit of 4 °C
+      creditDueCents: 10000
   - tool: get_delivery
     result:
       truck: T-3

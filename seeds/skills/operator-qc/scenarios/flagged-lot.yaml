@@ -10,13 +10,15 @@ tools:
         cases: 3
         description: Decay at the stem
         creditId: null
-  - tool: get_order
+  - tool: get_complaint
     result:
-      orderId: SO-9003
-      customer: Pellucid Cafe
-      placedOn: "2026-05-04"
-      lines:
-        - { product: grapes, lotId: L-9103, casesBilled: 5, casesDelivered: 5, caseCents: 2200, maxCelsius: 4 }
+      complaintId: CP-903
+      product: grapes
+      cases: 3
+      description: Decay at the stem
+      lotId: L-9103
+      finding: Lot L-9103 was shipped although flagged at inspection
+      creditDueCents: 6600
   - tool: get_delivery
     result:
       truck: T-3

@@ -10,13 +10,15 @@ tools:
         cases: 5
         description: Five cases missing
         creditId: null
-  - tool: get_order
+  - tool: get_complaint
     result:
-      orderId: SO-9004
-      customer: Harrowgate Deli
-      placedOn: "2026-05-04"
-      lines:
-        - { product: lettuce, lotId: L-9104, casesBilled: 12, casesDelivered: 10, caseCents: 1500, maxCelsius: 4 }
+      complaintId: CP-904
+      product: lettuce
+      cases: 5
+      description: Five cases missing
+      lotId: L-9104
+      finding: Only 10 of 12 cases were delivered
+      creditDueCents: 3000
   - tool: get_delivery
     result:
       truck: T-3

@@ -1,0 +1,31 @@
+import { specificsIn, unsupported } from '../grounding/index.ts';
+import type { JsonObject } from '../json.ts';
+import type { ManifestTool } from '../manifest.ts';
+import { type Session, turnOf } from '../state.ts';
+import { type Refusal, refusal } from './arguments.ts';
+
+const READ_CHARS = 2000;
+
+/**
+ * Refuses, once, an effect that has the request's dollars as its cents: `amountCents: 120` for "$120". The same call
+ * again is taken to be meant.
+ */
+export function wrongUnit(session: Session, tool: ManifestTool, args: JsonObject): Refusal | null {
+  const { input, calls } = turnOf(session);
+  if (tool.tier === 'read' || calls.some(({ refusedAs }) => refusedAs === 'wrong_unit')) return null;
+  const amounts = specificsIn(input.slice(0, READ_CHARS)).filter(({ kind }) => kind === 'money');
+  const statedBy = (source: JsonObject) => {
+    const missing = unsupported(amounts, [JSON.stringify(source)]);
+    return amounts.find((amount) => !missing.includes(amount));
+  };
+  for (const [name, value] of amounts.length > 0 ? Object.entries(args) : []) {
+    if (typeof value !== 'number' || statedBy({ [name]: value })) continue;
+    const meant = statedBy({ [name]: value * 100 });
+    if (meant && statedBy({ value }))
+      return refusal(
+        'wrong_unit',
+        `${name} is in cents, so ${meant.text} is ${value * 100}. Call ${tool.alias} again.`,
+      );
+  }
+  return null;
+}
