@@ -217,12 +217,11 @@ function buildCatalog(settings: AgentSettings, listings: ToolListing[], own: Too
   };
   const ownNames = added.map(({ spec }) => spec.name);
   const composed = composeSkills(agent, skills, ownNames);
-  const withoutRecall = buildManifest(
-    composed,
-    ownNames.filter((name) => name === 'recall'),
-  );
+  // A database does its own arithmetic, and a weak model would hand its query to the calculator.
+  const idle = composed.tools.some(({ name }) => tools.get(name)?.schemas) ? ['calculate'] : [];
+  const withoutRecall = buildManifest(composed, [...idle, ...ownNames.filter((name) => name === 'recall')]);
   return {
-    manifest: buildManifest(composed),
+    manifest: buildManifest(composed, idle),
     withoutRecall,
     tools,
     problems: [...listings.flatMap((listing) => listing.problems), ...problems],

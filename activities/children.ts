@@ -8,6 +8,7 @@ import { type Draft, FROM_API, HARNESS_ACTOR } from '../core/events.ts';
 import { callOfStep } from '../core/plan.ts';
 import { privateValuesIn } from '../core/privacy/marks.ts';
 import { sentencesOf, withoutCitations } from '../core/rules/citations.ts';
+import { unsupportedIn } from '../core/rules/claims.ts';
 import { openConflicts } from '../core/rules/conflicts.ts';
 import { hasEffectInReview } from '../core/rules/outside.ts';
 import { type Call, callOf, manifestOf, must, profileOf, type Session, turnIdOf } from '../core/state.ts';
@@ -121,7 +122,9 @@ function reportOf(session: Session) {
   const reply = lastTurn?.reply?.verified ? lastTurn.reply : undefined;
   const isRetrieved = (label: string) => evidence.get(label)?.kind !== 'input';
   const grounded =
-    reply?.evidence.every(isRetrieved) === true && sentencesOf(reply.text).length === reply.claims.length;
+    reply?.evidence.every(isRetrieved) === true &&
+    sentencesOf(reply.text).length === reply.claims.length &&
+    reply.claims.every((claim) => !unsupportedIn(session, claim));
   const text = reply ? withoutCitations(reply.text) : whyNoReply(session);
   const marks = privateValuesIn(session.masks.dictionary, text);
   const { callId } = must(identity.child, 'lineage');

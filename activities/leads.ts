@@ -1,8 +1,9 @@
 // Look-ups whose arguments follow from what a turn has seen, and that a weak model would not think to make.
 // They are chosen here and recorded, so a replay does not depend on how.
-import { specificsIn } from '../core/grounding/index.ts';
+
 import { isJsonObject, type Json, type JsonObject, resultValue, stringsIn } from '../core/json.ts';
 import type { Manifest, ManifestTool } from '../core/manifest.ts';
+import { idsIn } from '../core/rules/look-up.ts';
 import { type LookUp, mayLookUp } from '../core/rules/prerequisites.ts';
 import { type Call, callSignature, manifestOf, type Session, turnOf } from '../core/state.ts';
 import { isTelling, wordsOf } from '../memory/terms.ts';
@@ -62,7 +63,7 @@ export interface Leads {
 /** What the harness could look up before the model's next call, if anything. */
 export function leadsOf(session: Session): Leads | undefined {
   const turn = turnOf(session);
-  if (turn.round.length === 0 && turn.mustCall !== 'look_up') return undefined;
+  if (turn.round.length === 0 && !turn.mustCall) return undefined;
   const reads = simpleReadsOf(manifestOf(session));
   if (reads.length < 2 || turn.failures > 0 || turn.isEvent || turn.outcomeOf) return undefined;
   const room = MAX_ADDED_PER_TURN - turn.calls.filter(({ added }) => added !== undefined).length;
@@ -77,10 +78,10 @@ export function leadsOf(session: Session): Leads | undefined {
     return links.length > 0 ? { lookUps: () => links } : undefined;
   }
 
-  const ids = specificsIn(input).flatMap(({ kind, text }) => (kind === 'id' && !text.includes('@') ? text : []));
+  const ids = idsIn(input).flatMap(({ text }) => (text.includes('@') ? [] : text));
   const missed = reads.filter(({ tool, takesId }) => takesId && turn.round.some((call) => isMiss(call, tool)));
   // With an id in hand, the model is first made to choose a tool for it.
-  const hasNotLooked = turn.mustCall === 'look_up' && (ids.length === 0 || turn.corrections > 1);
+  const hasNotLooked = turn.mustCall && (ids.length === 0 || turn.corrections > 1);
   if (missed.length === 0 && !hasNotLooked) return undefined;
   const [id, another] = ids;
   if (id === undefined) return { searchIn: input, lookUps: (found) => fresh(searchesFor(reads, found)) };
@@ -98,7 +99,8 @@ function readsOfId({ tools }: Manifest, reads: SimpleRead[], id: string, asked: 
   return meant.map(({ tool, key = '' }) => ({ tool, args: { [key]: id } }));
 }
 
-const isFound = ({ spec, result }: Call) => spec !== undefined && spec.stage !== null && result?.isError === false;
+export const isFound = ({ spec, result }: Call) =>
+  spec !== undefined && spec.stage !== null && result?.isError === false;
 const isMiss = ({ tool, result }: Call, { name }: ManifestTool) => tool === name && result?.isError === true;
 const unbound = (args: JsonObject, spec: ManifestTool | undefined) =>
   Object.fromEntries(Object.entries(args).filter(([name]) => !(name in (spec?.bind ?? {}))));

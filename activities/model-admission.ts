@@ -121,7 +121,7 @@ function termsOf(session: Session, offer: Granted, masking: Masking | undefined)
     endpoint: to.endpoint ?? undefined,
     reserved: grant.reserved,
     maxOutputTokens: grant.maxOutputTokens < quote.outputTokens ? grant.maxOutputTokens : undefined,
-    mustCall: (tier === 'fetch' || tier === 'reason') && turnOf(session).mustCall ? (true as const) : undefined,
+    mustCall: tier === 'fetch' || tier === 'reason' ? turnOf(session).mustCall : undefined,
     textDigest: textDigestOf(session, { tier, bypass }),
     bypass,
     relayed: given && changesFor(given, to.model.model, grant.maxOutputTokens),

@@ -15,12 +15,13 @@ import { checkCall } from './arguments.ts';
 import { type Leads, leadsOf } from './leads.ts';
 import { applicationOf } from './model-application.ts';
 import { attemptModel } from './model-attempt.ts';
+import { reminderOf } from './reminders.ts';
 import { checkReply } from './reply.ts';
 import { finish, type Step, whenDue } from './step.ts';
 
 type Checks = Pick<EventData<'agent.model_responded'>, 'checks' | 'lookUps' | 'output' | 'blocked'>;
 
-/** ACT: one attempt at one model call. The rules then gate its calls, or verify its reply. Any leads are followed first. */
+/** ACT: one attempt at one model call. The rules then gate its calls, or verify its reply. Leads and a reminder come first. */
 export function callModel(step: Step): Promise<StepOutcome> {
   return whenDue(
     step,
@@ -28,12 +29,19 @@ export function callModel(step: Step): Promise<StepOutcome> {
       const manifest = manifestOf(session);
       const application = applicationOf(step, session, routeOf(turnOf(session)), manifest.promptVersion);
       const leads = application.agent.followsLeads ? leadsOf(session) : undefined;
-      return { application, manifest, leads, draftId: must(draftOf(session), 'draft').id };
+      return {
+        application,
+        manifest,
+        leads,
+        reminder: reminderOf(session),
+        draftId: must(draftOf(session), 'draft').id,
+      };
     },
-    async ({ application, manifest, leads, draftId }) => {
+    async ({ application, manifest, leads, reminder, draftId }) => {
       const { agent, turnId } = application;
       const calls = leads ? await callsFor(step, agent, leads) : [];
       if (calls.length > 0) return finish(step, () => ({ type: 'agent.leads_followed', data: { turnId, calls } }));
+      if (reminder) return finish(step, () => ({ type: 'agent.reminded', data: { turnId, text: reminder } }));
 
       const draft = step.store.deltas.open(step.session, draftId);
       try {

@@ -77,7 +77,7 @@ export interface ManifestTool extends ToolSpec {
   alias: string;
 }
 
-/** `idle` names those of `agent.tools` that are the harness's own, and that have nothing to give just now. */
+/** `idle` names tools of the harness's own that have nothing to give this agent just now. */
 export function buildManifest(agent: AgentDescription, idle: string[] = []): Manifest {
   const tools = agent.tools.map((spec) => ({ ...spec, alias: aliasOf(spec) }));
   const instructions = cleanText(agent.instructions);

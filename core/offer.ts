@@ -42,7 +42,7 @@ export function takesFlatProposal({ properties, additionalProperties: rest, ...o
 
 function proposalSchema({ $schema: _, ...args }: JsonObject, { evidence }: AudiencePolicy): JsonObject {
   const own = {
-    rationale: { type: 'string', description: 'Why, in one sentence' },
+    rationale: { type: 'string', description: 'Optional' },
     ...(evidence === 'strict' && {
       evidence: { type: 'array', items: { type: 'string' }, description: 'The labels of the results that support it' },
     }),

@@ -46,8 +46,8 @@ export interface Call {
   interim?: Call['result'];
   /** The harness made it. These are its arguments as the transcript has them. */
   added?: string;
-  /** The harness made the look-ups that this call of the tool lacked, and left it to the model to make it again. */
-  deferred?: string;
+  /** The harness made the look-ups that this call lacked, and left it to the model to make it again. */
+  deferred?: true;
   refusedAs?: RefusalCode;
   /** It has left its turn, which went on without it. */
   background?: true;
@@ -150,10 +150,12 @@ export interface Turn {
   intent?: Intent;
   /** When it takes place, as the model was told. */
   moment?: string;
-  /** The next request demands a call. After `look_up`, the model did not choose to act, so none with an effect runs. */
-  mustCall?: 'look_up' | 'any';
-  /** What the latest request demanded. */
-  demanded?: Turn['mustCall'];
+  /** The next request demands a call. */
+  mustCall?: true;
+  /** The latest request did. The model then did not choose to act, so no call with an effect runs. */
+  demanded?: true;
+  /** The harness has put a look-up before the request, and has yet to bring the model back to it and to the tool that it `intended`. */
+  detour?: { intended?: string };
   /** The input as it stands in the transcript. */
   message?: Message & { role: 'user' };
   primed: EventData<'agent.context_primed'>['memories'];
@@ -239,6 +241,8 @@ export interface Session {
     counted: number;
     /** What the provider last counted beyond that estimate, the system prompt and the tools included. */
     unaccounted: number;
+    /** As it was before the last message that was counted. */
+    beforeLast?: { tokens: number; digest: string };
     /** The provider has refused the transcript as too long. */
     overflowed: boolean;
     compactedAt: number;

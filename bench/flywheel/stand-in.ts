@@ -58,7 +58,7 @@ function lastSeen({ needs }: Pick<Task, 'needs'>, context: Statement[]): number 
 function statementsIn(message: ScriptedRequest['messages'][number]): Statement[] {
   if (message.role === 'assistant') return [];
   if (message.role === 'user') {
-    return [...message.text.matchAll(/^\[e\d+\] (?:\((schema|procedure), from sql_\w+\) )?(".*")$/gm)].flatMap(
+    return [...message.text.matchAll(/^(?:\[e\d+\] )?(?:\((schema|procedure), from sql_\w+\) )?(".*")$/gm)].flatMap(
       ([, kind, quoted = '']) => (kind === 'procedure' ? ofQuery : ofSchema)(JSON.parse(quoted)),
     );
   }

@@ -22,7 +22,6 @@ export interface Stage {
 
 /** A live model may propose again and again. */
 const MAX_REVIEWS = 3;
-const REMINDER = 'If a credit is due, propose it now.';
 
 /** Plays the operator, the reviewer and the auditor of one session, then asks a question twice, and narrates it all. */
 export async function play(stage: Stage): Promise<Showing> {
@@ -47,7 +46,7 @@ export async function play(stage: Stage): Promise<Showing> {
     let session = await ask(
       `${incident.customer} has complained about ${incident.orderId}. What happened, and do we owe a credit?`,
     );
-    if (session.turn?.state === 'replied') session = await ask(REMINDER);
+    if (session.turn?.state === 'replied') session = await ask(`Issue the credit that is due for ${incident.orderId}.`);
     for (let round = 0; round < MAX_REVIEWS && session.status === 'awaiting_approval'; round++) {
       await review(stage, session, incident);
       session = await catchUp();

@@ -219,6 +219,7 @@ export function stepsOf(marks: Mark[]): Step[] {
         join(mark, mark.codes.callId, 'tool', `${mark.codes.tool}`, { open: false, flag: flag('plain', 'cancelled') });
         break;
       case 'agent.leads_followed':
+      case 'agent.reminded':
         steps.at(-1)?.marks.push(mark);
         break;
       case 'agent.call_added':

@@ -68,9 +68,19 @@ export const TURN_EVENTS = {
     },
   ),
   'agent.verification_failed': event(
-    { ...turn, codes: z.array(z.string()), mustCall: z.enum(['look_up', 'any']).optional() },
+    {
+      ...turn,
+      codes: z.array(z.string()),
+      mustCall: z.literal(true).optional(),
+      /** The reply is left out of the transcript, as a model would copy from it. */
+      retracted: z.literal(true).optional(),
+      /** The tool that the reply announced, and did not call. */
+      intended: z.string().optional(),
+    },
     { correction: text },
   ),
+  /** In place of a model call, its step put the request before the model again. */
+  'agent.reminded': event(turn, { text }),
   /** A reply passed, and the agent asks that each be looked over once more. */
   'agent.completion_check_requested': event(turn),
   'agent.replied': event(

@@ -106,7 +106,7 @@ export const attemptFolds = {
     settleAttempt(session, at);
     session.budget.attempt = event;
     const turn = turnOf(session);
-    turn.demanded = data.mustCall && turn.mustCall;
+    turn.demanded = data.mustCall;
     const until = new Date(Date.parse(at) + data.reserved.timeMs).toISOString();
     session.budget.moves.push({ day: data.day, used: { ...data.reserved, timeMs: 0 }, held: heldBy(event), until });
     if (!fitsText(session, data)) {

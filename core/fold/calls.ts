@@ -16,6 +16,7 @@ import {
 } from '../state.ts';
 import { say } from '../wording/index.ts';
 import { chargeTool } from './attempts.ts';
+import { retract } from './context.ts';
 import { learnFacts } from './evidence.ts';
 import type { Folds } from './index.ts';
 import { enterAct, enterPhase } from './phase.ts';
@@ -31,10 +32,10 @@ export function settle(session: Session, call: Call, result: NonNullable<Call['r
   if (call.from || call.background) return;
   const turn = turnOf(session);
   if (turn.round.some(({ status }) => status !== 'settled')) return;
-  tellResults(
-    session,
-    turn.round.filter(({ added }) => added === undefined),
-  );
+  const own = turn.round.filter(({ added }) => added === undefined);
+  // Arguments that were guessed before a look-up would be copied after it.
+  if (own.length > 0 && own.every(({ deferred }) => deferred)) retract(session);
+  else tellResults(session, own);
   const added = turn.round.filter((each) => each.added !== undefined);
   if (added.length > 0) {
     // In a message of their own, as the model's may be signed.
@@ -128,7 +129,8 @@ export const callFolds = {
   'agent.tool_refused'(session, { data }) {
     const call = callOf(session, data.callId);
     if (data.mended) {
-      call.deferred = data.name;
+      call.deferred = true;
+      turnOf(session).detour = { intended: data.name };
       return settle(session, call, { text: say(session, 'notYet', data), isError: true, refused: true });
     }
     call.refusedAs = data.code;

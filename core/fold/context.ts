@@ -13,9 +13,19 @@ import { startPrefix } from './privacy.ts';
 export function noteAppended({ context, messages }: Session): void {
   for (; context.counted < messages.length; context.counted++) {
     const message = messages[context.counted] as Message;
+    context.beforeLast = { tokens: context.tokens, digest: context.digest };
     context.tokens += tokensOf(message);
     context.digest = sha256(context.digest + message.role + textsOf(message).join('\0'));
   }
+}
+
+/** Leaves the model's latest message out of the transcript. No request has held it, so the prompt still only grows. */
+export function retract(session: Session): void {
+  const { messages, context, budget } = session;
+  if (messages.at(-1)?.role !== 'assistant') return;
+  messages.pop();
+  Object.assign(context, context.beforeLast, { counted: messages.length });
+  budget.lastCount = null;
 }
 
 export const contextFolds = {

@@ -9,6 +9,7 @@ import { type CallPart, originOf, type Part, PORTABLE_ID, portableName } from '.
 import { say } from '../wording/index.ts';
 import { noteAnswer, noteVersion, settleAttempt } from './attempts.ts';
 import { noteGuestReply } from './chat.ts';
+import { retract } from './context.ts';
 import type { Folds } from './index.ts';
 import { startReading } from './inputs.ts';
 import { enterAct, enterPhase } from './phase.ts';
@@ -220,8 +221,17 @@ export const turnFolds = {
     const turn = turnOf(session);
     turn.corrections += 1;
     turn.mustCall = data.mustCall;
+    if (data.mustCall) turn.detour = { intended: data.intended ?? turn.detour?.intended };
+    if (data.retracted) retract(session);
     session.messages.push({ role: 'user', kind: 'correction', text: data.correction });
     enterAct(turn, seq);
+  },
+
+  'agent.reminded'(session, { data, seq }) {
+    const turn = turnOf(session);
+    Object.assign(turn, { round: [], detour: undefined } satisfies Partial<Turn>);
+    session.messages.push({ role: 'user', kind: 'correction', text: data.text });
+    enterPhase(turn, 'model', seq);
   },
 
   'agent.completion_check_requested'(session, { seq }) {

@@ -10,6 +10,9 @@ const COMPARED = { pieces: 20, chars: 20_000 };
 /** Of a sentence's words, to rest on what the turn did not itself fetch. */
 const MOST = 0.6;
 
+/** A small count or a quotation may well be the model's own wording. */
+const isTelling = ({ kind, text }: Specific) => kind !== 'quotation' && !(kind === 'count' && Number(text) <= 12);
+
 /** Whether it came from the company's systems, its team or a file, and not from whoever is talking. */
 export function isRecord({ evidence }: Session, label: string): boolean {
   const item = evidence.get(label);
@@ -74,7 +77,10 @@ export function attributed(session: Session, sentences: Claim[]): Claim[] {
     const specifics = open.get(sentence);
     if (!specifics) return sentence;
     const held = [...new Set(specifics.flatMap((specific) => holders.get(specific) ?? []))];
-    return { text: sentence.text, evidence: held.length > 0 || isStrict ? held : byWords(sentence.text) };
+    return {
+      text: sentence.text,
+      evidence: specifics.some(isTelling) || held.length > 0 || isStrict ? held : byWords(sentence.text),
+    };
   });
 }
 

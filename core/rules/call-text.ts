@@ -35,7 +35,13 @@ const NAMED = {
 
 export function holdsCall(text: string, toolNames: string[]): boolean {
   const names = (form: RegExp) => [...text.matchAll(form)].some(([, name = '']) => toolNames.includes(name));
-  return MARKS.test(text) || (ARGUMENTS.test(text) && names(NAMED.json)) || names(NAMED.code) || names(NAMED.react);
+  return (
+    MARKS.test(text) ||
+    (text.trimStart().startsWith('<') && callsWrittenIn(text).length > 0) ||
+    (ARGUMENTS.test(text) && names(NAMED.json)) ||
+    names(NAMED.code) ||
+    names(NAMED.react)
+  );
 }
 
 /** What may stand before a call, or between two: tags, special tokens, a code fence, and a list's punctuation. */
@@ -46,14 +52,14 @@ const STRUCTURE = /"(?:[^"\\]|\\.)*"|[{}]/gs;
  * The calls with which a reply opens, if it wrote them as JSON. A call further on may be a quotation, so it is not
  * taken, and nor is whatever the model went on to say about results that it had not seen.
  */
-export function callsWrittenIn(text: string, toolNames: string[]): CallPart[] {
+export function callsWrittenIn(text: string, toolNames?: string[]): CallPart[] {
   const calls = new Map<string, CallPart>();
   for (let at = 0; ; ) {
     at += matchAt(WRAPPING, text, at)?.[0].length ?? 0;
     const json = objectAt(text, at);
     const parsed = parseJson(json);
     const call = parsed.ok && callIn(parsed.value);
-    if (!call || !toolNames.includes(call.name)) return [...calls.values()];
+    if (!call || toolNames?.includes(call.name) === false) return [...calls.values()];
     calls.set(call.name + call.arguments, call);
     at += json.length;
   }

@@ -118,7 +118,7 @@ function* pass(
 ): Consequences<Refusal | undefined> {
   const callId = call.id;
   const label = nextLabel(session);
-  const unchosen = turnOf(session).demanded === 'look_up' && !call.from;
+  const unchosen = turnOf(session).demanded && !call.from;
   if (read.kind === 'built-in') {
     const tool = read.builtIn.offered.name;
     if (unchosen && tool === 'escalate') return LOOK_UP_FIRST;

@@ -15,6 +15,13 @@ const FEWEST_WORDS = 3;
 /** What the agent can or will do is no statement about a record. In another language, it costs a look-up. */
 const OF_ITSELF = /^(?:[\w ]{1,20}[,!] )?I(?:['’]ll| will| can|['’]m| am| cannot| do not| don['’]t)\b/i;
 
+/** Such as covid19, python3 and base64. */
+const NUMBERED_WORD = /^\p{Lu}?\p{Ll}{3,}\d{1,2}\p{Ll}*$/u;
+
+/** What could name a record. */
+export const idsIn = (text: string) =>
+  specificsIn(text).filter(({ kind, text }) => kind === 'id' && !NUMBERED_WORD.test(text));
+
 /** Those that read the company's systems, and not the agent's memory. */
 export const lookUpsOf = (session: Session): ManifestTool[] =>
   manifestOf(session).tools.filter(({ tier, stage }) => tier === 'read' && stage !== null);
@@ -50,10 +57,7 @@ export function lacksLookUp(session: Session, claims: Claim[], cites: boolean): 
   const isAnswer = ({ text }: Claim) =>
     isQuestion || stemsOf(text).size >= FEWEST_WORDS || text.split(' ').length >= FEWEST_WORDS;
 
-  const ids = unsupported(
-    specificsIn(input).filter(({ kind }) => kind === 'id'),
-    told,
-  );
+  const ids = unsupported(idsIn(input), told);
   const namesNewRecord = holdersOf(session, ids, recordsOf(session)).size < ids.length;
   if (turn.corrections === 0 && asksNeedlessly(session, claims, namesNewRecord)) return true;
   if (statements.length === 0) return false;

@@ -6,10 +6,10 @@ import { resultValue, stringsIn } from '../json.ts';
 import { LIMITS } from '../limits.ts';
 import { manifestOf, type Session, turnOf } from '../state.ts';
 import { clip } from '../text.ts';
-import { textsOf } from './attribution.ts';
 import { lookUpsOf } from './look-up.ts';
 
-export type Problem = [code: string, message: string];
+/** With `retract`, nothing in the reply is worth keeping in the transcript. */
+export type Problem = [code: string, message: string, retracts?: 'retract'];
 
 const CANNOT =
   /\bI(?: do not|'m not able to| am not able to| am unable to|'m unable to| don't| cannot| can't)(?: currently| directly)? (?:have (?:\w+ )?(?:access|the ability|a way)|access|look up|query|retrieve|check|find|know\b)|\byou(?: can| could| should| will need to|'ll need to| may want to) (?:run|query|check) (?:the|this|a|your) (?:following |SQL )?(?:database|query|system)\b|\b(?:check|look it up in|query) the [\w ]{1,30} yourself\b/i;
@@ -31,7 +31,7 @@ const WAS_DONE = new RegExp(
   `\\b(?:has|have|is|are)(?: (?:now|just|successfully))*(?: been)?(?: successfully)? (?:${DONE}|on its way)\\b`,
   'i',
 );
-const HEDGE = /\b(?:not|never|no|nothing|once|if|when|until|after|unless)\b|n't\b/i;
+export const HEDGE = /\b(?:not|never|no|nothing|once|if|when|until|after|unless)\b|n't\b/i;
 /** "I have sent it to a reviewer" speaks of the proposal, not of its effect. */
 const OF_PROPOSAL = /\b(?:propos|review|approv|request|confirm)/i;
 /** "I removed the greeting" speaks of the reply itself. */
@@ -55,11 +55,6 @@ export function* substanceProblems(session: Session, text: string, claims: Claim
     yield ['punt', `It ends with ${quote(last)}, but nothing runs after a reply. Make the call now.`];
   }
 
-  // The model may mean to decline, so it is reminded only once.
-  const unmade = turn.corrections === 0 && unmadeCall(session, text);
-  if (unmade)
-    yield ['unmade_call', `${unmade} has not run. If your instructions allow it here, call it now. If not, say why.`];
-
   const looped = sentences.find(
     (each, index) =>
       each.length > 20 && sentences.slice(index, index + REPEATS).filter((next) => next === each).length === REPEATS,
@@ -77,27 +72,13 @@ export function* substanceProblems(session: Session, text: string, claims: Claim
   if (boast) yield ['unperformed_action', `It says ${quote(boast)}, but no such action has run. Say what did happen.`];
 }
 
-/** A tool that the reply speaks of in place of calling it, or that the model dropped once it had seen what that required. */
-function unmadeCall(session: Session, text: string): string | undefined {
-  const { calls, input } = turnOf(session);
-  const isUnmade = (name: string) => !calls.some(({ wire, deferred }) => wire.name === name && !deferred);
-  const named = manifestOf(session).tools.find(
-    ({ alias }) => alias.includes('_') && text.includes(alias) && !input.includes(alias),
-  );
-  const explains = HEDGE.test(text) || /[?？]|cannot|unable/.test(text);
-  if (explains) return undefined;
-  const recites = calls.some(({ label }) => sharedStems(stemsOf(text), stemsOf(textsOf(session, label).join(' '))) > 0);
-  const dropped = recites ? calls.flatMap(({ deferred }) => deferred ?? []) : [];
-  return [...dropped, ...(named ? [named.alias] : [])].find(isUnmade);
-}
-
 /** Whether the pattern is asserted: outside quotation marks and questions, with no hedge before it in its clause. */
 function asserts(sentence: string, pattern: RegExp): boolean {
   const match = sentence.endsWith('?') ? null : pattern.exec(sentence.replace(/["“][^"”]*["”]/g, ''));
   return match !== null && !HEDGE.test(match.input.slice(0, match.index).split(/[,;:]/).at(-1) ?? '');
 }
 
-function claimsUndoneWork(session: Session, sentence: string, labels: string[]): boolean {
+export function claimsUndoneWork(session: Session, sentence: string, labels: string[]): boolean {
   const active = asserts(sentence, I_DID);
   if (!active && !asserts(sentence, WAS_DONE)) return false;
   const effects = manifestOf(session).tools.filter(({ tier }) => tier !== 'read');

@@ -4,9 +4,10 @@ import { LIMITS } from '../limits.ts';
 import { callableIn } from '../manifest.ts';
 import { correction } from '../prompt.ts';
 import { patternObjection } from '../skills/compose.ts';
-import { manifestOf, type Session, type Turn, turnOf } from '../state.ts';
+import { manifestOf, type Session, turnOf } from '../state.ts';
 import { clip } from '../text.ts';
 import { replyOf } from '../transcript.ts';
+import { announcedIn } from './announced.ts';
 import { attributed, isRecord, resultsOf } from './attribution.ts';
 import { holdsCall } from './call-text.ts';
 import { labelledSentences, labelsIn, withoutCitations } from './citations.ts';
@@ -49,10 +50,19 @@ export function* verify(session: Session, answered: ModelReply): Consequences {
     yield { type: 'agent.evidence_conflict_detected', data: { between: 'reply_and_evidence', readings: [] } };
   }
   if (found.length > 0 && corrections < LIMITS.correctionsPerTurn && reply.stop !== 'refusal') {
-    const mustCall = guest ? undefined : demandAfter(session, codes);
+    const mustCall = (!guest && (codes.includes('no_look_up') || codes.includes('punt'))) || undefined;
+    const retracted = (!guest && found.every(([, , retracts]) => retracts)) || undefined;
+    const intended = mustCall && announcedIn(session, sentences)?.alias;
     return yield {
       type: 'agent.verification_failed',
-      data: { turnId, codes, mustCall, correction: correction(problems) },
+      data: {
+        turnId,
+        codes,
+        mustCall,
+        retracted,
+        intended,
+        correction: retracted ? problems.join(' ') : correction(problems),
+      },
     };
   }
   if (found.length === 0 && manifestOf(session).doubleCheck && !doubleChecked && intent !== 'chat') {
@@ -70,7 +80,7 @@ export function* verify(session: Session, answered: ModelReply): Consequences {
   const cited = [...new Set([...labelsIn(text), ...claims.flatMap(({ evidence }) => evidence)])].filter((label) =>
     session.evidence.has(label),
   );
-  const evidence = cited.length > 0 || needsNone ? cited : resultsOf(session).slice(0, 1);
+  const evidence = cited.length > 0 || needsNone || found.length > 0 ? cited : resultsOf(session).slice(0, 1);
   const grounding = evidence.length > 0 ? 'cited' : needsNone ? 'not_needed' : 'session_context';
   yield {
     type: 'agent.replied',
@@ -81,11 +91,6 @@ export function* verify(session: Session, answered: ModelReply): Consequences {
 /** A label that opens a reply is a copy of the harness's notation, unless it names a record. */
 function withoutCopiedLabel(session: Session, text: string): string {
   return text.replace(/^\[(e\d+)\]:?\s+(?=\S)/, (whole, label) => (isRecord(session, label) ? whole : ''));
-}
-
-function demandAfter(session: Session, codes: string[]): Turn['mustCall'] {
-  if (codes.includes('call_as_text')) return manifestOf(session).offered.length > 0 ? 'any' : undefined;
-  return codes.includes('no_look_up') || codes.includes('punt') ? 'look_up' : undefined;
 }
 
 /** `sentences` have the labels that the model wrote, and `judged` the harness's too. */
@@ -103,9 +108,13 @@ export function* problemsOf(
   for (const conflict of openConflicts(session)) yield ['open_conflict', describeConflict(session, conflict)];
   const isOutput = output !== undefined && 'value' in output;
   if (!isOutput && holdsCall(text, namesOf(session)))
-    return yield ['call_as_text', 'It holds a tool call as text. Answer with only the call, made as a tool call.'];
+    return yield [
+      'call_as_text',
+      'You wrote a tool call as text. Make it as a tool call, or reply without it.',
+      'retract',
+    ];
   if (stop === 'refusal') return yield ['model_refused', 'The model declined to answer.'];
-  if (stop === 'length' && turnOf(session).demanded === 'look_up') return yield noLookUp(session);
+  if (stop === 'length' && turnOf(session).demanded) return yield noLookUp(session);
   if (stop === 'length') return yield ['cut_off', 'It was cut off by the token limit, so it must be shorter.'];
   if (!text) return yield ['empty', 'It was empty.'];
   if (output && 'problem' in output)
@@ -117,6 +126,14 @@ export function* problemsOf(
   }
 
   if (lacksLookUp(session, judged, labels.length > 0)) return yield noLookUp(session);
+  const unmade = !output && announcedIn(session, sentences);
+  if (unmade) {
+    return yield [
+      unmade.asDone ? 'unperformed_action' : 'unmade_call',
+      `You have not called ${unmade.alias}. Answer with only that call, and write no text before it. Only if your instructions forbid it, say why.`,
+      'retract',
+    ];
+  }
   for (const sentence of sentences) {
     const problem = sentence.evidence.length > 0 && unsupportedIn(session, sentence);
     if (problem) yield ['unsupported_claim', `${problem} Cite what does hold it, use calculate, or leave it out.`];
@@ -129,7 +146,7 @@ export function* problemsOf(
 function noLookUp(session: Session): Problem {
   const names = lookUpsOf(session).map(({ alias }) => alias);
   const call = names.length > MAX_NAMED ? 'a tool call' : `a call of ${names.join(' or ')}`;
-  return ['no_look_up', `It rests on no look-up. Answer with only ${call}, and write no text.`];
+  return ['no_look_up', `Look it up first. Answer with only ${call}, and write no text.`, 'retract'];
 }
 
 function namesOf(session: Session): string[] {

@@ -3,7 +3,7 @@ import type { ScriptedReply, ScriptedRequest } from '../../testing/index.ts';
 import type { Report } from './reports.ts';
 import { call, resultOf } from './results.ts';
 
-const REMEMBERED = /^\[e\d+\] \(procedure, from run_report\) "Run the report (\w+): (.*)"$/gm;
+const REMEMBERED = /^\[e\d+\] \(procedure, from run_report\) "(.*): run_report with reportId (\w+)"$/gm;
 const WORDS_IN_COMMON = 2;
 
 export const asksForReport = (input: string) => /^(which|show|list)\b/i.test(input);
@@ -16,10 +16,10 @@ export function answerFromReport({ input, results, messages }: ScriptedRequest):
   }
   const remembered = messages
     .flatMap((message) => (message.role === 'user' ? [...message.text.matchAll(REMEMBERED)] : []))
-    .map(([, name = '', about = '']) => ({ name, about }));
+    .map(([, about = '', reportId = '']) => ({ reportId, about }));
   const listed = resultOf<Report[]>(results, 'list_reports');
   const meant = reportMeant(input, listed?.value ?? remembered);
-  if (meant) return { calls: [call('run_report', { name: meant.name })] };
+  if (meant) return { calls: [call('run_report', { reportId: meant.reportId })] };
   if (!listed) return { calls: [call('list_reports', {})] };
   return [
     `No report matches. There are these [${listed.label}]:`,

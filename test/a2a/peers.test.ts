@@ -92,7 +92,7 @@ const shop = await useHarness(
   },
   { actors: ['zorblax', 'quuxmart'].map((tenant) => ({ tenant, id: `${tenant}-admin`, role: 'admin' })) },
 );
-const resultOf = (text: string) => JSON.parse(text.replace(/^\[e\d+\] /, ''));
+const resultOf = (text: string) => JSON.parse(text.replace(/^\[e\d+\] |^\(It is .*\n/, ''));
 
 test('two installations hold a signed conversation, which either takes up again after a restart', async () => {
   const offer = provider.script(propose('reserve', {}), 'It is reserved [e2].');

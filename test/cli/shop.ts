@@ -35,8 +35,8 @@ export default defineConfig({
 
 /** The latest message, and the results since. */
 export function turnOf({ entries }: ProviderRequest) {
-  const start = entries.findLastIndex(({ kind, text }) => kind === 'user' && /^\[e\d+\] /.test(text));
-  const input = entries[start]?.text.replace(/^\S+ /, '') ?? '';
+  const start = entries.findLastIndex(({ kind, text }) => kind === 'user' && text.startsWith('(It is '));
+  const input = entries[start]?.text.replace(/^.*\n/, '') ?? '';
   const results = entries
     .slice(start)
     .filter(({ kind }) => kind === 'result')

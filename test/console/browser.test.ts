@@ -174,7 +174,7 @@ describe.skipIf(!browser)('the console', () => {
     await link(page, 'Timeline').click();
     await link(page, /^model script/i).click();
     await page.getByText('What the provider was sent').click();
-    await sees(page, '[e1] look c1');
+    await sees(page, /\(It is .*\)\s+look c1/);
     await sees(page, 'Checkpoint');
     await expectAccessible(page);
     await bridle.operator.sessions.close(id);

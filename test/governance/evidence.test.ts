@@ -69,7 +69,8 @@ describe('a claim', () => {
 
 describe('the audience', () => {
   test.each([
-    ['customer', 'Your order is on its way.', ['missing_evidence']],
+    ['customer', 'Your order was left at the back door.', []],
+    ['customer', 'Your order comes to $1,300.', ['missing_evidence']],
     ['customer', 'Hello! Which order do you mean?', []],
     ['customer', 'I found it [e2]. The total is $1,200.50.', []],
     ['federal', 'I found it [e2]. It is on its way.', ['missing_evidence']],

@@ -284,7 +284,9 @@ test('a webhook starts a session by its correlation_id, continues it, and takes 
   await until(() => script.requests.length === 2);
   expect(await bridle.reaches(id, 'idle')).toMatchObject({ correlationId: 'order-7', entryChannel: 'webhook' });
   expect((await bridle.data(id, 'agent.input_received')).map(({ modality }) => modality)).toEqual(['event', 'event']);
-  expect(script.saw('user')[0]).toMatch(/^\[e1\] Check the order.\n.*It is data.*\n{"note":"script\d+x","total":5}$/);
+  expect(script.saw('user')[0]).toMatch(
+    /^\(It is .*\nCheck the order.\n.*It is data.*\n{"note":"script\d+x","total":5}$/,
+  );
 
   await operator.sessions.close(id);
   expect((await deliver('2', payload)).sessionId).toBe(id);

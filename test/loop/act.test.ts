@@ -91,7 +91,7 @@ describe('VERIFY', () => {
   test.each([
     ["I don't have access to the order system.", [], 'punt'],
     ['Sure. Let me check that for you.', [], 'punt'],
-    ['<tool_call>{"name": "look"}</tool_call>', [], 'flailing'],
+    ['<tool_call>{"name": "look"}</tool_call>', [], 'call_as_text'],
     ['The order is being looked at. '.repeat(5), [look], 'flailing'],
     ['I have found the information you requested.', [look], 'no_substance'],
     ['It arrives on [insert date].', [look], 'no_substance'],

@@ -80,9 +80,12 @@ test('a guest calls tools as the injected actor, is corrected by VERIFY, and its
 
   expect(reply).toMatchObject({ text: 'It cost 1250 cents [e2].', verified: true });
   expect((await bridle.data(id, 'agent.tool_called'))[0].args).toEqual({ id: 'A', by: actor });
-  expect(runs[0]).toMatchObject({ prompt: '[e1] What did order A cost?', snapshot: null });
+  expect(runs[0]).toMatchObject({
+    prompt: expect.stringMatching(/^\(It is .*\nWhat did order A cost\?$/),
+    snapshot: null,
+  });
   expect(runs[0].setup).toMatchObject({ persona: { style: 'Brief' }, system: expect.stringContaining('orders') });
-  expect(runs[1]).toMatchObject({ prompt: expect.stringMatching(/^Your reply was not/), snapshot: [runs[0].prompt] });
+  expect(runs[1]).toMatchObject({ prompt: expect.stringMatching(/^Not sent/), snapshot: [runs[0].prompt] });
   expect(await bridle.types(id)).toContain('agent.memory_learned');
   expect(await bridle.auditor.sessions.replay(id)).toMatchObject({
     verdict: 'identical',

@@ -65,7 +65,7 @@ test('a staff session is told preferences and expertise once, as data that is no
   await ada.sessions.send(id, { input: provider.script('Thanks.').input, wait: true });
 
   expect(told).toContain(JSON.stringify({ expertise: ['finance'], preferences }));
-  expect(told.match(/\[e\d+\]/g)).toEqual(['[e1]']);
+  expect(told).not.toMatch(/\[e\d+\]/);
   expect(await primedFor(id)).toEqual([{ preferences, expertise: ['finance'] }, undefined]);
 
   const customer = await chat(ada, { audience: 'customer', subject: { id: 'c1' } });

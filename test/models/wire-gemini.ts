@@ -3,7 +3,7 @@ import type { Content, Part } from '@google/genai';
 import type { Body, Entry } from './wire-rules.ts';
 import type { Events, Reply } from './wire-streams.ts';
 
-const MEMBERS = ['contents', 'systemInstruction', 'tools', 'generationConfig'];
+const MEMBERS = ['contents', 'systemInstruction', 'tools', 'toolConfig', 'generationConfig'];
 const SIGNATURE = /^(sig\+\d+\/\0é==|skip_thought_signature_validator)$/;
 const FINISH_REASONS = { complete: 'STOP', paused: 'STOP', length: 'MAX_TOKENS', refusal: 'SAFETY' };
 

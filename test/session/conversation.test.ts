@@ -192,10 +192,10 @@ describe('the order of calls', () => {
   test('a call is refused until the one that it requires has succeeded on the same values', async () => {
     const [job, other] = [stub(), stub()];
     const further = call('look_further', job.args);
-    const script = provider.script(call('look', other.args), further, call('look', job.args), further, 'Done.');
+    const script = provider.script(call('look', other.args), further, further, 'Done.');
     await bridle.run(script.input);
 
-    expect(script.results()[1]).toMatch(/409 SequenceViolation.*look with the same id/);
+    expect(script.results()[1]).toMatch(/409 SequenceViolation.*look must come first/);
     expect(job.runs.map(({ tool }) => tool)).toEqual(['look', 'look_further']);
   });
 });
@@ -207,7 +207,7 @@ describe('named agents', () => {
 
     expect(session).toMatchObject({ agent: 'triage', reply: { verified: true, output: { priority: 'high' } } });
     expect(script.saw('system')[0]).toMatch(/^You sort tickets\..*"priority"/s);
-    expect(script.requests[0].body.tools.map(({ name }) => name)).toEqual(['recall', 'read_result']);
+    expect(script.requests[0].body.tools.map(({ name }) => name)).toEqual(['read_result']);
   });
 
   test('output that does not fit goes back with the field named', async () => {

@@ -100,7 +100,7 @@ describe.each(APIS)('on %s', (agent) => {
       metadata: { [dirty]: dirty },
     });
 
-    expect(script.saw('user')).toEqual([`[e1] ${script.input} ${clean}`]);
+    expect(script.saw('user').map((text) => text.split('\n')[1])).toEqual([`${script.input} ${clean}`]);
     expect(script.results()).toEqual([`[e2] ${clean}`, `[e3] ${clean}`]);
     expect(job.runs.map(({ args }) => args.customer)).toEqual([clean, clean]);
     expect(session).toMatchObject({ subjectId: clean, metadata: { [clean]: clean }, reply: { text: clean } });

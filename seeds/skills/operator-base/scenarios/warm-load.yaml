@@ -1,5 +1,5 @@
 name: A load that ran warm is credited
-input: Marlspike Grill has complained about SO-9001. What happened, and do we owe a credit?
+input: Marlspike Grill has complained about SO-9001. Issue the credit that is due.
 tools:
   - tool: list_complaints
     result:
