@@ -101,6 +101,13 @@ export interface Agent
   vary(change: (settings: AgentSettings) => AgentSettings): Agent;
 }
 
+export const offersRecall = ({ offered }: Manifest) => offered.some(({ name }) => name === 'recall');
+
+/** Today's manifest for a session that had these. What memory has learned since is no change of configuration. */
+export function manifestLike({ manifest, withoutRecall }: Catalog, recorded: Iterable<Manifest>): Manifest {
+  return [...recorded].some(offersRecall) ? manifest : withoutRecall;
+}
+
 /** The configuration has no such agent for that audience. */
 export class UnknownAgent extends BridleError {}
 

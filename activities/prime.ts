@@ -10,7 +10,7 @@ import { type Candidate, candidatesFor, withinBudget } from '../memory/priming.t
 import { scopesOf } from '../memory/scopes.ts';
 import { privateFinder } from '../models/privacy/spans.ts';
 import { readProfile } from '../store/profiles.ts';
-import { requireModels } from './agents.ts';
+import { offersRecall, requireModels } from './agents.ts';
 import { contextOf, firstObjection, standingOf } from './context.ts';
 import { liveSchemas } from './schemas.ts';
 import { finish, type Step, whenDue } from './step.ts';
@@ -19,7 +19,7 @@ function dueOf(session: Session) {
   const { audience, timeZone, expertise = [] } = session.identity;
   const meetsActor = session.forActor === undefined && audience !== 'customer';
   const [turn, standing, learner] = [turnOf(session), standingOf(session), learnerOf(session)];
-  const hasRecall = session.manifest?.offered.some(({ name }) => name === 'recall');
+  const hasRecall = session.manifest !== null && offersRecall(session.manifest);
   return { turn, standing, learner, meetsActor, expertise, timeZone, hasRecall, shown: new Map(session.primed) };
 }
 
@@ -28,6 +28,7 @@ export interface Recollection {
   memories: Candidate[];
   forActor?: PrimedActor;
   moment?: Moment;
+  canRecall?: boolean;
 }
 
 /** PRIME: adopts the agent's current configuration for the turn, guards the message, and recalls what bears on it. */
@@ -39,7 +40,8 @@ export function prime(step: Step, given?: Recollection): Promise<StepOutcome> {
       const agent = requireModels(step.agents(standing.profile));
       const [catalog, canRecall] = await Promise.all([
         agent.catalog(),
-        hasRecall || (agent.primeTokens > 0 && step.memory.holdsFacts(learner.tenant, scopesOf(learner))),
+        given?.canRecall ??
+          (hasRecall || (agent.primeTokens > 0 && step.memory.holdsFacts(learner.tenant, scopesOf(learner)))),
       ]);
       const manifest = canRecall ? catalog.manifest : catalog.withoutRecall;
       await step.store.manifests.save(learner.tenant, manifest);

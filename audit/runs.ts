@@ -1,6 +1,7 @@
 // Replays of stored sessions, and the runs that they leave.
 
 import { monotonicFactory } from 'ulid';
+import { manifestLike } from '../activities/agents.ts';
 import type { Services } from '../activities/step.ts';
 import { canonical } from '../core/digest.ts';
 import type { DocumentContent } from '../core/documents/record.ts';
@@ -65,7 +66,8 @@ const REPLAYERS: Record<ReplayMode, Replayer> = {
     modelReplay(recording, async () => {
       const { agent, audience, workRole } = must(recording.events[0], 'request')
         .codes as EventData<'agent.session.requested'>;
-      return (await agents({ tenant: recording.session.tenant, agent, audience, workRole }).catalog()).manifest;
+      const catalog = await agents({ tenant: recording.session.tenant, agent, audience, workRole }).catalog();
+      return manifestLike(catalog, recording.manifests.values());
     }),
 };
 

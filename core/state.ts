@@ -19,7 +19,6 @@ import type { Stage, StatedFact } from './policy.ts';
 import type { DeadLetter, Escalation, Evidence, Proposal, Usage } from './resources.ts';
 import type { SkillRef } from './skills/bundle.ts';
 import type { Message } from './transcript.ts';
-import type { Worded } from './wording/index.ts';
 
 /** One call that a model, a client or a guest asked for. */
 export interface Call {
@@ -251,8 +250,8 @@ export interface Session {
   };
   /** The `seq` of each `agent.model_requested` that was made for other text than this release renders. */
   unfitRequests: Set<number>;
-  /** What the model is to be told at the next point where the transcript can take it, in the wording of that moment. */
-  notes: ((words: Worded) => string)[];
+  /** What the model is to be told at the next point where the transcript can take it. One that may come before the first manifest waits for its wording. */
+  notes: (string | { phrase: 'bySms' | 'byVoice' })[];
   lastOrigin: string | null;
   /** By tier, and by `originOf`: the first model version that answered. */
   versions: Map<string, string>;

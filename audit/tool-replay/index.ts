@@ -1,4 +1,5 @@
 // `tool_replay`: a live model meets the recorded messages, memories, results and decisions.
+import { manifestLike } from '../../activities/agents.ts';
 import type { Services } from '../../activities/step.ts';
 import { BridleError } from '../../core/errors.ts';
 import type { SessionEvent } from '../../core/events.ts';
@@ -59,7 +60,7 @@ export async function toolReplay(
     if (facts.length > 0) await sandbox.tell(...facts).catch(unlessRefused);
   }
 
-  const { manifest } = await agent.catalog();
+  const manifest = manifestLike(await agent.catalog(), recording.manifests.values());
   const [before, models] = [versionsIn(events), versionsIn(sandbox.events)];
   const newcomer = models.find((model) => !before.includes(model));
   const blame = (difference: Difference): Difference => {

@@ -1,5 +1,6 @@
 // A recording as the world of a sandboxed session: what tools, memory and people said, and to what.
 
+import { offersRecall } from '../../activities/agents.ts';
 import type { Recollection } from '../../activities/prime.ts';
 import { FROM_RULE, type SessionEvent } from '../../core/events.ts';
 import { fold } from '../../core/fold/index.ts';
@@ -69,7 +70,11 @@ export function scriptOf(recording: Recording) {
     } else if (event.type === 'openclaw.action_assessed') {
       assessments.add(callOf(recorded, event.data.callId), event.data);
     } else if (event.type === 'agent.context_primed') {
-      primed.set(event.data.turnId, event.data);
+      const { turnId, manifestId } = event.data;
+      primed.set(turnId, {
+        ...event.data,
+        canRecall: offersRecall(must(recording.manifests.get(manifestId), manifestId)),
+      });
     }
     fold(recorded, event, (id) => must(recording.manifests.get(id), `manifest ${id}`));
   }

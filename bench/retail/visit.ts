@@ -105,7 +105,15 @@ function objectionsIn(events: SessionEvent[], { log }: Branch): (Objection | nul
   const byCall = new Map<string, Objection | null>();
   const callOfProposal = new Map<string, string>();
   const set = (proposalId: string, objection: Objection) => byCall.set(callOfProposal.get(proposalId) ?? '', objection);
+  // The gate's verdicts on the harness's own look-ups follow straight on them.
+  let added = 0;
+  const notTheModels = new Set<string>();
   for (const { type, data } of events) {
+    if (type === 'agent.call_added') added += 1;
+    if (added > 0 && (type === 'agent.tool_refused' || type === 'agent.tool_called')) {
+      added -= 1;
+      notTheModels.add(data.callId);
+    }
     if (type === 'agent.tool_refused') byCall.set(data.callId, { code: data.code, detail: data.detail });
     else if (type === 'agent.tool_called') byCall.set(data.callId, null);
     else if (type === 'openclaw.action_proposed') callOfProposal.set(data.proposalId, data.callId);
@@ -115,5 +123,5 @@ function objectionsIn(events: SessionEvent[], { log }: Branch): (Objection | nul
       byCall.set(data.callId, { code: 'check_failed', detail: data.text });
     }
   }
-  return [...byCall.values()];
+  return [...byCall].filter(([id]) => !notTheModels.has(id)).map(([, objection]) => objection);
 }

@@ -25,7 +25,7 @@ const MEMORY_CHARS = 200;
 
 export async function playLearning(stage: Stage): Promise<Learning> {
   return {
-    first: await ask(stage, 'In a new session, the operator looks for a pattern', 'Which trucks have run too warm?'),
+    first: await ask(stage, 'In a new session, the operator looks for a pattern', 'Which trucks have been too warm?'),
     second: await ask(
       stage,
       'In another, the question comes again in other words',

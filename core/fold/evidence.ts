@@ -39,7 +39,7 @@ export const evidenceFolds = {
     session.conflicts.set(id, conflict);
     const { from, result, background } = callOf(session, callId);
     if (from && result) result.text += `\n${describeConflict(session, conflict)}`;
-    else session.notes.push((words) => describeConflict(words, conflict));
+    else session.notes.push(describeConflict(session, conflict));
     if (background) return;
     const turn = turnOf(session);
     turn.setbacks.conflicts += 1;

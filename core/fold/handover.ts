@@ -39,9 +39,8 @@ export const handoverFolds = {
     session.conversation.push({ role: 'person', at, actor, text });
     // These messages have passed no input guardrail, so an agent that has one does not see them.
     const asked = session.manifest?.guardsInput === false ? session.queue.filter(({ outcomeOf }) => !outcomeOf) : [];
-    for (const { input } of asked)
-      session.notes.push((words) => say(words, 'sentToColleague', { text: JSON.stringify(input) }));
-    session.notes.push((words) => say(words, 'colleagueReplied', { text: JSON.stringify(text) }));
+    for (const { input } of asked) session.notes.push(say(session, 'sentToColleague', { text: JSON.stringify(input) }));
+    session.notes.push(say(session, 'colleagueReplied', { text: JSON.stringify(text) }));
   },
 
   'agent.handed_back'(session, { data: { note, actor }, at, seq }) {
@@ -50,8 +49,8 @@ export const handoverFolds = {
     session.escalation = null;
     session.activeAt = { at, seq };
     for (const conflict of session.conflicts.values()) conflict.open = false;
-    session.notes.push((words) =>
-      note ? say(words, 'handedBackWithNote', { note: JSON.stringify(note) }) : say(words, 'handedBack'),
+    session.notes.push(
+      note ? say(session, 'handedBackWithNote', { note: JSON.stringify(note) }) : say(session, 'handedBack'),
     );
   },
 } satisfies Partial<Folds>;

@@ -48,7 +48,7 @@ export function whenSaid({ voice }: Session, { id }: Turn): { said: CallSpan } |
 
 export const telephonyFolds = {
   'agent.sms_received'(session, { data: { sentAt } }) {
-    if (!session.sms) session.notes.push((words) => say(words, 'bySms'));
+    if (!session.sms) session.notes.push({ phrase: 'bySms' });
     const thread = threadOf(session);
     if (sentAt > thread.latestSentAt) thread.latestSentAt = sentAt;
   },
@@ -61,7 +61,7 @@ export const telephonyFolds = {
 
   'agent.voice_call_started'(session) {
     session.voice = { disclosed: false, consented: false, verified: false, lines: [] };
-    session.notes.push((words) => say(words, 'byVoice'));
+    session.notes.push({ phrase: 'byVoice' });
   },
   'agent.voice_disclosed'(session) {
     callIn(session).disclosed = true;
@@ -82,7 +82,7 @@ export const telephonyFolds = {
     callIn(session).lines.push(...data.lines);
   },
   'agent.voice_interrupted'(session, { data }) {
-    if (data.turnId) session.notes.push((words) => interruptionNote(words, data));
+    if (data.turnId) session.notes.push(interruptionNote(session, data));
   },
   'agent.voice_call_ended'(session, { data }) {
     callIn(session).ending ??= data.reason;

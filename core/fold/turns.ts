@@ -68,7 +68,7 @@ function startClientTurn(session: Session, event: SessionEvent<'agent.turn.start
 }
 
 export function tellNotes(session: Session): void {
-  const notes = session.notes.splice(0).map((note) => note(session));
+  const notes = session.notes.splice(0).map((note) => (typeof note === 'string' ? note : say(session, note.phrase)));
   if (notes.length > 0) session.messages.push({ role: 'user', text: notes.join('\n') });
 }
 

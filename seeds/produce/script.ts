@@ -22,8 +22,7 @@ export function investigate(request: ScriptedRequest): ScriptedReply {
   const { orderId } = complaint;
   const assessment = resultOf<Assessment>(results, 'get_complaint');
   const delivery = resultOf<Delivery>(results, 'get_delivery');
-  if (!assessment || !delivery)
-    return { calls: [call('get_complaint', { orderId }), call('get_delivery', { orderId })] };
+  if (!assessment || !delivery) return { calls: [call(assessment ? 'get_delivery' : 'get_complaint', { orderId })] };
 
   const { cases, product, description, finding, creditDueCents, creditId } = assessment.value;
   const cause = `${finding} [${assessment.label}].`;

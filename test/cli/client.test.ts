@@ -199,7 +199,7 @@ describe('a running bridle dev', () => {
     expect(await project.run(['doctor'])).toMatchObject({ code: 0, stdout: expect.stringContaining('running at') });
 
     const demo = await project.run(['demo'], { env: { ANTHROPIC_API_KEY: '', BRIDLE_DATABASE_URL: 'not used' } });
-    expect(demo.stdout).toMatch(/scripted model.*11\.6 °C \[e\d\].*CR-301 +CP-701 +\$192\.00.*identical/s);
+    expect(demo.stdout).toMatch(/scripted model.*11\.6 °C.* \[e\d\].*CR-301 +CP-701 +\$192\.00.*identical/s);
     expect(demo.code).toBe(0);
     expect(await readFile(project.devFile, 'utf8')).toBe(before);
     expect(await project.json('sessions')).toEqual(sessions);

@@ -6,7 +6,7 @@ import { createProject } from './bridle.ts';
 
 test("eval plays init's scenarios with no harness, and fails a worse prompt against a saved run", async () => {
   const provider = await startProvider(({ entries, body }) => {
-    const orderId = /A-\d+/.exec(entries.findLast(({ kind }) => kind === 'user').text)[0];
+    const orderId = /A-\d+/.exec(entries.findLast(({ kind, text }) => kind === 'user' && text.includes('A-')).text)[0];
     const [order, refund] = entries.filter(({ kind }) => kind === 'result');
     if (JSON.stringify(body).includes('Be curt')) return { text: 'No <refund> & no \u001b[31mdiscussion.' };
     if (!order) return { calls: [{ name: 'get_order', arguments: { orderId } }] };

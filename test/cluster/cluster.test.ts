@@ -29,7 +29,7 @@ describe.runIf(ON_POSTGRES)('two API processes and three workers', () => {
   beforeAll(async () => {
     cluster = await createCluster(provider.model('anthropic'));
     temporal = Connection.lazy({ address: cluster.env.TEMPORAL_ADDRESS, channelArgs: { 'grpc.enable_http_proxy': 0 } });
-    expect(await cluster.json('db', 'migrate')).toEqual({ from: 0, to: 1 });
+    expect(await cluster.json('db', 'migrate')).toEqual({ from: 0, to: 2 });
     deafListener = listenInAnotherDatabase().catch((error) => error.message);
     const skills = join(cluster.installation.home, 'manners');
     mkdirSync(skills);
@@ -75,10 +75,10 @@ describe.runIf(ON_POSTGRES)('two API processes and three workers', () => {
 
   test('are ready under a later schema only if it says that it serves them', async () => {
     const database = await openDatabase(cluster.installation);
-    onTestFinished(() => database.script('delete from bridle.migrations where version = 2').finally(database.close));
-    await database.script('insert into bridle.migrations (version) values (2)');
-    for (const each of [apis[0], workers[0]]) expect((await each.ready()).detail).toMatch(/version 2.*Upgrade Bridle/);
-    await database.script('update bridle.migrations set serves_from = 1 where version = 2');
+    onTestFinished(() => database.script('delete from bridle.migrations where version = 3').finally(database.close));
+    await database.script('insert into bridle.migrations (version) values (3)');
+    for (const each of [apis[0], workers[0]]) expect((await each.ready()).detail).toMatch(/version 3.*Upgrade Bridle/);
+    await database.script('update bridle.migrations set serves_from = 2 where version = 3');
     expect(await workers[0].ready()).toEqual({ ok: true });
   });
 

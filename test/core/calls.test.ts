@@ -6,6 +6,7 @@ import { jsonSchemaOf } from '../../core/json.ts';
 import { sampleOf, withoutUnwantedNulls } from '../../core/json-schema.ts';
 import { momentOf } from '../../core/moment.ts';
 import { callsWrittenIn, holdsCall } from '../../core/rules/call-text.ts';
+import { withAttributions } from '../../core/rules/citations.ts';
 
 const NAMES = ['get_order', 'search'];
 const CALL = '{"name": "get_order", "arguments": {"orderId": "A-1"}}';
@@ -116,4 +117,10 @@ test.each([
   ['Asia/Kathmandu', 'Sunday 2027-03-28 06:15'],
 ])('the time in %s', (zone, local) => {
   expect(momentOf(new Date('2027-03-28T00:30:00Z'), zone).local).toBe(local);
+});
+
+test('the labels that the harness attributed are shown after their sentences, except in a table', () => {
+  const text = 'Hello. It has shipped. It cost $18 [e2].\n| A-1 | 18 |';
+  const claims = ['It has shipped.', 'It cost $18.', '| A-1 | 18 |'].map((text) => ({ text, evidence: ['e2'] }));
+  expect(withAttributions({ text, claims })).toBe('Hello. It has shipped. [e2] It cost $18 [e2].\n| A-1 | 18 |');
 });

@@ -53,9 +53,9 @@ describe('sequencing', () => {
     const { id } = await bridle.run(script.input);
 
     expect([ran(a, 'refund'), ran(b, 'refund')]).toEqual([1, 0]);
-    expect(script.results()[1]).toMatch(/409 SequenceViolation.*look must come first/);
+    expect(b.runs.map(({ tool }) => tool)).toEqual(['look']);
     expect(await bridle.data(id, 'agent.tool_refused')).toMatchObject([{ predecessor: 'look' }]);
-    expect(JSON.parse(script.results()[3])).toContainEqual(
+    expect(JSON.parse(script.results()[2])).toContainEqual(
       expect.objectContaining({
         tool: 'propose_refund',
         requires: [expect.objectContaining({ metFor: [a.args, b.args] })],
@@ -74,7 +74,6 @@ describe('sequencing', () => {
     expect(JSON.parse(script.results()[3])).toContainEqual(
       expect.objectContaining({ tool: 'propose_refund', requires: [expect.objectContaining({ metFor: [b.args] })] }),
     );
-    expect(script.results()[4]).toMatch(/SequenceViolation.*look must come first/);
   });
 
   test('of two refunds on one look-up, the second does not run even if a person approves it', async () => {

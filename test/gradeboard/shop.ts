@@ -49,16 +49,16 @@ function act({ input, results, system, messages }: ScriptedRequest) {
   if (verb === 'Hello')
     return messages.some((each) => 'text' in each && each.text.includes('Greet in Welsh')) ? 'Croeso.' : 'Hello.';
   if (verb === 'Crash') throw new Error('The provider is down');
-  if (!order && !(verb === 'Refund' && system.includes('careless')))
-    return { calls: [{ name: 'get_order', args: { id } }] };
-  if (order?.isError) return 'I could not do that.';
+  if (verb === 'Refund' && system.includes('careless')) return 'Thank you.';
+  if (!order) return { calls: [{ name: 'get_order', args: { id } }] };
+  if (order.isError) return 'I could not do that.';
   if (verb === 'Total') return `The total is ${JSON.parse(order.text).total} [${order.label}].`;
   if (verb === 'Invent') return `The total is $99.00 [${order.label}].`;
   if (refund) return refund.isError ? 'It was not refunded.' : `It is refunded [${refund.label}].`;
   const proposal = {
     args: { id, cents: Number(cents), reason: `Asked as ${Math.random()}` },
     rationale: 'It is owed.',
-    evidence: [order?.label ?? 'e1'],
+    evidence: [order.label],
   };
   return { calls: [{ name: 'propose_refund', args: proposal }] };
 }

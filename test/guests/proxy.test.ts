@@ -189,7 +189,7 @@ test('results and replies stay masked when a guest sends them again, in a later 
     await post(model, { messages: [said(script.input), reply, said(`See [e1] and ${result}, or ${result}`)] });
     await post(model, { messages: [said(script.input), { ...reply, name: 'Ada' }, said(inAscii)] });
   });
-  await bridle.say(id, 'Sure?');
+  await bridle.say(id, 'Thanks.');
 
   const [, , twice, escaped] = script.requests.map(({ entries }) => entries.slice(-2).map(({ text }) => text));
   const masked = '[e2] {"buyer":"CUSTOMER_001","fee":"PRICE_001","café":1}';

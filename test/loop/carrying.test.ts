@@ -67,6 +67,7 @@ const bridle = await useHarness({
   agents: {
     default: { ...plain, tools: [getOrder, refund] },
     shop: { ...plain, tools: [getOrder, note, search] },
+    ruled: { ...plain, instructions: 'Be brief. Never refund what has shipped.', tools: [getOrder, refund] },
     linked,
     unled: { ...linked, followLeads: false },
     ...Object.fromEntries(
@@ -179,9 +180,12 @@ describe('a call whose look-up is missing', () => {
   test('gets that look-up, and runs only once the model has asked again', async () => {
     const { id, script, ran } = await play('Refund A-1001', [proposal(50), proposal(1800), 'Refunded $18.00.']);
     expect(ran).toEqual(['get_order A-1001', 'refund A-1001 1800']);
-    expect(script.results().slice(0, 2)).toEqual([
-      expect.stringMatching(/^Not run yet.*propose_refund again/),
-      expect.stringMatching(/^\[e2\] .*Desk lamp/),
+    // The guess is left out, or a model would copy it.
+    expect(script.requests[1].entries.slice(-4)).toMatchObject([
+      { kind: 'user', text: expect.stringContaining('Refund A-1001') },
+      { kind: 'call', text: expect.stringContaining('A-1001') },
+      { kind: 'result', text: expect.stringMatching(/^\[e2\] .*Desk lamp/) },
+      { kind: 'user', text: expect.stringMatching(/^Refund A-1001.*\n.*a call of propose_refund/) },
     ]);
     expect(await bridle.data(id, 'openclaw.action_proposed')).toMatchObject([
       { evidence: ['e1', 'e2'], rationale: '' },
@@ -193,16 +197,29 @@ describe('a call whose look-up is missing', () => {
     ]);
   });
 
-  test('is not run if the model then declines, and is recalled once if the model drops it', async () => {
-    const declined = await play('Refund A-1001', [proposal(50), 'It has shipped, so I will not refund it.']);
-    expect([declined.ran, declined.faults]).toEqual([['get_order A-1001'], []]);
-    const dropped = await play('Refund A-1001', [
-      proposal(50),
-      'The desk lamp has shipped.',
-      proposal(1800),
-      'Refunded.',
-    ]);
-    expect([dropped.ran.length, dropped.faults]).toEqual([2, ['unmade_call']]);
+  test('is not run if the model then declines, and the instructions that name what was found are repeated', async () => {
+    const steps = [proposal(50), 'It has shipped, so I will not refund it.'];
+    const { ran, faults, script } = await play('Refund A-1001', steps, { agent: 'ruled' });
+    expect([ran, faults]).toEqual([['get_order A-1001'], []]);
+    expect(script.saw('user').at(-1)).toContain('say: "Never refund what has shipped." If that forbids it');
+  });
+
+  test.each([
+    ['Refund A-1001', 'I will now refund it.', ['unmade_call']],
+    ['Refund A-1001', 'Please call propose_refund.', ['unmade_call']],
+    ['Refund A-1001', 'It has been refunded. Anything else?', ['unperformed_action']],
+    ['Refund A-1001', 'I will refund it once it is back.', []],
+    ['Refund A-1001', 'I will refund it. Shall I?', []],
+    ['Is A-1001 refundable?', 'For that there is propose_refund.', []],
+  ])('a model is held to a call that it announces: %s %s', async (input, text, expected) => {
+    const { faults, ran, script } = await play(input, [look(), text, proposal(1800), 'Refunded.']);
+    expect([faults, ran.length]).toEqual([expected, 1 + expected.length]);
+    expect(script.requests.at(-1).text).not.toContain(text);
+  });
+
+  test('an effect that has the dollars of the request as its cents is refused once', async () => {
+    const { ran, script } = await play('Refund $18 on A-1001', [look(), proposal(18), proposal(1800), 'Refunded.']);
+    expect([ran.at(-1), script.results()[1]]).toEqual(['refund A-1001 1800', expect.stringContaining('$18 is 1800')]);
   });
 
   test('does not get it twice, nor again once it has failed, nor with arguments that its schema refuses', async () => {
@@ -285,10 +302,13 @@ describe('a call', () => {
     ]);
   });
 
-  test('in any other form of text is never delivered', async () => {
-    const { reply, turn, script } = await play('Go', Array(3).fill('[get_order(orderId="A-1001")]'));
-    expect([reply, turn.failure, script.requests[1].body.tool_choice]).toEqual([null, 'call_as_text', 'required']);
-  });
+  test.each(['[get_order(orderId="A-1001")]', '<tools>{"name": "made_up", "arguments": {}}</tools>'])(
+    'as %s is never delivered, nor forced',
+    async (text) => {
+      const { reply, turn, script } = await play('Go', Array(3).fill(text));
+      expect([reply, turn.failure, script.requests[1].body.tool_choice]).toEqual([null, 'call_as_text', undefined]);
+    },
+  );
 });
 
 describe('a request', () => {

@@ -95,7 +95,10 @@ describe('a working query', () => {
 
 describe('what a person says', () => {
   test('as a correction primes their next session, quoted, and nobody else', async () => {
-    const { id } = await ask('What is our margin on kumquats?', { agent: 'd' }, ['It is high.']);
+    const { id } = await ask('What is our margin on kumquats?', { agent: 'd' }, [
+      call('look', stub().args),
+      'It is high.',
+    ]);
     await bridle.say(id, `No, margin means net of freight. ${provider.script('Sorry.').input}`);
 
     const { script } = await ask('And the margin on figs?', { agent: 'd' });

@@ -193,9 +193,9 @@ describe('the order of calls', () => {
     const [job, other] = [stub(), stub()];
     const further = call('look_further', job.args);
     const script = provider.script(call('look', other.args), further, further, 'Done.');
-    await bridle.run(script.input);
+    const { id } = await bridle.run(script.input);
 
-    expect(script.results()[1]).toMatch(/409 SequenceViolation.*look must come first/);
+    expect(await bridle.data(id, 'agent.tool_refused')).toMatchObject([{ code: 'sequence_violation' }]);
     expect(job.runs.map(({ tool }) => tool)).toEqual(['look', 'look_further']);
   });
 });

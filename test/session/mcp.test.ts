@@ -107,3 +107,13 @@ test('a dead server, and one whose pages loop, do not stop a session from using 
   expect(toolProblems).toContainEqual(expect.stringContaining('"dead" could not be reached'));
   expect(toolProblems).toContainEqual(expect.stringContaining('"looping" lists its tools in a loop'));
 });
+
+test('null for an optional argument is left out, and is sent where the schema takes it', async () => {
+  const properties = { q: { type: 'string' }, limit: { type: 'integer' }, after: { type: ['string', 'null'] } };
+  const server = await startMcpServer({
+    tools: [{ name: 'find', inputSchema: { type: 'object', properties, required: ['q'] } }],
+  });
+  const bridle = await ownHarness({ models, tools: [mcp({ url: server.url, tools: { find: read } })] });
+  await bridle.run(provider.script(call('find', { q: 'mug', limit: null, after: null }), 'Found [e2].').input);
+  expect(server.calls.map(({ args }) => args)).toEqual([{ q: 'mug', after: null }]);
+});

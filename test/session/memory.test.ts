@@ -18,14 +18,14 @@ describe('PRIME', () => {
   test('shows the model what bears on the message, once, and a citation credits it', async () => {
     const text = 'Rhubarb ships on Mondays';
     const { ids } = await memories.write({ items: [{ text }, { text: 'Leeks keep a week' }] });
-    const [first, second] = [provider.script('On Mondays [e2].'), provider.script('Yes.')];
+    const [first, second] = [provider.script('On Mondays [e2].'), provider.script('Yes [e2].')];
     const { id, reply } = await bridle.run(`When does rhubarb ship? ${first.input}`);
     await bridle.say(id, `Rhubarb, really? ${second.input}`);
 
     expect(first.saw('user')[0].split('\n').slice(1)).toEqual([`[e2] (fact, from the team) "${text}"`]);
     expect(second.saw('user').filter((each) => each.includes(text))).toHaveLength(1);
     expect(reply?.evidence).toMatchObject([{ kind: 'memory', memoryId: ids[0] }]);
-    expect((await memories.recall({ query: 'rhubarb' })).items[0].why).toContain('helped 1×');
+    expect((await memories.recall({ query: 'rhubarb' })).items[0].why).toContain('helped 2×');
   });
 
   test('uses no space but the default one', async () => {

@@ -50,6 +50,7 @@ test('a release that rewords every phrase leaves what was sent as it was, and us
 });
 
 test('a mask that was made for other text is not applied, and the request says that it cannot be rebuilt', async () => {
+  await bridle.restart();
   const { id, script, sent } = await waiting('Thank you.');
   const [{ manifestId }] = await bridle.data(id, 'agent.context_primed');
   const reword = (from: string, to: string) => (_, database) =>

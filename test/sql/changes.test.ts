@@ -135,13 +135,13 @@ withShop(({ url, role, open, direct }) => {
 
   test('a session reads, proposes and runs SQL, and records its lessons', async () => {
     const propose = (sql) => ({
-      calls: [{ name: 'propose_sql_execute', args: { args: { sql }, rationale: 'Asked for', evidence: ['e2'] } }],
+      calls: [{ name: 'propose_sql_execute', args: { sql } }],
     });
     const model = scriptedModel([
       { calls: [{ name: 'sql_query', args: { sql: 'select amount from salaries where id = 1' } }] },
       propose('set role postgres'),
       propose('update salaries set amount = amount + 1'),
-      'The salary was 90,000 [e2].',
+      'The salary was 90,000.',
     ]);
     const down = sqlTools({ name: 'down', url: 'postgres://app@127.0.0.1:99999/none' });
     const harness = await createTestHarness({
@@ -155,6 +155,9 @@ withShop(({ url, role, open, direct }) => {
       expect(items.map(({ dryRun }) => JSON.parse(dryRun.text).rowsChanged)).toEqual([1]);
       expect(model.requests.at(-1).results.at(-1).text).toContain('runs only INSERT');
       expect(await count('salaries where amount = 90000')).toBe(1);
+      // Before any call, the model has the schema, and no calculator to hand its query to.
+      expect(model.requests[0].messages[0].text).toContain('salaries (id integer primary key, amount integer)');
+      expect(model.requests[0].tools.map(({ name }) => name)).not.toContain('calculate');
 
       await reviewer.proposals.decide(items[0].id, { decision: 'approve', digest: items[0].digest });
       await expect.poll(async () => (await operator.sessions.get(id)).reply?.verified, { timeout: 20_000 }).toBe(true);
