@@ -12,7 +12,7 @@ export type { Subject } from './core/identity.ts';
 export type { Lesson } from './core/lessons.ts';
 export { type Model, ModelError, type ModelReply, type ModelRequest } from './core/model.ts';
 export type { StatedFact } from './core/policy.ts';
-export { type Tier, type Tool, type ToolContext, TransportError } from './core/tool.ts';
+export { type Tier, type Tool, type ToolContext, ToolRefusal, TransportError } from './core/tool.ts';
 export { restoreFiles, snapshotFiles } from './guests/files.ts';
 export { type HermesOptions, hermes } from './guests/hermes.ts';
 export { type OpenClawOptions, openclaw } from './guests/openclaw.ts';

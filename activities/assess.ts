@@ -37,13 +37,11 @@ export function assess(step: Step): Promise<StepOutcome> {
   );
 }
 
-/** The guards make the commit fail, and this be read again, if another session has had a call approved meanwhile. */
+/** The guards make the commit fail, and this be read again, if another session has had a call held or approved meanwhile. */
 async function readTallies({ store }: Services, session: Session, call: Call) {
   const spec = specOf(call);
   const totals: Assessment['totals'] = { count: 0, sum: {} };
   const guards: LedgerGuard[] = [];
-  if (spec.autoApprove === null) return { totals, repeatOf: null, guards };
-
   const read = async (key: string, windowMs: number | null) => {
     const since = new Date(windowMs === null ? 0 : Date.now() - windowMs).toISOString();
     const entries = await store.ledger.read(session.ref.tenant, key, since);
@@ -51,7 +49,12 @@ async function readTallies({ store }: Services, session: Session, call: Call) {
     return unreleased(entries);
   };
   const keys = ledgerKeys(session, spec, call.args);
-  const earlier = spec.autoApproveRepeats ? [] : await read(keys.target, keys.targetWindowMs);
+  const [waiting, done] = await Promise.all(
+    [keys.pending, keys.target].map(async (key) => (await read(key, keys.targetWindowMs)).at(-1)?.id),
+  );
+  const proposalId = waiting ?? done;
+  const twin = proposalId === undefined ? undefined : { proposalId, waits: waiting !== undefined };
+  if (spec.autoApprove === null) return { totals, repeatOf: null, twin, guards };
   const approved = await read(keys.totals, DAY_MS);
   totals.count = approved.length;
   for (const name of Object.keys(amountsOf(call.args))) {
@@ -59,7 +62,7 @@ async function readTallies({ store }: Services, session: Session, call: Call) {
     // Takes out the error of adding binary fractions.
     totals.sum[name] = Number(sum.toPrecision(15));
   }
-  return { totals, repeatOf: earlier.at(-1)?.id ?? null, guards };
+  return { totals, repeatOf: spec.autoApproveRepeats ? null : (proposalId ?? null), twin, guards };
 }
 
 /** Undefined if the tool offers no dry run. */

@@ -5,12 +5,13 @@ import { POLICY_ACTOR } from '../core/events.ts';
 import type { Json } from '../core/json.ts';
 import { DAY_MS, EGRESS_KEY, type LedgerGuard } from '../core/ledger.ts';
 import type { Manifest } from '../core/manifest.ts';
-import { recheck } from '../core/rules/denial.ts';
 import { recipientsOf } from '../core/rules/egress.ts';
 import { proposalDigest } from '../core/rules/mediation.ts';
+import { recheck } from '../core/rules/recheck.ts';
 import { type Call, callOf, must, proposalOf, type Session, specOf } from '../core/state.ts';
 import type { StepOutcome } from '../core/step.ts';
-import { isPrivileged, type Tool, type ToolSpec } from '../core/tool.ts';
+import { isPrivileged, type ToolSpec } from '../core/tool.ts';
+import { type Place, placeOnRecord } from './records.ts';
 import { isDue, outcomeOf, RetryLater, type Step } from './step.ts';
 
 /** Why the call may not run, or null. */
@@ -58,7 +59,7 @@ export function intentTime({ status, startedAt }: Call): number | null {
 
 export type Intent =
   | { kind: 'ours' | 'earlier'; at: number }
-  | { kind: 'refused'; reason: string }
+  | Exclude<Place, { kind: 'free' }>
   | { kind: 'obsolete'; outcome: StepOutcome };
 
 const HOUR_MS = DAY_MS / 24;
@@ -84,11 +85,11 @@ export async function placeUnderCaps(
   return guards;
 }
 
-/** Of all attempts at an effect, only one commits the intent. For egress, that takes a place under the caps. */
+/** Of all attempts at an effect, only one commits the intent. That takes its record and, for egress, a place under the caps. */
 export function declareIntent(
   step: Step,
   callId: string,
-  { manifest, tool }: { manifest: Manifest; tool: Tool },
+  { manifest, current }: { manifest: Manifest; current: ToolSpec },
   snapshot: Json | undefined,
 ): Promise<Intent> {
   const { store, session: ref } = step;
@@ -98,16 +99,18 @@ export function declareIntent(
     const earlier = intentTime(call);
     if (earlier !== null) return { kind: 'earlier', at: earlier };
     if (step.interrupted.aborted) throw new RetryLater('interrupted', 1);
+    const place = await placeOnRecord(step, session, call, current);
+    if (place.kind !== 'free') return place;
     // Another effect may have run since the call was cleared.
-    const objection = call.undo ? null : recheck(session, manifest, tool.spec, call);
+    const objection = call.undo ? null : recheck(session, manifest, current, call);
     if (objection) return { kind: 'refused', reason: `Not run. ${objection}` };
 
-    const isEgress = specOf(call).tier === 'egress' && !call.undo;
+    const isEgress = [specOf(call), current].some(({ tier }) => tier === 'egress') && !call.undo;
     const guards = isEgress ? await placeUnderCaps(store, ref.tenant, manifest.egress) : [];
     if (typeof guards === 'string') return { kind: 'refused', reason: guards };
     // After a retry the first snapshot stands: an attempt whose outcome was lost may have changed things since.
     const data = { callId, tool: call.tool, snapshot: call.snapshot === undefined ? snapshot : call.snapshot };
-    await append(step.id, { type: 'agent.effect_started', data }, guards);
+    await append(step.id, { type: 'agent.effect_started', data }, [...place.guards, ...guards]);
     return { kind: 'ours', at: must(intentTime(call), 'intent') };
   });
 }

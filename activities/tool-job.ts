@@ -9,7 +9,8 @@ import type { Step } from './step.ts';
 
 /** What an attempt needs of the session. */
 export interface Job {
-  call: Pick<Call, 'id' | 'args' | 'raw' | 'undo' | 'manifestId'>;
+  call: Pick<Call, 'id' | 'args' | 'raw' | 'undo' | 'proposalId' | 'spec'>;
+  /** As the gate saw it, but idempotent only if it still is. */
   spec: ToolSpec;
   standing: Standing;
   idempotencyKey: string;

@@ -29,13 +29,24 @@ export function recordAttempt(
   };
   if (attempt.kind === 'fault') {
     const { code, detail, mayHaveRun } = attempt;
-    const data = { ...about, code, outcomeUnknown: isEffect && mayHaveRun, detail };
+    const notIdempotent = (call.spec?.idempotent && !spec.idempotent) || undefined;
+    const data = { ...about, code, outcomeUnknown: isEffect && mayHaveRun, notIdempotent, detail };
     return finish(step, (session) => unlessOvertaken(session, { type: 'agent.tool_failed', data }));
   }
-  const { ok, text, facts, lessons, refused } = attempt;
+  const { ok, text, facts, lessons, refused, unexplained } = attempt;
   const returned: Draft = {
     type: 'agent.tool_returned',
-    data: { ...about, ok, ...how, refused, text, facts, lessons, marks: marks.length > 0 ? marks : undefined },
+    data: {
+      ...about,
+      ok,
+      ...how,
+      refused,
+      unexplained,
+      text,
+      facts,
+      lessons,
+      marks: marks.length > 0 ? marks : undefined,
+    },
   };
   const answer = (session: Session): Draft => {
     if (refused) return unlessOvertaken(session, returned);
@@ -48,10 +59,11 @@ export function recordAttempt(
 
   return throughOutage((isRepeat) =>
     finish(step, answer, (session) => {
-      const { status } = callOf(session, call.id);
+      const { status, intents = 0, result } = callOf(session, call.id);
       if (status === 'dead' || status === 'ready') return returned;
       const wasCommitted = isRepeat && session.steps.get(step.id)?.type.startsWith('agent.tool_returned');
-      return wasCommitted ? undefined : { type: 'agent.tool_returned_late', data: { ...about, ok, text } };
+      const unaccounted = (ok && (result?.isError || (intents > 1 && !spec.idempotent))) || undefined;
+      return wasCommitted ? undefined : { type: 'agent.tool_returned_late', data: { ...about, ok, unaccounted, text } };
     }),
   );
 }

@@ -1,41 +1,42 @@
-import { canonical } from '../core/digest.ts';
+import { isDeepStrictEqual } from 'node:util';
 import { type Json, toJson } from '../core/json.ts';
 import { LIMITS } from '../core/limits.ts';
 import { errorFields } from '../core/logger.ts';
 import type { Manifest } from '../core/manifest.ts';
 import { privateKind } from '../core/privacy/schema.ts';
+import { START_WITHIN_MS } from '../core/records.ts';
 import { resultDenial } from '../core/rules/denial.ts';
 import type { Call } from '../core/state.ts';
 import type { StepOutcome } from '../core/step.ts';
 import { messageOf } from '../core/text.ts';
 import { withinTime } from '../core/time.ts';
-import type { Tool, ToolContext } from '../core/tool.ts';
-import { type Attempt, attemptTool, failed, fault, isTransportFault, refused, succeeded } from '../tools/attempt.ts';
+import type { Tool, ToolContext, ToolSpec } from '../core/tool.ts';
+import { type Attempt, attemptTool, failed, fault, refused, succeeded } from '../tools/attempt.ts';
+import { kindOfError, soundsLost } from '../tools/errors.ts';
 import { SPEAKER } from './a2a/speaker.ts';
 import type { Agent } from './agents.ts';
-import { argumentsToRun, checkArguments } from './arguments.ts';
+import { ArgumentsChanged, argumentsToRun } from './arguments.ts';
 import { requestChild } from './children.ts';
 import { declareIntent, objectionTo } from './clearance.ts';
 import { contextOf } from './context.ts';
 import { unlessItCrashes } from './crash-loops.ts';
 import { traceTool } from './observed.ts';
-import { deadlineFor, RetryLater, type Step, whenDue } from './step.ts';
+import { lookAgain } from './records.ts';
+import { deadlineFor, finish, RetryLater, type Step, whenDue } from './step.ts';
 import { type Job, jobOf } from './tool-job.ts';
 import { recordAttempt } from './tool-record.ts';
 
 /** A call that is cleared to run. */
 interface Ready {
+  /** Today's code, held to what the call's own tier and idempotence allow too. */
   tool: Tool;
+  current: ToolSpec;
   args: unknown;
   context: Omit<ToolContext, 'signal'>;
   manifest: Manifest;
+  tools: Map<string, Tool>;
   snapshot: Json | undefined;
 }
-
-/**
- * An effect starts this soon after its intent or not at all, so that others can tell when it can no longer be running.
- */
-export const START_WITHIN_MS = 5000;
 
 /** ACT: one attempt at one tool call. */
 export function runTool(step: Step): Promise<StepOutcome> {
@@ -69,6 +70,10 @@ async function runJob(step: Step, job: Job): Promise<StepOutcome> {
   const intent = await declareIntent(step, job.call.id, ready, ready.snapshot);
   if (intent.kind === 'obsolete') return intent.outcome;
   if (intent.kind === 'refused') return record(refused(intent.reason));
+  if (intent.kind === 'stale') {
+    const found = await lookAgain(step, job.call.id, intent, ready);
+    return 'kind' in found ? record(found) : finish(step, () => found);
+  }
   job.intentAt = intent.at;
   if (intent.kind === 'earlier') job.inDoubtSince = intent.at;
   else if (!job.spec.idempotent && Date.now() - declaredAt > START_WITHIN_MS) {
@@ -87,10 +92,8 @@ async function runJob(step: Step, job: Job): Promise<StepOutcome> {
 }
 
 /** Finds the tool's code, and makes sure that it may run as this process has it now. */
-async function prepare(
-  step: Step,
-  { call, spec, standing, idempotencyKey, inDoubtSince, marks }: Job,
-): Promise<Ready | Attempt> {
+async function prepare(step: Step, job: Job): Promise<Ready | Attempt> {
+  const { call, spec, standing, idempotencyKey, inDoubtSince, marks } = job;
   let agent: Agent;
   try {
     agent = step.agents(standing.profile);
@@ -99,10 +102,13 @@ async function prepare(
   }
   const { tools, manifest } = await agent.catalog();
   const found = tools.get(spec.name);
-  const tool = found && call.undo ? reversal(found, call.undo) : found;
-  if (!tool)
+  const current = found && call.undo ? reversal(found, call.undo) : found;
+  if (!current)
     return fault('transport', `This worker has no ${call.undo ? 'undo for' : 'tool named'} ${spec.name}.`, false);
-  const objection = await objectionTo(step, call.id, manifest, tool.spec);
+  if (spec.idempotent && !current.spec.idempotent) job.spec = { ...spec, idempotent: false };
+  const tool = { ...current, spec: { ...current.spec, tier: spec.tier, idempotent: job.spec.idempotent } };
+  marks.push(...current.spec.private.filter((mark) => !spec.private.some((known) => isDeepStrictEqual(known, mark))));
+  const objection = await objectionTo(step, call.id, manifest, current.spec);
   if (objection) return refused(`Not run. ${objection}`);
   const markPrivate: ToolContext['markPrivate'] = (mark) => {
     const kind = privateKind.parse(mark.kind);
@@ -111,19 +117,19 @@ async function prepare(
   const speaker = spec.peer && { [SPEAKER]: { step, callId: call.id, again: inDoubtSince !== null } };
   const context = { ...contextOf(step, standing, manifest, markPrivate), idempotencyKey, ...speaker };
   try {
-    const schemaChanged =
-      manifest.id !== call.manifestId && canonical(tool.spec.inputSchema) !== canonical(spec.inputSchema);
-    const checked =
-      schemaChanged && !call.undo ? await checkArguments(tool, structuredClone(call.raw ?? call.args)) : null;
-    if (checked && 'problem' in checked) return refused(`Not run. Its schema has changed: ${checked.problem}`);
-    const args = await argumentsToRun(tool, call);
+    const args = await argumentsToRun(tool, call).catch((error) => {
+      if (call.undo) return structuredClone(call.args);
+      throw error;
+    });
     const snapshot =
       tool.snapshot && inDoubtSince === null
         ? toJson(await withinTime(spec.timeoutMs, (signal) => tool.snapshot?.(args, { ...context, signal })))
         : undefined;
-    return { tool, args, context, manifest, snapshot };
+    return { tool, current: current.spec, args, context, manifest, tools, snapshot };
   } catch (error) {
-    return isTransportFault(error)
+    if (error instanceof ArgumentsChanged && call.proposalId)
+      return refused(`Not run, and its approval is void. ${error.message}`);
+    return kindOfError(error) === 'transport'
       ? fault('transport', messageOf(error), false)
       : refused(`Not run. ${messageOf(error)}`);
   }
@@ -131,7 +137,15 @@ async function prepare(
 
 /** A tool's `undo`, as a tool in its own right. */
 function reversal({ spec, parse, undo }: Tool, { snapshot, result }: NonNullable<Call['undo']>): Tool | undefined {
-  return undo && { spec, parse, run: (args, context) => undo(args, structuredClone({ snapshot, result }), context) };
+  return (
+    undo && {
+      spec,
+      parse,
+      // Only a person runs it again, and they are shown the error.
+      isRefusal: (error) => !kindOfError(error) && !soundsLost(error.message),
+      run: (args, context) => undo(args, structuredClone({ snapshot, result }), context),
+    }
+  );
 }
 
 /** An attempt that never ran the tool says nothing of an earlier one, which may have. */
@@ -192,5 +206,5 @@ async function reconcile(
     return fault(unknown.code, `${unknown.detail} Its reconcile failed too: ${messageOf(error)}`, true);
   }
   if (mayRunForMs > 0) throw new RetryLater('awaiting_earlier_attempt', mayRunForMs);
-  return { ...unknown, mayHaveRun: false };
+  return unknown.code === 'error' ? failed(unknown.detail) : { ...unknown, mayHaveRun: false };
 }

@@ -6,7 +6,7 @@ import { BridleError, type ErrorCode } from '../core/errors.ts';
 import { describeIssues } from '../core/json.ts';
 import { errorFields, type Logger } from '../core/logger.ts';
 import type { Problem } from '../core/resources.ts';
-import { isTransportFault } from '../tools/attempt.ts';
+import { kindOfError } from '../tools/errors.ts';
 import { forCustomer } from './customer/problems.ts';
 
 const PROBLEM_TYPE = 'application/problem+json';
@@ -65,7 +65,7 @@ function asBridleError(error: FastifyError | BridleError, { routeOptions }: Fast
 }
 
 function unexpected(error: unknown): BridleError {
-  return isTransportFault(error)
+  return kindOfError(error) === 'transport'
     ? new BridleError('unavailable', 'The database does not answer. Repeat the request with the same Idempotency-Key')
     : new BridleError('internal', "Something went wrong; the server's log has the cause");
 }

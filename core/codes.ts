@@ -92,7 +92,13 @@ export const rejectionCode = z.enum([
   'tool_disabled',
 ]);
 
-export const escalationReason = z.enum(['agent', 'sequence_violations', 'evidence_conflict', 'taken_over']);
+export const escalationReason = z.enum([
+  'agent',
+  'sequence_violations',
+  'evidence_conflict',
+  'taken_over',
+  'late_effect',
+]);
 
 export const grounding = z.enum(['cited', 'session_context', 'not_needed']);
 

@@ -72,10 +72,21 @@ export function parseJsonObject(text: string): Parsed<JsonObject> {
   return isJsonObject(parsed.value) ? { ok: true, value: parsed.value } : { ok: false, problem: 'not a JSON object' };
 }
 
+const hasHiddenContent = (value: object) =>
+  value instanceof Error ||
+  value instanceof Promise ||
+  value instanceof Response ||
+  Symbol.asyncIterator in value ||
+  (Symbol.iterator in value && 'next' in value);
+
 /** JSON text for what users' code returns. Values that `JSON.stringify` would refuse or empty keep their content. */
 function stringifyValue(value: unknown): string | undefined {
   return JSON.stringify(value, (_, child: unknown) => {
     if (typeof child === 'bigint') return child.toString();
+    if (typeof child === 'object' && child !== null && hasHiddenContent(child))
+      throw new TypeError(
+        `it holds ${child instanceof Error ? `the error "${child.message}"` : 'something unread, such as a promise or a stream'}`,
+      );
     if (child instanceof Map) {
       return [...child.keys()].some((key) => typeof key === 'object') ? [...child] : Object.fromEntries(child);
     }

@@ -2,6 +2,7 @@
 import { digestOf } from './digest.ts';
 import type { EventData, SessionEvent } from './events.ts';
 import type { JsonObject } from './json.ts';
+import { recordEntriesOf } from './records.ts';
 import { callOf, proposalOf, type Session, specOf } from './state.ts';
 import type { ToolSpec } from './tool.ts';
 
@@ -40,6 +41,7 @@ export function ledgerKeys({ identity: { subject, actor } }: Session, tool: Tool
   return {
     totals: totalsKey(tool.name, party),
     target: digestOf(['target', tool.name, values, named ? null : party]),
+    pending: digestOf(['pending', tool.name, values, named ? null : party]),
     /** One order is refunded once, ever. The same message may be sent again tomorrow. */
     targetWindowMs: named ? null : DAY_MS,
   };
@@ -61,7 +63,25 @@ export function alertLedgerKey(
   return digestOf(['alert', scope === 'subjectDay' ? identity.subject?.id : null, day, measure, cap]);
 }
 
-export function ledgerEntriesOf(session: Session, { type, data, at }: SessionEvent): LedgerEntry[] {
+export const ledgerEntriesOf = (session: Session, event: SessionEvent): LedgerEntry[] => [
+  ...tallyEntriesOf(session, event),
+  ...pendingEntriesOf(session, event),
+  ...recordEntriesOf(session, event),
+];
+
+const ENDS_WAIT = /^openclaw\.action_(approved|rejected|expired|withdrawn)$/;
+
+/** The proposals that wait for a reviewer, under what the agent proposed. */
+function pendingEntriesOf(session: Session, { type, data, at }: SessionEvent): LedgerEntry[] {
+  const waits = type === 'openclaw.action_held' && data.reason !== 'confirmation';
+  if (!('proposalId' in data) || !(waits || ENDS_WAIT.test(type))) return [];
+  const { id, held, edited, args, callId } = proposalOf(session, data.proposalId);
+  if (!held || held.reason === 'confirmation') return [];
+  const { pending: key } = ledgerKeys(session, specOf(callOf(session, callId)), edited?.from ?? args);
+  return [{ key, at, id: waits ? id : `${id}/released`, amounts: waits ? {} : null }];
+}
+
+function tallyEntriesOf(session: Session, { type, data, at }: SessionEvent): LedgerEntry[] {
   if (type === 'agent.budget_alert') {
     const key = alertLedgerKey(session, data);
     return key ? [{ key, id: `alert_${session.ref.id}`, at, amounts: {} }] : [];

@@ -57,6 +57,16 @@ export interface Call {
   failures: number;
   /** When its intent was committed. */
   startedAt?: string;
+  /** The earlier call whose idempotency key it takes. */
+  repeats?: string;
+  /** It failed, and nothing showed that it had no effect. */
+  unexplained?: true;
+  /** How many intents it has had. */
+  intents?: number;
+  /** The running totals that it was assessed with. */
+  totals?: EventData<'openclaw.action_assessed'>['totals'];
+  /** What its look-ups gave when they were made again, by their labels. */
+  refreshed?: Omit<EventData<'agent.look_ups_refreshed'>, 'callId'>;
   /** A last check refused it, so the tool is known not to have run. */
   neverRan?: true;
   /** Of an effect that ran, or may have: the `seq` of its result. */
@@ -250,6 +260,8 @@ export interface Session {
   };
   /** The `seq` of each `agent.model_requested` that was made for other text than this release renders. */
   unfitRequests: Set<number>;
+  /** One of its calls is `unexplained`. */
+  hasUnexplained?: true;
   /** What the model is to be told at the next point where the transcript can take it. One that may come before the first manifest waits for its wording. */
   notes: (string | { phrase: 'bySms' | 'byVoice' })[];
   lastOrigin: string | null;
@@ -405,7 +417,7 @@ export function nextId(session: Session, kind: 'proposal' | 'letter' | 'escalati
 }
 
 export function idempotencyKeyOf(session: Session, call: Call): string {
-  return `${session.ref.id}_${call.id}`;
+  return `${session.ref.id}_${call.repeats ?? call.id}`;
 }
 
 export const specOf = (call: Call): ManifestTool => must(call.spec, `tool for ${call.id}`);

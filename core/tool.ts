@@ -98,7 +98,7 @@ export interface ToolContext {
   mayReach(recipient: string): boolean;
   /** Keeps a value, or a field of this call's JSON result, from masked models. `kind` starts its placeholder. */
   markPrivate(mark: { kind: string; value: string | number } | { kind: string; field: string }): void;
-  /** The same for every attempt at this call, and for no other call. */
+  /** The same for every attempt at this effect, and for no other. */
   idempotencyKey: string;
   /** Aborts at the tool's timeout and, for a read, when the session is stopped. */
   signal: AbortSignal;
@@ -124,6 +124,8 @@ export interface ToolHooks<Args, Result = unknown> {
   precondition?(args: Args, context: ToolContext): Awaitable<boolean | string>;
   /** Reads the system again after `run`, and says whether the change is there. */
   readBack?(args: Args, result: Result, context: ToolContext): Awaitable<boolean>;
+  /** Says whether an error of `run` shows that nothing has changed, as a `ToolRefusal` does. */
+  isRefusal?(error: Error): boolean;
   /** Finds out whether an attempt that was cut short took effect. Throw if you cannot tell: a person is asked. */
   reconcile?(args: Args, context: ToolContext): Awaitable<Reconciled>;
   /** Says what the call would do, without doing it. The reviewer sees the answer. */
@@ -143,7 +145,7 @@ export interface Tool extends ToolHooks<unknown> {
   /** The folder of this machine in which it can change files. */
   readonly writesUnder?: string;
   parse(args: JsonObject): Promise<Parsed<unknown>>;
-  /** What it returns is the result. What it throws goes to the model as an error, unless it is a transport fault. */
+  /** What it returns is the result. What it throws is a refusal, a fault, or an error of unknown outcome. */
   run(args: unknown, context: ToolContext): unknown;
 }
 
@@ -178,5 +180,5 @@ export class TransportError extends Error {
   }
 }
 
-/** An error that goes to the model, even if its words are those of a lost connection. */
-export class FinalError extends Error {}
+/** Throw this from a tool to say no. It promises that nothing has changed, so its message goes to the model. */
+export class ToolRefusal extends Error {}

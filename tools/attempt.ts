@@ -6,7 +6,9 @@ import { type Lesson, lesson } from '../core/lessons.ts';
 import { LIMITS } from '../core/limits.ts';
 import { type StatedFact, statedFact } from '../core/policy.ts';
 import { clip, clipAtBreak, messageOf } from '../core/text.ts';
-import { FinalError, type Tool, type ToolContext, type ToolOutcome, type TransportError } from '../core/tool.ts';
+import type { Tool, ToolContext, ToolOutcome, TransportError } from '../core/tool.ts';
+import { kindOfError, soundsLost } from './errors.ts';
+import { contentOf } from './returned.ts';
 
 type FaultCode = EventData<'agent.tool_failed'>['code'];
 
@@ -20,28 +22,11 @@ export type Attempt =
       lessons?: Lesson[];
       /** The tool was not run. */
       refused?: true;
+      unexplained?: true;
     }
   | { kind: 'fault'; code: FaultCode; detail: string; mayHaveRun: boolean };
 
-const CONNECTION_CODES =
-  /^(ECONN(REFUSED|RESET|ABORTED)|E(HOST|NET)UNREACH|ENOTFOUND|EAI_AGAIN|ETIMEDOUT|EPIPE|UND_ERR_(SOCKET|\w+_TIMEOUT)|08\w{3}|57P0[123])$/;
-
-const CONNECTION_NAMES = /(Transport|Abort|Network|Timeout|Connection)(Error|Exception)\b/;
-
-/** Many clients say only in words that they gave up waiting. For an effect, that must not pass for a refusal. */
-const LOST_ANSWER = /timed out|socket hang up|fetch failed|connection (error|lost|reset|closed|terminated)/i;
-
-/** By the conventions of Node.js, PostgreSQL and HTTP clients. The first error in the chain of causes that fits decides. */
-export function isTransportFault(error: unknown, depth = 0): boolean {
-  if (typeof error !== 'object' || error === null || depth > 5) return false;
-  const { name, code, status, statusCode, response, cause } = error as Record<string, unknown>;
-  const httpStatus = status ?? statusCode ?? (response as { status?: unknown } | undefined)?.status;
-  if (typeof httpStatus === 'number' && httpStatus >= 400) return httpStatus >= 500 || [408, 429].includes(httpStatus);
-  if (CONNECTION_NAMES.test(`${name} ${error.constructor?.name}`)) return true;
-  return CONNECTION_CODES.test(String(code)) || isTransportFault(cause, depth + 1);
-}
-
-export function failed(reason: string): Attempt {
+export function failed(reason: string): Extract<Attempt, { kind: 'result' }> {
   return { kind: 'result', ok: false, text: clipAtBreak(reason, LIMITS.errorDetailChars) || 'The tool failed.' };
 }
 
@@ -118,7 +103,7 @@ export async function attemptTool(tool: Tool, args: unknown, context: ToolContex
     // a process that has stood still may read the answer before its timers run.
     if (context.signal.aborted || Date.now() > endsAt) return fault('timeout', 'Its precondition took too long', false);
     stage = 'run';
-    const value = await tool.run(args, context);
+    const value = await contentOf(await tool.run(args, context), context.signal);
     stage = 'after';
     if (tool.readBack && !(await tool.readBack(args, value, context))) {
       return failed('The tool ran, but reading back did not show its change.');
@@ -126,12 +111,37 @@ export async function attemptTool(tool: Tool, args: unknown, context: ToolContex
     return withLessons(withFacts(tool, value, args), tool, { args, ok: true, result: value }, context);
   } catch (error) {
     const message = messageOf(error);
-    if (error instanceof FinalError) return failed(message);
     if (stage === 'after') return fault('transport', `It ran, but could not be read back: ${message}`, true);
-    if (context.signal.aborted) return fault('timeout', message, stage === 'run');
-    if (isTransportFault(error) || (stage === 'run' && tool.spec.tier !== 'read' && LOST_ANSWER.test(message))) {
-      return fault('transport', message, stage === 'run' && (error as TransportError).sent !== false);
-    }
-    return stage === 'run' ? withLessons(failed(message), tool, { args, ok: false, error }, context) : refused(message);
+    if (stage === 'run') return afterError(tool, args, error, context);
+    if (context.signal.aborted) return fault('timeout', message, false);
+    return kindOfError(error) === 'transport' ? fault('transport', message, false) : refused(message);
+  }
+}
+
+/** An effect that is not idempotent has failed only if something shows that. Any other error leaves its outcome unknown. */
+async function afterError(tool: Tool, args: unknown, error: unknown, context: ToolContext): Promise<Attempt> {
+  const message = messageOf(error);
+  const told = (doubt?: { unexplained: true }) =>
+    withLessons({ ...failed(message), ...doubt }, tool, { args, ok: false, error }, context);
+  const kind = kindOfError(error);
+  if (kind === 'refusal' || (await holds(() => error instanceof Error && tool.isRefusal?.(error)))) return told();
+  if (context.signal.aborted) return fault('timeout', message, true);
+  const { tier, idempotent } = tool.spec;
+  if (kind === 'transport' || (tier !== 'read' && soundsLost(message)))
+    return fault('transport', message, (error as TransportError).sent !== false);
+  if (tier === 'read') return told();
+  if (idempotent) return told({ unexplained: true });
+  // One that takes the result cannot be asked, as there is none.
+  const { readBack } = tool;
+  const isAbsent = async () => readBack && readBack.length < 2 && (await readBack(args, undefined, context)) === false;
+  return !tool.reconcile && (await holds(isAbsent)) ? told() : fault('error', message, true);
+}
+
+/** A hook that throws has shown nothing. */
+async function holds(hook: () => unknown): Promise<boolean> {
+  try {
+    return (await hook()) === true;
+  } catch {
+    return false;
   }
 }

@@ -122,6 +122,7 @@ const toolOptions = z
     lessons: hook<'lessons'>(),
     precondition: hook<'precondition'>(),
     readBack: hook<'readBack'>(),
+    isRefusal: hook<'isRefusal'>(),
     reconcile: hook<'reconcile'>(),
     dryRun: hook<'dryRun'>(),
     snapshot: hook<'snapshot'>(),
@@ -169,7 +170,7 @@ export function describeTool(
   options: z.output<typeof toolOptions>,
   readLane: Lane,
 ): Pick<Tool, 'spec' | keyof ToolHooks<unknown>> {
-  const { facts, lessons, precondition, readBack, reconcile, dryRun, snapshot, undo, ...settings } = options;
+  const { facts, lessons, precondition, readBack, isRefusal, reconcile, dryRun, snapshot, undo, ...settings } = options;
   const { timeout: timeoutMs, price: priceUsd, ...rules } = settings;
   const mentioned = {
     bind: Object.keys(rules.bind),
@@ -204,5 +205,5 @@ export function describeTool(
     timeoutMs,
     lane: rules.tier === 'read' ? (rules.lane ?? readLane) : 'queued',
   };
-  return { spec, facts, lessons, precondition, readBack, reconcile, dryRun, snapshot, undo };
+  return { spec, facts, lessons, precondition, readBack, isRefusal, reconcile, dryRun, snapshot, undo };
 }

@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import type { Peer } from '../../channels/a2a/link.ts';
 import { profileOf } from '../../core/state.ts';
-import { FinalError, type Tool, type ToolContext } from '../../core/tool.ts';
+import { type Tool, type ToolContext, ToolRefusal } from '../../core/tool.ts';
 import { hider } from '../../tools/secrets.ts';
 import { type Adjustments, adjustedTool } from '../../tools/toolkit.ts';
 import { conversationId, exchangeWith, messageArguments } from './exchange.ts';
@@ -64,7 +64,7 @@ export function peerTools(name: string, peer: PeerSettings): Tool[] {
     async run(args, context) {
       const { ask, thread } = exchange(context);
       const outcome = await ask(args, args.conversationId ? await thread(args.conversationId) : {});
-      if (outcome.state === 'failed') throw new FinalError(`There is no reply: ${JSON.stringify(outcome)}`);
+      if (outcome.state === 'failed') throw new ToolRefusal(`There is no reply: ${JSON.stringify(outcome)}`);
       return outcome;
     },
   });

@@ -6,7 +6,7 @@ import { withoutCitations } from '../../core/rules/citations.ts';
 import { must, type Session } from '../../core/state.ts';
 import type { SmsFailure } from '../../core/telephony/schema.ts';
 import { messageOf } from '../../core/text.ts';
-import { FinalError, TransportError } from '../../core/tool.ts';
+import { ToolRefusal, TransportError } from '../../core/tool.ts';
 import { readEvents } from '../../store/event-log.ts';
 import { LATEST } from '../../store/journal.ts';
 import type { Projector } from '../../store/projections.ts';
@@ -69,7 +69,7 @@ export async function sendText(
   } catch (error) {
     const neverLeft = error instanceof TransportError && !error.sent;
     const retry = (neverLeft && messageIds.length === 0 && attempts < MAX_ATTEMPTS) || undefined;
-    const code = neverLeft ? 'unavailable' : error instanceof FinalError ? 'rejected' : 'outcome_unknown';
+    const code = neverLeft ? 'unavailable' : error instanceof ToolRefusal ? 'rejected' : 'outcome_unknown';
     outcome = failed(of, code, {
       retry,
       detail: `After ${messageIds.length} of ${messages.length} messages: ${messageOf(error)}`,

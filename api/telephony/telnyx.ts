@@ -11,7 +11,7 @@ import { BridleError } from '../../core/errors.ts';
 import { parseJson } from '../../core/json.ts';
 import { must } from '../../core/state.ts';
 import { type CallEnding, phoneNumber } from '../../core/telephony/schema.ts';
-import { FinalError, TransportError } from '../../core/tool.ts';
+import { ToolRefusal, TransportError } from '../../core/tool.ts';
 import { sessionWithRequestKey } from '../../store/listings.ts';
 import { takeTry } from '../../store/telephony.ts';
 import type { ApiServices } from '../context.ts';
@@ -38,7 +38,7 @@ const callsBack = ({ voice }: PhoneLine) => voice !== undefined && 'callback' in
 /** Telnyx refuses a command for a call that has ended. */
 function hangUp({ telnyx }: PhoneLine, callId: string): Promise<unknown> {
   return telnyx.command(callId, 'hangup').catch((error) => {
-    if (!(error instanceof FinalError)) throw error;
+    if (!(error instanceof ToolRefusal)) throw error;
   });
 }
 
@@ -111,7 +111,7 @@ export const telnyxRoutes =
         if (event) await onEvent(services, event, publicUrl());
       } catch (error) {
         if (error instanceof TransportError) throw new BridleError('unavailable', error.message);
-        if (!(error instanceof FinalError)) throw error;
+        if (!(error instanceof ToolRefusal)) throw error;
         services.logger.warn({ event: event?.id, type: event?.event_type }, 'Telnyx refused a command for a call');
       }
       return reply.code(200).send();

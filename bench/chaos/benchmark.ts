@@ -36,11 +36,9 @@ export async function chaos({ seed, quick, sessions = quick ? 100 : 1000, keep }
   if (!Number.isSafeInteger(sessions) || sessions < 1) throw new Error('--sessions must be a whole number above 0.');
   const dice = diceOf(seed);
   const scripts = scriptsOf(dice, sessions);
-  const ledger = await startLedger();
-  const provider = await startProvider(
-    dice,
-    scripts.flatMap(({ jobs }) => jobs),
-  );
+  const jobs = scripts.flatMap((script) => script.jobs);
+  const ledger = await startLedger(jobs);
+  const provider = await startProvider(dice, jobs);
   progress(`Seed ${seed}: starting the cluster`);
   const cluster = await startCluster({
     config: join(import.meta.dirname, 'bridle.config.mjs'),

@@ -1,10 +1,10 @@
 // Holds Bridle's record against the ledger and against what the client was told.
 import type { Recorded } from './evidence.ts';
 import type { Fault } from './faults.ts';
-import type { Entry } from './ledger.ts';
+import { drawnFrom, type Entry } from './ledger.ts';
 import type { Miss } from './requests.ts';
 import type { Visit } from './visit.ts';
-import { EFFECTS, type Effect, inputOf, type Job, replyTo } from './workload.ts';
+import { ACCOUNT_CENTS, EFFECTS, type Effect, inputOf, type Job, replyTo } from './workload.ts';
 
 export interface Run {
   visits: Visit[];
@@ -46,7 +46,16 @@ export function judge({ visits, entries, sessions, faults, misses, crashed }: Ru
     'effects not approved': entries
       .filter((entry) => !isApproved(entry, planned.get(entry.job)))
       .map(({ tool, job, cents }) => `${tool} of ${cents} for ${job}`),
-    'approved effects missing': jobsThat(({ job, visit, applied }) => approvedSince(job, visit) < Infinity && !applied),
+    'approved effects missing': jobsThat(
+      ({ job, visit, applied }) =>
+        approvedSince(job, visit) < Infinity && !applied && !wasRefused(job, bySubject.get(visit.script.subjectId)),
+    ),
+    'effects with other values than were approved': entries
+      .filter((entry) => !isAsRecorded(entry, bySubject.get(planned.get(entry.job)?.visit.script.subjectId ?? null)))
+      .map(({ tool, job }) => `${tool} for ${job}`),
+    'accounts overdrawn': [...new Set(entries.flatMap(({ account }) => account ?? []))].filter(
+      (account) => drawnFrom(entries, account) > ACCOUNT_CENTS,
+    ),
     'sessions not finished': visits.flatMap(({ script, sessionId, error }) => {
       const status = bySubject.get(script.subjectId)?.find(({ id }) => id === sessionId)?.status;
       const isFinished = !error && status === (script.closes ? 'closed' : 'idle');
@@ -56,7 +65,11 @@ export function judge({ visits, entries, sessions, faults, misses, crashed }: Ru
       verdict === 'identical' ? [] : `${id}: ${verdict}`,
     ),
     'reviews that no fault explains': sessions.flatMap((session) =>
-      reviewsOf(session).flatMap((review) => (isExplained(review, faults) ? [] : `${session.id}: ${review.detail}`)),
+      reviewsOf(session).flatMap((review) =>
+        isExplained(review, faults) || planned.get(review.job ?? '')?.job.losesAnswer
+          ? []
+          : `${session.id}: ${review.detail}`,
+      ),
     ),
     'answers of 5xx other than 503 with Retry-After': misses
       .filter(({ status, retryAfter }) => status && status >= 500 && !(status === 503 && retryAfter))
@@ -88,7 +101,35 @@ function isApproved({ tool, cents, at }: Entry, planned?: { job: Job; visit: Vis
   return tool === job.effect && cents === job.cents && at >= approvedSince(job, visit);
 }
 
+const callsFor = (job: string, sessions: Recorded[] = []) =>
+  sessions
+    .flatMap(({ events }) => events)
+    .flatMap(({ type, data }) =>
+      type === 'agent.tool_called' && data.args.job === job && 'cents' in data.args ? data : [],
+    );
+
+/** Only by the account's policy, or because the release that was to run it has another schema. */
+function wasRefused({ effect }: Job, sessions: Recorded[] = []): boolean {
+  if (!effect || !('mayBeRefused' in EFFECTS[effect])) return false;
+  const why = /does not hold that much|outcome is not known yet|approval is void/;
+  return sessions
+    .flatMap(({ events }) => events)
+    .some(
+      ({ type, data }) =>
+        (type === 'agent.tool_refused' && data.name === effect && why.test(data.detail)) ||
+        (type === 'agent.tool_returned' && data.tool === effect && data.refused && why.test(data.text)),
+    );
+}
+
+function isAsRecorded({ tool, job, ref, currency, release }: Entry, sessions?: Recorded[]): boolean {
+  if (tool === 'pay_changing' && (release === 1) !== (currency !== undefined)) return false;
+  return (
+    !(ref ?? currency) || callsFor(job, sessions).some(({ args }) => args.ref === ref && args.currency === currency)
+  );
+}
+
 export interface Review {
+  job?: string;
   detail: string;
   /** Set if the outcome of an effect that is not idempotent was unknown: from its intent to its dead letter. */
   inFlight?: { from: number; to: number };
@@ -110,7 +151,9 @@ export function reviewsOf({ events }: Recorded): Review[] {
     );
     const isInDoubt = intent && reason === 'outcome_unknown' && !EFFECTS[call?.tool as Effect].idempotent;
     const inFlight = isInDoubt ? { from: Date.parse(intent.at), to: Date.parse(event.at) } : undefined;
-    return [{ detail: `${call?.tool ?? 'model'}, ${reason}: ${detail}`, inFlight, settledItself }];
+    const made = events.find(({ type, data }) => type === 'agent.tool_called' && data.callId === call?.callId);
+    const job = made?.type === 'agent.tool_called' ? String(made.data.args.job) : undefined;
+    return [{ job, detail: `${call?.tool ?? 'model'}, ${reason}: ${detail}`, inFlight, settledItself }];
   });
 }
 

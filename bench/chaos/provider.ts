@@ -69,11 +69,13 @@ function refuse(response: ServerResponse, status: number): void {
 const halves = (text: string) => [text.slice(0, text.length >> 1), text.slice(text.length >> 1)] as const;
 
 function nextMessage(job: Job, results: Message[]): { deltas: object[]; finish_reason: string } {
-  const [looked, acted] = results;
-  if (!looked) return callOf(job.read, { job: job.id });
-  if (acted || !job.effect)
+  const [looked, acted, again] = results;
+  const account = job.effect === 'draw' ? { account: job.account } : undefined;
+  if (!looked) return account ? callOf('look_account', account) : callOf(job.read, { job: job.id });
+  const triesAgain = !again && /^Error: .*JSON/.test(acted?.content ?? '');
+  if ((acted && !triesAgain) || !job.effect)
     return { deltas: halves(replyTo(job)).map((content) => ({ content })), finish_reason: 'stop' };
-  const args = { job: job.id, cents: job.cents };
+  const args = { job: job.id, cents: job.cents, ...account };
   if (!EFFECTS[job.effect].privileged) return callOf(job.effect, args);
   const evidence = looked.content?.match(/(?<=^\[)e\d+/);
   return callOf(`propose_${job.effect}`, { args, rationale: 'The job is open.', evidence });

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { fromEnvironment } from '../../core/from-environment.ts';
 import { isSecureUrl } from '../../core/secure-url.ts';
 import { clip, messageOf } from '../../core/text.ts';
-import { FinalError, TransportError } from '../../core/tool.ts';
+import { ToolRefusal, TransportError } from '../../core/tool.ts';
 
 export const COMMAND_TIMEOUT_MS = 10_000;
 
@@ -18,7 +18,7 @@ export const telnyxAccess = z.strictObject({
 const NEVER_CONNECTED = ['ECONNREFUSED', 'ENOTFOUND', 'EAI_AGAIN', 'UND_ERR_CONNECT_TIMEOUT'];
 const sent = z.object({ data: z.object({ id: z.string() }) });
 
-/** Each command rejects with a `FinalError` if Telnyx refused it, and else with a `TransportError`. */
+/** Each command rejects with a `ToolRefusal` if Telnyx refused it, and else with a `TransportError`. */
 export function telnyxClient({ apiKey, baseUrl }: z.output<typeof telnyxAccess>) {
   async function post(path: string, body: object): Promise<unknown> {
     const response = await fetch(`${baseUrl.replace(/\/$/, '')}/${path}`, {
@@ -36,7 +36,7 @@ export function telnyxClient({ apiKey, baseUrl }: z.output<typeof telnyxAccess>)
     if (ok) return answer;
     const problem = `Telnyx answered ${status}: ${clip(JSON.stringify(answer).replaceAll(apiKey, '[key]'), 500)}`;
     if (status === 429) throw new TransportError(problem, { sent: false });
-    throw status >= 500 || status === 408 ? new TransportError(problem) : new FinalError(problem);
+    throw status >= 500 || status === 408 ? new TransportError(problem) : new ToolRefusal(problem);
   }
 
   return {

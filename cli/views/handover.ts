@@ -7,6 +7,7 @@ const REASONS: Record<Escalation['reason'], string> = {
   agent: 'the agent asked for a person',
   sequence_violations: 'the agent kept calling tools out of order',
   evidence_conflict: 'the evidence is in conflict',
+  late_effect: 'an effect that was thought lost has happened',
   taken_over: 'a person took it unasked',
 };
 

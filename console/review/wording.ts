@@ -14,6 +14,7 @@ const REASONS: Record<string, string> = {
   retries_exhausted: 'Failed on every attempt',
   permanent_failure: 'Failed for good',
   agent: 'The agent asked for a person',
+  late_effect: 'An effect that was thought lost has happened',
   sequence_violations: 'Calls were out of sequence',
   taken_over: 'Taken over unasked',
 };

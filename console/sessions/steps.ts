@@ -220,6 +220,7 @@ export function stepsOf(marks: Mark[]): Step[] {
         break;
       case 'agent.leads_followed':
       case 'agent.reminded':
+      case 'agent.look_ups_refreshed':
         steps.at(-1)?.marks.push(mark);
         break;
       case 'agent.call_added':

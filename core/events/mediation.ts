@@ -10,9 +10,15 @@ export const MEDIATION_EVENTS = {
     { ...call, label: z.string(), evidence: z.array(z.string()) },
     { ...toolArgs, rationale: text },
   ),
-  /** What the mediator needs from outside the session. */
+  /** What the mediator needs from outside the session. `twin` is a proposal for the same record, which `waits` or was approved. */
   'openclaw.action_assessed': event(
-    { ...call, disabled: z.boolean(), autoApproveOff: z.boolean(), repeatOf: id.nullable() },
+    {
+      ...call,
+      disabled: z.boolean(),
+      autoApproveOff: z.boolean(),
+      repeatOf: id.nullable(),
+      twin: z.object({ proposalId: id, waits: z.boolean() }).optional(),
+    },
     { totals, dryRun: dryRun.optional() },
   ),
   'openclaw.action_proposed': event(

@@ -26,10 +26,18 @@ export const TOOL_EVENTS = {
   /** The harness makes a look-up: a lead, or one that the call `requiredBy` lacks. It passes the gate like any other. */
   'agent.call_added': event({ requiredBy: id.optional(), name: z.string() }, { arguments: text }),
   'agent.tool_called': event({ ...call, label: z.string(), builtIn: z.literal(true).optional() }, toolArgs),
+  /** Other sessions had `started` effects on the record of this call, so the look-ups that it is judged by were made again. */
+  'agent.look_ups_refreshed': event({ callId: id, started: z.int() }, { results: z.record(z.string(), text) }),
   /** The intent. Only the attempt that commits it may run a tool that is not idempotent. */
   'agent.effect_started': event(call, { snapshot: json.optional() }),
   'agent.tool_failed': event(
-    { ...call, code: z.enum(['transport', 'timeout', 'interrupted', 'crashed']), outcomeUnknown: z.boolean() },
+    {
+      ...call,
+      code: z.enum(['transport', 'timeout', 'interrupted', 'crashed', 'error']),
+      outcomeUnknown: z.boolean(),
+      /** The tool was idempotent when the call was made, and is no more. */
+      notIdempotent: z.literal(true).optional(),
+    },
     { detail: text },
   ),
   'agent.tool_returned': event(
@@ -39,6 +47,8 @@ export const TOOL_EVENTS = {
       source: z.enum(['tool', 'reconcile', 'harness', 'person']),
       /** A precondition or a last check refused the call, and the tool did not run. */
       refused: z.literal(true).optional(),
+      /** An idempotent effect failed in a way that does not show that nothing happened. */
+      unexplained: z.literal(true).optional(),
       durationMs: z.int(),
     },
     {
@@ -48,8 +58,8 @@ export const TOOL_EVENTS = {
       marks: z.array(mark).optional(),
     },
   ),
-  /** An attempt finished after its call had been settled some other way. */
-  'agent.tool_returned_late': event({ ...call, ok: z.boolean() }, { text }),
+  /** An attempt finished after its call had been settled some other way. `unaccounted` if that took no account of its effect. */
+  'agent.tool_returned_late': event({ ...call, ok: z.boolean(), unaccounted: z.literal(true).optional() }, { text }),
   /** Without a reason, its turn was stopped. */
   'agent.tool_cancelled': event({ ...call, reason: z.literal('effect_in_review').optional() }),
   'agent.tool_dead_lettered': event({ ...call, deadLetterId: id, reason: deadLetterReason }, { detail: text }),

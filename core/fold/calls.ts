@@ -11,6 +11,7 @@ import {
   manifestOf,
   must,
   type Session,
+  specOf,
   toolOf,
   turnOf,
 } from '../state.ts';
@@ -118,6 +119,15 @@ export function tallyOutcome(session: Session, call: Call, failed: boolean, text
   failuresInARow.set(call.tool, failed ? (failuresInARow.get(call.tool) ?? 0) + 1 : 0);
 }
 
+/** Trying again what may have happened is another attempt at the same effect, even if it is the model that tries. */
+function keepKey(session: Session, call: Call): void {
+  const signature = callSignature(call.tool, call.args);
+  const last = [...session.calls.values()].findLast(
+    ({ tool, args, actedAt }) => actedAt && tool === call.tool && callSignature(tool, args) === signature,
+  );
+  if (last?.unexplained) call.repeats = last.repeats ?? last.id;
+}
+
 function countForBackend({ backends }: Session, { spec }: Call, measure: 'calls' | 'failures'): void {
   if (!spec) return;
   const { backend = 'local' } = spec;
@@ -151,18 +161,26 @@ export const callFolds = {
     if (call.status === 'new') admitCall(session, call, data, data.builtIn);
     call.status = 'ready';
     call.cause = seq;
+    if (session.hasUnexplained && call.spec?.idempotent) keepKey(session, call);
     session.usage.toolCalls += 1;
     countForBackend(session, call, 'calls');
     if (call.spec?.private.length) noteMarks(session, call.spec.private, JSON.stringify(data.args));
   },
 
   'agent.effect_started'(session, { data: { callId, snapshot }, at }) {
-    Object.assign(callOf(session, callId), { status: 'started', startedAt: at, snapshot } satisfies Partial<Call>);
+    const call = callOf(session, callId);
+    const intents = (call.intents ?? 0) + 1;
+    Object.assign(call, { status: 'started', startedAt: at, snapshot, intents } satisfies Partial<Call>);
+  },
+
+  'agent.look_ups_refreshed'(session, { data: { callId, ...refreshed }, seq }) {
+    Object.assign(callOf(session, callId), { refreshed, cause: seq } satisfies Partial<Call>);
   },
 
   'agent.tool_failed'(session, { data }) {
     const call = callOf(session, data.callId);
     call.failures += 1;
+    if (data.notIdempotent) call.spec = { ...specOf(call), idempotent: false };
     countForBackend(session, call, 'failures');
     if (!data.outcomeUnknown) call.status = 'ready';
   },
@@ -173,6 +191,7 @@ export const callFolds = {
     const letter = openLetterOf(session, call);
     if (letter) resolve(letter, { action: 'late_outcome', actor: null, at });
     if (data.lessons) call.lessons = data.lessons;
+    if (data.unexplained) call.unexplained = session.hasUnexplained = true;
     // After a person has had an unknown outcome retried, an earlier attempt may have run all the same.
     if (data.refused && !call.deadLetterId) call.neverRan = true;
     else if (call.spec && call.spec.tier !== 'read') call.actedAt = event.seq;

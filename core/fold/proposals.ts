@@ -64,6 +64,7 @@ export const proposalFolds = {
     const call = callOf(session, data.callId);
     call.status = 'proposed';
     call.dryRun = data.dryRun;
+    call.totals = data.totals;
     if (call.proposalId)
       Object.assign(proposalOf(session, call.proposalId), { held: null, dryRun: data.dryRun ?? null });
   },

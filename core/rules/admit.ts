@@ -165,8 +165,9 @@ function admitResolution(session: Session, { deadLetterId, action }: EventData<'
 
 /** Anyone who may review can hand a session back, so that an absent colleague does not hold it for good. */
 function admitHandover(session: Session, type: Draft['type'], actor: string): void {
-  requireOpen(session);
   const { escalation } = session;
+  // A late effect can open one after the close.
+  if (type !== 'agent.handed_back' || escalation?.status !== 'open') requireOpen(session);
   const holder = escalation?.takenBy;
   if (type === 'agent.handed_back') {
     if (!escalation) throw new BridleError('not_handed_over', 'The agent already has this session');

@@ -113,14 +113,17 @@ function misnamed(session: Reader, name: string, given: JsonObject): Refusal {
 
 /** A bound argument overrides whatever the model wrote. */
 function bind(session: Reader, tool: ManifestTool, args: JsonObject, justification: Justification | null): ReadCall {
-  const { subject, metadata, actor } = session.identity;
   const input = { ...withoutUnwantedNulls(args, tool.inputSchema) };
   for (const [name, path] of Object.entries(tool.bind)) {
-    const value = path.split('.').reduce(member, { subject, metadata, actor });
+    const value = boundValue(session.identity, path);
     if (value === null) return refusal('missing_binding', `This tool needs ${path}, which this session does not have.`);
     input[name] = value;
   }
   return { kind: 'tool', tool, input, justification };
+}
+
+export function boundValue({ subject, metadata, actor }: Session['identity'], path: string): Json {
+  return path.split('.').reduce(member, { subject, metadata, actor });
 }
 
 function member(parent: Json, key: string): Json {

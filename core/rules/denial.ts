@@ -1,13 +1,11 @@
 import { evaluateRule, type PolicyInput } from '../cel.ts';
-import { POLICY_ACTOR } from '../events.ts';
 import { type JsonObject, resultValue } from '../json.ts';
 import type { Manifest } from '../manifest.ts';
-import { type Call, manifestOf, proposalOf, type Session } from '../state.ts';
+import { type Call, manifestOf, type Session } from '../state.ts';
 import { clip } from '../text.ts';
-import { isPrivileged, type ToolSpec } from '../tool.ts';
-import { openConflicts } from './conflicts.ts';
+import type { ToolSpec } from '../tool.ts';
 import { guessesRecipients, isAllowed, recipientsOf } from './egress.ts';
-import { predecessorsOf, sequenceViolation } from './sequence.ts';
+import { predecessorsOf } from './sequence.ts';
 
 export interface Denial {
   code: 'policy_denied' | 'recipient_not_allowed' | 'insufficient_evidence' | 'tool_disabled';
@@ -18,9 +16,15 @@ export interface Denial {
  * What a CEL rule can see. `results` has the result of each call that met one of the tool's `requires`, and `calls`
  * has every call of the session that has succeeded.
  */
-export function policyInput(session: Session, tool: ToolSpec, args: JsonObject): PolicyInput {
+export function policyInput(
+  session: Session,
+  tool: ToolSpec,
+  args: JsonObject,
+  refreshed?: Call['refreshed'],
+): PolicyInput {
   const { subject, metadata, actor, audience } = session.identity;
-  const resultOf = ({ label }: Call) => resultValue(session.evidence.get(label)?.text ?? '');
+  const resultOf = ({ label }: Call) =>
+    resultValue(refreshed?.results[label] ?? session.evidence.get(label)?.text ?? '');
   const results = Object.fromEntries(predecessorsOf(session, tool, args).map((call) => [call.tool, resultOf(call)]));
   const listOf = (name: string) => () =>
     (session.succeeded.get(name) ?? []).map((call) => ({ args: call.args, result: resultOf(call) }));
@@ -29,7 +33,13 @@ export function policyInput(session: Session, tool: ToolSpec, args: JsonObject):
 }
 
 /** The hard bounds on a call's arguments, which no approval lifts. A rule that cannot be evaluated denies. */
-export function denialOf(session: Session, manifest: Manifest, tool: ToolSpec, args: JsonObject): Denial | null {
+export function denialOf(
+  session: Session,
+  manifest: Manifest,
+  tool: ToolSpec,
+  args: JsonObject,
+  refreshed?: Call['refreshed'],
+): Denial | null {
   const recipients = recipientsOf(tool, args);
   if (guessesRecipients(tool) && recipients.length === 0) {
     return {
@@ -41,7 +51,7 @@ export function denialOf(session: Session, manifest: Manifest, tool: ToolSpec, a
   if (barred !== undefined)
     return { code: 'recipient_not_allowed', detail: `"${clip(barred, 200)}" is not on the allowlist.` };
   if (tool.policy.length === 0) return null;
-  const input = policyInput(session, tool, args);
+  const input = policyInput(session, tool, args, refreshed);
   for (const { rule, reason } of tool.policy) {
     const { holds, error } = evaluateRule(rule, input);
     if (!holds)
@@ -59,23 +69,6 @@ export function resultDenial(session: Session, tool: ToolSpec, args: JsonObject,
     if (!holds) return `Its result is withheld. ${reason}${error ? ' (It could not be checked.)' : ''}`;
   }
   return null;
-}
-
-/** Why a call that the gate let through may not run under the configuration that stands now. It can only refuse. */
-export function recheck(session: Session, current: Manifest, tool: ToolSpec, call: Call): string | null {
-  const problem = sequenceViolation(session, current, tool, call.args) ?? denialOf(session, current, tool, call.args);
-  if (problem) return problem.detail;
-  if (tool.tier !== 'read' && tool.shadow) return 'The tool is now in shadow mode.';
-  if (!isPrivileged(tool.tier)) return null;
-  if (!call.proposalId) return 'The tool now needs an approval.';
-  const { approvals, confirmedBy } = proposalOf(session, call.proposalId);
-  if (tool.confirm && !confirmedBy) return "The tool now needs the customer's confirmation.";
-  if (approvals.some(({ actor }) => actor === POLICY_ACTOR)) {
-    if (openConflicts(session).length > 0) return 'A rule approved it, and the evidence has since come into conflict.';
-    return tool.autoApprove === call.spec?.autoApprove ? null : 'The rule that approved it has changed.';
-  }
-  const qualified = approvals.filter((approval) => !unqualified(tool.review, approval));
-  return qualified.length >= tool.review.quorum ? null : 'The tool now needs other approvals than it has.';
 }
 
 /** What a reviewer lacks, if anything. */

@@ -9,7 +9,7 @@ export function* escalate(
   reason: EventData<'agent.escalated'>['reason'],
   detail: string,
 ): Consequences {
-  if (session.escalation) return;
+  if (session.escalation && session.escalation.status !== 'closed') return;
   yield { type: 'agent.escalated', data: { escalationId: nextId(session, 'escalation'), reason, detail } };
   yield* fallBack(session, 'handedOver');
 }

@@ -1,13 +1,15 @@
 import { compactionCut } from '../compaction.ts';
 import type { EventData } from '../events.ts';
 import { isPreprocessor } from '../inputs/schema.ts';
+import { LIMITS } from '../limits.ts';
 import type { ModelTier } from '../manifest.ts';
 import { TRANSIENT_MODEL_ERRORS } from '../model.ts';
 import { callOfStep } from '../plan.ts';
 import { backoffMs } from '../retry.ts';
 import { callOf, manifestOf, must, nextId, type Session, specOf, turnOf } from '../state.ts';
+import { clip } from '../text.ts';
 import { originOf } from '../transcript.ts';
-import { fallBack } from './escalation.ts';
+import { escalate, fallBack } from './escalation.ts';
 import type { Consequences } from './index.ts';
 import { afterPreprocessorFailure, notRead } from './inputs.ts';
 import { choiceOf, routeOf } from './routing.ts';
@@ -84,6 +86,14 @@ export function* afterToolFailure(session: Session, failure: EventData<'agent.to
     data: { callId, tool, deadLetterId: nextId(session, 'letter'), reason, detail },
   };
   if (!callOf(session, callId).background) yield* fallBack(session, 'failed');
+}
+
+export function* afterLateResult(session: Session, late: EventData<'agent.tool_returned_late'>): Consequences {
+  if (!late.unaccounted) return;
+  const { args, result } = callOf(session, late.callId);
+  const what = result?.isError ? 'took effect after it had been given up' : 'may have run twice';
+  const detail = `${late.tool} with ${JSON.stringify(args)} ${what}. An attempt that was thought lost has answered: ${late.text}`;
+  yield* escalate(session, 'late_effect', clip(detail, LIMITS.errorDetailChars));
 }
 
 export function* afterResolution(session: Session, resolved: EventData<'agent.dead_letter_resolved'>): Consequences {

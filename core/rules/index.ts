@@ -8,7 +8,13 @@ import { answerPeers } from './a2a.ts';
 import { admit } from './admit.ts';
 import { detectConflicts } from './conflicts.ts';
 import { fallBack } from './escalation.ts';
-import { afterFederalRefusal, afterModelFailure, afterResolution, afterToolFailure } from './failures.ts';
+import {
+  afterFederalRefusal,
+  afterLateResult,
+  afterModelFailure,
+  afterResolution,
+  afterToolFailure,
+} from './failures.ts';
 import { addCalls, askedIn, gate } from './gate.ts';
 import { received, receiveMessage } from './inputs.ts';
 import { afterApproval, afterAssessment, afterResult } from './mediation.ts';
@@ -107,6 +113,8 @@ function* react(session: Session, event: SessionEvent, previousOrigin: string | 
     case 'agent.tool_returned':
       yield* detectConflicts(session, event.data);
       return yield* afterResult(session, event.data);
+    case 'agent.tool_returned_late':
+      return yield* afterLateResult(session, event.data);
     case 'agent.turn.completed':
       yield* answerPeers(session);
       return yield { type: 'agent.session.checkpoint', data: {} };

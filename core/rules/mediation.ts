@@ -120,13 +120,20 @@ export function* afterAssessment(session: Session, assessment: Assessment): Cons
   if (assessment.disabled)
     return yield* deny(proposal, { code: 'tool_disabled', detail: 'An admin has switched this off.' });
 
-  const held = reasonToHold(session, call, proposal, assessment);
+  const held = withTwin(reasonToHold(session, call, proposal, assessment), assessment);
   if (spec.shadow) return yield { type: 'openclaw.action_shadowed', data: { ...about, ...held } };
   if (!held)
     return yield { type: 'openclaw.action_approved', data: { ...about, actor: POLICY_ACTOR, digest: proposal.digest } };
   const background =
     call.background || call.from !== undefined || manifestOf(session).audience.approval === 'background';
   yield { type: 'openclaw.action_held', data: { ...about, ...held, background } };
+}
+
+/** Whatever holds a proposal, its reviewer must know that there is another like it. */
+function withTwin(held: ProposalState['held'], { twin }: Assessment): ProposalState['held'] {
+  if (!held || !twin || held.reason === 'confirmation') return held;
+  const repeats = held.detail.endsWith(twin.proposalId) ? '' : `. It repeats ${twin.proposalId}`;
+  return { ...held, detail: `${held.detail}${repeats}, which ${twin.waits ? 'is waiting too' : 'was approved'}` };
 }
 
 function reasonToHold(

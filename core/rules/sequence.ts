@@ -33,15 +33,28 @@ export function changeSince(
   requirement: Requirement,
   lookUp: Call,
 ): Call | undefined {
-  if (requirement.allowStale || lookUp.spec?.tier !== 'read') return undefined;
-  const rules = [tool.autoApprove ?? '', ...tool.policy.map(({ rule }) => rule)];
-  if (!rules.some((rule) => readsResultOf(rule, lookUp.tool))) return undefined;
+  if (!canGoStale(tool, requirement, lookUp)) return undefined;
   const key = requirement.same.flatMap(([, theirs]) => stringsIn(lookUp.args[theirs]));
   if (key.length === 0) return undefined;
   return [...session.calls.values()].findLast(({ actedAt = 0, args }) => {
     if (actedAt < lookUp.cause) return false;
     const given = new Set(stringsIn(args));
     return key.every((value) => given.has(value));
+  });
+}
+
+function canGoStale(tool: ToolSpec, { allowStale, same }: Requirement, lookUp: Call): boolean {
+  if (allowStale || same.length === 0 || lookUp.spec?.tier !== 'read') return false;
+  return [tool.autoApprove ?? '', ...tool.policy.map(({ rule }) => rule)].some((rule) =>
+    readsResultOf(rule, lookUp.tool),
+  );
+}
+
+/** The look-ups of a call's record whose results its rules read. */
+export function lookUpsJudgedBy(session: Session, tool: ToolSpec, args: JsonObject): Call[] {
+  return tool.requires.flatMap((requirement) => {
+    const lookUp = predecessorOf(session, requirement, args);
+    return lookUp && canGoStale(tool, requirement, lookUp) ? lookUp : [];
   });
 }
 

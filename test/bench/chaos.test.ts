@@ -36,6 +36,7 @@ function soundRun() {
 const broken = (run) => Object.entries(judge(run)).flatMap(([kind, cases]) => (cases.length > 0 ? [kind] : []));
 const eventsOf = (run) => run.sessions[0].events;
 const UNEXPLAINED = 'reviews that no fault explains';
+const OTHER_VALUES = 'effects with other values than were approved';
 const WRONG_ANSWER = 'answers of 5xx other than 503 with Retry-After';
 
 const DAMAGE = [
@@ -54,6 +55,8 @@ const DAMAGE = [
   ['effects not approved', 'nobody asked for it', (run) => run.entries.push({ ...run.entries[1], job: 'unknown' })],
   ['approved effects missing', 'a reviewer approved it', (run) => run.entries.shift()],
   ['approved effects missing', 'it needs no reviewer', (run) => run.entries.pop()],
+  [OTHER_VALUES, 'a default was drawn again', (run) => Object.assign(run.entries[0], { ref: 'another' })],
+  ['accounts overdrawn', 'a draw was too large', (run) => Object.assign(run.entries[0], { account: 'A' })],
   ['sessions not finished', 'one still runs', (run) => Object.assign(run.sessions[0], { status: 'running' })],
   ['sessions not finished', 'the client gave up', (run) => Object.assign(run.visits[0], { error: 'No answer' })],
   ['sessions not finished', 'its close was lost', (run) => Object.assign(run.visits[0].script, { closes: true })],

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { LATE_MS } from '../../activities/crash-loops.ts';
-import { START_WITHIN_MS } from '../../activities/tool.ts';
 import { LIMITS } from '../../core/limits.ts';
+import { START_WITHIN_MS } from '../../core/records.ts';
 import { NOTICE_SIGNAL } from '../../core/step.ts';
 import { TransportError } from '../../index.ts';
 import { skipAhead } from '../access/clock.ts';

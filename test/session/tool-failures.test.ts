@@ -1,7 +1,8 @@
+import { Readable } from 'node:stream';
 import { describe, expect, test } from 'vitest';
-import { START_WITHIN_MS } from '../../activities/tool.ts';
 import { LIMITS } from '../../core/limits.ts';
-import { TransportError } from '../../index.ts';
+import { START_WITHIN_MS } from '../../core/records.ts';
+import { ToolRefusal, TransportError } from '../../index.ts';
 import { skipAhead } from '../access/clock.ts';
 import { useHarness } from '../support/harness.ts';
 import { call, propose, useProvider } from '../support/scripts.ts';
@@ -18,6 +19,8 @@ const bridle = await useHarness({
     stubTool('look_briefly', { tier: 'read', timeout: 50 }),
     stubTool('save', { tier: 'write' }),
     stubTool('save_idempotent', { tier: 'write', idempotent: true }),
+    stubTool('save_by_result', { tier: 'write', readBack: (_, result) => result === 'ok' }),
+    stubTool('save_or_refuse', { tier: 'write', isRefusal: (error) => error instanceof RangeError }),
     stubTool('save_briefly', { tier: 'write', timeout: 50 }),
     stubTool('save_reconciled', { tier: 'write', reconciles: true }),
     stubTool('save_reconciled_briefly', { tier: 'write', reconciles: true, timeout: 50 }),
@@ -77,6 +80,57 @@ describe('results', () => {
   });
 });
 
+describe('a value that JSON would show as empty', () => {
+  const failing = function* () {
+    yield 1;
+    throw new Error('Broke off');
+  };
+  test.each([
+    ['an error', () => new Error('No such order'), 'Error: No such order'],
+    ['a 404', () => new Response('Gone', { status: 404 }), 'Error: HTTP 404. Gone'],
+    ['a response', () => Response.json({ total: 5 }), '[e2] {"total":5}'],
+    ['an iterator', () => new Set(['a', 'b']).values(), '[e2] ["a","b"]'],
+    ['an iterator that fails', failing, 'Error: Broke off'],
+    ['a stream', () => Readable.from([Buffer.from('a'), Buffer.from('b')]), '[e2] ab'],
+    ['a nested error', () => ({ error: new Error('No') }), expect.stringMatching(/^Error: .*not JSON/)],
+  ])('is read for what it is: %s', async (_, run, text) => {
+    expect((await attempt('look', { run })).results()).toEqual([text]);
+  });
+
+  test('a 500 that is returned is a fault', async () => {
+    const { status, runs } = await attempt('look', { run: () => new Response('Oops', { status: 500 }) });
+    expect([status, runs.length]).toEqual(['needs_review', 3]);
+  });
+});
+
+describe('an error of an effect that is not idempotent', () => {
+  const withStatus = (fields: object) => Object.assign(new Error('No'), fields);
+
+  test.each([
+    ['words', 'save', new Error('HTTP 504 Gateway Timeout')],
+    ['an error page', 'save', new SyntaxError("Unexpected token '<'")],
+    ['an AWS 504', 'save', withStatus({ $metadata: { httpStatusCode: 504 } })],
+    ['a string', 'save', 'Oops'],
+    ['a readBack that needs the result', 'save_by_result', new Error('Oops')],
+    ['another class than the tool names', 'save_or_refuse', new Error('Oops')],
+  ])('leaves its outcome unknown: %s', async (_, tool, error) => {
+    const { id, runs } = await attempt(tool, { run: throws(error) });
+    expect([(await bridle.deadLetter(id)).reason, runs.length]).toEqual(['outcome_unknown', 1]);
+  });
+
+  test.each([
+    ['a ToolRefusal', 'save', { run: throws(new ToolRefusal('No')) }],
+    ['a 409', 'save', { run: throws(withStatus({ response: { statusCode: 409 } })) }],
+    ['an AWS 400', 'save', { run: throws(withStatus({ $metadata: { httpStatusCode: 400 } })) }],
+    ['isRefusal', 'save_or_refuse', { run: throws(new RangeError('No')) }],
+    ['readBack', 'save', { run: throws(new Error('No')), readBack: () => false }],
+    ['reconcile', 'save_reconciled', { run: throws(new Error('No')), reconcile: () => ({ happened: false }) }],
+  ])('goes to the model if %s shows that nothing happened', async (_, tool, behaviour) => {
+    const { results, runs } = await attempt(tool, behaviour);
+    expect([results(), runs.length]).toEqual([['Error: No'], 1]);
+  });
+});
+
 describe('retries', () => {
   test.each([
     ['a TransportError', LOST],
@@ -120,6 +174,19 @@ describe('retries', () => {
     const [first, retried, ...others] = job.runs.map(({ idempotencyKey }) => idempotencyKey);
     expect(retried).toBe(first);
     expect(new Set([first, ...others]).size).toBe(3);
+  });
+
+  test('a model that repeats one after an error keeps the key, unless that was a refusal', async () => {
+    const errors = [new ToolRefusal('No'), new Error('HTTP 504')];
+    const job = stub({ run: (count) => (errors[count - 1] ? Promise.reject(errors[count - 1]) : 'ok') });
+    const [save, other] = [
+      call('save_idempotent', job.args),
+      provider.script(call('save_idempotent', job.args), 'Sorry.'),
+    ];
+    const { id } = await bridle.run(other.input);
+    await bridle.say(id, provider.script(save, save, 'Done.').input);
+    const [refused, lost, repeated] = job.runs.map(({ idempotencyKey }) => idempotencyKey);
+    expect([lost === refused, repeated]).toEqual([false, lost]);
   });
 
   test('any other effect is tried again only if nothing was sent', async () => {
@@ -258,6 +325,25 @@ describe('late outcomes', () => {
     const late = await until(async () => (await bridle.data(id, 'agent.tool_returned_late'))[0]);
     expect(late).toMatchObject({ ok: true, text: 'saved late' });
     expect((await bridle.auditor.sessions.get(id)).status).toBe('closed');
+    const queued = async () => (await bridle.reviewer.escalations.list({ sessionId: id })).items;
+    expect(await queued()).toMatchObject([{ reason: 'late_effect', status: 'open' }]);
+    await bridle.reviewer.sessions.handBack(id, {});
+    expect(await queued()).toMatchObject([{ status: 'closed' }]);
+  });
+
+  test('one that comes after the call has been run again goes to a person', async () => {
+    const finish = latch<string>();
+    const { id, openDeadLetters } = await attempt('save_briefly', {
+      run: (count) => (count === 1 ? finish.opened : 'ok'),
+    });
+    await deadLetters.resolve(openDeadLetters[0], { action: 'retry' });
+    await bridle.reaches(id, 'idle');
+    finish.open('saved late');
+
+    await bridle.reaches(id, 'needs_review');
+    expect((await bridle.reviewer.escalations.list({ sessionId: id })).items).toMatchObject([
+      { reason: 'late_effect', detail: expect.stringContaining('may have run twice') },
+    ]);
   });
 });
 

@@ -1,9 +1,11 @@
 // Reads and atomic writes, at locations that `locate` has checked.
+
 import { hash, randomUUID } from 'node:crypto';
 import { constants } from 'node:fs';
 import { chmod, link, mkdir, open, readdir, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
+import { ToolRefusal } from '../../core/tool.ts';
 import { isHome, isPlainName, statIfThere } from './paths.ts';
 
 export interface Content {
@@ -25,9 +27,9 @@ export async function readContent(location: string, maxBytes: number): Promise<C
   const file = await open(location, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
   try {
     const stats = await file.stat();
-    if (!stats.isFile()) throw new Error('That is not a file.');
+    if (!stats.isFile()) throw new ToolRefusal('That is not a file.');
     const bytes = await buffer(file.createReadStream({ end: maxBytes, autoClose: false }));
-    if (bytes.length > maxBytes) throw new Error(`The file is larger than the limit of ${maxBytes} bytes.`);
+    if (bytes.length > maxBytes) throw new ToolRefusal(`The file is larger than the limit of ${maxBytes} bytes.`);
     return { bytes, mode: stats.mode & 0o777 };
   } finally {
     await file.close();

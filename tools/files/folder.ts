@@ -2,6 +2,7 @@ import { unlink } from 'node:fs/promises';
 import { getSystemErrorMap } from 'node:util';
 import { clip } from '../../core/text.ts';
 import type { Reconciled, ToolContext } from '../../core/tool.ts';
+import { ToolRefusal } from '../../core/tool.ts';
 import { decodeText } from '../toolkit.ts';
 import { type Content, createFile, listFolder, readContent, replaceFile, versionOf } from './disk.ts';
 import { type Area, locate, statIfThere } from './paths.ts';
@@ -40,19 +41,19 @@ export function folderOperations(area: Area & { maxBytes: number }) {
     } catch (error) {
       const { errno, code } = error as NodeJS.ErrnoException;
       if (code === undefined) throw error;
-      throw new Error(`"${path}": ${getSystemErrorMap().get(errno ?? 0)?.[1] ?? code}.`);
+      throw new ToolRefusal(`"${path}": ${getSystemErrorMap().get(errno ?? 0)?.[1] ?? code}.`);
     }
   }
 
   async function existing(location: string, path: string): Promise<Content> {
     const content = await read(location);
-    if (!content) throw new Error(`There is no file "${path}".`);
+    if (!content) throw new ToolRefusal(`There is no file "${path}".`);
     return content;
   }
 
   async function atVersion(location: string, { path, version }: Change): Promise<Content> {
     const content = await existing(location, path);
-    if (versionOf(content.bytes) !== version) throw new Error(`"${path}" is not at that version. Read it again.`);
+    if (versionOf(content.bytes) !== version) throw new ToolRefusal(`"${path}" is not at that version. Read it again.`);
     return content;
   }
 
@@ -80,14 +81,18 @@ export function folderOperations(area: Area & { maxBytes: number }) {
         const version = versionOf(bytes);
         const text = decodeText(bytes, encoding);
         if (text !== null) return { path, version, text };
-        throw new Error(`"${path}" (version ${version}) is not ${encoding} text. If it is text, give its encoding.`);
+        throw new ToolRefusal(
+          `"${path}" (version ${version}) is not ${encoding} text. If it is text, give its encoding.`,
+        );
       }),
 
     create: ({ path, text }: { path: string; text: string }, context: ToolContext) =>
       at(path, context, async (location) => {
         if (!(await statIfThere(location))) await createFile(location, { bytes: Buffer.from(text) });
         else if (!(await holds(location, text))) {
-          throw new Error(`"${path}" already has other content. Choose another path, or propose to overwrite it.`);
+          throw new ToolRefusal(
+            `"${path}" already has other content. Choose another path, or propose to overwrite it.`,
+          );
         }
         return outcomeOf(path, text);
       }),
@@ -131,7 +136,8 @@ export function folderOperations(area: Area & { maxBytes: number }) {
     undo: ({ path, text }: Change, { snapshot }: { snapshot: unknown }, context: ToolContext) =>
       at(path, context, (location) =>
         alone(async () => {
-          if (!(await holds(location, text))) throw new Error(`"${path}" has changed since, so it was left as it is.`);
+          if (!(await holds(location, text)))
+            throw new ToolRefusal(`"${path}" has changed since, so it was left as it is.`);
           const { base64, mode } = snapshot as Snapshot;
           await (text === undefined ? createFile : replaceFile)(location, {
             bytes: Buffer.from(base64, 'base64'),

@@ -1,4 +1,5 @@
 // Which paths a session may use, and where they are on disk.
+
 import type { Stats } from 'node:fs';
 import { lstat, realpath } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
@@ -6,6 +7,7 @@ import { z } from 'zod';
 import { sha256 } from '../../core/digest.ts';
 import { DEFAULT_TENANT } from '../../core/identity.ts';
 import type { ToolContext } from '../../core/tool.ts';
+import { ToolRefusal } from '../../core/tool.ts';
 
 /** A file that every Bridle home has, so that a home is known under any name, and whichever process it belongs to. */
 export const HOME_MARKER = '.bridle-home';
@@ -41,11 +43,11 @@ function folderName(id: string): string {
 function ownFolders({ scope }: Area, { tenant, subject }: ToolContext): string[] {
   if (scope === 'tenant') return [folderName(tenant)];
   if (scope === 'subject') {
-    if (!subject) throw new Error('Each subject has its own files, and this session has no subject.');
+    if (!subject) throw new ToolRefusal('Each subject has its own files, and this session has no subject.');
     return [folderName(tenant), folderName(subject.id)];
   }
   if (scope === 'shared' || tenant === DEFAULT_TENANT) return [];
-  throw new Error("These files are the default tenant's. The config gives other tenants files with `scope`.");
+  throw new ToolRefusal("These files are the default tenant's. The config gives other tenants files with `scope`.");
 }
 
 export async function statIfThere(location: string): Promise<Stats | null> {
@@ -63,7 +65,7 @@ export async function isHome(folder: string): Promise<boolean> {
 
 /** Where a path is, or would be. Every part of it that exists is a real folder or a regular file, outside any home. */
 export async function locate(area: Area, path: string, context: ToolContext): Promise<string> {
-  if (path !== '' && !isPlainPath(path)) throw new Error(`path: ${EXPECTED}`);
+  if (path !== '' && !isPlainPath(path)) throw new ToolRefusal(`path: ${EXPECTED}`);
   const names = [...ownFolders(area, context), ...path.split('/').filter(Boolean)];
   const root = await realRoot(area);
   let location = root;
@@ -72,17 +74,17 @@ export async function locate(area: Area, path: string, context: ToolContext): Pr
     const stats = await statIfThere(location);
     if (!stats) break;
     const isUsable = stats.isDirectory() ? !(await isHome(location)) : stats.isFile();
-    if (!isUsable) throw new Error(`"${path}" leads through a link, a special file or a protected folder.`);
+    if (!isUsable) throw new ToolRefusal(`"${path}" leads through a link, a special file or a protected folder.`);
   }
   return join(root, ...names);
 }
 
 async function realRoot(area: Area): Promise<string> {
   const root = await realpath(area.root).catch(() => {
-    throw new Error('The root folder in the config does not exist, or cannot be read.');
+    throw new ToolRefusal('The root folder in the config does not exist, or cannot be read.');
   });
   for (let folder = root; ; folder = dirname(folder)) {
-    if (await isHome(folder)) throw new Error("The root folder in the config lies within Bridle's home.");
+    if (await isHome(folder)) throw new ToolRefusal("The root folder in the config lies within Bridle's home.");
     if (folder === dirname(folder)) return root;
   }
 }

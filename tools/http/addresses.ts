@@ -1,7 +1,7 @@
 import { isIP } from 'node:net';
 import ipaddr from 'ipaddr.js';
 import { messageOf } from '../../core/text.ts';
-import { TransportError } from '../../core/tool.ts';
+import { ToolRefusal, TransportError } from '../../core/tool.ts';
 import type { HttpSettings } from './options.ts';
 
 /** The rest of IPv6 is unassigned or special, and holds the old `::a.b.c.d` form. */
@@ -27,5 +27,5 @@ export async function checkedAddresses({ hosts, resolve }: HttpSettings, { host,
     throw new TransportError(`Could not resolve ${name}: ${messageOf(error)}`, { sent: false });
   }
   if (hosts.get(host)?.internal || addresses.every(isPublicAddress)) return addresses;
-  throw new Error(`${host} has an address that is not public, and the config does not name it as internal.`);
+  throw new ToolRefusal(`${host} has an address that is not public, and the config does not name it as internal.`);
 }

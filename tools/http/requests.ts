@@ -1,6 +1,6 @@
 import type { IncomingMessage } from 'node:http';
 import { messageOf } from '../../core/text.ts';
-import type { ToolContext } from '../../core/tool.ts';
+import { type ToolContext, ToolRefusal } from '../../core/tool.ts';
 import { hider } from '../secrets.ts';
 import { checkedAddresses } from './addresses.ts';
 import { exchange, type Outgoing, readText } from './exchange.ts';
@@ -9,6 +9,8 @@ import type { HttpSettings } from './options.ts';
 const MAX_REDIRECTS = 5;
 const REDIRECTS = [301, 302, 303, 307, 308];
 /** How a server says that it has acted, and where to see the result. */
+/** These ask for the same request at another address, so it was not acted on. */
+const SEND_ELSEWHERE = [301, 307, 308];
 const SEE_RESULT = [302, 303];
 
 /** Follows redirects. Once one has left the first origin, no configured header is sent, whichever host it is for. */
@@ -50,7 +52,7 @@ export function request(settings: HttpSettings, url: URL, outgoing: Outgoing, co
 }
 
 async function send(settings: HttpSettings, url: URL, outgoing: Outgoing, { mayReach, signal }: ToolContext) {
-  if (!mayReach(url.href)) throw new Error(`"${url.protocol}//${url.host}" is not on the allowlist.`);
+  if (!mayReach(url.href)) throw new ToolRefusal(`"${url.protocol}//${url.host}" is not on the allowlist.`);
   const addresses = await checkedAddresses(settings, url);
   signal.throwIfAborted();
   return exchange(url, addresses, outgoing, signal);
@@ -60,7 +62,7 @@ function configuredHeaders({ hosts }: HttpSettings, url: URL): Outgoing['headers
   const host = hosts.get(url.host);
   if (!host) return {};
   if (url.protocol !== 'https:' && !host.internal && Object.keys(host.secretHeaders).length > 0) {
-    throw new Error(`${url.host} has secret headers, so it needs an https: URL.`);
+    throw new ToolRefusal(`${url.host} has secret headers, so it needs an https: URL.`);
   }
   return { ...host.headers, ...host.secretHeaders };
 }
@@ -79,7 +81,8 @@ async function refusal({ maxBytes }: HttpSettings, response: IncomingMessage): P
   const { location } = response.headers;
   const moved = status < 400 && location ? `It redirects to ${location}, which was not followed.` : '';
   const body = await readText(response, maxBytes).catch(() => '');
-  return Object.assign(new Error([`HTTP ${status}.`, moved, body].filter(Boolean).join(' ')), { status });
+  const message = [`HTTP ${status}.`, moved, body].filter(Boolean).join(' ');
+  return SEND_ELSEWHERE.includes(status) ? new ToolRefusal(message) : Object.assign(new Error(message), { status });
 }
 
 /** A server may quote a secret header, in a result or in an error. */

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { sha256 } from '../../core/digest.ts';
 import { parseOptions } from '../../core/options.ts';
 import type { Tool, ToolContext } from '../../core/tool.ts';
+import { ToolRefusal } from '../../core/tool.ts';
 import { adjustedTool } from '../toolkit.ts';
 import { address, headerText, mailOptions } from './options.ts';
 
@@ -31,7 +32,7 @@ export function mailTool(options: MailToolOptions): Tool {
   function envelopeOf({ to, cc }: z.output<typeof input>, { mayReach }: ToolContext) {
     const recipients = [...new Set([...to, ...cc])];
     const barred = recipients.find((recipient) => !mayReach(recipient));
-    if (barred) throw new Error(`"${barred}" is not on the allowlist.`);
+    if (barred) throw new ToolRefusal(`"${barred}" is not on the allowlist.`);
     return { from, to: recipients };
   }
 

@@ -1,7 +1,7 @@
 import { Readable } from 'node:stream';
 import MailComposer from 'nodemailer/lib/mail-composer';
 import SMTPConnection from 'nodemailer/lib/smtp-connection';
-import { TransportError } from '../../core/tool.ts';
+import { ToolRefusal, TransportError } from '../../core/tool.ts';
 import { type Redact, redactor } from '../secrets.ts';
 import type { Smtp } from './options.ts';
 
@@ -88,5 +88,5 @@ function failureOf(error: SMTPConnection.SMTPError, handedOver: boolean, redact:
   // The model can mend its recipients or its text. A refused login or sender is for a person to mend.
   const isFinal = responseCode >= 500 && (refusedMessage || command === 'RCPT TO');
   const text = `Nothing was sent: ${detail}`;
-  return isFinal ? new Error(text) : new TransportError(text, { sent: false });
+  return isFinal ? new ToolRefusal(text) : new TransportError(text, { sent: false });
 }

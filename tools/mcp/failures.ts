@@ -1,10 +1,13 @@
 import { ProtocolError, SdkError, SdkErrorCode, SdkHttpError } from '@modelcontextprotocol/client';
 import { z } from 'zod';
 import { messageOf } from '../../core/text.ts';
-import { TransportError } from '../../core/tool.ts';
+import { ToolRefusal, TransportError } from '../../core/tool.ts';
 import type { Server } from './options.ts';
 
 const systemError = z.object({ code: z.string().regex(/^[A-Z_]+$/), syscall: z.string().optional() });
+
+/** JSON-RPC's codes for a request, a method or parameters that are not valid. */
+const NOT_UNDERSTOOD = [-32600, -32601, -32602];
 
 export function isTimeout(error: unknown): boolean {
   return hasCode(error, SdkErrorCode.RequestTimeout) || (error instanceof Error && error.name === 'TimeoutError');
@@ -17,16 +20,17 @@ export function refusesSession(error: unknown): boolean {
 }
 
 /**
- * What a failed call throws: an ordinary error if the server said no, else a transport fault. Neither has a `cause`,
+ * What a failed call throws: the server's refusal or error, or else a transport fault. None has a `cause`,
  * which could quote a URL or a command line.
  */
 export function callFailure(server: Server, error: unknown): Error {
-  if (error instanceof ProtocolError) return new Error(server.redact(error.message));
+  if (error instanceof ProtocolError)
+    return new (NOT_UNDERSTOOD.includes(error.code) ? ToolRefusal : Error)(server.redact(error.message));
   if (hasCode(error, SdkErrorCode.UnsupportedResultType)) {
     return new Error(`${server.label} asked for more input or for a later visit, which Bridle does not support`);
   }
   const refused = error instanceof SdkHttpError && error.status < 500 && ![408, 429].includes(error.status);
-  return refused ? new Error(explain(server, error)) : new TransportError(explain(server, error));
+  return refused ? new ToolRefusal(explain(server, error)) : new TransportError(explain(server, error));
 }
 
 /** One sentence about the server, without secrets. */

@@ -3,7 +3,7 @@ import pg from 'pg';
 import { DEFAULT_TENANT } from '../../core/identity.ts';
 import { messageOf } from '../../core/text.ts';
 import { type ToolContext, TransportError } from '../../core/tool.ts';
-import { isTransportFault } from '../attempt.ts';
+import { kindOfError } from '../errors.ts';
 import { redactor } from '../secrets.ts';
 import { refuse, StatementError } from './errors.ts';
 import { isPostgresUrl, type SqlSettings } from './options.ts';
@@ -62,7 +62,8 @@ export class Connections {
       try {
         return await pending;
       } catch (error) {
-        const isAnswer = error instanceof pg.DatabaseError && error.severity !== 'FATAL' && !isTransportFault(error);
+        const isAnswer =
+          error instanceof pg.DatabaseError && error.severity !== 'FATAL' && kindOfError(error) !== 'transport';
         if (isAnswer) throw error;
         cut();
         // Until COMMIT is sent, losing the connection undoes everything.

@@ -1,7 +1,8 @@
 import type { Lesson } from '../../core/lessons.ts';
+import { ToolRefusal } from '../../core/tool.ts';
 
-/** Something that the model can mend or must accept. It has no `code` or `cause`, so it never passes for a fault. */
-export class StatementError extends Error {
+/** Something that the model can mend or must accept. Its transaction is rolled back. */
+export class StatementError extends ToolRefusal {
   override readonly name = 'StatementError';
   readonly lessons: Lesson[];
 
