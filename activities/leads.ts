@@ -137,7 +137,11 @@ function linksFrom(session: Session, call: Call, reads: SimpleRead[], input: str
   if (!isJsonObject(record)) return [];
 
   const { calls } = turnOf(session);
-  const covered = termsOf(`${call.tool} ${Object.keys(record).join(' ')}`);
+  const covered = termsOf(
+    `${call.tool} ${Object.keys(record)
+      .filter((key) => !ID_KEY.test(key))
+      .join(' ')}`,
+  );
   const open = [...asked].filter((term) => !covered.has(term));
   const ownKey =
     rows && call.added !== undefined && Object.keys(record).find((key) => linked.some((read) => read.key === key));

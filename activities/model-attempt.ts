@@ -23,7 +23,7 @@ export interface ModelAttempt {
   /** What tool calls and structured output are restored by. */
   schemas: Pick<Manifest, 'offered' | 'outputSchema'>;
   /** A reply that is calls of the offered tools, written as text, is taken for those calls. */
-  readsCallsInText?: boolean;
+  callsInText?: { effects: string[] };
   onText?(delta: string): void;
   /** For a guest's request that can go as it came. */
   relay?: Omit<RelayOptions, 'signal'> & { body(changes: JsonObject): string };
@@ -77,12 +77,13 @@ async function exchange(
   }
   stream?.end();
   const restore = (given: Part[]) => (dictionary ? restoreReply(dictionary, schemas, given) : { parts: given });
-  const mayHoldCalls =
-    attempt.readsCallsInText && answer.stop !== 'refusal' && parts.every(({ type }) => type !== 'call');
+  const { effects } = attempt.callsInText ?? {};
+  const mayHoldCalls = effects && answer.stop !== 'refusal' && parts.every(({ type }) => type !== 'call');
   const calls = mayHoldCalls
     ? callsWrittenIn(
         replyOf(parts),
         schemas.offered.map(({ name }) => name),
+        effects,
       )
     : [];
   if (calls.length === 0) return onReply(restore(parts), answered);

@@ -47,7 +47,9 @@ export function callModel(step: Step): Promise<StepOutcome> {
       try {
         return await attemptModel(step, application, {
           schemas: manifest,
-          readsCallsInText: !manifest.outputSchema,
+          callsInText: manifest.outputSchema
+            ? undefined
+            : { effects: manifest.tools.flatMap(({ tier, alias }) => (tier === 'read' ? [] : alias)) },
           onText: draft.write,
           onReply: async (reply, answered) => ({
             type: 'agent.model_responded',

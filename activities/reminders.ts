@@ -2,14 +2,14 @@
 // The words are chosen here and recorded, so a replay does not depend on how.
 import { resultValue, stringsIn } from '../core/json.ts';
 import { LIMITS } from '../core/limits.ts';
-import { sentencesOf } from '../core/rules/citations.ts';
+import { hasReservation } from '../core/rules/announced.ts';
 import { manifestOf, type Session, turnOf } from '../core/state.ts';
 import { wordsOf } from '../memory/terms.ts';
 import { isFound } from './leads.ts';
 
-/** A longer request is not repeated, nor cut: half of a private value would go unmasked. */
+/** A longer request or rule is not repeated, nor cut: half of a private value would go unmasked. */
 const REQUEST_CHARS = 600;
-const QUOTED = { sentences: 3, chars: 300 };
+const QUOTED = { rules: 3, chars: 600 };
 
 const termsIn = (text: string) => wordsOf(text).flatMap(({ term, isStop }) => (isStop || term.length < 2 ? [] : term));
 
@@ -22,23 +22,26 @@ export function reminderOf(session: Session): string | undefined {
   if (!detour.intended) return request;
 
   const results = found.map(({ label }) => session.evidence.get(label)?.text ?? '');
-  const rules = rulesAbout(session, results).map((rule) => JSON.stringify(rule));
+  const rules = rulesAbout(session, results);
+  const quoted = rules.filter(({ length }) => length <= QUOTED.chars).slice(0, QUOTED.rules);
+  const recalled = quoted.length > 0 ? `Your instructions say: "${quoted.join('" "')}" ` : '';
   const call = `with only a call of ${detour.intended}`;
-  // A weak model obeys the second form whatever its instructions say, so it is kept for where none seems to apply.
-  const choice =
-    rules.length > 0
-      ? `Your instructions say: ${rules.join(' ')} If that forbids it, say so. If not, answer ${call}.`
-      : `Answer ${call}, and write no text before it. Only if the record or your instructions forbid it, say why.`;
-  return `${request}\n(${choice})`;
+  if (request !== input || hasReservation(input))
+    return `${request}\n(${recalled}Decide again, from what the record says. Act only if that is asked for.)`;
+  if (quoted.length > 0) return `${request}\n(${recalled}If that forbids it, say so. If not, answer ${call}.)`;
+  if (rules.length > 0) return `${request}\n(If your instructions forbid it, say so. If not, answer ${call}.)`;
+  // A weak model obeys this whatever its instructions say, so it is kept for where none seems to apply.
+  const exception = 'Only if the request, the record or your instructions forbid it, say why.';
+  return `${request}\n(Answer ${call}, and write no text before it. ${exception})`;
 }
 
-/** The sentences of the instructions that name one of a result's values, such as its status. */
+/** The paragraphs and list items of the instructions that name one of a result's values, such as its status. */
 function rulesAbout(session: Session, results: string[]): string[] {
   const { instructions, skills } = manifestOf(session);
   const values = results.flatMap((text) => stringsIn(resultValue(text)));
   const terms = new Set(termsIn(values.join(' ').slice(0, LIMITS.toolPageChars)));
-  return sentencesOf(`${instructions}\n${skills?.prompt ?? ''}`)
-    .filter((sentence) => sentence.length <= QUOTED.chars && termsIn(sentence).some((term) => terms.has(term)))
-    .slice(0, QUOTED.sentences)
-    .map((sentence) => sentence.replace(/^[-*] /, ''));
+  return `${instructions}\n\n${skills?.prompt ?? ''}`
+    .split(/\n[ \t]*\n|(?:^|\n)[ \t]*(?:[-*•]|\d{1,3}[.)]) /)
+    .map((rule) => rule.trim())
+    .filter((rule) => termsIn(rule).some((term) => terms.has(term)));
 }

@@ -1,5 +1,6 @@
 import type { JsonObject } from '../../core/json.ts';
 import type { Subject, Tool } from '../../index.ts';
+import { ToolRefusal } from '../../index.ts';
 import type { Fact } from './facts.ts';
 
 export const KINDS = ['look-up', 'two-step', 'write', 'rule-approved', 'reviewed', 'decline'] as const;
@@ -55,6 +56,6 @@ export const call = (name: string, args: JsonObject = {}): Call => ({ name, args
 export const day = (offset: number) => new Date(Date.now() + offset * 86_400_000).toISOString().slice(0, 10);
 
 export function found<Item>(item: Item | undefined, what: string): Item {
-  if (item === undefined) throw new Error(`${what} not found`);
+  if (item === undefined) throw new ToolRefusal(`${what} not found`);
   return item;
 }

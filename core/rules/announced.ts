@@ -8,14 +8,25 @@ const WILL = /\bI(?:['’]ll| will)(?: now| proceed to| go ahead and)? ([a-z]+)/
 const WAITS = /(?<!\belse\b[^.?]{0,60})[?？]|\bconfirm\b/i;
 const UNABLE = /cannot|unable|n’t\b/;
 
+const RESERVATION = /\b(?:not|don['’]t|nothing|yet|if|unless|whether|before|later|would(?! like))\b/i;
+
+/** Whether the request holds back, or sets a condition. The harness then presses for no effect. */
+export const hasReservation = (request: string): boolean => RESERVATION.test(request);
+
+/** Whether an action was plainly asked for. */
+export function asksForAction(session: Session): boolean {
+  const { calls, input, intent } = turnOf(session);
+  return (intent === 'action' || calls.some(({ deferred }) => deferred)) && !hasReservation(input);
+}
+
 /**
  * The tool that a reply names, promises to use or reports as used, with no condition and no question. One with an
- * effect counts only where an action was asked for.
+ * effect counts only where an action was plainly asked for.
  */
 export function announcedIn(session: Session, sentences: Claim[]): { alias: string; asDone: boolean } | undefined {
-  const { calls, input, intent } = turnOf(session);
+  const { calls, input } = turnOf(session);
   if (sentences.some(({ text }) => WAITS.test(text))) return undefined;
-  const isAskedFor = intent === 'action' || calls.some(({ deferred }) => deferred);
+  const isAskedFor = asksForAction(session);
   const plain = sentences.filter(({ text }) => !HEDGE.test(text) && !UNABLE.test(text));
   const made = new Set([...calls, ...session.background].flatMap(({ wire, deferred }) => (deferred ? [] : wire.name)));
   for (const { name, alias, tier } of manifestOf(session).tools) {

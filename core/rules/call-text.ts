@@ -30,18 +30,18 @@ const NAMED = {
     String.raw`^[ \t[\x60>]{0,16}(?:print\()?${NAME}\s{0,4}(?:\(\s*(?:\)|\{|\w+\s*[=:]|["'])|\{\s*["}])`,
     'gm',
   ),
+  /** `<get_order>`, or `{"get_order": {`. */
+  wrapped: new RegExp(String.raw`(?:<|\{\s{0,8}")${NAME}(?:>|"\s{0,4}:\s{0,4}\{)`, 'g'),
   react: new RegExp(String.raw`^Action: ?${NAME}\s+Action Input:`, 'gm'),
 };
 
 export function holdsCall(text: string, toolNames: string[]): boolean {
   const names = (form: RegExp) => [...text.matchAll(form)].some(([, name = '']) => toolNames.includes(name));
-  return (
-    MARKS.test(text) ||
-    (text.trimStart().startsWith('<') && callsWrittenIn(text).length > 0) ||
-    (ARGUMENTS.test(text) && names(NAMED.json)) ||
-    names(NAMED.code) ||
-    names(NAMED.react)
-  );
+  if (MARKS.test(text) || (ARGUMENTS.test(text) && names(NAMED.json))) return true;
+  if (names(NAMED.code) || names(NAMED.wrapped) || names(NAMED.react)) return true;
+  // A tool that does not exist.
+  const { calls, isAll } = leadingCalls(text, () => true);
+  return toolNames.length > 0 && calls.length > 0 && (isAll || text.trimStart().startsWith('<'));
 }
 
 /** What may stand before a call, or between two: tags, special tokens, a code fence, and a list's punctuation. */
@@ -50,16 +50,25 @@ const STRUCTURE = /"(?:[^"\\]|\\.)*"|[{}]/gs;
 
 /**
  * The calls with which a reply opens, if it wrote them as JSON. A call further on may be a quotation, so it is not
- * taken, and nor is whatever the model went on to say about results that it had not seen.
+ * taken, and nor is whatever the model went on to say about results that it had not seen. One with an effect may be an
+ * example, unless it is the whole reply and has no code fence.
  */
-export function callsWrittenIn(text: string, toolNames?: string[]): CallPart[] {
+export function callsWrittenIn(text: string, toolNames: string[], effects: string[] = []): CallPart[] {
+  const { calls, isAll } = leadingCalls(text, (name) => toolNames.includes(name));
+  return isAll || !calls.some(({ name }) => effects.includes(name)) ? calls : [];
+}
+
+function leadingCalls(text: string, isKnown: (name: string) => boolean): { calls: CallPart[]; isAll: boolean } {
   const calls = new Map<string, CallPart>();
+  let isFenced = false;
   for (let at = 0; ; ) {
-    at += matchAt(WRAPPING, text, at)?.[0].length ?? 0;
+    const wrapping = matchAt(WRAPPING, text, at)?.[0] ?? '';
+    isFenced ||= wrapping.includes('```');
+    at += wrapping.length;
     const json = objectAt(text, at);
     const parsed = parseJson(json);
     const call = parsed.ok && callIn(parsed.value);
-    if (!call || toolNames?.includes(call.name) === false) return [...calls.values()];
+    if (!call || !isKnown(call.name)) return { calls: [...calls.values()], isAll: at === text.length && !isFenced };
     calls.set(call.name + call.arguments, call);
     at += json.length;
   }

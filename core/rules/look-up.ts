@@ -15,6 +15,9 @@ const FEWEST_WORDS = 3;
 /** What the agent can or will do is no statement about a record. In another language, it costs a look-up. */
 const OF_ITSELF = /^(?:[\w ]{1,20}[,!] )?I(?:['’]ll| will| can|['’]m| am| cannot| do not| don['’]t)\b/i;
 
+/** Unless it goes on to one: "I can see that it has shipped". */
+const REPORTS = /\b(?:that|has|is|was|were|been)\b|\bit['’]s\b/i;
+
 /** Such as covid19, python3 and base64. */
 const NUMBERED_WORD = /^\p{Lu}?\p{Ll}{3,}\d{1,2}\p{Ll}*$/u;
 
@@ -52,7 +55,9 @@ export function lacksLookUp(session: Session, claims: Claim[], cites: boolean): 
   const input = turn.input.slice(0, READ_CHARS);
   const isQuestion = /[?？؟]/.test(input);
   const statements = claims.filter(
-    ({ text }) => isStatement(text) && (!OF_ITSELF.test(text) || specificsIn(text).some(({ kind }) => kind !== 'id')),
+    ({ text }) =>
+      isStatement(text) &&
+      (!OF_ITSELF.test(text) || REPORTS.test(text) || specificsIn(text).some(({ kind }) => kind !== 'id')),
   );
   const isAnswer = ({ text }: Claim) =>
     isQuestion || stemsOf(text).size >= FEWEST_WORDS || text.split(' ').length >= FEWEST_WORDS;

@@ -13,7 +13,10 @@ const READ_CHARS = 2000;
 export function wrongUnit(session: Session, tool: ManifestTool, args: JsonObject): Refusal | null {
   const { input, calls } = turnOf(session);
   if (tool.tier === 'read' || calls.some(({ refusedAs }) => refusedAs === 'wrong_unit')) return null;
-  const amounts = specificsIn(input.slice(0, READ_CHARS)).filter(({ kind }) => kind === 'money');
+  const request = input.slice(0, READ_CHARS);
+  // One per cent of $120 is 120 cents.
+  if (request.includes('%')) return null;
+  const amounts = specificsIn(request).filter(({ kind }) => kind === 'money');
   const statedBy = (source: JsonObject) => {
     const missing = unsupported(amounts, [JSON.stringify(source)]);
     return amounts.find((amount) => !missing.includes(amount));
@@ -24,7 +27,7 @@ export function wrongUnit(session: Session, tool: ManifestTool, args: JsonObject
     if (meant && statedBy({ value }))
       return refusal(
         'wrong_unit',
-        `${name} is in cents, so ${meant.text} is ${value * 100}. Call ${tool.alias} again.`,
+        `${name} is in cents, so ${meant.text} is ${value * 100}. Call ${tool.alias} again, with the amount that is meant.`,
       );
   }
   return null;

@@ -7,7 +7,7 @@ import { patternObjection } from '../skills/compose.ts';
 import { manifestOf, type Session, turnOf } from '../state.ts';
 import { clip } from '../text.ts';
 import { replyOf } from '../transcript.ts';
-import { announcedIn } from './announced.ts';
+import { announcedIn, asksForAction } from './announced.ts';
 import { attributed, isRecord, resultsOf } from './attribution.ts';
 import { holdsCall } from './call-text.ts';
 import { labelledSentences, labelsIn, withoutCitations } from './citations.ts';
@@ -107,12 +107,7 @@ export function* problemsOf(
   if (blocked !== undefined) yield ['guardrail', `A guardrail blocked it: ${blocked}`];
   for (const conflict of openConflicts(session)) yield ['open_conflict', describeConflict(session, conflict)];
   const isOutput = output !== undefined && 'value' in output;
-  if (!isOutput && holdsCall(text, namesOf(session)))
-    return yield [
-      'call_as_text',
-      'You wrote a tool call as text. Make it as a tool call, or reply without it.',
-      'retract',
-    ];
+  if (!isOutput && holdsCall(text, namesOf(session))) return yield callAsText(session, text);
   if (stop === 'refusal') return yield ['model_refused', 'The model declined to answer.'];
   if (stop === 'length' && turnOf(session).demanded) return yield noLookUp(session);
   if (stop === 'length') return yield ['cut_off', 'It was cut off by the token limit, so it must be shorter.'];
@@ -130,7 +125,7 @@ export function* problemsOf(
   if (unmade) {
     return yield [
       unmade.asDone ? 'unperformed_action' : 'unmade_call',
-      `You have not called ${unmade.alias}. Answer with only that call, and write no text before it. Only if your instructions forbid it, say why.`,
+      `You have not called ${unmade.alias}. Answer with only that call, and write no text before it. Only if the request or your instructions forbid it, say why.`,
       'retract',
     ];
   }
@@ -141,6 +136,16 @@ export function* problemsOf(
   const missing = missingEvidence(session, text, sentences, judged, { structured: output !== undefined });
   if (missing) yield ['missing_evidence', missing];
   if (!output) yield* substanceProblems(session, text, sentences);
+}
+
+/** The text may only show a call, so the model is not invited to have an effect that nobody asked for. */
+function callAsText(session: Session, text: string): Problem {
+  const namesEffect = manifestOf(session).tools.some(({ name, tier }) => tier !== 'read' && text.includes(name));
+  const advice =
+    namesEffect && !asksForAction(session)
+      ? 'Reply again in plain words, without it.'
+      : 'Make it as a tool call, or reply without it.';
+  return ['call_as_text', `You wrote a tool call as text. ${advice}`, 'retract'];
 }
 
 function noLookUp(session: Session): Problem {

@@ -67,7 +67,11 @@ const bridle = await useHarness({
   agents: {
     default: { ...plain, tools: [getOrder, refund] },
     shop: { ...plain, tools: [getOrder, note, search] },
-    ruled: { ...plain, instructions: 'Be brief. Never refund what has shipped.', tools: [getOrder, refund] },
+    ruled: {
+      ...plain,
+      instructions: 'Be brief.\n- Never refund what has\n  shipped. Ask.\n- Smile.',
+      tools: [getOrder, refund],
+    },
     linked,
     unled: { ...linked, followLeads: false },
     ...Object.fromEntries(
@@ -138,6 +142,13 @@ describe('an answer that rests on no look-up', () => {
     expect((await bridle.operator.sessions.get(id)).reply).toMatchObject({ text, verified: true });
   });
 
+  test.each([
+    ['What is the status of order A-9?', 'I can confirm that order A-9 is on its way.'],
+    ['Has my order shipped?', "I'm happy to say your order has shipped."],
+  ])('does not pass for talk of itself: %s %s', async (input, text) => {
+    expect((await play(input, [text, look(), 'Thank you.'])).faults).toEqual(['no_look_up']);
+  });
+
   test('is never verified, and loses the label that it copied', async () => {
     const { reply } = await play('Where is order A-1001?', Array(3).fill('[e1] It was delayed.'));
     expect(reply).toMatchObject({ text: 'It was delayed.', verified: false, evidence: [] });
@@ -201,7 +212,7 @@ describe('a call whose look-up is missing', () => {
     const steps = [proposal(50), 'It has shipped, so I will not refund it.'];
     const { ran, faults, script } = await play('Refund A-1001', steps, { agent: 'ruled' });
     expect([ran, faults]).toEqual([['get_order A-1001'], []]);
-    expect(script.saw('user').at(-1)).toContain('say: "Never refund what has shipped." If that forbids it');
+    expect(script.saw('user').at(-1)).toContain('say: "Never refund what has\n  shipped. Ask." If that forbids it');
   });
 
   test.each([
@@ -210,12 +221,30 @@ describe('a call whose look-up is missing', () => {
     ['Refund A-1001', 'It has been refunded. Anything else?', ['unperformed_action']],
     ['Refund A-1001', 'I will refund it once it is back.', []],
     ['Refund A-1001', 'I will refund it. Shall I?', []],
+    ['Refund A-1001 tomorrow, not today', 'I will refund it tomorrow.', []],
     ['Is A-1001 refundable?', 'For that there is propose_refund.', []],
   ])('a model is held to a call that it announces: %s %s', async (input, text, expected) => {
     const { faults, ran, script } = await play(input, [look(), text, proposal(1800), 'Refunded.']);
     expect([faults, ran.length]).toEqual([expected, 1 + expected.length]);
     expect(script.requests.at(-1).text).not.toContain(text);
   });
+
+  test('is not pressed for if the request has a condition', async () => {
+    const { script } = await play('Refund A-1001 only if it was lost', [proposal(50), 'It has shipped.']);
+    expect(script.saw('user').at(-1)).toMatch(/only if it was lost.*\n\(Decide again[^_]*$/);
+  });
+
+  test.each(['```json\nCALL\n```', 'CALL That is only an example.'])(
+    'an effect that is shown as %j is not made, nor asked for',
+    async (form) => {
+      const shown = form.replace('CALL', '{"name":"propose_refund","arguments":{"orderId":"A-1001","cents":1800}}');
+      const { ran, script } = await play('Show how to refund A-1001. Do not run it.', [look(), shown, 'Thank you.']);
+      expect([ran, script.saw('user').at(-1)]).toEqual([
+        ['get_order A-1001'],
+        expect.stringContaining('in plain words'),
+      ]);
+    },
+  );
 
   test('an effect that has the dollars of the request as its cents is refused once', async () => {
     const { ran, script } = await play('Refund $18 on A-1001', [look(), proposal(18), proposal(1800), 'Refunded.']);
@@ -302,13 +331,16 @@ describe('a call', () => {
     ]);
   });
 
-  test.each(['[get_order(orderId="A-1001")]', '<tools>{"name": "made_up", "arguments": {}}</tools>'])(
-    'as %s is never delivered, nor forced',
-    async (text) => {
-      const { reply, turn, script } = await play('Go', Array(3).fill(text));
-      expect([reply, turn.failure, script.requests[1].body.tool_choice]).toEqual([null, 'call_as_text', undefined]);
-    },
-  );
+  test.each([
+    '[get_order(orderId="A-1001")]',
+    '<tools>{"name": "made_up", "arguments": {}}</tools>',
+    '{"name": "made_up", "arguments": {}}',
+    '<get_order><orderId>A-1</orderId></get_order>',
+    '{"get_order": {"orderId": "A-1"}}',
+  ])('as %s is never delivered, nor forced', async (text) => {
+    const { reply, turn, script } = await play('Go', Array(3).fill(text));
+    expect([reply, turn.failure, script.requests[1].body.tool_choice]).toEqual([null, 'call_as_text', undefined]);
+  });
 });
 
 describe('a request', () => {
