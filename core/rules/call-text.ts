@@ -40,7 +40,7 @@ export function holdsCall(text: string, toolNames: string[]): boolean {
   if (MARKS.test(text) || (ARGUMENTS.test(text) && names(NAMED.json))) return true;
   if (names(NAMED.code) || names(NAMED.wrapped) || names(NAMED.react)) return true;
   // A tool that does not exist.
-  const { calls, isAll } = leadingCalls(text, () => true);
+  const { calls, isAll } = leadingCalls(text, (name) => /^[a-z][\w.-]*$/.test(name));
   return toolNames.length > 0 && calls.length > 0 && (isAll || text.trimStart().startsWith('<'));
 }
 
