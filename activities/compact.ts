@@ -7,7 +7,7 @@ import type { Session } from '../core/state.ts';
 import type { StepOutcome } from '../core/step.ts';
 import { replyOf } from '../core/transcript.ts';
 import { say } from '../core/wording/index.ts';
-import { privateMemory } from '../memory/lessons.ts';
+import { hasOneSpeaker, privateMemory } from '../memory/lessons.ts';
 import { applicationOf } from './model-application.ts';
 import { attemptModel, unrestorable, unusable } from './model-attempt.ts';
 import { type Step, whenDue } from './step.ts';
@@ -46,7 +46,7 @@ export function compact(step: Step): Promise<StepOutcome> {
 async function remember({ store, memory, session: ref, seq }: Step, summary: string, masked?: string): Promise<void> {
   const items = await store.journal.withSession(ref, seq, (session) => {
     const { turn, manifest } = session;
-    if (!turn || !manifest?.learns) return [];
+    if (!turn || !manifest?.learns || !hasOneSpeaker(session)) return [];
     const item = {
       class: 'ephemeral',
       kind: 'fact',

@@ -5,7 +5,7 @@ import type { Tool } from '../core/tool.ts';
 import { TODAY } from '../core/wording/index.ts';
 import type { MemoryEngine } from '../memory/engine.ts';
 import { candidateOf } from '../memory/priming.ts';
-import { scopesOf } from '../memory/scopes.ts';
+import { reachOf } from '../memory/scopes.ts';
 import type { Topics } from '../memory/topics.ts';
 import type { Detectors } from '../models/privacy/detectors.ts';
 import { privateFinder } from '../models/privacy/spans.ts';
@@ -24,9 +24,9 @@ export function recallTool(engine: MemoryEngine, profile: Profile, detectors: De
       tier: 'read',
       description: 'Search your memory, which may be out of date',
       input: z.object({ query: z.string().min(1).max(2000) }),
-      async run({ query }, { actor, subject, sessionId, markPrivate, dataPlanes: planes }) {
-        const scopes = scopesOf({ ...profile, actor, subjectId: subject?.id });
-        const found = await engine.recall(profile.tenant, { query, sessionId, scopes, planes, limit: RECALLED });
+      async run({ query }, { actor, subject, sessionId, metadata, markPrivate, dataPlanes: planes }) {
+        const reach = reachOf({ ...profile, actor, subjectId: subject?.id, sessionId, metadata });
+        const found = await engine.recall(profile.tenant, { query, sessionId, ...reach, planes, limit: RECALLED });
         const items = await Promise.all(
           found.map((memory) => candidateOf(memory, CHARS_EACH, privateFinder(detectors))),
         );

@@ -7,7 +7,7 @@ import type { StepOutcome } from '../core/step.ts';
 import { HARNESS_VERSION } from '../core/version.ts';
 import { learnerOf } from '../memory/lessons.ts';
 import { type Candidate, candidatesFor, withinBudget } from '../memory/priming.ts';
-import { scopesOf } from '../memory/scopes.ts';
+import { reachOf } from '../memory/scopes.ts';
 import { privateFinder } from '../models/privacy/spans.ts';
 import { readProfile } from '../store/profiles.ts';
 import { offersRecall, requireModels } from './agents.ts';
@@ -41,7 +41,7 @@ export function prime(step: Step, given?: Recollection): Promise<StepOutcome> {
       const [catalog, canRecall] = await Promise.all([
         agent.catalog(),
         given?.canRecall ??
-          (hasRecall || (agent.primeTokens > 0 && step.memory.holdsFacts(learner.tenant, scopesOf(learner)))),
+          (hasRecall || (agent.primeTokens > 0 && step.memory.holdsFacts(learner.tenant, reachOf(learner).scopes))),
       ]);
       const manifest = canRecall ? catalog.manifest : catalog.withoutRecall;
       await step.store.manifests.save(learner.tenant, manifest);

@@ -10,6 +10,9 @@ export type KeyRole = z.infer<typeof keyRole>;
 
 export { DEFAULT_TENANT } from './tenant.ts';
 
+/** With a webhook's name, the actor of its deliveries. */
+export const WEBHOOK_ACTOR_PREFIX = 'webhook:';
+
 /** Whoever presented a key. */
 export interface Actor {
   tenant: string;

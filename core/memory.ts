@@ -89,7 +89,7 @@ export const newMemory = z
     at: name.optional(),
     planes: z.array(name).max(20).optional().describe('The data planes that a reader must all have'),
     private: privateValues,
-    subjectId: name.optional().describe('Erasing this subject erases the memory. It does not limit who recalls it'),
+    subjectId: name.optional().describe('Only sessions with this subject recall it, and erasing the subject erases it'),
     actorId: name.optional().describe('The same for an actor'),
   })
   .refine(({ kind, task }) => (kind === 'procedure') === (task !== undefined), {

@@ -34,6 +34,8 @@ export interface MemoryItem {
   ref?: string;
   /** What a procedure has answered. It gains those of every write, and keeps the latest 200. Recall matches on them. */
   tasks?: string[];
+  /** Of a procedure: its shared copy's id. It is discarded if a person has corrected or retracted its text there. */
+  copyOf?: string;
   /** Values that masked models are not shown. The memory keeps each for as long as it holds it. */
   private?: PrivateValue[];
   /** The data planes that a reader must all have. */
@@ -80,6 +82,8 @@ export interface RecallRequest {
   /** The reader's data planes. `'all'` is for staff who manage memory. */
   planes: readonly string[] | 'all';
   kinds?: readonly MemoryKind[];
+  /** Which memories of the scopes the reader may see. The others lend nothing to a score. */
+  admits?(memory: Pick<Memory, 'kind' | 'scope'>): boolean;
   /** The session that asks. Its private values are masked in a query that leaves for a remote service. */
   sessionId?: string;
   /** Further values to mask in it. */
@@ -134,7 +138,10 @@ export interface MemoryEngine {
   list(tenant: string, filter: MemoryFilter): Promise<Page<Memory>>;
   /** Ignores ids that are gone. Does nothing, at no cost, if nothing was used. */
   feedback(tenant: string, feedback: Feedback): Promise<void>;
-  /** Replaces the text, and the tags if given. The old text goes to the history. Rejects with `not_found`. */
+  /**
+   * Replaces the text, and the tags if given. The old text goes to the history. Rejects with `not_found`. As with
+   * `retract`, a person's change of a learned procedure reaches all of its copies.
+   */
   supersede(
     tenant: string,
     id: string,

@@ -6,8 +6,9 @@ import { type Database, scopeTo, type TenantScope } from '../store/database.ts';
 import { openAwm } from './awm.ts';
 import { type Change, createChanger } from './change.ts';
 import { dropErasureMarks, keepUp } from './consolidate.ts';
+import { reviseCopies } from './copies.ts';
 import { openEmbeddings } from './embeddings.ts';
-import type { Memory, MemoryEngine, MemoryItem, Written } from './engine.ts';
+import type { Cause, Memory, MemoryEngine, MemoryItem, Written } from './engine.ts';
 import { credited } from './feedback.ts';
 import { cacheKey, createIndexCache } from './index-cache.ts';
 import { sendPending } from './mirror.ts';
@@ -15,7 +16,17 @@ import type { MemorySettings } from './options.ts';
 import type { Outlet } from './outlet.ts';
 import { rank, topicOf } from './ranking.ts';
 import { createBreaker } from './remote.ts';
-import { corrected, idOf, isSalient, isSame, type Revision, retracted, written } from './revisions.ts';
+import {
+  corrected,
+  idOf,
+  isPerson,
+  isSalient,
+  isSame,
+  type Revision,
+  rejects,
+  retracted,
+  written,
+} from './revisions.ts';
 import { eraseWhere, LEARNED_IN_SESSIONS, listMemories, readWithHistory, scopesHolding } from './rows.ts';
 
 export async function openMemory(
@@ -48,13 +59,20 @@ export async function openMemory(
     return sent;
   }
 
-  async function revise(tenant: string, id: string, revision: (memory: Memory) => Revision): Promise<Memory> {
-    return change(storeOf(tenant), async (draft) => {
+  async function revise(
+    tenant: string,
+    id: string,
+    cause: Cause,
+    revision: (memory: Memory) => Revision,
+  ): Promise<Memory> {
+    const store = storeOf(tenant);
+    return change(store, async (draft) => {
       await draft.read([id]);
       const memory = draft.get(id);
       if (!memory) throw new BridleError('not_found', `There is no memory ${id}`);
       const [next, ended] = revision(memory);
       if (next !== memory) draft.put(next, ended);
+      if (isPerson(cause)) await reviseCopies(store, draft, next, cause, revision);
       return draft.get(id) ?? next;
     });
   }
@@ -104,8 +122,8 @@ export async function openMemory(
       if (awm && counted) await remote.attempt(() => awm.feedback(store, feedback));
     },
 
-    supersede: (tenant, id, correction) => revise(tenant, id, (memory) => corrected(memory, correction)),
-    retract: (tenant, id, cause) => revise(tenant, id, (memory) => retracted(memory, cause)),
+    supersede: (tenant, id, correction) => revise(tenant, id, correction, (memory) => corrected(memory, correction)),
+    retract: (tenant, id, cause) => revise(tenant, id, cause, (memory) => retracted(memory, cause)),
 
     erase: (tenant, { subjectId, actorId }) =>
       erase(tenant, '(subject_id = $2 or actor_id = $3)', [subjectId, actorId]),
@@ -135,9 +153,12 @@ export async function openMemory(
 
 async function writeItems(draft: Change, items: MemoryItem[]): Promise<Written[]> {
   const entries = items.map((item) => ({ item, id: idOf(item), salient: isSalient(item) }));
-  await draft.read(entries.filter(({ salient }) => salient).map(({ id }) => id));
+  await draft.read(
+    entries.filter(({ salient }) => salient).flatMap(({ id, item }) => (item.copyOf ? [id, item.copyOf] : id)),
+  );
   const results = entries.map(({ item, id, salient }): Written => {
-    if (!salient) return { id, outcome: 'discarded' };
+    const isWithdrawn = item.copyOf && rejects(draft.get(item.copyOf), item) && !rejects(draft.get(id), item);
+    if (!salient || isWithdrawn) return { id, outcome: 'discarded' };
     const [outcome, revision] = written(id, draft.get(id), item);
     if (revision) draft.put(...revision);
     return { id, outcome };

@@ -3,18 +3,19 @@ import { SUBJECT_ACTOR } from '../core/events.ts';
 import { stringsIn } from '../core/json.ts';
 import type { Lesson } from '../core/lessons.ts';
 import type { MemorySource } from '../core/memory.ts';
-import { withoutCitations } from '../core/rules/citations.ts';
 import { type Call, profileOf, type Session, type Turn } from '../core/state.ts';
 import { carrying, clipIn, withoutPrivate } from './carrying.ts';
 import type { MemoryItem } from './engine.ts';
-import { type Learner, privateScope, sharedScope } from './scopes.ts';
+import { idOf } from './revisions.ts';
+import { type Learner, ownerScope, privateScope, sharedScope } from './scopes.ts';
 import { scrubTask, wordsAmong } from './scrub.ts';
 
 const TASK_CHARS = 500;
 const TEXT_CHARS = 1000;
 
 export function learnerOf(session: Session, actor = session.identity.actor): Learner {
-  return { ...profileOf(session), actor, subjectId: session.identity.subject?.id };
+  const { subject, metadata } = session.identity;
+  return { ...profileOf(session), actor, subjectId: subject?.id, sessionId: session.ref.id, metadata };
 }
 
 export interface Lessons {
@@ -118,6 +119,15 @@ function procedures(session: Session, turn: Turn): MemoryItem[] {
     });
   }
 
+  const tasks = tasksOf(session, turn);
+  const scope = ownerScope(learnerOf(session, turn.actor));
+  const own = tasks.own ? items.map((item) => ({ ...item, scope, tasks: [tasks.own], copyOf: idOf(item) })) : [];
+  const isShared = tasks.shared && learner.subjectId === undefined;
+  return isShared ? [...own, ...items.map((item) => ({ ...item, tasks: [tasks.shared] }))] : own;
+}
+
+/** The words by which a turn's lessons are found: by its owner, and by everyone. */
+function tasksOf(session: Session, turn: Turn): { own: string; shared: string } {
   const task = clipIn(session, withoutPrivate(session, inContext(session, turn)), TASK_CHARS);
   const values = [...turn.calls.flatMap(({ args }) => stringsIn(args)), ...stringsIn(session.identity.metadata)];
   const vocabulary = turn.calls.flatMap(({ tool, spec, lessons = [] }) => [
@@ -125,12 +135,7 @@ function procedures(session: Session, turn: Turn): MemoryItem[] {
     spec?.description ?? '',
     ...lessons.map(({ text }) => text ?? ''),
   ]);
-  const inScope = (scope: MemoryItem['scope'], words: string) =>
-    words ? items.map((item) => ({ ...item, scope, tasks: [words] })) : [];
-  const own = inScope(privateScope(learnerOf(session, turn.actor)), scrubTask(task, values, vocabulary));
-  return learner.subjectId === undefined
-    ? [...own, ...inScope(sharedScope(learner), wordsAmong(task, vocabulary))]
-    : own;
+  return { own: scrubTask(task, values, vocabulary), shared: wordsAmong(task, vocabulary) };
 }
 
 const FOLLOW_UP = /^\W*(?:and|also|yes|ok|okay|same|what about|how about)\b.{0,60}$/is;
@@ -153,7 +158,20 @@ function admitsGap({ reply }: Turn): boolean {
   return reply !== undefined && GAP.test(reply.text);
 }
 
-/** Failures that were got round, gaps, and surprises: conflicts, and what reviewers turned down or changed. */
+const CODE = /^[\w.,:@/+-]{0,40}$/;
+
+/** Arguments without their prose, which a model may have copied from an error or a result. */
+function codesIn({ args }: Call): string {
+  return JSON.stringify(args, (key, value) => {
+    if (!CODE.test(key)) return undefined;
+    return typeof value === 'string' && !CODE.test(value) ? '…' : value;
+  });
+}
+
+/**
+ * Failures that were got round, gaps, and surprises: conflicts, and what reviewers turned down or changed. Anyone may
+ * have written a tool's error or result, so none is quoted, nor is what the model said after reading it.
+ */
 function* setbacks(session: Session, turn: Turn): Generator<MemoryItem> {
   const harness = { type: 'harness' } as const;
   const lastFailure = new Map<string, Call>();
@@ -165,23 +183,25 @@ function* setbacks(session: Session, turn: Turn): Generator<MemoryItem> {
     // A tool that draws its own lessons from an error has said all that is safe to keep.
     if (result.isError && lessons.length === 0) lastFailure.set(tool, call);
     const failure = lastFailure.get(tool);
-    if (result.isError || !failure?.result) continue;
+    if (result.isError || !failure) continue;
     lastFailure.delete(tool);
-    const [bad, good] = [failure, call].map(({ args }) => clipIn(session, JSON.stringify(args), 250));
-    const text = `${spec.alias} failed with ${bad} (${clipIn(session, failure.result.text, 250)}), and then worked with ${good}.`;
-    yield privateMemory(session, turn, { kind: 'friction', text }, { type: 'tool', name: tool });
-  }
-  if (admitsGap(turn) && turn.calls.length > 0) {
-    const text = `No answer was found to ${taskOf(session, turn)}. The reply was: ${withoutCitations(turn.reply?.text ?? '')}`;
-    yield privateMemory(session, turn, { kind: 'friction', class: 'ephemeral', text }, harness);
-  }
-  for (const notes of turn.inferenceNotes) {
+    const [bad, good] = [failure, call].map((each) => clipIn(session, codesIn(each), 250));
+    const text = `${spec.alias} failed with ${bad}, and then worked with ${good}.`;
+    const { own } = tasksOf(session, turn);
     yield privateMemory(
       session,
       turn,
-      { kind: 'friction', text: `Sources disagreed on ${taskOf(session, turn)}. ${withoutCitations(notes)}` },
-      harness,
+      { kind: 'friction', text, tasks: own ? [own] : undefined },
+      { type: 'tool', name: tool },
     );
+  }
+  if (admitsGap(turn) && turn.calls.length > 0) {
+    const text = `No answer was found to ${taskOf(session, turn)}.`;
+    yield privateMemory(session, turn, { kind: 'friction', class: 'ephemeral', text }, harness);
+  }
+  if (turn.inferenceNotes.length > 0) {
+    const text = `Sources disagreed on ${taskOf(session, turn)}.`;
+    yield privateMemory(session, turn, { kind: 'friction', text }, harness);
   }
   const outcome = turn.outcomeOf === undefined ? [] : [session.calls.get(turn.outcomeOf)];
   for (const call of [...turn.calls, ...outcome]) {
@@ -220,7 +240,15 @@ function instructions(session: Session, turn: Turn, corrects: Turn | undefined):
   return [privateMemory(session, turn, { kind: 'correction', text }, by)];
 }
 
+/** Whether all of a session's messages are one person's, so that what sums them up can be kept as theirs. */
+export function hasOneSpeaker(session: Session): boolean {
+  const { identity, directors } = session;
+  return identity.audience === 'customer'
+    ? [...directors].every((actor) => isSubjects(session, { actor }))
+    : directors.size === 1;
+}
+
 /** In a customer's session, the backend that started it passes on their words. Other staff speak for themselves. */
-function isSubjects({ identity }: Session, { actor }: Turn): boolean {
+function isSubjects({ identity }: Session, { actor }: Pick<Turn, 'actor'>): boolean {
   return identity.audience === 'customer' && (actor === SUBJECT_ACTOR || actor === identity.actor);
 }

@@ -4,7 +4,7 @@ import { clipOutside, heldIn, matcherOf } from '../core/privacy/carried.ts';
 import type { Finding } from '../core/privacy/finding.ts';
 import type { Matcher } from '../core/privacy/matcher.ts';
 import type { Memory, MemoryEngine, MemoryScope } from './engine.ts';
-import { type Learner, scopesOf, sharedScope } from './scopes.ts';
+import { type Learner, reachOf, sharedScope } from './scopes.ts';
 import { isTelling, wordsOf } from './terms.ts';
 
 export type Candidate = Omit<PrimedMemory, 'label'>;
@@ -55,12 +55,14 @@ export async function candidatesFor(
   learner: Learner,
   { query, sessionId, findPrivate, planes, topics, tokens, isSmallTalk, shown }: PrimingRequest,
 ): Promise<Candidate[]> {
+  const { scopes, admits } = reachOf(learner);
   const [ranked, known] = await Promise.all([
     engine.recall(learner.tenant, {
       query,
       sessionId,
       planes,
-      scopes: [...scopesOf(learner), ...topics],
+      scopes: [...scopes, ...topics],
+      admits,
       limit: RECALLED,
     }),
     isSmallTalk ? [] : schemasOf(engine, learner, planes),

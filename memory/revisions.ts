@@ -12,7 +12,7 @@ export type Revision = [memory: Memory, ended?: MemoryVersion];
 const REJECTIONS_KEPT = 20;
 
 const isExplicit = ({ source }: MemoryItem) => source.type === 'api';
-const isPerson = ({ source }: Cause) => source.type !== 'harness' && source.type !== 'tool';
+export const isPerson = ({ source }: Cause) => source.type !== 'harness' && source.type !== 'tool';
 
 /** Learned prose is the same in any case, spacing and articles. In a procedure or a schema, each character may matter. */
 function essenceOf(item: MemoryItem, text = item.text): string {
@@ -106,6 +106,10 @@ function ending(memory: Memory, endedAs: MemoryVersion['endedAs'], cause: Cause)
 
 const rejectionOf = (item: MemoryItem) => digestOf(essenceOf(item)).slice(0, 16);
 
+/** Whether a person has corrected or retracted the item's text in this memory. */
+export const rejects = (memory: Memory | undefined, item: MemoryItem): boolean =>
+  memory?.rejected?.includes(rejectionOf(item)) ?? false;
+
 function rejecting(memory: Memory, cause: Cause): string[] | undefined {
   return isPerson(cause) ? setOf(memory.rejected, [rejectionOf(memory)])?.slice(-REJECTIONS_KEPT) : memory.rejected;
 }
@@ -118,7 +122,7 @@ function renewed() {
 export function written(id: string, before: Memory | undefined, item: MemoryItem): [WriteOutcome, Revision?] {
   if (!before) return ['stored', [{ id, ...fieldsOf(item), ...renewed(), position: nextPosition() }]];
   const explicit = isExplicit(item);
-  if (!explicit && before.rejected?.includes(rejectionOf(item))) return ['unchanged'];
+  if (!explicit && rejects(before, item)) return ['unchanged'];
 
   const tasks = item.kind === 'procedure' ? setOf(before.tasks, item.tasks) : item.tasks;
   const duplicate = explicit ? before.text === item.text : essenceOf(item, before.text) === essenceOf(item);

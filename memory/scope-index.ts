@@ -11,7 +11,7 @@ export interface Thread {
   tally: Tally;
 }
 
-type Facts = Pick<Memory, 'id' | 'kind' | 'class' | 'planes' | 'position' | 'usage' | 'links'>;
+type Facts = Pick<Memory, 'id' | 'scope' | 'kind' | 'class' | 'planes' | 'position' | 'usage' | 'links'>;
 
 export interface Entry extends Facts, Omit<Features, 'counts'> {
   slot: number;
@@ -104,6 +104,7 @@ export class ScopeIndex {
     const { counts, length, tellsTime, hasQuestion, informs, typical } = featuresOf(memory);
     const entry: Entry = {
       id: memory.id,
+      scope: memory.scope,
       slot: this.bySlot.length,
       content: null,
       kind: memory.kind,

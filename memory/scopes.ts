@@ -1,12 +1,18 @@
 // Who may recall what is learned in a session.
 import { digestOf } from '../core/digest.ts';
-import type { Profile } from '../core/identity.ts';
-import type { MemoryScope } from './engine.ts';
-import { primedSpace, spaceScope } from './spaces.ts';
+import { type Profile, WEBHOOK_ACTOR_PREFIX } from '../core/identity.ts';
+import type { JsonObject } from '../core/json.ts';
+import type { MemoryScope, RecallRequest } from './engine.ts';
+import { primedSpace, spaceOf, spaceScope } from './spaces.ts';
 
-export interface Learner extends Profile {
+export interface Owner extends Profile {
   actor: string;
   subjectId: string | undefined;
+}
+
+export interface Learner extends Owner {
+  sessionId: string;
+  metadata: JsonObject;
 }
 
 /** Every session with this agent, audience and role, and so with the same tools. It holds no private value. */
@@ -15,7 +21,7 @@ export function sharedScope({ agent, audience, workRole }: Profile): MemoryScope
 }
 
 /** Those sessions that also have the same subject and, unless the subject is the one speaking, the same actor. */
-export function privateScope({ agent, audience, workRole, actor, subjectId }: Learner): MemoryScope {
+export function ownerScope({ agent, audience, workRole, actor, subjectId }: Owner): MemoryScope {
   const actorId = audience === 'customer' ? undefined : actor;
   return {
     key: `private:${digestOf([agent, audience, workRole, actorId ?? null, subjectId ?? null])}`,
@@ -24,6 +30,37 @@ export function privateScope({ agent, audience, workRole, actor, subjectId }: Le
   };
 }
 
-export function scopesOf(learner: Learner): MemoryScope[] {
-  return [spaceScope(primedSpace(learner.audience)), sharedScope(learner), privateScope(learner)];
+/**
+ * What tells apart the people for whom one actor speaks, where no subject does. Any part of the metadata may be the
+ * one that names them, and nothing says who is behind a webhook's delivery.
+ */
+function endUserOf({ actor, subjectId, sessionId, metadata }: Learner): JsonObject | string | undefined {
+  if (subjectId !== undefined) return undefined;
+  if (actor.startsWith(WEBHOOK_ACTOR_PREFIX)) return sessionId;
+  return Object.keys(metadata).length > 0 ? metadata : undefined;
+}
+
+/** The sessions of one person, and so the only place for their words. */
+export function privateScope(learner: Learner): MemoryScope {
+  const [owner, endUser] = [ownerScope(learner), endUserOf(learner)];
+  return endUser === undefined ? owner : { key: `private:${digestOf([owner.key, endUser])}`, actorId: learner.actor };
+}
+
+/** All that a session may recall, by priming or by asking. */
+export function reachOf(learner: Learner): Required<Pick<RecallRequest, 'scopes' | 'admits'>> {
+  const owner = ownerScope(learner);
+  const isOwner = endUserOf(learner) === undefined;
+  const scopes = [spaceScope(primedSpace(learner.audience)), sharedScope(learner), owner];
+  return {
+    scopes: isOwner ? scopes : [...scopes, privateScope(learner)],
+    admits({ kind, scope }) {
+      // A procedure's tasks are matched, and never shown.
+      if (spaceOf(scope) === null) return isOwner || scope.key !== owner.key || kind === 'procedure';
+      const { subjectId, actorId } = scope;
+      return (
+        (subjectId === undefined || subjectId === owner.subjectId) &&
+        (actorId === undefined || (isOwner && actorId === owner.actorId))
+      );
+    },
+  };
 }

@@ -7,7 +7,7 @@ import type { Tally } from './tally.ts';
 import { dot, lengthOf } from './vectors.ts';
 import type { Weights } from './weights.ts';
 
-export type Reader = Pick<RecallRequest, 'kinds' | 'planes'>;
+export type Reader = Pick<RecallRequest, 'kinds' | 'planes' | 'admits'>;
 
 /** BM25's parameters. Each task that repeats a term is new evidence, so those counts saturate later. */
 const BM25 = { plain: { k1: 1, b: 0.4 }, tasks: { k1: 4, b: 0.9 } };
@@ -21,7 +21,9 @@ const FULL_SCORES_PER_SEED = 10;
 
 type Term = RoughQuery['terms'][number] & { bit?: number };
 
-export function mayRecall({ kind, planes }: Pick<Memory, 'kind' | 'planes'>, reader: Reader): boolean {
+export function mayRecall(memory: Pick<Memory, 'kind' | 'planes' | 'scope'>, reader: Reader): boolean {
+  const { kind, planes } = memory;
+  if (reader.admits && !reader.admits(memory)) return false;
   if (reader.kinds && !reader.kinds.includes(kind)) return false;
   return !planes || reader.planes === 'all' || planes.every((plane) => reader.planes.includes(plane));
 }

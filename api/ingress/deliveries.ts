@@ -6,6 +6,7 @@ import { type Destination, destination, type InboundWebhook } from '../../channe
 import { digestOf } from '../../core/digest.ts';
 import { BridleError } from '../../core/errors.ts';
 import { FROM_API } from '../../core/events.ts';
+import { WEBHOOK_ACTOR_PREFIX } from '../../core/identity.ts';
 import { FILE_LIMITS } from '../../core/inputs/limits.ts';
 import { isText, plainType, typeByName, UNLABELLED } from '../../core/inputs/media-types.ts';
 import { EVENT_HEADING } from '../../core/inputs/prompt.ts';
@@ -63,7 +64,7 @@ export async function deliver(services: ApiServices, { name, hook, id }: Deliver
   const profile = { tenant, audience, agent: must(hook.agent ?? services.defaultAgent, 'agent'), workRole: WORK_ROLE };
   const { dataPlanes } = requireModels(services.agents(profile));
   const key = digestOf(['delivery', name, id]);
-  const caller = { actor: { tenant, id: `webhook:${name}` }, request: { key, digest: key } };
+  const caller = { actor: { tenant, id: WEBHOOK_ACTOR_PREFIX + name }, request: { key, digest: key } };
 
   const by = uploader(tenant, ['delivery', key], { subjectId: to.subject?.id });
   const { asked, refused } = await keepFiles(services, by, payload.files);

@@ -190,9 +190,11 @@ test('one call exports a subject, one erases it from every table, and what bound
 });
 
 test("an erasure names the events of other sessions that were primed with the subject's memories", async () => {
-  await admin.memories.write({ items: [{ text: 'The kumquat orchard belongs to oriana', subjectId: 'oriana' }] });
+  const { ids } = await admin.memories.write({ items: [{ text: 'The kumquat orchard belongs to oriana' }] });
   const { id } = await bridle.run(`Whose is the kumquat orchard? ${provider.script('I cannot say.').input}`);
   await admin.sessions.close(id);
+  // Release 0.1.0 primed any session with a subject's memory.
+  await database.query("update bridle.memory_index set subject_id = 'oriana' where id = $1", ids);
 
   const { quotedIn } = await admin.subjects.erase({ subjectId: 'oriana' });
   expect([quotedIn.map(({ sessionId }) => sessionId), await holding('oriana')]).toEqual([

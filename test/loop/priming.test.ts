@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { candidatesFor } from '../../memory/priming.ts';
 
-const learner = { tenant: 'default', agent: 'a', audience: 'operator', workRole: 'w', actor: 'ann' };
+const learner = { tenant: 'default', agent: 'a', audience: 'operator', workRole: 'w', actor: 'ann', metadata: {} };
 const source = { type: 'tool', name: 'query' };
 const schema = (id, more = {}) => ({
   id,
