@@ -16,6 +16,7 @@ import { skills } from './001-skills.ts';
 import { spend } from './001-spend.ts';
 import { telephony } from './001-telephony.ts';
 import { webhooks } from './001-webhooks.ts';
+import { unsafeMemories } from './002-memory.ts';
 import { wording } from './002-wording.ts';
 
 /**
@@ -39,7 +40,7 @@ const MIGRATIONS = [
     telephony +
     recovery +
     a2a,
-  wording,
+  wording + unsafeMemories,
 ];
 
 /** Brings the `bridle` schema up to date, or up to an earlier version. Several processes may do so at once. */
