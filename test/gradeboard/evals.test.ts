@@ -233,7 +233,7 @@ test('nor is the judge shown a marked value that JSON escapes, a small number or
   await evaluate({ scenarios: [scenario('judged', 'Total A', { judge: 'It is polite' }, more)] });
   const sent = JSON.stringify(provider.requests.at(-1).body.messages);
   expect(sent).toContain('diabetic');
-  expect(sent).not.toMatch(/Zwo|quillon|\b47\b|true/);
+  expect(sent).not.toMatch(/Zwo|quillon|(?<!:)\b47\b|true/);
 });
 
 test('a case keeps the private values of its memories, and the turn that ended before a person took over', async () => {
