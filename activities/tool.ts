@@ -21,6 +21,7 @@ import { declareIntent, objectionTo } from './clearance.ts';
 import { contextOf } from './context.ts';
 import { unlessItCrashes } from './crash-loops.ts';
 import { traceTool } from './observed.ts';
+import { heldByRestore } from './restored.ts';
 import { lookAgain } from './records.ts';
 import { deadlineFor, finish, RetryLater, type Step, whenDue } from './step.ts';
 import { type Job, jobOf } from './tool-job.ts';
@@ -66,6 +67,7 @@ async function runJob(step: Step, job: Job): Promise<StepOutcome> {
   if (ready.tool.children) return requestChild(step, job.call.id, ready.tool.children);
   if (job.spec.tier === 'read') return record(await screened(step, job, ready, await attemptInTime(step, job, ready)));
 
+  const held = await heldByRestore(step, job, ready);
   const declaredAt = Date.now();
   const intent = await declareIntent(step, job.call.id, ready, ready.snapshot);
   if (intent.kind === 'obsolete') return intent.outcome;
@@ -75,6 +77,7 @@ async function runJob(step: Step, job: Job): Promise<StepOutcome> {
     return 'kind' in found ? record(found) : finish(step, () => found);
   }
   job.intentAt = intent.at;
+  if (held) return record(held, 'reconcile');
   if (intent.kind === 'earlier') job.inDoubtSince = intent.at;
   else if (!job.spec.idempotent && Date.now() - declaredAt > START_WITHIN_MS) {
     return record(fault('interrupted', 'Not started, as its intent took too long to commit.', false));

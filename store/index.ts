@@ -22,6 +22,7 @@ import { createManifests } from './manifests.ts';
 import { migrate } from './migrations/index.ts';
 import { createOutbox } from './outbox.ts';
 import { type Projector, projectLedger } from './projections.ts';
+import { createRestores } from './restores.ts';
 import { createSignIns } from './sign-ins.ts';
 import { projectSkillOutcomes } from './skill-outcomes.ts';
 import { createSkillStore } from './skills.ts';
@@ -74,6 +75,7 @@ export async function openStore(
     customerTokens: createCustomerTokens(database, actors),
     signIns: createSignIns(database, actors),
     outbox: createOutbox(database),
+    restores: createRestores(database),
     unendedAttempts: createUnendedAttempts(database),
     webhooks: createWebhookQueue(database),
     expireUploads: (cutoff: Date, tenant?: string) => expireUploads(database, cutoff, tenant),

@@ -83,6 +83,7 @@ export function sandboxStore(
     ledger: { read: async (_, key) => entriesOf(key), count: async (_, key) => entriesOf(key).length },
     switches: { ...real.switches, on: async () => ({ disabled: false, autoApproveOff: false }) },
     optOuts: { ...real.optOuts, has: async () => false },
+    restores: { ...real.restores, of: async () => [] },
     unendedAttempts: { begin: async () => 0, end: async () => {} },
     deltas: { ...real.deltas, open: () => ({ write() {}, discard() {} }) },
   };

@@ -25,7 +25,10 @@ export async function adminKey(
   showNewKey(output, await createAdminKey(process.env, { ...asked, tenant }), asked.actor);
 }
 
-export async function revive(output: Output): Promise<void> {
-  const sessions = await reviveSessions(process.env);
-  output.result({ sessions }, `Open sessions: ${sessions}. Any running process now gives each its workflow.`);
+export async function revive(output: Output, { restored }: { restored: boolean }): Promise<void> {
+  const sessions = await reviveSessions(process.env, { restored });
+  const held = restored
+    ? ' An effect that may have run since the backup waits for its reconcile, or for a person.'
+    : '';
+  output.result({ sessions }, `Open sessions: ${sessions}. Any running process now gives each its workflow.${held}`);
 }

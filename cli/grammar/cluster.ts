@@ -58,8 +58,12 @@ function addDatabaseCommands(db: Command): void {
       await (await load()).adminKey(createOutput(json === true), { actor, tenant, expiresIn });
     });
   db.command('revive')
-    .description('give every open session a workflow again, after a restore or the loss of Temporal')
-    .action(local(async () => (await load()).revive));
+    .description('give every open session a workflow again, and hold the effects that a restore may have forgotten')
+    .option('--database-intact', 'only Temporal was lost, so hold nothing')
+    .action(async (_, command: Command) => {
+      const { json, databaseIntact } = command.optsWithGlobals();
+      await (await load()).revive(createOutput(json === true), { restored: !databaseIntact });
+    });
   db.command('rebuild')
     .description('recreate every index and projection from the tables of record, while no harness runs')
     .action(local(async () => (await load()).rebuild));

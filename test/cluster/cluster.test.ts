@@ -151,11 +151,23 @@ describe.runIf(ON_POSTGRES)('two API processes and three workers', () => {
     );
 
     expect((await admin.sessions.get(id)).status).toBe('running');
-    expect(await cluster.json('db', 'revive')).toEqual({ sessions: 2 });
+    expect(await cluster.json('db', 'revive', '--database-intact')).toEqual({ sessions: 2 });
     await reaches(id, 'awaiting_approval');
     await approve(id);
     await reaches(id, 'idle');
     expect(cluster.payers('b')).toHaveLength(1);
+  });
+
+  test('after a restore, `db revive` holds the effect of a proposal that was pending', async () => {
+    const { input } = provider.script(propose('pay', { id: 'restored' }), 'Paid.');
+    const { id } = await operator.sessions.create({ input, wait: true });
+    await cluster.json('db', 'revive');
+    await approve(id);
+    await reaches(id, 'needs_review');
+    const [letter] = (await admin.deadLetters.list({ sessionId: id })).items;
+    await admin.deadLetters.resolve(letter.id, { action: 'supply', result: 'Paid before the restore' });
+    await reaches(id, 'idle');
+    expect(cluster.payers('restored')).toHaveLength(0);
   });
 
   test('an audience with no worker waits with a warning, and an effect that outlasts a drain fails it', async () => {

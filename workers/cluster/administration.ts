@@ -1,4 +1,5 @@
 // What an operator does straight in a cluster's database.
+
 import { type CreatedKey, newKey } from '../../core/access.ts';
 import { BridleError } from '../../core/errors.ts';
 import { describeIssues } from '../../core/json.ts';
@@ -7,6 +8,7 @@ import { createActors, newApiKey } from '../../store/actors.ts';
 import type { Database } from '../../store/database.ts';
 import { migrate, schemaVersion } from '../../store/migrations/index.ts';
 import { createOutbox } from '../../store/outbox.ts';
+import { createRestores } from '../../store/restores.ts';
 import { configName } from '../governance-options.ts';
 import { connectServer, requireSchema } from './database.ts';
 
@@ -23,9 +25,11 @@ export function migrateServer(env: NodeJS.ProcessEnv): Promise<{ from: number; t
   });
 }
 
-export function reviveSessions(env: NodeJS.ProcessEnv): Promise<number> {
+/** A restore is recorded first, so that no session wakes without knowing of it. */
+export function reviveSessions(env: NodeJS.ProcessEnv, { restored }: { restored: boolean }): Promise<number> {
   return onServer(env, async (database) => {
     await requireSchema(database);
+    if (restored) await createRestores(database).add();
     return createOutbox(database).addForAllOpen();
   });
 }
