@@ -5,6 +5,7 @@ import { ACTOR_LIMITS } from '../core/actors.ts';
 import { BridleError } from '../core/errors.ts';
 import { cleanJson, nestsDeeperThan } from '../core/json.ts';
 import { LIMITS } from '../core/limits.ts';
+import { longNumberProblem, markLongNumbersAt } from '../core/numbers.ts';
 import { authorizer, requireAccessRule } from './access.ts';
 import { keepOutOfCache } from './console/cookie.ts';
 import { consolePages } from './console/pages.ts';
@@ -116,9 +117,14 @@ export async function buildApp(services: ApiServices): Promise<App> {
 export function acceptJson(app: App): void {
   const parse = app.getDefaultJsonParser('error', 'ignore');
   app.removeAllContentTypeParsers();
-  app.addContentTypeParser<string>('application/json', { parseAs: 'string' }, (request, text, done) =>
-    parse(request, text || '{}', done),
-  );
+  app.addContentTypeParser<string>('application/json', { parseAs: 'string' }, (request, text, done) => {
+    // An MCP call goes on to the gate, whose refusal its model can read.
+    if (request.routeOptions.url?.startsWith('/mcp'))
+      return parse(request, markLongNumbersAt(text, 'params', 'arguments') || '{}', done);
+    const problem = longNumberProblem(text);
+    if (problem) return done(new BridleError('invalid_request', `The body is ${problem}`));
+    return parse(request, text || '{}', done);
+  });
   app.addHook('preValidation', async (request) => {
     if (nestsDeeperThan(LIMITS.jsonDepth, request.body)) {
       throw new BridleError('invalid_request', `body: nested more than ${LIMITS.jsonDepth} levels deep`);

@@ -1,7 +1,9 @@
 // Parsers for the values of options. Commander adds the option's name to their errors.
+
 import { InvalidArgumentError } from 'commander';
 import type { Subject } from '../core/identity.ts';
 import type { Json, JsonObject } from '../core/json.ts';
+import { longNumberProblem } from '../core/numbers.ts';
 
 export function integer(min: number, max: number) {
   return (text: string): number => {
@@ -11,6 +13,8 @@ export function integer(min: number, max: number) {
 }
 
 export function json(text: string): Json {
+  const problem = longNumberProblem(text);
+  if (problem) throw new InvalidArgumentError(`It is ${problem}.`);
   try {
     return JSON.parse(text);
   } catch {

@@ -1,6 +1,7 @@
 import { Environment, type ParseResult } from '@marcbachmann/cel-js';
 import { LRUCache } from 'lru-cache';
-import { isJsonObject, type Json } from './json.ts';
+import { isJsonObject, type Json, parseJson } from './json.ts';
+import { isWhole, markedNumber, markLongNumbers } from './numbers.ts';
 import { messageOf } from './text.ts';
 
 export interface PolicyInput {
@@ -65,9 +66,18 @@ export function checkRule(source: string, kind: RuleKind): string | null {
   return type === 'bool' || type === 'dyn' ? null : `gives ${type}, not true or false`;
 }
 
+/** A result's text as a rule is to see it, with no number rounded. */
+export function resultForRules(text: string): Json {
+  const parsed = parseJson(markLongNumbers(text));
+  return parsed.ok ? parsed.value : text;
+}
+
 /** CEL tells ints from doubles and JSON does not, so whole numbers become ints: `args.cents + 1` then works. */
 function toCel(value: Json): unknown {
   if (Number.isSafeInteger(value)) return BigInt(value as number);
+  const long = markedNumber(value);
+  // CEL has no type for a long decimal. As a string it can be ordered only by a rule that asks for `double()`.
+  if (long !== undefined) return isWhole(long) ? BigInt(long) : long;
   if (Array.isArray(value)) return value.map(toCel);
   return isJsonObject(value) ? Object.fromEntries(Object.entries(value).map(([k, v]) => [k, toCel(v)])) : value;
 }

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { LIMITS } from './limits.ts';
+import { longNumberProblem, markedNumber, quoteLongNumbers, unmarkLongNumbers } from './numbers.ts';
 import { cleanText } from './text.ts';
 
 export type Json = null | boolean | number | string | Json[] | JsonObject;
@@ -51,7 +52,7 @@ export function describeIssues(issues: readonly Issue[]): string {
 
 export type Parsed<T> = { ok: true; value: T } | { ok: false; problem: string };
 
-/** Parses what a model wrote. It never repairs. */
+/** Parses what a model wrote. It never repairs, and never rounds: a long number is refused, unless it has been quoted or marked. */
 export function parseJson(text: string): Parsed<Json> {
   let value: Json;
   try {
@@ -62,7 +63,8 @@ export function parseJson(text: string): Parsed<Json> {
   if (nestsDeeperThan(LIMITS.jsonDepth, value)) {
     return { ok: false, problem: `nested more than ${LIMITS.jsonDepth} levels deep` };
   }
-  return { ok: true, value: cleanJson(value) };
+  const problem = longNumberProblem(text);
+  return problem ? { ok: false, problem } : { ok: true, value: cleanJson(value) };
 }
 
 /** Providers send no text at all for a call that has no arguments. */
@@ -95,13 +97,13 @@ function stringifyValue(value: unknown): string | undefined {
 }
 
 export function toJson(value: unknown): Json {
-  return JSON.parse(stringifyValue(value) ?? 'null');
+  return JSON.parse(stringifyValue(value) ?? 'null', (_, child) => markedNumber(child) ?? child);
 }
 
 /** A tool's result as the model reads it. It is never blank, because providers refuse that. */
 export function resultText(value: unknown): string {
-  const text = typeof value === 'string' ? value : stringifyValue(value);
-  return text?.trim() ? text : '(empty)';
+  const text = typeof value === 'string' ? value : unmarkLongNumbers(stringifyValue(value) ?? '');
+  return text.trim() ? text : '(empty)';
 }
 
 /** Every value at any depth, as text. */
@@ -110,9 +112,9 @@ export function stringsIn(value: Json | undefined): string[] {
   return typeof value === 'object' ? Object.values(value).flatMap(stringsIn) : [String(value)];
 }
 
-/** A result's text as the value that it spells, or as itself if it is not JSON. */
+/** A result's text as the value that it spells, or as itself if it is not JSON. A long number is a string of its digits. */
 export function resultValue(text: string): Json {
-  const parsed = parseJson(text);
+  const parsed = parseJson(quoteLongNumbers(text));
   return parsed.ok ? parsed.value : text;
 }
 

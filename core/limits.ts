@@ -17,6 +17,8 @@ export const LIMITS = {
   customerRequestsPerMinute: 120,
   customerStreams: 10,
   callsPerReply: 64,
+  /** For so long after a write from outside, the same call with no key is taken for a resend. */
+  resendWindowMs: 600_000,
   modelReplyChars: 1_000_000,
   toolResultChars: 16_000_000,
   /** How much of one result the model sees at a time. */

@@ -1,8 +1,10 @@
 // OpenClaw as a guest: one `openclaw agent --local` for each run, with no gateway.
+
 import { delimiter, dirname, resolve } from 'node:path';
 import { z } from 'zod';
 import { type GuestAdapter, GuestError, type GuestSetup } from '../core/guest.ts';
 import { parseJson } from '../core/json.ts';
+import { quoteLongNumbers } from '../core/numbers.ts';
 import { parseOptions } from '../core/options.ts';
 import { clip } from '../core/text.ts';
 import { restoreFiles, snapshotFiles } from './files.ts';
@@ -89,7 +91,7 @@ const envelope = z.object({
 });
 
 function replyIn(output: string): string {
-  const json = parseJson(output);
+  const json = parseJson(quoteLongNumbers(output));
   const { data } = envelope.safeParse(json.ok && json.value);
   if (!data) throw new GuestError('unusable', `OpenClaw printed no result: ${clip(output, 500)}`);
   return data.meta.finalAssistantVisibleText ?? data.payloads.at(-1)?.text ?? '';

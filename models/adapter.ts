@@ -6,6 +6,7 @@ import {
   type RelayOptions,
   type TokenUsage,
 } from '../core/model.ts';
+import { markLongNumbers } from '../core/numbers.ts';
 import { messageOf } from '../core/text.ts';
 import { originOf } from '../core/transcript.ts';
 import { joinBody } from './body-memory.ts';
@@ -54,7 +55,8 @@ export function createModel(settings: ModelSettings, dialect: Dialect): Model {
         if (settings.provider === 'openai-compatible') draft.stop ??= 'complete';
         return;
       }
-      const event = JSON.parse(data);
+      // Some providers send a call's arguments as JSON within the event, and not as text.
+      const event = JSON.parse(markLongNumbers(data));
       if (event.error || event.type === 'error') throw streamFailure(event.error ?? event);
       read(event as never);
     });

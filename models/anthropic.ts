@@ -1,5 +1,6 @@
 import type Anthropic from '@anthropic-ai/sdk';
 import type { OfferedTool, StopReason } from '../core/model.ts';
+import { markLongNumbers, stringifyMarked } from '../core/numbers.ts';
 import type { CallPart, ImagePart, Message, Part } from '../core/transcript.ts';
 import { type Dialect, groupedList } from './dialect.ts';
 import type { Draft } from './draft.ts';
@@ -35,7 +36,7 @@ const joint = groupedList(
 function blocksOf(part: Part): Anthropic.ContentBlockParam[] {
   if (part.type === 'opaque') return [JSON.parse(part.opaque)];
   if (part.type === 'text') return part.text.trim() ? [{ type: 'text', text: part.text }] : [];
-  return [{ type: 'tool_use', id: part.id, name: part.name, input: JSON.parse(part.arguments) }];
+  return [{ type: 'tool_use', id: part.id, name: part.name, input: JSON.parse(markLongNumbers(part.arguments)) }];
 }
 
 function imageOf({ mediaType, base64 }: ImagePart): Anthropic.ImageBlockParam {
@@ -128,7 +129,7 @@ function reader(draft: Draft) {
         draft.stop = stop;
         // A call without arguments has no deltas. Nor has one that was cut off early, which must stay unreadable.
         if (stop !== 'complete') return;
-        for (const [call, input] of initialInputs) call.arguments ||= draft.counted(JSON.stringify(input ?? {}));
+        for (const [call, input] of initialInputs) call.arguments ||= draft.counted(stringifyMarked(input ?? {}));
     }
   };
 }

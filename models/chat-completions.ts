@@ -1,6 +1,7 @@
 import type { OpenAI } from 'openai';
 import type { Json } from '../core/json.ts';
 import type { StopReason } from '../core/model.ts';
+import { stringifyMarked } from '../core/numbers.ts';
 import { type CallPart, dataUrlOf, type Message, textOf } from '../core/transcript.ts';
 import { type Dialect, flatList, membersOf } from './dialect.ts';
 import type { Draft, TextPart } from './draft.ts';
@@ -94,7 +95,7 @@ function callReader(draft: Draft) {
     const written = delta.function?.arguments ?? '';
     latest.id ||= draft.counted(delta.id ?? '');
     latest.name ||= draft.counted(delta.function?.name ?? '');
-    latest.arguments += draft.counted(typeof written === 'string' ? written : JSON.stringify(written));
+    latest.arguments += draft.counted(typeof written === 'string' ? written : stringifyMarked(written));
     if (delta.extra_content) latest.opaque = draft.counted(JSON.stringify({ extra_content: delta.extra_content }));
   };
 }

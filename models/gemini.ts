@@ -1,5 +1,6 @@
 import type * as Gemini from '@google/genai';
 import type { OfferedTool, StopReason } from '../core/model.ts';
+import { markLongNumbers, stringifyMarked } from '../core/numbers.ts';
 import type { Message, Part } from '../core/transcript.ts';
 import { type Dialect, groupedList, membersOf } from './dialect.ts';
 import type { Draft, TextPart } from './draft.ts';
@@ -51,7 +52,10 @@ function entries(message: Message): Gemini.Part[] {
     const own = membersOf(part) ?? (part === firstCall ? UNSIGNED : {});
     if (part.type === 'opaque') return own;
     if (part.type === 'text') return { text: part.text, ...own };
-    return { functionCall: { id: part.id, name: part.name, args: JSON.parse(part.arguments) }, ...own };
+    return {
+      functionCall: { id: part.id, name: part.name, args: JSON.parse(markLongNumbers(part.arguments)) },
+      ...own,
+    };
   });
 }
 
@@ -70,7 +74,7 @@ function reader(draft: Draft) {
   function keep({ functionCall, text, thought }: Gemini.Part): Part | undefined {
     if (functionCall) {
       const call = draft.addCall(functionCall.id ?? '', functionCall.name ?? '');
-      call.arguments = draft.counted(JSON.stringify(functionCall.args ?? {}));
+      call.arguments = draft.counted(stringifyMarked(functionCall.args ?? {}));
       return call;
     }
     if (thought) return void draft.counted(text ?? '');

@@ -1,4 +1,5 @@
 import { ModelError, type ModelRequest, type OfferedTool } from '../core/model.ts';
+import { stringifyMarked } from '../core/numbers.ts';
 import { forModel, type Message } from '../core/transcript.ts';
 import { joinBody } from './body-memory.ts';
 import type { Dialect } from './dialect.ts';
@@ -32,7 +33,8 @@ export function bodyWriter(
 
   function writeMessage(message: Message): Buffer {
     const entries = dialect.entries(forModel(message, origin));
-    const bytes = Buffer.from(JSON.stringify(entries).slice(1, -1));
+    const json = message.role === 'assistant' ? stringifyMarked(entries) : JSON.stringify(entries);
+    const bytes = Buffer.from(json.slice(1, -1));
     written.set(message, bytes);
     return bytes;
   }

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { describeIssues, type JsonObject, jsonSchemaOf } from '../core/json.ts';
+import { isLong } from '../core/numbers.ts';
 import { messageOf } from '../core/text.ts';
 import type { Tool, ToolContext } from '../core/tool.ts';
 import { describeTool, invalidTool, parseToolOptions, type ToolOptions } from './options.ts';
@@ -31,12 +32,26 @@ export function tool<Input extends z.ZodType<object>, Result>(definition: ToolDe
     ...describeTool({ name, description, inputSchema }, parseToolOptions(name, options), 'local'),
     async parse(args) {
       const parsed = await input.safeParseAsync(args);
-      return parsed.success
-        ? { ok: true, value: parsed.data }
-        : { ok: false, problem: describeIssues(parsed.error.issues) };
+      if (!parsed.success) return { ok: false, problem: describeIssues(parsed.error.issues) };
+      const rounded = roundedBySchema(args, parsed.data);
+      return rounded
+        ? { ok: false, problem: `This tool would round ${rounded}. Say that it cannot take this number` }
+        : { ok: true, value: parsed.data };
     },
     run,
   };
+}
+
+/** A long number that came as a string, and that the schema made a number of, as `z.coerce.number()` does. */
+function roundedBySchema(given: unknown, parsed: unknown): string | undefined {
+  if (typeof given === 'string') {
+    const literal = given.trim();
+    return isLong(literal) && parsed === Number(literal) ? literal : undefined;
+  }
+  if (typeof given !== 'object' || typeof parsed !== 'object' || !given || !parsed) return undefined;
+  return Object.entries(given)
+    .map(([key, child]) => roundedBySchema(child, Reflect.get(parsed, key)))
+    .find(Boolean);
 }
 
 function inputSchemaOf(name: string, input: z.ZodType): JsonObject {

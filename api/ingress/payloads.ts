@@ -1,4 +1,5 @@
 // What a delivery says, and where it goes unless the webhook's `route` says otherwise.
+
 import type { EmailFile } from '../../channels/media/email.ts';
 import { runJob } from '../../channels/media/jobs.ts';
 import type { Destination, InboundWebhook } from '../../channels/webhooks/options.ts';
@@ -6,6 +7,7 @@ import { digestOf } from '../../core/digest.ts';
 import { BridleError } from '../../core/errors.ts';
 import { cleanJson, describeIssues, isJsonObject, type Json, parseJson, toJson } from '../../core/json.ts';
 import { LIMITS } from '../../core/limits.ts';
+import { quoteLongNumbers } from '../../core/numbers.ts';
 import { must } from '../../core/state.ts';
 import { clipAtBreak } from '../../core/text.ts';
 
@@ -19,7 +21,8 @@ export interface Payload {
 }
 
 export async function readEvent({ schema }: InboundWebhook, body: Buffer): Promise<Payload> {
-  const json = parseJson(new TextDecoder().decode(body));
+  // The sender cannot be asked to write its ids another way.
+  const json = parseJson(quoteLongNumbers(new TextDecoder().decode(body)));
   if (!json.ok) throw new BridleError('invalid_request', `The body is ${json.problem}`);
   const { data: value, error } = await must(schema, 'schema').safeParseAsync(json.value);
   if (error) throw new BridleError('invalid_request', describeIssues(error.issues));

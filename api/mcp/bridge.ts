@@ -1,10 +1,12 @@
 // The Tool Bridge: the tools of one run of a guest.
+
 import type { GuestRun } from '../../activities/guest-tokens.ts';
 import type { Services } from '../../activities/step.ts';
 import { BridleError } from '../../core/errors.ts';
 import { answerTo } from '../../core/outside.ts';
 import { callOf, manifestOf, profileOf } from '../../core/state.ts';
 import { awaitIn, listingOf, submitCall } from './calls.ts';
+import { answerToCopy } from './repeats.ts';
 import type { Surface } from './transport.ts';
 
 export async function bridgeFor(
@@ -21,10 +23,15 @@ export async function bridgeFor(
     tools: () => listingOf(manifest),
     async call(name, args, idempotencyKey) {
       const { tools } = await agents(profile).catalog();
-      const callId = await submitCall(store, ref, { manifest, tools }, { actor, run, name, args, idempotencyKey });
+      const { callId, isCopy } = await submitCall(
+        store,
+        ref,
+        { manifest, tools },
+        { actor, run, name, args, idempotencyKey },
+      );
       const answer = await awaitIn(store, ref, gone, (session) => answerTo(callOf(session, callId)));
       if (!answer) throw new BridleError('unavailable', 'The connection closed before the call had ended');
-      return answer;
+      return isCopy ? store.journal.withSession(ref, 0, (session) => answerToCopy(session, callId, answer)) : answer;
     },
   };
 }

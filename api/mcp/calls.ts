@@ -8,14 +8,16 @@ import { FROM_API } from '../../core/events.ts';
 import type { SessionRef } from '../../core/identity.ts';
 import { cleanJson, type JsonObject } from '../../core/json.ts';
 import { callableIn, type Manifest } from '../../core/manifest.ts';
+import { stringifyMarked } from '../../core/numbers.ts';
 import { nextCallId } from '../../core/outside.ts';
 import { readCall } from '../../core/rules/arguments.ts';
-import type { Session } from '../../core/state.ts';
+import { callOf, type Session } from '../../core/state.ts';
 import { cleanText, clip } from '../../core/text.ts';
 import { changesTo } from '../../store/changes.ts';
 import type { Store } from '../../store/index.ts';
 import { LATEST } from '../../store/journal.ts';
 import { activeTraceparent } from '../../telemetry/turn-trace.ts';
+import { AGAIN, requestOfWrite, standsForCopies } from './repeats.ts';
 import { KEY_META, type ListedTool } from './transport.ts';
 
 const KEY_FIELD = `_meta["${KEY_META}"]`;
@@ -31,22 +33,27 @@ export interface OutsideCall {
   idempotencyKey?: unknown;
 }
 
-/** Commits the call, with the verdict of its tool's own schema, and gives its id, or that of the call it repeats. */
+/**
+ * Commits the call, with the verdict of its tool's own schema, and gives its id, or that of the call it repeats.
+ * `isCopy` if only its content says that it is a repeat.
+ */
 export async function submitCall(
   { journal, manifests }: Store,
   ref: SessionRef,
   { manifest, tools }: Pick<Catalog, 'manifest' | 'tools'>,
-  { actor, run, name, args, idempotencyKey }: OutsideCall,
-): Promise<string> {
-  const request = requestOf(idempotencyKey, [name, args]);
-  const written = { name: clip(cleanText(name), 200), arguments: JSON.stringify(cleanJson(args)) };
+  { actor, run, name, args: { [AGAIN]: again, ...args }, idempotencyKey }: OutsideCall,
+): Promise<{ callId: string; isCopy: boolean }> {
+  const keyed = requestOf(idempotencyKey, [name, args]);
+  const written = { name: clip(cleanText(name), 200), arguments: stringifyMarked(cleanJson(args)) };
   const read = await journal.withSession(ref, 0, ({ identity }) => readCall({ identity, manifest }, written));
+  const request = keyed ?? requestOfWrite(read, run);
   const [check] = await Promise.all([checkCall(tools, read), manifests.save(ref.tenant, manifest)]);
   return journal.withSession(ref, 0, async (session, append) => {
     const earlier = request && session.requests.get(request.key);
     if (earlier && earlier.digest !== request.digest)
       throw new BridleError('idempotency_key_reused', `${KEY_FIELD}: this key was already used for a different call`);
-    if (earlier?.event.type === 'agent.call_received') return earlier.event.data.callId;
+    const first = earlier?.event.type === 'agent.call_received' && callOf(session, earlier.event.data.callId);
+    if (first && (keyed || standsForCopies(session, first, again))) return { callId: first.id, isCopy: !keyed };
     const callId = nextCallId(session);
     const data = {
       callId,
@@ -59,7 +66,7 @@ export async function submitCall(
       traceparent: activeTraceparent(),
     };
     await append(FROM_API, { type: 'agent.call_received', data });
-    return callId;
+    return { callId, isCopy: false };
   });
 }
 

@@ -1,4 +1,5 @@
 // What an MCP client gets: an audience's catalog, inside a session of its own.
+
 import { BridleError } from '../../core/errors.ts';
 import type { SessionRef } from '../../core/identity.ts';
 import { describeIssues, type JsonObject, jsonSchemaOf } from '../../core/json.ts';
@@ -9,6 +10,7 @@ import { type Call, callOf, type Session } from '../../core/state.ts';
 import { LATEST } from '../../store/journal.ts';
 import type { ApiServices } from '../context.ts';
 import { awaitIn, listingOf, submitCall } from './calls.ts';
+import { answerToCopy } from './repeats.ts';
 import { belongsTo, type McpCaller } from './sessions.ts';
 import type { ListedTool, Surface, ToolAnswer } from './transport.ts';
 
@@ -68,14 +70,17 @@ export async function endpointFor(
 
   async function run(name: string, args: JsonObject, idempotencyKey: unknown): Promise<ToolAnswer> {
     try {
-      const { ref, callId } = await services.admit(caller.profile.tenant, async () => {
+      const { ref, callId, isCopy } = await services.admit(caller.profile.tenant, async () => {
         const ref = await sessionOf(caller);
         return {
           ref,
-          callId: await submitCall(store, ref, catalog, { actor: caller.actor, name, args, idempotencyKey }),
+          ...(await submitCall(store, ref, catalog, { actor: caller.actor, name, args, idempotencyKey })),
         };
       });
-      return await answer(ref, callId, `call_${ref.id}_${callId.split('_')[1]}`);
+      const given = await answer(ref, callId, `call_${ref.id}_${callId.split('_')[1]}`);
+      return isCopy
+        ? await store.journal.withSession(ref, 0, (session) => answerToCopy(session, callId, given))
+        : given;
     } catch (error) {
       if (error instanceof BridleError && error.code === 'session_closed') return run(name, args, idempotencyKey);
       throw error;

@@ -15,6 +15,8 @@ export type ListedTool = Pick<Tool, 'name' | 'description' | 'annotations'> & { 
 export interface ToolAnswer {
   text: string;
   isError: boolean;
+  /** Follows the text in a block of its own, which leaves the text as a program expects it. */
+  note?: string;
   /** For the client's program. Its model is not shown this. */
   meta?: Record<string, string | undefined>;
 }
@@ -59,10 +61,11 @@ export async function serveMcp(reply: FastifyReply, body: unknown, surface: Surf
         .map((tool) => ({ ...tool, inputSchema: { ...tool.inputSchema, type: 'object' as const } })),
     }));
     server.setRequestHandler('tools/call', async ({ params }) => {
-      const { text, isError, meta } = await surface
+      const { text, isError, note, meta } = await surface
         .call(params.name, (params.arguments ?? {}) as JsonObject, params._meta?.[KEY_META])
         .catch((error): ToolAnswer => ({ text: explained(error), isError: true }));
-      return { content: [{ type: 'text', text }], isError, _meta: meta };
+      const content = (note ? [text, note] : [text]).map((each) => ({ type: 'text' as const, text: each }));
+      return { content, isError, _meta: meta };
     });
     return server;
   });

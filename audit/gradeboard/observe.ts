@@ -6,6 +6,7 @@ import type { Observation, ObservedCall } from '../../core/gradeboard/hooks.ts';
 import type { EndState } from '../../core/gradeboard/scenario.ts';
 import { isJsonObject, parseJsonObject } from '../../core/json.ts';
 import type { Manifest } from '../../core/manifest.ts';
+import { quoteLongNumbers } from '../../core/numbers.ts';
 import { statusOf } from '../../core/plan.ts';
 import { labelOf } from '../../core/skills/bundle.ts';
 import type { Call, Session } from '../../core/state.ts';
@@ -22,7 +23,7 @@ export function bundlesOf(manifest: Manifest | null | undefined): string[] {
 /** The gate keeps nothing of a call that it refuses, so this reads what the model wrote. */
 function attempted({ manifest }: Session, { wire }: Call, written: string): Pick<Call, 'tool' | 'args'> {
   const spec = manifest?.tools.find(({ alias }) => alias === wire.name);
-  const parsed = parseJsonObject(written);
+  const parsed = parseJsonObject(quoteLongNumbers(written));
   const input = parsed.ok ? parsed.value : {};
   const args = spec && isPrivileged(spec.tier) ? input.args : input;
   return { tool: spec?.name ?? wire.name, args: isJsonObject(args) ? args : {} };

@@ -1,4 +1,5 @@
 // The client: the way to a peer's A2A server.
+
 import type { KeyObject } from 'node:crypto';
 import { AgentCard, HTTP_EXTENSION_HEADER, Message, Role, SendMessageRequest, type Task, TaskState } from '@a2a-js/sdk';
 import {
@@ -11,6 +12,7 @@ import { A2AError } from '@a2a-js/sdk/errors';
 import { z } from 'zod';
 import type { Link, Progress } from '../../core/a2a/link.ts';
 import { A2A_LIMITS, type A2aFailure, ExchangeFailure } from '../../core/a2a/schema.ts';
+import { quoteLongNumbers } from '../../core/numbers.ts';
 import { messageOf } from '../../core/text.ts';
 import { extensionOf, keyOfCard } from './card.ts';
 import { EXTENSION, openMessage, signedMessage, type Trust } from './messages.ts';
@@ -24,7 +26,7 @@ export interface Peer {
 
 const REQUEST_MS = 20_000;
 
-/** Follows no redirect, goes nowhere but to the peer's own origin, and reads only so much. */
+/** Follows no redirect, goes nowhere but to the peer's own origin, reads only so much, and rounds no number. */
 function fetchFrom({ url }: Peer, signal?: AbortSignal): typeof fetch {
   return async (to, init) => {
     if (new URL(String(to)).origin !== new URL(url).origin) {
@@ -43,7 +45,7 @@ function fetchFrom({ url }: Peer, signal?: AbortSignal): typeof fetch {
       if (bytes > A2A_LIMITS.responseBytes) throw new ExchangeFailure('invalid_message', 'Its answer is over 1 MiB.');
       chunks.push(chunk);
     }
-    return new Response(Buffer.concat(chunks), response);
+    return new Response(Buffer.from(quoteLongNumbers(Buffer.concat(chunks).toString())), response);
   };
 }
 

@@ -3,6 +3,7 @@ import type { IncomingHttpHeaders } from 'node:http';
 import { z } from 'zod';
 import { BridleError } from '../../core/errors.ts';
 import { cleanJson, describeIssues, parseJson } from '../../core/json.ts';
+import { quoteLongNumbers } from '../../core/numbers.ts';
 
 const TOLERANCE_SECONDS = 300;
 
@@ -64,7 +65,7 @@ function fitting<Schema extends z.ZodType>(schema: Schema, value: unknown): z.ou
 /** Undefined for a genuine event of a type that calls for nothing. */
 export function readWebhook(key: KeyObject, headers: IncomingHttpHeaders, body: Buffer): TelnyxEvent | undefined {
   requireSigned(key, headers, body);
-  const json = parseJson(body.toString());
+  const json = parseJson(quoteLongNumbers(body.toString()));
   if (!json.ok) throw new BridleError('invalid_request', `body: it is ${json.problem}`);
   const { data } = fitting(envelope, cleanJson(json.value));
   const matters = data.event_type === 'message.received' || callEvents.safeParse(data.event_type).success;

@@ -1,6 +1,7 @@
 import { Check, Plus, Trash2 } from 'lucide-react';
 import { type ReactNode, type SyntheticEvent, useState } from 'react';
 import type { Json, JsonObject } from '../../core/json.ts';
+import { isLong, longNumberProblem } from '../../core/numbers.ts';
 import { Button, Field, Form, focusOnMount, IconButton, textIn } from '../ui/controls.tsx';
 import { Diff } from '../ui/diff.tsx';
 import { visible } from '../ui/format.ts';
@@ -12,10 +13,13 @@ const textOf = (value: Json) => (typeof value === 'string' ? value : pretty(valu
 /** An argument keeps its type: a string is typed as it is, and anything else, or a new one, as JSON. */
 function read(typed: string, original: Json): { value: Json; problem?: string } {
   if (typeof original === 'string') return { value: typed };
+  const inexact = longNumberProblem(typed);
+  if (inexact) return { value: original, problem: `This is ${inexact}.` };
   const expected = original === null ? 'JSON, such as "text", 12 or true' : `a JSON ${typeOf(original)}`;
   try {
     const value = JSON.parse(typed);
-    if (original === null || value === null || typeOf(value) === typeOf(original)) return { value };
+    const isDigits = typeof original === 'number' && typeof value === 'string' && isLong(value);
+    if (original === null || value === null || isDigits || typeOf(value) === typeOf(original)) return { value };
   } catch {
     // Reported below, as a value of another type is.
   }

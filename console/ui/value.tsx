@@ -1,5 +1,7 @@
 // Shows what a tool or a model wrote. Every string stays text.
+
 import { createContext, use, useState } from 'react';
+import { firstLongNumber } from '../../core/numbers.ts';
 import { Button } from './controls.tsx';
 import { counted, visible } from './format.ts';
 
@@ -18,7 +20,7 @@ export const pretty = (value: unknown) => JSON.stringify(value, null, 2) ?? '';
 /** A tool's result is text, which is often JSON. A number too long for JavaScript keeps it text, so as not to change. */
 export function parsed(text: string): unknown {
   try {
-    return /^\s*[[{]/.test(text) && !/[:,[]\s*-?[\d.]{17}/.test(text) ? JSON.parse(text) : text;
+    return /^\s*[[{]/.test(text) && !firstLongNumber(text) ? JSON.parse(text) : text;
   } catch {
     return text;
   }

@@ -1,8 +1,10 @@
 // A guest's conversation with its model. Each request repeats it whole, so each message is kept once, as an item.
+
 import { canonical } from '../digest.ts';
 import type { EventData } from '../events.ts';
 import { type JsonObject, parseJsonObject } from '../json.ts';
 import type { ModelRequest, OfferedTool } from '../model.ts';
+import { quoteLongNumbers } from '../numbers.ts';
 import type { Passage } from '../privacy/transcript.ts';
 import { must } from '../state.ts';
 import { type Message, replyOf } from '../transcript.ts';
@@ -68,7 +70,9 @@ export function promptFact(chat: Chat, request: ChatRequest): Omit<EventData<'ag
 
 /** What stays the same of a reply when a guest stores it and sends it back. Call ids and spacing may not. */
 export function replyKey({ parts }: Message & { role: 'assistant' }): string {
-  const calls = parts.flatMap((part) => (part.type === 'call' ? [[part.name, parseJsonObject(part.arguments)]] : []));
+  const calls = parts.flatMap((part) =>
+    part.type === 'call' ? [[part.name, parseJsonObject(quoteLongNumbers(part.arguments))]] : [],
+  );
   return canonical(calls.length > 0 ? calls : replyOf(parts));
 }
 

@@ -1,7 +1,9 @@
 // From Chat Completions to the neutral transcript.
+
 import { digestOf } from '../digest.ts';
 import { parseJsonObject, resultText } from '../json.ts';
 import type { OfferedTool } from '../model.ts';
+import { quoteLongNumbers } from '../numbers.ts';
 import { type Message, type Part, PORTABLE_ID, portableName } from '../transcript.ts';
 import type { ChatMessage, ChatTools } from './request.ts';
 
@@ -32,7 +34,7 @@ export function neutralMessage(message: ChatMessage, toolOf: (callId: string) =>
     type: 'call',
     id: portableId(id),
     name: portableName(name),
-    arguments: written.trim() && parseJsonObject(written).ok ? written : '{}',
+    arguments: written.trim() && parseJsonObject(quoteLongNumbers(written)).ok ? written : '{}',
   }));
   if (text.trim() || parts.length === 0) parts.unshift({ type: 'text', text: resultText(text) });
   return { role: 'assistant', origin: '', parts };

@@ -1,6 +1,8 @@
 // How a session's evidence becomes a document's source.
+
 import { z } from 'zod';
 import { parseJson } from '../json.ts';
+import { quoteLongNumbers } from '../numbers.ts';
 import type { Evidence } from '../resources.ts';
 import { type DocumentRef, documentSource, type Source } from './schema.ts';
 
@@ -32,6 +34,6 @@ export function documentsIn(result: unknown): DocumentRef[] {
 
 export function documentsBehind({ kind, tool, text }: Evidence & { text: string }): DocumentRef[] {
   if (kind !== 'tool_result' || !DOCUMENT_READ_NAMES.some((name) => name === tool)) return [];
-  const parsed = parseJson(text);
+  const parsed = parseJson(quoteLongNumbers(text));
   return parsed.ok ? documentsIn(parsed.value) : [];
 }

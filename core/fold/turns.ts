@@ -1,6 +1,7 @@
 import type { SessionEvent } from '../events.ts';
 import { parseJsonObject } from '../json.ts';
 import type { Moment } from '../moment.ts';
+import { quoteLongNumbers } from '../numbers.ts';
 import { pausedBefore } from '../outside.ts';
 import { unescapeJson } from '../privacy/segments.ts';
 import { aboutActor, labelled, momentLine, outcomeMessage, primedMemories, textOfSubject } from '../prompt.ts';
@@ -300,6 +301,6 @@ function openCall(session: Session, part: CallPart, seq: number, restored: boole
   session.calls.set(id, call);
   turn.round.push(call);
   turn.calls.push(call);
-  const isObject = part.arguments.trim() !== '' && parseJsonObject(part.arguments).ok;
+  const isObject = part.arguments.trim() !== '' && parseJsonObject(quoteLongNumbers(part.arguments)).ok;
   return { ...part, id: wireId, name, arguments: isObject ? part.arguments : '{}' };
 }

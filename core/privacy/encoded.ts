@@ -1,5 +1,7 @@
 // Putting values back into a URL, a form or JSON text. The model cannot escape what it has not seen.
+
 import { parseJson } from '../json.ts';
+import { quoteLongNumbers } from '../numbers.ts';
 import { mayHoldPlaceholder, PLACEHOLDER } from './dictionary.ts';
 import { looksLikeJson } from './marks.ts';
 import type { Entry } from './schema.ts';
@@ -13,7 +15,7 @@ const QUOTED_PLACEHOLDER = new RegExp(`(?<!\\\\)"(${PLACEHOLDER.source})"(?!\\s*
 /** Undefined if the text is of none of those kinds. */
 export function fillEncoded(text: string, entries: ReadonlyMap<string, Entry>): string | undefined {
   if (!mayHoldPlaceholder(text)) return text;
-  if (looksLikeJson(text) && parseJson(text).ok) {
+  if (looksLikeJson(text) && parseJson(quoteLongNumbers(text)).ok) {
     return text.replace(QUOTED_PLACEHOLDER, (found, whole: string | undefined) => {
       const entry = entries.get(whole ?? found);
       if (!entry) return found;

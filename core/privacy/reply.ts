@@ -1,6 +1,7 @@
 import type { EventData } from '../events.ts';
 import { type Json, type JsonObject, jsonIn, parseJsonObject } from '../json.ts';
 import type { Manifest } from '../manifest.ts';
+import { markLongNumbers, quoteLongNumbers, stringifyMarked } from '../numbers.ts';
 import type { Part } from '../transcript.ts';
 import { type Dictionary, mayHoldPlaceholder } from './dictionary.ts';
 import { madeUpIn, restoreText, restoreValue } from './restore.ts';
@@ -34,7 +35,7 @@ const contentOf = (part: Part) => (part.type === 'text' ? part.text : part.type 
 /** A placeholder may be spelt with JSON's escapes. Arguments that cannot be read are refused whatever they hold. */
 function plainText(part: Part): string {
   if (part.type !== 'call') return contentOf(part);
-  const args = parseJsonObject(part.arguments);
+  const args = parseJsonObject(quoteLongNumbers(part.arguments));
   return args.ok ? JSON.stringify(args.value) : '';
 }
 
@@ -55,10 +56,10 @@ function withoutMarkdownEscapes(part: Part): Part {
 }
 
 function restorePart(dictionary: Dictionary, { offered, outputSchema }: Schemas, part: Part): Part {
-  const restored = (value: Json, schema: JsonObject) => JSON.stringify(restoreValue(dictionary, value, schema));
+  const restored = (value: Json, schema: JsonObject) => stringifyMarked(restoreValue(dictionary, value, schema));
   if (part.type === 'call') {
     const schema = offered.find(({ name }) => name === part.name)?.inputSchema ?? {};
-    return { ...part, arguments: restored(JSON.parse(part.arguments), schema) };
+    return { ...part, arguments: restored(JSON.parse(markLongNumbers(part.arguments)), schema) };
   }
   if (part.type === 'opaque') return part;
   const output = outputSchema && jsonIn(part.text);

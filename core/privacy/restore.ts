@@ -2,6 +2,7 @@
 
 import { isJsonObject, type Json, type JsonObject, stringsIn } from '../json.ts';
 import { alternativesOf, ofItem, ofMember } from '../json-schema.ts';
+import { isLong } from '../numbers.ts';
 import { ALTERED, type Dictionary, mayHoldPlaceholder, PLACEHOLDER } from './dictionary.ts';
 import { fillEncoded } from './encoded.ts';
 import { isDistinctive, keyOf } from './matcher.ts';
@@ -57,8 +58,9 @@ function typedValue({ value, typed }: Entry, schemas: JsonObject[]): Json {
   if (!typed && allows('string')) return value;
   if (/^(true|false)$/.test(value) && allows('boolean')) return value === 'true';
   const isNumeral = /^-?(\d+|\d{1,3}(,\d{3})+)(\.\d+)?(e[+-]?\d+)?$/i.test(value);
-  const number = Number(value.replaceAll(',', ''));
-  const isExact = Math.abs(number) <= Number.MAX_SAFE_INTEGER;
+  const literal = value.replaceAll(',', '').replace(/(?<=^-?)0+(?=\d)/, '');
+  const number = Number(literal);
+  const isExact = Math.abs(number) <= Number.MAX_SAFE_INTEGER && !isLong(literal);
   return isNumeral && isExact && allows('number', 'integer') ? number : value;
 }
 

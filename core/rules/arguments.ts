@@ -4,6 +4,7 @@ import { describeIssues, isJsonObject, type Json, type JsonObject, jsonObject, p
 import { sampleOf, withoutUnwantedNulls } from '../json-schema.ts';
 import { callableIn, type ManifestTool } from '../manifest.ts';
 import type { StopReason } from '../model.ts';
+import { NOT_EXACT } from '../numbers.ts';
 import { takesFlatProposal } from '../offer.ts';
 import { manifestOf, type Session } from '../state.ts';
 import { isPrivileged } from '../tool.ts';
@@ -42,6 +43,7 @@ const proposalInput = z.object({
 });
 
 const MAX_NAMES = 30;
+const IF_NO_STRING = 'If the tool takes no string there, say that it cannot take this number. Never shorten an id.';
 
 /** Ends a refusal with a call that would have been taken, as far as `given` allows one. */
 export function howToCall(session: Reader, name: string, given: JsonObject = {}): string {
@@ -71,6 +73,8 @@ export function readCall(
   const builtIn =
     !tool && callableIn(manifestOf(session)).some(({ name }) => name === part.name) && builtInNamed(part.name);
   if (!parsed.ok) {
+    if (parsed.problem.startsWith(NOT_EXACT))
+      return refusal('invalid_arguments', `The arguments are ${parsed.problem}. ${IF_NO_STRING}`);
     const how = tool || builtIn ? ` ${howToCall(session, part.name)}` : '';
     return refusal('invalid_arguments', `The arguments are ${parsed.problem}.${how}`);
   }

@@ -1,6 +1,8 @@
 // A tool call that a model wrote as text, and that its server did not take for one.
+
 import { matchAt } from '../grounding/characters.ts';
 import { isJsonObject, type Json, parseJson } from '../json.ts';
+import { markLongNumbers, stringifyMarked } from '../numbers.ts';
 import type { CallPart } from '../transcript.ts';
 
 /** The marks that chat templates put around a call. */
@@ -66,7 +68,7 @@ function leadingCalls(text: string, isKnown: (name: string) => boolean): { calls
     isFenced ||= wrapping.includes('```');
     at += wrapping.length;
     const json = objectAt(text, at);
-    const parsed = parseJson(json);
+    const parsed = parseJson(markLongNumbers(json));
     const call = parsed.ok && callIn(parsed.value);
     if (!call || !isKnown(call.name)) return { calls: [...calls.values()], isAll: at === text.length && !isFenced };
     calls.set(call.name + call.arguments, call);
@@ -94,6 +96,6 @@ function callIn(value: Json): CallPart | undefined {
     type: 'call',
     id: '',
     name: call.name,
-    arguments: typeof given === 'string' ? given : JSON.stringify(given),
+    arguments: typeof given === 'string' ? given : stringifyMarked(given),
   };
 }

@@ -1,5 +1,5 @@
-import { evaluateRule, type PolicyInput } from '../cel.ts';
-import { type JsonObject, resultValue } from '../json.ts';
+import { evaluateRule, type PolicyInput, resultForRules } from '../cel.ts';
+import type { JsonObject } from '../json.ts';
 import type { Manifest } from '../manifest.ts';
 import { type Call, manifestOf, type Session } from '../state.ts';
 import { clip } from '../text.ts';
@@ -24,7 +24,7 @@ export function policyInput(
 ): PolicyInput {
   const { subject, metadata, actor, audience } = session.identity;
   const resultOf = ({ label }: Call) =>
-    resultValue(refreshed?.results[label] ?? session.evidence.get(label)?.text ?? '');
+    resultForRules(refreshed?.results[label] ?? session.evidence.get(label)?.text ?? '');
   const results = Object.fromEntries(predecessorsOf(session, tool, args).map((call) => [call.tool, resultOf(call)]));
   const listOf = (name: string) => () =>
     (session.succeeded.get(name) ?? []).map((call) => ({ args: call.args, result: resultOf(call) }));
@@ -63,7 +63,7 @@ export function denialOf(
 /** Why a read's result is withheld, if it is. A rule's error is not passed on, because it can quote the result. */
 export function resultDenial(session: Session, tool: ToolSpec, args: JsonObject, text: string): string | null {
   if (tool.resultPolicy.length === 0) return null;
-  const input = { ...policyInput(session, tool, args), result: resultValue(text) };
+  const input = { ...policyInput(session, tool, args), result: resultForRules(text) };
   for (const { rule, reason } of tool.resultPolicy) {
     const { holds, error } = evaluateRule(rule, input);
     if (!holds) return `Its result is withheld. ${reason}${error ? ' (It could not be checked.)' : ''}`;

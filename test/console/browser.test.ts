@@ -74,6 +74,8 @@ describe.skipIf(!browser)('the console', () => {
     const cents = page.getByRole('textbox', { name: 'cents' });
     await cents.fill('"many"');
     await sees(page, 'This must be a JSON number');
+    await cents.fill('9007199254740993');
+    await sees(page, '9007199254740993 would be rounded');
     await cents.fill('-5');
     await button(page, 'Approve with edits').click();
     await sees(page.getByRole('alert'), /cents/);

@@ -3,6 +3,7 @@ import { afterAll, describe, expect, test } from 'vitest';
 import { cleanJson, parseJson, resultText } from '../../core/json.ts';
 import { LIMITS } from '../../core/limits.ts';
 import { aliasOf } from '../../core/manifest.ts';
+import { firstLongNumber } from '../../core/numbers.ts';
 import { resultPage } from '../../core/prompt.ts';
 import { labelledSentences, labelsIn, sentencesOf } from '../../core/rules/citations.ts';
 import { cleanText, clip, messageOf } from '../../core/text.ts';
@@ -32,6 +33,7 @@ describe('cleaning', () => {
     fc.assert(
       fc.property(fc.jsonValue({ stringUnit: unit, maxDepth: 4 }), (value) => {
         const written = JSON.stringify(value);
+        fc.pre(firstLongNumber(written) === undefined);
         expect(JSON.stringify(cleanJson(value))).not.toMatch(/\\u/);
         expect(parseJson(written)).toEqual({ ok: true, value: cleanJson(JSON.parse(written)) });
       }),

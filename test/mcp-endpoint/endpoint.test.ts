@@ -83,6 +83,28 @@ test.each([undefined, '2025'] as const)('a call that is repeated with its key ru
   expect(effects.filter((each) => each === `note ${id}`)).toHaveLength(2);
 });
 
+test('a write that is resent with no key runs once, unless it says that it means to run again', async () => {
+  const { call, client } = await open();
+  const args = { id: 'resent' };
+  const runs = () => effects.filter((each) => each === 'note resent').length;
+  const answers = [...(await Promise.all([call('note', args), call('note', args)])), await call('note', args)];
+  expect(answers).toMatchObject(Array(3).fill({ text: '[e1] Noted', isError: false }));
+
+  await call('note', { id: 'in between' });
+  const { content, isError } = await client.callTool({ name: 'note', arguments: args });
+  expect([isError, runs()]).toEqual([true, 1]);
+  const again = { ...args, ...JSON.parse(`{${/"bridle_again": "\w+"/.exec(content[1].text)[0]}}`) };
+  expect([await call('note', again), await call('note', again)]).toMatchObject(Array(2).fill({ text: '[e3] Noted' }));
+  expect(runs()).toBe(2);
+});
+
+test('the same write much later is a new one', async () => {
+  const { call } = await open();
+  await call('note', { id: 'daily' });
+  skipAhead(2 * LIMITS.resendWindowMs);
+  expect((await call('note', { id: 'daily' })).text).toBe('[e2] Noted');
+});
+
 test.each(['2026', '2025'] as const)(
   'a client of %s is held to the sequence, and waits for its proposal',
   async (year) => {

@@ -1,4 +1,5 @@
 import type { CallToolResult, ContentBlock } from '@modelcontextprotocol/client';
+import { markedNumber, stringifyMarked, unmarkLongNumbers } from '../../core/numbers.ts';
 import type { Redact } from '../secrets.ts';
 
 /** What a call returned. Throws the server's text if the tool reports a failure. */
@@ -8,9 +9,17 @@ export function unwrapResult(
 ): unknown {
   const text = content.map(textOf).join('\n');
   const structuredContent = withoutBinary(structured, content);
-  if (isError)
-    throw new Error(redact(text || JSON.stringify(structuredContent) || 'The tool failed and gave no reason'));
-  return structuredContent === undefined ? text : structuredContent;
+  const json = structuredContent === undefined ? '' : stringifyMarked(structuredContent);
+  if (isError) throw new Error(redact(text || json || 'The tool failed and gave no reason'));
+  return structuredContent === undefined ? text : withDigits(structuredContent);
+}
+
+/** The config's hooks get a long number as a string of its digits. The result's text has it as the server wrote it. */
+function withDigits(marked: unknown): unknown {
+  const json = JSON.stringify(marked);
+  if (unmarkLongNumbers(json) === json) return marked;
+  const value = JSON.parse(json, (_, child) => markedNumber(child) ?? child);
+  return typeof value === 'object' ? Object.defineProperty(value, 'toJSON', { value: () => marked }) : value;
 }
 
 function textOf(block: ContentBlock): string {

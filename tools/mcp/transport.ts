@@ -7,6 +7,7 @@ import {
 } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { LIMITS } from '../../core/limits.ts';
+import { fetchMarking, markingLines } from './numbers.ts';
 import type { Endpoint } from './options.ts';
 
 /** Room for the longest result, sent both as text and as structured content. */
@@ -14,8 +15,11 @@ const MAX_MESSAGE_BYTES = 4 * LIMITS.toolResultChars;
 
 export function transportTo(endpoint: Endpoint): Transport {
   return 'url' in endpoint
-    ? new HttpTransport(endpoint.url, { requestInit: { headers: endpoint.headers } })
-    : new StdioClientTransport({ ...endpoint, stderr: 'ignore', maxBufferSize: MAX_MESSAGE_BYTES });
+    ? new HttpTransport(endpoint.url, { fetch: fetchMarking, requestInit: { headers: endpoint.headers } })
+    : markingLines(
+        new StdioClientTransport({ ...endpoint, stderr: 'ignore', maxBufferSize: MAX_MESSAGE_BYTES }),
+        MAX_MESSAGE_BYTES,
+      );
 }
 
 /** Fails a request whose stream ends without an answer. The SDK would wait for the request's timeout. */
