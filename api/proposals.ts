@@ -7,26 +7,18 @@ import { canonical } from '../core/digest.ts';
 import { BridleError } from '../core/errors.ts';
 import { type Draft, FROM_API } from '../core/events.ts';
 import type { Actor } from '../core/identity.ts';
-import { type JsonObject, resultValue } from '../core/json.ts';
+import type { JsonObject } from '../core/json.ts';
 import type { Confirmation, Decision, proposalQuery } from '../core/requests.ts';
 import type { Proposal, ProposalDetail } from '../core/resources.ts';
 import { approvalType } from '../core/rules/admit.ts';
-import { unqualified } from '../core/rules/denial.ts';
 import { proposalDigest } from '../core/rules/mediation.ts';
 import { callOf, idempotencyKeyOf, must, proposalOf, type Session } from '../core/state.ts';
 import { proposalView } from '../core/views.ts';
-import type { TenantScope } from '../store/database.ts';
 import { LATEST } from '../store/journal.ts';
-import {
-  getReviewItem,
-  listReviewItems,
-  sessionWithRequestKey,
-  similarProposals,
-  usedRequestKeys,
-} from '../store/listings.ts';
+import { getReviewItem, listReviewItems, similarProposals } from '../store/listings.ts';
 import type { ReviewItems } from '../store/projections.ts';
 import { type ApiServices, type Caller, earlierFact, type Party } from './context.ts';
-import { openSession } from './sessions.ts';
+import { knowingUndos } from './undo.ts';
 
 export async function findReviewItem<Kind extends keyof ReviewItems>(
   { store }: ApiServices,
@@ -39,40 +31,30 @@ export async function findReviewItem<Kind extends keyof ReviewItems>(
   return item;
 }
 
-const undoKey = (proposalId: string) => `undo:${proposalId}`;
-
-/** An undo is a session of its own, so neither the proposal's row nor its session knows of it. */
-async function knowingUndos(scope: TenantScope, proposals: Proposal[]): Promise<Proposal[]> {
-  const keys = proposals.filter(({ canUndo }) => canUndo).map(({ id }) => undoKey(id));
-  const undone = await usedRequestKeys(scope, keys);
-  return proposals.map((each) => (undone.has(undoKey(each.id)) ? { ...each, canUndo: false } : each));
-}
-
 export async function listProposals(services: ApiServices, actor: Actor, query: z.output<typeof proposalQuery>) {
   const scope = services.store.scope(actor.tenant);
   const { items, next } = await listReviewItems(scope, 'proposal', query, query.for && actor);
-  return { items: await knowingUndos(scope, items), next };
+  return { items: await knowingUndos(services, actor.tenant, items), next };
 }
 
 export async function proposalDetail(services: ApiServices, tenant: string, id: string): Promise<ProposalDetail> {
   const scope = services.store.scope(tenant);
   const proposal = await findReviewItem(services, tenant, 'proposal', id);
-  const [similar, undoSessionId = null] = await Promise.all([
-    similarProposals(scope, proposal),
-    sessionWithRequestKey(scope, undoKey(id)),
-  ]);
-  return { ...proposal, canUndo: proposal.canUndo && !undoSessionId, similar, undoSessionId };
+  const alike = await similarProposals(scope, proposal);
+  const [known = proposal, ...similar] = await knowingUndos(services, tenant, [proposal, ...alike]);
+  return { ...known, similar, undoSessionId: known.undo?.sessionId ?? null };
 }
 
 /** Commits the facts unless the same request already has, and gives the proposal as it then stands. */
 async function act(
-  { store }: ApiServices,
+  services: ApiServices,
   caller: Caller<Party>,
   { id, sessionId }: Pick<Proposal, 'id' | 'sessionId'>,
   facts: (session: Session) => Draft[],
 ) {
+  const { store } = services;
   const { tenant } = caller.actor;
-  const current = async (proposal: Proposal) => must((await knowingUndos(store.scope(tenant), [proposal]))[0], id);
+  const current = async (proposal: Proposal) => must((await knowingUndos(services, tenant, [proposal]))[0], id);
   try {
     const proposal = await store.journal.withSession({ tenant, id: sessionId }, LATEST, async (session, append) => {
       if (!earlierFact(session, caller)) await append(FROM_API, facts(session));
@@ -153,37 +135,4 @@ export async function confirm(
       ? { type: 'openclaw.action_confirmed', data }
       : { type: 'openclaw.action_rejected', data: { ...data, code: 'subject' } },
   ]);
-}
-
-/** Runs the tool's `undo`, at most once, in a session of its own. Asking again gives the same session. */
-export async function undo(services: ApiServices, { actor }: Caller, id: string, reason: string | undefined) {
-  const { tenant } = actor;
-  const proposal = await findReviewItem(services, tenant, 'proposal', id);
-  const lacking = unqualified(proposal.review, actor);
-  if (lacking) throw new BridleError('forbidden', `Undoing ${proposal.tool} needs ${lacking}`);
-  if (!proposal.canUndo) {
-    const why = proposal.status === 'executed' ? `${proposal.tool} has no undo` : `This proposal is ${proposal.status}`;
-    throw new BridleError('cannot_undo', why);
-  }
-  const { identity, fact } = await services.store.journal.withSession(
-    { tenant, id: proposal.sessionId },
-    LATEST,
-    (session) => {
-      const { tool, args, raw, manifestId, label, snapshot = null } = callOf(session, proposalOf(session, id).callId);
-      const { text } = must(session.evidence.get(label), label);
-
-      const done = { args, raw, snapshot, result: resultValue(text) };
-      const data = { undoneId: id, tool, manifestId: must(manifestId, 'manifest'), actor: actor.id, ...done, reason };
-      return { identity: session.identity, fact: { type: 'openclaw.undo_requested', data } as const };
-    },
-  );
-  const links = { parentSessionId: proposal.sessionId, previousSessionId: null, request: undefined, child: undefined };
-  const { session } = await openSession(
-    services,
-    tenant,
-    { ...identity, actor: actor.id, expertise: undefined, ...links },
-    undoKey(id),
-    () => [fact],
-  );
-  return session;
 }

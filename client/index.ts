@@ -147,7 +147,8 @@ export function createClient(options: ClientOptions) {
       get: (id: string) => http.get<ProposalDetail>(proposal(id)),
       confirm: (id: string, body: Confirmation, request?: RequestOptions) =>
         http.post<Proposal>(`${proposal(id)}/confirmation`, body, request),
-      undo: (id: string, body: { reason?: string } = {}) => http.post<SessionView>(`${proposal(id)}/undo`, body),
+      undo: (id: string, body: { reason?: string } = {}, request?: RequestOptions) =>
+        http.post<SessionView>(`${proposal(id)}/undo`, body, request),
       decide: (id: string, body: Decision, request?: RequestOptions) =>
         http.post<Proposal>(`${proposal(id)}/decision`, body, request),
     },

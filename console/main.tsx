@@ -5,10 +5,12 @@ import { Router } from 'wouter';
 import { App } from './app/app.tsx';
 import { restoreTheme } from './app/theme.ts';
 import { currentSignIn, redeemLink, takeLinkCode } from './data/sign-in.ts';
+import { muteShortcutsWhileTyping } from './ui/typing.ts';
 
 const BASE = import.meta.env.BASE_URL;
 
 restoreTheme();
+muteShortcutsWhileTyping();
 const code = takeLinkCode();
 // Anyone can send a link, so one never replaces a sign-in unasked.
 const offeredCode = currentSignIn.get() && code;

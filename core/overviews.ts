@@ -4,7 +4,7 @@ import type { EventData, EventType } from './events.ts';
 import { audience } from './identity.ts';
 import { jsonObject } from './json.ts';
 import { positionQuery, sessionQuery } from './requests.ts';
-import { deadLetter, escalation, evidence, pageOf, proposalDetail, sessionSummary } from './resources.ts';
+import { deadLetter, escalation, evidence, pageOf, proposalDetail, sessionSummary, undo } from './resources.ts';
 
 export const OVERVIEW_LIMITS = {
   excerptChars: 240,
@@ -30,7 +30,7 @@ export const queueQuery = positionQuery.extend({
   state: z.enum(['open', 'done']).default('open').describe('Open items come oldest first, the others newest first'),
   kind: queueKind.optional(),
   sessionId: z.string().min(1).max(200).optional(),
-  for: z.literal('me').optional().describe('Leaves out the proposals that this key may not decide'),
+  for: z.literal('me').optional().describe('Leaves out what this key may not decide'),
 });
 export type QueueQuery = z.input<typeof queueQuery>;
 
@@ -41,6 +41,7 @@ export const queueRow = z.object({
   status: z.string(),
   tool: z.string().nullable(),
   reason: z.string().nullable().describe('The code of why it needs a person'),
+  undo: undo.shape.status.optional().describe("Of a proposal's latest undo"),
   excerpt: z.string(),
   subjectId: z.string().nullable(),
   actor: z.string().nullable().describe('Who decided, resolved or took it'),
@@ -58,7 +59,11 @@ export const queueItem = z.discriminatedUnion('kind', [
     item: proposalDetail,
     barredBecause: z.string().nullable().describe('Why this key may not decide it'),
   }),
-  z.object({ kind: z.literal('dead_letter'), item: deadLetter }),
+  z.object({
+    kind: z.literal('dead_letter'),
+    item: deadLetter,
+    barredBecause: z.string().nullable().describe('Why this key may not resolve it'),
+  }),
   z.object({ kind: z.literal('escalation'), item: escalation }),
 ]);
 export type QueueItem = z.infer<typeof queueItem>;

@@ -158,6 +158,14 @@ const approval = z.object({
   signature: z.string().optional(),
 });
 
+export const undo = z.object({
+  status: z.enum(['running', 'undone', 'failed', 'unknown']),
+  sessionId: z.string(),
+  detail: z.string().describe('What the undo returned, or why it failed'),
+  deadLetterId: z.string().nullable().describe('Of a failure or an unknown outcome that waits in the queue'),
+});
+export type Undo = z.infer<typeof undo>;
+
 export const proposal = z.object({
   id: z.string(),
   sessionId: z.string(),
@@ -188,7 +196,8 @@ export const proposal = z.object({
   expiresAt: z.string().nullable(),
   confirmedBy: z.string().nullable(),
   approvals: z.array(approval).describe('Of the current revision'),
-  canUndo: z.boolean().describe('It was executed, its tool has an undo, and none has been asked for'),
+  canUndo: z.boolean().describe('It was executed, its tool has an undo, and any that was asked for has failed'),
+  undo: undo.optional().describe('The latest that was asked for'),
   decision: z
     .object({
       verdict: z.enum(['approve', 'reject']),
@@ -205,7 +214,7 @@ export type Proposal = z.infer<typeof proposal>;
 
 export const proposalDetail = proposal.extend({
   similar: z
-    .array(proposal.pick({ id: true, args: true, status: true, decision: true, createdAt: true }))
+    .array(proposal.pick({ id: true, args: true, status: true, undo: true, decision: true, createdAt: true }))
     .describe('Other proposals of the same tool that were decided, the most alike first'),
   undoSessionId: z.string().nullable(),
 });
@@ -250,6 +259,12 @@ export const deadLetter = z.object({
   tool: z.string().optional(),
   args: jsonObject.optional(),
   idempotencyKey: z.string().optional().describe('What the tool was given, to look the effect up by'),
+  idempotent: z.boolean().optional().describe('If false, a retry can repeat an effect that has taken place'),
+  proposalId: z.string().optional().describe('The proposal that allowed the call'),
+  undoes: z.string().optional().describe('The proposal that the call was to undo'),
+  review: reviewPolicy.optional().describe('Who may resolve it. Only a retry needs the quorum'),
+  ledBy: proposal.shape.ledBy.optional(),
+  approvals: z.array(approval).optional().describe('Of a retry'),
   status: deadLetterStatus,
   resolution: z
     .object({ action: z.enum([...resolution.options, 'late_outcome']), actor: z.string().nullable(), at: z.string() })

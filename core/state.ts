@@ -51,7 +51,7 @@ export interface Call {
   /** It has left its turn, which went on without it. */
   background?: true;
   /** It reverses an earlier call instead of running the tool. */
-  undo?: { undoneId: string; snapshot: Json; result: Json };
+  undo?: { undoneId: string; snapshot: Json; result: Json; review?: Proposal['review'] };
   /** The `seq` of the event that made it ready to run. */
   cause: number;
   failures: number;

@@ -7,6 +7,7 @@ import type {
   SessionSummary,
   SessionView,
   TurnView,
+  Undo,
 } from './resources.ts';
 import { callOf, type Line, must, type ProposalState, type Session, specOf, type Turn } from './state.ts';
 
@@ -98,6 +99,21 @@ export function proposalView(session: Session, state: ProposalState): Proposal {
     provenance: { turnId: call.turnId, model, policyVersion, predecessors: evidenceOf(session, predecessors) },
     canUndo: proposal.status === 'executed' && specOf(call).canUndo,
   };
+}
+
+/** Of a session that was opened to undo a proposal. */
+export function undoView(session: Session): Undo {
+  const { status, label, result, deadLetterId = '' } = must([...session.calls.values()][0], 'undo');
+  const letter = session.deadLetters.get(deadLetterId);
+  const about = { sessionId: session.ref.id, deadLetterId: null };
+  if (letter?.status === 'open') {
+    const status = letter.reason === 'outcome_unknown' ? 'unknown' : 'failed';
+    return { ...about, status, detail: letter.detail, deadLetterId };
+  }
+  if (status !== 'settled') return { ...about, status: 'running', detail: '' };
+  const returned = session.evidence.get(label);
+  if (returned) return { ...about, status: 'undone', detail: returned.text };
+  return { ...about, status: 'failed', detail: letter?.detail ?? result?.text ?? '' };
 }
 
 function stateOf(turn: Turn): TurnView['state'] {

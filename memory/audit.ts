@@ -8,10 +8,10 @@ import { AUDIT_SPACE, spaceScope } from './spaces.ts';
 const PART_CHARS = 500;
 
 /** Each privileged action that was attempted, or undone, leaves a memory in the transaction that records its end. */
-export const projectAuditMemory: Projector = (session, { type, data, at }) => {
+export const projectAuditMemory: Projector = (session, { type, data, at, seq }) => {
   if (type === 'openclaw.action_undone') {
     const text = `At ${at}, ${session.identity.actor} ${data.ok ? 'undid' : 'failed to undo'} ${data.tool} (${data.undoneId}).`;
-    return rowsOf(session, `undo_${data.undoneId}`, text, at);
+    return rowsOf(session, `undo_${session.ref.id}_${seq}`, text, at);
   }
   if (type !== 'openclaw.action_executed' && type !== 'openclaw.action_failed') return [];
   const { id, tool, args, approvals, digest, callId, status } = proposalOf(session, data.proposalId);

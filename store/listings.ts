@@ -74,13 +74,13 @@ export async function lastSessionWithKeyPrefix(scope: TenantScope, prefix: strin
   return row?.id;
 }
 
-/** SQL for whether a reviewer may decide a proposal's row. `reviewerParameters` are bound from `$first` on. */
+/** SQL for whether a reviewer may decide a row. `reviewerParameters` are bound from `$first` on. */
 export function mayDecide(first: number): string {
   const [id, role, expertise] = [first, first + 1, first + 2].map((place) => `$${place}::text`);
   // Each operator on `item` itself would parse all of it again.
   return `(${id} is null or exists (
     select from json_to_record(item) as proposal (review jsonb, "ledBy" jsonb, approvals jsonb)
-    where ${role} in ('admin', review->>'role') and ${expertise}::jsonb @> (review->'expertise')
+    where review is null or ${role} in ('admin', review->>'role') and ${expertise}::jsonb @> (review->'expertise')
       and (not "ledBy" ? ${id} or (review->>'selfApproval')::boolean)
       and not approvals @> jsonb_build_array(jsonb_build_object('actor', ${id}))
   ))`;

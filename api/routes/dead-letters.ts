@@ -1,11 +1,8 @@
-import { FROM_API } from '../../core/events.ts';
-import { resultText } from '../../core/json.ts';
 import * as requests from '../../core/requests.ts';
 import * as resources from '../../core/resources.ts';
-import { must } from '../../core/state.ts';
-import { LATEST } from '../../store/journal.ts';
 import { listReviewItems } from '../../store/listings.ts';
-import { type ApiServices, type App, callerOf, earlierFact, idParams, keyedHeaders, STAFF } from '../context.ts';
+import { type ApiServices, type App, callerOf, idParams, keyedHeaders, STAFF } from '../context.ts';
+import { readDeadLetter, resolve } from '../dead-letters.ts';
 import { findReviewItem } from '../proposals.ts';
 
 export function deadLetterRoutes(app: App, services: ApiServices): void {
@@ -30,7 +27,8 @@ export function deadLetterRoutes(app: App, services: ApiServices): void {
       config: { access: STAFF },
       schema: { summary: 'Read a dead letter', params: idParams, response: { 200: resources.deadLetter } },
     },
-    ({ actor, params }) => findReviewItem(services, actor.tenant, 'dead_letter', params.id),
+    async ({ actor: { tenant }, params }) =>
+      readDeadLetter(services, tenant, await findReviewItem(services, tenant, 'dead_letter', params.id)),
   );
 
   app.post(
@@ -38,7 +36,7 @@ export function deadLetterRoutes(app: App, services: ApiServices): void {
     {
       config: { access: ['reviewer'] },
       schema: {
-        summary: 'Retry the call, skip it, or supply its result',
+        summary: 'Retry the call, skip it, or supply its result. It stays open while a retry lacks its quorum',
         params: idParams,
         headers: keyedHeaders,
         body: requests.resolution,
@@ -46,22 +44,8 @@ export function deadLetterRoutes(app: App, services: ApiServices): void {
       },
     },
     async (request) => {
-      const { actor, params, body } = request;
-      const caller = callerOf(request);
-      const { id, sessionId } = await findReviewItem(services, actor.tenant, 'dead_letter', params.id);
-      const result = body.action === 'supply' ? resultText(body.result) : undefined;
-      const data = {
-        deadLetterId: id,
-        action: body.action,
-        actor: actor.id,
-        result,
-        reason: body.reason,
-        request: caller.request,
-      };
-      return store.journal.withSession({ tenant: actor.tenant, id: sessionId }, LATEST, async (session, append) => {
-        if (!earlierFact(session, caller)) await append(FROM_API, { type: 'agent.dead_letter_resolved', data });
-        return { ...must(session.deadLetters.get(id), id) };
-      });
+      const letter = await findReviewItem(services, request.actor.tenant, 'dead_letter', request.params.id);
+      return resolve(services, callerOf(request), letter, request.body);
     },
   );
 }

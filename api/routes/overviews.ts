@@ -5,7 +5,7 @@ import * as overviews from '../../core/overviews.ts';
 import { traceEvidence } from '../../core/provenance.ts';
 import { positionQuery } from '../../core/requests.ts';
 import { pageOf } from '../../core/resources.ts';
-import { reviewerBar } from '../../core/rules/admit.ts';
+import { resolverBar, reviewerBar } from '../../core/rules/admit.ts';
 import { must } from '../../core/state.ts';
 import { readEvents } from '../../store/event-log.ts';
 import { LATEST } from '../../store/journal.ts';
@@ -14,9 +14,11 @@ import { ownSessions, readTrend, searchSessions } from '../../store/overviews/se
 import { readMarks } from '../../store/overviews/timeline.ts';
 import { followTenant } from '../console/changes.ts';
 import { type ApiServices, type App, idParams, STAFF, sessionIn, whileConnected } from '../context.ts';
+import { readDeadLetter } from '../dead-letters.ts';
 import { EVENT_STREAM } from '../openapi.ts';
 import { proposalDetail } from '../proposals.ts';
 import { sendStream } from '../stream.ts';
+import { undosOf } from '../undo.ts';
 
 const config = { access: STAFF };
 
@@ -82,7 +84,12 @@ function queueRoutes(app: App, services: ApiServices): void {
         response: { 200: overviews.queuePage },
       },
     },
-    ({ actor, query }) => readQueue(store.scope(actor.tenant), query, query.for && actor),
+    async ({ actor, query }) => {
+      const page = await readQueue(store.scope(actor.tenant), query, query.for && actor);
+      const executed = page.items.filter(({ status }) => status === 'executed').map(({ id }) => id);
+      const undos = await undosOf(services, actor.tenant, executed);
+      return { ...page, items: page.items.map((row) => ({ ...row, undo: undos.get(row.id)?.status })) };
+    },
   );
 
   app.get(
@@ -94,13 +101,14 @@ function queueRoutes(app: App, services: ApiServices): void {
     async ({ actor, params: { id } }) => {
       const found = await readQueueItem(store.scope(actor.tenant), id);
       if (!found) throw new BridleError('not_found', `The queue has no item ${id}`);
-      if (found.kind !== 'proposal') return found;
+      if (found.kind === 'escalation') return found;
+      const reviewer = { ...actor, actor: actor.id };
+      if (found.kind === 'dead_letter') {
+        const item = await readDeadLetter(services, actor.tenant, found.item);
+        return { kind: found.kind, item, barredBecause: resolverBar(item, reviewer)?.message ?? null };
+      }
       const item = await proposalDetail(services, actor.tenant, id);
-      return {
-        kind: found.kind,
-        item,
-        barredBecause: reviewerBar(item, { ...actor, actor: actor.id })?.message ?? null,
-      };
+      return { kind: found.kind, item, barredBecause: reviewerBar(item, reviewer)?.message ?? null };
     },
   );
 }

@@ -2,7 +2,8 @@ import * as requests from '../../core/requests.ts';
 import * as resources from '../../core/resources.ts';
 import { sessionView } from '../../core/views.ts';
 import { type ApiServices, type App, callerOf, idParams, keyedHeaders, STAFF } from '../context.ts';
-import { confirm, decide, findReviewItem, listProposals, proposalDetail, undo } from '../proposals.ts';
+import { confirm, decide, findReviewItem, listProposals, proposalDetail } from '../proposals.ts';
+import { undo } from '../undo.ts';
 
 export function proposalRoutes(app: App, services: ApiServices): void {
   const { store } = services;
@@ -70,14 +71,15 @@ export function proposalRoutes(app: App, services: ApiServices): void {
     {
       config: { access: ['reviewer'] },
       schema: {
-        summary: 'Reverse an executed proposal. The answer is the session that does it',
+        summary: 'Reverse an executed proposal, or try a failed undo again. The answer is the session that does it',
         ...onProposal,
         body: requests.undo,
         response: { 202: resources.session },
       },
     },
     async (request, reply) => {
-      const session = await undo(services, callerOf(request), request.params.id, request.body.reason);
+      const proposal = await findReviewItem(services, request.actor.tenant, 'proposal', request.params.id);
+      const session = await undo(services, callerOf(request), proposal, request.body.reason);
       return reply.code(202).send(await store.journal.withSession(session, 0, sessionView));
     },
   );

@@ -87,12 +87,15 @@ export function actOf(recorded: Session, event: SessionEvent, next: SessionEvent
         escalation ? [{ type, data: { ...data, escalationId: escalation.id } } as Draft] : [];
     case 'openclaw.action_expired':
       return onProposal(recorded, data.proposalId, ({ id }) => [{ type, data: { ...data, proposalId: id } }]);
+    case 'agent.retry_endorsed':
+      return undefined;
     case 'agent.dead_letter_resolved': {
       const callId = recorded.deadLetters.get(data.deadLetterId)?.callId;
       if (callId) {
         return onDeadCall(callOf(recorded, callId), ({ deadLetterId = '' }) => ({
           type,
-          data: { ...data, deadLetterId },
+          // With no standing it is taken as recorded, without the reviewers who endorsed it.
+          data: { ...data, deadLetterId, role: undefined },
         }));
       }
       // The live model is not made to fail as the recorded one did. A turn that a person gave up ends there.

@@ -26,5 +26,6 @@ export function supply(remote: Remote, id: string, result: Json, { reason }: { r
 
 async function send({ output, connection }: Remote, id: string, resolution: Resolution): Promise<void> {
   const letter = await connection.as('reviewer').deadLetters.resolve(id, resolution);
-  output.result(letter, deadLetterView(letter));
+  const next = letter.status === 'open' && 'The retry needs another reviewer too.';
+  output.result(letter, paragraphs(deadLetterView(letter), next));
 }

@@ -1,14 +1,15 @@
 import type { Decision, Proposal } from '../../client/index.ts';
 import type { Confirmation } from '../../core/requests.ts';
+import { shownStatus } from '../../core/undo-status.ts';
 import { EXIT, type ExitCode } from '../failure.ts';
 import { follow } from '../follower.ts';
 import type { Remote } from '../program.ts';
 import { type ReviewListOptions, reviewQuery } from '../review-query.ts';
-import { green, oneLine, paragraphs, red, type Text } from '../text.ts';
+import { oneLine, paragraphs, type Text } from '../text.ts';
 import { suggestions, table, timestamp } from '../views/layout.ts';
 import { listView } from '../views/list.ts';
 import { callView } from '../views/reply.ts';
-import { howToDecide, proposalView } from '../views/review.ts';
+import { howToDecide, proposalView, undoView } from '../views/review.ts';
 import { statusView } from '../views/status.ts';
 import { waitsOf, waitsView } from '../waits.ts';
 
@@ -21,9 +22,9 @@ export async function list({ output, connection }: Remote, { mine, ...options }:
 }
 
 function proposalTable(proposals: Proposal[]) {
-  const rows = proposals.map(({ id, status, createdAt, subject, tool, args }) => [
+  const rows = proposals.map(({ id, status, createdAt, subject, tool, args, undo }) => [
     id,
-    statusView(status),
+    statusView(shownStatus(status, undo?.status)),
     timestamp(createdAt),
     oneLine(subject?.id ?? '-', 24),
     callView(tool, args),
@@ -71,14 +72,11 @@ function answeredView(proposal: Proposal): Text {
 
 export async function undo({ output, connection }: Remote, id: string, body: { reason?: string }): Promise<ExitCode> {
   const client = connection.as('reviewer');
-  let result: { ok: boolean; text: string } | undefined;
-  const follower = follow(client, (await client.proposals.undo(id, body)).id, (frame) => {
-    if (frame.type === 'agent.tool_returned') result = frame.data;
-  });
+  const follower = follow(client, (await client.proposals.undo(id, body)).id, () => {});
   const session = await follower.catchUp().finally(follower.stop);
-  const waits = await waitsOf(client, session);
-  const outcome = result && [result.ok ? green('Undone: ') : red('The undo failed: '), oneLine(result.text, 300)];
-  output.result({ ...session, ...waits, undone: result?.ok ?? null }, paragraphs(outcome, waitsView(session, waits)));
-  if (result) return result.ok ? EXIT.ok : EXIT.failed;
-  return session.status === 'closed' ? EXIT.failed : EXIT.waiting;
+  const [waits, { undo }] = await Promise.all([waitsOf(client, session), client.proposals.get(id)]);
+  const undone = undo?.status === 'undone' || (undo?.status === 'failed' ? false : null);
+  output.result({ ...session, ...waits, undone }, paragraphs(undo && undoView(undo), waitsView(session, waits)));
+  if (undone === null) return EXIT.waiting;
+  return undone ? EXIT.ok : EXIT.failed;
 }

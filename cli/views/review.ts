@@ -1,12 +1,13 @@
 // What a reviewer reads. Free text is held to one line, and the arguments come last and whole, next to the decision.
 import type { DeadLetter, Proposal, ProposalDetail } from '../../client/index.ts';
-import { bold, dim, indented, lines, oneLine, type Text, yellow } from '../text.ts';
+import { shownStatus } from '../../core/undo-status.ts';
+import { bold, dim, green, indented, lines, oneLine, red, type Text, yellow } from '../text.ts';
 import { columns, count, fields, suggestions, timestamp } from './layout.ts';
 import { evidenceView } from './reply.ts';
 import { statusView } from './status.ts';
 
 export function proposalView(proposal: Proposal & Partial<ProposalDetail>, { whole = false } = {}): Text {
-  const { id, status, subject, decision, held, dryRun, expiresAt, confirmedBy, similar = [] } = proposal;
+  const { id, status, subject, decision, held, dryRun, expiresAt, confirmedBy, undo, similar = [] } = proposal;
   const waiting = status === 'pending' || status === 'awaiting_confirmation';
   const details = fields({
     Session: whole && `${proposal.sessionId} (agent ${proposal.agent}, run by ${oneLine(proposal.proposedFor)})`,
@@ -21,7 +22,7 @@ export function proposalView(proposal: Proposal & Partial<ProposalDetail>, { who
     Confirmed: confirmedBy && `by ${oneLine(confirmedBy)}`,
     Approvals: (waiting || proposal.review.quorum > 1) && approvalsView(proposal),
     Expires: expiresAt && (waiting || status === 'expired') && timestamp(expiresAt),
-    Undo: proposal.undoSessionId && `in session ${proposal.undoSessionId}`,
+    Undo: undo && lines(undoView(undo), dim(`in session ${undo.sessionId}`)),
     Decision: decision && [
       `${decision.verdict} by ${oneLine(decision.actor)} at ${timestamp(decision.at)}`,
       proposal.revision > 1 && ', with edited arguments',
@@ -31,7 +32,18 @@ export function proposalView(proposal: Proposal & Partial<ProposalDetail>, { who
     Action: bold(proposal.tool),
     Arguments: JSON.stringify(proposal.args, null, 2),
   });
-  return lines([bold('Proposal'), ` ${id}  `, statusView(status)], indented(details));
+  return lines([bold('Proposal'), ` ${id}  `, statusView(shownStatus(status, undo?.status))], indented(details));
+}
+
+const UNDO_OUTCOMES = {
+  running: 'It has yet to finish',
+  undone: green('Undone: '),
+  failed: red('The undo failed: '),
+  unknown: yellow('The undo may or may not have taken effect: '),
+};
+
+export function undoView({ status, detail }: NonNullable<Proposal['undo']>): Text {
+  return [UNDO_OUTCOMES[status], oneLine(detail, 300)];
 }
 
 function ruleView({ role, expertise, quorum, selfApproval }: Proposal['review']): Text {
@@ -39,14 +51,14 @@ function ruleView({ role, expertise, quorum, selfApproval }: Proposal['review'])
   return [count(quorum, role), expert, selfApproval && '; whoever asked may decide'];
 }
 
-function approvalsView({ approvals, review }: Proposal): Text {
+function approvalsView({ approvals = [], review }: Pick<DeadLetter, 'approvals' | 'review'>): Text {
   const actors = approvals.map(({ actor }) => oneLine(actor)).join(', ');
-  return actors && `${approvals.length} of ${review.quorum}: ${actors}`;
+  return actors && `${approvals.length} of ${review?.quorum}: ${actors}`;
 }
 
 function similarView(similar: ProposalDetail['similar']): Text {
-  const rows = similar.map(({ status, createdAt, args, decision }) => [
-    statusView(status),
+  const rows = similar.map(({ status, createdAt, args, undo, decision }) => [
+    statusView(shownStatus(status, undo?.status)),
     timestamp(createdAt),
     [oneLine(JSON.stringify(args), 100), decision?.reason && dim(' ', oneLine(decision.reason, 100))],
   ]);
@@ -54,7 +66,7 @@ function similarView(similar: ProposalDetail['similar']): Text {
 }
 
 /** What can be done about it now, if anything. */
-export function howToDecide({ id, status, canUndo }: Proposal): Text {
+export function howToDecide({ id, status, canUndo, undo }: Proposal): Text {
   if (status === 'awaiting_confirmation') {
     return suggestions('The customer must answer first. To pass their answer on:', {
       [`proposals confirm ${id}`]: 'they said yes',
@@ -62,7 +74,10 @@ export function howToDecide({ id, status, canUndo }: Proposal): Text {
     });
   }
   if (status !== 'pending')
-    return canUndo && suggestions('To reverse it:', { [`proposals undo ${id}`]: 'run its undo' });
+    return (
+      canUndo &&
+      suggestions('To reverse it:', { [`proposals undo ${id}`]: undo ? 'try its undo again' : 'run its undo' })
+    );
   return suggestions('To decide:', {
     [`proposals approve ${id}`]: 'run it',
     [`proposals reject ${id}`]: 'tell the agent why with --reason',
@@ -76,13 +91,18 @@ const REASONS: Record<DeadLetter['reason'], Text> = {
 };
 
 export function deadLetterView(letter: DeadLetter): Text {
+  const called = letter.undoes ? `the undo of ${letter.tool}` : (letter.tool ?? 'the model');
   const details = fields({
     Session: letter.sessionId,
     Problem: REASONS[letter.reason],
     Detail: oneLine(letter.detail),
     'Idempotency key': letter.idempotencyKey,
+    Retry: letter.idempotent === false && yellow(`${called} is not idempotent, so a retry can repeat its effect`),
+    Proposal: letter.proposalId ?? letter.undoes,
+    Review: letter.review && ruleView(letter.review),
+    'Retry approvals': approvalsView(letter),
     Resolution: letter.resolution?.action,
-    Call: bold(letter.tool ?? 'the model'),
+    Call: bold(called),
     Arguments: letter.args && JSON.stringify(letter.args, null, 2),
   });
   return lines([bold('Dead letter'), ` ${letter.id}  `, statusView(letter.status)], indented(details));

@@ -70,6 +70,8 @@ function noteOn({ type, data }: SessionEvent, labels: Map<string, string>): Text
       return yellow(`! the model call failed (${data.code}): `, oneLine(data.detail, DETAIL_CHARS));
     case 'agent.verification_failed':
       return yellow(`! that draft failed a check (${data.codes.join(', ')}), so the agent is correcting it`);
+    case 'agent.retry_endorsed':
+      return dim(`${oneLine(data.actor)} asked for a retry, which needs another reviewer too`);
     case 'agent.dead_letter_resolved':
       return dim(`${oneLine(data.actor)} resolved the dead letter: ${data.action}`);
     case 'openclaw.action_proposed':

@@ -1,4 +1,5 @@
 import { Dialog } from '../ui/dialog.tsx';
+import { CONFIRM_KEYS } from '../ui/typing.ts';
 
 const ON_PAGES: Record<string, [keys: string, effect: string][]> = {
   Lists: [
@@ -9,9 +10,10 @@ const ON_PAGES: Record<string, [keys: string, effect: string][]> = {
     ['n', 'New session, in Sessions'],
   ],
   Review: [
-    ['a', 'Go to Approve; Enter then approves'],
+    ['a', 'Go to Approve'],
     ['e', 'Edit the arguments'],
     ['r', 'Reject with a reason'],
+    [CONFIRM_KEYS, 'Then approve, or send the form'],
   ],
 };
 

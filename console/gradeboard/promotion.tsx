@@ -1,18 +1,24 @@
 import { useMutation } from '@tanstack/react-query';
-import type { ReactNode } from 'react';
+import { type ReactNode, useState } from 'react';
 import type { SkillVersion } from '../../core/skills/views.ts';
 import { hasRole, useAccount } from '../data/account.ts';
-import { Button, Field, Form, textIn } from '../ui/controls.tsx';
+import { Button, DecisionForm, Field, textIn } from '../ui/controls.tsx';
 import { Section } from '../ui/layout.tsx';
 import { NeedsConnection, NeedsRole, SwitchActor } from '../ui/needs.tsx';
 import { Failure, Notice } from '../ui/states.tsx';
+import { WhileOpen } from '../ui/while-open.tsx';
 
 /** Offers the steps that the version's status allows. */
 export function Promotion({ skill }: { skill: SkillVersion }) {
-  const { name, version, status, evaluation, proposedBy } = skill;
+  // A form belongs to the state in which it was begun.
+  const [begun, setBegun] = useState<SkillVersion>();
+  const begin = () => setBegun(begun ?? skill);
+  const { name, version, status, evaluation, proposedBy } = begun ?? skill;
+  const overtaken = status !== skill.status || evaluation?.id !== skill.evaluation?.id;
   const { api, cache, actor } = useAccount();
   const step = useMutation({
     mutationFn: (take: () => Promise<unknown>) => take(),
+    onSuccess: () => setBegun(undefined),
     onSettled: () => cache.invalidateQueries({ queryKey: ['gradeboard'] }),
   });
   const disabled = step.isPending;
@@ -63,7 +69,9 @@ export function Promotion({ skill }: { skill: SkillVersion }) {
       };
       return forReviewer(
         'Approving it',
-        <Form
+        <DecisionForm
+          key={evaluation.id}
+          onFocus={begin}
           onSend={(form) =>
             step.mutate(() => api.skills.decide(name, version, { ...approval, reason: textIn(form, 'reason') }))
           }
@@ -85,7 +93,7 @@ export function Promotion({ skill }: { skill: SkillVersion }) {
             </Button>
             {reject}
           </div>
-        </Form>,
+        </DecisionForm>,
       );
     }
     if (status === 'approved') {
@@ -106,17 +114,19 @@ export function Promotion({ skill }: { skill: SkillVersion }) {
     if (status !== 'active') return null;
     return forReviewer(
       'Demoting it',
-      <Form
-        className="field-row"
+      <DecisionForm
+        onFocus={begin}
         onSend={(form) => step.mutate(() => api.skills.demote(name, version, { reason: textIn(form, 'reason') ?? '' }))}
       >
         <Field label="To return to the last good version, say why">
           <input name="reason" required maxLength={2000} autoComplete="off" />
         </Field>
-        <Button type="submit" disabled={disabled}>
-          Demote
-        </Button>
-      </Form>,
+        <div className="row">
+          <Button type="submit" disabled={disabled}>
+            Demote
+          </Button>
+        </div>
+      </DecisionForm>,
     );
   }
 
@@ -124,7 +134,12 @@ export function Promotion({ skill }: { skill: SkillVersion }) {
   return (
     control && (
       <Section title="Next step">
-        <NeedsConnection to="This step">{control}</NeedsConnection>
+        <WhileOpen
+          lost={overtaken && `This version has moved on, and is now ${skill.status}.`}
+          action={<Button onClick={() => setBegun(undefined)}>Show its next step</Button>}
+        >
+          <NeedsConnection to="This step">{control}</NeedsConnection>
+        </WhileOpen>
         <Failure of={step.error} />
       </Section>
     )

@@ -1,5 +1,6 @@
 // One version of a bundle: what it changes and how it did, and only after that the next step.
-import { useQuery } from '@tanstack/react-query';
+import { keepPreviousData, useQuery } from '@tanstack/react-query';
+import { useState } from 'react';
 import { Link } from 'wouter';
 import type { Client } from '../../client/index.ts';
 import type { SkillBundle } from '../../core/skills/bundle.ts';
@@ -31,11 +32,15 @@ export function SkillDetail({ name, onClose }: { name: string; onClose(): void }
     refetchInterval: ({ state }) =>
       state.data?.versions.some(({ status }) => status === 'evaluating') ? WHILE_RUNNING_MS : false,
   });
+  // A version that is proposed meanwhile is listed, and does not replace the one being read.
+  const [first, setFirst] = useState<{ name: string; version: number }>();
+  if (query.data && first?.name !== name) setFirst({ name, version: query.data.latest.version });
+  const wanted = address.get('version') ?? `${first?.version}`;
   return (
     <Detail title={name} onClose={onClose}>
       <Loaded query={query}>
         {({ versions, latest, active }) => {
-          const shown = versions.find(({ version }) => `${version}` === address.get('version')) ?? latest;
+          const shown = versions.find(({ version }) => `${version}` === wanted) ?? latest;
           const base =
             active && active.version !== shown.version
               ? active
@@ -75,7 +80,7 @@ function Version({
   status,
   base,
 }: Pick<SkillVersion, 'name' | 'version' | 'status'> & { base?: number }) {
-  const query = useQuery(versionOf(useAccount().api, name, version, status));
+  const query = useQuery({ ...versionOf(useAccount().api, name, version, status), placeholderData: keepPreviousData });
   return (
     <Loaded query={query}>
       {(skill) => (
@@ -97,7 +102,7 @@ function Version({
             <Changes skill={skill} base={base} />
           )}
           {skill.evaluation && <Evaluation evaluation={skill.evaluation} />}
-          <Promotion key={skill.evaluation?.id} skill={skill} />
+          <Promotion skill={skill} />
           <Section title="History">
             <ol className="walk">
               {skill.steps.map(({ seq, type, actor, at, note }) => (

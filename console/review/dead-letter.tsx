@@ -1,14 +1,17 @@
 import { useState } from 'react';
+import { Link } from 'wouter';
 import type { DeadLetter, Resolution } from '../../client/index.ts';
 import type { Json } from '../../core/json.ts';
+import { hasRole } from '../data/account.ts';
 import { SessionLink } from '../sessions/link.tsx';
-import { Button, Field, Form, Id, textIn } from '../ui/controls.tsx';
+import { Button, DecisionForm, Field, Id, textIn } from '../ui/controls.tsx';
 import { words } from '../ui/format.ts';
 import { Facts, Section } from '../ui/layout.tsx';
-import { NeedsConnection, NeedsRole } from '../ui/needs.tsx';
+import { NeedsConnection, NeedsRole, SwitchActor } from '../ui/needs.tsx';
 import { Failure, Notice } from '../ui/states.tsx';
 import { Ago } from '../ui/time.tsx';
 import { parsed, Text, useJsonToggle } from '../ui/value.tsx';
+import { useEver, WhileOpen } from '../ui/while-open.tsx';
 import type { OnDone } from './item.tsx';
 import { useQueueAction } from './queries.ts';
 import { reasonText } from './wording.ts';
@@ -19,17 +22,46 @@ const EFFECTS = {
     skip: 'Tell the agent that it failed.',
     supply: 'It did run: give the agent its result.',
   },
+  undo: {
+    retry: 'Run the undo again.',
+    skip: 'Give the undo up. The action stands.',
+    supply: 'It has been undone: record how.',
+  },
   model: { retry: 'Call the model again.', skip: 'Let the turn fail.' },
 };
 
-export function DeadLetterView({ letter, onDone }: { letter: DeadLetter; onDone: OnDone }) {
-  const { resolution, status } = letter;
+function endingOf({ status, resolution }: DeadLetter): string | undefined {
+  if (status === 'open') return undefined;
+  if (!resolution) return 'This call has been withdrawn.';
+  return resolution.actor
+    ? `${resolution.actor} has already chosen to ${resolution.action} this.`
+    : 'The call has returned after all.';
+}
+
+interface Props {
+  letter: DeadLetter;
+  barredBecause: string | null;
+  onDone: OnDone;
+}
+
+export function DeadLetterView({ letter, barredBecause, onDone }: Props) {
+  const { resolution, status, review, proposalId, undoes, ledBy = [], approvals = [] } = letter;
+  const wasOpen = useEver(status === 'open');
+  const progress = `A retry has ${approvals.length} of ${review?.quorum} approvals`;
+  const otherActor = status === 'open' && review && (
+    <SwitchActor to={(other) => hasRole(other, [review.role]) && !ledBy.includes(other.id)} />
+  );
   const args = useJsonToggle();
   return (
     <>
       <Facts
         across
-        of={{ Session: <SessionLink id={letter.sessionId} tab="timeline" />, Failed: <Ago at={letter.createdAt} /> }}
+        of={{
+          Session: <SessionLink id={letter.sessionId} tab="timeline" />,
+          Failed: <Ago at={letter.createdAt} />,
+          'Allowed by': proposalId && <Link href={`/review/${proposalId}`}>Its proposal</Link>,
+          'An undo of': undoes && <Link href={`/review/${undoes}`}>Its proposal</Link>,
+        }}
       />
       <div role="status">
         {resolution && (
@@ -61,12 +93,14 @@ export function DeadLetterView({ letter, onDone }: { letter: DeadLetter; onDone:
           />
         </Section>
       )}
-      {status === 'open' && (
-        <Section title="Resolution">
+      {wasOpen && (
+        <Section title="Resolution" aside={review && review.quorum > 1 && <small>{progress}</small>}>
           <NeedsRole of={['reviewer']} to="Resolving it">
-            <NeedsConnection to="A resolution">
-              <ResolutionForm letter={letter} onDone={onDone} />
-            </NeedsConnection>
+            <WhileOpen lost={endingOf(letter) ?? (barredBecause && `${barredBecause}.`)} action={otherActor}>
+              <NeedsConnection to="A resolution">
+                <ResolutionForm letter={letter} onDone={onDone} />
+              </NeedsConnection>
+            </WhileOpen>
           </NeedsRole>
         </Section>
       )}
@@ -74,11 +108,13 @@ export function DeadLetterView({ letter, onDone }: { letter: DeadLetter; onDone:
   );
 }
 
-function ResolutionForm({ letter, onDone }: { letter: DeadLetter; onDone: OnDone }) {
+function ResolutionForm({ letter, onDone }: Omit<Props, 'barredBecause'>) {
+  const called = letter.undoes ? `the undo of ${letter.tool}` : (letter.tool ?? 'the model call');
   const [action, setAction] = useState<Resolution['action']>();
   const resolve = useQueueAction(
     (api, asked: Resolution) => api.deadLetters.resolve(letter.id, asked),
-    () => onDone(`Resolved ${letter.tool ?? 'the model call'}`),
+    ({ status }) =>
+      onDone(status === 'open' ? `A retry of ${called} needs another reviewer too` : `Resolved ${called}`),
   );
   function send(form: FormData): void {
     const reason = textIn(form, 'reason');
@@ -86,9 +122,14 @@ function ResolutionForm({ letter, onDone }: { letter: DeadLetter; onDone: OnDone
     else if (action) resolve.mutate({ action, reason });
   }
   return (
-    <Form onSend={send}>
+    <DecisionForm onSend={send}>
+      {letter.idempotent === false && (
+        <Notice tone="warn">
+          <strong>This is not idempotent.</strong> If {called} has taken effect, a retry does it a second time.
+        </Notice>
+      )}
       <div className="card">
-        {Object.entries(EFFECTS[letter.kind]).map(([name, effect]) => (
+        {Object.entries(EFFECTS[letter.undoes ? 'undo' : letter.kind]).map(([name, effect]) => (
           <label key={name} className="line">
             <input type="radio" name="action" required onChange={() => setAction(name as Resolution['action'])} />
             <span>
@@ -111,6 +152,6 @@ function ResolutionForm({ letter, onDone }: { letter: DeadLetter; onDone: OnDone
           Resolve
         </Button>
       </div>
-    </Form>
+    </DecisionForm>
   );
 }

@@ -2,7 +2,7 @@ import { Check, Plus, Trash2 } from 'lucide-react';
 import { type ReactNode, type SyntheticEvent, useState } from 'react';
 import type { Json, JsonObject } from '../../core/json.ts';
 import { isLong, longNumberProblem } from '../../core/numbers.ts';
-import { Button, Field, Form, focusOnMount, IconButton, textIn } from '../ui/controls.tsx';
+import { Button, DecisionForm, Field, focusOnMount, IconButton, textIn } from '../ui/controls.tsx';
 import { Diff } from '../ui/diff.tsx';
 import { visible } from '../ui/format.ts';
 import { pretty } from '../ui/value.tsx';
@@ -49,7 +49,7 @@ export function EditForm({ args, busy, cancel, onApprove }: Props) {
   const changed = pretty(edited) !== pretty(args);
 
   return (
-    <Form onSend={(form) => onApprove(edited, textIn(form, 'note'))}>
+    <DecisionForm onSend={(form) => onApprove(edited, textIn(form, 'note'))}>
       {fields.map(({ name, text, problem }, place) => (
         <div key={name} className="argument">
           <Field label={visible(name)} problem={problem}>
@@ -85,7 +85,7 @@ export function EditForm({ args, busy, cancel, onApprove }: Props) {
         </Button>
         {cancel}
       </div>
-    </Form>
+    </DecisionForm>
   );
 }
 
@@ -93,9 +93,10 @@ function NewArgument({ taken, onAdd }: { taken: string[]; onAdd(name: string): v
   const [text, setText] = useState('');
   const name = text.trim();
   const isFree = name !== '' && !taken.includes(name);
-  // Enter would otherwise send the form, and so approve.
   function add(event: SyntheticEvent): void {
     event.preventDefault();
+    // The form would take Enter, with Ctrl, for its own.
+    event.stopPropagation();
     if (!isFree) return;
     onAdd(name);
     setText('');

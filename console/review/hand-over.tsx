@@ -10,6 +10,7 @@ import { CiteContext, Markdown } from '../ui/markdown.tsx';
 import { NeedsConnection, NeedsRole } from '../ui/needs.tsx';
 import { Failure, Loaded, Notice } from '../ui/states.tsx';
 import { Ago } from '../ui/time.tsx';
+import { useEver, WhileOpen } from '../ui/while-open.tsx';
 import type { OnDone } from './item.tsx';
 import { useQueueAction } from './queries.ts';
 import { reasonText } from './wording.ts';
@@ -24,6 +25,12 @@ export function HandOverView({ escalation, onDone }: { escalation: Escalation; o
   const takeOver = useQueueAction(
     (api) => api.sessions.takeOver(sessionId),
     () => navigate(chat),
+  );
+  const wasOpen = useEver(status !== 'closed');
+  const openChat = (
+    <Link className="button" href={chat}>
+      Open the chat
+    </Link>
   );
 
   return (
@@ -50,29 +57,27 @@ export function HandOverView({ escalation, onDone }: { escalation: Escalation; o
           )}
         </Loaded>
       </Section>
-      {status !== 'closed' && (
+      {wasOpen && (
         <Section title="Next">
           <NeedsRole of={['operator', 'reviewer']} to="Taking over">
-            <NeedsConnection to="Taking over or handing back">
-              <div className="row">
-                {takenBy ? (
-                  <Link className="button" href={chat}>
-                    Open the chat
-                  </Link>
-                ) : (
-                  <Button
-                    look="primary"
-                    icon={Hand}
-                    disabled={takeOver.isPending}
-                    onClick={() => takeOver.mutate(undefined)}
-                  >
-                    Take over
-                  </Button>
-                )}
-              </div>
-              <Failure of={takeOver.error} />
-              <HandBackForm sessionId={sessionId} onDone={() => onDone('Handed back to the agent')} />
-            </NeedsConnection>
+            <WhileOpen lost={status === 'closed' && 'This hand-over has ended.'}>
+              <NeedsConnection to="Taking over or handing back">
+                <WhileOpen lost={takenBy && `${takenBy} has taken this session over.`} action={openChat}>
+                  <div className="row">
+                    <Button
+                      look="primary"
+                      icon={Hand}
+                      disabled={takeOver.isPending}
+                      onClick={() => takeOver.mutate(undefined)}
+                    >
+                      Take over
+                    </Button>
+                  </div>
+                </WhileOpen>
+                <Failure of={takeOver.error} />
+                <HandBackForm sessionId={sessionId} onDone={() => onDone('Handed back to the agent')} />
+              </NeedsConnection>
+            </WhileOpen>
           </NeedsRole>
         </Section>
       )}

@@ -1,5 +1,6 @@
 import { useQuery } from '@tanstack/react-query';
 import type { QueueItem } from '../../client/index.ts';
+import { shownStatus } from '../../core/undo-status.ts';
 import { useAccount } from '../data/account.ts';
 import { Status } from '../ui/badge.tsx';
 import { Detail } from '../ui/layout.tsx';
@@ -18,16 +19,20 @@ function titleOf({ kind, item }: QueueItem): string {
     .title;
 }
 
+const statusOf = ({ kind, item }: QueueItem) =>
+  shownStatus(item.status, kind === 'proposal' ? item.undo?.status : undefined);
+
 export function ItemDetail({ id, onDone, onClose }: { id: string; onDone: OnDone; onClose(): void }) {
   const query = useQuery(queueItem(useAccount().api, id));
   const { data } = query;
   return (
-    <Detail title={data ? titleOf(data) : 'Item'} aside={data && <Status of={data.item.status} />} onClose={onClose}>
+    <Detail title={data ? titleOf(data) : 'Item'} aside={data && <Status of={statusOf(data)} />} onClose={onClose}>
       <Loaded query={query}>
         {(entry) => {
           if (entry.kind === 'proposal')
             return <ProposalView proposal={entry.item} barredBecause={entry.barredBecause} onDone={onDone} />;
-          if (entry.kind === 'dead_letter') return <DeadLetterView letter={entry.item} onDone={onDone} />;
+          if (entry.kind === 'dead_letter')
+            return <DeadLetterView letter={entry.item} barredBecause={entry.barredBecause} onDone={onDone} />;
           return <HandOverView escalation={entry.item} onDone={onDone} />;
         }}
       </Loaded>

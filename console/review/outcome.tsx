@@ -1,12 +1,16 @@
 import { Undo2 } from 'lucide-react';
 import { useState } from 'react';
+import { Link } from 'wouter';
 import type { ProposalDetail } from '../../client/index.ts';
+import { clip } from '../../core/text.ts';
 import { SessionLink } from '../sessions/link.tsx';
-import { Button, Field, Form, textIn } from '../ui/controls.tsx';
+import { Button, DecisionForm, Field, textIn } from '../ui/controls.tsx';
 import { Dialog, SubmitRow } from '../ui/dialog.tsx';
+import { visible } from '../ui/format.ts';
 import { NeedsConnection, NeedsRole } from '../ui/needs.tsx';
 import { Notice } from '../ui/states.tsx';
 import { Ago } from '../ui/time.tsx';
+import { WhileOpen } from '../ui/while-open.tsx';
 import { useQueueAction } from './queries.ts';
 
 const ENDINGS: Partial<Record<ProposalDetail['status'], string>> = {
@@ -19,8 +23,8 @@ const ENDINGS: Partial<Record<ProposalDetail['status'], string>> = {
 };
 
 /** Who decided and when. It is always in the page, so that a screen reader announces another reviewer's decision. */
-export function Outcome({ proposal: { decision, status, undoSessionId } }: { proposal: ProposalDetail }) {
-  const tone = status === 'executed' || status === 'approved' ? 'good' : 'plain';
+export function Outcome({ proposal: { decision, status, undo } }: { proposal: ProposalDetail }) {
+  const tone = (status === 'executed' && !undo) || status === 'approved' ? 'good' : 'plain';
   return (
     <div role="status">
       {(decision || ENDINGS[status]) && (
@@ -35,42 +39,70 @@ export function Outcome({ proposal: { decision, status, undoSessionId } }: { pro
             </>
           )}
           {ENDINGS[status]}
-          {undoSessionId && (
-            <>
-              {' '}
-              An undo was asked for, in <SessionLink id={undoSessionId} />.
-            </>
-          )}
         </Notice>
       )}
     </div>
   );
 }
 
-export function Undo({ proposal: { id, tool, review } }: { proposal: ProposalDetail }) {
-  const [asking, setAsking] = useState(false);
-  const undo = useQueueAction((api, reason: string | undefined) => api.proposals.undo(id, { reason }));
+const UNDO_OUTCOMES = {
+  running: { tone: 'info', text: 'It is being undone.' },
+  undone: { tone: 'good', text: 'It has been undone.' },
+  failed: { tone: 'bad', text: 'The undo failed.' },
+  unknown: { tone: 'bad', text: 'The undo may or may not have taken effect.' },
+} as const;
+
+function UndoOutcome({ status, detail, sessionId, deadLetterId }: NonNullable<ProposalDetail['undo']>) {
+  const { tone, text } = UNDO_OUTCOMES[status];
+  const action = deadLetterId && (
+    <Link className="button" href={`/review/${deadLetterId}`}>
+      Resolve it
+    </Link>
+  );
   return (
-    <NeedsRole of={[review.role]} to="Undoing it">
-      <div className="row">
-        <Button icon={Undo2} onClick={() => setAsking(true)}>
-          Undo
-        </Button>
-      </div>
-      {asking && (
-        <Dialog title={`Undo ${tool}?`} onClose={() => setAsking(false)}>
-          <Form onSend={(form) => undo.mutate(textIn(form, 'reason'))}>
-            <NeedsConnection to="Undoing">
-              <Field label="Reason">
-                <textarea name="reason" />
-              </Field>
-              <SubmitRow of={undo} look="danger">
-                Run the undo
-              </SubmitRow>
-            </NeedsConnection>
-          </Form>
-        </Dialog>
+    <Notice tone={tone} action={action}>
+      <strong>{text}</strong> {visible(clip(detail, 1000))} See <SessionLink id={sessionId} tab="timeline" />.
+    </Notice>
+  );
+}
+
+/** The latest undo, and the way to ask for one. */
+export function Undo({ proposal }: { proposal: ProposalDetail }) {
+  const [asking, setAsking] = useState(false);
+  const { undo, canUndo, review } = proposal;
+  return (
+    <>
+      {undo && <UndoOutcome {...undo} />}
+      {canUndo && (
+        <NeedsRole of={[review.role]} to="Undoing it">
+          <div className="row">
+            <Button icon={Undo2} onClick={() => setAsking(true)}>
+              {undo ? 'Try the undo again' : 'Undo'}
+            </Button>
+          </div>
+        </NeedsRole>
       )}
-    </NeedsRole>
+      {asking && <UndoDialog proposal={proposal} onClose={() => setAsking(false)} />}
+    </>
+  );
+}
+
+function UndoDialog({ proposal: { id, tool, canUndo }, onClose }: { proposal: ProposalDetail; onClose(): void }) {
+  const undo = useQueueAction((api, reason: string | undefined) => api.proposals.undo(id, { reason }), onClose);
+  return (
+    <Dialog title={`Undo ${tool}?`} onClose={onClose}>
+      <WhileOpen lost={!canUndo && !undo.isPending && 'Someone else has asked for this undo.'}>
+        <NeedsConnection to="Undoing">
+          <DecisionForm onSend={(form) => undo.mutate(textIn(form, 'reason'))}>
+            <Field label="Reason">
+              <textarea name="reason" />
+            </Field>
+            <SubmitRow of={undo} look="danger">
+              Run the undo
+            </SubmitRow>
+          </DecisionForm>
+        </NeedsConnection>
+      </WhileOpen>
+    </Dialog>
   );
 }

@@ -3,6 +3,7 @@ import { useEffect, useRef } from 'react';
 import { Link, useRoute } from 'wouter';
 import type { QueueRow } from '../../client/index.ts';
 import type { QueueQuery } from '../../core/overviews.ts';
+import { shownStatus } from '../../core/undo-status.ts';
 import { useAccount } from '../data/account.ts';
 import { useAddress } from '../ui/address.ts';
 import { Status } from '../ui/badge.tsx';
@@ -151,7 +152,7 @@ function Row({ row, href, current }: { row: QueueRow; href: string; current: boo
       </span>
       <span className="ellipsis soft">{visible(row.excerpt)}</span>
       <small className="row">
-        {!waits && <Status of={row.status} />}
+        {!waits && <Status of={shownStatus(row.status, row.undo)} />}
         <span className="grow ellipsis">{row.actor ? `by ${row.actor}` : row.reason && reasonText(row.reason)}</span>
         {waits && row.expiresAt && <Countdown to={row.expiresAt} />}
       </small>

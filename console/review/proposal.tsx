@@ -3,6 +3,7 @@ import { useState } from 'react';
 import { Link } from 'wouter';
 import type { ProposalDetail } from '../../client/index.ts';
 import { inline } from '../../core/text.ts';
+import { shownStatus } from '../../core/undo-status.ts';
 import { EvidenceCard } from '../sessions/evidence.tsx';
 import { SessionLink } from '../sessions/link.tsx';
 import { Status } from '../ui/badge.tsx';
@@ -14,7 +15,8 @@ import { CiteContext, Markdown } from '../ui/markdown.tsx';
 import { Notice } from '../ui/states.tsx';
 import { Ago, Countdown } from '../ui/time.tsx';
 import { parsed, pretty, Unfolded, useJsonToggle, Value } from '../ui/value.tsx';
-import { Decision } from './decision.tsx';
+import { useEver } from '../ui/while-open.tsx';
+import { Decision, isWaiting } from './decision.tsx';
 import type { OnDone } from './item.tsx';
 import { Outcome, Undo } from './outcome.tsx';
 import { reasonText } from './wording.ts';
@@ -28,10 +30,11 @@ export function ProposalView({
   barredBecause: string | null;
   onDone: OnDone;
 }) {
-  const { sessionId, subject, held, dryRun, provenance, status, edited } = proposal;
+  const { sessionId, subject, held, dryRun, provenance, edited } = proposal;
   const args = useJsonToggle();
   const [cited, setCited] = useState<{ label: string }>();
-  const waits = status === 'pending' || status === 'awaiting_confirmation';
+  const waits = isWaiting(proposal);
+  const hasWaited = useEver(waits);
   const required = provenance.predecessors.map(({ label }) => label);
   const evidence = [
     ...new Map([...proposal.evidence, ...provenance.predecessors].map((each) => [each.label, each])).values(),
@@ -94,8 +97,8 @@ export function ProposalView({
         </div>
       </Section>
       <Similar proposal={proposal} />
-      {waits && <Decision proposal={proposal} barredBecause={barredBecause} onDone={onDone} />}
-      {proposal.canUndo && <Undo proposal={proposal} />}
+      {hasWaited && <Decision proposal={proposal} barredBecause={barredBecause} onDone={onDone} />}
+      <Undo proposal={proposal} />
       <details className="fine-print">
         <summary>Model, policy and digest</summary>
         <Facts
@@ -118,9 +121,9 @@ function Similar({ proposal: { similar, tool } }: { proposal: ProposalDetail }) 
         <p className="muted">No other proposal of {tool} has been decided.</p>
       ) : (
         <div className="card">
-          {similar.map(({ id, args, status, decision, createdAt }) => (
+          {similar.map(({ id, args, status, undo, decision, createdAt }) => (
             <Link key={id} href={`/review/${id}`} className="line">
-              <Status of={status} />
+              <Status of={shownStatus(status, undo?.status)} />
               <span className="grow">
                 <span className="ellipsis">{visible(inline(args))}</span>
                 {decision?.reason && <small className="ellipsis">“{decision.reason}”</small>}

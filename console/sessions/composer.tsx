@@ -10,7 +10,7 @@ import { HandBackForm } from '../review/hand-over.tsx';
 import { Button, Form } from '../ui/controls.tsx';
 import { Dialog } from '../ui/dialog.tsx';
 import { NeedsRole } from '../ui/needs.tsx';
-import { Notice } from '../ui/states.tsx';
+import { useEver, WhileOpen } from '../ui/while-open.tsx';
 
 export const MAX_MESSAGE_CHARS = LIMITS.messageChars;
 
@@ -27,7 +27,22 @@ export function Composer({ session, holder }: { session: SessionView; holder?: s
   const [, navigate] = useLocation();
   const [text, setText] = useState('');
   const [handingBack, setHandingBack] = useState(false);
-  const holds = holder === account.actor.id;
+  const holdsNow = holder === account.actor.id;
+  // What was begun for the customer must not go to the agent unawares, nor the reverse.
+  const [begunAsHolder, setBegunAsHolder] = useState(holdsNow);
+  const holds = text === '' ? holdsNow : begunAsHolder;
+  const hasHeld = useEver(holdsNow);
+  const mayWrite = holdsNow || hasRole(account.actor, ['operator']);
+  const closed = session.closeReason === 'requested';
+  const moved = holds !== holdsNow || (hasHeld && !mayWrite);
+  const lost = closed
+    ? 'This session is closed.'
+    : moved && (holdsNow ? 'You now hold this session.' : 'You no longer hold this session.');
+  const readdress = !closed && mayWrite && (
+    <Button onClick={() => setBegunAsHolder(holdsNow)}>
+      {holdsNow ? 'Write to the customer' : 'Write to the agent'}
+    </Button>
+  );
   const label = holds ? "Reply in the agent's place" : 'Message the agent';
   const files = usePicked();
   const attachments = holds ? [] : files.attachments;
@@ -43,10 +58,8 @@ export function Composer({ session, holder }: { session: SessionView; holder?: s
 
   return (
     <div className="composer">
-      {session.closeReason === 'requested' ? (
-        <Notice>This session is closed.</Notice>
-      ) : (
-        <NeedsRole of={holds ? ['operator', 'reviewer'] : ['operator']} to="Sending a message">
+      <WhileOpen lost={lost} action={readdress}>
+        <NeedsRole of={hasHeld ? ['operator', 'reviewer'] : ['operator']} to="Sending a message">
           {!holds && <PickedFiles files={files} />}
           <Form className="row" onSend={send}>
             {!holds && <PickButtons files={files} />}
@@ -57,7 +70,10 @@ export function Composer({ session, holder }: { session: SessionView; holder?: s
               placeholder={label}
               maxLength={MAX_MESSAGE_CHARS}
               value={text}
-              onChange={({ target }) => setText(target.value)}
+              onChange={({ target }) => {
+                setBegunAsHolder(holds);
+                setText(target.value);
+              }}
               onKeyDown={sendOnEnter}
               onPaste={({ clipboardData }) =>
                 holds || clipboardData.getData('text') || files.add([...clipboardData.files])
@@ -69,15 +85,22 @@ export function Composer({ session, holder }: { session: SessionView; holder?: s
                 Stop
               </Button>
             )}
-            <button type="submit" className="button primary icon" aria-label="Send" disabled={!canSend}>
+            <button
+              type="submit"
+              className="button primary icon"
+              aria-label="Send"
+              disabled={!canSend || Boolean(lost)}
+            >
               <ArrowUp aria-hidden />
             </button>
           </Form>
         </NeedsRole>
-      )}
+      </WhileOpen>
       {handingBack && (
         <Dialog title="Hand back" onClose={() => setHandingBack(false)}>
-          <HandBackForm sessionId={sessionId} onDone={() => setHandingBack(false)} />
+          <WhileOpen lost={!holdsNow && 'You no longer hold this session.'}>
+            <HandBackForm sessionId={sessionId} onDone={() => setHandingBack(false)} />
+          </WhileOpen>
         </Dialog>
       )}
     </div>

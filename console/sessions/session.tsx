@@ -15,7 +15,7 @@ import { Button, CopyButton, IconButton, Tabs } from '../ui/controls.tsx';
 import { Dialog } from '../ui/dialog.tsx';
 import { compact, costOf, counted, shortId, words } from '../ui/format.ts';
 import { Scroller } from '../ui/layout.tsx';
-import { Failure, Loaded } from '../ui/states.tsx';
+import { Failure, Loaded, Notice } from '../ui/states.tsx';
 import { Chat } from './chat.tsx';
 import { useSession } from './queries.ts';
 import { Timeline } from './timeline.tsx';
@@ -50,7 +50,7 @@ export function SessionPage({ id, tab = 'chat' }: { id: string; tab?: string }) 
         </span>
         {session && <Status of={session.status} />}
         <span className="grow" />
-        {session && session.status !== 'closed' && <Controls session={session} />}
+        {session && <Controls session={session} />}
         {workflows && (
           <a className="button wide-only" href={`${workflows}/${id}`} target="_blank" rel="noreferrer">
             Temporal <ExternalLink aria-hidden />
@@ -94,15 +94,16 @@ function Controls({ session: { id, status, escalationId } }: { session: SessionV
   const account = useAccount();
   const online = useOnline();
   const [asking, setAsking] = useState<'close' | 'take-over'>();
+  const closed = status === 'closed';
   const dismiss = () => setAsking(undefined);
   const control = (type: Control) => void submit(account, { type, sessionId: id });
   const takeOver = useQueueAction((api) => api.sessions.takeOver(id), dismiss);
   return (
     <>
-      {hasRole(account.actor, ['operator', 'reviewer']) && !escalationId && (
+      {!closed && hasRole(account.actor, ['operator', 'reviewer']) && !escalationId && (
         <IconButton icon={Hand} label="Take over" disabled={!online} onClick={() => setAsking('take-over')} />
       )}
-      {hasRole(account.actor, ['operator']) && (
+      {!closed && hasRole(account.actor, ['operator']) && (
         <>
           {status === 'suspended' ? (
             <IconButton icon={Play} label="Resume" onClick={() => control('resume')} />
@@ -126,6 +127,7 @@ function Controls({ session: { id, status, escalationId } }: { session: SessionV
       {asking === 'close' && (
         <Dialog title="Close this session?" onClose={dismiss}>
           <p>This stops an open turn, withdraws its proposals, and ends the session for good.</p>
+          {closed && <Notice tone="warn">It has been closed meanwhile.</Notice>}
           <div className="row end">
             <Button
               look="danger"

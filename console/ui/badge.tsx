@@ -8,7 +8,7 @@ export function Badge({ tone = 'plain', children }: { tone?: Tone; children: Rea
 }
 
 const STATUSES: Partial<Record<Tone, string[]>> = {
-  info: ['running', 'evaluating', 'approved', 'confirmed', 'taken'],
+  info: ['running', 'evaluating', 'approved', 'confirmed', 'taken', 'undoing'],
   good: ['executed', 'passed', 'resolved', 'active', 'identical'],
   warn: [
     'pending',
@@ -19,7 +19,18 @@ const STATUSES: Partial<Record<Tone, string[]>> = {
     'suspended',
     'divergence_explained',
   ],
-  bad: ['needs_review', 'regressed', 'error', 'demoted', 'rejected', 'failed', 'diverged', 'revoked'],
+  bad: [
+    'needs_review',
+    'regressed',
+    'error',
+    'demoted',
+    'rejected',
+    'failed',
+    'diverged',
+    'revoked',
+    'undo_failed',
+    'undo_in_doubt',
+  ],
 };
 
 export function Status({ of }: { of: string }) {

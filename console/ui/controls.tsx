@@ -1,8 +1,25 @@
 import { Check, Copy, type LucideIcon, Search } from 'lucide-react';
-import { type ComponentProps, type ReactNode, useEffect, useEffectEvent, useRef, useState } from 'react';
+import {
+  type ComponentProps,
+  createContext,
+  type KeyboardEvent,
+  type MouseEvent,
+  type ReactNode,
+  use,
+  useEffect,
+  useEffectEvent,
+  useRef,
+  useState,
+} from 'react';
 import { useHotkeys } from 'react-hotkeys-hook';
 import { Link } from 'wouter';
 import { words } from './format.ts';
+import { CONFIRM_KEYS, confirms } from './typing.ts';
+
+/** Within it no form is sent, and only a quiet button works. Unlike `disabled`, it leaves the focus where it is. */
+export const Blocked = createContext(false);
+
+const ignore = (event: MouseEvent) => event.preventDefault();
 
 type ButtonProps = ComponentProps<'button'> & { icon?: LucideIcon };
 
@@ -13,8 +30,9 @@ export function Button({
   children,
   ...rest
 }: ButtonProps & { look?: 'primary' | 'danger' | 'quiet'; hint?: string }) {
+  const blocked = use(Blocked) && look !== 'quiet' && { 'aria-disabled': true, onClick: ignore };
   return (
-    <button type="button" className={`button ${look ?? ''}`} aria-keyshortcuts={hint} {...rest}>
+    <button type="button" className={`button ${look ?? ''}`} aria-keyshortcuts={hint} {...rest} {...blocked}>
       {Icon && <Icon aria-hidden />}
       {children}
       {hint && <span className="hint wide-only" data-key={hint} aria-hidden />}
@@ -146,15 +164,33 @@ export const textIn = (form: FormData, name: string) => `${form.get(name) ?? ''}
 
 /** Unlike a form's `action`, this keeps what was typed if the request is refused. */
 export function Form({ onSend, ...rest }: ComponentProps<'form'> & { onSend(form: FormData): void }) {
+  const blocked = use(Blocked);
   return (
     <form
       className="stack"
       onSubmit={(event) => {
         event.preventDefault();
-        onSend(new FormData(event.currentTarget));
+        if (!blocked) onSend(new FormData(event.currentTarget));
       }}
       {...rest}
     />
+  );
+}
+
+function sendOnChord(event: KeyboardEvent<HTMLFormElement>): void {
+  const sends = confirms(event);
+  if (sends || (event.key === 'Enter' && event.target instanceof HTMLInputElement)) event.preventDefault();
+  if (sends) event.currentTarget.querySelector<HTMLElement>('[type=submit]')?.click();
+}
+
+/** Typing can end in Enter, so that does not send it. */
+export function DecisionForm({ children, ...rest }: ComponentProps<typeof Form>) {
+  const blocked = use(Blocked);
+  return (
+    <Form {...rest} onKeyDown={sendOnChord}>
+      {children}
+      {!blocked && <small className="wide-only">{CONFIRM_KEYS} sends this.</small>}
+    </Form>
   );
 }
 

@@ -1,9 +1,9 @@
-import type { MouseEvent, ReactNode } from 'react';
+import { type MouseEvent, type ReactNode, use } from 'react';
 import type { Role } from '../../core/identity.ts';
 import { hasRole, useAccount } from '../data/account.ts';
 import { useOnline } from '../data/connection.ts';
 import { actAs, type Persona } from '../data/sign-in.ts';
-import { Button } from './controls.tsx';
+import { Blocked, Button } from './controls.tsx';
 import { Notice } from './states.tsx';
 
 /** Offers the first other actor of this sign-in that fits, if there is one. */
@@ -31,13 +31,14 @@ function ignoreSecondClick(event: MouseEvent): void {
   event.stopPropagation();
 }
 
-/** For what must never be queued. The controls keep what was typed into them. */
+/** For what must never be queued. The controls keep their text and the focus. */
 export function NeedsConnection({ to, children }: { to: string; children: ReactNode }) {
   const online = useOnline();
+  const blocked = use(Blocked) || !online;
   return (
-    <fieldset className="stack" disabled={!online} onClickCapture={ignoreSecondClick}>
+    <fieldset className="stack" onClickCapture={ignoreSecondClick}>
       {!online && <Notice tone="warn">{to} needs a connection, and is never queued.</Notice>}
-      {children}
+      <Blocked value={blocked}>{children}</Blocked>
     </fieldset>
   );
 }

@@ -97,7 +97,8 @@ export const dryRun = z.object({ ok: z.boolean(), text });
 export const reading = z.object({ label: z.string(), value: statedFact.shape.value });
 
 /** A reviewer's standing at the time, which the routing rules judge. A rule that decides has none. */
-export const decider = { ...proposal, ...by, role: keyRole.optional(), expertise: z.array(z.string()).optional() };
+export const reviewer = { ...by, role: keyRole.optional(), expertise: z.array(z.string()).optional() };
+export const decider = { ...proposal, ...reviewer };
 export const decided = { digest: z.string(), reason: text.optional(), ...keyed };
 
 /** Proposals of related sessions, by `contestKey`. */

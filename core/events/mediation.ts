@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { holdReason, rejectionCode } from '../codes.ts';
 import { json, jsonObject } from '../json.ts';
-import { totals } from '../policy.ts';
+import { reviewPolicy, totals } from '../policy.ts';
 
 import { by, call, decided, decider, dryRun, event, id, keyed, proposal, text, toolArgs } from './fields.ts';
 
@@ -53,8 +53,15 @@ export const MEDIATION_EVENTS = {
   'openclaw.action_failed': event(proposal),
   /** Starts a session of its own, as the one that made the proposal `undoneId` may have closed. */
   'openclaw.undo_requested': event(
-    { undoneId: id, tool: z.string(), manifestId: id, ...by },
-    { ...toolArgs, snapshot: json, result: json, reason: text.optional() },
+    {
+      undoneId: id,
+      tool: z.string(),
+      manifestId: id,
+      ...by,
+      /** The proposal's. With it, a failure waits in the queue for such a reviewer. */
+      review: reviewPolicy.optional(),
+    },
+    { ...toolArgs, snapshot: json, result: json, reason: text.optional(), ...keyed },
   ),
   'openclaw.action_undone': event({ undoneId: id, tool: z.string(), ok: z.boolean() }),
 };

@@ -5,7 +5,7 @@ import { lesson } from '../lessons.ts';
 import { statedFact } from '../policy.ts';
 import { mark } from '../privacy/schema.ts';
 
-import { argumentCheck, by, call, event, id, keyed, text, toolArgs, turn } from './fields.ts';
+import { argumentCheck, call, event, id, keyed, reviewer, text, toolArgs, turn } from './fields.ts';
 
 export const TOOL_EVENTS = {
   'agent.sequence_violation_repeated': event({ count: z.int() }),
@@ -63,8 +63,10 @@ export const TOOL_EVENTS = {
   /** Without a reason, its turn was stopped. */
   'agent.tool_cancelled': event({ ...call, reason: z.literal('effect_in_review').optional() }),
   'agent.tool_dead_lettered': event({ ...call, deadLetterId: id, reason: deadLetterReason }, { detail: text }),
+  /** A reviewer asks for a retry, and does not yet complete the quorum. */
+  'agent.retry_endorsed': event({ deadLetterId: id, ...reviewer }, { reason: text.optional(), ...keyed }),
   'agent.dead_letter_resolved': event(
-    { deadLetterId: id, action: resolution, ...by },
+    { deadLetterId: id, action: resolution, ...reviewer },
     { result: text.optional(), reason: text.optional(), ...keyed },
   ),
 };

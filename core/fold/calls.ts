@@ -10,6 +10,7 @@ import {
   idempotencyKeyOf,
   manifestOf,
   must,
+  proposalOf,
   type Session,
   specOf,
   toolOf,
@@ -220,7 +221,8 @@ export const callFolds = {
     call.status = 'dead';
     call.deadLetterId = event.data.deadLetterId;
     const { id: callId, tool, args } = call;
-    openLetter(session, event, { kind: 'tool', callId, tool, args, idempotencyKey: idempotencyKeyOf(session, call) });
+    const repeat = { idempotencyKey: idempotencyKeyOf(session, call), idempotent: specOf(call).idempotent };
+    openLetter(session, event, { kind: 'tool', callId, tool, args, ...repeat, ...reviewOf(session, call) });
     if (!call.from || call.background) return;
     // Whoever waits outside cannot wait as long as a person may take.
     const { reason, detail, deadLetterId } = event.data;
@@ -237,10 +239,16 @@ export const callFolds = {
     openLetter(session, event, { kind: 'model' });
   },
 
+  'agent.retry_endorsed'(session, { data: { deadLetterId, actor }, at }) {
+    const letter = must(session.deadLetters.get(deadLetterId), deadLetterId);
+    letter.approvals = [...(letter.approvals ?? []), { actor, at }];
+  },
+
   'agent.dead_letter_resolved'(session, { data: { deadLetterId, action, actor }, at, seq }) {
     const letter = must(session.deadLetters.get(deadLetterId), deadLetterId);
     resolve(letter, { action, actor, at });
     if (action !== 'retry') return;
+    letter.approvals &&= [...letter.approvals, { actor, at }];
     if (!letter.callId) {
       turnOf(session).fallbacks = {};
       return enterAct(turnOf(session), seq);
@@ -289,10 +297,22 @@ function resolve(letter: DeadLetter, resolution: DeadLetter['resolution']): void
   letter.resolution = resolution;
 }
 
+/** Settling a call needs what allowing it needed. An undo is one reviewer's to ask for, whoever led to the proposal. */
+function reviewOf(session: Session, call: Call): Partial<DeadLetter> {
+  const { proposalId, undo } = call;
+  if (undo) {
+    const review = { ...(undo.review ?? specOf(call).review), quorum: 1, selfApproval: true };
+    return { undoes: undo.undoneId, review, ledBy: [], approvals: [] };
+  }
+  if (!proposalId) return {};
+  const { review, ledBy } = proposalOf(session, proposalId);
+  return { proposalId, review, ledBy, approvals: [] };
+}
+
 function openLetter(
   session: Session,
   { data, at }: SessionEvent<'agent.tool_dead_lettered' | 'agent.model_dead_lettered'>,
-  about: Pick<DeadLetter, 'kind' | 'callId' | 'tool' | 'args' | 'idempotencyKey'>,
+  about: Pick<DeadLetter, 'kind'> & Partial<DeadLetter>,
 ): void {
   const { deadLetterId: id, reason, detail } = data;
   const sessionId = session.ref.id;

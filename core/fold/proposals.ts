@@ -148,7 +148,7 @@ export const proposalFolds = {
 
   'openclaw.undo_requested'(
     session,
-    { data: { undoneId, tool, manifestId, args, raw, snapshot, result }, seq },
+    { data: { undoneId, tool, manifestId, args, raw, snapshot, result, review }, seq },
     manifests,
   ) {
     session.manifest = manifests(manifestId);
@@ -166,7 +166,7 @@ export const proposalFolds = {
       // What the tool promises of `run` does not hold of `undo`.
       spec: { ...must(toolOf(session, tool), tool), idempotent: false, generates: false },
       background: true,
-      undo: { undoneId, snapshot, result },
+      undo: { undoneId, snapshot, result, review },
       cause: seq,
       failures: 0,
     };

@@ -2,6 +2,7 @@ import { canonical } from '../digest.ts';
 import { BridleError } from '../errors.ts';
 import type { Draft, EventData } from '../events.ts';
 import { LIMITS } from '../limits.ts';
+import type { DeadLetter } from '../resources.ts';
 import { callOf, manifestOf, type ProposalState, type Session, specOf } from '../state.ts';
 import { proposalView } from '../views.ts';
 import { claimsProblem } from './claims.ts';
@@ -40,8 +41,11 @@ export function admit(session: Session, { type, data }: Draft, at: string): void
     case 'agent.handed_back':
       admitHandover(session, type, data.actor);
       break;
+    case 'agent.retry_endorsed':
+      admitResolution(session, type, { ...data, action: 'retry' });
+      break;
     case 'agent.dead_letter_resolved':
-      admitResolution(session, data);
+      admitResolution(session, type, data);
       break;
     case 'openclaw.action_confirmed':
       awaitingSubject(session, undecided(session, data, at));
@@ -73,6 +77,12 @@ export function admit(session: Session, { type, data }: Draft, at: string): void
 /** Only the approval that completes the quorum approves. */
 export function approvalType({ approvals, review }: Pick<ProposalState, 'approvals' | 'review'>) {
   return approvals.length + 1 >= review.quorum ? 'openclaw.action_approved' : 'openclaw.action_endorsed';
+}
+
+/** A retry runs the tool, so it needs the quorum. To skip or supply, as to reject, one reviewer is enough. */
+export function resolutionType({ approvals = [], review }: DeadLetter, action: Resolved['action']) {
+  const needsMore = action === 'retry' && review && approvals.length + 1 < review.quorum;
+  return needsMore ? 'agent.retry_endorsed' : 'agent.dead_letter_resolved';
 }
 
 function requireOpen(session: Session): void {
@@ -152,7 +162,14 @@ function admitEdit(session: Session, proposal: ProposalState, edit: EventData<'o
   }
 }
 
-function admitResolution(session: Session, { deadLetterId, action }: EventData<'agent.dead_letter_resolved'>): void {
+type Resolved = EventData<'agent.dead_letter_resolved'>;
+
+/** Why this person may not resolve the dead letter, if they may not. */
+export function resolverBar({ review, ledBy = [], tool = '' }: DeadLetter, reviewer: Reviewer) {
+  return review ? reviewerBar({ review, ledBy, tool }, reviewer) : null;
+}
+
+function admitResolution(session: Session, type: Draft['type'], { deadLetterId, action, ...reviewer }: Resolved): void {
   const letter = session.deadLetters.get(deadLetterId);
   if (!letter) throw new BridleError('not_found', `There is no dead letter ${deadLetterId}`);
   if (letter.status !== 'open') {
@@ -161,6 +178,15 @@ function admitResolution(session: Session, { deadLetterId, action }: EventData<'
   if (letter.kind === 'model' && action === 'supply') {
     throw new BridleError('invalid_request', "action: a model's reply cannot be supplied; retry or skip it");
   }
+  // 0.1.0 recorded no standing, and what it admitted must replay.
+  if (reviewer.role === undefined) return;
+  const bar = resolverBar(letter, reviewer);
+  if (bar) throw bar;
+  if (action === 'retry' && letter.approvals?.some(({ actor }) => actor === reviewer.actor)) {
+    const message = 'You have asked for this retry; it needs another reviewer too';
+    throw new BridleError('already_decided', message, { deadLetter: letter });
+  }
+  if (type !== resolutionType(letter, action)) throw new BridleError('internal', 'The retry does not fit the quorum');
 }
 
 /** Anyone who may review can hand a session back, so that an absent colleague does not hold it for good. */

@@ -20,6 +20,7 @@ import { received, receiveMessage } from './inputs.ts';
 import { afterApproval, afterAssessment, afterResult } from './mediation.ts';
 import { reportMadeUp } from './placeholders.ts';
 import { progress } from './progress.ts';
+import { queueFailedUndo } from './undo.ts';
 import { verify } from './verify.ts';
 
 /** Rules yield events. Each is folded into the session, and its own consequences drawn, before the rule goes on. */
@@ -112,7 +113,8 @@ function* react(session: Session, event: SessionEvent, previousOrigin: string | 
       return;
     case 'agent.tool_returned':
       yield* detectConflicts(session, event.data);
-      return yield* afterResult(session, event.data);
+      yield* afterResult(session, event.data);
+      return yield* queueFailedUndo(session, event.data);
     case 'agent.tool_returned_late':
       return yield* afterLateResult(session, event.data);
     case 'agent.turn.completed':

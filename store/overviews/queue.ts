@@ -18,7 +18,7 @@ export async function readQueue(
   const matching = `
     from bridle.review_items where tenant = $1 and ${state === 'open' ? '' : 'not'} ${IS_OPEN}
       and ($2::text is null or kind = $2) and ($3::text is null or session_id = $3)
-      and (kind <> 'proposal' or ${mayDecide(4)})`;
+      and ${mayDecide(4)}`;
   const filter = [kind ?? null, sessionId ?? null, ...reviewerParameters(decidableBy)];
   const [rows, [counted]] = await Promise.all([
     scope.query<ReviewItem>(`select kind, item ${matching} ${order} offset $7 limit $8`, [...filter, start, limit]),
@@ -53,7 +53,7 @@ function particularsOf({ kind, item }: ReviewItem) {
     return {
       tool: item.tool ?? null,
       reason: item.reason,
-      excerpt: item.detail,
+      excerpt: item.undoes ? `Undo: ${item.detail}` : item.detail,
       actor: item.resolution?.actor ?? null,
     };
   return {

@@ -84,10 +84,11 @@ export async function readTrend(
   );
 }
 
-/** Which of these sessions are the tenant's, and whether each has ever had something to review. */
+/** Which of these sessions are the tenant's, and whether each has ever had something to review or undo. */
 export function ownSessions(scope: TenantScope, ids: string[]) {
   return scope.query<{ id: string; reviewed: boolean }>(
-    `select id, exists (select from bridle.review_items where session_id = sessions.id) as reviewed
+    `select id, (request_key like 'undo:%') is true
+       or exists (select from bridle.review_items where session_id = sessions.id) as reviewed
      from bridle.sessions where tenant = $1 and id = any(string_to_array($2, ' '))`,
     [ids.join(' ')],
   );

@@ -57,6 +57,7 @@ test('a proposal shows its dry run and similar ones, and an executed one is undo
     /Dry run +It would pay out.*\n +Similar +executed .*"small"/,
   );
   expect(await project.run(['proposals', 'undo', id])).toMatchObject({ code: 0, stdout: 'Undone: Charged again\n' });
+  expect(await printed('proposals', 'show', id)).toMatch(/undone\n.*Undo +Undone: Charged again/s);
 });
 
 test('run shows a confirmation that waits, then its outcome in the background, and a conflict', async () => {

@@ -105,7 +105,7 @@ describe.skipIf(!browser)('the console', () => {
     await page.keyboard.press('j');
     await sees(page.getByRole('region', { name: 'Detail' }), /^Executed$/);
     await page.keyboard.press('a');
-    await page.keyboard.press('Enter');
+    await page.keyboard.press('Control+Enter');
     await sees(other, 'Approved by reviewer');
     expect(await button(other, 'Approve').count()).toBe(0);
     await expectAccessible(other);
@@ -114,7 +114,8 @@ describe.skipIf(!browser)('the console', () => {
     // The second half of a double click, which was meant for the proposal before.
     await button(page, 'Approve').dispatchEvent('click', { detail: 2 });
     await page.keyboard.press('r');
-    await write(page, 'Ask for a photo');
+    await page.keyboard.type('Ask for a photo');
+    await page.keyboard.press('Control+Enter');
     await page.waitForURL(`**/${third}`);
     expect((await bridle.reviewer.proposals.get(second)).decision).toMatchObject({
       verdict: 'reject',
@@ -145,6 +146,88 @@ describe.skipIf(!browser)('the console', () => {
     await button(page, 'Hand back to the agent').click();
     await bridle.reaches(sessions[4].id, 'idle');
     expect(await bridle.data(sessions[4].id, 'agent.person_replied')).toMatchObject([{ text: 'Here I am.' }]);
+  });
+
+  test('a live update leaves a form its text and the focus, and no typing decides anything', async () => {
+    const sessions = await Promise.all(['t1', 't2', 't3', 't4'].map((order) => bridle.run(`refund ${order}`)));
+    const ids = sessions.map(({ pendingProposals }) => pendingProposals[0]);
+    const page = await signedIn(['reviewer'], `/review/${ids[0]}`);
+    const reason = page.getByLabel('Reason, which');
+    async function overtaken(place: number, update: () => Promise<unknown>, told: string) {
+      await page.locator(`.item[href$="${ids[place]}"]`).click();
+      await sees(page.getByRole('region', { name: 'Detail' }), new RegExp(`^t${place + 1}$`));
+      await page.keyboard.type('rThis is ');
+      await update();
+      await sees(page.locator('.section .notice'), told);
+      await page.keyboard.type('just a duplicate\n');
+      await page.keyboard.press('Control+Enter');
+      expect([await reason.inputValue(), page.url()]).toEqual([
+        'This is just a duplicate',
+        expect.stringContaining(ids[place]),
+      ]);
+    }
+    await overtaken(
+      0,
+      async () => {
+        const { digest } = await bridle.admin.proposals.get(ids[0]);
+        await bridle.admin.proposals.decide(ids[0], { decision: 'approve', digest });
+      },
+      'admin has already approved this',
+    );
+    await expectAccessible(page);
+    await overtaken(1, () => bridle.operator.sessions.stop(sessions[1].id), 'it is withdrawn');
+    await overtaken(2, () => page.context().setOffline(true), 'needs a connection');
+    await page.context().setOffline(false);
+
+    const posts: string[] = [];
+    page.on('request', (request) => request.method() === 'POST' && posts.push(request.url()));
+    for (const text of ['a duplicate\n', 'a\n\n ', 'refund it\n', 'e1\n', 'This is just a duplicate\n']) {
+      await page.goto(page.url().replace(/proposal_\w+/, ids[3]));
+      await button(page, 'Approve').waitFor();
+      await page.keyboard.type(text);
+      expect(page.url()).toContain(ids[3]);
+    }
+    expect(posts).toEqual([]);
+    for (const { id } of sessions) await bridle.operator.sessions.close(id);
+  });
+
+  test('a reply that was begun for the customer is kept, and not sent, when the session is handed back', async () => {
+    const { id } = await bridle.run('help me');
+    await bridle.admin.sessions.takeOver(id);
+    const page = await signedIn(['admin'], `/sessions/${id}`);
+    await page.getByLabel("Reply in the agent's place").fill('Here ');
+    await bridle.reviewer.sessions.handBack(id, {});
+    await sees(page.getByRole('alert'), 'You no longer hold this session');
+    await page.keyboard.type('I am\n');
+    await bridle.operator.sessions.close(id);
+    await sees(page.getByRole('alert'), 'This session is closed');
+    await page.keyboard.type('.');
+    expect(await page.getByRole('textbox').inputValue()).toBe('Here I am.');
+  });
+
+  test('a retry warns that it may pay twice, and a failed undo says why and can be tried again', async () => {
+    const lost = await bridle.run('small lost');
+    const page = await signedIn(['reviewer'], `/review/${lost.openDeadLetters[0]}`);
+    await sees(page, 'This is not idempotent');
+    await page.getByLabel('Note for').fill('Asking ');
+    await bridle.admin.deadLetters.resolve(lost.openDeadLetters[0], { action: 'skip' });
+    await sees(page.getByRole('alert'), 'admin has already chosen to skip this');
+    await page.keyboard.type('the bank');
+    expect(await page.getByLabel('Note for').inputValue()).toBe('Asking the bank');
+
+    const { id: sessionId } = await bridle.run('small u1');
+    const [{ id }] = (await bridle.reviewer.proposals.list({ sessionId })).items;
+    await page.goto(page.url().replace(/letter_\w+/, id));
+    shop.undoRefusal = 'The card is closed';
+    await button(page, 'Undo').click();
+    await button(page, 'Run the undo').click();
+    for (const text of [/^Undo failed$/, /The undo failed.*The card is closed/, /Undo: .*The card is closed/])
+      await sees(page, text);
+    await expectAccessible(page);
+    shop.undoRefusal = '';
+    await button(page, 'Try the undo again').click();
+    await button(page, 'Run the undo').click();
+    await sees(page, /^Undone$/);
   });
 
   test('a chat streams, stops, opens its evidence, and has a timeline that can be searched for', async () => {

@@ -7,6 +7,8 @@ import { never } from '../support/waiting.ts';
 /** What a test sets, and what the tools and the model have done. */
 export const shop = {
   refunded: [] as object[],
+  /** Why an undo is refused, if it is. */
+  undoRefusal: '',
   /** What `hostile` puts in a tool's result, the arguments, the rationale and the reply. */
   hostile: '',
   /** The model writes half of its reply to `slowly`, and then waits for this. */
@@ -41,7 +43,14 @@ const tools = (autoApprove: string) => [
     autoApprove,
     review: { expiresAfter: '3d' },
     dryRun: ({ cents }) => ({ wouldPayCents: cents, to: 'the original card' }),
-    run: (args) => ({ refunds: shop.refunded.push(args) }),
+    run(args) {
+      if (args.orderId === 'lost') throw new TransportError('The bank did not answer');
+      return { refunds: shop.refunded.push(args) };
+    },
+    undo() {
+      if (shop.undoRefusal) throw Object.assign(new Error(shop.undoRefusal), { status: 409 });
+      return 'Charged again';
+    },
   }),
   tool({
     name: 'write_off',
