@@ -196,6 +196,7 @@ export const proposal = z.object({
   expiresAt: z.string().nullable(),
   confirmedBy: z.string().nullable(),
   approvals: z.array(approval).describe('Of the current revision'),
+  failure: z.string().optional().describe('Why it did not run after its approval, or how it failed'),
   canUndo: z.boolean().describe('It was executed, its tool has an undo, and any that was asked for has failed'),
   undo: undo.optional().describe('The latest that was asked for'),
   decision: z

@@ -97,6 +97,7 @@ export function proposalView(session: Session, state: ProposalState): Proposal {
     subject,
     evidence: evidenceOf(session, proposal.evidence),
     provenance: { turnId: call.turnId, model, policyVersion, predecessors: evidenceOf(session, predecessors) },
+    failure: proposal.status === 'failed' ? call.result?.text : undefined,
     canUndo: proposal.status === 'executed' && specOf(call).canUndo,
   };
 }

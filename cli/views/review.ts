@@ -22,6 +22,7 @@ export function proposalView(proposal: Proposal & Partial<ProposalDetail>, { who
     Confirmed: confirmedBy && `by ${oneLine(confirmedBy)}`,
     Approvals: (waiting || proposal.review.quorum > 1) && approvalsView(proposal),
     Expires: expiresAt && (waiting || status === 'expired') && timestamp(expiresAt),
+    Failure: proposal.failure && yellow(oneLine(proposal.failure)),
     Undo: undo && lines(undoView(undo), dim(`in session ${undo.sessionId}`)),
     Decision: decision && [
       `${decision.verdict} by ${oneLine(decision.actor)} at ${timestamp(decision.at)}`,

@@ -23,7 +23,7 @@ const ENDINGS: Partial<Record<ProposalDetail['status'], string>> = {
 };
 
 /** Who decided and when. It is always in the page, so that a screen reader announces another reviewer's decision. */
-export function Outcome({ proposal: { decision, status, undo } }: { proposal: ProposalDetail }) {
+export function Outcome({ proposal: { decision, status, failure, undo } }: { proposal: ProposalDetail }) {
   const tone = (status === 'executed' && !undo) || status === 'approved' ? 'good' : 'plain';
   return (
     <div role="status">
@@ -38,7 +38,7 @@ export function Outcome({ proposal: { decision, status, undo } }: { proposal: Pr
               {decision.reason ? `: “${decision.reason}” ` : '. '}
             </>
           )}
-          {ENDINGS[status]}
+          {failure ? visible(failure) : ENDINGS[status]}
         </Notice>
       )}
     </div>
