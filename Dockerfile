@@ -9,8 +9,8 @@ COPY . .
 RUN npm pack --silent && mv bridle-harness-*.tgz bridle-harness.tgz
 
 FROM ${NODE_IMAGE}
-# Temporal's client trusts the system's certificates, and the slim image has none.
-RUN apt-get update && apt-get install --yes --no-install-recommends ca-certificates && rm -rf /var/lib/apt/lists/*
+# Temporal's client trusts the system's certificates, and the slim image has none. Guests are confined by bubblewrap.
+RUN apt-get update && apt-get install --yes --no-install-recommends bubblewrap ca-certificates && rm -rf /var/lib/apt/lists/*
 ENV NODE_ENV=production PATH=/app/node_modules/.bin:$PATH
 WORKDIR /app
 RUN chown node:node .

@@ -70,8 +70,8 @@ function runOf(step: Step, session: Session) {
 
 async function converse(step: Step, run: Run): Promise<{ text: string; snapshot: Json }> {
   const { runtime, timeoutMs } = run.policy;
-  const adapter = run.agent.guest?.adapter;
-  if (adapter?.runtime !== runtime) throw new GuestError('unusable', `This worker has no guest ${runtime}.`);
+  const { guest: settings } = run.agent;
+  if (settings?.adapter.runtime !== runtime) throw new GuestError('unusable', `This worker has no guest ${runtime}.`);
   const deadline = deadlineFor(step, timeoutMs, { abandonable: true });
   const over = new AbortController();
   const closers: (() => Promise<unknown>)[] = [];
@@ -83,8 +83,9 @@ async function converse(step: Step, run: Run): Promise<{ text: string; snapshot:
     closers.push(proxy.close);
     const whileWanted = <T>(work: Promise<T>) => deadline.race(Promise.race([proxy.failure, work]));
 
-    const setup = setupOf(step, run, bridge.url, proxy.endpoint, over.signal);
-    const restoring = adapter.restore(run.snapshot, setup);
+    const given = { model: proxy.endpoint, confinement: settings.confinement, signal: over.signal };
+    const setup = setupOf(step, run, bridge.url, given);
+    const restoring = settings.adapter.restore(run.snapshot, setup);
     const guest = await whileWanted(restoring).catch((error) => {
       // It is closed once it has been restored, which a stop does not wait for.
       restoring
@@ -113,8 +114,7 @@ function setupOf(
   step: Step,
   { seq, name, manifest, policy }: Run,
   url: string,
-  model: GuestSetup['model'],
-  signal: AbortSignal,
+  given: Pick<GuestSetup, 'model' | 'confinement' | 'signal'>,
 ): GuestSetup {
   const token = mintGuestToken(step.store, { session: step.session, run: seq });
   return {
@@ -123,9 +123,8 @@ function setupOf(
     persona: { ...policy.persona },
     system: manifest.system,
     bridge: { url, token, tools: manifest.offered.map((tool) => tool.name) },
-    model,
     limits: { timeoutMs: policy.timeoutMs, maxIterations: policy.maxIterations },
-    signal,
+    ...given,
   };
 }
 

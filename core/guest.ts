@@ -17,8 +17,19 @@ export interface GuestPolicy {
   retry: RetryPolicy;
 }
 
+/** What a guest's programs may do on a worker. It is never in the manifest, so today's config decides. */
+export interface Confinement {
+  /** They run with the worker's rights, and in no sandbox. */
+  trusted: boolean;
+  /** Absolute paths that they may read, besides the system's programs and their own installation. */
+  readable: string[];
+  /** The worker's own folders, which stay out of sight even inside one that is readable. */
+  hidden(): string[];
+}
+
 export interface GuestSettings {
   adapter: GuestAdapter;
+  confinement: Confinement;
   policy: GuestPolicy;
 }
 
@@ -40,6 +51,7 @@ export interface GuestSetup {
   /** The Model Proxy, an OpenAI-compatible base URL. Routing chooses the model, whatever a request names. */
   model: GuestEndpoint & { name: string; contextWindow: number; maxOutputTokens: number };
   limits: Pick<GuestPolicy, 'timeoutMs' | 'maxIterations'>;
+  confinement: Confinement;
   /** Aborts when the run ends, as on a stop, at the timeout and at shutdown. */
   signal: AbortSignal;
 }
@@ -50,7 +62,7 @@ export interface GuestAdapter {
   /** The name under which the guest offers its model a tool of the bridge, if that is not the tool's own. */
   toolName?(name: string): string;
   /** For `bridle doctor`: says what is installed, or rejects with what is missing. */
-  check?(): Promise<string>;
+  check?(confinement: Confinement): Promise<string>;
   /** Makes a guest as `snapshot` left it, or with null a new one. Any worker may be asked, for any session. */
   restore(snapshot: Json | null, setup: GuestSetup): Promise<Guest>;
 }

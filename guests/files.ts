@@ -22,10 +22,10 @@ export async function snapshotFiles(workspace: Workspace, kept: RegExp, { bridge
   async function visit(folder: string, prefix: string): Promise<void> {
     for (const entry of await readdir(folder, { withFileTypes: true })) {
       const name = prefix + entry.name;
-      const path = workspace.pathOf(name);
       // A link is neither, so none is followed.
-      if (entry.isDirectory()) await visit(path, `${name}/`);
+      if (entry.isDirectory()) await visit(workspace.pathOf(name), `${name}/`);
       if (!entry.isFile() || !matches(name, kept)) continue;
+      const path = workspace.pathOf(name);
       room -= (await lstat(path)).size;
       if (room < 0) throw unusable(`would hold more than ${LIMITS.guestFileBytes} bytes of files`);
       const content = await readFile(path);

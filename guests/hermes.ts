@@ -68,9 +68,9 @@ export function hermes(given: HermesOptions = {}): GuestAdapter {
   return {
     runtime: 'hermes',
     toolName: (name) => `mcp__bridge__${name.replace(/\W/g, '_')}`,
-    check: () => outputOf([python, '-I', '-c', VERSIONS]),
+    check: (confinement) => outputOf(confinement, [python, '-I', '-c', VERSIONS]),
     restore: (snapshot, setup) =>
-      inWorkspace(async (workspace) => {
+      inWorkspace(setup, async (workspace) => {
         if (setup.model.contextWindow < LEAST_CONTEXT) {
           throw new GuestError('unusable', `Hermes needs models whose contextWindow is at least ${LEAST_CONTEXT}.`);
         }

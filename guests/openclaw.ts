@@ -103,10 +103,10 @@ export function openclaw(given: OpenClawOptions = {}): GuestAdapter {
   return {
     runtime: 'openclaw',
     toolName: (name) => `${SERVER}__${name}`.slice(0, NAME_CHARS),
-    check: async () =>
-      `${await outputOf([command, '--version'], env)} on Node.js ${await outputOf(['node', '-v'], env)}`,
+    check: async (confinement) =>
+      `${await outputOf(confinement, [command, '--version'], env)} on Node.js ${await outputOf(confinement, ['node', '-v'], env)}`,
     restore: (snapshot, setup) =>
-      inWorkspace(async (workspace) => {
+      inWorkspace(setup, async (workspace) => {
         const soul = soulOf(setup);
         await restoreFiles(workspace, KEPT, snapshot);
         await workspace.write('workspace/SOUL.md', soul);

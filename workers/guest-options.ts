@@ -1,10 +1,14 @@
+import { resolve } from 'node:path';
 import { z } from 'zod';
 import { timeout } from '../core/duration.ts';
 import type { GuestAdapter, GuestSettings } from '../core/guest.ts';
 import { cleanJson } from '../core/json.ts';
 import { retryOptions } from '../core/retry.ts';
+import { knownHomes } from './home.ts';
 
 const adapterShape = z.object({ runtime: z.string().regex(/^[\w.-]{1,64}$/), restore: z.function() });
+
+const hidden = () => [process.cwd(), ...knownHomes()];
 
 export const guestOptions = z
   .strictObject({
@@ -12,6 +16,10 @@ export const guestOptions = z
       (value) => adapterShape.safeParse(value).success,
       'expected a guest adapter, with a runtime name and restore()',
     ),
+    /** Its programs run with the worker's rights, and in no sandbox. */
+    trusted: z.boolean().default(false),
+    /** Files and folders that its programs may read, besides their own installation. */
+    readable: z.array(z.string().min(1)).default([]),
     /** Such as `bio`, `goal` and `style`. */
     persona: z.record(z.string(), z.string()).default({}),
     /** For one run. */
@@ -21,9 +29,10 @@ export const guestOptions = z
     /** Of a run that crashes before the turn has written or proposed anything. */
     retry: retryOptions({ attempts: 3 }),
   })
-  .transform(({ adapter, persona, timeout: timeoutMs, maxIterations, retry }): GuestSettings => {
+  .transform(({ adapter, trusted, readable, persona, timeout: timeoutMs, maxIterations, retry }): GuestSettings => {
     return {
       adapter,
+      confinement: { trusted, readable: readable.map((path) => resolve(path)), hidden },
       policy: { runtime: adapter.runtime, persona: cleanJson(persona), timeoutMs, maxIterations, retry },
     };
   });

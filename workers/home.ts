@@ -15,7 +15,10 @@ export interface Home {
 const PID_SETTLE_MS = 50;
 
 /** Node closes a file handle that nothing refers to, and the lock would go with it. */
-const heldLocks = new Set<FileHandle>();
+const heldLocks = new Map<FileHandle, string>();
+
+/** The homes that this process holds, and the one that it would take by default. */
+export const knownHomes = () => [...heldLocks.values(), resolve(process.env.BRIDLE_HOME || '.bridle')];
 
 /**
  * Creates the folder that holds a local stack's state, and takes it for this claim alone.
@@ -34,7 +37,7 @@ export async function claimHome(folder: string): Promise<Home> {
     await lock.close();
     throw error;
   }
-  heldLocks.add(lock);
+  heldLocks.set(lock, path);
   return {
     path,
     async release() {

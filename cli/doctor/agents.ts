@@ -1,9 +1,10 @@
 // Checks of what the config describes.
-import type { GuestAdapter } from '../../core/guest.ts';
+import type { GuestSettings } from '../../core/guest.ts';
 import type { Model } from '../../core/model.ts';
 import { messageOf } from '../../core/text.ts';
 import type { ToolSource } from '../../core/tool.ts';
 import { originOf } from '../../core/transcript.ts';
+import { outputOf } from '../../guests/workspace.ts';
 import { NO_MODEL, resolveConfig, type Settings } from '../../workers/config.ts';
 import { findConfigFile, loadConfigFile } from '../../workers/config-file.ts';
 import { type Finding, failed, note, ok, type Result } from '../finding.ts';
@@ -41,22 +42,30 @@ export async function checkAgents(options: AgentCheckOptions, served: boolean): 
     .flatMap(({ model }) => ('call' in model ? model : []));
   const tools = new Set(agents.flatMap((agent) => agent.tools));
   const sources = new Set(agents.flatMap((agent) => agent.sources));
-  const guests = new Set(agents.flatMap(({ guest }) => guest?.adapter ?? []));
+  const guests = new Set(agents.flatMap(({ guest }) => guest ?? []));
   return Promise.all([
     { check: 'Config', ...ok(`${path}: ${count(agents.length, 'agent')}, ${count(tools.size, 'tool')}`) },
     ...[...new Set(models)].map(async (model) => ({ check: 'Model', ...(await checkModel(model, options)) })),
     ...[...sources].map(async (source) => ({ check: 'MCP server', ...(await checkServer(source)) })),
-    ...[...guests].map(async (adapter) => ({ check: 'Guest', ...(await checkGuest(adapter)) })),
+    ...[...guests].map(async (guest) => ({ check: 'Guest', ...(await checkGuest(guest)) })),
   ]);
 }
 
-async function checkGuest(adapter: GuestAdapter): Promise<Result> {
+async function checkGuest({ adapter, confinement }: GuestSettings): Promise<Result> {
   try {
-    return ok(`${adapter.runtime}: ${(await adapter.check?.()) ?? 'is configured, and has no check'}`);
+    if (!confinement.trusted) await outputOf(confinement, ['true']);
+  } catch (error) {
+    // An adapter with nothing to check may start no program, and so need no sandbox.
+    return (adapter.check ? failed : note)(`${adapter.runtime}: ${messageOf(error)}`);
+  }
+  try {
+    const found = `${adapter.runtime}: ${(await adapter.check?.(confinement)) ?? 'is configured, and has no check'}`;
+    if (confinement.trusted) return note(`${found}. It is trusted, so it can read the signing key and the database.`);
+    return ok(`${found}. Its programs are confined by bubblewrap.`);
   } catch (error) {
     return failed(
       `${adapter.runtime}: ${messageOf(error)}`,
-      'Install it as docs/guests.md says, or correct its path in the config.',
+      'Install it as docs/guests.md says, or correct its path or guest.readable in the config.',
     );
   }
 }

@@ -1,34 +1,31 @@
-import { spawn } from 'node:child_process';
-import { existsSync, readFileSync } from 'node:fs';
+import { spawn, spawnSync } from 'node:child_process';
+import { randomInt } from 'node:crypto';
+import { existsSync } from 'node:fs';
 import { readFile, symlink } from 'node:fs/promises';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
-import { expect, onTestFinished, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { membersOf, withMembers } from '../../core/chat/members.ts';
 import { restoreFiles, snapshotFiles } from '../../guests/files.ts';
 import { openWorkspace } from '../../guests/workspace.ts';
 import { hermes, openclaw } from '../../index.ts';
-import { commandLine } from '../../workers/temporal/tethered-process.ts';
 import { until } from '../support/waiting.ts';
+import { canConfine } from './support.ts';
 
 const setup = { bridge: { token: 'bridge-token' }, model: { token: 'model-token' } } as never;
-/** Starts a child, and writes its id where a test can read it. */
-const LINGER = ['sh', '-c', 'sleep 600 & echo $! > pid; wait'];
+const confinementOf = (trusted: boolean) => ({ trusted, readable: [], hidden: () => [] });
 
-async function workspace() {
-  const made = await openWorkspace();
+async function workspace(trusted = true) {
+  const made = await openWorkspace(confinementOf(trusted));
   onTestFinished(made.close);
   return made;
 }
 
-/** One that has died has no command line, even before it is reaped. */
-const isAlive = async (pid: number) => (await commandLine(pid)).startsWith('sleep');
-async function pidIn(folder: string): Promise<number> {
-  const pid = await until(() => Number(readFileSync(join(folder, 'pid'), 'utf8')));
-  await until(() => isAlive(pid));
-  return pid;
-}
+/** Process ids differ in a sandbox, so a child is known by its command line. One that has died has none. */
+const newSleep = () => `sleep 600.${randomInt(1e9)}`;
+const isAlive = (sleep: string) => spawnSync('pgrep', ['-fx', sleep]).status === 0;
+const lingering = (sleep: string) => ['sh', '-c', `${sleep} & wait`];
 
 test('a change to some members of any JSON object leaves the others as they were', () => {
   const objects = fc.dictionary(fc.oneof(fc.constantFrom('a', 'b"', '\\'), fc.string()), fc.jsonValue(), {
@@ -44,47 +41,57 @@ test('a change to some members of any JSON object leaves the others as they were
   );
 });
 
-test("a program gets none of this process's environment, and what it starts dies with it", async () => {
-  process.env.CANARY_KEY = 'canary';
-  onTestFinished(() => void delete process.env.CANARY_KEY);
-  const { run, folder, close } = await workspace();
-  const env = await run(['env'], { GIVEN: 'yes' });
-  expect([env.includes('canary'), env.includes('GIVEN=yes'), env.includes(`HOME=${folder}\n`)]).toEqual([
-    false,
-    true,
-    true,
-  ]);
-  const orphan = Number(await run(['sh', '-c', 'sleep 600 & echo $!']));
-  await until(async () => !(await isAlive(orphan)));
+describe.each(canConfine ? [true, false] : [true])('with trusted: %s', (trusted) => {
+  test("a program gets none of this process's environment, and what it starts dies with it", async () => {
+    process.env.CANARY_KEY = 'canary';
+    onTestFinished(() => void delete process.env.CANARY_KEY);
+    const { run, folder, close } = await workspace(trusted);
+    const env = await run(['env'], { GIVEN: 'yes' });
+    expect(env).not.toMatch(/canary|NODE_CHANNEL_FD/);
+    expect(env.split('\n')).toEqual(expect.arrayContaining(['GIVEN=yes', `HOME=${folder}`]));
+    const [orphan, child] = [newSleep(), newSleep()];
+    await run(['sh', '-c', `${orphan} & sleep 0.1`]);
+    await until(() => !isAlive(orphan));
 
-  const ended = expect(run(LINGER)).rejects.toThrow('SIGKILL');
-  const child = await pidIn(folder);
-  await Promise.all([close(), ended]);
-  await until(async () => !(await isAlive(child)));
-  expect(existsSync(folder)).toBe(false);
-});
+    const ended = expect(run(lingering(child))).rejects.toThrow('SIGKILL');
+    await until(() => isAlive(child));
+    await Promise.all([close(), ended]);
+    await until(() => !isAlive(child));
+    expect(existsSync(folder)).toBe(false);
+  });
 
-test('a worker that is killed leaves neither processes nor files', async () => {
-  const code = `const { openWorkspace } = await import('${join(import.meta.dirname, '../../dist/guests/workspace.js')}');
-    const { folder, run } = await openWorkspace(); const idle = await openWorkspace();
-    console.log(JSON.stringify([folder, idle.folder])); await run(${JSON.stringify(LINGER)});`;
-  const worker = spawn(process.execPath, ['--input-type=module', '-e', code]);
-  onTestFinished(() => void worker.kill('SIGKILL'));
-  const [folder, idle] = await new Promise<string[]>((resolve) =>
-    worker.stdout.once('data', (line) => resolve(JSON.parse(line))),
-  );
-  const child = await pidIn(folder);
-  worker.kill('SIGKILL');
-  await until(async () => !(await isAlive(child)) && !existsSync(folder) && !existsSync(idle));
-});
+  test('a worker that is killed leaves neither processes nor files', async () => {
+    const child = newSleep();
+    const code = `const { openWorkspace } = await import('${join(import.meta.dirname, '../../dist/guests/workspace.js')}');
+      const open = () => openWorkspace({ trusted: ${trusted}, readable: [], hidden: () => [] });
+      const { folder, run } = await open(); const idle = await open();
+      console.log(JSON.stringify([folder, idle.folder])); await run(${JSON.stringify(lingering(child))});`;
+    const worker = spawn(process.execPath, ['--input-type=module', '-e', code]);
+    onTestFinished(() => void worker.kill('SIGKILL'));
+    const [folder, idle] = await new Promise<string[]>((resolve) =>
+      worker.stdout.once('data', (line) => resolve(JSON.parse(line))),
+    );
+    await until(() => isAlive(child));
+    worker.kill('SIGKILL');
+    await until(() => !isAlive(child) && !existsSync(folder) && !existsSync(idle));
+  });
 
-test('a run ends with its program, even if a process that has left the group holds its output open', async () => {
-  const { run } = await workspace();
-  const code = `const child = require('node:child_process').spawn('sleep', ['60'], { detached: true, stdio: 'inherit' });
-    child.unref(); console.log(child.pid);`;
-  const daemon = Number(await run([process.execPath, '-e', code]));
-  onTestFinished(() => void process.kill(daemon));
-  expect(await isAlive(daemon)).toBe(true);
+  test('a run ends with its program, and only a trusted one can leave a process behind', async () => {
+    const { run } = await workspace(trusted);
+    const daemon = newSleep();
+    const code = `const child = require('node:child_process').spawn('sleep', [process.argv[2]], { detached: true, stdio: 'inherit' });
+      child.unref(); console.log(child.pid);`;
+    const pid = Number(await run([process.execPath, '-e', code, ...daemon.split(' ')]));
+    if (trusted) onTestFinished(() => void process.kill(pid));
+    expect(isAlive(daemon)).toBe(trusted);
+  });
+
+  test('a runtime that is not installed says so', async () => {
+    const absent = (await workspace()).pathOf('absent');
+    const confinement = confinementOf(trusted);
+    await expect(openclaw({ command: absent }).check(confinement)).rejects.toMatchObject({ code: 'unusable' });
+    await expect(hermes({ python: absent }).check(confinement)).rejects.toThrow('not found');
+  });
 });
 
 test('a pattern with the g flag loses no file', async () => {
@@ -118,9 +125,6 @@ test('a snapshot is restored only inside its workspace, and only up to the limit
   await expect(restore('a.md', Buffer.alloc(65 * 1024 * 1024))).rejects.toThrow('holds more than');
 });
 
-test('a runtime that is not installed says so, and a wrong option is named', async () => {
-  const { pathOf } = await workspace();
-  await expect(openclaw({ command: pathOf('absent') }).check()).rejects.toMatchObject({ code: 'unusable' });
-  await expect(hermes({ python: pathOf('absent') }).check()).rejects.toThrow('not found');
+test('a wrong option is named', () => {
   expect(() => hermes({ venv: '.' } as never)).toThrow(/^hermes: .*venv/);
 });

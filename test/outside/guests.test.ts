@@ -1,4 +1,4 @@
-// The real OpenClaw and Hermes, against a scripted provider on loopback.
+// The real OpenClaw and Hermes, confined, against a scripted provider on loopback.
 import { readdir, readFile, readlink } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -126,7 +126,7 @@ for (const { runs, adapter, version, buyer } of guests) {
   test.skipIf(!runs)(
     `${adapter.runtime} calls a tool, has a proposal approved, and goes on from its snapshot`,
     async () => {
-      expect(await adapter.check()).toContain(version);
+      expect(await adapter.check({ trusted: false, readable: [], hidden: () => [] })).toContain(version);
       await takesTwoTurns(adapter, buyer);
     },
     2 * TURN_MS,
