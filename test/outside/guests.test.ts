@@ -91,7 +91,7 @@ async function takesTwoTurns(adapter: GuestAdapter, buyer: string) {
       belongings = await belongingsOf(request);
       return call(toolName('get_order'), { id: runtime });
     },
-    call(toolName('propose_refund'), { args: { id: runtime, to: buyer }, rationale: 'It is lost.', evidence: ['e2'] }),
+    call(toolName('propose_refund'), { id: runtime, to: buyer, rationale: 'It is lost.' }),
     { text: ['The order is lost [e2]. ', 'A refund waits for a reviewer.'] },
     'The refund went through.',
   );
