@@ -26,9 +26,17 @@ const HAND_OVER = `
   process.once('disconnect', () => process.exit()).send('ready');
 })();`;
 
-/** The shell stays, as the first process. The program does not inherit the channel to the worker. */
-const START =
-  'env -i NODE_CHANNEL_FD=4 "$1" -e "$2" $3 || exit; shift 3; exec 4<&-; unset NODE_CHANNEL_FD; "$@"; exit $?';
+/**
+ * The shell stays, as the first process. The program inherits neither the channel nor any descriptor that the worker
+ * has left open across `exec`. It is bash, since dash can close none above 9.
+ */
+const START = `
+env -i NODE_CHANNEL_FD=4 "$1" -e "$2" $3 || exit
+shift 3
+unset NODE_CHANNEL_FD NODE_CHANNEL_SERIALIZATION_MODE
+for fd in $(cd /proc/$$/fd && echo *); do ((fd > 2)) && exec {fd}<&-; done
+(exec "$@")
+exit $?`;
 
 export const noSandbox = (why: string) =>
   new GuestError(
@@ -76,7 +84,7 @@ export async function confine(program: string[], env: Record<string, string | un
     ...Object.entries(env).flatMap(([name, value]) => (value === undefined ? [] : ['--setenv', name, value])),
   ];
   if (settings.some((each) => each.includes('\0'))) throw new GuestError('unusable', 'Its environment holds a NUL.');
-  const start = ['/bin/sh', '-c', START, 'sh', process.execPath, HAND_OVER, ports.join(' ')];
+  const start = ['/bin/bash', '-pc', START, 'sh', process.execPath, HAND_OVER, ports.join(' ')];
   let hasStarted = false;
   return {
     // The settings hold tokens, which a command line would show to every user.

@@ -139,7 +139,7 @@ describe.skipIf(!canConfine)('in the sandbox', () => {
       await expect(write(name, 'changed')).rejects.toThrow('a link or a special file');
     }
     expect(await snapshotFiles(made, /json|key|pipe/, { bridge: {}, model: {} } as never)).toEqual({ files: {} });
-    await expect(run([program])).rejects.toThrow('not found');
+    await expect(run([program])).rejects.toThrow(/not found|No such file/);
     expect(await readFile(key, 'utf8')).toBe('dummy');
   });
 });

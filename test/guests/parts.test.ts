@@ -90,8 +90,18 @@ describe.each(canConfine ? [true, false] : [true])('with trusted: %s', (trusted)
     const absent = (await workspace()).pathOf('absent');
     const confinement = confinementOf(trusted);
     await expect(openclaw({ command: absent }).check(confinement)).rejects.toMatchObject({ code: 'unusable' });
-    await expect(hermes({ python: absent }).check(confinement)).rejects.toThrow('not found');
+    await expect(hermes({ python: absent }).check(confinement)).rejects.toThrow(/not found|No such file/);
   });
+});
+
+test.skipIf(!canConfine)('a confined program does not get a file that the worker has inherited', () => {
+  const code = `const { outputOf } = await import('${join(import.meta.dirname, '../../dist/guests/workspace.js')}');
+    console.log(await outputOf({ trusted: false, readable: [], hidden: () => [] }, ['sh', '-c', 'ls /proc/$$/fd; :']));`;
+  const worker = [process.execPath, '--input-type=module', '-e', code];
+  const { stdout } = spawnSync('bash', ['-c', 'exec "$@" 40<"$0"', import.meta.filename, ...worker], {
+    encoding: 'utf8',
+  });
+  expect(stdout).toBe('0\n1\n2\n');
 });
 
 test('a pattern with the g flag loses no file', async () => {

@@ -97,7 +97,13 @@ async function takesTwoTurns(adapter: GuestAdapter, buyer: string) {
   );
   const id = await bridle.begin(`${script.input} Refund my order.`, { agent: runtime });
   const replies = async () => (await bridle.data(id, 'agent.replied')).map(({ text }) => text);
-  const reply = (count: number) => expect.poll(replies, { timeout: TURN_MS, interval: 500 }).toHaveLength(count);
+  const progress = async () => ({
+    replies: (await replies()).length,
+    last: (await bridle.types(id)).at(-1),
+    failures: await bridle.data(id, 'agent.guest_failed'),
+  });
+  const reply = (count: number) =>
+    expect.poll(progress, { timeout: TURN_MS, interval: 500 }).toSatisfy(({ replies }) => replies === count);
   await reply(1);
   await bridle.approve(id);
   await reply(2);
