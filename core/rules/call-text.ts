@@ -32,8 +32,8 @@ const NAMED = {
     String.raw`^[ \t[\x60>]{0,16}(?:print\()?${NAME}\s{0,4}(?:\(\s*(?:\)|\{|\w+\s*[=:]|["'])|\{\s*["}])`,
     'gm',
   ),
-  /** `<get_order>`, or `{"get_order": {`. */
-  wrapped: new RegExp(String.raw`(?:<|\{\s{0,8}")${NAME}(?:>|"\s{0,4}:\s{0,4}\{)`, 'g'),
+  /** `</get_order>`, or `{"get_order": {`. */
+  wrapped: new RegExp(String.raw`(?:</|\{\s{0,8}")${NAME}(?:>|"\s{0,4}:\s{0,4}\{)`, 'g'),
   react: new RegExp(String.raw`^Action: ?${NAME}\s+Action Input:`, 'gm'),
 };
 

@@ -77,7 +77,9 @@ test('a rule tells neighbouring integers apart, and does not order a long decima
 });
 
 test('a call written as text, a BigInt result and an option keep their digits', () => {
-  expect(callsWrittenIn(`{"name":"get","arguments":{"id":${ID}}}`)).toMatchObject([{ arguments: `{"id":${ID}}` }]);
+  expect(callsWrittenIn(`{"name":"get","arguments":{"id":${ID}}}`, ['get'])).toMatchObject([
+    { arguments: `{"id":${ID}}` },
+  ]);
   expect(resultText({ id: BigInt(ID) })).toBe(`{"id":"${ID}"}`);
   expect(() => jsonOption(`{"id":${ID}}`)).toThrow(`"${ID}"`);
 });

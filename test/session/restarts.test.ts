@@ -121,7 +121,7 @@ test('a change of config never loosens what waits, and is adopted at the next tu
   await bridle.approve(pending.id);
   await bridle.reaches(pending.id, 'idle');
   expect(open.saw('system')[0]).not.toContain('New rules.');
-  expect([open.results()[1], tightened.runs]).toEqual([expect.stringContaining('now needs an approval'), []]);
+  expect([open.results()[1], tightened.runs]).toEqual([expect.stringContaining('now has an effect'), []]);
 
   const again = provider.script(propose('pay', rejected.args));
   await bridle.say(other.id, again.input);
