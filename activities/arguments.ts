@@ -1,10 +1,10 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { canonical } from '../core/digest.ts';
 import type { ArgumentCheck } from '../core/events.ts';
 import { isJsonObject, type Json, type JsonObject, toJson } from '../core/json.ts';
 import { LIMITS } from '../core/limits.ts';
 import type { ReadCall } from '../core/rules/arguments.ts';
-import { declaresArgument } from '../core/rules/sequence.ts';
 import { clip, messageOf } from '../core/text.ts';
 import type { Tool } from '../core/tool.ts';
 
@@ -15,6 +15,9 @@ export async function checkArguments(tool: Tool, input: JsonObject): Promise<Non
     if (!parsed.ok) return { problem: clip(parsed.problem, LIMITS.errorDetailChars) };
     const args = toJson(parsed.value);
     if (!isJsonObject(args)) return { problem: "The tool's input schema does not give an object." };
+    const opaque = tool.spec.tier !== 'read' && opaqueIn(parsed.value);
+    if (opaque)
+      return { problem: `This tool cannot be used: its schema gives a ${opaque}, which needs a toJSON to be recorded` };
     return isDeepStrictEqual(input, parsed.value) ? { args } : { args, raw: input };
   } catch (error) {
     return { problem: clip(messageOf(error), LIMITS.errorDetailChars) };
@@ -26,6 +29,8 @@ export async function checkCall(tools: Map<string, Tool>, read: ReadCall): Promi
   return tool ? checkArguments(tool, read.input) : null;
 }
 
+const CLOCK_TICK_MS = 2;
+
 /** The schema that this process has would give the tool other values than the record does. */
 export class ArgumentsChanged extends Error {}
 
@@ -34,30 +39,67 @@ export async function argumentsToRun(
   tool: Tool,
   { args, raw = args }: { args: JsonObject; raw?: JsonObject },
 ): Promise<unknown> {
-  let problem: string | undefined;
-  // A default may be another each time, so the second try gives the schema the ones that were recorded.
-  for (const input of [raw, filledFrom(args, raw) as JsonObject]) {
+  const parse = async (input: JsonObject) => {
     const parsed = await tool.parse(structuredClone(input));
-    const value = parsed.ok && withRecordedAdditions(tool, parsed.value as Record<string, unknown>, args);
-    if (value && canonical(toJson(value)) === canonical(args)) return value;
-    problem ??= parsed.ok ? `it would get ${clip(JSON.stringify(toJson(value)), 300)}` : parsed.problem;
-  }
-  throw new ArgumentsChanged(`The tool's schema no longer gives these arguments: ${problem}`);
+    if (!parsed.ok) throw new ArgumentsChanged(`The tool's schema now refuses its arguments: ${parsed.problem}`);
+    return parsed.value;
+  };
+  const parseSteadily = async (input: JsonObject) => {
+    const value = await parse(input);
+    if (isSame(toJson(value), args)) return value;
+    await sleep(CLOCK_TICK_MS);
+    return steadied(value, await parse(input), args);
+  };
+  const first = await parseSteadily(raw);
+  const got = toJson(first);
+  if (isSame(got, args)) return first;
+  // A default may have moved on, as today's date does, so the schema is given the ones that were recorded.
+  const second = await parseSteadily(withRecordedDefaults(raw, got, args) as JsonObject);
+  if (isSame(toJson(second), args)) return second;
+  throw new ArgumentsChanged(`The tool's schema would now give it other arguments: ${clip(JSON.stringify(got), 300)}`);
 }
 
-function filledFrom(recorded: Json | undefined, given: Json): Json {
-  if (Array.isArray(given) && Array.isArray(recorded)) return given.map((item, at) => filledFrom(recorded[at], item));
-  if (!isJsonObject(given) || !isJsonObject(recorded)) return given;
-  const members = Object.entries(given).map(([name, value]) => [name, filledFrom(recorded[name], value)]);
-  return { ...recorded, ...Object.fromEntries(members) };
+const isSame = (one: Json | undefined, other: Json | undefined) =>
+  canonical([one ?? null]) === canonical([other ?? null]);
+
+/** Adds to `given` what it lacks, wherever the schema `got` another value than was `recorded`. */
+function withRecordedDefaults(
+  given: Json | undefined,
+  got: Json | undefined,
+  recorded: Json | undefined,
+): Json | undefined {
+  if (isSame(got, recorded)) return given;
+  if (Array.isArray(given) && Array.isArray(got) && Array.isArray(recorded))
+    return given.map((item, at) => withRecordedDefaults(item, got[at], recorded[at]) ?? item);
+  if (given === undefined) return recorded;
+  if (!isJsonObject(given) || !isJsonObject(got) || !isJsonObject(recorded)) return given;
+  const members = Object.keys(recorded).flatMap((name) => {
+    const value = withRecordedDefaults(given[name], got[name], recorded[name]);
+    return value === undefined ? [] : [[name, value]];
+  });
+  return { ...given, ...Object.fromEntries(members) };
 }
 
-/** What a transform adds, such as a fresh id, cannot be given to the schema, so it is put back afterwards. */
-function withRecordedAdditions({ spec }: Tool, value: Record<string, unknown>, args: JsonObject) {
-  for (const [name, recorded] of Object.entries(args)) {
-    if (declaresArgument(spec.inputSchema, name) || !Object.hasOwn(value, name)) continue;
-    if (value[name] instanceof Date && typeof recorded === 'string') value[name] = new Date(recorded);
-    else if (typeof recorded !== 'object' && typeof value[name] === typeof recorded) value[name] = recorded;
+/** Puts the recorded value wherever two runs of the schema disagree, as they do on a fresh id or the time. */
+function steadied(one: unknown, other: unknown, recorded: Json | undefined): unknown {
+  if (recorded === undefined || isSame(toJson(one), toJson(other))) return one;
+  if (one instanceof Date) return new Date(String(recorded));
+  if (typeof one !== 'object' || one === null) return recorded;
+  for (const [key, value] of Object.entries(one))
+    Reflect.set(one, key, steadied(value, Object(other)[key], Object(recorded)[key]));
+  return one;
+}
+
+/** The class of a value that holds more than its JSON shows. */
+function opaqueIn(value: unknown): string | undefined {
+  if (typeof value === 'function') return 'function';
+  if (typeof value !== 'object' || value === null || 'toJSON' in value) return undefined;
+  const isCollection = Array.isArray(value) || value instanceof Map || value instanceof Set;
+  const members = isCollection ? [...value] : Object.values(value);
+  const prototype = Object.getPrototypeOf(value) ?? Object.prototype;
+  if (!isCollection && prototype !== Object.prototype) {
+    const hasGetters = Object.values(Object.getOwnPropertyDescriptors(prototype)).some(({ get }) => get);
+    if (members.length === 0 || hasGetters) return value.constructor.name;
   }
-  return value;
+  return members.map(opaqueIn).find(Boolean);
 }

@@ -5,6 +5,7 @@ import { POLICY_ACTOR } from '../core/events.ts';
 import type { Json } from '../core/json.ts';
 import { DAY_MS, EGRESS_KEY, type LedgerGuard } from '../core/ledger.ts';
 import type { Manifest } from '../core/manifest.ts';
+import { recordKeys } from '../core/records.ts';
 import { recipientsOf } from '../core/rules/egress.ts';
 import { proposalDigest } from '../core/rules/mediation.ts';
 import { recheck } from '../core/rules/recheck.ts';
@@ -109,7 +110,10 @@ export function declareIntent(
     const guards = isEgress ? await placeUnderCaps(store, ref.tenant, manifest.egress) : [];
     if (typeof guards === 'string') return { kind: 'refused', reason: guards };
     // After a retry the first snapshot stands: an attempt whose outcome was lost may have changed things since.
-    const data = { callId, tool: call.tool, snapshot: call.snapshot === undefined ? snapshot : call.snapshot };
+    const known = recordKeys(specOf(call), call.args);
+    const added = recordKeys(current, call.args).filter((key) => !known.includes(key));
+    const records = added.length > 0 ? added : undefined;
+    const data = { callId, tool: call.tool, records, snapshot: call.snapshot === undefined ? snapshot : call.snapshot };
     await append(step.id, { type: 'agent.effect_started', data }, [...place.guards, ...guards]);
     return { kind: 'ours', at: must(intentTime(call), 'intent') };
   });

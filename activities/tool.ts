@@ -12,7 +12,7 @@ import { messageOf } from '../core/text.ts';
 import { withinTime } from '../core/time.ts';
 import type { Tool, ToolContext, ToolSpec } from '../core/tool.ts';
 import { type Attempt, attemptTool, failed, fault, refused, succeeded } from '../tools/attempt.ts';
-import { kindOfError, soundsLost } from '../tools/errors.ts';
+import { kindOfError } from '../tools/errors.ts';
 import { SPEAKER } from './a2a/speaker.ts';
 import type { Agent } from './agents.ts';
 import { ArgumentsChanged, argumentsToRun } from './arguments.ts';
@@ -139,14 +139,16 @@ async function prepare(step: Step, job: Job): Promise<Ready | Attempt> {
 }
 
 /** A tool's `undo`, as a tool in its own right. */
-function reversal({ spec, parse, undo }: Tool, { snapshot, result }: NonNullable<Call['undo']>): Tool | undefined {
+function reversal(
+  { spec, parse, undo, isRefusal }: Tool,
+  { snapshot, result }: NonNullable<Call['undo']>,
+): Tool | undefined {
   return (
     undo && {
       spec,
       parse,
-      // Only a person runs it again, and they are shown the error.
-      isRefusal: (error) => !kindOfError(error) && !soundsLost(error.message),
       run: (args, context) => undo(args, structuredClone({ snapshot, result }), context),
+      isRefusal,
     }
   );
 }

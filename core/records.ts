@@ -28,12 +28,12 @@ function stateAfter({ type, data }: SessionEvent): { callId: string; state: numb
 
 export function recordEntriesOf(session: Session, event: SessionEvent): LedgerEntry[] {
   const after = stateAfter(event);
-  const { spec, args = {} } = after ? callOf(session, after.callId) : {};
+  const { spec, args = {}, records = [] } = after ? callOf(session, after.callId) : {};
   if (!after || !spec || spec.tier === 'read') return [];
   const { seq, at } = event;
   const amounts = { seq, state: after.state, overAt: Date.parse(at) + START_WITHIN_MS + spec.timeoutMs };
   const id = `effect_${session.ref.id}_${after.callId}/${seq}`;
-  return recordKeys(spec, args).map((key) => ({ key, id, at, amounts }));
+  return [...recordKeys(spec, args), ...records].map((key) => ({ key, id, at, amounts }));
 }
 
 export interface Traffic {

@@ -61,6 +61,8 @@ export interface Call {
   repeats?: string;
   /** It failed, and nothing showed that it had no effect. */
   unexplained?: true;
+  /** See `agent.effect_started`. */
+  records?: string[];
   /** How many intents it has had. */
   intents?: number;
   /** The running totals that it was assessed with. */

@@ -21,21 +21,21 @@ interface Thrown {
 }
 
 /**
- * By the conventions of Node.js, PostgreSQL and HTTP clients. The first error in the chain of causes that fits decides.
- * `refusal` shows that nothing happened, and `transport` that the other system or the way to it failed.
+ * By the conventions of Node.js, PostgreSQL and HTTP clients. `transport` shows that the other system or the way to it
+ * failed, and `refusal` that nothing happened. A cause can show only the first: it may be of one step among several.
  */
 export function kindOfError(error: unknown, depth = 0): 'refusal' | 'transport' | undefined {
   if (typeof error !== 'object' || error === null || depth > MAX_CAUSES) return undefined;
   if (error instanceof ToolRefusal) return 'refusal';
   const { name, code, status, statusCode, response, $metadata, cause }: Thrown = error;
+  if (kindOfError(cause, depth + 1) === 'transport') return 'transport';
   const http = [status, statusCode, response?.status, response?.statusCode, $metadata?.httpStatusCode].find(
     (each) => typeof each === 'number',
   );
   if (http !== undefined && http >= 400)
     return http >= 500 || http === TOO_MANY_REQUESTS || CUT_SHORT.includes(http) ? 'transport' : 'refusal';
-  if (CONNECTION_NAMES.test(`${name} ${error.constructor?.name}`) || CONNECTION_CODES.test(String(code)))
-    return 'transport';
-  return kindOfError(cause, depth + 1);
+  const isLost = CONNECTION_NAMES.test(`${name} ${error.constructor?.name}`) || CONNECTION_CODES.test(String(code));
+  return isLost ? 'transport' : undefined;
 }
 
 /** Many clients say only in words that they gave up waiting. Words can add a doubt, and never remove one. */

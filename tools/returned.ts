@@ -1,13 +1,17 @@
 // What `run` returns, for values that JSON would show as `{}`.
+import { types } from 'node:util';
 import { LIMITS } from '../core/limits.ts';
+import { messageOf } from '../core/text.ts';
 
 const isLazy = (value: object): value is AsyncIterable<unknown> | Iterable<unknown> =>
   Symbol.asyncIterator in value || (Symbol.iterator in value && 'next' in value);
 
-/** Throws an error that was returned, or an HTTP failure. Reads a response's body, and runs an iterator or a stream to its end. */
+/** Throws an error that was returned, bare or as `{ error }`, or an HTTP failure. Reads a response's body, and runs an iterator or a stream to its end. */
 export async function contentOf(value: unknown, signal: AbortSignal): Promise<unknown> {
   if (typeof value !== 'object' || value === null) return value;
-  if (value instanceof Error) throw value;
+  for (const each of [value, Reflect.get(value, 'error')])
+    if (each instanceof Error || types.isNativeError(each)) throw each;
+  if (value instanceof Blob) return value.text();
   if (isResponse(value)) {
     const text = await value.text();
     if (value.ok) return text;
@@ -16,11 +20,16 @@ export async function contentOf(value: unknown, signal: AbortSignal): Promise<un
   if (!isLazy(value)) return value;
   const items: unknown[] = [];
   let size = 0;
-  for await (const item of value) {
-    signal.throwIfAborted();
-    size += item instanceof Uint8Array || typeof item === 'string' ? item.length + 1 : ITEM_CHARS;
-    if (size > LIMITS.toolResultChars) throw new Error(`Its result is over ${LIMITS.toolResultChars} characters.`);
-    items.push(await contentOf(item, signal));
+  try {
+    for await (const item of value) {
+      signal.throwIfAborted();
+      size += item instanceof Uint8Array || typeof item === 'string' ? item.length + 1 : ITEM_CHARS;
+      if (size > LIMITS.toolResultChars) throw new Error(`Its result is over ${LIMITS.toolResultChars} characters.`);
+      items.push(await contentOf(item, signal));
+    }
+  } catch (error) {
+    // Once it has given something, no error shows that nothing happened.
+    throw items.length > 0 ? new Error(messageOf(error), { cause: error }) : error;
   }
   const areBytes = items.length > 0 && items.every((item) => item instanceof Uint8Array);
   return areBytes ? Buffer.concat(items).toString() : items;

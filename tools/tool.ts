@@ -42,11 +42,20 @@ export function tool<Input extends z.ZodType<object>, Result>(definition: ToolDe
   };
 }
 
+/** `Number` also takes a plus, leading zeros, a bare point and other bases. */
+function asJsonNumber(literal: string): string {
+  if (/^0[box]/i.test(literal)) return Number.isNaN(Number(literal)) ? literal : BigInt(literal).toString();
+  return literal
+    .replace(/^\+?(-?)0*(?=\d)/, '$1')
+    .replace(/^\+?(-?)\./, (_, sign) => `${sign}0.`)
+    .replace(/\.(?!\d)/, '');
+}
+
 /** A long number that came as a string, and that the schema made a number of, as `z.coerce.number()` does. */
 function roundedBySchema(given: unknown, parsed: unknown): string | undefined {
   if (typeof given === 'string') {
     const literal = given.trim();
-    return isLong(literal) && parsed === Number(literal) ? literal : undefined;
+    return parsed === Number(literal) && isLong(asJsonNumber(literal)) ? literal : undefined;
   }
   if (typeof given !== 'object' || typeof parsed !== 'object' || !given || !parsed) return undefined;
   return Object.entries(given)

@@ -64,7 +64,7 @@ export function retailConfig(instructions: string, branches: Map<string, Branch>
     const branch = branchOf(/customer of shop (\d+)\./.exec(said)?.[1]);
     branch.shown = [...messages];
     const call = branch.script.shift();
-    return call ? replyWith(call, messages) : 'Is there anything else that I can do for you?';
+    return call ? replyWith(call) : 'Is there anything else that I can do for you?';
   });
 
   return defineConfig({
@@ -80,12 +80,10 @@ export function retailConfig(instructions: string, branches: Map<string, Branch>
   });
 }
 
-/** A gold call as this agent's tools take it. A proposal cites the latest thing that the model was shown. */
-function replyWith(call: Call, messages: ScriptedRequest['messages']): ScriptedReply {
+/** A gold call as this agent's tools take it. */
+function replyWith(call: Call): ScriptedReply {
   const { name, args } = call;
   if (name === 'transfer_to_human_agents') return { calls: [{ name: 'escalate', args: { reason: args.summary } }] };
   if (!changesShop(call)) return { calls: [call] };
-  const labels = messages.flatMap((message) => ('text' in message && /^\[(e\d+)\]/.exec(message.text)?.[1]) || []);
-  const proposal = { args, rationale: 'The customer asked for this.', evidence: labels.slice(-1) };
-  return { calls: [{ name: `propose_${name}`, args: proposal }] };
+  return { calls: [{ name: `propose_${name}`, args: { ...args, rationale: 'The customer asked for this.' } }] };
 }

@@ -29,7 +29,11 @@ export const TOOL_EVENTS = {
   /** Other sessions had `started` effects on the record of this call, so the look-ups that it is judged by were made again. */
   'agent.look_ups_refreshed': event({ callId: id, started: z.int() }, { results: z.record(z.string(), text) }),
   /** The intent. Only the attempt that commits it may run a tool that is not idempotent. */
-  'agent.effect_started': event(call, { snapshot: json.optional() }),
+  'agent.effect_started': event(call, {
+    snapshot: json.optional(),
+    /** The keys of records that only a later configuration names. */
+    records: z.array(z.string()).optional(),
+  }),
   'agent.tool_failed': event(
     {
       ...call,

@@ -122,9 +122,9 @@ export function tallyOutcome(session: Session, call: Call, failed: boolean, text
 
 /** Trying again what may have happened is another attempt at the same effect, even if it is the model that tries. */
 function keepKey(session: Session, call: Call): void {
-  const signature = callSignature(call.tool, call.args);
+  const signature = callSignature(call.tool, call.raw ?? call.args);
   const last = [...session.calls.values()].findLast(
-    ({ tool, args, actedAt }) => actedAt && tool === call.tool && callSignature(tool, args) === signature,
+    ({ tool, args, raw = args, actedAt }) => actedAt && tool === call.tool && callSignature(tool, raw) === signature,
   );
   if (last?.unexplained) call.repeats = last.repeats ?? last.id;
 }
@@ -168,10 +168,16 @@ export const callFolds = {
     if (call.spec?.private.length) noteMarks(session, call.spec.private, JSON.stringify(data.args));
   },
 
-  'agent.effect_started'(session, { data: { callId, snapshot }, at }) {
+  'agent.effect_started'(session, { data: { callId, snapshot, records }, at }) {
     const call = callOf(session, callId);
     const intents = (call.intents ?? 0) + 1;
-    Object.assign(call, { status: 'started', startedAt: at, snapshot, intents } satisfies Partial<Call>);
+    Object.assign(call, {
+      status: 'started',
+      startedAt: at,
+      snapshot,
+      intents,
+      records: records ?? call.records,
+    } satisfies Partial<Call>);
   },
 
   'agent.look_ups_refreshed'(session, { data: { callId, ...refreshed }, seq }) {

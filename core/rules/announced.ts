@@ -6,6 +6,8 @@ import { claimsUndoneWork, HEDGE } from './substance.ts';
 const WILL = /\bI(?:['’]ll| will)(?: now| proceed to| go ahead and)? ([a-z]+)/;
 /** "Anything else?" does not make the call wait for an answer. */
 const WAITS = /(?<!\belse\b[^.?]{0,60})[?？]|\bconfirm\b/i;
+/** Whatever could put it off: "on Friday", "in three days". */
+const LATER = /\b(?:on|at|in|by|before|during|next|this \w+|tomorrow|tonight|later|soon|shortly|then)\b/i;
 const UNABLE = /cannot|unable|n’t\b/;
 
 const RESERVATION = /\b(?:not|don['’]t|nothing|yet|if|unless|whether|before|later|would(?! like))\b/i;
@@ -31,7 +33,11 @@ export function announcedIn(session: Session, sentences: Claim[]): { alias: stri
   const made = new Set([...calls, ...session.background].flatMap(({ wire, deferred }) => (deferred ? [] : wire.name)));
   for (const { name, alias, tier } of manifestOf(session).tools) {
     if (made.has(alias) || (tier !== 'read' && !isAskedFor)) continue;
-    if (alias.includes('_') && !input.includes(alias) && plain.some(({ text }) => text.includes(alias)))
+    if (
+      alias.includes('_') &&
+      !input.includes(alias) &&
+      plain.some(({ text }) => text.includes(alias) && (tier === 'read' || !LATER.test(text)))
+    )
       return { alias, asDone: false };
     if (tier === 'read') continue;
     // "I will change your meal" does not speak of change_seat.
@@ -41,7 +47,8 @@ export function announcedIn(session: Session, sentences: Claim[]): { alias: stri
       return text.toLowerCase().includes(verb) && objects.every((word) => said.includes(word));
     });
     const asDone = about.some(({ text, evidence }) => claimsUndoneWork(session, text, evidence));
-    if (asDone || about.some(({ text }) => WILL.exec(text)?.[1] === verb)) return { alias, asDone };
+    if (asDone || about.some(({ text }) => WILL.exec(text)?.[1] === verb && !LATER.test(text)))
+      return { alias, asDone };
   }
   return undefined;
 }

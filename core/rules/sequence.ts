@@ -43,10 +43,14 @@ export function changeSince(
   });
 }
 
-function canGoStale(tool: ToolSpec, { allowStale, same }: Requirement, lookUp: Call): boolean {
+const RESULTS = /(?<![\w.])results\b(?:\.(\w+)\b(?!\s*\())?/g;
+/** `calls` shows a rule what its own session has done since, but not what others have. */
+const RESULTS_OR_CALLS = /(?<![\w.])(?:results|calls)\b(?:\.(\w+)\b(?!\s*\())?/g;
+
+function canGoStale(tool: ToolSpec, { allowStale, same }: Requirement, lookUp: Call, through = RESULTS): boolean {
   if (allowStale || same.length === 0 || lookUp.spec?.tier !== 'read') return false;
   return [tool.autoApprove ?? '', ...tool.policy.map(({ rule }) => rule)].some((rule) =>
-    readsResultOf(rule, lookUp.tool),
+    readsResultOf(rule, lookUp.tool, through),
   );
 }
 
@@ -54,13 +58,13 @@ function canGoStale(tool: ToolSpec, { allowStale, same }: Requirement, lookUp: C
 export function lookUpsJudgedBy(session: Session, tool: ToolSpec, args: JsonObject): Call[] {
   return tool.requires.flatMap((requirement) => {
     const lookUp = predecessorOf(session, requirement, args);
-    return lookUp && canGoStale(tool, requirement, lookUp) ? lookUp : [];
+    return lookUp && canGoStale(tool, requirement, lookUp, RESULTS_OR_CALLS) ? lookUp : [];
   });
 }
 
-/** Any use of `results` counts, but one that plainly names another tool. */
-function readsResultOf(rule: string, tool: string): boolean {
-  return [...rule.matchAll(/(?<![\w.])results\b(?:\.(\w+)\b(?!\s*\())?/g)].some(([, name = tool]) => name === tool);
+/** Any use of the variable counts, but one that plainly names another tool. */
+function readsResultOf(rule: string, tool: string, through: RegExp): boolean {
+  return [...rule.matchAll(through)].some(([, name = tool]) => name === tool);
 }
 
 export function describeRequirement({ anyOf, same }: Requirement, tools: Manifest['tools']): string {

@@ -97,6 +97,32 @@ test('across a deploy, a proposal runs with the approved values or not at all, a
   expect(ran.promoted).toBeUndefined();
 });
 
+test('a value that would hide from a reviewer is refused', async () => {
+  class Money {
+    #cents: number;
+    constructor(cents: number) {
+      this.#cents = cents;
+    }
+    get cents() {
+      return this.#cents;
+    }
+  }
+  const hiding = defined('any', { cents: cents.transform((each) => new Money(each)) });
+  expect(await checkArguments(hiding, { cents: 5 })).toEqual({ problem: expect.stringContaining('Money') });
+});
+
+test.each([
+  '+1834567890123456789',
+  '01834567890123456789',
+  '1834567890123456789.',
+  '.12345678901234567890123',
+  '0x1975b0f2a1c2d3e5',
+])('a schema may not round %s', async (id) => {
+  expect(await checkArguments(defined('any', { id: z.coerce.number() }), { id })).toEqual({
+    problem: expect.stringContaining('round'),
+  });
+});
+
 describe('for any two schemas', () => {
   const field = fc.constantFrom(
     cents,
@@ -107,7 +133,9 @@ describe('for any two schemas', () => {
     cents.transform((each) => each * 100),
     cents.transform((each) => new Date(each)),
     cents.transform(String),
+    day.prefault('2030-01-01'),
     z.object({ ref }).prefault({}),
+    cents.transform((each) => [{ each, id: randomUUID(), at: Date.now() }]),
   );
   const shape = fc.dictionary(fc.constantFrom('a', 'b', 'c'), field);
   const input = fc.dictionary(fc.constantFrom('a', 'b', 'c'), fc.nat(200), { noNullPrototype: true });

@@ -38,7 +38,7 @@ const refunding = (name: string, options = {}) =>
   });
 
 const provider = await useProvider();
-const bridle = await useHarness({
+const configWith = (later) => ({
   models: { fetch: provider.model('openai') },
   learn: false,
   tools: [
@@ -50,11 +50,16 @@ const bridle = await useHarness({
       run: ({ id }) => ++orders.get(id).looks && { paid: PAID, refunded: orders.get(id).refunded },
     }),
     refunding('refund'),
+    refunding('tightened', later),
     refunding('adjust', { tier: 'write', readBack: () => true }),
+    refunding('listed', {
+      policy: [{ rule: 'calls.get_order.all(c, args.cents + c.result.refunded <= c.result.paid)', reason: 'Over.' }],
+    }),
     refunding('small', { autoApprove: 'args.cents <= 100' }),
     refunding('first', { autoApprove: 'results.get_order.refunded == 0', autoApproveRepeats: true }),
   ],
 });
+const bridle = await useHarness(configWith({ requires: [{ tool: 'get_order' }] }));
 
 const scriptFor = (name: string, orderId: string, cents: number) =>
   provider.script(
@@ -82,6 +87,17 @@ test('of three approved refunds, only what was paid goes back, and each reviewer
     2,
   );
 });
+
+test.each(['listed', 'tightened'])(
+  'the same holds of a rule on `calls`, and of a `same` that a deploy adds: %s',
+  async (name) => {
+    const orderId = newOrder();
+    const sessions = [await ask(name, orderId, PAID), await ask(name, orderId, PAID)];
+    if (name === 'tightened') await bridle.restart({ config: configWith({}) });
+    await settle(sessions);
+    expect(orders.get(orderId).refunded).toBe(PAID);
+  },
+);
 
 test('refunds that fit together all run, and the first needs no second look', async () => {
   const orderId = newOrder();

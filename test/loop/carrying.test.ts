@@ -222,6 +222,7 @@ describe('a call whose look-up is missing', () => {
     ['Refund A-1001', 'I will refund it once it is back.', []],
     ['Refund A-1001', 'I will refund it. Shall I?', []],
     ['Refund A-1001 tomorrow, not today', 'I will refund it tomorrow.', []],
+    ['Refund A-1001 on Friday', "I'll refund it on Friday.", []],
     ['Is A-1001 refundable?', 'For that there is propose_refund.', []],
   ])('a model is held to a call that it announces: %s %s', async (input, text, expected) => {
     const { faults, ran, script } = await play(input, [look(), text, proposal(1800), 'Refunded.']);

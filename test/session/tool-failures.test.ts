@@ -92,7 +92,8 @@ describe('a value that JSON would show as empty', () => {
     ['an iterator', () => new Set(['a', 'b']).values(), '[e2] ["a","b"]'],
     ['an iterator that fails', failing, 'Error: Broke off'],
     ['a stream', () => Readable.from([Buffer.from('a'), Buffer.from('b')]), '[e2] ab'],
-    ['a nested error', () => ({ error: new Error('No') }), expect.stringMatching(/^Error: .*not JSON/)],
+    ['a nested error', () => ({ rows: [new Error('No')] }), expect.stringMatching(/^Error: .*not JSON/)],
+    ['an error beside its data', () => ({ data: null, error: new Error('No') }), 'Error: No'],
   ])('is read for what it is: %s', async (_, run, text) => {
     expect((await attempt('look', { run })).results()).toEqual([text]);
   });
@@ -111,6 +112,8 @@ describe('an error of an effect that is not idempotent', () => {
     ['an error page', 'save', new SyntaxError("Unexpected token '<'")],
     ['an AWS 504', 'save', withStatus({ $metadata: { httpStatusCode: 504 } })],
     ['a string', 'save', 'Oops'],
+    ['a 400 over a reset', 'save', withStatus({ status: 400, cause: { code: 'ECONNRESET' } })],
+    ['a 404 of a later step', 'save', new Error('No receipt', { cause: { status: 404 } })],
     ['a readBack that needs the result', 'save_by_result', new Error('Oops')],
     ['another class than the tool names', 'save_or_refuse', new Error('Oops')],
   ])('leaves its outcome unknown: %s', async (_, tool, error) => {
