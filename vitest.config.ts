@@ -10,6 +10,10 @@ const standalone = [
 ];
 /** This replaces a module, so it cannot share a worker's. */
 const isolated = ['test/setup/binary.test.ts'];
+/** These take long and prove the same on either database, so they run only in the pass on a PostgreSQL server. */
+const slow = process.env.BRIDLE_DATABASE_URL
+  ? []
+  : ['test/cli/{demo,dev,eval}.test.ts', 'test/bench/model.test.ts', 'test/session/roll-over.test.ts'];
 
 export default defineConfig({
   test: {
@@ -29,7 +33,7 @@ export default defineConfig({
         test: {
           name: 'stack',
           include: ['test/**/*.test.ts'],
-          exclude: [...standalone, '**/node_modules/**'],
+          exclude: [...standalone, ...slow, '**/node_modules/**'],
           globalSetup: 'test/support/global-setup.ts',
         },
       },

@@ -36,7 +36,6 @@ interface Ready {
   context: Omit<ToolContext, 'signal'>;
   manifest: Manifest;
   tools: Map<string, Tool>;
-  snapshot: Json | undefined;
 }
 
 /** ACT: one attempt at one tool call. */
@@ -68,8 +67,10 @@ async function runJob(step: Step, job: Job): Promise<StepOutcome> {
   if (job.spec.tier === 'read') return record(await screened(step, job, ready, await attemptInTime(step, job, ready)));
 
   const held = await heldByRestore(step, job, ready);
+  const taken = await takeSnapshot(job, ready);
+  if ('kind' in taken) return record(taken);
   const declaredAt = Date.now();
-  const intent = await declareIntent(step, job.call.id, ready, ready.snapshot);
+  const intent = await declareIntent(step, job.call.id, ready, taken.snapshot);
   if (intent.kind === 'obsolete') return intent.outcome;
   if (intent.kind === 'refused') return record(refused(intent.reason));
   if (intent.kind === 'stale') {
@@ -124,18 +125,26 @@ async function prepare(step: Step, job: Job): Promise<Ready | Attempt> {
       if (call.undo) return structuredClone(call.args);
       throw error;
     });
-    const snapshot =
-      tool.snapshot && inDoubtSince === null
-        ? toJson(await withinTime(spec.timeoutMs, (signal) => tool.snapshot?.(args, { ...context, signal })))
-        : undefined;
-    return { tool, current: current.spec, args, context, manifest, tools, snapshot };
+    return { tool, current: current.spec, args, context, manifest, tools };
   } catch (error) {
-    if (error instanceof ArgumentsChanged && call.proposalId)
-      return refused(`Not run, and its approval is void. ${error.message}`);
-    return kindOfError(error) === 'transport'
-      ? fault('transport', messageOf(error), false)
-      : refused(`Not run. ${messageOf(error)}`);
+    const isVoid = error instanceof ArgumentsChanged && call.proposalId;
+    return isVoid ? refused(`Not run, and its approval is void. ${error.message}`) : notRun(error);
   }
+}
+
+function notRun(error: unknown): Attempt {
+  const message = messageOf(error);
+  return kindOfError(error) === 'transport' ? fault('transport', message, false) : refused(`Not run. ${message}`);
+}
+
+async function takeSnapshot(
+  { spec, inDoubtSince }: Job,
+  { tool, args, context }: Ready,
+): Promise<{ snapshot?: Json } | Attempt> {
+  if (!tool.snapshot || inDoubtSince !== null) return {};
+  return withinTime(spec.timeoutMs, (signal) => tool.snapshot?.(args, { ...context, signal }))
+    .then((value) => ({ snapshot: toJson(value) }))
+    .catch(notRun);
 }
 
 /** A tool's `undo`, as a tool in its own right. */
