@@ -100,8 +100,10 @@ def blend(case, real):
 def before_call(context, case, kwargs):
     real = ask("/call", operation=case.operation.label)
     (send_as_it_is if real["untried"] else blend)(case, real)
-    keys = real["allowed"] if real["untried"] or dice.random() < 0.9 else real["everyone"]
-    case.headers["Authorization"] = f"Bearer {dice.choice(keys)}"
+    keys = real["allowed"] if dice.random() < 0.9 else real["everyone"]
+    # A real call may work only for whoever prepared it, such as a reply in a session that they took over.
+    key = real["allowed"][0] if real["untried"] else dice.choice(keys)
+    case.headers["Authorization"] = f"Bearer {key}"
 
 
 @schemathesis.hook
