@@ -109,10 +109,10 @@ export function declareIntent(
     const isEgress = [specOf(call), current].some(({ tier }) => tier === 'egress') && !call.undo;
     const guards = isEgress ? await placeUnderCaps(store, ref.tenant, manifest.egress) : [];
     if (typeof guards === 'string') return { kind: 'refused', reason: guards };
-    // After a retry the first snapshot stands: an attempt whose outcome was lost may have changed things since.
     const known = recordKeys(specOf(call), call.args);
     const added = recordKeys(current, call.args).filter((key) => !known.includes(key));
     const records = added.length > 0 ? added : undefined;
+    // After a retry the first snapshot stands: an attempt whose outcome was lost may have changed things since.
     const data = { callId, tool: call.tool, records, snapshot: call.snapshot === undefined ? snapshot : call.snapshot };
     await append(step.id, { type: 'agent.effect_started', data }, [...place.guards, ...guards]);
     return { kind: 'ours', at: must(intentTime(call), 'intent') };

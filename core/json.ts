@@ -74,12 +74,12 @@ export function parseJsonObject(text: string): Parsed<JsonObject> {
   return isJsonObject(parsed.value) ? { ok: true, value: parsed.value } : { ok: false, problem: 'not a JSON object' };
 }
 
+/** An iterator or a stream, whose items exist only once it is run. */
+export const isLazy = (value: object): value is AsyncIterable<unknown> | Iterable<unknown> =>
+  Symbol.asyncIterator in value || (Symbol.iterator in value && 'next' in value);
+
 const hasHiddenContent = (value: object) =>
-  value instanceof Error ||
-  value instanceof Promise ||
-  value instanceof Response ||
-  Symbol.asyncIterator in value ||
-  (Symbol.iterator in value && 'next' in value);
+  value instanceof Error || value instanceof Promise || value instanceof Response || isLazy(value);
 
 /** JSON text for what users' code returns. Values that `JSON.stringify` would refuse or empty keep their content. */
 function stringifyValue(value: unknown): string | undefined {

@@ -11,7 +11,8 @@ const COMPARED = { pieces: 20, chars: 20_000 };
 const MOST = 0.6;
 
 /** A small count or a quotation may well be the model's own wording. */
-const isTelling = ({ kind, text }: Specific) => kind !== 'quotation' && !(kind === 'count' && Number(text) <= 12);
+export const isTelling = ({ kind, text }: Specific) =>
+  kind !== 'quotation' && !(kind === 'count' && Number(text) <= 12);
 
 /** Whether it came from the company's systems, its team or a file, and not from whoever is talking. */
 export function isRecord({ evidence }: Session, label: string): boolean {

@@ -4,7 +4,7 @@ import type { Claim } from '../events.ts';
 import { type Specific, specificsIn, stemsOf } from '../grounding/index.ts';
 import { manifestOf, type Session, turnOf } from '../state.ts';
 import { clip } from '../text.ts';
-import { isWordedLike } from './attribution.ts';
+import { isTelling, isWordedLike } from './attribution.ts';
 import { labelsIn, sentencesOf, withoutCitations } from './citations.ts';
 import { newestFirst, unsupportedBy } from './claims.ts';
 import { hasTriedTools, lookUpsOf } from './look-up.ts';
@@ -45,10 +45,10 @@ export function missingEvidence(
 
   // A sentence with no label of its own rests on the records that hold its figures. A question may echo the session.
   const casual = mode === 'session_context' && turnOf(session).calls.length === 0;
-  const matters = ({ kind, text }: Specific) =>
-    casual
-      ? kind === 'money'
-      : kind !== 'quotation' && !(mode === 'session_context' && kind === 'count' && Number(text) <= 12);
+  const matters = (specific: Specific) => {
+    if (casual) return specific.kind === 'money';
+    return mode === 'session_context' ? isTelling(specific) : specific.kind !== 'quotation';
+  };
   const uncited = sentences.filter(({ evidence }) => evidence.length === 0);
   const isFree = (sentence: Claim) => mode === 'session_context' || !isStatement(sentence.text);
   const figuresOf = (group: Claim[]) => group.flatMap((sentence) => specificsIn(sentence.text)).filter(matters);
