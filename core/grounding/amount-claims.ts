@@ -1,65 +1,61 @@
-import { amountFact, equivalents, neighboursIn, type Reading, readingsOf, withSharedSuffix } from './amount-facts.ts';
-import type { Amount } from './amounts.ts';
+import {
+  amountFact,
+  convertedFacts,
+  equivalents,
+  neighboursIn,
+  type Reading,
+  readingsOf,
+  withSharedSuffix,
+} from './amount-facts.ts';
+import { type Amount, isScaled } from './amounts.ts';
 import type { Rounding } from './decimal.ts';
+import { hedgesAround } from './hedges.ts';
+import { measuresOf } from './measures.ts';
 import { anyOf, type Fact, type Specific } from './mention.ts';
 
-const lastWords = (words: string) => new RegExp(`(?:${words})[\\s*_\`]*$`, 'i');
-
-const ABOUT = lastWords(
-  '\\b(?:about|around|approx\\.?|approximately|roughly|nearly|almost|circa|ca\\.|close to|some|an estimated|' +
-    'round(?:s|ed)? to|environ|etwa|rund|ungefähr|aproximadamente|unos|cerca de)|[~≈約约]|около',
-);
-const ABOUT_AFTER = /^[\s*]*(?:or so|-?ish|\(?(?:approx|rounded))/i;
-const ABOVE = lastWords('\\b(?:over|above|more than|at least)');
-const BELOW = lastWords('\\b(?:under|below|less than|fewer than|nearly|almost)');
-const NEGATIVE = lastWords('\\bnegative|(?:^|\\b(?:is|was|are|of|at|to) )minus');
-/** Only words that lead straight to the number count: "fell to 18" does not mean -18. */
-const LOSS_BEFORE = lastWords(
-  '\\b(?:loss(?:es)?|los[te]|losing|down|f[ae]ll(?:en|s)?|drop(?:ped|s)?|(?:decreas|declin|reduc)\\w+|shr[au]nk|' +
-    'deficit|shortfall|debt|ow(?:es?|ed|ing)|overdra\\w+|(?:refund|discount|credit|debit|deduct)\\w*|withdr\\w+|' +
-    'charged?|spent|paid|sav(?:es?|ed|ings?)|short|minus|less)' +
-    '(?:[\\s:*]+(?:of|by|is|was|be|will|you|us|a|an|total|amount|about|around|roughly|nearly|over)){0,4}:?',
-);
-const LOSS_AFTER =
-  /^[\s*]*(?:[\w°]+ ){0,2}(?:loss|drop|decrease|decline|reduction|deficit|refund(?:ed)?|discount|credit|debit|less|lower|fewer|cheaper|below|off|short|overdrawn|owed|back)\b/i;
-const ENDING = lastWords(
-  '\\b(?:end(?:s|ing|ed)(?: in| with)?|last (?:\\w+ digits|four)(?: are| is| of)?):?[\\s*]*[#.…]*|[•·]{2}|\\*{4}-?|…',
-);
+/** What hides the start of a number, as in `•••• 4242`. */
+const MASK = /(?:[•·]{2}|\*{4}-?|…|\.{3})[\s*_`]*$/;
 
 /** Keeps the work for each number in a source bounded, however many precisions a reply uses. */
 const MAX_ROUNDING_EXPONENT = 15;
 
-function roundingsFor({ value, precision }: Reading, amount: Amount, before: string, after: string): Rounding[] {
+function roundingsFor({ value, precision }: Reading, amount: Amount, hedges: Rounding['direction'][]): Rounding[] {
   const leading = value.exponent + value.digits.length - 1;
-  /** Trailing zeros may stand for digits that were rounded off, as far as `coarsest`. */
-  const upTo = (coarsest: number, direction: Rounding['direction']) => {
-    const last = amount.numeral.includes('.') ? precision : Math.max(precision, Math.min(value.exponent, coarsest));
+  // With no hedge, only decimals may be rounded off: not a price's cents, and not 2.6 to a count of 3.
+  const mayBeRounded = precision !== 0 || (leading > 0 && amount.form !== 'money');
+  if (hedges.length === 0) return mayBeRounded ? [{ direction: 'nearest', exponent: precision }] : [];
+  return hedges.flatMap((direction) => {
+    if (direction !== 'nearest' && value.negative) return [];
+    // "About 50" is within a tenth of anything that rounds to it; "about 100" would not be.
+    const coarsest = direction === 'nearest' && value.digits >= '5' ? leading : leading - 1;
+    // Trailing zeros may stand for digits that were rounded off.
+    const last =
+      precision < 0 || /\.\d\d?$/.test(amount.numeral)
+        ? precision
+        : Math.max(precision, Math.min(value.exponent, coarsest));
     return Array.from({ length: last - precision + 1 }, (_, n) => ({ direction, exponent: precision + n }));
-  };
-  const roundings: Rounding[] = [];
-  // "About 50" is within a tenth of anything that rounds to it; "about 100" would not be.
-  if (ABOUT.test(before) || ABOUT_AFTER.test(after)) {
-    roundings.push(...upTo(value.digits >= '5' ? leading : leading - 1, 'nearest'));
-  } else if (precision < 0 || amount.scale > 0) roundings.push({ direction: 'nearest', exponent: precision });
-  if (!value.negative && ABOVE.test(before)) roundings.push(...upTo(leading - 1, 'down'));
-  if (!value.negative && BELOW.test(before)) roundings.push(...upTo(leading - 1, 'up'));
-  return roundings;
+  });
+}
+
+/** Any language has words that carry a sign, such as "a refund of". A temperature is written with its own. */
+function signsOf({ sign, unit }: Amount): Amount['sign'][] {
+  return sign || measuresOf(unit).some(({ dimension }) => dimension === 'temperature') ? [sign] : ['', '-'];
 }
 
 /** What the sources must state for an amount that a model wrote at its place in `text`. */
 export function amountClaim(written: Amount, text: string): Omit<Specific, 'text'> {
-  const before = text.slice(Math.max(0, written.start - 48), written.start);
-  const after = text.slice(written.end, written.end + 32);
-  const negative = written.negative || NEGATIVE.test(before);
-  const signs = !negative && (LOSS_BEFORE.test(before) || LOSS_AFTER.test(after)) ? [false, true] : [negative];
+  const { numeral, form, token, start, end } = written;
+  const before = text.slice(Math.max(0, start - 24), start);
+  const hedges = hedgesAround(before, text.slice(written.unitEnd ?? end, (written.unitEnd ?? end) + 16));
   const facts: Fact[] = [];
   const roundings: Rounding[] = [];
 
-  const amounts = withSharedSuffix(written, text).flatMap((each) => signs.map((sign) => ({ ...each, negative: sign })));
-  for (const amount of amounts) {
-    for (const reading of readingsOf(amount)) {
-      const allowed = roundingsFor(reading, amount, before, after);
-      for (const [denomination, { value, precision }] of equivalents(amount.unit, reading)) {
+  const shared = withSharedSuffix(written, text);
+  for (const amount of shared.flatMap((each) => signsOf(each).map((sign) => ({ ...each, sign })))) {
+    for (const reading of readingsOf(amount, { isClaim: true })) {
+      const allowed = roundingsFor(reading, amount, hedges);
+      facts.push(...convertedFacts(reading.value, amount.unit));
+      for (const [denomination, { value, precision }] of equivalents(amount, reading)) {
         facts.push(amountFact(denomination, value));
         for (const { direction, exponent } of allowed) {
           const rounding = { direction, exponent: exponent + precision - reading.precision };
@@ -71,21 +67,24 @@ export function amountClaim(written: Amount, text: string): Omit<Specific, 'text
     }
   }
 
-  const { numeral, unit, token } = written;
-  const whole = unit === 'plain' && !negative && !written.scale && /^\d+(?:[,\s']\d{3})*$/.test(numeral);
+  const whole = form === 'plain' && written.sign !== '-' && !isScaled(written) && /^\d+(?:[,\s']\d{3})*$/.test(numeral);
   const bare = whole && !/\D/.test(numeral);
+  const unit = written.unit;
   if (token) facts.push(`id:${token}`);
   if (whole) facts.push(`length:${numeral.replace(/\D/g, '')}`);
   if (bare) facts.push(`id:${numeral}`, `date:${numeral}--`);
-  if (bare && ENDING.test(before)) {
-    return { kind: 'id', proofs: anyOf([`ending:${numeral}`, `date:${numeral}--`]) };
-  }
+  // "Ending in 4242", in any language.
+  const endings = bare && numeral.length > 2 && (!unit || unit.isDoubtful) ? [`tail:${numeral}`] : [];
+  if (bare && MASK.test(before)) return { kind: 'id', proofs: anyOf([`ending:${numeral}`, `date:${numeral}--`]) };
   // Leading zeros belong to a code: 02134 is not 2134.
   if (bare && /^0\d\d|^\d{9}/.test(numeral)) {
-    return { kind: 'id', proofs: anyOf(numeral.startsWith('0') ? [`id:${numeral}`] : facts) };
+    return { kind: 'id', proofs: anyOf(numeral.startsWith('0') ? [`id:${numeral}`, ...endings] : facts) };
   }
   const neighbours = neighboursIn(written);
-  const proofs = [...anyOf(facts), ...(neighbours.length > 0 ? [neighbours] : [])];
-  if (unit === 'money' || unit === 'cents') return { kind: 'money', proofs, roundings };
-  return { kind: bare && numeral.length <= 2 ? 'count' : 'number', proofs, roundings };
+  const proofs = [
+    ...anyOf([...facts, ...(numeral.length === 4 ? endings : [])]),
+    ...(neighbours.length > 0 ? [neighbours] : []),
+  ];
+  if (form === 'money' || form === 'cents') return { kind: 'money', proofs, roundings, unit };
+  return { kind: bare && numeral.length <= 2 ? 'count' : 'number', proofs, roundings, unit };
 }

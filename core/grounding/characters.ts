@@ -1,5 +1,8 @@
 /** Letters that make one token with a digit beside them. Scripts that set numbers against words are left out. */
-export const LETTER = 'A-Za-zµÀ-ÖØ-öø-ɏΑ-ωЀ-ӿ';
+export const LETTER = 'A-Za-zµÀ-ÖØ-öø-ɏΆ-ώЀ-ӿ';
+/** Those of the other scripts that put spaces between words, and Thai, with their marks. */
+export const OTHER_LETTER =
+  '\\u0300-\\u036f\\u0531-\\u05f3\\u0620-\\u065f\\u066e-\\u06d3\\u0900-\\u0963\\u0970-\\u0e4e\\u1e00-\\u1fff';
 export const ALPHANUMERIC = `0-9${LETTER}`;
 
 /** The code of zero in each script whose digits are contiguous. */

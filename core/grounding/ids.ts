@@ -1,5 +1,6 @@
 import { ALPHANUMERIC, matchAt } from './characters.ts';
 import { anyOf, type Fact, type Literal } from './mention.ts';
+import { seriesOf } from './names.ts';
 
 const URL = /(?:https?:\/\/|www\.)[^\s<>"`|*\\)\]“”«»、。，）」]+/iy;
 const BARE_DOMAIN = /(?:[a-z\d-]{1,63}\.){1,4}(?:com|org|net|io|gov|edu)(?![.@-]?\w)(?:\/[^\s<>"`|*\\)\]“”]*)?/y;
@@ -80,5 +81,7 @@ export function idOf(token: string, text: string, index: number): Literal {
     return { ...literal(start, end, [name], [masked]), proofs: [[`ending:${masked}`]] };
   if (!/[^\d-]/.test(name)) return literal(start, end, [name, name.replaceAll('-', '')]);
   // People say "gift card 1725971" for gift_card_1725971. A shorter serial could pass for a quantity.
-  return literal(start, end, [name], /[_-](\d{5,32})$/.exec(name.slice(-33))?.slice(1));
+  const id = literal(start, end, [name], /[_-](\d{5,32})$/.exec(name.slice(-33))?.slice(1));
+  const series = seriesOf(token);
+  return series ? { ...id, facts: [...id.facts, series] } : id;
 }

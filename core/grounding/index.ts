@@ -1,4 +1,5 @@
-export { type Calculation, calculate } from './calculate.ts';
+export { calculate } from './calculator/calculate.ts';
+export { groundedCalculation } from './calculator/grounded.ts';
 export { textOfJson } from './json.ts';
 export type { Specific } from './mention.ts';
 export { isSmallTalk } from './small-talk.ts';

@@ -15,10 +15,20 @@ export function textOfJson(value: unknown): string {
 
 /** A piece of a source. A `literal` is a JSON value that is not a string, as written. */
 export type Piece =
-  | { type: 'key' | 'text' | 'literal'; text: string; key: string; inCents: boolean }
+  | { type: 'key' | 'text' | 'literal'; text: string; key: string; inCents: boolean; record?: Fields }
   | { type: 'length'; length: number };
 
-interface Container {
+/** What an object says of all its values. It is complete only once the whole source has been read. */
+export interface Fields {
+  parent?: Fields;
+  /** Its short texts, by key. */
+  labels: [key: string, text: string][];
+  unit?: string;
+}
+
+const MAX_LABEL = 24;
+
+interface Container extends Fields {
   isArray: boolean;
   key: string;
   inCents: boolean;
@@ -85,10 +95,14 @@ export function* piecesOf(source: string, encodings = 0): Generator<Piece> {
       if (parent) parent.values++;
       if (parent && token[0] === '{') parent.objects++;
       if (token[0] === '[' || token[0] === '{')
-        open.push({ isArray: text === '[', key, inCents, values: 0, objects: 0 });
-      else if (token[0] !== '"') yield { type: 'literal', text, key, inCents };
+        open.push({ isArray: text === '[', key, inCents, values: 0, objects: 0, parent, labels: [] });
+      else if (token[0] !== '"') yield { type: 'literal', text, key, inCents, record: parent };
       else if (/^\s*[[{]/.test(text)) yield* piecesOf(text, encodings + 1);
-      else yield { type: 'text', text, key, inCents };
+      else {
+        if (parent && text.length <= MAX_LABEL) parent.labels.push([key, text]);
+        if (parent && /^(?:units?|uom)$/i.test(key)) parent.unit = text;
+        yield { type: 'text', text, key, inCents, record: parent };
+      }
     } while (open.length > 0);
   }
   if (next < source.length) yield { type: 'text', text: source.slice(next), key: '', inCents: false };

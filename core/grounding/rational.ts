@@ -13,6 +13,12 @@ export function rational(numerator: bigint, denominator = 1n): Rational {
   return { numerator: numerator / divisor, denominator: denominator / divisor };
 }
 
+/** Digits, with or without a point. */
+export function parseRational(numeral: string): Rational {
+  const [whole = '', fraction = ''] = numeral.split('.');
+  return rational(BigInt(whole + fraction), 10n ** BigInt(fraction.length));
+}
+
 export const negate = (a: Rational): Rational => ({ ...a, numerator: -a.numerator });
 export const add = (a: Rational, b: Rational) =>
   rational(a.numerator * b.denominator + b.numerator * a.denominator, a.denominator * b.denominator);
@@ -20,6 +26,9 @@ export const multiply = (a: Rational, b: Rational) =>
   rational(a.numerator * b.numerator, a.denominator * b.denominator);
 export const divide = (a: Rational, b: Rational) => rational(a.numerator * b.denominator, a.denominator * b.numerator);
 export const isLess = (a: Rational, b: Rational) => a.numerator * b.denominator < b.numerator * a.denominator;
+
+export const floor = ({ numerator, denominator }: Rational) =>
+  rational(numerator / denominator - (numerator % denominator < 0n ? 1n : 0n));
 
 /** Halves go away from zero, as they do on an invoice. Negative `places` round to tens, hundreds and so on. */
 export function roundTo(value: Rational, places: number): Rational {

@@ -1,4 +1,4 @@
-import { type Amount, amountAt, CURRENCY_CODE } from './amounts.ts';
+import { type Amount, amountAt } from './amounts.ts';
 import { ALPHANUMERIC, matchAt } from './characters.ts';
 import { dateAt } from './dates.ts';
 import { emailAt, idOf, phoneAt, tokenAt, urlAt } from './ids.ts';
@@ -8,10 +8,8 @@ export type Mention = Amount | Literal;
 
 const TOKEN_START = new RegExp(`[${ALPHANUMERIC}]|[+(](?=\\d)`, 'g');
 /** Words that leave the number they are joined to a number. */
-const NUMBER_PREFIX = new RegExp(
-  `(?:${CURRENCY_CODE}|x(?=\\d{1,2}\\b)|(?<=\\d)x|[Nn]o\\.|(?:[Tt]op|[Mm]id|pre|post|under|over|early|late)-)(?=\\d)`,
-  'y',
-);
+const NUMBER_PREFIX =
+  /(?:x(?=\d{1,2}\b)|(?<=\d)x|[Nn][or]\.|(?:[Tt]op|[Тт]оп|[Mm]id|pre|post|under|over|early|late)-)(?=\d)/y;
 
 /**
  * The amounts, dates and ids of a folded text, in order. Replies and sources go through this same reader, so a
@@ -51,5 +49,10 @@ function fromLetter(text: string, index: number): [mention: Mention | undefined,
   if (known || !/\d/.test(token)) return [known, end];
   const prefix = matchAt(NUMBER_PREFIX, text, index)?.[0];
   if (prefix && amountAt(text, index + prefix.length)) return [undefined, index + prefix.length];
-  return [idOf(token, text, index), end];
+  // `USD50` and `Rp50.000` are prices, where `RM12` may be a room.
+  const digits = index + token.search(/\d/);
+  const price = /^(?:[A-Z]{3}|[A-Z]?[a-z]{1,2}\.?)\d|^[A-Z]{2}\d+\.\d\d/.test(token)
+    ? amountAt(text, digits)
+    : undefined;
+  return [price?.start === index ? price : idOf(token, text, index), end];
 }

@@ -1,22 +1,28 @@
 import { amountClaim } from './amount-claims.ts';
 import { fold, matchAt } from './characters.ts';
-import { shortDateProofs } from './dates.ts';
+import { possibleDate } from './dates.ts';
+import { compoundDurations } from './durations.ts';
 import type { Specific } from './mention.ts';
+import { seriesOf } from './names.ts';
 import { fragmentsOf, quotationsIn } from './quotations.ts';
 import { type Mention, mentionsIn } from './scan.ts';
 
-/** `1.`, `2)`, `(3)` or `Step 4:` at the start of a line, under any Markdown. */
+/** `1.`, `2)`, `(3)` or `Schritt 4:` at the start of a line, under any Markdown. */
 const LIST_NUMBER =
-  /(?<=(?:^|\n)[ \t>#*_(-]{0,16})\d{1,3}[.)](?=[\s*_]|$)|(?<=(?:^|\n)[ \t>#*_-]{0,16}(?:Step|Option) )\d\d?\b/y;
-/** The number in "last 4 digits" describes the id that follows. */
-const DIGIT_COUNT = /(?<=\blast )\d digits/iy;
-const SHORT_DATE = /(?<=(?<![\d/.])(\d\d?)\/(\d\d?))(?![\d/])|(?<=(?<![\d/.])(\d\d?))\/(\d\d?)(?![\d/])/y;
+  /(?<=(?:^|\n)[ \t>#*_(-]{0,16})\d{1,3}[.)](?=[\s*_]|$)|(?<=(?:^|\n)[ \t>#*_-]{0,16}[\p{L}\p{M}]{2,12} ?)\d(?=[*_]{0,2} ?:(?!\d))|(?<=(?:^|\n)[ \t>#*_-]{0,16}(?:Step|Option) )\d\d?\b/uy;
+/** How many the reply picks is its own choice. Most languages have borrowed the word. */
+const TOP = /(?<=(?:\btop|топ|トップ|上位|상위)[ -]?)\d\d?(?![\d.,]?\d| ?%)/iy;
+/** The 4 in "the last 4 digits are 4242" describes what follows. */
+const FOUR_DIGITS = /4\D{1,40}(\d{4})(?!\d)/y;
+/** Up to here, a count is given without its unit. */
+const SMALL_COUNT = 12;
 
 /** The things in a model's text that evidence can bear out, in order. Citation labels must already be removed. */
 export function specificsIn(text: string): Specific[] {
   const folded = fold(text);
   const specifics: Specific[] = [];
   const mentions = [...mentionsIn(folded)];
+  const durations = compoundDurations(mentions, folded);
   let taken = 0;
   const takeUntil = (index: number) => {
     const from = taken;
@@ -25,7 +31,10 @@ export function specificsIn(text: string): Specific[] {
   };
   const add = (mention: Mention) => {
     const claim = claimOf(mention, folded);
-    if (claim) specifics.push({ text: text.slice(mention.start, mention.end), ...claim });
+    if (!claim) return;
+    const together = durations.get(mention);
+    if (together) claim.proofs.push([together]);
+    specifics.push({ text: text.slice(mention.start, endOf(mention)), ...claim });
   };
 
   for (const { start, end, content } of quotationsIn(folded)) {
@@ -42,12 +51,23 @@ export function specificsIn(text: string): Specific[] {
   return specifics;
 }
 
+/** A correction that names "26 lb" says more than one that names "26". */
+function endOf(mention: Mention): number {
+  if (mention.kind !== 'amount' || mention.unit?.isDoubtful || Number(mention.numeral) <= SMALL_COUNT)
+    return mention.end;
+  return mention.unitEnd ?? mention.end;
+}
+
 function claimOf(mention: Mention, text: string): Omit<Specific, 'text'> | undefined {
-  if (mention.kind !== 'amount') return { kind: mention.kind, proofs: mention.proofs };
-  const { unit, start, end } = mention;
-  if (unit === 'ordinal' || matchAt(LIST_NUMBER, text, start) || matchAt(DIGIT_COUNT, text, start)) return undefined;
+  const { start, end } = mention;
+  if (mention.kind !== 'amount') {
+    const series = seriesOf(text.slice(start, end));
+    return series ? { kind: 'name', proofs: mention.proofs, series } : { kind: mention.kind, proofs: mention.proofs };
+  }
+  if (mention.form === 'ordinal' || matchAt(LIST_NUMBER, text, start) || matchAt(TOP, text, start)) return undefined;
   const claim = amountClaim(mention, text);
-  const [first, second] = matchAt(SHORT_DATE, text, end)?.slice(1).filter(Boolean) ?? [];
-  if (claim.kind === 'count' && first && second) claim.proofs.push(...shortDateProofs(first, second));
+  claim.proofs.push(...possibleDate(mention, text).proofs);
+  const ending = matchAt(FOUR_DIGITS, text, start)?.[1];
+  if (ending && claim.kind === 'count') claim.proofs.push([`tail:${ending}`]);
   return claim;
 }

@@ -1,24 +1,32 @@
 import { fold } from './characters.ts';
 import { type Piece, piecesOf } from './json.ts';
-import type { Fact, Specific } from './mention.ts';
+import type { Specific } from './mention.ts';
 import { PhraseFinder } from './phrase-finder.ts';
+import { Prover } from './prover.ts';
 import { forEachToken } from './quotations.ts';
 import { readFacts } from './source-facts.ts';
+import { currenciesIn } from './stated-units.ts';
 
-/** The specifics that no source bears out. A source is JSON or plain text; none is read once all are found. */
+/**
+ * The specifics that no source bears out. A source is JSON or plain text; none is read once all are found.
+ *
+ * A value that has no currency of its own is in any that the sources name, or in any at all if they name none.
+ */
 export function unsupported(specifics: readonly Specific[], sources: Iterable<string>): Specific[] {
   if (specifics.length === 0) return [];
   let quotations = specifics.filter(({ fragments }) => fragments);
   const finder = new PhraseFinder(quotations.flatMap(({ fragments = [] }) => fragments));
-  const unproved = new Set(specifics.filter(({ fragments }) => !fragments));
-  const state = prover(unproved);
-  const wanted = specifics.flatMap(({ roundings = [] }) => roundings);
-  const roundings = [...new Map(wanted.map((each) => [`${each.direction}${each.exponent}`, each])).values()];
+  const prover = new Prover(specifics.filter(({ fragments }) => !fragments));
+  const { unproved, unpriced } = prover;
+  const unsearched: Piece[][] = [];
+  const named = new Set<string>();
 
   for (const source of sources) {
-    for (const piece of withUnitFields(piecesOf(source))) {
+    // Read whole first, as a record may name its currency after its amounts.
+    const pieces = [...withUnitFields(piecesOf(source))];
+    for (const piece of pieces) {
       if (piece.type !== 'length') piece.text = fold(piece.text);
-      if (unproved.size > 0) readFacts(piece, roundings, state);
+      if (unproved.size > 0) readFacts(piece, prover);
       else if (quotations.length === 0) break;
       if (quotations.length === 0 || piece.type === 'length') continue;
       forEachToken(piece.text, (token) => finder.read(token));
@@ -26,36 +34,19 @@ export function unsupported(specifics: readonly Specific[], sources: Iterable<st
     }
     const found = new Set(finder.finish(quotations));
     if (found.size > 0) quotations = quotations.filter((quotation) => !found.has(quotation));
+
+    unsearched.push(pieces);
+    for (const price of unpriced) {
+      if (unproved.has(price)) for (const code of currenciesIn(unsearched.splice(0).flat())) named.add(code);
+      if (price.unit?.names.some((code) => named.has(code))) unproved.delete(price);
+      if (!unproved.has(price)) unpriced.delete(price);
+    }
     if (unproved.size === 0 && quotations.length === 0) break;
   }
+  if (named.size === 0) for (const price of unpriced) unproved.delete(price);
+  prover.excuseNames();
   const missing = new Set([...unproved, ...quotations]);
   return specifics.filter((specific) => missing.has(specific));
-}
-
-/** A function that takes a stated fact, removes what it proves from `unproved`, and says whether that is empty. */
-function prover(unproved: Set<Specific>): (fact: Fact) => boolean {
-  const waiting = new Map<Fact, { specific: Specific; lacks: Set<Fact> }[]>();
-  const endingLengths = new Set<number>();
-  for (const specific of unproved) {
-    for (const facts of specific.proofs) {
-      const proof = { specific, lacks: new Set(facts) };
-      for (const fact of facts) {
-        if (!waiting.get(fact)?.push(proof)) waiting.set(fact, [proof]);
-        if (fact.startsWith('ending:')) endingLengths.add(fact.length - 'ending:'.length);
-      }
-    }
-  }
-  const settle = (fact: Fact) => {
-    const proofs = waiting.get(fact);
-    if (!proofs) return;
-    waiting.delete(fact);
-    for (const { specific, lacks } of proofs) if (lacks.delete(fact) && lacks.size === 0) unproved.delete(specific);
-  };
-  return (fact) => {
-    settle(fact);
-    if (fact.startsWith('id:')) for (const length of endingLengths) settle(`ending:${fact.slice(-length)}`);
-    return unproved.size === 0;
-  };
 }
 
 /** Reads the number in `{"amount": 1500, "unit": "cents"}` as cents too, whichever field comes first. */

@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import { calculate, specificsIn, unsupported } from '../grounding/index.ts';
 import { describeIssues, type JsonObject, jsonSchemaOf } from '../json.ts';
 import type { AgentDescription } from '../manifest.ts';
 import type { OfferedTool } from '../model.ts';
@@ -8,7 +7,7 @@ import { MAIN_FILE } from '../skills/bundle.ts';
 import { manifestOf, type Session } from '../state.ts';
 import { clip } from '../text.ts';
 import { isPrivileged, type ToolSpec } from '../tool.ts';
-import { newestFirst, sourcesOf } from './claims.ts';
+import { answerCalculation } from './calculation.ts';
 import { escalate } from './escalation.ts';
 import type { Consequences } from './index.ts';
 import { changeSince, describeRequirement, stageViolation } from './sequence.ts';
@@ -57,25 +56,6 @@ function builtIn<Input extends z.ZodObject>(
 const yes = (text: string): Answer => ({ ok: true, text });
 const no = (text: string): Answer => ({ ok: false, text });
 
-/** Numbers that arithmetic needs and no evidence states. */
-const CONSTANT = /^(\d|1[0-2]|24|32|52|60|365|3600|10{2,9}|0?\.5)$/;
-
-const MAX_CONSTANTS = 3;
-
-/** Without this, any figure could be made into evidence by calculating it. */
-function ungrounded(session: Session, operands: string[]): string | null {
-  const strict = manifestOf(session).audience.evidence === 'strict';
-  const labels = newestFirst(session).filter((label) => !strict || session.evidence.get(label)?.kind !== 'input');
-  const unseen = unsupported(
-    operands.flatMap((operand) => specificsIn(`= ${operand}`)),
-    sourcesOf(session, labels),
-  );
-  const invented = unseen.find(({ text }) => !CONSTANT.test(text));
-  if (invented) return `${invented.text} is not in anything that you were shown.`;
-  const mostlyConstants = unseen.length > MAX_CONSTANTS || (unseen.length > 0 && unseen.length >= operands.length);
-  return mostlyConstants ? 'Calculate with figures that you were shown.' : null;
-}
-
 export const BUILT_IN_TOOLS: BuiltInTool[] = [
   builtIn(
     'read_result',
@@ -93,14 +73,9 @@ export const BUILT_IN_TOOLS: BuiltInTool[] = [
 
   builtIn(
     'calculate',
-    'Exact arithmetic',
+    'Exact arithmetic, also on dates, times and units',
     z.object({ expression: z.string() }),
-    (session, { expression }) => {
-      const result = calculate(expression);
-      if (!result.ok) return no(result.problem);
-      const problem = ungrounded(session, result.operands);
-      return problem ? no(problem) : yes(`${expression} = ${result.value}`);
-    },
+    (session, { expression }) => answerCalculation(session, expression),
     { evidence: 'calculation' },
   ),
 

@@ -1,17 +1,18 @@
 import type { Claim } from '../events.ts';
+import { endsSentence } from '../grounding/sentence-ends.ts';
 
 /** `[e1]`, and what models also write: `[e1, e2]`, `[e1-e3]`, `[E1]`, `[source: e1]`, `【e1】`. */
 export const CITATION = /[[【] ?(?:[Ss]ources?: ?)?[eE]\d{1,9}(?: ?[,;–-] ?[eE]\d{1,9})* ?[\]】]/g;
 const MAX_RANGE = 50;
 
-/** A full stop after one of these does not end a sentence. */
-const ABBREVIATION =
-  /\b(?:[a-z]\.[a-z]|Mrs?|Ms|Dr|St|No|Inc|Ltd|Co|vs|approx|Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec)/;
-const LIST_NUMBER = /(?:^|\n) {0,8}\d{1,3}/;
-const FULL_STOP = `(?<!${ABBREVIATION.source}|${LIST_NUMBER.source})\\.`;
+/** Of Chinese, Japanese, Indic, Arabic, Armenian, Ethiopic, Burmese and Khmer text. They need no space after them. */
+const OTHER_MARKS = '[。｡！？।॥؟۔։።။។]';
 
 /** A sentence ends at a line break, or at its closing mark and any citations that follow that. */
-const SENTENCE_END = new RegExp(`\\n|(?:[。！？]|(?:${FULL_STOP}|[!?])(?=\\s|$|\\[))(?: ?${CITATION.source})*`, 'g');
+const SENTENCE_END = new RegExp(
+  `\\n|(?:${OTHER_MARKS}(?![」』）”]|${OTHER_MARKS})|[.!?](?=\\s|$|[[【]))(?: ?${CITATION.source})*`,
+  'g',
+);
 
 export function labelsIn(text: string): string[] {
   return [...new Set(text.match(CITATION)?.flatMap((citation) => labelsOf(citation)))];
@@ -26,7 +27,9 @@ function labelsOf(citation: string): string[] {
 }
 
 export function sentencesOf(text: string): string[] {
-  const ends = [...text.matchAll(SENTENCE_END)].map((match) => match.index + match[0].length);
+  const ends = [...text.matchAll(SENTENCE_END)]
+    .filter(({ 0: end, index }) => end !== '.' || endsSentence(text, index))
+    .map(({ 0: end, index }) => index + end.length);
   return [...ends, text.length].map((end, index) => text.slice(ends[index - 1] ?? 0, end).trim()).filter(Boolean);
 }
 

@@ -16,7 +16,7 @@ const STYLES = [
 const format = fc
   .tuple(
     fc.constantFrom(...STYLES),
-    fc.constantFrom('N', '$N', 'N €', '**N**', '(N)'),
+    fc.constantFrom('N', '$N', 'N USD', '**N**', '(N)'),
     fc.constantFrom(0x30, 0x660, 0x966),
   )
   .map(([[group, point], frame, zero]) => (cents: string) => {
@@ -97,6 +97,9 @@ test.each([
   '\\',
   'a a ',
   'www.',
+  '1 h ',
+  '€1 ',
+  '1万',
 ])('a long run of %j takes linear time', (unit) => {
   const text = unit.repeat(100_000 / unit.length);
   const started = performance.now();
