@@ -14,8 +14,11 @@ export interface AudiencePolicy {
   approval: 'blocking' | 'background';
   sequence: Stage[];
   /** What the other party is told in place of a reply. Staff, who see the cause itself, need none. */
-  fallbacks: { failed: string; handedOver: string } | null;
+  fallbacks: { failed: Localized; handedOver: Localized } | null;
 }
+
+/** One text for everybody, or one for each BCP 47 tag. */
+export type Localized = string | Record<string, string>;
 
 export interface EgressPolicy {
   allow: string[];

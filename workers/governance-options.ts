@@ -9,6 +9,7 @@ import { isAllowlistEntry } from '../core/rules/egress.ts';
 import { originOf } from '../core/transcript.ts';
 import { celRule } from '../tools/options.ts';
 import { brokerOptions, peersOptions } from './a2a-options.ts';
+import { FALLBACKS } from './fallbacks.ts';
 import { budgetsOptions, modelsOptions, privacyOptions } from './model-options.ts';
 import { webhooksOptions } from './webhooks/options.ts';
 
@@ -56,6 +57,17 @@ const answering = audienceOptions({
   dataPlanes: [],
 }).extend({ approval: z.literal('blocking').default('blocking') });
 
+const languageTag = z.string().regex(/^[a-z]{2,3}(?:-[a-z\d]{2,8})*$/i);
+const localized = z.union(
+  [
+    z.string().min(1),
+    z
+      .record(languageTag, z.string().min(1))
+      .refine((texts) => Object.keys(texts).length > 0, 'expected at least one text'),
+  ],
+  "expected a text, or texts by language tag, such as { en: '…', 'pt-BR': '…' }",
+);
+
 /** The first kind of evidence listed is the audience's default. */
 export const audiencesOptions = z.strictObject({
   operator: audienceOptions({
@@ -73,11 +85,8 @@ export const audiencesOptions = z.strictObject({
     .extend({
       fallbacks: z
         .strictObject({
-          failed: z
-            .string()
-            .min(1)
-            .default('Sorry, I could not answer that just now. Please try again, or ask for a person.'),
-          handedOver: z.string().min(1).default('I have asked a colleague to help. They will reply here.'),
+          failed: localized.default(FALLBACKS.failed),
+          handedOver: localized.default(FALLBACKS.handedOver),
         })
         .prefault({}),
     })

@@ -1,5 +1,7 @@
 import type { EventData } from '../events.ts';
+import { languageOfScript, localize } from '../locales.ts';
 import type { AudiencePolicy } from '../policy.ts';
+import { textOfSubject } from '../prompt.ts';
 import { nextId, type Session } from '../state.ts';
 import type { Consequences } from './index.ts';
 
@@ -16,8 +18,17 @@ export function* escalate(
 
 /** Tells a customer, in the configured words, why no reply comes. A turn fails in their eyes only once. */
 export function* fallBack(session: Session, kind: keyof NonNullable<AudiencePolicy['fallbacks']>): Consequences {
-  const text = session.manifest?.audience.fallbacks?.[kind];
-  const { turn } = session;
-  if (!text || !turn || (kind === 'failed' && turn.fellBack)) return;
+  const texts = session.manifest?.audience.fallbacks?.[kind];
+  const { turn, identity } = session;
+  if (!texts || !turn || (kind === 'failed' && turn.fellBack)) return;
+  const text = localize(texts, localesOf(session, textOfSubject(identity.subject, 'locale')));
   yield { type: 'agent.fallback_sent', data: { turnId: turn.id, kind, text } };
+}
+
+/** The subject's own, and then that of their last message with words in it. An outcome's turn has no message. */
+function localesOf({ turns }: Session, own: string | undefined): string[] {
+  const last = [...turns.values()].findLast(
+    ({ input, outcomeOf, isEvent }) => !outcomeOf && !isEvent && /\p{L}{2}(?!\w*\d)/u.test(input.slice(0, 200)),
+  );
+  return [own, last && languageOfScript(last.input)].filter((locale) => locale !== undefined);
 }

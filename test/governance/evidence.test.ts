@@ -99,6 +99,15 @@ describe('the audience', () => {
     const { items } = await bridle.operator.sessions.messages(id);
     expect(items.filter(({ role }) => role === 'notice')).toMatchObject([{ text: 'We are looking into it.' }]);
   });
+
+  test.each([
+    [{ locale: 'de-AT' }, '担当者をお願いします', 'Ich habe jemanden'],
+    [{}, '担当者をお願いします。注文した商品がまだ届いていません。'.repeat(2), '担当者に対応'],
+  ])('a hand-over is told in the language of %j, or else of the message', async (about, message, notice) => {
+    const script = provider.script(call('escalate', { reason: 'They asked' }));
+    const { id } = await bridle.run(`${message} ${script.input}`, { ...customer, subject: { id: 'c-1', ...about } });
+    expect(await bridle.data(id, 'agent.fallback_sent')).toMatchObject([{ text: expect.stringContaining(notice) }]);
+  });
 });
 
 test.each([
