@@ -5,6 +5,7 @@ import { type ChildPolicy, isDelegated, isInheritable, shareFor } from '../core/
 import { contestedIn } from '../core/contested.ts';
 import { digestOf } from '../core/digest.ts';
 import { type Draft, FROM_API, HARNESS_ACTOR } from '../core/events.ts';
+import { LIMITS } from '../core/limits.ts';
 import { callOfStep } from '../core/plan.ts';
 import { privateValuesIn } from '../core/privacy/marks.ts';
 import { sentencesOf, withoutCitations } from '../core/rules/citations.ts';
@@ -125,7 +126,9 @@ function reportOf(session: Session) {
     reply?.evidence.every(isRetrieved) === true &&
     sentencesOf(reply.text).length === reply.claims.length &&
     reply.claims.every((claim) => !unsupportedIn(session, claim));
-  const text = reply ? withoutCitations(reply.text) : whyNoReply(session);
+  const text = reply
+    ? withoutCitations(reply.text)
+    : (unverifiedReport(session) ?? whyNoReply(session)) + effectsOf(session);
   const marks = privateValuesIn(session.masks.dictionary, text);
   const { callId } = must(identity.child, 'lineage');
   return {
@@ -142,16 +145,29 @@ function reportOf(session: Session) {
   };
 }
 
-/** A parent that takes it for undone might do an effect again. */
-function whyNoReply({ budget, lastTurn, calls }: Session): string {
+/** It goes back as a failed call, which gets no label: the parent can read it, and no reply can rest on it. */
+function unverifiedReport({ lastTurn }: Session): string | undefined {
+  if (!lastTurn?.reply) return undefined;
+  const { text, problems } = lastTurn.reply;
+  return [
+    "The child's reply could not be verified, so it is not evidence. Look up what you need from it, or delegate that part again.",
+    `What the child was told: ${withoutCitations(problems.join(' '))}`,
+    `Its reply:\n${clip(withoutCitations(text), LIMITS.toolPageChars)}\n`,
+  ].join('\n');
+}
+
+function whyNoReply({ budget, lastTurn }: Session): string {
   const { outcome = 'stopped', failure } = lastTurn?.end ?? {};
-  const why = lastTurn?.reply
-    ? 'its reply could not be verified'
-    : budget.exhausted
-      ? `it used up its share of ${budget.exhausted.measure}`
-      : `its turn ended as ${failure ?? outcome}`;
-  const effects = [
-    ...new Set([...calls.values()].filter(({ startedAt, child }) => startedAt ?? child).map(({ tool }) => tool)),
-  ];
-  return `The child gave no reply: ${why}.${effects.length > 0 ? ` It had already called ${effects.join(', ')}.` : ''}`;
+  const why = budget.exhausted
+    ? `it used up its share of ${budget.exhausted.measure}`
+    : `its turn ended as ${failure ?? outcome}`;
+  return `The child gave no reply: ${why}.`;
+}
+
+/** A parent that takes it for undone might do an effect again. */
+function effectsOf({ calls }: Session): string {
+  const started = [...calls.values()].filter(({ startedAt, child }) => startedAt ?? child);
+  return started.length > 0
+    ? ` It had already called ${[...new Set(started.map(({ tool }) => tool))].join(', ')}.`
+    : '';
 }

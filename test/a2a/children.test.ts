@@ -117,6 +117,23 @@ test('children run together, on shares of the budget, and only a cited reply cou
   expect((await bridle.auditor.sessions.replay(childId, 'tool_replay')).diff).toEqual([]);
 });
 
+test("a child's unverified reply reaches its parent flagged, and is no evidence", async () => {
+  const report = 'There are 340 crates [e2]. They weigh 9,100 kg [e2].';
+  const child = provider.script(call('lot'), report, report, report);
+  const parent = provider.script(
+    delegate(child),
+    'They weigh 9,100 kg [e2].',
+    'They weigh 9,100 kg.',
+    'I do not know.',
+  );
+  const { id } = await bridle.run(parent.input);
+  expect(parent.results()[0]).toMatch(/not be verified.*"9,100 kg" does not occur.*There are 340 crates\. They weigh/s);
+  expect(await bridle.data(id, 'agent.verification_failed')).toMatchObject([
+    { codes: ['unknown_evidence'] },
+    { codes: ['missing_evidence'] },
+  ]);
+});
+
 test('a child that uses up its share ends, and its parent goes on', async () => {
   const child = provider.script(call('lot'), call('lot'));
   const parent = provider.script(delegate(child), 'I could not find out.');
