@@ -160,6 +160,7 @@ for (const [locale, own] of LOCALES) {
   addCurrencies(locale, own);
 }
 // In common use, and not in CLDR.
+for (const word of list("o'clock uur heures 点 點 बजे")) add('CLOCK_WORDS', word, 'hour');
 for (const [symbol, codes] of Object.entries({
   RMB: 'CNY',
   TL: 'TRY',

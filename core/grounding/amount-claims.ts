@@ -73,7 +73,7 @@ export function amountClaim(written: Amount, text: string): Omit<Specific, 'text
   if (token) facts.push(`id:${token}`);
   if (whole) facts.push(`length:${numeral.replace(/\D/g, '')}`);
   if (bare) facts.push(`id:${numeral}`, `date:${numeral}--`);
-  // "Ending in 4242", in any language.
+  // "Ending in 4242", in any language. Three digits end some id by chance, unless a zero shows that they are a code.
   const endings = bare && numeral.length > 2 && (!unit || unit.isDoubtful) ? [`tail:${numeral}`] : [];
   if (bare && MASK.test(before)) return { kind: 'id', proofs: anyOf([`ending:${numeral}`, `date:${numeral}--`]) };
   // Leading zeros belong to a code: 02134 is not 2134.

@@ -147,15 +147,15 @@ const MONTH_BEFORE = new RegExp(`(?<=(?<!${WORD})(${WORD}{3,14})\\.? )`, 'y');
 const UNTIL = new RegExp(`\\.? (?:${WORD}{1,5} ){1,2}(?=\\d)`, 'y');
 const clockWords = lazyTable(CLOCK_WORDS);
 
+const isClockWordAt = (text: string, index: number) =>
+  phrasesAt(text, index + Number(text[index] === ' ')).some((word) => clockWords().has(word.toLowerCase()));
+
 /** What a number would mean if it were a date or a time, as it may be in `3/5`, `14.03.`, `14. Okt.` and `14 Uhr`. */
 export function possibleDate({ numeral, form, sign, start, end }: Amount, text: string): Meaning {
   const [, first, second] = (!sign && /^(\d\d?)(?:\.(\d\d?))?$/.exec(numeral)) || [];
   if (!first || (form !== 'plain' && form !== 'measure')) return { proofs: [], facts: [] };
   const after = start + numeral.length;
-  const isClock = [after, after + 1].some((at) =>
-    phrasesAt(text, at).some((word) => clockWords().has(word.toLowerCase())),
-  );
-  const hour = isClock ? clock(first, second, 0) : undefined;
+  const hour = isClockWordAt(text, after) ? clock(first, second, 0) : undefined;
   // A source is held to more, or each price would state a time of day.
   const guesses: (Meaning | undefined)[] = [];
   const stated = [hour];
@@ -171,6 +171,10 @@ export function possibleDate({ numeral, form, sign, start, end }: Amount, text: 
     if (a && b)
       guesses.push(day(undefined, a, b), day(undefined, b, a), b.length === 2 ? day(b, a, undefined) : undefined);
     const until = matchAt(UNTIL, text, end)?.[0];
+    const other = until ? matchAt(/\d\d?/y, text, end + until.length)?.[0] : undefined;
+    // As in "von 6 bis 22 Uhr". With no such word, 16 is a count, which a 16:00 somewhere must not bear out.
+    const isHour = until && other && isClockWordAt(text, end + until.length + other.length);
+    if (isHour) guesses.push(clock(first, 0, 0));
     for (const [fact = ''] of (until && dateAt(text, end + until.length)?.proofs) || []) {
       if (/^date:.*\d$/.test(fact))
         guesses.push({ proofs: [[fact.replace(/\d+$/, String(Number(first)))]], facts: [] });

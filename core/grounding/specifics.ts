@@ -64,7 +64,13 @@ function claimOf(mention: Mention, text: string): Omit<Specific, 'text'> | undef
     const series = seriesOf(text.slice(start, end));
     return series ? { kind: 'name', proofs: mention.proofs, series } : { kind: mention.kind, proofs: mention.proofs };
   }
-  if (mention.form === 'ordinal' || matchAt(LIST_NUMBER, text, start) || matchAt(TOP, text, start)) return undefined;
+  if (
+    mention.form === 'ordinal' ||
+    /[ºª]/.test(text.charAt(end)) ||
+    matchAt(LIST_NUMBER, text, start) ||
+    matchAt(TOP, text, start)
+  )
+    return undefined;
   const claim = amountClaim(mention, text);
   claim.proofs.push(...possibleDate(mention, text).proofs);
   const ending = matchAt(FOUR_DIGITS, text, start)?.[1];

@@ -1,6 +1,7 @@
 // A calculation whose result may be cited. Without these checks, any figure could be made into evidence by calculating it.
 import { amountFact, parseNumeral } from '../amount-facts.ts';
 import { fold } from '../characters.ts';
+import { shift } from '../decimal.ts';
 import { MEASURES, type Measure, ratioOf } from '../measures.ts';
 import { anyOf, type Specific } from '../mention.ts';
 import { isLess, parseRational, roundTo } from '../rational.ts';
@@ -22,6 +23,7 @@ export interface Grounds {
 /** Numbers that arithmetic needs and no evidence states. */
 const CONSTANT = /^(\d|1[0-2]|24|32|52|60|365|365\.25|3600|10{2,9}|0?\.5)$/;
 const MAX_CONSTANTS = 3;
+const HUNDREDTHS = ['percent', 'cents', 'minor'] as const;
 const CONVERTED = 'kilogram:pound ounce:gram mile:kilometer inch:centimeter meter:foot gallon:liter celsius:fahrenheit';
 const FACTORS = CONVERTED.split(' ').flatMap((pair) => {
   const [a, b] = pair.split(':').map((name) => MEASURES.get(name)) as [Measure, Measure];
@@ -38,37 +40,26 @@ function isFactor(numeral: string): boolean {
   );
 }
 
-/** A number may be a day, an hour or a year of a date that was shown. It is never taken for a rounding. */
-function claimsOf({ text, measure, isMoment }: Operand): Specific[] {
+/** What would show that an operand was shown. Unlike a figure in a reply, it has one reading and no hedge. */
+function claimsOf({ text, measure, isMoment }: Operand, expression: string): Specific[] {
   if (isMoment) return specificsIn(text);
+  const [written] = specificsIn(`= ${text} ${measure ?? ''}`);
   const { value } = parseNumeral(text, '.', false);
-  const signed = [value, { ...value, negative: true }];
-  const stated = signed.flatMap((each) =>
-    (['number', 'percent', 'cents', 'minor'] as const).map((as) => amountFact(as, each)),
-  );
-  const isHundredths = text.includes('.') && value.digits !== '';
-  const hundreds = signed.map((each) => ({ ...each, exponent: each.exponent + 2 }));
-  const shifted = isHundredths
-    ? hundreds.flatMap((each) => (['percent', 'cents', 'minor'] as const).map((as) => amountFact(as, each)))
-    : [];
-  const parts = /\D/.test(text)
-    ? []
-    : [
-        `date:${text}--`,
-        `length:${text}`,
-        ...['day', 'month', 'hour', 'minute'].map((part) => `${part}:${Number(text)}`),
-      ];
-  // 15% may be on record as 0.15, and a long result may be used again as rounded.
-  const written = specificsIn(`= ${text}${measure ? ` ${measure}` : ''}`)[0];
-  const converted =
-    written?.proofs
-      .flat()
-      .filter((fact) => fact.startsWith('measure:') || (isHundredths && fact.includes(':nearest'))) ?? [];
-  const fraction = amountFact('number', { ...value, exponent: value.exponent - 2 });
-  const proofs = anyOf([...stated, ...shifted, ...parts, ...converted, ...(text.length <= 2 ? [fraction] : [])]);
-  return [
-    { text, kind: 'number', proofs, roundings: written?.roundings, unit: measure ? { names: [measure] } : undefined },
-  ];
+  const facts = [value, { ...value, negative: true }].flatMap((each) => [
+    ...(['number', ...HUNDREDTHS] as const).map((denomination) => amountFact(denomination, each)),
+    // 91.35 may be on record in cents, and 15% as 0.15.
+    ...(text.includes('.') ? HUNDREDTHS.map((denomination) => amountFact(denomination, shift(each, 2))) : []),
+    ...(expression.includes(`${text}%`) ? [amountFact('number', shift(each, -2))] : []),
+  ]);
+  // A long result may be used again with fewer decimals.
+  const isKept = (fact: string) => /^(?:measure|length|date):|:nearest-/.test(fact);
+  facts.push(...(written?.proofs.flat().filter(isKept) ?? []));
+  // In `28 - 15`, each may be the day or the hour of a date.
+  if (/^\d\d?$/.test(text) && new RegExp(`\\b${text} *[-+] *\\d|\\d *[-+] *${text}\\b`).test(expression)) {
+    facts.push(...['day', 'month', 'hour', 'minute'].map((part) => `${part}:${Number(text)}`));
+  }
+  const unit = measure ? { names: [measure] } : undefined;
+  return [{ text, kind: 'number', proofs: anyOf(facts), roundings: written?.roundings, unit }];
 }
 
 /** The text to record, or what the model should do instead. */
@@ -76,7 +67,7 @@ export function groundedCalculation(expression: string, grounds: Grounds): { ok:
   const { records, hearsay, trustsHearsay, now } = grounds;
   const first = calculate(expression, { now });
   if (!first.ok) return { ok: false, text: first.problem };
-  const claims = first.operands.flatMap(claimsOf);
+  const claims = first.operands.flatMap((operand) => claimsOf(operand, expression));
   const offRecord = unsupported(claims, records);
   const unseen = unsupported(offRecord, hearsay);
   const said = offRecord.filter((claim) => !unseen.includes(claim));
@@ -88,7 +79,16 @@ export function groundedCalculation(expression: string, grounds: Grounds): { ok:
       `${invented.text} is not in anything that you were shown. Look it up first, or calculate it in the same expression from figures that you were shown.`,
     );
   const usesPresent = /\b(?:today|now)\b/i.test(expression);
-  if (unseen.length > MAX_CONSTANTS || (unseen.length > 0 && unseen.length >= claims.length && !usesPresent)) {
+  // Some small number is in any session, so `9 * 100` must not do. A share such as `3 / 12 * 100` may.
+  const inflates =
+    claims.every(({ text }) => CONSTANT.test(text)) &&
+    unseen.some(({ text }) => /^10+$/.test(text)) &&
+    !/\/ *(?:[2-9]|1[0-2])\b/.test(expression);
+  if (
+    inflates ||
+    unseen.length > MAX_CONSTANTS ||
+    (unseen.length > 0 && unseen.length >= claims.length && !usesPresent)
+  ) {
     return refuse(`Calculate with figures that you were shown, and at most ${MAX_CONSTANTS} constants such as 100.`);
   }
   const figures = claims.filter(({ text, kind }) => kind === 'number' && !CONSTANT.test(text) && !isFactor(text));
