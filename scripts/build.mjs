@@ -1,7 +1,7 @@
 // Compiles the package to dist/, with the console and the workflow bundle.
 // Types are checked by `npm run check`, not here.
 import { execFileSync } from 'node:child_process';
-import { chmodSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, copyFileSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join, resolve } from 'node:path';
 import { bundleWorkflowCode, DefaultLogger } from '@temporalio/worker';
@@ -15,6 +15,9 @@ mkdirSync('dist', { recursive: true });
 for (const name of readdirSync('dist')) if (name !== 'console') rmSync(join('dist', name), { recursive: true });
 execFileSync(process.execPath, [join(typescript, 'bin/tsc'), '-p', 'tsconfig.build.json'], { stdio: ['ignore', 2, 2] });
 speedUpSpreads('dist');
+for (const name of ['words.tsv.gz', 'CREDITS.md']) {
+  copyFileSync(join('models/privacy/names', name), join('dist/models/privacy/names', name));
+}
 chmodSync('dist/cli/main.js', 0o755);
 // Optimising WebAssembly that runs once would take longer than running it.
 execFileSync(process.execPath, ['--liftoff-only', 'scripts/empty-database.mjs'], { stdio: ['ignore', 2, 2] });

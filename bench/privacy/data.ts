@@ -18,7 +18,7 @@ export interface Sentence {
   isHeldOut: boolean;
 }
 
-function placesOf(text: string, value: string): Label['places'] {
+export function placesOf(text: string, value: string): Label['places'] {
   const places = [];
   for (let start = text.indexOf(value); start >= 0; start = text.indexOf(value, start + 1)) {
     places.push({ start, end: start + value.length });

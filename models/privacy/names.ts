@@ -1,6 +1,7 @@
 import type { Finding } from '../../core/privacy/finding.ts';
 import { findCapitalisedNames } from './names/capitalised.ts';
 import { findLabelledNames } from './names/labelled.ts';
+import { proseOf } from './names/language.ts';
 import { factsOf, Is } from './names/lexicon.ts';
 import { findLowerCaseNames } from './names/lower-case.ts';
 
@@ -11,5 +12,6 @@ export function isOrdinaryWord(lowerCaseWord: string): boolean {
 
 /** People's names, as PERSON, by lists of words and by what is written around them. */
 export function findNames(text: string): Finding[] {
-  return findCapitalisedNames(text).concat(findLabelledNames(text), findLowerCaseNames(text));
+  const prose = proseOf(text);
+  return findCapitalisedNames(prose).concat(findLabelledNames(prose), findLowerCaseNames(prose));
 }

@@ -1,5 +1,6 @@
 import type { Finding } from '../../../core/privacy/finding.ts';
 import { contextOf, isStreet, isTitled, isUnderKeyOfThing } from './context.ts';
+import type { Prose } from './language.ts';
 import { factsOf, Is } from './lexicon.ts';
 import { eachRun, type Word } from './words.ts';
 
@@ -8,10 +9,14 @@ const SURNAME_ENDING =
   /..(?:[oe]v[aá]?|sk[iayá]|cki|wicz|[iy]ć|vi[cč]h?|enko|chuk|ss?on|sen|d[oó]ttir|escu|poulos|akis|shvili|yan|o[gğ]lu|nen|mann|berg|stein|ström|qvist|[eé]z|[ei]ll[io]|ett[io]|ucci)$/i;
 
 const isNameOnly = ({ role }: Word) => role === 'given' || role === 'surname';
-const isForeign = ({ role, text }: Word) => role === 'unknown' && (/[^\0-~]/.test(text) || SURNAME_ENDING.test(text));
+/** In no list of everyday words, where those are all known, or else written as only a proper noun is. */
+const isProperNoun = (word: Word) => word.role === 'unknown' && (word.isInEnglish || word.isProper);
+const isForeign = (word: Word) =>
+  word.role === 'unknown' && word.isInEnglish && (/[^\0-~]/.test(word.text) || SURNAME_ENDING.test(word.text));
 const isListedThing = ({ role, facts }: Word) => role === 'thing' && (facts & Is.listed) !== 0;
 const canBeGiven = (word: Word) =>
   word.role === 'given' || (word.facts & Is.alsoGiven) !== 0 || (word.role !== 'never' && isRareGiven(word));
+const isUnknownGiven = (word: Word) => word.role === 'unknown' && isRareGiven(word);
 const isRareGiven = ({ facts }: Word) => (facts & (Is.given | Is.ordinary)) === Is.given;
 const canBeSurname = (word: Word) =>
   isNameOnly(word) || isListedThing(word) || (word.facts & (Is.alsoSurname | Is.alsoGiven)) !== 0 || isRareName(word);
@@ -20,7 +25,8 @@ const isRareName = ({ facts }: Word) => (facts & (Is.rare | Is.listed)) === (Is.
 function canBegin(word: Word, next: Word | undefined): boolean {
   if (word.role === 'initial') return next !== undefined && (next.start > word.end + 1 || next.role === 'initial');
   if (word.facts & Is.thingBeginning) return false;
-  if (isNameOnly(word) || word.role === 'unknown' || canBeGiven(word)) return true;
+  if (isNameOnly(word) || isProperNoun(word) || canBeGiven(word)) return true;
+  if (word.role === 'unknown') return (word.facts & Is.listed) !== 0 || !next;
   // An English word that is rarely a given name needs the rest of a name after it.
   if (!next || !(word.facts & Is.given)) return false;
   return next.role === 'initial' || (isNameOnly(next) && !(word.facts & Is.common));
@@ -43,14 +49,20 @@ function isSingleName(text: string, word: Word, inTitle: boolean): boolean {
   const isWellKnown = word.role === 'given' && (word.facts & Is.widespread) !== 0;
   if (word.role === 'initial' || word.facts & Is.thingEnding) return false;
   if (word.isUpperCase && !(isWellKnown && word.text.length > 3)) return false;
-  const context = contextOf(text, word.start, word.end);
+  // Many languages put an article before a given name, and `a` may mean "to".
+  if (!word.isInEnglish && isWellKnown && !word.opensSentence) return word.text.length > 2;
+  const context = contextOf(text, word.start, word.end, word.isInEnglish);
   if (context === 'thing') return false;
   if (context === undefined) {
     if (inTitle && !isWellKnown) return false;
-    return word.role === 'given' ? word.text.length > 2 : (isNameOnly(word) || isForeign(word)) && word.text.length > 3;
+    if (!word.isInEnglish && word.opensSentence && !isWellKnown && !(word.facts & Is.renowned)) return false;
+    const isLikely = isNameOnly(word) || isForeign(word) || (word.isInEnglish && isUnknownGiven(word));
+    return isLikely && word.text.length > (word.role === 'given' ? 2 : 3);
   }
-  if (word.role === 'unknown')
+  if (word.role === 'unknown') {
+    if (!isProperNoun(word)) return (word.facts & Is.listed) !== 0 || !word.opensSentence;
     return isForeign(word) || !/\bby\s+$/.test(text.slice(Math.max(0, word.start - 8), word.start));
+  }
   return isNameOnly(word) || (canBeGiven(word) && !/^(?:April|May|June|August)$/.test(word.text));
 }
 
@@ -58,6 +70,7 @@ function isFullName(text: string, name: Word[], first: Word, last: Word): boolea
   const parts = name.filter(({ role }) => role !== 'initial' && role !== 'particle');
   const rest = parts.filter((word) => word !== first);
   if (parts.length === 0) return false;
+  const context = () => contextOf(text, first.start, last.end, first.isInEnglish);
   if (first.isUpperCase) {
     const isGiven = first.role === 'given' || (first.facts & Is.alsoGiven && rest.some(isNameOnly));
     return Boolean(isGiven) && first.text.length > 2 && rest.some((word) => word.text.length > 2 && canBeSurname(word));
@@ -68,13 +81,17 @@ function isFullName(text: string, name: Word[], first: Word, last: Word): boolea
   if (name.some(({ role, end }) => role === 'initial' && text[end] === '.')) return true;
   if (first.facts & Is.alsoGiven) return true;
   if (parts.some((word) => isNameOnly(word) || isForeign(word))) {
-    return first.role === 'surname' || canBeGiven(first) || contextOf(text, first.start, last.end) !== 'thing';
+    return first.role === 'surname' || canBeGiven(first) || context() !== 'thing';
   }
-  if (canBeGiven(first) && rest.every(canBeSurname)) return contextOf(text, first.start, last.end) !== 'thing';
-  return contextOf(text, first.start, last.end) === 'perhaps' || (parts.length === 2 && parts.every(isUnknownWord));
+  if (
+    canBeGiven(first) &&
+    rest.every((word) => canBeSurname(word) || (isUnknownGiven(first) && word.isProper && isProperNoun(word)))
+  )
+    return context() !== 'thing';
+  return context() === 'perhaps' || (parts.length === 2 && parts.every(isUnknownWord));
 }
 
-const isUnknownWord = ({ role, isUpperCase }: Word) => role === 'unknown' && !isUpperCase;
+const isUnknownWord = (word: Word) => isProperNoun(word) && word.isInEnglish && !word.isUpperCase;
 
 /** The words from `from` on that could be one name. */
 function nameFrom(run: Word[], from: number, first: Word): Word[] {
@@ -114,11 +131,11 @@ function nameAt(text: string, run: Word[], place: number): { name?: Finding; set
 }
 
 /** Names that are written with capitals, by their words and by the words around them. */
-export function findCapitalisedNames(text: string): Finding[] {
+export function findCapitalisedNames(prose: Prose): Finding[] {
   const names: Finding[] = [];
-  eachRun(text, (run) => {
+  eachRun(prose, (run) => {
     for (let place = 0; place < run.length; ) {
-      const { name, settled } = nameAt(text, run, place);
+      const { name, settled } = nameAt(prose.text, run, place);
       if (name) names.push(name);
       place += settled;
     }

@@ -1,6 +1,7 @@
 import { anyOf, eachMatch, matchAt, wordsOf } from '../../../core/privacy/detect/matches.ts';
 import type { Finding } from '../../../core/privacy/finding.ts';
 import { PEOPLE, TITLES } from './context.ts';
+import type { Prose } from './language.ts';
 import { Is } from './lexicon.ts';
 import { isCapitalised, LETTERS, type Word, wordAfter, wordAt } from './words.ts';
 
@@ -18,11 +19,11 @@ const isEnglish = ({ role, facts }: Word) => role === 'word' && !(facts & (Is.al
 const isCaseless = ({ text }: Word) => text.toLowerCase() === text.toUpperCase();
 
 /** The words of a name that begins at `start`. In quotes every word belongs to it. */
-function wordsFrom(text: string, start: number, isQuoted: boolean): Word[] {
-  const first = matchAt(text, start, FIRST_WORD)?.[0];
+function wordsFrom(prose: Prose, start: number, isQuoted: boolean): Word[] {
+  const first = matchAt(prose.text, start, FIRST_WORD)?.[0];
   const words: Word[] = [];
-  let word = first ? wordAt(start, first) : undefined;
-  for (; word && words.length < LONGEST_NAME; word = wordAfter(text, word)) {
+  let word = first ? wordAt(prose, start, first) : undefined;
+  for (; word && words.length < LONGEST_NAME; word = wordAfter(prose, word)) {
     const hasCapital = isCapitalised(word.text);
     const isOver =
       word.role === 'never' ||
@@ -60,14 +61,15 @@ function isValueOfName(words: Word[]): boolean {
 const isValueOfPerson = (words: Word[]) =>
   isValueOfName(words) && !words.some((word) => word.facts & Is.thingEnding) && !words.every(isEnglish);
 
-function nameAfterLabel(text: string, labelStart: number, labelEnd: number): Word[] {
+function nameAfterLabel(prose: Prose, labelStart: number, labelEnd: number): Word[] {
+  const { text } = prose;
   const [link, quote] = matchAt(text, labelEnd, LINK) ?? [];
   if (!link) return [];
   const key =
     wordsOf(matchAt(text, labelStart, KEY)?.[1] ?? '')
       .split(' ')
       .at(-1) ?? '';
-  const words = wordsFrom(text, labelEnd + link.length, Boolean(quote));
+  const words = wordsFrom(prose, labelEnd + link.length, Boolean(quote));
   const [first, second] = words;
   if (!first) return [];
   if (PART_OF_A_NAME.test(key)) return isValueOfName(words) ? words : [];
@@ -79,8 +81,8 @@ function nameAfterLabel(text: string, labelStart: number, labelEnd: number): Wor
 }
 
 /** "mr okafor" or "i'm priya". With capitals, other rules find these. */
-function nameAfterPhrase(text: string, phrase: string, start: number): Word[] {
-  const words = wordsFrom(text, start, false);
+function nameAfterPhrase(prose: Prose, phrase: string, start: number): Word[] {
+  const words = wordsFrom(prose, start, false);
   const [first] = words;
   if (!first || isCapitalised(first.text) || first.text.length < 3) return [];
   if (/^(?:ms|miss) /i.test(phrase) || /^[ict]/i.test(phrase)) return first.role === 'given' ? words : [];
@@ -88,10 +90,10 @@ function nameAfterPhrase(text: string, phrase: string, start: number): Word[] {
 }
 
 /** Names in any letter case or script, after a key or a phrase that announces one. */
-export function findLabelledNames(text: string): Finding[] {
+export function findLabelledNames(prose: Prose): Finding[] {
   const names: Finding[] = [];
-  eachMatch(text, CUE, ({ 0: cue, index }, cueEnd) => {
-    const words = cue.endsWith(' ') ? nameAfterPhrase(text, cue, cueEnd) : nameAfterLabel(text, index, cueEnd);
+  eachMatch(prose.text, CUE, ({ 0: cue, index }, cueEnd) => {
+    const words = cue.endsWith(' ') ? nameAfterPhrase(prose, cue, cueEnd) : nameAfterLabel(prose, index, cueEnd);
     const [start, end] = [words[0]?.start, words.at(-1)?.end];
     if (start !== undefined && end !== undefined) names.push({ start, end, kind: 'PERSON' });
   });

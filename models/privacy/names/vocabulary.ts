@@ -4,7 +4,7 @@ const words = (list: string) => list.trim().split(/\s+/);
 
 /** In a dictionary, but with a capital they are nearly always a given name. */
 export const MOSTLY_GIVEN = words(`
-  alba basil ben beth bob bobby bonnie brad carl carol cliff dale dick dolly donna earl eve fanny gene glen hank harry
+  alba basil ben beth bob bobby bonnie brad carl carol cliff dale dick dolly donna eve fanny gene glen hank harry
   hazel heather henry homer jack jay jean jenny jerry jill jimmy joe joey john johnny josh ken lance laura lee lily
   lulu maria marina martin matt mike molly morgan nancy nelson nick norma pam patty peggy peter polly ralph randy rex
   rick robin rod roger sally sam sherry sue tammy ted teddy terry tiffany toby tom tommy tony troy veronica victor warren`);
@@ -12,7 +12,7 @@ export const MOSTLY_GIVEN = words(`
 /** As often a word as a given name, so they count only with a surname or a cue. */
 export const ALSO_GIVEN = words(`
   amber angel april art august autumn bill brandy brook bud candy chase christian chuck clay crystal daisy dawn dean don
-  drew faith fern flora frank ginger grace grant guy harmony holly hope hunter iris ivy jade jasmine joy june kit mark mason
+  drew earl faith fern flora frank ginger grace grant guy harmony holly hope hunter iris ivy jade jasmine joy june kit mark mason
   max may melody mercy miles misty norm olive pat patience pearl penny poppy ray reed rich rob rocky rose rosemary ruby
   rusty sandy scarlet sky summer sunny trinity violet wade will willow`);
 
@@ -41,7 +41,7 @@ export const FUNCTION_WORDS = words(`
   some such than thank thanks that the their them then there these they this those to too two under until up us via was
   we were what when where which while who whom whose why with would yeah yes yet you your
   im ive id dont cant didnt doesnt isnt wont thats whats pls plz thx etc aka asap fyi lol
-  hola gracias bonjour merci ciao grazie hallo danke guten der die das ein eine ihr ihre mein meine une les por para
+  hola gracias bonjour merci ciao grazie hallo danke guten anda hej tack tak olá obrigado obrigada
   mr mrs ms miss mx dr prof sir madam`);
 
 /** After a name, they make it the name of something else. */
@@ -50,17 +50,23 @@ export const THING_ENDINGS = words(`
   city clinic co college company corp corporation county creek dairy drive farm farms foods foundation gmbh group
   highway holdings hospital hotel inc industries institute island islands labs llc llp ltd market motors mountain museum
   orchards partners plaza plc ranch rd restaurant river road school services solutions springs square st station store
-  street systems technologies theatre township university valley`);
+  street systems technologies theatre township university valley
+  award awards bridge building cheese cup disease grill institut library prize sauce show stadium syndrome tea temple
+  tower universitet universität`);
 
 /** Before a name, likewise. */
 export const THING_BEGINNINGS = words(`
   avenida avenue calle cape east fort ft hotel hurricane lake las los mount mt new north piazza port rio rua rue saint
-  san santa santo sao são south st via west`);
+  san santa santo sao são south st via west
+  aeroporto aeropuerto aéroport air bad café estádio flughafen fundação hospital instituto monte museo museu musée plaza
+  porto praça puerto restaurant sankt teatro universidad universidade università université vila villa`);
 
-/** Proper nouns that `Intl` and the lists of companies and software leave out. */
+/** Proper nouns that the lists leave out or take for people, such as the illnesses that are named after one. */
 export const THINGS = words(`
+  alzheimer alzheimers asperger crohn hashimoto hodgkin huntington lyme parkinson parkinsons tourette
   jan feb mar apr jun jul aug sep sept oct nov dec
   mon tue tues wed thu thur thurs fri sat sun
+  mercury venus mars jupiter saturn neptune pluto
   christmas easter halloween ramadan diwali
   alabama alaska arizona arkansas california carolina colorado connecticut dakota delaware florida hampshire hawaii idaho
   illinois indiana iowa kansas kentucky louisiana maine maryland massachusetts michigan minnesota mississippi missouri
@@ -68,8 +74,12 @@ export const THINGS = words(`
   wyoming alberta ontario quebec england scotland wales britain holland india africa america asia europe
   atlanta austin dallas florence houston jacksonville memphis miami milan nashville orlando portland valencia venice
   albany albuquerque cincinnati cleveland columbus fresno minneapolis oakland philadelphia sacramento tampa tucson tulsa
-  african american asian australian brazilian british canadian egyptian european german indian mexican muslim scottish swiss
-  alexa claude gemini siri cassandra java jenkins json meta redis mercedes`);
+  african american arab asian australian brazilian british canadian egyptian european german indian mexican muslim scottish shia sunni swiss
+  alexa claude gemini siri cassandra java jenkins json meta redis mercedes`).concat(
+  'earl grey',
+  'bloody mary',
+  'granny smith',
+);
 
 /** The agent must be able to read these even where a person's name is expected. */
 export const NOT_NAMES = words(`

@@ -1,25 +1,25 @@
-const SLOTS = 2 ** 19;
+const SLOTS = 2 ** 20;
 
 /**
- * A number for each of up to about 400,000 words. It keeps only hashes, so it fills several times faster than a Map,
- * takes 4 MB, and gives the garbage collector nothing to trace. Two words are confused about once in a billion.
+ * A small number for each of up to about 700,000 words. It keeps only hashes, so it fills several times faster than a
+ * Map, takes 6 MB, and gives the garbage collector nothing to trace. Two words are confused about once in a billion.
  */
 export class WordTable {
   readonly #fingerprints = new Int32Array(SLOTS);
-  readonly #values = new Int32Array(SLOTS);
+  readonly #values = new Uint16Array(SLOTS);
 
+  /** 0 for a word that it does not have. */
   get(word: string): number {
     return this.#values[this.#slotOf(word, 0, word.length, false)] ?? 0;
   }
 
-  /** Changes the value of each word of `text` that stands between `before` and `after`. */
-  update(text: string, [before, after]: readonly [string, string], change: (value: number) => number): void {
-    for (let at = text.indexOf(before); at >= 0; ) {
-      const end = text.indexOf(after, at + before.length);
-      if (end < 0) return;
-      const slot = this.#slotOf(text, at + before.length, end, true);
-      this.#values[slot] = change(this.#values[slot] ?? 0);
-      at = text.indexOf(before, after === '\n' ? end : end + 1);
+  /** Gives the value to each of the words, which have tabs between them. */
+  set(words: string, value: number): void {
+    for (let start = 0; start < words.length; ) {
+      const tab = words.indexOf('\t', start);
+      const end = tab < 0 ? words.length : tab;
+      this.#values[this.#slotOf(words, start, end, true)] = value;
+      start = end + 1;
     }
   }
 

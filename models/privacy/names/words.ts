@@ -1,7 +1,8 @@
 import { eachMatch, matchAt } from '../../../core/privacy/detect/matches.ts';
-import { factsOf, Is } from './lexicon.ts';
+import type { Prose } from './language.ts';
+import { ENGLISH, functionWordIn, GERMAN, Is, lookUp } from './lexicon.ts';
 
-/** What a word is by itself. `given` and `surname` are no English words; `unknown` is in no list at all. */
+/** What a word is where it stands. `given` and `surname` are nothing else; `unknown` may be anything. */
 export type Role = 'initial' | 'given' | 'surname' | 'unknown' | 'word' | 'thing' | 'particle' | 'never';
 
 export interface Word {
@@ -11,64 +12,99 @@ export interface Word {
   facts: number;
   role: Role;
   isUpperCase: boolean;
+  /** The lists have all everyday English, so there an unknown word is a proper noun. In doubt, its letters decide. */
+  isInEnglish: boolean;
+  opensSentence: boolean;
+  /** Its capital tells of a proper noun: it opens no sentence, and is not in German. */
+  isProper: boolean;
 }
 
 /** Letters, with the hyphens and apostrophes of a name but without a possessive or a contraction. */
 export const LETTERS = String.raw`[\p{L}\p{M}]{0,30}(?:(?:-|['’](?!(?:[sSdmtT]|ll|re|ve)\b))[\p{L}\p{M}]{1,30}){0,3}`;
 const FIRST_LETTER = /[A-ZÀ-ÖØ-Þ\u0100-\u058f\u1e00-\u1fff]/g;
 const CAPITALISED = new RegExp(String.raw`(?<![\p{L}\p{M}\d]_?)\p{Lu}${LETTERS}(?!_?[\p{L}\p{M}\d])`, 'uy');
-const NEXT_WORD = new RegExp(String.raw`([ \u00a0]{1,2})?(\p{L}${LETTERS})(?!_?[\p{L}\p{M}\d])`, 'uy');
+const NEXT_WORD = new RegExp(String.raw`( {1,2})?(\p{L}${LETTERS})(?!_?[\p{L}\p{M}\d])`, 'uy');
 const PREFIXED = /^(?:Ma?c|De|Di|Du|La|Le|Van|Fitz|[ODLodl]['’]|[AEae]l-)\p{Lu}\p{Ll}+$/u;
+const WITHIN_A_SENTENCE = /(?<=(?:[\p{L}\d,;)%]|(?<!\p{L})\p{Lu}\.) {1,2}\(?)/uy;
+/** A genitive, or a case of the Slavic languages, with what the name itself may end in. */
+const ENDINGS: [RegExp, string[]][] = [
+  [/(?<=.{3})s$/, ['']],
+  [/(?<=.{3})(?:ov(?:[aiue]|om|ej|ho)?|[oe]m|[aue]|ом|ем|ым|[ауе])$/, ['']],
+  [/(?<=.{3})(?:ou|om|ej|[yue]|ой|ей|[ыиуею])$/, ['a', 'а', 'я', 'й']],
+];
 const LONGEST_RUN = 12;
+
+/** Those of the name or the place that the word is a form of. */
+function factsOfStem(lowerCase: string): number {
+  for (const [ending, ownEndings] of ENDINGS) {
+    for (const own of ending.test(lowerCase) ? ownEndings : []) {
+      const { facts, languages } = lookUp(lowerCase.replace(ending, own));
+      const isProperNoun = facts & (Is.personal | Is.thing) && !(facts & Is.ordinary) && !(languages & GERMAN);
+      if (isProperNoun) return facts & ~(Is.renowned | Is.widespread);
+    }
+  }
+  return 0;
+}
 
 function roleOf(text: string, facts: number): Role {
   if (text.length === 1) return 'initial';
   if (facts & Is.never) return 'never';
   if (facts & Is.thing) return 'thing';
   if (facts & Is.ordinary || (facts & Is.rare && !(facts & Is.widespread))) return 'word';
-  if (facts & Is.given) return 'given';
-  if (facts & Is.listed || PREFIXED.test(text)) return 'surname';
-  if (text.includes('-')) return roleOfCompound(text);
+  if (facts & Is.personal || PREFIXED.test(text)) return facts & Is.given ? 'given' : 'surname';
   return /\p{Ll}\p{Lu}|\p{Lu}{2}\p{Ll}/u.test(text) ? 'never' : 'unknown';
 }
 
-function roleOfCompound(text: string): Role {
-  const parts = text.split('-').map((part) => wordAt(0, part));
+function roleOfCompound(parts: Word[]): Role {
   const isName = ({ role, facts }: Word) =>
     role === 'given' || role === 'surname' || (facts & (Is.alsoGiven | Is.alsoSurname)) !== 0;
-  if (
-    parts.some((part) => !isName(part) && part.role !== 'unknown' && !(part.role === 'thing' && part.facts & Is.listed))
-  ) {
-    return 'word';
-  }
-  if (text.length < 6) return 'unknown';
+  const canBeName = (part: Word) =>
+    isName(part) ||
+    (part.role === 'unknown' && (part.isInEnglish || part.isProper)) ||
+    (part.role !== 'word' && part.facts & Is.listed);
+  if (!parts.every(canBeName)) return 'word';
+  if (parts.every(({ text }) => text.length < 3)) return 'unknown';
   if (parts[0]?.role === 'given') return 'given';
   return parts.some(({ role }) => role === 'given' || role === 'surname') ? 'surname' : 'unknown';
 }
 
-export function wordAt(start: number, text: string): Word {
-  const facts = factsOf(text.toLowerCase());
+export function wordAt(prose: Prose, start: number, text: string): Word {
+  const lowerCase = text.toLowerCase();
+  const around = prose.languagesAt(start);
+  const known = lookUp(lowerCase);
+  const isInEnglish = around === 0 ? known.languages === 0 && !/[^ -~]/.test(text) : around === ENGLISH;
+  const opensSentence = matchAt(prose.text, start, WITHIN_A_SENTENCE) === null;
+  const isProper = !(around & GERMAN) && !opensSentence;
+  const facts = known.facts || (isInEnglish || known.languages ? 0 : factsOfStem(lowerCase));
+  const isCompound = facts === 0 && text.includes('-') && !PREFIXED.test(text);
+  let role = isCompound
+    ? roleOfCompound(text.split('-').map((part) => wordAt(prose, start, part)))
+    : roleOf(text, facts);
+  if (!isInEnglish && text.length > 1 && !(isProper && text !== lowerCase) && role !== 'never') {
+    if (functionWordIn(lowerCase) & around) role = facts & Is.given ? 'word' : 'never';
+    else if (known.languages & (around || GERMAN) && !(facts & Is.widespread)) role = 'word';
+  }
   const isUpperCase = text.length > 1 && text === text.toUpperCase();
-  return { start, end: start + text.length, text, facts, role: roleOf(text, facts), isUpperCase };
+  return { start, end: start + text.length, text, facts, role, isUpperCase, isInEnglish, opensSentence, isProper };
 }
 
 export const isCapitalised = (text: string) => /^(?:[ae]l-|[dl]['’])?\p{Lu}/u.test(text);
 
 /** The word after this one, if only a space or an initial's full stop lies between them. */
-export function wordAfter(text: string, word: Word): Word | undefined {
-  const from = word.end + (word.role === 'initial' && text[word.end] === '.' ? 1 : 0);
-  const [all, gap, next] = matchAt(text, from, NEXT_WORD) ?? [];
-  return all && next && (gap || from > word.end) ? wordAt(from + all.length - next.length, next) : undefined;
+export function wordAfter(prose: Prose, word: Word): Word | undefined {
+  const from = word.end + (word.role === 'initial' && prose.text[word.end] === '.' ? 1 : 0);
+  const [all, gap, next] = matchAt(prose.text, from, NEXT_WORD) ?? [];
+  return all && next && (gap || from > word.end) ? wordAt(prose, from + all.length - next.length, next) : undefined;
 }
 
 /** Visits each run of capitalised words, with any particles between them, as in "Dear Ana de la Cruz". */
-export function eachRun(text: string, visit: (run: Word[]) => void): void {
-  eachMatch(text, FIRST_LETTER, ({ index }) => {
-    const first = matchAt(text, index, CAPITALISED)?.[0];
+export function eachRun(prose: Prose, visit: (run: Word[]) => void): void {
+  eachMatch(prose.text, FIRST_LETTER, ({ index }) => {
+    const first = matchAt(prose.text, index, CAPITALISED)?.[0];
     if (!first) return;
-    let last = wordAt(index, first);
+    let last = wordAt(prose, index, first);
     const run = [last];
-    for (let next = wordAfter(text, last); next && run.length < LONGEST_RUN; next = wordAfter(text, last)) {
+    for (let next = wordAfter(prose, last); next && run.length < LONGEST_RUN; next = wordAfter(prose, last)) {
       if (!isCapitalised(next.text)) {
         if (!(next.facts & Is.particle)) break;
         next.role = 'particle';
