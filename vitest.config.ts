@@ -6,7 +6,7 @@ import { SlowFirst } from './test/support/sequencer.ts';
 const standalone = [
   'test/guests/{parts,population}.test.ts',
   'test/{core,grounding,mcp,models,setup}/**/*.test.ts',
-  'test/privacy/{detectors*,masking}.test.ts',
+  'test/privacy/{detectors*,masking*}.test.ts',
 ];
 /** This replaces a module, so it cannot share a worker's. */
 const isolated = ['test/setup/binary.test.ts'];

@@ -143,11 +143,15 @@ program
 program
   .command('privacy')
   .description('measure what is masked in labelled sentences, beside Presidio, and how fast')
-  .requiredOption('--data <dir>', 'a folder whose pii/ has sentences.jsonl')
+  .requiredOption(
+    '--data <dir>',
+    'a folder whose pii/ has sentences.jsonl, and whose names/ has a file for each language',
+  )
   .option('--only <parts>', 'which parts to run', (list) => list.split(','), PRIVACY_PARTS)
-  .option('--ner <model>', 'an ONNX model, by Hub name or folder, in place of an export of dslim/bert-base-NER')
+  .option('--ner <model>', 'an ONNX model, by Hub name or folder, in place of the default one')
   .option('--python <path>', 'a Python that has presidio-analyzer and en_core_web_lg, in place of a new one')
   .option('--even-lines', 'leave out the held-out lines, while changing a detector')
+  .option('--sample <n>', 'score only the first n sentences of each language', Number)
   .action(async (options) => printRows(await privacy(options), program.opts()));
 
 try {

@@ -6,6 +6,8 @@ import { capOptions } from '../core/cap-options.ts';
 import { duration } from '../core/duration.ts';
 import { privateKind } from '../core/privacy/schema.ts';
 import { type ModelOptions, modelOptions } from '../models/options.ts';
+import { READABLE_KINDS } from '../models/privacy/detectors.ts';
+import { DEFAULT_NER_MODEL } from '../models/privacy/ner.ts';
 import { createTerms, type TermLoader, termList } from '../models/privacy/terms.ts';
 import { synthesisOptions } from '../models/synthesis.ts';
 import { transcriptionOptions } from '../models/transcription.ts';
@@ -76,10 +78,15 @@ export const privacyOptions = z
     refreshTerms: duration.prefault('5m'),
     names: z
       .union(
-        [z.enum(['light', 'off']), z.strictObject({ ner: z.string().min(1) })],
-        "expected 'light', 'off' or { ner: model }",
+        [
+          z.enum(['light', 'off']),
+          z.literal('ner').transform(() => ({ ner: DEFAULT_NER_MODEL })),
+          z.strictObject({ ner: z.string().min(1) }),
+        ],
+        "expected 'light', 'ner', 'off' or { ner: model }",
       )
       .optional(),
+    readable: z.array(z.enum(READABLE_KINDS)).optional(),
     redact: z.boolean().optional(),
   })
   .transform(({ terms, refreshTerms, ...rest }) => ({ ...rest, terms: createTerms(terms, refreshTerms) }))

@@ -25,7 +25,12 @@ export function tenantPolicyOf(settings: Settings, name: string): TenantPolicy {
       federal: tenant?.federal ?? (name === DEFAULT_TENANT ? false : NOTHING_CLEARED),
       sovereign: tenant?.sovereign ?? false,
     },
-    detectors: createDetectors(name, nameDetectionOf(settings, name), own ? [own.terms, shared.terms] : [shared.terms]),
+    detectors: createDetectors(
+      name,
+      nameDetectionOf(settings, name),
+      own ? [own.terms, shared.terms] : [shared.terms],
+      own?.readable ?? shared.readable,
+    ),
     redacts: own?.redact ?? shared.redact ?? true,
     spend: budgetPolicyOf(budgets, tenant?.budgets),
   };

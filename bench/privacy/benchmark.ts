@@ -1,16 +1,19 @@
 import { join } from 'node:path';
 import type { Finding } from '../../core/privacy/finding.ts';
 import { createDetectors, type NameDetection } from '../../models/privacy/detectors.ts';
+import { DEFAULT_NER_MODEL } from '../../models/privacy/ner.ts';
 import { installPeers } from '../install-peers.ts';
 import { progress, type Row } from '../report.ts';
 import { readSentences } from './data.ts';
 import { knownRows } from './known.ts';
+import { languageRows, readLanguages } from './languages.ts';
 import { hiddenIn, prose } from './masker.ts';
-import { exportedNerModel, NER_MODEL, pythonWithPresidio, runPresidio } from './python.ts';
+import { pythonWithPresidio, runPresidio } from './python.ts';
 import { type Result, scoreRows } from './score.ts';
 import { speedRows } from './speed.ts';
 
 export const PRIVACY_PARTS = ['default', 'ner', 'presidio', 'known', 'speed'];
+const CASELESS = ['zh', 'ja', 'ko', 'th', 'ar', 'he', 'hi'];
 
 interface Options {
   data: string;
@@ -18,9 +21,17 @@ interface Options {
   ner?: string;
   python?: string;
   evenLines?: boolean;
+  sample?: number;
 }
 
-export async function privacy({ data, only, ner, python, evenLines }: Options): Promise<Row[]> {
+export async function privacy({
+  data,
+  only,
+  ner = DEFAULT_NER_MODEL,
+  python,
+  evenLines,
+  sample,
+}: Options): Promise<Row[]> {
   const unknown = only.find((name) => !PRIVACY_PARTS.includes(name));
   if (unknown !== undefined) throw new Error(`--only takes ${PRIVACY_PARTS.join(', ')}, not "${unknown}".`);
   const sentences = readSentences(data).filter(({ isHeldOut }) => !(evenLines && isHeldOut));
@@ -37,14 +48,25 @@ export async function privacy({ data, only, ner, python, evenLines }: Options): 
     return resultsOf((text) => hiddenIn(prose(text), detectors));
   };
 
-  if (only.includes('default')) rows.push(...scoreRows('Bridle', await masked('light'), { names: 80, patterns: 98 }));
+  const addLanguages = async (system: string, names: NameDetection, targetOf: (code: string) => number | undefined) => {
+    for (const { code, sentences: all } of readLanguages(data)) {
+      const language = { code, sentences: all.filter(({ isHeldOut }) => !(evenLines && isHeldOut)).slice(0, sample) };
+      rows.push(...(await languageRows(system, createDetectors('bench', names, []), language, targetOf(code))));
+    }
+  };
+
+  if (only.includes('default')) {
+    rows.push(...scoreRows('Bridle', await masked('light'), { names: 80, patterns: 98 }));
+    await addLanguages('Bridle', 'light', (code) => (code === 'en' ? 80 : CASELESS.includes(code) ? undefined : 65));
+  }
   if (only.includes('ner')) {
     const peer = join(import.meta.dirname, '../recall/local-model');
     installPeers(peer);
     await import(join(peer, 'resolve.mjs'));
-    progress(`Bridle with ${ner ?? NER_MODEL}`);
-    const results = await masked({ ner: ner ?? exportedNerModel() });
+    progress(`Bridle with ${ner}`);
+    const results = await masked({ ner });
     rows.push(...scoreRows('Bridle with NER', results, { names: 95, patterns: 98 }));
+    await addLanguages('Bridle with NER', { ner }, () => 90);
   }
   if (only.includes('presidio')) {
     const texts = sentences.map(({ text }) => text);

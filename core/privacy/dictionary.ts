@@ -1,7 +1,9 @@
+import { readDate } from './dates.ts';
 import { isDistinctive, keyOf, Matcher } from './matcher.ts';
+import { PERSON, People } from './people.ts';
 import type { Entry, Masking, PrivateValue } from './schema.ts';
 
-/** A kind, a number and, for a further spelling of the same value, a letter: CUSTOMER_001, CUSTOMER_001b. */
+/** A kind, a number and, for a further spelling or a part of the same value, a letter: CUSTOMER_001, CUSTOMER_001b. */
 export const PLACEHOLDER = /(?<![A-Z])[A-Z]+_\d{3,6}(?!\d)[A-Za-z0-9]*/g;
 /** A placeholder whose case or zeros a model has changed, unless it was there to begin with. */
 export const ALTERED = /(?<!\w)(?:[A-Za-z][a-z]+_\d{3,6}|[A-Z]+_\d\d?)[a-z]?(?!\w)/g;
@@ -10,9 +12,14 @@ export const mayHoldPlaceholder = (text: string) => /_\d/.test(text);
 
 export const kindOf = (placeholder: string) => placeholder.slice(0, placeholder.indexOf('_'));
 
+/** The kind and the number alone. */
+export const numberOf = (placeholder: string) => placeholder.replace(/(?<=_\d+)[A-Za-z].*/, '');
+
+export const BIRTHDATE = 'BIRTHDATE';
+
 /** Spellings that share a group share a number. A value too common to tell anything has a group in each kind. */
 export function groupOf({ kind, value }: PrivateValue): string {
-  const key = keyOf(value);
+  const key = keyOf((kind === BIRTHDATE && readDate(value)?.iso) || value);
   return isDistinctive(key) ? key : `${kind}:${value}`;
 }
 
@@ -20,6 +27,8 @@ export function groupOf({ kind, value }: PrivateValue): string {
 export class Dictionary {
   readonly entries = new Map<string, Entry>();
   readonly groups = new Map<string, Entry[]>();
+  /** For a kind and a number, the group of each entry that has them. */
+  readonly sharing = new Map<string, string[]>();
   /** The highest number of each kind. */
   readonly numbers = new Map<string, number>();
   readonly literals = new Set<string>();
@@ -27,9 +36,11 @@ export class Dictionary {
   readonly madeUp = new Set<string>();
   /** Every value to mask wherever it occurs, whether or not it has a placeholder yet. */
   readonly matcher = new Matcher();
+  readonly people = new People();
 
   watch({ kind, value }: PrivateValue): void {
     this.matcher.add(value, kind);
+    if (kind === PERSON) this.people.add(value);
   }
 
   add({ entries = [], literals = [], watched = [] }: Masking): void {
@@ -42,6 +53,7 @@ export class Dictionary {
       const number = Number.parseInt(placeholder.slice(kind.length + 1), 10);
       this.entries.set(placeholder, entry);
       this.groups.set(group, [...(this.groups.get(group) ?? []), entry]);
+      this.sharing.set(numberOf(placeholder), [...(this.sharing.get(numberOf(placeholder)) ?? []), group]);
       this.numbers.set(kind, Math.max(this.numbers.get(kind) ?? 0, number));
       if (kind !== LOOKALIKE) this.watch({ kind, value });
     }

@@ -1,9 +1,10 @@
 // From what was found in new passages to the spans and placeholders that hide it.
 import { ownWordsIn } from '../prompt.ts';
-import { ALTERED, type Dictionary, LOOKALIKE, mayHoldPlaceholder, PLACEHOLDER } from './dictionary.ts';
+import { ALTERED, type Dictionary, kindOf, LOOKALIKE, mayHoldPlaceholder, PLACEHOLDER } from './dictionary.ts';
 import type { Finding } from './finding.ts';
 import { followsEscape, isDistinctive, keyOf, Matcher, type Token, tokensOf } from './matcher.ts';
 import { Naming } from './naming.ts';
+import { PERSON, People } from './people.ts';
 import type { Masking, PrivateValue } from './schema.ts';
 import { type Segment, stringTracker, unescapeJson } from './segments.ts';
 
@@ -17,14 +18,20 @@ export interface Scan {
   found: Finding[];
   /** Values that are not to stand anywhere else either, although they were not found by themselves. */
   implied: PrivateValue[];
+  /** Whether a known name is only an everyday word at a place. */
+  isEverydayUse(place: Finding): boolean;
   pieces?: Range[];
   /** Kept only for a text that many sessions share. */
   tokens?: Token[];
 }
 
+type Finder = Pick<Matcher, 'find' | 'isEmpty'>;
+const hasAny = ({ isEmpty }: Finder) => !isEmpty;
+
 /** `scans` has one item for each passage. What is found in any of them is masked in all. */
 export function maskingOf(dictionary: Dictionary, scans: Scan[][], terms: Matcher[]): Masking {
-  const naming = new Naming(dictionary);
+  const people = new People(dictionary.people);
+  const naming = new Naming(dictionary, people);
   const fresh = new Matcher();
   const detected = new Map<string, PrivateValue>();
   for (const { segment, found, implied } of scans.flat()) {
@@ -35,11 +42,12 @@ export function maskingOf(dictionary: Dictionary, scans: Scan[][], terms: Matche
       if (!isDistinctive(key) || dictionary.groups.has(key)) continue;
       detected.set(each.value, each);
       fresh.add(each.value, each.kind);
+      if (each.kind === PERSON) people.add(each.value);
     }
   }
 
-  const matchers = [...terms, dictionary.matcher, fresh].filter(({ isEmpty }) => !isEmpty);
-  const ranges = scans.map((passage) => passage.map((scan) => rangesOf(scan, matchers, naming)));
+  const known = { listed: terms.filter(hasAny), learnt: [dictionary.matcher, fresh, people].filter(hasAny) };
+  const ranges = scans.map((passage) => passage.map((scan) => rangesOf(scan, known, naming)));
   const spans: NonNullable<Masking['spans']> = [];
   for (const [index, passage] of scans.entries()) {
     for (const [place, { segment }] of passage.entries()) {
@@ -48,16 +56,20 @@ export function maskingOf(dictionary: Dictionary, scans: Scan[][], terms: Matche
       }
     }
   }
-  for (const { value } of naming.entries) detected.delete(value);
+  for (const { value, placeholder } of naming.entries) {
+    // Under another kind, the dictionary would not know it for a person's name.
+    if (detected.get(value)?.kind !== PERSON || kindOf(placeholder) === PERSON) detected.delete(value);
+  }
   const all = { entries: naming.entries, literals: [...naming.literals], watched: [...detected.values()], spans };
   return Object.fromEntries(Object.entries(all).filter(([, items]) => items.length > 0));
 }
 
 /** All that must be hidden in a segment, by offsets in its source. Of two equal ranges, the first gives the kind. */
-function rangesOf(scan: Scan, matchers: Matcher[], naming: Naming): Range[] {
+function rangesOf(scan: Scan, { listed, learnt }: Record<'listed' | 'learnt', Finder[]>, naming: Naming): Range[] {
   const { plain, source, toSource, marked, escaped } = scan.segment;
-  const tokens = scan.tokens ?? (matchers.length > 0 ? tokensOf(plain) : []);
-  const known = matchers.flatMap((matcher) => matcher.find(plain, tokens));
+  const tokens = scan.tokens ?? (listed.length + learnt.length > 0 ? tokensOf(plain) : []);
+  const find = (finders: Finder[]) => finders.flatMap((finder) => finder.find(plain, tokens));
+  const known = find(listed).concat(find(learnt).filter((each) => each.kind !== PERSON || !scan.isEverydayUse(each)));
   let found = [...known, ...scan.found, ...(scan.pieces ?? [])].map((finding) =>
     widened(plain, finding, /[A-Za-z0-9]/),
   );

@@ -1,5 +1,6 @@
 // Finding known values in a text, whatever their letter case, accents and separators.
 import type { Finding } from './finding.ts';
+import { findInPlain } from './plain.ts';
 
 export interface Token {
   key: string;
@@ -7,13 +8,18 @@ export interface Token {
   end: number;
 }
 
-/** Scripts that put no space between words: each character is a token. */
-const UNSPACED = '\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}\\p{sc=Thai}\\p{sc=Lao}\\p{sc=Khmer}\\p{sc=Myanmar}';
+/** Scripts that put no space between words, or none before a particle: each character is a token. */
+const UNSPACED =
+  '\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}\\p{sc=Hangul}\\p{sc=Thai}\\p{sc=Lao}\\p{sc=Khmer}\\p{sc=Myanmar}';
 /** After `[` or a comma, commas part the items of a list and are not within one number. */
 const NUMBER = '(?<![[,])\\d{1,3}(?:,\\d{3}){1,6}(?:\\.\\d+)?(?!\\d)|\\d+\\.\\d+';
 const ASCII_TOKEN = new RegExp(`${NUMBER}|[A-Za-z0-9]+`, 'g');
 const TOKEN = new RegExp(`${NUMBER}|[${UNSPACED}]|(?:(?![${UNSPACED}])[\\p{L}\\p{N}\\p{M}])+`, 'gu');
 const NOT_ASCII = /[\u0080-\uffff]/;
+/** With the vowel points of Hebrew and Arabic. */
+const ACCENTS = /[\u0300-\u036f]|[\u05b0-\u05c7]|[\u064b-\u0652]/g;
+/** Arabic and Hebrew join "and", "to" and the like to the next word. */
+const PROCLITIC = /^[وفبلكובלכמשה]/;
 const MAX_GAP = 4;
 const MAX_TOKENS = 1000;
 
@@ -21,14 +27,12 @@ function keyOfToken(token: string, mayBeAccented: boolean): string {
   if (token.charCodeAt(0) <= 57 && /[.,]/.test(token)) return token.replace(/,|\.0+$|(?<=\.\d*[1-9])0+$/g, '');
   if (!mayBeAccented || !NOT_ASCII.test(token)) return token.toLowerCase();
   // Upper case first, so that ß meets SS and a final sigma meets any other.
-  return token
-    .normalize('NFKD')
-    .replace(/[\u0300-\u036f]/g, '')
-    .toUpperCase()
-    .toLowerCase();
+  return token.normalize('NFKD').replace(ACCENTS, '').normalize('NFC').toUpperCase().toLowerCase();
 }
 
-export function tokensOf(text: string): Token[] {
+export const tokensOf = (text: string): Token[] => findInPlain(text, tokensOfPlain);
+
+function tokensOfPlain(text: string): Token[] {
   const isAscii = !NOT_ASCII.test(text);
   const pattern = isAscii ? ASCII_TOKEN : TOKEN;
   const tokens: Token[] = [];
@@ -88,7 +92,7 @@ export class Matcher {
       const token = tokens[first] as Token;
       const start = token.start + (this.#root.next?.has(token.key) ? 0 : 1);
       let longest: Finding | undefined;
-      for (let at = first, node = childOf(this.#root, text, token); node; ) {
+      for (let at = first, node = childOf(this.#root, text, token, true); node; ) {
         const { end } = tokens[at] as Token;
         if (node.value && (node.value.letter ?? text[start]) === text[start]) {
           const { kind, before, after } = node.value;
@@ -108,8 +112,9 @@ export class Matcher {
 }
 
 /** Plain text may quote JSON, in which the `n` of `\nacme` is a line break and no part of the word. */
-function childOf({ next }: Node, text: string, { key, start }: Token): Node | undefined {
-  return next?.get(key) ?? (followsEscape(text, start + 1) ? next?.get(key.slice(1)) : undefined);
+function childOf({ next }: Node, text: string, { key, start }: Token, isFirst = false): Node | undefined {
+  const hasPrefix = followsEscape(text, start + 1) || (isFirst && key.length > 3 && PROCLITIC.test(key));
+  return next?.get(key) ?? (hasPrefix ? next?.get(key.slice(1)) : undefined);
 }
 
 export const followsEscape = (text: string, at: number) => text[at - 2] === '\\' && 'nrt'.includes(text[at - 1] ?? ' ');

@@ -1,4 +1,6 @@
-import { type Dictionary, groupOf, LOOKALIKE } from './dictionary.ts';
+import { readDate } from './dates.ts';
+import { BIRTHDATE, type Dictionary, groupOf, LOOKALIKE, numberOf } from './dictionary.ts';
+import type { People } from './people.ts';
 import type { Entry } from './schema.ts';
 
 const SPELLINGS = 'bcdefghijklmnopqrstuvwxyz';
@@ -8,11 +10,14 @@ export class Naming {
   readonly entries: Entry[] = [];
   readonly literals = new Set<string>();
   readonly #dictionary: Dictionary;
+  readonly #people: People;
   readonly #groups = new Map<string, Entry[]>();
+  readonly #sharing = new Map<string, string[]>();
   readonly #numbers = new Map<string, number>();
 
-  constructor(dictionary: Dictionary) {
+  constructor(dictionary: Dictionary, people: People) {
     this.#dictionary = dictionary;
+    this.#people = people;
   }
 
   /** Lets text that looks like a placeholder stand, unless the name is taken. Ask about all of it before any `nameOf`. */
@@ -23,19 +28,36 @@ export class Naming {
     return true;
   }
 
+  /** The spellings of a value share a number, and so do a person's name and those of its parts that nobody else has. */
   nameOf(kind: string, value: string, typed: boolean): string {
     const group = groupOf({ kind, value });
-    const spellings = this.#groups.get(group) ?? this.#dictionary.groups.get(group) ?? [];
-    const known = spellings.find((entry) => entry.value === value);
+    const { own, all } = this.#people.keysOf(group);
+    const related = own
+      .flatMap((each) => this.#spellingsOf(each))
+      .filter(({ placeholder }) => this.#groupsOf(numberOf(placeholder)).every((each) => all.includes(each)));
+    const known = related.find((entry) => entry.value === value);
     if (known) return known.placeholder;
 
-    const letter = SPELLINGS[spellings.length - 1];
-    let placeholder = letter && kind !== LOOKALIKE ? `${spellings[0]?.placeholder}${letter}` : this.#next(kind);
-    while (this.#isReserved(placeholder)) placeholder = this.#next(kind);
+    const shared = related[0] && kind !== LOOKALIKE ? numberOf(related[0].placeholder) : '';
+    const letter = SPELLINGS[this.#groupsOf(shared).length - 1];
+    // The year is what a model needs to tell a child from an adult.
+    const year = kind === BIRTHDATE ? readDate(value)?.year : undefined;
+    const suffix = year ? `Year${year}` : '';
+    let placeholder = (letter ? shared + letter : this.#next(kind)) + suffix;
+    while (this.#isReserved(placeholder)) placeholder = this.#next(kind) + suffix;
     const entry: Entry = { placeholder, value, ...(typed && { typed }) };
     this.entries.push(entry);
-    this.#groups.set(group, [...spellings, entry]);
+    this.#groups.set(group, [...this.#spellingsOf(group), entry]);
+    this.#sharing.set(numberOf(placeholder), [...this.#groupsOf(numberOf(placeholder)), group]);
     return placeholder;
+  }
+
+  #spellingsOf(group: string): Entry[] {
+    return this.#groups.get(group) ?? this.#dictionary.groups.get(group) ?? [];
+  }
+
+  #groupsOf(number: string): string[] {
+    return this.#sharing.get(number) ?? this.#dictionary.sharing.get(number) ?? [];
   }
 
   #next(kind: string): string {

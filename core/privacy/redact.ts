@@ -4,6 +4,7 @@ import { type Scalar, scalarsOf } from './detect/json-scalars.ts';
 import { digitsOf, matchAt } from './detect/matches.ts';
 import { findSecrets } from './detect/secrets.ts';
 import type { Finding } from './finding.ts';
+import { findInPlain, plainOf } from './plain.ts';
 
 const ESCAPE = /\\(?:\\{0,6}(?:[nrtbf]|u[\da-fA-F]{4})|\\)/g;
 /** A removal can change how its neighbour reads, so a text is read again until nothing is left. */
@@ -13,9 +14,15 @@ const AFTER_A_KEY = /(?<=\w(\\{0,7}") ?: ?)/y;
 const IN_A_ROW = /(?<=[,;\t|\n] {0,8}"?)/y;
 const HEADER = /^[^\n,;\t|]{0,80}[,;\t|][^\n]{0,500}(?=\n)/;
 
+/** A digit or a space of another script counts as itself, and the rest of its escape is made invisible. */
+function readEscape(sequence: string): string {
+  const decoded = sequence.includes('u') ? String.fromCharCode(Number.parseInt(sequence.slice(-4), 16)) : '';
+  if (plainOf(decoded).plain !== decoded) return decoded.padEnd(sequence.length, '\u200b');
+  return sequence === '\\\\' ? sequence : '\n'.repeat(sequence.length);
+}
+
 /** The text with a line break for each character of an escape, so that `\n4242…` begins a word, at the same offset. */
-const withoutEscapes = (text: string) =>
-  text.includes('\\') ? text.replace(ESCAPE, (found) => (found === '\\\\' ? found : '\n'.repeat(found.length))) : text;
+const withoutEscapes = (text: string) => (text.includes('\\') ? text.replace(ESCAPE, readEscape) : text);
 
 /** In a table that has columns of ids and none of cards, a cell is taken for an id. */
 function cueOfTable(text: string): Cue | undefined {
@@ -25,8 +32,13 @@ function cueOfTable(text: string): Cue | undefined {
   return cues.find((cue) => cue?.direct && (cue.kind === 'reference' || cue.kind === 'account'));
 }
 
+type Removal = Finding & { note: string };
+
+const noteFor = (text: string, { start, end, kind }: Finding) =>
+  kind === 'CARD' ? `[card ending ${digitsOf(text.slice(start, end)).slice(-4)}]` : '[secret removed]';
+
 /** In order, and without overlaps. */
-function findCertain(text: string): Finding[] {
+function findCertain(text: string): Removal[] {
   const cueAt = cuesOf(text);
   let table: { cue: Cue | undefined } | undefined;
   const cards = findCards(text, (start, end) => {
@@ -44,7 +56,7 @@ function findCertain(text: string): Finding[] {
     if (last && finding.start < last.end) last.end = Math.max(last.end, finding.end);
     else merged.push(finding);
   }
-  return merged;
+  return merged.map((finding) => ({ ...finding, note: noteFor(text, finding) }));
 }
 
 interface Edit {
@@ -55,21 +67,18 @@ interface Edit {
 
 export const REDACTION_NOTE = /\[card ending \d{4}\]|\[secret removed\]/;
 
-const noteFor = (text: string, { start, end, kind }: Finding) =>
-  kind === 'CARD' ? `[card ending ${digitsOf(text.slice(start, end)).slice(-4)}]` : '[secret removed]';
-
 /** JSON inside prose, or a line of it in a log, stays JSON too. */
-function editInText(text: string, finding: Finding): Edit {
+function editInText(text: string, finding: Removal): Edit {
   const quote = matchAt(text, finding.start, AFTER_A_KEY)?.[1] ?? '';
-  return { ...finding, text: quote + noteFor(text, finding) + quote };
+  return { ...finding, text: quote + finding.note + quote };
 }
 
 /** A change is always to a whole number or within one string, so the structure cannot break. */
-function editsInJson(text: string, findings: Finding[], scalars: Iterable<Scalar>, nesting: number): Edit[] {
+function editsInJson(text: string, findings: Removal[], scalars: Iterable<Scalar>, nesting: number): Edit[] {
   const edits: Edit[] = [];
   let next = 0;
   for (const { start, end, key } of scalars) {
-    const within: Finding[] = [];
+    const within: Removal[] = [];
     for (let finding = findings[next]; finding && finding.start < end; finding = findings[++next]) {
       if (finding.start >= start && finding.end <= end) within.push(finding);
     }
@@ -79,7 +88,7 @@ function editsInJson(text: string, findings: Finding[], scalars: Iterable<Scalar
     const isWhole = first.end - first.start === end - start - (isString ? 2 : 0);
     const cue = isWhole && first.kind === 'CARD' ? cueIn(key) : undefined;
     if (cue?.direct && cue.kind !== 'card') continue;
-    if (isWhole) edits.push({ start, end, text: `"${noteFor(text, first)}"` });
+    if (isWhole) edits.push({ start, end, text: `"${first.note}"` });
     else if (isString && nesting < MAX_NESTING && /^"[[{]/.test(text.slice(start, start + 2))) {
       const inner: string = JSON.parse(text.slice(start, end));
       const redacted = redactAt(inner, nesting + 1);
@@ -88,7 +97,7 @@ function editsInJson(text: string, findings: Finding[], scalars: Iterable<Scalar
       for (const finding of within) {
         const edit = editInText(text, finding);
         if (finding.start === start || finding.end === end) continue;
-        edits.push(edit.text.startsWith('"') ? { ...finding, text: noteFor(text, finding) } : edit);
+        edits.push(edit.text.startsWith('"') ? { ...finding, text: finding.note } : edit);
       }
     }
   }
@@ -96,7 +105,7 @@ function editsInJson(text: string, findings: Finding[], scalars: Iterable<Scalar
 }
 
 function redactAt(text: string, nesting: number): string {
-  const findings = findCertain(withoutEscapes(text));
+  const findings = findInPlain(withoutEscapes(text), findCertain);
   if (findings.length === 0) return text;
   const scalars = scalarsOf(text);
   const edits = scalars

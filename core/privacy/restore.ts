@@ -3,9 +3,13 @@
 import { isJsonObject, type Json, type JsonObject, stringsIn } from '../json.ts';
 import { alternativesOf, ofItem, ofMember } from '../json-schema.ts';
 import { isLong } from '../numbers.ts';
-import { ALTERED, type Dictionary, mayHoldPlaceholder, PLACEHOLDER } from './dictionary.ts';
+import { readDate } from './dates.ts';
+import { wordsOfKey } from './detect/fields.ts';
+import { ALTERED, BIRTHDATE, type Dictionary, kindOf, mayHoldPlaceholder, PLACEHOLDER } from './dictionary.ts';
 import { fillEncoded } from './encoded.ts';
 import { isDistinctive, keyOf } from './matcher.ts';
+import { FAMILY_NAME_KEY, GIVEN_NAME_KEY } from './people.ts';
+import { plainOf } from './plain.ts';
 import type { Entry } from './schema.ts';
 import { fillSql, isSql } from './sql.ts';
 
@@ -51,17 +55,32 @@ export function streamRestorer(dictionary: Dictionary, onText: (delta: string) =
   };
 }
 
-/** As the type that the value had, unless the schema wants another. */
-function typedValue({ value, typed }: Entry, schemas: JsonObject[]): Json {
+const ISO_DATE = /"format":"date"|YYYY-MM-DD|ISO|\d{4}-\d\d-\d\d|\{4\}-/;
+
+/** As the type that the value had, unless the schema wants another. A model cannot rewrite a date that it has not seen. */
+function typedValue({ placeholder, value, typed }: Entry, schemas: JsonObject[]): Json {
+  const iso = kindOf(placeholder) === BIRTHDATE && ISO_DATE.test(JSON.stringify(schemas)) && readDate(value)?.iso;
+  if (iso && !value.startsWith(iso)) return iso;
   const types = schemas.flatMap(({ type }) => stringsIn(type));
   const allows = (...wanted: string[]) => types.length === 0 || wanted.some((type) => types.includes(type));
   if (!typed && allows('string')) return value;
   if (/^(true|false)$/.test(value) && allows('boolean')) return value === 'true';
-  const isNumeral = /^-?(\d+|\d{1,3}(,\d{3})+)(\.\d+)?(e[+-]?\d+)?$/i.test(value);
-  const literal = value.replaceAll(',', '').replace(/(?<=^-?)0+(?=\d)/, '');
+  const { plain } = plainOf(value);
+  const isNumeral = /^-?(\d+|\d{1,3}(,\d{3})+)(\.\d+)?(e[+-]?\d+)?$/i.test(plain);
+  const literal = plain.replaceAll(',', '').replace(/(?<=^-?)0+(?=\d)/, '');
   const number = Number(literal);
   const isExact = Math.abs(number) <= Number.MAX_SAFE_INTEGER && !isLong(literal);
   return isNumeral && isExact && allows('number', 'integer') ? number : value;
+}
+
+/** Nor can it split a name. One placeholder for both the given and the family name is split at its last word. */
+function halvesOfName({ entries }: Dictionary, object: JsonObject): JsonObject {
+  const [given, family] = [GIVEN_NAME_KEY, FAMILY_NAME_KEY].map((keys) =>
+    Object.keys(object).find((key) => keys.test(wordsOfKey(key))),
+  );
+  const name = given && family && object[given] === object[family] && entries.get(String(object[given]))?.value;
+  const [, first, last] = /^(.+?) ((?:\p{Ll}+ )*\S+)$/u.exec(name || '') ?? [];
+  return given && family && first && last ? { [given]: first, [family]: last } : {};
 }
 
 /** Restores parsed arguments or output, whose JSON Schema is `root`. Throws `UnsafeValue`. */
@@ -76,12 +95,11 @@ export function restoreValue(dictionary: Dictionary, whole: Json, root: JsonObje
     }
     if (Array.isArray(value)) return value.map((item, index) => restore(item, name, ofItem(schemas, index)));
     if (!isJsonObject(value)) return value;
-    return Object.fromEntries(
-      Object.entries(value).map(([key, child]) => [
-        restoreText(dictionary, key),
-        restore(child, key, ofMember(schemas, key)),
-      ]),
-    );
+    const members = Object.entries(value).map(([key, child]) => [
+      restoreText(dictionary, key),
+      restore(child, key, ofMember(schemas, key)),
+    ]);
+    return { ...Object.fromEntries(members), ...halvesOfName(dictionary, value) };
   }
   return restore(whole, '', [root]);
 }

@@ -38,7 +38,7 @@ export const masking = z.object({
   entries: z.array(entry).optional(),
   /** Text that only looks like a placeholder. It stays as it is, and no value gets its name. */
   literals: z.array(z.string()).optional(),
-  /** Further values to mask wherever they occur: the parts of names. */
+  /** Further values to mask wherever they occur, such as a name that a record gives in two fields. */
   watched: z.array(privateValue).optional(),
   /** In order. */
   spans: z.array(span).optional(),

@@ -1,11 +1,18 @@
+import { fieldsOf } from '../../core/privacy/detect/fields.ts';
 import { kindOf } from '../../core/privacy/dictionary.ts';
 import type { Finding } from '../../core/privacy/finding.ts';
 import type { Range, Scan } from '../../core/privacy/masking.ts';
 import { type Matcher, tokensOf } from '../../core/privacy/matcher.ts';
-import { findPatterns } from '../../core/privacy/patterns.ts';
-import type { Entry, PrivateValue } from '../../core/privacy/schema.ts';
+import { findParticulars } from '../../core/privacy/particulars.ts';
+import { apartFrom, findPatterns } from '../../core/privacy/patterns.ts';
+import { PERSON } from '../../core/privacy/people.ts';
+import { plainOf } from '../../core/privacy/plain.ts';
+import type { Entry } from '../../core/privacy/schema.ts';
 import { type Segment, segmentsOf } from '../../core/privacy/segments.ts';
 import type { Passage } from '../../core/privacy/transcript.ts';
+import { isEverydayUse } from './names/everyday.ts';
+import { proseOf } from './names/language.ts';
+import { findNamesInRecords } from './names/records.ts';
 import { findNames, isOrdinaryWord } from './names.ts';
 import { loadNer } from './ner.ts';
 import type { Terms } from './terms.ts';
@@ -29,14 +36,6 @@ export function nerModel(name: string): Promise<Finder> {
   return loading;
 }
 
-/** Once Jane Doe is known, Jane and Doe are too. */
-function partsOf(name: string): PrivateValue[] {
-  const parts = name.match(/\p{L}[\p{L}\p{M}'’-]{2,}/gu) ?? [];
-  return parts.flatMap((value) =>
-    value === name || isOrdinaryWord(value.toLowerCase()) ? [] : { kind: 'PERSON', value },
-  );
-}
-
 /** Where a text has a single word or figure of one of the values. An ordinary word counts only between quotes. */
 function piecesIn(text: string, entries: Entry[]): Range[] {
   const placeholders = new Map(
@@ -50,22 +49,40 @@ function piecesIn(text: string, entries: Entry[]): Range[] {
   });
 }
 
-export function createDetectors(tenant: string, names: NameDetection, lists: Terms[]): Detectors {
+/** Kinds that the detectors look for unless a tenant's models must read them. */
+export const READABLE_KINDS = ['ADDRESS', 'POSTCODE', 'BIRTHDATE'] as const;
+
+export function createDetectors(
+  tenant: string,
+  names: NameDetection,
+  lists: Terms[],
+  readable: readonly string[] = [],
+): Detectors {
   // The passages of a prompt are the same objects in every session.
   const known = new WeakMap<Passage, Scan[]>();
 
-  async function scanSegment(segment: Segment, { fromModel = false, answers }: Passage): Promise<Scan> {
-    const { plain } = segment;
-    // A name that a masked model wrote by itself is none of the tenant's.
-    const people = fromModel || names === 'off' ? [] : findNames(plain);
-    if (!fromModel && typeof names === 'object') people.push(...(await (await nerModel(names.ner))(plain)));
-    const implied = people.flatMap(({ start, end }) => partsOf(plain.slice(start, end)));
+  async function scanSegment(
+    segment: Segment,
+    { fromModel = false, answers }: Passage,
+    question?: string,
+  ): Promise<Scan> {
+    const { plain: text, toSource } = plainOf(segment.plain);
+    const fields = fromModel ? [] : fieldsOf(text);
+    // A name or an address that a masked model wrote by itself is none of the tenant's.
+    const particulars = fromModel ? [] : findParticulars(text, fields, new Date().getFullYear(), question);
+    const seeksNames = !fromModel && names !== 'off';
+    const { names: keyed, fullNames } = findNamesInRecords(text, seeksNames ? fields : []);
+    const tagged = seeksNames && typeof names === 'object' ? await (await nerModel(names.ner))(text) : [];
+    const people = apartFrom(particulars, seeksNames ? findNames(text).concat(keyed, tagged) : []);
+    const found = [...particulars.filter(({ kind }) => !readable.includes(kind)), ...findPatterns(text), ...people];
+    const prose = proseOf(segment.plain);
     return {
       segment,
       fromModel,
-      found: [...findPatterns(plain), ...people],
-      implied,
-      pieces: answers && piecesIn(plain, answers),
+      found: found.map(({ kind, start, end }) => ({ kind, start: toSource(start), end: toSource(end) })),
+      implied: fullNames.map((value) => ({ kind: PERSON, value })),
+      isEverydayUse: ({ start, end }) => isEverydayUse(prose, start, end),
+      pieces: answers && piecesIn(segment.plain, answers),
     };
   }
 
@@ -73,11 +90,13 @@ export function createDetectors(tenant: string, names: NameDetection, lists: Ter
     async scan(passages) {
       const terms = (await Promise.all(lists.map((load) => load(tenant)))).flat();
       const scans: Scan[][] = [];
-      for (const passage of passages) {
+      for (const [index, passage] of passages.entries()) {
+        const previous = passages[index - 1];
+        const question = previous?.fromModel && !previous.escaped && !passage.escaped ? previous.text : undefined;
         const before = known.get(passage);
         for (const scan of before ?? []) scan.tokens ??= tokensOf(scan.segment.plain);
         const scanned =
-          before ?? (await Promise.all(segmentsOf(passage).map((segment) => scanSegment(segment, passage))));
+          before ?? (await Promise.all(segmentsOf(passage).map((segment) => scanSegment(segment, passage, question))));
         known.set(passage, scanned);
         scans.push(scanned);
       }

@@ -22,7 +22,7 @@ const WORD_TOKENS = 8;
 /** Most tokens of JSON are punctuation and digits, which cost as much time as words and tell little. */
 const OTHER_TOKENS = 1;
 const THRESHOLD = 0.3;
-const WITHIN_A_NAME = /^(?:[ \u00a0'’-]?|\. ?)$/;
+const WITHIN_A_NAME = /^(?:[ '’·・-]?|\. ?)$/;
 
 function* windowsOf(text: string, tagger: Tagger): Generator<Word[]> {
   let window: Word[] = [];
@@ -64,5 +64,6 @@ export async function findByWindows(text: string, tagger: Tagger): Promise<Findi
     if (last && WITHIN_A_NAME.test(gap ?? '') && !endsSentence) last.end = end;
     else names.push({ start, end, kind: 'PERSON' });
   }
-  return names.filter(({ start, end }) => end - start > 1);
+  // A lone letter is an initial at most, but one Chinese character is a whole surname.
+  return names.filter(({ start, end }) => end - start > 1 || /\p{sc=Han}/u.test(text.charAt(start)));
 }

@@ -23,6 +23,9 @@ interface Transformers {
   Tensor: new (type: 'int64', data: BigInt64Array, dimensions: number[]) => unknown;
 }
 
+/** Multilingual BERT, tuned on news in ten languages by David Adelani, and converted to ONNX by Xenova. */
+export const DEFAULT_NER_MODEL = 'Xenova/bert-base-multilingual-cased-ner-hrl';
+
 const PERSON_LABEL = /^(?:[BIESLU]-)?(?:PER|PERSON|(?:FIRST|LAST|MIDDLE|GIVEN|SUR)_?NAME)$/i;
 
 /** The probability that one token has any of the labels. */
@@ -39,7 +42,9 @@ function shareOf(logits: Float32Array, labels: number[]): number {
  */
 export async function loadNer(name: string): Promise<(text: string) => Promise<Finding[]>> {
   const { pipeline, Tensor } = await importTransformers<Transformers>('A NER model');
-  const { tokenizer, model } = await pipeline('token-classification', name, { dtype: 'fp32' }).catch((error) => {
+  // Only of the default is it known that there are 8-bit weights, which are a quarter of the size.
+  const dtype = name === DEFAULT_NER_MODEL ? 'q8' : 'fp32';
+  const { tokenizer, model } = await pipeline('token-classification', name, { dtype }).catch((error) => {
     throw new BridleError('setup_failed', `The NER model "${name}" did not load: ${messageOf(error)}`);
   });
   const labels = Object.entries(model.config.id2label ?? {});

@@ -19,6 +19,10 @@ test.each([
   '{"firstName":"«Will»","last_name":"«de la Tour»","customer_name":"«Xq Zzyzx»","fullName":"«王伟»"}',
   '{"name":"«Mei Kovacs»","author":"«Chase»","surname":"«brown»"}',
   "WHERE last_name = '«Ng»' OR first_name = '«ZED»'",
+  'Ich fliege mit «Tom Becker» und Frau «Koch» nach München, sagte «Jürgen».',
+  'Falei com o «João» e com a senhora «Fernanda dos Santos» em Lisboa.',
+  'Jag reser med «Astrid Lindqvist» och hennes son «Nils» till Göteborg.',
+  'Ask «Tom Parkinson» or Mr «O’Hare».',
   'Name: «Thandeka Mbeki»\nStatus: Pending',
 ])('finds %s', (expected) => {
   const text = expected.replace(/[«»]/g, '');
@@ -36,6 +40,13 @@ test.each([
   '{"name":"Water Bottle","color":"Ruby","city":"Charlotte","brand":"Wilson","feature":"Wi-Fi","kit":"Repair Kit"}',
   '{"first_name":"string","last_name":"Unknown","full_name":"octo/repo","customer_name":"Delta Foods"}',
   '{"table_name":"orders","tool_name":"refund","file_name":"Report","name":"lookup"}',
+  'Mein Flug hatte drei Stunden Verspätung. Habe ich Anspruch auf Entschädigung?',
+  'Der Koch hat im Winter kein Zimmer. Bitte schicken Sie die Rechnung an unsere Buchhaltung.',
+  'Olá! Meu voo para São Paulo atrasou três horas. Tenho direito a indenização? Obrigado.',
+  'Mitt flyg från Göteborg var försenat. Hans väska är borta. Ändra bokningen, tack.',
+  "We fly from O'Hare to Maui. O'Hare was busy, but Maui is lovely.",
+  "My father has Parkinson's. Parkinson's disease is covered, and so is Parkinson.",
+  'Two boxes of Earl Grey Tea, please. I like Earl Grey.',
   'The first name is required, and the last name: optional. It took 20 ms Total. I am Happy. Dear Customer,',
 ])('leaves %s', (text) => {
   expect(marked(text, findNames(text))).toBe(text);

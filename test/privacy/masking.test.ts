@@ -119,7 +119,7 @@ describe('what is masked', () => {
     expect(await proxy.mask('Ask Dr. Tobias Okonkwo, not ingrid halvorsen')).toBe(
       'Ask Dr. PERSON_002, not PERSON_001b',
     );
-    expect(await proxy.mask('okonkwo agrees with Ingrid Halvorsen')).toBe('PERSON_003 agrees with PERSON_001');
+    expect(await proxy.mask('okonkwo agrees with Ingrid Halvorsen')).toBe('PERSON_002b agrees with PERSON_001');
   });
 
   test('text that looks like a placeholder stays that text, before or after the name is taken', async () => {

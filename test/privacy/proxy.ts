@@ -22,3 +22,5 @@ export function newProxy(terms: Record<string, (string | number)[]> = {}, names:
     restore: (text: string) => restoreText(dictionary, text),
   };
 }
+
+export const json = (value: unknown): Passage => ({ text: JSON.stringify(value), escaped: true });

@@ -3,7 +3,7 @@ import { type Cue, type CueReader, isReadable } from './cues.ts';
 import { digitsOf, eachMatch, type Graded, matchAt } from './matches.ts';
 
 const NUMBER =
-  /\b\d{4}(?:\d{8,15}|([ .\u00a0\u2013-]| - | {2})(?:\d{6}\1\d{4,5}|\d{4}\1\d{4}(?:\1\d{1,4}(?:\1\d{3})?)?))\b(?!\.\d)/g;
+  /\b\d{4}(?:\d{8,15}|([ .-]| - | {2})(?:\d{6}\1\d{4,5}|\d{4}\1\d{4}(?:\1\d{1,4}(?:\1\d{3})?)?))\b(?!\.\d)/g;
 /** Visa, Mastercard, Mir, American Express, Diners Club, JCB, Discover and UnionPay, at their usual lengths. */
 const ISSUED =
   /^(?:(?:4\d{3}|5[1-5]\d\d|220[0-4]|222[1-9]|22[3-9]\d|2[3-6]\d\d|27[01]\d|2720|352[89]|35[3-8]\d|6011|64[4-9]\d|6[25]\d\d)\d{12}|3[47]\d{13}|3(?:0[0-5]|[689]\d)\d{11})$/;

@@ -2,7 +2,7 @@ import type { Finding } from '../finding.ts';
 import { type Cue, type CueReader, isReadable } from './cues.ts';
 import { digitsOf, eachMatch, matchAt } from './matches.ts';
 
-const GAP = String.raw`[ .\u00a0\u2010-\u2013-]`;
+const GAP = '[ .-]';
 const INTERNATIONAL = new RegExp(String.raw`\+(?<![\w+]\+) ?\(?[1-9](?:(?:${GAP}|[()/]){0,3}\d){7,14}(?!\d)`, 'g');
 const SIGNED_DECIMAL = /^\+ ?[\d ]+\.\d{1,8}$/;
 /** A sum, a range or a list of amounts or times. */

@@ -66,7 +66,7 @@ export const THINGS = words(`
   alzheimer alzheimers asperger crohn hashimoto hodgkin huntington lyme parkinson parkinsons tourette
   jan feb mar apr jun jul aug sep sept oct nov dec
   mon tue tues wed thu thur thurs fri sat sun
-  mercury venus mars jupiter saturn neptune pluto
+  laguardia mercury venus mars jupiter saturn neptune pluto
   christmas easter halloween ramadan diwali
   alabama alaska arizona arkansas california carolina colorado connecticut dakota delaware florida hampshire hawaii idaho
   illinois indiana iowa kansas kentucky louisiana maine maryland massachusetts michigan minnesota mississippi missouri
