@@ -73,7 +73,10 @@ export function createDetectors(
     const seeksNames = !fromModel && names !== 'off';
     const { names: keyed, fullNames } = findNamesInRecords(text, seeksNames ? fields : []);
     const tagged = seeksNames && typeof names === 'object' ? await (await nerModel(names.ner))(text) : [];
-    const people = apartFrom(particulars, seeksNames ? findNames(text).concat(keyed, tagged) : []);
+    const people = apartFrom(
+      particulars,
+      seeksNames ? findNames(text, { withGuesses: names === 'light' }).concat(keyed, tagged) : [],
+    );
     const found = [...particulars.filter(({ kind }) => !readable.includes(kind)), ...findPatterns(text), ...people];
     const prose = proseOf(segment.plain);
     return {

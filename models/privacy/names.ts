@@ -1,5 +1,6 @@
 import type { Finding } from '../../core/privacy/finding.ts';
 import { findCapitalisedNames } from './names/capitalised.ts';
+import { contextOf } from './names/context.ts';
 import { findLabelledNames } from './names/labelled.ts';
 import { proseOf } from './names/language.ts';
 import { factsOf, Is } from './names/lexicon.ts';
@@ -10,8 +11,13 @@ export function isOrdinaryWord(lowerCaseWord: string): boolean {
   return (factsOf(lowerCaseWord) & (Is.ordinary | Is.particle)) !== 0;
 }
 
-/** People's names, as PERSON, by lists of words and by what is written around them. */
-export function findNames(text: string): Finding[] {
+/**
+ * People's names, as PERSON, by lists of words and by what is written around them. `withGuesses` adds the single words
+ * that only the lists speak for.
+ */
+export function findNames(text: string, { withGuesses = true } = {}): Finding[] {
   const prose = proseOf(text);
-  return findCapitalisedNames(prose).concat(findLabelledNames(prose), findLowerCaseNames(prose));
+  const isGuess = ({ start, end }: Finding) => !text.slice(start, end).includes(' ') && !contextOf(text, start, end);
+  const capitalised = findCapitalisedNames(prose).filter((name) => withGuesses || !isGuess(name));
+  return capitalised.concat(findLabelledNames(prose), findLowerCaseNames(prose));
 }

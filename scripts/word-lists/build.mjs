@@ -8,11 +8,13 @@ import * as lists from './sources.mjs';
 
 const OUTPUT = join(import.meta.dirname, '../../models/privacy/names/words.tsv.gz');
 const WORD = /^\p{L}[\p{L}\p{M}]*(?:['-]\p{L}+)?$/u;
-const PHRASE = /^\p{L}+(?: \p{L}+){1,2}$/u;
+const PHRASE = /^\p{L}+(?: [\p{L}']+){1,3}$/u;
 /** Natural logarithms: once in 15 million words, and in 5 million. */
 const LEAST_FREQUENCY = -16.5;
 const LEAST_FREQUENCY_OF_A_NOUN = -15.5;
 const WIDESPREAD_LANGUAGES = 5;
+/** A given name in this many languages is one even where it is also a word or a town. */
+const isUniversal = (key) => lists.givenNames.get(key) >= 12;
 
 const dictionary = lists.english(10, 20, 35, 40, 50);
 const entries = new Map();
@@ -54,7 +56,7 @@ function noteProperNoun(key) {
   if (witnesses.length > 1) note(key, 'renowned');
   const isCountry = lists.countries.has(key) && witnesses.length < 2;
   const isAirport = lists.airports.has(key) && given < 0.4 && !lists.commonSurnames.has(key);
-  if ((place + brand > 0.7 && languages < 2 * WIDESPREAD_LANGUAGES) || isAirport || isCountry) note(key, 'thing');
+  if ((place + brand > 0.7 && !isUniversal(key)) || isAirport || isCountry) note(key, 'thing');
 }
 
 const places = [...lists.cities.keys(), ...lists.countries, ...lists.regions, ...lists.airports];
@@ -75,13 +77,13 @@ for (const key of dictionary) {
 for (const [word, frequency] of capitalisedIn(corpora.de)) {
   const key = lists.keyOf(word);
   const matters = entries.has(key) || (frequency > LEAST_FREQUENCY_OF_A_NOUN && /^\p{L}+$/u.test(key));
-  if (matters && classify(key, ['de']).word > 0.5) note(key, undefined, 'de');
+  if (matters && !isUniversal(key) && classify(key, ['de']).word > 0.5) note(key, undefined, 'de');
 }
 // Of the other words of other languages, only those that could be taken for a name.
 for (const language of lists.LANGUAGES.slice(1)) {
   const isMostlyLowerCase = (word) => !corpora[language] || leaningToCapital(corpora[language], word) < 1;
   for (const word of lists.wordFormsOf(language)) {
-    if (entries.get(word)?.facts.has('listed') && isMostlyLowerCase(word)) {
+    if (entries.get(word)?.facts.has('listed') && isMostlyLowerCase(word) && !isUniversal(word)) {
       note(word, undefined, language);
       entries.get(word).facts.delete('renowned');
     }

@@ -72,12 +72,16 @@ export const brands = setOf(
   ].map((file) => read(`@cspell/dict-${file}`).split('\n')),
 );
 
-/** The languages that the detector tells apart, each with its name in `stopword`. A language's place is its bit. */
-const STOPWORD_NAMES = {
-  ...{ en: 'eng', de: 'deu', es: 'spa', pt: 'porBr', fr: 'fra', it: 'ita', nl: 'nld', sv: 'swe', da: 'dan', nb: 'nob' },
-  ...{ fi: 'fin', pl: 'pol', cs: 'ces', sk: 'slk', hr: 'hrv', sl: 'slv', hu: 'hun', ro: 'ron', tr: 'tur', id: 'ind' },
-  ...{ ca: 'cat', et: 'est', lv: 'lav', lt: 'lit', tl: 'tgl', vi: 'vie', ru: 'rus', uk: 'ukr', bg: 'bul', el: 'ell' },
-};
+/**
+ * The languages that the detector tells apart, each with its name in `stopword`. A language's place is its bit, and
+ * lexicon.ts counts on the first sixteen: English, German, the Slavic ones and the Romance ones.
+ */
+const STOPWORD_NAMES = Object.fromEntries(
+  `en:eng de:deu pl:pol cs:ces sk:slk hr:hrv sl:slv ru:rus uk:ukr bg:bul es:spa pt:porBr fr:fra it:ita ca:cat ro:ron nl:nld
+  sv:swe da:dan nb:nob fi:fin et:est hu:hun lv:lav lt:lit tr:tur id:ind tl:tgl vi:vie el:ell`
+    .split(/\s+/)
+    .map((pair) => pair.split(':')),
+);
 export const LANGUAGES = Object.keys(STOPWORD_NAMES);
 export const functionWordsOf = (language) => setOf(stopword[STOPWORD_NAMES[language]]);
 

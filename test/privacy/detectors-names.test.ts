@@ -22,6 +22,8 @@ test.each([
   'Ich fliege mit «Tom Becker» und Frau «Koch» nach München, sagte «Jürgen».',
   'Falei com o «João» e com a senhora «Fernanda dos Santos» em Lisboa.',
   'Jag reser med «Astrid Lindqvist» och hennes son «Nils» till Göteborg.',
+  'Segundo «Oliveira», o treinador elogiou «Rui Costa».',
+  'Я говорил с «Иваном Петровым» и «Ольгой».',
   'Ask «Tom Parkinson» or Mr «O’Hare».',
   'Name: «Thandeka Mbeki»\nStatus: Pending',
 ])('finds %s', (expected) => {
@@ -43,6 +45,7 @@ test.each([
   'Mein Flug hatte drei Stunden Verspätung. Habe ich Anspruch auf Entschädigung?',
   'Der Koch hat im Winter kein Zimmer. Bitte schicken Sie die Rechnung an unsere Buchhaltung.',
   'Olá! Meu voo para São Paulo atrasou três horas. Tenho direito a indenização? Obrigado.',
+  'Durante a Guerra Fria, a Cruz Vermelha e a Bolsa de Valores saíram do Mato Grosso do Sul.',
   'Mitt flyg från Göteborg var försenat. Hans väska är borta. Ändra bokningen, tack.',
   "We fly from O'Hare to Maui. O'Hare was busy, but Maui is lovely.",
   "My father has Parkinson's. Parkinson's disease is covered, and so is Parkinson.",

@@ -42,7 +42,7 @@ const PLACES_ELSEWHERE = anyOf(`
 
 const TITLED = new RegExp(String.raw`(?<=(?<![\p{L}\d] ?(?=ms))(?<![\p{L}\d])(?:${TITLES}\.?|${HONOURS}) )`, 'iuy');
 const INTRODUCED = new RegExp(
-  String.raw`(?<=(?<![a-z])(?:(?:${ADDRESSES}|${RELATIVES}|${PEOPLE}(?: is)?|name(?: is|['’]s))[,:]?\s{1,4}|, ${SPEAKS} |(?:by|${PEOPLE})": ?"))`,
+  String.raw`(?<=, ${SPEAKS} |(?<![a-z])(?:(?:${ADDRESSES}|${RELATIVES}|${PEOPLE}(?: is)?|name(?: is|['’]s))[,:]?\s{1,4}|(?:by|${PEOPLE})": ?"))`,
   'iy',
 );
 const ACTING = new RegExp(String.raw`,? ${ACTS}\b| ${SPEAKS}(?![a-z])|['’]s ${PEOPLE}\b| ?[<(][\w.+-]{1,64}@`, 'iy');
@@ -59,6 +59,11 @@ const KEY_OF_A_THING = new RegExp(
     table column tool font`)}(?:[ _-]?name)?$`,
   'i',
 );
+
+const ARTICLE = /(?<=(?<!\p{L})(?:d?[oa]s?|pel[oa]|aos?|l[oa]s?|il|i|d[eu]|de[il]|dell[ao]|al|des) )/iuy;
+
+/** In the Romance languages, where a noun with a capital has one and a surname seldom does. */
+export const followsArticle = (text: string, start: number) => matchAt(text, start, ARTICLE) !== null;
 
 export const isTitled = (text: string, start: number) => matchAt(text, start, TITLED) !== null;
 

@@ -31,9 +31,11 @@ export const Is = {
   renowned: 16384,
 } as const;
 
-/** Languages are bits, in the order of the list's build script. Only these two are told by name. */
+/** Languages are bits, in the order of the list's build script. Only these are told by name. */
 export const ENGLISH = 1;
 export const GERMAN = 2;
+export const SLAVIC = 0b1111_1111 << 2;
+export const ROMANCE = 0b11_1111 << 10;
 
 export interface Known {
   facts: number;

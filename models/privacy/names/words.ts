@@ -1,6 +1,6 @@
 import { eachMatch, matchAt } from '../../../core/privacy/detect/matches.ts';
 import type { Prose } from './language.ts';
-import { ENGLISH, functionWordIn, GERMAN, Is, lookUp } from './lexicon.ts';
+import { ENGLISH, functionWordIn, GERMAN, Is, lookUp, SLAVIC } from './lexicon.ts';
 
 /** What a word is where it stands. `given` and `surname` are nothing else; `unknown` may be anything. */
 export type Role = 'initial' | 'given' | 'surname' | 'unknown' | 'word' | 'thing' | 'particle' | 'never';
@@ -14,6 +14,8 @@ export interface Word {
   isUpperCase: boolean;
   /** The lists have all everyday English, so there an unknown word is a proper noun. In doubt, its letters decide. */
   isInEnglish: boolean;
+  /** The likeliest languages of the text around it. */
+  around: number;
   opensSentence: boolean;
   /** Its capital tells of a proper noun: it opens no sentence, and is not in German. */
   isProper: boolean;
@@ -26,24 +28,21 @@ const CAPITALISED = new RegExp(String.raw`(?<![\p{L}\p{M}\d]_?)\p{Lu}${LETTERS}(
 const NEXT_WORD = new RegExp(String.raw`( {1,2})?(\p{L}${LETTERS})(?!_?[\p{L}\p{M}\d])`, 'uy');
 const PREFIXED = /^(?:Ma?c|De|Di|Du|La|Le|Van|Fitz|[ODLodl]['’]|[AEae]l-)\p{Lu}\p{Ll}+$/u;
 const WITHIN_A_SENTENCE = /(?<=(?:[\p{L}\d,;)%]|(?<!\p{L})\p{Lu}\.) {1,2}\(?)/uy;
-/** A genitive, or a case of the Slavic languages, with what the name itself may end in. */
-const ENDINGS: [RegExp, string[]][] = [
-  [/(?<=.{3})s$/, ['']],
-  [/(?<=.{3})(?:ov(?:[aiue]|om|ej|ho)?|[oe]m|[aue]|ом|ем|ым|[ауе])$/, ['']],
-  [/(?<=.{3})(?:ou|om|ej|[yue]|ой|ей|[ыиуею])$/, ['a', 'а', 'я', 'й']],
+/** A genitive or a case: the languages that have it, and what the name itself may end in. */
+const ENDINGS: [ending: RegExp, languages: number, ownEndings: string[]][] = [
+  [/(?<=.{3})s$/, ~SLAVIC, ['']],
+  [/(?<=.{3})(?:ov(?:[aiue]|om|ej|ho)?|[oe]m|[aue]|ом|ем|ым|[ауе])$/, SLAVIC, ['', 'o']],
+  [/(?<=.{3})(?:ou|om|ej|[iyue]|ой|ей|[ыиуею])$/, SLAVIC, ['a', 'а', 'я', 'й']],
 ];
 const LONGEST_RUN = 12;
 
-/** Those of the name or the place that the word is a form of. */
-function factsOfStem(lowerCase: string): number {
-  for (const [ending, ownEndings] of ENDINGS) {
-    for (const own of ending.test(lowerCase) ? ownEndings : []) {
-      const { facts, languages } = lookUp(lowerCase.replace(ending, own));
-      const isProperNoun = facts & (Is.personal | Is.thing) && !(facts & Is.ordinary) && !(languages & GERMAN);
-      if (isProperNoun) return facts & ~(Is.renowned | Is.widespread);
-    }
-  }
-  return 0;
+/** Those of the place, or else the name, that the word is a form of. */
+function factsOfStem(lowerCase: string, around: number): number {
+  const stems = ENDINGS.filter(([ending, languages]) => languages & around && ending.test(lowerCase))
+    .flatMap(([ending, , ownEndings]) => ownEndings.map((own) => lookUp(lowerCase.replace(ending, own))))
+    .filter(({ facts, languages }) => !(facts & Is.ordinary) && !(languages & around));
+  const stem = stems.find(({ facts }) => facts & Is.thing) ?? stems.find(({ facts }) => facts & Is.personal);
+  return (stem?.facts ?? 0) & ~(Is.renowned | Is.widespread);
 }
 
 function roleOf(text: string, facts: number): Role {
@@ -75,17 +74,31 @@ export function wordAt(prose: Prose, start: number, text: string): Word {
   const isInEnglish = around === 0 ? known.languages === 0 && !/[^ -~]/.test(text) : around === ENGLISH;
   const opensSentence = matchAt(prose.text, start, WITHIN_A_SENTENCE) === null;
   const isProper = !(around & GERMAN) && !opensSentence;
-  const facts = known.facts || (isInEnglish || known.languages ? 0 : factsOfStem(lowerCase));
+  const facts = known.facts || (isInEnglish || known.languages ? 0 : factsOfStem(lowerCase, around));
   const isCompound = facts === 0 && text.includes('-') && !PREFIXED.test(text);
   let role = isCompound
     ? roleOfCompound(text.split('-').map((part) => wordAt(prose, start, part)))
     : roleOf(text, facts);
-  if (!isInEnglish && text.length > 1 && !(isProper && text !== lowerCase) && role !== 'never') {
-    if (functionWordIn(lowerCase) & around) role = facts & Is.given ? 'word' : 'never';
-    else if (known.languages & (around || GERMAN) && !(facts & Is.widespread)) role = 'word';
+  // An English function word may be a given name elsewhere, as Per is.
+  if (around && !isInEnglish && role === 'never' && facts & Is.given && facts & Is.personal) role = 'word';
+  if (!isInEnglish && text.length > 1 && role !== 'never') {
+    if (functionWordIn(lowerCase) & around && !(isProper && text !== lowerCase))
+      role = facts & Is.given ? 'word' : 'never';
+    else if (known.languages & (around || GERMAN)) role = 'word';
   }
   const isUpperCase = text.length > 1 && text === text.toUpperCase();
-  return { start, end: start + text.length, text, facts, role, isUpperCase, isInEnglish, opensSentence, isProper };
+  return {
+    start,
+    end: start + text.length,
+    text,
+    facts,
+    role,
+    isUpperCase,
+    isInEnglish,
+    around,
+    opensSentence,
+    isProper,
+  };
 }
 
 export const isCapitalised = (text: string) => /^(?:[ae]l-|[dl]['’])?\p{Lu}/u.test(text);
