@@ -72,11 +72,8 @@ export function createDetectors(
     const particulars = fromModel ? [] : findParticulars(text, fields, new Date().getFullYear(), question);
     const seeksNames = !fromModel && names !== 'off';
     const { names: keyed, fullNames } = findNamesInRecords(text, seeksNames ? fields : []);
-    const tagged = seeksNames && typeof names === 'object' ? await (await nerModel(names.ner))(text) : [];
-    const people = apartFrom(
-      particulars,
-      seeksNames ? findNames(text, { withGuesses: names === 'light' }).concat(keyed, tagged) : [],
-    );
+    const tagged = seeksNames && typeof names === 'object' ? await (await nerModel(names.ner))(text) : undefined;
+    const people = apartFrom(particulars, seeksNames ? findNames(text, tagged).concat(keyed) : []);
     const found = [...particulars.filter(({ kind }) => !readable.includes(kind)), ...findPatterns(text), ...people];
     const prose = proseOf(segment.plain);
     return {

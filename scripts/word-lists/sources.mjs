@@ -83,7 +83,9 @@ const STOPWORD_NAMES = Object.fromEntries(
     .map((pair) => pair.split(':')),
 );
 export const LANGUAGES = Object.keys(STOPWORD_NAMES);
-export const functionWordsOf = (language) => setOf(stopword[STOPWORD_NAMES[language]]);
+/** The German list also has every letter of the alphabet. */
+export const functionWordsOf = (language) =>
+  setOf(stopword[STOPWORD_NAMES[language]].filter((word) => language !== 'de' || word.length > 1));
 
 /** Those of spaCy's tables of word forms that keep names apart from words, by their capitals. */
 const WITH_WORD_FORMS = ['cs', 'da', 'de', 'es', 'fr', 'hu', 'id', 'it', 'nl', 'pt', 'ro', 'ru', 'sv'];

@@ -99,6 +99,16 @@ describe('a NER model', () => {
     );
   });
 
+  test('decides about lone surnames, and is overruled about places', () => {
+    const text = 'Ask Priya about Kowalski, Zyx and Maui';
+    const tagged = ['Zyx', 'Maui'].map((word) => ({
+      start: text.indexOf(word),
+      end: text.indexOf(word) + word.length,
+      kind: 'PERSON',
+    }));
+    expect(marked(text, findNames(text, tagged))).toBe('Ask «Priya» about Kowalski, «Zyx» and Maui');
+  });
+
   test('needs its peer, and says so', async () => {
     await expect(loadNer('a/b')).rejects.toThrow('npm install @huggingface/transformers');
   });

@@ -303,3 +303,20 @@ test('after a restart the dictionary and the prefix stand, and an auditor is sho
   }
   await expect(bridle.auditor.sessions.modelRequest(id, 1)).rejects.toMatchObject({ status: 404 });
 });
+
+test('a customer called Will is understood, and his address and birth date reach only people and tools', async () => {
+  const record = { address1: '833 Highland Drive', city: 'Denver', dob: '1992-09-13' };
+  const [found, copied] = [stub({ run: () => record }), stub()];
+  const script = provider.script(
+    call('look', found.args),
+    call('look', { ...copied.args, customer: 'ADDRESS_001' }),
+    'You live at ADDRESS_001 in Denver, and were born on BIRTHDATE_001Year1992 [e2].',
+  );
+  const subject = { id: 'will', name: 'Will Becker' };
+  const { reply } = await bridle.run(`I will move, says Mr Becker. ${script.input}`, { subject });
+
+  expect(script.saw('user').join()).toMatch(/"PERSON_001".*I will move, says Mr PERSON_001b\./s);
+  expect(bytesOf(script.requests)).not.toMatch(/becker|highland|09-13/);
+  expect(copied.runs[0].args.customer).toBe('833 Highland Drive');
+  expect(reply?.text).toBe('You live at 833 Highland Drive in Denver, and were born on 1992-09-13 [e2].');
+});
