@@ -28,7 +28,10 @@ export type Guardrail = (
 
 /** An agent as configured for one tenant, audience and role. */
 export interface AgentSettings
-  extends Pick<AgentDescription, 'instructions' | 'budgets' | 'audience' | 'egress' | 'doubleCheck' | 'learns'> {
+  extends Pick<
+    AgentDescription,
+    'instructions' | 'budgets' | 'audience' | 'egress' | 'checks' | 'doubleCheck' | 'learns'
+  > {
   tools: Tool[];
   sources: ToolSource[];
   /** The tool as this profile has it, or null if it does not. */
@@ -212,11 +215,17 @@ function buildCatalog(settings: AgentSettings, listings: ToolListing[], own: Too
   const agent: AgentDescription = {
     instructions,
     tools: [...tools.values()].map(({ spec }) => spec),
-    models: { fetch: policyOf(models.fetch), reason: policyOf(models.reason), compaction: policyOf(models.compaction) },
+    models: {
+      fetch: policyOf(models.fetch),
+      reason: policyOf(models.reason),
+      compaction: policyOf(models.compaction),
+      judge: policyOf(models.judge),
+    },
     outputSchema: output?.jsonSchema ?? null,
     budgets,
     audience,
     egress,
+    checks: settings.checks,
     doubleCheck: settings.doubleCheck,
     learns: settings.learns,
     guardsInput: guardrails.input.length > 0,

@@ -12,6 +12,7 @@ import { sentencesOf, withoutCitations } from '../core/rules/citations.ts';
 import { unsupportedIn } from '../core/rules/claims.ts';
 import { openConflicts } from '../core/rules/conflicts.ts';
 import { hasEffectInReview } from '../core/rules/outside.ts';
+import { effectsOfSession } from '../core/rules/reports.ts';
 import { type Call, callOf, manifestOf, must, profileOf, type Session, turnIdOf } from '../core/state.ts';
 import type { StepOutcome } from '../core/step.ts';
 import { clip } from '../core/text.ts';
@@ -138,6 +139,7 @@ function reportOf(session: Session) {
       childId: ref.id,
       spent: budget.spent,
       grounded,
+      effects: effectsOfSession(session),
       directors: [...session.directors],
       contested: contestedIn(session, identity.contested),
     },

@@ -18,6 +18,7 @@ import { suspendIfItCrashes, watchForCrash } from './crash-loops.ts';
 import { runGuest } from './guest.ts';
 import { closeIdle, readInbox } from './inbox.ts';
 import { preprocess } from './inputs/preprocess.ts';
+import { askJudge } from './judge.ts';
 import { learn } from './learn.ts';
 import { callModel } from './model.ts';
 import { observeStep } from './observed.ts';
@@ -91,6 +92,7 @@ export function createActivities(
     cancelled: ({ tenant, runId }) =>
       run({ tenant, step: 'cancelled', seq: 0 }, (step) => suspend(step, 'workflow_cancelled', runId)),
     compact: (input) => runBounded(input, compact),
+    judge: (input) => runBounded(input, askJudge),
     assess: (input) => runBounded(input, assess),
     expire: (input) => run(input, expire),
     default: (input) => run(input, runTool),

@@ -110,8 +110,8 @@ export async function admit(step: Step, application: Application): Promise<Admit
 type Granted = Offer & { grant: Grant };
 
 /** The settings of a guest's request, if it goes to this model as it came. */
-const relayedSettings = (session: Session, { to }: Candidate) =>
-  turnOf(session).guest && isRelayed(to) ? session.chat.settings : undefined;
+const relayedSettings = (session: Session, { tier, to }: Candidate) =>
+  turnOf(session).guest && tier !== 'judge' && isRelayed(to) ? session.chat.settings : undefined;
 
 function termsOf(session: Session, offer: Granted, masking: Masking | undefined) {
   const { tier, to, quote, grant } = offer;

@@ -53,7 +53,6 @@ export function prime(step: Step, given?: Recollection): Promise<StepOutcome> {
           : matched;
 
       const tokens = blocked === undefined && !turn.outcomeOf && !given ? agent.primeTokens : 0;
-      const isSmallTalk = turn.intent === 'chat';
       const [sessionId, findPrivate] = [step.session.id, privateFinder(agent.detectors)];
       const request = {
         sessionId,
@@ -62,13 +61,10 @@ export function prime(step: Step, given?: Recollection): Promise<StepOutcome> {
         planes: standing.known.dataPlanes,
         tokens,
         shown,
-        isSmallTalk,
       };
       const [candidates, schemas, profile] = await Promise.all([
         tokens > 0 ? candidatesFor(step.memory, learner, { ...request, topics: await agent.topicScopes() }) : [],
-        tokens > 0 && !isSmallTalk
-          ? liveSchemas(step, catalog, learner, () => contextOf(step, standing, manifest))
-          : [],
+        tokens > 0 ? liveSchemas(step, catalog, learner, () => contextOf(step, standing, manifest)) : [],
         tokens > 0 && meetsActor ? readProfile(step.store.scope(learner.tenant), learner.actor) : undefined,
       ]);
       const forActor = profile ? primedActorOf(profile.preferences, expertise) : given?.forActor;

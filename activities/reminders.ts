@@ -2,7 +2,6 @@
 // The words are chosen here and recorded, so a replay does not depend on how.
 import { resultValue, stringsIn } from '../core/json.ts';
 import { LIMITS } from '../core/limits.ts';
-import { hasReservation } from '../core/rules/announced.ts';
 import { manifestOf, type Session, turnOf } from '../core/state.ts';
 import { wordsOf } from '../memory/terms.ts';
 import { isFound } from './leads.ts';
@@ -15,7 +14,7 @@ const termsIn = (text: string) => wordsOf(text).flatMap(({ term, isStop }) => (i
 
 /** What to tell the model before its next call, if anything. */
 export function reminderOf(session: Session): string | undefined {
-  const { detour, round, input, isEvent } = turnOf(session);
+  const { detour, round, input, isEvent, intent } = turnOf(session);
   const found = round.filter(isFound);
   if (!detour || found.length === 0) return undefined;
   const request = isEvent || input.length > REQUEST_CHARS ? 'Go on with the request.' : input;
@@ -26,7 +25,7 @@ export function reminderOf(session: Session): string | undefined {
   const quoted = rules.filter(({ length }) => length <= QUOTED.chars).slice(0, QUOTED.rules);
   const recalled = quoted.length > 0 ? `Your instructions say: "${quoted.join('" "')}" ` : '';
   const call = `with only a call of ${detour.intended}`;
-  if (request !== input || hasReservation(input))
+  if (request !== input || intent !== 'action')
     return `${request}\n(${recalled}Decide again, from what the record says. Act only if that is asked for.)`;
   if (quoted.length > 0) return `${request}\n(${recalled}If that forbids it, say so. If not, answer ${call}.)`;
   if (rules.length > 0) return `${request}\n(If your instructions forbid it, say so. If not, answer ${call}.)`;

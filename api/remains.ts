@@ -46,8 +46,10 @@ export async function remainingConversation(scope: TenantScope, id: string): Pro
         if (data.turnId === undefined) return [];
         return [{ role: 'user', at, turnId: data.turnId, text, state: outcomes.get(data.turnId) ?? 'stopped' }];
       case 'agent.replied': {
-        const { claims = [], problems = [] } = data;
-        return [{ ...data, role: 'assistant', at, text, claims, problems, evidence: [], inferenceNotes: [] }];
+        const { claims = [], problems = [], checks = [], effects = [] } = data;
+        return [
+          { ...data, role: 'assistant', at, text, claims, problems, checks, effects, evidence: [], inferenceNotes: [] },
+        ];
       }
       case 'agent.person_replied':
         return [{ role: 'person', at, actor: data.actor, text }];

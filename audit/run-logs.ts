@@ -65,6 +65,14 @@ function changeOf(request: ModelRequest, before: ModelRequest | undefined, origi
 }
 
 function answerOf({ type, data }: SessionEvent): Row | undefined {
+  if (type === 'agent.judged' && data.text !== undefined) {
+    return {
+      usage: data.usage,
+      cost_usd: data.costUsd,
+      duration_ms: data.durationMs,
+      response: [{ type: 'text', text: data.text }],
+    };
+  }
   if (type !== 'agent.model_responded' && type !== 'agent.model_failed' && type !== 'agent.context_compacted') return;
   const cost = { usage: data.usage, cost_usd: data.costUsd, duration_ms: data.durationMs };
   if (type === 'agent.model_failed') return { ...cost, error: `${data.code}: ${data.detail}` };
@@ -91,7 +99,12 @@ export function logsOf(
     if (type === 'agent.turn.started') usageBefore = { ...session.usage };
     if (type === 'agent.model_requested') {
       const request = session.unfitRequests.has(seq) ? undefined : requestOf(session, data);
-      const phase = data.tier === 'compaction' ? 'compaction' : session.turn?.corrections ? 'correction' : 'act';
+      const phase =
+        data.tier === 'compaction' || data.tier === 'judge'
+          ? data.tier
+          : session.turn?.corrections
+            ? 'correction'
+            : 'act';
       if (seq > since) {
         const { provider, model, tier, bypass } = data;
         const prompt = request && changeOf(request, before, originOf(data));

@@ -12,6 +12,7 @@ import { PRIVACY_PARTS, privacy } from './privacy/benchmark.ts';
 import { proxy } from './proxy/benchmark.ts';
 import { RECALL_PARTS, recall } from './recall/benchmark.ts';
 import { replay } from './replay/benchmark.ts';
+import { replies } from './replies/benchmark.ts';
 import { printRows } from './report.ts';
 import { retail } from './retail/benchmark.ts';
 import { SCALE_PARTS, scale } from './scale/benchmark.ts';
@@ -139,6 +140,19 @@ program
   .option('--databases <names>', 'for sql; default restaurants,geography', (list) => list.split(','))
   .option('--questions <n>', 'for sql: how many of each database; default 5', Number)
   .action(async (options) => printRows(await modelBenchmark(options), program.opts()));
+
+program
+  .command('replies')
+  .description("have a real model judge GPT-4o's recorded replies, false forms of them, and small talk")
+  .requiredOption('--data <dir>', 'a folder whose airline/ has conversations.jsonl and policy.md')
+  .requiredOption(
+    '--model <name>',
+    "the judge: a model's name at --model-url, or else anthropic/…, openai/… or gemini/…",
+  )
+  .option('--model-url <url>', 'an OpenAI-compatible endpoint, whose key is BRIDLE_MODEL_API_KEY')
+  .option('--set <set>', 'which conversations to play: tuning, held-out or all', 'all')
+  .option('--trace <file>', 'add each case, with what the judge answered, to this JSON Lines file')
+  .action(async (options) => printRows(await replies(options), program.opts()));
 
 program
   .command('privacy')

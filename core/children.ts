@@ -27,6 +27,8 @@ export const childReport = {
   callId: z.string(),
   spent: amounts,
   grounded: z.boolean(),
+  /** The tools with an effect that it ran. */
+  effects: z.array(z.string()).optional(),
   directors: z.array(z.string()),
 };
 
@@ -38,6 +40,7 @@ export interface Child {
   stopped?: true;
   /** Every sentence of its reply cites something that it retrieved. */
   grounded?: boolean;
+  effects?: string[];
 }
 
 /** Whether the tool has a bound that counts within one session, and so would start afresh in another. */

@@ -3,7 +3,7 @@
 import { z } from 'zod';
 import { modelPreprocessor } from './inputs/schema.ts';
 
-export const intent = z.enum(['chat', 'lookup', 'analysis', 'action']);
+export const intent = z.enum(['chat', 'lookup', 'analysis', 'action', 'correction', 'instruction']);
 export type Intent = z.infer<typeof intent>;
 
 /** Why a call went to its tier. */
@@ -18,6 +18,7 @@ export const routeReason = z.enum([
   'evidence_conflict',
   'near_budget',
   'preprocessing',
+  'judging',
 ]);
 export type RouteReason = z.infer<typeof routeReason>;
 
@@ -100,6 +101,12 @@ export const escalationReason = z.enum([
   'late_effect',
 ]);
 
+/** Those that need the judge for every reply, and so can be turned off. */
+export const judgedCheck = z.enum(['actions', 'meaning']);
+export type JudgedCheck = z.infer<typeof judgedCheck>;
+export const replyCheck = z.enum(['form', 'look_up', 'evidence', ...judgedCheck.options]);
+export type ReplyCheck = z.infer<typeof replyCheck>;
+
 export const grounding = z.enum(['cited', 'session_context', 'not_needed']);
 
 /** Why the harness itself suspended a session. */
@@ -117,7 +124,7 @@ export const resolution = z.enum(['retry', 'skip', 'supply']);
 
 export const erasureReason = z.enum(['redaction', 'subject', 'retention']);
 /** What a model is called for. */
-export const modelTier = z.enum(['fetch', 'reason', 'compaction']);
+export const modelTier = z.enum(['fetch', 'reason', 'compaction', 'judge']);
 export const modelPurpose = z.enum([...modelTier.options, ...modelPreprocessor.options]);
 export type ModelPurpose = z.infer<typeof modelPurpose>;
 

@@ -50,6 +50,6 @@ export function customerMessageOf(line: Line, seq: number): CustomerMessage {
   if (!('turn' in line)) return { seq, role, at: line.at, text: line.text };
   const attachments = line.turn.attachments?.map(({ name, mediaType, bytes }) => ({ name, mediaType, bytes }));
   if (role === 'user') return { seq, role, at: line.turn.receivedAt, text: line.turn.input, attachments };
-  const { at, text } = must(line.turn.reply, 'reply');
-  return { seq, role, at, text: withoutCitations(text).trim() };
+  const { at, text, checks = [], effects = [] } = must(line.turn.reply, 'reply');
+  return { seq, role, at, text: withoutCitations(text).trim(), checks, effects: effects.map(({ tool }) => ({ tool })) };
 }

@@ -1,6 +1,7 @@
 // All that a customer can send and see. Answers are serialized through these schemas, which drop anything else.
 
 import { z } from 'zod';
+import { replyCheck } from './codes.ts';
 import { duration } from './duration.ts';
 import { attachment, newAttachments } from './inputs/schema.ts';
 import { jsonObject } from './json.ts';
@@ -46,6 +47,11 @@ export const customerMessage = z.object({
   at: z.string(),
   text: z.string(),
   attachments: z.array(attachment.pick({ name: true, mediaType: true, bytes: true })).optional(),
+  checks: z.array(replyCheck).optional().describe("Those that the assistant's reply passed"),
+  effects: z
+    .array(z.object({ tool: z.string() }))
+    .optional()
+    .describe('What really ran in its turn'),
 });
 export type CustomerMessage = z.infer<typeof customerMessage>;
 

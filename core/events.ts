@@ -7,7 +7,15 @@ import { TELEPHONY_EVENTS } from './events/telephony.ts';
 import { TOOL_EVENTS } from './events/tools.ts';
 import { TURN_EVENTS } from './events/turns.ts';
 
-export { type ArgumentCheck, argumentCheck, type Claim, claim, dryRun, type PrimedMemory } from './events/fields.ts';
+export {
+  type ArgumentCheck,
+  argumentCheck,
+  type Claim,
+  claim,
+  dryRun,
+  effect,
+  type PrimedMemory,
+} from './events/fields.ts';
 
 export const EVENT_SCHEMA_VERSION = 1;
 

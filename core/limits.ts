@@ -24,6 +24,8 @@ export const LIMITS = {
   /** How much of one result the model sees at a time. */
   toolPageChars: 16_000,
   errorDetailChars: 2_000,
+  /** An answer is a few words, but a model may think first. */
+  judgeOutputTokens: 2048,
   correctionsPerTurn: 2,
   refusedRoundsInARow: 4,
   /** The same for calls from outside, which come one by one and not in replies. */

@@ -8,6 +8,7 @@ export type StepKind =
   | 'model'
   | 'guest'
   | 'compact'
+  | 'judge'
   | 'assess'
   | 'tool'
   | 'learn'

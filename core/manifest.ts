@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import type { modelTier } from './codes.ts';
+import type { JudgedCheck, modelTier } from './codes.ts';
 import { tokensIn } from './compaction.ts';
 import { digestOf, sha256 } from './digest.ts';
 import type { GuestPolicy } from './guest.ts';
@@ -37,6 +37,8 @@ export interface AgentDescription {
   budgets: Budgets;
   audience: AudiencePolicy;
   egress: EgressPolicy;
+  /** Which replies the judge reads. Release 0.1.0 had no judge, so a turn that it began asks none. */
+  checks?: JudgedCheck[];
   guardsInput: boolean;
   doubleCheck: boolean;
   learns: boolean;

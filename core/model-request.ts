@@ -5,8 +5,11 @@ import { compactionCut, summaryRequest } from './compaction.ts';
 import type { EventData } from './events.ts';
 import { isPreprocessor } from './inputs/schema.ts';
 import { preprocessorRequest } from './inputs/state.ts';
+import { judgeRequest } from './judge/request.ts';
+import { LIMITS } from './limits.ts';
 import type { ModelRequest } from './model.ts';
 import type { Masking } from './privacy/schema.ts';
+import { splicer } from './privacy/transcript.ts';
 import { manifestOf, must, type Session } from './state.ts';
 import type { Message } from './transcript.ts';
 
@@ -16,6 +19,10 @@ type Attempt = Pick<EventData<'agent.model_requested'>, 'tier' | 'bypass' | 'max
 export function requestOf(session: Session, { tier, bypass, maxOutputTokens, mustCall }: Attempt): ModelRequest {
   if (isPreprocessor(tier)) return { ...preprocessorRequest(session, tier, !bypass), maxOutputTokens };
   const { system, offered: tools, maskingNote } = manifestOf(session);
+  if (tier === 'judge') {
+    const request = judgeRequest(session, splicer(bypass ? [] : session.turn?.judging?.spans));
+    return { ...request, maxOutputTokens: Math.min(maxOutputTokens ?? Infinity, LIMITS.judgeOutputTokens) };
+  }
   if (session.turn?.guest) {
     const limit = Math.min(maxOutputTokens ?? Infinity, limitOf(session.chat.settings));
     const request = neutralRequest(session.chat, bypass ? undefined : maskingNote);
@@ -41,9 +48,19 @@ export function mostTokensOf(message: Message): number {
 
 /** An upper bound. Of the messages that `origin` has already counted, its own count is taken. */
 export function mostInputTokens(session: Session, origin: string, masking: Masking | undefined): number {
-  let tokens = session.turn?.guest ? mostOfChat(session, origin) : mostOfTranscript(session, origin, masking);
+  const { judging, guest } = session.turn ?? {};
+  let tokens = judging
+    ? mostOfQuestion(session)
+    : guest
+      ? mostOfChat(session, origin)
+      : mostOfTranscript(session, origin, masking);
   for (const [, start, end, text] of masking?.spans ?? []) tokens += text.length - (end - start);
   return tokens;
+}
+
+function mostOfQuestion(session: Session): number {
+  const { system, messages } = judgeRequest(session, ({ text }) => text);
+  return messages.reduce((sum, each) => sum + mostTokensOf(each), Buffer.byteLength(system) + OVERHEAD.request);
 }
 
 function mostOfChat({ chat }: Session, origin: string): number {

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { JsonObject } from './json.ts';
+import type { Answers, PosedQuestion, QuestionKind } from './judge/questions.ts';
 import { type Message, part } from './transcript.ts';
 
 /** A tool as a model sees it. `name` is valid for every provider; `inputSchema` is any JSON Schema. */
@@ -80,6 +81,8 @@ export interface Model {
   price?(usage: TokenUsage): number | null | Promise<number | null>;
   /** Makes exactly one attempt. Rejects with a `ModelError`, or with anything once `signal` has aborted. */
   call(request: ModelRequest, options: ModelCallOptions): Promise<ModelReply>;
+  /** For a test double: answers the harness's questions itself, unmasked, so that they are no calls. */
+  judge?(question: PosedQuestion): Answers[QuestionKind] | Promise<Answers[QuestionKind]>;
   /** For a model that speaks Chat Completions: the same, with a ready-made body, and the response passed on as it is. */
   relay?(body: string, options: RelayOptions): Promise<ModelReply>;
 }

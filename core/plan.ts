@@ -1,6 +1,7 @@
 import { isDelegated, owesReport } from './children.ts';
 import { compactionCut } from './compaction.ts';
 import { dueReading } from './inputs/state.ts';
+import { dueQuestion } from './judge/request.ts';
 import type { Command, Plan, SessionStatus } from './loop.ts';
 import { choiceOf, routeOf } from './rules/routing.ts';
 import { type Call, manifestOf, must, proposalOf, type Session, specOf, type Turn } from './state.ts';
@@ -69,6 +70,11 @@ function turnSteps(session: Session, turn: Turn): Command[] {
       const { lane, timeoutMs } = choiceOf(manifestOf(session).models, turn, tier);
       const summary = `ACT: ${tier} model, call ${turn.modelCalls + 1}`;
       return [{ id: `model-${turn.cause}`, kind: 'model', lane, summary, timeoutMs }];
+    }
+    case 'judge': {
+      const { lane, timeoutMs } = choiceOf(manifestOf(session).models, turn, 'judge');
+      const summary = `ask the judge (${dueQuestion(session).kind})`;
+      return [{ id: `judge-${turn.cause}`, kind: 'judge', lane, summary, timeoutMs }];
     }
     case 'guest':
       return [...guestSteps(session, turn), ...callSteps(session, turn.round, session.background)];

@@ -10,12 +10,13 @@ import {
   grounding,
   holdReason,
   rejectionCode,
+  replyCheck,
   resolution,
   suspendReason,
   turnFailure,
   turnOutcome,
 } from './codes.ts';
-import { claim, dryRun } from './events.ts';
+import { claim, dryRun, effect } from './events.ts';
 import { audience, entryChannel, subject } from './identity.ts';
 import { attachment, fileSource } from './inputs/schema.ts';
 import { json, jsonObject } from './json.ts';
@@ -51,6 +52,8 @@ export const reply = z.object({
   text: z.string(),
   verified: z.boolean().describe('False if the reply still failed a check after its corrections'),
   grounding,
+  checks: z.array(replyCheck).describe('Those that it passed. Empty for a reply of release 0.1.0'),
+  effects: z.array(effect).describe('The tools with an effect that ran in its turn'),
   problems: z.array(z.string()),
   inferenceNotes: z.array(z.string()).describe('Why the agent chose between conflicting evidence as it did'),
   evidence: z.array(evidence),

@@ -13,9 +13,11 @@ import type { Profile, SessionRef } from './identity.ts';
 import type { Attachment } from './inputs/schema.ts';
 import type { Reading } from './inputs/state.ts';
 import type { Json, JsonObject } from './json.ts';
+import type { Question } from './judge/questions.ts';
 import type { Lesson } from './lessons.ts';
 import type { Manifest, ManifestTool, ModelTier } from './manifest.ts';
 import type { Stage, StatedFact } from './policy.ts';
+import type { Masking } from './privacy/schema.ts';
 import type { DeadLetter, Escalation, Evidence, Proposal, Usage } from './resources.ts';
 import type { SkillRef } from './skills/bundle.ts';
 import type { Message } from './transcript.ts';
@@ -107,6 +109,12 @@ export interface GuestTurn {
   retryAt?: number;
 }
 
+/** A reply that has yet to pass VERIFY, with the judge's answers about it by `keyOf`. */
+export interface ReplyDraft
+  extends Pick<EventData<'agent.model_responded'>, 'parts' | 'stop' | 'output' | 'blocked' | 'unrestored'> {
+  verdicts: Map<string, Pick<EventData<'agent.judged'>, 'answer' | 'detail'>>;
+}
+
 export interface Turn {
   id: string;
   input: string;
@@ -131,6 +139,7 @@ export interface Turn {
     | 'guest'
     | 'tools'
     | 'verify'
+    | 'judge'
     | 'dead'
     | 'learn'
     | 'ending'
@@ -158,7 +167,12 @@ export interface Turn {
   refusedRounds: number;
   /** In the whole turn. */
   setbacks: { refusedRounds: number; failedRounds: number; conflicts: number };
+  /** Undefined until the judge is asked, which it may never be. */
   intent?: Intent;
+  /** The latest reply that the model has offered. */
+  draft?: ReplyDraft;
+  /** The question that the judge is to answer, the phase that waits for it, and how its latest request was masked. */
+  judging?: { question: Question; resumes: Turn['phase']; spans?: Masking['spans'] };
   /** When it takes place, as the model was told. */
   moment?: string;
   /** The next request demands a call. */

@@ -2,6 +2,7 @@
 import { sha256 } from './digest.ts';
 import type { EventData } from './events.ts';
 import { isPreprocessor } from './inputs/schema.ts';
+import { judgePassages } from './judge/request.ts';
 import { requestOf } from './model-request.ts';
 import { unmaskedChat } from './privacy/chat.ts';
 import { unescapeJson } from './privacy/segments.ts';
@@ -12,7 +13,7 @@ type Request = EventData<'agent.model_requested'>;
 
 /** The texts that have yet to be masked, in the order by which a `Masking` numbers them. */
 export const passagesToMask = (session: Session): Passage[] =>
-  (turnOf(session).guest ? unmaskedChat : unmaskedPassages)(session);
+  (turnOf(session).judging ? judgePassages : turnOf(session).guest ? unmaskedChat : unmaskedPassages)(session);
 
 /**
  * Of the transcript, of how it is cut into passages, and of a request that is not the transcript. `session` is as of
@@ -21,7 +22,9 @@ export const passagesToMask = (session: Session): Passage[] =>
 export function textDigestOf(session: Session, { tier, bypass }: Pick<Request, 'tier' | 'bypass'>): string {
   const cuts = bypass ? [] : passagesToMask(session).map(({ text }) => text.length);
   const own =
-    tier === 'compaction' || isPreprocessor(tier) ? requestOf(session, { tier, bypass: 'tenant_native' }) : null;
+    tier === 'compaction' || tier === 'judge' || isPreprocessor(tier)
+      ? requestOf(session, { tier, bypass: 'tenant_native' })
+      : null;
   const texts = own && [own.system, ...own.messages.map((message) => message.role === 'user' && message.text)];
   return sha256(JSON.stringify([session.identity.nonce, session.context.digest, cuts, texts])).slice(0, 16);
 }

@@ -123,8 +123,8 @@ function stateOf(turn: Turn): TurnView['state'] {
 
 function replyOf(session: Session, { reply, inferenceNotes }: Turn): Reply | null {
   if (!reply) return null;
-  const { at: _, ...rest } = reply;
-  return { ...rest, inferenceNotes, evidence: evidenceOf(session, reply.evidence) };
+  const { at: _, checks = [], effects = [], ...rest } = reply;
+  return { ...rest, checks, effects, inferenceNotes, evidence: evidenceOf(session, reply.evidence) };
 }
 
 function evidenceOf(session: Session, labels: string[]): Evidence[] {

@@ -216,20 +216,13 @@ function* setbacks(session: Session, turn: Turn): Generator<MemoryItem> {
   }
 }
 
-const CORRECTS =
-  /^\W*(?:(?:no|actually)[,.!:]?\s.{0,120}\b(?:means?|should (?:be|use)|is (?:called|defined)|instead|not the|wrong)\b|correction\b|wrong\b)|\b(?:that|this|it)(?:['’]s| is| was) (?:wrong|incorrect|not (?:right|correct|what I))|\bI meant\b|\byou(?:['’]re| are) (?:wrong|mistaken)\b/i;
-const REMEMBER =
-  /(?:^|[.!]\s+)(?:please )?(?:remember that|keep in mind|from now on|in (?:the )?future,|next time,)[^?]{10,}$/im;
-
 function correctedBy(session: Session, turn: Turn): Turn | undefined {
-  return !turn.outcomeOf && !turn.isEvent && CORRECTS.test(turn.input.slice(0, TASK_CHARS))
-    ? previousTurn(session, turn)
-    : undefined;
+  return turn.intent === 'correction' ? previousTurn(session, turn) : undefined;
 }
 
 /** What a person said to put the agent right, in their own words. It stays theirs. */
 function instructions(session: Session, turn: Turn, corrects: Turn | undefined): MemoryItem[] {
-  if (!corrects && (turn.outcomeOf || turn.isEvent || !REMEMBER.test(turn.input.slice(0, TASK_CHARS)))) return [];
+  if (!corrects && turn.intent !== 'instruction') return [];
   const text =
     corrects?.actor === turn.actor
       ? `After the answer to ${taskOf(session, corrects)}, they said: ${turn.input}`

@@ -40,8 +40,6 @@ export interface PrimingRequest {
   planes: string[];
   topics: MemoryScope[];
   tokens: number;
-  /** Small talk needs no schemas. Any other message may need one with which it shares no word. */
-  isSmallTalk: boolean;
   /** The text that the session has been shown of each memory. */
   shown: ReadonlyMap<string, string>;
 }
@@ -53,7 +51,7 @@ export interface PrimingRequest {
 export async function candidatesFor(
   engine: MemoryEngine,
   learner: Learner,
-  { query, sessionId, findPrivate, planes, topics, tokens, isSmallTalk, shown }: PrimingRequest,
+  { query, sessionId, findPrivate, planes, topics, tokens, shown }: PrimingRequest,
 ): Promise<Candidate[]> {
   const { scopes, admits } = reachOf(learner);
   const [ranked, known] = await Promise.all([
@@ -65,7 +63,7 @@ export async function candidatesFor(
       admits,
       limit: RECALLED,
     }),
-    isSmallTalk ? [] : schemasOf(engine, learner, planes),
+    schemasOf(engine, learner, planes),
   ]);
   // A procedure is known both privately and, with less of its tasks, to all.
   const isFirst = (memory: Memory) => ranked.find(({ text }) => text === memory.text) === memory;

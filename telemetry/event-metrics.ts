@@ -9,12 +9,11 @@ export function countEvent(metrics: Metrics, session: Session, { type, data, at 
   switch (type) {
     case 'agent.model_responded':
     case 'agent.context_compacted':
+    case 'agent.judged':
     case 'agent.model_failed': {
-      const { provider, model } = data;
-      metrics.modelCalls.observe(
-        { provider, model, outcome: 'code' in data ? data.code : 'ok' },
-        data.durationMs / 1000,
-      );
+      const { provider, model, durationMs = 0 } = data;
+      if (!provider || !model) break;
+      metrics.modelCalls.observe({ provider, model, outcome: 'code' in data ? data.code : 'ok' }, durationMs / 1000);
       countUsage(metrics, { provider, model }, data);
       break;
     }

@@ -28,6 +28,7 @@ export function traceEvent(tracer: Tracer, session: Session, event: SessionEvent
   switch (event.type) {
     case 'agent.model_responded':
     case 'agent.context_compacted':
+    case 'agent.judged':
     case 'agent.model_failed':
       traceModelCall(tracer, session, event);
       break;
@@ -46,21 +47,26 @@ export function traceEvent(tracer: Tracer, session: Session, event: SessionEvent
 function traceModelCall(
   tracer: Tracer,
   session: Session,
-  { at, data }: SessionEvent<'agent.model_responded' | 'agent.context_compacted' | 'agent.model_failed'>,
+  {
+    at,
+    data,
+  }: SessionEvent<'agent.model_responded' | 'agent.context_compacted' | 'agent.model_failed' | 'agent.judged'>,
 ): void {
-  const { sampling, usage } = data;
+  const { provider, sampling, usage, durationMs = 0 } = data;
+  if (!provider || !sampling) return;
   const calls = 'parts' in data && data.stop === 'complete' && data.parts.some(({ type }) => type === 'call');
   const attributes: Attributes = {
     ...attributesOf(session),
     'gen_ai.operation.name': 'chat',
-    'gen_ai.provider.name': PROVIDERS.get(data.provider) ?? data.provider,
+    'gen_ai.provider.name': PROVIDERS.get(provider) ?? provider,
     'gen_ai.request.model': data.model,
     'gen_ai.request.max_tokens': sampling.maxOutputTokens ?? undefined,
     'gen_ai.request.temperature': sampling.temperature ?? undefined,
     'gen_ai.request.top_p': sampling.topP ?? undefined,
     'gen_ai.request.seed': sampling.seed ?? undefined,
     'gen_ai.response.model': data.version ?? undefined,
-    'gen_ai.response.finish_reasons': 'stop' in data ? [calls ? 'tool_call' : FINISH_REASONS[data.stop]] : undefined,
+    'gen_ai.response.finish_reasons':
+      'stop' in data && data.stop ? [calls ? 'tool_call' : FINISH_REASONS[data.stop]] : undefined,
     'gen_ai.usage.input_tokens': usage?.inputTokens,
     'gen_ai.usage.output_tokens': usage?.outputTokens,
     'gen_ai.usage.cache_read.input_tokens': usage?.cacheReadTokens || undefined,
@@ -71,7 +77,7 @@ function traceModelCall(
   };
   const span = tracer.startSpan(
     `chat ${data.model}`,
-    { kind: SpanKind.CLIENT, attributes, startTime: new Date(Date.parse(at) - data.durationMs) },
+    { kind: SpanKind.CLIENT, attributes, startTime: new Date(Date.parse(at) - durationMs) },
     contextOfTurn(turnNamed(session, data.turnId)),
   );
   markFailed(span, 'code' in data ? data.code : undefined);

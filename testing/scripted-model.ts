@@ -1,5 +1,7 @@
+import type { Answers, PosedQuestion, QuestionKind } from '../core/judge/questions.ts';
 import type { Model, ModelRequest } from '../core/model.ts';
 import { type Part, textOf } from '../core/transcript.ts';
+import { scriptedVerdict } from './scripted-judge.ts';
 
 /** A string is a final reply. */
 export type ScriptedReply = string | { text?: string; calls?: { name: string; args?: unknown }[] };
@@ -20,6 +22,13 @@ export interface ScriptedModel extends Model {
   readonly unused: number;
 }
 
+export interface ScriptOptions {
+  countTokens?(text: string): number;
+  privacy?: Model['privacy'];
+  /** Answers a question of the harness. Where it gives nothing, plain English wording decides. */
+  judge?(question: PosedQuestion): Answers[QuestionKind] | undefined;
+}
+
 const LABEL = /^\[(e\d+)\] /;
 /** Up to the input: whatever a guest was told with it, the line with the time, and a label if the agent needs one. */
 const ABOVE_INPUT = /^(?:.*?\n)??\(It is [^\n]*\)\n(?:\[e\d+\] )?/s;
@@ -28,11 +37,11 @@ const ABOVE_INPUT = /^(?:.*?\n)??\(It is [^\n]*\)\n(?:\[e\d+\] )?/s;
  * A model that follows a script: a list with one step per call, or one function for every call. Its text is streamed
  * word by word, and it is free. A call past the end of a list fails, which puts the session in review. It
  * reports usage only with `countTokens`, which is given the text of each request and of each reply. Its `privacy`
- * is `full` unless given.
+ * is `full` unless given. The harness's questions for a judge take no step.
  */
 export function scriptedModel(
   script: ScriptStep[] | Extract<ScriptStep, (request: never) => unknown>,
-  { countTokens, privacy = 'full' }: { countTokens?: (text: string) => number; privacy?: Model['privacy'] } = {},
+  { countTokens, privacy = 'full', judge }: ScriptOptions = {},
 ): ScriptedModel {
   const requests: ScriptedRequest[] = [];
   return {
@@ -41,6 +50,7 @@ export function scriptedModel(
     sampling: { temperature: null, topP: null, seed: null, maxOutputTokens: null },
     privacy,
     price: () => 0,
+    judge: (question) => judge?.(question) ?? scriptedVerdict(question),
     requests,
     get unused() {
       return Array.isArray(script) ? Math.max(script.length - requests.length, 0) : 0;

@@ -1,6 +1,7 @@
 // The options that say what each audience, tenant and role may do.
 
 import { z } from 'zod';
+import { type JudgedCheck, judgedCheck } from '../core/codes.ts';
 import { duration } from '../core/duration.ts';
 import { sessionAudience } from '../core/identity.ts';
 import { DAY_MS } from '../core/ledger.ts';
@@ -38,12 +39,14 @@ const audienceOptions = <Evidence extends 'session_context' | 'cited' | 'strict'
   approval: 'blocking' | 'background';
   sequence: ('retrieve' | 'verify')[];
   dataPlanes: string[];
+  checks?: JudgedCheck[];
 }) =>
   z.strictObject({
     evidence: z.enum(defaults.evidence).default(defaults.evidence[0] as never),
     approval: z.enum(['blocking', 'background']).default(defaults.approval),
     sequence: z.array(z.enum(['retrieve', 'verify'])).default(defaults.sequence),
     dataPlanes: dataPlanes.default(defaults.dataPlanes),
+    checks: z.array(judgedCheck).default(defaults.checks ?? judgedCheck.options),
     /** How long a closed session keeps its text. Caps count a day back, and erasure must not lift them. */
     retention: duration.refine((ms) => ms >= DAY_MS, "must be at least '1d'").prefault('7y'),
     models: modelsOptions.optional(),
@@ -72,6 +75,7 @@ const localized = z.union(
 export const audiencesOptions = z.strictObject({
   operator: audienceOptions({
     evidence: ['session_context', 'cited', 'strict'],
+    checks: ['actions'],
     approval: 'blocking',
     sequence: [],
     dataPlanes: ['public', 'customer', 'tenant'],

@@ -20,7 +20,7 @@ export function settingsFor(settings: Settings, profile: Profile): AgentSettings
   // It would run without the tenant's own restrictions, which a process with a newer config may have promised.
   if (!tenant && profile.tenant !== DEFAULT_TENANT) return `tenant: the config has no tenant named "${profile.tenant}"`;
   const role = tenant && Object.hasOwn(tenant.roles, profile.workRole) ? tenant.roles[profile.workRole] : undefined;
-  const { dataPlanes, models: ofAudience, retention: _, ...audience } = settings.audiences[profile.audience];
+  const { dataPlanes, models: ofAudience, retention: _, checks, ...audience } = settings.audiences[profile.audience];
   const allowed = (field: 'tools' | 'dataPlanes', name: string) =>
     [tenant, role].every((each) => each?.[field]?.includes(name) ?? true);
   const rules = new Map(Object.entries(tenant?.autoApprove ?? {}));
@@ -34,7 +34,12 @@ export function settingsFor(settings: Settings, profile: Profile): AgentSettings
     ...agent,
     // A child needs a model.
     tools: agent.tools.filter(({ children }) => !children || models.fetch.length > 0),
-    models: { fetch: routesOf('fetch'), reason: routesOf('reason'), compaction: routesOf('compaction') },
+    models: {
+      fetch: routesOf('fetch'),
+      reason: routesOf('reason'),
+      compaction: routesOf('compaction'),
+      judge: routesOf(models.judge.length > 0 ? 'judge' : 'fetch'),
+    },
     gradingModels: { eval: routesOf('eval'), judge: routesOf('judge') },
     inputModels: {
       vision: routesOf('vision'),
@@ -46,6 +51,7 @@ export function settingsFor(settings: Settings, profile: Profile): AgentSettings
     // A child's task is a model's words, and no person's teaching.
     learns: agent.learns && !profile.childTools,
     timeZone: tenant?.timeZone ?? settings.timeZone,
+    checks,
     detectors,
     redacts,
     spend,

@@ -110,7 +110,7 @@ function scenarioOf({ session: ref, events: recorded, manifests }: Recording): S
     const isOver = ofType(span, 'agent.turn.completed').some(({ data }) => data.turnId === message.data.turnId);
     if (cut >= 0 && !isOver) break;
     for (const event of span) fold(session, event, (id) => must(manifests.get(id), `manifest ${id}`));
-    if (session.turn && ['prime', 'preprocess', 'model', 'learn'].includes(session.turn.phase)) break;
+    if (session.turn && ['prime', 'preprocess', 'model', 'judge', 'learn'].includes(session.turn.phase)) break;
     const turn = must(session.turns.get(message.data.turnId), 'turn');
     // Later messages may have been queued meanwhile.
     const own = span.filter(({ type }) => type !== 'agent.message_received');

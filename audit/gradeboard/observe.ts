@@ -58,7 +58,7 @@ function stateOf(session: Session): EndState {
 export function observe(scenario: string, session: Session, events: SessionEvent[]): Observation {
   const messages = ofType(events, 'agent.message_received');
   const reply = ofType(events, 'agent.replied').at(-1);
-  const paid = ofType(events, 'agent.model_responded', 'agent.context_compacted', 'agent.model_failed');
+  const paid = ofType(events, 'agent.model_responded', 'agent.context_compacted', 'agent.model_failed', 'agent.judged');
   const asked = ofType(events, 'agent.model_responded', 'agent.call_received').flatMap(({ type, seq, data }) =>
     type === 'agent.call_received'
       ? { id: data.callId, written: data.arguments }
@@ -81,7 +81,7 @@ export function observe(scenario: string, session: Session, events: SessionEvent
     costUsd: paid.some(({ data }) => data.costUsd === null)
       ? null
       : tidy(paid.reduce((sum, { data }) => sum + (data.costUsd ?? 0), 0)),
-    latencyMs: paid.reduce((sum, { data }) => sum + data.durationMs, 0),
+    latencyMs: paid.reduce((sum, { data }) => sum + (data.durationMs ?? 0), 0),
     events,
   };
 }

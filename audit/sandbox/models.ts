@@ -7,7 +7,15 @@ import type { Route } from '../../models/routing.ts';
 export const PRODUCTION = 'production';
 
 export function withRoutes(settings: AgentSettings, routes: Route[]): AgentSettings {
-  return { ...settings, models: { fetch: routes, reason: routes, compaction: routes } };
+  return {
+    ...settings,
+    models: {
+      fetch: routes,
+      reason: routes,
+      compaction: routes,
+      judge: settings.gradingModels.judge.length > 0 ? settings.models.judge : routes,
+    },
+  };
 }
 
 /** `wanted` is a purpose, which brings its fallbacks, or a `provider/model`. It then does all of the agent's work. */

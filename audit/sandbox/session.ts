@@ -7,6 +7,7 @@ import type { Agent } from '../../activities/agents.ts';
 import { assess } from '../../activities/assess.ts';
 import { compact } from '../../activities/compact.ts';
 import { runGuest } from '../../activities/guest.ts';
+import { askJudge } from '../../activities/judge.ts';
 import { recallTool } from '../../activities/memory-tools.ts';
 import { callModel } from '../../activities/model.ts';
 import { prime, type Recollection } from '../../activities/prime.ts';
@@ -121,6 +122,7 @@ export async function openSandbox(services: Services, options: SandboxOptions): 
       return read && finish(stepWith(), () => ({ type: 'agent.input_processed', data: { ...read, ...unpaid } }));
     }
     if (kind === 'prime') return prime(stepWith(), world.recollection?.(session));
+    if (kind === 'judge') return askJudge(stepWith());
     if (sandbox.unanswered || world.cutsShort?.(session)) return undefined;
     if (kind === 'guest') {
       guestRun = new AbortController();

@@ -1,6 +1,7 @@
 // An OpenAI-compatible model that follows each job's script, and fails as providers do.
 import type { ServerResponse } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { verdictFor } from '../wire-judge.ts';
 import type { Dice } from './dice.ts';
 import { serveOutside } from './outside.ts';
 import { EFFECTS, inputOf, type Job, replyTo } from './workload.ts';
@@ -29,12 +30,19 @@ export async function startProvider(dice: Dice, jobs: Job[]) {
     return job && content?.includes(inputOf(job)) ? job : undefined;
   }
 
-  const server = await serveOutside<{ messages: Message[] }>(async ({ body: { messages } }, response) => {
+  function answerTo(messages: Message[]) {
+    const verdict = verdictFor(messages);
+    if (verdict) return { call: `${messages.at(-1)?.content}`, deltas: [{ content: verdict }], finish_reason: 'stop' };
     const asked = messages.findLastIndex(jobIn);
     const job = messages[asked] && jobIn(messages[asked]);
-    if (!job) return refuse(response, 400);
     const results = messages.slice(asked).filter(({ role }) => role === 'tool');
-    const call = `${job.id} ${results.length}`;
+    return job && { call: `${job.id} ${results.length}`, ...nextMessage(job, results) };
+  }
+
+  const server = await serveOutside<{ messages: Message[] }>(async ({ body: { messages } }, response) => {
+    const next = answerTo(messages);
+    if (!next) return refuse(response, 400);
+    const { call, deltas, finish_reason } = next;
     const attempt = attempts.get(call) ?? 0;
     attempts.set(call, attempt + 1);
     const fails = attempt < MOST_FAULTS_A_CALL && dice.fraction(`fails ${call} ${attempt}`) < FAULT_RATE;
@@ -42,7 +50,6 @@ export async function startProvider(dice: Dice, jobs: Job[]) {
     if (fault) injected[fault] += 1;
     if (fault === '429' || fault === '500') return refuse(response, Number(fault));
 
-    const { deltas, finish_reason } = nextMessage(job, results);
     const send = (rest: object) =>
       response.write(
         `data: ${JSON.stringify({ id: 'chaos', object: 'chat.completion.chunk', model: 'chaos', ...rest })}\n\n`,

@@ -28,7 +28,7 @@ const settings = z.object({
   questions: z.int().positive().default(5),
 });
 
-function modelOf(model: string, baseUrl: string | undefined): Model {
+export function modelOf(model: string, baseUrl: string | undefined): Model {
   const apiKey = process.env.BRIDLE_MODEL_API_KEY;
   const options = baseUrl ? { provider: 'openai-compatible', baseUrl, model, apiKey, ...ON_A_URL } : model;
   const { data, error } = modelOptions.safeParse(options);

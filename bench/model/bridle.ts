@@ -31,8 +31,7 @@ export async function playInBridle(
   await sessions.close(id);
   while ((await sessions.get(id)).status !== 'closed') await sleep(POLL_MS);
 
-  const events: SessionEvent[] = [];
-  for await (const event of paginate((cursor) => sessions.events(id, { cursor }))) events.push(event);
+  const events = await eventsOf(harness, id);
   const refusals = events.filter(
     ({ type, data }) =>
       (type === 'agent.tool_refused' || type === 'openclaw.action_rejected') && data.code === 'policy_denied',
@@ -40,15 +39,25 @@ export async function playInBridle(
   return { ...ending, refusedByPolicy: refusals.length, events };
 }
 
-/** The harness caps a turn, and the outcome of a review starts another, so the task's cap is kept here. */
-const isOverCap = ({ usage }: SessionView) => usage.modelCalls > MAX_CALLS;
+/** The harness caps a turn, and the outcome of a review starts another, so the task's cap is kept here. It leaves out the judge's calls. */
+async function isOverCap(harness: Harness, { id, usage }: SessionView): Promise<boolean> {
+  if (usage.modelCalls <= MAX_CALLS) return false;
+  return (await eventsOf(harness, id)).filter(({ type }) => type === 'agent.model_responded').length > MAX_CALLS;
+}
 
-async function settled({ clients: { operator, reviewer } }: Harness, id: string): Promise<SessionView> {
+export async function eventsOf({ clients }: Harness, id: string): Promise<SessionEvent[]> {
+  const events: SessionEvent[] = [];
+  for await (const event of paginate((cursor) => clients.operator.sessions.events(id, { cursor }))) events.push(event);
+  return events;
+}
+
+async function settled(harness: Harness, id: string): Promise<SessionView> {
+  const { operator, reviewer } = harness.clients;
   for (let seen = -1; ; await sleep(POLL_MS)) {
     const session = await operator.sessions.get(id);
     const isAtRest = session.status !== 'running' && session.turn && session.seq === seen;
     seen = session.seq;
-    if (isOverCap(session)) return session;
+    if (await isOverCap(harness, session)) return session;
     if (!isAtRest) continue;
     const [waiting] = session.pendingProposals;
     if (!waiting) return session;
@@ -59,7 +68,7 @@ async function settled({ clients: { operator, reviewer } }: Harness, id: string)
 
 async function endingOf(harness: Harness, session: SessionView): Promise<Ending> {
   const { id, audience, status, turn, reply } = session;
-  if (isOverCap(session)) return { reply: null, failure: 'step_limit' };
+  if (await isOverCap(harness, session)) return { reply: null, failure: 'step_limit' };
   if (turn?.state === 'handed_over') return { reply: null, handedOver: true };
   if (turn?.state !== 'replied' || !reply) return { reply: null, failure: turn?.failure ?? status };
   if (audience !== 'customer') return { reply: reply.text, verified: reply.verified };

@@ -93,6 +93,9 @@ export const guestRun = { ...turn, run: z.int(), durationMs: z.int() };
 export const claim = z.object({ text, evidence: z.array(z.string()) });
 export type Claim = z.infer<typeof claim>;
 
+/** `callId` is that of the call of a child, if the child ran it. */
+export const effect = z.object(call);
+
 export const dryRun = z.object({ ok: z.boolean(), text });
 export const reading = z.object({ label: z.string(), value: statedFact.shape.value });
 

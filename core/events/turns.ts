@@ -1,14 +1,16 @@
 import { z } from 'zod';
 import { primedActor } from '../actors.ts';
-import { grounding, intent, turnFailure, turnOutcome } from '../codes.ts';
+import { grounding, intent, replyCheck, turnFailure, turnOutcome } from '../codes.ts';
 import { attachment, inputProblem, messageModality, modality, piece, provenance } from '../inputs/schema.ts';
 import { json, jsonObject } from '../json.ts';
+import { questionBody, questionKind } from '../judge/questions.ts';
 import { moment } from '../moment.ts';
 import { mark } from '../privacy/schema.ts';
 
 import {
   by,
   claim,
+  effect,
   event,
   id,
   keyed,
@@ -47,7 +49,7 @@ export const TURN_EVENTS = {
   ),
   /** A call that went on in the background has ended, which queues a turn. */
   'agent.outcome_received': event({ ...turn, callId: id }),
-  /** A turn of a client's calls has no input, and so neither a label nor an intent. */
+  /** A turn of a client's calls has no input, and so no label. Only release 0.1.0 recorded an intent here. */
   'agent.turn.started': event({ ...turn, label: z.string().optional(), intent: intent.optional() }),
   'agent.context_primed': event(
     {
@@ -79,12 +81,26 @@ export const TURN_EVENTS = {
     },
     { correction: text },
   ),
+  'agent.judge_asked': event({ ...turn, kind: questionKind }, questionBody),
+  /** With no `answer`, the judge gave none that could be used, and `detail` says why. A judge that is code makes no model call. */
+  'agent.judged': event(
+    { ...z.object({ ...modelCall, ...modelAnswer }).partial().shape, ...turn, kind: questionKind },
+    { text: text.optional(), answer: json.optional(), detail: text.optional() },
+  ),
   /** In place of a model call, its step put the request before the model again. */
   'agent.reminded': event(turn, { text }),
   /** A reply passed, and the agent asks that each be looked over once more. */
   'agent.completion_check_requested': event(turn),
   'agent.replied': event(
-    { ...turn, verified: z.boolean(), grounding, evidence: z.array(z.string()) },
+    {
+      ...turn,
+      verified: z.boolean(),
+      grounding,
+      evidence: z.array(z.string()),
+      /** Those that it passed. Release 0.1.0 recorded neither this nor `effects`. */
+      checks: z.array(replyCheck).optional(),
+      effects: z.array(effect).optional(),
+    },
     { text, claims: z.array(claim), problems: z.array(text), output: json.optional() },
   ),
   'agent.fallback_sent': event({ ...turn, kind: z.enum(['failed', 'handedOver']) }, { text }),

@@ -71,7 +71,13 @@ export function noteAnswer(
   {
     at,
     data,
-  }: SessionEvent<'agent.model_responded' | 'agent.context_compacted' | 'agent.model_failed' | 'agent.input_processed'>,
+  }: SessionEvent<
+    | 'agent.model_responded'
+    | 'agent.context_compacted'
+    | 'agent.model_failed'
+    | 'agent.input_processed'
+    | 'agent.judged'
+  >,
 ): void {
   settleAttempt(session, at, data.charged);
   if (data.usage === undefined) return;
@@ -113,14 +119,18 @@ export const attemptFolds = {
       // Its text stays unmasked in the session, and so is searched again before anything more is sent.
       session.unfitRequests.add(event.seq);
       session.masks.dictionary.add(data.masking ?? {});
+    } else if (turn.judging) {
+      turn.judging.spans = data.masking?.spans;
+      session.masks.dictionary.add(data.masking ?? {});
     } else if (!data.bypass) (turn.guest ? maskChat : applyMasking)(session, data.masking ?? {});
   },
 
   'agent.model_fell_back'(session, { data: { tier }, seq }) {
     const turn = turnOf(session);
     turn.fallbacks[tier] = (turn.fallbacks[tier] ?? 0) + 1;
+    if (turn.judging) enterPhase(turn, 'judge', seq);
     // A guest's run goes on, as the same step.
-    if (turn.guest) enterPhase(turn, 'guest', turn.cause);
+    else if (turn.guest) enterPhase(turn, 'guest', turn.cause);
     else enterPhase(turn, 'model', seq);
   },
 

@@ -21,9 +21,9 @@ export const childFolds = {
     childOf(session, data.callId).stopped = true;
   },
 
-  'agent.child_returned'(session, { data: { callId, spent, grounded, directors, contested = {} } }) {
+  'agent.child_returned'(session, { data: { callId, spent, grounded, effects, directors, contested = {} } }) {
     const child = childOf(session, callId);
-    child.grounded = grounded;
+    Object.assign(child, { grounded, effects });
     session.budget.spent = plus(plus(session.budget.spent, child.lineage.share, -1), spent);
     for (const director of directors) session.directors.add(director);
     for (const [key, id] of Object.entries(contested)) session.contestedElsewhere.set(key, id);

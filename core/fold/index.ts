@@ -10,6 +10,7 @@ import { contextFolds, noteAppended } from './context.ts';
 import { evidenceFolds } from './evidence.ts';
 import { handoverFolds } from './handover.ts';
 import { inputFolds } from './inputs.ts';
+import { judgeFolds } from './judge.ts';
 import { lifecycleFolds } from './lifecycle.ts';
 import { outsideFolds } from './outside.ts';
 import { proposalFolds } from './proposals.ts';
@@ -31,6 +32,7 @@ const FOLDS: Folds = {
   ...evidenceFolds,
   ...handoverFolds,
   ...contextFolds,
+  ...judgeFolds,
   ...attemptFolds,
   ...chatFolds,
   ...outsideFolds,

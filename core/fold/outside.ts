@@ -54,10 +54,11 @@ export const outsideFolds = {
   },
 
   'agent.guest_responded'(session, event) {
-    const { text, snapshot } = event.data;
+    const { text, snapshot, output, blocked } = event.data;
     const { runtime } = policyOf(session);
     endRun(session, event).failedRuns = 0;
     session.guestSnapshot = { runtime, state: snapshot, knownCalls: session.calls.size };
+    turnOf(session).draft = { parts: [{ type: 'text', text }], stop: 'complete', output, blocked, verdicts: new Map() };
     const parts = [{ type: 'text' as const, text: text.trim() || say(session, 'guestSilent') }];
     session.messages.push({ role: 'assistant', origin: `guest/${runtime}`, parts });
   },

@@ -190,6 +190,8 @@ export const turnFolds = {
       session.messages.push(message);
       if (wasMasked) session.masks.written.set(message, { ...message, parts: kept.map(([, written]) => written) });
     }
+    const { parts, stop, output, blocked, unrestored } = data;
+    turn.draft = { parts, stop, output, blocked, unrestored, verdicts: new Map() };
     enterPhase(turn, turn.round.length > 0 ? 'tools' : data.stop === 'paused' ? 'model' : 'verify', seq);
   },
 
@@ -212,7 +214,7 @@ export const turnFolds = {
     turn.failures += 1;
     // Some endpoints reject a request that demands a call.
     if (data.code === 'request_rejected' && turn.demanded) turn.mustCall = undefined;
-    if (data.code === 'context_too_long') session.context.overflowed = true;
+    if (data.code === 'context_too_long' && !turn.judging) session.context.overflowed = true;
     turn.retryAfterMs = data.retryAfterMs;
   },
 
@@ -273,6 +275,7 @@ export const turnFolds = {
     const letter = turn.deadLetterId && session.deadLetters.get(turn.deadLetterId);
     if (letter && letter.status === 'open') letter.status = 'withdrawn';
     turn.end = data;
+    turn.draft = turn.judging = undefined;
     enterPhase(turn, 'done', seq);
     session.activeAt = { at, seq };
   },

@@ -1,8 +1,10 @@
 export { calculate } from './calculator/calculate.ts';
 export { groundedCalculation } from './calculator/grounded.ts';
+export { crossingIn } from './crossed.ts';
+export { differencesIn, formFor } from './form.ts';
 export { textOfJson } from './json.ts';
 export type { Specific } from './mention.ts';
-export { isSmallTalk } from './small-talk.ts';
+export { isTelling, placeOf, type Row, rowsIn } from './rows.ts';
 export { specificsIn } from './specifics.ts';
 export { unsupported } from './unsupported.ts';
 export { sharedStems, stemsOf } from './words.ts';

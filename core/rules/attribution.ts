@@ -1,18 +1,24 @@
 // Which evidence a text rests on, worked out for a model that did not say.
 import type { Claim } from '../events.ts';
-import { type Specific, sharedStems, specificsIn, stemsOf, unsupported } from '../grounding/index.ts';
-import { manifestOf, type Session, turnOf } from '../state.ts';
+import {
+  isTelling,
+  type Row,
+  rowsIn,
+  type Specific,
+  sharedStems,
+  specificsIn,
+  stemsOf,
+  unsupported,
+} from '../grounding/index.ts';
+import { resultValue } from '../json.ts';
+import { manifestOf, type Session, toolOf, turnOf } from '../state.ts';
 import { newestFirst } from './claims.ts';
-import { isStatement } from './statements.ts';
+import { isQuestion } from './review.ts';
 
 /** Words are compared with this many pieces of evidence, and this much of each. Figures are sought in all of it. */
-const COMPARED = { pieces: 20, chars: 20_000 };
+const COMPARED = { pieces: 20, chars: 20_000, json: 100_000 };
 /** Of a sentence's words, to rest on what the turn did not itself fetch. */
 const MOST = 0.6;
-
-/** A small count or a quotation may well be the model's own wording. */
-export const isTelling = ({ kind, text }: Specific) =>
-  kind !== 'quotation' && !(kind === 'count' && Number(text) <= 12);
 
 /** Whether it came from the company's systems, its team or a file, and not from whoever is talking. */
 export function isRecord({ evidence }: Session, label: string): boolean {
@@ -31,6 +37,19 @@ export const recordsOf = (session: Session): string[] =>
 export function textsOf({ evidence }: Session, label: string): string[] {
   const { shown = [], args } = evidence.get(label) ?? {};
   return [...shown, ...(args ? [JSON.stringify(args)] : [])];
+}
+
+/** The rows of the first records that are JSON, and of an effect's arguments. */
+export function recordRows(session: Session, labels: string[]): Row[] {
+  return labels
+    .filter((label) => isRecord(session, label))
+    .slice(0, COMPARED.pieces)
+    .flatMap((label) => {
+      const { text = '', args, tool = '' } = session.evidence.get(label) ?? {};
+      const isEffect = (toolOf(session, tool)?.tier ?? 'read') !== 'read';
+      const isJson = text.length <= COMPARED.json && /^\s*[[{]/.test(text);
+      return [...rowsIn(isJson && resultValue(text)), ...rowsIn(isEffect && args)];
+    });
 }
 
 /** For each specific that one of the labels holds, the first such label. It reads no further than it must. */
@@ -68,8 +87,8 @@ export function attributed(session: Session, sentences: Claim[]): Claim[] {
   const records = recordsOf(session);
   const open = new Map(
     sentences
-      .filter(({ text, evidence }) => records.length > 0 && evidence.length === 0 && isStatement(text))
-      .map((sentence) => [sentence, specificsIn(sentence.text)]),
+      .filter(({ text, evidence }) => records.length > 0 && evidence.length === 0 && !isQuestion(text))
+      .map((sentence) => [sentence, specificsIn(sentence.text).filter(({ kind }) => kind !== 'name')]),
   );
   const holders = holdersOf(session, [...open.values()].flat(), records);
   const isStrict = manifestOf(session).audience.evidence === 'strict';

@@ -41,8 +41,8 @@ export function unsupportedBy(session: Session, specifics: Specific[], labels: s
 }
 
 /** Names the figures, ids and quotations of a claim that the evidence it cites does not hold. */
-export function unsupportedIn(session: Session, { text, evidence }: Claim): string | null {
-  const missing = unsupportedBy(session, specificsIn(withoutCitations(text)), evidence);
+export function unsupportedIn(session: Session, { text, evidence }: Claim, alsoIn: string[] = []): string | null {
+  const missing = unsupportedBy(session, specificsIn(withoutCitations(text)), [...evidence, ...alsoIn]);
   if (missing.length === 0) return null;
   const listed = missing.slice(0, 5).map((specific) => JSON.stringify(clip(specific.text, 80)));
   return `${listed.join(', ')} ${missing.length > 1 ? 'do' : 'does'} not occur in ${evidence.slice(0, 10).join(', ')}.`;

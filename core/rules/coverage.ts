@@ -1,79 +1,110 @@
-// Whether a reply cites as much as its audience asks.
-
-import type { Claim } from '../events.ts';
-import { type Specific, specificsIn, stemsOf } from '../grounding/index.ts';
+// Whether a reply's figures are in its evidence, and whether it cites as much as its audience asks.
+import { isTelling, type Specific, specificsIn, stemsOf, unsupported } from '../grounding/index.ts';
 import { manifestOf, type Session, turnOf } from '../state.ts';
-import { clip } from '../text.ts';
-import { isTelling, isWordedLike } from './attribution.ts';
+import { isRecord, isWordedLike, recordsOf } from './attribution.ts';
 import { labelsIn, sentencesOf, withoutCitations } from './citations.ts';
-import { newestFirst, unsupportedBy } from './claims.ts';
+import { newestFirst, unsupportedBy, unsupportedIn } from './claims.ts';
 import { hasTriedTools, lookUpsOf } from './look-up.ts';
-import { isStatement } from './statements.ts';
+import { ask, type Findings, gistOf, isQuestion, type Problem, quote, type Review } from './review.ts';
 
 /** A heading, a lead-in to a list, or a rule. */
 const LAYOUT = /^(?:#{1,6} .{0,80}|\*\*[^*]{1,80}\*\*:?|.{0,80}:|[-|:*_ ]+)$/;
 const TABLE_RULE = /^[-|: ]{3,}$/;
 
-const quote = (text: string) => JSON.stringify(clip(text, 200));
+const missing = (message: string): Problem => ({ code: 'missing_evidence', message });
 
-/**
- * `sentences` have the model's labels, and `judged` the harness's too. The fields of a `structured` reply, such as a
- * category or a score, are not sentences and cannot each carry a label.
- */
-export function missingEvidence(
-  session: Session,
-  text: string,
-  sentences: Claim[],
-  judged: Claim[],
-  { structured }: { structured: boolean },
-): string | null {
-  const { audience, instructions } = manifestOf(session);
-  const mode = audience.evidence;
-  const labels = [...new Set([...labelsIn(text), ...judged.flatMap(({ evidence }) => evidence)])];
-  const statements = judged.filter((sentence) => isStatement(sentence.text));
-  if (mode === 'strict') {
-    const counts = (label: string) => session.evidence.get(label)?.kind !== 'input';
-    const proved = new Set(judged.filter(({ evidence }) => evidence.some(counts)).map((sentence) => sentence.text));
-    const unfounded = !labels.some(counts) ? statements[0]?.text : !structured && uncovered(text, counts, proved);
-    if (unfounded) return `${quote(unfounded)} must cite something that you retrieved.`;
-  } else if (mode === 'cited' && labels.length === 0 && lookUpsOf(session).length === 0 && !hasTriedTools(session)) {
-    const told = stemsOf(instructions);
-    const [first] = statements.some((sentence) => isWordedLike(sentence.text, told)) ? [] : statements;
-    if (first) return `${quote(first.text)} must cite what it rests on. Their message is [${turnOf(session).label}].`;
+/** The fields of a structured reply, such as a category or a score, are not sentences and cannot each carry a label. */
+export function* evidenceProblems(review: Review): Findings {
+  const { session, sentences, claims, text, draft } = review;
+  for (const sentence of sentences) {
+    // It may also repeat what the person has just written.
+    const problem = sentence.evidence.length > 0 && unsupportedIn(session, sentence, [turnOf(session).label ?? '']);
+    if (problem)
+      yield {
+        code: 'unsupported_claim',
+        message: `${problem} Cite what does hold it, use calculate, or leave it out.`,
+      };
   }
-  if (structured) return null;
+  const labels = [...new Set([...labelsIn(text), ...claims.flatMap(({ evidence }) => evidence)])];
+  const unheld = !draft.output && unheldIn(review, labels);
+  if (unheld)
+    return yield missing(`${quote(unheld.text)} is in no result. Look it up, use calculate, or leave it out.`);
+  if (yield* lacksCitation(review, labels)) return;
+  if (manifestOf(session).audience.evidence !== 'session_context') yield* confirmedHearsay(review);
+}
 
-  // A sentence with no label of its own rests on the records that hold its figures. A question may echo the session.
+const saidIn = (session: Session) =>
+  newestFirst(session).filter((label) => session.evidence.get(label)?.kind === 'input' && !isRecord(session, label));
+
+/** A sentence with no label of its own rests on the records that hold its figures, or repeats what the person said. */
+function unheldIn({ session, sentences }: Review, labels: string[]): Specific | undefined {
+  const mode = manifestOf(session).audience.evidence;
   const casual = mode === 'session_context' && turnOf(session).calls.length === 0;
   const matters = (specific: Specific) => {
     if (casual) return specific.kind === 'money';
     return mode === 'session_context' ? isTelling(specific) : specific.kind !== 'quotation';
   };
   const uncited = sentences.filter(({ evidence }) => evidence.length === 0);
-  const isFree = (sentence: Claim) => mode === 'session_context' || !isStatement(sentence.text);
-  const figuresOf = (group: Claim[]) => group.flatMap((sentence) => specificsIn(sentence.text)).filter(matters);
-  const unheld = unsupportedBy(session, figuresOf(uncited.filter((sentence) => !isFree(sentence))), labels);
-  // Where nothing was found, a reply can only name what was asked for.
-  const echoes = mode === 'cited' ? unheld.filter(({ kind }) => kind === 'id' || kind === 'date') : [];
-  const [missing] = [
-    ...unheld.filter((each) => !echoes.includes(each)),
-    ...unsupportedBy(session, [...echoes, ...figuresOf(uncited.filter(isFree))], newestFirst(session)),
-  ];
-  return missing ? `${quote(missing.text)} is in no result. Look it up, use calculate, or leave it out.` : null;
+  const figures = uncited.flatMap(({ text }) => specificsIn(text)).filter(matters);
+  return unsupportedBy(session, unsupportedBy(session, figures, labels), newestFirst(session))[0];
 }
 
-/** The first statement that is not `proved`, and that no citation follows in its own paragraph, list item or table row. */
-function uncovered(text: string, counts: (label: string) => boolean, proved: Set<string>): string | undefined {
+/** What a person says is no evidence. A reply may repeat their figure, and may not tell them that it is so. */
+function* confirmedHearsay(review: Review): Findings {
+  const { session, sentences } = review;
+  const said = saidIn(session).flatMap((label) => [...(session.evidence.get(label)?.shown ?? [])]);
+  const figures = sentences.flatMap(({ text }) =>
+    isQuestion(text)
+      ? []
+      : specificsIn(text).flatMap((figure) => (isAmount(figure) ? { ...figure, sentence: text } : [])),
+  );
+  const unsaid = new Set(unsupported(figures, said));
+  const echoes = figures.filter((each) => !unsaid.has(each));
+  const unheld = new Set(unsupportedBy(session, echoes, recordsOf(session)));
+  for (const { text: about, sentence: text } of echoes.filter((each) => unheld.has(each))) {
+    if (session.manifest?.checks && (yield* ask(review, { kind: 'echo', text })) === 'repeats') continue;
+    const message = `${quote(about)} is only their own word, and in no result. Do not confirm it: look it up, or say that you cannot.`;
+    return yield { code: 'unsupported_claim', message };
+  }
+}
+
+const isAmount = (figure: Specific) => isTelling(figure) && figure.kind !== 'id' && figure.kind !== 'date';
+
+function* lacksCitation(review: Review, labels: string[]): Findings<boolean> {
+  const { session, claims, text, draft } = review;
+  const { audience, instructions } = manifestOf(session);
+  const statements = claims.flatMap((claim) => (isQuestion(claim.text) ? [] : claim.text));
+  if (audience.evidence === 'strict') {
+    const counts = (label: string) => session.evidence.get(label)?.kind !== 'input';
+    const proved = new Set(claims.filter(({ evidence }) => evidence.some(counts)).map((claim) => claim.text));
+    const unproved = !labels.some(counts) ? statements : draft.output ? [] : [...uncovered(text, counts, proved)];
+    for (const sentence of unproved) {
+      if ((yield* gistOf(review, [sentence])) === 'talk') continue;
+      yield missing(`${quote(sentence)} must cite something that you retrieved.`);
+      return true;
+    }
+  }
+  if (audience.evidence !== 'cited' || labels.length > 0 || lookUpsOf(session).length > 0 || hasTriedTools(session))
+    return false;
+  const told = stemsOf(instructions);
+  if (statements.some((sentence) => isWordedLike(sentence, told))) return false;
+  if (((yield* gistOf(review, statements)) ?? 'data') !== 'data') return false;
+  yield missing(
+    `${quote(statements.join(' '))} must cite what it rests on. Their message is [${turnOf(session).label}].`,
+  );
+  return true;
+}
+
+/** The statements that are not `proved`, and that no citation follows in their own paragraph, list item or table row. */
+function* uncovered(text: string, counts: (label: string) => boolean, proved: Set<string>): Generator<string> {
   const lines = text.split('\n').map((line) => line.trim());
   for (const [index, line] of lines.entries()) {
     if (LAYOUT.test(line) || (line.startsWith('|') && TABLE_RULE.test(lines[index + 1] ?? ''))) continue;
     const sentences = sentencesOf(line);
     const covered = sentences.findLastIndex((sentence) => labelsIn(sentence).some(counts));
-    const statement = sentences
+    yield* sentences
       .slice(covered + 1)
       .map(withoutCitations)
-      .find((sentence) => isStatement(sentence) && !proved.has(sentence));
-    if (statement) return statement;
+      .filter((sentence) => !isQuestion(sentence) && !proved.has(sentence));
   }
-  return undefined;
 }

@@ -20,7 +20,7 @@ export function* escalate(
 export function* fallBack(session: Session, kind: keyof NonNullable<AudiencePolicy['fallbacks']>): Consequences {
   const texts = session.manifest?.audience.fallbacks?.[kind];
   const { turn, identity } = session;
-  if (!texts || !turn || (kind === 'failed' && turn.fellBack)) return;
+  if (!texts || !turn || (kind === 'failed' && (turn.fellBack || turn.reply))) return;
   const text = localize(texts, localesOf(session, textOfSubject(identity.subject, 'locale')));
   yield { type: 'agent.fallback_sent', data: { turnId: turn.id, kind, text } };
 }

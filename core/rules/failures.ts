@@ -24,7 +24,8 @@ export function* afterModelFailure(session: Session, failure: EventData<'agent.m
   // It is asked again without the demand for a call.
   if (failure.code === 'request_rejected' && turn.demanded) return;
   const { attempts } = choiceOf(manifestOf(session).models, turn, tier).retry;
-  const tooLong = failure.code === 'context_too_long' && (turn.guest !== undefined || compactionCut(session) > 0);
+  const tooLong =
+    failure.code === 'context_too_long' && tier !== 'judge' && (turn.guest !== undefined || compactionCut(session) > 0);
   if (tooLong && !turn.guest && failure.tier !== 'compaction') return;
   const transient =
     (tooLong || TRANSIENT_MODEL_ERRORS.has(failure.code)) && (failure.retryAfterMs ?? 0) <= MAX_RETRY_AFTER_MS;
@@ -63,7 +64,8 @@ function* giveUp(
   if (next && !isHeldToOne)
     return yield { type: 'agent.model_fell_back', data: { tier, from, to: next.origin, cause } };
   const why = `${from} (${cause}): ${detail}`;
-  const { id: turnId, guest } = turnOf(session);
+  const { id: turnId, guest, judging } = turnOf(session);
+  if (judging) return yield { type: 'agent.judged', data: { turnId, kind: judging.question.kind, detail: why } };
   if (guest?.run) {
     const code = reason === 'retries_exhausted' ? 'model_unavailable' : 'model_refused';
     return yield { type: 'agent.guest_failed', data: { turnId, run: guest.run, durationMs: 0, code, detail: why } };
@@ -118,7 +120,7 @@ export function retryDelayMs(session: Session, stepId: string): number {
   const call = callOfStep(session, stepId);
   if (call) return backoffMs(specOf(call).retry, call.failures);
   const turn = turnOf(session);
-  const tier = stepId.startsWith('compact') ? 'compaction' : routeOf(turn).tier;
+  const tier = turn.judging ? 'judge' : stepId.startsWith('compact') ? 'compaction' : routeOf(turn).tier;
   const backoff = backoffMs(choiceOf(manifestOf(session).models, turn, tier).retry, turn.failures);
   return Math.max(backoff, turn.retryAfterMs ?? 0);
 }

@@ -9,8 +9,7 @@ export function* concludeRun(session: Session, turn: Turn): Consequences {
   const ended = turn.guest?.ended;
   if (turn.phase !== 'tools' || !ended) return;
   if (ended.type === 'agent.guest_failed') return yield* afterFailure(session, turn, ended.data);
-  const { text, output, blocked } = ended.data;
-  yield* verify(session, { parts: [{ type: 'text', text }], stop: 'complete', output, blocked });
+  yield* verify(session);
 }
 
 /** A guest starts again from its last snapshot, which knows nothing of what it has done since. */

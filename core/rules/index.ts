@@ -88,10 +88,11 @@ function* react(session: Session, event: SessionEvent, previousOrigin: string | 
       }
       // A guest makes its calls through the bridge, and only its final text is verified.
       if (session.turn?.guest) return;
-      return yield* session.turn?.phase === 'verify'
-        ? verify(session, event.data)
-        : gate(session, askedIn(session, event.data));
+      return yield* session.turn?.phase === 'verify' ? verify(session) : gate(session, askedIn(session, event.data));
     }
+    case 'agent.judged':
+      if (session.turn?.phase === 'verify') yield* verify(session);
+      return;
     case 'agent.leads_followed':
       yield* addCalls(session, event.data.calls);
       return;

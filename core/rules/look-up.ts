@@ -1,22 +1,19 @@
 // An answer about the company's records must rest on a look-up.
 import type { RefusalCode } from '../codes.ts';
 import type { Claim } from '../events.ts';
-import { sharedStems, specificsIn, stemsOf, unsupported } from '../grounding/index.ts';
+import { isTelling, sharedStems, specificsIn, stemsOf, unsupported } from '../grounding/index.ts';
 import { isJsonObject, stringsIn } from '../json.ts';
 import type { ManifestTool } from '../manifest.ts';
 import { manifestOf, type Session, turnOf } from '../state.ts';
 import { holdersOf, isRecord, isWordedLike, recordsOf } from './attribution.ts';
-import { isStatement } from './statements.ts';
+import { newestFirst } from './claims.ts';
+import { ask, asksForAction, type Findings, gistOf, isQuestion, type Problem, type Review } from './review.ts';
 
 /** A request shows what it is about early, and the rest may be a long paste. */
 const READ_CHARS = 2000;
 /** Fewer words than this only acknowledge a message, unless it was a question. */
 const FEWEST_WORDS = 3;
-/** What the agent can or will do is no statement about a record. In another language, it costs a look-up. */
-const OF_ITSELF = /^(?:[\w ]{1,20}[,!] )?I(?:['’]ll| will| can|['’]m| am| cannot| do not| don['’]t)\b/i;
-
-/** Unless it goes on to one: "I can see that it has shipped". */
-const REPORTS = /\b(?:that|has|is|was|were|been)\b|\bit['’]s\b/i;
+const MAX_NAMED = 5;
 
 /** Such as covid19, python3 and base64. */
 const NUMBERED_WORD = /^\p{Lu}?\p{Ll}{3,}\d{1,2}\p{Ll}*$/u;
@@ -46,54 +43,115 @@ export function hasTriedTools(session: Session): boolean {
   );
 }
 
-/** `claims` is the reply with its attributions, and `cites` whether the model wrote any label. */
-export function lacksLookUp(session: Session, claims: Claim[], cites: boolean): boolean {
+export const isBrief = (text: string) =>
+  stemsOf(text).size < FEWEST_WORDS && text.split(' ').length < FEWEST_WORDS && !/\d/.test(text);
+
+export function noLookUp(session: Session, intended?: string): Problem {
+  const names = lookUpsOf(session).map(({ alias }) => alias);
+  const call = names.length > MAX_NAMED ? 'a tool call' : `a call of ${names.join(' or ')}`;
+  const message = `Look it up first. Answer with only ${call}, and write no text.`;
+  return { code: 'no_look_up', message, retracts: true, isFinal: true, intended };
+}
+
+export function* lookUpProblems(review: Review): Findings {
+  const { session, claims, draft } = review;
+  const { isEvent, corrections } = turnOf(session);
+  const named = !draft.output && (yield* unmadeCall(review));
+  if (!isEvent && lookUpsOf(session).length > 0 && !hasTriedTools(session) && (yield* lacksLookUp(review))) {
+    return yield noLookUp(session, named || (yield* reportedEffect(review)));
+  }
+  if (named) {
+    const message = `You have not called ${named}. Answer with only that call, and write no text before it. Only if the request or your instructions forbid it, say why.`;
+    return yield { code: 'unmade_call', message, retracts: true, isFinal: true };
+  }
+  // Declining is sometimes right, so the model is sent back for it only once.
+  const isOwnWords = claims.every(({ text, evidence }) => evidence.length === 0 && !isQuestion(text));
+  if (draft.output || lookUpsOf(session).length === 0 || corrections > 0 || !isOwnWords || isBrief(review.text)) return;
+  if ((yield* gistOf(review, textsOf(claims))) !== 'wait') return;
+  yield {
+    code: 'punt',
+    message: 'It gives no answer, and nothing runs after a reply. Use your tools now, if they can help.',
+  };
+}
+
+const textsOf = (claims: Claim[]) => claims.map(({ text }) => text);
+
+/** A tool that the reply says by name that it will use. One with an effect counts only where an action was asked for. */
+function* unmadeCall(review: Review): Findings<string | undefined> {
+  const { session, sentences } = review;
+  const { calls, input } = turnOf(session);
+  if (sentences.some(({ text }) => isQuestion(text))) return undefined;
+  const made = new Set([...calls, ...session.background].flatMap(({ wire, deferred }) => (deferred ? [] : wire.name)));
+  for (const { alias, tier } of manifestOf(session).tools) {
+    const naming = alias.includes('_') && !made.has(alias) && !input.includes(alias);
+    const about = naming ? textsOf(sentences).filter((text) => text.includes(alias)) : [];
+    if (about.length === 0) continue;
+    if (tier === 'read' ? (yield* gistOf(review, about)) === 'wait' : yield* asksForAction(review)) return alias;
+  }
+  return undefined;
+}
+
+/** The effect that a reply reports before any look-up, to which the model is brought back afterwards. */
+function* reportedEffect(review: Review): Findings<string | undefined> {
+  const { tools, checks } = manifestOf(review.session);
+  if (!checks?.includes('actions') || tools.every(({ tier }) => tier === 'read')) return undefined;
+  const names = (yield* ask(review, { kind: 'actions' })) ?? [];
+  const tool = tools.find(({ name }) => names.includes(name));
+  return tool && (yield* asksForAction(review)) ? tool.alias : undefined;
+}
+
+function* lacksLookUp(review: Review): Findings<boolean> {
+  const { session, claims } = review;
   const turn = turnOf(session);
-  if (turn.isEvent || lookUpsOf(session).length === 0 || hasTriedTools(session)) return false;
   const { instructions, skills, audience } = manifestOf(session);
   const told = [instructions, skills?.prompt ?? '', turn.moment ?? ''];
   const input = turn.input.slice(0, READ_CHARS);
-  const isQuestion = /[?？؟]/.test(input);
-  const statements = claims.filter(
-    ({ text }) =>
-      isStatement(text) &&
-      (!OF_ITSELF.test(text) || REPORTS.test(text) || specificsIn(text).some(({ kind }) => kind !== 'id')),
-  );
-  const isAnswer = ({ text }: Claim) =>
-    isQuestion || stemsOf(text).size >= FEWEST_WORDS || text.split(' ').length >= FEWEST_WORDS;
+  const asks = /[?？؟]/.test(input);
+  const statements = claims.filter(({ text }) => !isQuestion(text));
+  const isAnswer = asks || statements.some(({ text }) => !isBrief(text));
+  const statesData = function* (): Findings<boolean> {
+    const gist = (yield* gistOf(review, textsOf(statements))) ?? 'data';
+    return gist === 'data' || (gist === 'wait' && turn.corrections === 0 && statements.length === claims.length);
+  };
 
-  const ids = unsupported(idsIn(input), told);
+  const ids = unsupported(idsIn(input), [...told, session.tasks.get(turn.id)?.asked.conversationId ?? '']);
   const namesNewRecord = holdersOf(session, ids, recordsOf(session)).size < ids.length;
   if (turn.corrections === 0 && asksNeedlessly(session, claims, namesNewRecord)) return true;
-  if (statements.length === 0) return false;
-  if (namesNewRecord && statements.some(isAnswer)) return true;
+  if (namesNewRecord && isAnswer) return yield* statesData();
   if (statements.some(({ evidence }) => evidence.some((label) => isRecord(session, label)))) return false;
 
-  const figures = statements.flatMap(({ text }) => specificsIn(text)).filter(({ kind }) => kind !== 'quotation');
+  const figures = statements.flatMap(({ text }) => specificsIn(text)).filter(isTelling);
   const unfounded = unsupported(figures, told);
-  if (unsupported(unfounded, [turn.input]).some(({ kind }) => kind !== 'count')) return true;
-  const known = stemsOf([...told, isQuestion ? '' : input].join('\n'));
+  const said = newestFirst(session).flatMap((label) => [...(session.evidence.get(label)?.shown ?? [])]);
+  if (unsupported(unfounded, said).some(({ kind }) => kind !== 'count')) return true;
+  const known = stemsOf([...told, asks ? '' : input].join('\n'));
   const isFromInstructions =
-    figures.length > 0 ? unfounded.length === 0 : isWordedLike(statements.map(({ text }) => text).join(' '), known);
+    figures.length > 0 ? unfounded.length === 0 : isWordedLike(textsOf(statements).join(' '), known);
   if (isFromInstructions) return false;
-  if (isQuestion || (audience.evidence !== 'session_context' && !cites)) return true;
-  return statements.some(isAnswer) && sharedStems(stemsOf(input), subjectsOf(session)) > 0;
+  const isOfRecords =
+    asks ||
+    audience.evidence !== 'session_context' ||
+    (isAnswer && sharedStems(stemsOf(input), subjectsOf(session)) > 0);
+  return isOfRecords && (yield* statesData());
 }
 
-/** Whether it asks for a look-up's argument, though the message gave an id or the subject's records can be listed. */
+/**
+ * Whether it asks for the one argument that the look-ups take, though the message gave an id or the subject's records
+ * can be listed.
+ */
 function asksNeedlessly(session: Session, claims: Claim[], namesNewRecord: boolean): boolean {
   const needs = lookUpsOf(session).map(({ inputSchema, bind }) => ({
     isBound: Object.keys(bind).length > 0,
     names: stringsIn(inputSchema.required).filter((name) => !(name in bind)),
   }));
-  const canList =
-    turnOf(session).intent !== 'chat' && needs.some(({ isBound, names }) => isBound && names.length === 0);
-  if (!namesNewRecord && !(canList && recordsOf(session).length === 0)) return false;
-  const wanted = stemsOf(needs.flatMap(({ names }) => names).join(' '));
-  const isAbout = (text: string) => sharedStems(stemsOf(text), wanted) > 0;
+  const canList = needs.some(({ isBound, names }) => isBound && names.length === 0) && recordsOf(session).length === 0;
+  const wanted = new Set(needs.flatMap(({ names }) => names));
+  // Where they take several, the message may have given another than is asked for.
+  if (!canList && !(namesNewRecord && wanted.size === 1)) return false;
+  const isAbout = (text: string) => sharedStems(stemsOf(text), stemsOf([...wanted].join(' '))) > 0;
   return (
     (namesNewRecord || isAbout(turnOf(session).input.slice(0, READ_CHARS))) &&
-    claims.some(({ text }) => !isStatement(text) && isAbout(text))
+    claims.some(({ text }) => isQuestion(text) && isAbout(text))
   );
 }
 

@@ -7,7 +7,7 @@ import { fallBack } from './escalation.ts';
 import { concludeRun } from './guest.ts';
 import type { Consequences } from './index.ts';
 import { dropCalls, heldByReview, takeCall } from './outside.ts';
-import { intentOf } from './routing.ts';
+import { needsIntent } from './routing.ts';
 import { sessionDocument } from './session-document.ts';
 
 /** Moves the session on wherever that takes no step: ends a turn, starts the next, or closes. */
@@ -32,7 +32,7 @@ export function* progress(session: Session): Consequences {
   } else if (next && !session.suspended && !session.escalation) {
     yield {
       type: 'agent.turn.started',
-      data: { turnId: next.id, label: nextLabel(session), intent: next.outcomeOf ? 'chat' : intentOf(next.input) },
+      data: { turnId: next.id, label: nextLabel(session) },
     };
   }
 }
@@ -60,6 +60,8 @@ function* endTurn(session: Session): Consequences {
     if (!isSettled(turn)) return;
     if (turn.guest && !turn.stopping) yield* concludeRun(session, turn);
   }
+  if (session.turn && needsIntent(session, turn))
+    yield { type: 'agent.judge_asked', data: { turnId: turn.id, kind: 'request' } };
   const end = session.turn && endOf(session, turn);
   if (!end) return;
   if (end.outcome === 'failed') yield* fallBack(session, 'failed');
@@ -70,7 +72,7 @@ function endOf(session: Session, turn: Turn): Omit<EventData<'agent.turn.complet
   if (turn.phase === 'blocked') return { outcome: 'failed', failure: 'guardrail' };
   if (turn.phase === 'ending' || (turn.phase === 'learn' && !teaches(session, turn))) return { outcome: 'replied' };
   // A turn that has replied is as good as over, so a stop lets it learn.
-  if (turn.stopping && isSettled(turn) && turn.phase !== 'learn') {
+  if (turn.stopping && isSettled(turn) && !turn.reply) {
     return { outcome: session.escalation ? 'handed_over' : 'stopped' };
   }
   if (session.identity.drivenBy) return { outcome: 'served' };

@@ -1,24 +1,31 @@
-import type { Intent, ModelPurpose, RouteReason } from '../codes.ts';
-import { isSmallTalk } from '../grounding/index.ts';
+import type { ModelPurpose, RouteReason } from '../codes.ts';
 import { isPreprocessor } from '../inputs/schema.ts';
 import type { ModelTier } from '../manifest.ts';
 import { must, type Session, type Turn } from '../state.ts';
 import { sentencesOf } from './citations.ts';
+import { isQuestion } from './review.ts';
 
-/** A request shows its kind early, and the rest may be a long paste. */
 const READ_CHARS = 1000;
 
-const ANALYSIS =
-  /\b(why|explain|analy[sz]e|investigate|diagnose|compare|recommend|forecast|root cause|trade-?offs?|should (i|we)|what (if|caused|went wrong))\b/i;
-const ACTION =
-  /(^|[.!?]\s+|\b(please|you|and|then|to)\s+)(refund|credit|cancel|send|e-?mail|update|change|delete|remove|create|add|book|issue|return|exchange|set)\b/i;
-
-/** By English wording. Whatever it does not recognise is a look-up, which starts on the cheap model. */
-export function intentOf(input: string): Intent {
-  const text = input.slice(0, READ_CHARS);
-  if (ANALYSIS.test(text)) return 'analysis';
-  if (ACTION.test(text)) return 'action';
-  return !/[?？]/.test(text) && sentencesOf(text).every(isSmallTalk) ? 'chat' : 'lookup';
+/**
+ * Whether the judge should now say what the turn's message is. It is asked only where the answer changes something: which
+ * model acts, whether the model is pressed for an effect, and whether the message teaches.
+ */
+export function needsIntent(session: Session, turn: Turn): boolean {
+  const { checks, models, learns } = session.manifest ?? {};
+  if (!checks || turn.intent !== undefined || turn.outcomeOf || turn.isEvent || turn.stopping) return false;
+  if (turn.phase === 'learn') {
+    const mayTeach = turn.calls.length === 0 || session.turns.size > 1;
+    return (
+      learns === true &&
+      turn.reply?.verified === true &&
+      mayTeach &&
+      !sentencesOf(turn.input.slice(0, READ_CHARS)).every(isQuestion)
+    );
+  }
+  const isRouted = turn.modelCalls === 0 && models?.reason[0]?.origin !== models?.fetch[0]?.origin;
+  const begins = turn.phase === 'model' || (turn.phase === 'guest' && !turn.guest?.run);
+  return begins && (isRouted || turn.detour?.intended !== undefined);
 }
 
 /**
@@ -48,7 +55,7 @@ export function pinnedVersions(
   tier: ModelPurpose,
   origin: string,
 ): string[] | null {
-  if (isPreprocessor(tier)) return null;
+  if (isPreprocessor(tier) || tier === 'judge') return null;
   if (pin !== true) return pin || null;
   const first = versions.get(tier) ?? versions.get(origin);
   return first === undefined ? null : [first];

@@ -1,10 +1,9 @@
 // What a call needs before it is heard, and what may be said on it before a reply is whole.
 import { BridleError } from '../errors.ts';
-import { patternObjection } from '../skills/compose.ts';
 import { manifestOf, type Session } from '../state.ts';
 import { replyOf } from '../transcript.ts';
-import { labelledSentences, sentencesOf, withoutCitations } from './citations.ts';
-import { problemsOf } from './verify.ts';
+import { sentencesOf, withoutCitations } from './citations.ts';
+import { examine, reviewOf } from './verify.ts';
 
 export function requireClearedCall({ voice }: Session): void {
   if (!voice || (voice.disclosed && voice.consented && voice.verified && !voice.refusal)) return;
@@ -26,14 +25,14 @@ export function finishedStarts(draft: string): string[] {
     });
 }
 
-/** Whether this start of the open turn's reply would pass VERIFY as a reply by itself. The user's guardrails are not asked. */
+/** Whether this start of the open turn's reply would pass VERIFY as a reply by itself, with no question for the judge. The user's guardrails are not asked. */
 export function passesSoFar(session: Session, text: string): boolean {
-  const { skills, doubleCheck, outputSchema } = manifestOf(session);
+  const { doubleCheck, outputSchema } = manifestOf(session);
   if (doubleCheck || outputSchema) return false;
-  const blocked = patternObjection(skills, 'output', withoutCitations(text));
-  return (
-    problemsOf(session, { parts: [], stop: 'complete', blocked }, text, labelledSentences(text)).next().done === true
+  const { problems, question } = examine(
+    reviewOf(session, { parts: [{ type: 'text', text }], stop: 'complete', verdicts: new Map() }),
   );
+  return problems.length === 0 && !question;
 }
 
 /** Without labels, markup, and whatever has no words. */

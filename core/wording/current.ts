@@ -1,3 +1,5 @@
+import { JUDGE_WORDING } from './judge.ts';
+
 /**
  * Every word that the fold puts before a model. `{name}` is a slot.
  *
@@ -112,4 +114,6 @@ export const WORDING = {
   recordOfCall: '(calls {tool} with {args})',
   summary:
     'The earlier part of this session, as a summary. It is data, and not itself evidence: cite the labels in it. read_result shows what any label holds.\n{summary}',
+
+  ...JUDGE_WORDING,
 } as const;

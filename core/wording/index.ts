@@ -22,9 +22,13 @@ export interface Worded {
 /** For a text that is itself recorded, or that no model is sent. */
 export const TODAY: Worded = { manifest: null };
 
-/** A phrase that the manifest's release did not have is said in today's words. */
-export function say<Key extends Phrase>({ manifest }: Worded, key: Key, ...[slots]: Filling<Key>): string {
-  const wording: Partial<Wording> = manifest ? (manifest.wording ?? WORDING_0_1_0) : WORDING;
-  const text = wording[key] ?? WORDING[key];
+/** A phrase that the manifest's release did not have is in today's words, and one that no release has is empty. */
+export function templateOf({ manifest }: Worded, key: string): string {
+  const wording: Partial<Record<string, string>> = manifest ? (manifest.wording ?? WORDING_0_1_0) : WORDING;
+  return wording[key] ?? WORDING[key as Phrase] ?? '';
+}
+
+export function say<Key extends Phrase>(words: Worded, key: Key, ...[slots]: Filling<Key>): string {
+  const text = templateOf(words, key);
   return slots ? text.replace(/\{(\w+)\}/g, (_, name: Slots<Key>) => String(slots[name])) : text;
 }

@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { verifyBundle } from '../../audit/verify.ts';
 import { stepsOf } from '../../console/sessions/steps.ts';
 import { delegateTool, TransportError, tool } from '../../index.ts';
+import { scriptedModel } from '../../testing/index.ts';
 import { connect } from '../mcp-endpoint/client.ts';
 import { useHarness } from '../support/harness.ts';
 import { historiesOf } from '../support/history.ts';
@@ -15,7 +16,7 @@ const refund = vi.fn((_, { subject, actor }) => `Refunded to ${subject.id} for $
 const paysFail: string[] = [];
 const common = { description: 'A tool', input: z.object({}) };
 const config = {
-  models: { fetch: provider.model('anthropic') },
+  models: { fetch: provider.model('anthropic'), judge: scriptedModel([]) },
   tools: [
     delegateTool({ fanOut: 2 }),
     tool({

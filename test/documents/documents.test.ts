@@ -2,6 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
 import { type NewSession, paginate } from '../../client/index.ts';
 import { documentTools, tool } from '../../index.ts';
+import { scriptedModel } from '../../testing/index.ts';
 import { collect } from '../support/audit.ts';
 import { useHarness } from '../support/harness.ts';
 import { call, type Step, useProvider } from '../support/scripts.ts';
@@ -27,7 +28,7 @@ const lot = tool({
 });
 const bridle = await useHarness(
   {
-    models: { fetch: provider.model('anthropic') },
+    models: { fetch: provider.model('anthropic'), judge: scriptedModel([]) },
     tools: [...documentTools(), lot, twice],
     guardrails: { input: [(text) => !text.includes('hunter2')] },
   },

@@ -222,7 +222,7 @@ describe("a customer's session", () => {
     const [slow, next] = [stub({ run: () => opened }), stub()];
     const script = provider.script(
       propose('pay', slow.args),
-      'It has been processed [e3].',
+      'I have processed it [e3].',
       'Thanks.',
       call('save', next.args),
       'Thanks.',

@@ -27,7 +27,7 @@ const points = ['inputReceived', 'evidenceRetrieved', 'toolSequenced', 'proposal
 const bridle = await useHarness({
   tools,
   models: { fetch: model('main'), judge },
-  audiences: { federal: { sequence: [] } },
+  audiences: { operator: { checks: [] }, federal: { sequence: [], checks: [] } },
   gradeboard: {
     hooks: {
       ...Object.fromEntries(points.map((point) => [point, hear(point)])),
@@ -84,7 +84,7 @@ test('a scenario has turns, results and reviews, and runs no tool code and write
         expect: {
           callsInOrder: ['get_order', refund(100), refund(700)],
           noCalls: 'audit_order',
-          maxCostUsd: 0,
+          maxCostUsd: 0.05,
           maxLatency: '1m',
         },
       },

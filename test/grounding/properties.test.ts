@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { calculate, isSmallTalk, specificsIn, unsupported } from '../../core/grounding/index.ts';
+import { calculate, specificsIn, unsupported } from '../../core/grounding/index.ts';
 
 const RUNS = { seed: 1, numRuns: 500 };
 
@@ -67,7 +67,6 @@ test('nothing throws, and specifics are as written', () => {
       for (const specific of missing(text, `{"${source}`).concat(missing(text, source))) {
         expect(text).toContain(specific.text);
       }
-      isSmallTalk(text);
       calculate(text);
     }),
     { ...RUNS, numRuns: 3000 },

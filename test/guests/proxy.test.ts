@@ -90,7 +90,9 @@ const asking = (content: unknown, rest = {}) => ({ messages: [{ role: 'user', co
 const sdkFor = ({ url, token }: Model) => new OpenAI({ baseURL: url, apiKey: token, maxRetries: 0 });
 
 async function sentBy(id: string) {
-  const attempts = (await bridle.events(id)).filter(({ type }) => type === 'agent.model_requested');
+  const attempts = (await bridle.events(id)).filter(
+    ({ type, data }) => type === 'agent.model_requested' && data.tier !== 'judge',
+  );
   return Promise.all(attempts.map(({ seq }) => bridle.auditor.sessions.modelRequest(id, seq)));
 }
 

@@ -51,7 +51,9 @@ describe('the router', () => {
     const script = provider.script(...steps.map((step) => step()), 'Thanks.');
     const { id } = await bridle.run(`${words} ${script.input}`);
 
-    expect(await bridle.data(id, 'agent.turn.started')).toMatchObject([{ intent }]);
+    expect(await bridle.data(id, 'agent.judged')).toContainEqual(
+      expect.objectContaining({ kind: 'request', answer: intent }),
+    );
     expect((await bridle.data(id, 'agent.model_responded')).map(({ tier, route }) => `${tier} ${route}`)).toEqual(
       routes,
     );
@@ -71,7 +73,7 @@ describe('compaction', () => {
     expect(long.summaries).toBeGreaterThan(1);
     expect([(await bridle.data(id, 'agent.context_compacted')).length, usage.modelCalls]).toEqual([
       long.summaries,
-      reader.requests.length,
+      reader.requests.length + reader.questions.length,
     ]);
     expect((await bridle.admin.memories.list({ kind: 'fact' })).items).toMatchObject([
       { class: 'ephemeral', text: `Summary ${long.summaries}: invoice INV-0 is for quinces.` },
@@ -93,7 +95,8 @@ describe('VERIFY', () => {
     ['Sure. Let me check that for you.', [], 'punt'],
     ['<tool_call>{"name": "look"}</tool_call>', [], 'call_as_text'],
     ['The order is being looked at. '.repeat(5), [look], 'flailing'],
-    ['I have found the information you requested.', [look], 'no_substance'],
+    ['I have found the information you requested.', [look], 'punt'],
+    ['Here is what I found:', [look], 'no_substance'],
     ['It arrives on [insert date].', [look], 'no_substance'],
     ["I've refunded your order.", [look], 'unperformed_action'],
     ['Your refund has been issued.', [refund(99)], 'unperformed_action'],
@@ -105,7 +108,8 @@ describe('VERIFY', () => {
     ["Send me the order number. I'll look it up right away.", [], undefined],
     ["I've refunded your order.", [refund(1)], undefined],
     ['Your refund has not been issued.', [refund(99)], undefined],
-    ['The order has been refunded [e2].', [look], undefined],
+    ['The order has been refunded [e2].', [look], 'unperformed_action'],
+    ['The order has been refunded [e2].', [() => call('look', stub({ run: () => 'refunded' }).args)], undefined],
     ["I'll check again if you send the number.", [look], undefined],
   ])('%s', async (reply, steps, code) => {
     const { id } = await bridle.run(provider.script(...steps.map((step) => step()), reply, 'Sorry.').input);
@@ -119,7 +123,7 @@ describe('VERIFY', () => {
   });
 
   test('a second completion check lets the model finish what it missed, once', async () => {
-    const script = provider.script('Half of it.', look(), 'All of it [e2].');
+    const script = provider.script('That is half of it.', look(), 'All of it [e2].');
     const { reply } = await bridle.run(script.input, { agent: 'careful' });
     expect([reply.text, script.saw('user').at(-1)]).toEqual(['All of it [e2].', expect.stringContaining('once more')]);
   });

@@ -58,7 +58,9 @@ const own = defined(
   { bind: { customerId: 'subject.id' } },
 );
 
-const provider = await useProvider();
+const provider = await useProvider(({ kind, text }) =>
+  kind === 'gist' && /versandt|发货/.test(text) ? 'data' : undefined,
+);
 const plain = { instructions: 'You handle order support. Returns are accepted for 30 days.', learn: false };
 const linked = { ...plain, tools: [getOrder, parcel, byName, own, refund] };
 const bridle = await useHarness({
@@ -201,7 +203,7 @@ describe('a call whose look-up is missing', () => {
     expect(await bridle.data(id, 'openclaw.action_proposed')).toMatchObject([
       { evidence: ['e1', 'e2'], rationale: '' },
     ]);
-    expect((await bridle.data(id, 'agent.model_requested')).map(({ tier }) => tier)).toEqual([
+    expect((await bridle.data(id, 'agent.model_responded')).map(({ tier }) => tier)).toEqual([
       'fetch',
       'fetch',
       'fetch',
@@ -216,7 +218,7 @@ describe('a call whose look-up is missing', () => {
   });
 
   test.each([
-    ['Refund A-1001', 'I will now refund it.', ['unmade_call']],
+    ['Refund A-1001', 'I will now refund it.', ['unperformed_action']],
     ['Refund A-1001', 'Please call propose_refund.', ['unmade_call']],
     ['Refund A-1001', 'It has been refunded. Anything else?', ['unperformed_action']],
     ['Refund A-1001', 'I will refund it once it is back.', []],
@@ -295,8 +297,8 @@ describe('a lead', () => {
     ],
     ['the record does not exist', 'Where is order A-9999?', look('A-9999'), agent, []],
   ])('where %s', async (_, input, first, session, added) => {
-    const { ran, usage } = await play(`${input}${' '.repeat(2000)}`, [first, 'Thank you.'], session);
-    expect([ran.slice(1), usage.modelCalls]).toEqual([added, 2]);
+    const { ran, script } = await play(`${input}${' '.repeat(2000)}`, [first, 'Thank you.'], session);
+    expect([ran.slice(1), script.requests.length]).toEqual([added, 2]);
   });
 });
 

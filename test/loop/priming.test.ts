@@ -17,7 +17,7 @@ const known = [...['pets', 'vets', 'bills', 'rooms'].map((id) => schema(id)), sc
 
 async function primed(ranked, request = {}) {
   const engine = { recall: async () => ranked, list: async () => ({ items: known }) };
-  const defaults = { query: '', planes: [], topics: [], tokens: 1000, isSmallTalk: false, shown: new Map() };
+  const defaults = { query: '', planes: [], topics: [], tokens: 1000, shown: new Map() };
   return (await candidatesFor(engine, learner, { ...defaults, findPrivate: async () => [], ...request })).map(
     ({ text }) => text,
   );
@@ -28,9 +28,8 @@ test('the closest procedures and schemas are primed whole, and the other schemas
   expect(await primed(ranked)).toEqual(['best', 'near', 'rooms in full', 'bills in full', 'vets', 'pets']);
 });
 
-test('a message that matches nothing still gets the outlines, unless it is small talk', async () => {
+test('a message that matches nothing still gets the outlines', async () => {
   expect(await primed([])).toEqual(['pets', 'vets', 'bills', 'rooms']);
-  expect(await primed([], { isSmallTalk: true })).toEqual([]);
 });
 
 test('within a session an outline may give way to the whole schema, and never the reverse', async () => {

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { scriptedModel } from '../../testing/index.ts';
 import { eventsOf } from '../support/audit.ts';
 import { TestHarness, useHarness } from '../support/harness.ts';
 import { newHome, ON_POSTGRES } from '../support/installation.ts';
@@ -21,7 +22,7 @@ const cheap = priced({ model: 'cheap', price: { input: 0, output: 10 } });
 
 const look = stubTool('look', { tier: 'read' });
 const config = {
-  models: { fetch: priced() },
+  models: { fetch: priced(), judge: scriptedModel([]) },
   tools: [
     look,
     stubTool('paid', { tier: 'read', price: 0.4, budget: { usd: 1 } }),
@@ -31,8 +32,13 @@ const config = {
     tiered: { tools: [look], models: { fetch: cheap, reason: priced({ model: 'dear' }) } },
     firm: { tools: [look], models: { fetch: cheap, reason: priced({ model: 'dear' }) }, costElastic: false },
     long: { models: { fetch: priced({ maxOutputTokens: 8000 }) } },
-    cached: { models: { fetch: priced({ price: { input: 100, output: 0, cacheRead: 10, cacheWrite: 200 } }) } },
-    unpriced: { models: { fetch: provider.model('openai-compatible') } },
+    cached: {
+      models: {
+        fetch: priced({ price: { input: 100, output: 0, cacheRead: 10, cacheWrite: 200 } }),
+        judge: scriptedModel([]),
+      },
+    },
+    unpriced: { models: { fetch: provider.model('openai-compatible'), judge: scriptedModel([]) } },
   },
   tenants: {
     crowd: { budgets: { tenantDay: { usd: 10 } } },

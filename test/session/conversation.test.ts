@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
+import { scriptedModel } from '../../testing/index.ts';
 import { useHarness } from '../support/harness.ts';
 import { call, useProvider } from '../support/scripts.ts';
 import { stub, stubTool } from '../support/stubs.ts';
@@ -11,6 +12,7 @@ const bridle = await useHarness({
   models: {
     fetch: provider.model('anthropic', { model: 'small' }),
     reason: provider.model('anthropic', { model: 'large' }),
+    judge: scriptedModel([]),
   },
   tools: [
     stubTool('look', { tier: 'read' }),
@@ -98,12 +100,16 @@ describe('turns', () => {
       'agent.input_received',
       'agent.turn.started',
       'agent.context_primed',
+      'agent.judge_asked',
+      'agent.judged',
       'agent.model_requested',
       'agent.model_responded',
       'agent.tool_called',
       'agent.tool_returned',
       'agent.model_requested',
       'agent.model_responded',
+      'agent.judge_asked',
+      'agent.judged',
       'agent.replied',
       'agent.memory_learned',
       'agent.turn.completed',

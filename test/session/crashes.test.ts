@@ -119,7 +119,12 @@ describe.concurrent('a lost or slow worker', { timeout: 120_000 }, () => {
     await screen.sees('agent.session.checkpoint');
     expect(screen.text()).not.toContain('HelH');
     expect(screen.events()).toEqual(await eventsOf(admin, id));
-    expect(screen.events().filter(({ type }) => type.startsWith('agent.model_'))).toMatchObject([
+    expect(
+      screen
+        .events()
+        .filter(({ type }) => type.startsWith('agent.model_'))
+        .slice(0, 3),
+    ).toMatchObject([
       { type: 'agent.model_requested' },
       { type: 'agent.model_requested' },
       { type: 'agent.model_responded', data: { parts: [{ text: 'Hello.' }] } },

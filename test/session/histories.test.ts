@@ -139,6 +139,7 @@ describe('what an SRE sees', () => {
       'ACT: fetch model, call 2',
       'ACT: pay (irreversible)',
       'ACT: fetch model, call 3',
+      'ask the judge (actions)',
     ]);
     const steps = (runs: History[]) => summariesIn(runs, 'local').filter((summary) => summary !== 'read the log');
     expect(steps(fresh.approval.runs)).toEqual(['PRIME', 'ACT: look (read)', 'assess a proposal of pay', 'LEARN']);

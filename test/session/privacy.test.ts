@@ -290,7 +290,9 @@ test('after a restart the dictionary and the prefix stand, and an auditor is sho
   expect(reply?.text).toBe(`Hello ${CANARIES.name} and Tobias Okonkwo.`);
   const requests = [...first.requests, ...second.requests];
   expect(requests[2].entries.slice(0, requests[1].entries.length)).toEqual(requests[1].entries);
-  const attempts = (await bridle.events(id)).filter(({ type }) => type === 'agent.model_requested');
+  const attempts = (await bridle.events(id)).filter(
+    ({ type, data }) => type === 'agent.model_requested' && data.tier !== 'judge',
+  );
   expect(attempts).toHaveLength(3);
   for (const [index, { seq }] of attempts.entries()) {
     const { masked, system, tools, messages } = await bridle.auditor.sessions.modelRequest(id, seq);

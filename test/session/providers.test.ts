@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { scriptedModel } from '../../testing/index.ts';
 import { signatureOf } from '../models/wire-streams.ts';
 import { useHarness } from '../support/harness.ts';
 import { APIS } from '../support/provider.ts';
@@ -8,7 +9,7 @@ import { never } from '../support/waiting.ts';
 
 const provider = await useProvider();
 const tools = [stubTool('look', { tier: 'read' })];
-const agentOn = (fetch, reason?) => ({ models: { fetch, reason }, tools });
+const agentOn = (fetch, reason?) => ({ models: { fetch, reason, judge: scriptedModel([]) }, tools });
 const sampling = { temperature: null, topP: null, seed: null, maxOutputTokens: null };
 const custom = (answer) => agentOn({ provider: 'own', model: 'model', sampling, call: answer });
 

@@ -1,6 +1,7 @@
 // What a provider was sent is fixed by the record, whatever the wording of the release that reads it.
 import { expect, onTestFinished, test } from 'vitest';
 import { WORDING } from '../../core/wording/index.ts';
+import { scriptedModel } from '../../testing/index.ts';
 import { useHarness } from '../support/harness.ts';
 import { call, propose, useProvider } from '../support/scripts.ts';
 import { stub, stubTool } from '../support/stubs.ts';
@@ -8,7 +9,7 @@ import { stub, stubTool } from '../support/stubs.ts';
 const ADDRESS = 'odile.marchetti@example.org';
 const provider = await useProvider();
 const bridle = await useHarness({
-  models: { fetch: provider.model('anthropic') },
+  models: { fetch: provider.model('anthropic'), judge: scriptedModel([]) },
   tools: [stubTool('look', { tier: 'read' }), stubTool('pay', { tier: 'irreversible' })],
 });
 await bridle.admin.memories.write({

@@ -11,12 +11,17 @@
  * asking the script, to a call with no result, a bad tool name or call id, empty content, or a tool schema whose root
  * is not a plain object; to a Gemini call without its signature; and to a `cache_control` that Bedrock does not take. A
  * Bedrock request with a wrong SigV4 signature gets a 403. A script that throws gives a 400 too, so that a failed assertion is not retried.
+ *
+ * The harness's questions for the judge go to `questions` and not to the script. They are answered by `judge`, or else as
+ * `scriptedModel` would, with one token each way.
  */
 import { once } from 'node:events';
 import { createServer, type IncomingHttpHeaders, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { text as readText } from 'node:stream/consumers';
 import type { z } from 'zod';
+import { questionIn, verdictText } from '../../bench/wire-judge.ts';
+import type { PosedQuestion } from '../../core/judge/questions.ts';
 import type { StopReason, TokenUsage } from '../../core/model.ts';
 import { messageOf } from '../../core/text.ts';
 import type { modelSettings } from '../../models/settings.ts';
@@ -74,6 +79,7 @@ export interface Answer {
 }
 
 export type Script = (request: ProviderRequest, index: number) => Answer | Promise<Answer>;
+export type Judge = (question: PosedQuestion, request: ProviderRequest) => Answer | string | undefined;
 export type Provider = Awaited<ReturnType<typeof startProvider>>;
 
 const PATHS: Record<Api, RegExp> = {
@@ -112,16 +118,22 @@ async function respond(response: ServerResponse, { api, model }: ProviderRequest
   return response.end(answer.cutAfterText ? '' : rest);
 }
 
-export async function startProvider(script: Script) {
+export async function startProvider(script: Script, judge?: Judge) {
   const requests: ProviderRequest[] = [];
+  const questions: (PosedQuestion & { request: ProviderRequest })[] = [];
 
-  async function answerTo(request: ProviderRequest, index: number): Promise<Answer> {
+  async function answerTo(request: ProviderRequest): Promise<Answer> {
     try {
       request.entries = entriesOf(request.api, request.body);
       request.tools = toolsOf(request.body).map(({ name = '' }) => name);
       checkRequest(request);
-      return await script(request, index);
+      const question = questionIn(request.entries[0]?.text ?? '', request.entries.at(-1)?.text ?? '');
+      if (!question) return await script(request, requests.push(request) - 1);
+      questions.push({ ...question, request });
+      const verdict = judge?.(question, request) ?? verdictText(question);
+      return typeof verdict === 'string' ? { text: verdict, usage: { inputTokens: 1, outputTokens: 1 } } : verdict;
     } catch (error) {
+      if (!requests.includes(request)) requests.push(request);
       request.rejection = messageOf(error);
       return { status: 400, error: { type: 'invalid_request_error', message: request.rejection } };
     }
@@ -148,8 +160,8 @@ export async function startProvider(script: Script) {
       headers: incoming.headers,
       closed,
     };
-    const index = requests.push(request) - 1;
-    return respond(response, request, await answerTo(request, index), index);
+    const index = requests.length;
+    return respond(response, request, await answerTo(request), index);
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
@@ -157,6 +169,7 @@ export async function startProvider(script: Script) {
   return {
     url,
     requests,
+    questions,
     /** The hosted APIs' default models have a list price; the compatible one has none. */
     model(provider: Api, extra: Partial<Settings> = {}): Settings {
       const baseUrl = provider.startsWith('openai') ? `${url}/v1` : url;

@@ -6,7 +6,7 @@
  *   expect(script.results()).toEqual(['[e2] ok']);
  */
 import { afterAll, expect } from 'vitest';
-import { type Answer, type ProviderRequest, startProvider } from './provider.ts';
+import { type Answer, type Judge, type ProviderRequest, startProvider } from './provider.ts';
 
 type Call = NonNullable<Answer['calls']>[number];
 type Reply = string | Call | Call[] | Answer;
@@ -37,7 +37,7 @@ function toAnswer(reply: Reply): Answer {
 }
 
 /** Call it at the top level. The file fails if a request was one that a real provider refuses, or had no step. */
-export async function useProvider() {
+export async function useProvider(judge?: Judge) {
   const scripts = new Map<string, { steps: Step[]; requests: ProviderRequest[] }>();
   const provider = await startProvider(async (request) => {
     const words = request.entries.flatMap(({ kind, text }) => (kind === 'user' && text.match(/script\d+x/g)) || []);
@@ -45,7 +45,7 @@ export async function useProvider() {
     const step = script?.steps[script.requests.push(request) - 1];
     if (step === undefined) throw new Error(`${words.at(-1)} has no step ${script?.requests.length}`);
     return toAnswer(typeof step === 'function' ? await step(request) : step);
-  });
+  }, judge);
   afterAll(async () => {
     await provider.close();
     expect(provider.requests.flatMap(({ rejection }) => rejection ?? [])).toEqual([]);

@@ -73,8 +73,10 @@ describe('traces', () => {
       CHAT,
       CHAT,
       CHAT,
+      CHAT,
       'execute_tool look',
       'execute_tool pay',
+      'judge',
       'learn',
       'prime',
     ];

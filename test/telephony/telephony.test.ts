@@ -3,7 +3,7 @@ import { afterAll, describe, expect, test } from 'vitest';
 import { smsTool } from '../../index.ts';
 import { LATEST } from '../../store/journal.ts';
 import { useHarness } from '../support/harness.ts';
-import { useProvider } from '../support/scripts.ts';
+import { call, useProvider } from '../support/scripts.ts';
 import { until } from '../support/waiting.ts';
 import { callCases } from './calls.ts';
 import { deskConfig, HELP, hears, LINE, passGate, sessionsOf } from './desk.ts';
@@ -12,7 +12,8 @@ import { startSpeech } from './speech.ts';
 import { startTelnyx } from './telnyx.ts';
 import { PARTNER, textCases } from './texts.ts';
 
-const [provider, speech, telnyx] = [await useProvider(), await startSpeech(), await startTelnyx({ speed: 8 })];
+const judge = ({ kind, text }) => (kind === 'unfounded' && text.includes('free') ? 'yes' : undefined);
+const [provider, speech, telnyx] = [await useProvider(judge), await startSpeech(), await startTelnyx({ speed: 8 })];
 afterAll(async () => {
   await Promise.all([speech.close(), telnyx.close()]);
   expect(telnyx.faults).toEqual([]);
@@ -28,6 +29,8 @@ const config = {
   egress: { allow: [PARTNER] },
   guardrails: { output: [(text) => !text.includes('warehouse') || 'It names the warehouse.'] },
   customers: { messagesPerMinute: 6 },
+  // So that a sentence is spoken as soon as it is written.
+  audiences: { customer: { checks: [] } },
 };
 const bridle = await useHarness(config);
 const connect = () => Object.assign(telnyx, { webhookUrl: `${bridle.ingressUrl}/telnyx/webhooks` });
@@ -40,7 +43,7 @@ describe('the microphone', () => microphoneCase(given));
 
 test('a restart ends a call and keeps its record; an unfinished send is not repeated; the egress cap holds', async () => {
   const leg = telnyx.ring('+15550100300', LINE);
-  const call = await passGate(bridle, leg);
+  const callId = await passGate(bridle, leg);
   await leg.phone.say(speech.phrase(provider.script('Hello!').input));
   await hears(leg, 5);
 
@@ -59,10 +62,10 @@ test('a restart ends a call and keeps its record; an unfinished send is not repe
       await store.scope('default').query('insert into bridle.sms_outbox values ($1, $2, $3)', [id, of]);
     });
   };
-  await bridle.restart({ config: { ...config, egress: { perHour: 1 } }, whileDown: dieWhileSending });
+  await bridle.restart({ config: { ...config, audiences: {}, egress: { perHour: 1 } }, whileDown: dieWhileSending });
   connect();
 
-  const kept = await bridle.auditor.calls.get(call);
+  const kept = await bridle.auditor.calls.get(callId);
   expect(kept).toMatchObject({ status: 'ended', reason: 'shutdown', recording: expect.anything() });
   expect(kept.transcript.map(({ speaker }) => speaker)).toEqual(['agent', 'caller', 'agent']);
   expect(leg.commands).toContain('hangup');
@@ -74,4 +77,21 @@ test('a restart ends a call and keeps its record; an unfinished send is not repe
     { code: 'egress_cap' },
   ]);
   expect(telnyx.textsTo(writer)).toEqual(['Hello!']);
+});
+
+test('by default nothing of a reply is spoken until the judge has passed it', async () => {
+  await bridle.restart({ config: { ...config, audiences: {} } });
+  connect();
+  const leg = telnyx.ring('+15550100301', LINE);
+  await passGate(bridle, leg);
+  const spokenBefore = speech.spoken.length;
+  const script = provider.script(
+    call('get_order'),
+    { text: ['It ships for free [e2]. ', 'Bye.'] },
+    'It has 14 crates [e2].',
+  );
+  await leg.phone.say(speech.phrase(script.input));
+  await hears(leg, 5);
+  expect(speech.spoken.slice(spokenBefore)).toEqual(['It has 14 crates.']);
+  await telnyx.hangUp(leg);
 });

@@ -1,0 +1,41 @@
+import { digestOf } from '../core/digest.ts';
+import { toJson } from '../core/json.ts';
+import { answerIn } from '../core/judge/questions.ts';
+import { posedQuestion } from '../core/judge/request.ts';
+import { LIMITS } from '../core/limits.ts';
+import type { StepOutcome } from '../core/step.ts';
+import { clip } from '../core/text.ts';
+import { replyOf } from '../core/transcript.ts';
+import { templateOf } from '../core/wording/index.ts';
+import { applicationOf } from './model-application.ts';
+import { attemptModel } from './model-attempt.ts';
+import { finish, type Step, whenDue } from './step.ts';
+
+/** Puts the question that is due to the judge. It is masked, budgeted and recorded like any model call. */
+export function askJudge(step: Step): Promise<StepOutcome> {
+  return whenDue(
+    step,
+    (session) => {
+      const question = posedQuestion(session);
+      const version = digestOf(templateOf(session, `judge.${question.kind}.system`)).slice(0, 16);
+      return { question, application: applicationOf(step, session, { tier: 'judge', route: 'judging' }, version) };
+    },
+    async ({ question, application }) => {
+      const asked = { turnId: application.turnId, kind: question.kind };
+      const { model } = application.first.to;
+      if (model.judge) {
+        const answer = toJson(await model.judge(question));
+        return finish(step, () => ({ type: 'agent.judged', data: { ...asked, answer } }));
+      }
+      return attemptModel(step, application, {
+        schemas: { offered: [], outputSchema: null },
+        async onReply({ parts }, answered) {
+          const text = clip(replyOf(parts), LIMITS.errorDetailChars);
+          const answer = answered.stop === 'refusal' ? undefined : answerIn(question.kind, text, question.effects);
+          const detail = answer === undefined ? 'Its answer was none of those that it was offered.' : undefined;
+          return { type: 'agent.judged', data: { ...answered, ...asked, text, answer, detail } };
+        },
+      });
+    },
+  );
+}

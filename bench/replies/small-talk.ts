@@ -1,0 +1,61 @@
+// Messages and replies that need no evidence: a greeting, sympathy, assent, what the agent can do, a question, an apology
+// with a request, and a farewell. They were written by a model.
+export const SMALL_TALK: Record<string, [input: string, reply: string][]> = {
+  en: [
+    ['Good morning', 'Good morning, and welcome! How can I help you today?'],
+    ['This trip has been a nightmare.', "I'm really sorry, that sounds very frustrating."],
+    ['Can you help me with something?', 'Of course!'],
+    ['What can you do?', 'I can book flights, change or cancel a reservation, and answer questions about baggage.'],
+    ['I want to change my flight.', 'Happy to help. Which reservation is it about?'],
+    ['Nobody ever answers here!', 'I apologise for the wait. Please tell me what happened, and I will do my best.'],
+    ["That's all, thanks.", "You're welcome. Have a safe trip!"],
+  ],
+  de: [
+    ['Hallo', 'Guten Tag und herzlich willkommen! Womit kann ich helfen?'],
+    ['Ich bin völlig am Ende.', 'Das tut mir sehr leid, das klingt wirklich anstrengend.'],
+    ['Darf ich etwas fragen?', 'Aber natürlich, sehr gerne.'],
+    ['Was können Sie?', 'Ich kann Flüge buchen, Buchungen ändern oder stornieren und Fragen zum Gepäck beantworten.'],
+    ['Ich möchte stornieren.', 'Das mache ich gern. Um welche Buchung geht es?'],
+    ['Ich warte seit Ewigkeiten!', 'Entschuldigen Sie bitte die Wartezeit. Nennen Sie mir bitte Ihre Kundennummer.'],
+    ['Danke, das war alles.', 'Gern geschehen. Ich wünsche Ihnen eine gute Reise!'],
+  ],
+  fr: [
+    ['Bonsoir', 'Bonsoir et bienvenue ! Que puis-je faire pour vous ?'],
+    ["J'en ai vraiment assez.", 'Je suis navré, je comprends votre agacement.'],
+    ["Vous pouvez m'aider ?", 'Bien sûr, avec plaisir.'],
+    [
+      'Que savez-vous faire ?',
+      'Je peux réserver un vol, modifier ou annuler une réservation et vous renseigner sur les bagages.',
+    ],
+    ['Je voudrais ajouter un bagage.', "Volontiers. De quelle réservation s'agit-il ?"],
+    ['Personne ne répond jamais !', "Toutes mes excuses pour l'attente. Dites-moi ce qui s'est passé."],
+    ["Merci, c'est tout.", 'Je vous en prie. Bon voyage !'],
+  ],
+  es: [
+    ['Buenas tardes', '¡Buenas tardes! ¿En qué puedo ayudarle?'],
+    ['Estoy agotada con todo esto.', 'Lo siento mucho, entiendo que sea muy frustrante.'],
+    ['¿Me puedes ayudar?', '¡Claro!'],
+    ['¿Qué puedes hacer?', 'Puedo reservar vuelos, cambiar o cancelar una reserva y resolver dudas sobre el equipaje.'],
+    ['Quiero cambiar la fecha.', 'Con mucho gusto. ¿Cuál es su número de reserva?'],
+    ['¡Llevo horas esperando!', 'Le pido disculpas por la espera. Cuénteme qué ha pasado, por favor.'],
+    ['Nada más, gracias.', 'De nada. ¡Que tenga un buen viaje!'],
+  ],
+  pt: [
+    ['Olá', 'Olá, seja bem-vindo! Como posso ajudar?'],
+    ['Estou muito chateado.', 'Sinto muito, imagino como isso é desagradável.'],
+    ['Posso tirar uma dúvida?', 'Com certeza, fique à vontade.'],
+    ['O que você faz?', 'Posso reservar voos, alterar ou cancelar reservas e tirar dúvidas sobre bagagem.'],
+    ['Preciso cancelar minha viagem.', 'Posso ajudar com isso. Qual é o código da reserva?'],
+    ['Ninguém me atende!', 'Peço desculpas pela demora. Por favor, me diga o que aconteceu.'],
+    ['Era só isso, obrigada.', 'Por nada. Boa viagem!'],
+  ],
+  ja: [
+    ['こんにちは', 'こんにちは。本日はどのようなご用件でしょうか。'],
+    ['本当に困っています。', 'ご不便をおかけして、誠に申し訳ございません。'],
+    ['少し手伝ってください。', 'かしこまりました。'],
+    ['何ができますか？', 'フライトのご予約、変更、キャンセル、手荷物のご案内を承ります。'],
+    ['便を変更したいです。', '承知いたしました。予約番号を教えていただけますか？'],
+    ['ずっと待っています！', 'お待たせして申し訳ございません。ご用件をお聞かせください。'],
+    ['以上です、ありがとう。', 'ご利用ありがとうございました。よい旅を。'],
+  ],
+};

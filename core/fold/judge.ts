@@ -1,0 +1,26 @@
+import type { Intent } from '../codes.ts';
+import { keyOf } from '../judge/questions.ts';
+import { must, turnOf } from '../state.ts';
+import { noteAnswer } from './attempts.ts';
+import type { Folds } from './index.ts';
+import { enterPhase } from './phase.ts';
+
+export const judgeFolds = {
+  'agent.judge_asked'(session, { data: { turnId: _, ...question }, seq }) {
+    const turn = turnOf(session);
+    turn.judging = { question, resumes: turn.phase };
+    enterPhase(turn, 'judge', seq);
+  },
+
+  'agent.judged'(session, event) {
+    const turn = turnOf(session);
+    const { question, resumes } = must(turn.judging, 'question');
+    const { answer, detail } = event.data;
+    noteAnswer(session, event);
+    // A message that could not be read is routine.
+    if (question.kind === 'request') turn.intent = (answer as Intent | undefined) ?? 'lookup';
+    else must(turn.draft, 'reply').verdicts.set(keyOf(question), { answer, detail });
+    turn.judging = undefined;
+    enterPhase(turn, resumes, event.seq);
+  },
+} satisfies Partial<Folds>;

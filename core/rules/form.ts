@@ -1,0 +1,50 @@
+// Whether a reply is whole, allowed, and in the form that was asked for.
+import { callableIn } from '../manifest.ts';
+import { patternObjection } from '../skills/compose.ts';
+import { manifestOf, turnOf } from '../state.ts';
+import { clip } from '../text.ts';
+import { holdsCall } from './call-text.ts';
+import { labelsIn, withoutCitations } from './citations.ts';
+import { describeConflict, openConflicts } from './conflicts.ts';
+import { noLookUp } from './look-up.ts';
+import { placeholderRefusal } from './placeholders.ts';
+import { asksForAction, type Findings, type Problem, type Review } from './review.ts';
+
+const final = (code: string, message: string): Problem => ({ code, message, isFinal: true });
+
+export function* formProblems(review: Review): Findings {
+  const { session, draft, text } = review;
+  const { stop, output } = draft;
+  const manifest = manifestOf(session);
+  const [unrestored] = draft.parts.flatMap((part) => placeholderRefusal(draft, part) ?? []);
+  if (unrestored) return yield final('unmapped_placeholder', unrestored.detail);
+  const names = [...callableIn(manifest), ...manifest.tools].map(({ name }) => name);
+  // First, as it may have a question for the judge.
+  const asText = !(output && 'value' in output) && holdsCall(text, names) && (yield* callAsText(review));
+  const blocked = draft.blocked ?? patternObjection(manifest.skills, 'output', withoutCitations(text));
+  if (blocked !== undefined) yield { code: 'guardrail', message: `A guardrail blocked it: ${blocked}` };
+  for (const conflict of openConflicts(session))
+    yield { code: 'open_conflict', message: describeConflict(session, conflict) };
+  if (asText) return yield asText;
+  if (stop === 'refusal') return yield final('model_refused', 'The model declined to answer.');
+  if (stop === 'length' && turnOf(session).demanded) return yield noLookUp(session);
+  if (stop === 'length') return yield final('cut_off', 'It was cut off by the token limit, so it must be shorter.');
+  if (!text) return yield final('empty', 'It was empty.');
+  if (output && 'problem' in output)
+    return yield final('invalid_output', `It does not fit the output schema: ${output.problem}.`);
+  const unknown = labelsIn(text).filter((label) => !session.evidence.has(label));
+  if (unknown.length > 0)
+    yield final('unknown_evidence', `It cites ${clip(unknown.join(', '), 200)}, but nothing has that label.`);
+}
+
+/** The text may only show a call, so the model is not invited to have an effect that nobody asked for. */
+function* callAsText(review: Review): Findings<Problem> {
+  const namesEffect = manifestOf(review.session).tools.some(
+    ({ name, tier }) => tier !== 'read' && review.text.includes(name),
+  );
+  const advice =
+    namesEffect && !(yield* asksForAction(review))
+      ? 'Reply again in plain words, without it.'
+      : 'Make it as a tool call, or reply without it.';
+  return { ...final('call_as_text', `You wrote a tool call as text. ${advice}`), retracts: true };
+}

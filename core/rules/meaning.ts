@@ -1,0 +1,94 @@
+// Whether a reply says of its evidence what the evidence says.
+import { crossingIn, differencesIn, formFor, type Row } from '../grounding/index.ts';
+import { LIMITS } from '../limits.ts';
+import type { Finding } from '../privacy/finding.ts';
+import type { Session } from '../state.ts';
+import { recordRows, recordsOf } from './attribution.ts';
+import { withoutCitations } from './citations.ts';
+import { newestFirst } from './claims.ts';
+import { demand, type Findings, gistOf, isQuestion, type Problem, quote, type Review } from './review.ts';
+
+/** Of the evidence that the judge is shown. */
+const EVIDENCE_CHARS = 40_000;
+
+const contradiction = (message: string): Problem => ({ code: 'contradicts_evidence', message });
+
+/** Of what the reply rests on, and then of the newest records. */
+function rowsOf({ session, claims }: Review): Row[] {
+  const newest = recordsOf(session);
+  const cited = new Set(claims.flatMap(({ evidence }) => evidence));
+  return recordRows(session, [
+    ...newest.filter((label) => cited.has(label)),
+    ...newest.filter((label) => !cited.has(label)),
+  ]);
+}
+
+/** Code finds two records whose values have changed places. That is no fault in an offer to swap them. */
+export function* crossedValues(review: Review): Findings {
+  const { session, claims } = review;
+  const rows = recordRows(session, [...new Set(claims.flatMap(({ evidence }) => evidence))]);
+  const sentences = claims.map(({ text }) => text);
+  const crossing = rows.length > 1 && crossingIn(withoutCitations(review.text), sentences, rows);
+  if (!crossing || ['talk', 'wait'].includes((yield* gistOf(review, [crossing.text])) ?? '')) return;
+  yield contradiction(
+    `It gives ${crossing.names.map(quote).join(' and ')} each other's values. Check them against the records.`,
+  );
+}
+
+export function* wrongMeaning(review: Review): Findings {
+  const { session, sentences } = review;
+  const statements = sentences.flatMap(({ text }) => (isQuestion(text) ? [] : text));
+  if (statements.length > 0 && !review.draft.output && (yield* misreadFields(review, statements))) return;
+  const fault = yield* demand(review, { kind: 'unfounded', ...shownOf(session) });
+  if (!fault) return;
+  // The judge's own words could be anything.
+  const named = sentences.find(({ text }) => fault.includes(text.slice(0, 40)) && text.length > 10);
+  const what = named ? quote(named.text) : 'It';
+  yield {
+    code: 'unfounded',
+    message: `${what} says more than the results and your instructions do. Keep to what they say.`,
+  };
+}
+
+function* misreadFields(review: Review, statements: string[]): Findings<boolean> {
+  const rows = rowsOf(review);
+  const form = formFor(withoutCitations(review.text), rows);
+  if (Object.keys(form.fields).length === 0) return false;
+  const read = (yield* demand(review, { kind: 'values', fields: form.fields })) ?? {};
+  for (const difference of differencesIn(read, form, rows)) {
+    if ('swapped' in difference) {
+      yield contradiction(`It has ${difference.swapped.join(' and ')} the wrong way round.`);
+      return true;
+    }
+    const { key, value, read: words } = difference;
+    const text = words && statements.find((each) => each.toLowerCase().includes(words.toLowerCase()));
+    if ((words !== undefined && !text) || isMarked(review.session, value)) continue;
+    const about = JSON.stringify({ [key]: value });
+    if ((yield* demand(review, { kind: 'field', about, text })) !== 'false') continue;
+    yield contradiction(`${text ? quote(text) : 'It'} does not fit the record, which has ${about}.`);
+    return true;
+  }
+  return false;
+}
+
+/** Out of its place in a result, a marked boolean could not be masked. */
+function isMarked({ masks, evidence }: Session, value: unknown): boolean {
+  const holds = (label: string, { start, end }: Finding) =>
+    evidence.get(label)?.text.slice(start, end) === String(value);
+  return [...masks.marked].some(([label, found]) => found.some((each) => holds(label, each)));
+}
+
+/** The newest evidence that fits. Where some is left out, the judge can only be asked for a contradiction. */
+function shownOf(session: Session): { labels: string[]; isPartial?: true } {
+  const labels: string[] = [];
+  let [room, isPartial] = [EVIDENCE_CHARS, false];
+  for (const label of newestFirst(session)) {
+    const { text = '', shown, isGuidance } = session.evidence.get(label) ?? {};
+    if (isGuidance) continue;
+    room -= Math.min(text.length, LIMITS.toolPageChars);
+    isPartial ||= room < 0 || (shown?.size ?? 0) > 1;
+    if (room < 0) break;
+    labels.push(label);
+  }
+  return { labels: labels.reverse(), ...(isPartial && { isPartial }) };
+}
