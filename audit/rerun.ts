@@ -90,7 +90,8 @@ function replayCommit(session: Session, commit: Log['events'], manifests: Manife
   let replayed: SessionEvent[];
   try {
     const salt = (of: number) => commit[of - seq]?.salt ?? '';
-    const recorder = { at, source, salt, manifests, sign: () => undefined };
+    const complete = (draft: Draft, of: number) => withIntent(draft, recorded[of - seq]);
+    const recorder = { at, source, salt, manifests, complete, sign: () => undefined };
     replayed = applyFact(session, { type, data } as Draft, recorder).map(({ event }) => event);
   } catch (error) {
     return refused(`The rules refuse this event: ${messageOf(error)}`);
@@ -100,6 +101,12 @@ function replayCommit(session: Session, commit: Log['events'], manifests: Manife
   const [was, is] = [recorded[index], replayed[index]];
   const detail = `The rules ${!is ? 'do not derive this event' : was ? 'derive a different event' : 'derive an event that the log lacks'}`;
   return { difference: differenceAt(seq + index, detail, was, is), newEvents: replayed.slice(index) };
+}
+
+/** Release 0.1.0 read a message's intent from its wording. That is taken from the record, as a judge's answer is. */
+function withIntent(draft: Draft, recorded: SessionEvent | undefined): Draft {
+  if (draft.type !== 'agent.turn.started' || recorded?.type !== draft.type || !recorded.data.intent) return draft;
+  return { ...draft, data: { ...draft.data, intent: recorded.data.intent } };
 }
 
 /** The session as the record has it after `seq`, about to be judged by `manifests`. Undefined if it cannot be folded. */

@@ -30,6 +30,8 @@ export interface Recorder extends Stamp {
   manifests: Manifests;
   /** Gives the signature that an event should carry, if any. Signatures are outside the chain. */
   sign(event: SessionEvent): string | undefined;
+  /** In a replay: adds to an event what an earlier release derived, and no rule does now. */
+  complete?(draft: Draft, seq: number): Draft;
 }
 
 /**
@@ -41,7 +43,7 @@ export function applyFact(session: Session, fact: Draft, recorder: Recorder): Se
   const sealed: Sealed[] = [];
   const derived = { ...recorder, source: FROM_RULE };
   const append = (draft: Draft, stamp: Stamp) => {
-    const next = seal(draft, session, stamp);
+    const next = seal(recorder.complete?.(draft, session.seq + 1) ?? draft, session, stamp);
     const signature = recorder.sign(next.event);
     if (signature) next.event.signature = signature;
     sealed.push(next);

@@ -1,4 +1,4 @@
-// What each release wrote still opens, replays and goes on. Until a release, test/fixtures/record.sh brings them up to date.
+// What each release wrote still opens, replays and goes on. `v1` is release 0.1.0.
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
@@ -15,7 +15,7 @@ import { dump, restore } from './dump.ts';
 import { closeAndArchive, eventfulSession, shop, startOpenHarness } from './shop.ts';
 
 const SAVED = join(import.meta.dirname, '../fixtures/records');
-const STALE = 'If this version is not released yet, run test/fixtures/record.sh';
+const STALE = 'A released fixture never changes, so mend the code';
 const provider = await useProvider();
 
 async function record(name: string): Promise<void> {
