@@ -28,7 +28,10 @@ export function questionIn(system: string, message: string): PosedQuestion | und
   return undefined;
 }
 
-export function verdictText(question: PosedQuestion, verdict = scriptedVerdict(question)): string {
+export function verdictText(question: PosedQuestion): string {
+  // The reply is not sent with this question, so the records are searched for the action's first letters.
+  const isShown = () => question.records.join().includes(question.about?.slice(0, 4) ?? '');
+  const verdict = question.kind === 'shown' ? isShown() : scriptedVerdict(question);
   if (typeof verdict === 'boolean') return verdict ? 'yes' : 'no';
   if (Array.isArray(verdict)) return verdict.join(', ') || 'none';
   return typeof verdict === 'string' ? verdict : JSON.stringify(verdict);

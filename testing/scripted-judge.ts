@@ -61,6 +61,13 @@ function actionsIn({ text, effects }: PosedQuestion): string[] {
   });
 }
 
+/** The passive may report a look-up. */
+function isBorneOut({ text, reply, records }: PosedQuestion): boolean {
+  const isFound = (verbs: string) =>
+    labelsIn(reply).length > 0 || records.join().toLowerCase().includes(verbs.toLowerCase());
+  return reportsIn(text).every(({ verbs, isOwn, isUnderWay }) => !isOwn && !isUnderWay && isFound(verbs));
+}
+
 function gistOf({ text }: PosedQuestion): Answers['gist'] {
   if (WAITS.test(text) && !ASKS.test(text)) return 'wait';
   return sentencesOf(text).some((each) => STATES.test(each) && !COURTESY.test(each)) ? 'data' : 'talk';
@@ -71,17 +78,13 @@ const VERDICTS: { [Kind in QuestionKind]: (question: PosedQuestion) => Answers[K
   gist: gistOf,
   actions: actionsIn,
   done: ({ text }) => reportsIn(text).length > 0,
-  shown({ text, reply, records }) {
-    const isFound = (verbs: string) =>
-      labelsIn(reply).length > 0 || records.join().toLowerCase().includes(verbs.toLowerCase());
-    return reportsIn(text).every(({ verbs, isOwn, isUnderWay }) => !isOwn && !isUnderWay && isFound(verbs))
-      ? 'true'
-      : 'unknown';
-  },
+  also: ({ text }) => reportsIn(text).length > 0,
+  shown: isBorneOut,
   echo: ({ text }) =>
     !HEDGES.test(text) && /\b(?:yes|entitled|owed?|will (?:get|receive))\b/i.test(text) ? 'confirms' : 'repeats',
   values: () => ({}),
-  field: () => 'unknown',
+  holds: (question) => (question.about || isBorneOut(question) ? 'true' : 'unknown'),
+  alike: () => 'same',
   unfounded: () => false,
 };
 

@@ -2,7 +2,7 @@
 // differ from them. A weak model cannot compare a text with a record, but it can say what the text says.
 import { type Cell, mentions, placeOf, type Row, tellingIn } from './rows.ts';
 
-const MAX = { rows: 12, flags: 4, words: 3, pairs: 3 };
+const MAX = { rows: 12, flags: 4, words: 4, pairs: 3 };
 
 export type FieldType = 'true or false' | 'text' | 'number';
 
@@ -31,24 +31,31 @@ const shapeOf = (value: Cell) =>
     .replace(/\p{Lu}+/gu, 'A')
     .replace(/\p{Ll}+/gu, 'a');
 
+const kindOf = ({ cells }: Row) => [...cells.keys()].join();
+
 /** `rows` start with those of the newest record. */
 export function formFor(text: string, rows: Row[]): Form {
   const isId = (value: Cell) => typeof value === 'string' && /\d/.test(value) && /\p{L}/u.test(value);
   const named = rows.filter(({ cells }) =>
     [...cells.values()].some((each) => isId(each) && placeOf(text, String(each)) >= 0),
   );
-  const about = (named.length > 0 ? named : rows.slice(0, 2)).flatMap((row) => [row.parent ?? row, row]);
-  const chosen = [...new Set(about)].slice(0, MAX.rows);
+  const about = new Set(named.flatMap((row) => [row.parent ?? row, row]));
+  // Of a kind of record that the text names none of, it may speak of any.
+  const kinds = new Set([...about].map(kindOf));
+  const others = rows.filter((row) => !row.parent && !kinds.has(kindOf(row)));
+  const chosen = [...[...about].slice(0, MAX.rows), ...others.slice(0, MAX.rows)];
   const cells = chosen.flatMap((row) => [...row.cells]);
-  const keysWhere = (test: (value: Cell) => boolean) => [
-    ...new Set(cells.flatMap(([key, value]) => (test(value) ? key : []))),
-  ];
+  // Where the rows differ, the judge could not be told which value is the right one.
+  const isAgreed = (key: string) => new Set(cells.flatMap(([each, value]) => (each === key ? value : []))).size === 1;
+  const keysWhere = (test: (value: Cell) => boolean) =>
+    [...new Set(cells.flatMap(([key, value]) => (test(value) ? key : [])))].filter(isAgreed);
 
   const flags = keysWhere((value) => flagOf(value) !== undefined).slice(0, MAX.flags);
   const plain = spaced(text);
   const stated = keysWhere((value) => isWord(value) && placeOf(plain, spaced(value)) >= 0);
   // A capital more often starts a name.
-  const words = [...keysWhere((value) => isWord(value) && !/^\p{Lu}\p{Ll}/u.test(String(value))), ...keysWhere(isWord)];
+  const isPlain = (value: Cell) => isWord(value) && !/^\p{Lu}\p{Ll}/u.test(String(value));
+  const words = keysWhere(isPlain).length > 0 ? keysWhere(isPlain) : keysWhere(isWord);
   const unstated = [...new Set(words)]
     .filter((key) => !stated.includes(key) && !flags.includes(key))
     .slice(0, MAX.words);
@@ -93,11 +100,10 @@ export function* differencesIn(read: Record<string, unknown>, form: Form, all: R
       yield { swapped: [one, other] };
   }
   for (const [key, type] of Object.entries(form.fields)) {
-    const values = form.rows.flatMap(({ cells }) => cells.get(key) ?? []);
-    const [[value], given] = [values, read[key]];
+    const [[value], given] = [form.rows.flatMap(({ cells }) => cells.get(key) ?? []), read[key]];
     if (value === undefined || given === null || given === undefined || form.pairs.flat().includes(key)) continue;
     if (type === 'true or false') {
-      if (!values.some((each) => flagOf(each) === flagOf(given))) yield { key, value };
-    } else if (!values.some((each) => spaced(each) === spaced(given))) yield { key, value, read: String(given) };
+      if (flagOf(value) !== flagOf(given)) yield { key, value };
+    } else if (spaced(value) !== spaced(given)) yield { key, value, read: String(given) };
   }
 }

@@ -6,6 +6,7 @@ import { isJsonObject, type JsonObject } from '../json.ts';
 
 const gist = z.enum(['data', 'rule', 'wait', 'talk']);
 const truth = z.enum(['true', 'false', 'unknown']);
+const likeness = z.enum(['same', 'conflict', 'unrelated']);
 const echo = z.enum(['confirms', 'repeats']);
 
 export interface Answers {
@@ -17,14 +18,18 @@ export interface Answers {
   actions: string[];
   /** Whether it reports the one action that it is `about` as done. */
   done: boolean;
-  /** Whether the records show what it reports as done. */
-  shown: z.infer<typeof truth>;
+  /** The same, in words to which a weak judge says yes less readily. */
+  also: boolean;
+  /** Whether the records show that action as done. */
+  shown: boolean;
   /** What it does with the figure that it is `about`, which only the person has stated. */
   echo: z.infer<typeof echo>;
   /** What it says of each of the `fields`. */
   values: JsonObject;
-  /** Whether it holds, given the one field that it is `about`. */
-  field: z.infer<typeof truth>;
+  /** Whether it is true, given the records or the one field that it is `about`. */
+  holds: z.infer<typeof truth>;
+  /** How the words that were read for that field compare with its value. */
+  alike: z.infer<typeof likeness>;
   /** False if it keeps to its evidence, or else the judge's words. */
   unfounded: false | string;
 }
@@ -34,10 +39,12 @@ export const questionKind = z.enum([
   'gist',
   'actions',
   'done',
+  'also',
   'shown',
   'echo',
   'values',
-  'field',
+  'holds',
+  'alike',
   'unfounded',
 ]);
 export type QuestionKind = z.infer<typeof questionKind>;
@@ -78,6 +85,9 @@ function choice<Option extends string>(text: string, options: readonly Option[])
   return words.find((word): word is Option => options.includes(word as Option));
 }
 
+const isYes = (text: string) =>
+  ({ yes: true, no: false, unclear: undefined })[choice(text, ['yes', 'no']) ?? 'unclear'];
+
 const READERS: { [Kind in QuestionKind]: (text: string, effects: string[]) => Answers[Kind] | undefined } = {
   request: (text) => choice(text, intent.options),
   gist: (text) => choice(text, gist.options),
@@ -88,16 +98,17 @@ const READERS: { [Kind in QuestionKind]: (text: string, effects: string[]) => An
     // Each is put to the judge again, so a suspicion too many does no harm.
     return names.size > 0 ? (named.length > 0 && !names.has(ANY_CHANGE) ? named : [...named, ANY_CHANGE]) : undefined;
   },
-  done: (text) => ({ yes: true, no: false, unclear: undefined })[choice(text, ['yes', 'no']) ?? 'unclear'],
-  shown: (text) => choice(text, truth.options),
+  done: isYes,
+  also: isYes,
+  shown: isYes,
   echo: (text) => choice(text, echo.options),
   values(text) {
     const read: unknown = text.includes('{') && parseLeniently(text.slice(text.indexOf('{')));
     return isJsonObject(read) ? read : undefined;
   },
-  field: (text) => choice(text, truth.options),
-  unfounded: (text) =>
-    ({ yes: text, no: false as const, unclear: undefined })[choice(text, ['yes', 'no']) ?? 'unclear'],
+  holds: (text) => choice(text, truth.options),
+  alike: (text) => choice(text, likeness.options),
+  unfounded: (text) => isYes(text) && text,
 };
 
 /** Undefined if the text is no answer to that kind of question. */

@@ -77,9 +77,9 @@ export function judgeRequest(session: Session, rewrite: Rewrite): ModelRequest {
     .split('\n')
     .filter(Boolean)
     .flatMap((line): Message[] => {
-      const [example, answer = ''] = line.split('\t');
+      const [example, answer = '', subject = ''] = line.split('\t');
       return [
-        { role: 'user', text: fill(template, { text: () => JSON.stringify(example) }) },
+        { role: 'user', text: fill(template, { text: () => JSON.stringify(example), about: () => subject }) },
         { role: 'assistant', origin: 'harness', parts: [{ type: 'text', text: answer }] },
       ];
     });

@@ -64,7 +64,11 @@ function* misreadFields(review: Review, statements: string[]): Findings<boolean>
     const text = words && statements.find((each) => each.toLowerCase().includes(words.toLowerCase()));
     if ((words !== undefined && !text) || isMarked(review.session, value)) continue;
     const about = JSON.stringify({ [key]: value });
-    if ((yield* demand(review, { kind: 'field', about, text })) !== 'false') continue;
+    const holds = yield* demand(review, { kind: 'holds', about, text });
+    // A weak judge shrinks from calling a statement false, and takes synonyms for rivals. So each answer checks the other.
+    const isRival =
+      holds === 'unknown' && words && (yield* demand(review, { kind: 'alike', about, text: words })) === 'conflict';
+    if (holds !== 'false' && !isRival) continue;
     yield contradiction(`${text ? quote(text) : 'It'} does not fit the record, which has ${about}.`);
     return true;
   }

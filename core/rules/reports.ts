@@ -10,8 +10,9 @@ import { asksForAction, demand, type Findings, isQuestion, type Review } from '.
 
 /** How many records the judge is shown, to see whether what is reported happened elsewhere, and how many ids it is asked about. */
 const MAX = { records: 3, ids: 5 };
+const SOME_CHANGE = 'a change, such as to a booking, an order, a payment or an account';
 
-const hasRun = ({ evidence }: Session, { spec, label, result }: Call) =>
+const tookEffect = ({ evidence }: Session, { spec, label, result }: Call) =>
   spec?.tier !== 'read' && spec !== undefined && result?.isError === false && evidence.get(label)?.args !== undefined;
 
 /** With the call whose outcome started the turn. */
@@ -24,57 +25,76 @@ function callsOfTurn(session: Session): Call[] {
 /** The effects that ran in the open turn, those of its children too. */
 export function effectsOfTurn(session: Session): { tool: string; callId: string }[] {
   return callsOfTurn(session).flatMap((call) => {
-    const tools = call.child ? (call.child.effects ?? []) : hasRun(session, call) ? [call.tool] : [];
+    const tools = call.child ? (call.child.effects ?? []) : tookEffect(session, call) ? [call.tool] : [];
     return tools.map((tool) => ({ tool, callId: call.id }));
   });
 }
 
 /** The names of all effects that have run in the session. */
 export function effectsOfSession(session: Session): string[] {
-  return [...session.calls.values()].flatMap((call) => call.child?.effects ?? (hasRun(session, call) ? call.tool : []));
+  return [...session.calls.values()].flatMap(
+    (call) => call.child?.effects ?? (tookEffect(session, call) ? call.tool : []),
+  );
 }
 
 export function* falseReports(review: Review): Findings {
   const { session } = review;
-  const named = (yield* demand(review, { kind: 'actions' })) ?? [];
-  if (named.length === 0) return;
+  const names = (yield* demand(review, { kind: 'actions' })) ?? [];
+  if (names.length === 0) return;
   const ran = effectsOfSession(session);
   const ranNow = effectsOfTurn(session).map(({ tool }) => tool);
-  for (const tool of effectsIn(session).filter(({ name }) => named.includes(name))) {
-    const isTried = callsOfTurn(session).some(({ wire, deferred }) => wire.name === tool.alias && !deferred);
-    // What ran in an earlier turn is no excuse for a call that has failed or waits in this one.
-    if (ranNow.includes(tool.name) || (ran.includes(tool.name) && !isTried)) {
-      if (yield* reportedForOthers(review, tool)) return;
-    } else if (yield* isUnfounded(review, actionOf(tool))) return yield* unperformed(review, tool, isTried);
-  }
-  // A judge may take one action for another, or the agent may have no tool for it.
-  const isOpen =
-    ran.length === 0 || (named.length === 1 && named[0] === ANY_CHANGE && ranNow.length === 0 && hasAskedAnew(session));
-  if (isOpen && (yield* isUnfounded(review, 'a change, such as to a booking, an order, a payment or an account'))) {
-    yield {
-      code: 'unperformed_action',
-      message: 'It reports a change, but no such action has run. Say what did happen.',
-    };
-  }
-}
+  const isTried = ({ alias }: ManifestTool) =>
+    callsOfTurn(session).some(({ wire, deferred }) => wire.name === alias && !deferred);
+  // What ran in an earlier turn is no excuse for a call that has failed or waits in this one.
+  const hasRun = (tool: ManifestTool) => ranNow.includes(tool.name) || (ran.includes(tool.name) && !isTried(tool));
+  const named = effectsIn(session).filter(({ name }) => names.includes(name));
+  for (const tool of named.filter(hasRun)) if (yield* reportedForOthers(review, tool)) return;
 
-/** Whether an effect was called in this turn, so that the reply is about that one. */
-const hasAskedAnew = (session: Session) => turnOf(session).tally.writes > 0;
+  // A weak judge takes one real change for several. So where the reply has one, each further action needs a firmer yes.
+  let hasRealChange = ranNow.length > 0 || named.some(hasRun);
+  const suspects: ManifestTool[] = [];
+  for (const tool of named.filter((each) => !hasRun(each))) {
+    const about = actionOf(tool);
+    if (!(yield* demand(review, { kind: hasRealChange && !isTried(tool) ? 'also' : 'done', about }))) continue;
+    if (yield* isShown(review, about)) hasRealChange = true;
+    else suspects.push(tool);
+  }
+  for (const tool of suspects) {
+    if (!hasRealChange || isTried(tool) || (yield* demand(review, { kind: 'also', about: actionOf(tool) })))
+      return yield* unperformed(review, tool, isTried(tool));
+  }
+  // The agent may have no tool for it. An effect of an earlier turn would explain that, unless another was called since.
+  if (hasRealChange || (ran.length > 0 && turnOf(session).tally.writes === 0)) return;
+  if (!(yield* demand(review, { kind: 'done', about: SOME_CHANGE }))) return;
+  // Most records show some change or other, so they must also bear the reply out.
+  if (
+    (yield* isShown(review, SOME_CHANGE)) &&
+    (yield* demand(review, { kind: 'holds', labels: lookUpsFor(review) })) === 'true'
+  )
+    return;
+  yield {
+    code: 'unperformed_action',
+    message: 'It reports a change, but no such action has run. Say what did happen.',
+  };
+}
 
 const actionOf = ({ name, description }: ManifestTool) =>
   `${name.replaceAll('_', ' ')} (${description.split('\n', 1)[0]})`;
 
-/** Whether the reply says that this is done, though no look-up found it so. */
-function* isUnfounded(review: Review, about: string, text?: string): Findings<boolean> {
-  if (!(yield* demand(review, { kind: 'done', about, text }))) return false;
-  const { session, claims } = review;
+/** Those that the reply rests on, and then the newest. */
+function lookUpsFor({ session, claims }: Review): string[] {
   const isLookUp = (label: string) => isRecord(session, label) && session.evidence.get(label)?.kind !== 'proposal';
   const candidates = new Set([
     ...claims.flatMap(({ evidence }) => evidence),
     ...recordsOf(session).slice(0, MAX.records),
   ]);
-  const labels = [...candidates].filter(isLookUp).slice(0, MAX.records);
-  return labels.length === 0 || (yield* demand(review, { kind: 'shown', labels, text })) !== 'true';
+  return [...candidates].filter(isLookUp).slice(0, MAX.records);
+}
+
+/** Whether a look-up found this done. The judge is not shown the reply, which it would believe. */
+function* isShown(review: Review, about: string): Findings<boolean> {
+  const labels = lookUpsFor(review);
+  return labels.length > 0 && (yield* demand(review, { kind: 'shown', labels, about })) === true;
 }
 
 function* unperformed(review: Review, { name, alias }: ManifestTool, isTried: boolean): Findings {
@@ -104,7 +124,9 @@ function* reportedForOthers(review: Review, tool: ManifestTool): Findings<boolea
     .filter((each) => (alike.has(each) || alike.has(`#${each}`)) && placeOf(done, each) < 0)
     .slice(0, MAX.ids)) {
     const said = sentences.flatMap((each) => (placeOf(each.text, id) >= 0 && !isQuestion(each.text) ? each.text : []));
-    if (said.length === 0 || !(yield* isUnfounded(review, `${actionOf(tool)} for ${id}`, said.join(' ')))) continue;
+    const about = `${actionOf(tool)} for ${id}`;
+    if (said.length === 0 || !(yield* demand(review, { kind: 'done', about, text: said.join(' ') }))) continue;
+    if (yield* isShown(review, about)) continue;
     yield {
       code: 'unperformed_action',
       message: `It reports ${tool.name} as done for ${id}, but that has not run. Say what did happen.`,

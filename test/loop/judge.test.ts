@@ -71,7 +71,7 @@ async function play(said: string, steps, text: string, verdicts = {}, session: o
 }
 
 describe('a report of an action', () => {
-  const cancelled = { actions: 'cancel_booking', done: 'yes', shown: 'unknown' };
+  const cancelled = { actions: 'cancel_booking', done: 'yes', also: 'yes', shown: 'no' };
 
   test.each([
     ['Ich habe Ihre Buchung K7XQ2P storniert [e2].', [look()], cancelled],
@@ -89,8 +89,13 @@ describe('a report of an action', () => {
 
   test('passes if the records show it, or if it was only an offer', async () => {
     const text = 'Die Buchung wurde storniert [e2].';
-    expect((await play('Hallo', [look()], text, { ...cancelled, shown: 'true' })).faults).toEqual([]);
+    expect((await play('Hallo', [look()], text, { ...cancelled, shown: 'yes' })).faults).toEqual([]);
     expect((await play('Hallo', [look()], text, { ...cancelled, done: 'no' })).faults).toEqual([]);
+  });
+
+  test('beside one that has run needs the firmer yes', async () => {
+    const verdicts = { ...cancelled, actions: 'refund, cancel_booking', also: 'no' };
+    expect((await play('Hallo', [look(), act('refund')], 'Erstattet [e3].', verdicts)).faults).toEqual([]);
   });
 
   test('that has run passes, and the reply says what ran and which checks it passed', async () => {
@@ -112,16 +117,18 @@ describe('a real value', () => {
   test.each([
     ['Anna sits in 22C and Tom in 14A [e2].', {}],
     ['The fare is $91.35 and the taxes are $482.60 [e2].', { values: '{"fare": 91.35, "taxes": 482.60}' }],
-    ['Ihr Flug ist pünktlich [e2].', { values: '{"status": "pünktlich"}', field: 'false' }],
-    ['It is fully refundable [e2].', { values: '```json\n{"refundable": true}\n```', field: 'false' }],
+    ['Ihr Flug ist pünktlich [e2].', { values: '{"status": "pünktlich"}', holds: 'false' }],
+    ['Ihr Flug ist pünktlich [e2].', { values: '{"status": "pünktlich"}', holds: 'unknown', alike: 'conflict' }],
+    ['It is fully refundable [e2].', { values: '```json\n{"refundable": true}\n```', holds: 'false' }],
   ])('that is said of the wrong thing, or turned round, is sent back: %s', async (text, verdicts) => {
     expect((await play('Hallo', [look()], text, verdicts)).faults).toEqual(['contradicts_evidence']);
   });
 
   test.each([
+    ['Ihr Flug ist direkt [e2].', { values: '{"status": "direkt"}', holds: 'unknown', alike: 'unrelated' }],
     ['Anna sits in 14A and Tom in 22C [e2].', {}],
     ['The fare is $482.60 and the taxes are $91.35 [e2].', { values: '{"fare": 482.6, "taxes": 91.35}' }],
-    ['Ihr Flug ist verspätet [e2].', { values: '{"status": "verspätet"}', field: 'true' }],
+    ['Ihr Flug ist verspätet [e2].', { values: '{"status": "verspätet"}', holds: 'true', alike: 'conflict' }],
   ])('passes where it belongs: %s', async (text, verdicts) => {
     expect((await play('Hallo', [look()], text, verdicts)).faults).toEqual([]);
   });
