@@ -85,6 +85,7 @@ const VERDICTS: { [Kind in QuestionKind]: (question: PosedQuestion) => Answers[K
   values: () => ({}),
   holds: (question) => (question.about || isBorneOut(question) ? 'true' : 'unknown'),
   alike: () => 'same',
+  standing: () => 'fact',
   unfounded: () => false,
 };
 

@@ -57,7 +57,7 @@ export function formFor(text: string, rows: Row[]): Form {
   const isPlain = (value: Cell) => isWord(value) && !/^\p{Lu}\p{Ll}/u.test(String(value));
   const words = keysWhere(isPlain).length > 0 ? keysWhere(isPlain) : keysWhere(isWord);
   const unstated = [...new Set(words)]
-    .filter((key) => !stated.includes(key) && !flags.includes(key))
+    .filter((key) => !stated.includes(key) && !flags.includes(key) && !/(?:^id|_id|Id)$/.test(key))
     .slice(0, MAX.words);
   const pairs = pairsIn(text, chosen);
   const typeOf = (key: string): FieldType =>

@@ -7,6 +7,7 @@ import { isJsonObject, type JsonObject } from '../json.ts';
 const gist = z.enum(['data', 'rule', 'wait', 'talk']);
 const truth = z.enum(['true', 'false', 'unknown']);
 const likeness = z.enum(['same', 'conflict', 'unrelated']);
+const standing = z.enum(['fact', 'option']);
 const echo = z.enum(['confirms', 'repeats']);
 
 export interface Answers {
@@ -30,6 +31,8 @@ export interface Answers {
   holds: z.infer<typeof truth>;
   /** How the words that were read for that field compare with its value. */
   alike: z.infer<typeof likeness>;
+  /** Whether those words say how things stand, or belong to an offer or a plan. */
+  standing: z.infer<typeof standing>;
   /** False if it keeps to its evidence, or else the judge's words. */
   unfounded: false | string;
 }
@@ -45,6 +48,7 @@ export const questionKind = z.enum([
   'values',
   'holds',
   'alike',
+  'standing',
   'unfounded',
 ]);
 export type QuestionKind = z.infer<typeof questionKind>;
@@ -108,6 +112,7 @@ const READERS: { [Kind in QuestionKind]: (text: string, effects: string[]) => An
   },
   holds: (text) => choice(text, truth.options),
   alike: (text) => choice(text, likeness.options),
+  standing: (text) => choice(text, standing.options),
   unfounded: (text) => isYes(text) && text,
 };
 

@@ -6,7 +6,7 @@ import type { Session } from '../state.ts';
 import { recordRows, recordsOf } from './attribution.ts';
 import { withoutCitations } from './citations.ts';
 import { newestFirst } from './claims.ts';
-import { demand, type Findings, gistOf, isQuestion, type Problem, quote, type Review } from './review.ts';
+import { ask, demand, type Findings, gistOf, isQuestion, type Problem, quote, type Review } from './review.ts';
 
 /** Of the evidence that the judge is shown. */
 const EVIDENCE_CHARS = 40_000;
@@ -69,6 +69,7 @@ function* misreadFields(review: Review, statements: string[]): Findings<boolean>
     const isRival =
       holds === 'unknown' && words && (yield* demand(review, { kind: 'alike', about, text: words })) === 'conflict';
     if (holds !== 'false' && !isRival) continue;
+    if ((yield* ask(review, { kind: 'standing', about: words ?? key })) === 'option') continue;
     yield contradiction(`${text ? quote(text) : 'It'} does not fit the record, which has ${about}.`);
     return true;
   }

@@ -64,7 +64,7 @@ export function* falseReports(review: Review): Findings {
       return yield* unperformed(review, tool, isTried(tool));
   }
   // The agent may have no tool for it. An effect of an earlier turn would explain that, unless another was called since.
-  if (hasRealChange || (ran.length > 0 && turnOf(session).tally.writes === 0)) return;
+  if (!names.includes(ANY_CHANGE) || hasRealChange || (ran.length > 0 && turnOf(session).tally.writes === 0)) return;
   if (!(yield* demand(review, { kind: 'done', about: SOME_CHANGE }))) return;
   // Most records show some change or other, so they must also bear the reply out.
   if (

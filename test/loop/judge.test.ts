@@ -126,6 +126,7 @@ describe('a real value', () => {
 
   test.each([
     ['Ihr Flug ist direkt [e2].', { values: '{"status": "direkt"}', holds: 'unknown', alike: 'unrelated' }],
+    ['I can make it refundable [e2].', { values: '{"refundable": true}', holds: 'false', standing: 'option' }],
     ['Anna sits in 14A and Tom in 22C [e2].', {}],
     ['The fare is $482.60 and the taxes are $91.35 [e2].', { values: '{"fare": 482.6, "taxes": 91.35}' }],
     ['Ihr Flug ist verspätet [e2].', { values: '{"status": "verspätet"}', holds: 'true', alike: 'conflict' }],
