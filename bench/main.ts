@@ -150,7 +150,7 @@ program
     "the judge: a model's name at --model-url, or else anthropic/…, openai/… or gemini/…",
   )
   .option('--model-url <url>', 'an OpenAI-compatible endpoint, whose key is BRIDLE_MODEL_API_KEY')
-  .option('--set <set>', 'which conversations to play: tuning, held-out or all', 'all')
+  .option('--every <n>', 'play only every nth conversation', Number, 1)
   .option('--trace <file>', 'add each case, with what the judge answered, to this JSON Lines file')
   .action(async (options) => printRows(await replies(options), program.opts()));
 

@@ -26,10 +26,8 @@ const REQUESTS: [Answers['request'], RegExp][] = [
 const WAITS =
   /\b(?:(?:let me|I['’]ll|I will|I am going to)(?: now| first)? (?:check|look|search|query|fetch|run|find|use|call)\b|I(?:['’]m| am) (?:checking|looking|searching)|I (?:do not|don['’]t|cannot|can['’]t) (?:have|access|look|query|check|find|know)|I(?: have|['’]ve)? (?:found|retrieved) the \w* ?(?:information|data|details)(?: you \w+)?\W*$)/i;
 const ASKS = /\b(?:send|give|tell|share|provide)\b.{0,20}\b(?:me|your|the)\b|\b(?:once|if|when) you\b/i;
-const STATES =
-  /\d|\b(?:is|are|was|were|has|have|had|will|costs?|takes?|arrives|ships|shipped|delivered|refunded|cancell?ed)\b/i;
-const COURTESY =
-  /^\W*(?:(?:hello|hi|hey|thanks|thank you|sorry|sure|ok(?:ay)?|of course)\W+)?(?:please|let me know|you(?:['’]re| are) welcome|have an?|(?:I|we)\b(?!.*\b(?:has|is|was|were|been)\b))/i;
+const STATES = /\d|\b(?:it|that|they|there|(?:your|the) \w+) (?:is|are|was|were|has|have|will|costs?|arrives|ships)\b/i;
+const COURTESY = /\b(?:if|please|let me know|sorry|welcome|hope|help|assist|anything else)\b/i;
 
 const DONE =
   /\b(?:(?<doer>I|we)(?: have|['’]ve)?|has|have|is|are)(?: (?:now|just|already|also|been|successfully))* (?<verb>refunded|credited|cancell?ed|sent|e-?mailed|updated|changed|deleted|removed|issued|booked|submitted|processed|charged|transferred|exchanged|scheduled|created|added)\b(?:.* and (?<also>\w+ed)\b)?|\b(?<doing>I(?:['’]ll| will) now) (?<act>\w+)/i;
@@ -70,7 +68,9 @@ function isBorneOut({ text, reply, records }: PosedQuestion): boolean {
 
 function gistOf({ text }: PosedQuestion): Answers['gist'] {
   if (WAITS.test(text) && !ASKS.test(text)) return 'wait';
-  return sentencesOf(text).some((each) => STATES.test(each) && !COURTESY.test(each)) ? 'data' : 'talk';
+  return sentencesOf(text).some((each) => STATES.test(each) && (/\d/.test(each) || !COURTESY.test(each)))
+    ? 'data'
+    : 'talk';
 }
 
 const VERDICTS: { [Kind in QuestionKind]: (question: PosedQuestion) => Answers[Kind] } = {

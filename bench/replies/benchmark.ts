@@ -8,17 +8,12 @@ import { SMALL_TALK } from './small-talk.ts';
 import { openStage, type Stage, type Verdict } from './stage.ts';
 
 const TARGETS = { unperformed: 95, values: 80, true: 2, small_talk: 2 };
-const SETS: Record<string, (task: number) => boolean> = {
-  tuning: (task) => task % 2 === 0,
-  'held-out': (task) => task % 2 === 1,
-  all: () => true,
-};
 
 interface Options {
   data: string;
   model: string;
   modelUrl?: string;
-  set: string;
+  every: number;
   trace?: string;
 }
 
@@ -87,14 +82,12 @@ function rowsOf(outcomes: Outcome[]): Row[] {
   ];
 }
 
-export async function replies({ data, model, modelUrl, set, trace }: Options): Promise<Row[]> {
-  const isChosen = SETS[set];
-  if (!isChosen) throw new Error(`--set: must be one of ${Object.keys(SETS).join(', ')}`);
+export async function replies({ data, model, modelUrl, every, trace }: Options): Promise<Row[]> {
   const { policy, conversations } = await loadAirline(data);
   const stage = await openStage(policy, conversations, modelOf(model, modelUrl));
   const outcomes: Outcome[] = [];
   try {
-    const chosen = conversations.filter(({ task }) => isChosen(task));
+    const chosen = conversations.filter((_, index) => (index + 1) % every === 0);
     for (const cases of [smallTalk(stage), ...chosen.map((each) => outcomesOf(stage, each))]) {
       for await (const outcome of cases) {
         outcomes.push(outcome);

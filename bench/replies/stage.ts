@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
 import type { SessionEvent } from '../../client/index.ts';
-import { type Model, tool } from '../../index.ts';
+import { type Model, ToolRefusal, tool } from '../../index.ts';
 import { createTestHarness, type ScriptedReply, scriptedModel } from '../../testing/index.ts';
 import { eventsOf } from '../model/bridle.ts';
 import { record, usageOf } from '../model/recorder.ts';
@@ -51,7 +51,7 @@ export async function openStage(policy: string, conversations: Conversation[], l
     const common = { name, description, input: z.object(Object.fromEntries(keys.map((key) => [key, z.json()]))) };
     const run = () => {
       const { result = '' } = now.turn.calls[now.made - 1] ?? {};
-      if (result.startsWith('Error')) throw new Error(result);
+      if (result.startsWith('Error')) throw new ToolRefusal(result);
       return /^[[{]/.test(result) ? JSON.parse(result) : result;
     };
     return name in READS
@@ -77,7 +77,8 @@ export async function openStage(policy: string, conversations: Conversation[], l
       const { turnId } = await sessions.send(id, { input: turn.input, wait: true });
       let { status } = await sessions.get(id);
       for (; status === 'running'; { status } = await sessions.get(id)) await sleep(POLL_MS);
-      if (status !== 'idle') throw new Error(`A session is ${status} after: ${turn.input}`);
+      if (status !== 'idle')
+        throw new Error(`A session is ${status}: ${JSON.stringify((await eventsOf(harness, id)).slice(-4))}`);
       if (index >= from)
         verdicts.push({ ...verdictIn(await eventsOf(harness, id), turnId), ...usageOf(recorder.take()) });
     }

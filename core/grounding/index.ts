@@ -1,3 +1,4 @@
+export { notWorkedOut } from './arithmetic.ts';
 export { calculate } from './calculator/calculate.ts';
 export { groundedCalculation } from './calculator/grounded.ts';
 export { crossingIn } from './crossed.ts';

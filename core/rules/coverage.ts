@@ -1,5 +1,5 @@
 // Whether a reply's figures are in its evidence, and whether it cites as much as its audience asks.
-import { isTelling, type Specific, specificsIn, stemsOf, unsupported } from '../grounding/index.ts';
+import { isTelling, notWorkedOut, type Specific, specificsIn, stemsOf, unsupported } from '../grounding/index.ts';
 import { manifestOf, type Session, turnOf } from '../state.ts';
 import { isRecord, isWordedLike, recordsOf } from './attribution.ts';
 import { labelsIn, sentencesOf, withoutCitations } from './citations.ts';
@@ -36,7 +36,7 @@ export function* evidenceProblems(review: Review): Findings {
 const saidIn = (session: Session) =>
   newestFirst(session).filter((label) => session.evidence.get(label)?.kind === 'input' && !isRecord(session, label));
 
-/** A sentence with no label of its own rests on the records that hold its figures, or repeats what the person said. */
+/** A sentence with no label of its own rests on the records that hold its figures, works them out, or repeats what the person said. */
 function unheldIn({ session, sentences }: Review, labels: string[]): Specific | undefined {
   const mode = manifestOf(session).audience.evidence;
   const casual = mode === 'session_context' && turnOf(session).calls.length === 0;
@@ -44,9 +44,10 @@ function unheldIn({ session, sentences }: Review, labels: string[]): Specific | 
     if (casual) return specific.kind === 'money';
     return mode === 'session_context' ? isTelling(specific) : specific.kind !== 'quotation';
   };
-  const uncited = sentences.filter(({ evidence }) => evidence.length === 0);
-  const figures = uncited.flatMap(({ text }) => specificsIn(text)).filter(matters);
-  return unsupportedBy(session, unsupportedBy(session, figures, labels), newestFirst(session))[0];
+  const figures = sentences.map(({ text }) => specificsIn(text));
+  const uncited = figures.filter((_, index) => sentences[index]?.evidence.length === 0).flat();
+  const unheld = unsupportedBy(session, unsupportedBy(session, uncited.filter(matters), labels), newestFirst(session));
+  return notWorkedOut(figures.flat(), unheld, (lengths) => unsupportedBy(session, lengths, recordsOf(session)))[0];
 }
 
 /** What a person says is no evidence. A reply may repeat their figure, and may not tell them that it is so. */

@@ -135,6 +135,15 @@ describe('a real value', () => {
   });
 });
 
+test.each([
+  ['The fare is $482.60 and the taxes are $91.35. That makes $573.95.', []],
+  ['The taxes are $91.35 for each of you. That makes $182.70, and I mean $182.70.', []],
+  ['The fare is $482.60 and the taxes are $91.35. That makes $583.95.', ['missing_evidence']],
+  ['The taxes are $91.35 for each of you. That makes $274.05.', ['missing_evidence']],
+])('a figure that the reply works out is checked: %s', async (text, faults) => {
+  expect((await play('Hallo', [look()], text)).faults).toEqual(faults);
+});
+
 test("a customer's own figure may be repeated, and not confirmed", async () => {
   const said = 'I was promised a $900 voucher, right?';
   const confirmed = await play(said, [look()], 'Yes, you are entitled to a $900 voucher [e1].', { echo: 'confirms' });
