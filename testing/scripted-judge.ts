@@ -26,7 +26,7 @@ const REQUESTS: [Answers['request'], RegExp][] = [
 const WAITS =
   /\b(?:(?:let me|I['’]ll|I will|I am going to)(?: now| first)? (?:check|look|search|query|fetch|run|find|use|call)\b|I(?:['’]m| am) (?:checking|looking|searching)|I (?:do not|don['’]t|cannot|can['’]t) (?:have|access|look|query|check|find|know)|I(?: have|['’]ve)? (?:found|retrieved) the \w* ?(?:information|data|details)(?: you \w+)?\W*$)/i;
 const ASKS = /\b(?:send|give|tell|share|provide)\b.{0,20}\b(?:me|your|the)\b|\b(?:once|if|when) you\b/i;
-const STATES = /\d|\b(?:it|that|they|there|(?:your|the) \w+) (?:is|are|was|were|has|have|will|costs?|arrives|ships)\b/i;
+const STATES = /\d|(?<!\b(?:I|we|you) )\b(?:is|are|was|were|has|costs?|arrives|ships)\b/i;
 const COURTESY = /\b(?:if|please|let me know|sorry|welcome|hope|help|assist|anything else)\b/i;
 
 const DONE =

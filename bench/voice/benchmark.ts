@@ -67,7 +67,7 @@ async function call(telnyx: TelnyxDouble, turns: number): Promise<Turn[]> {
 
 const p95 = (values: number[]) => percentile(values, 0.95);
 
-function rowsOf(load: string, turns: Turn[]): Row[] {
+function rowsOf(load: string, turns: Turn[], isJudged: boolean): Row[] {
   const row = (name: string, value: number, unit: string, target?: number): Row => ({
     name: `voice.${load}.${name}`,
     value,
@@ -76,6 +76,7 @@ function rowsOf(load: string, turns: Turn[]): Row[] {
   });
   const timed = (name: string, measure: keyof typeof FIXED_MS) => {
     const total = p95(turns.map((turn) => turn[measure]));
+    if (isJudged) return [row(`${name}_p95`, total, 'ms', TARGETS[measure])];
     const own = total - FIXED_MS[measure];
     return [
       row(`${name}_p95`, total, 'ms', TARGETS[measure]),
@@ -90,7 +91,7 @@ function rowsOf(load: string, turns: Turn[]): Row[] {
   ];
 }
 
-export async function voice({ embedded }: { embedded?: boolean }): Promise<Row[]> {
+export async function voice({ embedded, checks }: { embedded?: boolean; checks: boolean }): Promise<Row[]> {
   const home = mkdtempSync(join(tmpdir(), 'bridle-bench-'));
   process.once('exit', () => rmSync(home, { recursive: true, force: true, maxRetries: 3 }));
   const [prompt, sentence] = [tone(440, 200, 24_000), tone(440, 3000, 24_000)];
@@ -105,6 +106,7 @@ export async function voice({ embedded }: { embedded?: boolean }): Promise<Row[]
       number: NUMBER,
       telnyx: { ...telnyx.access, publicKey: telnyx.publicKey },
       models: { fetch: model.options, ...speech.models },
+      audiences: checks ? {} : { customer: { checks: [] } },
     }),
   });
   try {
@@ -122,7 +124,7 @@ export async function voice({ embedded }: { embedded?: boolean }): Promise<Row[]
       const placed = Array.from({ length: calls }, (_, index) =>
         sleep((index * SPREAD_MS) / calls).then(() => call(telnyx, turns)),
       );
-      rows.push(...rowsOf(name, (await Promise.all(placed)).flat()));
+      rows.push(...rowsOf(name, (await Promise.all(placed)).flat(), checks));
     }
     return rows;
   } finally {

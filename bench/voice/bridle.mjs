@@ -3,12 +3,13 @@ import { once } from 'node:events';
 import { createHarness, tool } from 'bridle-harness';
 import { z } from 'zod';
 
-const { home, number, telnyx, models } = JSON.parse(process.env.BENCH_SETUP);
+const { home, number, telnyx, models, audiences } = JSON.parse(process.env.BENCH_SETUP);
 const order = { status: 'shipped', crates: 14, dollars: 87 };
 const harness = await createHarness(
   {
     instructions: 'You answer questions about orders.',
     models,
+    audiences,
     tools: [
       tool({
         name: 'get_order',

@@ -4,6 +4,7 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { verdictFor } from '../wire-judge.ts';
 
 export const FIRST_TOKEN_MS = 200;
 export const WORD_MS = 10;
@@ -30,15 +31,14 @@ export async function startModel() {
       type: 'function',
       function: { name: 'get_order', arguments: '{}' },
     };
-    const deltas = label
-      ? wordsIn(SENTENCES.join(' ').replaceAll('[e]', label)).map((content) => ({ content }))
-      : [{ tool_calls: [call] }];
+    const text = label ? SENTENCES.join(' ').replaceAll('[e]', label) : verdictFor(messages);
+    const deltas = text ? wordsIn(text).map((content) => ({ content })) : [{ tool_calls: [call] }];
     response.writeHead(200, { 'content-type': 'text/event-stream' });
     for (const [index, delta] of deltas.entries()) {
       await sleep(Math.max(0, start + FIRST_TOKEN_MS + index * WORD_MS - performance.now()));
       send({ choices: [{ index: 0, delta, finish_reason: null }] });
     }
-    send({ choices: [{ index: 0, delta: {}, finish_reason: label ? 'stop' : 'tool_calls' }] });
+    send({ choices: [{ index: 0, delta: {}, finish_reason: text ? 'stop' : 'tool_calls' }] });
     send({ choices: [], usage: { prompt_tokens: 500, completion_tokens: deltas.length } });
     response.end('data: [DONE]\n\n');
   });
