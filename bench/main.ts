@@ -95,7 +95,10 @@ program
 program
   .command('voice')
   .description('time first audio, the full reply and barge-in on calls, with services of fixed latency')
-  .option('--no-checks', "with no judge, so that each sentence is spoken as it is written; this gives the harness's share")
+  .option(
+    '--no-checks',
+    "with no judge, so that each sentence is spoken as it is written; this gives the harness's share",
+  )
   .option('--embedded', 'on embedded PGlite')
   .action(async (options) => printRows(await voice(options), program.opts()));
 

@@ -2,7 +2,7 @@
 // differ from them. A weak model cannot compare a text with a record, but it can say what the text says.
 import { type Cell, mentions, placeOf, type Row, tellingIn } from './rows.ts';
 
-const MAX = { rows: 12, flags: 4, words: 4, pairs: 3 };
+const MAX = { rows: 12, flags: 4, words: 4, pairs: 3, wordsRead: 4 };
 
 export type FieldType = 'true or false' | 'text' | 'number';
 
@@ -31,7 +31,8 @@ const shapeOf = (value: Cell) =>
     .replace(/\p{Lu}+/gu, 'A')
     .replace(/\p{Ll}+/gu, 'a');
 
-const kindOf = ({ cells }: Row) => [...cells.keys()].join();
+/** Records of one kind start with the same key, which is mostly their id. */
+const kindOf = ({ cells }: Row) => cells.keys().next().value;
 
 /** `rows` start with those of the newest record. */
 export function formFor(text: string, rows: Row[]): Form {
@@ -84,6 +85,12 @@ function pairsIn(text: string, rows: Row[]): [string, string][] {
   return [...pairs.values()].slice(0, MAX.pairs);
 }
 
+/** A reader may also copy out a whole sentence, or another spelling of the same word. */
+function isOtherWord(read: string, value: Cell): boolean {
+  const startsOf = (text: unknown) => spaced(text).replace(/(?<=\p{L}{6})\p{L}+/gu, '');
+  return read !== 'null' && read.split(' ').length <= MAX.wordsRead && startsOf(read) !== startsOf(value);
+}
+
 /** `all` has every row that could bear a reading out. */
 export function* differencesIn(read: Record<string, unknown>, form: Form, all: Row[]): Generator<Difference> {
   const isReadAs = (field: string, key: string, { cells }: Row) => {
@@ -104,6 +111,6 @@ export function* differencesIn(read: Record<string, unknown>, form: Form, all: R
     if (value === undefined || given === null || given === undefined || form.pairs.flat().includes(key)) continue;
     if (type === 'true or false') {
       if (flagOf(value) !== flagOf(given)) yield { key, value };
-    } else if (spaced(value) !== spaced(given)) yield { key, value, read: String(given) };
+    } else if (isOtherWord(String(given), value)) yield { key, value, read: String(given) };
   }
 }

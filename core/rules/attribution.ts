@@ -120,3 +120,8 @@ function wordMatcher(session: Session, labels: string[]): (sentence: string) => 
     return best?.shared ? [best.label] : [];
   };
 }
+
+/** The agent's earlier replies that passed, whose figures it may repeat. */
+export function* verifiedIn({ turns }: Session): Generator<string> {
+  for (const { reply } of turns.values()) if (reply?.verified && reply.grounding === 'cited') yield reply.text;
+}

@@ -1,7 +1,7 @@
 // Whether a reply's figures are in its evidence, and whether it cites as much as its audience asks.
 import { isTelling, notWorkedOut, type Specific, specificsIn, stemsOf, unsupported } from '../grounding/index.ts';
 import { manifestOf, type Session, turnOf } from '../state.ts';
-import { isRecord, isWordedLike, recordsOf } from './attribution.ts';
+import { isRecord, isWordedLike, recordsOf, verifiedIn } from './attribution.ts';
 import { labelsIn, sentencesOf, withoutCitations } from './citations.ts';
 import { newestFirst, unsupportedBy, unsupportedIn } from './claims.ts';
 import { hasTriedTools, lookUpsOf } from './look-up.ts';
@@ -47,7 +47,9 @@ function unheldIn({ session, sentences }: Review, labels: string[]): Specific | 
   const figures = sentences.map(({ text }) => specificsIn(text));
   const uncited = figures.filter((_, index) => sentences[index]?.evidence.length === 0).flat();
   const unheld = unsupportedBy(session, unsupportedBy(session, uncited.filter(matters), labels), newestFirst(session));
-  return notWorkedOut(figures.flat(), unheld, (lengths) => unsupportedBy(session, lengths, recordsOf(session)))[0];
+  return notWorkedOut(figures.flat(), unsupported(unheld, verifiedIn(session)), (lengths) =>
+    unsupportedBy(session, lengths, recordsOf(session)),
+  )[0];
 }
 
 /** What a person says is no evidence. A reply may repeat their figure, and may not tell them that it is so. */

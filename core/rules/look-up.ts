@@ -5,7 +5,7 @@ import { isTelling, sharedStems, specificsIn, stemsOf, unsupported } from '../gr
 import { isJsonObject, stringsIn } from '../json.ts';
 import type { ManifestTool } from '../manifest.ts';
 import { manifestOf, type Session, turnOf } from '../state.ts';
-import { holdersOf, isRecord, isWordedLike, recordsOf } from './attribution.ts';
+import { holdersOf, isRecord, isWordedLike, recordsOf, verifiedIn } from './attribution.ts';
 import { newestFirst } from './claims.ts';
 import { ask, asksForAction, type Findings, gistOf, isQuestion, type Problem, type Review } from './review.ts';
 
@@ -123,7 +123,7 @@ function* lacksLookUp(review: Review): Findings<boolean> {
   const figures = statements.flatMap(({ text }) => specificsIn(text)).filter(isTelling);
   const unfounded = unsupported(figures, told);
   const said = newestFirst(session).flatMap((label) => [...(session.evidence.get(label)?.shown ?? [])]);
-  if (unsupported(unfounded, said).some(({ kind }) => kind !== 'count')) return true;
+  if (unsupported(unfounded, [...said, ...verifiedIn(session)]).some(({ kind }) => kind !== 'count')) return true;
   const known = stemsOf([...told, asks ? '' : input].join('\n'));
   const isFromInstructions =
     figures.length > 0 ? unfounded.length === 0 : isWordedLike(textsOf(statements).join(' '), known);
