@@ -39,7 +39,10 @@ export function* wrongMeaning(review: Review): Findings {
   const { session, sentences } = review;
   const statements = sentences.flatMap(({ text }) => (isQuestion(text) ? [] : text));
   if (statements.length > 0 && !review.draft.output && (yield* misreadFields(review, statements))) return;
-  const fault = yield* demand(review, { kind: 'unfounded', ...shownOf(session) });
+  const question = { kind: 'unfounded', ...shownOf(session) } as const;
+  // A weak judge may ramble at so wide a question, and still answer a narrow one.
+  if ((yield* ask(review, question)) === undefined && (yield* gistOf(review, statements)) === 'talk') return;
+  const fault = yield* demand(review, question);
   if (!fault) return;
   // The judge's own words could be anything.
   const named = sentences.find(({ text }) => fault.includes(text.slice(0, 40)) && text.length > 10);

@@ -103,7 +103,7 @@ Two rooms are free: a suite at $300 and a double at $120.\toption\tsuite`,
 {tools}
 Its instructions were: {instructions}`,
   'judge.unfounded':
-    'Records:\n{records}\nMessage: {text}\n\nDoes the message state something that the records and the instructions {fault}? What the person said proves nothing, but may be repeated as their words. Courtesy, questions, offers and what follows from the records need no support. Answer with only the word no, or with yes and that sentence. Start with one of those two words, and do not explain.',
+    'Records:\n{records}\nMessage: {text}\n\nDoes the message state something that the records and the instructions {fault}? What the person said proves nothing, but may be repeated as their words. Courtesy, questions, offers and what follows from the records need no support. Answer with only the word no, or with yes and that sentence.',
   'judge.contradicts': 'contradict',
   'judge.goesBeyond': 'contradict, or do not contain',
   'judge.said': 'The person said: {text}',
