@@ -1,5 +1,6 @@
 import { readFile, writeFile } from 'node:fs/promises';
 import type { AuditBundle } from '../core/bundle.ts';
+import { decode } from '../core/decode.ts';
 import { messageOf } from '../core/text.ts';
 import { CliError } from './failure.ts';
 import { escapeUnprintable } from './text.ts';
@@ -15,7 +16,7 @@ export async function readBundle(file: string): Promise<AuditBundle> {
   // Its schemas take longer to load than most exports take to write.
   const { parseBundle } = await import('../audit/bundle-file.ts');
   try {
-    return parseBundle(new TextDecoder('utf-8', { fatal: true }).decode(await readFile(file)));
+    return parseBundle(decode(await readFile(file)));
   } catch (error) {
     throw new CliError('invalid_request', `Cannot read ${file}. ${messageOf(error)}.`);
   }

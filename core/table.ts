@@ -1,17 +1,19 @@
 // CSV and its relatives, as spreadsheets save them.
-import { parse } from 'csv-parse/sync';
+import { CsvError, parse } from 'csv-parse/sync';
 
 const DELIMITERS = [',', ';', '\t', '|'];
 
-const keyOf = (heading: string) => heading.toLowerCase().replace(/[\s_"-]/g, '');
+/** The same for each way of spelling a heading. */
+export const keyOf = (heading: string) => heading.toLowerCase().replace(/[\s_"-]/g, '');
 
 export interface Columns {
   /** The header is the first line that has this one. */
   required: string;
   fields: string[];
-  skip: string[];
-  /** What to do about a column that is neither a field nor skipped. */
-  advice: string;
+  /** Told of each column that is no field, which is left out unless this throws. */
+  onOther(heading: string): void;
+  /** Told of the text above the header, which is left out. */
+  onTitle?(title: string): void;
 }
 
 /** A record of a file, before it is checked. */
@@ -29,39 +31,72 @@ export interface Row {
 }
 
 /** The header also shows what separates the columns. */
-function findHeader(text: string, { required, fields }: Columns): { line: number; delimiter: string } {
-  for (const [index, line] of text.split(/\r\n|\r|\n/, 20).entries()) {
+function findHeader(lines: string[], { required, fields }: Columns): { index: number; delimiter: string } {
+  for (const [index, line] of lines.slice(0, 20).entries()) {
     const candidates = DELIMITERS.filter((delimiter) => line.split(delimiter).map(keyOf).includes(required));
     const delimiter = candidates.find((each) => line.includes(each)) ?? candidates[0];
-    if (delimiter) return { line: index + 1, delimiter };
+    if (delimiter) return { index, delimiter };
   }
   throw new Error(`it needs a header with a column "${required}". Its other columns may be ${fields.join(', ')}`);
 }
 
+const UNCLOSED = 'a cell opens with a quote that is never closed. Close it, and double any quote inside';
+
+/** The parser takes a quote that anything follows for part of the text, even if that is only padding. */
+const unpadded = (cell: string) => cell.replace(/^"(.*)"[ \t]+$/s, '$1').trim();
+
+/** Each record that is not empty, with the line that it starts on. `above` lines come before the first. */
+function recordsOf(lines: string[], above: number, delimiter: string) {
+  const records: { where: string; record: string[] }[] = [];
+  let start = above;
+  try {
+    parse(lines.slice(above).join('\n'), {
+      ...{ delimiter, ltrim: true, relax_quotes: true, relax_column_count: true },
+      on_record(cells, { lines: end }) {
+        const [where, record] = [`line ${start + 1}`, cells.map(unpadded)];
+        // A stray quote would take in every row up to the next one.
+        const runsOn =
+          record.some((cell) => /^".*\n/.test(cell)) &&
+          !lines
+            .slice(start, above + end)
+            .join()
+            .includes('"""');
+        if (runsOn) throw new Error(`${where}: ${UNCLOSED}`);
+        if (record.some(Boolean)) records.push({ where, record });
+        start = above + end;
+        return null;
+      },
+    });
+  } catch (error) {
+    throw error instanceof CsvError ? new Error(`line ${start + 1}: ${UNCLOSED}`) : error;
+  }
+  return records;
+}
+
 export function readTable(text: string, columns: Columns): Row[] {
-  const { fields, skip, advice } = columns;
-  const { line, delimiter } = findHeader(text, columns);
-  const [header, ...rows] = parse(
-    text
-      .replace(/\r\n?/g, '\n')
-      .split('\n')
-      .slice(line - 1)
-      .join('\n'),
-    { delimiter, info: true, trim: true, relax_column_count: true, skip_records_with_empty_values: true },
-  ) as unknown as { record: string[]; info: { lines: number } }[];
-  const named = (header?.record ?? []).map((heading, place, all) => {
-    if (skip.map(keyOf).includes(keyOf(heading))) return null;
-    const field = fields.find((name) => keyOf(name) === keyOf(heading));
-    if (heading && !field)
-      throw new Error(`line ${line}: the column "${heading}" is none of ${fields.join(', ')}. ${advice}`);
-    if (field && all.map(keyOf).indexOf(keyOf(heading)) < place) throw new Error(`two columns are named "${heading}"`);
-    return field;
+  const lines = text.split(/\r\n|\r|\n/);
+  const { index, delimiter } = findHeader(lines, columns);
+  const title = lines.slice(0, index).join(' ').replaceAll(delimiter, ' ').replace(/\s+/g, ' ').trim();
+  if (title) columns.onTitle?.(title);
+  const [header, ...rows] = recordsOf(lines, index, delimiter);
+  const headings = header?.record ?? [];
+  const named = headings.map((heading, place) => {
+    if (!heading) return undefined;
+    const field = columns.fields.find((name) => keyOf(name) === keyOf(heading));
+    if (!field) columns.onOther(heading);
+    else if (headings.map(keyOf).indexOf(keyOf(heading)) < place) throw new Error(`two columns are named "${heading}"`);
+    return field ?? null;
   });
-  return rows.map(({ record, info }) => {
-    const where = `line ${info.lines + line - 1}`;
+  // Files that were joined, and printed sheets, have their header again further down.
+  const spelling = (record: string[]) => record.map(keyOf).join().replace(/,+$/, '');
+  const repeat = spelling(headings);
+  return rows.flatMap(({ where, record }) => {
+    if (spelling(record) === repeat) return [];
+    if (record.map(keyOf).sort().join() === headings.map(keyOf).sort().join())
+      throw new Error(`${where}: the header comes again in another order. Put what follows in a file of its own`);
     const cells = record.flatMap((cell, place): Row['cells'] => {
       const field = named[place];
-      if (field === null || cell.trim() === '') return [];
+      if (field === null || cell === '') return [];
       if (!field)
         throw new Error(`${where}: "${cell}" is in no column. Put quotes around text that has "${delimiter}"`);
       return [[field, cell]];

@@ -44,12 +44,3 @@ export function inline(args: object): string {
     .map(([name, value]) => (typeof value === 'string' ? value : `${name}: ${JSON.stringify(value)}`))
     .join(' · ');
 }
-
-/** A file's text, without any byte-order mark. */
-export function decode(bytes: Uint8Array): string {
-  try {
-    const text = new TextDecoder('utf-8', { fatal: true }).decode(bytes);
-    if (!text.includes('\0')) return text;
-  } catch {}
-  throw new Error('it is not UTF-8 text; save it as UTF-8');
-}

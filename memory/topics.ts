@@ -1,10 +1,10 @@
 // Topic files: what a team writes down for its agent. The agent is shown their names, the sections that bear on a
 // message, and a whole file if it asks.
-import { isUtf8 } from 'node:buffer';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { decode } from '../core/decode.ts';
 import { digestOf } from '../core/digest.ts';
-import { cleanText, clip } from '../core/text.ts';
+import { cleanText, clip, messageOf } from '../core/text.ts';
 import type { MemoryItem, MemoryScope } from './engine.ts';
 
 const MAX_TOPICS = 200;
@@ -24,6 +24,14 @@ export interface Topics {
   sections: MemoryItem[];
 }
 
+function textOf(folder: string, file: string): string {
+  try {
+    return cleanText(decode(readFileSync(join(folder, file)))).replace(/\r\n?/g, '\n');
+  } catch (error) {
+    throw new Error(`${file}: ${messageOf(error)}`);
+  }
+}
+
 /** Reads the Markdown files of a folder and its subfolders. Throws if it cannot, naming the cause. */
 export function loadTopics(folder: string): Topics {
   const files = readdirSync(folder, { recursive: true, encoding: 'utf8' }).filter((file) =>
@@ -33,9 +41,7 @@ export function loadTopics(folder: string): Topics {
   if (files.length > MAX_TOPICS)
     throw new Error(`${folder} has ${files.length} topics, and the limit is ${MAX_TOPICS}`);
   const all = files.sort().map((file): Topic => {
-    const bytes = readFileSync(join(folder, file));
-    if (!isUtf8(bytes) || bytes.includes(0)) throw new Error(`${file} is not UTF-8 text; save it as UTF-8`);
-    const text = cleanText(new TextDecoder().decode(bytes)).replace(/\r\n?/g, '\n');
+    const text = textOf(folder, file);
     if (text.length > MAX_TOPIC_CHARS) throw new Error(`${file} has over ${MAX_TOPIC_CHARS} characters`);
     const firstLine = text.replace(/^---\n[\s\S]*?\n---\n/, '').match(/[^\s#].*/)?.[0] ?? '';
     return { name: file.replace(/\.\w+$/, ''), summary: clip(firstLine, 120), text };
@@ -56,17 +62,28 @@ export function loadTopics(folder: string): Topics {
   return { all, scope, sections };
 }
 
+const depthOf = (section = '') => section.search(/[^#]|$/);
+
+/** At the end of a line, or else of a word. */
+const PART = new RegExp(['(?=\\n|$)', '(?=\\s)', ''].map((end) => `[^]{1,${SECTION_CHARS}}${end}`).join('|'), 'gu');
+const cutIfLong = (paragraph: string) => paragraph.match(PART) ?? [];
+
 /** Splits at headings, and a long section at its paragraphs. Each piece starts with its heading. */
 function sectionsOf(text: string): string[] {
-  return text.split(/^(?=#{1,6} )/m).flatMap((section) => {
-    const heading = /^#.*\n/.exec(section)?.[0] ?? '';
+  return text.split(/^(?=#{1,6} )/m).flatMap((section, index, all) => {
+    const heading = /^#.*(\n|$)/.exec(section)?.[0] ?? '';
     const pieces: string[] = [];
-    for (const paragraph of section.slice(heading.length).split(/\n\s*\n/)) {
+    for (const paragraph of section
+      .slice(heading.length)
+      .split(/\n\s*\n/)
+      .flatMap(cutIfLong)) {
       const last = pieces.at(-1);
       if (last !== undefined && last.length + paragraph.length <= SECTION_CHARS)
         pieces[pieces.length - 1] += `\n\n${paragraph}`;
       else if (paragraph.trim()) pieces.push(paragraph);
     }
+    // A heading with neither text nor a heading under it says something itself.
+    if (pieces.length === 0 && heading && depthOf(all[index + 1]) <= depthOf(heading)) return [heading.trim()];
     return pieces.map((piece) => clip(heading + piece.trim(), 2 * SECTION_CHARS));
   });
 }

@@ -1,9 +1,9 @@
 // Reads bundles from folders that follow the Agent Skills convention. Nothing in them is ever run.
 
-import { isUtf8 } from 'node:buffer';
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { readScenarios } from '../audit/gradeboard/files.ts';
+import { decode } from '../core/decode.ts';
 import { BridleError } from '../core/errors.ts';
 import { describeIssues } from '../core/json.ts';
 import {
@@ -14,7 +14,7 @@ import {
   skillFields,
   skillName,
 } from '../core/skills/bundle.ts';
-import { clip, decode, messageOf } from '../core/text.ts';
+import { clip, messageOf } from '../core/text.ts';
 import { parseYamlMap, splitSkillFile } from './front-matter.ts';
 
 /** What the convention has no field for. Kept apart, so that SKILL.md stays valid for other agents. */
@@ -41,7 +41,14 @@ function within<Result>(path: string, read: () => Result): Result {
   }
 }
 
-const isText = (bytes: Buffer) => isUtf8(bytes) && !bytes.includes(0);
+function isText(bytes: Buffer): boolean {
+  try {
+    decode(bytes);
+    return true;
+  } catch {
+    return false;
+  }
+}
 
 /** Line ends are made alike, so that a checkout on Windows gives the same digest. */
 const readAs = <Result>(path: string, read: (text: string) => Result) =>

@@ -1,6 +1,7 @@
 // SKILL.md, as https://agentskills.io/specification has it and as other agents' skills really write it.
-import { parse, parseDocument } from 'yaml';
+import { parseDocument } from 'yaml';
 import { isJsonObject, type JsonObject } from '../core/json.ts';
+import { spacingHint } from '../core/yaml-hint.ts';
 
 const FRONT_MATTER = /^\s*---[ \t]*\n([\s\S]*?\n)??(?:---|\.\.\.)[ \t]*(?:\n|$)/;
 
@@ -8,8 +9,11 @@ const FRONT_MATTER = /^\s*---[ \t]*\n([\s\S]*?\n)??(?:---|\.\.\.)[ \t]*(?:\n|$)/
 const PLAIN_WITH_COLON = /^(description|argument-hint|compatibility):[ \t]+(?!["'|>])(.*(?::\s|\] \[).*)$/gm;
 
 export function parseYamlMap(text: string): JsonObject {
-  const value = parse(text, { logLevel: 'error' }) ?? {};
-  if (!isJsonObject(value)) throw new Error('expected lines of the form "key: value"');
+  const document = parseDocument(text);
+  const [problem] = document.errors;
+  if (problem) throw new Error(problem.message + spacingHint(text));
+  const value = document.toJS() ?? {};
+  if (!isJsonObject(value)) throw new Error(`expected lines of the form "key: value"${spacingHint(text)}`);
   return value;
 }
 

@@ -26,7 +26,13 @@ function yes(cell: string): true | undefined {
 }
 
 function number(cell: string): number {
-  const digits = cell.replace(/^\$\s*|\s*(\$|USD)$/, '');
+  const digits = cell
+    .normalize('NFKC')
+    .replace(/^\$\s*|\s*(\$|USD)$/g, '')
+    // Marks between thousands, where they can be nothing else.
+    .replace(/^\d{1,3}(?:( )\d{3}(?: \d{3})*(?:[.,]\d+)?|([.,])\d{3}(?:\2\d{3})*(?!\2)[.,]\d+)$/, (all, space, mark) =>
+      all.replaceAll(space ?? mark, ''),
+    );
   if (/^[1-9]\d{0,2},\d{3}$/.test(digits))
     throw new Error(`"${cell}" can be read in two ways: write it without the comma`);
   if (/^\d*[.,]?\d+(e[+-]?\d+)?$/i.test(digits)) return Number(digits.replace(',', '.'));
@@ -63,12 +69,15 @@ function fieldsOf(where: string, cells: [string, string][]): { own: Fields; expe
 }
 
 export function readCsvScenarios(source: string): Unchecked[] {
-  const advice = 'Rename it, or call it "notes"';
+  const fields = Object.keys(COLUMNS);
   const rows = readTable(source, {
     required: 'input',
-    fields: Object.keys(COLUMNS),
-    skip: ['notes', 'comment', 'comments', 'remarks'],
-    advice,
+    fields,
+    // A column that is passed over may be a check, without which a scenario would pass.
+    onOther(heading) {
+      if (/^(note|comment|remark)s?$/i.test(heading)) return;
+      throw new Error(`the column "${heading}" is none of ${fields.join(', ')}. Rename it, or call it "notes"`);
+    },
   });
   const found: { where: string; fields: Fields & { turns: Fields[] } }[] = [];
   for (const { where, cells } of rows.filter((row) => row.cells.length > 0)) {

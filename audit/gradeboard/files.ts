@@ -2,11 +2,13 @@
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, extname, join, resolve } from 'node:path';
 import { type Document, isSeq, LineCounter, parseAllDocuments, visit } from 'yaml';
+import { decode } from '../../core/decode.ts';
 import { BridleError } from '../../core/errors.ts';
 import { type Scenario, scenario } from '../../core/gradeboard/scenario.ts';
 import { describeIssues, isJsonObject } from '../../core/json.ts';
 import type { Unchecked } from '../../core/table.ts';
-import { decode, messageOf } from '../../core/text.ts';
+import { messageOf } from '../../core/text.ts';
+import { spacingHint } from '../../core/yaml-hint.ts';
 import { readCsvScenarios } from './csv.ts';
 
 export const USUAL_FOLDER = 'evals';
@@ -30,7 +32,7 @@ function readYaml(source: string, path: string): Unchecked[] {
   const lineCounter = new LineCounter();
   const found = parseAllDocuments(text, { lineCounter, merge: true }).flatMap((document) => {
     const [problem] = [...document.errors, ...document.warnings];
-    if (problem) throw new Error(problem.message.split('\n')[0]?.replace(/:$/, ''));
+    if (problem) throw new Error(`${problem.message.split('\n')[0]?.replace(/:$/, '')}${spacingHint(text)}`);
     refuseCutText(document, text, lineCounter);
     const nodes = isSeq(document.contents) ? document.contents.items : [document.contents];
     const values: unknown[] = [document.toJS({ maxAliasCount: 10_000 }) ?? []].flat();

@@ -1,7 +1,7 @@
 import { type MemoryView, paginate } from '../../client/index.ts';
 import type { MemoryQuery, WriteOutcome } from '../../core/memory.ts';
 import { CliError } from '../failure.ts';
-import { batchesOf, readMemoryFile } from '../import/files.ts';
+import { batchesOf, readMemoryFiles } from '../import/files.ts';
 import type { Remote } from '../program.ts';
 import { escapeUnprintable } from '../text.ts';
 import { count } from '../views/layout.ts';
@@ -24,9 +24,8 @@ export async function importFiles(
   paths: string[],
   options: { space?: string; skip?: string[] },
 ) {
-  const entries = paths
-    .flatMap((path) => readMemoryFile(path, options.skip))
-    .map((entry) => ({ ...entry, space: options.space ?? entry.space }));
+  const { entries, notes } = readMemoryFiles(paths, options);
+  for (const note of notes) output.progress(note);
   const outcomes: Partial<Record<WriteOutcome, number>> = {};
   for (const batch of batchesOf(entries)) {
     const written = await connection.as('operator').memories.write(batch);

@@ -19,7 +19,7 @@ export function addMemoryCommands(memory: Command): void {
   memory
     .command('import')
     .description('write the sections of Markdown files, and the rows of CSV and JSONL files, as memories')
-    .argument('<files...>', '.md, .csv, .tsv or .jsonl, in UTF-8')
+    .argument('<files...>', '.md, .jsonl, or a table in .csv, .tsv or .txt')
     .addOption(space("where to write them (default: 'default', which primes staff sessions)"))
     .option('--skip <names>', 'columns or keys to leave out, with commas between', (names) => names.split(','))
     .action(remote(async () => (await load()).importFiles));

@@ -1,11 +1,12 @@
 // From files to the requests that write them.
 import { readFileSync } from 'node:fs';
 import { extname, relative, sep } from 'node:path';
+import { decode } from '../../core/decode.ts';
 import { describeIssues } from '../../core/json.ts';
 import { LIMITS } from '../../core/limits.ts';
 import { MEMORY_LIMITS, type NewMemories, type NewMemory, newMemory } from '../../core/memory.ts';
 import type { Unchecked } from '../../core/table.ts';
-import { decode, messageOf } from '../../core/text.ts';
+import { messageOf } from '../../core/text.ts';
 import { CliError } from '../failure.ts';
 import { readMarkdown } from './markdown.ts';
 import { readCsv, readJsonLines } from './records.ts';
@@ -20,30 +21,64 @@ export interface Entry {
   item: NewMemory;
 }
 
-const READERS = new Map<string, (text: string, file: { path: string; skip: string[] }) => Found[]>([
+/** The file that a reader is given the text of. */
+export interface Source {
+  path: string;
+  /** The columns or keys to leave out without a word. */
+  skip: string[];
+  /** Says what else is left out. */
+  note(text: string): void;
+}
+
+const READERS = new Map<string, (text: string, source: Source) => Found[]>([
   ['.md', readMarkdown],
   ['.markdown', readMarkdown],
   ['.csv', readCsv],
   ['.tsv', readCsv],
+  ['.txt', readCsv],
   ['.jsonl', readJsonLines],
   ['.ndjson', readJsonLines],
 ]);
 
-/** `skip` names the columns or keys to leave out. Any other that is unknown is an error, as it may be a mistyped `planes`. */
-export function readMemoryFile(path: string, skip: string[] = []): Entry[] {
-  try {
-    const read = READERS.get(extname(path).toLowerCase());
-    if (!read) throw new Error(`its name must end in one of ${[...READERS.keys()].join(', ')}`);
-    const found = read(decode(readFileSync(path)), { path: relative('.', path).replaceAll(sep, '/'), skip });
-    if (found.length === 0) throw new Error('it has no memories in it');
-    return found.map(({ where, space, fields }) => {
-      const { data: item, error } = newMemory.safeParse({ text: '', ...fields });
-      if (error) throw new Error(`${where}: ${describeIssues(error.issues)}`);
-      return { space, item };
-    });
-  } catch (error) {
-    throw new CliError('invalid_request', `Cannot import ${path}: ${messageOf(error)}`);
+/** `space` overrides the files' own. `notes` say what the files have that the entries lack. */
+export function readMemoryFiles(paths: string[], { space, skip = [] }: { space?: string; skip?: string[] } = {}) {
+  const entries: Entry[] = [];
+  const notes = new Set<string>();
+  const byRef = new Map<string, { text: string; place: string }>();
+
+  /** The later of the two would supersede the earlier as it is written. */
+  function refuseSecondText(
+    { space = 'default', item: { ref, subjectId, actorId, text } }: Entry,
+    path: string,
+    where: string,
+  ) {
+    if (ref === undefined) return;
+    const key = JSON.stringify([space, subjectId, actorId, ref]);
+    const first = byRef.get(key);
+    if (!first) byRef.set(key, { text, place: `${path}, ${where}` });
+    else if (first.text !== text)
+      throw new Error(`${where}: the ref "${ref}" has other text in ${first.place}. Give each its own ref`);
   }
+
+  for (const path of paths) {
+    try {
+      const read = READERS.get(extname(path).toLowerCase());
+      if (!read) throw new Error(`its name must end in one of ${[...READERS.keys()].join(', ')}`);
+      const note = (text: string) => notes.add(`${path}: ${text}`);
+      const found = read(decode(readFileSync(path)), { path: relative('.', path).replaceAll(sep, '/'), skip, note });
+      if (found.length === 0) throw new Error('it has no memories in it');
+      for (const { where, fields, space: own } of found) {
+        const { data: item, error } = newMemory.safeParse({ text: '', ...fields });
+        if (error) throw new Error(`${where}: ${describeIssues(error.issues)}`);
+        const entry = { space: space ?? own, item };
+        refuseSecondText(entry, path, where);
+        entries.push(entry);
+      }
+    } catch (error) {
+      throw new CliError('invalid_request', `Cannot import ${path}: ${messageOf(error)}`);
+    }
+  }
+  return { entries, notes: [...notes] };
 }
 
 /** In order, each within the API's limits. */

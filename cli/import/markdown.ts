@@ -2,19 +2,27 @@ import { lexer, type MarkedToken } from 'marked';
 import { sha256 } from '../../core/digest.ts';
 import { MEMORY_LIMITS } from '../../core/memory.ts';
 import { clip } from '../../core/text.ts';
-import type { Found } from './files.ts';
+import type { Found, Source } from './files.ts';
 
 /** A section that is longer is cut between its blocks, so that a session can be primed with the part that matters. */
 const PART_CHARS = 1200;
-const FRONT_MATTER = /^---[ \t]*\r?\n[\w-]+:.*?\n(?:---|\.\.\.)[ \t]*(?:\r?\n|$)/s;
+const FRONT_MATTER = /^\s*---[ \t]*\n[\w-]+:.*?\n(?:---|\.\.\.)[ \t]*(?:\n|$)/s;
+
+const COMMENT = /<!--.*?-->/gs;
 
 function blocksOf(token: MarkedToken): string[] {
-  const raw = token.raw.trimEnd();
-  if (token.type === 'space' || token.type === 'hr' || token.type === 'def' || /^<!--.*-->$/s.test(raw)) return [];
+  const raw = (token.type === 'html' ? token.raw.replace(COMMENT, '').trim() : token.raw).trimEnd();
+  if (raw === '' || token.type === 'hr') return [];
   if (raw.length <= PART_CHARS) return [raw];
   if (token.type === 'list') return token.items.map((item) => item.raw.trimEnd());
   if (token.type !== 'table') return [raw];
-  return token.rows.map((row) => row.map(({ text }, column) => `${token.header[column]?.text}: ${text}`).join('; '));
+  const lines = raw.split('\n').slice(2);
+  return token.rows.map((row, index) => {
+    const line = lines[index] ?? '';
+    // The lexer drops the cells that are beyond the header.
+    if (line.replace(/^\s*\||\|$/g, '').split(/(?<!\\)\|/).length > row.length) return line;
+    return row.map(({ text }, column) => `${token.header[column]?.text}: ${text}`).join('; ');
+  });
 }
 
 function shortened(ref: string): string {
@@ -23,24 +31,35 @@ function shortened(ref: string): string {
 }
 
 /** A memory for each section, under its headings. Its ref is the path and those headings, so an edit supersedes it. */
-export function readMarkdown(text: string, { path }: { path: string }): Found[] {
+export function readMarkdown(text: string, { path, note }: Source): Found[] {
   const parts: { title: string; body: string }[] = [];
   let headings: { depth: number; text: string }[] = [];
   let open: (typeof parts)[number] | undefined;
-  for (const token of lexer(text.replace(FRONT_MATTER, '').replace(/(?<![ \t])[ \t]+$/gm, '')) as MarkedToken[]) {
+  const title = () => headings.map((heading) => heading.text).join(' > ');
+  /** A heading with neither text nor a heading under it says something itself, such as "Closed on Sundays". */
+  const closeSection = (nextDepth: number) => {
+    const last = headings.at(-1);
+    if (!open && last?.text && last.depth >= nextDepth) parts.push({ title: title(), body: '' });
+    open = undefined;
+  };
+  const source = text.replace(/\r\n?/g, '\n');
+  if (FRONT_MATTER.test(source)) note('its front matter is left out');
+  for (const token of lexer(source.replace(FRONT_MATTER, '').replace(/(?<![ \t])[ \t]+$/gm, '')) as MarkedToken[]) {
     if (token.type === 'heading') {
+      closeSection(token.depth);
       headings = [...headings.filter(({ depth }) => depth < token.depth), token];
-      open = undefined;
       continue;
     }
+    if (token.type === 'html' && token.raw.search(COMMENT) >= 0) note('its HTML comments are left out');
     for (const block of blocksOf(token)) {
       if (open && open.body.length + block.length < PART_CHARS) open.body += `\n\n${block}`;
       else {
-        open = { title: headings.map((heading) => heading.text).join(' > '), body: block };
+        open = { title: title(), body: block };
         parts.push(open);
       }
     }
   }
+  closeSection(0);
 
   const seen = new Map<string, number>();
   return parts.map(({ title, body }) => {
@@ -48,7 +67,7 @@ export function readMarkdown(text: string, { path }: { path: string }): Found[] 
     seen.set(title, number);
     return {
       where: title ? `under "${title}"` : 'before the first heading',
-      fields: { ref: shortened(`${path}#${title}#${number}`), text: title ? `${title}\n\n${body}` : body },
+      fields: { ref: shortened(`${path}#${title}#${number}`), text: [title, body].filter(Boolean).join('\n\n') },
     };
   });
 }

@@ -1,7 +1,8 @@
 // What `--with`, `--against` and `--baseline` say.
 import { existsSync, readFileSync } from 'node:fs';
+import { decode } from '../../core/decode.ts';
 import { evalRun, type NewEval, type VariantOptions } from '../../core/gradeboard/runs.ts';
-import { decode, messageOf } from '../../core/text.ts';
+import { messageOf } from '../../core/text.ts';
 import { CliError } from '../failure.ts';
 
 const AS_CONFIGURED = 'config';

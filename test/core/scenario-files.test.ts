@@ -29,7 +29,13 @@ turns:
   expect(read('saved.CSV', csv.join('\r\n'))).toEqual(read('status.yaml', yaml));
 });
 
+test.each(['1,250.5', '1.250,5', '$1\u00a0250,50'])('%s is one number', (cost) => {
+  expect(read('a.csv', `input;max cost usd\nHi;${cost}`)).toEqual(read('a.csv', 'input;max cost usd\nHi;1250.5'));
+});
+
 test.each([
+  ['a.yaml', 'input:\u00a0Hi\nexpect: { contains: a }', 'Line 1 has a tab or a no-break space'],
+  ['a.yaml', 'input: Hi\nexpect:\n\tcontains: a', 'Line 3 has a tab or a no-break space'],
   ['a.csv', 'input,contians\nHi,Hello', 'the column "contians"'],
   ['a.csv', 'input,contains\nHi,Hello\nBye,', 'line 3: expect: the scenario checks nothing'],
   ['a.csv', 'input,max latency\nHi,10', 'line 2: maxLatency: "10" needs a unit'],

@@ -1,13 +1,14 @@
 import { mkdtempSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, inject, test } from 'vitest';
-import { batchesOf, readMemoryFile } from '../../cli/import/files.ts';
+import { batchesOf, readMemoryFiles } from '../../cli/import/files.ts';
+import { loadTopics } from '../../memory/topics.ts';
 
 const folder = mkdtempSync(join(inject('scratch'), 'files-'));
 
 function read(name: string, content: string | Buffer, skip?: string[]) {
   writeFileSync(join(folder, name), content);
-  return readMemoryFile(join(folder, name), skip).map(({ item }) => item);
+  return readMemoryFiles([join(folder, name)], { skip }).entries.map(({ item }) => item);
 }
 
 test('Markdown gives a memory for each section, whose ref survives an edit', () => {
@@ -38,15 +39,71 @@ test.each([
 
 test.each([
   ['d.csv', 'question,answer\na,b', 'a column "text"'],
-  ['d.csv', 'text,colour\na,b', 'the column "colour"'],
+  ['d.csv', 'text,Plains\na,b', 'the column "Plains" may mean planes'],
+  ['d.csv', 'text,Subject\na,b', 'may mean subjectId'],
+  ['d.jsonl', '{"text":"a","plane":["hr"]}', 'line 1: the key "plane" may mean planes'],
+  ['d.csv', 'ref,text\na,One\n\na,Two', /line 4: the ref "a" has other text in .*d.csv, line 2/],
+  ['d.csv', 'text\nfine\n"open\nnext', 'line 3: a cell opens with a quote that is never closed'],
+  ['d.csv', 'text\n"open\nA 27" monitor', 'line 2: a cell opens with a quote that is never closed'],
+  ['d.csv', 'ref,text\na,b\ntext,ref\nc,d', 'line 3: the header comes again in another order'],
   ['d.csv', 'text\nfine\nripe, soft', 'line 3: "soft" is in no column'],
-  ['d.csv', Buffer.from('text\ncafé', 'latin1'), 'not UTF-8'],
   ['d.jsonl', '{"text":"a"}\n\n{"text":" "}', 'line 3: text: must not be blank'],
   ['d.jsonl', '{"text":"a","space":null}', 'learned outside the spaces'],
-  ['d.md', '# Only a title', 'no memories'],
+  ['d.md', '<!-- nothing -->', 'no memories'],
   ['d.pdf', '', 'must end in'],
 ])('%s is refused with the cause: %j', (name, content, cause) => {
   expect(() => read(name, content)).toThrow(cause);
+});
+
+test.each([
+  ['<!-- start -->Refunds take 5 days<!-- end -->', ['Refunds take 5 days']],
+  [
+    '# Shop\n## Closed on Sundays\n## Hours\nTill six.\n# No pets',
+    ['Shop > Closed on Sundays', 'Shop > Hours\n\nTill six.', 'No pets'],
+  ],
+  ['See [terms].\n\n[terms]: https://example.com/t', ['See [terms].\n\n[terms]: https://example.com/t']],
+  ['Free.[^1]\n\n[^1]: Mondays', ['Free.[^1]\n\n[^1]: Mondays']],
+])('Markdown loses nothing that it shows: %j', (content, texts) => {
+  expect(read('f.md', content).map(({ text }) => text)).toEqual(texts);
+});
+
+test.each([
+  ['ref,text\na,A 27" monitor\nb,"Fast" shipping\nc, "x, y" ', ['A 27" monitor', '"Fast" shipping', 'x, y']],
+  ['ref,text\na,One\n\ufeffRef, Text,\nb,Two', ['One', 'Two']],
+  ['ref,text,subjectId\na,One,ann\na,Two,bob\na,Two,bob', ['One', 'Two', 'Two']],
+  [Buffer.from('text\r\ncaf\xe9 \x803', 'latin1'), ['café €3']],
+  [Buffer.from('\ufeffref\ttext\r\na\t返金', 'utf16le'), ['返金']],
+])('a table is read as people type it: %j', (content, texts) => {
+  expect(read('g.csv', content).map(({ text }) => text)).toEqual(texts);
+});
+
+test('what is left out is named', () => {
+  const path = join(folder, 'h.csv');
+  writeFileSync(path, 'Our notes,,\ntext,Remarks,Space\na,b,customer');
+  expect(readMemoryFiles([path])).toEqual({
+    entries: [{ space: 'customer', item: { text: 'a' } }],
+    notes: [expect.stringContaining('"Our notes" is left out'), expect.stringContaining('"Remarks" is left out')],
+  });
+});
+
+test('two files cannot give one ref two texts', () => {
+  const paths = ['One', 'Two'].map((text) => {
+    writeFileSync(join(folder, `${text}.csv`), `ref,text\n1,${text}`);
+    return join(folder, `${text}.csv`);
+  });
+  expect(() => readMemoryFiles(paths)).toThrow(/Two.csv: line 2: .*One.csv, line 2/);
+});
+
+test('all of a topic file can be recalled', () => {
+  const topics = mkdtempSync(join(folder, 'topics-'));
+  writeFileSync(
+    join(topics, 'a.md'),
+    `\ufeff# Shop\n## No pets\n## Prices\n${'- a pear\n'.repeat(500)}- a café`,
+    'utf16le',
+  );
+  const texts = loadTopics(topics).sections.map(({ text }) => text);
+  expect(texts[0]).toBe('## No pets');
+  expect(texts.at(-1)).toMatch(/^## Prices\n- a pear.*a café$/s);
 });
 
 test('a column or key can be skipped', () => {
