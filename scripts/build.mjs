@@ -1,7 +1,7 @@
 // Compiles the package to dist/, with the console and the workflow bundle.
 // Types are checked by `npm run check`, not here.
 import { execFileSync } from 'node:child_process';
-import { chmodSync, copyFileSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, copyFileSync, cpSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join, resolve } from 'node:path';
 import { bundleWorkflowCode, DefaultLogger } from '@temporalio/worker';
@@ -18,6 +18,9 @@ speedUpSpreads('dist');
 for (const name of ['words.tsv.gz', 'CREDITS.md']) {
   copyFileSync(join('models/privacy/names', name), join('dist/models/privacy/names', name));
 }
+// unpdf has pdf.js without Adobe's character maps, which Chinese, Japanese and Korean text needs.
+const pdfjs = dirname(createRequire(import.meta.url).resolve('pdfjs-dist/package.json'));
+cpSync(join(pdfjs, 'cmaps'), 'dist/cmaps', { recursive: true });
 chmodSync('dist/cli/main.js', 0o755);
 // Optimising WebAssembly that runs once would take longer than running it.
 execFileSync(process.execPath, ['--liftoff-only', 'scripts/empty-database.mjs'], { stdio: ['ignore', 2, 2] });

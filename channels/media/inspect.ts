@@ -1,15 +1,17 @@
+import { decode } from '../../core/decode.ts';
 import { BridleError } from '../../core/errors.ts';
 import type { Artifact } from '../../core/inputs/artifact.ts';
-import { FILE_LIMITS } from '../../core/inputs/limits.ts';
+import { FILE_LIMITS, refuseLongText } from '../../core/inputs/limits.ts';
 import { isText, MEDIA_TYPES, plainType, UNLABELLED, unsupported } from '../../core/inputs/media-types.ts';
+import { messageOf } from '../../core/text.ts';
 import { runJob } from './jobs.ts';
 
 export function decodeText(content: Uint8Array): string {
   try {
-    const text = new TextDecoder('utf-8', { fatal: true }).decode(content);
-    if (!text.includes('\0')) return text;
-  } catch {}
-  throw new BridleError('unreadable_file', 'The file is labelled as text, but is not UTF-8. Save it as UTF-8');
+    return decode(content);
+  } catch (error) {
+    throw new BridleError('unreadable_file', `The file is labelled as text, but ${messageOf(error)}`);
+  }
 }
 
 /** Says what a file is, or rejects with the reason why it is not taken. */
@@ -25,6 +27,6 @@ export async function inspectFile(
   if (label !== UNLABELLED && !Object.hasOwn(MEDIA_TYPES, label))
     throw unsupported(`The file is labelled ${label.slice(0, 100)}`);
   if (!isText(label)) return runJob('inspect', { content, label });
-  if (decodeText(content).length <= FILE_LIMITS.textChars) return { mediaType: label };
-  throw new BridleError('too_large', `A file may hold at most ${FILE_LIMITS.textChars} characters`);
+  refuseLongText(decodeText(content).length);
+  return { mediaType: label };
 }

@@ -11,6 +11,7 @@ function load<Module>(purpose: string, name: string, loading: Promise<Module>): 
 export const peers = {
   sharp: async () => (await load('Reading an image', 'sharp', import('sharp'))).default,
   pdf: () => load('Reading a PDF', 'unpdf', import('unpdf')),
+  sheetjs: () => load('Reading an XLSX file', '@e965/xlsx', import('@e965/xlsx')),
   canvas: () => load('Reading a scanned PDF', '@napi-rs/canvas', import('@napi-rs/canvas')),
   tesseract: async () => (await load('OCR', 'tesseract.js @tesseract.js-data/eng', import('tesseract.js'))).default,
 };

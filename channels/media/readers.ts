@@ -2,14 +2,14 @@
 
 import { BridleError } from '../../core/errors.ts';
 import type { Artifact } from '../../core/inputs/artifact.ts';
-import { FILE_LIMITS } from '../../core/inputs/limits.ts';
-import { MEDIA_TYPES, plainType, UNLABELLED, unsupported } from '../../core/inputs/media-types.ts';
+import { FILE_LIMITS, refuseLongText } from '../../core/inputs/limits.ts';
+import { DOCX, MEDIA_TYPES, plainType, UNLABELLED, unsupported, XLSX } from '../../core/inputs/media-types.ts';
 import type { Piece } from '../../core/inputs/schema.ts';
 import { parseEmail } from './email.ts';
 import { exifOf, inspectImage, pageOfImage, previewOf } from './image.ts';
 import type { OcrSettings } from './jobs.ts';
 import { recognise } from './ocr.ts';
-import { openPdf } from './pdf.ts';
+import { inspectPdf, openPdf } from './pdf.ts';
 
 interface File {
   content: Uint8Array;
@@ -27,10 +27,25 @@ async function inspectAudio(content: Uint8Array, mediaType: string): Promise<Pic
   return { seconds };
 }
 
+/** Office files have no pages until they are laid out. A workbook has a piece for each sheet. */
+async function readOffice(content: Uint8Array, mediaType: string) {
+  const [model, texts] =
+    mediaType === DOCX
+      ? [null, (await import('./docx.ts')).readDocx(content)]
+      : ['SheetJS', await (await import('./xlsx.ts')).readXlsx(content)];
+  refuseLongText(texts.join('').length);
+  return { model, confidence: 1, pieces: texts.map((text): Piece => ({ text })) };
+}
+
+const isOffice = (mediaType: string) => mediaType === DOCX || mediaType === XLSX;
+
 /** Its content says what it is, and must agree with its label. It is decoded once, so that a bomb goes off here. */
 async function inspect({ content, label }: File & { label: string }): Promise<Omit<Artifact, 'hash' | 'bytes'>> {
   const found = await (await import('file-type')).fileTypeFromBuffer(content);
   const mediaType = found && plainType(found.mime);
+  if (mediaType === 'application/x-cfb') {
+    throw unsupported("The file has a password, or one of Office's older formats. Save it as DOCX or XLSX without one");
+  }
   if (label !== UNLABELLED && mediaType !== label) {
     const is = mediaType ? `is ${mediaType}` : 'is not';
     throw new BridleError('unsupported_file', `The file is labelled ${label}, but its content ${is}`);
@@ -39,15 +54,16 @@ async function inspect({ content, label }: File & { label: string }): Promise<Om
   if (!MEDIA_TYPES[mediaType]) throw unsupported(`The file is ${mediaType}`);
   if (mediaType.startsWith('image/')) return { mediaType, ...(await inspectImage(content)) };
   if (mediaType.startsWith('audio/')) return { mediaType, ...(await inspectAudio(content, mediaType)) };
-  return { mediaType, pages: (await openPdf(content)).pages.length };
+  if (!isOffice(mediaType)) return { mediaType, pages: await inspectPdf(content) };
+  await readOffice(content, mediaType);
+  return { mediaType };
 }
 
 async function pagesOf(content: Uint8Array, mediaType: string) {
   if (mediaType === 'application/pdf') return openPdf(content);
   const { pages = 1 } = await inspectImage(content);
   return {
-    pages: Array.from({ length: pages }, () => ''),
-    needsOcr: async () => true,
+    pages: Array.from({ length: pages }, () => ({ text: '', needsOcr: true })),
     picture: (page: number) => pageOfImage(content, page),
   };
 }
@@ -56,17 +72,17 @@ type Page = Piece & { page: number };
 
 /** A page's own text, or else what OCR finds in it. */
 async function text({ content, mediaType, ocr }: File & { mediaType: string; ocr: OcrSettings }) {
-  const { pages, needsOcr, picture } = await pagesOf(content, mediaType);
-  const pieces: Page[] = pages.map((text, index) => ({ page: index + 1, text }));
-  const scanned: Page[] = [];
-  for (const piece of pieces) if (await needsOcr(piece.page)) scanned.push(piece);
+  if (isOffice(mediaType)) return readOffice(content, mediaType);
+  const { pages, picture } = await pagesOf(content, mediaType);
+  const pieces: Page[] = pages.map(({ text }, index) => ({ page: index + 1, text }));
+  const scanned = pieces.filter((_, index) => pages[index]?.needsOcr);
   const ownText = { model: 'pdf.js', confidence: 1, pieces };
   if (scanned.length === 0) return ownText;
   return readScans(pieces, scanned, picture, ocr).catch((error) => {
     // Slides with photos look like stamped scans, and their own text is better than none.
-    if (error instanceof BridleError && scanned.every((piece) => piece.text.trim()))
-      return { ...ownText, confidence: null };
-    throw error;
+    if (!(error instanceof BridleError) || scanned.some((piece) => !piece.text.trim())) throw error;
+    for (const piece of scanned) piece.text += `\n[Part of this page is not read: ${error.message}]`;
+    return { ...ownText, confidence: null };
   });
 }
 
@@ -84,8 +100,8 @@ async function readScans(
   await recognise(ocr, async (read) => {
     for (const piece of scanned) {
       const found = await read(await picture(piece.page));
-      const isStampRead = found.text.includes(piece.text.trim());
-      piece.text = isStampRead ? found.text : `${piece.text}\n${found.text}`;
+      const missed = piece.text.split('\n').filter((line) => !found.text.includes(line.trim()));
+      piece.text = [...missed, found.text].join('\n');
       if (found.text.trim()) confidences.push(found.confidence / 100);
     }
   });

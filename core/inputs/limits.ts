@@ -1,6 +1,10 @@
+import { BridleError } from '../errors.ts';
+
 /** docs/inputs.md states each one and what happens past it. */
 export const FILE_LIMITS = {
   bytes: 20 * 1024 * 1024,
+  /** Of the parts of a DOCX or XLSX file. */
+  unpackedBytes: 100 * 1024 * 1024,
   perMessage: 10,
   pixels: 60_000_000,
   pages: 200,
@@ -15,3 +19,8 @@ export const FILE_LIMITS = {
   waiting: { staff: 500, customer: 20 },
   waitingMs: 24 * 3_600_000,
 } as const;
+
+export function refuseLongText(chars: number): void {
+  if (chars <= FILE_LIMITS.textChars) return;
+  throw new BridleError('too_large', `A file may hold at most ${FILE_LIMITS.textChars} characters`);
+}

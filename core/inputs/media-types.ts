@@ -16,6 +16,9 @@ const audio = (extensions: string[], ...aliases: string[]): MediaType => ({
   aliases,
 });
 
+export const DOCX = 'application/vnd.openxmlformats-officedocument.wordprocessingml.document';
+export const XLSX = 'application/vnd.openxmlformats-officedocument.spreadsheetml.sheet';
+
 /** All that may be uploaded. None can run a script in a browser. */
 export const MEDIA_TYPES: Record<string, MediaType> = {
   'image/jpeg': { ...picture('jpg', 'jpeg'), aliases: ['image/jpg', 'image/pjpeg'] },
@@ -24,9 +27,12 @@ export const MEDIA_TYPES: Record<string, MediaType> = {
   'image/gif': picture('gif'),
   'image/tiff': { modalities: ['document', 'image'], extensions: ['tif', 'tiff'] },
   'application/pdf': document('pdf'),
+  [DOCX]: document('docx'),
+  [XLSX]: document('xlsx'),
   'text/plain': document('txt', 'log'),
   'text/markdown': document('md'),
   'text/csv': document('csv'),
+  'text/tab-separated-values': document('tsv'),
   'application/json': document('json'),
   'audio/wav': audio(['wav'], 'audio/x-wav', 'audio/wave', 'audio/vnd.wave'),
   'audio/mpeg': audio(['mp3'], 'audio/mp3'),

@@ -70,6 +70,11 @@ export function pdf(...pages: Page[]): Buffer {
     return `${objects.push(`<</Type/Page/Parent 2 0 R/MediaBox[0 0 595 842]/Resources<<${resources}>>/Contents ${content} 0 R>>`)} 0 R`;
   });
   objects[1] = `<</Type/Pages/Kids[${kids.join(' ')}]/Count ${kids.length}>>`;
+  return pdfOf(objects);
+}
+
+/** The objects are numbered from 1, and the first is the catalogue. */
+export function pdfOf(objects: string[]): Buffer {
   let text = '%PDF-1.4\n';
   const entries = objects.map((object, index) => {
     const offset = text.length;

@@ -223,7 +223,7 @@ test('a corrupt, mislabelled or oversized file is refused with its reason', asyn
     [file('photo.pdf', await photo()), 415, 'labelled application/pdf, but its content is image/jpeg'],
     [file('long.pdf', pdf(...Array(201).fill('x'))), 413, '201 pages'],
     [new File(['<svg/>'], 'a.svg', { type: 'image/svg+xml' }), 415, 'labelled image/svg+xml'],
-    [file('latin.txt', Buffer.from('café', 'latin1')), 422, 'not UTF-8'],
+    [file('binary.txt', Buffer.from([1, 0, 2])), 422, 'save it as UTF-8'],
     [file('empty.txt', ''), 422, 'empty'],
   ];
   const refusals = await Promise.all(
