@@ -118,16 +118,35 @@ export function resultValue(text: string): Json {
   return parsed.ok ? parsed.value : text;
 }
 
+/** Values that JSON lacks, as the strings that a schema can make them from. */
+const AS_STRING: Partial<Record<string, z.core.JSONSchema.BaseSchema>> = {
+  date: { type: 'string', format: 'date-time' },
+  bigint: { type: 'string', pattern: '^-?[0-9]+$' },
+};
+
 /** What a model must write to satisfy `schema`. Throws if JSON cannot express that. */
 export function jsonSchemaOf(schema: z.ZodType): JsonObject {
+  const unconverted = new Map<z.core.$ZodType, string>();
   const { $schema: _, ...rest } = z.toJSONSchema(schema, {
     io: 'input',
-    // Zod gives every integer these bounds, which cost tokens in each call and tell a model nothing.
-    override({ jsonSchema }) {
+    unrepresentable({ zodSchema, message }) {
+      const { def } = zodSchema._zod;
+      // A default that JSON lacks is only not shown.
+      if (def.type === 'default' || def.type === 'prefault') return 'any';
+      if (!('coerce' in def && def.coerce)) unconverted.set(zodSchema, `${message}. Use z.coerce.${def.type}()`);
+      return AS_STRING[def.type];
+    },
+    override({ zodSchema, jsonSchema }) {
+      const { def } = zodSchema._zod;
+      // `z.preprocess` converts for the schema inside it.
+      if (def.type === 'pipe') unconverted.delete(def.out);
+      // Zod gives every integer these bounds, which cost tokens in each call and tell a model nothing.
       if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
       if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
     },
   }) as JsonObject;
+  const [problem] = unconverted.values();
+  if (problem) throw new Error(problem);
   return rest;
 }
 

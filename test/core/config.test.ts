@@ -56,7 +56,11 @@ describe('a tool is refused, with its name and the option, for', () => {
     ['a binding of no argument', { bind: { other: 'subject.id' } }, /"other"/],
     ['a timeout of a week', { timeout: '7d' }, /timeout: /],
     ['input that is not an object', { input: z.string() }, /input: expected an object/],
-    ['input that JSON cannot hold', { input: z.object({ at: z.date() }) }, /input: a model can only write JSON/],
+    [
+      'input that JSON cannot hold',
+      { input: z.object({ at: z.date() }) },
+      /input: a model can only write JSON.*z.coerce.date/,
+    ],
     ['no code', { run: undefined }, /run: expected a function/],
   ])('%s', (_, options, message) => {
     expect(() => named('a', options)).toThrow(invalid(new RegExp(`^Tool "a": .*${message.source}`)));
@@ -72,4 +76,24 @@ test('named agents inherit the models and nothing else, and reason defaults to f
     tools: [],
     models: { fetch: [{ model: { model: 'small' } }], reason: [{ model: { model: 'small' } }] },
   });
+});
+
+const DATE = { type: 'string', format: 'date-time' };
+const NOON = '2027-03-01T12:00:00.000Z';
+test.each([
+  ['a coerced date', z.coerce.date(), DATE, NOON, new Date(NOON)],
+  [
+    'a date with a default',
+    z.coerce.date().default(new Date(NOON)),
+    { ...DATE, default: NOON },
+    undefined,
+    new Date(NOON),
+  ],
+  ['a preprocessed date', z.preprocess((text) => new Date(text), z.date()), DATE, NOON, new Date(NOON)],
+  ['a list of dates', z.array(z.coerce.date()), { items: DATE }, ['2027-03-01'], [new Date('2027-03-01')]],
+  ['a coerced bigint', z.coerce.bigint().default(1n), { type: 'string' }, '9007199254740993', 9007199254740993n],
+])('%s is offered as a string', async (_, at, offered, given, value) => {
+  const { spec, parse } = named('book', { input: z.object({ at }) });
+  expect(spec.inputSchema.properties.at).toMatchObject(offered);
+  expect(await parse({ at: given })).toEqual({ ok: true, value: { at: value } });
 });
