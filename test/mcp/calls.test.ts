@@ -15,8 +15,11 @@ async function serving(run: McpTool['run'], options: Partial<McpServerOptions> =
 const throwing = (error: Error) => () => Promise.reject(error);
 
 describe.each(['2026', '2025'] as const)('a call to a %s server', (revision) => {
-  test('carries its arguments and idempotency key, and prefers structured content', async () => {
-    const result: CallToolResult = { content: [{ type: 'text', text: 'two' }], structuredContent: { tools: [2] } };
+  test('carries its arguments and idempotency key, and gives structured content', async () => {
+    const result: CallToolResult = {
+      content: [{ type: 'text', text: '{ "tools": [2] }' }],
+      structuredContent: { tools: [2] },
+    };
     const { server, act } = await serving(() => result, { revision });
     expect(await act()).toEqual({ tools: [2] });
     expect(server.calls).toMatchObject([{ args: { n: 1 }, idempotencyKey: 'key-1' }]);
@@ -59,6 +62,17 @@ describe.each(['2026', '2025'] as const)('a call to a %s server', (revision) => 
     expect(await outcome).toBeInstanceOf(TransportError);
     expect(server.calls).toHaveLength(1);
   });
+});
+
+test.each<[string[], unknown, unknown]>([
+  [['Returns take nine days.'], { file: 'policy.txt' }, { text: 'Returns take nine days.', file: 'policy.txt' }],
+  [['Found one.', '{"text":"Hi"}'], { text: 'Hi' }, { _text: 'Found one.', text: 'Hi' }],
+  [['Two orders.'], [1, 2], { text: 'Two orders.', result: [1, 2] }],
+  [['Hi', ''], { content: 'Hi' }, { content: 'Hi' }],
+  [['{"b": 2, "a": 1}', '7'], { result: [{ a: 1, b: 2 }, 7] }, { result: [{ a: 1, b: 2 }, 7] }],
+])('the text %j beside %j is kept, unless it repeats it', async (texts, structuredContent, expected) => {
+  const { act } = await serving(() => ({ content: texts.map((text) => ({ type: 'text', text })), structuredContent }));
+  expect(await act()).toEqual(expected);
 });
 
 test('binary content becomes a note', async () => {

@@ -1,4 +1,6 @@
 import type { CallToolResult, ContentBlock } from '@modelcontextprotocol/client';
+import { canonical } from '../../core/digest.ts';
+import { isJsonObject, type Json, resultValue, toJson } from '../../core/json.ts';
 import { markedNumber, stringifyMarked, unmarkLongNumbers } from '../../core/numbers.ts';
 import type { Redact } from '../secrets.ts';
 
@@ -11,7 +13,26 @@ export function unwrapResult(
   const structuredContent = withoutBinary(structured, content);
   const json = structuredContent === undefined ? '' : stringifyMarked(structuredContent);
   if (isError) throw new Error(redact(text || json || 'The tool failed and gave no reason'));
-  return structuredContent === undefined ? text : withDigits(structuredContent);
+  if (structuredContent === undefined) return text;
+  const repeats = new Set([structured, structuredContent].flatMap((each) => partsOf(toJson(each))));
+  const isNew = (said: string) =>
+    said.trim() !== '' && [said, resultValue(said)].every((value) => !repeats.has(canonical([value])));
+  return withDigits(withText(structuredContent, content.map(textOf).filter(isNew).join('\n')));
+}
+
+/** What a server may repeat as a block of text: the whole, a member, or each item of a list in one. */
+function partsOf(value: Json, depth = 3): string[] {
+  const children = depth > 0 && typeof value === 'object' && value !== null ? Object.values(value) : [];
+  return [canonical([value]), ...children.flatMap((child) => partsOf(child, depth - 1))];
+}
+
+/** An object's members stay where rules and hooks look for them. */
+function withText(structured: unknown, text: string): unknown {
+  if (!text) return structured;
+  const members = isJsonObject(structured) ? structured : { result: structured };
+  let key = 'text';
+  while (key in members) key = `_${key}`;
+  return { [key]: text, ...members };
 }
 
 /** The config's hooks get a long number as a string of its digits. The result's text has it as the server wrote it. */
