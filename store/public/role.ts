@@ -1,5 +1,6 @@
 // The database role that the public process connects as.
 import { randomBytes } from 'node:crypto';
+import { unescape as decode } from 'node:querystring';
 import pg from 'pg';
 import { BridleError } from '../../core/errors.ts';
 import { must } from '../../core/state.ts';
@@ -11,11 +12,11 @@ import { PUBLIC_FUNCTIONS } from '../migrations/001-public.ts';
 export async function createPublicRole(database: Database, ownerUrl: string): Promise<{ role: string; url: string }> {
   const role = `bridle_public_${await getKnowledge<string>(scopeTo(database, INSTALLATION), 'installation', 'id')}`;
   const password = randomBytes(24).toString('hex');
-  const [row] = await database.query<{ name: string; known: boolean }>(
-    'select current_database() as name, to_regrole($1) is not null as known',
+  const [row] = await database.query<{ name: string; owner: string; known: boolean }>(
+    'select current_database() as name, session_user as owner, to_regrole($1) is not null as known',
     [role],
   );
-  const { name, known } = must(row, 'database');
+  const { name, owner, known } = must(row, 'database');
   const quoted = pg.escapeIdentifier(role);
   await database.script(`
     ${known ? 'alter' : 'create'} role ${quoted} login password ${pg.escapeLiteral(password)};
@@ -25,14 +26,17 @@ export async function createPublicRole(database: Database, ownerUrl: string): Pr
     grant execute on function ${PUBLIC_FUNCTIONS} to ${quoted};`);
 
   const url = new URL(ownerUrl);
+  // A pooler may route by what follows the role in the user's name, as Supabase's does with `role.project-ref`.
+  const given = url.searchParams.get('user') ?? decode(url.username);
+  const route = given.startsWith(owner) ? given.slice(owner.length) : '';
   url.pathname = `/${encodeURI(name)}`;
   for (const [field, parameter, value] of [
-    ['username', 'user', role],
+    ['username', 'user', role + route],
     ['password', 'password', password],
   ] as const) {
     url.searchParams.delete(parameter);
     // A URL for a Unix socket has no host, and so no place for a user before it.
-    if (url.host) url[field] = value;
+    if (url.host) url[field] = encodeURIComponent(value);
     else url.searchParams.set(parameter, value);
   }
   return { role, url: url.href };
