@@ -27,7 +27,7 @@ interface Started {
 export async function runProcess(
   output: Output,
   { config: file, drainTimeout }: ProcessOptions,
-  start: (config: Config, surroundings: Surroundings) => Promise<Started>,
+  start: (config: Config, surroundings: Surroundings & { signal: AbortSignal }) => Promise<Started>,
 ): Promise<void> {
   const { env } = process;
   const logger = createLogger(env, 'info');
@@ -38,7 +38,12 @@ export async function runProcess(
   const broken = () => Promise.reject(new CliError('crashed', 'Stopped working; the log above says why.'));
 
   async function run(): Promise<void> {
-    const { ended = new Promise(() => {}), close } = await start(config, { env, logger, onProgress: progress });
+    const { signal } = lifetime;
+    const started = await start(config, { env, logger, onProgress: progress, signal }).catch((error) => {
+      if (!signal.aborted || error.name !== 'AbortError') throw error;
+    });
+    if (!started) return lifetime.ended();
+    const { ended = new Promise(() => {}), close } = started;
     logger.info({ version: HARNESS_VERSION }, 'Ready');
     const stopping = Promise.race([lifetime.ended(), ended.then(broken)]);
     await stopping.finally(lifetime.end).finally(async () => {

@@ -57,5 +57,11 @@ export const bundleQuery = z.strictObject({
 });
 export type BundleQuery = z.input<typeof bundleQuery>;
 
-export const signingKey = z.object({ id: z.string(), fingerprint: z.string(), pem: z.string(), since: z.string() });
+export const signingKey = z.object({
+  id: z.string(),
+  fingerprint: z.string(),
+  pem: z.string(),
+  since: z.string(),
+  withdrawnAt: z.string().nullable(),
+});
 export type SigningKey = z.infer<typeof signingKey>;

@@ -54,3 +54,10 @@ export class BridleError extends Error {
 
 export const keyReused = () =>
   new BridleError('idempotency_key_reused', 'Idempotency-Key: this key was already used for a different request');
+
+/** A server that start-up needs does not answer. Unlike one that refuses, it may yet come up. */
+export class UnreachableError extends BridleError {
+  constructor(message: string) {
+    super('setup_failed', message);
+  }
+}

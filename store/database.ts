@@ -1,6 +1,8 @@
 import { messageOf } from '../core/text.ts';
 
-/** The server cannot be reached. A statement that was already sent may have been committed all the same. */
+export const DISK_FULL = '53100';
+
+/** The server cannot be reached, or has no room. A statement that was already sent may have been committed all the same. */
 export class DatabaseConnectionError extends Error {
   override readonly name = 'DatabaseConnectionError';
   readonly code: unknown;
@@ -18,6 +20,8 @@ export interface Database {
   script(sql: string): Promise<void>;
   /** `onGap` is called after any period in which notifications may have been missed. */
   listen(channel: string, onMessage: (payload: string) => void, onGap: () => void): Promise<void>;
+  /** Why it cannot be relied on to take writes, though it may answer reads. */
+  writeProblem(): Promise<string | undefined>;
   /** Of a server's pool. `waiting` counts queries that have no connection yet. */
   connections?(): Record<'busy' | 'idle' | 'waiting' | 'max', number>;
   /** Runs `work` while no other process runs work of the same name. It holds a connection meanwhile. */

@@ -2,7 +2,9 @@ import fs from 'node:fs';
 import { rename, rm } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { type Extension, PGlite } from '@electric-sql/pglite';
-import type { Database } from './database.ts';
+import { type Database, DatabaseConnectionError, DISK_FULL } from './database.ts';
+import { hasRoom, ROOM_MB, requireRoom } from './disk.ts';
+import { oneAtATime } from './queue.ts';
 
 /**
  * Syncing takes three things. PGlite's own parameters turn it off with `-F`; its runtime ignores `fdatasync`, which
@@ -33,6 +35,7 @@ const syncToDisk: Extension = {
 /** Opens, or creates, a PGlite database in `folder`. The caller makes sure that no other process has it open. */
 export async function openPglite(folder: string): Promise<PGlite> {
   if (!fs.existsSync(folder)) {
+    await requireRoom(folder);
     // Built aside, so that a process killed during the first start leaves no half-made database behind.
     const draft = `${folder}.new`;
     await rm(draft, { recursive: true, force: true });
@@ -41,6 +44,7 @@ export async function openPglite(folder: string): Promise<PGlite> {
     await (await PGlite.create(draft, { loadDataDir })).close();
     await rename(draft, folder);
   }
+  await requireRoom(folder);
   return PGlite.create(folder, { startParams, extensions: { syncToDisk } });
 }
 
@@ -53,21 +57,50 @@ const ANALYZE_GROWN_TABLES = `do $$ declare grown regclass; begin
   end loop;
 end $$`;
 
+/** After these PostgreSQL's process would have ended. PGlite's goes on, and its next statement spins for good. */
+const isFatal = (error: unknown) =>
+  ['PANIC', 'FATAL'].includes(Object(error).severity) || Object(error).name === 'RuntimeError';
+
 export async function openEmbedded(folder: string): Promise<Database> {
-  const pglite = await openPglite(folder);
+  let pglite: PGlite | undefined = await openPglite(folder);
+  let closed = false;
+  // PGlite's own queue would run the statements that wait behind a fatal one.
+  const inTurn = oneAtATime();
+  const alone = oneAtATime();
+  const reopen = () => openPglite(folder).catch((error) => Promise.reject(new DatabaseConnectionError(error)));
+
+  /** One that has failed is dropped, and the next statement recovers from the log, as after a crash. */
+  const use = <Result>(work: (open: PGlite) => Promise<Result>) =>
+    inTurn(async () => {
+      if (closed) throw new Error('The embedded database is closed');
+      const open = pglite ?? (await reopen());
+      pglite = open;
+      return work(open).catch((error) => {
+        if (isFatal(error)) pglite = undefined;
+        throw !pglite || error.code === DISK_FULL ? new DatabaseConnectionError(error) : error;
+      });
+    });
+
   // A failure costs only speed, and the next round tries again.
-  const analyzing = setInterval(() => pglite.exec(ANALYZE_GROWN_TABLES).catch(() => {}), ANALYZE_EVERY_MS).unref();
+  const analyze = () => use((open) => open.exec(ANALYZE_GROWN_TABLES)).catch(() => {});
+  const analyzing = setInterval(analyze, ANALYZE_EVERY_MS).unref();
   return {
-    query: async <Row>(sql: string, params?: unknown[]) => (await pglite.query<Row>(sql, params)).rows,
+    query: <Row>(sql: string, params?: unknown[]) => use(async (open) => (await open.query<Row>(sql, params)).rows),
     async script(sql) {
-      await pglite.exec(sql);
+      await use((open) => open.exec(sql));
     },
     // This process is the only writer, and it tells its own watchers.
     async listen() {},
-    exclusively: (_, work) => work(),
+    exclusively: (_, work) => alone(work),
+    writeProblem: async () => ((await hasRoom(folder)) ? undefined : `The disk has under ${ROOM_MB} MB free`),
     close() {
       clearInterval(analyzing);
-      return pglite.close();
+      return inTurn(async () => {
+        const open = closed ? undefined : pglite;
+        closed = true;
+        // Closing writes a checkpoint. Without one, the next start recovers from the log.
+        if (open && (await hasRoom(folder).catch(() => true))) await open.close();
+      });
     },
   };
 }

@@ -1,6 +1,16 @@
 import type { TenantScope } from './database.ts';
 
-export type Domain = 'installation' | 'public_key' | 'manifest' | 'policy' | 'switch' | 'budget' | 'broker' | 'opt_out';
+export type Domain =
+  | 'installation'
+  | 'public_key'
+  | 'withdrawn_key'
+  | 'secret'
+  | 'manifest'
+  | 'policy'
+  | 'switch'
+  | 'budget'
+  | 'broker'
+  | 'opt_out';
 
 /** The tenant of rows that belong to the whole installation. */
 export const INSTALLATION = '';
@@ -33,4 +43,22 @@ export async function addVersion(scope: TenantScope, domain: Domain, key: string
       [domain, key, JSON.stringify(content)],
     );
   }
+}
+
+/** For content of which no earlier version may be kept. */
+export async function replaceKnowledge(
+  scope: TenantScope,
+  domain: Domain,
+  key: string,
+  content: unknown,
+): Promise<void> {
+  await scope.query(
+    `insert into bridle.knowledge (tenant, domain, key, content) values ($1, $2, $3, $4::text::json)
+     on conflict (tenant, domain, key, version) do update set content = excluded.content`,
+    [domain, key, JSON.stringify(content)],
+  );
+}
+
+export async function removeKnowledge(scope: TenantScope, domain: Domain, key: string): Promise<void> {
+  await scope.query('delete from bridle.knowledge where tenant = $1 and domain = $2 and key = $3', [domain, key]);
 }

@@ -1,10 +1,11 @@
 import { once } from 'node:events';
 import { setImmediate as afterReads, setTimeout as sleep } from 'node:timers/promises';
 import pg from 'pg';
-import { BridleError } from '../core/errors.ts';
+import { BridleError, UnreachableError } from '../core/errors.ts';
 import { errorFields, type Logger } from '../core/logger.ts';
+import { tlsMend } from '../core/postgres-tls.ts';
 import { messageOf } from '../core/text.ts';
-import { type Database, DatabaseConnectionError } from './database.ts';
+import { type Database, DatabaseConnectionError, DISK_FULL } from './database.ts';
 
 const RELISTEN_DELAY_MS = 1000;
 /** A new connection costs a process on the server, and plans every statement of a commit again. */
@@ -14,8 +15,11 @@ const PING_MS = 2000;
 const SILENCE_MS = 5000;
 const ECHO_MS = 10_000;
 
-/** A connection exception, too many connections, or a server that is shutting down or starting. */
-const UNAVAILABLE = /^(08...|53300|57P0[123])$/;
+/** A connection exception, a full disk, too many connections, or a server that is shutting down or starting. */
+const UNAVAILABLE = /^(08...|53[13]00|57P0[123])$/;
+const NO_ROUTE = /^E(CONN\w+|(HOST|NET)(UNREACH|DOWN)|ADDRNOTAVAIL|NOTFOUND|AI_AGAIN|TIMEDOUT|PIPE|NOENT)$/;
+/** SQL cannot ask for free space, and a small write may still fit. So a failed one counts for this long. */
+const DISK_FULL_MS = 30_000;
 
 /** The driver reports a lost connection and its own timeouts as plain errors, with no code. */
 function classified(error: unknown): unknown {
@@ -24,6 +28,15 @@ function classified(error: unknown): unknown {
 }
 
 const causeOf = (error: unknown) => messageOf(error instanceof AggregateError ? error.errors[0] : error);
+
+function connectFailure(error: unknown, variable: string): BridleError {
+  const mend = tlsMend(error);
+  const message = `Cannot use the PostgreSQL server in ${variable}: ${causeOf(error)}${mend ? `. ${mend}` : ''}`;
+  const { code = '' } = error as { code?: string };
+  const isDown =
+    UNAVAILABLE.test(code) || NO_ROUTE.test(code) || /^Connection terminated|^timeout/.test(causeOf(error));
+  return isDown && !mend ? new UnreachableError(message) : new BridleError('setup_failed', message);
+}
 
 interface Options {
   /** The name that errors give the URL. */
@@ -54,11 +67,15 @@ export async function connectPostgres(
     await pool.query('select 1');
   } catch (error) {
     await pool.end();
-    throw new BridleError('setup_failed', `Cannot use the PostgreSQL server in ${variable}: ${causeOf(error)}`);
+    throw connectFailure(error, variable);
   }
   let closed = false;
+  let fullUntil = 0;
   const query = (sql: string, params?: unknown[]) =>
-    pool.query(sql, params).catch((error) => Promise.reject(closed ? error : classified(error)));
+    pool.query(sql, params).catch((error) => {
+      if (error.code === DISK_FULL) fullUntil = Date.now() + DISK_FULL_MS;
+      throw closed ? error : classified(error);
+    });
 
   const listeners = new Set<pg.Client>();
   const cut = (client: pg.Client) => client.connection.stream.destroy();
@@ -128,6 +145,13 @@ export async function connectPostgres(
       } finally {
         await client.end();
       }
+    },
+    async writeProblem() {
+      if (Date.now() < fullUntil) return "PostgreSQL's disk is full";
+      const [{ transaction_read_only: readOnly }] = (await query('show transaction_read_only')).rows;
+      return readOnly === 'on'
+        ? 'PostgreSQL is read-only, as a standby or a hosted server with a full disk is'
+        : undefined;
     },
     connections: () => ({
       busy: pool.totalCount - pool.idleCount,

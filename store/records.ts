@@ -82,9 +82,16 @@ export async function readReferences(
 
 /** Every key that the installation has signed with, oldest first. */
 export async function listSigningKeys(installation: TenantScope): Promise<SigningKey[]> {
-  const rows = await installation.query<{ id: string; pem: string; since: Date }>(
-    `select key as id, content as pem, created_at as since from bridle.knowledge
-     where tenant = $1 and domain = 'public_key' order by created_at`,
+  const rows = await installation.query<{ id: string; pem: string; since: Date; withdrawn: Date | null }>(
+    `select key as id, content as pem, created_at as since,
+       (select created_at from bridle.knowledge where tenant = $1 and domain = 'withdrawn_key' and key = k.key) as withdrawn
+     from bridle.knowledge k where tenant = $1 and domain = 'public_key' order by created_at`,
   );
-  return rows.map(({ id, pem, since }) => ({ id, fingerprint: fingerprintOf(pem), pem, since: since.toISOString() }));
+  return rows.map(({ id, pem, since, withdrawn }) => ({
+    id,
+    fingerprint: fingerprintOf(pem),
+    pem,
+    since: since.toISOString(),
+    withdrawnAt: withdrawn?.toISOString() ?? null,
+  }));
 }

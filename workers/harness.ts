@@ -5,6 +5,7 @@ import type { NewSession } from '../core/requests.ts';
 import type { SessionView } from '../core/resources.ts';
 import { SEARCH_ATTRIBUTES } from '../core/step.ts';
 import type { Database } from '../store/database.ts';
+import { requireRoom } from '../store/disk.ts';
 import { type Assembly, assemble } from './assembly.ts';
 import { type Config, resolveConfig, type Settings } from './config.ts';
 import { claimHome } from './home.ts';
@@ -96,6 +97,7 @@ async function bothOrFirstError<A, B>(one: Promise<A>, other: Promise<B>): Promi
 async function findTemporal(home: string, { env, port, onProgress, defer }: Options): Promise<TemporalTarget> {
   const configured = temporalFromEnvironment(env);
   if (configured) return configured;
+  await requireRoom(home);
   const searchAttributes = Object.values(SEARCH_ATTRIBUTES);
   const { address, ui, stop } = await startDevServer({
     home,

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { NativeConnection } from '@temporalio/worker';
 import { BridleError } from '../core/errors.ts';
 import type { Database } from '../store/database.ts';
+import { keyProblem } from '../store/keyring.ts';
 import { schemaProblem } from '../store/migrations/index.ts';
 
 const DEADLINE_MS = 2000;
@@ -32,9 +33,12 @@ function probe(server: string, findProblem: () => Promise<string | undefined>) {
   };
 }
 
-export function readinessOf(database: Database, temporal: NativeConnection): Readiness {
+export function readinessOf(database: Database, temporal: NativeConnection, publicKey: string): Readiness {
   let withdrawn = false;
-  const ofDatabase = probe('PostgreSQL', () => schemaProblem(database));
+  const ofDatabase = probe(
+    'PostgreSQL',
+    async () => (await database.writeProblem()) ?? (await schemaProblem(database)) ?? keyProblem(database, publicKey),
+  );
   const ofTemporal = probe('Temporal', async () => {
     await temporal.withDeadline(Date.now() + DEADLINE_MS, () => temporal.workflowService.getSystemInfo({}));
     return undefined;

@@ -72,7 +72,7 @@ export async function openRuntime(
     ...checked,
     services: { ...services, telemetry, upkeep: createUpkeep(services, client, settings) },
     temporal: { connection, namespace, client, indexed, ui: temporal.ui },
-    readiness: readinessOf(database, connection),
+    readiness: readinessOf(database, connection, store.keyring.publicKey),
   };
 }
 

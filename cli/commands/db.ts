@@ -1,5 +1,10 @@
 import { DEFAULT_TENANT } from '../../core/identity.ts';
-import { createAdminKey, migrateServer, reviveSessions } from '../../workers/cluster/administration.ts';
+import {
+  createAdminKey,
+  migrateServer,
+  reviveSessions,
+  withdrawSigningKey,
+} from '../../workers/cluster/administration.ts';
 import { rebuildOffline } from '../../workers/rebuild.ts';
 import type { Output } from '../output.ts';
 import { table } from '../views/layout.ts';
@@ -31,4 +36,9 @@ export async function revive(output: Output, { restored }: { restored: boolean }
     ? ' An effect that may have run since the backup waits for its reconcile, or for a person.'
     : '';
   output.result({ sessions }, `Open sessions: ${sessions}. Any running process now gives each its workflow.${held}`);
+}
+
+export async function withdrawKey(output: Output, fingerprint: string): Promise<void> {
+  await withdrawSigningKey(process.env, fingerprint);
+  output.result({ fingerprint }, 'Withdrawn. No approval that it signed will run, and no process starts with it.');
 }

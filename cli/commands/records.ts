@@ -75,8 +75,12 @@ export async function signingKeys({ output, connection }: Remote): Promise<void>
   output.result(
     page,
     table(
-      ['FINGERPRINT', 'SINCE'],
-      page.items.map(({ fingerprint, since }) => [fingerprint, timestamp(since)]),
+      ['FINGERPRINT', 'SINCE', 'WITHDRAWN'],
+      page.items.map(({ fingerprint, since, withdrawnAt }) => [
+        fingerprint,
+        timestamp(since),
+        withdrawnAt ? timestamp(withdrawnAt) : '',
+      ]),
     ),
   );
 }

@@ -57,6 +57,10 @@ function addDatabaseCommands(db: Command): void {
       const { json, tenant, expiresIn } = command.optsWithGlobals();
       await (await load()).adminKey(createOutput(json === true), { actor, tenant, expiresIn });
     });
+  db.command('withdraw-key')
+    .description('accept no more approvals or tokens that a signing key has signed, for good')
+    .argument('<fingerprint>', 'as `bridle audit keys` shows it')
+    .action(local(async () => (await load()).withdrawKey));
   db.command('revive')
     .description('give every open session a workflow again, and hold the effects that a restore may have forgotten')
     .option('--database-intact', 'only Temporal was lost, so hold nothing')

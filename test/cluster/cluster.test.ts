@@ -85,7 +85,11 @@ describe.runIf(ON_POSTGRES)('two API processes and three workers', () => {
   test('need Temporal to be ready for work, and not for requests', async () => {
     const database = await openDatabase(cluster.installation);
     onTestFinished(database.close);
-    const readiness = readinessOf(database, { withDeadline: () => Promise.reject(new Error('Refused')) });
+    const readiness = readinessOf(
+      database,
+      { withDeadline: () => Promise.reject(new Error('Refused')) },
+      'a public key',
+    );
     await expect(readiness.check()).rejects.toThrow('Temporal does not answer');
     await expect(readiness.checkForRequests()).resolves.toBeUndefined();
   });

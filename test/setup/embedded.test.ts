@@ -32,3 +32,24 @@ test('the embedded database gathers statistics on a table that has grown', async
   const estimate = () => database.query("select reltuples from pg_class where relname = 'numbers'");
   await expect.poll(estimate).toEqual([{ reltuples: 25000 }]);
 });
+
+test('on a full disk the embedded database fails each statement, and goes on once there is room', async () => {
+  const home = await mkdtemp(join(tmpdir(), 'bridle-embedded-'));
+  const database = await openEmbedded(join(home, 'database'));
+  onTestFinished(() => database.close().then(() => rm(home, { recursive: true })));
+  await database.script("create table notes as select 'kept' as text");
+
+  const statfs = vi.spyOn(fs.promises, 'statfs').mockResolvedValue({ bavail: 1, bsize: 4096 });
+  const write = vi.spyOn(fs, 'writeSync').mockImplementation(() => {
+    throw Object.assign(new Error('No space left on device'), { code: 'ENOSPC' });
+  });
+  const failed = await Promise.allSettled([1, 2].map(() => database.query("insert into notes values ('lost')")));
+  write.mockRestore();
+  const [problem, refusal] = [await database.writeProblem(), await openEmbedded(join(home, 'other')).catch(String)];
+  statfs.mockRestore();
+
+  expect(failed).toMatchObject(Array(2).fill({ reason: { name: 'DatabaseConnectionError' } }));
+  expect([problem, refusal]).toEqual(Array(2).fill(expect.stringContaining('under 64 MB free')));
+  expect(await database.query('select text from notes')).toEqual([{ text: 'kept' }]);
+  expect(await database.writeProblem()).toBeUndefined();
+});

@@ -1,10 +1,13 @@
 import { generateKeyPairSync, randomBytes } from 'node:crypto';
 import { afterAll, expect, onTestFinished, test } from 'vitest';
 import { FROM_API } from '../../core/events.ts';
+import { fingerprintOf } from '../../core/signatures.ts';
 import { holdArtifact, listArtifacts, putArtifact, readArtifact, UPLOADER_PREFIX } from '../../store/artifacts.ts';
 import { batched } from '../../store/batched.ts';
 import { openStore } from '../../store/index.ts';
 import { LATEST } from '../../store/journal.ts';
+import { withdrawKey } from '../../store/keyring.ts';
+import { listSigningKeys } from '../../store/records.ts';
 import { newInstallation, openDatabase } from '../support/installation.ts';
 
 const installation = await newInstallation();
@@ -91,6 +94,20 @@ test('a signature by any key of the installation verifies, and only for its stat
   for (const forged of [undefined, '', keyId, `${keyId}.AAAA`, `unknown.${bytes}`]) {
     expect(await two.keyring.verify('statement', forged)).toBe(false);
   }
+});
+
+test('a key that is withdrawn vouches for nothing, in a process that has verified with it too', async () => {
+  const { keyring } = await newStore();
+  const [signature, fingerprint] = [keyring.sign('statement'), fingerprintOf(keyring.publicKey)];
+  expect(await two.keyring.verify('statement', signature)).toBe(true);
+  await withdrawKey(database, fingerprint);
+
+  expect(await two.keyring.verify('statement', signature)).toBe(false);
+  expect(await two.keyring.verify('statement', one.keyring.sign('statement'))).toBe(true);
+  expect((await listSigningKeys(one.scope(''))).filter(({ withdrawnAt }) => withdrawnAt)).toMatchObject([
+    { fingerprint },
+  ]);
+  await expect(withdrawKey(database, 'unknown')).rejects.toThrow(/No signing key/);
 });
 
 test('a database from a later release is refused', async () => {

@@ -1,6 +1,7 @@
 import type { Duplex } from 'node:stream';
 import pg from 'pg';
 import { DEFAULT_TENANT } from '../../core/identity.ts';
+import { tlsMend } from '../../core/postgres-tls.ts';
 import { messageOf } from '../../core/text.ts';
 import { type ToolContext, TransportError } from '../../core/tool.ts';
 import { kindOfError } from '../errors.ts';
@@ -194,5 +195,6 @@ function runWithin(client: pg.Client, text: string, byteBudget: number, values: 
 /** A system error gives only its code: with a badly escaped URL, the host in its message is part of the password. */
 function causeOf(error: unknown, url: string): string {
   const { code } = error as { code?: string };
-  return code && !(error instanceof pg.DatabaseError) ? code : redactor([url])(messageOf(error));
+  const cause = code && !(error instanceof pg.DatabaseError) ? code : redactor([url])(messageOf(error));
+  return [cause, tlsMend(error)].filter(Boolean).join('. ');
 }

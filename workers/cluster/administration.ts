@@ -5,17 +5,13 @@ import { BridleError } from '../../core/errors.ts';
 import { describeIssues } from '../../core/json.ts';
 import { must } from '../../core/state.ts';
 import { createActors, newApiKey } from '../../store/actors.ts';
-import type { Database } from '../../store/database.ts';
+import { withdrawKey } from '../../store/keyring.ts';
 import { migrate, schemaVersion } from '../../store/migrations/index.ts';
 import { createOutbox } from '../../store/outbox.ts';
 import { createRestores } from '../../store/restores.ts';
 import { configName } from '../governance-options.ts';
-import { connectServer, requireSchema } from './database.ts';
-
-async function onServer<Result>(env: NodeJS.ProcessEnv, work: (database: Database) => Promise<Result>) {
-  const database = await connectServer(env, console);
-  return work(database).finally(database.close);
-}
+import { onOwnDatabase } from '../own-database.ts';
+import { onCurrentServer, onServer } from './database.ts';
 
 export function migrateServer(env: NodeJS.ProcessEnv): Promise<{ from: number; to: number }> {
   return onServer(env, async (database) => {
@@ -27,8 +23,7 @@ export function migrateServer(env: NodeJS.ProcessEnv): Promise<{ from: number; t
 
 /** A restore is recorded first, so that no session wakes without knowing of it. */
 export function reviveSessions(env: NodeJS.ProcessEnv, { restored }: { restored: boolean }): Promise<number> {
-  return onServer(env, async (database) => {
-    await requireSchema(database);
+  return onCurrentServer(env, async (database) => {
     if (restored) await createRestores(database).add();
     return createOutbox(database).addForAllOpen();
   });
@@ -43,11 +38,14 @@ export function createAdminKey(
   const parsed = adminKey.safeParse(asked);
   if (!parsed.success) throw new BridleError('invalid_request', describeIssues(parsed.error.issues));
   const { tenant, actor: id, expiresIn } = parsed.data;
-  return onServer(env, async (database) => {
-    await requireSchema(database);
+  return onCurrentServer(env, async (database) => {
     const key = newApiKey();
     const expiresAt = expiresIn === undefined ? undefined : new Date(Date.now() + expiresIn);
     const created = await createActors(database).grant({ tenant, id, role: 'admin' }, key, { expiresAt });
     return { ...must(created, 'new key'), key };
   });
+}
+
+export function withdrawSigningKey(env: NodeJS.ProcessEnv, fingerprint: string): Promise<void> {
+  return onOwnDatabase(env, (database) => withdrawKey(database, fingerprint));
 }

@@ -2,15 +2,17 @@
 import { must } from '../../core/state.ts';
 import type { Assembly } from '../assembly.ts';
 import type { Settings } from '../config.ts';
-import { checkSettings, openRuntime, type Runtime } from '../runtime.ts';
+import { checkSettings, openRuntime } from '../runtime.ts';
 import { signingKeyFromEnvironment } from '../secrets.ts';
 import { temporalFromEnvironment } from '../temporal/connect.ts';
 import { connectServer, DATABASE, requireSchema, unset } from './database.ts';
+import { type Waiting, waitForServers } from './waiting.ts';
 
 const TEMPORAL = 'TEMPORAL_ADDRESS (a Temporal cluster or Temporal Cloud)';
 const KEY = 'BRIDLE_SIGNING_KEY or BRIDLE_SIGNING_KEY_PATH (`openssl genpkey -algorithm ed25519` makes a key)';
 
-export async function joinCluster(settings: Settings, assembly: Assembly): Promise<Runtime> {
+/** Waits for the servers. Call `vacate` just before listening at the address. */
+export async function joinCluster(settings: Settings, assembly: Assembly & Waiting) {
   const { env, logger, defer } = assembly;
   const temporal = temporalFromEnvironment(env);
   const signingKey = await signingKeyFromEnvironment(env);
@@ -19,9 +21,11 @@ export async function joinCluster(settings: Settings, assembly: Assembly): Promi
   if (missing.length > 0) throw unset(missing);
 
   const checked = await checkSettings(settings, assembly);
+  const target = must(temporal, TEMPORAL);
+  const vacate = await waitForServers(target, assembly);
   const database = await connectServer(env, logger);
   defer(database.close);
   await requireSchema(database);
-  const backends = { database, temporal: must(temporal, TEMPORAL), signingKey: must(signingKey, KEY) };
-  return openRuntime(checked, backends, assembly);
+  const backends = { database, temporal: target, signingKey: must(signingKey, KEY) };
+  return { runtime: await openRuntime(checked, backends, assembly), vacate };
 }

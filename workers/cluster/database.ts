@@ -25,3 +25,12 @@ export async function requireSchema(database: Database): Promise<void> {
   const problem = await schemaProblem(database);
   if (problem) throw new BridleError('setup_failed', problem);
 }
+
+export async function onServer<Result>(env: NodeJS.ProcessEnv, work: (database: Database) => Promise<Result>) {
+  const database = await connectServer(env, console);
+  return work(database).finally(database.close);
+}
+
+export function onCurrentServer<Result>(env: NodeJS.ProcessEnv, work: (database: Database) => Promise<Result>) {
+  return onServer(env, (database) => requireSchema(database).then(() => work(database)));
+}

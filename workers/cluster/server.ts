@@ -1,5 +1,4 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Address } from '../../api/listen.ts';
 import { prepareApi, serveApi } from '../api-side.ts';
 import { assemble } from '../assembly.ts';
 import { type Config, resolveConfig } from '../config.ts';
@@ -7,8 +6,9 @@ import type { Surroundings } from '../services.ts';
 import { dispatch } from '../worker-side.ts';
 import { joinCluster } from './backends.ts';
 import { watchForUnserved } from './unserved.ts';
+import type { Waiting } from './waiting.ts';
 
-interface Options extends Surroundings, Address {
+interface Options extends Surroundings, Waiting {
   /** How long a closing server goes on answering while it reports that it is not ready. */
   drainDelayMs: number;
 }
@@ -19,9 +19,10 @@ export function startServer(config: Config, options: Options) {
   const settings = { ...resolved, skills: { ...resolved.skills, review: resolved.skills.review ?? true } };
   return assemble(options.logger, async (defer) => {
     const assembly = { ...options, defer };
-    const runtime = await joinCluster(settings, assembly);
+    const { runtime, vacate } = await joinCluster(settings, assembly);
     dispatch(runtime, assembly, watchForUnserved(runtime));
     const api = { ...(await prepareApi(runtime, assembly)), checkReady: runtime.readiness.checkForRequests };
+    await vacate();
     const urls = await serveApi(runtime, api, options, assembly);
     defer(() => {
       runtime.readiness.withdraw();

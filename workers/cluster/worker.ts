@@ -1,4 +1,4 @@
-import { type Address, listen } from '../../api/listen.ts';
+import { listen } from '../../api/listen.ts';
 import { buildWorkerApp } from '../../api/worker-app.ts';
 import type { SessionAudience } from '../../core/identity.ts';
 import { assemble } from '../assembly.ts';
@@ -6,8 +6,9 @@ import { type Config, resolveConfig } from '../config.ts';
 import type { Surroundings } from '../services.ts';
 import { startWork } from '../worker-side.ts';
 import { joinCluster } from './backends.ts';
+import type { Waiting } from './waiting.ts';
 
-interface Options extends Surroundings, Address {
+interface Options extends Surroundings, Waiting {
   audiences: SessionAudience[];
 }
 
@@ -17,12 +18,13 @@ export function startWorkerProcess(config: Config, options: Options) {
   const settings = resolveConfig(config, env);
   return assemble(logger, async (defer) => {
     const assembly = { ...options, defer };
-    const runtime = await joinCluster(settings, assembly);
+    const { runtime, vacate } = await joinCluster(settings, assembly);
     const app = buildWorkerApp({ ...runtime.services, checkReady: runtime.readiness.check });
     // It listens only once the worker polls, and until the last effect has ended.
     defer(() => app.close());
     const workers = await startWork(runtime, { audiences, onDemand: false }, assembly);
     defer(runtime.readiness.withdraw);
+    await vacate();
     return { url: await listen(app, options), ended: workers.anyEnded() };
   });
 }

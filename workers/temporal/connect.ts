@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isGrpcServiceError } from '@temporalio/client';
 import { NativeConnection, type TLSConfig } from '@temporalio/worker';
-import { BridleError } from '../../core/errors.ts';
+import { BridleError, UnreachableError } from '../../core/errors.ts';
 
 export interface TemporalTarget {
   address: string;
@@ -80,7 +80,9 @@ export async function connectTemporal({ address, namespace, tls, apiKey }: Tempo
     return connection;
   } catch (error) {
     await connection?.close();
-    throw new BridleError('setup_failed', explainConnectFailure(error, address, namespace));
+    const explained = explainConnectFailure(error, address, namespace);
+    const isRefused = hasStatus(error, GRPC.notFound, GRPC.denied, GRPC.unauthenticated);
+    throw isRefused ? new BridleError('setup_failed', explained) : new UnreachableError(explained);
   }
 }
 

@@ -1,0 +1,19 @@
+import Fastify from 'fastify';
+import { serializerCompiler } from 'fastify-type-provider-zod';
+import { BridleError } from '../core/errors.ts';
+import type { Logger } from '../core/logger.ts';
+import type { App } from './context.ts';
+import { problemHandler } from './problems.ts';
+import { healthRoutes } from './routes/health.ts';
+
+/** Holds the port of a process that cannot start yet. It is up, and all else is unavailable. */
+export function buildWaitingApp(reason: () => string, logger: Logger): App {
+  const onProblem = problemHandler(logger);
+  const unavailable = () => Promise.reject(new BridleError('unavailable', reason()));
+  const app: App = Fastify({ frameworkErrors: onProblem, forceCloseConnections: true }).withTypeProvider();
+  app.setSerializerCompiler(serializerCompiler);
+  app.setErrorHandler(onProblem);
+  app.addHook('onRequest', async ({ is404 }) => (is404 ? unavailable() : undefined));
+  healthRoutes(app, { checkReady: unavailable });
+  return app;
+}
