@@ -25,6 +25,7 @@ x-bridle: &bridle
     TEMPORAL_UI_URL: http://127.0.0.1:8233
     # These come from your shell.
     BRIDLE_SIGNING_KEY:
+    BRIDLE_ENCRYPTION_KEY:
     ANTHROPIC_API_KEY:
     OPENAI_API_KEY:
     GEMINI_API_KEY:

@@ -9,6 +9,7 @@ import { addAuditCommands, addOfflineCommands } from './grammar/audit.ts';
 import { addClusterCommands } from './grammar/cluster.ts';
 import { configOption, itemCommand, listCommand, local, remote } from './grammar/common.ts';
 import { addEvalCommands } from './grammar/evals.ts';
+import { addMcpCommands } from './grammar/mcp.ts';
 import { addMemoryCommands } from './grammar/memory.ts';
 import { addDeadLetterCommands, addHandoverCommands, addProposalCommands } from './grammar/review.ts';
 import { addSkillCommands } from './grammar/skills.ts';
@@ -46,6 +47,7 @@ export function createProgram(): Command {
   addLocalCommands(program);
   addClusterCommands(program);
   addPublicCommands(program);
+  addMcpCommands(program);
   addEvalCommands(program);
   program.commandsGroup('Work with a running harness:');
   addConversationCommands(program);

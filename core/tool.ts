@@ -3,7 +3,7 @@ import type { ChildPolicy } from './children.ts';
 import type { DocumentPort } from './documents/port.ts';
 import type { SessionAudience, Subject } from './identity.ts';
 import type { Attachment, FileModality } from './inputs/schema.ts';
-import type { JsonObject, Parsed } from './json.ts';
+import type { Json, JsonObject, Parsed } from './json.ts';
 import type { Lesson } from './lessons.ts';
 import type { Lane } from './loop.ts';
 import type { ReviewPolicy, Stage, StatedFact } from './policy.ts';
@@ -166,6 +166,35 @@ export interface ToolSource {
   list(): Promise<ToolListing>;
   /** Releases connections. A later `list` connects again. */
   close(): Promise<void>;
+  /** Only if a person must log in to it. */
+  readonly login?: Login;
+}
+
+/** Secrets that all processes of an installation share, encrypted at rest. */
+export interface Vault {
+  read(name: string): Promise<Json | undefined>;
+  write(name: string, value: Json): Promise<void>;
+  remove(name: string): Promise<void>;
+  /** Runs `work` while nothing else, in any process, runs work for this secret. */
+  exclusively<Result>(name: string, work: () => Promise<Result>): Promise<Result>;
+}
+
+export interface LoginOptions {
+  /** On loopback, where the browser comes back to. */
+  port: number;
+  /** Hears what the person must open. */
+  onUrl(url: string): void;
+  signal: AbortSignal;
+}
+
+export interface Login {
+  /** The same for sources that share one login. It holds no secret. */
+  readonly account: string;
+  /** Call it before anything else here, and before the source's first `list`. */
+  keepIn(vault: Vault): void;
+  /** `renews` says whether the login can outlast its first token. */
+  logIn(options: LoginOptions): Promise<{ renews: boolean }>;
+  logOut(): Promise<void>;
 }
 
 /** Throw this from a tool when the other system could not be reached, or its answer was lost. */

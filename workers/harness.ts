@@ -68,7 +68,7 @@ async function startParts(settings: Settings, options: Options): Promise<Omit<Ha
     Promise.all([import('./api-side.ts'), import('./worker-side.ts')]),
   );
   const signingKey = await loadSigningKey(home.path, env);
-  const runtime = await openRuntime(checked, { database, temporal, signingKey }, options);
+  const runtime = await openRuntime(checked, { database, temporal, signingKey, home: home.path }, options);
   const { store } = runtime.services;
   const keysOf = await grantRoleKeys(home.path, runtime.tenants, store.actors, logger);
 

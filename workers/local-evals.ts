@@ -18,6 +18,7 @@ import { loadConfigFile } from './config-file.ts';
 import { claimHome } from './home.ts';
 import { loadSigningKey } from './secrets.ts';
 import { connectDatabase, defaultAgentOf, openServices, type Surroundings } from './services.ts';
+import { lendVault, sourcesOf } from './vault.ts';
 
 const ACTOR = 'bridle:cli';
 
@@ -27,7 +28,11 @@ export interface LocalOptions extends Surroundings {
   configFile?: string;
 }
 
-function evalsIn(database: Database, store: Store, { tenant = DEFAULT_TENANT, configFile, env, logger }: LocalOptions) {
+function evalsIn(
+  database: Database,
+  store: Store,
+  { tenant = DEFAULT_TENANT, configFile, env, logger, home }: LocalOptions,
+) {
   const scope = store.scope(tenant);
 
   /** Only a run needs the config, and a model. */
@@ -42,9 +47,9 @@ function evalsIn(database: Database, store: Store, { tenant = DEFAULT_TENANT, co
       .map(({ bundle }) => asLoaded(bundle))
       .filter(({ digest }) => !inForce.some((each) => each.digest === digest));
     const services = servicesWith(await openServices(settings, database, store, logger), replacing(inForce, changed));
-    const sources = new Set([...settings.agents.values()].flatMap((agent) => agent.sources));
+    await lendVault(settings, database, env, home);
     return use(services, defaultAgentOf(settings)).finally(() =>
-      Promise.all([...sources].map((source) => source.close())),
+      Promise.all(sourcesOf(settings).map((source) => source.close())),
     );
   }
 

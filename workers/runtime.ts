@@ -21,12 +21,15 @@ import { requireSkillsOutOfReach } from './skills.ts';
 import { phoneLinesOf } from './telephony/lines.ts';
 import { connectTemporal, ensureSearchAttributes, type TemporalTarget } from './temporal/connect.ts';
 import { checkTools } from './tool-check.ts';
+import { lendVault, needsVault, sourcesOf } from './vault.ts';
 import { endpointsOf, projectWebhooks } from './webhooks/endpoints.ts';
 
 export interface Backends {
   database: Database;
   temporal: TemporalTarget;
   signingKey: KeyObject;
+  /** A cluster's process has none. */
+  home?: string;
 }
 
 /** Refuses a config that cannot be served, before any server is touched. */
@@ -34,16 +37,16 @@ export async function checkSettings(settings: Settings, { logger, defer }: Assem
   const endpoints = endpointsOf(settings);
   const phoneLines = phoneLinesOf(settings);
   requireSkillsOutOfReach(settings);
-  const sources = new Set([...settings.agents.values()].flatMap((agent) => agent.sources));
-  defer(() => Promise.all([...sources].map((source) => source.close())));
-  await checkTools(settings, logger);
+  defer(() => Promise.all(sourcesOf(settings).map((source) => source.close())));
+  // A server that takes a login lists its tools only once the database is open.
+  if (!needsVault(settings)) await checkTools(settings, logger);
   const tenants: ReadonlySet<string> = new Set([DEFAULT_TENANT, ...settings.tenants.keys()]);
   return { settings, endpoints, phoneLines, tenants };
 }
 
 export async function openRuntime(
   checked: Awaited<ReturnType<typeof checkSettings>>,
-  { database, temporal, signingKey }: Backends,
+  { database, temporal, signingKey, home }: Backends,
   { env, logger, defer }: Assembly,
 ) {
   const { settings, endpoints, tenants } = checked;
@@ -54,6 +57,8 @@ export async function openRuntime(
     projectTexts,
     projectGrading(settings.gradeboard),
   ]);
+  await lendVault(settings, database, env, home);
+  if (needsVault(settings)) await checkTools(settings, logger);
   const telemetry = await startTelemetry({ database, journal: store.journal, tenants }, { env, logger });
   defer(telemetry.flush);
 

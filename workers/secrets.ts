@@ -1,8 +1,9 @@
-import { createPrivateKey, generateKeyPairSync, type KeyObject } from 'node:crypto';
+import { createPrivateKey, generateKeyPairSync, type KeyObject, randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { readFile, rename, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { BridleError } from '../core/errors.ts';
+import type { EncryptionKeys } from '../store/vault.ts';
 
 /** Readable by its owner only, and never seen half-written. */
 export async function writePrivateFile(path: string, content: string): Promise<void> {
@@ -42,4 +43,17 @@ export async function loadSigningKey(home: string, env: NodeJS.ProcessEnv): Prom
   const path = join(home, 'signing-key.pem');
   const generate = () => generateKeyPairSync('ed25519').privateKey.export({ type: 'pkcs8', format: 'pem' }).toString();
   return (await signingKeyFromEnvironment(env)) ?? parseSigningKey(await readOrCreate(path, generate), path);
+}
+
+/** Those in the environment. Only the embedded database has a default, since no other process shares it. */
+export async function loadEncryptionKeys(env: NodeJS.ProcessEnv, home?: string): Promise<EncryptionKeys> {
+  const path = home && !env.BRIDLE_DATABASE_URL && join(home, 'encryption-key');
+  const given =
+    env.BRIDLE_ENCRYPTION_KEY || (path && (await readOrCreate(path, () => randomBytes(32).toString('base64'))));
+  const [first, ...earlier] = (given || '').split(',').map((key) => Buffer.from(key, 'base64'));
+  if (first && [first, ...earlier].every(({ length }) => length === 32)) return [first, ...earlier];
+  throw new BridleError(
+    'invalid_config',
+    'A login to an MCP server needs BRIDLE_ENCRYPTION_KEY: 32 bytes in base64, the same for every process (`openssl rand -base64 32` makes a key).',
+  );
 }

@@ -81,6 +81,7 @@ async function checkModel(model: Model, { callModel }: AgentCheckOptions): Promi
 }
 
 async function checkServer(source: ToolSource): Promise<Result> {
+  if (source.login) return note(`${source.name} is not tried: its login is in the harness's database.`);
   const { tools, problems } = await source.list().finally(() => source.close());
   if (problems.length === 0) return ok(`${source.name}: ${count(tools.length, 'tool')}`);
   return failed(problems.join('\n'), 'Start the server, or correct its mcp({ … }) entry in the config.');

@@ -8,6 +8,7 @@ import {
 import { z } from 'zod';
 import type { JsonObject } from '../../core/json.ts';
 import { abortable } from './abortable.ts';
+import type { Authorizer } from './authorizer.ts';
 import type { Server } from './options.ts';
 import { readAllPages, type ServerList } from './pages.ts';
 import { passToolsUnchecked, transportTo } from './transport.ts';
@@ -49,10 +50,10 @@ export class Connection {
   #connecting: Promise<void> | undefined;
   #closing: Promise<void> | undefined;
 
-  constructor({ endpoint, connectTimeoutMs }: Server, events: ConnectionEvents) {
+  constructor({ endpoint, connectTimeoutMs }: Server, authorizer: Authorizer | undefined, events: ConnectionEvents) {
     this.#timeoutMs = connectTimeoutMs;
     this.#events = events;
-    this.#transport = transportTo(endpoint);
+    this.#transport = transportTo(endpoint, authorizer);
     // Some stdio servers of 2025 ignore the probe for a newer revision, and need time left for their own handshake.
     const probe = 'command' in endpoint ? { timeoutMs: connectTimeoutMs / 2 } : {};
     this.#client = new Client(

@@ -1,7 +1,14 @@
-import { ProtocolError, SdkError, SdkErrorCode, SdkHttpError } from '@modelcontextprotocol/client';
+import {
+  InsufficientScopeError,
+  ProtocolError,
+  SdkError,
+  SdkErrorCode,
+  SdkHttpError,
+} from '@modelcontextprotocol/client';
 import { z } from 'zod';
 import { messageOf } from '../../core/text.ts';
 import { ToolRefusal, TransportError } from '../../core/tool.ts';
+import { NoToken } from './grant.ts';
 import type { Server } from './options.ts';
 
 const systemError = z.object({ code: z.string().regex(/^[A-Z_]+$/), syscall: z.string().optional() });
@@ -29,12 +36,19 @@ export function callFailure(server: Server, error: unknown): Error {
   if (hasCode(error, SdkErrorCode.UnsupportedResultType)) {
     return new Error(`${server.label} asked for more input or for a later visit, which Bridle does not support`);
   }
-  const refused = error instanceof SdkHttpError && error.status < 500 && ![408, 429].includes(error.status);
+  if (error instanceof NoToken && error.passing) return new TransportError(explain(server, error), { sent: false });
+  const refused =
+    error instanceof NoToken ||
+    error instanceof InsufficientScopeError ||
+    (error instanceof SdkHttpError && error.status < 500 && ![408, 429].includes(error.status));
   return refused ? new ToolRefusal(explain(server, error)) : new TransportError(explain(server, error));
 }
 
 /** One sentence about the server, without secrets. */
 export function explain({ label, redact }: Server, error: unknown): string {
+  if (error instanceof NoToken) return `${label} ${redact(error.message)}`;
+  if (error instanceof InsufficientScopeError)
+    return `${label} needs a wider oauth.scope: ${redact(error.requiredScope ?? 'it does not say which')}`;
   if (isTimeout(error)) return `${label} did not answer in time`;
   if (hasCode(error, SdkErrorCode.ConnectionClosed)) return `${label} closed the connection without answering`;
   // An error page may echo the request, in encodings that redaction would miss.

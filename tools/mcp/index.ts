@@ -1,4 +1,5 @@
 import { type ToolSource, TransportError } from '../../core/tool.ts';
+import { accountAt } from './account.ts';
 import type { Send } from './catalog.ts';
 import type { Link } from './link.ts';
 import { type McpOptions, parseMcpOptions } from './options.ts';
@@ -8,6 +9,7 @@ export type { McpOptions } from './options.ts';
 /** The tools of an MCP server. A wrong option throws here; nothing is loaded or connected before the first `list`. */
 export function mcp(options: McpOptions): ToolSource {
   const server = parseMcpOptions(options);
+  const { account, login } = accountAt(server) ?? {};
   let link: Promise<Link> | undefined;
 
   const send: Send = async (call) => {
@@ -17,8 +19,9 @@ export function mcp(options: McpOptions): ToolSource {
 
   return {
     name: server.name,
+    login,
     async list() {
-      link ??= import('./link.ts').then(({ Link }) => new Link(server, send));
+      link ??= import('./link.ts').then(({ Link }) => new Link(server, send, account));
       return (await link).list();
     },
     async close() {

@@ -1,12 +1,14 @@
 import { backoffMs } from '../../core/retry.ts';
 import { type ToolListing, TransportError } from '../../core/tool.ts';
 import { abortable } from './abortable.ts';
+import { type Authorizer, authorizerFor } from './authorizer.ts';
 import { catalogOf, type Send } from './catalog.ts';
 import { type Call, Connection } from './connection.ts';
 import { callFailure, explain, isTimeout, refusesSession } from './failures.ts';
 import type { Server } from './options.ts';
 import type { ServerList } from './pages.ts';
 import { unwrapResult } from './result.ts';
+import type { Account } from './stored-login.ts';
 
 const REFRESH_BACKOFF = { attempts: Number.POSITIVE_INFINITY, initialDelayMs: 250, maxDelayMs: 30_000 };
 /** The backoff starts over only after this long without trouble, as a server may crash after every start. */
@@ -18,6 +20,7 @@ const MAX_LISTING_AGE_MS = 60_000;
 export class Link {
   readonly #server: Server;
   readonly #send: Send;
+  readonly #authorizer: Authorizer | undefined;
   /** The current connection, and earlier ones that are finishing their calls. */
   readonly #connections = new Set<Connection>();
   #current: Connection | undefined;
@@ -31,8 +34,10 @@ export class Link {
   #closed = false;
 
   /** The listed tools call `send`, since they may outlive this link. */
-  constructor(server: Server, send: Send) {
-    this.#server = server;
+  constructor(server: Server, send: Send, account?: Account) {
+    const authorizer = authorizerFor(server.endpoint, account);
+    this.#authorizer = authorizer;
+    this.#server = { ...server, redact: (text) => server.redact(authorizer?.hide(text) ?? text) };
     this.#send = send;
   }
 
@@ -119,7 +124,7 @@ export class Link {
     if (list && kept?.usable) return list;
     kept?.retire();
     if (this.#closed) throw new Error('its connection is closed');
-    const connection = new Connection(this.#server, {
+    const connection = new Connection(this.#server, this.#authorizer, {
       onStale: () => this.#refreshSoon(),
       onClosed: () => this.#connections.delete(connection),
     });

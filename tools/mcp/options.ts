@@ -4,11 +4,13 @@ import { z } from 'zod';
 import { type Duration, timeout } from '../../core/duration.ts';
 import { BridleError } from '../../core/errors.ts';
 import { describeIssues, isJsonObject, type JsonObject } from '../../core/json.ts';
+import { isSecureUrl } from '../../core/secure-url.ts';
 import { parseToolOptions, type ToolOptions } from '../options.ts';
 import { type Redact, redactor } from '../secrets.ts';
+import { type OAuthOptions, type OAuthSettings, oauthOptions } from './oauth-options.ts';
 
 export type McpOptions = (
-  | { url: string | URL; headers?: Record<string, string>; command?: never }
+  | { url: string | URL; headers?: Record<string, string>; oauth?: OAuthOptions; command?: never }
   | {
       command: string | readonly string[];
       args?: readonly string[];
@@ -32,7 +34,7 @@ export type McpOptions = (
 };
 
 export type Endpoint =
-  | { url: URL; headers: Record<string, string> }
+  | { url: URL; headers: Record<string, string>; oauth: OAuthSettings | undefined }
   | { command: string; args: string[]; env: Record<string, string>; cwd: string | undefined };
 
 type Rules = ReturnType<typeof parseToolOptions>;
@@ -76,6 +78,7 @@ const overHttp = z.strictObject({
         .regex(/^[\t\x20-\x7e]*$/, 'expected one line of ASCII'),
     )
     .default({}),
+  oauth: oauthOptions.optional(),
   connectTimeout: timeout.prefault('10s'),
 });
 
@@ -130,11 +133,20 @@ function httpEndpoint(options: z.output<typeof overHttp>) {
   }
   url.username = '';
   url.password = '';
+  const { oauth } = options;
+  if (oauth && headers.has('authorization')) throw invalid('oauth: give no other authorization, in headers or in url');
+  if (oauth && !isSecureUrl(url.href)) throw invalid('oauth: url must be https://, or http:// on loopback');
   const inUrl = [username, password, url.pathname, ...url.search.slice(1).split('&')];
   return {
-    endpoint: { url, headers: Object.fromEntries(headers) },
+    endpoint: { url, headers: Object.fromEntries(headers), oauth },
     defaultName: url.host,
-    secrets: [...headers.values(), ...inUrl, ...inUrl.map(decode), ...url.searchParams.values()],
+    secrets: [
+      ...headers.values(),
+      ...inUrl,
+      ...inUrl.map(decode),
+      ...url.searchParams.values(),
+      oauth?.clientSecret ?? '',
+    ],
   };
 }
 

@@ -7,15 +7,20 @@ import {
 } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { LIMITS } from '../../core/limits.ts';
+import type { Authorizer } from './authorizer.ts';
 import { fetchMarking, markingLines } from './numbers.ts';
 import type { Endpoint } from './options.ts';
 
 /** Room for the longest result, sent both as text and as structured content. */
 const MAX_MESSAGE_BYTES = 4 * LIMITS.toolResultChars;
 
-export function transportTo(endpoint: Endpoint): Transport {
+export function transportTo(endpoint: Endpoint, authorizer?: Authorizer): Transport {
   return 'url' in endpoint
-    ? new HttpTransport(endpoint.url, { fetch: fetchMarking, requestInit: { headers: endpoint.headers } })
+    ? new HttpTransport(endpoint.url, {
+        authProvider: authorizer?.provider,
+        fetch: authorizer?.watching(fetchMarking) ?? fetchMarking,
+        requestInit: { headers: endpoint.headers },
+      })
     : markingLines(
         new StdioClientTransport({ ...endpoint, stderr: 'ignore', maxBufferSize: MAX_MESSAGE_BYTES }),
         MAX_MESSAGE_BYTES,

@@ -1,0 +1,19 @@
+// Where the config's tool sources keep their secrets.
+import type { ToolSource } from '../core/tool.ts';
+import type { Database } from '../store/database.ts';
+import { createVault } from '../store/vault.ts';
+import type { Settings } from './config.ts';
+import { loadEncryptionKeys } from './secrets.ts';
+
+export const sourcesOf = ({ agents }: Settings): ToolSource[] => [
+  ...new Set([...agents.values()].flatMap((agent) => agent.sources)),
+];
+
+export const needsVault = (settings: Settings) => sourcesOf(settings).some(({ login }) => login);
+
+/** A config that has no login needs no key. */
+export async function lendVault(settings: Settings, database: Database, env: NodeJS.ProcessEnv, home?: string) {
+  if (!needsVault(settings)) return;
+  const vault = createVault(database, await loadEncryptionKeys(env, home));
+  for (const { login } of sourcesOf(settings)) login?.keepIn(vault);
+}
