@@ -7,6 +7,7 @@
 # In a clone of Bridle, the profile `bridle` adds its API, on port 4650, and two workers. They read ./bridle.config.ts,
 # or the file in BRIDLE_CONFIG:
 #
+#   cp -n examples/bridle.config.ts .   # a clone has no config; -n leaves yours alone
 #   openssl genpkey -algorithm ed25519 -out signing-key.pem
 #   export BRIDLE_SIGNING_KEY="$(cat signing-key.pem)" ANTHROPIC_API_KEY=…
 #   docker compose -f docker-compose.temporal.yml --profile bridle up --detach --wait
