@@ -10,7 +10,7 @@ import { callsWrittenIn } from '../core/rules/call-text.ts';
 import type { StepOutcome } from '../core/step.ts';
 import { clip, messageOf } from '../core/text.ts';
 import { type Part, replyOf, textOf } from '../core/transcript.ts';
-import { chargeFor } from '../models/quote.ts';
+import { chargeFor, chargeForFailure } from '../models/quote.ts';
 import { newAlerts, sessionAccount } from './accounts.ts';
 import { type Admitted, admit } from './model-admission.ts';
 import { type Application, recordOf } from './model-application.ts';
@@ -66,7 +66,7 @@ async function exchange(
     if (deadline.cause() === 'interrupted') throw new RetryLater('interrupted', 1);
     const detail = clip(answer.message, LIMITS.errorDetailChars);
     const retryAfterMs = answer.retryAfterMs === null ? null : Math.ceil(answer.retryAfterMs);
-    const charged = answer.unbilled ? { usd: 0, tokens: 0 } : undefined;
+    const charged = await chargeForFailure(to.model, quote, answer);
     return { type: 'agent.model_failed', data: { ...record, code: answer.code, retryAfterMs, charged, detail } };
   }
   const { parts, ...told } = answer;

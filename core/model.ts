@@ -57,7 +57,7 @@ export type ModelReply = z.infer<typeof modelReply>;
 
 export interface ModelCallOptions {
   signal: AbortSignal;
-  /** Receives the reply's text as it arrives; the pieces join to `textOf(reply.parts)`. */
+  /** Receives the reply's text as it arrives; the pieces end with `textOf(reply.parts)`, and are usually just that. */
   onText(delta: string): void;
 }
 
@@ -119,11 +119,19 @@ export class ModelError extends Error {
   readonly retryAfterMs: number | null;
   /** True only if the provider certainly did no paid work. */
   readonly unbilled: boolean;
+  /** Set if the provider stopped by itself, and wrote no more than this. */
+  readonly mostOutputTokens: number | null;
 
-  constructor(code: ModelErrorCode, message: string, retryAfterMs: number | null = null, { unbilled = false } = {}) {
+  constructor(
+    code: ModelErrorCode,
+    message: string,
+    retryAfterMs: number | null = null,
+    { unbilled = false, mostOutputTokens = null }: { unbilled?: boolean; mostOutputTokens?: number | null } = {},
+  ) {
     super(message);
     this.code = code;
     this.retryAfterMs = retryAfterMs;
     this.unbilled = unbilled;
+    this.mostOutputTokens = mostOutputTokens;
   }
 }

@@ -3,20 +3,27 @@ import {
   type ModelCallOptions,
   ModelError,
   type ModelReply,
+  type ModelRequest,
   type RelayOptions,
   type TokenUsage,
 } from '../core/model.ts';
-import { markLongNumbers } from '../core/numbers.ts';
-import { messageOf } from '../core/text.ts';
 import { originOf } from '../core/transcript.ts';
-import { joinBody } from './body-memory.ts';
+import { targetOf } from './access.ts';
 import { loadPricer, type Pricer } from './cost.ts';
-import type { Connection, Dialect } from './dialect.ts';
+import type { Dialect } from './dialect.ts';
 import { Draft } from './draft.ts';
-import { readEvents, relayEvents } from './event-stream.ts';
-import { presentable, requestFailure, streamFailure } from './failures.ts';
+import { exchange } from './exchange.ts';
+import { presentable, refusesReasoning } from './failures.ts';
+import type { Unopened } from './inline-reasoning.ts';
 import { bodyWriter } from './request-body.ts';
-import { type ModelSettings, samplingOf, secretsOf } from './settings.ts';
+import { requireFit, type ServedWindow, servedWindow } from './served-window.ts';
+import { type ModelSettings, outputLimitOf, samplingOf } from './settings.ts';
+
+export interface Adapter {
+  model: Model & { readonly contextWindow: number };
+  /** For a compatible endpoint: lowers the model's window to the server's. Rejects if the server cannot be asked now. */
+  learnWindow?(): Promise<ServedWindow | null>;
+}
 
 /** Counts that do not add up are no better than none, and must not lower a session's spend. */
 function isCredible(usage: TokenUsage): boolean {
@@ -24,75 +31,82 @@ function isCredible(usage: TokenUsage): boolean {
   return areCounts && usage.inputTokens > 0 && usage.cacheReadTokens + usage.cacheWriteTokens <= usage.inputTokens;
 }
 
-/** One streamed call, the same for every provider. The SDK supplies the address, headers and HTTP errors. */
-export function createModel(settings: ModelSettings, dialect: Dialect): Model {
+/** A provider's API as a `Model`, with what is learnt of it from one call to the next. */
+export function createAdapter(settings: ModelSettings, dialect: Dialect): Adapter {
   const origin = originOf(settings);
-  const writeBody = bodyWriter(dialect, origin, settings.maxOutputTokens);
-  let connecting: Promise<Connection> | undefined;
+  const isCompatible = settings.provider === 'openai-compatible';
+  const writer = bodyWriter(dialect, origin);
+  const route = { ...dialect.route, headers: { 'content-type': 'application/json', ...dialect.route.headers } };
+  const { secretAccessKey, sessionToken } = settings.credentials ?? {};
   let pricing: Promise<Pricer> | undefined;
+  let unopened: Unopened = isCompatible ? 'possible' : 'impossible';
+  /** `unreachable` if the server was asked, and is to be asked again. */
+  let served: ServedWindow | 'unreachable' | null = null;
+
+  const contextWindow = () =>
+    Math.min(settings.contextWindow, served && served !== 'unreachable' ? served.tokens : Infinity);
+
+  async function learnWindow() {
+    served = 'unreachable';
+    served = await servedWindow(settings);
+    return served;
+  }
 
   async function price(usage: TokenUsage) {
     pricing ??= loadPricer(settings);
     return (await pricing)(usage);
   }
 
-  async function exchange(connection: Connection, body: Buffer, options: ModelCallOptions | RelayOptions) {
-    const { signal } = options;
-    let hasConnected = false;
-    const onConnected = () => {
-      hasConnected = true;
-    };
-    const incoming = await connection
-      .post(body, { cancel: signal, onConnected })
-      .catch((error) => Promise.reject(requestFailure(error, hasConnected)));
-
-    const draft = new Draft('onText' in options ? options.onText : () => {});
-    const read = dialect.reader(draft);
-    const reading = (connection.read ?? readEvents)(incoming, (data) => {
-      signal.throwIfAborted();
-      if (data.startsWith('[DONE]')) {
-        // Some Chat Completions endpoints give no other sign that the reply is whole.
-        if (settings.provider === 'openai-compatible') draft.stop ??= 'complete';
-        return;
-      }
-      // Some providers send a call's arguments as JSON within the event, and not as text.
-      const event = JSON.parse(markLongNumbers(data));
-      if (event.error || event.type === 'error') throw streamFailure(event.error ?? event);
-      read(event as never);
-    });
-    const endRelay = 'onEvents' in options ? relayEvents(incoming, () => draft.stop !== null, options) : undefined;
-    await reading;
-    signal.throwIfAborted();
-
-    const { stop, version, usage } = draft;
-    if (!stop) throw new ModelError('stream_cut', 'The stream ended before the reply did.');
-    endRelay?.();
-    return { parts: draft.finishedParts(), stop, version, usage: usage && isCredible(usage) ? usage : null };
+  async function attempt(bodyOf: () => Buffer, options: ModelCallOptions | RelayOptions): Promise<ModelReply> {
+    const secrets = [secretAccessKey, sessionToken].filter((secret) => secret !== undefined);
+    // A relayed reply is recorded as the guest got it.
+    const draft = 'onText' in options ? new Draft(options.onText, unopened) : new Draft(() => {}, null);
+    try {
+      const target = await targetOf(settings, route);
+      secrets.push(...target.secrets);
+      const stop = await exchange(settings, dialect, { target, body: bodyOf(), draft, options });
+      const parts = draft.finish();
+      // It answers calls and not the question, so asking again would only delay them.
+      if (served === 'unreachable') served = null;
+      if (isCompatible && stop === 'complete') unopened = draft.wasUnopened ? 'expected' : 'possible';
+      const usage = draft.usage && isCredible(draft.usage) ? draft.usage : null;
+      return { parts, stop, version: draft.version, usage, costUsd: usage && (await price(usage)) };
+    } catch (error) {
+      throw error instanceof ModelError ? presentable(error, origin, secrets) : error;
+    }
   }
 
-  async function attempt(bodyOf: () => Buffer, options: ModelCallOptions | RelayOptions): Promise<ModelReply> {
-    connecting ??= dialect.connect();
-    const connection = await connecting;
-    options.signal.throwIfAborted();
-    const reply = await exchange(connection, bodyOf(), options).catch((error) => {
-      options.signal.throwIfAborted();
-      const failure =
-        error instanceof ModelError ? error : new ModelError('stream_cut', `The stream broke: ${messageOf(error)}`);
-      throw presentable(failure, origin, secretsOf(settings));
-    });
-    return { ...reply, costUsd: reply.usage && (await price(reply.usage)) };
+  async function call(request: ModelRequest, options: ModelCallOptions): Promise<ModelReply> {
+    // If it is still down, the call itself says why.
+    if (served === 'unreachable') await learnWindow().catch(() => {});
+    const bodyOf = () => {
+      if (served !== 'unreachable' && served?.truncates) requireFit(request, served);
+      return writer.write(request, outputLimitOf(settings, contextWindow()));
+    };
+    try {
+      return await attempt(bodyOf, options);
+    } catch (error) {
+      // The refusal cost nothing, and the same bytes would meet it for the rest of the session.
+      if (refusesReasoning(error) && writer.dropReasoning(request)) return attempt(bodyOf, options);
+      throw error;
+    }
   }
 
   return {
-    provider: settings.provider,
-    model: settings.model,
-    sampling: samplingOf(settings),
-    privacy: settings.privacy,
-    contextWindow: settings.contextWindow,
-    price,
-    call: (request, options) => attempt(() => writeBody(request), options),
-    ...(settings.provider === 'openai-compatible' && {
-      relay: (body, options) => attempt(() => joinBody([Buffer.from(body)]), options),
-    }),
+    learnWindow: isCompatible ? learnWindow : undefined,
+    model: {
+      provider: settings.provider,
+      model: settings.model,
+      privacy: settings.privacy,
+      get sampling() {
+        return samplingOf(settings, contextWindow());
+      },
+      get contextWindow() {
+        return contextWindow();
+      },
+      price,
+      call,
+      ...(isCompatible && { relay: (body, options) => attempt(() => Buffer.from(body), options) }),
+    },
   };
 }

@@ -4,12 +4,13 @@ import { markLongNumbers, stringifyMarked } from '../core/numbers.ts';
 import type { CallPart, ImagePart, Message, Part } from '../core/transcript.ts';
 import { type Dialect, groupedList } from './dialect.ts';
 import type { Draft } from './draft.ts';
+import { headersFromEnvironment } from './providers.ts';
 import type { ModelSettings } from './settings.ts';
 import { lowerSchema } from './tool-schema.ts';
-import { clientOptions, postWith } from './transport.ts';
 
 const PROPERTY_NAME = /^[\w.-]{1,64}$/;
 export const CACHED = { type: 'ephemeral' } as const;
+const VERSION = '2026-10-21';
 /** Later versions of the API refuse `temperature` and `top_p`, whatever the model. */
 const VERSION_WITH_SAMPLING = '2023-06-01';
 /** Stands in for a message of white space alone, which the API refuses. */
@@ -78,6 +79,7 @@ function openBlock(draft: Draft, block: Anthropic.ContentBlock): ((delta: Delta)
       };
     }
     case 'thinking': {
+      draft.hasUnseenOutput = true;
       // It stays empty, and is dropped, unless a signature arrives: the API takes back only signed thinking.
       const part = draft.add({ type: 'opaque', opaque: block.signature ? draft.counted(JSON.stringify(block)) : '' });
       return (delta) => {
@@ -88,6 +90,7 @@ function openBlock(draft: Draft, block: Anthropic.ContentBlock): ((delta: Delta)
       };
     }
     case 'redacted_thinking':
+      draft.hasUnseenOutput = true;
       draft.add({ type: 'opaque', opaque: draft.counted(JSON.stringify(block)) });
   }
   return undefined;
@@ -137,7 +140,7 @@ function reader(draft: Draft) {
 /** Opus and Sonnet from 5.5 on refuse to be made to call a tool, and so does any model that is thinking. */
 const TAKES_FORCED_CALL = /haiku|claude-(?:3|(?:opus|sonnet)-4)/;
 
-/** What Anthropic's own API and Bedrock have in common. */
+/** What Anthropic's own API, Bedrock and Vertex have in common. */
 export function claudeMessages({ model, reasoning = 'none' }: ModelSettings) {
   const canForce = reasoning === 'none' && TAKES_FORCED_CALL.test(model);
   return {
@@ -156,13 +159,14 @@ export function claudeFields(
   system: string,
   tools: readonly OfferedTool[],
 ): object {
+  const effort = reasoning === 'none' ? undefined : reasoning === 'minimal' ? 'low' : reasoning;
   return {
     // Older models take these two, though the SDK's types have dropped them.
     temperature,
     top_p: topP,
     ...({
       thinking: reasoning && { type: reasoning === 'none' ? 'disabled' : 'adaptive' },
-      output_config: reasoning && reasoning !== 'none' ? { effort: reasoning } : undefined,
+      output_config: effort && { effort },
       tools: tools.length > 0 ? tools.map(toolOf) : undefined,
       system: system.trim() ? [{ type: 'text', text: system, cache_control: CACHED }] : undefined,
     } satisfies Partial<Anthropic.MessageCreateParamsStreaming>),
@@ -170,15 +174,12 @@ export function claudeFields(
 }
 
 export function anthropicMessages(settings: ModelSettings): Dialect {
-  const { model, apiKey, temperature, topP } = settings;
-  const defaultHeaders = (temperature ?? topP) === undefined ? {} : { 'anthropic-version': VERSION_WITH_SAMPLING };
+  const { model, temperature, topP } = settings;
+  const version = (temperature ?? topP) === undefined ? VERSION : VERSION_WITH_SAMPLING;
+  const headers = { 'anthropic-version': version, ...headersFromEnvironment('ANTHROPIC') };
   return {
     ...claudeMessages(settings),
-    async connect() {
-      const { Anthropic } = await import('@anthropic-ai/sdk');
-      const client = new Anthropic({ ...clientOptions(settings), apiKey, defaultHeaders, openTelemetry: false });
-      return { post: postWith(client, '/v1/messages') };
-    },
+    route: { path: '/v1/messages', keyHeader: 'x-api-key', headers },
     fields: (system, tools) => ({
       model,
       stream: true,

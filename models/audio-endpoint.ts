@@ -2,17 +2,19 @@
 import { z } from 'zod';
 import { ModelError } from '../core/model.ts';
 import { originOf } from '../core/transcript.ts';
-import { presentable, requestFailure } from './failures.ts';
+import { accessOptions, httpUrl, type Target, targetOf } from './access.ts';
+import { connectionFailure, httpFailure, presentable } from './failures.ts';
 
 const ANSWER_BYTES = 8_000_000;
 
 export const audioEndpoint = z.strictObject({
-  baseUrl: z.url({ protocol: /^https?$/, error: 'expected an http:// or https:// URL' }),
+  baseUrl: httpUrl,
   model: z.string().min(1, 'expected the name of a model'),
   apiKey: z
     .string()
     .regex(/^[!-~]+$/, 'expected printable ASCII with no spaces')
     .optional(),
+  ...accessOptions,
   privacy: z.enum(['partial', 'full']).default('partial'),
 });
 
@@ -34,10 +36,20 @@ export function audioModelOf({ model, privacy, baseUrl, timeout }: Endpoint): Au
   };
 }
 
-/** `cut` says what it means when an answer fails in any way that is not a `ModelError` already. */
-export function audioFailure(given: Endpoint, error: unknown, cut: string): ModelError {
-  const known = error instanceof ModelError ? error : new ModelError('stream_cut', cut);
-  return presentable(known, originOf(audioModelOf(given).model), given.apiKey ? [given.apiKey] : []);
+/** Makes one attempt at `path`. `cut` says what it means if that fails in any way that is not a `ModelError` already. */
+export async function attemptAudio<Result>(
+  given: Endpoint,
+  { path, cut }: { path: string; cut: string },
+  attempt: (target: Target) => Promise<Result>,
+): Promise<Result> {
+  let target: Target | undefined;
+  try {
+    target = await targetOf(given, { path });
+    return await attempt(target);
+  } catch (error) {
+    const known = error instanceof ModelError ? error : new ModelError('stream_cut', cut);
+    throw presentable(known, originOf(audioModelOf(given).model), target?.secrets ?? []);
+  }
 }
 
 export async function textOf(response: Response): Promise<string> {
@@ -52,20 +64,10 @@ export async function textOf(response: Response): Promise<string> {
 }
 
 /** Resolves only with a success. */
-export async function postAudio(
-  { baseUrl, apiKey }: z.output<typeof audioEndpoint>,
-  path: 'transcriptions' | 'speech',
-  body: FormData | Blob,
-  signal: AbortSignal,
-): Promise<Response> {
-  const url = new URL(baseUrl);
-  url.pathname = `${url.pathname.replace(/\/$/, '')}/audio/${path}`;
-  const headers = apiKey ? { authorization: `Bearer ${apiKey}` } : undefined;
+export async function postAudio({ url, headers }: Target, body: FormData | Blob, signal: AbortSignal) {
   const response = await fetch(url, { method: 'POST', headers, body, redirect: 'manual', signal }).catch((error) => {
-    throw requestFailure(error, !['ECONNREFUSED', 'ENOTFOUND'].includes(error?.cause?.code));
+    throw connectionFailure(error, !['ECONNREFUSED', 'ENOTFOUND'].includes(error?.cause?.code));
   });
   if (response.ok) return response;
-  const { status } = response;
-  const refusal = new Error(`${status} ${await textOf(response)}`);
-  throw requestFailure(Object.assign(refusal, { status, headers: response.headers }), true);
+  throw httpFailure(response.status, response.headers, await textOf(response));
 }

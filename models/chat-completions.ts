@@ -8,7 +8,6 @@ import type { Draft, TextPart } from './draft.ts';
 import { streamFailure } from './failures.ts';
 import type { ModelSettings } from './settings.ts';
 import { lowerSchema, withoutLargeBounds } from './tool-schema.ts';
-import { clientOptions, postWith } from './transport.ts';
 
 // Looser than the SDK's types, because compatible endpoints leave out or reshape almost any member.
 interface CallDelta {
@@ -18,10 +17,21 @@ interface CallDelta {
   extra_content?: Json;
 }
 
+/** OpenRouter's form of a model's own reasoning blocks. */
+interface ReasoningDetail {
+  type?: string;
+  text?: string | null;
+  summary?: string | null;
+  signature?: string | null;
+  format?: string | null;
+}
+
 interface Delta {
   content?: string | { text?: string }[] | null;
   refusal?: string | null;
   reasoning_content?: string | null;
+  reasoning?: string | null;
+  reasoning_details?: ReasoningDetail[] | null;
   tool_calls?: CallDelta[] | null;
 }
 
@@ -100,21 +110,57 @@ function callReader(draft: Draft) {
   };
 }
 
+/** Text and summaries come in pieces whose indexes say nothing. A signature ends its text, and other kinds come whole. */
+function addDetail(details: ReasoningDetail[], piece: ReasoningDetail): void {
+  const open = details.at(-1);
+  const member = piece.type === 'reasoning.text' ? 'text' : piece.type === 'reasoning.summary' && 'summary';
+  if (!member || !open || open.type !== piece.type || open.signature) {
+    details.push(piece);
+    return;
+  }
+  open[member] = (open[member] ?? '') + (piece[member] ?? '');
+  open.signature = piece.signature ?? open.signature;
+  open.format ??= piece.format;
+}
+
+/** Endpoints that show their reasoning want it back in the same members. */
+function reasoningReader(draft: Draft) {
+  const part = draft.add({ type: 'opaque', opaque: '' as string });
+  const members: Pick<Delta, 'reasoning_content' | 'reasoning' | 'reasoning_details'> = {};
+  // A signature may come after the chunk that gives the finish reason.
+  draft.onFinish = () => {
+    if (Object.keys(members).length > 0) part.opaque = JSON.stringify(members);
+  };
+  return (delta: Delta) => {
+    for (const name of ['reasoning_content', 'reasoning'] as const) {
+      const piece = delta[name];
+      if (piece && typeof piece === 'string') members[name] = (members[name] ?? '') + draft.counted(piece);
+    }
+    for (const piece of delta.reasoning_details ?? []) {
+      // Each piece repeats its block's members, which are kept once. What is shown may be only a summary.
+      draft.counted(piece.text || piece.summary || JSON.stringify(piece));
+      draft.hasUnseenOutput = true;
+      members.reasoning_details ??= [];
+      addDetail(members.reasoning_details, piece);
+    }
+  };
+}
+
 function reader(draft: Draft) {
-  const reasoning = draft.add({ type: 'opaque', opaque: '' as string });
+  const readReasoning = reasoningReader(draft);
   const readCall = callReader(draft);
   let text: TextPart | undefined;
-  let thoughts = '';
   let hasRefused = false;
 
-  function readDelta({ content, refusal, reasoning_content, tool_calls }: Delta, isWhole: boolean) {
+  function readDelta(delta: Delta, isWhole: boolean) {
+    const { content, refusal, tool_calls } = delta;
     const written = (Array.isArray(content) ? content.map((each) => each.text ?? '').join('') : content) || refusal;
     if (written) {
       text ??= draft.addText();
       draft.write(text, written);
     }
     if (refusal) hasRefused = true;
-    if (reasoning_content) thoughts += draft.counted(reasoning_content);
+    readReasoning(delta);
     for (const [index, call] of tool_calls?.entries() ?? []) readCall(isWhole ? { ...call, index } : call);
   }
 
@@ -133,34 +179,14 @@ function reader(draft: Draft) {
     const isWhole = !delta && Boolean(message);
     if (reason === 'error') throw streamFailure(choices?.[0]);
     readDelta(delta ?? message ?? {}, isWhole);
-    if (!reason && !isWhole) return;
-    draft.stop = hasRefused ? 'refusal' : (STOP_REASONS[reason ?? ''] ?? 'complete');
-    // Endpoints that show their reasoning want it back in the same member.
-    if (thoughts) reasoning.opaque = JSON.stringify({ reasoning_content: thoughts });
+    if (reason || isWhole) draft.stop = hasRefused ? 'refusal' : (STOP_REASONS[reason ?? ''] ?? 'complete');
   };
 }
 
 export function chatCompletions(settings: ModelSettings): Dialect {
-  const { model, apiKey, reasoning, temperature, topP, seed } = settings;
+  const { model, reasoning, temperature, topP, seed } = settings;
   return {
-    async connect() {
-      const sdk = await import('openai');
-      // The endpoint is not OpenAI's, so nothing that the SDK reads from the environment may reach it.
-      class OpenAI extends sdk.OpenAI {
-        constructor() {
-          super({
-            ...clientOptions(settings),
-            apiKey: apiKey ?? 'unsent',
-            adminAPIKey: null,
-            organization: null,
-            project: null,
-          });
-          // No option turns off OPENAI_CUSTOM_HEADERS, which the SDK has just merged into these.
-          this._options.defaultHeaders = apiKey ? {} : { authorization: null };
-        }
-      }
-      return { post: postWith(new OpenAI(), '/chat/completions') };
-    },
+    route: { path: '/chat/completions' },
     fields: (_system, tools): Omit<OpenAI.ChatCompletionCreateParamsStreaming, 'messages'> => ({
       model,
       stream: true,

@@ -4,7 +4,7 @@ import type { ModelSettings, Price } from './settings.ts';
 /** USD, or null if it cannot be known. */
 export type Pricer = (usage: TokenUsage) => number | null;
 
-const SELLERS = { anthropic: 'anthropic', openai: 'openai', gemini: 'google', bedrock: 'aws' };
+const SELLERS = { anthropic: 'anthropic', openai: 'openai', gemini: 'google', bedrock: 'aws', vertex: 'google' };
 const NO_USAGE = { input_tokens: 0, output_tokens: 0 };
 /** Anthropic and OpenAI charge this much more for a token that is written to the cache. Others report no writes. */
 const CACHE_WRITE_PREMIUM = 1.25;
@@ -23,7 +23,7 @@ export async function loadPricer({
   provider,
   model,
   baseUrl,
-}: Pick<ModelSettings, 'price' | 'provider' | 'model' | 'baseUrl'>): Promise<Pricer> {
+}: Pick<ModelSettings, 'price' | 'provider' | 'model'> & { baseUrl?: string }): Promise<Pricer> {
   if (price) return atPrice(price);
 
   const { calcPrice, findProvider } = await import('@pydantic/genai-prices');

@@ -1,22 +1,17 @@
-import type { IncomingMessage } from 'node:http';
 import type { ModelRequest, OfferedTool } from '../core/model.ts';
 import type { Message, Part } from '../core/transcript.ts';
+import type { Route } from './access.ts';
 import type { Draft } from './draft.ts';
 import type { readEvents } from './event-stream.ts';
-import type { Sending } from './transport.ts';
-
-/** A provider's SDK client, reduced to one request. */
-export interface Connection {
-  /** Sends a ready-made body. A refusal rejects with an error that has `status`, `headers` and the body as `error`. */
-  post(body: Buffer, sending: Sending): Promise<IncomingMessage>;
-  /** For a provider whose stream is not made of server-sent events. */
-  read?: typeof readEvents;
-}
+import type { send } from './transport.ts';
 
 /** Everything that differs between the providers' APIs. */
 export interface Dialect {
-  /** Imports the SDK, which is slow enough to put off until the first call. */
-  connect(): Promise<Connection>;
+  route: Route;
+  /** For a provider whose requests are signed. */
+  send?: typeof send;
+  /** For a provider whose stream is not made of server-sent events. */
+  loadDecoder?(): Promise<typeof readEvents>;
   /** The members of a request's body that last as long as the configuration. */
   fields(system: string, tools: readonly OfferedTool[]): object;
   /** The members that may differ from call to call, apart from the transcript. */

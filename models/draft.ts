@@ -1,6 +1,7 @@
 import { LIMITS } from '../core/limits.ts';
 import { ModelError, type StopReason, type TokenUsage } from '../core/model.ts';
 import type { CallPart, Part } from '../core/transcript.ts';
+import { type Unopened, VisibleText } from './inline-reasoning.ts';
 
 export type TextPart = Extract<Part, { type: 'text' }>;
 
@@ -15,11 +16,32 @@ export class Draft {
   stop: StopReason | null = null;
   version: string | null = null;
   usage: TokenUsage | null = null;
+  /** The model has written tokens that are not counted here, such as reasoning that the provider hides. */
+  hasUnseenOutput = false;
+  /** For a reader that has something to complete once the stream is over. */
+  onFinish = () => {};
   readonly #onText: (delta: string) => void;
+  readonly #unopened: Unopened | null;
+  readonly #visible = new Map<TextPart, VisibleText>();
   #chars = 0;
+  #bytes = 0;
 
-  constructor(onText: (delta: string) => void) {
+  /** With a null `unopened`, reasoning that is written in the text stays there. */
+  constructor(onText: (delta: string) => void, unopened: Unopened | null) {
     this.#onText = onText;
+    this.#unopened = unopened;
+  }
+
+  /** So far, or null if that cannot be known. No token is shorter than a byte. */
+  get mostOutputTokens(): number | null {
+    if (this.hasUnseenOutput) return null;
+    // Anthropic counts one as a stream opens.
+    const reported = this.usage?.outputTokens ?? 0;
+    return this.#bytes + (reported > 1 ? reported : 0);
+  }
+
+  get wasUnopened(): boolean {
+    return [...this.#visible.values()].some((text) => text.wasUnopened);
   }
 
   checkRoomFor(chars: number): void {
@@ -30,18 +52,24 @@ export class Draft {
   counted(text: string): string {
     this.checkRoomFor(text.length);
     this.#chars += text.length;
+    this.#bytes += Buffer.byteLength(text);
     return text;
   }
 
   add<T extends Part>(part: T): T {
     // The type is counted so that an endless run of empty parts reaches the limit too.
-    this.counted(part.type);
+    this.checkRoomFor(part.type.length);
+    this.#chars += part.type.length;
     this.parts.push(part);
     return part;
   }
 
   addText(): TextPart {
-    return this.add({ type: 'text', text: '' });
+    const previous = this.parts.findLast((part) => part.type === 'text');
+    if (previous) this.#visible.get(previous)?.end();
+    const part = this.add<TextPart>({ type: 'text', text: '' });
+    if (this.#unopened) this.#visible.set(part, new VisibleText(this.#onText, this.#unopened));
+    return part;
   }
 
   addCall(id: string, name: string): CallPart {
@@ -51,11 +79,16 @@ export class Draft {
   write(part: TextPart, delta: string): void {
     if (!delta) return;
     part.text += this.counted(delta);
-    this.#onText(delta);
+    this.#visible.get(part)?.write(delta);
   }
 
   /** Leaves out what providers refuse to take back: empty text, and reasoning that nothing follows. */
-  finishedParts(): Part[] {
+  finish(): Part[] {
+    this.onFinish();
+    for (const [part, visible] of this.#visible) {
+      visible.end();
+      part.text = visible.text;
+    }
     const parts = this.parts.filter((part) => (part.type === 'text' ? part.text !== '' : part.opaque !== ''));
     return parts.slice(0, parts.findLastIndex((part) => part.type !== 'opaque') + 1);
   }

@@ -11,7 +11,7 @@ export function modelsFromEnvironment(
   if (baseUrl) throw new BridleError('invalid_config', 'BRIDLE_MODEL_URL is set, so BRIDLE_MODEL must name a model.');
 
   if (env.ANTHROPIC_API_KEY) return hosted('anthropic', env.ANTHROPIC_API_KEY, 'claude-haiku-5-5', 'claude-opus-5-5');
-  if (env.OPENAI_API_KEY) return hosted('openai', env.OPENAI_API_KEY, 'gpt-5.6-luna', 'gpt-5.6-sol');
+  if (env.OPENAI_API_KEY) return hosted('openai', env.OPENAI_API_KEY, 'gpt-6-luna', 'gpt-6.1-sol');
   if (env.GEMINI_API_KEY) return hosted('gemini', env.GEMINI_API_KEY, 'gemini-3.5-flash-lite', 'gemini-3.8-flash');
   return undefined;
 }

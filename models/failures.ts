@@ -5,13 +5,18 @@ import { clip, messageOf } from '../core/text.ts';
 
 // Providers report these under several statuses, and some only in words.
 const OUT_OF_QUOTA =
-  /insufficient_quota|billing_error|credit balance is too low|spend_limit_reached|PerDayPerProject|tokens per day/i;
+  /insufficient_quota|billing_error|credit balance is too low|spend_limit_reached|PerDayPerProject|tokens per day|specified (workspace )?API usage limits/i;
 const BAD_KEY = /API_KEY_INVALID/;
 const THROTTLED = /ServiceQuotaExceededException/;
 const TOO_LONG =
   /context[_ ](length|window|size|limit)|(prompt|input) is too long|request_too_large|input token count/i;
 const REJECTED_IN_STREAM =
-  /invalid_prompt|bio_policy|data_residency_mismatch|validationException|MISSING_THOUGHT_SIGNATURE/;
+  /invalid_(prompt|request_error|(base64_)?image)|bio_policy|policy_violation|content_filter|data_residency_mismatch|image_(too_|parse_|file)|unsupported_image|download_image|validationException|INVALID_ARGUMENT|BadRequestError|MISSING_THOUGHT_SIGNATURE/;
+/** OpenAI may give one of these the type `invalid_request_error`. */
+const PASSING = /rate_limit|overloaded|server_error/;
+/** The request's signed or encrypted reasoning does not belong where it now stands. */
+const STALE_REASONING =
+  /signature\W+in\W+thinking|data\W+in\W+redacted_thinking|thinking\W+blocks.{0,60}cannot be modified|encrypted[_ ]content|(corrupted|invalid) thought signature|thought signature is not valid/i;
 
 /** Whoever gave up waiting, the model may have gone on working. 524 is Cloudflare's gateway timeout. */
 const TIMEOUTS = new Set([408, 504, 524]);
@@ -20,7 +25,7 @@ const MODEL_FAILED = 424;
 
 function codeOf(status: number, detail: string): ModelErrorCode {
   if (status === 402 || OUT_OF_QUOTA.test(detail)) return 'quota_exhausted';
-  if (status === 401 || status === 403 || BAD_KEY.test(detail)) return 'unauthorized';
+  if (status === 401 || status === 403 || status === 407 || BAD_KEY.test(detail)) return 'unauthorized';
   if (status === 429 || THROTTLED.test(detail)) return 'rate_limited';
   if (TIMEOUTS.has(status)) return 'timeout';
   if (status === 413 || TOO_LONG.test(detail)) return 'context_too_long';
@@ -44,26 +49,52 @@ function rootCause(error: unknown): string {
   return error instanceof Error && error.cause ? rootCause(error.cause) : messageOf(error);
 }
 
-/** What an SDK threw before a stream began. See `Connection` for its members. */
-export function requestFailure(thrown: unknown, hasConnected: boolean): ModelError {
-  const { status, headers, error } = thrown as { status?: number; headers?: Headers; error?: unknown };
-  if (!status || !headers)
-    return new ModelError('provider_unavailable', `Could not connect: ${rootCause(thrown)}`, null, {
-      unbilled: !hasConnected,
-    });
-  const message = `HTTP ${messageOf(thrown)}`;
-  const detail = `${message} ${JSON.stringify(error)} ${headers.get('x-amzn-errortype')}`;
+/** A request that got no response. */
+export function connectionFailure(error: unknown, hasConnected: boolean): ModelError {
+  const message = `Could not connect: ${rootCause(error)}`;
+  return new ModelError('provider_unavailable', message, null, { unbilled: !hasConnected });
+}
+
+/** The words of an error, wherever a server or a gateway has put them. Empty if it has none. */
+function wordsOf(error: unknown): string {
+  if (typeof error === 'string') return error;
+  if (Array.isArray(error)) return error.map(wordsOf).filter(Boolean).join('; ');
+  if (!isJsonObject(error)) return '';
+  // OpenRouter's own message says only that its upstream failed.
+  const upstream = isJsonObject(error.metadata) ? error.metadata.raw : undefined;
+  return wordsOf([error.error, error.message ?? error.Message ?? error.msg, error.detail, upstream]);
+}
+
+function parsed(body: string): unknown {
+  try {
+    return JSON.parse(body);
+  } catch {
+    return body;
+  }
+}
+
+export function httpFailure(status: number, headers: Headers, body: string): ModelError {
+  const words = (wordsOf(parsed(body)) || body).replace(/ +/g, ' ').trim();
+  const detail = `${words} ${body} ${headers.get('x-amzn-errortype')}`;
   const unbilled = !TIMEOUTS.has(status) && status !== MODEL_FAILED;
+  const message = `HTTP ${status} ${words || '(no body)'}`;
   return new ModelError(codeOf(status, detail), message, retryAfterMs(headers, detail), { unbilled });
 }
 
-/** An error event after HTTP 200. It is worth another attempt unless it names a lasting cause. */
-export function streamFailure(error: unknown): ModelError {
+/**
+ * An error event after HTTP 200. It is worth another attempt unless it names a lasting cause. It is `unbilled` as far as
+ * the event goes: whoever read the stream knows what came before it.
+ */
+export function streamFailure(error: unknown, { unbilled = true } = {}): ModelError {
   const detail = JSON.stringify(error ?? null);
-  const message = `The stream failed: ${isJsonObject(error) && error.message ? error.message : detail}`;
-  if (OUT_OF_QUOTA.test(detail)) return new ModelError('quota_exhausted', message);
-  if (TOO_LONG.test(detail)) return new ModelError('context_too_long', message);
-  return new ModelError(REJECTED_IN_STREAM.test(detail) ? 'request_rejected' : 'stream_cut', message);
+  const lasting = REJECTED_IN_STREAM.test(detail) && !PASSING.test(detail) ? 'request_rejected' : 'stream_cut';
+  const code = OUT_OF_QUOTA.test(detail) ? 'quota_exhausted' : TOO_LONG.test(detail) ? 'context_too_long' : lasting;
+  return new ModelError(code, `The stream failed: ${wordsOf(error) || detail}`, null, { unbilled });
+}
+
+export function refusesReasoning(error: unknown): boolean {
+  const isRefusal = error instanceof ModelError && error.code === 'request_rejected' && error.unbilled;
+  return isRefusal && STALE_REASONING.test(error.message);
 }
 
 /**
@@ -75,5 +106,5 @@ export function presentable(error: ModelError, origin: string, secrets: string[]
     .reduce((text, secret) => text.replaceAll(secret, '[key]'), error.message)
     .replace(/(x-amz-security-token:)\S+/gi, '$1[key]');
   const message = clip(`${origin}: ${withoutKey}`, LIMITS.errorDetailChars).replace(/[\w-]+\*{4,}[\w-]*/g, '[key]');
-  return new ModelError(error.code, message, error.retryAfterMs, { unbilled: error.unbilled });
+  return new ModelError(error.code, message, error.retryAfterMs, error);
 }

@@ -8,7 +8,6 @@ import { streamFailure } from './failures.ts';
 import { forGemini } from './gemini-schema.ts';
 import type { ModelSettings } from './settings.ts';
 import { lowerSchema } from './tool-schema.ts';
-import { type Sending, type StreamingResponse, send } from './transport.ts';
 
 /** Gemini refuses a reply in the history whose first call has no signature. This stands in for one. */
 const UNSIGNED = { thoughtSignature: 'skip_thought_signature_validator' };
@@ -112,7 +111,7 @@ function reader(draft: Draft) {
     for (const piece of content?.parts ?? []) readPiece(piece);
     if (!finishReason || finishReason === 'FINISH_REASON_UNSPECIFIED') return;
     draft.stop = STOP_REASONS[finishReason] ?? null;
-    if (!draft.stop) throw streamFailure({ message: finishReason });
+    if (!draft.stop) throw streamFailure({ message: finishReason }, { unbilled: false });
   };
 }
 
@@ -121,36 +120,12 @@ function thinkingOf({ reasoning }: ModelSettings): Gemini.ThinkingConfig | undef
   return reasoning && { thinkingLevel: reasoning.toUpperCase() as Gemini.ThinkingLevel };
 }
 
-/** The SDK's own error leaves out the response's headers, so a refusal is thrown in the other SDKs' form. */
-async function sendOrThrow(...request: Parameters<typeof send>): Promise<Response> {
-  const response = await send(...request);
-  if (response.ok) return response;
-  const { status, headers } = response;
-  const error = await response.text();
-  throw Object.assign(new Error(`${status} ${error.replace(/\s+/g, ' ')}`), { status, headers, error });
-}
-
 export function geminiContents(settings: ModelSettings): Dialect {
-  const { model, apiKey, baseUrl, temperature, topP, seed } = settings;
-  const path = `models/${encodeURIComponent(model)}:streamGenerateContent`;
+  const { model, temperature, topP, seed } = settings;
+  const path = `/v1beta/models/${encodeURIComponent(model)}:streamGenerateContent?alt=sse`;
   const thinkingConfig = thinkingOf(settings);
   return {
-    async connect() {
-      const { GoogleGenAI } = await import('@google/genai');
-      // The public methods take no ready-made body. With no `retryOptions`, a request is one attempt.
-      class Client extends GoogleGenAI {
-        async post(body: Buffer, sending: Sending) {
-          const { responseInternal } = await this.apiClient.request({
-            path,
-            queryParams: { alt: 'sse' },
-            httpMethod: 'POST',
-            httpOptions: { fetch: (url, init) => sendOrThrow(url, { ...init, ...sending, body }) },
-          });
-          return (responseInternal as StreamingResponse).incoming;
-        }
-      }
-      return new Client({ apiKey, vertexai: false, httpOptions: { baseUrl } });
-    },
+    route: { path, keyHeader: 'x-goog-api-key' },
     fields: (system, tools) => ({
       systemInstruction: system ? { parts: [{ text: system }] } : undefined,
       tools: tools.length > 0 ? [{ functionDeclarations: tools.map(declarationOf) }] : undefined,

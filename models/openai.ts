@@ -6,9 +6,9 @@ import { dataUrlOf } from '../core/transcript.ts';
 import { type Dialect, flatList } from './dialect.ts';
 import type { Draft, TextPart } from './draft.ts';
 import { streamFailure } from './failures.ts';
+import { headersFromEnvironment } from './providers.ts';
 import type { ModelSettings } from './settings.ts';
 import { lowerSchema } from './tool-schema.ts';
-import { clientOptions, postWith } from './transport.ts';
 
 // Text and calls keep their item's id as opaque data: the API pairs each reasoning item with the item after it.
 // It refuses an id whose reasoning is gone, as it is after compaction.
@@ -93,6 +93,9 @@ function reader(draft: Draft) {
       case 'response.reasoning_summary_text.delta':
         pendingChars += event.delta.length;
         return draft.checkRoomFor(pendingChars);
+      case 'response.output_item.added':
+        draft.hasUnseenOutput ||= event.item.type !== 'message';
+        return;
       case 'response.output_item.done':
         return keep(event.item);
       case 'response.completed':
@@ -110,12 +113,9 @@ function cacheKeyOf({ system, messages }: ModelRequest): string {
 }
 
 export function openaiResponses(settings: ModelSettings): Dialect {
-  const { model, apiKey, reasoning, temperature, topP } = settings;
+  const { model, reasoning, temperature, topP } = settings;
   return {
-    async connect() {
-      const { OpenAI } = await import('openai');
-      return { post: postWith(new OpenAI({ ...clientOptions(settings), apiKey }), '/responses') };
-    },
+    route: { path: '/responses', headers: headersFromEnvironment('OPENAI') },
     fields: (system, tools): Responses.ResponseCreateParamsStreaming => ({
       model,
       stream: true,

@@ -1,16 +1,17 @@
 import { z } from 'zod';
 import { type Model, sampling } from '../core/model.ts';
 import type { RetryPolicy } from '../core/tool.ts';
-import { createModel } from './adapter.ts';
+import { type Adapter, createAdapter } from './adapter.ts';
 import { anthropicMessages } from './anthropic.ts';
 import { bedrockMessages } from './bedrock.ts';
 import { chatCompletions } from './chat-completions.ts';
 import { geminiContents } from './gemini.ts';
 import { openaiResponses } from './openai.ts';
 import { handling, modelSettings } from './settings.ts';
+import { vertexModel } from './vertex.ts';
 
 export type ModelOptions =
-  `${'anthropic' | 'openai' | 'gemini' | 'bedrock'}/${string}` | z.input<typeof modelSettings> | Model;
+  `${'anthropic' | 'openai' | 'gemini' | 'bedrock' | 'vertex'}/${string}` | z.input<typeof modelSettings> | Model;
 
 export interface ConfiguredModel {
   model: Model;
@@ -21,6 +22,7 @@ export interface ConfiguredModel {
   privacy: 'partial' | 'full';
   /** The origin of the `baseUrl` that the config gives. Null for the user's own code. */
   endpoint?: string | null;
+  learnWindow?: Adapter['learnWindow'];
 }
 
 const DIALECTS = {
@@ -28,10 +30,11 @@ const DIALECTS = {
   openai: openaiResponses,
   gemini: geminiContents,
   bedrock: bedrockMessages,
+  vertex: vertexModel,
   'openai-compatible': chatCompletions,
 };
 const EXPECTED =
-  "expected 'anthropic/<model>', 'openai/<model>', 'gemini/<model>', 'bedrock/<model>' or an object with provider and model";
+  "expected 'anthropic/<model>', 'openai/<model>', 'gemini/<model>', 'bedrock/<model>', 'vertex/<model>' or an object with provider and model";
 
 const ownModel = z.object({
   provider: z.string().min(1),
@@ -53,7 +56,7 @@ function isModel(value: object): value is Model {
 }
 
 function expand(shorthand: string): object | undefined {
-  const [, provider, model] = /^(anthropic|openai|gemini|bedrock)\/(.+)$/.exec(shorthand) ?? [];
+  const [, provider, model] = /^(anthropic|openai|gemini|bedrock|vertex)\/(.+)$/.exec(shorthand) ?? [];
   return provider ? { provider, model } : undefined;
 }
 
@@ -72,9 +75,12 @@ export const modelOptions = z.custom<ModelOptions>().transform((options, context
   }
   const { data: settings, error } = modelSettings.safeParse(value);
   if (error) return refuse(error.issues);
-  return configured(
-    createModel(settings, DIALECTS[settings.provider](settings)),
-    settings,
-    settings.baseUrl && new URL(settings.baseUrl).origin,
-  );
+  const { model, learnWindow } = createAdapter(settings, DIALECTS[settings.provider](settings));
+  return {
+    ...configured(model, settings, settings.endpoint),
+    learnWindow,
+    get contextWindow() {
+      return model.contextWindow;
+    },
+  };
 });

@@ -1,5 +1,5 @@
 import { type Quote, standInPrice, tidy } from '../core/budget.ts';
-import type { Model, ModelReply, TokenUsage } from '../core/model.ts';
+import type { Model, ModelError, ModelReply, TokenUsage } from '../core/model.ts';
 import { mostTokensOf } from '../core/model-request.ts';
 import type { ConfiguredModel } from './options.ts';
 
@@ -39,9 +39,22 @@ export async function quoteFor(
 }
 
 /** What an answered call counts for. Whatever the provider did not report is taken at its upper bound. */
-export async function chargeFor(model: Model, quote: Quote, { usage, costUsd, parts }: ModelReply) {
+export async function chargeFor(
+  model: Model,
+  quote: Quote,
+  { usage, costUsd, parts }: Pick<ModelReply, 'usage' | 'costUsd' | 'parts'>,
+) {
   const mostOutput = () => Math.min(mostTokensOf({ role: 'assistant', origin: '', parts }), quote.outputTokens);
   const counted = usage ?? usageOf(quote.inputTokens, mostOutput());
   const usd = costUsd ?? (await priceOf(model, counted)) ?? standInPrice(counted);
   return { usd: tidy(Math.max(usd, 0)), tokens: Math.max(counted.inputTokens + counted.outputTokens, 0) };
+}
+
+/** What a failed call counts for. Undefined if that may be its whole reservation. */
+export async function chargeForFailure(model: Model, quote: Quote, { unbilled, mostOutputTokens }: ModelError) {
+  if (unbilled) return { usd: 0, tokens: 0 };
+  if (mostOutputTokens === null) return undefined;
+  const outputTokens = Math.min(mostOutputTokens, quote.outputTokens);
+  const usage = usageOf(quote.inputTokens, outputTokens, quote.inputTokens);
+  return chargeFor(model, quote, { usage, costUsd: null, parts: [] });
 }

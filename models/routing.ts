@@ -31,7 +31,7 @@ interface Destination {
 }
 
 /** Their own APIs, which are not the tenant's to run or to clear. */
-const HOSTED_PROVIDERS = ['anthropic', 'openai', 'gemini'];
+const HOSTED_PROVIDERS = ['anthropic', 'openai', 'gemini', 'vertex'];
 
 function isFederallyCleared(destination: Destination, list: true | string[]): boolean {
   const { provider, privacy, endpoint } = destination;

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { timeout } from '../core/duration.ts';
 import { cleanJson, describeIssues } from '../core/json.ts';
 import { ModelError } from '../core/model.ts';
-import { type AudioModel, audioEndpoint, audioFailure, audioModelOf, postAudio, textOf } from './audio-endpoint.ts';
+import { type AudioModel, attemptAudio, audioEndpoint, audioModelOf, postAudio, textOf } from './audio-endpoint.ts';
 
 export interface Audio {
   content: Uint8Array;
@@ -34,7 +34,7 @@ const settings = audioEndpoint.extend({
   price: z.strictObject({ minute: z.number().nonnegative() }).optional(),
   language: z.string().min(2).max(20).optional(),
   /** `verbose_json` has times, `diarized_json` speakers too, and `json` only the text. */
-  format: z.enum(['verbose_json', 'diarized_json', 'json']).default('verbose_json'),
+  format: z.enum(['verbose_json', 'diarized_json', 'json']).optional(),
   timeout: timeout.prefault('5m'),
 });
 type Settings = z.output<typeof settings>;
@@ -48,13 +48,19 @@ const segment = z.object({
 });
 const answer = z.object({ text: z.string(), segments: z.array(segment).nullish() });
 
-function formOf({ model, format, language }: Settings, { content, mediaType }: Audio): FormData {
+/** OpenAI's models after Whisper give no times. */
+const TEXT_ONLY = /gpt-.*transcribe/;
+/** It takes a list of languages in place of `language`. */
+const TAKES_LANGUAGES = /gpt-transcribe/;
+
+function formOf({ model, language, ...given }: Settings, { content, mediaType }: Audio): FormData {
+  const format = given.format ?? (TEXT_ONLY.test(model) ? 'json' : 'verbose_json');
   const form = new FormData();
   const extension = EXTENSIONS[mediaType] ?? mediaType.split('/')[1];
   form.set('file', new Blob([content as Uint8Array<ArrayBuffer>], { type: mediaType }), `audio.${extension}`);
   form.set('model', model);
   form.set('response_format', format);
-  if (language) form.set('language', language);
+  if (language) form.set(TAKES_LANGUAGES.test(model) ? 'languages[]' : 'language', language);
   // OpenAI requires it for more than 30 seconds.
   if (format === 'diarized_json') form.set('chunking_strategy', 'auto');
   return form;
@@ -79,18 +85,14 @@ function transcriptOf(body: string, seconds: number): Transcript {
   };
 }
 
-async function post(given: Settings, audio: Audio, signal: AbortSignal): Promise<Transcript> {
-  const response = await postAudio(given, 'transcriptions', formOf(given, audio), signal);
-  return transcriptOf(await textOf(response), audio.seconds);
-}
-
 export const transcriptionOptions = settings.transform(
   (given): Transcriber => ({
     ...audioModelOf(given),
     priceOf: (seconds) => (given.price ? (seconds / 60) * given.price.minute : null),
     transcribe: (audio, signal) =>
-      post(given, audio, signal).catch((error) =>
-        Promise.reject(audioFailure(given, error, 'The answer is not whole JSON')),
-      ),
+      attemptAudio(given, { path: '/audio/transcriptions', cut: 'The answer is not whole JSON' }, async (target) => {
+        const response = await postAudio(target, formOf(given, audio), signal);
+        return transcriptOf(await textOf(response), audio.seconds);
+      }),
   }),
 );

@@ -1,79 +1,65 @@
 import { request as httpRequest, type IncomingMessage } from 'node:http';
 import { request as httpsRequest } from 'node:https';
-import { releaseBody } from './body-memory.ts';
+import { TLSSocket } from 'node:tls';
+import type { Target } from './access.ts';
+import { connectionFailure, httpFailure } from './failures.ts';
+import { agentFor } from './proxy.ts';
 
 const ERROR_BODY_CHARS = 65_536;
 
-/** A successful response. Its body stays a Node.js stream, and `body` is null. */
-export class StreamingResponse extends Response {
-  readonly incoming: IncomingMessage;
-
-  constructor(incoming: IncomingMessage) {
-    super();
-    this.incoming = incoming;
-  }
-}
-
-async function failedResponse(incoming: IncomingMessage): Promise<Response> {
-  let text = '';
-  for await (const chunk of incoming.setEncoding('utf8')) {
-    text += chunk;
-    if (text.length > ERROR_BODY_CHARS) break;
-  }
-  const headers = Object.entries(incoming.headers).map(([name, value]) => [name, String(value)]);
-  return new Response(text || null, { status: incoming.statusCode, headers });
-}
-
-/** One call's options for `send`, which an SDK passes on as part of `fetchOptions`. */
 export interface Sending {
-  cancel: AbortSignal;
-  /** From then on, the provider may have the request. */
-  onConnected(): void;
+  signal: AbortSignal;
+  /** Bytes have arrived, even if they only keep the connection alive. */
+  onHeard?(): void;
 }
 
 /**
- * The SDKs' `fetch`. Node's own costs about twice the CPU, and gives up after five silent minutes whatever the
- * model's timeout. Only `cancel`, the caller's signal, ends a request: the SDK's signal, and so its timer, is ignored.
+ * Posts JSON, or with no `body` gets it. Resolves with the head of any response, and rejects with a `ModelError`.
+ * Node's `fetch` costs about twice the CPU, and gives up after five silent minutes whatever the model's settings.
  */
-export function send(url: string | URL | Request, init: RequestInit & Partial<Sending> = {}): Promise<Response> {
-  const target = new URL(String(url));
-  const isSecure = target.protocol === 'https:';
-  const request = isSecure ? httpsRequest : httpRequest;
-  const headers = Object.fromEntries(init.headers as Headers);
-  const body = init.body as Buffer;
-  return new Promise((resolve, reject) => {
-    const outgoing = request(target, { method: init.method, headers, signal: init.cancel }, (incoming) => {
+export function send({ url, headers }: Omit<Target, 'secrets'>, body: Buffer | undefined, sending: Sending) {
+  const { signal, onHeard = () => {} } = sending;
+  const request = url.protocol === 'https:' ? httpsRequest : httpRequest;
+  const options = { method: body ? 'POST' : 'GET', headers, signal, agent: agentFor(url) };
+  return new Promise<IncomingMessage>((resolve, reject) => {
+    let hasConnected = false;
+    const onConnected = () => {
+      hasConnected = true;
+    };
+    const outgoing = request(url, options, (incoming) => {
       // It promises keep-alive and then hangs up after a stream, which would fail a call that came straight after.
       if (incoming.headers.server === 'llama.cpp') outgoing.shouldKeepAlive = false;
-      resolve(Number(incoming.statusCode) < 300 ? new StreamingResponse(incoming) : failedResponse(incoming));
+      resolve(incoming);
     });
     outgoing.once('socket', (socket) => {
-      if (socket.connecting) socket.once(isSecure ? 'secureConnect' : 'connect', () => init.onConnected?.());
-      else init.onConnected?.();
+      if (socket instanceof TLSSocket && !outgoing.reusedSocket) socket.once('secureConnect', onConnected);
+      else if (socket.connecting) socket.once('connect', onConnected);
+      else onConnected();
+      socket.on('data', onHeard);
+      outgoing.once('close', () => socket.off('data', onHeard));
     });
-    outgoing.on('error', reject).end(body, () => releaseBody(body));
+    const fail = (error: unknown) => reject(connectionFailure(error, hasConnected));
+    // A request that still waits for a proxy's tunnel reports no abort by itself.
+    const onAbort = () => fail(signal.reason);
+    signal.addEventListener('abort', onAbort);
+    outgoing.once('close', () => signal.removeEventListener('abort', onAbort));
+    outgoing.on('error', fail).end(body);
   });
 }
 
-/** Client options that Anthropic's and OpenAI's SDKs share. Retries belong to the harness, which records and bounds them. */
-export function clientOptions(settings: { baseUrl?: string; timeout: number }) {
-  // OPENAI_LOG or ANTHROPIC_LOG, set for some other client, would print requests.
-  const logLevel = 'off' as const;
-  return { baseURL: settings.baseUrl, timeout: settings.timeout, maxRetries: 0, fetch: send, logLevel };
-}
-
-interface SdkClient {
-  post(
-    path: string,
-    options: { body: Buffer; headers: Record<string, string>; fetchOptions: object },
-  ): { asResponse(): Promise<Response> };
-}
-
-/** The `post` of a connection, for a client that was made with `clientOptions`. */
-export function postWith(client: SdkClient, path: string, headersFor?: (body: Buffer) => Record<string, string>) {
-  return async (body: Buffer, fetchOptions: Sending): Promise<IncomingMessage> => {
-    const headers = { 'content-type': 'application/json', ...headersFor?.(body) };
-    const response = await client.post(path, { body, headers, fetchOptions }).asResponse();
-    return (response as StreamingResponse).incoming;
-  };
+/** Gives back a success, and throws anything else as a `ModelError`. */
+export async function accepted(incoming: IncomingMessage): Promise<IncomingMessage> {
+  const status = Number(incoming.statusCode);
+  if (status >= 200 && status < 300) return incoming;
+  let body = '';
+  try {
+    for await (const chunk of incoming.setEncoding('utf8')) {
+      body += chunk;
+      if (body.length > ERROR_BODY_CHARS) break;
+    }
+  } catch {
+    // The status says enough, if its body is cut.
+  }
+  const headers = Object.entries(incoming.headers).map(([name, value]) => [name, String(value)]);
+  throw httpFailure(status, new Headers(headers), body);
 }

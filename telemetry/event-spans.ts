@@ -9,6 +9,7 @@ import { attributesOf, contextOfTurn, placeOf, under } from './turn-trace.ts';
 const PROVIDERS = new Map([
   ['gemini', 'gcp.gemini'],
   ['bedrock', 'aws.bedrock'],
+  ['vertex', 'gcp.vertex_ai'],
 ]);
 const FINISH_REASONS: Record<StopReason, string> = {
   complete: 'stop',

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { modelOptions } from '../../models/options.ts';
+import { chargeForFailure, quoteFor } from '../../models/quote.ts';
 import { type Answer, APIS, startProvider } from '../support/provider.ts';
 import { ask, mocked } from './setup.ts';
 import { sse } from './wire-streams.ts';
@@ -19,14 +20,19 @@ const FAILURES: [Answer, string][] = [
   [{ status: 429, error: { details: { error_code: 'enforced_spend_limit_reached' } } }, 'quota_exhausted'],
   [{ status: 502, raw: '<html>Bad gateway</html>' }, 'provider_unavailable'],
   [{ status: 529, headers: { 'x-should-retry': 'true' } }, 'provider_unavailable'],
+  [{ status: 400, error: { message: 'You have reached your specified API usage limits.' } }, 'quota_exhausted'],
+  [{ error: { type: 'overloaded_error' } }, 'stream_cut'],
+  [{ error: { type: 'invalid_request_error', code: 'rate_limit_exceeded' } }, 'stream_cut'],
   [{ error: { code: 'insufficient_quota' } }, 'quota_exhausted'],
   [{ error: { code: 'context_length_exceeded' } }, 'context_too_long'],
 ];
 
+const TOO_LONG = 'The maximum context length is 4096 tokens';
+
 describe.each(APIS)('%s', (api) => {
   test.each(FAILURES)('%j is %s, after one request', async (answer, code) => {
     const { model, provider } = await mocked(api, [answer]);
-    const unbilled = answer.status !== undefined && code !== 'timeout';
+    const unbilled = code !== 'timeout';
     await expect(ask(model)).rejects.toMatchObject({ name: 'ModelError', code, retryAfterMs: null, unbilled });
     expect(provider.requests).toHaveLength(1);
   });
@@ -42,6 +48,28 @@ describe.each(APIS)('%s', (api) => {
     const nextWait = () => ask(model).catch((error) => error.retryAfterMs);
     expect([await nextWait(), await nextWait(), await nextWait()]).toEqual([250, 1500, null]);
     expect(await nextWait()).toSatisfy((ms) => ms > 50_000 && ms <= 60_000);
+  });
+
+  test.for([
+    { message: TOO_LONG },
+    { detail: TOO_LONG },
+    { detail: [{ loc: ['body'], msg: TOO_LONG }] },
+    { error: TOO_LONG },
+    [{ error: { code: 400, message: TOO_LONG } }],
+    { error: { message: 'Provider returned error', metadata: { raw: TOO_LONG } } },
+  ])('reads the words of %j', async (body) => {
+    const { model } = await mocked(api, [{ status: 400, raw: JSON.stringify(body) }]);
+    const message = expect.stringMatching(/HTTP 400 [^{]*maximum context length is 4096 tokens$/);
+    await expect(ask(model)).rejects.toMatchObject({ code: 'context_too_long', message });
+  });
+
+  test('an error after some text is charged for that text, and a cut for the whole reservation', async () => {
+    const price = { input: 0, output: 1_000_000 };
+    const faults: Answer[] = [{ error: {} }, { cutAfterText: 'reset' }];
+    const { model } = await mocked(api, (_, index) => ({ text: 'Hé', ...faults[index] }), { price });
+    const quote = await quoteFor({ model, timeoutMs: 1 }, 50);
+    const charge = async () => chargeForFailure(model, quote, await ask(model).catch((error) => error));
+    expect([await charge(), await charge()]).toEqual([{ usd: 3, tokens: 53 }, undefined]);
   });
 
   test('keeps the key out of errors', async () => {
@@ -72,7 +100,13 @@ describe.each(APIS)('%s', (api) => {
 
 test('a failed OpenAI response is retried unless its prompt was refused', async () => {
   const failed = (code: string) => ({ raw: sse([{ type: 'response.failed', response: { error: { code } } }]) });
-  const { model } = await mocked('openai', [failed('server_error'), failed('invalid_prompt')]);
+  const lasting = ['invalid_prompt', 'misalignment_policy_violation', 'invalid_image', 'image_too_large'];
+  const { model } = await mocked('openai', ['server_error', ...lasting].map(failed));
   await expect(ask(model)).rejects.toMatchObject({ code: 'stream_cut' });
-  await expect(ask(model)).rejects.toMatchObject({ code: 'request_rejected' });
+  for (const code of lasting) await expect(ask(model), code).rejects.toMatchObject({ code: 'request_rejected' });
+});
+
+test.each(['anthropic', 'openai'] as const)('%s may bill any amount for reasoning before an error', async (api) => {
+  const { model } = await mocked(api, [{ thinking: true, error: { type: 'overloaded_error' } }]);
+  await expect(ask(model)).rejects.toMatchObject({ unbilled: false, mostOutputTokens: null });
 });

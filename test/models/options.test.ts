@@ -14,7 +14,14 @@ const DEFAULTS = { lane: 'queued', privacy: 'partial', timeoutMs: 600_000, retry
 const USAGE = { inputTokens: 1000, outputTokens: 100, cacheReadTokens: 0, cacheWriteTokens: 0 };
 
 beforeEach(() => {
-  for (const name of ['ANTHROPIC_API_KEY', 'OPENAI_API_KEY', 'GEMINI_API_KEY', 'AWS_REGION', 'AWS_DEFAULT_REGION']) {
+  for (const name of [
+    'ANTHROPIC_API_KEY',
+    'OPENAI_API_KEY',
+    'GEMINI_API_KEY',
+    'AWS_REGION',
+    'AWS_DEFAULT_REGION',
+    'GOOGLE_CLOUD_PROJECT',
+  ]) {
     vi.stubEnv(name, undefined);
   }
 });
@@ -34,6 +41,11 @@ test.each([
   [{ provider: 'bedrock', model: 'x', region: 'US East' }, 'fetch.region: expected an AWS region'],
   [{ provider: 'bedrock', model: 'x', credentials: { accessKeyId: 'a' } }, 'fetch.credentials.secretAccessKey'],
   [{ provider: 'bedrock', model: 'x', apiKey: 'k', credentials: AWS_CREDENTIALS }, 'not both'],
+  ['vertex/gemini-3.8-flash', 'fetch.project: no project for vertex'],
+  [{ provider: 'vertex', model: 'x', project: 'p', region: 'a.b/c' }, 'fetch.region: expected a location'],
+  [{ provider: 'openai', model: 'x', apiKey: 'k', token: () => 't' }, 'fetch.token: pass apiKey or token'],
+  [{ provider: 'openai', model: 'x', token: 't' }, 'fetch.token: expected a function'],
+  [{ provider: 'openai', model: 'x', apiKey: 'k', headers: { a: 'b\nc' } }, 'fetch.headers.a: expected printable'],
   [{ provider: 'cohere', model: 'x' }, 'fetch.provider: Invalid option'],
   [{ provider: 'openai-compatible', model: 'x' }, 'fetch.baseUrl: required'],
   [{ provider: 'openai-compatible', model: 'x', baseUrl: 'localhost:80' }, 'fetch.baseUrl: expected an http'],

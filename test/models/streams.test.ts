@@ -67,6 +67,17 @@ describe.each(APIS)('%s', (api) => {
     await provider.requests[0]?.closed;
   });
 
+  test.each([
+    ['before the headers', () => NEVER as Promise<never>],
+    ['in the stream', () => ({ text: 'Hel', holdAfterText: NEVER })],
+  ])('silence %s is a timeout', async (_, script) => {
+    const { model } = await mocked(api, script, { silenceTimeout: 40 });
+    await expect(ask(model)).rejects.toMatchObject({
+      code: 'timeout',
+      message: expect.stringContaining('silenceTimeout'),
+    });
+  });
+
   test('only the signal ends a slow call, and no listener stays on it', async () => {
     const { model } = await mocked(api, () => sleep(50, { text: 'Late' }), { timeout: 1 });
     const { signal } = new AbortController();

@@ -33,7 +33,8 @@ import { errorEventOf, streamOf } from '../models/wire-streams.ts';
 process.env.AWS_EC2_METADATA_DISABLED = 'true';
 
 type Settings = z.input<typeof modelSettings>;
-export type Api = Settings['provider'];
+/** Vertex speaks Anthropic's or Gemini's, at another address. */
+export type Api = Exclude<Settings['provider'], 'vertex'>;
 export const APIS: readonly Api[] = ['anthropic', 'openai', 'gemini', 'bedrock', 'openai-compatible'];
 
 export interface ProviderRequest {
