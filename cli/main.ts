@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 import { CommanderError } from 'commander';
+import { proxyFetch } from '../workers/proxy.ts';
 import { CliError, EXIT, type ExitCode, reportFailure } from './failure.ts';
 import { createOutput } from './output.ts';
 import { createProgram } from './program.ts';
@@ -10,6 +11,7 @@ process.stderr.on('error', () => {});
 
 const program = createProgram();
 try {
+  await proxyFetch();
   await program.parseAsync();
 } catch (error) {
   process.exitCode = exitCodeAfter(error);

@@ -10,6 +10,7 @@ import { type Assembly, assemble } from './assembly.ts';
 import { type Config, resolveConfig, type Settings } from './config.ts';
 import { claimHome } from './home.ts';
 import { createLogger } from './logging.ts';
+import { proxyFetch } from './proxy.ts';
 import { accessTo, grantRoleKeys, type TenantAccess } from './role-keys.ts';
 import { checkSettings, openRuntime } from './runtime.ts';
 import { loadSigningKey } from './secrets.ts';
@@ -51,6 +52,7 @@ const USUAL_PORT = 4650;
 export async function startHarness(config: Config, options: HarnessOptions): Promise<Harness> {
   const { env = process.env, logger = createLogger(env) } = options;
   const settings = resolveConfig(config, env);
+  await proxyFetch();
   return assemble(logger, (defer) => startParts(settings, { ...options, env, logger, defer }));
 }
 

@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { isGrpcServiceError } from '@temporalio/client';
 import { NativeConnection, type TLSConfig } from '@temporalio/worker';
 import { BridleError, UnreachableError } from '../../core/errors.ts';
+import { temporalProxy } from '../proxy.ts';
 
 export interface TemporalTarget {
   address: string;
@@ -72,7 +73,7 @@ function readPem(env: NodeJS.ProcessEnv, name: string): Buffer | undefined {
 export async function connectTemporal({ address, namespace, tls, apiKey }: TemporalTarget): Promise<NativeConnection> {
   let connection: NativeConnection | undefined;
   try {
-    connection = await NativeConnection.connect({ address, tls, apiKey });
+    connection = await NativeConnection.connect({ address, tls, apiKey, proxy: await temporalProxy(address) });
     const { workflowService } = connection;
     await connection.withDeadline(Date.now() + CONNECT_TIMEOUT_MS, () =>
       workflowService.describeNamespace({ namespace }),
