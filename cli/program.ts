@@ -94,6 +94,7 @@ function addLocalCommands(program: Command): void {
     .command('doctor')
     .description('check the set-up, and say how to mend it')
     .addOption(configOption())
+    .option('--live', 'have each model call a tool and read its result')
     .option('--call-model', 'send each model one short request')
     .action(local(async () => (await import('./commands/doctor.ts')).doctor));
 }

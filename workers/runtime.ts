@@ -15,6 +15,7 @@ import type { Assembly } from './assembly.ts';
 import { createUpkeep } from './audit-upkeep.ts';
 import type { Settings } from './config.ts';
 import { installTemporalRuntime } from './logging.ts';
+import { checkModels } from './model-check.ts';
 import { readinessOf } from './readiness.ts';
 import { openServices } from './services.ts';
 import { requireSkillsOutOfReach } from './skills.ts';
@@ -39,7 +40,7 @@ export async function checkSettings(settings: Settings, { logger, defer }: Assem
   requireSkillsOutOfReach(settings);
   defer(() => Promise.all(sourcesOf(settings).map((source) => source.close())));
   // A server that takes a login lists its tools only once the database is open.
-  if (!needsVault(settings)) await checkTools(settings, logger);
+  await Promise.all([needsVault(settings) || checkTools(settings, logger), checkModels(settings, logger)]);
   const tenants: ReadonlySet<string> = new Set([DEFAULT_TENANT, ...settings.tenants.keys()]);
   return { settings, endpoints, phoneLines, tenants };
 }

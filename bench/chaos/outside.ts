@@ -15,6 +15,7 @@ export async function serveOutside<Body>(handle: (request: Request<Body>, respon
   const open = new Set<Request<Body>>();
   // It never drops an idle connection, which would be a fault that the schedule does not know of.
   const server = createServer({ keepAliveTimeout: 0 }, async (incoming, response) => {
+    if (incoming.method !== 'POST') return void response.writeHead(404).end();
     const sent = await text(incoming).catch(() => undefined);
     if (sent === undefined) return;
     const pid = Number(incoming.headers.authorization?.split(' ')[1]);

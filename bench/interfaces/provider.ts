@@ -10,6 +10,7 @@ const chunk = (choice: object) => `data: ${JSON.stringify({ choices: [{ index: 0
 export async function startProvider() {
   const held: ServerResponse[] = [];
   const server = createServer((request, response) => {
+    if (request.method !== 'POST') return void response.writeHead(404).end();
     request.resume().once('end', () => {
       response.writeHead(200, { 'content-type': 'text/event-stream' }).flushHeaders();
       held.push(response);

@@ -50,6 +50,7 @@ function send(outgoing, status, type, body) {
 }
 
 const server = createServer({ keepAliveTimeout: 600_000 }, (incoming, outgoing) => {
+  if (incoming.method !== 'POST') return void outgoing.writeHead(404).end();
   const chunks = [];
   incoming.on('data', (chunk) => chunks.push(chunk));
   incoming.on('end', () => serve(incoming.url, chunks, outgoing));

@@ -19,6 +19,7 @@ function nextMessage(ledger, pages, results) {
 const calls = { open: 0, mostOpen: 0 };
 
 const server = createServer({ keepAliveTimeout: 600_000 }, async (request, response) => {
+  if (request.method !== 'POST') return void response.writeHead(404).end();
   const body = await text(request);
   const task = [...body.matchAll(TASK)].at(-1);
   const [, ledger, pages = 0, delayMs = 0] = task;

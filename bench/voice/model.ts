@@ -19,6 +19,7 @@ export const wordsIn = (text: string) => text.split(/(?= )/);
 
 export async function startModel() {
   const server = createServer({ keepAliveTimeout: 600_000 }, async (request, response) => {
+    if (request.method !== 'POST') return void response.writeHead(404).end();
     const start = performance.now();
     const { messages } = (await json(request)) as { messages: { role: string; content: string }[] };
     const send = (rest: object) =>

@@ -1,21 +1,18 @@
 // Checks of what the config describes.
 import type { GuestSettings } from '../../core/guest.ts';
-import type { Model } from '../../core/model.ts';
 import { messageOf } from '../../core/text.ts';
 import type { ToolSource } from '../../core/tool.ts';
-import { originOf } from '../../core/transcript.ts';
 import { outputOf } from '../../guests/workspace.ts';
 import { NO_MODEL, resolveConfig, type Settings } from '../../workers/config.ts';
 import { findConfigFile, loadConfigFile } from '../../workers/config-file.ts';
+import { modelsIn } from '../../workers/model-check.ts';
 import { type Finding, failed, note, ok, type Result } from '../finding.ts';
 import { count } from '../views/layout.ts';
+import { checkModel, type ModelCheckOptions } from './models.ts';
 
-export interface AgentCheckOptions {
+export interface AgentCheckOptions extends ModelCheckOptions {
   config?: string;
-  callModel?: true;
 }
-
-const MODEL_TIMEOUT_MS = 60_000;
 
 /** `served` says that a harness answers, and so that this folder needs no config of its own. */
 export async function checkAgents(options: AgentCheckOptions, served: boolean): Promise<Finding[]> {
@@ -31,24 +28,18 @@ export async function checkAgents(options: AgentCheckOptions, served: boolean): 
     return [{ check: message === NO_MODEL ? 'Model' : 'Config', ...failed(message) }];
   }
   const agents = [...settings.agents.values()];
-  const tenants = [...settings.tenants.values()];
-  const models = [
-    ...agents,
-    ...Object.values(settings.audiences),
-    ...tenants,
-    ...tenants.flatMap(({ audiences }) => Object.values(audiences)),
-  ]
-    .flatMap((each) => Object.values(each.models ?? {}).flat())
-    .flatMap(({ model }) => ('call' in model ? model : []));
   const tools = new Set(agents.flatMap((agent) => agent.tools));
   const sources = new Set(agents.flatMap((agent) => agent.sources));
   const guests = new Set(agents.flatMap(({ guest }) => guest ?? []));
-  return Promise.all([
+  const findings = await Promise.all([
     { check: 'Config', ...ok(`${path}: ${count(agents.length, 'agent')}, ${count(tools.size, 'tool')}`) },
-    ...[...new Set(models)].map(async (model) => ({ check: 'Model', ...(await checkModel(model, options)) })),
+    ...modelsIn(settings).map(async (model) =>
+      (await checkModel(model, options)).map((result) => ({ check: 'Model', ...result })),
+    ),
     ...[...sources].map(async (source) => ({ check: 'MCP server', ...(await checkServer(source)) })),
     ...[...guests].map(async (guest) => ({ check: 'Guest', ...(await checkGuest(guest)) })),
   ]);
+  return findings.flat();
 }
 
 async function checkGuest({ adapter, confinement }: GuestSettings): Promise<Result> {
@@ -68,16 +59,6 @@ async function checkGuest({ adapter, confinement }: GuestSettings): Promise<Resu
       'Install it as docs/guests.md says, or correct its path or guest.readable in the config.',
     );
   }
-}
-
-async function checkModel(model: Model, { callModel }: AgentCheckOptions): Promise<Result> {
-  const name = originOf(model);
-  if (!callModel) return ok(`${name} is configured; --call-model tries it`);
-  const request = { system: 'Reply with one word.', tools: [], messages: [{ role: 'user', text: 'Ready?' }] } as const;
-  return model.call(request, { signal: AbortSignal.timeout(MODEL_TIMEOUT_MS), onText() {} }).then(
-    () => ok(`${name} answers`),
-    (error) => failed(`${name}: ${messageOf(error)}`, "Check the model's name, its key and its address."),
-  );
 }
 
 async function checkServer(source: ToolSource): Promise<Result> {
