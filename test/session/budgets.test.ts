@@ -50,6 +50,13 @@ const bridle = await useHarness(config);
 const spentBy = async (id: string) => (await bridle.operator.budgets.ofSession(id)).accounts[0].spent;
 
 describe('a session', () => {
+  test('pays nothing for an overload that came before any output', async () => {
+    const overloaded = () => ({ error: { type: 'overloaded_error' } });
+    const { id } = await bridle.run(provider.script(overloaded, 'Done.').input);
+    expect(await bridle.data(id, 'agent.model_failed')).toMatchObject([{ charged: { usd: 0, tokens: 0 } }]);
+    expect((await spentBy(id)).usd).toBe(0.01);
+  });
+
   test('alerts at 80%, pauses at its cap, and goes on when an admin raises it', async () => {
     const round = (usd: number) => ({ ...costing(usd, ''), calls: [call('look', stub().args)] });
     const script = provider.script(...Array(9).fill(() => round(0.9)), round(0.95), 'Done.');
