@@ -138,6 +138,7 @@ function reportOf(session: Session) {
       callId,
       childId: ref.id,
       spent: budget.spent,
+      costUsd: session.usage.costUsd,
       grounded,
       effects: effectsOfSession(session),
       directors: [...session.directors],

@@ -22,6 +22,7 @@ import { askJudge } from './judge.ts';
 import { learn } from './learn.ts';
 import { callModel } from './model.ts';
 import { observeStep } from './observed.ts';
+import { awaitProvider } from './outage.ts';
 import { prime } from './prime.ts';
 import { RetryLater, type Services, type Step } from './step.ts';
 import { suspend } from './suspend.ts';
@@ -93,6 +94,7 @@ export function createActivities(
       run({ tenant, step: 'cancelled', seq: 0 }, (step) => suspend(step, 'workflow_cancelled', runId)),
     compact: (input) => runBounded(input, compact),
     judge: (input) => runBounded(input, askJudge),
+    wait: (input) => run(input, awaitProvider),
     assess: (input) => runBounded(input, assess),
     expire: (input) => run(input, expire),
     default: (input) => run(input, runTool),

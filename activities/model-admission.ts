@@ -27,6 +27,7 @@ import {
   type Offer,
   recordOf,
 } from './model-application.ts';
+import { isKnownDown } from './outage.ts';
 import { finish, isDue, outcomeOf, RetryLater, type Step } from './step.ts';
 
 /** A call that the log has recorded, and that may now be made. */
@@ -43,7 +44,12 @@ export interface Admitted extends Candidate {
   sampling: Sampling;
 }
 
-function failure(application: Application, candidate: Candidate, code: ModelErrorCode, detail: string): Draft {
+function failure(
+  application: Application,
+  candidate: Candidate,
+  code: ModelErrorCode,
+  detail: string,
+): Draft<'agent.model_failed'> {
   const record = { ...recordOf(application, candidate), sampling: candidate.to.model.sampling, durationMs: 0 };
   const data = { ...record, code, retryAfterMs: null, detail: clip(detail, LIMITS.errorDetailChars) };
   return { type: 'agent.model_failed', data };
@@ -60,6 +66,10 @@ export async function admit(step: Step, application: Application): Promise<Admit
       type: 'agent.federal_mode_routing_refused',
       data: { turnId, tier, provider, model },
     }));
+  }
+  if (await isKnownDown(step, first, application.tries)) {
+    const { type, data } = failure(application, first, 'provider_unavailable', 'Other sessions have found it down.');
+    return finish(step, () => ({ type, data: { ...data, notSent: true } }));
   }
   let found: Awaited<ReturnType<Agent['detectors']['scan']>> | undefined;
   try {
@@ -120,6 +130,7 @@ function termsOf(session: Session, offer: Granted, masking: Masking | undefined)
   return {
     endpoint: to.endpoint ?? undefined,
     reserved: grant.reserved,
+    priced: quote.priced || undefined,
     maxOutputTokens: grant.maxOutputTokens < quote.outputTokens ? grant.maxOutputTokens : undefined,
     mustCall: tier === 'fetch' || tier === 'reason' ? turnOf(session).mustCall : undefined,
     textDigest: textDigestOf(session, { tier, bypass }),

@@ -11,6 +11,7 @@ import { originOf } from '../core/transcript.ts';
 import { quoteFor } from '../models/quote.ts';
 import type { Callable } from '../models/routing.ts';
 import type { Agent } from './agents.ts';
+import { triesOf } from './outage.ts';
 import type { Step } from './step.ts';
 
 export interface Purpose {
@@ -50,7 +51,16 @@ export function applicationFor(
   const turn = turnOf(session);
   const masks = [first, second].some((each) => each?.to.bypass === null);
   const passages = masks ? passagesToMask(session) : undefined;
-  return { agent, first, second, passages, progress: maskingProgress(session), turnId: turn.id, promptVersion };
+  return {
+    agent,
+    first,
+    second,
+    passages,
+    progress: maskingProgress(session),
+    turnId: turn.id,
+    promptVersion,
+    tries: triesOf(session),
+  };
 }
 export type Application = ReturnType<typeof applicationFor>;
 

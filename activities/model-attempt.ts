@@ -14,6 +14,7 @@ import { chargeFor, chargeForFailure } from '../models/quote.ts';
 import { newAlerts, sessionAccount } from './accounts.ts';
 import { type Admitted, admit } from './model-admission.ts';
 import { type Application, recordOf } from './model-application.ts';
+import { shareOutcome } from './outage.ts';
 import { deadlineFor, finish, RetryLater, type Step } from './step.ts';
 
 /** What is recorded of a reply, whatever becomes of it. */
@@ -36,6 +37,7 @@ export async function attemptModel(step: Step, application: Application, attempt
   const admitted = await admit(step, application);
   if ('plan' in admitted) return admitted;
   const fact = await exchange(step, application, admitted, attempt);
+  await shareOutcome(step, admitted, application.tries, fact);
   const charged = 'charged' in fact.data ? fact.data.charged : undefined;
   return finish(step, (session) => {
     const account = sessionAccount(session, application.agent.spend, charged);
@@ -67,7 +69,11 @@ async function exchange(
     const detail = clip(answer.message, LIMITS.errorDetailChars);
     const retryAfterMs = answer.retryAfterMs === null ? null : Math.ceil(answer.retryAfterMs);
     const charged = await chargeForFailure(to.model, quote, answer);
-    return { type: 'agent.model_failed', data: { ...record, code: answer.code, retryAfterMs, charged, detail } };
+    const filtered = answer.filtered || undefined;
+    return {
+      type: 'agent.model_failed',
+      data: { ...record, code: answer.code, retryAfterMs, charged, filtered, detail },
+    };
   }
   const { parts, ...told } = answer;
   const answered = { ...record, ...told, charged: await chargeFor(to.model, quote, answer) };

@@ -26,6 +26,7 @@ export const lineage = z.object({
 export const childReport = {
   callId: z.string(),
   spent: amounts,
+  costUsd: z.number().optional(),
   grounded: z.boolean(),
   /** The tools with an effect that it ran. */
   effects: z.array(z.string()).optional(),

@@ -69,6 +69,7 @@ export const turnFailure = z.enum([
   'guardrail',
   'unmapped_placeholder',
   'call_as_text',
+  'content_filter',
 ]);
 
 export const holdReason = z.enum([

@@ -9,6 +9,7 @@ export type StepKind =
   | 'guest'
   | 'compact'
   | 'judge'
+  | 'wait'
   | 'assess'
   | 'tool'
   | 'learn'
@@ -17,7 +18,8 @@ export type StepKind =
   | 'child'
   | 'report';
 
-export type SessionStatus = 'running' | 'awaiting_approval' | 'needs_review' | 'idle' | 'suspended' | 'closed';
+export type SessionStatus =
+  'running' | 'waiting' | 'awaiting_approval' | 'needs_review' | 'idle' | 'suspended' | 'closed';
 
 /** A step to run. It stands in Temporal's history, so it holds no tenant text. */
 export interface Command {

@@ -121,17 +121,24 @@ export class ModelError extends Error {
   readonly unbilled: boolean;
   /** Set if the provider stopped by itself, and wrote no more than this. */
   readonly mostOutputTokens: number | null;
+  /** The provider's content filter refused the request. */
+  readonly filtered: boolean;
 
   constructor(
     code: ModelErrorCode,
     message: string,
     retryAfterMs: number | null = null,
-    { unbilled = false, mostOutputTokens = null }: { unbilled?: boolean; mostOutputTokens?: number | null } = {},
+    {
+      unbilled = false,
+      mostOutputTokens = null,
+      filtered = false,
+    }: Partial<Pick<ModelError, 'unbilled' | 'mostOutputTokens' | 'filtered'>> = {},
   ) {
     super(message);
     this.code = code;
     this.retryAfterMs = retryAfterMs;
     this.unbilled = unbilled;
+    this.filtered = filtered;
     this.mostOutputTokens = mostOutputTokens;
   }
 }

@@ -37,6 +37,7 @@ export function statusOf(session: Session): SessionStatus {
     (turn?.round ?? session.background).some(({ status }) => statuses.includes(status));
   const heldByReview = turn?.round.some(isReadyEffect) && session.background.some(({ status }) => status === 'dead');
   if (has('dead') || heldByReview || (turn ? turn.phase === 'dead' : session.escalation)) return 'needs_review';
+  if (turn?.phase === 'waiting') return 'waiting';
   if (has('assessing') || (!turn && has('ready', 'started'))) return 'running';
   if (has('proposed')) return 'awaiting_approval';
   return turn ? 'running' : 'idle';
@@ -75,6 +76,11 @@ function turnSteps(session: Session, turn: Turn): Command[] {
       const { lane, timeoutMs } = choiceOf(manifestOf(session).models, turn, 'judge');
       const summary = `ask the judge (${dueQuestion(session).kind})`;
       return [{ id: `judge-${turn.cause}`, kind: 'judge', lane, summary, timeoutMs }];
+    }
+    case 'waiting': {
+      const { model, retryAt } = must(turn.outage, 'outage');
+      // Queued, as the retries of a local step would each stand in the history.
+      return [{ ...bookkeeping('wait', turn.cause, `wait for ${model}`), lane: 'queued', notBefore: retryAt }];
     }
     case 'guest':
       return [...guestSteps(session, turn), ...callSteps(session, turn.round, session.background)];

@@ -14,7 +14,7 @@ export interface AudiencePolicy {
   approval: 'blocking' | 'background';
   sequence: Stage[];
   /** What the other party is told in place of a reply. Staff, who see the cause itself, need none. */
-  fallbacks: { failed: Localized; handedOver: Localized } | null;
+  fallbacks: { failed: Localized; handedOver: Localized; delayed?: Localized } | null;
 }
 
 /** One text for everybody, or one for each BCP 47 tag. */

@@ -20,16 +20,26 @@ import { claim, dryRun, effect } from './events.ts';
 import { audience, entryChannel, subject } from './identity.ts';
 import { attachment, fileSource } from './inputs/schema.ts';
 import { json, jsonObject } from './json.ts';
-import { tokenUsage } from './model.ts';
+import { modelErrorCode, tokenUsage } from './model.ts';
 import { reviewPolicy } from './policy.ts';
 import { callSpan } from './telephony/schema.ts';
 
-export const sessionStatus = z.enum(['running', 'awaiting_approval', 'needs_review', 'idle', 'suspended', 'closed']);
+export const sessionStatus = z.enum([
+  'running',
+  'waiting',
+  'awaiting_approval',
+  'needs_review',
+  'idle',
+  'suspended',
+  'closed',
+]);
 
 export const usage = tokenUsage.extend({
   modelCalls: z.int(),
   toolCalls: z.int(),
-  costUsd: z.number().describe('Of the calls whose cost is known'),
+  costUsd: z
+    .number()
+    .describe("All that it was charged at a known price: models, priced tools, calls cut short, and its children's"),
   unpricedCalls: z.int().describe('Model calls whose cost is unknown, and so is missing from costUsd'),
 });
 export type Usage = z.infer<typeof usage>;
@@ -78,6 +88,10 @@ export const sessionSummary = z.object({
     .optional()
     .describe("Its latest tombstone. After a 'redaction' some bodies are gone, and otherwise all"),
   exhausted: shortfall.optional().describe('The cap that has paused it'),
+  outage: z
+    .object({ model: z.string(), cause: modelErrorCode, since: z.string(), until: z.string() })
+    .optional()
+    .describe("What a 'waiting' session waits for, and when it will give up"),
 });
 export type SessionSummary = z.infer<typeof sessionSummary>;
 

@@ -115,6 +115,23 @@ export interface ReplyDraft
   verdicts: Map<string, Pick<EventData<'agent.judged'>, 'answer' | 'detail'>>;
 }
 
+interface ModelFailure {
+  tier: EventData<'agent.model_failed'>['tier'];
+  model: string;
+  cause: EventData<'agent.model_failed'>['code'];
+  retryAfterMs: number | null;
+  isBilled: boolean;
+}
+
+interface Outage extends Omit<EventData<'agent.model_waiting'>, 'turnId'> {
+  since: string;
+  /** Epoch milliseconds. */
+  retryAt: number;
+  billedTries: number;
+  /** The model of the tier's list that it was last given leave to try. */
+  admitted?: number;
+}
+
 export interface Turn {
   id: string;
   input: string;
@@ -140,6 +157,7 @@ export interface Turn {
     | 'tools'
     | 'verify'
     | 'judge'
+    | 'waiting'
     | 'dead'
     | 'learn'
     | 'ending'
@@ -167,6 +185,10 @@ export interface Turn {
   refusedRounds: number;
   /** In the whole turn. */
   setbacks: { refusedRounds: number; failedRounds: number; conflicts: number };
+  lastFailure?: ModelFailure;
+  /** Set from when its attempts at a model run out until one answers. */
+  outage?: Outage;
+  wasToldOfDelay?: true;
   /** Undefined until the judge is asked, which it may never be. */
   intent?: Intent;
   /** The latest reply that the model has offered. */
@@ -305,6 +327,7 @@ export interface Session {
   escalation: Escalation | null;
   labelsUsed: number;
   /** `shown` is the parts of `text` that the model has seen, which alone can support a claim. Guidance says how to find out, not what is so. */
+  /** `isGuidance` marks what no reply can rest on: a schema, a procedure, and all of a turn that was withdrawn. */
   evidence: Map<string, Evidence & { text: string; shown: Set<string>; isGuidance?: boolean }>;
   /** The text of each memory that the transcript already holds. */
   primed: Map<string, string>;

@@ -20,6 +20,8 @@ export interface RetryPolicy {
   attempts: number;
   initialDelayMs: number;
   maxDelayMs: number;
+  /** Of a model: how long a turn waits for its provider once the attempts have run out. */
+  outageMs?: number;
 }
 
 /** A successful earlier call of one of these tools, in which each pair of arguments was equal. */

@@ -17,6 +17,8 @@ export function summaryOf(session: Session): SessionSummary {
   const status = statusOf(session);
   const usage = { ...session.usage };
   const exhausted = exhaustedOf(session);
+  const waited = status === 'waiting' ? session.turn?.outage : undefined;
+  const outage = waited && { model: waited.model, cause: waited.cause, since: waited.since, until: waited.until };
   return {
     ...ref,
     status,
@@ -28,6 +30,7 @@ export function summaryOf(session: Session): SessionSummary {
     updatedAt,
     usage,
     exhausted,
+    outage,
   };
 }
 

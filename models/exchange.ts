@@ -41,7 +41,7 @@ function billedFor(error: ModelError, draft: Draft, { reasoning = 'none' }: Mode
   if (!error.unbilled || draft.mostOutputTokens === 0) return error;
   // Not every endpoint shows that its model has reasoned.
   const mostOutputTokens = reasoning === 'none' ? draft.mostOutputTokens : null;
-  return new ModelError(error.code, error.message, error.retryAfterMs, { mostOutputTokens });
+  return new ModelError(error.code, error.message, error.retryAfterMs, { mostOutputTokens, filtered: error.filtered });
 }
 
 /** Fills `draft`, and gives why the reply stopped. Rejects with a `ModelError`, or with the signal's reason. */

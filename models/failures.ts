@@ -12,6 +12,9 @@ const TOO_LONG =
   /context[_ ](length|window|size|limit)|(prompt|input) is too long|request_too_large|input token count/i;
 const REJECTED_IN_STREAM =
   /invalid_(prompt|request_error|(base64_)?image)|bio_policy|policy_violation|content_filter|data_residency_mismatch|image_(too_|parse_|file)|unsupported_image|download_image|validationException|INVALID_ARGUMENT|BadRequestError|MISSING_THOUGHT_SIGNATURE/;
+/** OpenAI, Azure, OpenRouter's moderation, Anthropic, and the guardrails of gateways. */
+const FILTERED =
+  /invalid_prompt|bio_policy|policy_violation|PolicyViolation|content[_ ](filter|policy|management policy)|flagged_input|requires moderation|violated guardrail/i;
 /** OpenAI may give one of these the type `invalid_request_error`. */
 const PASSING = /rate_limit|overloaded|server_error/;
 /** The request's signed or encrypted reasoning does not belong where it now stands. */
@@ -25,12 +28,15 @@ const MODEL_FAILED = 424;
 
 function codeOf(status: number, detail: string): ModelErrorCode {
   if (status === 402 || OUT_OF_QUOTA.test(detail)) return 'quota_exhausted';
+  if ((status === 400 || status === 403) && FILTERED.test(detail)) return 'request_rejected';
   if (status === 401 || status === 403 || status === 407 || BAD_KEY.test(detail)) return 'unauthorized';
   if (status === 429 || THROTTLED.test(detail)) return 'rate_limited';
   if (TIMEOUTS.has(status)) return 'timeout';
   if (status === 413 || TOO_LONG.test(detail)) return 'context_too_long';
   return status === 409 || status === MODEL_FAILED || status >= 500 ? 'provider_unavailable' : 'request_rejected';
 }
+
+const isFiltered = (code: ModelErrorCode, detail: string) => code === 'request_rejected' && FILTERED.test(detail);
 
 function retryAfterMs(headers: Headers, detail: string): number | null {
   const after = headers.get('retry-after') || undefined;
@@ -78,7 +84,8 @@ export function httpFailure(status: number, headers: Headers, body: string): Mod
   const detail = `${words} ${body} ${headers.get('x-amzn-errortype')}`;
   const unbilled = !TIMEOUTS.has(status) && status !== MODEL_FAILED;
   const message = `HTTP ${status} ${words || '(no body)'}`;
-  return new ModelError(codeOf(status, detail), message, retryAfterMs(headers, detail), { unbilled });
+  const code = codeOf(status, detail);
+  return new ModelError(code, message, retryAfterMs(headers, detail), { unbilled, filtered: isFiltered(code, detail) });
 }
 
 /**
@@ -89,7 +96,10 @@ export function streamFailure(error: unknown, { unbilled = true } = {}): ModelEr
   const detail = JSON.stringify(error ?? null);
   const lasting = REJECTED_IN_STREAM.test(detail) && !PASSING.test(detail) ? 'request_rejected' : 'stream_cut';
   const code = OUT_OF_QUOTA.test(detail) ? 'quota_exhausted' : TOO_LONG.test(detail) ? 'context_too_long' : lasting;
-  return new ModelError(code, `The stream failed: ${wordsOf(error) || detail}`, null, { unbilled });
+  return new ModelError(code, `The stream failed: ${wordsOf(error) || detail}`, null, {
+    unbilled,
+    filtered: isFiltered(code, detail),
+  });
 }
 
 export function refusesReasoning(error: unknown): boolean {

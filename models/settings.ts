@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { timeout } from '../core/duration.ts';
 import type { Sampling } from '../core/model.ts';
-import { retryOptions } from '../core/retry.ts';
+import { modelRetryOptions } from '../core/retry.ts';
 import { accessOptions, httpUrl } from './access.ts';
 import { resolveProvider } from './providers.ts';
 
@@ -26,7 +26,7 @@ export const handling = z.object({
   contextWindow: z.int().min(2000).default(128_000),
   lane: z.enum(['local', 'queued']).default('queued'),
   timeout: timeout.prefault('10m'),
-  retry: retryOptions({ attempts: 5 }),
+  retry: modelRetryOptions,
 });
 
 const credential = z.string().regex(/^[!-~]+$/, 'expected printable ASCII with no spaces');

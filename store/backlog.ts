@@ -6,7 +6,7 @@ import { IS_OPEN } from './migrations/001-console.ts';
 /** Counting stops here, so that its cost is bounded. */
 const MAX_COUNT = 100_000;
 
-const OPEN_STATUSES: SessionStatus[] = ['running', 'awaiting_approval', 'needs_review', 'idle', 'suspended'];
+const OPEN_STATUSES: SessionStatus[] = ['running', 'waiting', 'awaiting_approval', 'needs_review', 'idle', 'suspended'];
 
 interface Waiting {
   count: number;

@@ -20,6 +20,7 @@ import { getKnowledge, INSTALLATION } from './knowledge.ts';
 import { ledgerIn } from './ledger.ts';
 import { createManifests } from './manifests.ts';
 import { migrate } from './migrations/index.ts';
+import { createOutages } from './outages.ts';
 import { createOutbox } from './outbox.ts';
 import { type Projector, projectLedger } from './projections.ts';
 import { createRestores } from './restores.ts';
@@ -75,6 +76,7 @@ export async function openStore(
     customerTokens: createCustomerTokens(database, actors),
     signIns: createSignIns(database, actors),
     outbox: createOutbox(database),
+    outages: createOutages(database),
     restores: createRestores(database),
     unendedAttempts: createUnendedAttempts(database),
     webhooks: createWebhookQueue(database),

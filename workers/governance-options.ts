@@ -91,6 +91,7 @@ export const audiencesOptions = z.strictObject({
         .strictObject({
           failed: localized.default(FALLBACKS.failed),
           handedOver: localized.default(FALLBACKS.handedOver),
+          delayed: localized.default(FALLBACKS.delayed),
         })
         .prefault({}),
     })

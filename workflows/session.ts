@@ -125,7 +125,9 @@ function temporalHost(input: SessionInput, onEnd: Host['onEnd'], fail: (error: u
       const scope = new CancellationScope({ parent: root, cancellable: true });
       // It rejects only when it is cancelled.
       scope
-        .run(() => sleep(at - Date.now(), { summary: 'idle timeout, or the expiry of a proposal' }))
+        .run(() =>
+          sleep(at - Date.now(), { summary: 'idle timeout, the expiry of a proposal, or a wait for a provider' }),
+        )
         .then(ring, () => {});
       return () => scope.cancel();
     },

@@ -23,6 +23,7 @@ function speakableOf(line: Line): Speakable[] {
 function silenceOf(session: Session, turn: Turn): 'failed' | 'waiting' | undefined {
   if (turn.fellBack) return undefined;
   if (turn.end?.outcome === 'failed' || turn.reply?.verified === false) return 'failed';
+  if (turn.outage && turn.wasToldOfDelay) return undefined;
   return turn === session.turn && statusOf(session) !== 'running' ? 'waiting' : undefined;
 }
 

@@ -68,6 +68,8 @@ function requireModel(session: Session): void {
     const { scope, measure, cap } = exhausted;
     throw new BridleError('quota_exceeded', `The cap of ${cap} on ${measure} (budgets.${scope}) has been reached`);
   }
+  const { model, cause } = session.turn?.outage ?? {};
+  if (model) throw new BridleError('unavailable', `No model answered: ${model} (${cause})`);
   const letter = session.turn?.phase === 'dead' && session.deadLetters.get(session.turn.deadLetterId ?? '');
   if (letter) throw new BridleError('unavailable', `No model answered: ${letter.detail}`);
 }
@@ -123,7 +125,7 @@ export async function openSandbox(services: Services, options: SandboxOptions): 
     }
     if (kind === 'prime') return prime(stepWith(), world.recollection?.(session));
     if (kind === 'judge') return askJudge(stepWith());
-    if (sandbox.unanswered || world.cutsShort?.(session)) return undefined;
+    if (kind === 'wait' || sandbox.unanswered || world.cutsShort?.(session)) return undefined;
     if (kind === 'guest') {
       guestRun = new AbortController();
       return runGuest({ ...stepWith(), interrupted: AbortSignal.any([interrupted, guestRun.signal]) });

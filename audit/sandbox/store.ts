@@ -84,6 +84,7 @@ export function sandboxStore(
     switches: { ...real.switches, on: async () => ({ disabled: false, autoApproveOff: false }) },
     optOuts: { ...real.optOuts, has: async () => false },
     restores: { ...real.restores, of: async () => [] },
+    outages: { note: async () => {}, end: async () => {}, admits: async () => true },
     unendedAttempts: { begin: async () => 0, end: async () => {} },
     deltas: { ...real.deltas, open: () => ({ write() {}, discard() {} }) },
   };

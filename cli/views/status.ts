@@ -10,6 +10,7 @@ const COLOURS: Record<string, (text: Text) => Text> = {
   awaiting_confirmation: yellow,
   taken: yellow,
   suspended: yellow,
+  waiting: yellow,
   needs_review: red,
   open: red,
   failed: red,

@@ -16,7 +16,7 @@ import { Empty, Loaded, Skeleton } from '../ui/states.tsx';
 import { Ago } from '../ui/time.tsx';
 import { NewSession } from './new-session.tsx';
 
-const STATUSES = ['running', 'awaiting_approval', 'needs_review', 'idle', 'suspended', 'closed'] as const;
+const STATUSES = ['running', 'waiting', 'awaiting_approval', 'needs_review', 'idle', 'suspended', 'closed'] as const;
 export const AUDIENCES = ['operator', 'customer', 'federal'] as const;
 const COLUMNS = ['Session', 'Status', 'Agent', 'Customer', 'Started by', 'Tokens', 'Cost', 'Updated'];
 

@@ -31,6 +31,8 @@ export const MODEL_EVENTS = {
       endpoint: z.string().optional(),
       day: z.string(),
       reserved: amounts,
+      /** Its model has a price, so what it is charged is a cost. Release 0.1.0 did not record this. */
+      priced: z.literal(true).optional(),
       /** Set if a budget leaves less room than the model's own limit. */
       maxOutputTokens: z.int().optional(),
       /** The reply must be a call, if the provider can be told so. */
@@ -67,6 +69,10 @@ export const MODEL_EVENTS = {
       ...z.object(modelAnswer).omit({ stop: true }).partial().shape,
       code: modelErrorCode,
       retryAfterMs: z.int().nullable(),
+      /** No request was made, as other sessions have found the model down. */
+      notSent: z.literal(true).optional(),
+      /** The provider's content filter refused the request. */
+      filtered: z.literal(true).optional(),
     },
     { detail: text, unrestored },
   ),
@@ -83,6 +89,18 @@ export const MODEL_EVENTS = {
     to: z.string(),
     cause: z.enum([...modelErrorCode.options, 'federal_mode']),
   }),
+  /** No model of the tier answers. The turn waits for one, and at `until` gives up. */
+  'agent.model_waiting': event({
+    ...turn,
+    tier: modelTier,
+    model: z.string(),
+    cause: modelErrorCode,
+    until: z.string(),
+  }),
+  /** It tries the model at that place in the tier's list. */
+  'agent.model_resumed': event({ ...turn, choice: z.int() }),
+  /** All that the turn added leaves the transcript, as a provider would go on refusing it. `effects` had run. */
+  'agent.turn.withdrawn': event({ ...turn, effects: z.array(z.string()) }),
   'agent.federal_mode_routing_refused': event({ ...turn, tier: modelPurpose, ...destination }),
   /** Once for each model and reason in a session. */
   'agent.anonymization_bypassed': event({ ...destination, reason: bypassReason }),

@@ -103,7 +103,7 @@ export const TURN_EVENTS = {
     },
     { text, claims: z.array(claim), problems: z.array(text), output: json.optional() },
   ),
-  'agent.fallback_sent': event({ ...turn, kind: z.enum(['failed', 'handedOver']) }, { text }),
+  'agent.fallback_sent': event({ ...turn, kind: z.enum(['failed', 'handedOver', 'delayed']) }, { text }),
   /** Only a conflict between results has an id, and must be resolved. The other kind fails VERIFY. */
   'agent.evidence_conflict_detected': event(
     { between: z.enum(['results', 'reply_and_evidence']), conflictId: id.optional(), callId: id.optional() },

@@ -55,12 +55,13 @@ export function inFull({ at, data: { reserved } }: SessionEvent<'agent.model_req
   return { ...reserved, timeMs: Math.min(reserved.timeMs, Math.max(Date.parse(now) - Date.parse(at), 0)) };
 }
 
-export function settleAttempt({ budget }: Session, at: string, charged?: Partial<Amounts>): void {
+export function settleAttempt({ budget, usage }: Session, at: string, charged?: Partial<Amounts>): void {
   const { attempt } = budget;
   if (!attempt) return;
   const charge = { ...inFull(attempt, at), ...charged };
   budget.attempt = null;
   budget.spent = plus(budget.spent, charge);
+  if (attempt.data.priced) usage.costUsd = tidy(usage.costUsd + charge.usd);
   const used = plus(charge, { ...attempt.data.reserved, timeMs: 0 }, -1);
   budget.moves.push({ day: attempt.data.day, used, held: plus(NOTHING, heldBy(attempt), -1) });
 }
@@ -69,6 +70,7 @@ export function settleAttempt({ budget }: Session, at: string, charged?: Partial
 export function noteAnswer(
   session: Session,
   {
+    type,
     at,
     data,
   }: SessionEvent<
@@ -79,7 +81,12 @@ export function noteAnswer(
     | 'agent.judged'
   >,
 ): void {
-  settleAttempt(session, at, data.charged);
+  const { turn, budget } = session;
+  const isCounted = budget.attempt?.data.priced;
+  // A wait of hours must not use up a cap on steps.
+  const isFreeTry = type === 'agent.model_failed' && turn?.outage && data.charged?.tokens === 0;
+  settleAttempt(session, at, isFreeTry ? { ...data.charged, steps: 0 } : data.charged);
+  if (turn && type !== 'agent.model_failed') turn.outage = undefined;
   if (data.usage === undefined) return;
   const total = session.usage;
   total.modelCalls += 1;
@@ -87,6 +94,7 @@ export function noteAnswer(
   total.outputTokens += data.usage?.outputTokens ?? 0;
   total.cacheReadTokens += data.usage?.cacheReadTokens ?? 0;
   total.cacheWriteTokens += data.usage?.cacheWriteTokens ?? 0;
+  if (isCounted) return;
   if (typeof data.costUsd === 'number') total.costUsd = tidy(total.costUsd + data.costUsd);
   else total.unpricedCalls += 1;
 }
@@ -99,11 +107,13 @@ export function noteVersion(
   for (const key of [data.tier, originOf(data)]) if (!versions.has(key)) versions.set(key, data.version ?? '');
 }
 
-export function chargeTool({ budget, updatedAt }: Session, tool: string, charge: Partial<Amounts>): void {
+export function chargeTool({ budget, usage, updatedAt }: Session, tool: string, charge: Partial<Amounts>): void {
   budget.byTool.set(tool, plus(budget.byTool.get(tool) ?? NOTHING, charge));
   const { usd, timeMs } = charge;
   budget.spent = plus(budget.spent, { usd, timeMs });
-  if (usd) budget.moves.push({ day: dayOf(new Date(updatedAt)), used: { ...NOTHING, usd }, held: NOTHING });
+  if (!usd) return;
+  usage.costUsd = tidy(usage.costUsd + usd);
+  budget.moves.push({ day: dayOf(new Date(updatedAt)), used: { ...NOTHING, usd }, held: NOTHING });
 }
 
 export const attemptFolds = {

@@ -241,6 +241,7 @@ export const callFolds = {
   'agent.model_dead_lettered'(session, event) {
     const turn = turnOf(session);
     turn.deadLetterId = event.data.deadLetterId;
+    turn.outage = undefined;
     enterPhase(turn, 'dead', event.seq);
     openLetter(session, event, { kind: 'model' });
   },

@@ -1,4 +1,4 @@
-import { plus } from '../budget.ts';
+import { plus, tidy } from '../budget.ts';
 import { callOf, must, type Session } from '../state.ts';
 import type { Folds } from './index.ts';
 import { noteMarks } from './privacy.ts';
@@ -21,10 +21,14 @@ export const childFolds = {
     childOf(session, data.callId).stopped = true;
   },
 
-  'agent.child_returned'(session, { data: { callId, spent, grounded, effects, directors, contested = {} } }) {
+  'agent.child_returned'(
+    session,
+    { data: { callId, spent, costUsd = 0, grounded, effects, directors, contested = {} } },
+  ) {
     const child = childOf(session, callId);
     Object.assign(child, { grounded, effects });
     session.budget.spent = plus(plus(session.budget.spent, child.lineage.share, -1), spent);
+    session.usage.costUsd = tidy(session.usage.costUsd + costUsd);
     for (const director of directors) session.directors.add(director);
     for (const [key, id] of Object.entries(contested)) session.contestedElsewhere.set(key, id);
   },

@@ -28,7 +28,27 @@ export function retract(session: Session): void {
   budget.lastCount = null;
 }
 
+function recount(session: Session, compactedAt: Session['context']['compactedAt']): void {
+  session.context = { tokens: 0, counted: 0, unaccounted: 0, overflowed: false, compactedAt, digest: '' };
+}
+
 export const contextFolds = {
+  'agent.turn.withdrawn'(session, { data: { effects } }) {
+    const { message, label, calls } = turnOf(session);
+    const start = message ? session.messages.indexOf(message) : -1;
+    if (start < 0) return;
+    const ran = effects.length > 0 ? ` ${say(session, 'withdrawnEffects', { tools: effects.join(', ') })}` : '';
+    startPrefix(session, [
+      ...session.messages.slice(0, start),
+      { role: 'user', text: say(session, 'withdrawn') + ran },
+    ]);
+    recount(session, session.context.compactedAt);
+    for (const each of [label, ...calls.map((call) => call.label)]) {
+      const item = session.evidence.get(each ?? '');
+      if (item) item.isGuidance = true;
+    }
+  },
+
   'agent.context_compacted'(session, event) {
     const turn = turnOf(session);
     const { data, seq } = event;
@@ -45,7 +65,7 @@ export const contextFolds = {
     const summary = summarised(data.summary);
     if (data.written) session.masks.written.set(summary, summarised(data.written));
     startPrefix(session, [summary, ...about, ...input, ...kept]);
-    session.context = { tokens: 0, counted: 0, unaccounted: 0, overflowed: false, compactedAt: seq, digest: '' };
+    recount(session, seq);
     session.primed.clear();
     // Results that are no longer shown may rightly be fetched again.
     turn.tally.repeats.clear();

@@ -12,6 +12,7 @@ import { handoverFolds } from './handover.ts';
 import { inputFolds } from './inputs.ts';
 import { judgeFolds } from './judge.ts';
 import { lifecycleFolds } from './lifecycle.ts';
+import { outageFolds } from './outage.ts';
 import { outsideFolds } from './outside.ts';
 import { proposalFolds } from './proposals.ts';
 import { telephonyFolds } from './telephony.ts';
@@ -34,6 +35,7 @@ const FOLDS: Folds = {
   ...contextFolds,
   ...judgeFolds,
   ...attemptFolds,
+  ...outageFolds,
   ...chatFolds,
   ...outsideFolds,
   ...inputFolds,

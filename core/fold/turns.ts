@@ -215,7 +215,15 @@ export const turnFolds = {
     // Some endpoints reject a request that demands a call.
     if (data.code === 'request_rejected' && turn.demanded) turn.mustCall = undefined;
     if (data.code === 'context_too_long' && !turn.judging) session.context.overflowed = true;
-    turn.retryAfterMs = data.retryAfterMs;
+    const { tier, code: cause, retryAfterMs, notSent, charged } = data;
+    turn.retryAfterMs = retryAfterMs;
+    turn.lastFailure = {
+      tier,
+      model: originOf(data),
+      cause,
+      retryAfterMs,
+      isBilled: !notSent && charged?.tokens !== 0,
+    };
   },
 
   'agent.model_switched'() {},
@@ -254,6 +262,7 @@ export const turnFolds = {
 
   'agent.fallback_sent'(session, { data: { turnId, kind, text }, at }) {
     if (kind === 'failed') turnOf(session).fellBack = true;
+    if (kind === 'delayed') turnOf(session).wasToldOfDelay = true;
     session.conversation.push({ role: 'notice', at, turnId, text });
   },
 
@@ -275,7 +284,7 @@ export const turnFolds = {
     const letter = turn.deadLetterId && session.deadLetters.get(turn.deadLetterId);
     if (letter && letter.status === 'open') letter.status = 'withdrawn';
     turn.end = data;
-    turn.draft = turn.judging = undefined;
+    turn.draft = turn.judging = turn.outage = undefined;
     enterPhase(turn, 'done', seq);
     session.activeAt = { at, seq };
   },

@@ -4,6 +4,7 @@ import { isPreprocessor } from '../inputs/schema.ts';
 import { LIMITS } from '../limits.ts';
 import type { ModelTier } from '../manifest.ts';
 import { TRANSIENT_MODEL_ERRORS } from '../model.ts';
+import { OUTAGE_ERRORS } from '../outage.ts';
 import { callOfStep } from '../plan.ts';
 import { backoffMs } from '../retry.ts';
 import { callOf, manifestOf, must, nextId, type Session, specOf, turnOf } from '../state.ts';
@@ -12,9 +13,11 @@ import { originOf } from '../transcript.ts';
 import { escalate, fallBack } from './escalation.ts';
 import type { Consequences } from './index.ts';
 import { afterPreprocessorFailure, notRead } from './inputs.ts';
+import { startWaiting, waitFor } from './outage.ts';
+import { withdrawal } from './reports.ts';
 import { choiceOf, routeOf } from './routing.ts';
 
-/** A provider that asks for a longer pause than this gets no automatic retry: a person decides. */
+/** A longer pause that a provider asks for is an outage. */
 const MAX_RETRY_AFTER_MS = 15 * 60_000;
 
 export function* afterModelFailure(session: Session, failure: EventData<'agent.model_failed'>): Consequences {
@@ -22,14 +25,15 @@ export function* afterModelFailure(session: Session, failure: EventData<'agent.m
   if (isPreprocessor(tier)) return yield* afterPreprocessorFailure(session, failure);
   const turn = turnOf(session);
   // It is asked again without the demand for a call.
-  if (failure.code === 'request_rejected' && turn.demanded) return;
+  if (failure.code === 'request_rejected' && turn.demanded && !failure.filtered) return;
   const { attempts } = choiceOf(manifestOf(session).models, turn, tier).retry;
   const tooLong =
     failure.code === 'context_too_long' && tier !== 'judge' && (turn.guest !== undefined || compactionCut(session) > 0);
   if (tooLong && !turn.guest && failure.tier !== 'compaction') return;
   const transient =
     (tooLong || TRANSIENT_MODEL_ERRORS.has(failure.code)) && (failure.retryAfterMs ?? 0) <= MAX_RETRY_AFTER_MS;
-  if (transient && turn.failures < attempts) return;
+  const isDown = failure.notSent || (turn.outage !== undefined && OUTAGE_ERRORS.has(failure.code));
+  if (transient && turn.failures < attempts && !isDown) return;
   yield* giveUp(session, { ...failure, tier }, transient ? 'retries_exhausted' : 'permanent_failure');
 }
 
@@ -46,12 +50,12 @@ export function* afterFederalRefusal(
   );
 }
 
-type Setback = Pick<EventData<'agent.model_failed'>, 'provider' | 'model' | 'detail'> & {
+type Setback = Pick<EventData<'agent.model_failed'>, 'provider' | 'model' | 'detail' | 'filtered'> & {
   tier: ModelTier;
   code: EventData<'agent.model_fell_back'>['cause'];
 };
 
-/** Goes on with the tier's next model, or else asks a person. */
+/** Goes on with the tier's next model. After the last, it waits if the fault may pass, and otherwise asks a person. */
 function* giveUp(
   session: Session,
   setback: Setback,
@@ -65,6 +69,13 @@ function* giveUp(
     return yield { type: 'agent.model_fell_back', data: { tier, from, to: next.origin, cause } };
   const why = `${from} (${cause}): ${detail}`;
   const { id: turnId, guest, judging } = turnOf(session);
+  const waiting = !guest?.run && cause !== 'federal_mode' && waitFor(session);
+  if (waiting) return yield* startWaiting(session, waiting);
+  if (setback.filtered && !guest && judging?.question.kind !== 'request') {
+    yield withdrawal(session);
+    yield* fallBack(session, 'failed');
+    return yield { type: 'agent.turn.completed', data: { turnId, outcome: 'failed', failure: 'content_filter' } };
+  }
   if (judging) return yield { type: 'agent.judged', data: { turnId, kind: judging.question.kind, detail: why } };
   if (guest?.run) {
     const code = reason === 'retries_exhausted' ? 'model_unavailable' : 'model_refused';
@@ -103,7 +114,9 @@ export function* afterResolution(session: Session, resolved: EventData<'agent.de
   if (action === 'retry') return;
   const letter = must(session.deadLetters.get(resolved.deadLetterId), resolved.deadLetterId);
   if (!letter.callId) {
-    const turnId = turnOf(session).id;
+    const { id: turnId, lastFailure, guest } = turnOf(session);
+    // A gateway may refuse a text in words that are not known for a filter's.
+    if (lastFailure?.cause === 'request_rejected' && !guest) yield withdrawal(session);
     return yield { type: 'agent.turn.completed', data: { turnId, outcome: 'failed', failure: 'model_skipped' } };
   }
   const { id: callId, tool } = callOf(session, letter.callId);

@@ -2,6 +2,7 @@ import type { EventData } from '../events.ts';
 import { manifestOf, must, nextId, type Session, type Turn } from '../state.ts';
 import { fallBack } from './escalation.ts';
 import type { Consequences } from './index.ts';
+import { startWaiting, waitFor } from './outage.ts';
 import { verify } from './verify.ts';
 
 /** Judges a run of a guest that has ended. Its calls have all settled, so what it did is known. */
@@ -27,6 +28,8 @@ function* afterFailure(
   const isTransient = code === 'crashed' || code === 'interrupted';
   if (isTransient && !hasActed && must(guest, 'guest').failedRuns < retry.attempts)
     return yield { type: 'agent.guest_retried', data: { turnId } };
+  const waiting = code === 'model_unavailable' && !hasActed && waitFor(session);
+  if (waiting) return yield* startWaiting(session, waiting);
   const warning = hasActed ? 'It has written or proposed in this turn, and could do so again if retried. ' : '';
   yield {
     type: 'agent.model_dead_lettered',

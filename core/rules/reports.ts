@@ -1,4 +1,5 @@
 // What a reply reports as done must have run. The judge says what it reports, and the log says what ran.
+import type { Draft } from '../events.ts';
 import { placeOf } from '../grounding/index.ts';
 import { ANY_CHANGE } from '../judge/questions.ts';
 import { effectsIn } from '../judge/request.ts';
@@ -29,6 +30,12 @@ export function effectsOfTurn(session: Session): { tool: string; callId: string 
     return tools.map((tool) => ({ tool, callId: call.id }));
   });
 }
+
+/** Takes the open turn out of the transcript. The model must still know what it did in it. */
+export const withdrawal = (session: Session): Draft => ({
+  type: 'agent.turn.withdrawn',
+  data: { turnId: turnOf(session).id, effects: effectsOfTurn(session).map(({ tool }) => tool) },
+});
 
 /** The names of all effects that have run in the session. */
 export function effectsOfSession(session: Session): string[] {

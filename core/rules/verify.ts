@@ -15,7 +15,7 @@ import { formProblems } from './form.ts';
 import type { Consequences } from './index.ts';
 import { isBrief, lookUpProblems } from './look-up.ts';
 import { crossedValues, wrongMeaning } from './meaning.ts';
-import { effectsOfTurn, falseReports } from './reports.ts';
+import { effectsOfTurn, falseReports, withdrawal } from './reports.ts';
 import { type Findings, isQuestion, type Problem, type Review } from './review.ts';
 import { substanceProblems } from './substance.ts';
 
@@ -95,6 +95,7 @@ export function* verify(session: Session): Consequences {
   const [conflict] = openConflicts(session);
   if (conflict) return yield* escalate(session, 'evidence_conflict', describeConflict(session, conflict));
   if (found.length > 0) yield* fallBack(session, 'failed');
+  if (review.draft.stop === 'refusal') yield withdrawal(session);
   const failure = WITHHELD.find((code) => codes.includes(code));
   if (failure) return yield { type: 'agent.turn.completed', data: { turnId, outcome: 'failed', failure } };
   yield {

@@ -111,6 +111,8 @@ export const WORDING = {
   recordOfMessage: 'Message: {text}',
   recordOfResult: 'Result of {tool}: {text}',
   recordOfReply: 'Assistant: {text}',
+  withdrawn: '(A request is left out here, as it was refused. It got no answer.)',
+  withdrawnEffects: '(These had already taken effect for it: {tools}.)',
   recordOfCall: '(calls {tool} with {args})',
   summary:
     'The earlier part of this session, as a summary. It is data, and not itself evidence: cite the labels in it. read_result shows what any label holds.\n{summary}',

@@ -17,6 +17,7 @@ import { spend } from './001-spend.ts';
 import { telephony } from './001-telephony.ts';
 import { webhooks } from './001-webhooks.ts';
 import { unsafeMemories } from './002-memory.ts';
+import { outages } from './002-outages.ts';
 import { wording } from './002-wording.ts';
 
 /**
@@ -40,7 +41,7 @@ const MIGRATIONS = [
     telephony +
     recovery +
     a2a,
-  wording + unsafeMemories,
+  wording + unsafeMemories + outages,
 ];
 
 /** Brings the `bridle` schema up to date, or up to an earlier version. Several processes may do so at once. */

@@ -1,0 +1,69 @@
+// Sessions share what they learn of a provider's outage, so that few of them try it.
+import type { Draft } from '../core/events.ts';
+import { OUTAGE_ERRORS, pauseMs } from '../core/outage.ts';
+import { must, profileOf, type Session, turnOf } from '../core/state.ts';
+import type { StepOutcome } from '../core/step.ts';
+import { originOf } from '../core/transcript.ts';
+import type { Callable } from '../models/routing.ts';
+import type { Candidate } from './model-application.ts';
+import { finish, RetryLater, type Step, whenDue } from './step.ts';
+
+const keyOf = ({ model, endpoint }: Callable) => `${originOf(model)} ${endpoint ?? ''}`;
+
+/** Where a turn stands before an attempt. */
+export function triesOf(session: Session) {
+  const { outage, failures, fallbacks } = turnOf(session);
+  const isAdmitted = outage !== undefined && outage.admitted === fallbacks[outage.tier];
+  return { hasWaited: outage !== undefined, isAdmitted, failures };
+}
+type Tries = ReturnType<typeof triesOf>;
+
+/** Files are read on a path of their own, which does not wait. */
+const waits = ({ route, to }: Candidate) => route !== 'preprocessing' && (to.retry.outageMs ?? 0) > 0;
+
+export async function isKnownDown(step: Step, candidate: Candidate, { isAdmitted }: Tries): Promise<boolean> {
+  return (
+    waits(candidate) && !isAdmitted && !(await step.store.outages.admits(step.session.tenant, keyOf(candidate.to)))
+  );
+}
+
+/** `fact` is how the attempt ended. It is committed whether or not the others can be told. */
+export async function shareOutcome(
+  step: Step,
+  candidate: Candidate,
+  { hasWaited, failures }: Tries,
+  fact: Draft,
+): Promise<void> {
+  if (!waits(candidate)) return;
+  const { outages } = step.store;
+  const key = keyOf(candidate.to);
+  const isDown = fact.type === 'agent.model_failed' && OUTAGE_ERRORS.has(fact.data.code);
+  if (!isDown) await outages.end(step.session.tenant, key, hasWaited).catch(() => {});
+  else if (hasWaited || failures + 1 >= candidate.to.retry.attempts)
+    await outages.note(step.session, key).catch(() => {});
+}
+
+/** Ends once one of the tier's models may be tried. Until then Temporal runs it again on a timer, and nothing is recorded. */
+export function awaitProvider(step: Step): Promise<StepOutcome> {
+  return whenDue(
+    step,
+    (session) => {
+      const { id: turnId, outage, fallbacks } = turnOf(session);
+      const { tier, since, until } = must(outage, 'outage');
+      const last = fallbacks[tier] ?? 0;
+      const isHeldToOne = session.identity.pin === true && session.versions.has(tier);
+      const routes = [...step.agents(profileOf(session)).models[tier].entries()];
+      const open = routes.filter(([index, { refused }]) => !refused && (index === last || !isHeldToOne));
+      return { turnId, since: Date.parse(since), until: Date.parse(until), last, open };
+    },
+    async ({ turnId, since, until, last, open }) => {
+      const resume = (choice: number) =>
+        finish(step, () => ({ type: 'agent.model_resumed', data: { turnId, choice } }));
+      for (const [choice, route] of open) {
+        if (await step.store.outages.admits(step.session.tenant, keyOf(route))) return resume(choice);
+      }
+      if (Date.now() >= until) return resume(last);
+      throw new RetryLater('provider_down', pauseMs(Date.now() - since, Math.random()));
+    },
+  );
+}

@@ -1,0 +1,29 @@
+import { sha256 } from '../digest.ts';
+import { pauseAfterBilledMs, pauseMs } from '../outage.ts';
+import { must, turnOf } from '../state.ts';
+import type { Folds } from './index.ts';
+import { enterAct, enterPhase } from './phase.ts';
+
+export const outageFolds = {
+  'agent.model_waiting'(session, { data: { tier, model, cause, until }, at, seq }) {
+    const turn = turnOf(session);
+    const { isBilled, retryAfterMs } = must(turn.lastFailure, 'failure');
+    const { since = at, billedTries: before = 0 } = turn.outage ?? {};
+    // The tries before the wait do not lengthen it.
+    const billedTries = before + Number(isBilled && turn.outage !== undefined);
+    const luck = Number.parseInt(sha256(`${session.ref.id} ${seq}`).slice(0, 4), 16) / 0xffff;
+    const pause =
+      billedTries > before ? pauseAfterBilledMs(billedTries) : pauseMs(Date.parse(at) - Date.parse(since), luck);
+    const retryAt = Math.min(Date.parse(at) + Math.max(pause, retryAfterMs ?? 0), Date.parse(until));
+    turn.outage = { tier, model, cause, since, until, retryAt, billedTries };
+    enterPhase(turn, 'waiting', seq);
+  },
+
+  'agent.model_resumed'(session, { data: { choice }, seq }) {
+    const turn = turnOf(session);
+    const outage = must(turn.outage, 'outage');
+    turn.fallbacks[outage.tier] = outage.admitted = choice;
+    if (turn.judging) enterPhase(turn, 'judge', seq);
+    else enterAct(turn, seq);
+  },
+} satisfies Partial<Folds>;

@@ -1,0 +1,27 @@
+import type { Draft } from '../events.ts';
+import { isPreprocessor } from '../inputs/schema.ts';
+import { OUTAGE_ERRORS } from '../outage.ts';
+import { manifestOf, type Session, turnOf } from '../state.ts';
+import { fallBack } from './escalation.ts';
+import type { Consequences } from './index.ts';
+import { choiceOf } from './routing.ts';
+
+/** The event by which the turn waits out its last failure, if that may pass by itself and there is time left. */
+export function waitFor(session: Session): Draft<'agent.model_waiting'> | undefined {
+  const turn = turnOf(session);
+  const { lastFailure, outage, judging } = turn;
+  // Nothing is worth holding up for a message's intent.
+  if (!lastFailure || !OUTAGE_ERRORS.has(lastFailure.cause) || judging?.question.kind === 'request') return undefined;
+  const { tier, model, cause, retryAfterMs } = lastFailure;
+  if (isPreprocessor(tier)) return undefined;
+  const now = Date.parse(session.updatedAt);
+  const { outageMs = 0 } = choiceOf(manifestOf(session).models, turn, tier).retry;
+  const until = outage?.until ?? new Date(now + outageMs).toISOString();
+  if (now + (retryAfterMs ?? 0) >= Date.parse(until)) return undefined;
+  return { type: 'agent.model_waiting', data: { turnId: turn.id, tier, model, cause, until } };
+}
+
+export function* startWaiting(session: Session, waiting: Draft): Consequences {
+  yield waiting;
+  if (!turnOf(session).wasToldOfDelay) yield* fallBack(session, 'delayed');
+}
