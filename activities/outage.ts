@@ -19,7 +19,7 @@ export function triesOf(session: Session) {
 type Tries = ReturnType<typeof triesOf>;
 
 /** Files are read on a path of their own, which does not wait. */
-const waits = ({ route, to }: Candidate) => route !== 'preprocessing' && (to.retry.outageMs ?? 0) > 0;
+const waits = ({ route, to }: Candidate) => route !== 'preprocessing' && Boolean(to.retry?.outageMs);
 
 export async function isKnownDown(step: Step, candidate: Candidate, { isAdmitted }: Tries): Promise<boolean> {
   return (
@@ -39,7 +39,7 @@ export async function shareOutcome(
   const key = keyOf(candidate.to);
   const isDown = fact.type === 'agent.model_failed' && OUTAGE_ERRORS.has(fact.data.code);
   if (!isDown) await outages.end(step.session.tenant, key, hasWaited).catch(() => {});
-  else if (hasWaited || failures + 1 >= candidate.to.retry.attempts)
+  else if (hasWaited || failures + 1 >= (candidate.to.retry?.attempts ?? 1))
     await outages.note(step.session, key).catch(() => {});
 }
 

@@ -1,6 +1,7 @@
 import { constants } from 'node:os';
 import { Command } from 'commander';
 import { chaos } from './chaos/benchmark.ts';
+import { outage } from './chaos/outage.ts';
 import { consoleBenchmark } from './console/benchmark.ts';
 import { documents } from './documents.ts';
 import { flywheel } from './flywheel/benchmark.ts';
@@ -44,8 +45,9 @@ program
   .option('--sessions <n>', 'default 1,000; every 200 bring a round of faults', Number)
   .option('--quick', '100 sessions and two workers, with each kind of fault once')
   .option('--keep <folder>', "save the run's record and the processes' logs there")
+  .option('--outage <minutes>', 'in place of those faults, the provider is down for that long', Number)
   .action(async (options) => {
-    const rows = await chaos(options);
+    const rows = await (options.outage ? outage(options.outage, options.sessions) : chaos(options));
     printRows(rows, program.opts());
     if (rows.some(({ ok }) => ok === false)) process.exitCode = 1;
   });

@@ -21,7 +21,7 @@ export interface Clearance {
 export type Route = ConfiguredModel & Clearance;
 
 /** All that one attempt needs of a route. */
-export type Callable = Pick<Route, 'model' | 'timeoutMs' | 'endpoint'> & Clearance;
+export type Callable = Pick<Route, 'model' | 'timeoutMs' | 'endpoint'> & Partial<Pick<Route, 'retry'>> & Clearance;
 
 interface Destination {
   provider: string;

@@ -1,0 +1,1 @@
+export function chatCompletionStream(reply: { text: string }, tokens: { input: number; output: number }): string;
