@@ -1,9 +1,11 @@
 // Without a bound, a step that takes its worker down would go on to take down every other.
+import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { LIMITS } from '../core/limits.ts';
 import type { Session } from '../core/state.ts';
 import type { StepOutcome } from '../core/step.ts';
 import { LATEST } from '../store/journal.ts';
-import { type Step, whenDue } from './step.ts';
+import { RetryLater, type Step, whenDue } from './step.ts';
 import { suspend } from './suspend.ts';
 
 type Run = () => Promise<StepOutcome>;
@@ -16,14 +18,46 @@ const isRetry = (step: Step) => step.seq === LATEST;
 export const mayFollowCrash = (step: Step, { updatedAt }: Session) =>
   isRetry(step) || Date.now() - Date.parse(updatedAt) > LATE_MS;
 
-/** Runs `giveUp` in place of `run` once too many attempts in a row have been lost with their worker. */
+/** Well within what Temporal allows an attempt beyond the step's own timeout. */
+const WAIT_IN_LINE_MS = 10_000;
+
+/** It belongs to the process, as a crash takes down every worker in it. */
+let endOfLine: Promise<unknown> = Promise.resolve();
+
+/** Runs one at a time. A step that would wait too long, or whose worker stops meanwhile, is handed back. */
+async function alone(step: Step, run: Run): Promise<StepOutcome> {
+  const ahead = endOfLine;
+  const over = new AbortController();
+  endOfLine = Promise.all([ahead, once(over.signal, 'abort')]).then(() => {});
+  try {
+    const signal = AbortSignal.any([step.interrupted, over.signal]);
+    const patience = sleep(WAIT_IN_LINE_MS, false, { signal }).catch(() => false);
+    const isNext = await Promise.race([ahead.then(() => true), patience]);
+    if (!isNext || step.interrupted.aborted || step.hasCrashed?.()) throw new RetryLater('awaiting_lost_steps', 500);
+    return await run();
+  } finally {
+    over.abort();
+  }
+}
+
+/**
+ * Runs `giveUp` in place of `run` once too many attempts in a row have been lost with their worker. Steps that were lost
+ * together take turns, and an attempt counts only once it has its turn, so the next crash counts against its cause alone.
+ */
 export async function unlessItCrashes(step: Step, run: Run, giveUp: Run): Promise<StepOutcome> {
   const { unendedAttempts } = step.store;
-  const lost = await unendedAttempts.begin(step.session, step.id);
+  if (await unendedAttempts.beginFirst(step.session, step.id)) return toItsEnd(step, run);
+  return alone(step, async () => {
+    const lost = await unendedAttempts.begin(step.session, step.id);
+    return toItsEnd(step, lost < LIMITS.lostAttempts ? run : giveUp);
+  });
+}
+
+async function toItsEnd(step: Step, run: Run): Promise<StepOutcome> {
   // If this fails, the count is one too high until the next attempt ends.
-  const end = () => unendedAttempts.end(step.session, step.id).catch(() => {});
+  const end = () => step.store.unendedAttempts.end(step.session, step.id).catch(() => {});
   try {
-    const outcome = await (lost < LIMITS.lostAttempts ? run() : giveUp());
+    const outcome = await run();
     await end();
     return outcome;
   } catch (error) {

@@ -85,7 +85,7 @@ export function sandboxStore(
     optOuts: { ...real.optOuts, has: async () => false },
     restores: { ...real.restores, of: async () => [] },
     outages: { note: async () => {}, end: async () => {}, admits: async () => true },
-    unendedAttempts: { begin: async () => 0, end: async () => {} },
+    unendedAttempts: { beginFirst: async () => true, begin: async () => 0, end: async () => {} },
     deltas: { ...real.deltas, open: () => ({ write() {}, discard() {} }) },
   };
 }
