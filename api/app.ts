@@ -21,6 +21,7 @@ import { actorRoutes } from './routes/actors.ts';
 import { artifactRoutes } from './routes/artifacts.ts';
 import { auditRoutes } from './routes/audit.ts';
 import { budgetRoutes } from './routes/budgets.ts';
+import { bulkRoutes } from './routes/bulk.ts';
 import { callRoutes } from './routes/calls.ts';
 import { conversationRoutes } from './routes/conversations.ts';
 import { customerRoutes } from './routes/customer.ts';
@@ -55,6 +56,7 @@ const ROUTES = [
   recordRoutes,
   proposalRoutes,
   deadLetterRoutes,
+  bulkRoutes,
   handoverRoutes,
   feedbackRoutes,
   governanceRoutes,

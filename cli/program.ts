@@ -155,4 +155,11 @@ function addSessionCommands(sessions: Command): void {
   for (const name of Object.keys(CONTROLS) as (keyof typeof CONTROLS)[]) {
     itemCommand(sessions, name, CONTROLS[name]).action(remote(async () => (await load()).control(name)));
   }
+  sessions
+    .command('resume-all')
+    .description('resume each suspended session that matches')
+    .option('--suspend-reason <reason>', 'such as worker_crashed, or requested for those that a person suspended')
+    .option('--agent <name>', 'only those of this agent')
+    .option('--subject <id>', 'only those about this customer')
+    .action(remote(async () => (await import('./commands/bulk.ts')).resumeAll));
 }

@@ -1,3 +1,4 @@
+import type { ResumeFilter, RetryFilter } from '../core/bulk.ts';
 import type { CustomerToken, NewCustomerToken } from '../core/customer.ts';
 import type { SessionEvent } from '../core/events.ts';
 import type { Actor } from '../core/identity.ts';
@@ -36,6 +37,7 @@ import { actorMethods } from './actors.ts';
 import { artifactMethods } from './artifacts.ts';
 import { auditMethods, sessionAuditMethods } from './audit.ts';
 import { budgetMethods } from './budgets.ts';
+import { inBulk } from './bulk.ts';
 import { callMethods } from './calls.ts';
 import { conversationMethods } from './conversations.ts';
 import { documentMethods } from './documents.ts';
@@ -50,6 +52,7 @@ import { type StreamOptions, streamEvents } from './stream.ts';
 export type { ApiKey, CreatedKey, NewKey } from '../core/access.ts';
 export type { ActorView, CareerChange, CloseSummary, OwnActor, Preferences } from '../core/actors.ts';
 export type { Budgets, SessionBudgets } from '../core/budget-views.ts';
+export type { BulkResult, ResumeFilter, RetryFilter } from '../core/bulk.ts';
 export type {
   CustomerConfirmation,
   CustomerFrame,
@@ -128,6 +131,7 @@ export function createClient(options: ClientOptions) {
       stop: control('stop'),
       suspend: control('suspend'),
       resume: control('resume'),
+      resumeAll: (filter: ResumeFilter = {}) => inBulk(http, '/v1/sessions/resume', filter),
       close: control('close'),
       rate: (id: string, body: Rating, request?: RequestOptions) =>
         http.post<{ turnId: string }>(`${session(id)}/feedback`, body, request),
@@ -159,6 +163,8 @@ export function createClient(options: ClientOptions) {
       get: (id: string) => http.get<DeadLetter>(deadLetter(id)),
       resolve: (id: string, body: Resolution, request?: RequestOptions) =>
         http.post<DeadLetter>(`${deadLetter(id)}/resolution`, body, request),
+      /** It leaves each call whose outcome is unknown. */
+      retryAll: (filter: RetryFilter = {}) => inBulk(http, '/v1/dead-letters/retry', filter),
     },
     escalations: { list: (query?: EscalationQuery) => http.get<Page<Escalation>>('/v1/escalations', query) },
     switches: {

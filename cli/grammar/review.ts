@@ -40,6 +40,16 @@ export function addDeadLetterCommands(letters: Command): void {
   itemCommand(letters, 'retry', 'make the call again')
     .addOption(reason())
     .action(remote(async () => (await load()).resolve('retry')));
+  letters
+    .command('retry-all')
+    .description('retry each open one that matches, unless its outcome is unknown')
+    .addOption(new Option('--kind <kind>', 'only calls of models, or of tools').choices(['model', 'tool']))
+    .option('--tool <name>', 'only calls of this tool')
+    .option('--agent <name>', 'only those of this agent')
+    .option('--session <id>', 'only those of this session', parse.id)
+    .option('--since <time>', 'only those that failed since then, such as 2027-01-04T09:30:00Z')
+    .addOption(reason())
+    .action(remote(async () => (await import('../commands/bulk.ts')).retryAll));
   itemCommand(letters, 'skip', 'go on without the call; skipping a model call ends the turn')
     .addOption(reason())
     .action(remote(async () => (await load()).resolve('skip')));

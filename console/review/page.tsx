@@ -4,7 +4,7 @@ import { Link, useRoute } from 'wouter';
 import type { QueueRow } from '../../client/index.ts';
 import type { QueueQuery } from '../../core/overviews.ts';
 import { shownStatus } from '../../core/undo-status.ts';
-import { useAccount } from '../data/account.ts';
+import { hasRole, useAccount } from '../data/account.ts';
 import { useAddress } from '../ui/address.ts';
 import { Status } from '../ui/badge.tsx';
 import { Filter, Tabs } from '../ui/controls.tsx';
@@ -16,12 +16,13 @@ import { Ago, Countdown } from '../ui/time.tsx';
 import { toast } from '../ui/toasts.tsx';
 import { ItemDetail } from './item.tsx';
 import { queueItem, useQueue } from './queries.ts';
+import { RetryAll } from './retry-all.tsx';
 import { lookOf, reasonText } from './wording.ts';
 
 const KINDS = { proposal: 'Proposals', dead_letter: 'Dead letters', escalation: 'Hand-overs' };
 
 export function ReviewPage() {
-  const { api, cache } = useAccount();
+  const { api, cache, actor } = useAccount();
   const address = useAddress();
   const id = useRoute('/review/:id')[1]?.id;
   const filter: QueueQuery = {
@@ -71,6 +72,7 @@ export function ReviewPage() {
     >
       <PageHeader title="Review">
         <span className="grow" />
+        {filter.kind === 'dead_letter' && filter.state === 'open' && hasRole(actor, ['reviewer']) && <RetryAll />}
         <Tabs
           label="State"
           tabs={[

@@ -5,7 +5,7 @@ import { useHotkeys } from 'react-hotkeys-hook';
 import { Link } from 'wouter';
 import type { FoundSession } from '../../client/index.ts';
 import { CallLink } from '../calls/page.tsx';
-import { useAccount, useInstallation } from '../data/account.ts';
+import { hasRole, useAccount, useInstallation } from '../data/account.ts';
 import { useAddress } from '../ui/address.ts';
 import { Status } from '../ui/badge.tsx';
 import { Button, Filter, SearchBox } from '../ui/controls.tsx';
@@ -15,13 +15,14 @@ import { BY_CURSOR, usePages, VirtualList } from '../ui/list.tsx';
 import { Empty, Loaded, Skeleton } from '../ui/states.tsx';
 import { Ago } from '../ui/time.tsx';
 import { NewSession } from './new-session.tsx';
+import { ResumeAll } from './resume-all.tsx';
 
 const STATUSES = ['running', 'waiting', 'awaiting_approval', 'needs_review', 'idle', 'suspended', 'closed'] as const;
 export const AUDIENCES = ['operator', 'customer', 'federal'] as const;
 const COLUMNS = ['Session', 'Status', 'Agent', 'Customer', 'Started by', 'Tokens', 'Cost', 'Updated'];
 
 export function SessionList() {
-  const { api } = useAccount();
+  const { api, actor } = useAccount();
   const address = useAddress();
   const agents = useInstallation().data?.agents ?? [];
   const filter = {
@@ -82,6 +83,7 @@ export function SessionList() {
           onChange={(audience) => address.set({ audience })}
         />
         {agents.length > 1 && <AgentFilter agents={agents} />}
+        {filter.status === 'suspended' && hasRole(actor, ['operator']) && <ResumeAll agent={filter.agent} />}
       </div>
       <Loaded query={query}>
         {() => {

@@ -313,6 +313,21 @@ export const EXPECTED: Record<string, Expected> = {
   'GET /v1/dead-letters': { who: ANY, given: filtered(`look down-${CANARY}`) },
   'GET /v1/dead-letters/:id': { who: ANY, given: deadLetter() },
   'POST /v1/dead-letters/:id/resolution': { who: ['reviewer'], given: deadLetter({ action: 'skip' }) },
+  // The owner's calls must leave alone what other routes were given, so their filters name one thing.
+  'POST /v1/dead-letters/retry': {
+    who: ['reviewer'],
+    given: async (owner) => ({ body: { sessionId: (await start(owner, `look down-${CANARY}`)).id } }),
+    opaque: true,
+  },
+  'POST /v1/sessions/resume': {
+    who: ['operator'],
+    async given(owner) {
+      const subjectId = fresh('paused');
+      await owner.operator.sessions.suspend((await start(owner, 'hello', { subject: { id: subjectId } })).id);
+      return { body: { subjectId } };
+    },
+    opaque: true,
+  },
 
   'GET /v1/switches': {
     who: ANY,
