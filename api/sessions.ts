@@ -187,7 +187,7 @@ export async function controlSession(services: ApiServices, caller: Caller<Party
 /** Under the five minutes that `fetch` waits for a response's headers. */
 export const MAX_WAIT_MS = 240_000;
 
-/** Resolves when the turn is over or cannot go on without a person, or when there is no point in waiting longer. */
+/** Resolves when the turn is over or waits for a person or a provider, or when there is no point in waiting longer. */
 export async function waitForTurn(
   { store }: ApiServices,
   { session, turnId }: Accepted,

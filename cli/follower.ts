@@ -1,4 +1,5 @@
 import type { Client, DraftFrame, SessionEvent, SessionView } from '../client/index.ts';
+import { isAtWork } from './turn.ts';
 
 export type Frame = SessionEvent | DraftFrame;
 
@@ -39,7 +40,7 @@ export function follow(client: Client, sessionId: string, show: (frame: Frame) =
     async catchUp() {
       for (;;) {
         const session = await client.sessions.get(sessionId);
-        const working = session.status === 'running';
+        const working = isAtWork(session);
         const target = working ? session.seq + 1 : session.seq;
         while (shownSeq < target) if (!(await showNext())) return session;
         if (!working) return session;

@@ -6,6 +6,9 @@ export type SessionOptions = Pick<NewSession, 'agent' | 'audience' | 'subject' |
   session?: string;
 };
 
+/** It will go on with no person's help. */
+export const isAtWork = ({ status }: SessionView) => status === 'running' || status === 'waiting';
+
 export function isTurnOpen({ turn }: SessionView): boolean {
   return turn?.state === 'open' || turn?.state === 'queued';
 }

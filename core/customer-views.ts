@@ -16,7 +16,8 @@ function coarseStatus(session: Session, asksThem: boolean): CustomerSession['sta
   // After an idle timeout, a message still gets an answer.
   if (session.closing) return session.closing === 'idle_timeout' ? 'ready' : 'closed';
   const status = statusOf(session);
-  if (status === 'running') return 'working';
+  // No person is needed while it waits for a provider, and a chat that stopped listening would miss the answer.
+  if (status === 'running' || status === 'waiting') return 'working';
   if (asksThem) return 'needs_confirmation';
   return status === 'idle' ? 'ready' : 'waiting';
 }

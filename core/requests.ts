@@ -24,7 +24,7 @@ const small = <Schema extends z.ZodType>(schema: Schema) =>
 const wait = z
   .boolean()
   .optional()
-  .describe('Answer when the turn is over or waits for a person, or after 4 minutes, whichever is first');
+  .describe('Answer when the turn is over or waits for a person or a provider, or after 4 minutes, whichever is first');
 
 export const newSession = z.strictObject({
   input: input.optional(),

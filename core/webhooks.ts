@@ -16,6 +16,7 @@ export const webhookEvent = z.enum([
   'agent.replied',
   'agent.fallback_sent',
   'agent.person_replied',
+  'agent.model_waiting',
   'agent.model_dead_lettered',
   'agent.tool_dead_lettered',
   'agent.dead_letter_resolved',

@@ -4,12 +4,19 @@ import type { Session } from '../core/state.ts';
 import { placeOf } from './turn-trace.ts';
 
 /** Tells of the few events that someone who watches a process wants to see. Each field is named, so no body gets in. */
-export function logEvent(logger: Logger, session: Session, { type, data }: SessionEvent, traced: boolean): void {
+export function logEvent(logger: Logger, session: Session, { type, data, at }: SessionEvent, traced: boolean): void {
   const about = { tenant: session.ref.tenant, session: session.ref.id };
   const log = (fields: object, message: string) => logger.info({ ...about, ...fields }, message);
   switch (type) {
     case 'agent.model_failed':
       log({ provider: data.provider, model: data.model, code: data.code }, 'A model call failed');
+      break;
+    case 'agent.model_waiting':
+      if (session.turn?.outage?.since !== at) break;
+      logger.warn(
+        { ...about, model: data.model, cause: data.cause, until: data.until },
+        'A turn waits for its provider',
+      );
       break;
     case 'agent.tool_failed':
       log({ tool: data.tool, call: data.callId, code: data.code }, 'A tool call failed');

@@ -91,7 +91,8 @@ export function sessionRoutes(app: App, services: ApiServices): void {
       const turn = await journal.withSession(accepted.session, 0, (session) =>
         turnView(session, must(session.turns.get(accepted.turnId ?? ''), 'turn')),
       );
-      const stillWorking = turn.status === 'running' && (turn.state === 'open' || turn.state === 'queued');
+      const goesOn = turn.status === 'running' || turn.status === 'waiting';
+      const stillWorking = goesOn && (turn.state === 'open' || turn.state === 'queued');
       return reply.code(wait && !stillWorking ? 200 : 202).send(turn);
     },
   );

@@ -1,15 +1,19 @@
 import { randomUUID } from 'node:crypto';
 import { text as readText } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { type Client, type ConversationItem, type NewMessage, paginate, type SessionView } from '../../client/index.ts';
 import { type AttachOptions, uploadAll } from '../attach.ts';
 import { CliError, type ExitCode } from '../failure.ts';
 import type { Remote } from '../program.ts';
 import { paragraphs, yellow } from '../text.ts';
-import { exitCodeOf, isTurnOpen, type SessionOptions } from '../turn.ts';
+import { exitCodeOf, isAtWork, isTurnOpen, type SessionOptions } from '../turn.ts';
 import { conversationView } from '../views/conversation.ts';
-import { replyView, turnEndView } from '../views/reply.ts';
-import { usageView } from '../views/session.ts';
+import { checksView, replyView, turnEndView } from '../views/reply.ts';
+import { outageView, usageView } from '../views/session.ts';
 import { waitsOf, waitsView } from '../waits.ts';
+
+/** The API answers at once while a session waits for its provider. */
+const OUTAGE_POLL_MS = 1000;
 
 export async function run(
   { output, connection }: Remote,
@@ -24,9 +28,14 @@ export async function run(
   const message = { input, attachments: await uploadAll(client, { attach, scan, extract }) };
 
   let session = await ask(client, message, options, idempotencyKey);
+  let toldOf: string | undefined;
   // The API waits only so long. The same request again goes on waiting for the same turn.
-  while (session.status === 'running' && isTurnOpen(session)) {
-    output.progress(`Session ${session.id} is still working`);
+  while (isAtWork(session) && isTurnOpen(session)) {
+    const { id, status, outage } = session;
+    if (outage && outage.until !== toldOf) output.progress([`Session ${id} is `, outageView(outage)]);
+    toldOf = outage?.until ?? toldOf;
+    if (status === 'waiting') await sleep(OUTAGE_POLL_MS);
+    else output.progress(`Session ${id} is still working`);
     session = await ask(client, message, options, idempotencyKey);
   }
 
@@ -41,7 +50,13 @@ export async function run(
       waitsView(session, waits),
     ),
   );
-  output.progress(['\n', `Session ${session.id} is ${session.status}: ${usageView(session.usage)}`]);
+  // On stderr, as a script may take stdout for the reply.
+  const checks = session.reply && checksView(session.reply);
+  output.progress([
+    '\n',
+    checks && [checks, '\n'],
+    `Session ${session.id} is ${session.status}: ${usageView(session.usage)}`,
+  ]);
   return exitCodeOf(session);
 }
 

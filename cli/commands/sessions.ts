@@ -4,7 +4,7 @@ import type { Remote } from '../program.ts';
 import { paragraphs } from '../text.ts';
 import { conversationView } from '../views/conversation.ts';
 import { listView } from '../views/list.ts';
-import { replyView, turnEndView } from '../views/reply.ts';
+import { checksView, replyView, turnEndView } from '../views/reply.ts';
 import { eventView, sessionTable, sessionView } from '../views/session.ts';
 import { statusView } from '../views/status.ts';
 import { waitsOf, waitsView } from '../waits.ts';
@@ -24,6 +24,7 @@ export async function show({ output, connection }: Remote, id: string): Promise<
     paragraphs(
       sessionView(session),
       session.reply && replyView(session.reply),
+      session.reply && checksView(session.reply),
       session.turn && turnEndView(session.turn),
       waitsView(session, await waitsOf(client, session)),
     ),

@@ -31,6 +31,15 @@ export function unverifiedView({ verified, problems }: Pick<Reply, 'verified' | 
   return !verified && yellow(bold('Unverified reply.'), ' ', oneLine(problems.join(' ')));
 }
 
+/** What the harness vouches for, whatever the text says. */
+export function checksView({ checks = [], effects = [] }: Partial<Pick<Reply, 'checks' | 'effects'>>): Text {
+  const parts = [
+    checks.length > 0 && `Passed: ${checks.join(', ')}.`,
+    effects.length > 0 && `Ran: ${oneLine(effects.map(({ tool }) => tool).join(', '))}.`,
+  ].filter(Boolean);
+  return parts.length > 0 && dim(parts.join(' '));
+}
+
 export function replyView(reply: Reply): Text {
   const evidence = evidenceView(reply.evidence);
   const notes = reply.inferenceNotes.map((note) => [yellow('Conflicting evidence: '), oneLine(note)]);

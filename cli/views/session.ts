@@ -5,13 +5,17 @@ import { statusView } from './status.ts';
 
 function costView({ costUsd, unpricedCalls, modelCalls }: Usage): string {
   if (unpricedCalls === 0) return `$${costUsd.toFixed(4)}`;
-  return unpricedCalls === modelCalls ? 'cost unknown' : `at least $${costUsd.toFixed(4)}`;
+  return unpricedCalls === modelCalls && costUsd === 0 ? 'cost unknown' : `at least $${costUsd.toFixed(4)}`;
 }
 
 export function usageView(usage: Usage): string {
   const { modelCalls, toolCalls, inputTokens, outputTokens } = usage;
   const counts = [count(modelCalls, 'model call'), count(toolCalls, 'tool call')];
   return [...counts, count(inputTokens + outputTokens, 'token'), costView(usage)].join(', ');
+}
+
+export function outageView({ model, cause, until }: Omit<NonNullable<SessionSummary['outage']>, 'since'>): string {
+  return `waiting for the provider of ${oneLine(model)} (${cause}). It tries again by itself until ${timestamp(until)}`;
 }
 
 export function sessionTable(sessions: SessionSummary[]): Text {
@@ -39,6 +43,7 @@ export function sessionView(session: SessionView): Text {
     Parent: session.parentSessionId,
     Started: timestamp(session.startedAt),
     Updated: timestamp(session.updatedAt),
+    Outage: session.outage && outageView(session.outage),
     Closed: session.closeReason,
     Erased: session.erased && `${timestamp(session.erased.at)} (${session.erased.reason})`,
     Usage: usageView(session.usage),

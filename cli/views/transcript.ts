@@ -3,17 +3,27 @@ import { textOf } from '../../core/transcript.ts';
 import type { Frame } from '../follower.ts';
 import { bold, cyan, dim, green, hanging, oneLine, red, type Text, yellow } from '../text.ts';
 import { noticeView, personView } from './conversation.ts';
-import { callView, turnEndView, unverifiedView } from './reply.ts';
+import { callView, checksView, turnEndView, unverifiedView } from './reply.ts';
+import { outageView } from './session.ts';
 
 export const PROMPT = bold(cyan('> '));
 
 const RESULT_CHARS = 70;
 const DETAIL_CHARS = 300;
 
+const ENDS_A_WAIT = new Set<Frame['type']>([
+  'agent.model_responded',
+  'agent.context_compacted',
+  'agent.judged',
+  'agent.model_dead_lettered',
+  'agent.turn.completed',
+]);
+
 /** Prints a session as it happens. `isOnScreen` says that a message need not be printed, as it was typed here. */
 export function createTranscript(write: (text: Text) => void, isOnScreen = (_turnId: string) => false) {
   const labels = new Map<string, string>();
   let draft = '';
+  let isWaiting = false;
 
   function extendDraft(text: string): void {
     write(text);
@@ -27,6 +37,10 @@ export function createTranscript(write: (text: Text) => void, isOnScreen = (_tur
 
   return (frame: Frame): void => {
     if ('erased' in frame) return;
+    // An outage is told of once, and not at each try.
+    if (isWaiting && (frame.type === 'agent.model_failed' || frame.type === 'agent.model_waiting')) return;
+    if (frame.type === 'agent.model_waiting') isWaiting = true;
+    else if (ENDS_A_WAIT.has(frame.type)) isWaiting = false;
     if (frame.type === 'delta') {
       extendDraft(frame.text);
     } else if (frame.type === 'reset') {
@@ -68,6 +82,8 @@ function noteOn({ type, data }: SessionEvent, labels: Map<string, string>): Text
       return yellow(`! ${data.tool} failed (${data.code}): `, oneLine(data.detail, DETAIL_CHARS));
     case 'agent.model_failed':
       return yellow(`! the model call failed (${data.code}): `, oneLine(data.detail, DETAIL_CHARS));
+    case 'agent.model_waiting':
+      return yellow('! ', outageView(data));
     case 'agent.verification_failed':
       return yellow(`! that draft failed a check (${data.codes.join(', ')}), so the agent is correcting it`);
     case 'agent.retry_endorsed':
@@ -111,7 +127,8 @@ function noteOn({ type, data }: SessionEvent, labels: Map<string, string>): Text
     case 'openclaw.action_withdrawn':
       return dim(`${data.tool} withdrawn`);
     case 'agent.replied':
-      return unverifiedView(data);
+      // Each reply passes checks, so a chat names them only beside an effect.
+      return unverifiedView(data) || (Boolean(data.effects?.length) && checksView(data));
     case 'agent.turn.completed':
       // A hand-over has had its own note.
       return data.outcome !== 'handed_over' && turnEndView({ state: data.outcome, failure: data.failure });

@@ -158,6 +158,13 @@ function Activity({ session, answered }: { session: SessionView; answered: strin
         case 'agent.tool_failed':
           setDoing(`Trying again after a failure: ${frame.data.code.replaceAll('_', ' ')}`);
           break;
+        case 'agent.model_resumed':
+          setDoing('Trying the provider again');
+          break;
+        case 'agent.judge_asked':
+          setDoing(frame.data.kind === 'request' ? undefined : 'Checking the reply');
+          break;
+        case 'agent.judged':
         case 'agent.tool_returned':
           setDoing(undefined);
           break;
@@ -165,6 +172,8 @@ function Activity({ session, answered }: { session: SessionView; answered: strin
         case 'agent.input_processed':
         case 'agent.a2a_received':
         case 'agent.replied':
+        case 'agent.model_waiting':
+        case 'agent.fallback_sent':
         case 'agent.turn.completed':
           if (frame.type === 'agent.turn.completed' && frame.data.outcome !== 'replied') setDraft(undefined);
           void cache.invalidateQueries({ queryKey: ['session', session.id] });

@@ -9,13 +9,13 @@ import { SessionFile } from '../files/file.tsx';
 import { Badge, Status } from '../ui/badge.tsx';
 import { Button, Field, Form, IconButton, textIn } from '../ui/controls.tsx';
 import { Dialog } from '../ui/dialog.tsx';
-import { visible } from '../ui/format.ts';
+import { visible, words } from '../ui/format.ts';
 import { Citation, Markdown } from '../ui/markdown.tsx';
 import { Notice } from '../ui/states.tsx';
 import { Ago } from '../ui/time.tsx';
 import { Text, Value } from '../ui/value.tsx';
 
-const SPEAKERS = { user: 'Message', assistant: 'Agent', notice: 'Sent in place of a reply' };
+const SPEAKERS = { user: 'Message', assistant: 'Agent', notice: 'Told to the customer' };
 
 function speakerOf(item: ConversationItem): string {
   if (item.role === 'person') return item.actor;
@@ -88,6 +88,7 @@ function ReplyBody({ reply, sessionId }: { reply: Reply; sessionId?: string }) {
           <strong>Not verified.</strong> {visible(reply.problems.join(' '))}
         </Notice>
       )}
+      <Vouched reply={reply} />
       <div className="row tight">
         {reply.verified && reply.grounding === 'cited' && (
           <small className="row tight verified">
@@ -98,6 +99,21 @@ function ReplyBody({ reply, sessionId }: { reply: Reply; sessionId?: string }) {
         {sessionId && hasRole(actor, ['operator', 'reviewer']) && <Rate sessionId={sessionId} turnId={reply.turnId} />}
       </div>
     </>
+  );
+}
+
+/** What the harness knows of a reply, whatever its text says. A snapshot that release 0.1.0 kept has neither list. */
+function Vouched({ reply: { checks = [], effects = [] } }: { reply: Reply }) {
+  if (checks.length + effects.length === 0) return null;
+  return (
+    <div className="row tight wrap">
+      {effects.map(({ callId, tool }) => (
+        <Badge key={callId} tone="good">
+          Ran {tool}
+        </Badge>
+      ))}
+      {checks.length > 0 && <small>Passed: {checks.map(words).join(', ').toLowerCase()}</small>}
+    </div>
   );
 }
 

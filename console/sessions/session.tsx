@@ -13,9 +13,10 @@ import { useQueueAction } from '../review/queries.ts';
 import { Status } from '../ui/badge.tsx';
 import { Button, CopyButton, IconButton, Tabs } from '../ui/controls.tsx';
 import { Dialog } from '../ui/dialog.tsx';
-import { compact, costOf, counted, shortId, words } from '../ui/format.ts';
+import { compact, costOf, counted, moment, shortId, words } from '../ui/format.ts';
 import { Scroller } from '../ui/layout.tsx';
 import { Failure, Loaded, Notice } from '../ui/states.tsx';
+import { Ago } from '../ui/time.tsx';
 import { Chat } from './chat.tsx';
 import { useSession } from './queries.ts';
 import { Timeline } from './timeline.tsx';
@@ -62,6 +63,7 @@ export function SessionPage({ id, tab = 'chat' }: { id: string; tab?: string }) 
         <span className="grow" />
         {session && <Summary session={session} />}
       </div>
+      {session?.outage && <Outage of={session.outage} />}
       {tab === 'timeline' ? (
         <Timeline id={id} />
       ) : tab === 'call' ? (
@@ -69,13 +71,22 @@ export function SessionPage({ id, tab = 'chat' }: { id: string; tab?: string }) 
           <CallTranscript sessionId={id} />
         </Scroller>
       ) : tab === 'budget' ? (
-        <SessionBudget id={id} subjectId={session?.subjectId} />
+        <SessionBudget id={id} subjectId={session?.subjectId} usage={session?.usage} />
       ) : (
         <Loaded query={query}>
           {(loaded) => (tab === 'audit' ? <AuditTab session={loaded} /> : <Chat session={loaded} />)}
         </Loaded>
       )}
     </div>
+  );
+}
+
+function Outage({ of: { model, cause, since, until } }: { of: NonNullable<SessionView['outage']> }) {
+  return (
+    <Notice tone="warn">
+      <strong>Waiting for the provider of {model}.</strong> {words(cause)}, first seen <Ago at={since} />. It tries
+      again by itself until {moment(until)}.
+    </Notice>
   );
 }
 

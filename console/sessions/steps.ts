@@ -3,7 +3,7 @@ import type { Mark } from '../../client/index.ts';
 import type { Standing } from '../../core/budget.ts';
 import { standingText } from '../budgets/wording.ts';
 import type { Tone } from '../ui/badge.tsx';
-import { counted, shortId, words } from '../ui/format.ts';
+import { counted, moment, shortId, words } from '../ui/format.ts';
 
 export type Phase = 'input' | 'prime' | 'model' | 'tool' | 'review' | 'verify' | 'learn' | 'session';
 
@@ -25,7 +25,16 @@ export interface Step {
 }
 
 const flag = (tone: Tone, code = '') => ({ tone, text: words(code) });
+const WAITING = flag('warn', 'waiting_for_the_provider');
 const nameOf = (type: string) => words(type.replace(/^(agent|openclaw|doc)\./, ''));
+
+/** The judge's attempts belong to its question. */
+const callerOf = (tier: string | undefined) => (tier === 'judge' ? 'judge' : 'model');
+const ANSWERS = new Map([
+  ['true', 'Yes'],
+  ['false', 'No'],
+  ['[]', 'None'],
+]);
 
 export function stepsOf(marks: Mark[]): Step[] {
   const steps: Step[] = [];
@@ -133,7 +142,38 @@ export function stepsOf(marks: Mark[]): Step[] {
         join(mark, 'prime', 'prime', 'Recall', { open: false, detail: detail || (erased ? '' : 'Nothing was primed') });
         break;
       case 'agent.model_requested':
-        join(mark, 'model', 'model', `${mark.codes.model}`, { title: `${mark.codes.model}` });
+        if (mark.codes.tier === 'judge') join(mark, 'judge', 'verify', 'Judge');
+        else join(mark, 'model', 'model', `${mark.codes.model}`, { title: `${mark.codes.model}` });
+        break;
+      case 'agent.judge_asked':
+        join(mark, 'judge', mark.codes.kind === 'request' ? 'model' : 'verify', `Judge: ${mark.codes.kind}`);
+        break;
+      case 'agent.judged': {
+        const { kind, model, usage, costUsd, durationMs } = mark.codes;
+        const tokens = usage ? usage.inputTokens + usage.outputTokens : undefined;
+        const more = { open: false, detail: ANSWERS.get(detail) ?? detail, tokens, costUsd, durationMs };
+        const step = join(mark, 'judge', 'verify', `Judge: ${kind}`, more);
+        const gaveUp = !model && step.retries > 0;
+        step.flag = gaveUp ? flag('bad', 'no_answer') : undefined;
+        if (gaveUp) step.retries -= 1;
+        break;
+      }
+      case 'agent.model_waiting': {
+        const { tier, model = '', cause = '', until = '' } = mark.codes;
+        join(mark, callerOf(tier), 'model', model, {
+          detail: `${words(cause)}. It tries again until ${moment(until)}`,
+          flag: WAITING,
+        });
+        break;
+      }
+      case 'agent.model_resumed':
+        join(mark, begun.has('judge') ? 'judge' : 'model', 'model', 'Model');
+        break;
+      case 'agent.turn.withdrawn':
+        add(mark, 'session', 'Turn withdrawn', { detail: 'The model is not shown it in later turns' });
+        break;
+      case 'agent.fallback_sent':
+        add(mark, 'session', mark.codes.kind === 'delayed' ? 'Told of the delay' : 'Fallback sent');
         break;
       case 'agent.guest_started':
         join(mark, 'guest', 'model', `${mark.codes.runtime}`, { detail: 'Guest agent' });
@@ -163,7 +203,7 @@ export function stepsOf(marks: Mark[]): Step[] {
         });
         break;
       case 'agent.model_failed':
-        join(mark, 'model', 'model', `${mark.codes.model}`, {
+        join(mark, callerOf(mark.codes.tier), 'model', `${mark.codes.model}`, {
           detail,
           flag: flag('bad', mark.codes.code),
         }).retries += 1;
@@ -271,8 +311,10 @@ export function stepsOf(marks: Mark[]): Step[] {
         break;
       case 'agent.turn.completed': {
         const { outcome, failure } = mark.codes;
-        for (const key of ['prime', 'model', 'guest'])
-          if (begun.has(key)) join(mark, key, 'model', '', { open: false });
+        for (const key of ['prime', 'model', 'judge', 'guest'].filter((each) => begun.has(each))) {
+          const step = join(mark, key, 'model', '', { open: false });
+          if (step.flag?.text === WAITING.text) Object.assign(step, { flag: flag('plain', outcome), detail: '' });
+        }
         if (outcome === 'replied' || outcome === 'served') steps.at(-1)?.marks.push(mark);
         else add(mark, 'session', 'Turn ended', { flag: flag(failure ? 'bad' : 'plain', failure ?? outcome) });
         break;

@@ -17,6 +17,7 @@ const STATUSES: Partial<Record<Tone, string[]>> = {
     'awaiting_confirmation',
     'open',
     'suspended',
+    'waiting',
     'divergence_explained',
   ],
   bad: [

@@ -19,6 +19,7 @@ const EXCERPT = `case
     'agent.tool_failed', 'agent.model_failed', 'agent.tool_refused', 'agent.escalated', 'openclaw.action_held',
     'agent.tool_dead_lettered', 'agent.model_dead_lettered', 'agent.a2a_failed'
   ) then ${BODY}->>'detail'
+  when type = 'agent.judged' then coalesce(${BODY}->>'answer', 'No answer. ' || (${BODY}->>'detail'))
   when type = 'agent.verification_failed' then ${BODY}->>'correction'
   when type = 'agent.context_primed'
     then (select string_agg(memory->>'text', ' · ') from json_array_elements(${BODY}->'memories') memory)

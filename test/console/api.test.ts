@@ -173,7 +173,8 @@ describe('overviews', () => {
         .map(({ phase }) => phase)
         .filter((phase) => phase !== 'session')
         .join(' '),
-    ).toBe('input prime model tool model review tool model verify');
+    ).toBe('input prime model tool model review tool model verify verify');
+    expect(steps.find(({ title }) => title === 'Judge: actions')).toMatchObject({ detail: 'None' });
     expect(steps.filter(({ open, from, to }) => open || !(from >= 0 && from <= to && to < 1.001))).toEqual([]);
     expect((await overviews.evidence(id, 'e3')).restsOn).toEqual([
       { label: 'e1', because: 'orderId first occurs there' },

@@ -501,4 +501,34 @@ describe.skipIf(!browser)('the console', () => {
     );
     await expectAccessible(page);
   });
+
+  test('a reply shows its checks and effects, the judge has steps, and letters and sessions go on in bulk', async () => {
+    const { id } = await bridle.run('small n-900');
+    const page = await signedIn(['admin'], `/sessions/${id}`);
+    await sees(page, 'Ran refund');
+    await sees(page, /^Passed: form.*actions/);
+    await link(page, 'Timeline').click();
+    await sees(page, 'Judge: actions');
+    expect(await page.locator('.step-columns', { hasText: /\ds…/ }).count()).toBe(0);
+    await link(page, 'Budget').click();
+    await sees(page, 'This session has cost');
+
+    await bridle.run('small lost');
+    await page.goto(`${bridle.url}/console/review?kind=dead_letter`);
+    await button(page, 'Retry all').click();
+    await page.getByLabel('Tool (optional)').fill('refund');
+    await expectAccessible(page);
+    await button(page.getByRole('dialog'), 'Retry').click();
+    await sees(page, 'Retried 0 dead letters, and left');
+    await sees(page, 'It may have taken effect');
+
+    const paused = await bridle.operator.sessions.create({ subject: { id: 'in-bulk' } });
+    await bridle.operator.sessions.suspend(paused.id);
+    await page.goto(`${bridle.url}/console/sessions?status=suspended`);
+    await button(page, 'Resume all').click();
+    await page.getByLabel('Customer id (optional)').fill('in-bulk');
+    await button(page.getByRole('dialog'), 'Resume').click();
+    await sees(page, 'Resumed 1 session.');
+    await bridle.reaches(paused.id, 'idle');
+  });
 });

@@ -24,8 +24,10 @@ export function endpointsOf({ webhooks: topLevel, tenants }: Settings): Endpoint
 const FOR_PARENT = ['agent.replied', 'agent.fallback_sent'];
 
 export function projectWebhooks(endpoints: Endpoints): Projector {
-  return ({ ref, identity }, { seq, type }) =>
-    (endpoints.get(ref.tenant) ?? [])
+  return ({ ref, identity, turn }, { seq, type, at }) => {
+    // A turn records each further wait of an outage too, which would be several deliveries a minute.
+    if (type === 'agent.model_waiting' && turn?.outage?.since !== at) return [];
+    return (endpoints.get(ref.tenant) ?? [])
       .filter(({ events }) => events.has(type) && !(identity.child && FOR_PARENT.includes(type)))
       .map(({ endpoint, url }) => {
         const id = `msg_${digestOf([ref.id, seq, endpoint]).slice(0, 32)}`;
@@ -34,4 +36,5 @@ export function projectWebhooks(endpoints: Endpoints): Projector {
           row: { id, endpoint, origin: url.origin, session_id: ref.id, seq, type },
         };
       });
+  };
 }
