@@ -503,7 +503,8 @@ describe.skipIf(!browser)('the console', () => {
   });
 
   test('a reply shows its checks and effects, the judge has steps, and letters and sessions go on in bulk', async () => {
-    const { id } = await bridle.run('small n-900');
+    const { id } = await bridle.run('refund n-900');
+    await bridle.approve(id);
     const page = await signedIn(['admin'], `/sessions/${id}`);
     await sees(page, 'Ran refund');
     await sees(page, /^Passed: form.*actions/);
@@ -513,7 +514,9 @@ describe.skipIf(!browser)('the console', () => {
     await link(page, 'Budget').click();
     await sees(page, 'This session has cost');
 
-    await bridle.run('small lost');
+    const lost = await bridle.begin('refund lost');
+    await bridle.approve(lost);
+    await bridle.deadLetter(lost);
     await page.goto(`${bridle.url}/console/review?kind=dead_letter`);
     await button(page, 'Retry all').click();
     await page.getByLabel('Tool (optional)').fill('refund');
