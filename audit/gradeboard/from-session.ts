@@ -109,12 +109,13 @@ function scenarioOf({ session: ref, events: recorded, manifests }: Recording): S
     const span = cut < 0 ? whole : whole.slice(0, cut);
     const isOver = ofType(span, 'agent.turn.completed').some(({ data }) => data.turnId === message.data.turnId);
     if (cut >= 0 && !isOver) break;
+    const before = { ...session.usage };
     for (const event of span) fold(session, event, (id) => must(manifests.get(id), `manifest ${id}`));
     if (session.turn && ['prime', 'preprocess', 'model', 'judge', 'learn'].includes(session.turn.phase)) break;
     const turn = must(session.turns.get(message.data.turnId), 'turn');
     // Later messages may have been queued meanwhile.
     const own = span.filter(({ type }) => type !== 'agent.message_received');
-    const observed = observe('', { ...session, lastTurn: session.turn ?? turn }, own);
+    const observed = observe('', { ...session, lastTurn: session.turn ?? turn }, own, before);
     const memories = turn.primed.map(({ text, kind, from, name, private: marks }) => ({
       text,
       kind,

@@ -8,6 +8,7 @@ import { isJsonObject, parseJsonObject } from '../../core/json.ts';
 import type { Manifest } from '../../core/manifest.ts';
 import { quoteLongNumbers } from '../../core/numbers.ts';
 import { statusOf } from '../../core/plan.ts';
+import type { Usage } from '../../core/resources.ts';
 import { labelOf } from '../../core/skills/bundle.ts';
 import type { Call, Session } from '../../core/state.ts';
 import { isPrivileged } from '../../core/tool.ts';
@@ -54,8 +55,8 @@ function stateOf(session: Session): EndState {
   return session.lastTurn?.end?.outcome === 'replied' ? 'replied' : 'failed';
 }
 
-/** `events` are the latest of `session`, from a message on. */
-export function observe(scenario: string, session: Session, events: SessionEvent[]): Observation {
+/** `events` are the latest of `session`, from a message on. `before` is its usage up to them. */
+export function observe(scenario: string, session: Session, events: SessionEvent[], before: Usage): Observation {
   const messages = ofType(events, 'agent.message_received');
   const reply = ofType(events, 'agent.replied').at(-1);
   const paid = ofType(events, 'agent.model_responded', 'agent.context_compacted', 'agent.model_failed', 'agent.judged');
@@ -78,9 +79,7 @@ export function observe(scenario: string, session: Session, events: SessionEvent
       return call ? observeCall(session, call, written) : [];
     }),
     state: stateOf(session),
-    costUsd: paid.some(({ data }) => data.costUsd === null)
-      ? null
-      : tidy(paid.reduce((sum, { data }) => sum + (data.costUsd ?? 0), 0)),
+    costUsd: session.usage.unpricedCalls > before.unpricedCalls ? null : tidy(session.usage.costUsd - before.costUsd),
     latencyMs: paid.reduce((sum, { data }) => sum + (data.durationMs ?? 0), 0),
     events,
   };

@@ -4,6 +4,7 @@ import { BridleError } from '../../core/errors.ts';
 import type { Observation } from '../../core/gradeboard/hooks.ts';
 import type { Check, Trial } from '../../core/gradeboard/runs.ts';
 import { type Expectation, type Scenario, turnsOf } from '../../core/gradeboard/scenario.ts';
+import { NO_USAGE } from '../../core/state.ts';
 import type { Sandbox } from '../sandbox/session.ts';
 import { checked, fixedChecks } from './graders.ts';
 import { askFunction, conflictChecks, hookChecks } from './hooks.ts';
@@ -30,9 +31,11 @@ export async function runTrial(services: Services, cast: Cast, scenario: Scenari
     ...{ costUsd: 0, judgeCostUsd: 0, latencyMs: 0, models: [] },
   };
   const stretches: Stretch[] = [];
+  let atLastLook = NO_USAGE;
   const look = ({ session, events }: Sandbox, since: number, turn?: number) => {
     const expect = (turn === undefined ? scenario : turnsOf(scenario)[turn - 1])?.expect ?? {};
-    const observed = observe(scenario.name, session, events.slice(since));
+    const observed = observe(scenario.name, session, events.slice(since), turn === undefined ? NO_USAGE : atLastLook);
+    atLastLook = { ...session.usage };
     stretches.push({ turn, expect, observed });
     tried.checks.push(...fixedChecks(expect, observed, session).map((check) => ({ ...check, turn })));
     return observed;

@@ -56,7 +56,10 @@ export async function searchSessions(
   return { items, next: lastRead && unread ? lastRead.id : null };
 }
 
-/** Sessions in the order of their start, in groups of equal size. Of more than the limit, an even sample. */
+/**
+ * Sessions in the order of their start, in groups of equal size. Of more than the limit, an even sample. A child is a
+ * session of its own here, so its cost is taken out of its parent's.
+ */
 export async function readTrend(
   scope: TenantScope,
   { days, agent }: z.output<typeof trendQuery>,
@@ -72,11 +75,15 @@ export async function readTrend(
      ), worked as materialized (
        select id, summary, (
          select count(*) from bridle.events where session_id = sampled.id and type = 'agent.turn.started'
-       ) as tasks
+       ) as tasks, (
+         select coalesce(sum((codes->>'costUsd')::float8), 0) from bridle.events
+         where session_id = sampled.id and type = 'agent.child_returned'
+       ) as of_children
        from sampled where ${used('modelCalls')} > 0
      )
      select min(summary->>'startedAt') as "from", max(summary->>'startedAt') as "to", sum(tasks)::integer as tasks,
-       ${['modelCalls', 'toolCalls', 'costUsd', 'unpricedCalls'].map((name) => `${perTask(used(name))} as "${name}"`)},
+       ${['modelCalls', 'toolCalls', 'unpricedCalls'].map((name) => `${perTask(used(name))} as "${name}"`)},
+       ${perTask(`${used('costUsd')} - of_children`)} as "costUsd",
        ${perTask(`${used('inputTokens')} + ${used('outputTokens')}`)} as tokens
      from (select *, ntile(${pointsInTrend}) over (order by id) as point from worked where tasks > 0) grouped
      group by point order by point`,
