@@ -139,6 +139,7 @@ function reportOf(session: Session) {
       childId: ref.id,
       spent: budget.spent,
       costUsd: session.usage.costUsd,
+      unpricedCalls: session.usage.unpricedCalls,
       grounded,
       effects: effectsOfSession(session),
       directors: [...session.directors],

@@ -27,6 +27,7 @@ export const childReport = {
   callId: z.string(),
   spent: amounts,
   costUsd: z.number().optional(),
+  unpricedCalls: z.int().optional(),
   grounded: z.boolean(),
   /** The tools with an effect that it ran. */
   effects: z.array(z.string()).optional(),

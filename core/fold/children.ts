@@ -23,12 +23,13 @@ export const childFolds = {
 
   'agent.child_returned'(
     session,
-    { data: { callId, spent, costUsd = 0, grounded, effects, directors, contested = {} } },
+    { data: { callId, spent, costUsd = 0, unpricedCalls = 0, grounded, effects, directors, contested = {} } },
   ) {
     const child = childOf(session, callId);
     Object.assign(child, { grounded, effects });
     session.budget.spent = plus(plus(session.budget.spent, child.lineage.share, -1), spent);
     session.usage.costUsd = tidy(session.usage.costUsd + costUsd);
+    session.usage.unpricedCalls += unpricedCalls;
     for (const director of directors) session.directors.add(director);
     for (const [key, id] of Object.entries(contested)) session.contestedElsewhere.set(key, id);
   },
