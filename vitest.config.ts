@@ -13,7 +13,12 @@ const isolated = ['test/setup/binary.test.ts'];
 /** These take long and prove the same on either database, so they run only in the pass on a PostgreSQL server. */
 const slow = process.env.BRIDLE_DATABASE_URL
   ? []
-  : ['test/cli/{demo,dev,eval}.test.ts', 'test/bench/model.test.ts', 'test/session/roll-over.test.ts'];
+  : [
+      'test/cli/{demo,dev,eval}.test.ts',
+      'test/bench/model.test.ts',
+      'test/session/{roll-over,provider-outage}.test.ts',
+      'test/api/waiting.test.ts',
+    ];
 
 export default defineConfig({
   test: {

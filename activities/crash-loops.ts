@@ -23,9 +23,14 @@ const WAIT_IN_LINE_MS = 10_000;
 
 /** It belongs to the process, as a crash takes down every worker in it. */
 let endOfLine: Promise<unknown> = Promise.resolve();
+/** The step whose turn it is. */
+let holder: { key: string; over: AbortController } | undefined;
 
 /** Runs one at a time. A step that would wait too long, or whose worker stops meanwhile, is handed back. */
 async function alone(step: Step, run: Run): Promise<StepOutcome> {
+  const key = `${step.session.id} ${step.id}`;
+  // Temporal has given up on that attempt, which may never end.
+  if (holder?.key === key) holder.over.abort();
   const ahead = endOfLine;
   const over = new AbortController();
   endOfLine = Promise.all([ahead, once(over.signal, 'abort')]).then(() => {});
@@ -34,6 +39,8 @@ async function alone(step: Step, run: Run): Promise<StepOutcome> {
     const patience = sleep(WAIT_IN_LINE_MS, false, { signal }).catch(() => false);
     const isNext = await Promise.race([ahead.then(() => true), patience]);
     if (!isNext || step.interrupted.aborted || step.hasCrashed?.()) throw new RetryLater('awaiting_lost_steps', 500);
+    holder = { key, over };
+    step.interrupted.addEventListener('abort', () => over.abort(), { signal: over.signal });
     return await run();
   } finally {
     over.abort();

@@ -1,6 +1,5 @@
 #!/usr/bin/env node
 import { CommanderError } from 'commander';
-import { proxyFetch } from '../workers/proxy.ts';
 import { CliError, EXIT, type ExitCode, reportFailure } from './failure.ts';
 import { createOutput } from './output.ts';
 import { createProgram } from './program.ts';
@@ -11,7 +10,7 @@ process.stderr.on('error', () => {});
 
 const program = createProgram();
 try {
-  await proxyFetch();
+  await (await import('../workers/proxy.ts')).proxyFetch();
   await program.parseAsync();
 } catch (error) {
   process.exitCode = exitCodeAfter(error);

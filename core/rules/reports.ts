@@ -13,8 +13,13 @@ import { asksForAction, demand, type Findings, isQuestion, type Review } from '.
 const MAX = { records: 3, ids: 5 };
 const SOME_CHANGE = 'a change, such as to a booking, an order, a payment or an account';
 
-const tookEffect = ({ evidence }: Session, { spec, label, result }: Call) =>
-  spec?.tier !== 'read' && spec !== undefined && result?.isError === false && evidence.get(label)?.args !== undefined;
+/** A proposal that waits in the background has a result too, which says so. */
+function tookEffect({ evidence }: Session, { spec, label, result }: Call): boolean {
+  const { kind, args } = evidence.get(label) ?? {};
+  return (
+    spec !== undefined && spec.tier !== 'read' && result?.isError === false && args !== undefined && kind !== 'proposal'
+  );
+}
 
 /** With the call whose outcome started the turn. */
 function callsOfTurn(session: Session): Call[] {

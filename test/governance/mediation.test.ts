@@ -230,6 +230,7 @@ describe("a customer's session", () => {
     );
     const { id } = await bridle.run(script.input, customer);
     expect(await bridle.data(id, 'agent.verification_failed')).toMatchObject([{ codes: ['unperformed_action'] }]);
+    expect(await bridle.data(id, 'agent.replied')).toMatchObject([{ effects: [] }]);
     await bridle.approve(id);
     await until(() => slow.runs.length);
     await bridle.operator.sessions.send(id, { input: 'And save it' });

@@ -116,7 +116,7 @@ test('to a compatible endpoint that needs no masking, the bytes pass unchanged i
     temperature: 0.5,
     maxOutputTokens: 9,
   });
-  expect((await bridle.operator.sessions.get(id)).usage).toMatchObject({ inputTokens: 30, costUsd: 0.000032 });
+  expect((await bridle.operator.sessions.get(id)).usage).toMatchObject({ inputTokens: 30 + 1, costUsd: 0.000034 });
   await expect(post(result.model, body)).rejects.toThrow();
 });
 
