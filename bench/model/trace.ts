@@ -30,5 +30,7 @@ function exchangeText({ request: { system, tools, messages, ...rest }, reply, er
 /** The last request in full and the model's answer to it, followed by the notes under their titles. */
 export function traceOf(exchanges: Exchange[], notes: Record<string, string>): string {
   const noted = Object.entries(notes).map(([title, text]) => section(title, text));
-  return [...exchanges.slice(-1).flatMap(exchangeText), ...noted].join('\n');
+  // The judge's questions offer no tools.
+  const last = exchanges.findLastIndex(({ request }) => request.tools.length > 0);
+  return [...exchanges.slice(last).flatMap(exchangeText), ...noted].join('\n');
 }

@@ -13,6 +13,7 @@ function attemptCounts() {
   };
   const stepOn = ({ signal }: AbortController, id = 'step') => ({
     id,
+    session: { id: 'session' },
     store: { unendedAttempts },
     interrupted: signal,
     hasCrashed: watchForCrash(signal),
