@@ -40,7 +40,7 @@ export default defineConfig({
   agents: {
     clerk: scripted,
     rare: scripted,
-    talker: { models: { fetch: { ...provider, price: { input: 0, output: 0 } } } },
+    talker: { models: { fetch: { ...provider, price: { input: 0, output: 0 } }, judge: model } },
   },
   limits: { modelCallsPerTurn: 1001, runningSessions: 2000 },
 });

@@ -41,7 +41,7 @@ async function demoWith(script: Script) {
 }
 
 test('a live model that proposes nothing is reported as such', async () => {
-  const { details, ...rest } = await demoWith(() => ({ text: 'I see no reason for a credit.' }));
+  const { details, ...rest } = await demoWith(() => ({ text: 'There is no reason for a credit.' }));
   expect(rest).toEqual({ code: 0, model: 'openai/gpt-6-luna', statuses: ['ok', 'note', 'note', 'ok', 'note'] });
   expect(details[1]).toContain('proposed no credit');
 });

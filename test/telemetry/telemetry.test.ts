@@ -179,11 +179,12 @@ describe('metrics', () => {
     await send(bridle, 'GET /v1/sessions/unknown');
 
     const growth = [
-      [2, 'model_call_duration_seconds_count', { provider: 'gemini', model: model.model, outcome: 'ok' }],
+      // One is the judge's, with a token each way.
+      [3, 'model_call_duration_seconds_count', { provider: 'gemini', model: model.model, outcome: 'ok' }],
       [1, 'model_call_duration_seconds_count', { outcome: 'provider_unavailable' }],
-      [200, 'model_tokens_total', { type: 'input' }],
-      [20, 'model_tokens_total', { type: 'output' }],
-      [0.24, 'model_cost_usd_total'],
+      [201, 'model_tokens_total', { type: 'input' }],
+      [21, 'model_tokens_total', { type: 'output' }],
+      [0.243, 'model_cost_usd_total'],
       [1, 'tool_calls_total', { tool: 'look', outcome: 'transport' }],
       [1, 'tool_calls_total', { tool: 'look', outcome: 'ok' }],
       [1, 'tool_refusals_total', { code: 'unknown_tool' }],
