@@ -1,6 +1,7 @@
 // Sessions share what they learn of a provider's outage, so that few of them try it.
 import type { Draft } from '../core/events.ts';
 import { OUTAGE_ERRORS, pauseMs } from '../core/outage.ts';
+import { isPinned } from '../core/rules/routing.ts';
 import { must, profileOf, type Session, turnOf } from '../core/state.ts';
 import type { StepOutcome } from '../core/step.ts';
 import { originOf } from '../core/transcript.ts';
@@ -51,7 +52,7 @@ export function awaitProvider(step: Step): Promise<StepOutcome> {
       const { id: turnId, outage, fallbacks } = turnOf(session);
       const { tier, since, until } = must(outage, 'outage');
       const last = fallbacks[tier] ?? 0;
-      const isHeldToOne = session.identity.pin === true && session.versions.has(tier);
+      const isHeldToOne = isPinned(session, tier);
       const routes = [...step.agents(profileOf(session)).models[tier].entries()];
       const open = routes.filter(([index, { refused }]) => !refused && (index === last || !isHeldToOne));
       return { turnId, since: Date.parse(since), until: Date.parse(until), last, open };

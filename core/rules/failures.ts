@@ -15,7 +15,7 @@ import type { Consequences } from './index.ts';
 import { afterPreprocessorFailure, notRead } from './inputs.ts';
 import { startWaiting, waitFor } from './outage.ts';
 import { withdrawal } from './reports.ts';
-import { choiceOf, routeOf } from './routing.ts';
+import { choiceOf, isPinned, routeOf } from './routing.ts';
 
 /** A longer pause that a provider asks for is an outage. */
 const MAX_RETRY_AFTER_MS = 15 * 60_000;
@@ -64,7 +64,7 @@ function* giveUp(
   const { tier, code: cause, detail } = setback;
   const from = originOf(setback);
   const next = manifestOf(session).models[tier][(turnOf(session).fallbacks[tier] ?? 0) + 1];
-  const isHeldToOne = session.identity.pin === true && session.versions.has(tier) && next?.origin !== from;
+  const isHeldToOne = isPinned(session, tier) && next?.origin !== from;
   if (next && !isHeldToOne)
     return yield { type: 'agent.model_fell_back', data: { tier, from, to: next.origin, cause } };
   const why = `${from} (${cause}): ${detail}`;

@@ -49,6 +49,10 @@ export function choiceOf<Choice>(models: Record<ModelTier, Choice[]>, turn: Turn
   return must(models[tier][turn.fallbacks[tier] ?? 0] ?? models[tier].at(-1), `${tier} model`);
 }
 
+/** Whether `pin: true` holds the tier to the model that first answered for it. */
+export const isPinned = ({ identity, versions }: Session, tier: ModelTier) =>
+  identity.pin === true && versions.has(tier);
+
 /** The versions that may answer for a tier, or null if any may. */
 export function pinnedVersions(
   { identity: { pin }, versions }: Session,
