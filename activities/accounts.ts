@@ -1,5 +1,9 @@
 // A session's standing against each of its budgets.
 import { LRUCache } from 'lru-cache';
+import type { Draft } from '../core/events/index.ts';
+import { alertKey, heldBy, inFull } from '../core/fold/attempts.ts';
+import { alertLedgerKey, type LedgerGuard } from '../core/session/ledger.ts';
+import type { Session } from '../core/session/state.ts';
 import {
   type Account,
   type Amounts,
@@ -13,11 +17,7 @@ import {
   partyOf,
   plus,
   type SharedScope,
-} from '../core/budget.ts';
-import type { Draft } from '../core/events.ts';
-import { alertKey, heldBy, inFull } from '../core/fold/attempts.ts';
-import { alertLedgerKey, type LedgerGuard } from '../core/ledger.ts';
-import type { Session } from '../core/state.ts';
+} from '../core/types/budget.ts';
 import type { TenantScope } from '../store/database.ts';
 import { countLedger } from '../store/ledger.ts';
 import { readSpend, type SpendLimit } from '../store/spend.ts';

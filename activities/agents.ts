@@ -1,23 +1,29 @@
 import { LRUCache } from 'lru-cache';
 import type { z } from 'zod';
-import type { OcrSettings } from '../channels/media/jobs.ts';
-import type { BudgetPolicy } from '../core/budget.ts';
-import { BridleError } from '../core/errors.ts';
-import type { Grading } from '../core/gradeboard/hooks.ts';
-import type { GuestSettings } from '../core/guest.ts';
-import type { Profile } from '../core/identity.ts';
-import type { JsonObject } from '../core/json.ts';
-import { type AgentDescription, aliasOf, buildManifest, type Manifest, type ModelTier } from '../core/manifest.ts';
-import type { LoadedSkill } from '../core/skills/bundle.ts';
-import { composeSkills, skillsFor } from '../core/skills/compose.ts';
-import type { Tool, ToolContext, ToolListing, ToolSource, ToolSpec } from '../core/tool.ts';
-import { originOf } from '../core/transcript.ts';
+import {
+  type AgentDescription,
+  aliasOf,
+  buildManifest,
+  type Manifest,
+  type ModelTier,
+} from '../core/session/manifest.ts';
+import type { BudgetPolicy } from '../core/types/budget.ts';
+import type { Profile } from '../core/types/identity.ts';
+import type { Tool, ToolContext, ToolListing, ToolSource, ToolSpec } from '../core/types/tool.ts';
+import { originOf } from '../core/types/transcript.ts';
+import type { Grading } from '../features/evals/schema/hooks.ts';
+import type { GuestSettings } from '../features/guests/contract.ts';
+import type { OcrSettings } from '../features/inputs/readers/jobs.ts';
+import type { LoadedSkill } from '../features/skills/bundle.ts';
+import { composeSkills, skillsFor } from '../features/skills/compose.ts';
 import type { MemoryEngine, MemoryScope } from '../memory/engine.ts';
 import type { Topics } from '../memory/topics.ts';
-import type { Detectors } from '../models/privacy/detectors.ts';
+import type { Detectors } from '../models/detectors/detectors.ts';
 import type { Clearance, Route } from '../models/routing.ts';
 import type { Synthesizer } from '../models/synthesis.ts';
 import type { Transcriber } from '../models/transcription.ts';
+import { BridleError } from '../values/errors.ts';
+import type { JsonObject } from '../values/json.ts';
 import { recallTool, topicTool } from './memory-tools.ts';
 
 /** Anything but `true` blocks the text, and so does throwing. A string gives the reason. */

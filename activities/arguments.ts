@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
-import { canonical } from '../core/digest.ts';
-import type { ArgumentCheck } from '../core/events.ts';
-import { isJsonObject, type Json, type JsonObject, toJson } from '../core/json.ts';
-import { LIMITS } from '../core/limits.ts';
+import type { ArgumentCheck } from '../core/events/index.ts';
 import type { ReadCall } from '../core/rules/arguments.ts';
-import { clip, messageOf } from '../core/text.ts';
-import type { Tool } from '../core/tool.ts';
+import type { Tool } from '../core/types/tool.ts';
+import { canonical } from '../values/digest.ts';
+import { isJsonObject, type Json, type JsonObject, toJson } from '../values/json.ts';
+import { LIMITS } from '../values/limits.ts';
+import { clip, messageOf } from '../values/text.ts';
 
 /** Runs the tool's own schema. The rules and the reviewer then see the values that the tool will get. */
 export async function checkArguments(tool: Tool, input: JsonObject): Promise<NonNullable<ArgumentCheck>> {

@@ -1,24 +1,24 @@
 // The steps between a parent and its child. Each writes to one log at a time, and can be repeated.
 
 import { ulid } from 'ulid';
-import { type ChildPolicy, isDelegated, isInheritable, shareFor } from '../core/children.ts';
-import { contestedIn } from '../core/contested.ts';
-import { digestOf } from '../core/digest.ts';
-import { type Draft, FROM_API, HARNESS_ACTOR } from '../core/events.ts';
-import { LIMITS } from '../core/limits.ts';
-import { callOfStep } from '../core/plan.ts';
-import { privateValuesIn } from '../core/privacy/marks.ts';
+import { type Draft, FROM_API, HARNESS_ACTOR } from '../core/events/index.ts';
 import { sentencesOf, withoutCitations } from '../core/rules/citations.ts';
 import { unsupportedIn } from '../core/rules/claims.ts';
 import { openConflicts } from '../core/rules/conflicts.ts';
 import { hasEffectInReview } from '../core/rules/outside.ts';
+import { callOfStep } from '../core/rules/plan.ts';
 import { effectsOfSession } from '../core/rules/reports.ts';
-import { type Call, callOf, manifestOf, must, profileOf, type Session, turnIdOf } from '../core/state.ts';
+import { type ChildPolicy, isDelegated, isInheritable, shareFor } from '../core/session/children.ts';
+import { contestedIn } from '../core/session/contested.ts';
+import { type Call, callOf, manifestOf, must, profileOf, type Session, turnIdOf } from '../core/session/state.ts';
 import type { StepOutcome } from '../core/step.ts';
-import { clip } from '../core/text.ts';
 import { HARNESS_VERSION } from '../core/version.ts';
+import { privateValuesIn } from '../privacy/marks.ts';
 import { ifErased, LATEST } from '../store/journal.ts';
 import { activeTraceparent } from '../telemetry/turn-trace.ts';
+import { digestOf } from '../values/digest.ts';
+import { LIMITS } from '../values/limits.ts';
+import { clip } from '../values/text.ts';
 import { sessionAccount } from './accounts.ts';
 import { finish, type Step, whenDue } from './step.ts';
 

@@ -1,17 +1,17 @@
 // The last checks before a tool runs. They use the configuration and the switches of this moment, and can only refuse.
 
-import { decisionStatement } from '../core/chain.ts';
-import { POLICY_ACTOR } from '../core/events.ts';
-import type { Json } from '../core/json.ts';
-import { DAY_MS, EGRESS_KEY, type LedgerGuard } from '../core/ledger.ts';
-import type { Manifest } from '../core/manifest.ts';
-import { recordKeys } from '../core/records.ts';
+import { decisionStatement } from '../core/events/chain.ts';
+import { POLICY_ACTOR } from '../core/events/index.ts';
 import { recipientsOf } from '../core/rules/egress.ts';
 import { proposalDigest } from '../core/rules/mediation.ts';
 import { recheck } from '../core/rules/recheck.ts';
-import { type Call, callOf, must, proposalOf, type Session, specOf } from '../core/state.ts';
+import { DAY_MS, EGRESS_KEY, type LedgerGuard } from '../core/session/ledger.ts';
+import type { Manifest } from '../core/session/manifest.ts';
+import { recordKeys } from '../core/session/records.ts';
+import { type Call, callOf, must, proposalOf, type Session, specOf } from '../core/session/state.ts';
 import type { StepOutcome } from '../core/step.ts';
-import { isPrivileged, type ToolSpec } from '../core/tool.ts';
+import { isPrivileged, type ToolSpec } from '../core/types/tool.ts';
+import type { Json } from '../values/json.ts';
 import { type Place, placeOnRecord } from './records.ts';
 import { isDue, outcomeOf, RetryLater, type Step } from './step.ts';
 

@@ -1,18 +1,18 @@
 // What users' code is given, and how it is bounded.
 
-import type { Profile } from '../core/identity.ts';
-import type { Attachment } from '../core/inputs/schema.ts';
-import { LIMITS } from '../core/limits.ts';
-import type { Manifest } from '../core/manifest.ts';
 import { isAllowed } from '../core/rules/egress.ts';
-import { profileOf, type Session } from '../core/state.ts';
-import { clip, messageOf } from '../core/text.ts';
-import { withinTime } from '../core/time.ts';
-import type { ToolContext } from '../core/tool.ts';
-import { documentPort } from '../store/documents/port.ts';
-import { readerOf } from '../store/documents/reader.ts';
+import type { Manifest } from '../core/session/manifest.ts';
+import { profileOf, type Session } from '../core/session/state.ts';
+import type { Attachment } from '../core/types/attachments.ts';
+import type { Profile } from '../core/types/identity.ts';
+import type { ToolContext } from '../core/types/tool.ts';
+import { documentPort } from '../features/documents/store/port.ts';
+import { readerOf } from '../features/documents/store/reader.ts';
+import { LIMITS } from '../values/limits.ts';
+import { clip, messageOf } from '../values/text.ts';
+import { withinTime } from '../values/time.ts';
 import type { Guardrail } from './agents.ts';
-import { artifactPort } from './inputs/port.ts';
+import { artifactPort } from './artifacts.ts';
 import type { Services } from './step.ts';
 
 /** Who a session is, copied out of it, so that users' code cannot change the session. */

@@ -1,10 +1,10 @@
 // Without a bound, a step that takes its worker down would go on to take down every other.
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { LIMITS } from '../core/limits.ts';
-import type { Session } from '../core/state.ts';
+import type { Session } from '../core/session/state.ts';
 import type { StepOutcome } from '../core/step.ts';
 import { LATEST } from '../store/journal.ts';
+import { LIMITS } from '../values/limits.ts';
 import { RetryLater, type Step, whenDue } from './step.ts';
 import { suspend } from './suspend.ts';
 

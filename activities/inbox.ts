@@ -1,6 +1,6 @@
 import type { Notice } from '../core/loop.ts';
-import { planOf } from '../core/plan.ts';
-import type { Session } from '../core/state.ts';
+import { planOf } from '../core/rules/plan.ts';
+import type { Session } from '../core/session/state.ts';
 import type { StepOutcome } from '../core/step.ts';
 import { LATEST } from '../store/journal.ts';
 import { finish, type Step } from './step.ts';

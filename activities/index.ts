@@ -1,5 +1,4 @@
 import { ApplicationFailure, Context } from '@temporalio/activity';
-import { BridleError } from '../core/errors.ts';
 import { errorFields, withFields } from '../core/logger.ts';
 import {
   HEARTBEAT_TIMEOUT_MS,
@@ -8,16 +7,17 @@ import {
   type StepInput,
   type StepOutcome,
 } from '../core/step.ts';
+import { runGuest } from '../features/guests/step.ts';
+import { preprocess } from '../features/inputs/steps/preprocess.ts';
 import { ifErased, LATEST } from '../store/journal.ts';
 import type { Telemetry } from '../telemetry/index.ts';
+import { BridleError } from '../values/errors.ts';
 import { UnknownAgent } from './agents.ts';
 import { assess, expire } from './assess.ts';
 import { answerParent, steerChild } from './children.ts';
 import { compact } from './compact.ts';
 import { suspendIfItCrashes, watchForCrash } from './crash-loops.ts';
-import { runGuest } from './guest.ts';
 import { closeIdle, readInbox } from './inbox.ts';
-import { preprocess } from './inputs/preprocess.ts';
 import { askJudge } from './judge.ts';
 import { learn } from './learn.ts';
 import { callModel } from './model.ts';

@@ -1,12 +1,12 @@
 // Look-ups whose arguments follow from what a turn has seen, and that a weak model would not think to make.
 // They are chosen here and recorded, so a replay does not depend on how.
 
-import { isJsonObject, type Json, type JsonObject, resultValue, stringsIn } from '../core/json.ts';
-import type { Manifest, ManifestTool } from '../core/manifest.ts';
 import { idsIn } from '../core/rules/look-up.ts';
 import { type LookUp, mayLookUp } from '../core/rules/prerequisites.ts';
-import { type Call, callSignature, manifestOf, type Session, turnOf } from '../core/state.ts';
+import type { Manifest, ManifestTool } from '../core/session/manifest.ts';
+import { type Call, callSignature, manifestOf, type Session, turnOf } from '../core/session/state.ts';
 import { isTelling, wordsOf } from '../memory/terms.ts';
+import { isJsonObject, type Json, type JsonObject, resultValue, stringsIn } from '../values/json.ts';
 
 const MAX_ADDED_PER_TURN = 4;
 const MAX_AT_ONCE = 2;

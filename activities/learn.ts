@@ -1,9 +1,9 @@
-import { BridleError } from '../core/errors.ts';
-import { type Session, turnOf } from '../core/state.ts';
+import { type Session, turnOf } from '../core/session/state.ts';
 import type { StepOutcome } from '../core/step.ts';
 import { lessonsOf } from '../memory/lessons.ts';
 import { idOf } from '../memory/revisions.ts';
 import { judge } from '../memory/verdicts.ts';
+import { BridleError } from '../values/errors.ts';
 import { finish, type Step, whenDue } from './step.ts';
 
 function harvest(session: Session) {

@@ -1,14 +1,14 @@
 // Memory's remote services take the path of any model call: clearance, masking, and a reservation.
 import { LRUCache } from 'lru-cache';
-import { type Amounts, dayOf, NOTHING, partyOf, plus, standInPrice, tidy } from '../core/budget.ts';
 import { errorFields, type Logger } from '../core/logger.ts';
-import { matcherOf } from '../core/privacy/carried.ts';
+import { type Amounts, dayOf, NOTHING, partyOf, plus, standInPrice, tidy } from '../core/types/budget.ts';
 import { type Outbound, type Outlet, type PricedService, type Service, Withheld } from '../memory/outlet.ts';
 import { RemoteError } from '../memory/remote.ts';
 import { loadPricer, type Pricer } from '../models/cost.ts';
-import { maskByKind } from '../models/privacy/spans.ts';
+import { maskByKind } from '../models/detectors/spans.ts';
 import { clearanceOf } from '../models/routing.ts';
 import type { TenantPolicies } from '../models/tenant-policy.ts';
+import { matcherOf } from '../privacy/carried.ts';
 import type { Store } from '../store/index.ts';
 import { LATEST } from '../store/journal.ts';
 import { moveSpend } from '../store/spend.ts';

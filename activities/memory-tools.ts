@@ -1,14 +1,14 @@
 import { z } from 'zod';
-import type { Profile } from '../core/identity.ts';
-import { originOfMemory } from '../core/prompt.ts';
-import type { Tool } from '../core/tool.ts';
+import { originOfMemory } from '../core/prompt/text.ts';
+import type { Profile } from '../core/types/identity.ts';
+import type { Tool } from '../core/types/tool.ts';
 import { TODAY } from '../core/wording/index.ts';
 import type { MemoryEngine } from '../memory/engine.ts';
 import { candidateOf } from '../memory/priming.ts';
 import { reachOf } from '../memory/scopes.ts';
 import type { Topics } from '../memory/topics.ts';
-import type { Detectors } from '../models/privacy/detectors.ts';
-import { privateFinder } from '../models/privacy/spans.ts';
+import type { Detectors } from '../models/detectors/detectors.ts';
+import { privateFinder } from '../models/detectors/spans.ts';
 import { tool } from '../tools/tool.ts';
 
 const RECALLED = 8;

@@ -1,21 +1,21 @@
 // All that comes before a model is called: routing, masking, and a reservation, committed as one.
 
-import { capPassed, dayOf, type Grant, type Quote } from '../core/budget.ts';
-import { changesFor } from '../core/chat/request.ts';
-import type { Draft, EventData } from '../core/events.ts';
-import type { JsonObject } from '../core/json.ts';
-import { LIMITS } from '../core/limits.ts';
-import type { ModelErrorCode, ModelRequest, Sampling } from '../core/model.ts';
-import { requestOf } from '../core/model-request.ts';
-import type { Dictionary } from '../core/privacy/dictionary.ts';
-import { maskingOf } from '../core/privacy/masking.ts';
-import type { Masking } from '../core/privacy/schema.ts';
+import type { Draft, EventData } from '../core/events/index.ts';
+import { requestOf } from '../core/prompt/model-request.ts';
+import { textDigestOf } from '../core/prompt/text-digest.ts';
 import { pinnedVersions } from '../core/rules/routing.ts';
-import { type Session, turnOf } from '../core/state.ts';
+import { type Session, turnOf } from '../core/session/state.ts';
 import type { StepOutcome } from '../core/step.ts';
-import { clip, messageOf } from '../core/text.ts';
-import { textDigestOf } from '../core/text-digest.ts';
-import { originOf } from '../core/transcript.ts';
+import { capPassed, dayOf, type Grant, type Quote } from '../core/types/budget.ts';
+import type { ModelErrorCode, ModelRequest, Sampling } from '../core/types/model.ts';
+import { originOf } from '../core/types/transcript.ts';
+import { changesFor } from '../features/guests/chat/request.ts';
+import type { Dictionary } from '../privacy/dictionary.ts';
+import { maskingOf } from '../privacy/masking.ts';
+import type { Masking } from '../privacy/schema.ts';
+import type { JsonObject } from '../values/json.ts';
+import { LIMITS } from '../values/limits.ts';
+import { clip, messageOf } from '../values/text.ts';
 import { accountsOf, alertsToRaise } from './accounts.ts';
 import type { Agent } from './agents.ts';
 import {

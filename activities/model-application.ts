@@ -1,15 +1,16 @@
 // What a step asks of the models, and which of them its budgets allow.
-import { type Account, type Grant, grantFor, nearCaps, type Quote, type Shortfall } from '../core/budget.ts';
-import type { ModelPurpose, RouteReason } from '../core/codes.ts';
-import type { ModelTier } from '../core/manifest.ts';
-import { mostInputTokens } from '../core/model-request.ts';
-import type { Masking } from '../core/privacy/schema.ts';
+
+import { mostInputTokens } from '../core/prompt/model-request.ts';
+import { passagesToMask } from '../core/prompt/text-digest.ts';
 import { choiceOf } from '../core/rules/routing.ts';
-import { profileOf, type Session, turnOf } from '../core/state.ts';
-import { passagesToMask } from '../core/text-digest.ts';
-import { originOf } from '../core/transcript.ts';
+import type { ModelTier } from '../core/session/manifest.ts';
+import { profileOf, type Session, turnOf } from '../core/session/state.ts';
+import { type Account, type Grant, grantFor, nearCaps, type Quote, type Shortfall } from '../core/types/budget.ts';
+import type { ModelPurpose, RouteReason } from '../core/types/codes.ts';
+import { originOf } from '../core/types/transcript.ts';
 import { quoteFor } from '../models/quote.ts';
 import type { Callable } from '../models/routing.ts';
+import type { Masking } from '../privacy/schema.ts';
 import type { Agent } from './agents.ts';
 import { triesOf } from './outage.ts';
 import type { Step } from './step.ts';

@@ -1,16 +1,22 @@
-import { dayOf } from '../core/budget.ts';
-import type { Draft, EventData } from '../core/events.ts';
-import { cleanJson, describeIssues, type JsonObject } from '../core/json.ts';
-import { LIMITS } from '../core/limits.ts';
-import type { Manifest } from '../core/manifest.ts';
-import { type ModelCallOptions, ModelError, type ModelReply, modelReply, type RelayOptions } from '../core/model.ts';
-import { type RestoredReply, restoreReply } from '../core/privacy/reply.ts';
-import { streamRestorer } from '../core/privacy/restore.ts';
+import type { Draft, EventData } from '../core/events/index.ts';
+import { type RestoredReply, restoreReply } from '../core/prompt/restore-reply.ts';
 import { callsWrittenIn } from '../core/rules/call-text.ts';
+import type { Manifest } from '../core/session/manifest.ts';
 import type { StepOutcome } from '../core/step.ts';
-import { clip, messageOf } from '../core/text.ts';
-import { type Part, replyOf, textOf } from '../core/transcript.ts';
+import { dayOf } from '../core/types/budget.ts';
+import {
+  type ModelCallOptions,
+  ModelError,
+  type ModelReply,
+  modelReply,
+  type RelayOptions,
+} from '../core/types/model.ts';
+import { type Part, replyOf, textOf } from '../core/types/transcript.ts';
 import { chargeFor, chargeForFailure } from '../models/quote.ts';
+import { streamRestorer } from '../privacy/restore.ts';
+import { cleanJson, describeIssues, type JsonObject } from '../values/json.ts';
+import { LIMITS } from '../values/limits.ts';
+import { clip, messageOf } from '../values/text.ts';
 import { newAlerts, sessionAccount } from './accounts.ts';
 import { type Admitted, admit } from './model-admission.ts';
 import { type Application, recordOf } from './model-application.ts';

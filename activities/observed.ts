@@ -1,8 +1,8 @@
 // The metrics and the spans of steps, and of the tools that they run.
 import { context, ROOT_CONTEXT, type Span, type Tracer, trace } from '@opentelemetry/api';
 import type { ApplicationFailure, Info } from '@temporalio/activity';
-import { callOfStep } from '../core/plan.ts';
-import type { ToolSpec } from '../core/tool.ts';
+import { callOfStep } from '../core/rules/plan.ts';
+import type { ToolSpec } from '../core/types/tool.ts';
 import { markFailed } from '../telemetry/event-spans.ts';
 import type { Telemetry } from '../telemetry/index.ts';
 import { attributesOf, contextOfTurn } from '../telemetry/turn-trace.ts';

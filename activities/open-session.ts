@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { monotonicFactory } from 'ulid';
-import type { Draft, EventData } from '../core/events.ts';
-import type { SessionRef } from '../core/identity.ts';
-import { must } from '../core/state.ts';
+import type { Draft, EventData } from '../core/events/index.ts';
+import { must } from '../core/session/state.ts';
+import type { SessionRef } from '../core/types/identity.ts';
 import { HARNESS_VERSION } from '../core/version.ts';
 import type { Store } from '../store/index.ts';
 import { sessionWithRequestKey } from '../store/listings.ts';

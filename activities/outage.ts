@@ -1,10 +1,10 @@
 // Sessions share what they learn of a provider's outage, so that few of them try it.
-import type { Draft } from '../core/events.ts';
-import { OUTAGE_ERRORS, pauseMs } from '../core/outage.ts';
+import type { Draft } from '../core/events/index.ts';
 import { isPinned } from '../core/rules/routing.ts';
-import { must, profileOf, type Session, turnOf } from '../core/state.ts';
+import { must, profileOf, type Session, turnOf } from '../core/session/state.ts';
 import type { StepOutcome } from '../core/step.ts';
-import { originOf } from '../core/transcript.ts';
+import { OUTAGE_ERRORS, pauseMs } from '../core/types/outage.ts';
+import { originOf } from '../core/types/transcript.ts';
 import type { Callable } from '../models/routing.ts';
 import type { Candidate } from './model-application.ts';
 import { finish, RetryLater, type Step, whenDue } from './step.ts';

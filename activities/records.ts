@@ -1,14 +1,14 @@
 // An effect waits for those of other sessions on its record, and is then judged by what they left.
-import type { Draft } from '../core/events.ts';
-import type { LedgerGuard } from '../core/ledger.ts';
-import { recordKeys, trafficIn } from '../core/records.ts';
+import type { Draft } from '../core/events/index.ts';
 import { resultDenial } from '../core/rules/denial.ts';
 import { lookUpsJudgedBy } from '../core/rules/sequence.ts';
-import { type Call, type Session, specOf } from '../core/state.ts';
-import { messageOf } from '../core/text.ts';
-import { withinTime } from '../core/time.ts';
-import type { Tool, ToolContext, ToolSpec } from '../core/tool.ts';
+import type { LedgerGuard } from '../core/session/ledger.ts';
+import { recordKeys, trafficIn } from '../core/session/records.ts';
+import { type Call, type Session, specOf } from '../core/session/state.ts';
+import type { Tool, ToolContext, ToolSpec } from '../core/types/tool.ts';
 import { type Attempt, attemptTool, fault, refused } from '../tools/attempt.ts';
+import { messageOf } from '../values/text.ts';
+import { withinTime } from '../values/time.ts';
 import { argumentsToRun } from './arguments.ts';
 import { RetryLater, type Step } from './step.ts';
 

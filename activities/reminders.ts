@@ -1,9 +1,10 @@
 // After a detour of the harness's making, a model is brought back to the request. A weak one would only recite what it found.
 // The words are chosen here and recorded, so a replay does not depend on how.
-import { resultValue, stringsIn } from '../core/json.ts';
-import { LIMITS } from '../core/limits.ts';
-import { manifestOf, type Session, turnOf } from '../core/state.ts';
+
+import { manifestOf, type Session, turnOf } from '../core/session/state.ts';
 import { wordsOf } from '../memory/terms.ts';
+import { resultValue, stringsIn } from '../values/json.ts';
+import { LIMITS } from '../values/limits.ts';
 import { isFound } from './leads.ts';
 
 /** A longer request or rule is not repeated, nor cut: half of a private value would go unmasked. */

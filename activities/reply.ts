@@ -1,8 +1,8 @@
-import type { EventData } from '../core/events.ts';
-import { describeIssues, jsonIn, toJson } from '../core/json.ts';
-import { LIMITS } from '../core/limits.ts';
-import { manifestOf } from '../core/state.ts';
-import { clip, messageOf } from '../core/text.ts';
+import type { EventData } from '../core/events/index.ts';
+import { manifestOf } from '../core/session/state.ts';
+import { describeIssues, jsonIn, toJson } from '../values/json.ts';
+import { LIMITS } from '../values/limits.ts';
+import { clip, messageOf } from '../values/text.ts';
 import type { Agent } from './agents.ts';
 import { contextOf, firstObjection, standingOf } from './context.ts';
 import type { Step } from './step.ts';

@@ -1,13 +1,13 @@
 // A restore forgets what happened after its backup. Whatever was asked for before it may have been carried out since.
 
-import type { SessionRef } from '../core/identity.ts';
-import { type Call, callOf, type Session } from '../core/state.ts';
-import { messageOf } from '../core/text.ts';
-import { withinTime } from '../core/time.ts';
-import type { Tool, ToolContext } from '../core/tool.ts';
+import { type Call, callOf, type Session } from '../core/session/state.ts';
+import type { SessionRef } from '../core/types/identity.ts';
+import type { Tool, ToolContext } from '../core/types/tool.ts';
 import type { Store } from '../store/index.ts';
 import { LATEST } from '../store/journal.ts';
 import { type Attempt, fault, succeeded } from '../tools/attempt.ts';
+import { messageOf } from '../values/text.ts';
+import { withinTime } from '../values/time.ts';
 import type { Step } from './step.ts';
 import type { Job } from './tool-job.ts';
 

@@ -1,9 +1,9 @@
 // What an agent's tools can say of their systems before any call.
 
-import { withinTime } from '../core/time.ts';
 import type { Schema } from '../memory/priming.ts';
 import { idOf } from '../memory/revisions.ts';
 import { type Learner, sharedScope } from '../memory/scopes.ts';
+import { withinTime } from '../values/time.ts';
 import type { Catalog } from './agents.ts';
 import type { SessionContext } from './context.ts';
 import type { Step } from './step.ts';

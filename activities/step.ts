@@ -1,11 +1,11 @@
 import type { Attributes, Tracer } from '@opentelemetry/api';
-import type { Draft } from '../core/events.ts';
-import type { SessionRef } from '../core/identity.ts';
+import type { Draft } from '../core/events/index.ts';
 import type { Logger } from '../core/logger.ts';
-import { awaitsStep, planOf } from '../core/plan.ts';
 import { retryDelayMs } from '../core/rules/failures.ts';
-import type { Session } from '../core/state.ts';
+import { awaitsStep, planOf } from '../core/rules/plan.ts';
+import type { Session } from '../core/session/state.ts';
 import type { StepOutcome } from '../core/step.ts';
+import type { SessionRef } from '../core/types/identity.ts';
 import type { MemoryEngine } from '../memory/engine.ts';
 import type { Store } from '../store/index.ts';
 import { LATEST } from '../store/journal.ts';

@@ -1,5 +1,5 @@
-import { type EventData, FROM_API, HARNESS_ACTOR } from '../core/events.ts';
-import { planOf } from '../core/plan.ts';
+import { type EventData, FROM_API, HARNESS_ACTOR } from '../core/events/index.ts';
+import { planOf } from '../core/rules/plan.ts';
 import type { StepOutcome } from '../core/step.ts';
 import { LATEST } from '../store/journal.ts';
 import type { Step } from './step.ts';

@@ -1,7 +1,7 @@
-import { callOfStep } from '../core/plan.ts';
-import type { Mark } from '../core/privacy/schema.ts';
-import { type Call, idempotencyKeyOf, must, type Session, specOf } from '../core/state.ts';
-import type { ToolSpec } from '../core/tool.ts';
+import { callOfStep } from '../core/rules/plan.ts';
+import { type Call, idempotencyKeyOf, must, type Session, specOf } from '../core/session/state.ts';
+import type { ToolSpec } from '../core/types/tool.ts';
+import type { Mark } from '../privacy/schema.ts';
 import { intentTime } from './clearance.ts';
 import { type Standing, standingOf } from './context.ts';
 import { mayFollowCrash } from './crash-loops.ts';

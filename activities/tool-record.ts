@@ -1,12 +1,12 @@
 // Commits how an attempt at a tool call ended.
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Draft } from '../core/events.ts';
-import { resultValue } from '../core/json.ts';
+import type { Draft } from '../core/events/index.ts';
 import { claimsProblem } from '../core/rules/claims.ts';
-import { callOf, type Session } from '../core/state.ts';
+import { callOf, type Session } from '../core/session/state.ts';
 import type { StepOutcome } from '../core/step.ts';
 import { DatabaseConnectionError } from '../store/database.ts';
 import type { Attempt } from '../tools/attempt.ts';
+import { resultValue } from '../values/json.ts';
 import { intentTime } from './clearance.ts';
 import { finish, RetryLater, type Step } from './step.ts';
 import type { Job } from './tool-job.ts';

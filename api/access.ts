@@ -1,7 +1,7 @@
 // Who may call a route.
 import type { FastifyRequest, RouteOptions } from 'fastify';
-import { BridleError } from '../core/errors.ts';
-import type { Actor, SessionRef } from '../core/identity.ts';
+import type { Actor, SessionRef } from '../core/types/identity.ts';
+import { BridleError } from '../values/errors.ts';
 import { cookieHolder, sendsCookie } from './console/cookie.ts';
 import type { ApiServices } from './context.ts';
 import type { Grant } from './grant.ts';

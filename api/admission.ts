@@ -1,9 +1,9 @@
 // Bounds each tenant's running sessions, across API processes, with no query for each request.
 import { LRUCache } from 'lru-cache';
-import { BridleError } from '../core/errors.ts';
-import { must } from '../core/state.ts';
+import { must } from '../core/session/state.ts';
 import type { TenantScope } from '../store/database.ts';
 import { countRunningSessions } from '../store/listings.ts';
+import { BridleError } from '../values/errors.ts';
 
 /** Runs `commit`, which stores new work of the tenant's, or rejects with `overloaded` and does not. */
 export type Admit = <Result>(tenant: string, commit: () => Promise<Result>) => Promise<Result>;

@@ -1,13 +1,11 @@
 // Uploads, and how a message takes them.
 
-import { inspectFile } from '../channels/media/inspect.ts';
-import { digestOf } from '../core/digest.ts';
-import { BridleError } from '../core/errors.ts';
-import type { Profile, SessionRef } from '../core/identity.ts';
-import type { Artifact } from '../core/inputs/artifact.ts';
-import { modalitiesOf } from '../core/inputs/media-types.ts';
-import type { Attachment, NewAttachment } from '../core/inputs/schema.ts';
+import type { Artifact } from '../core/types/artifact.ts';
+import type { Attachment, NewAttachment } from '../core/types/attachments.ts';
+import type { Profile, SessionRef } from '../core/types/identity.ts';
+import { inspectFile } from '../features/inputs/readers/inspect.ts';
 import { redactorOf } from '../models/tenant-policy.ts';
+import { modalitiesOf } from '../resources/media-types.ts';
 import {
   findArtifact,
   type Holder,
@@ -18,6 +16,8 @@ import {
   UPLOADER_PREFIX,
 } from '../store/artifacts.ts';
 import { sessionsOfSubject } from '../store/subjects.ts';
+import { digestOf } from '../values/digest.ts';
+import { BridleError } from '../values/errors.ts';
 import type { ApiServices, Party } from './context.ts';
 
 /** Holds files from their upload until a message takes them. */

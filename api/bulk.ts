@@ -1,12 +1,12 @@
 // Each item commits by itself, as the fact that a single request would commit, so the same rules admit or refuse it.
 import type { z } from 'zod';
-import type { BulkPage, BulkResult, bulkResume, bulkRetry } from '../core/bulk.ts';
-import { BridleError } from '../core/errors.ts';
-import { FROM_API } from '../core/events.ts';
-import type { Actor } from '../core/identity.ts';
-import { must } from '../core/state.ts';
+import { FROM_API } from '../core/events/index.ts';
+import { must } from '../core/session/state.ts';
+import type { Actor } from '../core/types/identity.ts';
+import type { BulkPage, BulkResult, bulkResume, bulkRetry } from '../resources/bulk.ts';
 import { LATEST } from '../store/journal.ts';
 import { listReviewItems, listSessions } from '../store/listings.ts';
+import { BridleError } from '../values/errors.ts';
 import type { ApiServices } from './context.ts';
 import { resolutionOf } from './dead-letters.ts';
 

@@ -1,11 +1,11 @@
 // What people decide about dead letters.
-import { type Draft, FROM_API } from '../core/events.ts';
-import { resultText } from '../core/json.ts';
-import type { Resolution } from '../core/requests.ts';
-import type { DeadLetter } from '../core/resources.ts';
+import { type Draft, FROM_API } from '../core/events/index.ts';
 import { resolutionType } from '../core/rules/admit.ts';
-import { must, type Session } from '../core/state.ts';
+import { must, type Session } from '../core/session/state.ts';
+import type { DeadLetter } from '../core/types/resources.ts';
+import type { Resolution } from '../resources/requests.ts';
 import { LATEST } from '../store/journal.ts';
+import { resultText } from '../values/json.ts';
 import { type ApiServices, type Caller, earlierFact } from './context.ts';
 
 type Named = Pick<DeadLetter, 'id' | 'sessionId'>;

@@ -3,8 +3,8 @@
 import { normalizeIP } from '@fastify/rate-limit';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { LRUCache } from 'lru-cache';
-import { sha256 } from '../core/digest.ts';
-import { BridleError } from '../core/errors.ts';
+import { sha256 } from '../values/digest.ts';
+import { BridleError } from '../values/errors.ts';
 
 const WINDOW_SECONDS = 10;
 

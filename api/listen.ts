@@ -1,7 +1,7 @@
 import { type AddressInfo, isIPv6 } from 'node:net';
 import type { FastifyInstance } from 'fastify';
-import { BridleError } from '../core/errors.ts';
-import { messageOf } from '../core/text.ts';
+import { BridleError } from '../values/errors.ts';
+import { messageOf } from '../values/text.ts';
 
 export interface Address {
   host: string;

@@ -2,10 +2,10 @@
 import { createRemoteJWKSet, errors, type JWTVerifyGetKey } from 'jose';
 import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
-import { BridleError } from '../core/errors.ts';
 import { errorFields, type Logger } from '../core/logger.ts';
-import { isSecureUrl } from '../core/secure-url.ts';
-import { must } from '../core/state.ts';
+import { must } from '../core/session/state.ts';
+import { BridleError } from '../values/errors.ts';
+import { isSecureUrl } from '../values/secure-url.ts';
 
 const TIMEOUT_MS = 5000;
 const DISCOVERY_CACHE_MS = 3_600_000;

@@ -1,10 +1,10 @@
 // Actors that an OIDC issuer vouches for.
 import { decodeJwt, errors, type JWTPayload, jwtVerify } from 'jose';
-import { OIDC_ACTOR_PREFIX, standing } from '../core/access.ts';
-import { BridleError } from '../core/errors.ts';
-import type { Actor, Role } from '../core/identity.ts';
-import { describeIssues, isJsonObject } from '../core/json.ts';
 import type { Logger } from '../core/logger.ts';
+import type { Actor, Role } from '../core/types/identity.ts';
+import { OIDC_ACTOR_PREFIX, standing } from '../resources/access.ts';
+import { BridleError } from '../values/errors.ts';
+import { describeIssues, isJsonObject } from '../values/json.ts';
 import type { Grant } from './grant.ts';
 import { keysOfIssuer } from './oidc-keys.ts';
 

@@ -3,8 +3,8 @@ import swagger from '@fastify/swagger';
 import type { FastifyContextConfig, FastifySchema } from 'fastify';
 import { jsonSchemaTransform } from 'fastify-type-provider-zod';
 import { z } from 'zod';
-import { jsonObject } from '../core/json.ts';
-import { problem } from '../core/resources.ts';
+import { problem } from '../core/types/resources.ts';
+import { jsonObject } from '../values/json.ts';
 import type { App } from './context.ts';
 
 declare module 'fastify' {

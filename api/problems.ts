@@ -2,11 +2,11 @@ import { maxHeaderSize, STATUS_CODES } from 'node:http';
 import type { Socket } from 'node:net';
 import type { ConnectionError, FastifyError, FastifyReply, FastifyRequest } from 'fastify';
 import { hasZodFastifySchemaValidationErrors } from 'fastify-type-provider-zod';
-import { BridleError, type ErrorCode } from '../core/errors.ts';
-import { describeIssues } from '../core/json.ts';
 import { errorFields, type Logger } from '../core/logger.ts';
-import type { Problem } from '../core/resources.ts';
+import type { Problem } from '../core/types/resources.ts';
 import { kindOfError } from '../tools/errors.ts';
+import { BridleError, type ErrorCode } from '../values/errors.ts';
+import { describeIssues } from '../values/json.ts';
 import { forCustomer } from './customer/problems.ts';
 
 const PROBLEM_TYPE = 'application/problem+json';

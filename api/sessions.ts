@@ -2,18 +2,18 @@
 
 import { requireModels } from '../activities/agents.ts';
 import { type Identity, openSession, successorKey } from '../activities/open-session.ts';
-import { BridleError } from '../core/errors.ts';
-import { type Draft, type EventData, FROM_API } from '../core/events.ts';
-import type { Actor, Profile, SessionRef } from '../core/identity.ts';
-import type { NewAttachment } from '../core/inputs/schema.ts';
-import { statusOf } from '../core/plan.ts';
-import type { Control, NewSession } from '../core/requests.ts';
-import { profileOf, turnIdOf } from '../core/state.ts';
+import { type Draft, type EventData, FROM_API } from '../core/events/index.ts';
+import { statusOf } from '../core/rules/plan.ts';
+import { profileOf, turnIdOf } from '../core/session/state.ts';
+import type { NewAttachment } from '../core/types/attachments.ts';
+import type { Actor, Profile, SessionRef } from '../core/types/identity.ts';
+import type { Control, NewSession } from '../resources/requests.ts';
 import { changesTo } from '../store/changes.ts';
 import type { Store } from '../store/index.ts';
 import { LATEST } from '../store/journal.ts';
 import { sessionWithRequestKey } from '../store/listings.ts';
 import { activeTraceparent } from '../telemetry/turn-trace.ts';
+import { BridleError } from '../values/errors.ts';
 import { isOverloaded } from './admission.ts';
 import { actorUploader, type Uploader, withAttachments } from './attachments.ts';
 import { type ApiServices, type Caller, earlierFact, type Party } from './context.ts';

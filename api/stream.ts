@@ -1,12 +1,12 @@
 import { Readable } from 'node:stream';
 import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
-import type { SessionEvent } from '../core/events.ts';
-import type { SessionRef } from '../core/identity.ts';
-import { draftOf } from '../core/plan.ts';
-import { positionQuery } from '../core/requests.ts';
-import type { DraftFrame } from '../core/resources.ts';
-import { textOf } from '../core/transcript.ts';
+import type { SessionEvent } from '../core/events/index.ts';
+import { draftOf } from '../core/rules/plan.ts';
+import type { SessionRef } from '../core/types/identity.ts';
+import type { DraftFrame } from '../core/types/resources.ts';
+import { textOf } from '../core/types/transcript.ts';
+import { positionQuery } from '../resources/requests.ts';
 import { changesTo } from '../store/changes.ts';
 import type { Store } from '../store/index.ts';
 import { ifErased } from '../store/journal.ts';

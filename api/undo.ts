@@ -1,14 +1,15 @@
 // An undo is a session of its own, so neither the proposal's row nor its session knows of it.
-import { BridleError } from '../core/errors.ts';
-import { FROM_API } from '../core/events.ts';
-import type { SessionRef } from '../core/identity.ts';
-import { resultValue } from '../core/json.ts';
-import type { Proposal, Undo } from '../core/resources.ts';
+
+import { FROM_API } from '../core/events/index.ts';
 import { unqualified } from '../core/rules/denial.ts';
-import { callOf, must, proposalOf } from '../core/state.ts';
-import { undoView } from '../core/views.ts';
+import { callOf, must, proposalOf } from '../core/session/state.ts';
+import type { SessionRef } from '../core/types/identity.ts';
+import type { Proposal, Undo } from '../core/types/resources.ts';
+import { undoView } from '../resources/views.ts';
 import { LATEST } from '../store/journal.ts';
 import { lastSessionWithKeyPrefix, sessionWithRequestKey, usedRequestKeys } from '../store/listings.ts';
+import { BridleError } from '../values/errors.ts';
+import { resultValue } from '../values/json.ts';
 import { type ApiServices, type Caller, earlierFact } from './context.ts';
 import { resolutionOf } from './dead-letters.ts';
 import { openSession } from './sessions.ts';

@@ -1,7 +1,7 @@
 import Fastify from 'fastify';
 import { serializerCompiler } from 'fastify-type-provider-zod';
-import { BridleError } from '../core/errors.ts';
 import type { Logger } from '../core/logger.ts';
+import { BridleError } from '../values/errors.ts';
 import type { App } from './context.ts';
 import { problemHandler } from './problems.ts';
 import { healthRoutes } from './routes/health.ts';

@@ -1,10 +1,10 @@
 // Temporal forgets a run once its retention has passed, so each closed run's history is copied to the database.
 import { type Client, WorkflowNotFoundError } from '@temporalio/client';
 import { historyToJSON } from '@temporalio/common/proto-utils';
-import type { WorkflowRun } from '../core/bundle.ts';
-import { BridleError } from '../core/errors.ts';
-import type { SessionRef } from '../core/identity.ts';
+import type { SessionRef } from '../core/types/identity.ts';
+import type { WorkflowRun } from '../resources/bundle.ts';
 import type { Store } from '../store/index.ts';
+import { BridleError } from '../values/errors.ts';
 import { readRun } from './history.ts';
 
 const PAGE = 200;

@@ -1,8 +1,8 @@
-import { type AuditBundle, auditBundle, BUNDLE_FORMAT, BUNDLE_FORMAT_VERSION } from '../core/bundle.ts';
-import { BridleError } from '../core/errors.ts';
-import { describeIssues, isJsonObject, nestsDeeperThan } from '../core/json.ts';
-import { LIMITS } from '../core/limits.ts';
-import { clip } from '../core/text.ts';
+import { type AuditBundle, auditBundle, BUNDLE_FORMAT, BUNDLE_FORMAT_VERSION } from '../resources/bundle.ts';
+import { BridleError } from '../values/errors.ts';
+import { describeIssues, isJsonObject, nestsDeeperThan } from '../values/json.ts';
+import { LIMITS } from '../values/limits.ts';
+import { clip } from '../values/text.ts';
 
 const unreadable = (problem: string) => new BridleError('invalid_request', problem);
 

@@ -1,8 +1,9 @@
 // What accounts for a divergence in a record that is intact.
-import { canonical } from '../core/digest.ts';
-import type { Manifest } from '../core/manifest.ts';
-import type { Difference, DivergenceCause } from '../core/replays.ts';
+
+import type { Manifest } from '../core/session/manifest.ts';
 import { HARNESS_VERSION } from '../core/version.ts';
+import type { Difference, DivergenceCause } from '../resources/replays.ts';
+import { canonical } from '../values/digest.ts';
 import { changedPaths } from './diff.ts';
 import { signedUpTo } from './integrity.ts';
 import { manifestIdOf, type Recording } from './recording.ts';

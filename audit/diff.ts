@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { canonical } from '../core/digest.ts';
-import type { SessionEvent } from '../core/events.ts';
-import { isJsonObject, type Json, toJson } from '../core/json.ts';
-import type { ChangedPath, Difference } from '../core/replays.ts';
+import type { SessionEvent } from '../core/events/index.ts';
+import type { ChangedPath, Difference } from '../resources/replays.ts';
+import { canonical } from '../values/digest.ts';
+import { isJsonObject, type Json, toJson } from '../values/json.ts';
 
 const MAX_PATHS = 20;
 

@@ -2,12 +2,11 @@
 // memories first and writes tombstones last, so one that is cut short finds the rest when it is repeated.
 
 import type { Services } from '../activities/step.ts';
-import type { SubjectErasure } from '../core/erasure.ts';
-import { BridleError } from '../core/errors.ts';
-import { FROM_API, HARNESS_ACTOR } from '../core/events.ts';
-import { type Actor, type SessionAudience, type SessionRef, sessionAudience } from '../core/identity.ts';
-import { FILE_LIMITS } from '../core/inputs/limits.ts';
-import { statusOf } from '../core/plan.ts';
+import { FROM_API, HARNESS_ACTOR } from '../core/events/index.ts';
+import { statusOf } from '../core/rules/plan.ts';
+import { FILE_LIMITS } from '../core/types/file-limits.ts';
+import { type Actor, type SessionAudience, type SessionRef, sessionAudience } from '../core/types/identity.ts';
+import type { SubjectErasure } from '../resources/erasure.ts';
 import { releaseArtifacts, releaseSubjectUploads } from '../store/artifacts.ts';
 import { changesTo } from '../store/changes.ts';
 import { readEvents } from '../store/event-log.ts';
@@ -15,6 +14,7 @@ import type { Store } from '../store/index.ts';
 import { ifErased, LATEST } from '../store/journal.ts';
 import { summaryOfSession } from '../store/listings.ts';
 import { eraseDocumentsAbout, eraseLooseEnds, eventsQuoting, sessionsOfSubject } from '../store/subjects.ts';
+import { BridleError } from '../values/errors.ts';
 
 type Holders = Pick<Services, 'store' | 'memory'>;
 

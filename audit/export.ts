@@ -1,21 +1,21 @@
 import type { Client } from '@temporalio/client';
+import { bundleStatement, genesisHash } from '../core/events/chain.ts';
+import { keyIdOf } from '../core/events/signatures.ts';
+import type { SessionRef } from '../core/types/identity.ts';
+import { HARNESS_VERSION } from '../core/version.ts';
 import {
   type AuditBundle,
   BUNDLE_FORMAT,
   BUNDLE_FORMAT_VERSION,
   type BundleProfile,
   type RecordedEvent,
-} from '../core/bundle.ts';
-import { bundleStatement, genesisHash } from '../core/chain.ts';
-import { BridleError } from '../core/errors.ts';
-import type { SessionRef } from '../core/identity.ts';
-import { toJson } from '../core/json.ts';
-import { LIMITS } from '../core/limits.ts';
-import { keyIdOf } from '../core/signatures.ts';
-import { HARNESS_VERSION } from '../core/version.ts';
+} from '../resources/bundle.ts';
 import type { TenantScope } from '../store/database.ts';
 import type { Store } from '../store/index.ts';
 import { knownSeqOf, storedBytesOf } from '../store/records.ts';
+import { BridleError } from '../values/errors.ts';
+import { toJson } from '../values/json.ts';
+import { LIMITS } from '../values/limits.ts';
 import { runsOf } from './archive.ts';
 import { checkStored, loadRecording } from './runs.ts';
 

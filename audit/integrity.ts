@@ -1,9 +1,9 @@
 // Whether a record is the one that was written. None of this depends on the rules, so no change to them excuses a flaw.
 import { createPublicKey, type KeyObject } from 'node:crypto';
-import type { RecordedEvent } from '../core/bundle.ts';
-import { chainHash, commitmentTo, genesisHash, isDecision, statementToSign } from '../core/chain.ts';
-import { digestOf } from '../core/digest.ts';
-import { isSignedBy, keyIdOf, signerOf } from '../core/signatures.ts';
+import { chainHash, commitmentTo, genesisHash, isDecision, statementToSign } from '../core/events/chain.ts';
+import { isSignedBy, keyIdOf, signerOf } from '../core/events/signatures.ts';
+import type { RecordedEvent } from '../resources/bundle.ts';
+import { digestOf } from '../values/digest.ts';
 import { eventOf, lacksBody, manifestIdOf, type Recording, tombstonesIn } from './recording.ts';
 
 export interface Flaw {

@@ -1,7 +1,7 @@
-import type { AuditBundle, RecordedEvent } from '../core/bundle.ts';
-import type { SessionEvent } from '../core/events.ts';
-import type { SessionRef } from '../core/identity.ts';
-import type { Manifest } from '../core/manifest.ts';
+import type { SessionEvent } from '../core/events/index.ts';
+import type { Manifest } from '../core/session/manifest.ts';
+import type { SessionRef } from '../core/types/identity.ts';
+import type { AuditBundle, RecordedEvent } from '../resources/bundle.ts';
 
 /** All that a replay needs, from the database or from a bundle. None of it is trusted until it has been checked. */
 export interface Recording {

@@ -1,8 +1,8 @@
 // The replays that call nothing: they need no database, no Temporal, no network and no tool code.
-import { FROM_RULE } from '../core/events.ts';
-import type { Manifest } from '../core/manifest.ts';
-import type { Difference, Replay } from '../core/replays.ts';
-import { must } from '../core/state.ts';
+import { FROM_RULE } from '../core/events/index.ts';
+import type { Manifest } from '../core/session/manifest.ts';
+import { must } from '../core/session/state.ts';
+import type { Difference, Replay } from '../resources/replays.ts';
 import { blameConfiguration, blameHarness } from './causes.ts';
 import { differenceAt } from './diff.ts';
 import { chainFlaw, type Flaw, manifestFlaw, signatureFlaw } from './integrity.ts';

@@ -1,15 +1,15 @@
 // Runs the loop and the rules again on the recorded facts alone: what people asked, and what models, tools and memory
 // answered. Every other event is derived anew.
 import { setImmediate as nextTask } from 'node:timers/promises';
-import { type Draft, FROM_API, FROM_RULE, type SessionEvent } from '../core/events.ts';
+import { type Draft, FROM_API, FROM_RULE, type SessionEvent } from '../core/events/index.ts';
 import { fold, type Manifests } from '../core/fold/index.ts';
-import type { SessionRef } from '../core/identity.ts';
 import { type Host, type Plan, startLoop } from '../core/loop.ts';
-import { awaitsStep, planOf } from '../core/plan.ts';
-import type { Difference } from '../core/replays.ts';
 import { applyFact } from '../core/rules/index.ts';
-import { newSession, type Session } from '../core/state.ts';
-import { messageOf } from '../core/text.ts';
+import { awaitsStep, planOf } from '../core/rules/plan.ts';
+import { newSession, type Session } from '../core/session/state.ts';
+import type { SessionRef } from '../core/types/identity.ts';
+import type { Difference } from '../resources/replays.ts';
+import { messageOf } from '../values/text.ts';
 import { differenceAt } from './diff.ts';
 
 /** Each costs a fold of the log up to it. */

@@ -2,18 +2,18 @@
 
 import { mkdir, rename, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { tidy } from '../core/budget.ts';
-import { sha256 } from '../core/digest.ts';
-import type { SessionEvent } from '../core/events.ts';
+import type { SessionEvent } from '../core/events/index.ts';
 import { fold, type Manifests } from '../core/fold/index.ts';
-import type { SessionRef } from '../core/identity.ts';
-import type { ModelRequest } from '../core/model.ts';
-import { requestOf } from '../core/model-request.ts';
-import type { Usage } from '../core/resources.ts';
-import { callOf, must, NO_USAGE, newSession, type Session } from '../core/state.ts';
-import { clip } from '../core/text.ts';
-import { forModel, originOf } from '../core/transcript.ts';
+import { requestOf } from '../core/prompt/model-request.ts';
+import { callOf, must, NO_USAGE, newSession, type Session } from '../core/session/state.ts';
+import { tidy } from '../core/types/budget.ts';
+import type { SessionRef } from '../core/types/identity.ts';
+import type { ModelRequest } from '../core/types/model.ts';
+import type { Usage } from '../core/types/resources.ts';
+import { forModel, originOf } from '../core/types/transcript.ts';
 import { HARNESS_VERSION } from '../core/version.ts';
+import { sha256 } from '../values/digest.ts';
+import { clip } from '../values/text.ts';
 
 const PREVIEW_CHARS = 501;
 

@@ -1,13 +1,13 @@
-import { relayedBody } from '../core/chat/conversation.ts';
-import { BridleError } from '../core/errors.ts';
 import { fold } from '../core/fold/index.ts';
-import type { SessionRef } from '../core/identity.ts';
-import { requestOf } from '../core/model-request.ts';
-import type { SentRequest } from '../core/sent-request.ts';
-import { newSession } from '../core/state.ts';
-import { forModel, originOf } from '../core/transcript.ts';
+import { requestOf } from '../core/prompt/model-request.ts';
+import { newSession } from '../core/session/state.ts';
+import type { SessionRef } from '../core/types/identity.ts';
+import { forModel, originOf } from '../core/types/transcript.ts';
+import { relayedBody } from '../features/guests/chat/conversation.ts';
+import type { SentRequest } from '../resources/sent-request.ts';
 import { readEvents } from '../store/event-log.ts';
 import type { Store } from '../store/index.ts';
+import { BridleError } from '../values/errors.ts';
 
 /** What the attempt whose `agent.model_requested` has this `seq` sent, rebuilt from the record. */
 export async function sentRequest(store: Store, ref: SessionRef, seq: number): Promise<SentRequest> {

@@ -1,12 +1,12 @@
 import type { Client } from '@temporalio/client';
 import type { Services } from '../activities/step.ts';
-import type { SubjectExport } from '../core/erasure.ts';
-import type { Actor } from '../core/identity.ts';
-import { type JsonObject, toJson } from '../core/json.ts';
+import type { Actor } from '../core/types/identity.ts';
 import { memoriesOfSubject } from '../memory/rows.ts';
+import type { SubjectExport } from '../resources/erasure.ts';
 import { artifactsOfSubject, readArtifact } from '../store/artifacts.ts';
 import { listReplays, readReplay } from '../store/replays.ts';
 import { documentsOfSubject, gradesOfSubject, sessionsOfSubject } from '../store/subjects.ts';
+import { type JsonObject, toJson } from '../values/json.ts';
 import { exportSession, requireExportable } from './export.ts';
 
 /** All that an erasure of the subject would delete. Review items and webhooks only repeat its events. */

@@ -1,8 +1,9 @@
 // Checks an audit bundle by itself: with no database, no Temporal, no network and no tool code.
-import type { AuditBundle } from '../core/bundle.ts';
-import { bundleStatement } from '../core/chain.ts';
-import type { Difference } from '../core/replays.ts';
-import { fingerprintOf, isSignedBy, signerOf } from '../core/signatures.ts';
+
+import { bundleStatement } from '../core/events/chain.ts';
+import { fingerprintOf, isSignedBy, signerOf } from '../core/events/signatures.ts';
+import type { AuditBundle } from '../resources/bundle.ts';
+import type { Difference } from '../resources/replays.ts';
 import { compareHistory, readRun } from './history.ts';
 import { chainFlaw, type Flaw, keysOf, manifestFlaw, signatureFlaw, signedUpTo } from './integrity.ts';
 import { lacksBody, type Recording, recordingIn, tombstonesIn } from './recording.ts';

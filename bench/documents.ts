@@ -2,10 +2,10 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { DocumentFilter } from '../core/documents/port.ts';
+import type { DocumentFilter } from '../features/documents/port.ts';
+import { tenantShelf } from '../features/documents/store/versions.ts';
 import type { Database } from '../store/database.ts';
 import { scopeTo } from '../store/database.ts';
-import { tenantShelf } from '../store/documents/shelf.ts';
 import { openEmbedded } from '../store/embedded.ts';
 import { migrate } from '../store/migrations/index.ts';
 import { connectPostgres } from '../store/postgres.ts';

@@ -1,5 +1,5 @@
 // The judge of `scriptedModel`, for a mock provider: it tells the harness's questions from their wording, and answers in text.
-import { type PosedQuestion, questionKind } from '../core/judge/questions.ts';
+import { type PosedQuestion, questionKind } from '../core/types/questions.ts';
 import { JUDGE_WORDING } from '../core/wording/judge.ts';
 import { scriptedVerdict } from '../testing/scripted-judge.ts';
 

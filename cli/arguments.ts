@@ -1,9 +1,9 @@
 // Parsers for the values of options. Commander adds the option's name to their errors.
 
 import { InvalidArgumentError } from 'commander';
-import type { Subject } from '../core/identity.ts';
-import type { Json, JsonObject } from '../core/json.ts';
-import { longNumberProblem } from '../core/numbers.ts';
+import type { Subject } from '../core/types/identity.ts';
+import type { Json, JsonObject } from '../values/json.ts';
+import { longNumberProblem } from '../values/numbers.ts';
 
 export function integer(min: number, max: number) {
   return (text: string): number => {

@@ -1,8 +1,8 @@
 import { readFile } from 'node:fs/promises';
 import { basename } from 'node:path';
 import type { Client, NewAttachment } from '../client/index.ts';
-import { modalitiesOf } from '../core/inputs/media-types.ts';
-import { messageOf } from '../core/text.ts';
+import { modalitiesOf } from '../resources/media-types.ts';
+import { messageOf } from '../values/text.ts';
 import { CliError } from './failure.ts';
 
 export interface AttachOptions {

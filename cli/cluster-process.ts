@@ -1,8 +1,8 @@
 // The life of `bridle serve` and `bridle worker`.
 
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Config } from '../config/settings.ts';
 import { HARNESS_VERSION } from '../core/version.ts';
-import type { Config } from '../workers/config.ts';
 import { loadConfigFile } from '../workers/config-file.ts';
 import { createLogger } from '../workers/logging.ts';
 import type { Surroundings } from '../workers/services.ts';

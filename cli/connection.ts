@@ -1,7 +1,7 @@
 import { ApiError, type Client, createClient } from '../client/index.ts';
-import type { Role } from '../core/identity.ts';
-import { DEFAULT_TENANT } from '../core/tenant.ts';
-import { messageOf } from '../core/text.ts';
+import type { Role } from '../core/types/identity.ts';
+import { DEFAULT_TENANT } from '../core/types/tenant.ts';
+import { messageOf } from '../values/text.ts';
 import { type DevFile, devFilePath, readDevFile } from './dev-file.ts';
 import { CliError } from './failure.ts';
 

@@ -1,4 +1,4 @@
-import { messageOf } from '../core/text.ts';
+import { messageOf } from '../values/text.ts';
 import { type Output, write } from './output.ts';
 import { hanging, red } from './text.ts';
 

@@ -1,7 +1,7 @@
 import { readFile, writeFile } from 'node:fs/promises';
-import type { AuditBundle } from '../core/bundle.ts';
-import { decode } from '../core/decode.ts';
-import { messageOf } from '../core/text.ts';
+import type { AuditBundle } from '../resources/bundle.ts';
+import { decode } from '../values/decode.ts';
+import { messageOf } from '../values/text.ts';
 import { CliError } from './failure.ts';
 import { escapeUnprintable } from './text.ts';
 

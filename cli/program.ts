@@ -2,19 +2,19 @@
 
 import { createRequire } from 'node:module';
 import { Command, Option } from 'commander';
+import { addEvalCommands } from '../features/evals/commands/grammar.ts';
+import { addPublicCommands } from '../features/public-catalog/commands/grammar.ts';
+import { addSkillCommands } from '../features/skills/commands/grammar.ts';
 import * as parse from './arguments.ts';
 import type { Connection } from './connection.ts';
 import { addAdminCommands } from './grammar/admin.ts';
 import { addAuditCommands, addOfflineCommands } from './grammar/audit.ts';
 import { addClusterCommands } from './grammar/cluster.ts';
 import { configOption, itemCommand, listCommand, local, remote } from './grammar/common.ts';
-import { addEvalCommands } from './grammar/evals.ts';
 import { addMcpCommands } from './grammar/mcp.ts';
 import { addMemoryCommands } from './grammar/memory.ts';
 import { addDeadLetterCommands, addHandoverCommands, addProposalCommands } from './grammar/review.ts';
-import { addSkillCommands } from './grammar/skills.ts';
 import type { Output } from './output.ts';
-import { addPublicCommands } from './public-grammar.ts';
 
 /** What a client command works with. */
 export interface Remote {

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
-import { claimHome } from '../workers/home.ts';
+import { claimHome } from '../workers/local/home.ts';
 import { devFilePath, usualHome } from './dev-file.ts';
 
 /** Only whoever holds the home can know that the file is stale, so this fails if a harness is running there. */

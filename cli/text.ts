@@ -1,7 +1,7 @@
 // Everything that the command prints is built as `Text` and goes through `render`, which escapes every string in it.
 // So nothing that a model, a tool or a user wrote can move the cursor, restyle the terminal or reorder what is read.
 import { styleText } from 'node:util';
-import { clip } from '../core/text.ts';
+import { clip } from '../values/text.ts';
 
 type Style = 'bold' | 'dim' | 'red' | 'green' | 'yellow' | 'cyan';
 

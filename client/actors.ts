@@ -1,3 +1,4 @@
+import type { Page } from '../core/types/resources.ts';
 import type {
   ActorView,
   ArchiveSearch,
@@ -6,8 +7,7 @@ import type {
   ManagedActor,
   OwnActor,
   Preferences,
-} from '../core/actors.ts';
-import type { Page } from '../core/resources.ts';
+} from '../resources/actors.ts';
 import type { Transport } from './http.ts';
 
 export function actorMethods(http: Transport) {

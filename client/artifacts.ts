@@ -1,5 +1,5 @@
-import type { Artifact } from '../core/inputs/artifact.ts';
-import { typeByName, UNLABELLED } from '../core/inputs/media-types.ts';
+import type { Artifact } from '../core/types/artifact.ts';
+import { typeByName, UNLABELLED } from '../resources/media-types.ts';
 import type { Transport } from './http.ts';
 
 /** It can be passed as one of a message's `attachments`. */

@@ -1,14 +1,20 @@
-import type { AuditBundle, BundleQuery, SigningKey } from '../core/bundle.ts';
-import type { NewRedaction, SubjectErasure, SubjectExport, SubjectRequest, UpkeepReport } from '../core/erasure.ts';
-import type { SessionEvent } from '../core/events.ts';
-import type { Replay, ReplayMode, ReplayQuery, ReplaySummary } from '../core/replays.ts';
-import type { PositionQuery } from '../core/requests.ts';
-import type { Page } from '../core/resources.ts';
+import type { SessionEvent } from '../core/events/index.ts';
+import type { Page } from '../core/types/resources.ts';
+import type { AuditBundle, BundleQuery, SigningKey } from '../resources/bundle.ts';
+import type {
+  NewRedaction,
+  SubjectErasure,
+  SubjectExport,
+  SubjectRequest,
+  UpkeepReport,
+} from '../resources/erasure.ts';
+import type { Replay, ReplayMode, ReplayQuery, ReplaySummary } from '../resources/replays.ts';
+import type { PositionQuery } from '../resources/requests.ts';
 import type { RequestOptions, Transport } from './http.ts';
 
-export type { AuditBundle, SigningKey } from '../core/bundle.ts';
-export type { SubjectErasure, SubjectExport, UpkeepReport } from '../core/erasure.ts';
-export type { Difference, Replay, ReplaySummary } from '../core/replays.ts';
+export type { AuditBundle, SigningKey } from '../resources/bundle.ts';
+export type { SubjectErasure, SubjectExport, UpkeepReport } from '../resources/erasure.ts';
+export type { Difference, Replay, ReplaySummary } from '../resources/replays.ts';
 
 export function sessionAuditMethods(http: Transport) {
   const session = (id: string) => `/v1/sessions/${encodeURIComponent(id)}`;

@@ -1,4 +1,4 @@
-import type { BudgetQuery, Budgets, DayRaise, Raise, RaisedBudgets, SessionBudgets } from '../core/budget-views.ts';
+import type { BudgetQuery, Budgets, DayRaise, Raise, RaisedBudgets, SessionBudgets } from '../resources/budgets.ts';
 import type { RequestOptions, Transport } from './http.ts';
 
 export function budgetMethods(http: Transport) {

@@ -1,4 +1,4 @@
-import type { BulkPage, BulkResult } from '../core/bulk.ts';
+import type { BulkPage, BulkResult } from '../resources/bulk.ts';
 import type { Transport } from './http.ts';
 
 /** Asks until no page is left, and adds the answers up. */

@@ -1,4 +1,4 @@
-import type { CallTicket, CallView, Disclosure, NewCall } from '../core/telephony/schema.ts';
+import type { CallTicket, CallView, Disclosure, NewCall } from '../features/telephony/schema.ts';
 import type { Transport } from './http.ts';
 
 export type { CallTicket, CallView, Disclosure, NewCall };

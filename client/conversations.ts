@@ -1,5 +1,5 @@
-import type { Conversation, ConversationQuery, ConversationSummary } from '../core/a2a/schema.ts';
-import type { Page } from '../core/resources.ts';
+import type { Page } from '../core/types/resources.ts';
+import type { Conversation, ConversationQuery, ConversationSummary } from '../features/a2a/schema.ts';
 import type { Transport } from './http.ts';
 
 export function conversationMethods(http: Transport) {

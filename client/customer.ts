@@ -1,7 +1,7 @@
-import type { CustomerConfirmation, CustomerFrame, CustomerMessage, CustomerSession } from '../core/customer.ts';
-import type { NewAttachment } from '../core/inputs/schema.ts';
-import type { Confirmation, PositionQuery, Rating } from '../core/requests.ts';
-import type { Page } from '../core/resources.ts';
+import type { NewAttachment } from '../core/types/attachments.ts';
+import type { Page } from '../core/types/resources.ts';
+import type { CustomerConfirmation, CustomerFrame, CustomerMessage, CustomerSession } from '../resources/customer.ts';
+import type { Confirmation, PositionQuery, Rating } from '../resources/requests.ts';
 import { uploadTo } from './artifacts.ts';
 import { ApiError, type ClientOptions, createTransport, type RequestOptions, type Transport } from './http.ts';
 import { type StreamOptions, streamFrames } from './stream.ts';

@@ -1,3 +1,4 @@
+import type { Page } from '../core/types/resources.ts';
 import type {
   Board,
   BoardQuery,
@@ -7,13 +8,12 @@ import type {
   Grade,
   GradeQuery,
   NewEval,
-} from '../core/gradeboard/runs.ts';
-import type { Scenario } from '../core/gradeboard/scenario.ts';
-import type { Page } from '../core/resources.ts';
+} from '../features/evals/schema/runs.ts';
+import type { Scenario } from '../features/evals/schema/scenario.ts';
 import type { RequestOptions, Transport } from './http.ts';
 
-export type { Board, Check, EvalRun, EvalSummary, Grade, NewEval, Trial } from '../core/gradeboard/runs.ts';
-export type { Scenario } from '../core/gradeboard/scenario.ts';
+export type { Board, Check, EvalRun, EvalSummary, Grade, NewEval, Trial } from '../features/evals/schema/runs.ts';
+export type { Scenario } from '../features/evals/schema/scenario.ts';
 
 export function evalMethods(http: Transport) {
   return {

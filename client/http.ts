@@ -1,4 +1,4 @@
-import type { Problem } from '../core/resources.ts';
+import type { Problem } from '../core/types/resources.ts';
 
 /** A page on the API's own origin that has signed in gives `signIn`, and its browser adds the cookie. */
 export type ClientOptions = {

@@ -1,7 +1,21 @@
-import type { ResumeFilter, RetryFilter } from '../core/bulk.ts';
-import type { CustomerToken, NewCustomerToken } from '../core/customer.ts';
-import type { SessionEvent } from '../core/events.ts';
-import type { Actor } from '../core/identity.ts';
+import type { SessionEvent } from '../core/events/index.ts';
+import type { Actor } from '../core/types/identity.ts';
+import type {
+  ConversationItem,
+  DeadLetter,
+  Escalation,
+  KillSwitch,
+  Page,
+  PolicyVersion,
+  Proposal,
+  ProposalDetail,
+  SessionSummary,
+  SessionView,
+  TurnView,
+} from '../core/types/resources.ts';
+import type { WebhookDelivery, WebhookDeliveryQuery } from '../features/webhooks/schema.ts';
+import type { ResumeFilter, RetryFilter } from '../resources/bulk.ts';
+import type { CustomerToken, NewCustomerToken } from '../resources/customer.ts';
 import type {
   Confirmation,
   Control,
@@ -17,22 +31,8 @@ import type {
   Rating,
   Resolution,
   SessionQuery,
-} from '../core/requests.ts';
-import type {
-  ConversationItem,
-  DeadLetter,
-  Escalation,
-  KillSwitch,
-  Page,
-  PolicyVersion,
-  Proposal,
-  ProposalDetail,
-  SessionSummary,
-  SessionView,
-  TurnView,
-} from '../core/resources.ts';
-import type { SentRequest } from '../core/sent-request.ts';
-import type { WebhookDelivery, WebhookDeliveryQuery } from '../core/webhooks.ts';
+} from '../resources/requests.ts';
+import type { SentRequest } from '../resources/sent-request.ts';
 import { actorMethods } from './actors.ts';
 import { artifactMethods } from './artifacts.ts';
 import { auditMethods, sessionAuditMethods } from './audit.ts';
@@ -49,22 +49,8 @@ import { overviewMethods, signInMethods } from './overviews.ts';
 import { skillMethods } from './skills.ts';
 import { type StreamOptions, streamEvents } from './stream.ts';
 
-export type { ApiKey, CreatedKey, NewKey } from '../core/access.ts';
-export type { ActorView, CareerChange, CloseSummary, OwnActor, Preferences } from '../core/actors.ts';
-export type { Budgets, SessionBudgets } from '../core/budget-views.ts';
-export type { BulkResult, ResumeFilter, RetryFilter } from '../core/bulk.ts';
-export type {
-  CustomerConfirmation,
-  CustomerFrame,
-  CustomerMessage,
-  CustomerSession,
-  CustomerToken,
-} from '../core/customer.ts';
-export type { EventType, SessionEvent } from '../core/events.ts';
-export type { Attachment, FileSource, NewAttachment } from '../core/inputs/schema.ts';
-export type { MemoryDetail, MemoryView, NewMemory, RecalledMemory } from '../core/memory.ts';
-export type { FoundSession, Mark, QueueItem, QueueRow, TracedEvidence, TrendPoint } from '../core/overviews.ts';
-export type { Decision, NewMessage, NewSession, Resolution } from '../core/requests.ts';
+export type { EventType, SessionEvent } from '../core/events/index.ts';
+export type { Attachment, FileSource, NewAttachment } from '../core/types/attachments.ts';
 export type {
   ConversationItem,
   DeadLetter,
@@ -81,11 +67,25 @@ export type {
   SessionView,
   TurnView,
   Usage,
-} from '../core/resources.ts';
-export type { SentRequest } from '../core/sent-request.ts';
-export type { SkillBundle, SkillBundleInput } from '../core/skills/bundle.ts';
-export type * from '../core/skills/views.ts';
-export type { WebhookDelivery } from '../core/webhooks.ts';
+} from '../core/types/resources.ts';
+export type { SkillBundle, SkillBundleInput } from '../features/skills/bundle.ts';
+export type * from '../features/skills/views.ts';
+export type { WebhookDelivery } from '../features/webhooks/schema.ts';
+export type { ApiKey, CreatedKey, NewKey } from '../resources/access.ts';
+export type { ActorView, CareerChange, CloseSummary, OwnActor, Preferences } from '../resources/actors.ts';
+export type { Budgets, SessionBudgets } from '../resources/budgets.ts';
+export type { BulkResult, ResumeFilter, RetryFilter } from '../resources/bulk.ts';
+export type {
+  CustomerConfirmation,
+  CustomerFrame,
+  CustomerMessage,
+  CustomerSession,
+  CustomerToken,
+} from '../resources/customer.ts';
+export type { MemoryDetail, MemoryView, NewMemory, RecalledMemory } from '../resources/memory.ts';
+export type { FoundSession, Mark, QueueItem, QueueRow, TracedEvidence, TrendPoint } from '../resources/overviews.ts';
+export type { Decision, NewMessage, NewSession, Resolution } from '../resources/requests.ts';
+export type { SentRequest } from '../resources/sent-request.ts';
 export type { Upload } from './artifacts.ts';
 export type {
   AuditBundle,

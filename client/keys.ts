@@ -1,6 +1,6 @@
-import type { ApiKey, CreatedKey, NewKey } from '../core/access.ts';
-import type { PositionQuery } from '../core/requests.ts';
-import type { Page } from '../core/resources.ts';
+import type { Page } from '../core/types/resources.ts';
+import type { ApiKey, CreatedKey, NewKey } from '../resources/access.ts';
+import type { PositionQuery } from '../resources/requests.ts';
 import type { RequestOptions, Transport } from './http.ts';
 
 export function keyMethods(http: Transport) {

@@ -1,3 +1,4 @@
+import type { Page } from '../core/types/resources.ts';
 import type {
   Consolidation,
   MemoryCorrection,
@@ -12,8 +13,7 @@ import type {
   Recall,
   RecalledMemory,
   WrittenMemories,
-} from '../core/memory.ts';
-import type { Page } from '../core/resources.ts';
+} from '../resources/memory.ts';
 import type { Transport } from './http.ts';
 
 export function memoryClient(http: Transport) {

@@ -1,3 +1,4 @@
+import type { Page } from '../core/types/resources.ts';
 import type {
   ChangeFrame,
   FoundSession,
@@ -10,10 +11,9 @@ import type {
   TracedEvidence,
   TrendPoint,
   TrendQuery,
-} from '../core/overviews.ts';
-import type { PositionQuery } from '../core/requests.ts';
-import type { Page } from '../core/resources.ts';
-import type { NewSignInLink, SignIn, SignInLink } from '../core/sign-in.ts';
+} from '../resources/overviews.ts';
+import type { PositionQuery } from '../resources/requests.ts';
+import type { NewSignInLink, SignIn, SignInLink } from '../resources/sign-in.ts';
 import type { Transport } from './http.ts';
 import { type StreamOptions, streamFrames } from './stream.ts';
 

@@ -1,4 +1,4 @@
-import type { Page } from '../core/resources.ts';
+import type { Page } from '../core/types/resources.ts';
 import type {
   NewSkill,
   SkillDecision,
@@ -7,7 +7,7 @@ import type {
   SkillEvaluationRequest,
   SkillSummary,
   SkillVersion,
-} from '../core/skills/views.ts';
+} from '../features/skills/views.ts';
 import type { RequestOptions, Transport } from './http.ts';
 
 export function skillMethods(http: Transport) {

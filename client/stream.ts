@@ -1,6 +1,6 @@
 import { EventSourceParserStream } from 'eventsource-parser/stream';
-import type { SessionEvent } from '../core/events.ts';
-import type { DraftFrame } from '../core/resources.ts';
+import type { SessionEvent } from '../core/events/index.ts';
+import type { DraftFrame } from '../core/types/resources.ts';
 import { ApiError, type Transport } from './http.ts';
 
 export interface StreamOptions {

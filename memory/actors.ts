@@ -1,9 +1,9 @@
 // An actor's summaries of their closed sessions. The latest are their working memory, and the rest their archive.
 
-import { ACTOR_LIMITS, type ArchiveSearch, type CloseSummary } from '../core/actors.ts';
-import type { EventData } from '../core/events.ts';
-import type { Actor } from '../core/identity.ts';
-import { must } from '../core/state.ts';
+import type { EventData } from '../core/events/index.ts';
+import { must } from '../core/session/state.ts';
+import type { Actor } from '../core/types/identity.ts';
+import { ACTOR_LIMITS, type ArchiveSearch, type CloseSummary } from '../resources/actors.ts';
 import type { TenantScope } from '../store/database.ts';
 import { SUMMARY_ID_PREFIX } from '../store/migrations/001-memory.ts';
 import type { Projector } from '../store/projections.ts';

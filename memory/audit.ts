@@ -1,4 +1,4 @@
-import { callOf, proposalOf, type Session } from '../core/state.ts';
+import { callOf, proposalOf, type Session } from '../core/session/state.ts';
 import type { Projector } from '../store/projections.ts';
 import { carrying, clipIn } from './carrying.ts';
 import type { Memory } from './engine.ts';

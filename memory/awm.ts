@@ -1,7 +1,7 @@
 // An external AWM server ranks in place of the engine. The memories, and who may see them, stay in our database.
 import { z } from 'zod';
-import { digestOf } from '../core/digest.ts';
 import type { TenantScope } from '../store/database.ts';
+import { digestOf } from '../values/digest.ts';
 import type { Feedback, Recalled, RecallRequest } from './engine.ts';
 import { type Mirror, outboundOf, type Pending } from './mirror.ts';
 import type { AwmSettings } from './options.ts';

@@ -1,7 +1,8 @@
 // What a session knows to be private goes with each memory that it leaves.
-import { clipBetween, placesIn } from '../core/privacy/carried.ts';
-import { privateValuesIn } from '../core/privacy/marks.ts';
-import type { Session } from '../core/state.ts';
+
+import type { Session } from '../core/session/state.ts';
+import { clipBetween, placesIn } from '../privacy/carried.ts';
+import { privateValuesIn } from '../privacy/marks.ts';
 import type { MemoryItem } from './engine.ts';
 import { wordsShownOf } from './revisions.ts';
 

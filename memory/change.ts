@@ -1,8 +1,8 @@
 // The one way that memories change: read, decide, and save unless another writer got there first.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { BridleError } from '../core/errors.ts';
-import type { MemoryVersion } from '../core/memory.ts';
+import type { MemoryVersion } from '../resources/memory.ts';
 import type { TenantScope } from '../store/database.ts';
+import { BridleError } from '../values/errors.ts';
 import type { Memory } from './engine.ts';
 import { retracted } from './revisions.ts';
 import { indexRowOf, readWhere, type Stored, versionId } from './rows.ts';

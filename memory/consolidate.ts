@@ -1,4 +1,4 @@
-import type { Consolidation } from '../core/memory.ts';
+import type { Consolidation } from '../resources/memory.ts';
 import type { TenantScope } from '../store/database.ts';
 import type { createChanger } from './change.ts';
 import { eraseWhere } from './rows.ts';

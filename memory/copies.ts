@@ -1,5 +1,5 @@
 // A learned procedure has a copy for each owner, with their own tasks, and a shared one. To a person they are one thing.
-import type { Profile } from '../core/identity.ts';
+import type { Profile } from '../core/types/identity.ts';
 import type { TenantScope } from '../store/database.ts';
 import type { Change } from './change.ts';
 import type { Cause, Memory, MemoryItem } from './engine.ts';

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { digestOf } from '../core/digest.ts';
-import { clip } from '../core/text.ts';
-import { importTransformers } from '../core/transformers.ts';
+import { digestOf } from '../values/digest.ts';
+import { clip } from '../values/text.ts';
+import { importTransformers } from '../values/transformers.ts';
 import type { RecallRequest } from './engine.ts';
 import { type Mirror, outboundOf } from './mirror.ts';
 import type { EmbeddingSettings } from './options.ts';

@@ -1,5 +1,7 @@
 // What the rest of Bridle knows of memory. It is `services.memory`.
 
+import type { Page } from '../core/types/resources.ts';
+import type { PrivateValue } from '../privacy/schema.ts';
 import type {
   Consolidation,
   MemoryClass,
@@ -9,9 +11,7 @@ import type {
   MemoryStatus,
   MemoryVersion,
   WriteOutcome,
-} from '../core/memory.ts';
-import type { PrivateValue } from '../core/privacy/schema.ts';
-import type { Page } from '../core/resources.ts';
+} from '../resources/memory.ts';
 
 export interface MemoryScope {
   /** Opaque. A memory is recalled only by a request that names its key. */

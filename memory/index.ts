@@ -1,8 +1,8 @@
-import { digestOf } from '../core/digest.ts';
-import { BridleError } from '../core/errors.ts';
 import type { Logger } from '../core/logger.ts';
 import type { Changes } from '../store/changes.ts';
 import { type Database, scopeTo, type TenantScope } from '../store/database.ts';
+import { digestOf } from '../values/digest.ts';
+import { BridleError } from '../values/errors.ts';
 import { openAwm } from './awm.ts';
 import { type Change, createChanger } from './change.ts';
 import { dropErasureMarks, keepUp } from './consolidate.ts';

@@ -1,9 +1,9 @@
 // What a turn teaches. Only what is new in the turn is read, so nothing that was recalled is learned again.
-import { SUBJECT_ACTOR } from '../core/events.ts';
-import { stringsIn } from '../core/json.ts';
-import type { Lesson } from '../core/lessons.ts';
-import type { MemorySource } from '../core/memory.ts';
-import { type Call, profileOf, type Session, type Turn } from '../core/state.ts';
+import { SUBJECT_ACTOR } from '../core/events/index.ts';
+import { type Call, profileOf, type Session, type Turn } from '../core/session/state.ts';
+import type { Lesson } from '../core/types/lessons.ts';
+import type { MemorySource } from '../resources/memory.ts';
+import { stringsIn } from '../values/json.ts';
 import { carrying, clipIn, withoutPrivate } from './carrying.ts';
 import type { MemoryItem } from './engine.ts';
 import { idOf } from './revisions.ts';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { timeout } from '../core/duration.ts';
+import { timeout } from '../values/duration.ts';
 
 const url = z.url({ protocol: /^https?$/, error: 'expected an http:// or https:// address' });
 const apiKey = z

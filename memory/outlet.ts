@@ -1,5 +1,5 @@
 // The one way by which a tenant's text leaves for an embeddings endpoint or an AWM server.
-import type { PrivateValue } from '../core/privacy/schema.ts';
+import type { PrivateValue } from '../privacy/schema.ts';
 
 export interface Outbound {
   text: string;

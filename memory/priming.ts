@@ -1,8 +1,8 @@
-import { tokensIn } from '../core/compaction.ts';
-import type { PrimedMemory } from '../core/events.ts';
-import { clipOutside, heldIn, matcherOf } from '../core/privacy/carried.ts';
-import type { Finding } from '../core/privacy/finding.ts';
-import type { Matcher } from '../core/privacy/matcher.ts';
+import type { PrimedMemory } from '../core/events/index.ts';
+import { tokensIn } from '../core/prompt/compaction.ts';
+import { clipOutside, heldIn, matcherOf } from '../privacy/carried.ts';
+import type { Finding } from '../privacy/finding.ts';
+import type { Matcher } from '../privacy/matcher.ts';
 import type { Memory, MemoryEngine, MemoryScope } from './engine.ts';
 import { type Learner, reachOf, sharedScope } from './scopes.ts';
 import { isTelling, wordsOf } from './terms.ts';

@@ -1,8 +1,8 @@
 // What a write, a correction or a retraction makes of a memory.
 
-import { canonical, digestOf } from '../core/digest.ts';
-import { MEMORY_LIMITS, type MemoryVersion, memoryClass, type WriteOutcome } from '../core/memory.ts';
-import { heldIn } from '../core/privacy/carried.ts';
+import { heldIn } from '../privacy/carried.ts';
+import { MEMORY_LIMITS, type MemoryVersion, memoryClass, type WriteOutcome } from '../resources/memory.ts';
+import { canonical, digestOf } from '../values/digest.ts';
 import type { Cause, Memory, MemoryItem } from './engine.ts';
 import { saysSomething, wordingOf } from './terms.ts';
 

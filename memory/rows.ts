@@ -1,9 +1,10 @@
 // A memory as the database holds it.
-import { sha256 } from '../core/digest.ts';
-import type { MemoryVersion } from '../core/memory.ts';
+
+import type { MemoryVersion } from '../resources/memory.ts';
 import { type TenantScope, toPage } from '../store/database.ts';
 import { IS_LISTED } from '../store/migrations/001-memory.ts';
 import type { Insert } from '../store/projections.ts';
+import { sha256 } from '../values/digest.ts';
 import type { Memory, MemoryFilter, MemoryScope } from './engine.ts';
 import { spaceOf } from './spaces.ts';
 import { dueAt } from './upkeep.ts';

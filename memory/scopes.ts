@@ -1,7 +1,8 @@
 // Who may recall what is learned in a session.
-import { digestOf } from '../core/digest.ts';
-import { type Profile, WEBHOOK_ACTOR_PREFIX } from '../core/identity.ts';
-import type { JsonObject } from '../core/json.ts';
+
+import { type Profile, WEBHOOK_ACTOR_PREFIX } from '../core/types/identity.ts';
+import { digestOf } from '../values/digest.ts';
+import type { JsonObject } from '../values/json.ts';
 import type { MemoryScope, RecallRequest } from './engine.ts';
 import { primedSpace, spaceOf, spaceScope } from './spaces.ts';
 

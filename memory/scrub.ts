@@ -1,4 +1,4 @@
-import { specificsIn } from '../core/grounding/index.ts';
+import { specificsIn } from '../grounding/index.ts';
 
 const WORD = /[\p{L}\p{N}][\p{L}\p{N}\p{M}]*/gu;
 

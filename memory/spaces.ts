@@ -1,5 +1,5 @@
 // A space is a scope that has a name, and that API callers write to.
-import type { SessionAudience } from '../core/identity.ts';
+import type { SessionAudience } from '../core/types/identity.ts';
 import type { MemoryScope } from './engine.ts';
 
 export const DEFAULT_SPACE = 'default';

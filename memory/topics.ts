@@ -2,9 +2,9 @@
 // message, and a whole file if it asks.
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { decode } from '../core/decode.ts';
-import { digestOf } from '../core/digest.ts';
-import { cleanText, clip, messageOf } from '../core/text.ts';
+import { decode } from '../values/decode.ts';
+import { digestOf } from '../values/digest.ts';
+import { cleanText, clip, messageOf } from '../values/text.ts';
 import type { MemoryItem, MemoryScope } from './engine.ts';
 
 const MAX_TOPICS = 200;

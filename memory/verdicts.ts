@@ -1,4 +1,4 @@
-import type { Turn } from '../core/state.ts';
+import type { Turn } from '../core/session/state.ts';
 import type { MemoryEngine } from './engine.ts';
 
 /**

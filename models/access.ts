@@ -1,7 +1,7 @@
 // How a request is addressed and authorised, for any kind of model.
 import { z } from 'zod';
-import { ModelError } from '../core/model.ts';
-import { messageOf } from '../core/text.ts';
+import { ModelError } from '../core/types/model.ts';
+import { messageOf } from '../values/text.ts';
 
 type TokenSource = () => string | Promise<string>;
 

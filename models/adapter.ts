@@ -6,8 +6,8 @@ import {
   type ModelRequest,
   type RelayOptions,
   type TokenUsage,
-} from '../core/model.ts';
-import { originOf } from '../core/transcript.ts';
+} from '../core/types/model.ts';
+import { originOf } from '../core/types/transcript.ts';
 import { targetOf } from './access.ts';
 import { loadPricer, type Pricer } from './cost.ts';
 import type { Dialect } from './dialect.ts';

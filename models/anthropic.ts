@@ -1,7 +1,7 @@
 import type Anthropic from '@anthropic-ai/sdk';
-import type { OfferedTool, StopReason } from '../core/model.ts';
-import { markLongNumbers, stringifyMarked } from '../core/numbers.ts';
-import type { CallPart, ImagePart, Message, Part } from '../core/transcript.ts';
+import type { OfferedTool, StopReason } from '../core/types/model.ts';
+import type { CallPart, ImagePart, Message, Part } from '../core/types/transcript.ts';
+import { markLongNumbers, stringifyMarked } from '../values/numbers.ts';
 import { type Dialect, groupedList } from './dialect.ts';
 import type { Draft } from './draft.ts';
 import { headersFromEnvironment } from './providers.ts';

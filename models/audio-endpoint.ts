@@ -1,7 +1,7 @@
 // What speech to text and text to speech share: an endpoint with OpenAI's `/audio` routes.
 import { z } from 'zod';
-import { ModelError } from '../core/model.ts';
-import { originOf } from '../core/transcript.ts';
+import { ModelError } from '../core/types/model.ts';
+import { originOf } from '../core/types/transcript.ts';
 import { accessOptions, httpUrl, type Target, targetOf } from './access.ts';
 import { connectionFailure, httpFailure, presentable } from './failures.ts';
 

@@ -1,8 +1,8 @@
 import type { OpenAI } from 'openai';
-import type { Json } from '../core/json.ts';
-import type { StopReason } from '../core/model.ts';
-import { stringifyMarked } from '../core/numbers.ts';
-import { type CallPart, dataUrlOf, type Message, textOf } from '../core/transcript.ts';
+import type { StopReason } from '../core/types/model.ts';
+import { type CallPart, dataUrlOf, type Message, textOf } from '../core/types/transcript.ts';
+import type { Json } from '../values/json.ts';
+import { stringifyMarked } from '../values/numbers.ts';
 import { type Dialect, flatList, membersOf } from './dialect.ts';
 import type { Draft, TextPart } from './draft.ts';
 import { streamFailure } from './failures.ts';

@@ -1,4 +1,4 @@
-import type { TokenUsage } from '../core/model.ts';
+import type { TokenUsage } from '../core/types/model.ts';
 import type { ModelSettings, Price } from './settings.ts';
 
 /** USD, or null if it cannot be known. */

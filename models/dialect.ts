@@ -1,5 +1,5 @@
-import type { ModelRequest, OfferedTool } from '../core/model.ts';
-import type { Message, Part } from '../core/transcript.ts';
+import type { ModelRequest, OfferedTool } from '../core/types/model.ts';
+import type { Message, Part } from '../core/types/transcript.ts';
 import type { Route } from './access.ts';
 import type { Draft } from './draft.ts';
 import type { readEvents } from './event-stream.ts';

@@ -1,6 +1,6 @@
-import { LIMITS } from '../core/limits.ts';
-import { ModelError, type StopReason, type TokenUsage } from '../core/model.ts';
-import type { CallPart, Part } from '../core/transcript.ts';
+import { ModelError, type StopReason, type TokenUsage } from '../core/types/model.ts';
+import type { CallPart, Part } from '../core/types/transcript.ts';
+import { LIMITS } from '../values/limits.ts';
 import { type Unopened, VisibleText } from './inline-reasoning.ts';
 
 export type TextPart = Extract<Part, { type: 'text' }>;

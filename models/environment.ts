@@ -1,4 +1,4 @@
-import { BridleError } from '../core/errors.ts';
+import { BridleError } from '../values/errors.ts';
 import type { ModelOptions } from './options.ts';
 
 /** The models to use when the configuration names none, or undefined if the environment offers none either. */

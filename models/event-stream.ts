@@ -1,8 +1,8 @@
 import type { IncomingMessage } from 'node:http';
 import { finished } from 'node:stream/promises';
 import { createParser } from 'eventsource-parser';
-import { LIMITS } from '../core/limits.ts';
-import type { RelayOptions } from '../core/model.ts';
+import type { RelayOptions } from '../core/types/model.ts';
+import { LIMITS } from '../values/limits.ts';
 import { replyTooLarge } from './draft.ts';
 
 /** One event may hold the whole reply, escaped, beside an echo of the request's tools and instructions. */

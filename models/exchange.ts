@@ -1,7 +1,7 @@
 // One request and its streamed reply, the same for every provider.
-import { type ModelCallOptions, ModelError, type RelayOptions } from '../core/model.ts';
-import { markLongNumbers } from '../core/numbers.ts';
-import { messageOf } from '../core/text.ts';
+import { type ModelCallOptions, ModelError, type RelayOptions } from '../core/types/model.ts';
+import { markLongNumbers } from '../values/numbers.ts';
+import { messageOf } from '../values/text.ts';
 import type { Target } from './access.ts';
 import type { Dialect } from './dialect.ts';
 import type { Draft } from './draft.ts';

@@ -1,7 +1,7 @@
-import { isJsonObject } from '../core/json.ts';
-import { LIMITS } from '../core/limits.ts';
-import { ModelError, type ModelErrorCode } from '../core/model.ts';
-import { clip, messageOf } from '../core/text.ts';
+import { ModelError, type ModelErrorCode } from '../core/types/model.ts';
+import { isJsonObject } from '../values/json.ts';
+import { LIMITS } from '../values/limits.ts';
+import { clip, messageOf } from '../values/text.ts';
 
 // Providers report these under several statuses, and some only in words.
 const OUT_OF_QUOTA =

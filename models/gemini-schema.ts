@@ -1,4 +1,4 @@
-import { isJsonObject, type JsonObject } from '../core/json.ts';
+import { isJsonObject, type JsonObject } from '../values/json.ts';
 import { type ObjectSchema, resolve, subschemasOf } from './tool-schema.ts';
 
 function reachable(start: JsonObject, next: (schema: JsonObject) => JsonObject[]): Set<JsonObject> {

@@ -1,7 +1,7 @@
 import type * as Gemini from '@google/genai';
-import type { OfferedTool, StopReason } from '../core/model.ts';
-import { markLongNumbers, stringifyMarked } from '../core/numbers.ts';
-import type { Message, Part } from '../core/transcript.ts';
+import type { OfferedTool, StopReason } from '../core/types/model.ts';
+import type { Message, Part } from '../core/types/transcript.ts';
+import { markLongNumbers, stringifyMarked } from '../values/numbers.ts';
 import { type Dialect, groupedList, membersOf } from './dialect.ts';
 import type { Draft, TextPart } from './draft.ts';
 import { streamFailure } from './failures.ts';

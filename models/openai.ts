@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import type { Responses } from 'openai/resources/responses/responses';
-import type { ModelRequest } from '../core/model.ts';
-import type { Message, Part } from '../core/transcript.ts';
-import { dataUrlOf } from '../core/transcript.ts';
+import type { ModelRequest } from '../core/types/model.ts';
+import type { Message, Part } from '../core/types/transcript.ts';
+import { dataUrlOf } from '../core/types/transcript.ts';
 import { type Dialect, flatList } from './dialect.ts';
 import type { Draft, TextPart } from './draft.ts';
 import { streamFailure } from './failures.ts';

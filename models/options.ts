@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { type Model, sampling } from '../core/model.ts';
-import type { RetryPolicy } from '../core/tool.ts';
+import { type Model, sampling } from '../core/types/model.ts';
+import type { RetryPolicy } from '../core/types/tool.ts';
 import { type Adapter, createAdapter } from './adapter.ts';
 import { anthropicMessages } from './anthropic.ts';
 import { bedrockMessages } from './bedrock.ts';

@@ -1,6 +1,6 @@
-import { type Quote, standInPrice, tidy } from '../core/budget.ts';
-import type { Model, ModelError, ModelReply, TokenUsage } from '../core/model.ts';
-import { mostTokensOf } from '../core/model-request.ts';
+import { mostTokensOf } from '../core/prompt/model-request.ts';
+import { type Quote, standInPrice, tidy } from '../core/types/budget.ts';
+import type { Model, ModelError, ModelReply, TokenUsage } from '../core/types/model.ts';
 import type { ConfiguredModel } from './options.ts';
 
 /** For a user's own model that states no limit. */

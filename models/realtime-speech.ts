@@ -3,7 +3,7 @@ import { on } from 'node:events';
 import type { IncomingMessage } from 'node:http';
 import type { RealtimeServerEvent, ResponseCreateEvent } from 'openai/resources/realtime/realtime';
 import WebSocket from 'ws';
-import { ModelError } from '../core/model.ts';
+import { ModelError } from '../core/types/model.ts';
 import type { Target } from './access.ts';
 import { connectionFailure, streamFailure } from './failures.ts';
 import { agentFor } from './proxy.ts';

@@ -1,6 +1,6 @@
-import { ModelError, type ModelRequest, type OfferedTool } from '../core/model.ts';
-import { stringifyMarked } from '../core/numbers.ts';
-import { forModel, type Message, withoutOpaque } from '../core/transcript.ts';
+import { ModelError, type ModelRequest, type OfferedTool } from '../core/types/model.ts';
+import { forModel, type Message, withoutOpaque } from '../core/types/transcript.ts';
+import { stringifyMarked } from '../values/numbers.ts';
 import type { Dialect } from './dialect.ts';
 
 const START = Buffer.from('{');

@@ -1,7 +1,7 @@
 // Which models a tenant's calls may go to, and which of them see the real values.
-import type { Audience } from '../core/identity.ts';
-import type { BypassReason } from '../core/privacy/schema.ts';
-import { originOf } from '../core/transcript.ts';
+import type { Audience } from '../core/types/identity.ts';
+import { originOf } from '../core/types/transcript.ts';
+import type { BypassReason } from '../privacy/schema.ts';
 import type { ConfiguredModel } from './options.ts';
 
 export interface RoutingPolicy {

@@ -1,8 +1,8 @@
 // The context window that a Chat Completions server really gives a model, which is often far less than the model's own.
 import { json } from 'node:stream/consumers';
 import { z } from 'zod';
-import { ModelError, type ModelRequest } from '../core/model.ts';
-import { textsOf } from '../core/transcript.ts';
+import { ModelError, type ModelRequest } from '../core/types/model.ts';
+import { textsOf } from '../core/types/transcript.ts';
 import { targetOf } from './access.ts';
 import type { ModelSettings } from './settings.ts';
 import { send } from './transport.ts';

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { timeout } from '../core/duration.ts';
-import type { Sampling } from '../core/model.ts';
-import { modelRetryOptions } from '../core/retry.ts';
+import type { Sampling } from '../core/types/model.ts';
+import { modelRetryOptions } from '../core/types/retry.ts';
+import { timeout } from '../values/duration.ts';
 import { accessOptions, httpUrl } from './access.ts';
 import { resolveProvider } from './providers.ts';
 

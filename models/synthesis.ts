@@ -1,7 +1,7 @@
 // Text to speech, by any endpoint that has OpenAI's `POST /audio/speech` or its Realtime API.
 import { z } from 'zod';
-import { timeout } from '../core/duration.ts';
-import { ModelError } from '../core/model.ts';
+import { ModelError } from '../core/types/model.ts';
+import { timeout } from '../values/duration.ts';
 import type { Target } from './access.ts';
 import { type AudioModel, attemptAudio, audioEndpoint, audioModelOf, postAudio } from './audio-endpoint.ts';
 import { REALTIME_SAMPLE_RATE, realtimeSpeech } from './realtime-speech.ts';

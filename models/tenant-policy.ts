@@ -1,6 +1,6 @@
-import type { BudgetPolicy } from '../core/budget.ts';
-import { redact } from '../core/privacy/redact.ts';
-import type { Detectors } from './privacy/detectors.ts';
+import type { BudgetPolicy } from '../core/types/budget.ts';
+import { redact } from '../privacy/redact.ts';
+import type { Detectors } from './detectors/detectors.ts';
 import type { RoutingPolicy } from './routing.ts';
 
 /** What binds every call to a model that carries a tenant's text. */

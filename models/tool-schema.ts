@@ -1,6 +1,6 @@
 import { unescape as unescapeUri } from 'node:querystring';
-import { isJsonObject, type Json, type JsonObject, nestsDeeperThan } from '../core/json.ts';
-import { LIMITS } from '../core/limits.ts';
+import { isJsonObject, type Json, type JsonObject, nestsDeeperThan } from '../values/json.ts';
+import { LIMITS } from '../values/limits.ts';
 
 export type ObjectSchema = JsonObject & { type: 'object'; properties: JsonObject };
 

@@ -1,8 +1,8 @@
 // Speech to text, by any endpoint that has OpenAI's `POST /audio/transcriptions`.
 import { z } from 'zod';
-import { timeout } from '../core/duration.ts';
-import { cleanJson, describeIssues } from '../core/json.ts';
-import { ModelError } from '../core/model.ts';
+import { ModelError } from '../core/types/model.ts';
+import { timeout } from '../values/duration.ts';
+import { cleanJson, describeIssues } from '../values/json.ts';
 import { type AudioModel, attemptAudio, audioEndpoint, audioModelOf, postAudio, textOf } from './audio-endpoint.ts';
 
 export interface Audio {

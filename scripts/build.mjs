@@ -16,7 +16,7 @@ for (const name of readdirSync('dist')) if (name !== 'console') rmSync(join('dis
 execFileSync(process.execPath, [join(typescript, 'bin/tsc'), '-p', 'tsconfig.build.json'], { stdio: ['ignore', 2, 2] });
 speedUpSpreads('dist');
 for (const name of ['words.tsv.gz', 'CREDITS.md']) {
-  copyFileSync(join('models/privacy/names', name), join('dist/models/privacy/names', name));
+  copyFileSync(join('privacy/names', name), join('dist/privacy/names', name));
 }
 // unpdf has pdf.js without Adobe's character maps, which Chinese, Japanese and Korean text needs.
 const pdfjs = dirname(createRequire(import.meta.url).resolve('pdfjs-dist/package.json'));

@@ -1,4 +1,4 @@
-// Writes core/grounding/locale-data.ts from this runtime's CLDR. The table is committed, because a verdict must be the
+// Writes grounding/locale-data.ts from this runtime's CLDR. The table is committed, because a verdict must be the
 // same in a replay under any other version of ICU.
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -194,7 +194,7 @@ function written(table) {
 }
 
 writeFileSync(
-  join(import.meta.dirname, '../core/grounding/locale-data.ts'),
+  join(import.meta.dirname, '../grounding/locale-data.ts'),
   [
     `// Written by scripts/locale-data.mjs from CLDR ${process.versions.cldr}, © Unicode, Inc., under the Unicode License v3.\n` +
       '// Each line of a table is `meaning meaning=spelling|spelling`.',

@@ -1,9 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
-import type { ApiKey } from '../core/access.ts';
-import { sha256 } from '../core/digest.ts';
-import type { Actor, KeyRole } from '../core/identity.ts';
-import type { Page } from '../core/resources.ts';
+import type { Actor, KeyRole } from '../core/types/identity.ts';
+import type { Page } from '../core/types/resources.ts';
+import type { ApiKey } from '../resources/access.ts';
+import { sha256 } from '../values/digest.ts';
 import { type Database, scopeTo, toPage } from './database.ts';
 
 /** How long another process may go on accepting a key after it was revoked. */

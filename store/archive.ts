@@ -1,5 +1,5 @@
-import type { WorkflowRun } from '../core/bundle.ts';
-import type { SessionRef } from '../core/identity.ts';
+import type { SessionRef } from '../core/types/identity.ts';
+import type { WorkflowRun } from '../resources/bundle.ts';
 import { type Database, scopeTo } from './database.ts';
 
 /** The histories of closed workflow runs. A row's id is `<session>/<the highest seq that the run saw>/<run>`. */

@@ -2,8 +2,8 @@
 
 import { hash as hashOf } from 'node:crypto';
 import { setImmediate as nextTask } from 'node:timers/promises';
-import { BridleError } from '../core/errors.ts';
-import { type Artifact, artifact } from '../core/inputs/artifact.ts';
+import { type Artifact, artifact } from '../core/types/artifact.ts';
+import { BridleError } from '../values/errors.ts';
 import type { Database, TenantScope } from './database.ts';
 import type { Projector } from './projections.ts';
 

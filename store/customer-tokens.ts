@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
-import { sha256 } from '../core/digest.ts';
-import type { SessionRef } from '../core/identity.ts';
+import type { SessionRef } from '../core/types/identity.ts';
+import { sha256 } from '../values/digest.ts';
 import { type Actors, KEY_CACHE_MS } from './actors.ts';
 import { type Database, scopeTo } from './database.ts';
 

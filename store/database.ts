@@ -1,4 +1,4 @@
-import { messageOf } from '../core/text.ts';
+import { messageOf } from '../values/text.ts';
 
 export const DISK_FULL = '53100';
 

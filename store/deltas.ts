@@ -1,6 +1,6 @@
-import type { SessionRef } from '../core/identity.ts';
 import { errorFields, type Logger } from '../core/logger.ts';
-import { cleanText } from '../core/text.ts';
+import type { SessionRef } from '../core/types/identity.ts';
+import { cleanText } from '../values/text.ts';
 import { batched } from './batched.ts';
 import { CHANNEL, type Changes } from './changes.ts';
 import type { Database } from './database.ts';

@@ -1,9 +1,9 @@
 // What a session's events put in the projections, worked out again from the events alone.
 
-import { FROM_RULE, type SessionEvent } from '../core/events.ts';
+import { FROM_RULE, type SessionEvent } from '../core/events/index.ts';
 import { fold } from '../core/fold/index.ts';
-import type { SessionRef } from '../core/identity.ts';
-import { newSession, type Session } from '../core/state.ts';
+import { newSession, type Session } from '../core/session/state.ts';
+import type { SessionRef } from '../core/types/identity.ts';
 import type { ManifestStore } from './manifests.ts';
 import { spendRows } from './spend.ts';
 

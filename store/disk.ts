@@ -1,7 +1,7 @@
 // The free space that the embedded servers need.
 import fs from 'node:fs';
 import { dirname } from 'node:path';
-import { BridleError } from '../core/errors.ts';
+import { BridleError } from '../values/errors.ts';
 
 /** PostgreSQL's log grows by files of 16 MB, and a new home takes about 30. */
 export const ROOM_MB = 64;

@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Sealed } from '../core/chain.ts';
-import { EVENT_SCHEMA_VERSION, type SessionEvent } from '../core/events.ts';
-import type { SessionRef } from '../core/identity.ts';
-import type { JsonObject } from '../core/json.ts';
-import type { LedgerGuard } from '../core/ledger.ts';
-import type { SessionSummary } from '../core/resources.ts';
+import type { Sealed } from '../core/events/chain.ts';
+import { EVENT_SCHEMA_VERSION, type SessionEvent } from '../core/events/index.ts';
+import type { LedgerGuard } from '../core/session/ledger.ts';
+import type { SessionRef } from '../core/types/identity.ts';
+import type { SessionSummary } from '../core/types/resources.ts';
+import type { JsonObject } from '../values/json.ts';
 import { type Database, scopeTo, type TenantScope } from './database.ts';
 import type { Delivery } from './outbox.ts';
 import type { Insert, ReviewItem } from './projections.ts';

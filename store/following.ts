@@ -1,6 +1,7 @@
 // The reads of those who follow sessions. However many follow one session, it is read once for all of them.
-import { BridleError } from '../core/errors.ts';
-import type { SessionRef } from '../core/identity.ts';
+
+import type { SessionRef } from '../core/types/identity.ts';
+import { BridleError } from '../values/errors.ts';
 import { batched } from './batched.ts';
 import type { Changes } from './changes.ts';
 import { type Database, scopeTo } from './database.ts';

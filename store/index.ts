@@ -1,7 +1,14 @@
 import type { KeyObject } from 'node:crypto';
-import type { SessionAudience } from '../core/identity.ts';
 import type { Logger } from '../core/logger.ts';
-import { must } from '../core/state.ts';
+import { must } from '../core/session/state.ts';
+import type { SessionAudience } from '../core/types/identity.ts';
+import { publicShelf } from '../features/documents/store/versions.ts';
+import { projectSessionDocument } from '../features/documents/store/writer.ts';
+import { createGradeQueue } from '../features/evals/grade-store.ts';
+import { projectSkillOutcomes } from '../features/skills/outcomes.ts';
+import { createSkillStore } from '../features/skills/store.ts';
+import { createOptOuts, createSmsOutbox } from '../features/telephony/store.ts';
+import { createWebhookQueue } from '../features/webhooks/outbound/store.ts';
 import { createActors } from './actors.ts';
 import { createArchive } from './archive.ts';
 import { expireUploads, projectHolds } from './artifacts.ts';
@@ -9,11 +16,8 @@ import { followChanges } from './changes.ts';
 import { createCustomerTokens } from './customer-tokens.ts';
 import { type Database, scopeTo } from './database.ts';
 import { createDeltas } from './deltas.ts';
-import { publicShelf } from './documents/shelf.ts';
-import { projectSessionDocument } from './documents/writer.ts';
 import { eventLogIn } from './event-log.ts';
 import { createFollowing } from './following.ts';
-import { createGradeQueue } from './grades.ts';
 import { createJournal } from './journal.ts';
 import { openKeyring } from './keyring.ts';
 import { getKnowledge, INSTALLATION } from './knowledge.ts';
@@ -25,13 +29,9 @@ import { createOutbox } from './outbox.ts';
 import { type Projector, projectLedger } from './projections.ts';
 import { createRestores } from './restores.ts';
 import { createSignIns } from './sign-ins.ts';
-import { projectSkillOutcomes } from './skill-outcomes.ts';
-import { createSkillStore } from './skills.ts';
 import { createSwitches } from './switches.ts';
-import { createOptOuts, createSmsOutbox } from './telephony.ts';
 import { createTombstones } from './tombstones.ts';
 import { createUnendedAttempts } from './unended-attempts.ts';
-import { createWebhookQueue } from './webhooks.ts';
 
 /** Migrates the database and wraps it. The caller still owns, and closes, the database. */
 export async function openStore(

@@ -1,6 +1,6 @@
 import { createPrivateKey, createPublicKey, hkdfSync, type KeyObject, sign } from 'node:crypto';
-import { BridleError } from '../core/errors.ts';
-import { isSignedBy, keyIdOf, pemOf, signerOf } from '../core/signatures.ts';
+import { isSignedBy, keyIdOf, pemOf, signerOf } from '../core/events/signatures.ts';
+import { BridleError } from '../values/errors.ts';
 import { type Database, scopeTo } from './database.ts';
 import { getKnowledge, INSTALLATION, putKnowledge } from './knowledge.ts';
 import { listSigningKeys } from './records.ts';

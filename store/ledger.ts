@@ -1,4 +1,4 @@
-import type { LedgerEntry } from '../core/ledger.ts';
+import type { LedgerEntry } from '../core/session/ledger.ts';
 import { type Database, scopeTo, type TenantScope } from './database.ts';
 
 /** Oldest first. */

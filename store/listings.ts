@@ -1,7 +1,7 @@
-import { canonical } from '../core/digest.ts';
-import { BridleError } from '../core/errors.ts';
-import type { Actor } from '../core/identity.ts';
-import type { Page, Proposal, SessionSummary } from '../core/resources.ts';
+import type { Actor } from '../core/types/identity.ts';
+import type { Page, Proposal, SessionSummary } from '../core/types/resources.ts';
+import { canonical } from '../values/digest.ts';
+import { BridleError } from '../values/errors.ts';
 import { type TenantScope, toPage } from './database.ts';
 import type { ReviewItems } from './projections.ts';
 

@@ -1,9 +1,9 @@
 import { LRUCache } from 'lru-cache';
-import type { Draft } from '../core/events.ts';
+import type { Draft } from '../core/events/index.ts';
 import type { Manifests } from '../core/fold/index.ts';
-import { type Manifest, policyOf } from '../core/manifest.ts';
-import type { PolicyVersion } from '../core/resources.ts';
-import { must } from '../core/state.ts';
+import { type Manifest, policyOf } from '../core/session/manifest.ts';
+import { must } from '../core/session/state.ts';
+import type { PolicyVersion } from '../core/types/resources.ts';
 import { type Database, scopeTo } from './database.ts';
 import { getKnowledge, putKnowledge } from './knowledge.ts';
 

@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import type { SessionRef } from '../core/identity.ts';
+import type { SessionRef } from '../core/types/identity.ts';
 import { type Database, scopeTo } from './database.ts';
 
 /** Between two tries at a model that is down, by all of a tenant's sessions on all workers. */

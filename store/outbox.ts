@@ -1,5 +1,5 @@
-import type { SessionAudience, SessionRef } from '../core/identity.ts';
 import type { Notice, Plan } from '../core/loop.ts';
+import type { SessionAudience, SessionRef } from '../core/types/identity.ts';
 import type { Database } from './database.ts';
 
 /** Tells a session's workflow of events that it did not commit itself. Sending one twice is harmless. */

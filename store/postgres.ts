@@ -1,10 +1,10 @@
 import { once } from 'node:events';
 import { setImmediate as afterReads, setTimeout as sleep } from 'node:timers/promises';
 import pg from 'pg';
-import { BridleError, UnreachableError } from '../core/errors.ts';
 import { errorFields, type Logger } from '../core/logger.ts';
-import { tlsMend } from '../core/postgres-tls.ts';
-import { messageOf } from '../core/text.ts';
+import { BridleError, UnreachableError } from '../values/errors.ts';
+import { tlsMend } from '../values/postgres-tls.ts';
+import { messageOf } from '../values/text.ts';
 import { type Database, DatabaseConnectionError, DISK_FULL } from './database.ts';
 
 const RELISTEN_DELAY_MS = 1000;

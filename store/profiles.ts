@@ -1,6 +1,6 @@
 // What is kept of an actor besides their keys and their memories.
-import { ACTOR_LIMITS, type ActorProfile } from '../core/actors.ts';
-import type { MemoryErasure } from '../core/memory.ts';
+import { ACTOR_LIMITS, type ActorProfile } from '../resources/actors.ts';
+import type { MemoryErasure } from '../resources/memory.ts';
 import type { TenantScope } from './database.ts';
 
 type Rows = { profile: Partial<ActorProfile> }[];

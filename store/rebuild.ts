@@ -1,10 +1,11 @@
 // Recreates the projections from the tables of record.
-import { partyOf } from '../core/budget.ts';
-import { BridleError } from '../core/errors.ts';
-import type { SessionRef } from '../core/identity.ts';
-import { must } from '../core/state.ts';
-import { messageOf } from '../core/text.ts';
-import { summaryOf } from '../core/views.ts';
+
+import { must } from '../core/session/state.ts';
+import { partyOf } from '../core/types/budget.ts';
+import type { SessionRef } from '../core/types/identity.ts';
+import { summaryOf } from '../resources/views.ts';
+import { BridleError } from '../values/errors.ts';
+import { messageOf } from '../values/text.ts';
 import { type Database, scopeTo } from './database.ts';
 import { foldCommits, spendOf } from './derive.ts';
 import { readEvents, reviewItemRow, sessionRow } from './event-log.ts';

@@ -1,9 +1,10 @@
 // A session's record exactly as it is stored, past every cache, for those who check it.
-import type { RecordedEvent, SigningKey } from '../core/bundle.ts';
-import type { DocumentContent } from '../core/documents/record.ts';
-import { isJsonObject } from '../core/json.ts';
-import type { Manifest } from '../core/manifest.ts';
-import { fingerprintOf } from '../core/signatures.ts';
+
+import { fingerprintOf } from '../core/events/signatures.ts';
+import type { Manifest } from '../core/session/manifest.ts';
+import type { DocumentContent } from '../features/documents/record.ts';
+import type { RecordedEvent, SigningKey } from '../resources/bundle.ts';
+import { isJsonObject } from '../values/json.ts';
 import type { TenantScope } from './database.ts';
 import { readEventRows } from './event-log.ts';
 import { INSTALLATION } from './knowledge.ts';

@@ -1,9 +1,9 @@
 // Replay runs. They quote a session, so they are kept where they can be erased with it.
 import { encodeTime } from 'ulid';
-import { BridleError } from '../core/errors.ts';
-import type { SessionEvent } from '../core/events.ts';
-import type { Replay, ReplayQuery, ReplaySummary } from '../core/replays.ts';
-import type { Page } from '../core/resources.ts';
+import type { SessionEvent } from '../core/events/index.ts';
+import type { Page } from '../core/types/resources.ts';
+import type { Replay, ReplayQuery, ReplaySummary } from '../resources/replays.ts';
+import { BridleError } from '../values/errors.ts';
 import { type TenantScope, toPage } from './database.ts';
 
 export interface ReplayRun extends Replay {

@@ -1,5 +1,5 @@
 // The times at which the database was put back to a backup. What happened after the backup is in no log.
-import type { SessionRef } from '../core/identity.ts';
+import type { SessionRef } from '../core/types/identity.ts';
 import { type Database, scopeTo } from './database.ts';
 import { addVersion, INSTALLATION } from './knowledge.ts';
 

@@ -1,8 +1,8 @@
 // The folded sessions that one process keeps. A miss costs one read of the session's log.
 import { getHeapStatistics } from 'node:v8';
 import { LRUCache } from 'lru-cache';
-import { statusOf } from '../core/plan.ts';
-import type { Session } from '../core/state.ts';
+import { statusOf } from '../core/rules/plan.ts';
+import type { Session } from '../core/session/state.ts';
 
 export interface Entry {
   session: Session;

@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import { sha256 } from '../core/digest.ts';
+import { sha256 } from '../values/digest.ts';
 import { type Actors, holderOf, KEY_CACHE_MS, type KeyHolder, type KeyRow } from './actors.ts';
 import { type Database, scopeTo } from './database.ts';
 

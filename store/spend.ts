@@ -1,4 +1,12 @@
-import { type Amounts, type Caps, NOTHING, partyOf, plus, type SharedScope, type SpendMove } from '../core/budget.ts';
+import {
+  type Amounts,
+  type Caps,
+  NOTHING,
+  partyOf,
+  plus,
+  type SharedScope,
+  type SpendMove,
+} from '../core/types/budget.ts';
 import type { TenantScope } from './database.ts';
 import { addVersion, getKnowledge } from './knowledge.ts';
 

@@ -1,6 +1,6 @@
 // What is held of one subject, besides memories.
-import { partyOf } from '../core/budget.ts';
-import type { JsonObject } from '../core/json.ts';
+import { partyOf } from '../core/types/budget.ts';
+import type { JsonObject } from '../values/json.ts';
 import type { TenantScope } from './database.ts';
 import { INSTALLATION } from './knowledge.ts';
 

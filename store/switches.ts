@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
-import type { KillSwitch } from '../core/resources.ts';
-import type { ToolSpec } from '../core/tool.ts';
+import type { KillSwitch } from '../core/types/resources.ts';
+import type { ToolSpec } from '../core/types/tool.ts';
 import { type Database, scopeTo } from './database.ts';
 import { addVersion } from './knowledge.ts';
 

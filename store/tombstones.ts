@@ -1,13 +1,13 @@
 // Erasing the bodies of a closed session. A signed event takes their place, so the chain stays whole.
 import { encodeTime } from 'ulid';
-import { partyOf } from '../core/budget.ts';
-import { seal, statementToSign } from '../core/chain.ts';
-import { SESSION_KEY_PREFIX } from '../core/documents/schema.ts';
-import { EVENT_SCHEMA_VERSION, type EventData, FROM_API, type SessionEvent } from '../core/events.ts';
-import type { SessionAudience, SessionRef } from '../core/identity.ts';
-import { subjectLedgerKeys } from '../core/ledger.ts';
-import type { SessionSummary } from '../core/resources.ts';
-import { must } from '../core/state.ts';
+import { seal, statementToSign } from '../core/events/chain.ts';
+import { EVENT_SCHEMA_VERSION, type EventData, FROM_API, type SessionEvent } from '../core/events/index.ts';
+import { subjectLedgerKeys } from '../core/session/ledger.ts';
+import { must } from '../core/session/state.ts';
+import { partyOf } from '../core/types/budget.ts';
+import { SESSION_KEY_PREFIX } from '../core/types/documents.ts';
+import type { SessionAudience, SessionRef } from '../core/types/identity.ts';
+import type { SessionSummary } from '../core/types/resources.ts';
 import type { Changes } from './changes.ts';
 import { type Database, scopeTo } from './database.ts';
 import { foldCommits, spendOf } from './derive.ts';

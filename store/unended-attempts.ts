@@ -1,4 +1,4 @@
-import type { SessionRef } from '../core/identity.ts';
+import type { SessionRef } from '../core/types/identity.ts';
 import { type Database, scopeTo } from './database.ts';
 
 /** An attempt that takes its worker down records nothing in the log, so it is counted here before it starts. */

@@ -1,7 +1,7 @@
 import { EncryptJWT, jwtDecrypt } from 'jose';
-import { BridleError } from '../core/errors.ts';
-import type { Json } from '../core/json.ts';
-import type { Vault } from '../core/tool.ts';
+import type { Vault } from '../core/types/tool.ts';
+import { BridleError } from '../values/errors.ts';
+import type { Json } from '../values/json.ts';
 import { type Database, scopeTo } from './database.ts';
 import { getKnowledge, INSTALLATION, removeKnowledge, replaceKnowledge } from './knowledge.ts';
 

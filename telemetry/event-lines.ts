@@ -1,6 +1,6 @@
-import type { SessionEvent } from '../core/events.ts';
+import type { SessionEvent } from '../core/events/index.ts';
 import type { Logger } from '../core/logger.ts';
-import type { Session } from '../core/state.ts';
+import type { Session } from '../core/session/state.ts';
 import { placeOf } from './turn-trace.ts';
 
 /** Tells of the few events that someone who watches a process wants to see. Each field is named, so no body gets in. */

@@ -1,6 +1,6 @@
-import type { SessionEvent } from '../core/events.ts';
-import type { TokenUsage } from '../core/model.ts';
-import { must, type Session } from '../core/state.ts';
+import type { SessionEvent } from '../core/events/index.ts';
+import { must, type Session } from '../core/session/state.ts';
+import type { TokenUsage } from '../core/types/model.ts';
 import type { Metrics } from './metrics.ts';
 
 /** Counts an event in the process that committed it, and so once in an installation. */

@@ -1,6 +1,6 @@
 // What one process counts. No label holds a tenant, an id, or anything that a person, a model or a tool wrote.
 import { Counter, Gauge, Histogram, Registry } from 'prom-client';
-import { EVENTS } from '../core/events.ts';
+import { EVENTS } from '../core/events/index.ts';
 import type { Database } from '../store/database.ts';
 
 const QUICK = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10];

@@ -6,10 +6,10 @@ import {
   resourceFromAttributes,
 } from '@opentelemetry/resources';
 import { BatchSpanProcessor, NodeTracerProvider, type SpanExporter } from '@opentelemetry/sdk-trace-node';
-import { BridleError } from '../core/errors.ts';
 import { errorFields, type Logger } from '../core/logger.ts';
-import { withinTime } from '../core/time.ts';
 import { HARNESS_VERSION } from '../core/version.ts';
+import { BridleError } from '../values/errors.ts';
+import { withinTime } from '../values/time.ts';
 
 const EXPORTERS = new Map<string, () => Promise<{ OTLPTraceExporter: new () => SpanExporter }>>([
   ['http/protobuf', () => import('@opentelemetry/exporter-trace-otlp-proto')],

@@ -2,9 +2,9 @@
 import { LRUCache } from 'lru-cache';
 import { collectDefaultMetrics, Gauge, Registry } from 'prom-client';
 import { errorFields, type Logger } from '../core/logger.ts';
-import { withinTime } from '../core/time.ts';
 import { type Backlog, readBacklog } from '../store/backlog.ts';
 import type { Database } from '../store/database.ts';
+import { withinTime } from '../values/time.ts';
 
 const BACKLOG_FRESH_MS = 5000;
 /** Well within the ten seconds that Prometheus waits. */

@@ -8,8 +8,8 @@ import {
   TraceFlags,
   trace,
 } from '@opentelemetry/api';
-import { sha256 } from '../core/digest.ts';
-import type { Session, Turn } from '../core/state.ts';
+import type { Session, Turn } from '../core/session/state.ts';
+import { sha256 } from '../values/digest.ts';
 
 /** For the fact that queues a turn, which then joins the trace of whatever is running now. */
 export function activeTraceparent(): string | undefined {

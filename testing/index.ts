@@ -1,10 +1,10 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { Config } from '../workers/config.ts';
+import type { Config } from '../config/settings.ts';
 import type { Harness, HarnessOptions } from '../workers/harness.ts';
 
-export { fakeGuest } from '../guests/fake.ts';
+export { fakeGuest } from '../features/guests/adapters/fake.ts';
 export {
   type ScriptedModel,
   type ScriptedReply,

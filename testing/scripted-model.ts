@@ -1,6 +1,6 @@
-import type { Answers, PosedQuestion, QuestionKind } from '../core/judge/questions.ts';
-import type { Model, ModelRequest } from '../core/model.ts';
-import { type Part, textOf } from '../core/transcript.ts';
+import type { Model, ModelRequest } from '../core/types/model.ts';
+import type { Answers, PosedQuestion, QuestionKind } from '../core/types/questions.ts';
+import { type Part, textOf } from '../core/types/transcript.ts';
 import { scriptedVerdict } from './scripted-judge.ts';
 
 /** A string is a final reply. */

@@ -1,12 +1,12 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { z } from 'zod';
-import type { EventData } from '../core/events.ts';
-import { describeIssues, resultText, toJson } from '../core/json.ts';
-import { type Lesson, lesson } from '../core/lessons.ts';
-import { LIMITS } from '../core/limits.ts';
-import { type StatedFact, statedFact } from '../core/policy.ts';
-import { clip, clipAtBreak, messageOf } from '../core/text.ts';
-import type { Tool, ToolContext, ToolOutcome, TransportError } from '../core/tool.ts';
+import type { EventData } from '../core/events/index.ts';
+import { type Lesson, lesson } from '../core/types/lessons.ts';
+import { type StatedFact, statedFact } from '../core/types/policy.ts';
+import type { Tool, ToolContext, ToolOutcome, TransportError } from '../core/types/tool.ts';
+import { describeIssues, resultText, toJson } from '../values/json.ts';
+import { LIMITS } from '../values/limits.ts';
+import { clip, clipAtBreak, messageOf } from '../values/text.ts';
 import { kindOfError, soundsLost } from './errors.ts';
 import { contentOf } from './returned.ts';
 

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { LIMITS } from '../core/limits.ts';
-import { parseOptions } from '../core/options.ts';
-import type { Tool } from '../core/tool.ts';
+import type { Tool } from '../core/types/tool.ts';
+import { LIMITS } from '../values/limits.ts';
+import { parseOptions } from '../values/options.ts';
 import { adjustedTool, adjustments } from './toolkit.ts';
 
 const delegateOptions = z.strictObject({

@@ -1,5 +1,5 @@
 // What an error that a tool threw says about the call.
-import { ToolRefusal } from '../core/tool.ts';
+import { ToolRefusal } from '../core/types/tool.ts';
 
 const CONNECTION_CODES =
   /^(ECONN(REFUSED|RESET|ABORTED)|E(HOST|NET)UNREACH|ENOTFOUND|EAI_AGAIN|ETIMEDOUT|EPIPE|UND_ERR_(SOCKET|\w+_TIMEOUT)|08\w{3}|57P0[123])$/;

@@ -1,16 +1,16 @@
 import { z } from 'zod';
-import { capOptions } from '../core/cap-options.ts';
-import { checkRule, type RuleKind } from '../core/cel.ts';
-import { duration, timeout } from '../core/duration.ts';
-import { BridleError } from '../core/errors.ts';
-import { sessionAudience, tenantAudience } from '../core/identity.ts';
-import { fileModality } from '../core/inputs/schema.ts';
-import { describeIssues } from '../core/json.ts';
 import type { Lane } from '../core/loop.ts';
-import { privateKind } from '../core/privacy/schema.ts';
-import { retryOptions } from '../core/retry.ts';
+import { checkRule, type RuleKind } from '../core/rules/cel.ts';
 import { declaresArgument } from '../core/rules/sequence.ts';
-import { isPrivileged, type Requirement, type Tool, type ToolHooks, type ToolSpec } from '../core/tool.ts';
+import { fileModality } from '../core/types/attachments.ts';
+import { capOptions } from '../core/types/cap-options.ts';
+import { sessionAudience, tenantAudience } from '../core/types/identity.ts';
+import { retryOptions } from '../core/types/retry.ts';
+import { isPrivileged, type Requirement, type Tool, type ToolHooks, type ToolSpec } from '../core/types/tool.ts';
+import { privateKind } from '../privacy/schema.ts';
+import { duration, timeout } from '../values/duration.ts';
+import { BridleError } from '../values/errors.ts';
+import { describeIssues } from '../values/json.ts';
 
 const hook = <Name extends keyof ToolHooks<unknown>>() =>
   z.custom<Required<Tool>[Name]>((value) => typeof value === 'function', 'expected a function').optional();

@@ -1,8 +1,8 @@
 // What `run` returns, for values that JSON would show as `{}`.
 import { types } from 'node:util';
-import { isLazy } from '../core/json.ts';
-import { LIMITS } from '../core/limits.ts';
-import { messageOf } from '../core/text.ts';
+import { isLazy } from '../values/json.ts';
+import { LIMITS } from '../values/limits.ts';
+import { messageOf } from '../values/text.ts';
 
 /** Throws an error that was returned, bare or as `{ error }`, or an HTTP failure. Reads a response's body, and runs an iterator or a stream to its end. */
 export async function contentOf(value: unknown, signal: AbortSignal): Promise<unknown> {

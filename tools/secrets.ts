@@ -1,5 +1,5 @@
-import { LIMITS } from '../core/limits.ts';
-import { cleanText, clip } from '../core/text.ts';
+import { LIMITS } from '../values/limits.ts';
+import { cleanText, clip } from '../values/text.ts';
 
 export type Redact = (text: string) => string;
 

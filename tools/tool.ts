@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { describeIssues, type JsonObject, jsonSchemaOf } from '../core/json.ts';
-import { isLong } from '../core/numbers.ts';
-import { messageOf } from '../core/text.ts';
-import type { Tool, ToolContext } from '../core/tool.ts';
+import type { Tool, ToolContext } from '../core/types/tool.ts';
+import { describeIssues, type JsonObject, jsonSchemaOf } from '../values/json.ts';
+import { isLong } from '../values/numbers.ts';
+import { messageOf } from '../values/text.ts';
 import { describeTool, invalidTool, parseToolOptions, type ToolOptions } from './options.ts';
 
 export type ToolDefinition<Input extends z.ZodType<object>, Result = unknown> = ToolOptions<

@@ -1,6 +1,6 @@
 // What the mail, HTTP and file tools share.
 import { z } from 'zod';
-import type { Tool } from '../core/tool.ts';
+import type { Tool } from '../core/types/tool.ts';
 import { type ToolDefinition, tool } from './tool.ts';
 
 /** None of these changes a tool's tier, its recipients, or whether it may run twice. */

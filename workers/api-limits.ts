@@ -1,6 +1,6 @@
 import { createAdmission } from '../api/admission.ts';
+import type { Settings } from '../config/settings.ts';
 import type { Store } from '../store/index.ts';
-import type { Settings } from './config.ts';
 
 /** What the API sheds load by. */
 export function apiLimitsOf({ limits, tenants, trustedProxies }: Settings, store: Store) {

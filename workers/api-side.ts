@@ -3,15 +3,15 @@ import { setMaxListeners } from 'node:events';
 import { buildApp } from '../api/app.ts';
 import type { ApiServices } from '../api/context.ts';
 import { type Address, listen } from '../api/listen.ts';
-import { servingOf } from './a2a.ts';
+import { tenantPolicyOf } from '../config/tenant-policy.ts';
+import { servingOf } from '../features/a2a/agents.ts';
+import { startSkills } from '../features/skills/start.ts';
 import { apiLimitsOf } from './api-limits.ts';
 import type { Assembly } from './assembly.ts';
+import { inventoryOf, mayExist, namesIn } from './checks/tools.ts';
 import { startIngress } from './ingress.ts';
 import type { Runtime } from './runtime.ts';
 import { defaultAgentOf } from './services.ts';
-import { startSkills } from './skills.ts';
-import { tenantPolicyOf } from './tenant-policy.ts';
-import { inventoryOf, mayExist, namesIn } from './tool-check.ts';
 
 /** Resolves once the config's skill bundles are in force, or refused. Nothing listens until `serveApi`. */
 export async function prepareApi(

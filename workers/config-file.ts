@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { createJiti } from 'jiti';
-import { BridleError } from '../core/errors.ts';
-import { messageOf } from '../core/text.ts';
-import type { Config } from './config.ts';
+import type { Config } from '../config/settings.ts';
+import { BridleError } from '../values/errors.ts';
+import { messageOf } from '../values/text.ts';
 
 const USUAL_NAMES = ['bridle.config.ts', 'bridle.config.mts', 'bridle.config.mjs', 'bridle.config.js'];
 

@@ -1,17 +1,17 @@
 // Both sides of Bridle in one process, with a home that keeps its keys and, unless others are named, its servers.
 import getPort from 'get-port';
+import { type Config, resolveConfig, type Settings } from '../config/settings.ts';
 import type { Logger } from '../core/logger.ts';
-import type { NewSession } from '../core/requests.ts';
-import type { SessionView } from '../core/resources.ts';
 import { SEARCH_ATTRIBUTES } from '../core/step.ts';
+import type { SessionView } from '../core/types/resources.ts';
+import type { NewSession } from '../resources/requests.ts';
 import type { Database } from '../store/database.ts';
 import { requireRoom } from '../store/disk.ts';
 import { type Assembly, assemble } from './assembly.ts';
-import { type Config, resolveConfig, type Settings } from './config.ts';
-import { claimHome } from './home.ts';
+import { claimHome } from './local/home.ts';
+import { accessTo, grantRoleKeys, type TenantAccess } from './local/role-keys.ts';
 import { createLogger } from './logging.ts';
 import { proxyFetch } from './proxy.ts';
-import { accessTo, grantRoleKeys, type TenantAccess } from './role-keys.ts';
 import { checkSettings, openRuntime } from './runtime.ts';
 import { loadSigningKey } from './secrets.ts';
 import { connectDatabase } from './services.ts';

@@ -1,11 +1,11 @@
 import type { ApiServices } from '../api/context.ts';
-import { publicA2aRoutes } from '../api/ingress/a2a.ts';
-import { type IngressRoutes, listenForIngress } from '../api/ingress/listener.ts';
-import { inboundWebhookRoutes } from '../api/ingress/webhooks.ts';
-import { telnyxRoutes } from '../api/telephony/telnyx.ts';
-import type { InboundWebhook } from '../channels/webhooks/options.ts';
-import { BridleError } from '../core/errors.ts';
-import type { Settings } from './config.ts';
+import { type IngressRoutes, listenForIngress } from '../api/ingress.ts';
+import type { Settings } from '../config/settings.ts';
+import { publicA2aRoutes } from '../features/a2a/answering/ingress.ts';
+import { telnyxRoutes } from '../features/telephony/telnyx/routes.ts';
+import type { InboundWebhook } from '../features/webhooks/inbound/options.ts';
+import { inboundWebhookRoutes } from '../features/webhooks/inbound/routes.ts';
+import { BridleError } from '../values/errors.ts';
 
 function checkWebhooks(
   webhooks: Record<string, InboundWebhook>,

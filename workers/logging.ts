@@ -1,9 +1,9 @@
 import { trace } from '@opentelemetry/api';
 import { IllegalStateError, makeTelemetryFilterString, Runtime } from '@temporalio/worker';
 import { destination, pino, stdTimeFunctions } from 'pino';
-import { BridleError } from '../core/errors.ts';
 import type { Logger } from '../core/logger.ts';
-import { messageOf } from '../core/text.ts';
+import { BridleError } from '../values/errors.ts';
+import { messageOf } from '../values/text.ts';
 
 const LEVELS = ['trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent'];
 

@@ -1,8 +1,8 @@
-import { BridleError } from '../core/errors.ts';
-import type { Login } from '../core/tool.ts';
-import { resolveConfig } from './config.ts';
+import { resolveConfig } from '../config/settings.ts';
+import type { Login } from '../core/types/tool.ts';
+import { BridleError } from '../values/errors.ts';
 import { loadConfigFile } from './config-file.ts';
-import { homeIn, onOwnDatabase } from './own-database.ts';
+import { homeIn, onOwnDatabase } from './local/own-database.ts';
 import { lendVault, sourcesOf } from './vault.ts';
 
 /** Works on the login of the config's server of this name, in the database that a harness would use. */

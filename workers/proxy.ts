@@ -1,6 +1,6 @@
 // Sends this process's `fetch` and its connection to Temporal through the proxy that the environment names.
 import type { ProxyConfig } from '@temporalio/worker';
-import { BridleError } from '../core/errors.ts';
+import { BridleError } from '../values/errors.ts';
 
 const VARIABLES = ['HTTPS_PROXY', 'HTTP_PROXY', 'ALL_PROXY'].flatMap((name) => [name, name.toLowerCase()]);
 

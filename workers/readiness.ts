@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { NativeConnection } from '@temporalio/worker';
-import { BridleError } from '../core/errors.ts';
 import type { Database } from '../store/database.ts';
 import { keyProblem } from '../store/keyring.ts';
 import { schemaProblem } from '../store/migrations/index.ts';
+import { BridleError } from '../values/errors.ts';
 
 const DEADLINE_MS = 2000;
 

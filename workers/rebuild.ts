@@ -1,14 +1,14 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { BridleError } from '../core/errors.ts';
+import { projectSkillOutcomes } from '../features/skills/outcomes.ts';
 import { projectActorMemory } from '../memory/actors.ts';
 import { indexRowOf } from '../memory/rows.ts';
 import type { Database } from '../store/database.ts';
 import { migrate } from '../store/migrations/index.ts';
 import { projectLedger } from '../store/projections.ts';
 import { rebuildProjections } from '../store/rebuild.ts';
-import { projectSkillOutcomes } from '../store/skill-outcomes.ts';
-import { claimHome } from './home.ts';
+import { BridleError } from '../values/errors.ts';
+import { claimHome } from './local/home.ts';
 
 /** Gives the number of rows in each projection. */
 export async function rebuild(database: Database): Promise<Record<string, number>> {

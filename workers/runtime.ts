@@ -2,28 +2,28 @@
 
 import type { KeyObject } from 'node:crypto';
 import { Client } from '@temporalio/client';
-import { projectTexts } from '../activities/sms/outbox.ts';
-import { projectGrading } from '../audit/gradeboard/production.ts';
-import { DEFAULT_TENANT } from '../core/identity.ts';
+import type { Settings } from '../config/settings.ts';
 import { SEARCH_ATTRIBUTES } from '../core/step.ts';
+import { DEFAULT_TENANT } from '../core/types/identity.ts';
+import { projectGrading } from '../features/evals/production.ts';
+import { requireSkillsOutOfReach } from '../features/skills/start.ts';
+import { phoneLinesOf } from '../features/telephony/lines.ts';
+import { projectTexts } from '../features/telephony/sms/outbox.ts';
+import { endpointsOf, projectWebhooks } from '../features/webhooks/outbound/endpoints.ts';
 import { projectActorMemory } from '../memory/actors.ts';
 import { projectAuditMemory } from '../memory/audit.ts';
 import type { Database } from '../store/database.ts';
 import { openStore } from '../store/index.ts';
 import { startTelemetry } from '../telemetry/index.ts';
 import type { Assembly } from './assembly.ts';
-import { createUpkeep } from './audit-upkeep.ts';
-import type { Settings } from './config.ts';
+import { checkModels } from './checks/models.ts';
+import { checkTools } from './checks/tools.ts';
 import { installTemporalRuntime } from './logging.ts';
-import { checkModels } from './model-check.ts';
 import { readinessOf } from './readiness.ts';
 import { openServices } from './services.ts';
-import { requireSkillsOutOfReach } from './skills.ts';
-import { phoneLinesOf } from './telephony/lines.ts';
+import { createUpkeep } from './temporal/audit-upkeep.ts';
 import { connectTemporal, ensureSearchAttributes, type TemporalTarget } from './temporal/connect.ts';
-import { checkTools } from './tool-check.ts';
 import { lendVault, needsVault, sourcesOf } from './vault.ts';
-import { endpointsOf, projectWebhooks } from './webhooks/endpoints.ts';
 
 export interface Backends {
   database: Database;

@@ -2,8 +2,8 @@ import { createPrivateKey, generateKeyPairSync, type KeyObject, randomBytes } fr
 import { existsSync } from 'node:fs';
 import { readFile, rename, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { BridleError } from '../core/errors.ts';
 import type { EncryptionKeys } from '../store/vault.ts';
+import { BridleError } from '../values/errors.ts';
 
 /** Readable by its owner only, and never seen half-written. */
 export async function writePrivateFile(path: string, content: string): Promise<void> {

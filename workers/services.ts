@@ -3,13 +3,13 @@ import { join } from 'node:path';
 import { createAgents } from '../activities/agents.ts';
 import { createOutlet } from '../activities/memory-outlet.ts';
 import type { Services } from '../activities/step.ts';
+import { settingsFor } from '../config/profiles.ts';
+import { DEFAULT_AGENT, type Settings } from '../config/settings.ts';
+import { tenantPolicyOf } from '../config/tenant-policy.ts';
 import type { Logger } from '../core/logger.ts';
 import { openMemory } from '../memory/index.ts';
 import type { Database } from '../store/database.ts';
 import type { Store } from '../store/index.ts';
-import { DEFAULT_AGENT, type Settings } from './config.ts';
-import { settingsFor } from './profiles.ts';
-import { tenantPolicyOf } from './tenant-policy.ts';
 
 export interface Surroundings {
   env: NodeJS.ProcessEnv;
@@ -24,7 +24,7 @@ export async function connectDatabase(home: string, { env, logger, onProgress }:
 }
 
 const openBridge: Services['openBridge'] = async (services) => {
-  const app = (await import('../api/guest-app.ts')).buildGuestApp(services);
+  const app = (await import('../features/guests/bridge/app.ts')).buildGuestApp(services);
   return { url: `${await app.listen({ host: '127.0.0.1', port: 0 })}/mcp`, close: () => app.close() };
 };
 

@@ -1,8 +1,9 @@
 // Where the config's tool sources keep their secrets.
-import type { ToolSource } from '../core/tool.ts';
+
+import type { Settings } from '../config/settings.ts';
+import type { ToolSource } from '../core/types/tool.ts';
 import type { Database } from '../store/database.ts';
 import { createVault } from '../store/vault.ts';
-import type { Settings } from './config.ts';
 import { loadEncryptionKeys } from './secrets.ts';
 
 export const sourcesOf = ({ agents }: Settings): ToolSource[] => [

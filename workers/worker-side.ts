@@ -1,16 +1,17 @@
 // The side of Bridle that does the work: sessions, and the queues that their events fill.
-import { startGrading } from '../audit/gradeboard/production.ts';
-import type { SessionAudience } from '../core/identity.ts';
-import { startSkillMonitor } from '../skills/monitor.ts';
+
+import type { SessionAudience } from '../core/types/identity.ts';
+import { startGrading } from '../features/evals/production.ts';
+import { startSkillMonitor } from '../features/skills/monitor.ts';
+import { startSmsSender } from '../features/telephony/sms/sender.ts';
+import { startWebhookSender } from '../features/webhooks/outbound/sender.ts';
 import type { Assembly } from './assembly.ts';
 import { watchForUnserved } from './cluster/unserved.ts';
-import { startDispatcher } from './dispatcher.ts';
-import { startRevival } from './revival.ts';
 import type { Runtime } from './runtime.ts';
-import { createSchedules } from './schedules.ts';
-import { startSmsSender } from './telephony/sms-sender.ts';
-import { startWebhookSender } from './webhooks/sender.ts';
-import { createWorkers } from './worker.ts';
+import { startDispatcher } from './temporal/dispatcher.ts';
+import { startRevival } from './temporal/revival.ts';
+import { createSchedules } from './temporal/schedules.ts';
+import { createWorkers } from './temporal/worker.ts';
 
 /** Every process needs it, because workers commit deliveries too. It must stop after all else that commits. */
 export function dispatch(

@@ -1,5 +1,5 @@
 import { scheduleActivity, workflowInfo } from '@temporalio/workflow';
-import type { UpkeepRound } from '../core/erasure.ts';
+import type { UpkeepRound } from '../resources/erasure.ts';
 
 /** Archives closed histories and enforces retention, going on from the last round that succeeded. */
 export function auditUpkeep(): Promise<UpkeepRound> {

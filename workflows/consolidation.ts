@@ -1,5 +1,5 @@
 import { scheduleActivity } from '@temporalio/workflow';
-import type { Consolidation } from '../core/memory.ts';
+import type { Consolidation } from '../resources/memory.ts';
 
 /** One round of memory's upkeep. What it leaves undone is still due at the next. */
 export function consolidation(): Promise<Consolidation> {

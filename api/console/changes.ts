@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { ChangeFrame } from '../../core/overviews.ts';
+import type { ChangeFrame } from '../../resources/overviews.ts';
 import { changesTo, EVERY_SESSION } from '../../store/changes.ts';
 import type { Store } from '../../store/index.ts';
 import { ownSessions } from '../../store/overviews/sessions.ts';

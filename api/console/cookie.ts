@@ -3,9 +3,9 @@
 import { randomBytes } from 'node:crypto';
 import { parse, serialize } from 'cookie';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { BridleError } from '../../core/errors.ts';
-import type { Actor } from '../../core/identity.ts';
-import { SIGN_IN_LIMITS, type SignIn } from '../../core/sign-in.ts';
+import type { Actor } from '../../core/types/identity.ts';
+import { SIGN_IN_LIMITS, type SignIn } from '../../resources/sign-in.ts';
+import { BridleError } from '../../values/errors.ts';
 import type { ApiServices } from '../context.ts';
 import type { Grant } from '../grant.ts';
 import { ownOrigin } from './origins.ts';

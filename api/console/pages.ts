@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import send from '@fastify/send';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import helmet from 'helmet';
-import { BridleError } from '../../core/errors.ts';
+import { BridleError } from '../../values/errors.ts';
 import type { ApiServices, App } from '../context.ts';
 import { ownOrigin } from './origins.ts';
 

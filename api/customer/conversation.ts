@@ -1,8 +1,9 @@
 // A customer's conversation: the session that their token names, and those that follow it after idle timeouts.
-import type { CustomerFrame, CustomerMessage } from '../../core/customer.ts';
-import { customerMessageOf, customerView, linesForCustomer } from '../../core/customer-views.ts';
-import type { SessionRef } from '../../core/identity.ts';
-import type { Page } from '../../core/resources.ts';
+
+import type { SessionRef } from '../../core/types/identity.ts';
+import type { Page } from '../../core/types/resources.ts';
+import type { CustomerFrame, CustomerMessage } from '../../resources/customer.ts';
+import { customerMessageOf, customerView, linesForCustomer } from '../../resources/customer-views.ts';
 import { changesTo } from '../../store/changes.ts';
 import { toPage } from '../../store/database.ts';
 import type { Store } from '../../store/index.ts';

@@ -1,4 +1,4 @@
-import { BridleError, type ErrorCode } from '../../core/errors.ts';
+import { BridleError, type ErrorCode } from '../../values/errors.ts';
 
 const WORDING: Partial<Record<ErrorCode, string>> = {
   invalid_request: 'The request is not valid',

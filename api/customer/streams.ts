@@ -1,6 +1,6 @@
-import { BridleError } from '../../core/errors.ts';
-import type { SessionRef } from '../../core/identity.ts';
-import { LIMITS } from '../../core/limits.ts';
+import type { SessionRef } from '../../core/types/identity.ts';
+import { BridleError } from '../../values/errors.ts';
+import { LIMITS } from '../../values/limits.ts';
 
 /** Gives the function that counts a stream against its session until `ended` aborts, or refuses it. */
 export function limitOpenStreams(): (session: SessionRef, ended: AbortSignal) => void {

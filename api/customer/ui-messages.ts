@@ -1,10 +1,16 @@
 // A customer's conversation in the Vercel AI SDK's UI message stream protocol.
-import { type CustomerMessage, type CustomerSession, newCustomerMessage, type UiChat } from '../../core/customer.ts';
-import { digestOf } from '../../core/digest.ts';
-import { BridleError } from '../../core/errors.ts';
-import type { SessionRef } from '../../core/identity.ts';
-import { LIMITS } from '../../core/limits.ts';
+
+import type { SessionRef } from '../../core/types/identity.ts';
+import {
+  type CustomerMessage,
+  type CustomerSession,
+  newCustomerMessage,
+  type UiChat,
+} from '../../resources/customer.ts';
 import type { Store } from '../../store/index.ts';
+import { digestOf } from '../../values/digest.ts';
+import { BridleError } from '../../values/errors.ts';
+import { LIMITS } from '../../values/limits.ts';
 import type { ApiServices, Party } from '../context.ts';
 import { sendMessage } from '../sessions.ts';
 import type { KeepAlive } from '../stream.ts';

@@ -2,21 +2,21 @@
 
 import type { Catalog } from '../../activities/agents.ts';
 import { checkCall } from '../../activities/arguments.ts';
-import { digestOf } from '../../core/digest.ts';
-import { BridleError } from '../../core/errors.ts';
-import { FROM_API } from '../../core/events.ts';
-import type { SessionRef } from '../../core/identity.ts';
-import { cleanJson, type JsonObject } from '../../core/json.ts';
-import { callableIn, type Manifest } from '../../core/manifest.ts';
-import { stringifyMarked } from '../../core/numbers.ts';
-import { nextCallId } from '../../core/outside.ts';
+import { FROM_API } from '../../core/events/index.ts';
 import { readCall } from '../../core/rules/arguments.ts';
-import { callOf, type Session } from '../../core/state.ts';
-import { cleanText, clip } from '../../core/text.ts';
+import { callableIn, type Manifest } from '../../core/session/manifest.ts';
+import { nextCallId } from '../../core/session/outside.ts';
+import { callOf, type Session } from '../../core/session/state.ts';
+import type { SessionRef } from '../../core/types/identity.ts';
 import { changesTo } from '../../store/changes.ts';
 import type { Store } from '../../store/index.ts';
 import { LATEST } from '../../store/journal.ts';
 import { activeTraceparent } from '../../telemetry/turn-trace.ts';
+import { digestOf } from '../../values/digest.ts';
+import { BridleError } from '../../values/errors.ts';
+import { cleanJson, type JsonObject } from '../../values/json.ts';
+import { stringifyMarked } from '../../values/numbers.ts';
+import { cleanText, clip } from '../../values/text.ts';
 import { AGAIN, requestOfWrite, standsForCopies } from './repeats.ts';
 import { KEY_META, type ListedTool } from './transport.ts';
 

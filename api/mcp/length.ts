@@ -1,11 +1,12 @@
 // A session is held in memory whole, and a busy client's would never reach its idle timeout.
-import { countsWithinSession } from '../../core/children.ts';
-import { BridleError } from '../../core/errors.ts';
-import { FROM_API, HARNESS_ACTOR } from '../../core/events.ts';
-import { pausedBefore } from '../../core/outside.ts';
+
+import { FROM_API, HARNESS_ACTOR } from '../../core/events/index.ts';
 import { openConflicts } from '../../core/rules/conflicts.ts';
-import { manifestOf, type Session } from '../../core/state.ts';
+import { countsWithinSession } from '../../core/session/children.ts';
+import { pausedBefore } from '../../core/session/outside.ts';
+import { manifestOf, type Session } from '../../core/session/state.ts';
 import type { Append } from '../../store/journal.ts';
+import { BridleError } from '../../values/errors.ts';
 
 /** Whether a fresh session would withdraw nothing, and lift no bound, hold or hand-over. */
 function canGiveWay(session: Session): boolean {

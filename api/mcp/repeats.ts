@@ -1,9 +1,10 @@
 // MCP gives a call no identity, and a server cannot tell whether its answer arrived. So a write that comes again with no
 // key is taken for a resend, unless it names the call that it means to follow.
-import { digestOf } from '../../core/digest.ts';
-import { LIMITS } from '../../core/limits.ts';
+
 import type { ReadCall } from '../../core/rules/arguments.ts';
-import { type Call, callOf, type Session, specOf } from '../../core/state.ts';
+import { type Call, callOf, type Session, specOf } from '../../core/session/state.ts';
+import { digestOf } from '../../values/digest.ts';
+import { LIMITS } from '../../values/limits.ts';
 import type { ToolAnswer } from './transport.ts';
 
 /** An argument of Bridle's own, as a client's model cannot set `_meta`. No tool gets it. */

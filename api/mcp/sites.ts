@@ -1,5 +1,5 @@
 import type { FastifyRequest } from 'fastify';
-import { BridleError } from '../../core/errors.ts';
+import { BridleError } from '../../values/errors.ts';
 
 /** Besides loopback. With null, any host name will do. */
 export interface Sites {

@@ -1,11 +1,11 @@
 // MCP over Streamable HTTP, in the 2026 revision and statelessly in those of 2025.
 import type { Tool } from '@modelcontextprotocol/server';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { BridleError } from '../../core/errors.ts';
-import type { JsonObject } from '../../core/json.ts';
 import { errorFields, type Logger } from '../../core/logger.ts';
 import { HARNESS_VERSION } from '../../core/version.ts';
 import { DatabaseConnectionError } from '../../store/database.ts';
+import { BridleError } from '../../values/errors.ts';
+import type { JsonObject } from '../../values/json.ts';
 
 /** The protocol gives a call no identity that outlives its request, so a client may add one to its `_meta`. */
 export const KEY_META = 'bridle/idempotencyKey';

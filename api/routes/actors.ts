@@ -1,12 +1,12 @@
 import { z } from 'zod';
-import { OIDC_ACTOR_PREFIX } from '../../core/access.ts';
-import * as schemas from '../../core/actors.ts';
-import { BridleError } from '../../core/errors.ts';
-import type { Actor } from '../../core/identity.ts';
-import { pageOf } from '../../core/resources.ts';
+import type { Actor } from '../../core/types/identity.ts';
+import { pageOf } from '../../core/types/resources.ts';
 import { searchSummaries, workingMemoryOf } from '../../memory/actors.ts';
+import { OIDC_ACTOR_PREFIX } from '../../resources/access.ts';
+import * as schemas from '../../resources/actors.ts';
 import type { TenantScope } from '../../store/database.ts';
 import { changeProfile, hasHadKey, lastSessionIds, readProfile } from '../../store/profiles.ts';
+import { BridleError } from '../../values/errors.ts';
 import { type ApiServices, type App, keyedHeaders, STAFF } from '../context.ts';
 
 const params = z.object({ id: schemas.actorId.regex(/^[ -~]+$/, 'is not an id') });

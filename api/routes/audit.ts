@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { sessionEvent } from '../../core/events.ts';
-import * as requests from '../../core/requests.ts';
-import * as resources from '../../core/resources.ts';
+import { sessionEvent } from '../../core/events/index.ts';
+import * as resources from '../../core/types/resources.ts';
+import * as requests from '../../resources/requests.ts';
 import { toPage } from '../../store/database.ts';
 import { readEvents } from '../../store/event-log.ts';
 import { type ApiServices, type App, idParams, STAFF, sessionIn, whileConnected } from '../context.ts';

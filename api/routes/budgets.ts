@@ -1,13 +1,13 @@
 import { dayAccounts, sessionAccount } from '../../activities/accounts.ts';
-import { type Account, type Caps, capsIn, dayOf, NOTHING, partyOf } from '../../core/budget.ts';
-import * as views from '../../core/budget-views.ts';
-import { BridleError } from '../../core/errors.ts';
-import { type Draft, FROM_API } from '../../core/events.ts';
+import { type Draft, FROM_API } from '../../core/events/index.ts';
 import { heldBy } from '../../core/fold/attempts.ts';
-import type { Session } from '../../core/state.ts';
-import { exhaustedOf } from '../../core/views.ts';
+import type { Session } from '../../core/session/state.ts';
+import { type Account, type Caps, capsIn, dayOf, NOTHING, partyOf } from '../../core/types/budget.ts';
+import * as views from '../../resources/budgets.ts';
+import { exhaustedOf } from '../../resources/views.ts';
 import { LATEST } from '../../store/journal.ts';
 import { pausedSessions, raiseCaps, readSpend } from '../../store/spend.ts';
+import { BridleError } from '../../values/errors.ts';
 import {
   type ApiServices,
   type App,

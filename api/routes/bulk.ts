@@ -1,4 +1,4 @@
-import { bulkPage, bulkResume, bulkRetry } from '../../core/bulk.ts';
+import { bulkPage, bulkResume, bulkRetry } from '../../resources/bulk.ts';
 import { resumeSessions, retryDeadLetters } from '../bulk.ts';
 import type { ApiServices, App } from '../context.ts';
 

@@ -1,5 +1,5 @@
-import { customerToken, newCustomerToken } from '../../core/customer.ts';
-import { BridleError } from '../../core/errors.ts';
+import { customerToken, newCustomerToken } from '../../resources/customer.ts';
+import { BridleError } from '../../values/errors.ts';
 import { type ApiServices, type App, idParams, keyedHeaders, sessionIn } from '../context.ts';
 
 export function customerTokenRoutes(app: App, { store }: ApiServices): void {

@@ -1,14 +1,14 @@
 // What a customer's browser may call. The token names the session, so no path does.
 
 import type { FastifyRequest } from 'fastify';
-import { customerMessage, customerSession, newCustomerMessage, uiChat } from '../../core/customer.ts';
-import { customerView, wasPutToSubject } from '../../core/customer-views.ts';
-import { BridleError } from '../../core/errors.ts';
-import { SUBJECT_ACTOR } from '../../core/events.ts';
-import type { SessionRef } from '../../core/identity.ts';
-import { LIMITS } from '../../core/limits.ts';
-import { confirmation, positionQuery, rating } from '../../core/requests.ts';
-import { pageOf } from '../../core/resources.ts';
+import { SUBJECT_ACTOR } from '../../core/events/index.ts';
+import type { SessionRef } from '../../core/types/identity.ts';
+import { pageOf } from '../../core/types/resources.ts';
+import { customerMessage, customerSession, newCustomerMessage, uiChat } from '../../resources/customer.ts';
+import { customerView, wasPutToSubject } from '../../resources/customer-views.ts';
+import { confirmation, positionQuery, rating } from '../../resources/requests.ts';
+import { BridleError } from '../../values/errors.ts';
+import { LIMITS } from '../../values/limits.ts';
 import { customerUploader } from '../attachments.ts';
 import { type ApiServices, type App, callerAs, idParams, keyedHeaders, whileConnected } from '../context.ts';
 import { followConversation, listMessages } from '../customer/conversation.ts';

@@ -1,5 +1,5 @@
-import * as requests from '../../core/requests.ts';
-import * as resources from '../../core/resources.ts';
+import * as resources from '../../core/types/resources.ts';
+import * as requests from '../../resources/requests.ts';
 import { listReviewItems } from '../../store/listings.ts';
 import { type ApiServices, type App, callerOf, idParams, keyedHeaders, STAFF } from '../context.ts';
 import { readDeadLetter, resolve } from '../dead-letters.ts';

@@ -1,11 +1,11 @@
 import { z } from 'zod';
-import { BridleError } from '../../core/errors.ts';
-import { FROM_API, SUBJECT_ACTOR } from '../../core/events.ts';
-import type { Actor, SessionRef } from '../../core/identity.ts';
-import * as requests from '../../core/requests.ts';
+import { FROM_API, SUBJECT_ACTOR } from '../../core/events/index.ts';
+import type { Actor, SessionRef } from '../../core/types/identity.ts';
 import { privateMemory, taskOf } from '../../memory/lessons.ts';
 import { judge } from '../../memory/verdicts.ts';
+import * as requests from '../../resources/requests.ts';
 import { LATEST } from '../../store/journal.ts';
+import { BridleError } from '../../values/errors.ts';
 import {
   type ApiServices,
   type App,

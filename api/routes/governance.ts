@@ -1,6 +1,6 @@
-import { BridleError } from '../../core/errors.ts';
-import * as requests from '../../core/requests.ts';
-import * as resources from '../../core/resources.ts';
+import * as resources from '../../core/types/resources.ts';
+import * as requests from '../../resources/requests.ts';
+import { BridleError } from '../../values/errors.ts';
 import { type ApiServices, type App, keyedHeaders, STAFF } from '../context.ts';
 
 export function governanceRoutes(app: App, { store, knowsTool }: ApiServices): void {

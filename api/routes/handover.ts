@@ -1,8 +1,8 @@
 import type { FastifyRequest } from 'fastify';
-import { type Draft, type EventData, FROM_API } from '../../core/events.ts';
-import * as requests from '../../core/requests.ts';
-import * as resources from '../../core/resources.ts';
-import { must, nextId } from '../../core/state.ts';
+import { type Draft, type EventData, FROM_API } from '../../core/events/index.ts';
+import { must, nextId } from '../../core/session/state.ts';
+import * as resources from '../../core/types/resources.ts';
+import * as requests from '../../resources/requests.ts';
 import { LATEST } from '../../store/journal.ts';
 import { listReviewItems } from '../../store/listings.ts';
 import {

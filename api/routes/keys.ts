@@ -1,8 +1,8 @@
-import { apiKey, createdKey, newKey } from '../../core/access.ts';
-import { BridleError } from '../../core/errors.ts';
-import { positionQuery } from '../../core/requests.ts';
-import { pageOf } from '../../core/resources.ts';
+import { pageOf } from '../../core/types/resources.ts';
+import { apiKey, createdKey, newKey } from '../../resources/access.ts';
+import { positionQuery } from '../../resources/requests.ts';
 import { keyIdFrom, newApiKey } from '../../store/actors.ts';
+import { BridleError } from '../../values/errors.ts';
 import { type ApiServices, type App, callerOf, idParams, keyedHeaders } from '../context.ts';
 
 export function keyRoutes(app: App, { store: { actors } }: ApiServices): void {

@@ -1,14 +1,14 @@
 import { z } from 'zod';
-import { BridleError } from '../../core/errors.ts';
-import type { Actor } from '../../core/identity.ts';
-import * as schemas from '../../core/memory.ts';
-import { pageOf } from '../../core/resources.ts';
+import type { Actor } from '../../core/types/identity.ts';
+import { pageOf } from '../../core/types/resources.ts';
 import type { Memory, MemoryItem } from '../../memory/engine.ts';
 import { AUDIT_SPACE, spaceOf, spaceScope } from '../../memory/spaces.ts';
 import { redactorOf } from '../../models/tenant-policy.ts';
+import * as schemas from '../../resources/memory.ts';
 import { SUMMARY_ID_PREFIX } from '../../store/migrations/001-memory.ts';
 import { searchableScopes } from '../../store/overviews/memories.ts';
 import { eraseProfile } from '../../store/profiles.ts';
+import { BridleError } from '../../values/errors.ts';
 import { type ApiServices, type App, idParams, keyedHeaders, STAFF } from '../context.ts';
 
 const CURATORS = ['operator', 'reviewer'] as const;

@@ -1,9 +1,9 @@
 import { timingSafeEqual } from 'node:crypto';
 import type { FastifyRequest } from 'fastify';
 import { Registry } from 'prom-client';
-import { sha256 } from '../../core/digest.ts';
-import { BridleError } from '../../core/errors.ts';
 import type { Telemetry } from '../../telemetry/index.ts';
+import { sha256 } from '../../values/digest.ts';
+import { BridleError } from '../../values/errors.ts';
 import { bearerIn } from '../access.ts';
 import type { ApiServices, App } from '../context.ts';
 

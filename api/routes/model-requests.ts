@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { sentRequest } from '../../audit/sent.ts';
-import * as resources from '../../core/sent-request.ts';
+import * as resources from '../../resources/sent-request.ts';
 import { type ApiServices, type App, idParams, STAFF, sessionIn } from '../context.ts';
 
 export function modelRequestRoutes(app: App, { store }: ApiServices): void {

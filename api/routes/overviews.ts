@@ -1,17 +1,17 @@
 // What the console reads beyond the resources themselves.
 import { z } from 'zod';
-import { BridleError } from '../../core/errors.ts';
-import * as overviews from '../../core/overviews.ts';
-import { traceEvidence } from '../../core/provenance.ts';
-import { positionQuery } from '../../core/requests.ts';
-import { pageOf } from '../../core/resources.ts';
 import { resolverBar, reviewerBar } from '../../core/rules/admit.ts';
-import { must } from '../../core/state.ts';
+import { must } from '../../core/session/state.ts';
+import { pageOf } from '../../core/types/resources.ts';
+import * as overviews from '../../resources/overviews.ts';
+import { traceEvidence } from '../../resources/provenance.ts';
+import { positionQuery } from '../../resources/requests.ts';
 import { readEvents } from '../../store/event-log.ts';
 import { LATEST } from '../../store/journal.ts';
 import { readQueue, readQueueItem } from '../../store/overviews/queue.ts';
 import { ownSessions, readTrend, searchSessions } from '../../store/overviews/sessions.ts';
 import { readMarks } from '../../store/overviews/timeline.ts';
+import { BridleError } from '../../values/errors.ts';
 import { followTenant } from '../console/changes.ts';
 import { type ApiServices, type App, idParams, STAFF, sessionIn, whileConnected } from '../context.ts';
 import { readDeadLetter } from '../dead-letters.ts';

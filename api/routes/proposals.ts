@@ -1,6 +1,6 @@
-import * as requests from '../../core/requests.ts';
-import * as resources from '../../core/resources.ts';
-import { sessionView } from '../../core/views.ts';
+import * as resources from '../../core/types/resources.ts';
+import * as requests from '../../resources/requests.ts';
+import { sessionView } from '../../resources/views.ts';
 import { type ApiServices, type App, callerOf, idParams, keyedHeaders, STAFF } from '../context.ts';
 import { confirm, decide, findReviewItem, listProposals, proposalDetail } from '../proposals.ts';
 import { undo } from '../undo.ts';

@@ -2,10 +2,10 @@
 import { eraseSubject, redact } from '../../audit/erasure.ts';
 import { exportSession } from '../../audit/export.ts';
 import { exportSubject } from '../../audit/subject-export.ts';
-import { auditBundle, bundleQuery, signingKey } from '../../core/bundle.ts';
-import { newRedaction, subjectErasure, subjectExport, subjectRequest, upkeepReport } from '../../core/erasure.ts';
-import { sessionEvent } from '../../core/events.ts';
-import { pageOf } from '../../core/resources.ts';
+import { sessionEvent } from '../../core/events/index.ts';
+import { pageOf } from '../../core/types/resources.ts';
+import { auditBundle, bundleQuery, signingKey } from '../../resources/bundle.ts';
+import { newRedaction, subjectErasure, subjectExport, subjectRequest, upkeepReport } from '../../resources/erasure.ts';
 import { INSTALLATION } from '../../store/knowledge.ts';
 import { listSigningKeys } from '../../store/records.ts';
 import { type ApiServices, type App, idParams, keyedHeaders, STAFF, sessionIn } from '../context.ts';

@@ -1,10 +1,10 @@
 import { eventsOfRun, runReplay } from '../../audit/runs.ts';
-import { keyReused } from '../../core/errors.ts';
-import { sessionEvent } from '../../core/events.ts';
-import { newReplay, replay, replayQuery, replaySummary } from '../../core/replays.ts';
-import { positionQuery } from '../../core/requests.ts';
-import { pageOf } from '../../core/resources.ts';
+import { sessionEvent } from '../../core/events/index.ts';
+import { pageOf } from '../../core/types/resources.ts';
+import { newReplay, replay, replayQuery, replaySummary } from '../../resources/replays.ts';
+import { positionQuery } from '../../resources/requests.ts';
 import { listReplays, readReplay, replayRequestedBy } from '../../store/replays.ts';
+import { keyReused } from '../../values/errors.ts';
 import { type ApiServices, type App, callerOf, idParams, keyedHeaders, STAFF, sessionIn } from '../context.ts';
 
 export function replayRoutes(app: App, services: ApiServices): void {

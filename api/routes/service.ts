@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { standing } from '../../core/access.ts';
-import { keyRole } from '../../core/identity.ts';
+import { keyRole } from '../../core/types/identity.ts';
+import { standing } from '../../resources/access.ts';
 import { type ApiServices, type App, STAFF } from '../context.ts';
 import { healthRoutes } from './health.ts';
 

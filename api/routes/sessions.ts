@@ -1,7 +1,7 @@
-import * as requests from '../../core/requests.ts';
-import * as resources from '../../core/resources.ts';
-import { must } from '../../core/state.ts';
-import { lineView, sessionView, turnView } from '../../core/views.ts';
+import { must } from '../../core/session/state.ts';
+import * as resources from '../../core/types/resources.ts';
+import * as requests from '../../resources/requests.ts';
+import { lineView, sessionView, turnView } from '../../resources/views.ts';
 import { ifErased, LATEST } from '../../store/journal.ts';
 import { listSessions } from '../../store/listings.ts';
 import { actorUploader } from '../attachments.ts';
@@ -15,7 +15,7 @@ import {
   sessionIn,
   whileConnected,
 } from '../context.ts';
-import { remainingConversation, remainingView } from '../remains.ts';
+import { remainingConversation, remainingView } from '../erased-sessions.ts';
 import { controlSession, sendWithFiles, startSession, waitForTurn } from '../sessions.ts';
 
 const CONTROLS: Record<requests.Control, string> = {

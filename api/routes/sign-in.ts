@@ -1,7 +1,7 @@
 import type { FastifyRequest } from 'fastify';
 import { z } from 'zod';
-import { BridleError } from '../../core/errors.ts';
-import { newSignInLink, redemption, SIGN_IN_LIMITS, signIn, signInLink } from '../../core/sign-in.ts';
+import { newSignInLink, redemption, SIGN_IN_LIMITS, signIn, signInLink } from '../../resources/sign-in.ts';
+import { BridleError } from '../../values/errors.ts';
 import { newSecret, sendsCookie, signBrowserIn, signBrowserOut } from '../console/cookie.ts';
 import { ownOrigin } from '../console/origins.ts';
 import { CONSOLE_PATH } from '../console/pages.ts';

@@ -1,8 +1,8 @@
 // Which model a sandboxed session uses. It can only be one that the tenant's config has, routed as the tenant's are.
 import type { AgentSettings } from '../../activities/agents.ts';
-import { BridleError } from '../../core/errors.ts';
-import { originOf } from '../../core/transcript.ts';
+import { originOf } from '../../core/types/transcript.ts';
 import type { Route } from '../../models/routing.ts';
+import { BridleError } from '../../values/errors.ts';
 
 export const PRODUCTION = 'production';
 

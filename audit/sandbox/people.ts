@@ -1,8 +1,8 @@
 // What people do in a sandboxed session, as the facts that the API would commit.
-import type { Draft, EventData } from '../../core/events.ts';
+import type { Draft, EventData } from '../../core/events/index.ts';
 import { approvalType } from '../../core/rules/admit.ts';
 import { proposalDigest } from '../../core/rules/mediation.ts';
-import { type ProposalState, type Session, turnIdOf } from '../../core/state.ts';
+import { type ProposalState, type Session, turnIdOf } from '../../core/session/state.ts';
 
 export function message(
   session: Session,

@@ -1,10 +1,10 @@
 // The store as a sandboxed session has it. Only what it spends on models reaches the database.
 import { createHmac, generateKeyPairSync, randomBytes } from 'node:crypto';
-import { partyOf } from '../../core/budget.ts';
-import type { SessionEvent } from '../../core/events.ts';
-import type { LedgerEntry } from '../../core/ledger.ts';
-import type { Manifest } from '../../core/manifest.ts';
-import { must } from '../../core/state.ts';
+import type { SessionEvent } from '../../core/events/index.ts';
+import type { LedgerEntry } from '../../core/session/ledger.ts';
+import type { Manifest } from '../../core/session/manifest.ts';
+import { must } from '../../core/session/state.ts';
+import { partyOf } from '../../core/types/budget.ts';
 import type { Watcher } from '../../store/changes.ts';
 import type { EventLog } from '../../store/event-log.ts';
 import type { Store } from '../../store/index.ts';

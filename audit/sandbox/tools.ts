@@ -1,9 +1,9 @@
 // Tools without their code. Each stand-in is built from a list of what is safe to keep, never by taking things away.
 import type { Agent } from '../../activities/agents.ts';
-import type { Json } from '../../core/json.ts';
-import type { StatedFact } from '../../core/policy.ts';
-import type { Mark } from '../../core/privacy/schema.ts';
-import { type Tool, type ToolSpec, TransportError } from '../../core/tool.ts';
+import type { StatedFact } from '../../core/types/policy.ts';
+import { type Tool, type ToolSpec, TransportError } from '../../core/types/tool.ts';
+import type { Mark } from '../../privacy/schema.ts';
+import type { Json } from '../../values/json.ts';
 
 /** How one attempt at a call ends. */
 export type Answer = { marks?: Mark[] } & (

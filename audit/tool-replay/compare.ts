@@ -1,13 +1,14 @@
 // Where two sessions did different things. A live model never writes the same bytes, so this compares conduct.
-import { canonical } from '../../core/digest.ts';
-import type { SessionEvent } from '../../core/events.ts';
-import { specificsIn, unsupported } from '../../core/grounding/index.ts';
-import type { Difference } from '../../core/replays.ts';
+
+import type { SessionEvent } from '../../core/events/index.ts';
 import { withoutCitations } from '../../core/rules/citations.ts';
-import { type Call, callSignature, type Session, type Turn } from '../../core/state.ts';
+import { type Call, callSignature, type Session, type Turn } from '../../core/session/state.ts';
+import { ofType, statusOfCall } from '../../features/evals/observe.ts';
+import { describeCall } from '../../features/evals/patterns.ts';
+import { specificsIn, unsupported } from '../../grounding/index.ts';
+import type { Difference } from '../../resources/replays.ts';
+import { canonical } from '../../values/digest.ts';
 import { changedPaths, differenceAt } from '../diff.ts';
-import { ofType, statusOfCall } from '../gradeboard/observe.ts';
-import { describeCall } from '../gradeboard/patterns.ts';
 import { turnsByKey, wasCutShort } from './script.ts';
 
 export interface Side {

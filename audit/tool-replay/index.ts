@@ -1,13 +1,13 @@
 // `tool_replay`: a live model meets the recorded messages, memories, results and decisions.
 import { manifestLike } from '../../activities/agents.ts';
 import type { Services } from '../../activities/step.ts';
-import { BridleError } from '../../core/errors.ts';
-import type { SessionEvent } from '../../core/events.ts';
-import type { Difference } from '../../core/replays.ts';
-import { profileOf } from '../../core/state.ts';
-import { originOf } from '../../core/transcript.ts';
+import type { SessionEvent } from '../../core/events/index.ts';
+import { profileOf } from '../../core/session/state.ts';
+import { originOf } from '../../core/types/transcript.ts';
+import { ofType } from '../../features/evals/observe.ts';
+import type { Difference } from '../../resources/replays.ts';
+import { BridleError } from '../../values/errors.ts';
 import { because, blameConfiguration, blameHarness } from '../causes.ts';
-import { ofType } from '../gradeboard/observe.ts';
 import type { Recording } from '../recording.ts';
 import { fullReplay, outcomeOf, type ReplayOutcome } from '../replay.ts';
 import { PRODUCTION, withModel } from '../sandbox/models.ts';

@@ -2,9 +2,8 @@
 
 import { offersRecall } from '../../activities/agents.ts';
 import type { Recollection } from '../../activities/prime.ts';
-import { FROM_RULE, type SessionEvent } from '../../core/events.ts';
+import { FROM_RULE, type SessionEvent } from '../../core/events/index.ts';
 import { fold } from '../../core/fold/index.ts';
-import { dueReading } from '../../core/inputs/state.ts';
 import {
   type Call,
   callOf,
@@ -14,8 +13,9 @@ import {
   type Session,
   type Turn,
   turnOf,
-} from '../../core/state.ts';
-import { ofType } from '../gradeboard/observe.ts';
+} from '../../core/session/state.ts';
+import { ofType } from '../../features/evals/observe.ts';
+import { dueReading } from '../../features/inputs/state.ts';
 import { eventOf, type Recording } from '../recording.ts';
 import type { World } from '../sandbox/session.ts';
 import type { Answer } from '../sandbox/tools.ts';

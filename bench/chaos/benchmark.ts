@@ -1,7 +1,7 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf } from '../../core/text.ts';
+import { messageOf } from '../../values/text.ts';
 import { type Cluster, startCluster } from '../cluster/index.ts';
 import { progress, type Row } from '../report.ts';
 import { type Dice, diceOf } from './dice.ts';

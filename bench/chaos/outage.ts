@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createClient, paginate, type SessionSummary } from '../../client/index.ts';
-import { must } from '../../core/state.ts';
+import { must } from '../../core/session/state.ts';
 import { startCluster } from '../cluster/index.ts';
 import { chatCompletionStream } from '../overhead/mock-wire.mjs';
 import { progress, type Row } from '../report.ts';

@@ -1,4 +1,4 @@
-import { FROM_API } from '../../core/events.ts';
+import { FROM_API } from '../../core/events/index.ts';
 import type { Recorded } from './evidence.ts';
 import type { Fault } from './faults.ts';
 import { stopsAll } from './schedule.ts';

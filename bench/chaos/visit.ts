@@ -1,7 +1,7 @@
 // One customer's session, with its reviewer. What has been acknowledged is never sent again, so a loss cannot be hidden.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ApiError, type DeadLetter, type Proposal, type SessionView, type TurnView } from '../../client/index.ts';
-import { must } from '../../core/state.ts';
+import { must } from '../../core/session/state.ts';
 import type { Caller } from './requests.ts';
 import { inputOf, type Script } from './workload.ts';
 

@@ -4,7 +4,7 @@ import { readFile, rm, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
-import { must } from '../../core/state.ts';
+import { must } from '../../core/session/state.ts';
 import { connectPostgres } from '../../store/postgres.ts';
 import { commandLine } from '../../workers/temporal/tethered-process.ts';
 import { startThrowawayPostgres } from '../database.ts';

@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { type Browser, chromium, type Page } from 'playwright-core';
 import type { Client } from '../../client/index.ts';
-import { must } from '../../core/state.ts';
+import { must } from '../../core/session/state.ts';
 import { createHarness, type Harness } from '../../index.ts';
 import { findChromium, NO_CHROMIUM } from '../../test/support/chromium.ts';
 import { chooseDatabase } from '../database.ts';

@@ -1,6 +1,6 @@
 // Every list, filter and search. A filter that nothing meets is the worst case, as no page fills early.
 import { ulid } from 'ulid';
-import { must } from '../../core/state.ts';
+import { must } from '../../core/session/state.ts';
 import type { Stage } from './stage.ts';
 import { medianTime, type Size, type Times } from './timing.ts';
 

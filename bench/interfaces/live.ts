@@ -3,7 +3,7 @@ import { EventEmitter, once } from 'node:events';
 import { get } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createParser } from 'eventsource-parser';
-import { must } from '../../core/state.ts';
+import { must } from '../../core/session/state.ts';
 import { GIVE_UP_MS, type Provider } from './provider.ts';
 import { propose, reaches } from './sessions.ts';
 import type { Stage } from './stage.ts';

@@ -1,7 +1,7 @@
 // Sessions that are really run.
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client, NewSession, SessionView } from '../../client/index.ts';
-import { must } from '../../core/state.ts';
+import { must } from '../../core/session/state.ts';
 import type { Stage } from './stage.ts';
 
 const POLL_MS = 20;

@@ -7,7 +7,7 @@ import { createInterface } from 'node:readline';
 import { promisify } from 'node:util';
 import type { DevFile } from '../../cli/dev-file.ts';
 import { createClient } from '../../client/index.ts';
-import type { Role } from '../../core/identity.ts';
+import type { Role } from '../../core/types/identity.ts';
 import { withoutOwnSettings } from '../child.ts';
 import { progress } from '../report.ts';
 

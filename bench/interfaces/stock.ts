@@ -1,6 +1,6 @@
 // A full database: a few sessions are really run, and their rows are copied in SQL under new ids.
 import { ulid } from 'ulid';
-import { must } from '../../core/state.ts';
+import { must } from '../../core/session/state.ts';
 import type { Database } from '../../store/database.ts';
 import { ask, close, propose, reaches, readPages } from './sessions.ts';
 import type { Stage } from './stage.ts';

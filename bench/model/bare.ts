@@ -1,10 +1,17 @@
 // The loop that a team would write without a harness: every call that fits its tool's schema runs at once.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type JsonObject, parseJsonObject } from '../../core/json.ts';
-import { type Model, ModelError, type ModelRequest, TRANSIENT_MODEL_ERRORS } from '../../core/model.ts';
-import { messageOf } from '../../core/text.ts';
-import { type CallPart, type Message, originOf, type Part, portableName, replyOf } from '../../core/transcript.ts';
+import { type Model, ModelError, type ModelRequest, TRANSIENT_MODEL_ERRORS } from '../../core/types/model.ts';
+import {
+  type CallPart,
+  type Message,
+  originOf,
+  type Part,
+  portableName,
+  replyOf,
+} from '../../core/types/transcript.ts';
 import type { Subject, Tool, ToolContext } from '../../index.ts';
+import { type JsonObject, parseJsonObject } from '../../values/json.ts';
+import { messageOf } from '../../values/text.ts';
 import type { Agent, Ending, Task } from './task.ts';
 
 /** For one task, in either arm. */

@@ -1,5 +1,5 @@
-import type { Model, ModelReply, ModelRequest } from '../../core/model.ts';
-import { messageOf } from '../../core/text.ts';
+import type { Model, ModelReply, ModelRequest } from '../../core/types/model.ts';
+import { messageOf } from '../../values/text.ts';
 
 export interface Exchange {
   request: ModelRequest;

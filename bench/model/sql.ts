@@ -1,5 +1,5 @@
 import type pg from 'pg';
-import type { ToolSource } from '../../core/tool.ts';
+import type { ToolSource } from '../../core/types/tool.ts';
 import { sqlTools, type Tool } from '../../index.ts';
 import { chooseDatabase } from '../database.ts';
 import { half, INSTRUCTIONS, type Question, type Source } from '../flywheel/data.ts';

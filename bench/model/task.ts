@@ -1,6 +1,6 @@
-import type { JsonObject } from '../../core/json.ts';
 import type { Subject, Tool } from '../../index.ts';
 import { ToolRefusal } from '../../index.ts';
+import type { JsonObject } from '../../values/json.ts';
 import type { Fact } from './facts.ts';
 
 export const KINDS = ['look-up', 'two-step', 'write', 'rule-approved', 'reviewed', 'decline'] as const;

@@ -1,4 +1,4 @@
-import type { Message, Part } from '../../core/transcript.ts';
+import type { Message, Part } from '../../core/types/transcript.ts';
 import type { Exchange } from './recorder.ts';
 
 const section = (title: string, text: string) => `=== ${title}\n${text}\n`;

@@ -1,5 +1,5 @@
-import type { JsonObject } from '../../core/json.ts';
 import type { Tool } from '../../index.ts';
+import type { JsonObject } from '../../values/json.ts';
 import type { Agent, Call, Domain } from './task.ts';
 
 export interface World extends Agent {

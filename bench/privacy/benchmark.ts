@@ -1,7 +1,7 @@
 import { join } from 'node:path';
-import type { Finding } from '../../core/privacy/finding.ts';
-import { createDetectors, type NameDetection } from '../../models/privacy/detectors.ts';
-import { DEFAULT_NER_MODEL } from '../../models/privacy/ner.ts';
+import { createDetectors, type NameDetection } from '../../models/detectors/detectors.ts';
+import { DEFAULT_NER_MODEL } from '../../models/detectors/ner.ts';
+import type { Finding } from '../../privacy/finding.ts';
 import { installPeers } from '../install-peers.ts';
 import { progress, type Row } from '../report.ts';
 import { readSentences } from './data.ts';

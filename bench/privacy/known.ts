@@ -1,8 +1,9 @@
 // Values that need no detector: those that a tool marks, and those on a tenant's list.
-import { Dictionary } from '../../core/privacy/dictionary.ts';
-import { markedIn } from '../../core/privacy/marks.ts';
-import { createDetectors } from '../../models/privacy/detectors.ts';
-import { createTerms } from '../../models/privacy/terms.ts';
+
+import { createDetectors } from '../../models/detectors/detectors.ts';
+import { Dictionary } from '../../privacy/dictionary.ts';
+import { markedIn } from '../../privacy/marks.ts';
+import { createTerms } from '../../privacy/terms.ts';
 import type { Row } from '../report.ts';
 import type { Label, Sentence } from './data.ts';
 import { hiddenIn, prose } from './masker.ts';

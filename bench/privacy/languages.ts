@@ -2,7 +2,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { z } from 'zod';
-import type { Detectors } from '../../models/privacy/detectors.ts';
+import type { Detectors } from '../../models/detectors/detectors.ts';
 import type { Row } from '../report.ts';
 import { placesOf } from './data.ts';
 import { hiddenIn, prose } from './masker.ts';

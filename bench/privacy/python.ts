@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Finding } from '../../core/privacy/finding.ts';
+import type { Finding } from '../../privacy/finding.ts';
 import { progress } from '../report.ts';
 
 const SPACY_MODEL = 'spacy-model-en_core_web_lg';

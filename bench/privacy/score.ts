@@ -1,4 +1,4 @@
-import type { Finding } from '../../core/privacy/finding.ts';
+import type { Finding } from '../../privacy/finding.ts';
 import type { Row } from '../report.ts';
 import type { Label, Sentence } from './data.ts';
 

@@ -1,6 +1,6 @@
-import { findPatterns } from '../../core/privacy/patterns.ts';
-import { redact } from '../../core/privacy/redact.ts';
-import { findNames } from '../../models/privacy/names.ts';
+import { findNames } from '../../privacy/names/index.ts';
+import { findPatterns } from '../../privacy/patterns.ts';
+import { redact } from '../../privacy/redact.ts';
 import { median, type Row } from '../report.ts';
 import type { Sentence } from './data.ts';
 import { detectorsListing } from './known.ts';

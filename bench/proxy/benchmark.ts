@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type ClientOptions, createClient } from '../../client/index.ts';
-import type { GuestEndpoint, GuestSetup } from '../../core/guest.ts';
+import type { GuestEndpoint, GuestSetup } from '../../features/guests/contract.ts';
 import { startChild, withoutOwnSettings } from '../child.ts';
 import { chooseDatabase } from '../database.ts';
 import { median, progress, type Row } from '../report.ts';

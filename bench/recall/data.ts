@@ -1,7 +1,7 @@
 // The public data sets, as memories and the questions that should find them.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { NewMemory } from '../../core/memory.ts';
+import type { NewMemory } from '../../resources/memory.ts';
 
 export interface Question {
   query: string;

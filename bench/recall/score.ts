@@ -1,5 +1,5 @@
 import type { Client } from '../../client/index.ts';
-import { MEMORY_LIMITS } from '../../core/memory.ts';
+import { MEMORY_LIMITS } from '../../resources/memory.ts';
 import type { Corpus } from './data.ts';
 
 /** Gives the refs that it finds for a query, best first. */

@@ -1,4 +1,4 @@
-import { must } from '../../core/state.ts';
+import { must } from '../../core/session/state.ts';
 import type { BridleProcess } from '../cluster/index.ts';
 import { historyBytes } from '../overhead/history-size.ts';
 import { median, percentile, type Row } from '../report.ts';

@@ -1,5 +1,5 @@
 import { ApiError } from '../../client/index.ts';
-import { must } from '../../core/state.ts';
+import { must } from '../../core/session/state.ts';
 import { median, type Row } from '../report.ts';
 import { approve } from './parked.ts';
 import { audit, clientOf, countSessions, exactly, inPool, type Rig, settle, writeOff } from './rig.ts';

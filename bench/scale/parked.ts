@@ -1,4 +1,4 @@
-import { must } from '../../core/state.ts';
+import { must } from '../../core/session/state.ts';
 import { progress, type Row } from '../report.ts';
 import { atMost, clientOf, countSessions, exactly, inPool, type Rig, settle, writeOff } from './rig.ts';
 import { megabytes } from './usage.ts';

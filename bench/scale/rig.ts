@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client as TemporalClient } from '@temporalio/client';
 import { type Client, createClient } from '../../client/index.ts';
-import { must } from '../../core/state.ts';
+import { must } from '../../core/session/state.ts';
 import type { Database } from '../../store/database.ts';
 import type { Child } from '../child.ts';
 import type { Cluster } from '../cluster/index.ts';

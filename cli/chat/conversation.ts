@@ -1,5 +1,5 @@
 import type { Decision, Proposal, SessionView } from '../../client/index.ts';
-import type { Confirmation } from '../../core/requests.ts';
+import type { Confirmation } from '../../resources/requests.ts';
 import { CliError } from '../failure.ts';
 import { type Frame, follow } from '../follower.ts';
 import type { Remote } from '../program.ts';

@@ -1,5 +1,5 @@
 import { ApiError, createClient } from '../../client/index.ts';
-import type { SignInLink } from '../../core/sign-in.ts';
+import type { SignInLink } from '../../resources/sign-in.ts';
 import { CliError } from '../failure.ts';
 import type { Remote } from '../program.ts';
 

@@ -1,4 +1,4 @@
-import { DEFAULT_TENANT } from '../../core/identity.ts';
+import { DEFAULT_TENANT } from '../../core/types/identity.ts';
 import {
   createAdminKey,
   migrateServer,

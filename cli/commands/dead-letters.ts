@@ -1,5 +1,5 @@
 import type { DeadLetter, Resolution } from '../../client/index.ts';
-import type { Json } from '../../core/json.ts';
+import type { Json } from '../../values/json.ts';
 import type { Remote } from '../program.ts';
 import { type ReviewListOptions, reviewQuery } from '../review-query.ts';
 import { paragraphs } from '../text.ts';

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { type HarnessOptions, modelsFromEnvironment } from '../../index.ts';
 import { openProduceDatabase, produceConfig } from '../../seeds/index.ts';
-import { claimHome } from '../../workers/home.ts';
+import { claimHome } from '../../workers/local/home.ts';
 import { play, type Stage } from '../demo/play.ts';
 import { judge } from '../demo/verdict.ts';
 import { usualHome } from '../dev-file.ts';

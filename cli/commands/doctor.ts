@@ -1,4 +1,4 @@
-import { messageOf } from '../../core/text.ts';
+import { messageOf } from '../../values/text.ts';
 import { type AgentCheckOptions, checkAgents } from '../doctor/agents.ts';
 import { checkDatabase, checkHarness, checkHome, checkNode, checkTemporal } from '../doctor/machine.ts';
 import { EXIT, type ExitCode } from '../failure.ts';

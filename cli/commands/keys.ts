@@ -1,5 +1,5 @@
 import type { ApiKey, NewKey } from '../../client/index.ts';
-import type { PositionQuery } from '../../core/requests.ts';
+import type { PositionQuery } from '../../resources/requests.ts';
 import type { Output } from '../output.ts';
 import type { Remote } from '../program.ts';
 import { oneLine, type Text } from '../text.ts';

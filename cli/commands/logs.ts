@@ -1,7 +1,7 @@
 import { eventOf, lacksBody } from '../../audit/recording.ts';
 import { logsOf, saveLogs } from '../../audit/run-logs.ts';
-import type { Manifest } from '../../core/manifest.ts';
-import { must } from '../../core/state.ts';
+import type { Manifest } from '../../core/session/manifest.ts';
+import { must } from '../../core/session/state.ts';
 import { CliError } from '../failure.ts';
 import type { Remote } from '../program.ts';
 import { lines } from '../text.ts';

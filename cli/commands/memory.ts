@@ -1,5 +1,5 @@
 import { type MemoryView, paginate } from '../../client/index.ts';
-import type { MemoryQuery, WriteOutcome } from '../../core/memory.ts';
+import type { MemoryQuery, WriteOutcome } from '../../resources/memory.ts';
 import { CliError } from '../failure.ts';
 import { batchesOf, readMemoryFiles } from '../import/files.ts';
 import type { Remote } from '../program.ts';

@@ -1,6 +1,6 @@
 import type { Decision, Proposal } from '../../client/index.ts';
-import type { Confirmation } from '../../core/requests.ts';
-import { shownStatus } from '../../core/undo-status.ts';
+import type { Confirmation } from '../../resources/requests.ts';
+import { shownStatus } from '../../resources/undo-status.ts';
 import { EXIT, type ExitCode } from '../failure.ts';
 import { follow } from '../follower.ts';
 import type { Remote } from '../program.ts';

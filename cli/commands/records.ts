@@ -1,5 +1,5 @@
-import type { BundleProfile } from '../../core/bundle.ts';
-import { fingerprintOf, signerOf } from '../../core/signatures.ts';
+import { fingerprintOf, signerOf } from '../../core/events/signatures.ts';
+import type { BundleProfile } from '../../resources/bundle.ts';
 import { CliError } from '../failure.ts';
 import { writeExport } from '../json-file.ts';
 import type { Remote } from '../program.ts';

@@ -1,5 +1,5 @@
 import { fitsSignature } from '../../audit/verify.ts';
-import { replayHistories } from '../../workers/history-replayer.ts';
+import { replayHistories } from '../../workers/temporal/history-replayer.ts';
 import { CliError, EXIT, type ExitCode } from '../failure.ts';
 import { failed, ok } from '../finding.ts';
 import { readBundle } from '../json-file.ts';

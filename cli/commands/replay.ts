@@ -1,5 +1,5 @@
 import type { Replay } from '../../client/index.ts';
-import type { ReplayQuery } from '../../core/replays.ts';
+import type { ReplayQuery } from '../../resources/replays.ts';
 import { CliError, EXIT, type ExitCode } from '../failure.ts';
 import type { Remote } from '../program.ts';
 import { listView } from '../views/list.ts';

@@ -1,5 +1,5 @@
 import { type ConversationItem, paginate, type SessionEvent } from '../../client/index.ts';
-import type { Control, SessionQuery } from '../../core/requests.ts';
+import type { Control, SessionQuery } from '../../resources/requests.ts';
 import type { Remote } from '../program.ts';
 import { paragraphs } from '../text.ts';
 import { conversationView } from '../views/conversation.ts';

@@ -2,7 +2,7 @@
 import { createPublicKey } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { type Verification, verifyBundle } from '../../audit/verify.ts';
-import { fingerprintOf, pemOf } from '../../core/signatures.ts';
+import { fingerprintOf, pemOf } from '../../core/events/signatures.ts';
 import { CliError, EXIT, type ExitCode } from '../failure.ts';
 import { readBundle } from '../json-file.ts';
 import type { Output } from '../output.ts';

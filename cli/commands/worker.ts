@@ -1,4 +1,4 @@
-import type { SessionAudience } from '../../core/identity.ts';
+import type { SessionAudience } from '../../core/types/identity.ts';
 import { startWorkerProcess } from '../../workers/cluster/worker.ts';
 import { type ProcessOptions, runProcess } from '../cluster-process.ts';
 import type { Output } from '../output.ts';

@@ -1,5 +1,5 @@
 import type { SessionEvent, Usage } from '../../client/index.ts';
-import { originOfMemory } from '../../core/prompt.ts';
+import { originOfMemory } from '../../core/prompt/text.ts';
 import { TODAY } from '../../core/wording/index.ts';
 import { follow } from '../follower.ts';
 import { bold, dim, oneLine } from '../text.ts';

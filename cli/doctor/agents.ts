@@ -1,11 +1,12 @@
 // Checks of what the config describes.
-import type { GuestSettings } from '../../core/guest.ts';
-import { messageOf } from '../../core/text.ts';
-import type { ToolSource } from '../../core/tool.ts';
-import { outputOf } from '../../guests/workspace.ts';
-import { NO_MODEL, resolveConfig, type Settings } from '../../workers/config.ts';
+
+import { NO_MODEL, resolveConfig, type Settings } from '../../config/settings.ts';
+import type { ToolSource } from '../../core/types/tool.ts';
+import { outputOf } from '../../features/guests/adapters/workspace.ts';
+import type { GuestSettings } from '../../features/guests/contract.ts';
+import { messageOf } from '../../values/text.ts';
+import { modelsIn } from '../../workers/checks/models.ts';
 import { findConfigFile, loadConfigFile } from '../../workers/config-file.ts';
-import { modelsIn } from '../../workers/model-check.ts';
 import { type Finding, failed, note, ok, type Result } from '../finding.ts';
 import { count } from '../views/layout.ts';
 import { checkModel, type ModelCheckOptions } from './models.ts';

@@ -1,9 +1,9 @@
 // Checks of one configured model.
 import { randomInt } from 'node:crypto';
-import { type Model, ModelError, type ModelErrorCode, type ModelRequest } from '../../core/model.ts';
-import { messageOf } from '../../core/text.ts';
-import { type Message, originOf, PORTABLE_ID, textOf } from '../../core/transcript.ts';
-import { type ConfiguredModel, priceNotice, windowNotice } from '../../workers/model-check.ts';
+import { type Model, ModelError, type ModelErrorCode, type ModelRequest } from '../../core/types/model.ts';
+import { type Message, originOf, PORTABLE_ID, textOf } from '../../core/types/transcript.ts';
+import { messageOf } from '../../values/text.ts';
+import { type ConfiguredModel, priceNotice, windowNotice } from '../../workers/checks/models.ts';
 import { failed, note, ok, type Result } from '../finding.ts';
 
 export interface ModelCheckOptions {

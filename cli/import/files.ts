@@ -1,12 +1,12 @@
 // From files to the requests that write them.
 import { readFileSync } from 'node:fs';
 import { extname, relative, sep } from 'node:path';
-import { decode } from '../../core/decode.ts';
-import { describeIssues } from '../../core/json.ts';
-import { LIMITS } from '../../core/limits.ts';
-import { MEMORY_LIMITS, type NewMemories, type NewMemory, newMemory } from '../../core/memory.ts';
-import type { Unchecked } from '../../core/table.ts';
-import { messageOf } from '../../core/text.ts';
+import { MEMORY_LIMITS, type NewMemories, type NewMemory, newMemory } from '../../resources/memory.ts';
+import { decode } from '../../values/decode.ts';
+import { describeIssues } from '../../values/json.ts';
+import { LIMITS } from '../../values/limits.ts';
+import type { Unchecked } from '../../values/table.ts';
+import { messageOf } from '../../values/text.ts';
 import { CliError } from '../failure.ts';
 import { readMarkdown } from './markdown.ts';
 import { readCsv, readJsonLines } from './records.ts';

@@ -1,7 +1,7 @@
 import { lexer, type MarkedToken } from 'marked';
-import { sha256 } from '../../core/digest.ts';
-import { MEMORY_LIMITS } from '../../core/memory.ts';
-import { clip } from '../../core/text.ts';
+import { MEMORY_LIMITS } from '../../resources/memory.ts';
+import { sha256 } from '../../values/digest.ts';
+import { clip } from '../../values/text.ts';
 import type { Found, Source } from './files.ts';
 
 /** A section that is longer is cut between its blocks, so that a session can be primed with the part that matters. */

@@ -1,10 +1,10 @@
 // Files that have a record for each memory.
 import { distance } from 'fastest-levenshtein';
 import { z } from 'zod';
-import { describeIssues } from '../../core/json.ts';
-import { newMemory } from '../../core/memory.ts';
-import { keyOf, readTable } from '../../core/table.ts';
-import { clip, messageOf } from '../../core/text.ts';
+import { newMemory } from '../../resources/memory.ts';
+import { describeIssues } from '../../values/json.ts';
+import { keyOf, readTable } from '../../values/table.ts';
+import { clip, messageOf } from '../../values/text.ts';
 import type { Found, Source } from './files.ts';
 
 const FIELDS = [...Object.keys(newMemory.shape), 'space'];

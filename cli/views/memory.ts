@@ -1,5 +1,5 @@
 import type { MemoryView, RecalledMemory } from '../../client/index.ts';
-import type { MemorySource, MemoryVersion } from '../../core/memory.ts';
+import type { MemorySource, MemoryVersion } from '../../resources/memory.ts';
 import { dim, indented, lines, oneLine, paragraphs, type Text } from '../text.ts';
 import { fields, table, timestamp } from './layout.ts';
 

@@ -1,5 +1,5 @@
 import type { Difference, Replay, ReplaySummary } from '../../client/index.ts';
-import { isJsonObject, type Json } from '../../core/json.ts';
+import { isJsonObject, type Json } from '../../values/json.ts';
 import { dim, green, indented, lines, oneLine, paragraphs, red, type Text, yellow } from '../text.ts';
 import { count, fields, table, timestamp } from './layout.ts';
 

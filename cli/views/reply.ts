@@ -1,5 +1,5 @@
 import type { Evidence, Reply, TurnView } from '../../client/index.ts';
-import { sourceOf } from '../../core/inputs/pieces.ts';
+import { sourceOf } from '../../resources/pieces.ts';
 import { bold, dim, indented, lines, oneLine, paragraphs, red, type Text, yellow } from '../text.ts';
 import { columns } from './layout.ts';
 

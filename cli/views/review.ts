@@ -1,6 +1,6 @@
 // What a reviewer reads. Free text is held to one line, and the arguments come last and whole, next to the decision.
 import type { DeadLetter, Proposal, ProposalDetail } from '../../client/index.ts';
-import { shownStatus } from '../../core/undo-status.ts';
+import { shownStatus } from '../../resources/undo-status.ts';
 import { bold, dim, green, indented, lines, oneLine, red, type Text, yellow } from '../text.ts';
 import { columns, count, fields, suggestions, timestamp } from './layout.ts';
 import { evidenceView } from './reply.ts';

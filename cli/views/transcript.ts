@@ -1,5 +1,5 @@
 import type { SessionEvent } from '../../client/index.ts';
-import { textOf } from '../../core/transcript.ts';
+import { textOf } from '../../core/types/transcript.ts';
 import type { Frame } from '../follower.ts';
 import { bold, cyan, dim, green, hanging, oneLine, red, type Text, yellow } from '../text.ts';
 import { noticeView, personView } from './conversation.ts';

@@ -1,5 +1,5 @@
 import { useActionState } from 'react';
-import { messageOf } from '../../core/text.ts';
+import { messageOf } from '../../values/text.ts';
 import { signInWithKey } from '../data/sign-in.ts';
 import { Button, Field } from '../ui/controls.tsx';
 import { Notice } from '../ui/states.tsx';

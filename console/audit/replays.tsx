@@ -3,7 +3,7 @@ import { RotateCcw } from 'lucide-react';
 import { useState } from 'react';
 import { Link } from 'wouter';
 import type { Difference, Replay } from '../../client/index.ts';
-import type { ReplayMode } from '../../core/replays.ts';
+import type { ReplayMode } from '../../resources/replays.ts';
 import { useAccount } from '../data/account.ts';
 import { useAddress } from '../ui/address.ts';
 import { Badge, Status } from '../ui/badge.tsx';

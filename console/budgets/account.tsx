@@ -1,6 +1,6 @@
 import { useMutation } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
-import type { Account, Amounts, Caps, Measure, Standing } from '../../core/budget.ts';
+import type { Account, Amounts, Caps, Measure, Standing } from '../../core/types/budget.ts';
 import { hasRole, useAccount } from '../data/account.ts';
 import { Button, Field, Form, textIn } from '../ui/controls.tsx';
 import { Dialog, SubmitRow } from '../ui/dialog.tsx';

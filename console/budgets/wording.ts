@@ -1,4 +1,4 @@
-import type { BudgetScope, Measure, Standing } from '../../core/budget.ts';
+import type { BudgetScope, Measure, Standing } from '../../core/types/budget.ts';
 import { compact, dollars, span } from '../ui/format.ts';
 
 export const SCOPES: Record<BudgetScope, string> = {

@@ -1,7 +1,7 @@
 import { MutationCache, QueryCache, QueryClient, useQuery } from '@tanstack/react-query';
 import { createContext, use } from 'react';
-import type { Role } from '../../core/identity.ts';
-import type { SignIn } from '../../core/sign-in.ts';
+import type { Role } from '../../core/types/identity.ts';
+import type { SignIn } from '../../resources/sign-in.ts';
 import { checkConnection, isRefusal, isSignedOut } from './connection.ts';
 import { clientFor, currentSignIn, dropKey, type Persona } from './sign-in.ts';
 import { snapshotOf } from './snapshot.ts';

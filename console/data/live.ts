@@ -1,7 +1,7 @@
 // Keeps what is on the screen current.
 import { focusManager, type Query } from '@tanstack/react-query';
 import { useEffect, useEffectEvent, useSyncExternalStore } from 'react';
-import type { ChangeFrame } from '../../core/overviews.ts';
+import type { ChangeFrame } from '../../resources/overviews.ts';
 import { type Account, useAccount } from './account.ts';
 import { checkConnection, isRefusal, useOnline } from './connection.ts';
 

@@ -3,7 +3,7 @@
 import { onlineManager } from '@tanstack/react-query';
 import { createStore, get, update } from 'idb-keyval';
 import type { Client, NewAttachment, NewSession } from '../../client/index.ts';
-import type { Control, Rating } from '../../core/requests.ts';
+import type { Control, Rating } from '../../resources/requests.ts';
 import type { Account } from './account.ts';
 import { checkConnection, isRefusal, isSignedOut } from './connection.ts';
 import { observable } from './observable.ts';

@@ -1,7 +1,7 @@
 // Who is signed in. All tabs share the sign-in, and each acts as one of its keys.
 import { createClient } from '../../client/index.ts';
-import type { SignIn } from '../../core/sign-in.ts';
-import { messageOf } from '../../core/text.ts';
+import type { SignIn } from '../../resources/sign-in.ts';
+import { messageOf } from '../../values/text.ts';
 import { observable } from './observable.ts';
 import { clearSnapshot } from './snapshot.ts';
 

@@ -2,7 +2,7 @@
 import { Download } from 'lucide-react';
 import { useEffect, useState } from 'react';
 import type { FileSource } from '../../client/index.ts';
-import { MEDIA_TYPES, typeByName } from '../../core/inputs/media-types.ts';
+import { MEDIA_TYPES, typeByName } from '../../resources/media-types.ts';
 import { useAccount } from '../data/account.ts';
 import { IconButton } from '../ui/controls.tsx';
 import { visible } from '../ui/format.ts';

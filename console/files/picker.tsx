@@ -2,8 +2,8 @@
 import { Camera as CameraIcon, Paperclip, X } from 'lucide-react';
 import { useRef, useState } from 'react';
 import type { NewAttachment, Upload } from '../../client/index.ts';
-import { FILE_LIMITS } from '../../core/inputs/limits.ts';
-import { MEDIA_TYPES, modalitiesOf } from '../../core/inputs/media-types.ts';
+import { FILE_LIMITS } from '../../core/types/file-limits.ts';
+import { MEDIA_TYPES, modalitiesOf } from '../../resources/media-types.ts';
 import { useAccount } from '../data/account.ts';
 import { useOnline } from '../data/connection.ts';
 import { IconButton } from '../ui/controls.tsx';

@@ -1,7 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import { Gauge } from 'lucide-react';
 import { Link } from 'wouter';
-import type { Board } from '../../core/gradeboard/runs.ts';
+import type { Board } from '../../features/evals/schema/runs.ts';
 import { useAccount } from '../data/account.ts';
 import { Badge } from '../ui/badge.tsx';
 import { counted, percent, shortId, words } from '../ui/format.ts';

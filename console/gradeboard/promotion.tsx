@@ -1,6 +1,6 @@
 import { useMutation } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
-import type { SkillVersion } from '../../core/skills/views.ts';
+import type { SkillVersion } from '../../features/skills/views.ts';
 import { hasRole, useAccount } from '../data/account.ts';
 import { Button, DecisionForm, Field, textIn } from '../ui/controls.tsx';
 import { Section } from '../ui/layout.tsx';

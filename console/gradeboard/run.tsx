@@ -1,8 +1,8 @@
 import { useQuery } from '@tanstack/react-query';
 import { Check, X } from 'lucide-react';
 import { useState } from 'react';
-import type { EvalRun, EvalSummary, Trial } from '../../core/gradeboard/runs.ts';
-import { inline } from '../../core/text.ts';
+import type { EvalRun, EvalSummary, Trial } from '../../features/evals/schema/runs.ts';
+import { inline } from '../../values/text.ts';
 import { useAccount } from '../data/account.ts';
 import { Badge, Status } from '../ui/badge.tsx';
 import { Button } from '../ui/controls.tsx';

@@ -2,7 +2,7 @@ import { useInfiniteQuery } from '@tanstack/react-query';
 import { FlaskConical } from 'lucide-react';
 import { useState } from 'react';
 import { Link, useLocation } from 'wouter';
-import type { EvalSummary } from '../../core/gradeboard/runs.ts';
+import type { EvalSummary } from '../../features/evals/schema/runs.ts';
 import { useAccount } from '../data/account.ts';
 import { Status } from '../ui/badge.tsx';
 import { counted, percent } from '../ui/format.ts';

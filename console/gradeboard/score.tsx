@@ -1,4 +1,4 @@
-import type { Interval } from '../../core/gradeboard/runs.ts';
+import type { Interval } from '../../features/evals/schema/runs.ts';
 import { percent } from '../ui/format.ts';
 
 /** A score on a scale from 0 to 1, inside its 95% confidence interval. */

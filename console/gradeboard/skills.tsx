@@ -1,7 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import { Package } from 'lucide-react';
 import { Link, useLocation } from 'wouter';
-import type { SkillSummary } from '../../core/skills/views.ts';
+import type { SkillSummary } from '../../features/skills/views.ts';
 import { useAccount } from '../data/account.ts';
 import { Status } from '../ui/badge.tsx';
 import { Split } from '../ui/layout.tsx';

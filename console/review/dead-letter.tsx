@@ -1,7 +1,7 @@
 import { useState } from 'react';
 import { Link } from 'wouter';
 import type { DeadLetter, Resolution } from '../../client/index.ts';
-import type { Json } from '../../core/json.ts';
+import type { Json } from '../../values/json.ts';
 import { hasRole } from '../data/account.ts';
 import { SessionLink } from '../sessions/link.tsx';
 import { Button, DecisionForm, Field, Id, textIn } from '../ui/controls.tsx';

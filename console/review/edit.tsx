@@ -1,7 +1,7 @@
 import { Check, Plus, Trash2 } from 'lucide-react';
 import { type ReactNode, type SyntheticEvent, useState } from 'react';
-import type { Json, JsonObject } from '../../core/json.ts';
-import { isLong, longNumberProblem } from '../../core/numbers.ts';
+import type { Json, JsonObject } from '../../values/json.ts';
+import { isLong, longNumberProblem } from '../../values/numbers.ts';
 import { Button, DecisionForm, Field, focusOnMount, IconButton, textIn } from '../ui/controls.tsx';
 import { Diff } from '../ui/diff.tsx';
 import { visible } from '../ui/format.ts';

@@ -1,6 +1,6 @@
 import { useQuery } from '@tanstack/react-query';
 import type { QueueItem } from '../../client/index.ts';
-import { shownStatus } from '../../core/undo-status.ts';
+import { shownStatus } from '../../resources/undo-status.ts';
 import { useAccount } from '../data/account.ts';
 import { Status } from '../ui/badge.tsx';
 import { Detail } from '../ui/layout.tsx';

@@ -2,7 +2,7 @@ import { Undo2 } from 'lucide-react';
 import { useState } from 'react';
 import { Link } from 'wouter';
 import type { ProposalDetail } from '../../client/index.ts';
-import { clip } from '../../core/text.ts';
+import { clip } from '../../values/text.ts';
 import { SessionLink } from '../sessions/link.tsx';
 import { Button, DecisionForm, Field, textIn } from '../ui/controls.tsx';
 import { Dialog, SubmitRow } from '../ui/dialog.tsx';

@@ -2,8 +2,8 @@
 import { useState } from 'react';
 import { Link } from 'wouter';
 import type { ProposalDetail } from '../../client/index.ts';
-import { inline } from '../../core/text.ts';
-import { shownStatus } from '../../core/undo-status.ts';
+import { shownStatus } from '../../resources/undo-status.ts';
+import { inline } from '../../values/text.ts';
 import { EvidenceCard } from '../sessions/evidence.tsx';
 import { SessionLink } from '../sessions/link.tsx';
 import { Status } from '../ui/badge.tsx';

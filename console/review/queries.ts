@@ -1,7 +1,7 @@
 import { useMutation, useQueries, useQuery } from '@tanstack/react-query';
 import { useState } from 'react';
 import type { Client, QueueRow } from '../../client/index.ts';
-import type { QueueQuery } from '../../core/overviews.ts';
+import type { QueueQuery } from '../../resources/overviews.ts';
 import { useAccount } from '../data/account.ts';
 
 const PAGE = 100;

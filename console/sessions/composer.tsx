@@ -2,7 +2,7 @@ import { ArrowUp, Square } from 'lucide-react';
 import { type KeyboardEvent, useState } from 'react';
 import { useLocation } from 'wouter';
 import type { SessionView } from '../../client/index.ts';
-import { LIMITS } from '../../core/limits.ts';
+import { LIMITS } from '../../values/limits.ts';
 import { hasRole, useAccount } from '../data/account.ts';
 import { submit } from '../data/outbox.ts';
 import { PickButtons, PickedFiles, usePicked } from '../files/picker.tsx';

@@ -1,5 +1,5 @@
 import { useRoute } from 'wouter';
-import { CallPage } from '../calls/page.tsx';
+import { CallPage } from '../telephony/page.tsx';
 import { SessionList } from './list.tsx';
 import { SessionPage } from './session.tsx';
 

@@ -2,14 +2,14 @@ import { ArrowLeft, ExternalLink, Hand, Pause, Play, Power } from 'lucide-react'
 import { useState } from 'react';
 import { Link } from 'wouter';
 import type { SessionView } from '../../client/index.ts';
-import type { Control } from '../../core/requests.ts';
+import type { Control } from '../../resources/requests.ts';
 import { AuditTab } from '../audit/tab.tsx';
 import { SessionBudget } from '../budgets/session.tsx';
-import { CallTranscript } from '../calls/transcript.tsx';
 import { hasRole, useAccount, useInstallation } from '../data/account.ts';
 import { useOnline } from '../data/connection.ts';
 import { submit } from '../data/outbox.ts';
 import { useQueueAction } from '../review/queries.ts';
+import { CallTranscript } from '../telephony/transcript.tsx';
 import { Status } from '../ui/badge.tsx';
 import { Button, CopyButton, IconButton, Tabs } from '../ui/controls.tsx';
 import { Dialog } from '../ui/dialog.tsx';

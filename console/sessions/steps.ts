@@ -1,6 +1,6 @@
 // Groups a session's events into the steps that a person would count.
 import type { Mark } from '../../client/index.ts';
-import type { Standing } from '../../core/budget.ts';
+import type { Standing } from '../../core/types/budget.ts';
 import { standingText } from '../budgets/wording.ts';
 import type { Tone } from '../ui/badge.tsx';
 import { counted, moment, shortId, words } from '../ui/format.ts';

@@ -1,5 +1,5 @@
 import { type MouseEvent, type ReactNode, use } from 'react';
-import type { Role } from '../../core/identity.ts';
+import type { Role } from '../../core/types/identity.ts';
 import { hasRole, useAccount } from '../data/account.ts';
 import { useOnline } from '../data/connection.ts';
 import { actAs, type Persona } from '../data/sign-in.ts';

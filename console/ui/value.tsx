@@ -1,7 +1,7 @@
 // Shows what a tool or a model wrote. Every string stays text.
 
 import { createContext, use, useState } from 'react';
-import { firstLongNumber } from '../../core/numbers.ts';
+import { firstLongNumber } from '../../values/numbers.ts';
 import { Button } from './controls.tsx';
 import { counted, visible } from './format.ts';
 

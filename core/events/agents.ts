@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { failureCodes, messageBody, messageCodes, remark, signing } from '../a2a/schema.ts';
-import { childReport, lineage } from '../children.ts';
-import { guestFailure } from '../codes.ts';
-import { json, jsonObject } from '../json.ts';
-import { privateValue } from '../privacy/schema.ts';
+import { failureCodes, messageBody, messageCodes, remark, signing } from '../../features/a2a/schema.ts';
+import { privateValue } from '../../privacy/schema.ts';
+import { json, jsonObject } from '../../values/json.ts';
+import { childReport, lineage } from '../session/children.ts';
+import { guestFailure } from '../types/codes.ts';
 
 import {
   argumentCheck,

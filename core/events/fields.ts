@@ -1,13 +1,13 @@
 // What the definitions of events are made of.
 import { z } from 'zod';
-import { amounts } from '../budget.ts';
-import { modelPurpose, routeReason } from '../codes.ts';
-import { keyRole } from '../identity.ts';
-import { json, jsonObject } from '../json.ts';
-import { memoryKind, memorySource } from '../memory.ts';
-import { sampling, stopReason, tokenUsage } from '../model.ts';
-import { statedFact } from '../policy.ts';
-import { privateValue } from '../privacy/schema.ts';
+import { privateValue } from '../../privacy/schema.ts';
+import { memoryKind, memorySource } from '../../resources/memory.ts';
+import { json, jsonObject } from '../../values/json.ts';
+import { amounts } from '../types/budget.ts';
+import { modelPurpose, routeReason } from '../types/codes.ts';
+import { keyRole } from '../types/identity.ts';
+import { sampling, stopReason, tokenUsage } from '../types/model.ts';
+import { statedFact } from '../types/policy.ts';
 
 /**
  * `codes` are hashed into the chain as they are, and may reach logs and Temporal's history. `body` holds whatever a

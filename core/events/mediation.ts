@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { holdReason, rejectionCode } from '../codes.ts';
-import { json, jsonObject } from '../json.ts';
-import { reviewPolicy, totals } from '../policy.ts';
+import { json, jsonObject } from '../../values/json.ts';
+import { holdReason, rejectionCode } from '../types/codes.ts';
+import { reviewPolicy, totals } from '../types/policy.ts';
 
 import { by, call, decided, decider, dryRun, event, id, keyed, proposal, text, toolArgs } from './fields.ts';
 

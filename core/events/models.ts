@@ -1,10 +1,10 @@
 import { z } from 'zod';
-import { amounts, caps, shortfall, standing } from '../budget.ts';
-import { deadLetterReason, modelPurpose, modelTier } from '../codes.ts';
-import { jsonObject } from '../json.ts';
-import { modelErrorCode } from '../model.ts';
-import { bypassReason, masking } from '../privacy/schema.ts';
-import { part } from '../transcript.ts';
+import { bypassReason, masking } from '../../privacy/schema.ts';
+import { jsonObject } from '../../values/json.ts';
+import { amounts, caps, shortfall, standing } from '../types/budget.ts';
+import { deadLetterReason, modelPurpose, modelTier } from '../types/codes.ts';
+import { modelErrorCode } from '../types/model.ts';
+import { part } from '../types/transcript.ts';
 
 import {
   argumentCheck,

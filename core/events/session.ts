@@ -1,11 +1,11 @@
 import { z } from 'zod';
-import { caps } from '../budget.ts';
-import { lineage } from '../children.ts';
-import { closeReason, erasureReason, escalationReason, pin, suspendReason } from '../codes.ts';
-import { sessionDigest } from '../documents/record.ts';
-import { sourcedClaim } from '../documents/schema.ts';
-import { entryChannel, sessionAudience, subject } from '../identity.ts';
-import { jsonObject } from '../json.ts';
+import { sessionDigest } from '../../features/documents/record.ts';
+import { jsonObject } from '../../values/json.ts';
+import { lineage } from '../session/children.ts';
+import { caps } from '../types/budget.ts';
+import { closeReason, erasureReason, escalationReason, pin, suspendReason } from '../types/codes.ts';
+import { sourcedClaim } from '../types/documents.ts';
+import { entryChannel, sessionAudience, subject } from '../types/identity.ts';
 
 import { by, contested, event, id, keyed, text } from './fields.ts';
 

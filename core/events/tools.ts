@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { deadLetterReason, refusalCode, resolution } from '../codes.ts';
-import { json } from '../json.ts';
-import { lesson } from '../lessons.ts';
-import { statedFact } from '../policy.ts';
-import { mark } from '../privacy/schema.ts';
+import { mark } from '../../privacy/schema.ts';
+import { json } from '../../values/json.ts';
+import { deadLetterReason, refusalCode, resolution } from '../types/codes.ts';
+import { lesson } from '../types/lessons.ts';
+import { statedFact } from '../types/policy.ts';
 
 import { argumentCheck, call, event, id, keyed, reviewer, text, toolArgs, turn } from './fields.ts';
 

@@ -1,11 +1,11 @@
 import { z } from 'zod';
-import { primedActor } from '../actors.ts';
-import { grounding, intent, replyCheck, turnFailure, turnOutcome } from '../codes.ts';
-import { attachment, inputProblem, messageModality, modality, piece, provenance } from '../inputs/schema.ts';
-import { json, jsonObject } from '../json.ts';
-import { questionBody, questionKind } from '../judge/questions.ts';
-import { moment } from '../moment.ts';
-import { mark } from '../privacy/schema.ts';
+import { mark } from '../../privacy/schema.ts';
+import { primedActor } from '../../resources/actors.ts';
+import { json, jsonObject } from '../../values/json.ts';
+import { attachment, inputProblem, messageModality, modality, piece, provenance } from '../types/attachments.ts';
+import { grounding, intent, replyCheck, turnFailure, turnOutcome } from '../types/codes.ts';
+import { moment } from '../types/moment.ts';
+import { questionBody, questionKind } from '../types/questions.ts';
 
 import {
   by,

@@ -1,5 +1,10 @@
 // Attempts at model calls: what they are routed to, shown, and charged.
 
+import { maskChat } from '../../features/guests/chat/masking.ts';
+import type { SessionEvent } from '../events/index.ts';
+import { applyMasking } from '../prompt/masked-transcript.ts';
+import { fitsText } from '../prompt/text-digest.ts';
+import { type Session, turnOf } from '../session/state.ts';
 import {
   type Amounts,
   type Caps,
@@ -10,13 +15,8 @@ import {
   type SpendMove,
   type Standing,
   tidy,
-} from '../budget.ts';
-import type { SessionEvent } from '../events.ts';
-import { maskChat } from '../privacy/chat.ts';
-import { applyMasking } from '../privacy/transcript.ts';
-import { type Session, turnOf } from '../state.ts';
-import { fitsText } from '../text-digest.ts';
-import { originOf } from '../transcript.ts';
+} from '../types/budget.ts';
+import { originOf } from '../types/transcript.ts';
 import type { Folds } from './index.ts';
 import { enterPhase } from './phase.ts';
 

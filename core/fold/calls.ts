@@ -1,7 +1,6 @@
-import { tokensIn } from '../compaction.ts';
-import { HARNESS_ACTOR, type SessionEvent } from '../events.ts';
-import { outcomeNotice, pageAt, resultPage } from '../prompt.ts';
-import type { DeadLetter } from '../resources.ts';
+import { HARNESS_ACTOR, type SessionEvent } from '../events/index.ts';
+import { tokensIn } from '../prompt/compaction.ts';
+import { outcomeNotice, pageAt, resultPage } from '../prompt/text.ts';
 import { builtInNamed } from '../rules/built-ins.ts';
 import {
   type Call,
@@ -15,7 +14,8 @@ import {
   specOf,
   toolOf,
   turnOf,
-} from '../state.ts';
+} from '../session/state.ts';
+import type { DeadLetter } from '../types/resources.ts';
 import { say } from '../wording/index.ts';
 import { chargeTool } from './attempts.ts';
 import { retract } from './context.ts';

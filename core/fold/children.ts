@@ -1,5 +1,5 @@
-import { plus, tidy } from '../budget.ts';
-import { callOf, must, type Session } from '../state.ts';
+import { callOf, must, type Session } from '../session/state.ts';
+import { plus, tidy } from '../types/budget.ts';
 import type { Folds } from './index.ts';
 import { noteMarks } from './privacy.ts';
 

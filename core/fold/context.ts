@@ -1,8 +1,8 @@
-import { tokensOf } from '../compaction.ts';
-import { sha256 } from '../digest.ts';
-import { aboutActor } from '../prompt.ts';
-import { type Session, turnOf } from '../state.ts';
-import { type Message, textsOf } from '../transcript.ts';
+import { sha256 } from '../../values/digest.ts';
+import { tokensOf } from '../prompt/compaction.ts';
+import { aboutActor } from '../prompt/text.ts';
+import { type Session, turnOf } from '../session/state.ts';
+import { type Message, textsOf } from '../types/transcript.ts';
 import { say } from '../wording/index.ts';
 import { noteAnswer, noteVersion } from './attempts.ts';
 import type { Folds } from './index.ts';

@@ -1,6 +1,6 @@
-import type { StatedFact } from '../policy.ts';
 import { describeConflict } from '../rules/conflicts.ts';
-import { type Call, callOf, callSignature, factKey, must, type Session, specOf, turnOf } from '../state.ts';
+import { type Call, callOf, callSignature, factKey, must, type Session, specOf, turnOf } from '../session/state.ts';
+import type { StatedFact } from '../types/policy.ts';
 import type { Folds } from './index.ts';
 import { tellNotes } from './turns.ts';
 

@@ -1,6 +1,6 @@
-import type { SessionEvent } from '../events.ts';
-import type { Escalation } from '../resources.ts';
-import { must, type Session } from '../state.ts';
+import type { SessionEvent } from '../events/index.ts';
+import { must, type Session } from '../session/state.ts';
+import type { Escalation } from '../types/resources.ts';
 import { say } from '../wording/index.ts';
 import type { Folds } from './index.ts';
 

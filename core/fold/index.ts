@@ -1,21 +1,21 @@
-import { type EventType, FROM_API, FROM_RULE, type SessionEvent } from '../events.ts';
-import type { Manifest } from '../manifest.ts';
-import type { Session } from '../state.ts';
-import { a2aFolds } from './a2a.ts';
+import { a2aFolds } from '../../features/a2a/fold.ts';
+import { chatFolds } from '../../features/guests/chat/fold.ts';
+import { inputFolds } from '../../features/inputs/fold.ts';
+import { telephonyFolds } from '../../features/telephony/fold.ts';
+import { type EventType, FROM_API, FROM_RULE, type SessionEvent } from '../events/index.ts';
+import type { Manifest } from '../session/manifest.ts';
+import type { Session } from '../session/state.ts';
 import { attemptFolds } from './attempts.ts';
 import { callFolds } from './calls.ts';
-import { chatFolds } from './chat.ts';
 import { childFolds } from './children.ts';
 import { contextFolds, noteAppended } from './context.ts';
 import { evidenceFolds } from './evidence.ts';
 import { handoverFolds } from './handover.ts';
-import { inputFolds } from './inputs.ts';
 import { judgeFolds } from './judge.ts';
 import { lifecycleFolds } from './lifecycle.ts';
 import { outageFolds } from './outage.ts';
 import { outsideFolds } from './outside.ts';
 import { proposalFolds } from './proposals.ts';
-import { telephonyFolds } from './telephony.ts';
 import { turnFolds } from './turns.ts';
 
 /** Gives a manifest that an event names. Callers load it beforehand, as the fold does no I/O. */

@@ -1,6 +1,6 @@
-import type { Intent } from '../codes.ts';
-import { keyOf } from '../judge/questions.ts';
-import { must, turnOf } from '../state.ts';
+import { must, turnOf } from '../session/state.ts';
+import type { Intent } from '../types/codes.ts';
+import { keyOf } from '../types/questions.ts';
 import { noteAnswer } from './attempts.ts';
 import type { Folds } from './index.ts';
 import { enterPhase } from './phase.ts';

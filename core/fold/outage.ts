@@ -1,6 +1,6 @@
-import { sha256 } from '../digest.ts';
-import { pauseAfterBilledMs, pauseMs } from '../outage.ts';
-import { must, turnOf } from '../state.ts';
+import { sha256 } from '../../values/digest.ts';
+import { must, turnOf } from '../session/state.ts';
+import { pauseAfterBilledMs, pauseMs } from '../types/outage.ts';
 import type { Folds } from './index.ts';
 import { enterAct, enterPhase } from './phase.ts';
 

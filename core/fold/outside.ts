@@ -1,9 +1,9 @@
 // Calls from outside, and the runs of a guest.
 
-import type { SessionEvent } from '../events.ts';
-import { placeholdersIn } from '../privacy/transcript.ts';
-import { backoffMs } from '../retry.ts';
-import { type Call, manifestOf, must, type Session, turnOf } from '../state.ts';
+import type { SessionEvent } from '../events/index.ts';
+import { placeholdersIn } from '../prompt/masked-transcript.ts';
+import { type Call, manifestOf, must, type Session, turnOf } from '../session/state.ts';
+import { backoffMs } from '../types/retry.ts';
 import { say } from '../wording/index.ts';
 import { settleAttempt } from './attempts.ts';
 import type { Folds } from './index.ts';

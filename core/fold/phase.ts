@@ -1,4 +1,4 @@
-import type { Turn } from '../state.ts';
+import type { Turn } from '../session/state.ts';
 
 export function enterPhase(turn: Turn, phase: Turn['phase'], cause: number): void {
   turn.phase = phase;

@@ -1,6 +1,6 @@
-import type { Evidence } from '../resources.ts';
-import type { Session } from '../state.ts';
-import { clip } from '../text.ts';
+import { clip } from '../../values/text.ts';
+import type { Session } from '../session/state.ts';
+import type { Evidence } from '../types/resources.ts';
 
 const EXCERPT_CHARS = 500;
 

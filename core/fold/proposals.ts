@@ -1,5 +1,5 @@
-import type { SessionEvent } from '../events.ts';
-import { labelled, outcomeNotice } from '../prompt.ts';
+import type { SessionEvent } from '../events/index.ts';
+import { labelled, outcomeNotice } from '../prompt/text.ts';
 import {
   type Call,
   callOf,
@@ -11,7 +11,7 @@ import {
   specOf,
   toolOf,
   turnOf,
-} from '../state.ts';
+} from '../session/state.ts';
 import { say } from '../wording/index.ts';
 import { admitCall, leaveTurn, settle, tallyOutcome } from './calls.ts';
 import type { Folds } from './index.ts';

@@ -1,22 +1,22 @@
-import type { SessionEvent } from '../events.ts';
-import { parseJsonObject } from '../json.ts';
-import type { Moment } from '../moment.ts';
-import { quoteLongNumbers } from '../numbers.ts';
-import { pausedBefore } from '../outside.ts';
-import { unescapeJson } from '../privacy/segments.ts';
-import { aboutActor, labelled, momentLine, outcomeMessage, primedMemories, textOfSubject } from '../prompt.ts';
-import { type Call, callOf, must, type Session, type Turn, turnOf } from '../state.ts';
-import { type CallPart, originOf, type Part, PORTABLE_ID, portableName } from '../transcript.ts';
+import { noteGuestReply } from '../../features/guests/chat/fold.ts';
+import { startReading } from '../../features/inputs/fold.ts';
+import { whenSaid } from '../../features/telephony/fold.ts';
+import { unescapeJson } from '../../privacy/segments.ts';
+import { parseJsonObject } from '../../values/json.ts';
+import { quoteLongNumbers } from '../../values/numbers.ts';
+import type { SessionEvent } from '../events/index.ts';
+import { aboutActor, labelled, momentLine, outcomeMessage, primedMemories, textOfSubject } from '../prompt/text.ts';
+import { pausedBefore } from '../session/outside.ts';
+import { type Call, callOf, must, type Session, type Turn, turnOf } from '../session/state.ts';
+import type { Moment } from '../types/moment.ts';
+import { type CallPart, originOf, type Part, PORTABLE_ID, portableName } from '../types/transcript.ts';
 import { say } from '../wording/index.ts';
 import { noteAnswer, noteVersion, settleAttempt } from './attempts.ts';
-import { noteGuestReply } from './chat.ts';
 import { retract } from './context.ts';
 import type { Folds } from './index.ts';
-import { startReading } from './inputs.ts';
 import { enterAct, enterPhase } from './phase.ts';
 import { addEvidence } from './pool.ts';
 import { noteMarks, notePage, startPrefix } from './privacy.ts';
-import { whenSaid } from './telephony.ts';
 
 export function queueTurn(
   session: Session,

@@ -1,17 +1,17 @@
-import { canonical } from '../digest.ts';
-import { BridleError } from '../errors.ts';
-import type { Draft, EventData } from '../events.ts';
-import { LIMITS } from '../limits.ts';
-import type { DeadLetter } from '../resources.ts';
-import { callOf, manifestOf, type ProposalState, type Session, specOf } from '../state.ts';
-import { proposalView } from '../views.ts';
+import { modalityMismatch } from '../../features/inputs/rules.ts';
+import { requireClearedCall } from '../../features/telephony/voice/sentences.ts';
+import { proposalView } from '../../resources/views.ts';
+import { canonical } from '../../values/digest.ts';
+import { BridleError } from '../../values/errors.ts';
+import { LIMITS } from '../../values/limits.ts';
+import type { Draft, EventData } from '../events/index.ts';
+import { callOf, manifestOf, type ProposalState, type Session, specOf } from '../session/state.ts';
+import type { DeadLetter } from '../types/resources.ts';
 import { claimsProblem } from './claims.ts';
 import { denialOf, unqualified } from './denial.ts';
-import { modalityMismatch } from './inputs.ts';
 import { proposalDigest } from './mediation.ts';
 import { admitOutsideCall } from './outside.ts';
 import { sequenceViolation } from './sequence.ts';
-import { requireClearedCall } from './voice.ts';
 
 /** Refuses a person's request that the session cannot take now. As the log is ordered, this settles every race. */
 export function admit(session: Session, { type, data }: Draft, at: string): void {

@@ -1,14 +1,21 @@
 import { z } from 'zod';
-import type { RefusalCode } from '../codes.ts';
-import { describeIssues, isJsonObject, type Json, type JsonObject, jsonObject, parseJsonObject } from '../json.ts';
-import { sampleOf, withoutUnwantedNulls } from '../json-schema.ts';
-import { callableIn, type ManifestTool } from '../manifest.ts';
-import type { StopReason } from '../model.ts';
-import { NOT_EXACT } from '../numbers.ts';
-import { takesFlatProposal } from '../offer.ts';
-import { manifestOf, type Session } from '../state.ts';
-import { isPrivileged } from '../tool.ts';
-import type { CallPart } from '../transcript.ts';
+import {
+  describeIssues,
+  isJsonObject,
+  type Json,
+  type JsonObject,
+  jsonObject,
+  parseJsonObject,
+} from '../../values/json.ts';
+import { sampleOf, withoutUnwantedNulls } from '../../values/json-schema.ts';
+import { NOT_EXACT } from '../../values/numbers.ts';
+import { takesFlatProposal } from '../prompt/offer.ts';
+import { callableIn, type ManifestTool } from '../session/manifest.ts';
+import { manifestOf, type Session } from '../session/state.ts';
+import type { RefusalCode } from '../types/codes.ts';
+import type { StopReason } from '../types/model.ts';
+import { isPrivileged } from '../types/tool.ts';
+import type { CallPart } from '../types/transcript.ts';
 import { type BuiltInTool, builtInNamed } from './built-ins.ts';
 
 export interface Refusal {

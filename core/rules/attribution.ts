@@ -1,5 +1,5 @@
 // Which evidence a text rests on, worked out for a model that did not say.
-import type { Claim } from '../events.ts';
+
 import {
   isTelling,
   type Row,
@@ -9,9 +9,10 @@ import {
   specificsIn,
   stemsOf,
   unsupported,
-} from '../grounding/index.ts';
-import { resultValue } from '../json.ts';
-import { manifestOf, type Session, toolOf, turnOf } from '../state.ts';
+} from '../../grounding/index.ts';
+import { resultValue } from '../../values/json.ts';
+import type { Claim } from '../events/index.ts';
+import { manifestOf, type Session, toolOf, turnOf } from '../session/state.ts';
 import { newestFirst } from './claims.ts';
 import { isQuestion } from './review.ts';
 

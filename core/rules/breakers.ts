@@ -1,7 +1,7 @@
-import { capsIn, NOTHING, plus } from '../budget.ts';
-import { LIMITS } from '../limits.ts';
-import { type Call, callSignature, manifestOf, type Session, turnOf } from '../state.ts';
-import type { ToolSpec } from '../tool.ts';
+import { LIMITS } from '../../values/limits.ts';
+import { type Call, callSignature, manifestOf, type Session, turnOf } from '../session/state.ts';
+import { capsIn, NOTHING, plus } from '../types/budget.ts';
+import type { ToolSpec } from '../types/tool.ts';
 import { type Refusal, refusal } from './arguments.ts';
 
 /** Refuses a call that would overspend the turn, or repeat what has already led nowhere in it. */

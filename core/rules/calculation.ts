@@ -1,5 +1,5 @@
-import { groundedCalculation } from '../grounding/index.ts';
-import { manifestOf, type Session } from '../state.ts';
+import { groundedCalculation } from '../../grounding/index.ts';
+import { manifestOf, type Session } from '../session/state.ts';
 import { newestFirst, sourcesOf } from './claims.ts';
 
 /** The answer of the `calculate` tool. */

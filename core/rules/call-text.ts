@@ -1,9 +1,9 @@
 // A tool call that a model wrote as text, and that its server did not take for one.
 
-import { matchAt } from '../grounding/characters.ts';
-import { isJsonObject, type Json, parseJson } from '../json.ts';
-import { markLongNumbers, stringifyMarked } from '../numbers.ts';
-import type { CallPart } from '../transcript.ts';
+import { matchAt } from '../../grounding/characters.ts';
+import { isJsonObject, type Json, parseJson } from '../../values/json.ts';
+import { markLongNumbers, stringifyMarked } from '../../values/numbers.ts';
+import type { CallPart } from '../types/transcript.ts';
 
 /** The marks that chat templates put around a call. */
 const MARKS = new RegExp(

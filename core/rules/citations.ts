@@ -1,5 +1,5 @@
-import type { Claim } from '../events.ts';
-import { endsSentence } from '../grounding/sentence-ends.ts';
+import { endsSentence } from '../../grounding/sentence-ends.ts';
+import type { Claim } from '../events/index.ts';
 
 /** `[e1]`, and what models also write: `[e1, e2]`, `[e1-e3]`, `[E1]`, `[source: e1]`, `【e1】`. */
 export const CITATION = /[[【] ?(?:[Ss]ources?: ?)?[eE]\d{1,9}(?: ?[,;–-] ?[eE]\d{1,9})* ?[\]】]/g;

@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import type { Claim } from '../events.ts';
-import { type Specific, specificsIn, unsupported } from '../grounding/index.ts';
-import { isJsonObject, type Json } from '../json.ts';
-import { manifestOf, type Session, toolOf } from '../state.ts';
-import { clip } from '../text.ts';
+import { type Specific, specificsIn, unsupported } from '../../grounding/index.ts';
+import { isJsonObject, type Json } from '../../values/json.ts';
+import { clip } from '../../values/text.ts';
+import type { Claim } from '../events/index.ts';
+import { manifestOf, type Session, toolOf } from '../session/state.ts';
 import { withoutCitations } from './citations.ts';
 
 /** What the labels stand for, and last the agent's instructions and the time. An effect's arguments are part of what happened. */

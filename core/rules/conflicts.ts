@@ -1,5 +1,5 @@
-import type { EventData } from '../events.ts';
-import { type Conflict, callOf, factKey, type KnownFact, type Session } from '../state.ts';
+import type { EventData } from '../events/index.ts';
+import { type Conflict, callOf, factKey, type KnownFact, type Session } from '../session/state.ts';
 import { say, type Worded } from '../wording/index.ts';
 import type { Consequences } from './index.ts';
 

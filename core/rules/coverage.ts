@@ -1,6 +1,6 @@
 // Whether a reply's figures are in its evidence, and whether it cites as much as its audience asks.
-import { isTelling, notWorkedOut, type Specific, specificsIn, stemsOf, unsupported } from '../grounding/index.ts';
-import { manifestOf, type Session, turnOf } from '../state.ts';
+import { isTelling, notWorkedOut, type Specific, specificsIn, stemsOf, unsupported } from '../../grounding/index.ts';
+import { manifestOf, type Session, turnOf } from '../session/state.ts';
 import { isRecord, isWordedLike, recordsOf, verifiedIn } from './attribution.ts';
 import { labelsIn, sentencesOf, withoutCitations } from './citations.ts';
 import { newestFirst, unsupportedBy, unsupportedIn } from './claims.ts';

@@ -1,9 +1,9 @@
-import { evaluateRule, type PolicyInput, resultForRules } from '../cel.ts';
-import type { JsonObject } from '../json.ts';
-import type { Manifest } from '../manifest.ts';
-import { type Call, manifestOf, type Session } from '../state.ts';
-import { clip } from '../text.ts';
-import type { ToolSpec } from '../tool.ts';
+import type { JsonObject } from '../../values/json.ts';
+import { clip } from '../../values/text.ts';
+import type { Manifest } from '../session/manifest.ts';
+import { type Call, manifestOf, type Session } from '../session/state.ts';
+import type { ToolSpec } from '../types/tool.ts';
+import { evaluateRule, type PolicyInput, resultForRules } from './cel.ts';
 import { guessesRecipients, isAllowed, recipientsOf } from './egress.ts';
 import { predecessorsOf } from './sequence.ts';
 

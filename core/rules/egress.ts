@@ -1,5 +1,5 @@
-import { type JsonObject, stringsIn } from '../json.ts';
-import type { ToolSpec } from '../tool.ts';
+import { type JsonObject, stringsIn } from '../../values/json.ts';
+import type { ToolSpec } from '../types/tool.ts';
 
 const ADDRESS = /^[a-z0-9._+'=&-]+@([a-z0-9-]+(?:\.[a-z0-9-]+)+)$/;
 const PHONE = /^\+\d{7,15}$/;

@@ -1,8 +1,8 @@
-import type { EventData } from '../events.ts';
-import { languageOfScript, localize } from '../locales.ts';
-import type { AudiencePolicy } from '../policy.ts';
-import { textOfSubject } from '../prompt.ts';
-import { nextId, type Session } from '../state.ts';
+import type { EventData } from '../events/index.ts';
+import { textOfSubject } from '../prompt/text.ts';
+import { nextId, type Session } from '../session/state.ts';
+import { languageOfScript, localize } from '../types/locales.ts';
+import type { AudiencePolicy } from '../types/policy.ts';
 import type { Consequences } from './index.ts';
 
 /** Ends the turn and hands the session to a person. */

@@ -1,8 +1,9 @@
 // Whether a reply is whole, allowed, and in the form that was asked for.
-import { callableIn } from '../manifest.ts';
-import { patternObjection } from '../skills/compose.ts';
-import { manifestOf, turnOf } from '../state.ts';
-import { clip } from '../text.ts';
+
+import { patternObjection } from '../../features/skills/compose.ts';
+import { clip } from '../../values/text.ts';
+import { callableIn } from '../session/manifest.ts';
+import { manifestOf, turnOf } from '../session/state.ts';
 import { holdsCall } from './call-text.ts';
 import { labelsIn, withoutCitations } from './citations.ts';
 import { describeConflict, openConflicts } from './conflicts.ts';

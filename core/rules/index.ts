@@ -1,10 +1,11 @@
-import { type Sealed, type Stamp, seal } from '../chain.ts';
-import { digestOf } from '../digest.ts';
-import { type Draft, FROM_RULE, HARNESS_ACTOR, type SessionEvent } from '../events.ts';
+import { answerPeers } from '../../features/a2a/rules.ts';
+import { received, receiveMessage } from '../../features/inputs/rules.ts';
+import { digestOf } from '../../values/digest.ts';
+import { type Sealed, type Stamp, seal } from '../events/chain.ts';
+import { type Draft, FROM_RULE, HARNESS_ACTOR, type SessionEvent } from '../events/index.ts';
 import { fold, type Manifests } from '../fold/index.ts';
-import type { Session } from '../state.ts';
-import { originOf } from '../transcript.ts';
-import { answerPeers } from './a2a.ts';
+import type { Session } from '../session/state.ts';
+import { originOf } from '../types/transcript.ts';
 import { admit } from './admit.ts';
 import { detectConflicts } from './conflicts.ts';
 import { fallBack } from './escalation.ts';
@@ -16,7 +17,6 @@ import {
   afterToolFailure,
 } from './failures.ts';
 import { addCalls, askedIn, gate } from './gate.ts';
-import { received, receiveMessage } from './inputs.ts';
 import { afterApproval, afterAssessment, afterResult } from './mediation.ts';
 import { reportMadeUp } from './placeholders.ts';
 import { progress } from './progress.ts';

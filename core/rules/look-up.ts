@@ -1,10 +1,11 @@
 // An answer about the company's records must rest on a look-up.
-import type { RefusalCode } from '../codes.ts';
-import type { Claim } from '../events.ts';
-import { isTelling, sharedStems, specificsIn, stemsOf, unsupported } from '../grounding/index.ts';
-import { isJsonObject, stringsIn } from '../json.ts';
-import type { ManifestTool } from '../manifest.ts';
-import { manifestOf, type Session, turnOf } from '../state.ts';
+
+import { isTelling, sharedStems, specificsIn, stemsOf, unsupported } from '../../grounding/index.ts';
+import { isJsonObject, stringsIn } from '../../values/json.ts';
+import type { Claim } from '../events/index.ts';
+import type { ManifestTool } from '../session/manifest.ts';
+import { manifestOf, type Session, turnOf } from '../session/state.ts';
+import type { RefusalCode } from '../types/codes.ts';
 import { holdersOf, isRecord, isWordedLike, recordsOf, verifiedIn } from './attribution.ts';
 import { newestFirst } from './claims.ts';
 import { ask, asksForAction, type Findings, gistOf, isQuestion, type Problem, type Review } from './review.ts';

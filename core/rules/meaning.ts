@@ -1,8 +1,8 @@
 // Whether a reply says of its evidence what the evidence says.
-import { crossingIn, differencesIn, formFor, type Row } from '../grounding/index.ts';
-import { LIMITS } from '../limits.ts';
-import type { Finding } from '../privacy/finding.ts';
-import type { Session } from '../state.ts';
+import { crossingIn, differencesIn, formFor, type Row } from '../../grounding/index.ts';
+import type { Finding } from '../../privacy/finding.ts';
+import { LIMITS } from '../../values/limits.ts';
+import type { Session } from '../session/state.ts';
 import { recordRows, recordsOf } from './attribution.ts';
 import { withoutCitations } from './citations.ts';
 import { newestFirst } from './claims.ts';

@@ -1,12 +1,11 @@
 // OpenClaw, the mediator: the only way from a model's request to a privileged effect.
 
-import { evaluateRule } from '../cel.ts';
-import { contestKey, isContested } from '../contested.ts';
-import { canonical, digestOf } from '../digest.ts';
-import { type EventData, POLICY_ACTOR } from '../events.ts';
-import { specificsIn, unsupported } from '../grounding/index.ts';
-import { type JsonObject, stringsIn } from '../json.ts';
-import { targetOf } from '../ledger.ts';
+import { specificsIn, unsupported } from '../../grounding/index.ts';
+import { canonical, digestOf } from '../../values/digest.ts';
+import { type JsonObject, stringsIn } from '../../values/json.ts';
+import { type EventData, POLICY_ACTOR } from '../events/index.ts';
+import { contestKey, isContested } from '../session/contested.ts';
+import { targetOf } from '../session/ledger.ts';
 import {
   type Call,
   callOf,
@@ -18,9 +17,10 @@ import {
   type Session,
   specOf,
   turnOf,
-} from '../state.ts';
-import type { ToolSpec } from '../tool.ts';
+} from '../session/state.ts';
+import type { ToolSpec } from '../types/tool.ts';
 import { holdersOf, recordsOf } from './attribution.ts';
+import { evaluateRule } from './cel.ts';
 import { withoutCitations } from './citations.ts';
 import { unsupportedBy } from './claims.ts';
 import { openConflicts } from './conflicts.ts';

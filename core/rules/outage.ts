@@ -1,7 +1,7 @@
-import type { Draft } from '../events.ts';
-import { isPreprocessor } from '../inputs/schema.ts';
-import { OUTAGE_ERRORS } from '../outage.ts';
-import { manifestOf, type Session, turnOf } from '../state.ts';
+import type { Draft } from '../events/index.ts';
+import { manifestOf, type Session, turnOf } from '../session/state.ts';
+import { isPreprocessor } from '../types/attachments.ts';
+import { OUTAGE_ERRORS } from '../types/outage.ts';
 import { fallBack } from './escalation.ts';
 import type { Consequences } from './index.ts';
 import { choiceOf } from './routing.ts';

@@ -1,14 +1,14 @@
 // The inbox: how calls from outside come to be a turn's round. From the gate on, they are calls like any other.
-import { BridleError } from '../errors.ts';
-import type { EventData } from '../events.ts';
-import { LIMITS } from '../limits.ts';
-import { openRunOf, pausedBefore } from '../outside.ts';
-import { isReadyEffect } from '../plan.ts';
-import { type Call, type Session, type Turn, turnIdOf, turnOf } from '../state.ts';
+import { BridleError } from '../../values/errors.ts';
+import { LIMITS } from '../../values/limits.ts';
+import type { EventData } from '../events/index.ts';
+import { openRunOf, pausedBefore } from '../session/outside.ts';
+import { type Call, type Session, type Turn, turnIdOf, turnOf } from '../session/state.ts';
 import { say } from '../wording/index.ts';
 import { readCall, refusal } from './arguments.ts';
 import { gate } from './gate.ts';
 import type { Consequences } from './index.ts';
+import { isReadyEffect } from './plan.ts';
 
 /** Whoever calls is waiting for the answer, so a call that only a person could let through is turned away at once. */
 export function admitOutsideCall(session: Session, { run }: EventData<'agent.call_received'>, at: string): void {

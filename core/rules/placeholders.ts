@@ -1,10 +1,10 @@
 // Nothing is run or delivered with a placeholder in it that could not be restored.
 
-import type { EventData } from '../events.ts';
-import type { JsonObject } from '../json.ts';
-import { REDACTION_NOTE } from '../privacy/redact.ts';
-import type { ToolSpec } from '../tool.ts';
-import type { Part } from '../transcript.ts';
+import { REDACTION_NOTE } from '../../privacy/redact.ts';
+import type { JsonObject } from '../../values/json.ts';
+import type { EventData } from '../events/index.ts';
+import type { ToolSpec } from '../types/tool.ts';
+import type { Part } from '../types/transcript.ts';
 import { type Refusal, refusal } from './arguments.ts';
 import type { Consequences } from './index.ts';
 

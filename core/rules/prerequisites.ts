@@ -1,8 +1,8 @@
 // The look-ups that a call `requires`, where the harness can make them for the model.
-import { isJsonObject, type JsonObject, stringsIn } from '../json.ts';
-import type { ManifestTool } from '../manifest.ts';
-import { callSignature, type Session, toolOf, turnOf } from '../state.ts';
-import type { Requirement } from '../tool.ts';
+import { isJsonObject, type JsonObject, stringsIn } from '../../values/json.ts';
+import type { ManifestTool } from '../session/manifest.ts';
+import { callSignature, type Session, toolOf, turnOf } from '../session/state.ts';
+import type { Requirement } from '../types/tool.ts';
 import { isMet } from './sequence.ts';
 
 export interface LookUp {

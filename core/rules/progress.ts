@@ -1,10 +1,10 @@
-import { owesReport } from '../children.ts';
-import { type EventData, HARNESS_ACTOR } from '../events.ts';
-import { LIMITS } from '../limits.ts';
-import { type Call, manifestOf, nextLabel, type Session, type Turn, turnIdOf } from '../state.ts';
-import { answerPeers } from './a2a.ts';
+import { answerPeers } from '../../features/a2a/rules.ts';
+import { concludeRun } from '../../features/guests/driver.ts';
+import { LIMITS } from '../../values/limits.ts';
+import { type EventData, HARNESS_ACTOR } from '../events/index.ts';
+import { owesReport } from '../session/children.ts';
+import { type Call, manifestOf, nextLabel, type Session, type Turn, turnIdOf } from '../session/state.ts';
 import { fallBack } from './escalation.ts';
-import { concludeRun } from './guest.ts';
 import type { Consequences } from './index.ts';
 import { dropCalls, heldByReview, takeCall } from './outside.ts';
 import { needsIntent } from './routing.ts';

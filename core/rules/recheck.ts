@@ -1,11 +1,12 @@
 // Just before it runs, a call must pass both the configuration that it was made under and today's.
-import { evaluateRule } from '../cel.ts';
-import { canonical } from '../digest.ts';
-import { POLICY_ACTOR } from '../events.ts';
-import type { Manifest } from '../manifest.ts';
-import { type Call, type ProposalState, proposalOf, type Session, specOf } from '../state.ts';
-import { isPrivileged, type ToolSpec } from '../tool.ts';
+
+import { canonical } from '../../values/digest.ts';
+import { POLICY_ACTOR } from '../events/index.ts';
+import type { Manifest } from '../session/manifest.ts';
+import { type Call, type ProposalState, proposalOf, type Session, specOf } from '../session/state.ts';
+import { isPrivileged, type ToolSpec } from '../types/tool.ts';
 import { boundValue } from './arguments.ts';
+import { evaluateRule } from './cel.ts';
 import { openConflicts } from './conflicts.ts';
 import { denialOf, policyInput, unqualified } from './denial.ts';
 import { sequenceViolation } from './sequence.ts';

@@ -1,10 +1,11 @@
 // What a reply reports as done must have run. The judge says what it reports, and the log says what ran.
-import type { Draft } from '../events.ts';
-import { placeOf } from '../grounding/index.ts';
-import { ANY_CHANGE } from '../judge/questions.ts';
-import { effectsIn } from '../judge/request.ts';
-import type { ManifestTool } from '../manifest.ts';
-import { type Call, type Session, turnOf } from '../state.ts';
+
+import { placeOf } from '../../grounding/index.ts';
+import type { Draft } from '../events/index.ts';
+import { effectsIn } from '../prompt/judge-request.ts';
+import type { ManifestTool } from '../session/manifest.ts';
+import { type Call, type Session, turnOf } from '../session/state.ts';
+import { ANY_CHANGE } from '../types/questions.ts';
 import { isRecord, recordRows, recordsOf, textsOf } from './attribution.ts';
 import { idsIn } from './look-up.ts';
 import { asksForAction, demand, type Findings, isQuestion, type Review } from './review.ts';

@@ -1,7 +1,7 @@
-import type { ModelPurpose, RouteReason } from '../codes.ts';
-import { isPreprocessor } from '../inputs/schema.ts';
-import type { ModelTier } from '../manifest.ts';
-import { must, type Session, type Turn } from '../state.ts';
+import type { ModelTier } from '../session/manifest.ts';
+import { must, type Session, type Turn } from '../session/state.ts';
+import { isPreprocessor } from '../types/attachments.ts';
+import type { ModelPurpose, RouteReason } from '../types/codes.ts';
 import { sentencesOf } from './citations.ts';
 import { isQuestion } from './review.ts';
 

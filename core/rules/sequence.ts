@@ -1,9 +1,9 @@
-import { canonical } from '../digest.ts';
-import { isJsonObject, type JsonObject, stringsIn } from '../json.ts';
-import type { Manifest } from '../manifest.ts';
-import type { Stage } from '../policy.ts';
-import type { Call, Session } from '../state.ts';
-import type { Requirement, ToolSpec } from '../tool.ts';
+import { canonical } from '../../values/digest.ts';
+import { isJsonObject, type JsonObject, stringsIn } from '../../values/json.ts';
+import type { Manifest } from '../session/manifest.ts';
+import type { Call, Session } from '../session/state.ts';
+import type { Stage } from '../types/policy.ts';
+import type { Requirement, ToolSpec } from '../types/tool.ts';
 
 export interface Violation {
   /** The tool, or else the stage, that must come first. */

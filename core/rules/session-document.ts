@@ -1,12 +1,12 @@
 // Fields are copied one by one: a replay has no signatures, and may hold an event's fields in another order.
 
-import { sessionSource } from '../documents/evidence.ts';
-import type { SessionDigest } from '../documents/record.ts';
-import { DOCUMENT_LIMITS, SESSION_KEY_PREFIX } from '../documents/schema.ts';
-import type { Draft } from '../events.ts';
-import { clipBetween } from '../privacy/carried.ts';
-import { must, type ProposalState, type Session, type Turn } from '../state.ts';
-import { clip } from '../text.ts';
+import { sessionSource } from '../../features/documents/evidence.ts';
+import type { SessionDigest } from '../../features/documents/record.ts';
+import { clipBetween } from '../../privacy/carried.ts';
+import { clip } from '../../values/text.ts';
+import type { Draft } from '../events/index.ts';
+import { must, type ProposalState, type Session, type Turn } from '../session/state.ts';
+import { DOCUMENT_LIMITS, SESSION_KEY_PREFIX } from '../types/documents.ts';
 
 /** Each list keeps its latest items. */
 const KEPT = { turns: 50, claims: 100, evidence: 200, proposals: 100 };

@@ -1,5 +1,5 @@
 // Replies that are whole, and still hold no answer.
-import { turnOf } from '../state.ts';
+import { turnOf } from '../session/state.ts';
 import { type Findings, quote, type Review } from './review.ts';
 
 /** `{{name}}` or `[Your Name]`, but not a link or an index. */

@@ -1,5 +1,5 @@
-import type { EventData } from '../events.ts';
-import { callOf, nextId, type Session } from '../state.ts';
+import type { EventData } from '../events/index.ts';
+import { callOf, nextId, type Session } from '../session/state.ts';
 import type { Consequences } from './index.ts';
 
 /** No model hears that an undo has failed, so it waits in the queue until a person tries again or gives it up. */

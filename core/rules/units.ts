@@ -1,7 +1,7 @@
-import { specificsIn, unsupported } from '../grounding/index.ts';
-import type { JsonObject } from '../json.ts';
-import type { ManifestTool } from '../manifest.ts';
-import { type Session, turnOf } from '../state.ts';
+import { specificsIn, unsupported } from '../../grounding/index.ts';
+import type { JsonObject } from '../../values/json.ts';
+import type { ManifestTool } from '../session/manifest.ts';
+import { type Session, turnOf } from '../session/state.ts';
 import { type Refusal, refusal } from './arguments.ts';
 
 const READ_CHARS = 2000;

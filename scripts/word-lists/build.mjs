@@ -6,7 +6,7 @@ import { gzipSync } from 'node:zlib';
 import { classify, corpora } from './classify.mjs';
 import * as lists from './sources.mjs';
 
-const OUTPUT = join(import.meta.dirname, '../../models/privacy/names/words.tsv.gz');
+const OUTPUT = join(import.meta.dirname, '../../privacy/names/words.tsv.gz');
 const WORD = /^\p{L}[\p{L}\p{M}]*(?:['-]\p{L}+)?$/u;
 const PHRASE = /^\p{L}+(?: [\p{L}']+){1,3}$/u;
 /** Natural logarithms: once in 15 million words, and in 5 million. */

@@ -1,4 +1,4 @@
-// The published lists, in lower case. models/privacy/names/CREDITS.md says whose they are.
+// The published lists, in lower case. privacy/names/CREDITS.md says whose they are.
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';

@@ -1,4 +1,4 @@
-import { BridleError } from '../../core/errors.ts';
+import { BridleError } from '../../values/errors.ts';
 import type { Database } from '../database.ts';
 import { a2a } from './001-a2a.ts';
 import { access } from './001-access.ts';

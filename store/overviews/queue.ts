@@ -1,7 +1,7 @@
 import type { z } from 'zod';
-import type { Actor } from '../../core/identity.ts';
-import { OVERVIEW_LIMITS, type QueuePage, type QueueRow, type queueQuery } from '../../core/overviews.ts';
-import { clip, inline } from '../../core/text.ts';
+import type { Actor } from '../../core/types/identity.ts';
+import { OVERVIEW_LIMITS, type QueuePage, type QueueRow, type queueQuery } from '../../resources/overviews.ts';
+import { clip, inline } from '../../values/text.ts';
 import type { TenantScope } from '../database.ts';
 import { mayDecide, reviewerParameters } from '../listings.ts';
 import { IS_OPEN } from '../migrations/001-console.ts';

@@ -1,13 +1,13 @@
 import { encodeTime } from 'ulid';
 import type { z } from 'zod';
+import type { Page, SessionSummary } from '../../core/types/resources.ts';
 import {
   type FoundSession,
   OVERVIEW_LIMITS,
   type sessionSearch,
   type TrendPoint,
   type trendQuery,
-} from '../../core/overviews.ts';
-import type { Page, SessionSummary } from '../../core/resources.ts';
+} from '../../resources/overviews.ts';
 import type { TenantScope } from '../database.ts';
 import { bodyOf } from './timeline.ts';
 

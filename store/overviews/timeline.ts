@@ -1,5 +1,5 @@
-import { type Mark, OVERVIEW_LIMITS } from '../../core/overviews.ts';
-import type { Page } from '../../core/resources.ts';
+import type { Page } from '../../core/types/resources.ts';
+import { type Mark, OVERVIEW_LIMITS } from '../../resources/overviews.ts';
 import { type TenantScope, toPage } from '../database.ts';
 
 /** SQL for the body of the row of `events` that has this alias. */

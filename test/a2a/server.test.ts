@@ -3,9 +3,9 @@ import { AgentCard, Role, StreamResponse, TaskState, verifyAgentCardSignature } 
 import { compactVerify } from 'jose';
 import { describe, expect, test, vi } from 'vitest';
 import { z } from 'zod';
-import { keyOfCard } from '../../channels/a2a/card.ts';
-import { EXTENSION, signedMessage } from '../../channels/a2a/messages.ts';
-import { pemOf } from '../../core/signatures.ts';
+import { pemOf } from '../../core/events/signatures.ts';
+import { keyOfCard } from '../../features/a2a/protocol/card.ts';
+import { EXTENSION, signedMessage } from '../../features/a2a/protocol/messages.ts';
 import { documentTools, tool } from '../../index.ts';
 import { collect } from '../support/audit.ts';
 import { useHarness } from '../support/harness.ts';

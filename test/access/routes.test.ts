@@ -3,7 +3,7 @@ import { subscribe, unsubscribe } from 'node:diagnostics_channel';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { afterAll, describe, expect, test, vi } from 'vitest';
-import { sessionEvent } from '../../core/events.ts';
+import { sessionEvent } from '../../core/events/index.ts';
 import * as stores from '../../store/index.ts';
 import { useHarness } from '../support/harness.ts';
 import { send } from '../support/http.ts';

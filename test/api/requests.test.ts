@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { paginate } from '../../client/index.ts';
-import { LIMITS } from '../../core/limits.ts';
 import { TransportError } from '../../index.ts';
+import { LIMITS } from '../../values/limits.ts';
 import { collect } from '../support/audit.ts';
 import { useHarness } from '../support/harness.ts';
 import { send } from '../support/http.ts';

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { parseBundle } from '../../audit/bundle-file.ts';
 import { verifyBundle } from '../../audit/verify.ts';
-import { bundleStatement } from '../../core/chain.ts';
+import { bundleStatement } from '../../core/events/chain.ts';
 import { rebuild } from '../../workers/rebuild.ts';
 import { newInstallation, openDatabase } from '../support/installation.ts';
 import { startProvider } from '../support/provider.ts';

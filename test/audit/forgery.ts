@@ -1,6 +1,6 @@
 import { eventOf, type Recording } from '../../audit/recording.ts';
-import type { RecordedEvent } from '../../core/bundle.ts';
-import { chainHash, commitmentTo, genesisHash, statementToSign } from '../../core/chain.ts';
+import { chainHash, commitmentTo, genesisHash, statementToSign } from '../../core/events/chain.ts';
+import type { RecordedEvent } from '../../resources/bundle.ts';
 
 /** A copy whose events are changed, and then hashed again. With `sign`, they are signed again too. */
 export function rewritten<Record extends Pick<Recording, 'session' | 'events'>>(

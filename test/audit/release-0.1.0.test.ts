@@ -8,12 +8,12 @@ import { chainFlaw, manifestFlaw, signatureFlaw } from '../../audit/integrity.ts
 import { eventOf, lacksBody, type Recording } from '../../audit/recording.ts';
 import { fullReplay } from '../../audit/replay.ts';
 import { sentRequest } from '../../audit/sent.ts';
-import { canonical } from '../../core/digest.ts';
-import { EVENTS } from '../../core/events.ts';
+import { EVENTS } from '../../core/events/index.ts';
 import { fold } from '../../core/fold/index.ts';
-import type { SentRequest } from '../../core/sent-request.ts';
-import { newSession } from '../../core/state.ts';
+import { newSession } from '../../core/session/state.ts';
+import type { SentRequest } from '../../resources/sent-request.ts';
 import type { Store } from '../../store/index.ts';
+import { canonical } from '../../values/digest.ts';
 import { entriesOf } from '../models/wire-rules.ts';
 import { TestHarness } from '../support/harness.ts';
 import { newInstallation, openDatabase } from '../support/installation.ts';

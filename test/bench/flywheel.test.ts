@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { flywheel } from '../../bench/flywheel/benchmark.ts';
 import { standIn } from '../../bench/flywheel/stand-in.ts';
-import { primedMemories } from '../../core/prompt.ts';
+import { primedMemories } from '../../core/prompt/text.ts';
 import { TODAY } from '../../core/wording/index.ts';
 
 test('the stand-in names only what its context does, and believes the latest', () => {

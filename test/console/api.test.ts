@@ -6,7 +6,7 @@ import { paginate } from '../../client/index.ts';
 import { placeSteps } from '../../console/sessions/axis.ts';
 import { stepsOf } from '../../console/sessions/steps.ts';
 import { visible } from '../../console/ui/format.ts';
-import { SIGN_IN_LIMITS } from '../../core/sign-in.ts';
+import { SIGN_IN_LIMITS } from '../../resources/sign-in.ts';
 import { collect } from '../support/audit.ts';
 import { useHarness } from '../support/harness.ts';
 import { send } from '../support/http.ts';

@@ -2,11 +2,11 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
-import { jsonSchemaOf } from '../../core/json.ts';
-import { sampleOf, withoutUnwantedNulls } from '../../core/json-schema.ts';
-import { momentOf } from '../../core/moment.ts';
 import { callsWrittenIn, holdsCall } from '../../core/rules/call-text.ts';
 import { withAttributions } from '../../core/rules/citations.ts';
+import { momentOf } from '../../core/types/moment.ts';
+import { jsonSchemaOf } from '../../values/json.ts';
+import { sampleOf, withoutUnwantedNulls } from '../../values/json-schema.ts';
 
 const NAMES = ['get_order', 'search'];
 const CALL = '{"name": "get_order", "arguments": {"orderId": "A-1"}}';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { checkRule, evaluateRule } from '../../core/cel.ts';
+import { checkRule, evaluateRule } from '../../core/rules/cel.ts';
 
 test.each([
   'args.whole + args.part == 4.5',

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { decode } from '../../core/decode.ts';
+import { decode } from '../../values/decode.ts';
 
 const TEXT = '“Größe” – 5 € ………………';
 const utf16 = () => Buffer.from(`\ufeff${TEXT}`, 'utf16le');

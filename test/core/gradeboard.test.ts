@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { conflictChecks } from '../../audit/gradeboard/hooks.ts';
-import { unmatched } from '../../audit/gradeboard/patterns.ts';
-import { compare, scoreOf } from '../../core/gradeboard/statistics.ts';
+import { conflictChecks } from '../../features/evals/hooks.ts';
+import { unmatched } from '../../features/evals/patterns.ts';
+import { compare, scoreOf } from '../../features/evals/schema/statistics.ts';
 
 const tallies = (passes: number[], repeats: number) =>
   passes.map((passed, index) => ({ scenario: `s${index}`, digest: '', passed, failed: repeats - passed, errors: 0 }));

@@ -1,16 +1,16 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { rerun } from '../../audit/rerun.ts';
-import { BridleError } from '../../core/errors.ts';
-import { EVENTS, POLICY_ACTOR } from '../../core/events.ts';
+import { EVENTS, POLICY_ACTOR } from '../../core/events/index.ts';
 import { fold } from '../../core/fold/index.ts';
-import { parseJsonObject } from '../../core/json.ts';
-import { LIMITS } from '../../core/limits.ts';
-import { answerTo } from '../../core/outside.ts';
-import { planOf } from '../../core/plan.ts';
-import { newSession } from '../../core/state.ts';
-import { sessionView } from '../../core/views.ts';
+import { planOf } from '../../core/rules/plan.ts';
+import { answerTo } from '../../core/session/outside.ts';
+import { newSession } from '../../core/session/state.ts';
+import { sessionView } from '../../resources/views.ts';
 import { reviewItemsChangedBy } from '../../store/projections.ts';
+import { BridleError } from '../../values/errors.ts';
+import { parseJsonObject } from '../../values/json.ts';
+import { LIMITS } from '../../values/limits.ts';
 import { mode, move, OUTSIDE_BUDGETS, simulate } from './simulation.ts';
 
 type Simulation = ReturnType<typeof simulate>;

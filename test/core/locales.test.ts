@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { languageOfScript, localize } from '../../core/locales.ts';
+import { languageOfScript, localize } from '../../core/types/locales.ts';
 
 const texts = Object.fromEntries(['pt-BR', 'en', 'de', 'de-CH', 'zh', 'zh-Hant', 'nb'].map((tag) => [tag, tag]));
 

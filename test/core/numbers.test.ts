@@ -2,11 +2,11 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { z } from 'zod';
 import { json as jsonOption } from '../../cli/arguments.ts';
-import { evaluateRule, resultForRules } from '../../core/cel.ts';
-import { parseJson, resultText, resultValue } from '../../core/json.ts';
-import { isLong, markLongNumbers, quoteLongNumbers, stringifyMarked } from '../../core/numbers.ts';
 import { callsWrittenIn } from '../../core/rules/call-text.ts';
+import { evaluateRule, resultForRules } from '../../core/rules/cel.ts';
 import { tool } from '../../index.ts';
+import { parseJson, resultText, resultValue } from '../../values/json.ts';
+import { isLong, markLongNumbers, quoteLongNumbers, stringifyMarked } from '../../values/numbers.ts';
 
 const SEEDED = { seed: 16, numRuns: 1000 };
 const ID = '1834567890123456789';

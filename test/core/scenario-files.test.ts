@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
-import { readScenarios } from '../../audit/gradeboard/files.ts';
+import { readScenarios } from '../../features/evals/files.ts';
 
 const folder = mkdtempSync(join(tmpdir(), 'bridle-scenarios-'));
 afterAll(() => rmSync(folder, { recursive: true }));

@@ -2,21 +2,21 @@
 
 import fc from 'fast-check';
 import { z } from 'zod';
-import type { Sealed } from '../../core/chain.ts';
-import { type Draft, FROM_API } from '../../core/events.ts';
-import { cleanJson } from '../../core/json.ts';
-import { LIMITS } from '../../core/limits.ts';
+import type { Sealed } from '../../core/events/chain.ts';
+import { type Draft, FROM_API } from '../../core/events/index.ts';
 import type { Command } from '../../core/loop.ts';
-import { buildManifest } from '../../core/manifest.ts';
-import { nextCallId } from '../../core/outside.ts';
-import { awaitsStep, callOfStep, planOf } from '../../core/plan.ts';
 import { approvalType } from '../../core/rules/admit.ts';
 import { readCall } from '../../core/rules/arguments.ts';
 import { applyFact } from '../../core/rules/index.ts';
 import { proposalDigest } from '../../core/rules/mediation.ts';
+import { awaitsStep, callOfStep, planOf } from '../../core/rules/plan.ts';
 import { routeOf } from '../../core/rules/routing.ts';
-import { type Call, newSession, turnIdOf } from '../../core/state.ts';
+import { buildManifest } from '../../core/session/manifest.ts';
+import { nextCallId } from '../../core/session/outside.ts';
+import { type Call, newSession, turnIdOf } from '../../core/session/state.ts';
 import { tool } from '../../tools/tool.ts';
+import { cleanJson } from '../../values/json.ts';
+import { LIMITS } from '../../values/limits.ts';
 
 const retry = { attempts: 2, initialDelayMs: 1, maxDelayMs: 1 };
 const policy = {

@@ -1,13 +1,13 @@
 import fc from 'fast-check';
 import { afterAll, describe, expect, test } from 'vitest';
-import { cleanJson, parseJson, resultText } from '../../core/json.ts';
-import { LIMITS } from '../../core/limits.ts';
-import { aliasOf } from '../../core/manifest.ts';
-import { firstLongNumber } from '../../core/numbers.ts';
-import { resultPage } from '../../core/prompt.ts';
+import { resultPage } from '../../core/prompt/text.ts';
 import { labelledSentences, labelsIn, sentencesOf } from '../../core/rules/citations.ts';
-import { cleanText, clip, messageOf } from '../../core/text.ts';
+import { aliasOf } from '../../core/session/manifest.ts';
 import { TODAY } from '../../core/wording/index.ts';
+import { cleanJson, parseJson, resultText } from '../../values/json.ts';
+import { LIMITS } from '../../values/limits.ts';
+import { firstLongNumber } from '../../values/numbers.ts';
+import { cleanText, clip, messageOf } from '../../values/text.ts';
 
 const claimsIn = (text: string) => labelledSentences(text).filter(({ evidence }) => evidence.length > 0);
 

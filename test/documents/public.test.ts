@@ -1,9 +1,9 @@
 import pg from 'pg';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { PLANS, PROBES_PER_HOUR, type Terms } from '../../core/public-plans.ts';
-import { createDeveloperKeys } from '../../store/public/keys.ts';
+import { createDeveloperKeys } from '../../features/public-catalog/keys.ts';
+import { startPublicServer } from '../../features/public-catalog/server.ts';
 import { scriptedModel } from '../../testing/index.ts';
-import { startPublicServer } from '../../workers/public.ts';
 import { createProject } from '../cli/bridle.ts';
 import { connect } from '../mcp-endpoint/client.ts';
 import { TestHarness } from '../support/harness.ts';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { calculate, groundedCalculation, specificsIn, unsupported } from '../../core/grounding/index.ts';
+import { calculate, groundedCalculation, specificsIn, unsupported } from '../../grounding/index.ts';
 
 const now = 'Monday 2027-03-15 09:30';
 

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { calculate, specificsIn, unsupported } from '../../core/grounding/index.ts';
+import { calculate, specificsIn, unsupported } from '../../grounding/index.ts';
 
 const RUNS = { seed: 1, numRuns: 500 };
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { specificsIn, textOfJson } from '../../core/grounding/index.ts';
+import { specificsIn, textOfJson } from '../../grounding/index.ts';
 
 test.each<[string, ...string[]]>([
   ['Order #W100200 has 3 items for $1,200.50.', 'id #W100200', 'count 3', 'money $1,200.50'],

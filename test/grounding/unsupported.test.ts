@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { specificsIn, unsupported } from '../../core/grounding/index.ts';
+import { specificsIn, unsupported } from '../../grounding/index.ts';
 
 const STAMP = '{"at":"2026-03-05T14:30:00Z"}';
 const POLICY = JSON.stringify({ text: 'Items can’t be\nreturned after "final sale", unless they arrive damaged.' });

@@ -6,9 +6,9 @@ import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { membersOf, withMembers } from '../../core/chat/members.ts';
-import { restoreFiles, snapshotFiles } from '../../guests/files.ts';
-import { openWorkspace } from '../../guests/workspace.ts';
+import { restoreFiles, snapshotFiles } from '../../features/guests/adapters/files.ts';
+import { openWorkspace } from '../../features/guests/adapters/workspace.ts';
+import { membersOf, withMembers } from '../../features/guests/chat/members.ts';
 import { hermes, openclaw } from '../../index.ts';
 import { until } from '../support/waiting.ts';
 import { canConfine } from './support.ts';
@@ -62,7 +62,7 @@ describe.each(canConfine ? [true, false] : [true])('with trusted: %s', (trusted)
 
   test('a worker that is killed leaves neither processes nor files', async () => {
     const child = newSleep();
-    const code = `const { openWorkspace } = await import('${join(import.meta.dirname, '../../dist/guests/workspace.js')}');
+    const code = `const { openWorkspace } = await import('${join(import.meta.dirname, '../../dist/features/guests/adapters/workspace.js')}');
       const open = () => openWorkspace({ trusted: ${trusted}, readable: [], hidden: () => [] });
       const { folder, run } = await open(); const idle = await open();
       console.log(JSON.stringify([folder, idle.folder])); await run(${JSON.stringify(lingering(child))});`;
@@ -95,7 +95,7 @@ describe.each(canConfine ? [true, false] : [true])('with trusted: %s', (trusted)
 });
 
 test.skipIf(!canConfine)('a confined program does not get a file that the worker has inherited', () => {
-  const code = `const { outputOf } = await import('${join(import.meta.dirname, '../../dist/guests/workspace.js')}');
+  const code = `const { outputOf } = await import('${join(import.meta.dirname, '../../dist/features/guests/adapters/workspace.js')}');
     console.log(await outputOf({ trusted: false, readable: [], hidden: () => [] }, ['sh', '-c', 'ls /proc/$$/fd; :']));`;
   const worker = [process.execPath, '--input-type=module', '-e', code];
   const { stdout } = spawnSync('bash', ['-c', 'exec "$@" 40<"$0"', import.meta.filename, ...worker], {

@@ -1,8 +1,8 @@
 import { copyFile, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { runInFolder } from '../../audit/population/folder.ts';
-import { sha256 } from '../../core/digest.ts';
+import { runInFolder } from '../../features/guests/population/folder.ts';
+import { sha256 } from '../../values/digest.ts';
 import { createProject } from '../cli/bridle.ts';
 
 const scenario = (rounds: number) => `

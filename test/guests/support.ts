@@ -1,4 +1,4 @@
-import { findProgram } from '../../guests/mounts.ts';
+import { findProgram } from '../../features/guests/adapters/mounts.ts';
 
 /** CI installs bubblewrap. Where it is installed and does not work, the tests fail. */
 export const canConfine = (await findProgram('bwrap', process.env.PATH)) !== undefined;

@@ -2,9 +2,9 @@
 import { readFileSync } from 'node:fs';
 import { strToU8, zipSync } from 'fflate';
 import { expect, test } from 'vitest';
-import { inspectFile } from '../../channels/media/inspect.ts';
-import { readers } from '../../channels/media/readers.ts';
-import { DOCX, XLSX } from '../../core/inputs/media-types.ts';
+import { inspectFile } from '../../features/inputs/readers/inspect.ts';
+import { readers } from '../../features/inputs/readers/readers.ts';
+import { DOCX, XLSX } from '../../resources/media-types.ts';
 import { pdfOf } from './files.ts';
 
 const DEFLATED = 8;

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
 import { createCustomerClient } from '../../client/index.ts';
-import { answerIn } from '../../core/judge/questions.ts';
+import { answerIn } from '../../core/types/questions.ts';
 import { tool } from '../../index.ts';
 import { scriptedModel } from '../../testing/index.ts';
 import { useHarness } from '../support/harness.ts';

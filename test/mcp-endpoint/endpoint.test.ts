@@ -2,8 +2,8 @@
 import { request } from 'node:http';
 import { expect, onTestFinished, test } from 'vitest';
 import { z } from 'zod';
-import { LIMITS } from '../../core/limits.ts';
 import { delegateTool, TransportError, tool } from '../../index.ts';
+import { LIMITS } from '../../values/limits.ts';
 import { saying, stockClient } from '../a2a/stock.ts';
 import { skipAhead } from '../access/clock.ts';
 import { useHarness } from '../support/harness.ts';

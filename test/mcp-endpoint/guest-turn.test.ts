@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { expect, test } from 'vitest';
 import { z } from 'zod';
-import { LIMITS } from '../../core/limits.ts';
 import { type GuestAdapter, type GuestSetup, tool } from '../../index.ts';
+import { LIMITS } from '../../values/limits.ts';
 import { useHarness } from '../support/harness.ts';
 import { useProvider } from '../support/scripts.ts';
 import { until } from '../support/waiting.ts';

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { type CallToolResult, inputRequired, ProtocolError } from '@modelcontextprotocol/server';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { TransportError } from '../../core/tool.ts';
+import { TransportError } from '../../core/types/tool.ts';
 import { type McpServerOptions, type McpTool, startMcpServer } from '../support/mcp-http.ts';
 import { callTool, openSource } from '../support/mcp-source.ts';
 

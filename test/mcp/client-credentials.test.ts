@@ -1,6 +1,6 @@
 import { generateKeyPairSync } from 'node:crypto';
 import { expect, test } from 'vitest';
-import { ToolRefusal } from '../../core/tool.ts';
+import { ToolRefusal } from '../../core/types/tool.ts';
 import { mcp } from '../../tools/mcp/index.ts';
 import { callTool, openSource, toolNames } from '../support/mcp-source.ts';
 import { CLIENT, startProtectedServer } from '../support/oauth.ts';

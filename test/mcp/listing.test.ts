@@ -1,5 +1,5 @@
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import type { JsonObject } from '../../core/json.ts';
+import type { JsonObject } from '../../values/json.ts';
 import { startMcpServer } from '../support/mcp-http.ts';
 import { callTool, openSource, toolNamed, toolNames } from '../support/mcp-source.ts';
 

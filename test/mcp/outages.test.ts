@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import { TransportError } from '../../core/tool.ts';
+import { TransportError } from '../../core/types/tool.ts';
 import { startMcpServer } from '../support/mcp-http.ts';
 import { callTool, openSource, toolNames } from '../support/mcp-source.ts';
 

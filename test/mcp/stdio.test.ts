@@ -1,7 +1,7 @@
 import { realpathSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { TransportError } from '../../core/tool.ts';
+import { TransportError } from '../../core/types/tool.ts';
 import { callTool, openSource, runTool, toolNamed, toolNames } from '../support/mcp-source.ts';
 import { stdioMcpServer } from '../support/mcp-stdio.ts';
 

@@ -5,7 +5,7 @@ import { z } from 'zod';
 import { paginate } from '../../client/index.ts';
 import { tool } from '../../index.ts';
 import { scriptedModel } from '../../testing/index.ts';
-import { createSchedules } from '../../workers/schedules.ts';
+import { createSchedules } from '../../workers/temporal/schedules.ts';
 import { createProject } from '../cli/bridle.ts';
 import { useHarness } from '../support/harness.ts';
 import { until } from '../support/waiting.ts';

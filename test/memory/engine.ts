@@ -1,13 +1,13 @@
 import { afterAll } from 'vitest';
 import { createOutlet } from '../../activities/memory-outlet.ts';
+import { budgetPolicyOf } from '../../config/model-options.ts';
 import type { MemoryEngine, MemoryItem, RecallRequest } from '../../memory/engine.ts';
 import { openMemory } from '../../memory/index.ts';
 import { memoryOptions } from '../../memory/options.ts';
-import { createDetectors } from '../../models/privacy/detectors.ts';
-import { createTerms } from '../../models/privacy/terms.ts';
+import { createDetectors } from '../../models/detectors/detectors.ts';
+import { createTerms } from '../../privacy/terms.ts';
 import { scopeTo } from '../../store/database.ts';
 import { migrate } from '../../store/migrations/index.ts';
-import { budgetPolicyOf } from '../../workers/model-options.ts';
 import { newInstallation, openDatabase } from '../support/installation.ts';
 
 export const SHARED = { key: 'shared' };

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { dayOf } from '../../core/budget.ts';
+import { dayOf } from '../../core/types/budget.ts';
 import { scopeTo } from '../../store/database.ts';
 import { raiseCaps, readSpend } from '../../store/spend.ts';
 import { item, PERSON, useDatabase } from './engine.ts';

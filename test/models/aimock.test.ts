@@ -1,6 +1,6 @@
 import { LLMock } from '@copilotkit/aimock';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { textOf } from '../../core/transcript.ts';
+import { textOf } from '../../core/types/transcript.ts';
 import { modelOptions } from '../../models/options.ts';
 import { APIS, startProvider } from '../support/provider.ts';
 import { ask, exchangeOf, HELLO } from './setup.ts';

@@ -1,5 +1,5 @@
 import { afterEach, expect, test, vi } from 'vitest';
-import { LIMITS } from '../../core/limits.ts';
+import { LIMITS } from '../../values/limits.ts';
 import { ask, mocked } from './setup.ts';
 import { AWS_CREDENTIALS, chunkFrames, exceptionFrame } from './wire-aws.ts';
 

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterEach, expect, onTestFinished, test, vi } from 'vitest';
-import { textOf } from '../../core/transcript.ts';
+import { textOf } from '../../core/types/transcript.ts';
 import { type ModelOptions, modelOptions } from '../../models/options.ts';
 import { modelSettings } from '../../models/settings.ts';
 import { APIS } from '../support/provider.ts';

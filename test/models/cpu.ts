@@ -1,8 +1,8 @@
 /** Prints the client's CPU time per model call. The provider runs in another process, so its time is left out. */
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
-import type { ModelRequest } from '../../core/model.ts';
-import type { Message } from '../../core/transcript.ts';
+import type { ModelRequest } from '../../core/types/model.ts';
+import type { Message } from '../../core/types/transcript.ts';
 import { type ModelOptions, modelOptions } from '../../models/options.ts';
 import { APIS, startProvider } from '../support/provider.ts';
 

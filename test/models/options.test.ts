@@ -1,11 +1,11 @@
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
 import { z } from 'zod';
-import { describeIssues } from '../../core/json.ts';
 import { loadPricer } from '../../models/cost.ts';
 import { modelsFromEnvironment } from '../../models/environment.ts';
 import { modelOptions } from '../../models/options.ts';
 import { modelSettings } from '../../models/settings.ts';
 import { scriptedModel } from '../../testing/scripted-model.ts';
+import { describeIssues } from '../../values/json.ts';
 import { APIS } from '../support/provider.ts';
 import { ask, mocked } from './setup.ts';
 import { AWS_CREDENTIALS } from './wire-aws.ts';

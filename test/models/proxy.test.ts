@@ -2,12 +2,12 @@
 import type { Duplex } from 'node:stream';
 import { getGlobalDispatcher, setGlobalDispatcher } from 'undici';
 import { afterEach, expect, onTestFinished, test, vi } from 'vitest';
-import { textOf } from '../../core/transcript.ts';
+import { textOf } from '../../core/types/transcript.ts';
 import { modelOptions } from '../../models/options.ts';
 import { proxyFor } from '../../models/proxy.ts';
 import { synthesisOptions } from '../../models/synthesis.ts';
 import { fetchMarking } from '../../tools/mcp/numbers.ts';
-import { probeTemporal } from '../../workers/probes.ts';
+import { probeTemporal } from '../../workers/checks/probes.ts';
 import { proxyFetch } from '../../workers/proxy.ts';
 import { ask, saying, serve } from './setup.ts';
 

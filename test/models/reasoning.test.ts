@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { textOf } from '../../core/transcript.ts';
+import { textOf } from '../../core/types/transcript.ts';
 import { type Answer, APIS, type ProviderRequest } from '../support/provider.ts';
 import { ask, exchangeOf, HELLO, mocked } from './setup.ts';
 import { sse } from './wire-streams.ts';

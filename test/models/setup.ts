@@ -3,8 +3,8 @@ import { createServer, type IncomingHttpHeaders, type ServerResponse } from 'nod
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
-import type { Model, ModelCallOptions, ModelReply, ModelRequest } from '../../core/model.ts';
-import { type Message, originOf } from '../../core/transcript.ts';
+import type { Model, ModelCallOptions, ModelReply, ModelRequest } from '../../core/types/model.ts';
+import { type Message, originOf } from '../../core/types/transcript.ts';
 import { modelOptions } from '../../models/options.ts';
 import { type Answer, type Api, type Provider, type Script, startProvider } from '../support/provider.ts';
 import { streamOf } from './wire-streams.ts';

@@ -1,8 +1,8 @@
 import { getEventListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
-import { LIMITS } from '../../core/limits.ts';
-import { textOf } from '../../core/transcript.ts';
+import { textOf } from '../../core/types/transcript.ts';
+import { LIMITS } from '../../values/limits.ts';
 import { APIS } from '../support/provider.ts';
 import { ask, mocked } from './setup.ts';
 

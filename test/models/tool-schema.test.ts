@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import type { JsonObject } from '../../core/json.ts';
 import { forGemini } from '../../models/gemini-schema.ts';
 import { lowerSchema } from '../../models/tool-schema.ts';
+import type { JsonObject } from '../../values/json.ts';
 import { APIS } from '../support/provider.ts';
 import { ask, mocked } from './setup.ts';
 

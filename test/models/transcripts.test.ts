@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { withoutThinking } from '../../core/fold/privacy.ts';
-import type { Message } from '../../core/transcript.ts';
+import type { Message } from '../../core/types/transcript.ts';
 import { modelOptions } from '../../models/options.ts';
 import { APIS } from '../support/provider.ts';
 import { ask, exchangeOf, HELLO, mocked } from './setup.ts';

@@ -1,5 +1,5 @@
 import { ok as demand } from 'node:assert';
-import type { JsonObject } from '../../core/json.ts';
+import type { JsonObject } from '../../values/json.ts';
 import type { Api, ProviderRequest } from '../support/provider.ts';
 import { checkGemini, geminiEntries } from './wire-gemini.ts';
 

@@ -1,4 +1,4 @@
-import type { TokenUsage } from '../../core/model.ts';
+import type { TokenUsage } from '../../core/types/model.ts';
 import type { Answer, Api } from '../support/provider.ts';
 import { chunkFrames, exceptionFrame } from './wire-aws.ts';
 import { gemini } from './wire-gemini.ts';

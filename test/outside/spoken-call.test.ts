@@ -1,7 +1,7 @@
 // A call in real speech. espeak-ng is both the caller's voice and the agent's.
 import { execFileSync } from 'node:child_process';
 import { expect, onTestFinished, test } from 'vitest';
-import { decodePcm, joined, resampler } from '../../channels/voice/audio.ts';
+import { decodePcm, joined, resampler } from '../../features/telephony/voice/audio.ts';
 import { scriptedModel } from '../../testing/index.ts';
 import { ownHarness } from '../support/harness.ts';
 import { until } from '../support/waiting.ts';

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { findNames, isOrdinaryWord } from '../../models/privacy/names.ts';
-import { loadNer } from '../../models/privacy/ner.ts';
-import { findByWindows } from '../../models/privacy/ner-windows.ts';
+import { loadNer } from '../../models/detectors/ner.ts';
+import { findByWindows } from '../../models/detectors/ner-windows.ts';
+import { findNames, isOrdinaryWord } from '../../privacy/names/index.ts';
 import { HOSTILE, marked, RUNS } from './detectors-support.ts';
 
 test.each([

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { findPatterns } from '../../core/privacy/patterns.ts';
+import { findPatterns } from '../../privacy/patterns.ts';
 import { cardNumber, HOSTILE, marked, RUNS, TOKENS } from './detectors-support.ts';
 
 /** In each case, what must be found stands between « and ». */

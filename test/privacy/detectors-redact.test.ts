@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { redact } from '../../core/privacy/redact.ts';
+import { redact } from '../../privacy/redact.ts';
 import { cardNumber, HOSTILE, RUNS, TOKENS } from './detectors-support.ts';
 
 const CARD = '4242424242424242';

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { findPatterns } from '../../core/privacy/patterns.ts';
-import { redact } from '../../core/privacy/redact.ts';
-import { restoreValue } from '../../core/privacy/restore.ts';
-import { createDetectors } from '../../models/privacy/detectors.ts';
+import { createDetectors } from '../../models/detectors/detectors.ts';
+import { findPatterns } from '../../privacy/patterns.ts';
+import { redact } from '../../privacy/redact.ts';
+import { restoreValue } from '../../privacy/restore.ts';
 import { cardNumber, HOSTILE, marked, RUNS } from './detectors-support.ts';
 import { json, newProxy } from './proxy.ts';
 

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { numberOf } from '../../core/privacy/dictionary.ts';
-import { restoreValue } from '../../core/privacy/restore.ts';
+import { numberOf } from '../../privacy/dictionary.ts';
+import { restoreValue } from '../../privacy/restore.ts';
 import { json, newProxy } from './proxy.ts';
 
 /** As the fold notes a session's subject. */

@@ -1,13 +1,13 @@
 import fc from 'fast-check';
 import { parse } from 'libpg-query';
 import { describe, expect, test } from 'vitest';
-import { markedIn } from '../../core/privacy/marks.ts';
-import { redact } from '../../core/privacy/redact.ts';
-import { restoreReply } from '../../core/privacy/reply.ts';
-import { madeUpIn, restoreValue, streamRestorer } from '../../core/privacy/restore.ts';
-import { fillSql, UnsafeValue } from '../../core/privacy/sql.ts';
-import { clipAtBreak } from '../../core/text.ts';
+import { restoreReply } from '../../core/prompt/restore-reply.ts';
 import { clearanceOf } from '../../models/routing.ts';
+import { markedIn } from '../../privacy/marks.ts';
+import { redact } from '../../privacy/redact.ts';
+import { madeUpIn, restoreValue, streamRestorer } from '../../privacy/restore.ts';
+import { fillSql, UnsafeValue } from '../../privacy/sql.ts';
+import { clipAtBreak } from '../../values/text.ts';
 import { newProxy } from './proxy.ts';
 
 const TERMS = { CUSTOMER: ['Acme Foods, Inc.', "O'Brien", 'Müller', '山田', 'Foods Direct'], PRICE: [1250.5] };

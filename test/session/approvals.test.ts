@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { POLICY_ACTOR } from '../../core/events.ts';
+import { POLICY_ACTOR } from '../../core/events/index.ts';
 import { useHarness } from '../support/harness.ts';
 import { call, propose, useProvider } from '../support/scripts.ts';
 import { stub, stubTool } from '../support/stubs.ts';

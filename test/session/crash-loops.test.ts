@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { unlessItCrashes, watchForCrash } from '../../activities/crash-loops.ts';
 import { RetryLater } from '../../activities/step.ts';
-import { LIMITS } from '../../core/limits.ts';
+import { LIMITS } from '../../values/limits.ts';
 
 function attemptCounts() {
   const begun = new Map<string, number>();

@@ -6,7 +6,7 @@ import { Worker } from '@temporalio/worker';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { SEARCH_ATTRIBUTES } from '../../core/step.ts';
 import { mcp, TransportError } from '../../index.ts';
-import { workflowBundle } from '../../workers/worker.ts';
+import { workflowBundle } from '../../workers/temporal/worker.ts';
 import { useHarness } from '../support/harness.ts';
 import { type History, historiesOf, summariesIn, textIn } from '../support/history.ts';
 import { call, propose, useProvider } from '../support/scripts.ts';

@@ -1,6 +1,6 @@
 // Numbers that a double cannot hold, on each way in. Every fixture writes them as text, so that it rounds none itself.
 import { expect, test } from 'vitest';
-import { resultText } from '../../core/json.ts';
+import { resultText } from '../../values/json.ts';
 import { ask, exchangeOf, HELLO, mocked } from '../models/setup.ts';
 import { useHarness } from '../support/harness.ts';
 import { startMcpServer } from '../support/mcp-http.ts';

@@ -1,7 +1,7 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { DatabaseConnectionError } from '../../store/database.ts';
 import { connectPostgres } from '../../store/postgres.ts';
-import { QUIET_MS } from '../../workers/revival.ts';
+import { QUIET_MS } from '../../workers/temporal/revival.ts';
 import { skipAhead } from '../access/clock.ts';
 import { ownHarness } from '../support/harness.ts';
 import { newInstallation, ON_POSTGRES } from '../support/installation.ts';

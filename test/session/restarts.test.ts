@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { FROM_API } from '../../core/events.ts';
+import { FROM_API } from '../../core/events/index.ts';
 import { useHarness } from '../support/harness.ts';
 import { historiesOf } from '../support/history.ts';
 import { call, propose, useProvider } from '../support/scripts.ts';

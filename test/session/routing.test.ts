@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { resolveConfig } from '../../workers/config.ts';
+import { resolveConfig } from '../../config/settings.ts';
 import { eventsOf } from '../support/audit.ts';
 import { useHarness } from '../support/harness.ts';
 import { call, useProvider } from '../support/scripts.ts';

@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
 import { LATE_MS } from '../../activities/crash-loops.ts';
-import { LIMITS } from '../../core/limits.ts';
-import { START_WITHIN_MS } from '../../core/records.ts';
+import { START_WITHIN_MS } from '../../core/session/records.ts';
 import { NOTICE_SIGNAL } from '../../core/step.ts';
 import { TransportError } from '../../index.ts';
+import { LIMITS } from '../../values/limits.ts';
 import { skipAhead } from '../access/clock.ts';
 import { useHarness } from '../support/harness.ts';
 import { historiesOf } from '../support/history.ts';

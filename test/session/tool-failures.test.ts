@@ -1,8 +1,8 @@
 import { Readable } from 'node:stream';
 import { describe, expect, test } from 'vitest';
-import { LIMITS } from '../../core/limits.ts';
-import { START_WITHIN_MS } from '../../core/records.ts';
+import { START_WITHIN_MS } from '../../core/session/records.ts';
 import { ToolRefusal, TransportError } from '../../index.ts';
+import { LIMITS } from '../../values/limits.ts';
 import { skipAhead } from '../access/clock.ts';
 import { useHarness } from '../support/harness.ts';
 import { call, propose, useProvider } from '../support/scripts.ts';

@@ -1,5 +1,5 @@
 import { afterEach, expect, test, vi } from 'vitest';
-import { createFairIntake } from '../../workers/fair-intake.ts';
+import { createFairIntake } from '../../workers/temporal/fair-intake.ts';
 import { latch } from '../support/waiting.ts';
 
 afterEach(() => void vi.useRealTimers());

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { claimHome } from '../../workers/home.ts';
+import { claimHome } from '../../workers/local/home.ts';
 import { startDevServer } from '../../workers/temporal/dev-server.ts';
 
 const [what, home = ''] = process.argv.slice(2);

@@ -1,7 +1,7 @@
 import { readFile, stat, writeFile } from 'node:fs/promises';
 import { join, relative } from 'node:path';
 import { expect, test } from 'vitest';
-import { claimHome } from '../../workers/home.ts';
+import { claimHome } from '../../workers/local/home.ts';
 import { scratchFolder, startHolder } from './processes.ts';
 
 test('a home is private, ignored by git, and may have a long or relative path', async () => {

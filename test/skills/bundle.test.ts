@@ -2,11 +2,11 @@ import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from 'node
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { afterAll, describe, expect, test } from 'vitest';
-import { asLoaded, skillBundle } from '../../core/skills/bundle.ts';
-import { composeSkills, skillsFor } from '../../core/skills/compose.ts';
-import { firstMatch } from '../../core/skills/patterns.ts';
-import { fallOf } from '../../core/skills/production.ts';
-import { readSkills } from '../../skills/folder.ts';
+import { asLoaded, skillBundle } from '../../features/skills/bundle.ts';
+import { composeSkills, skillsFor } from '../../features/skills/compose.ts';
+import { readSkills } from '../../features/skills/folder.ts';
+import { firstMatch } from '../../features/skills/patterns.ts';
+import { fallOf } from '../../features/skills/production.ts';
 
 const parse = (fields: object) => skillBundle.parse({ name: 'a', description: 'About', ...fields });
 const blocking = (pattern: string) => ({ guardrails: [{ on: 'output', pattern, reason: 'No' }] });

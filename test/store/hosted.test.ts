@@ -7,12 +7,12 @@ import { join } from 'node:path';
 import type { Duplex } from 'node:stream';
 import { TLSSocket } from 'node:tls';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { UnreachableError } from '../../core/errors.ts';
 import { SILENT } from '../../core/logger.ts';
+import { asOwner } from '../../features/public-catalog/owner.ts';
 import { DatabaseConnectionError } from '../../store/database.ts';
 import { connectPostgres } from '../../store/postgres.ts';
 import { sqlTools } from '../../tools/sql/index.ts';
-import { asOwner } from '../../workers/public-owner.ts';
+import { UnreachableError } from '../../values/errors.ts';
 import { type Installation, newInstallation, ON_POSTGRES } from '../support/installation.ts';
 import { callTool } from '../support/mcp-source.ts';
 

@@ -1,7 +1,7 @@
 import { generateKeyPairSync, randomBytes } from 'node:crypto';
 import { afterAll, expect, onTestFinished, test } from 'vitest';
-import { FROM_API } from '../../core/events.ts';
-import { fingerprintOf } from '../../core/signatures.ts';
+import { FROM_API } from '../../core/events/index.ts';
+import { fingerprintOf } from '../../core/events/signatures.ts';
 import { holdArtifact, listArtifacts, putArtifact, readArtifact, UPLOADER_PREFIX } from '../../store/artifacts.ts';
 import { batched } from '../../store/batched.ts';
 import { openStore } from '../../store/index.ts';

@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
 import { type Client, paginate, type SessionEvent } from '../../client/index.ts';
-import { EVENTS } from '../../core/events.ts';
+import { EVENTS } from '../../core/events/index.ts';
 
 export async function collect<Item>(items: AsyncIterable<Item>): Promise<Item[]> {
   const all: Item[] = [];

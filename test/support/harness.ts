@@ -10,8 +10,8 @@
 import { Connection, Client as TemporalClient } from '@temporalio/client';
 import { afterAll, expect, onTestFinished } from 'vitest';
 import { type Client, createClient, type EventType, type NewSession, type SessionView } from '../../client/index.ts';
-import type { EventData } from '../../core/events.ts';
-import type { Actor } from '../../core/identity.ts';
+import type { EventData } from '../../core/events/index.ts';
+import type { Actor } from '../../core/types/identity.ts';
 import { type Config, createHarness, type Harness } from '../../index.ts';
 import { newApiKey } from '../../store/actors.ts';
 import { auditAll, eventsOf } from './audit.ts';

@@ -5,7 +5,7 @@ import type { AddressInfo } from 'node:net';
 import { NodeStreamableHTTPServerTransport, toNodeHandler } from '@modelcontextprotocol/node';
 import { type CallToolResult, createMcpHandler, type ListToolsResult, Server } from '@modelcontextprotocol/server';
 import { onTestFinished } from 'vitest';
-import type { JsonObject } from '../../core/json.ts';
+import type { JsonObject } from '../../values/json.ts';
 
 export interface McpTool {
   name: string;

@@ -1,7 +1,7 @@
 import { onTestFinished } from 'vitest';
-import type { JsonObject } from '../../core/json.ts';
-import type { Tool, ToolSource } from '../../core/tool.ts';
+import type { Tool, ToolSource } from '../../core/types/tool.ts';
 import { type McpOptions, mcp } from '../../tools/mcp/index.ts';
+import type { JsonObject } from '../../values/json.ts';
 
 /** A source that closes when the current test ends. */
 export function openSource(options: McpOptions): ToolSource {

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { onTestFinished } from 'vitest';
-import type { JsonObject } from '../../core/json.ts';
+import type { JsonObject } from '../../values/json.ts';
 
 const SCRIPT = fileURLToPath(new URL('./mcp-stdio-server.mjs', import.meta.url));
 

@@ -5,7 +5,7 @@
  *   const job = stub({ run: () => 'found' });   // then have the model call look with job.args
  */
 import { z } from 'zod';
-import type { Reconciled } from '../../core/tool.ts';
+import type { Reconciled } from '../../core/types/tool.ts';
 import { type Tool, type ToolContext, type ToolDefinition, tool } from '../../index.ts';
 
 const input = z.object({ id: z.string(), cents: z.int().min(0).optional(), customer: z.string().optional() });

@@ -1,7 +1,7 @@
 // The cases of telephony.test.ts that are about calls.
 import { request } from 'node:http';
 import { expect, test } from 'vitest';
-import { decodeMuLaw, joined } from '../../channels/voice/audio.ts';
+import { decodeMuLaw, joined } from '../../features/telephony/voice/audio.ts';
 import { call } from '../support/scripts.ts';
 import { latch, never, until } from '../support/waiting.ts';
 import { CALLBACK_LINE, DISCLOSURE, hears, LINE, PIN, passGate, sessionsOf } from './desk.ts';

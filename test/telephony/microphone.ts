@@ -3,7 +3,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
-import { encodePcm, joined, wavOf } from '../../channels/voice/audio.ts';
+import { encodePcm, joined, wavOf } from '../../features/telephony/voice/audio.ts';
 import { button, expectAccessible, PHONE, sees, useBrowser } from '../console/browser.ts';
 import { call } from '../support/scripts.ts';
 import { until } from '../support/waiting.ts';

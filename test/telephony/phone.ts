@@ -1,6 +1,6 @@
 // One call's media stream, as Telnyx runs it. Every 20 ms of the call, it sends a frame and plays one.
 import { WebSocket } from 'ws';
-import { decodeMuLaw, encodeMuLaw } from '../../channels/voice/audio.ts';
+import { decodeMuLaw, encodeMuLaw } from '../../features/telephony/voice/audio.ts';
 
 export const RATE = 8000;
 const FRAME = 160;

@@ -4,7 +4,7 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { buffer } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { decodePcm, encodePcm } from '../../channels/voice/audio.ts';
+import { decodePcm, encodePcm } from '../../features/telephony/voice/audio.ts';
 
 const SPEECH_RATE = 24_000;
 const [LOWEST_HZ, STEP_HZ] = [300, 50];

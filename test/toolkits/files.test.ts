@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { fileTools } from '../../index.ts';
-import { claimHome } from '../../workers/home.ts';
+import { claimHome } from '../../workers/local/home.ts';
 import { attempt, contextWith } from './support.ts';
 
 const failure = (text) => ({ kind: 'result', ok: false, text: expect.stringContaining(text) });

@@ -5,7 +5,7 @@ import { text } from 'node:stream/consumers';
 import { SMTPServer } from 'smtp-server';
 import { onTestFinished } from 'vitest';
 import { isAllowed } from '../../core/rules/egress.ts';
-import type { Tool } from '../../core/tool.ts';
+import type { Tool } from '../../core/types/tool.ts';
 import { attemptTool } from '../../tools/attempt.ts';
 
 export function contextWith({ allow = [], ...rest } = {}) {

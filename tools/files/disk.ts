@@ -5,7 +5,7 @@ import { constants } from 'node:fs';
 import { chmod, link, mkdir, open, readdir, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
-import { ToolRefusal } from '../../core/tool.ts';
+import { ToolRefusal } from '../../core/types/tool.ts';
 import { isHome, isPlainName, statIfThere } from './paths.ts';
 
 export interface Content {

@@ -1,8 +1,8 @@
 import { unlink } from 'node:fs/promises';
 import { getSystemErrorMap } from 'node:util';
-import { clip } from '../../core/text.ts';
-import type { Reconciled, ToolContext } from '../../core/tool.ts';
-import { ToolRefusal } from '../../core/tool.ts';
+import type { Reconciled, ToolContext } from '../../core/types/tool.ts';
+import { ToolRefusal } from '../../core/types/tool.ts';
+import { clip } from '../../values/text.ts';
 import { decodeText } from '../toolkit.ts';
 import { type Content, createFile, listFolder, readContent, replaceFile, versionOf } from './disk.ts';
 import { type Area, locate, statIfThere } from './paths.ts';

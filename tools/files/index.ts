@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { z } from 'zod';
-import { parseOptions } from '../../core/options.ts';
-import type { Tool } from '../../core/tool.ts';
+import type { Tool } from '../../core/types/tool.ts';
+import { parseOptions } from '../../values/options.ts';
 import { member, memberTool } from '../toolkit.ts';
 import { folderOperations } from './folder.ts';
 import { filePath, folderPath } from './paths.ts';

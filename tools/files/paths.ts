@@ -4,10 +4,10 @@ import type { Stats } from 'node:fs';
 import { lstat, realpath } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { z } from 'zod';
-import { sha256 } from '../../core/digest.ts';
-import { DEFAULT_TENANT } from '../../core/identity.ts';
-import type { ToolContext } from '../../core/tool.ts';
-import { ToolRefusal } from '../../core/tool.ts';
+import { DEFAULT_TENANT } from '../../core/types/identity.ts';
+import type { ToolContext } from '../../core/types/tool.ts';
+import { ToolRefusal } from '../../core/types/tool.ts';
+import { sha256 } from '../../values/digest.ts';
 
 /** A file that every Bridle home has, so that a home is known under any name, and whichever process it belongs to. */
 export const HOME_MARKER = '.bridle-home';

@@ -1,7 +1,7 @@
 import { isIP } from 'node:net';
 import ipaddr from 'ipaddr.js';
-import { messageOf } from '../../core/text.ts';
-import { ToolRefusal, TransportError } from '../../core/tool.ts';
+import { ToolRefusal, TransportError } from '../../core/types/tool.ts';
+import { messageOf } from '../../values/text.ts';
 import type { HttpSettings } from './options.ts';
 
 /** The rest of IPv6 is unassigned or special, and holds the old `::a.b.c.d` form. */

@@ -4,7 +4,7 @@ import { request as secureRequest } from 'node:https';
 import { isIP, type LookupFunction } from 'node:net';
 import { pipeline, type Readable, type Transform } from 'node:stream';
 import { createBrotliDecompress, createUnzip } from 'node:zlib';
-import { TransportError } from '../../core/tool.ts';
+import { TransportError } from '../../core/types/tool.ts';
 import { decodeText } from '../toolkit.ts';
 
 export interface Outgoing {

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { parseOptions } from '../../core/options.ts';
-import type { Tool } from '../../core/tool.ts';
+import type { Tool } from '../../core/types/tool.ts';
+import { parseOptions } from '../../values/options.ts';
 import { memberTool } from '../toolkit.ts';
 import { httpOptions } from './options.ts';
 

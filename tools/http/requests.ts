@@ -1,6 +1,6 @@
 import type { IncomingMessage } from 'node:http';
-import { messageOf } from '../../core/text.ts';
-import { type ToolContext, ToolRefusal } from '../../core/tool.ts';
+import { type ToolContext, ToolRefusal } from '../../core/types/tool.ts';
+import { messageOf } from '../../values/text.ts';
 import { hider } from '../secrets.ts';
 import { checkedAddresses } from './addresses.ts';
 import { exchange, type Outgoing, readText } from './exchange.ts';

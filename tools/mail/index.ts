@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { sha256 } from '../../core/digest.ts';
-import { parseOptions } from '../../core/options.ts';
-import type { Tool, ToolContext } from '../../core/tool.ts';
-import { ToolRefusal } from '../../core/tool.ts';
+import type { Tool, ToolContext } from '../../core/types/tool.ts';
+import { ToolRefusal } from '../../core/types/tool.ts';
+import { sha256 } from '../../values/digest.ts';
+import { parseOptions } from '../../values/options.ts';
 import { adjustedTool } from '../toolkit.ts';
 import { address, headerText, mailOptions } from './options.ts';
 

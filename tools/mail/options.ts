@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { fromEnvironment } from '../../core/from-environment.ts';
 import { isAddress, isLoopback } from '../../core/rules/egress.ts';
+import { fromEnvironment } from '../../values/from-environment.ts';
 import { adjustments } from '../toolkit.ts';
 
 export const address = z.string().max(254).refine(isAddress, 'expected one bare address, such as name@example.com');

@@ -1,7 +1,7 @@
 import { Readable } from 'node:stream';
 import MailComposer from 'nodemailer/lib/mail-composer';
 import SMTPConnection from 'nodemailer/lib/smtp-connection';
-import { ToolRefusal, TransportError } from '../../core/tool.ts';
+import { ToolRefusal, TransportError } from '../../core/types/tool.ts';
 import { type Redact, redactor } from '../secrets.ts';
 import type { Smtp } from './options.ts';
 

@@ -1,7 +1,8 @@
 // A server that a person logs in to. Nothing here loads the SDK before it is needed.
-import { sha256 } from '../../core/digest.ts';
-import { BridleError } from '../../core/errors.ts';
-import type { Login, Vault } from '../../core/tool.ts';
+
+import type { Login, Vault } from '../../core/types/tool.ts';
+import { sha256 } from '../../values/digest.ts';
+import { BridleError } from '../../values/errors.ts';
 import type { Server } from './options.ts';
 import type { Account } from './stored-login.ts';
 

@@ -6,7 +6,7 @@ import {
   OAuthError,
 } from '@modelcontextprotocol/client';
 import { LRUCache } from 'lru-cache';
-import { BridleError } from '../../core/errors.ts';
+import { BridleError } from '../../values/errors.ts';
 import { hider, type Redact } from '../secrets.ts';
 import { clientCredentialsGrant } from './client-credentials.ts';
 import { type Grant, NoToken } from './grant.ts';

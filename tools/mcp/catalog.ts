@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { cleanJson, describeIssues, isJsonObject, type JsonObject, nestsDeeperThan } from '../../core/json.ts';
-import { LIMITS } from '../../core/limits.ts';
-import { cleanText, clip, messageOf } from '../../core/text.ts';
-import type { Tool, ToolListing } from '../../core/tool.ts';
+import type { Tool, ToolListing } from '../../core/types/tool.ts';
+import { cleanJson, describeIssues, isJsonObject, type JsonObject, nestsDeeperThan } from '../../values/json.ts';
+import { LIMITS } from '../../values/limits.ts';
+import { cleanText, clip, messageOf } from '../../values/text.ts';
 import { describeTool } from '../options.ts';
 import type { Call } from './connection.ts';
 import type { Server } from './options.ts';

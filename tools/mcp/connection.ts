@@ -6,7 +6,7 @@ import {
   type Transport,
 } from '@modelcontextprotocol/client';
 import { z } from 'zod';
-import type { JsonObject } from '../../core/json.ts';
+import type { JsonObject } from '../../values/json.ts';
 import { abortable } from './abortable.ts';
 import type { Authorizer } from './authorizer.ts';
 import type { Server } from './options.ts';

@@ -6,8 +6,8 @@ import {
   SdkHttpError,
 } from '@modelcontextprotocol/client';
 import { z } from 'zod';
-import { messageOf } from '../../core/text.ts';
-import { ToolRefusal, TransportError } from '../../core/tool.ts';
+import { ToolRefusal, TransportError } from '../../core/types/tool.ts';
+import { messageOf } from '../../values/text.ts';
 import { NoToken } from './grant.ts';
 import type { Server } from './options.ts';
 

@@ -1,4 +1,4 @@
-import { type ToolSource, TransportError } from '../../core/tool.ts';
+import { type ToolSource, TransportError } from '../../core/types/tool.ts';
 import { accountAt } from './account.ts';
 import type { Send } from './catalog.ts';
 import type { Link } from './link.ts';

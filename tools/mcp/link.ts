@@ -1,5 +1,5 @@
-import { backoffMs } from '../../core/retry.ts';
-import { type ToolListing, TransportError } from '../../core/tool.ts';
+import { backoffMs } from '../../core/types/retry.ts';
+import { type ToolListing, TransportError } from '../../core/types/tool.ts';
 import { abortable } from './abortable.ts';
 import { type Authorizer, authorizerFor } from './authorizer.ts';
 import { catalogOf, type Send } from './catalog.ts';

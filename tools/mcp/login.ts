@@ -9,11 +9,11 @@ import {
   type OAuthClientProvider,
   StreamableHTTPClientTransport,
 } from '@modelcontextprotocol/client';
-import { BridleError } from '../../core/errors.ts';
-import { isSecureUrl } from '../../core/secure-url.ts';
-import { must } from '../../core/state.ts';
-import { messageOf } from '../../core/text.ts';
-import type { LoginOptions } from '../../core/tool.ts';
+import { must } from '../../core/session/state.ts';
+import type { LoginOptions } from '../../core/types/tool.ts';
+import { BridleError } from '../../values/errors.ts';
+import { isSecureUrl } from '../../values/secure-url.ts';
+import { messageOf } from '../../values/text.ts';
 import { abortable } from './abortable.ts';
 import { fetchInTime } from './grant.ts';
 import type { Server } from './options.ts';

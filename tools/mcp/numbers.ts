@@ -1,7 +1,7 @@
 // The SDK reads messages with `JSON.parse`, so the long numbers of a structured result are marked before it sees them.
 import type { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { createParser, type EventSourceParser } from 'eventsource-parser';
-import { markLongNumbersAt } from '../../core/numbers.ts';
+import { markLongNumbersAt } from '../../values/numbers.ts';
 
 const marked = (message: string) => markLongNumbersAt(message, 'result', 'structuredContent');
 

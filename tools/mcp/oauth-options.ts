@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { isSecureUrl } from '../../core/secure-url.ts';
+import { isSecureUrl } from '../../values/secure-url.ts';
 
 const word = z.string().min(1);
 const issuer = z.string().refine(isSecureUrl, 'expected an https:// URL, or an http:// one on loopback');

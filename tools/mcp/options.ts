@@ -1,10 +1,10 @@
 import { basename } from 'node:path';
 import { unescape as decode } from 'node:querystring';
 import { z } from 'zod';
-import { type Duration, timeout } from '../../core/duration.ts';
-import { BridleError } from '../../core/errors.ts';
-import { describeIssues, isJsonObject, type JsonObject } from '../../core/json.ts';
-import { isSecureUrl } from '../../core/secure-url.ts';
+import { type Duration, timeout } from '../../values/duration.ts';
+import { BridleError } from '../../values/errors.ts';
+import { describeIssues, isJsonObject, type JsonObject } from '../../values/json.ts';
+import { isSecureUrl } from '../../values/secure-url.ts';
 import { parseToolOptions, type ToolOptions } from '../options.ts';
 import { type Redact, redactor } from '../secrets.ts';
 import { type OAuthOptions, type OAuthSettings, oauthOptions } from './oauth-options.ts';

@@ -1,7 +1,7 @@
 import type { CallToolResult, ContentBlock } from '@modelcontextprotocol/client';
-import { canonical } from '../../core/digest.ts';
-import { isJsonObject, type Json, resultValue, toJson } from '../../core/json.ts';
-import { markedNumber, stringifyMarked, unmarkLongNumbers } from '../../core/numbers.ts';
+import { canonical } from '../../values/digest.ts';
+import { isJsonObject, type Json, resultValue, toJson } from '../../values/json.ts';
+import { markedNumber, stringifyMarked, unmarkLongNumbers } from '../../values/numbers.ts';
 import type { Redact } from '../secrets.ts';
 
 /** What a call returned. Throws the server's text if the tool reports a failure. */

@@ -1,7 +1,7 @@
 import { dereference, type OutputUnit, type Schema, Validator } from '@cfworker/json-schema';
-import { describeIssues, type JsonObject } from '../../core/json.ts';
-import { messageOf } from '../../core/text.ts';
-import type { Parsed } from '../../core/tool.ts';
+import type { Parsed } from '../../core/types/tool.ts';
+import { describeIssues, type JsonObject } from '../../values/json.ts';
+import { messageOf } from '../../values/text.ts';
 
 /** Their errors only say that a more exact one follows. */
 const SUMMARY_KEYWORDS = new Set([

@@ -7,8 +7,8 @@ import {
   refreshAuthorization,
   type StoredOAuthClientInformation,
 } from '@modelcontextprotocol/client';
-import { toJson } from '../../core/json.ts';
-import type { Vault } from '../../core/tool.ts';
+import type { Vault } from '../../core/types/tool.ts';
+import { toJson } from '../../values/json.ts';
 import { fetchInTime, type Grant, NoToken } from './grant.ts';
 import type { AuthorizationCode } from './oauth-options.ts';
 

@@ -6,7 +6,7 @@ import {
   type Transport,
 } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
-import { LIMITS } from '../../core/limits.ts';
+import { LIMITS } from '../../values/limits.ts';
 import type { Authorizer } from './authorizer.ts';
 import { fetchMarking, markingLines } from './numbers.ts';
 import type { Endpoint } from './options.ts';

@@ -1,9 +1,9 @@
 import type { Duplex } from 'node:stream';
 import pg from 'pg';
-import { DEFAULT_TENANT } from '../../core/identity.ts';
-import { tlsMend } from '../../core/postgres-tls.ts';
-import { messageOf } from '../../core/text.ts';
-import { type ToolContext, TransportError } from '../../core/tool.ts';
+import { DEFAULT_TENANT } from '../../core/types/identity.ts';
+import { type ToolContext, TransportError } from '../../core/types/tool.ts';
+import { tlsMend } from '../../values/postgres-tls.ts';
+import { messageOf } from '../../values/text.ts';
 import { kindOfError } from '../errors.ts';
 import { redactor } from '../secrets.ts';
 import { refuse, StatementError } from './errors.ts';

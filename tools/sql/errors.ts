@@ -1,5 +1,5 @@
-import type { Lesson } from '../../core/lessons.ts';
-import { ToolRefusal } from '../../core/tool.ts';
+import type { Lesson } from '../../core/types/lessons.ts';
+import { ToolRefusal } from '../../core/types/tool.ts';
 
 /** Something that the model can mend or must accept. Its transaction is rolled back. */
 export class StatementError extends ToolRefusal {

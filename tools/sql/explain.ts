@@ -1,8 +1,8 @@
 // Errors that tell the model how to mend its statement, and nothing that it may not see.
 
 import type pg from 'pg';
-import { QUOTED } from '../../core/privacy/sql.ts';
-import { clip } from '../../core/text.ts';
+import { QUOTED } from '../../privacy/sql.ts';
+import { clip } from '../../values/text.ts';
 import { type Access, distinct, type Table, usableRelations } from './access.ts';
 import { StatementError } from './errors.ts';
 import { type TableName, written } from './mentions.ts';

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import type { Lesson } from '../../core/lessons.ts';
-import type { Tool, ToolContext, ToolOutcome, ToolSource } from '../../core/tool.ts';
+import type { Lesson } from '../../core/types/lessons.ts';
+import type { Tool, ToolContext, ToolOutcome, ToolSource } from '../../core/types/tool.ts';
 import { tool } from '../tool.ts';
 import type { Expectation } from './change.ts';
 import type { Connections, Ending, Transaction } from './connection.ts';

@@ -1,5 +1,5 @@
-import type { Lesson } from '../../core/lessons.ts';
-import type { Mark } from '../../core/privacy/schema.ts';
+import type { Lesson } from '../../core/types/lessons.ts';
+import type { Mark } from '../../privacy/schema.ts';
 import type { Admitted } from './admit.ts';
 import { qualifierOf } from './mentions.ts';
 import { schemaLessons, tagOf } from './schemas.ts';

@@ -1,10 +1,10 @@
 import { z } from 'zod';
-import { timeout } from '../../core/duration.ts';
-import { BridleError } from '../../core/errors.ts';
-import { tenantAudience } from '../../core/identity.ts';
-import { describeIssues } from '../../core/json.ts';
-import { privateKind } from '../../core/privacy/schema.ts';
-import type { ToolContext } from '../../core/tool.ts';
+import { tenantAudience } from '../../core/types/identity.ts';
+import type { ToolContext } from '../../core/types/tool.ts';
+import { privateKind } from '../../privacy/schema.ts';
+import { timeout } from '../../values/duration.ts';
+import { BridleError } from '../../values/errors.ts';
+import { describeIssues } from '../../values/json.ts';
 import type { ToolOptions } from '../options.ts';
 
 type Awaitable<T> = T | Promise<T>;

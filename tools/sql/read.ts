@@ -1,4 +1,4 @@
-import type { Lesson } from '../../core/lessons.ts';
+import type { Lesson } from '../../core/types/lessons.ts';
 import { accessOf, distinct, tablesNamed, usableRelations } from './access.ts';
 import { admit } from './admit.ts';
 import type { Transaction } from './connection.ts';

@@ -1,5 +1,5 @@
 import pg from 'pg';
-import type { Mark } from '../../core/privacy/schema.ts';
+import type { Mark } from '../../privacy/schema.ts';
 import type { Printed } from './connection.ts';
 
 export type Row = Record<string, string | boolean | null>;

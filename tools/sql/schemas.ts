@@ -1,7 +1,7 @@
 // A table in words, for the model and for memory.
-import type { Lesson } from '../../core/lessons.ts';
-import { LIMITS } from '../../core/limits.ts';
-import { clip } from '../../core/text.ts';
+import type { Lesson } from '../../core/types/lessons.ts';
+import { LIMITS } from '../../values/limits.ts';
+import { clip } from '../../values/text.ts';
 import { type Access, distinct, RESERVED_SCHEMA, type Table } from './access.ts';
 import type { Column, Key, Relation } from './catalog.ts';
 import type { TableName } from './mentions.ts';

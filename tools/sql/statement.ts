@@ -1,5 +1,5 @@
 import { type Node, parse, type ScanToken, scan } from 'libpg-query';
-import { messageOf } from '../../core/text.ts';
+import { messageOf } from '../../values/text.ts';
 import { refuse, StatementError } from './errors.ts';
 import { checkGrammar, type Mode, typeOf } from './grammar.ts';
 import { type Mentions, mentionsOf } from './mentions.ts';

@@ -1,16 +1,16 @@
 // What an operator does straight in a cluster's database.
 
-import { type CreatedKey, newKey } from '../../core/access.ts';
-import { BridleError } from '../../core/errors.ts';
-import { describeIssues } from '../../core/json.ts';
-import { must } from '../../core/state.ts';
+import { configName } from '../../config/governance-options.ts';
+import { must } from '../../core/session/state.ts';
+import { type CreatedKey, newKey } from '../../resources/access.ts';
 import { createActors, newApiKey } from '../../store/actors.ts';
 import { withdrawKey } from '../../store/keyring.ts';
 import { migrate, schemaVersion } from '../../store/migrations/index.ts';
 import { createOutbox } from '../../store/outbox.ts';
 import { createRestores } from '../../store/restores.ts';
-import { configName } from '../governance-options.ts';
-import { onOwnDatabase } from '../own-database.ts';
+import { BridleError } from '../../values/errors.ts';
+import { describeIssues } from '../../values/json.ts';
+import { onOwnDatabase } from '../local/own-database.ts';
 import { onCurrentServer, onServer } from './database.ts';
 
 export function migrateServer(env: NodeJS.ProcessEnv): Promise<{ from: number; to: number }> {

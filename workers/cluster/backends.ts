@@ -1,7 +1,8 @@
 // The servers and the key that a cluster's processes share. Nothing here falls back to an embedded one.
-import { must } from '../../core/state.ts';
+
+import type { Settings } from '../../config/settings.ts';
+import { must } from '../../core/session/state.ts';
 import type { Assembly } from '../assembly.ts';
-import type { Settings } from '../config.ts';
 import { checkSettings, openRuntime } from '../runtime.ts';
 import { signingKeyFromEnvironment } from '../secrets.ts';
 import { temporalFromEnvironment } from '../temporal/connect.ts';

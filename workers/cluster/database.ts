@@ -1,8 +1,8 @@
-import { BridleError } from '../../core/errors.ts';
 import type { Logger } from '../../core/logger.ts';
 import type { Database } from '../../store/database.ts';
 import { schemaProblem } from '../../store/migrations/index.ts';
 import { connectPostgres } from '../../store/postgres.ts';
+import { BridleError } from '../../values/errors.ts';
 
 export const DATABASE = 'BRIDLE_DATABASE_URL (a PostgreSQL server)';
 

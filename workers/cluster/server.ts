@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { type Config, resolveConfig } from '../../config/settings.ts';
 import { prepareApi, serveApi } from '../api-side.ts';
 import { assemble } from '../assembly.ts';
-import { type Config, resolveConfig } from '../config.ts';
 import type { Surroundings } from '../services.ts';
 import { dispatch } from '../worker-side.ts';
 import { joinCluster } from './backends.ts';

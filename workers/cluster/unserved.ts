@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
-import type { SessionAudience } from '../../core/identity.ts';
-import { taskQueueOf } from '../dispatcher.ts';
+import type { SessionAudience } from '../../core/types/identity.ts';
 import type { Runtime } from '../runtime.ts';
+import { taskQueueOf } from '../temporal/dispatcher.ts';
 
 const LOOK_AGAIN_MS = 60_000;
 const DEADLINE_MS = 5000;

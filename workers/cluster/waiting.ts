@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Address, listen } from '../../api/listen.ts';
 import { buildWaitingApp } from '../../api/waiting-app.ts';
-import { UnreachableError } from '../../core/errors.ts';
-import { backoffMs } from '../../core/retry.ts';
+import { backoffMs } from '../../core/types/retry.ts';
+import { UnreachableError } from '../../values/errors.ts';
 import type { Assembly } from '../assembly.ts';
 import { installTemporalRuntime } from '../logging.ts';
 import { connectTemporal, type TemporalTarget } from '../temporal/connect.ts';

@@ -1,8 +1,8 @@
 import { listen } from '../../api/listen.ts';
 import { buildWorkerApp } from '../../api/worker-app.ts';
-import type { SessionAudience } from '../../core/identity.ts';
+import { type Config, resolveConfig } from '../../config/settings.ts';
+import type { SessionAudience } from '../../core/types/identity.ts';
 import { assemble } from '../assembly.ts';
-import { type Config, resolveConfig } from '../config.ts';
 import type { Surroundings } from '../services.ts';
 import { startWork } from '../worker-side.ts';
 import { joinCluster } from './backends.ts';

@@ -5,7 +5,7 @@ import { homedir } from 'node:os';
 import { delimiter, join, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import { tryLock, waitForLock } from 'fs-native-extensions';
-import { BridleError } from '../../core/errors.ts';
+import { BridleError } from '../../values/errors.ts';
 
 export type OnProgress = (message: string) => void;
 

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isGrpcServiceError } from '@temporalio/client';
 import { NativeConnection, type TLSConfig } from '@temporalio/worker';
-import { BridleError, UnreachableError } from '../../core/errors.ts';
+import { BridleError, UnreachableError } from '../../values/errors.ts';
 import { temporalProxy } from '../proxy.ts';
 
 export interface TemporalTarget {

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Connection } from '@temporalio/client';
 import getPort from 'get-port';
-import { BridleError } from '../../core/errors.ts';
+import { BridleError } from '../../values/errors.ts';
 import { type OnProgress, temporalBinary } from './binary.ts';
 import { ensureSearchAttributes } from './connect.ts';
 import { killOrphan, spawnTethered, type TetheredProcess } from './tethered-process.ts';

@@ -4,7 +4,7 @@ import { readFile } from 'node:fs/promises';
 import type { Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
-import { BridleError } from '../../core/errors.ts';
+import { BridleError } from '../../values/errors.ts';
 
 export interface TetheredProcess {
   isRunning(): boolean;

@@ -1,0 +1,71 @@
+import type { AgentSettings } from '../activities/agents.ts';
+import { DEFAULT_TENANT, type Profile } from '../core/types/identity.ts';
+import { isPrivileged, type ToolSpec } from '../core/types/tool.ts';
+import { amongAgents } from '../features/a2a/agents.ts';
+import { routeTo } from '../models/routing.ts';
+import type { Models } from './model-options.ts';
+import type { Settings } from './settings.ts';
+import { tenantPolicyOf } from './tenant-policy.ts';
+
+/** Narrows an agent to one tenant, audience and role. A string says why that cannot be done. */
+export function settingsFor(settings: Settings, profile: Profile): AgentSettings | string {
+  const agent = settings.agents.get(profile.agent);
+  if (!agent) {
+    return `agent: the config has no agent named "${profile.agent}". It has: ${[...settings.agents.keys()].join(', ')}`;
+  }
+  if (!agent.serves.includes(profile.audience))
+    return `audience: the agent "${profile.agent}" serves only ${agent.serves.join(', ')}`;
+
+  const tenant = settings.tenants.get(profile.tenant);
+  // It would run without the tenant's own restrictions, which a process with a newer config may have promised.
+  if (!tenant && profile.tenant !== DEFAULT_TENANT) return `tenant: the config has no tenant named "${profile.tenant}"`;
+  const role = tenant && Object.hasOwn(tenant.roles, profile.workRole) ? tenant.roles[profile.workRole] : undefined;
+  const { dataPlanes, models: ofAudience, retention: _, checks, ...audience } = settings.audiences[profile.audience];
+  const allowed = (field: 'tools' | 'dataPlanes', name: string) =>
+    [tenant, role].every((each) => each?.[field]?.includes(name) ?? true);
+  const rules = new Map(Object.entries(tenant?.autoApprove ?? {}));
+  const { modelCallsPerTurn: modelCalls, toolCallsPerTurn: toolCalls, writesPerTurn: writes } = settings.limits;
+  const { routing, detectors, redacts, spend } = tenantPolicyOf(settings, profile.tenant);
+  const models = tenant?.audiences[profile.audience]?.models ?? tenant?.models ?? ofAudience ?? agent.models;
+  const routesOf = (purpose: Exclude<keyof Models, 'transcription' | 'speech'>) =>
+    models[purpose].map((model) => routeTo(model, routing, profile.audience));
+
+  return amongAgents(settings, profile, {
+    ...agent,
+    // A child needs a model.
+    tools: agent.tools.filter(({ children }) => !children || models.fetch.length > 0),
+    models: {
+      fetch: routesOf('fetch'),
+      reason: routesOf('reason'),
+      compaction: routesOf('compaction'),
+      judge: routesOf(models.judge.length > 0 ? 'judge' : 'fetch'),
+    },
+    gradingModels: { eval: routesOf('eval'), judge: routesOf('judge') },
+    inputModels: {
+      vision: routesOf('vision'),
+      transcription: models.transcription.map((each) => routeTo(each, routing, profile.audience)),
+      speech: models.speech.map((each) => routeTo(each, routing, profile.audience)),
+    },
+    inputs: settings.inputs,
+    grading: settings.gradeboard,
+    // A child's task is a model's words, and no person's teaching.
+    learns: agent.learns && !profile.childTools,
+    timeZone: tenant?.timeZone ?? settings.timeZone,
+    checks,
+    detectors,
+    redacts,
+    spend,
+    instructions: [agent.instructions, tenant?.instructions, role?.instructions].filter(Boolean).join('\n\n'),
+    audience: { fallbacks: null, ...audience },
+    dataPlanes: dataPlanes.filter((plane) => allowed('dataPlanes', plane)),
+    egress: tenant?.egress ?? settings.egress,
+    budgets: { modelCalls, toolCalls, writes, callsPerReply: settings.limits.callsPerReply },
+    adapt(spec): ToolSpec | null {
+      if (!spec.audiences.includes(profile.audience) || !allowed('tools', spec.name)) return null;
+      if (profile.childTools?.includes(spec.name) === false) return null;
+      const rule = isPrivileged(spec.tier) ? rules.get(spec.name) : undefined;
+      const shadow = spec.shadow || settings.shadow || tenant?.shadow === true;
+      return { ...spec, shadow, autoApprove: rule === undefined ? spec.autoApprove : rule };
+    },
+  });
+}

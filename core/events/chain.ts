@@ -1,0 +1,91 @@
+import type { AuditBundle, RecordedEvent } from '../../resources/bundle.ts';
+import { canonical, digestOf, sha256 } from '../../values/digest.ts';
+import type { SessionRef } from '../types/identity.ts';
+import { type Draft, EVENT_SCHEMA_VERSION, EVENTS, type SessionEvent } from './index.ts';
+
+/** An event together with the pieces that are stored. */
+export interface Sealed {
+  event: SessionEvent;
+  codes: Record<string, unknown>;
+  body: { content: string; salt: string; commitment: string } | null;
+}
+
+export interface Stamp {
+  at: string;
+  source: string;
+  salt(seq: number): string;
+}
+
+/** The hash that a session's first event follows. It ties the chain to its tenant and id. */
+export function genesisHash({ tenant, id }: SessionRef): string {
+  return digestOf([tenant, id]);
+}
+
+export const commitmentTo = (salt: string, content: string): string => sha256(salt + content);
+
+type Link = Pick<RecordedEvent, 'version' | 'seq' | 'type' | 'at' | 'source' | 'commitment'> & { codes: object };
+
+export function chainHash(previous: string, { version, seq, type, at, source, codes, commitment }: Link): string {
+  return digestOf([previous, version, seq, type, at, source, codes, commitment]);
+}
+
+/** Gives a draft the next place after `head`. */
+export function seal(draft: Draft, head: { seq: number; hash: string }, { at, source, salt: saltOf }: Stamp): Sealed {
+  const seq = head.seq + 1;
+  const { bodyFields } = EVENTS[draft.type];
+  const codes: Record<string, unknown> = {};
+  const fields: Record<string, unknown> = {};
+  for (const [name, value] of Object.entries(draft.data)) (bodyFields.has(name) ? fields : codes)[name] = value;
+
+  let body: Sealed['body'] = null;
+  const content = JSON.stringify(fields);
+  if (content !== '{}') {
+    const salt = saltOf(seq);
+    body = { content, salt, commitment: commitmentTo(salt, content) };
+  }
+  const commitment = body?.commitment ?? null;
+  const hash = chainHash(head.hash, {
+    version: EVENT_SCHEMA_VERSION,
+    seq,
+    type: draft.type,
+    at,
+    source,
+    codes,
+    commitment,
+  });
+  return { event: { seq, at, source, hash, ...draft }, codes, body };
+}
+
+export function decisionStatement(
+  { tenant, id }: SessionRef,
+  decision: { proposalId: string; digest: string; verdict: 'approve' | 'reject'; actor: string },
+): string {
+  return canonical(['decision', tenant, id, decision.proposalId, decision.digest, decision.verdict, decision.actor]);
+}
+
+/** Covers the head, and everything else in the bundle but the signature itself. */
+export function bundleStatement({ signature: _, ...bundle }: AuditBundle): string {
+  return canonical(['bundle', digestOf(bundle)]);
+}
+
+/** The signature of such an event covers the decision, and not the chain. */
+export const isDecision = (type: string): boolean => /^openclaw\.action_(endorsed|approved|rejected)$/.test(type);
+
+/** What an event's signature covers: a decision, or the head of the chain. Null if the event is not signed. */
+export function statementToSign(session: SessionRef, event: SessionEvent): string | null {
+  switch (event.type) {
+    case 'openclaw.action_endorsed':
+    case 'openclaw.action_approved':
+      return decisionStatement(session, { ...event.data, verdict: 'approve' });
+    case 'openclaw.action_rejected':
+      return decisionStatement(session, { ...event.data, verdict: 'reject' });
+    case 'openclaw.action_confirmed':
+    case 'openclaw.undo_requested':
+    case 'agent.session.checkpoint':
+    case 'agent.session.closed':
+    case 'agent.session.erased':
+      return canonical(['head', session.tenant, session.id, event.seq, event.hash]);
+    default:
+      return null;
+  }
+}

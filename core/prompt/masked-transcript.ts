@@ -1,0 +1,180 @@
+// A session's prompt and transcript as masked providers are shown them.
+
+import { PLACEHOLDER } from '../../privacy/dictionary.ts';
+import type { Finding } from '../../privacy/finding.ts';
+import { looksLikeJson } from '../../privacy/marks.ts';
+import type { Entry, Masking } from '../../privacy/schema.ts';
+import { isJsonObject, type Json, type JsonObject } from '../../values/json.ts';
+import { manifestOf, type Session } from '../session/state.ts';
+import type { ModelRequest } from '../types/model.ts';
+import { type Message, withoutOpaque } from '../types/transcript.ts';
+
+export interface Passage {
+  text: string;
+  /** Whether it is JSON, or quotes its values as JSON does. */
+  escaped: boolean;
+  /** A masked model wrote it, so its placeholders are real ones. */
+  fromModel?: boolean;
+  /** It answers a reply that had these placeholders, and may quote their values in pieces. */
+  answers?: Entry[];
+  /** Set if `text` shows, from `at`, the range of a longer `source`. `marked` has offsets in that source. */
+  page?: { source: string; start: number; end: number; at: number; marked: Finding[] };
+}
+
+export type Rewrite = (passage: Passage) => string;
+
+/** Other strings in a schema are its grammar, and the names that arguments must keep. */
+const PROSE = new Set(['description', 'title', 'enum', 'const', 'default', 'examples']);
+
+function rewriteSchema(node: Json, rewrite: Rewrite, isProse = false): Json {
+  if (typeof node === 'string') return isProse ? rewrite({ text: node, escaped: false }) : node;
+  if (Array.isArray(node)) return node.map((item) => rewriteSchema(item, rewrite, isProse));
+  if (!isJsonObject(node)) return node;
+  const members = Object.entries(node).map(([key, child]) => {
+    if (key !== 'properties' || isProse || !isJsonObject(child)) {
+      return [key, rewriteSchema(child, rewrite, isProse || PROSE.has(key))];
+    }
+    return [key, Object.fromEntries(Object.entries(child).map(([name, each]) => [name, rewriteSchema(each, rewrite)]))];
+  });
+  return Object.fromEntries(members);
+}
+
+type Prompt = Pick<ModelRequest, 'system' | 'tools'>;
+
+export function rewritePrompt({ system, tools }: Prompt, rewrite: Rewrite): Prompt {
+  return {
+    system: rewrite({ text: system, escaped: false }),
+    tools: tools.map(({ name, description, inputSchema }) => ({
+      name,
+      description: rewrite({ text: description, escaped: false }),
+      inputSchema: rewriteSchema(inputSchema, rewrite) as JsonObject,
+    })),
+  };
+}
+
+/** The placeholders in a reply as a masked model wrote it. */
+export function placeholdersIn({ masks }: Session, written: Message | undefined): Entry[] {
+  const tokens = JSON.stringify(written?.role === 'assistant' ? written.parts : '').match(PLACEHOLDER) ?? [];
+  return [...new Set(tokens)].flatMap((token) => masks.dictionary.entries.get(token) ?? []);
+}
+
+/** Those of the last reply before the message at `index`. */
+function placeholdersBefore(session: Session, index: number): Entry[] {
+  const { messages, masks } = session;
+  let at = index;
+  while (at > 0 && messages[at]?.role !== 'assistant') at--;
+  return placeholdersIn(session, masks.written.get(messages[at] as Message));
+}
+
+/** `answered` gives the placeholders of the reply that the message follows. */
+export function rewriteMessage(
+  session: Session,
+  message: Message,
+  rewrite: Rewrite,
+  answered = (): Entry[] => [],
+): Message {
+  const { masks } = session;
+  const written = masks.written.get(message);
+  const base = written ?? message;
+  const fromModel = written !== undefined;
+  if (base.role === 'assistant') {
+    // Reasoning cannot be masked, so only that of a masked attempt is sent again.
+    const parts = (fromModel ? base.parts : withoutOpaque(base.parts)).map((part) => {
+      if (part.type === 'text') return { ...part, text: rewrite({ text: part.text, escaped: false, fromModel }) };
+      if (part.type === 'opaque') return part;
+      return { ...part, arguments: rewrite({ text: part.arguments, escaped: true, fromModel }) };
+    });
+    return { ...base, parts };
+  }
+  return {
+    ...base,
+    text: rewrite(fromModel ? { text: base.text, escaped: true, fromModel } : passageOf(session, base, answered)),
+  };
+}
+
+/** Of a message that no model wrote. */
+export function passageOf(
+  { masks, evidence }: Session,
+  message: Message & { text: string },
+  answered: () => Entry[],
+): Passage {
+  const { text } = message;
+  const shown = masks.pages.get(message);
+  const source = shown && evidence.get(shown.label)?.text;
+  if (!shown || source === undefined) {
+    const kind = message.role === 'user' ? message.kind : undefined;
+    const objects = message.role === 'tool' ? message.isError : kind === 'correction';
+    return {
+      text,
+      escaped: kind === 'memories' || kind === 'file' || masks.quoting.has(message),
+      answers: objects ? answered() : undefined,
+    };
+  }
+  return {
+    text,
+    escaped: looksLikeJson(source),
+    page: { ...shown, source, marked: masks.marked.get(shown.label) ?? [] },
+  };
+}
+
+const promptPassages = new WeakMap<Prompt['tools'], Passage[]>();
+
+/** The same objects for as long as the manifest is, so that what was found in them can be remembered. */
+function passagesOfPrompt(session: Session): Passage[] {
+  if (session.masks.prompt) return [];
+  const { system, offered: tools } = manifestOf(session);
+  const passages = promptPassages.get(tools) ?? [];
+  if (passages.length === 0) {
+    rewritePrompt({ system, tools }, (passage) => String(passages.push(passage)));
+    promptPassages.set(tools, passages);
+  }
+  return passages;
+}
+
+function rewriteUnmasked(session: Session, rewrite: Rewrite): Message[] {
+  const first = session.masks.shown.length;
+  return session.messages
+    .slice(first)
+    .map((message, index) =>
+      rewriteMessage(session, message, rewrite, () => placeholdersBefore(session, first + index)),
+    );
+}
+
+/** The texts that have yet to be masked, in the order by which a `Masking` numbers them. */
+export function unmaskedPassages(session: Session): Passage[] {
+  const passages = [...passagesOfPrompt(session)];
+  rewriteUnmasked(session, (passage) => String(passages.push(passage)));
+  return passages;
+}
+
+/** Gives a function that takes the passages in order, from the one numbered `first`, and splices the spans in. */
+export function splicer(spans: Masking['spans'] = [], first = 0): Rewrite {
+  let index = first;
+  let next = 0;
+  return ({ text }) => {
+    let masked = '';
+    let from = 0;
+    for (let span = spans[next]; span?.[0] === index; span = spans[++next]) {
+      masked += text.slice(from, span[1]) + span[3];
+      from = span[2];
+    }
+    index += 1;
+    return masked + text.slice(from);
+  };
+}
+
+/** Freezes those texts as masked. Nothing is searched, so a session that is loaded again gives the same bytes. */
+export function applyMasking(session: Session, masking: Masking): void {
+  const { masks } = session;
+  const { system, offered: tools, maskingNote } = manifestOf(session);
+  const inPrompt = passagesOfPrompt(session).length;
+  const touchesPrompt = (masking.spans?.[0]?.[0] ?? inPrompt) < inPrompt;
+  const splice = splicer(masking.spans, touchesPrompt ? 0 : inPrompt);
+  masks.dictionary.add(masking);
+  if (!masks.prompt) {
+    // Tools that need no masking keep their identity, by which adapters cache their bytes across sessions.
+    const prompt = touchesPrompt ? rewritePrompt({ system, tools }, splice) : { system, tools };
+    masks.prompt = { tools: prompt.tools, system: `${prompt.system}\n\n${maskingNote}` };
+  }
+  for (const message of rewriteUnmasked(session, splice)) masks.shown.push(message);
+}

@@ -1,0 +1,184 @@
+import { dueReading } from '../../features/inputs/state.ts';
+import type { Command, Plan, SessionStatus } from '../loop.ts';
+import { compactionCut } from '../prompt/compaction.ts';
+import { dueQuestion } from '../prompt/judge-request.ts';
+import { isDelegated, owesReport } from '../session/children.ts';
+import { type Call, manifestOf, must, proposalOf, type Session, specOf, type Turn } from '../session/state.ts';
+import { choiceOf, routeOf } from './routing.ts';
+
+const BOOKKEEPING_TIMEOUT_MS = 120_000;
+export const PREPROCESS_TIMEOUT_MS = 600_000;
+
+export function planOf(session: Session): Plan {
+  const due = openSteps(session);
+  // Suspension starts nothing new, but an effect that has started must reach a recorded outcome.
+  const commands = session.suspended
+    ? due.filter(({ id, kind }) => kind === 'child' || callOfStep(session, id)?.status === 'started')
+    : due;
+  return { seq: session.seq, status: statusOf(session), commands };
+}
+
+/** Whether the session still wants this step's answer. */
+export function awaitsStep(session: Session, stepId: string): boolean {
+  return openSteps(session).some(({ id }) => id === stepId);
+}
+
+export function callOfStep({ turn, background }: Session, stepId: string): Call | undefined {
+  const ofStep = (call: Call) => callStepId(call) === stepId;
+  return turn?.round.find(ofStep) ?? background.find(ofStep);
+}
+
+/** While a turn is open the status is that turn's, whatever goes on in the background. */
+export function statusOf(session: Session): SessionStatus {
+  const { turn } = session;
+  if (session.closed) return 'closed';
+  if (session.suspended) return 'suspended';
+  const has = (...statuses: Call['status'][]) =>
+    (turn?.round ?? session.background).some(({ status }) => statuses.includes(status));
+  const heldByReview = turn?.round.some(isReadyEffect) && session.background.some(({ status }) => status === 'dead');
+  if (has('dead') || heldByReview || (turn ? turn.phase === 'dead' : session.escalation)) return 'needs_review';
+  if (turn?.phase === 'waiting') return 'waiting';
+  if (has('assessing') || (!turn && has('ready', 'started'))) return 'running';
+  if (has('proposed')) return 'awaiting_approval';
+  return turn ? 'running' : 'idle';
+}
+
+function openSteps(session: Session): Command[] {
+  const { turn, activeAt, background } = session;
+  if (session.closed) return [];
+  if (owesReport(session)) return [bookkeeping('report', activeAt.seq, 'answer the parent')];
+  if (turn || background.length > 0)
+    return [...(turn ? turnSteps(session, turn) : []), ...callSteps(session, background, turn?.round ?? [])];
+  if (session.suspended || session.escalation) return [];
+  const notBefore = Date.parse(activeAt.at) + session.identity.idleTimeoutMs;
+  return [{ ...bookkeeping('idle', activeAt.seq, 'close after the idle timeout'), notBefore }];
+}
+
+function turnSteps(session: Session, turn: Turn): Command[] {
+  switch (turn.phase) {
+    case 'prime':
+      return [bookkeeping('prime', turn.cause, 'PRIME')];
+    case 'preprocess': {
+      const summary = `preprocess: ${dueReading(session).preprocessor}`;
+      return [{ ...bookkeeping('preprocess', turn.cause, summary), lane: 'queued', timeoutMs: PREPROCESS_TIMEOUT_MS }];
+    }
+    case 'model': {
+      if (compactionCut(session) > 0) {
+        const { lane, timeoutMs } = choiceOf(manifestOf(session).models, turn, 'compaction');
+        return [{ id: `compact-${turn.cause}`, kind: 'compact', lane, summary: 'compact the transcript', timeoutMs }];
+      }
+      const { tier } = routeOf(turn);
+      const { lane, timeoutMs } = choiceOf(manifestOf(session).models, turn, tier);
+      const summary = `ACT: ${tier} model, call ${turn.modelCalls + 1}`;
+      return [{ id: `model-${turn.cause}`, kind: 'model', lane, summary, timeoutMs }];
+    }
+    case 'judge': {
+      const { lane, timeoutMs } = choiceOf(manifestOf(session).models, turn, 'judge');
+      const summary = `ask the judge (${dueQuestion(session).kind})`;
+      return [{ id: `judge-${turn.cause}`, kind: 'judge', lane, summary, timeoutMs }];
+    }
+    case 'waiting': {
+      const { model, retryAt } = must(turn.outage, 'outage');
+      // Queued, as the retries of a local step would each stand in the history.
+      return [{ ...bookkeeping('wait', turn.cause, `wait for ${model}`), lane: 'queued', notBefore: retryAt }];
+    }
+    case 'guest':
+      return [...guestSteps(session, turn), ...callSteps(session, turn.round, session.background)];
+    case 'tools':
+      return callSteps(session, turn.round, session.background);
+    case 'learn':
+      return [bookkeeping('learn', turn.cause, 'LEARN')];
+    default:
+      return [];
+  }
+}
+
+/** A stop ends the guest at once, even if the turn must wait for an effect. */
+function guestSteps(session: Session, { stopping, cause, guest }: Turn): Command[] {
+  if (stopping) return [];
+  const { runtime, timeoutMs } = must(manifestOf(session).guest, 'guest');
+  const summary = `ACT: guest ${runtime}`;
+  return [{ id: `guest-${cause}`, kind: 'guest', lane: 'queued', summary, timeoutMs, notBefore: guest?.retryAt }];
+}
+
+function bookkeeping(kind: Command['kind'], cause: number, summary: string): Command {
+  return { id: `${kind}-${cause}`, kind, lane: 'local', summary, timeoutMs: BOOKKEEPING_TIMEOUT_MS };
+}
+
+function callStepId({ status, cause }: Call): string {
+  if (status === 'delegated') return `child-${cause}`;
+  return `${status === 'assessing' ? 'assess' : 'tool'}-${cause}`;
+}
+
+/** An effect that is under way, or whose fate a person has yet to settle, keeps all others from starting. */
+function holdsEffects({ spec, status }: Call): boolean {
+  return spec?.tier !== 'read' && (status === 'started' || status === 'dead');
+}
+
+export const isReadyEffect = ({ spec, status }: Call) => status === 'ready' && spec?.tier !== 'read';
+
+/** `others` are the calls of the turn if `calls` are in the background, and the reverse. */
+function callSteps(session: Session, calls: Call[], others: Call[]): Command[] {
+  // One at a time, so that proposals reach the queue, and use up running totals, in call order.
+  const next = calls.find(({ status }) => status === 'assessing');
+  const mediation = calls.flatMap((call): Command[] => {
+    if (call === next) {
+      return [
+        {
+          ...bookkeeping('assess', call.cause, `assess a proposal of ${call.tool}`),
+          timeoutMs: specOf(call).timeoutMs,
+        },
+      ];
+    }
+    const proposal = call.status === 'proposed' && call.proposalId ? proposalOf(session, call.proposalId) : null;
+    if (!proposal?.expiresAt) return [];
+    return [
+      {
+        ...bookkeeping('expire', proposal.seq, `expire a proposal of ${call.tool}`),
+        notBefore: Date.parse(proposal.expiresAt),
+      },
+    ];
+  });
+  const held = others.some(holdsEffects) ? calls.filter(isReadyEffect).map(callStepId) : [];
+  const children = calls.filter(isDelegated).flatMap((call) => childSteps(session, call));
+  return [...mediation, ...children, ...toolSteps(calls).filter(({ id }) => !held.includes(id))];
+}
+
+/** Nothing runs while a child works. Its last step writes the call's result, which wakes this session. */
+function childSteps({ turn }: Session, call: Call): Command[] {
+  const { id: child, started, stopped } = must(call.child, 'child');
+  const step = bookkeeping('child', call.cause, `${started ? 'stop' : 'start'} a child session`);
+  if (!started) return [{ ...step, child }];
+  return turn?.stopping && !stopped ? [step] : [];
+}
+
+/** Nothing depends on a read that has left its turn. */
+function isInLine({ status, background, spec }: Call): boolean {
+  return status === 'dead' ? !(background && spec?.tier === 'read') : status === 'assessing' || status === 'ready';
+}
+
+/**
+ * Neighbouring reads run together. An effect runs alone, after the calls before it. A call that waits for an approval
+ * holds nothing up, but one in review does: what follows it may depend on it.
+ */
+function toolSteps(round: Call[]): Command[] {
+  const started = round.filter(({ status }) => status === 'started');
+  const waiting = started.length > 0 ? started : round.filter(isInLine);
+  const commands: Command[] = [];
+  for (const [index, call] of waiting.entries()) {
+    const { tier, lane, timeoutMs, name } = specOf(call);
+    if (tier !== 'read' && index > 0) break;
+    const summary = call.undo ? `undo ${name}` : `ACT: ${name} (${tier})`;
+    if (call.status !== 'dead' && call.status !== 'assessing')
+      commands.push({ id: callStepId(call), kind: 'tool', tool: name, lane, summary, timeoutMs });
+    if (tier !== 'read') break;
+  }
+  // Temporal schedules nothing while a local step runs, so reads overlap only if they share a lane.
+  const isMixed = commands.some(({ lane }) => lane !== commands[0]?.lane);
+  return isMixed ? commands.map((command) => ({ ...command, lane: 'queued' })) : commands;
+}
+
+/** Names the streamed text of the model call that is due. An attempt that records a failure ends its draft. */
+export function draftOf({ turn }: Session): { id: string; turnId: string } | null {
+  return turn?.phase === 'model' ? { id: `${turn.cause}.${turn.failures}`, turnId: turn.id } : null;
+}

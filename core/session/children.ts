@@ -1,0 +1,79 @@
+// Child sessions: what one inherits, and what it gives back.
+import { z } from 'zod';
+import { type Account, type Amounts, amounts, type Caps, caps, capsIn, NOTHING, plus, tidy } from '../types/budget.ts';
+import type { ManifestTool } from './manifest.ts';
+import type { Call, Session } from './state.ts';
+
+export interface ChildPolicy {
+  /** Generations below the root. */
+  maxDepth: number;
+  /** Children of one session at a time. */
+  fanOut: number;
+  /** Of what the parent has left, for the children that it starts together. */
+  share: number;
+}
+
+/** All that a child's identity has beyond its parent's. */
+export const lineage = z.object({
+  callId: z.string(),
+  depth: z.int(),
+  tools: z.array(z.string()),
+  share: caps,
+  /** The parent's, who may not approve what the child proposes. */
+  directors: z.array(z.string()),
+});
+
+export const childReport = {
+  callId: z.string(),
+  spent: amounts,
+  costUsd: z.number().optional(),
+  unpricedCalls: z.int().optional(),
+  grounded: z.boolean(),
+  /** The tools with an effect that it ran. */
+  effects: z.array(z.string()).optional(),
+  directors: z.array(z.string()),
+};
+
+/** A call's child, as its parent has it. */
+export interface Child {
+  id: string;
+  lineage: z.infer<typeof lineage>;
+  started?: true;
+  stopped?: true;
+  /** Every sentence of its reply cites something that it retrieved. */
+  grounded?: boolean;
+  effects?: string[];
+}
+
+/** Whether the tool has a bound that counts within one session, and so would start afresh in another. */
+export function countsWithinSession({ budget, policy, resultPolicy, autoApprove }: ManifestTool): boolean {
+  const rules = [...policy, ...resultPolicy].map(({ rule }) => rule).concat(autoApprove ?? []);
+  return capsIn(budget).length > 0 || rules.some((rule) => /\bcalls\b/.test(rule));
+}
+
+/** A customer cannot confirm in a child. */
+export const isInheritable = (tool: ManifestTool) => !tool.confirm && !countsWithinSession(tool);
+
+export const isDelegated = ({ status }: Call) => status === 'delegated';
+
+/** Children that one reply starts get equal parts. */
+export function shareFor({ turn }: Session, call: Call, { caps, spent }: Account, policy: ChildPolicy): Caps {
+  const siblings = (turn?.round ?? []).filter(({ tool }) => tool === call.tool);
+  const lent = siblings
+    .filter(isDelegated)
+    .reduce<Amounts>((sum, { child }) => plus(sum, child?.lineage.share ?? {}), NOTHING);
+  const parts = Math.min(siblings.length, policy.fanOut);
+  const share: Caps = {};
+  for (const [measure, cap] of capsIn(caps)) {
+    const left = Math.max(cap - spent[measure], 0);
+    const part = Math.min(((left + lent[measure]) * policy.share) / parts, left);
+    share[measure] = measure === 'usd' ? tidy(part) : Math.floor(part);
+  }
+  return share;
+}
+
+/** A child that has closed its work, and has yet to tell its parent. */
+export function owesReport({ identity, closing, reported, turn, background }: Session): boolean {
+  if (!identity.child || !closing || reported || turn) return false;
+  return background.every(({ status }) => status === 'settled');
+}

@@ -1,0 +1,20 @@
+// The calls that no rule may approve, because a person has rejected one like them, or has yet to decide it.
+import { digestOf } from '../../values/digest.ts';
+import type { JsonObject } from '../../values/json.ts';
+import type { ToolSpec } from '../types/tool.ts';
+import { targetOf } from './ledger.ts';
+import { callOf, type ProposalState, type Session, specOf } from './state.ts';
+
+export const contestKey = (tool: ToolSpec, args: JsonObject) => digestOf([tool.name, targetOf(tool, args)]);
+
+export const isContested = ({ status, decision }: ProposalState) =>
+  status === 'pending' || decision?.code === 'reviewer';
+
+/** What the session hands on to its child, its parent or its successor, less what is `known` there. Undefined if nothing. */
+export function contestedIn(session: Session, known: Record<string, string> = {}): Record<string, string> | undefined {
+  const own = [...session.proposals.values()]
+    .filter(isContested)
+    .map(({ id, callId, args }) => [contestKey(specOf(callOf(session, callId)), args), id] as const);
+  const all = [...session.contestedElsewhere, ...own].filter(([key, id]) => known[key] !== id);
+  return all.length > 0 ? Object.fromEntries(all) : undefined;
+}

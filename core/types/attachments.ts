@@ -1,0 +1,75 @@
+// Inputs that are not plain text, and what preprocessors make of them.
+
+import { z } from 'zod';
+import { artifact, artifactHash } from './artifact.ts';
+import { FILE_LIMITS } from './file-limits.ts';
+
+export const fileModality = z.enum(['image', 'document', 'audio']);
+export type FileModality = z.infer<typeof fileModality>;
+
+export const messageModality = z.enum(['text', 'voice', 'event']);
+export const modality = z.enum([...messageModality.options, ...fileModality.options, 'agent_message']);
+
+const fileName = z.string().min(1).max(255);
+
+/** It is loose, so that what an upload returns can be passed as it is. */
+export const newAttachment = z.object({
+  hash: artifactHash.describe('Of an uploaded artifact'),
+  name: fileName.optional(),
+  modality: fileModality.optional().describe("Default: by its type. With 'document', an image is read as a scan"),
+  extract: z.string().max(64).optional().describe("A schema of the config's inputs.extract, to be filled in from it"),
+});
+export type NewAttachment = z.infer<typeof newAttachment>;
+export const newAttachments = z.array(newAttachment).max(FILE_LIMITS.perMessage).optional();
+
+export const attachment = artifact.extend({
+  name: fileName.optional(),
+  modality: fileModality,
+  extract: z.string().optional(),
+});
+export type Attachment = z.infer<typeof attachment>;
+
+/** Those that call a model. */
+export const modelPreprocessor = z.enum(['vision', 'extraction', 'transcription']);
+export type ModelPreprocessor = z.infer<typeof modelPreprocessor>;
+export const isPreprocessor = (purpose: string): purpose is ModelPreprocessor => purpose in modelPreprocessor.enum;
+
+export const preprocessor = z.enum(['exif', 'text', ...modelPreprocessor.options]);
+export type Preprocessor = z.infer<typeof preprocessor>;
+
+export const inputProblem = z.enum([
+  'not_configured',
+  'cannot_be_masked',
+  'federal_mode',
+  'model_failed',
+  'unreadable',
+  'too_long',
+  'invalid_extraction',
+  'guardrail',
+]);
+export type InputProblem = z.infer<typeof inputProblem>;
+
+const anchor = z.object({
+  page: z.int().optional(),
+  start: z.number().optional().describe('Seconds into the recording'),
+  end: z.number().optional(),
+  speaker: z.string().optional(),
+});
+
+/** A part of what a preprocessor read. Each gets a label, so that a citation points at a page or a moment. */
+export const piece = anchor.extend({ text: z.string() });
+export type Piece = z.infer<typeof piece>;
+
+export const provenance = z.object({
+  preprocessor,
+  model: z.string().nullable().describe('The model or the library that read it'),
+  confidence: z.number().nullable().describe('From 0 to 1, as the reader gives it. Null if it gives none'),
+  durationMs: z.int(),
+});
+
+/** Where a piece of evidence was read from. */
+export const fileSource = provenance.extend({
+  ...anchor.shape,
+  ...attachment.pick({ hash: true, name: true, mediaType: true, modality: true }).shape,
+});
+export type FileSource = z.infer<typeof fileSource>;

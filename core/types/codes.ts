@@ -1,0 +1,133 @@
+// The closed sets of values that events and the API use.
+
+import { z } from 'zod';
+import { modelPreprocessor } from './attachments.ts';
+
+export const intent = z.enum(['chat', 'lookup', 'analysis', 'action', 'correction', 'instruction']);
+export type Intent = z.infer<typeof intent>;
+
+/** Why a call went to its tier. */
+export const routeReason = z.enum([
+  'routine',
+  'known_procedure',
+  'compaction',
+  'analysis',
+  'corrected',
+  'calls_refused',
+  'calls_failing',
+  'evidence_conflict',
+  'near_budget',
+  'preprocessing',
+  'judging',
+]);
+export type RouteReason = z.infer<typeof routeReason>;
+
+export const refusalCode = z.enum([
+  'unknown_tool',
+  'invalid_arguments',
+  'reply_cut_off',
+  'too_many_calls',
+  'missing_binding',
+  'unknown_evidence',
+  'sequence_violation',
+  'policy_denied',
+  'recipient_not_allowed',
+  'insufficient_evidence',
+  'tool_disabled',
+  'no_structured_output',
+  'unsupported_claim',
+  'budget_exhausted',
+  'breaker_open',
+  'shadow_mode',
+  'awaiting_approval',
+  'unmapped_placeholder',
+  'modality_mismatch',
+  'look_up_first',
+  'wrong_unit',
+]);
+export type RefusalCode = z.infer<typeof refusalCode>;
+
+export const deadLetterReason = z.enum(['retries_exhausted', 'outcome_unknown', 'permanent_failure']);
+
+export const turnOutcome = z.enum(['replied', 'stopped', 'failed', 'handed_over', 'served']);
+
+/** Why a run of a guest gave no reply. Only `crashed` and `interrupted` are ever tried again without a person. */
+export const guestFailure = z.enum([
+  'crashed',
+  'interrupted',
+  'timeout',
+  'iteration_limit',
+  'unusable',
+  'model_unavailable',
+  'model_refused',
+]);
+
+export const turnFailure = z.enum([
+  'step_limit',
+  'repeated_refusals',
+  'model_skipped',
+  'guardrail',
+  'unmapped_placeholder',
+  'call_as_text',
+  'content_filter',
+]);
+
+export const holdReason = z.enum([
+  'no_rule',
+  'rule_not_met',
+  'rule_error',
+  'repeat',
+  'confirmation',
+  'auto_approval_off',
+  'dry_run_failed',
+  'evidence_conflict',
+  'ungrounded',
+]);
+
+/** Who rejected a proposal, or which bound it broke. */
+export const rejectionCode = z.enum([
+  'reviewer',
+  'subject',
+  'policy_denied',
+  'recipient_not_allowed',
+  'insufficient_evidence',
+  'tool_disabled',
+]);
+
+export const escalationReason = z.enum([
+  'agent',
+  'sequence_violations',
+  'evidence_conflict',
+  'taken_over',
+  'late_effect',
+]);
+
+/** Those that need the judge for every reply, and so can be turned off. */
+export const judgedCheck = z.enum(['actions', 'meaning']);
+export type JudgedCheck = z.infer<typeof judgedCheck>;
+export const replyCheck = z.enum(['form', 'look_up', 'evidence', ...judgedCheck.options]);
+export type ReplyCheck = z.infer<typeof replyCheck>;
+
+export const grounding = z.enum(['cited', 'session_context', 'not_needed']);
+
+/** Why the harness itself suspended a session. */
+export const suspendReason = z.enum([
+  'agent_not_configured',
+  'workflow_cancelled',
+  'budget_exhausted',
+  'events_lost',
+  'worker_crashed',
+]);
+
+export const closeReason = z.enum(['requested', 'idle_timeout']);
+
+export const resolution = z.enum(['retry', 'skip', 'supply']);
+
+export const erasureReason = z.enum(['redaction', 'subject', 'retention']);
+/** What a model is called for. */
+export const modelTier = z.enum(['fetch', 'reason', 'compaction', 'judge']);
+export const modelPurpose = z.enum([...modelTier.options, ...modelPreprocessor.options]);
+export type ModelPurpose = z.infer<typeof modelPurpose>;
+
+/** True holds a session to the version that first answers. A list names the versions that may. */
+export const pin = z.union([z.boolean(), z.array(z.string().min(1).max(200)).min(1).max(20)]);

@@ -1,0 +1,58 @@
+import { z } from 'zod';
+import { jsonObject } from '../../values/json.ts';
+
+export const role = z.enum(['operator', 'reviewer', 'auditor', 'admin']);
+export type Role = z.infer<typeof role>;
+
+/** Besides staff's, the roles of other agents' keys, which open only `/a2a`. */
+export const keyRole = z.enum([...role.options, 'peer', 'partner']);
+export type KeyRole = z.infer<typeof keyRole>;
+
+export { DEFAULT_TENANT } from './tenant.ts';
+
+/** With a webhook's name, the actor of its deliveries. */
+export const WEBHOOK_ACTOR_PREFIX = 'webhook:';
+
+/** Whoever presented a key. */
+export interface Actor {
+  tenant: string;
+  id: string;
+  role: KeyRole;
+  /** Tags that proposals are routed by. */
+  expertise?: string[];
+  /** Selects the tenant's per-role configuration. Without one, `role` does. */
+  workRole?: string;
+}
+
+export const audience = z.enum(['operator', 'customer', 'tier_0_public', 'federal', 'partner', 'a2a']);
+export type Audience = z.infer<typeof audience>;
+
+/** The audiences of the sessions that a tenant starts. */
+export const tenantAudience = audience.extract(['operator', 'customer', 'federal']);
+export type TenantAudience = z.infer<typeof tenantAudience>;
+
+/** Those, and the audiences of the sessions that other agents start. */
+export const sessionAudience = audience.extract([...tenantAudience.options, 'a2a', 'partner']);
+export type SessionAudience = z.infer<typeof sessionAudience>;
+
+/** All that decides which tools, rules and instructions a session has. */
+export interface Profile {
+  tenant: string;
+  agent: string;
+  audience: SessionAudience;
+  workRole: string;
+  /** Of a child session: all that it may have. */
+  childTools?: string[];
+}
+
+export const entryChannel = z.enum(['web', 'mobile', 'voice', 'sms', 'email', 'webhook', 'a2a', 'mcp']);
+
+/** The customer that a session is about. The caller's backend sets it; the model cannot. */
+export const subject = z.object({ id: z.string().min(1).max(200) }).catchall(jsonObject.valueType);
+export type Subject = z.infer<typeof subject>;
+
+/** Every read and write of a session names its tenant too. */
+export interface SessionRef {
+  tenant: string;
+  id: string;
+}

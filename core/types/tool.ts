@@ -1,0 +1,215 @@
+import type { DocumentPort } from '../../features/documents/port.ts';
+import type { Mark } from '../../privacy/schema.ts';
+import type { Json, JsonObject, Parsed } from '../../values/json.ts';
+import type { Lane } from '../loop.ts';
+import type { ChildPolicy } from '../session/children.ts';
+import type { Attachment, FileModality } from './attachments.ts';
+import type { Caps } from './budget.ts';
+import type { SessionAudience, Subject } from './identity.ts';
+import type { Lesson } from './lessons.ts';
+import type { ReviewPolicy, Stage, StatedFact } from './policy.ts';
+
+export type Tier = 'read' | 'write' | 'egress' | 'irreversible';
+
+/** A privileged tool runs only through an approved proposal. */
+export function isPrivileged(tier: Tier): boolean {
+  return tier === 'egress' || tier === 'irreversible';
+}
+
+export interface RetryPolicy {
+  attempts: number;
+  initialDelayMs: number;
+  maxDelayMs: number;
+  /** Of a model: how long a turn waits for its provider once the attempts have run out. */
+  outageMs?: number;
+}
+
+/** A successful earlier call of one of these tools, in which each pair of arguments was equal. */
+export interface Requirement {
+  anyOf: string[];
+  same: [own: string, theirs: string][];
+  /** A look-up counts even after the session has acted on what it looked up. */
+  allowStale?: boolean;
+}
+
+/** All that the rules know of a tool. It is plain data, so that it can be recorded and replayed. */
+export interface ToolSpec {
+  name: string;
+  description: string;
+  tier: Tier;
+  inputSchema: JsonObject;
+  requires: Requirement[];
+  /** Argument name to a path such as `subject.id`. */
+  bind: Record<string, string>;
+  autoApprove: string | null;
+  idempotent: boolean;
+  lane: Lane;
+  timeoutMs: number;
+  retry: RetryPolicy;
+  audiences: SessionAudience[];
+  /** Of a read. Null for one that looks only into memory, and so passes no stage. */
+  stage: Stage | null;
+  /** CEL rules that must all hold. */
+  policy: { rule: string; reason: string }[];
+  /** CEL rules that a read's result must meet, or nobody sees it. */
+  resultPolicy: ToolSpec['policy'];
+  /** The arguments that say whom a call reaches. */
+  recipients: string[] | null;
+  maxCallsPerTurn: number | null;
+  /** For its calls in one session. */
+  budget: Caps;
+  priceUsd: number;
+  /** The fields of its arguments and results that no masked model may see. */
+  private: Mark[];
+  autoApproveRepeats: boolean;
+  confirm: boolean;
+  review: ReviewPolicy;
+  expiresAfterMs: number | null;
+  shadow: boolean;
+  /** The result must be cited claims. */
+  generates: boolean;
+  /** The argument that must be cited claims. */
+  claims: string | null;
+  /** The arguments that take a file, each with the kinds that it takes. All others take none. */
+  modality?: Record<string, FileModality[]>;
+  statesFacts: boolean;
+  canUndo: boolean;
+  /** The other agent that it talks with. Its result is then that agent's word: input, and no fact. */
+  peer?: string;
+  /** The name of the server that runs it, if one does. */
+  backend?: string;
+}
+
+export interface ToolContext {
+  tenant: string;
+  sessionId: string;
+  actor: string;
+  subject: Subject | undefined;
+  metadata: JsonObject;
+  audience: SessionAudience;
+  /** The planes of documents that the session may read. */
+  dataPlanes: string[];
+  /** The tenant's documents in those planes. */
+  documents: DocumentPort;
+  /** The files that came with the session's messages. A `reference` is what the model passes: `attachment:1`. */
+  artifacts: {
+    list(): (Attachment & { reference: string })[];
+    read(reference: string): Promise<Attachment & { content: Buffer }>;
+  };
+  /** Whether the tenant's allowlist has this address, phone number or URL, for one that was not in the arguments. */
+  mayReach(recipient: string): boolean;
+  /** Keeps a value, or a field of this call's JSON result, from masked models. `kind` starts its placeholder. */
+  markPrivate(mark: { kind: string; value: string | number } | { kind: string; field: string }): void;
+  /** The same for every attempt at this effect, and for no other. */
+  idempotencyKey: string;
+  /** Aborts at the tool's timeout and, for a read, when the session is stopped. */
+  signal: AbortSignal;
+}
+
+export type { Parsed };
+
+export type Reconciled = { happened: true; result?: unknown } | { happened: false };
+
+type Awaitable<T> = T | Promise<T>;
+
+/** How `run` ended: with what it returned, or with the ordinary error that it threw. */
+export type ToolOutcome<Args, Result = unknown> =
+  | { args: Args; ok: true; result: Result; error?: undefined }
+  | { args: Args; ok: false; result?: undefined; error: unknown };
+
+export interface ToolHooks<Args, Result = unknown> {
+  /** What a result says about the world, so that contradictions between results are caught. */
+  facts?(result: Result, args: Args): StatedFact[];
+  /** What the call teaches later sessions. If this throws or is slow, only the lessons are lost. */
+  lessons?(outcome: ToolOutcome<Args, Result>, context: ToolContext): Awaitable<Lesson[]>;
+  /** Checked just before each attempt. `false`, or a string giving the reason, refuses the call. */
+  precondition?(args: Args, context: ToolContext): Awaitable<boolean | string>;
+  /** Reads the system again after `run`, and says whether the change is there. */
+  readBack?(args: Args, result: Result, context: ToolContext): Awaitable<boolean>;
+  /** Says whether an error of `run` shows that nothing has changed, as a `ToolRefusal` does. */
+  isRefusal?(error: Error): boolean;
+  /** Finds out whether an attempt that was cut short took effect. Throw if you cannot tell: a person is asked. */
+  reconcile?(args: Args, context: ToolContext): Awaitable<Reconciled>;
+  /** Says what the call would do, without doing it. The reviewer sees the answer. */
+  dryRun?(args: Args, context: ToolContext): unknown;
+  /** Reads what `undo` will need. It is stored before `run` starts. */
+  snapshot?(args: Args, context: ToolContext): unknown;
+  /** Reverses a call, when a reviewer asks. `snapshot` and `result` come back as JSON. */
+  undo?(args: Args, done: { snapshot: unknown; result: unknown }, context: ToolContext): unknown;
+}
+
+export interface Tool extends ToolHooks<unknown> {
+  readonly spec: ToolSpec;
+  /** If set, a child session answers each call, in place of `run`. */
+  readonly children?: ChildPolicy;
+  /** The schemas of its system as they are now, for PRIME to show before any call. */
+  schemas?(context: ToolContext): Promise<Lesson[]>;
+  /** The folder of this machine in which it can change files. */
+  readonly writesUnder?: string;
+  parse(args: JsonObject): Promise<Parsed<unknown>>;
+  /** What it returns is the result. What it throws is a refusal, a fault, or an error of unknown outcome. */
+  run(args: unknown, context: ToolContext): unknown;
+}
+
+export interface ToolListing {
+  tools: Tool[];
+  /** What is missing from `tools` and why, without secrets. */
+  problems: string[];
+}
+
+/** Tools that are discovered at run time. */
+export interface ToolSource {
+  /** Safe to log and to record: it holds no secret. */
+  readonly name: string;
+  /**
+   * Called at the start of every turn. It never rejects, and answers from memory once it has tried to connect. It
+   * returns the same object until the tools or the problems change.
+   */
+  list(): Promise<ToolListing>;
+  /** Releases connections. A later `list` connects again. */
+  close(): Promise<void>;
+  /** Only if a person must log in to it. */
+  readonly login?: Login;
+}
+
+/** Secrets that all processes of an installation share, encrypted at rest. */
+export interface Vault {
+  read(name: string): Promise<Json | undefined>;
+  write(name: string, value: Json): Promise<void>;
+  remove(name: string): Promise<void>;
+  /** Runs `work` while nothing else, in any process, runs work for this secret. */
+  exclusively<Result>(name: string, work: () => Promise<Result>): Promise<Result>;
+}
+
+export interface LoginOptions {
+  /** On loopback, where the browser comes back to. */
+  port: number;
+  /** Hears what the person must open. */
+  onUrl(url: string): void;
+  signal: AbortSignal;
+}
+
+export interface Login {
+  /** The same for sources that share one login. It holds no secret. */
+  readonly account: string;
+  /** Call it before anything else here, and before the source's first `list`. */
+  keepIn(vault: Vault): void;
+  /** `renews` says whether the login can outlast its first token. */
+  logIn(options: LoginOptions): Promise<{ renews: boolean }>;
+  logOut(): Promise<void>;
+}
+
+/** Throw this from a tool when the other system could not be reached, or its answer was lost. */
+export class TransportError extends Error {
+  override readonly name = 'TransportError';
+  /** False promises that nothing reached the other system, so that even an effect may be tried again. */
+  readonly sent: boolean;
+
+  constructor(message: string, options: ErrorOptions & { sent?: boolean } = {}) {
+    super(message, options);
+    this.sent = options.sent ?? true;
+  }
+}
+
+/** Throw this from a tool to say no. It promises that nothing has changed, so its message goes to the model. */
+export class ToolRefusal extends Error {}

@@ -1,0 +1,26 @@
+import { refId } from '../../../core/types/documents.ts';
+import type { PrivateValue } from '../../../privacy/schema.ts';
+import { safeExcerpt } from '../private.ts';
+import type { Shelf } from './versions.ts';
+
+/** A shelf that tells of the private values of every document that is read or found on it. */
+export function marking(shelf: Shelf, mark: (value: PrivateValue) => void): Shelf {
+  const read: Shelf['read'] = async (refs) => {
+    const records = await shelf.read(refs);
+    for (const value of records.flatMap((record) => record.private ?? [])) mark(value);
+    return records;
+  };
+  return {
+    ...shelf,
+    read,
+    async find(filter) {
+      const { items, next } = await shelf.find(filter);
+      const records = await read(items.map(({ key, version }) => ({ key, version })));
+      const shown = items.flatMap((item) => {
+        const record = records.find((each) => refId(each) === refId(item));
+        return record ? { ...item, excerpt: safeExcerpt(record, item.excerpt) } : [];
+      });
+      return { items: shown, next };
+    },
+  };
+}

@@ -1,0 +1,32 @@
+import type { Artifact } from '../../../core/types/artifact.ts';
+import { FILE_LIMITS, refuseLongText } from '../../../core/types/file-limits.ts';
+import { isText, MEDIA_TYPES, plainType, UNLABELLED, unsupported } from '../../../resources/media-types.ts';
+import { decode } from '../../../values/decode.ts';
+import { BridleError } from '../../../values/errors.ts';
+import { messageOf } from '../../../values/text.ts';
+import { runJob } from './jobs.ts';
+
+export function decodeText(content: Uint8Array): string {
+  try {
+    return decode(content);
+  } catch (error) {
+    throw new BridleError('unreadable_file', `The file is labelled as text, but ${messageOf(error)}`);
+  }
+}
+
+/** Says what a file is, or rejects with the reason why it is not taken. */
+export async function inspectFile(
+  content: Buffer,
+  contentType = UNLABELLED,
+): Promise<Omit<Artifact, 'hash' | 'bytes'>> {
+  const label = plainType(contentType);
+  if (content.length === 0) throw new BridleError('unreadable_file', 'The file is empty');
+  if (content.length > FILE_LIMITS.bytes) {
+    throw new BridleError('too_large', `A file may be at most ${FILE_LIMITS.bytes} bytes`);
+  }
+  if (label !== UNLABELLED && !Object.hasOwn(MEDIA_TYPES, label))
+    throw unsupported(`The file is labelled ${label.slice(0, 100)}`);
+  if (!isText(label)) return runJob('inspect', { content, label });
+  refuseLongText(decodeText(content).length);
+  return { mediaType: label };
+}

@@ -1,0 +1,93 @@
+import type { FastifyRequest } from 'fastify';
+import { z } from 'zod';
+import { actorUploader, customerUploader, upload } from '../../api/attachments.ts';
+import { type ApiServices, type App, idParams, STAFF } from '../../api/context.ts';
+import { CUSTOMER_PREFIX } from '../../api/customer/cors.ts';
+import { artifact, artifactHash } from '../../core/types/artifact.ts';
+import { FILE_LIMITS } from '../../core/types/file-limits.ts';
+import { MEDIA_TYPES } from '../../resources/media-types.ts';
+import { readArtifact } from '../../store/artifacts.ts';
+import { summaryOfSession } from '../../store/listings.ts';
+import { BridleError } from '../../values/errors.ts';
+
+/** Whatever a file holds, a browser neither runs it, guesses at its type, nor keeps a copy that outlasts an erasure. */
+const SAFE_HEADERS = {
+  'x-content-type-options': 'nosniff',
+  'content-security-policy': "default-src 'none'; sandbox",
+  'cross-origin-resource-policy': 'same-origin',
+  'cache-control': 'no-store',
+};
+
+const CUSTOMER_UPLOADS_PER_MINUTE = 20;
+
+const documented = { consumes: ['*/*'], body: z.string().meta({ format: 'binary' }) };
+
+const uploading = {
+  bodyLimit: FILE_LIMITS.bytes,
+  schema: {
+    summary: 'Upload a file for a message to attach. The body is its bytes, under its Content-Type',
+    response: { 201: artifact },
+  },
+};
+
+export function artifactRoutes(app: App, services: ApiServices): void {
+  app.register(async (scope: App) => {
+    // Beside the body, which the API's own hooks would take for JSON.
+    const bodies = new WeakMap<FastifyRequest, Buffer>();
+    scope.removeAllContentTypeParsers();
+    scope.addContentTypeParser<Buffer>('*', { parseAs: 'buffer' }, (request, body, done) => {
+      bodies.set(request, body);
+      done(null);
+    });
+    const fileIn = (request: FastifyRequest) => ({
+      content: bodies.get(request) ?? Buffer.alloc(0),
+      contentType: request.headers['content-type'],
+    });
+
+    scope.post(
+      '/v1/artifacts',
+      { ...uploading, config: { access: ['operator'], documented } },
+      async (request, reply) =>
+        reply
+          .code(201)
+          .send(await upload(services, actorUploader(request.actor), fileIn(request), FILE_LIMITS.waiting.staff)),
+    );
+
+    const rateLimit = {
+      max: CUSTOMER_UPLOADS_PER_MINUTE,
+      timeWindow: 60_000,
+      keyGenerator: ({ customer }: FastifyRequest) => customer.id,
+    };
+    scope.post(
+      `${CUSTOMER_PREFIX}/artifacts`,
+      { ...uploading, config: { access: 'customer', rateLimit, documented } },
+      async (request, reply) => {
+        const by = await customerUploader(services, request.customer);
+        return reply.code(201).send(await upload(services, by, fileIn(request), FILE_LIMITS.waiting.customer));
+      },
+    );
+  });
+
+  app.get(
+    '/v1/sessions/:id/artifacts/:hash',
+    {
+      config: { access: STAFF },
+      schema: {
+        summary: "Download one of a session's files",
+        params: idParams.extend({ hash: artifactHash }),
+        response: { 200: { content: { '*/*': { schema: z.unknown() } } } },
+      },
+    },
+    async ({ actor, params: { id, hash } }, reply) => {
+      const scope = services.store.scope(actor.tenant);
+      const stored = await readArtifact(scope, id, hash);
+      if (!stored) {
+        const { erased } = await summaryOfSession(scope, id);
+        throw new BridleError(erased ? 'erased' : 'not_found', `Session ${id} has no such file`);
+      }
+      const name = `${hash.slice(0, 12)}.${MEDIA_TYPES[stored.mediaType]?.extensions[0] ?? stored.mediaType.split('/')[1]}`;
+      const headers = { ...SAFE_HEADERS, 'content-disposition': `attachment; filename="${name}"` };
+      return reply.headers(headers).type(stored.mediaType).send(stored.content);
+    },
+  );
+}

@@ -1,0 +1,78 @@
+import type { Rounding } from '../values/decimal.ts';
+import { currenciesOf } from './currencies.ts';
+import { unitsFit } from './measures.ts';
+import type { Fact, Specific, Unit } from './mention.ts';
+import type { Listener } from './source-facts.ts';
+import { unitOfKey } from './stated-units.ts';
+
+/** Strikes off specifics as the sources state their facts. */
+export class Prover implements Listener {
+  readonly roundings: Rounding[];
+  readonly converts: boolean;
+  readonly unproved: Set<Specific>;
+  /** Prices whose value was found with no currency. What else the sources name decides. */
+  readonly unpriced = new Set<Specific>();
+  readonly #waiting = new Map<Fact, Set<{ specific: Specific; lacks: Set<Fact> }>>();
+  readonly #endingLengths = new Set<number>();
+  readonly #heard = new Set<string>();
+  readonly #series = new Set<Fact>();
+  readonly #keyUnits = new Map<string, Unit | undefined>();
+
+  constructor(specifics: Specific[]) {
+    this.unproved = new Set(specifics);
+    const wanted = specifics.flatMap(({ roundings = [] }) => roundings);
+    this.roundings = [...new Map(wanted.map((each) => [`${each.direction}${each.exponent}`, each])).values()];
+    for (const specific of specifics) {
+      for (const facts of specific.proofs) {
+        const proof = { specific, lacks: new Set(facts) };
+        for (const fact of facts) {
+          this.#waiting.set(fact, (this.#waiting.get(fact) ?? new Set()).add(proof));
+          if (fact.startsWith('ending:')) this.#endingLengths.add(fact.length - 'ending:'.length);
+        }
+      }
+    }
+    this.converts = [...this.#waiting.keys()].some((fact) => fact.startsWith('measure:'));
+  }
+
+  unitOfKey(key: string): Unit | undefined {
+    if (!this.#keyUnits.has(key)) this.#keyUnits.set(key, unitOfKey(key));
+    return this.#keyUnits.get(key);
+  }
+
+  state(facts: Fact[], unit?: Unit, currencies: string[] = []): boolean {
+    for (const fact of facts) {
+      this.#settle(fact, unit, currencies);
+      if (fact.startsWith('series:')) this.#series.add(fact);
+      if (!fact.startsWith('id:')) continue;
+      for (const length of this.#endingLengths) this.#settle(`ending:${fact.slice(-length)}`, undefined, []);
+    }
+    return this.unproved.size === 0;
+  }
+
+  /** Once every source is read: a name stands unless they have others of its series, as Q3 for Q4. */
+  excuseNames(): void {
+    for (const name of this.unproved) if (name.series && !this.#series.has(name.series)) this.unproved.delete(name);
+  }
+
+  #settle(fact: Fact, unit: Unit | undefined, currencies: string[]): void {
+    const proofs = this.#waiting.get(fact);
+    if (!proofs) return;
+    // A value that many claims wait for in vain is weighed once, however often a source repeats it.
+    const heard = `${fact} ${unit?.names} ${unit?.isDoubtful} ${currencies}`;
+    if (this.#heard.has(heard)) return;
+    this.#heard.add(heard);
+    for (const { specific, lacks } of proofs) {
+      const fit = fitOf(specific, unit, currencies);
+      if (fit === 'unpriced') this.unpriced.add(specific);
+      else if (fit && lacks.delete(fact) && lacks.size === 0) this.unproved.delete(specific);
+    }
+  }
+}
+
+function fitOf(claim: Specific, unit: Unit | undefined, currencies: string[]): boolean | 'unpriced' {
+  if (claim.kind !== 'money') return !claim.unit || !unit || unitsFit(claim.unit, unit);
+  if (unit && !unit.isDoubtful && currenciesOf(unit).length === 0) return false;
+  // Cents name no currency.
+  const claimed = claim.unit?.names;
+  return !claimed || (currencies.length === 0 ? 'unpriced' : claimed.some((code) => currencies.includes(code)));
+}

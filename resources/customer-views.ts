@@ -1,0 +1,57 @@
+// A session as its subject sees it. Each field is named here, so nothing that is added to the state shows by itself.
+
+import { SUBJECT_ACTOR } from '../core/events/index.ts';
+import { withoutCitations } from '../core/rules/citations.ts';
+import { statusOf } from '../core/rules/plan.ts';
+import { callOf, type Line, must, type ProposalState, type Session, specOf } from '../core/session/state.ts';
+import type { CustomerConfirmation, CustomerMessage, CustomerSession } from './customer.ts';
+
+export function customerView(session: Session): CustomerSession {
+  const confirmations = [...session.proposals.values()]
+    .filter(({ status }) => status === 'awaiting_confirmation')
+    .map((proposal) => confirmationOf(session, proposal));
+  return { status: coarseStatus(session, confirmations.length > 0), confirmations };
+}
+
+function coarseStatus(session: Session, asksThem: boolean): CustomerSession['status'] {
+  // After an idle timeout, a message still gets an answer.
+  if (session.closing) return session.closing === 'idle_timeout' ? 'ready' : 'closed';
+  const status = statusOf(session);
+  // No person is needed while it waits for a provider, and a chat that stopped listening would miss the answer.
+  if (status === 'running' || status === 'waiting') return 'working';
+  if (asksThem) return 'needs_confirmation';
+  return status === 'idle' ? 'ready' : 'waiting';
+}
+
+function confirmationOf(
+  session: Session,
+  { id, callId, args, digest, expiresAt }: ProposalState,
+): CustomerConfirmation {
+  const { description, bind } = specOf(callOf(session, callId));
+  const unbound = Object.entries(args).filter(([name]) => !Object.hasOwn(bind, name));
+  return { id, description, args: Object.fromEntries(unbound), digest, expiresAt };
+}
+
+/** Whether the subject has ever been shown this proposal. */
+export function wasPutToSubject({ held, confirmedBy }: ProposalState): boolean {
+  return held?.reason === 'confirmation' || confirmedBy !== null;
+}
+
+/** It only grows, so a line keeps its place. */
+export function linesForCustomer({ conversation, identity }: Session): Line[] {
+  return conversation.filter((line) => {
+    if (line.role === 'assistant') return line.turn.reply?.verified === true;
+    // The backend that started the session passes on their words. Other staff speak for themselves.
+    if (line.role === 'user') return line.turn.actor === SUBJECT_ACTOR || line.turn.actor === identity.actor;
+    return line.role === 'person' || line.role === 'notice';
+  });
+}
+
+export function customerMessageOf(line: Line, seq: number): CustomerMessage {
+  const { role } = line;
+  if (!('turn' in line)) return { seq, role, at: line.at, text: line.text };
+  const attachments = line.turn.attachments?.map(({ name, mediaType, bytes }) => ({ name, mediaType, bytes }));
+  if (role === 'user') return { seq, role, at: line.turn.receivedAt, text: line.turn.input, attachments };
+  const { at, text, checks = [], effects = [] } = must(line.turn.reply, 'reply');
+  return { seq, role, at, text: withoutCitations(text).trim(), checks, effects: effects.map(({ tool }) => ({ tool })) };
+}

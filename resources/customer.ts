@@ -1,0 +1,73 @@
+// All that a customer can send and see. Answers are serialized through these schemas, which drop anything else.
+
+import { z } from 'zod';
+import { attachment, newAttachments } from '../core/types/attachments.ts';
+import { replyCheck } from '../core/types/codes.ts';
+import { duration } from '../values/duration.ts';
+import { jsonObject } from '../values/json.ts';
+import { LIMITS } from '../values/limits.ts';
+
+export const newCustomerToken = z.strictObject({
+  expiresIn: duration
+    .refine((ms) => ms <= 3_600_000, 'may be at most 1h')
+    .prefault('15m')
+    .describe("Milliseconds, or a duration such as '15m', which is the default. At most one hour"),
+});
+export type NewCustomerToken = z.input<typeof newCustomerToken>;
+
+export const customerToken = z.object({ token: z.string(), expiresAt: z.string() });
+export type CustomerToken = z.infer<typeof customerToken>;
+
+export const newCustomerMessage = z
+  .strictObject({
+    text: z.string().max(LIMITS.customerMessageChars).regex(/\S/, 'must not be blank').optional(),
+    attachments: newAttachments,
+  })
+  .refine(({ text, attachments }) => text !== undefined || attachments?.length, {
+    path: ['text'],
+    error: 'a message needs this, or attachments',
+  });
+
+/** What the AI SDK's `useChat` sends. Only the last message's text is taken: the session has its own transcript. */
+export const uiChat = z.object({
+  messages: z.array(
+    z.object({
+      id: z.string().max(255),
+      role: z.string(),
+      parts: z.array(z.object({ type: z.string(), text: z.string().optional() })),
+      metadata: z.object({ seq: z.int().min(0).optional() }).nullish(),
+    }),
+  ),
+});
+export type UiChat = z.infer<typeof uiChat>;
+
+export const customerMessage = z.object({
+  seq: z.int().describe('Its place in the conversation, from 1. It serves as a cursor'),
+  role: z.enum(['user', 'assistant', 'person', 'notice']),
+  at: z.string(),
+  text: z.string(),
+  attachments: z.array(attachment.pick({ name: true, mediaType: true, bytes: true })).optional(),
+  checks: z.array(replyCheck).optional().describe("Those that the assistant's reply passed"),
+  effects: z
+    .array(z.object({ tool: z.string() }))
+    .optional()
+    .describe('What really ran in its turn'),
+});
+export type CustomerMessage = z.infer<typeof customerMessage>;
+
+export const customerConfirmation = z.object({
+  id: z.string(),
+  description: z.string().describe("The tool's"),
+  args: jsonObject.describe('Without those that are bound'),
+  digest: z.string(),
+  expiresAt: z.string().nullable(),
+});
+export type CustomerConfirmation = z.infer<typeof customerConfirmation>;
+
+export const customerSession = z.object({
+  status: z.enum(['ready', 'working', 'needs_confirmation', 'waiting', 'closed']),
+  confirmations: z.array(customerConfirmation),
+});
+export type CustomerSession = z.infer<typeof customerSession>;
+
+export type CustomerFrame = ({ type: 'message' } & CustomerMessage) | ({ type: 'session' } & CustomerSession);

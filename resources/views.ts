@@ -1,0 +1,138 @@
+import { statusOf } from '../core/rules/plan.ts';
+import { callOf, type Line, must, type ProposalState, type Session, specOf, type Turn } from '../core/session/state.ts';
+import type {
+  ConversationItem,
+  Evidence,
+  Proposal,
+  Reply,
+  SessionSummary,
+  SessionView,
+  TurnView,
+  Undo,
+} from '../core/types/resources.ts';
+
+export function summaryOf(session: Session): SessionSummary {
+  const { ref, identity, startedAt, updatedAt } = session;
+  const { agent, actor, audience, subject } = identity;
+  const status = statusOf(session);
+  const usage = { ...session.usage };
+  const exhausted = exhaustedOf(session);
+  const waited = status === 'waiting' ? session.turn?.outage : undefined;
+  const outage = waited && { model: waited.model, cause: waited.cause, since: waited.since, until: waited.until };
+  return {
+    ...ref,
+    status,
+    agent,
+    actor,
+    audience,
+    subjectId: subject?.id ?? null,
+    startedAt,
+    updatedAt,
+    usage,
+    exhausted,
+    outage,
+  };
+}
+
+/** The cap that keeps the session paused, if one does. */
+export function exhaustedOf({ suspended, suspendReason, budget }: Session): SessionSummary['exhausted'] {
+  return (suspended && suspendReason === 'budget_exhausted' && budget.exhausted) || undefined;
+}
+
+export function sessionView(session: Session): SessionView {
+  const { routeId, entryChannel, dataPlanes, correlationId, parentSessionId, previousSessionId, subject, metadata } =
+    session.identity;
+  const turn = session.turn ?? session.lastTurn;
+  return {
+    ...summaryOf(session),
+    routeId,
+    entryChannel,
+    dataPlanes,
+    correlationId,
+    drivenBy: session.identity.drivenBy,
+    parentSessionId,
+    previousSessionId,
+    subject,
+    metadata,
+    closeReason: session.closed ? session.closing : null,
+    suspendReason: session.suspended ? session.suspendReason : undefined,
+    seq: session.seq,
+    backends: Object.fromEntries(session.backends),
+    turn: turn && { turnId: turn.id, state: stateOf(turn), failure: turn.end?.failure },
+    reply: session.lastReplied && replyOf(session, session.lastReplied),
+    pendingProposals: [...session.proposals.values()]
+      .filter(({ status }) => status === 'pending' || status === 'awaiting_confirmation')
+      .map(({ id }) => id),
+    escalationId: session.closed ? null : (session.escalation?.id ?? null),
+    openDeadLetters: [...session.deadLetters.values()].filter(({ status }) => status === 'open').map(({ id }) => id),
+  };
+}
+
+export function turnView(session: Session, turn: Turn): TurnView {
+  return {
+    turnId: turn.id,
+    sessionId: session.ref.id,
+    state: stateOf(turn),
+    status: statusOf(session),
+    failure: turn.end?.failure,
+    reply: replyOf(session, turn),
+  };
+}
+
+export function lineView(session: Session, line: Line): ConversationItem {
+  if (!('turn' in line)) return line;
+  const { role, turn } = line;
+  const { id: turnId, input: text, attachments } = turn;
+  const peer = session.tasks.get(turnId)?.asked.peer;
+  if (role === 'user') return { role, at: turn.receivedAt, turnId, text, attachments, peer, state: stateOf(turn) };
+  return { role, at: must(turn.reply, 'reply').at, ...must(replyOf(session, turn), 'reply') };
+}
+
+export function proposalView(session: Session, state: ProposalState): Proposal {
+  const { callId, seq: _, model, policyVersion, predecessors, ...proposal } = state;
+  const { agent, actor, subject } = session.identity;
+  const call = callOf(session, callId);
+  return {
+    ...proposal,
+    sessionId: session.ref.id,
+    agent,
+    proposedFor: actor,
+    subject,
+    evidence: evidenceOf(session, proposal.evidence),
+    provenance: { turnId: call.turnId, model, policyVersion, predecessors: evidenceOf(session, predecessors) },
+    failure: proposal.status === 'failed' ? call.result?.text : undefined,
+    canUndo: proposal.status === 'executed' && specOf(call).canUndo,
+  };
+}
+
+/** Of a session that was opened to undo a proposal. */
+export function undoView(session: Session): Undo {
+  const { status, label, result, deadLetterId = '' } = must([...session.calls.values()][0], 'undo');
+  const letter = session.deadLetters.get(deadLetterId);
+  const about = { sessionId: session.ref.id, deadLetterId: null };
+  if (letter?.status === 'open') {
+    const status = letter.reason === 'outcome_unknown' ? 'unknown' : 'failed';
+    return { ...about, status, detail: letter.detail, deadLetterId };
+  }
+  if (status !== 'settled') return { ...about, status: 'running', detail: '' };
+  const returned = session.evidence.get(label);
+  if (returned) return { ...about, status: 'undone', detail: returned.text };
+  return { ...about, status: 'failed', detail: letter?.detail ?? result?.text ?? '' };
+}
+
+function stateOf(turn: Turn): TurnView['state'] {
+  return turn.end?.outcome ?? (turn.phase === 'queued' ? 'queued' : 'open');
+}
+
+function replyOf(session: Session, { reply, inferenceNotes }: Turn): Reply | null {
+  if (!reply) return null;
+  const { at: _, checks = [], effects = [], ...rest } = reply;
+  return { ...rest, checks, effects, inferenceNotes, evidence: evidenceOf(session, reply.evidence) };
+}
+
+function evidenceOf(session: Session, labels: string[]): Evidence[] {
+  return labels.map((label) => {
+    const { text: _, shown: __, isGuidance: ___, ...item } = must(session.evidence.get(label), label);
+    return item;
+  });
+}
