@@ -6,7 +6,7 @@ import type { RecallRequest } from './engine.ts';
 import { type Mirror, outboundOf } from './mirror.ts';
 import type { EmbeddingSettings } from './options.ts';
 import type { Outbound, Outlet } from './outlet.ts';
-import { isRefusal, postJson } from './remote.ts';
+import { isRefusal, RemoteError } from './remote.ts';
 import { quantize } from './vectors.ts';
 
 const INPUT_CHARS = 2000;
@@ -23,15 +23,45 @@ const answer = z.object({
   usage: z.object({ prompt_tokens: z.int().positive() }).optional().catch(undefined),
 });
 
-function remoteModel(settings: Extract<EmbeddingSettings, { baseUrl: string }>, outlet: Outlet): Embedder {
-  const { baseUrl, model, apiKey, privacy, price } = settings;
+type Endpoint = Extract<EmbeddingSettings, { baseUrl: string }>;
+
+/** `work` itself goes on. */
+function within<Result>(timeoutMs: number, work: Promise<Result>): Promise<Result> {
+  const late = AbortSignal.timeout(timeoutMs);
+  return new Promise((resolve, reject) => {
+    late.onabort = () => reject(late.reason);
+    work.then(resolve, reject);
+  });
+}
+
+/** The user's own win. */
+async function headersFor({ apiKey, token, headers: own = {} }: Endpoint): Promise<Headers> {
+  const headers = new Headers({ 'content-type': 'application/json' });
+  const key = token ? await token() : apiKey;
+  if (key) headers.set('authorization', `Bearer ${key}`);
+  for (const [name, value] of Object.entries(own)) headers.set(name, value);
+  return headers;
+}
+
+async function post(baseUrl: string, headers: Headers, request: object, timeoutMs: number) {
+  const url = new URL(baseUrl);
+  url.pathname = `${url.pathname.replace(/\/$/, '')}/embeddings`;
+  const [body, signal] = [JSON.stringify(request), AbortSignal.timeout(timeoutMs)];
+  const response = await fetch(url, { method: 'POST', headers, body, redirect: 'error', signal });
+  if (response.ok) return answer.parse(await response.json());
+  await response.body?.cancel();
+  throw new RemoteError(response.status);
+}
+
+function remoteModel(settings: Endpoint, outlet: Outlet): Embedder {
+  const { baseUrl, model, privacy, price } = settings;
   const service = { provider: 'openai-compatible', model, privacy, baseUrl, price } as const;
   return {
     release: (tenant, texts) => outlet.release(tenant, service, texts),
     async embed(tenant, input, timeoutMs) {
+      const headers = await within(timeoutMs, headersFor(settings));
       const send = async () => {
-        const body = await postJson({ url: baseUrl, apiKey }, '/embeddings', { model, input }, timeoutMs);
-        const { data, usage } = answer.parse(body);
+        const { data, usage } = await post(baseUrl, headers, { model, input }, timeoutMs);
         return { data, tokens: usage?.prompt_tokens };
       };
       const { data } = await outlet.meter(tenant, service, input, { timeoutMs, send });
@@ -64,11 +94,7 @@ async function localModel(model: string): Promise<Embedder> {
   };
   load();
   const embed: Embedder['embed'] = async (_, texts, timeoutMs) => {
-    const late = AbortSignal.timeout(timeoutMs);
-    const extract = await new Promise<Awaited<ReturnType<typeof load>>>((resolve, reject) => {
-      late.onabort = () => reject(late.reason);
-      load().then(resolve, reject);
-    });
+    const extract = await within(timeoutMs, load());
     return (await extract(texts, { pooling: 'mean', normalize: true })).tolist();
   };
   return { embed, release: async (_, texts) => texts.map(({ text }) => text) };

@@ -14,6 +14,13 @@ const embeddings = z
     baseUrl: url.optional(),
     model: z.string().min(1).optional(),
     apiKey,
+    /** Gives a bearer token. It is asked before each request. */
+    token: z
+      .custom<() => string | Promise<string>>((value) => typeof value === 'function', 'expected a function')
+      .optional(),
+    headers: z
+      .record(z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/), z.string().regex(/^[ -~]*$/, 'expected printable ASCII'))
+      .optional(),
     privacy: privacy.optional(),
     /** USD for a million tokens. */
     price: z.strictObject({ input: z.number().nonnegative() }).optional(),
@@ -24,9 +31,11 @@ const embeddings = z
     /** How long a recall waits for the query's vector. */
     timeout: timeout.prefault('2s'),
   })
-  .transform(({ baseUrl, model, apiKey, privacy, price, local, ...rest }, context) => {
-    if (local && !baseUrl && !model && !apiKey && !privacy && !price) return { ...rest, local };
-    if (!local && baseUrl && model) return { ...rest, baseUrl, model, apiKey, price, privacy: privacy ?? 'partial' };
+  .refine(({ apiKey, token }) => !(apiKey && token), { path: ['token'], error: 'pass apiKey or token, not both' })
+  .transform(({ baseUrl, model, apiKey, token, headers, privacy, price, local, ...rest }, context) => {
+    const endpoint = { baseUrl, model, apiKey, token, headers, privacy, price };
+    if (local && !Object.values(endpoint).some(Boolean)) return { ...rest, local };
+    if (!local && baseUrl && model) return { ...rest, ...endpoint, baseUrl, model, privacy: privacy ?? 'partial' };
     context.addIssue({ code: 'custom', message: 'expected either baseUrl and model, or local' });
     return z.NEVER;
   });

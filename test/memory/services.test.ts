@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { serve as serveRaw } from '../models/setup.ts';
 import { item, PERSON, SHARED, useDatabase } from './engine.ts';
 import { serve } from './service.ts';
 
@@ -51,6 +52,23 @@ describe('embeddings', () => {
     expect(await changed.texts('dog')).toEqual([]);
     await changed.engine.consolidate({ tenant: memory.tenant });
     expect(await changed.texts('dog')).toHaveLength(1);
+  });
+
+  test('an endpoint is sent its headers, its query and a fresh token, and a token that hangs stops no recall', async () => {
+    const { url, seen } = await serveRaw((_, response) => response.end('{"data":[{"index":0,"embedding":[1]}]}'));
+    const tokens = ['first', 'second'];
+    const token = () => tokens.shift() ?? new Promise(() => {});
+    const access = { baseUrl: `${url}?api-version=1`, token, headers: { 'X-Team': 'a' } };
+    const memory = await open({ embeddings: { model: 'small', timeout: '500ms', ...access } });
+    await memory.ids(item('Adopted a puppy'));
+    expect(await memory.texts('dog')).toEqual(['Adopted a puppy']);
+    expect(await memory.texts('puppy')).toEqual(['Adopted a puppy']);
+    expect(seen).toMatchObject(
+      ['first', 'second'].map((each) => ({
+        url: '/embeddings?api-version=1',
+        headers: { authorization: `Bearer ${each}`, 'x-team': 'a' },
+      })),
+    );
   });
 
   test('options that cannot work are refused at the start', async () => {
