@@ -9,7 +9,7 @@ const OUT_OF_QUOTA =
 const BAD_KEY = /API_KEY_INVALID/;
 const THROTTLED = /ServiceQuotaExceededException/;
 const TOO_LONG =
-  /context[_ ](length|window|size|limit)|(prompt|input) is too long|request_too_large|input token count/i;
+  /context[_ ](length|window|size|limit)|(prompt|input) is too long|request_too_large|input token count|maximum (model|prompt) length|`inputs` (tokens \+|must have less)/i;
 const REJECTED_IN_STREAM =
   /invalid_(prompt|request_error|(base64_)?image)|bio_policy|policy_violation|content_filter|data_residency_mismatch|image_(too_|parse_|file)|unsupported_image|download_image|validationException|INVALID_ARGUMENT|BadRequestError|MISSING_THOUGHT_SIGNATURE/;
 /** OpenAI, Azure, OpenRouter's moderation, Anthropic, and the guardrails of gateways. */
