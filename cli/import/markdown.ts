@@ -8,10 +8,17 @@ import type { Found, Source } from './files.ts';
 const PART_CHARS = 1200;
 const FRONT_MATTER = /^\s*---[ \t]*\n[\w-]+:.*?\n(?:---|\.\.\.)[ \t]*(?:\n|$)/s;
 
-const COMMENT = /<!--.*?-->/gs;
+const CODE_OR_COMMENT = /((`+)[^`].*?\2)|<!--.*?-->/gs;
+
+const tokensOf = (text: string) => lexer(text.replace(/(?<![ \t])[ \t]+$/gm, '')) as MarkedToken[];
+
+/** In code, a comment is shown, and stays. */
+function withoutComments(token: MarkedToken): string {
+  return token.type === 'code' ? token.raw : token.raw.replace(CODE_OR_COMMENT, '$1');
+}
 
 function blocksOf(token: MarkedToken): string[] {
-  const raw = (token.type === 'html' ? token.raw.replace(COMMENT, '').trim() : token.raw).trimEnd();
+  const raw = token.type === 'html' ? token.raw.trim() : token.raw.trimEnd();
   if (raw === '' || token.type === 'hr') return [];
   if (raw.length <= PART_CHARS) return [raw];
   if (token.type === 'list') return token.items.map((item) => item.raw.trimEnd());
@@ -44,13 +51,18 @@ export function readMarkdown(text: string, { path, note }: Source): Found[] {
   };
   const source = text.replace(/\r\n?/g, '\n');
   if (FRONT_MATTER.test(source)) note('its front matter is left out');
-  for (const token of lexer(source.replace(FRONT_MATTER, '').replace(/(?<![ \t])[ \t]+$/gm, '')) as MarkedToken[]) {
+  const tokens = tokensOf(source.replace(FRONT_MATTER, '')).flatMap((token) => {
+    const shown = withoutComments(token);
+    if (shown === token.raw) return token;
+    note('its HTML comments are left out');
+    return tokensOf(shown);
+  });
+  for (const token of tokens) {
     if (token.type === 'heading') {
       closeSection(token.depth);
       headings = [...headings.filter(({ depth }) => depth < token.depth), token];
       continue;
     }
-    if (token.type === 'html' && token.raw.search(COMMENT) >= 0) note('its HTML comments are left out');
     for (const block of blocksOf(token)) {
       if (open && open.body.length + block.length < PART_CHARS) open.body += `\n\n${block}`;
       else {

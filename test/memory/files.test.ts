@@ -62,6 +62,8 @@ test.each([
     ['Shop > Closed on Sundays', 'Shop > Hours\n\nTill six.', 'No pets'],
   ],
   ['See [terms].\n\n[terms]: https://example.com/t', ['See [terms].\n\n[terms]: https://example.com/t']],
+  ['# Fees <!-- draft -->\nFree <!-- not for long -->now.\n\n- a<!-- b -->', ['Fees\n\nFree now.\n\n- a']],
+  ['Write `<!-- a -->`\n\n~~~\n<!-- b -->\n~~~', ['Write `<!-- a -->`\n\n~~~\n<!-- b -->\n~~~']],
   ['Free.[^1]\n\n[^1]: Mondays', ['Free.[^1]\n\n[^1]: Mondays']],
 ])('Markdown loses nothing that it shows: %j', (content, texts) => {
   expect(read('f.md', content).map(({ text }) => text)).toEqual(texts);
