@@ -172,3 +172,10 @@ test.each([DOCX, XLSX])('a bomb is refused by the size that it states: %s', asyn
   bomb.writeUInt16LE(DEFLATED, bomb.indexOf('PK\x01\x02') + 10);
   await expect(read(bomb, mediaType)).rejects.toThrow('may unpack to at most 100 MiB');
 });
+
+test("a CSV file may have Excel's label, and an XLS file is still refused", async () => {
+  const label = 'application/vnd.ms-excel';
+  expect(await inspectFile(Buffer.from('Größe;5\r\n', 'latin1'), label)).toEqual({ mediaType: 'text/csv' });
+  const xls = Buffer.concat([Buffer.from('d0cf11e0a1b11ae1', 'hex'), Buffer.alloc(600)]);
+  await expect(inspectFile(xls, label)).rejects.toThrow('Save it as DOCX or XLSX');
+});
