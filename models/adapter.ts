@@ -39,12 +39,20 @@ export function createAdapter(settings: ModelSettings, dialect: Dialect): Adapte
   const route = { ...dialect.route, headers: { 'content-type': 'application/json', ...dialect.route.headers } };
   const { secretAccessKey, sessionToken } = settings.credentials ?? {};
   let pricing: Promise<Pricer> | undefined;
-  let unopened: Unopened = isCompatible ? 'possible' : 'impossible';
+  /** Whether the latest whole text started inside its reasoning. Null before there is one. */
+  let wasUnopened: boolean | null = null;
   /** `unreachable` if the server was asked, and is to be asked again. */
   let served: ServedWindow | 'unreachable' | null = null;
 
   const contextWindow = () =>
     Math.min(settings.contextWindow, served && served !== 'unreachable' ? served.tokens : Infinity);
+
+  function unopened(): Unopened {
+    if (!isCompatible) return 'impossible';
+    if (wasUnopened) return 'expected';
+    // A server that tells its window runs the model's own chat template, which may write the opening tag.
+    return wasUnopened === null && served && served !== 'unreachable' ? 'suspected' : 'possible';
+  }
 
   async function learnWindow() {
     served = 'unreachable';
@@ -60,7 +68,7 @@ export function createAdapter(settings: ModelSettings, dialect: Dialect): Adapte
   async function attempt(bodyOf: () => Buffer, options: ModelCallOptions | RelayOptions): Promise<ModelReply> {
     const secrets = [secretAccessKey, sessionToken].filter((secret) => secret !== undefined);
     // A relayed reply is recorded as the guest got it.
-    const draft = 'onText' in options ? new Draft(options.onText, unopened) : new Draft(() => {}, null);
+    const draft = 'onText' in options ? new Draft(options.onText, unopened()) : new Draft(() => {}, null);
     try {
       const target = await targetOf(settings, route);
       secrets.push(...target.secrets);
@@ -68,7 +76,7 @@ export function createAdapter(settings: ModelSettings, dialect: Dialect): Adapte
       const parts = draft.finish();
       // It answers calls and not the question, so asking again would only delay them.
       if (served === 'unreachable') served = null;
-      if (isCompatible && stop === 'complete') unopened = draft.wasUnopened ? 'expected' : 'possible';
+      if (stop === 'complete') wasUnopened = draft.wasUnopened ?? wasUnopened;
       const usage = draft.usage && isCredible(draft.usage) ? draft.usage : null;
       return { parts, stop, version: draft.version, usage, costUsd: usage && (await price(usage)) };
     } catch (error) {

@@ -40,7 +40,9 @@ export class Draft {
     return this.#bytes + (reported > 1 ? reported : 0);
   }
 
-  get wasUnopened(): boolean {
+  /** Null if there is no text to tell by, as in a reply that only calls tools. */
+  get wasUnopened(): boolean | null {
+    if (this.#visible.size === 0) return null;
     return [...this.#visible.values()].some((text) => text.wasUnopened);
   }
 
@@ -86,7 +88,7 @@ export class Draft {
   finish(): Part[] {
     this.onFinish();
     for (const [part, visible] of this.#visible) {
-      visible.end();
+      visible.end({ atLimit: this.stop === 'length' });
       part.text = visible.text;
     }
     const parts = this.parts.filter((part) => (part.type === 'text' ? part.text !== '' : part.opaque !== ''));

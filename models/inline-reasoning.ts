@@ -6,9 +6,10 @@ const UNFINISHED_TAG = /`?(?:<\/?(?:t[a-z]{0,7})?)?$/;
 
 /**
  * Whether a text may start inside its reasoning, as it does when a chat template has written the opening tag. If that
- * is only `possible`, the reasoning has been passed on by the time that the closing tag gives it away.
+ * is only `possible`, the reasoning has been passed on by the time that the closing tag gives it away. If it is
+ * `suspected`, or `expected` because the model has done so before, the text is held back until the tag or its end.
  */
-export type Unopened = 'impossible' | 'possible' | 'expected';
+export type Unopened = 'impossible' | 'possible' | 'suspected' | 'expected';
 
 /** One text of a reply, without its reasoning, as it streams in. */
 export class VisibleText {
@@ -25,7 +26,7 @@ export class VisibleText {
   constructor(onText: (delta: string) => void, unopened: Unopened) {
     this.#onText = onText;
     this.#unopened = unopened;
-    this.#held = unopened === 'expected' ? '' : null;
+    this.#held = unopened === 'suspected' || unopened === 'expected' ? '' : null;
   }
 
   write(delta: string): void {
@@ -43,9 +44,10 @@ export class VisibleText {
   }
 
   /** A tag that is never closed is reasoning that was cut off if it starts the text, and otherwise just words. */
-  end(): void {
+  end({ atLimit = false } = {}): void {
     const rest = (this.#held ?? '') + this.#unfinished;
-    const isCutOff = !this.text.trim() && /^\s*<think(?:ing)?>/.test(rest);
+    const isStillInside = atLimit && this.#unopened === 'expected' && !this.#hasHadTag;
+    const isCutOff = isStillInside || (!this.text.trim() && /^\s*<think(?:ing)?>/.test(rest));
     this.#held = null;
     this.#unfinished = '';
     if (!isCutOff) this.#take(rest);

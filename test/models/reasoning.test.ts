@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
 import { textOf } from '../../core/types/transcript.ts';
+import { modelOptions } from '../../models/options.ts';
 import { type Answer, APIS, type ProviderRequest } from '../support/provider.ts';
-import { ask, exchangeOf, HELLO, mocked } from './setup.ts';
+import { ask, exchangeOf, HELLO, mocked, saying, serve } from './setup.ts';
 import { sse } from './wire-streams.ts';
 
 async function heard(...[model]: Parameters<typeof ask>) {
@@ -32,6 +33,36 @@ test('reasoning with no opening tag is cut from the reply, and from then on held
   expect((await heard(model)).reply).toBe('It has shipped.');
   expect(await heard(model)).toEqual({ reply: 'It has shipped.', streamed: 'It has shipped.' });
   expect(await heard(model)).toEqual({ reply: 'Plain.', streamed: 'Plain.' });
+});
+
+test("a local server's first reply streams no reasoning either", async () => {
+  const { url } = await serve((request, response) =>
+    response.end(
+      request.url === '/v1/models'
+        ? JSON.stringify({ data: [{ id: 'm', max_model_len: 8192 }] })
+        : saying('openai-compatible', 'They seem rude.</think>It has shipped.').replace(
+            'data: ',
+            `${sse([{ choices: [{ delta: { content: 'Hm. ' } }] }])}data: `,
+          ),
+    ),
+  );
+  const { model, learnWindow } = modelOptions.parse({
+    provider: 'openai-compatible',
+    model: 'm',
+    baseUrl: `${url}/v1`,
+  });
+  await learnWindow?.();
+  expect(await heard(model)).toEqual({ reply: 'It has shipped.', streamed: 'It has shipped.' });
+});
+
+test('reasoning with no opening tag stays back after a bare call, and when the limit cuts it off', async () => {
+  const text = [...'They seem rude.</think>It has shipped.'];
+  const raw = sse([{ choices: [{ delta: { content: 'They seem' }, finish_reason: 'length' }] }]);
+  const { model } = await mocked('openai-compatible', [{ text }, { calls: [{ name: 'get' }] }, { text }, { raw }]);
+  await ask(model);
+  await ask(model);
+  expect((await heard(model)).streamed).toBe('It has shipped.');
+  expect(await heard(model)).toEqual({ reply: '', streamed: '' });
 });
 
 test("OpenRouter's and vLLM's reasoning goes back, its pieces joined into blocks", async () => {
