@@ -105,8 +105,13 @@ export function resolveProvider(settings: GivenSettings, refuse: Refuse): Resolv
     return { baseUrl: baseUrl ?? '', apiKey: settings.apiKey || undefined };
   }
   const { key, address, usual } = MAKERS[provider];
-  const apiKey = settings.apiKey || fromEnvironment(key);
-  const hasOtherKey = token || secretsIn(Object.entries(headers)).length > 0;
+  // Azure's header takes the place of the maker's key. A gateway's own may be wanted beside it.
+  const hasAzureKey = Object.keys(headers).some((name) => name.toLowerCase() === 'api-key');
+  const apiKey = settings.apiKey || (hasAzureKey ? undefined : fromEnvironment(key));
+  const hasOtherKey =
+    token ||
+    secretsIn(Object.entries(headers)).length > 0 ||
+    (provider === 'anthropic' && fromEnvironment('ANTHROPIC_AUTH_TOKEN'));
   if (!apiKey && !hasOtherKey) refuse('apiKey', `no key for ${provider}: set ${key} or pass apiKey`);
   return { baseUrl: addressOf(settings, address, usual, refuse), apiKey };
 }

@@ -51,6 +51,21 @@ test("OpenAI's organisation, project and custom headers come from the environmen
   expect(provider.requests[0]?.headers).toMatchObject(expected);
 });
 
+test('ANTHROPIC_AUTH_TOKEN is enough without a key', async () => {
+  vi.stubEnv('ANTHROPIC_API_KEY', undefined);
+  vi.stubEnv('ANTHROPIC_AUTH_TOKEN', 'gate');
+  const { model, provider } = await mocked('anthropic', [], { apiKey: undefined });
+  await ask(model);
+  expect(provider.requests[0]?.headers.authorization).toBe('Bearer gate');
+});
+
+test("Azure's key header is not joined by OpenAI's key from the environment", async () => {
+  vi.stubEnv('OPENAI_API_KEY', 'for-openai');
+  const { url, seen } = await serve((_, response) => response.end(saying('openai', 'Hi')));
+  await ask(modelOf({ provider: 'openai', model: 'prod', baseUrl: url, headers: { 'Api-Key': 'k' } }));
+  expect(seen[0]?.headers).not.toHaveProperty('authorization');
+});
+
 test.each([
   ['/openai/deployments/prod?api-version=2024-10-21', undefined],
   ['/openai/deployments/prod/', { 'api-version': '2024-10-21' }],
