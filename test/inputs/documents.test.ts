@@ -146,6 +146,17 @@ test('clauses have the numbers that Word shows, and a text box is read once', as
   expect((await linesOf(content, DOCX)).join('|')).toBe('I. x|I(a) x|I(b) x|II. x|II(a) x|IX. x|X. x||Boxed');
 });
 
+test('a raised figure, a struck one and a row that starts late keep their meaning', async () => {
+  const run = (text: string, style = '') => `<w:r><w:rPr>${style}</w:rPr><w:t>${text}</w:t></w:r>`;
+  const raised = '<w:vertAlign w:val="superscript"/>';
+  const runs = [run('10'), run('6', raised), run(' by the 1'), run('st', raised), run(' 90', '<w:dstrike/>')];
+  const row = `<w:tr><w:trPr><w:gridBefore w:val="1"/></w:trPr><w:tc><w:p>${run('50')}</w:p></w:tc></w:tr>`;
+  const content = zipSync({
+    'word/document.xml': strToU8(`<w:document><w:p>${runs.join('')}</w:p>${row}</w:document>`),
+  });
+  expect(await linesOf(content, DOCX)).toEqual(['10^(6) by the 1st~~ 90~~', '|  | 50 |']);
+});
+
 test('a workbook is read as Excel shows it', async () => {
   expect(await readers.inspect({ content: sample('openpyxl.xlsx'), label: XLSX })).toEqual({ mediaType: XLSX });
   expect(await linesOf(sample('openpyxl.xlsx'), XLSX)).toEqual([

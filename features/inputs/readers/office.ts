@@ -46,6 +46,20 @@ const isOn = (flag: Element | undefined) => !!flag && !/^(0|false|off)$/.test(at
 /** XML cannot hold this character, so no text has it. */
 const CELL_END = '\0';
 
+/** As many as `count` says. Word's tables have at most 63 columns. */
+const emptyCells = (count: Element | undefined, usual: number) =>
+  CELL_END.repeat(Math.min(Number(attributeOf(count)) || usual, 63));
+
+/** A run's text, with those of its properties that change what it says. */
+function styled(text: string, properties: Element | undefined): string {
+  const has = (name: string) => isOn(childAt(properties, name));
+  if (has('vanish')) return '';
+  // An exponent or a note's mark would join the figure before it. The "st" of "1st" should.
+  const isRaised = attributeOf(childAt(properties, 'vertAlign')) === 'superscript' && /^[-+−]?\d/.test(text);
+  const shown = isRaised ? `^(${text})` : text;
+  return has('strike') || has('dstrike') ? `~~${shown}~~` : shown;
+}
+
 export const tableRow = (cells: string[]) =>
   `| ${cells
     .map((cell) =>
@@ -76,12 +90,13 @@ export function textOfPart(root: Element, labelOf: (paragraph: Element) => strin
       case 'ser':
         return `${inside(element)}\n`;
       case 'r':
-        if (isOn(at('rPr', 'vanish'))) return '';
-        return isOn(at('rPr', 'strike')) ? `~~${inside(element)}~~` : inside(element);
-      case 'tr':
-        return at('trPr', 'del') ? '' : `${tableRow(inside(element).split(CELL_END).slice(0, -1))}\n`;
+        return styled(inside(element), at('rPr'));
+      case 'tr': {
+        const cells = emptyCells(at('trPr', 'gridBefore'), 0) + inside(element);
+        return at('trPr', 'del') ? '' : `${tableRow(cells.split(CELL_END).slice(0, -1))}\n`;
+      }
       case 'tc':
-        return inside(element) + CELL_END.repeat(Math.min(Number(attributeOf(at('tcPr', 'gridSpan'))) || 1, 63));
+        return inside(element) + emptyCells(at('tcPr', 'gridSpan'), 1);
       case 'tab':
       case 'ptab':
         return '\t';
