@@ -1,6 +1,6 @@
 // Each file in samples/ is named after the library that wrote it.
 import { readFileSync } from 'node:fs';
-import { strToU8, zipSync } from 'fflate';
+import { strToU8, unzipSync, zipSync } from 'fflate';
 import { expect, test } from 'vitest';
 import { inspectFile } from '../../features/inputs/readers/inspect.ts';
 import { readers } from '../../features/inputs/readers/readers.ts';
@@ -175,6 +175,17 @@ test("a workbook's dates may count from 1904, and its text boxes are read", asyn
     ...['Sheet "日本":', '| a / b | 2 |', '|  | 4 |', '| 2026-03-04 |  |'],
     ...['Drawn on a sheet:', '[A picture is not read] Pay by Friday'],
   ]);
+});
+
+test("a red loss, a Japanese date and a formula's stand-in of 0 are not taken for other figures", async () => {
+  const parts = unzipSync(sample('xlsxwriter.xlsx'));
+  const formats = [0, 164, 31].map((id) => `<xf numFmtId="${id}"/>`).join('');
+  parts['xl/styles.xml'] = strToU8(
+    `<styleSheet><numFmts><numFmt numFmtId="164" formatCode="0.00;[Red]0.00"/></numFmts><cellXfs>${formats}</cellXfs></styleSheet>`,
+  );
+  parts['xl/worksheets/sheet1.xml'] = strToU8(`<worksheet><sheetData><row r="1"><c r="A1" s="1"><v>-5</v></c>
+    <c r="B1" s="2"><v>44623</v></c><c r="C1"><f>A1*2</f><v>0</v></c><c r="D1"><v>0</v></c></row></sheetData></worksheet>`);
+  expect(await linesOf(zipSync(parts), XLSX)).toContain('| -5.00 | 2026-03-04 | =A1*2 (not calculated) | 0 |');
 });
 
 test.each([DOCX, XLSX])('a bomb is refused by the size that it states: %s', async (mediaType) => {
