@@ -91,6 +91,14 @@ test.each([
   expect(await linesOf(onePage(`<${hex}>`, { font: cidFont(encoding, ordering) }), PDF)).toEqual([text]);
 });
 
+test.each([
+  [40, 20, ['Receipt:', '[A picture is not read]']],
+  [400, 1, ['Receipt:']],
+])('a picture of %i by %i pixels beside text gives %j', async (width, height, lines) => {
+  const picture = `BI /W ${width} /H ${height} /CS /G /BPC 8 ID ${'x'.repeat(width * height)} EI`;
+  expect(await linesOf(onePage(`(Receipt:) Tj ET ${picture} BT ()`, {}), PDF)).toEqual(lines);
+});
+
 test('the numbers of glyphs do not pass for text', async () => {
   const found = await read(onePage('<003700030017>', { font: cidFont('Identity-H', 'Identity') }), PDF);
   expect(found.confidence).toBeNull();

@@ -6,6 +6,8 @@ export type PdfPage = Awaited<ReturnType<Awaited<ReturnType<typeof getDocumentPr
 
 /** More than a logo, and less than a faxed page. */
 const SCANNED_PIXELS = 500_000;
+/** A picture with a shorter side is a rule, a bullet or a shading, and cannot hold a letter. */
+const LEGIBLE_SIDE = 12;
 /** The rendering mode in which a scanner lays the text that it recognised over its picture. */
 const INVISIBLE = 3;
 
@@ -29,6 +31,8 @@ export async function drawingOf(page: PdfPage) {
     unmappedFonts: new Set<string>(),
     /** Its large pictures. pdf.js leaves out one that it cannot decode, and the page would pass for blank. */
     scans: [] as ('decoded' | 'undecodable')[],
+    /** Of any size that could say something. */
+    hasPicture: false,
     /** What each annotation draws, by its id. */
     annotationTexts: new Map<string, string>(),
   };
@@ -53,11 +57,13 @@ export async function drawingOf(page: PdfPage) {
       if (typeof font === 'string') drawing.hasBrokenFont = true;
       else if (font.composite && 'firstChar' in (font.toUnicode ?? {})) drawing.unmappedFonts.add(args[0]);
     }
-    // A scan in black and white is often a mask, whose size is in its first argument.
-    if (operator === OPS.paintImageMaskXObject && args[0].width * args[0].height >= SCANNED_PIXELS)
-      drawing.scans.push('decoded');
-    if (operator === OPS.paintImageXObject && args[1] * args[2] >= SCANNED_PIXELS)
-      drawing.scans.push((await objectOf(args[0])) ? 'decoded' : 'undecodable');
+    const isStored = operator === OPS.paintImageXObject;
+    // A scan in black and white is often a mask.
+    if (!isStored && operator !== OPS.paintImageMaskXObject && operator !== OPS.paintInlineImageXObject) continue;
+    const [width, height] = isStored ? [args[1], args[2]] : [args[0].width, args[0].height];
+    if (Math.min(width, height) >= LEGIBLE_SIDE) drawing.hasPicture = true;
+    if (width * height >= SCANNED_PIXELS)
+      drawing.scans.push(!isStored || (await objectOf(args[0])) ? 'decoded' : 'undecodable');
   }
   return drawing;
 }

@@ -60,7 +60,7 @@ async function readPage(page: PdfPage): Promise<{ text: string; needsOcr: boolea
   const text = layOut(printed, marks, page.getViewport({ scale: 1 }));
   page.cleanup();
 
-  const { isBlank, hasBrokenFont, hasTextLayer, scans } = drawing;
+  const { isBlank, hasBrokenFont, hasTextLayer, hasPicture, scans } = drawing;
   const isGarbled = (text.match(NO_CHARACTER)?.length ?? 0) > text.length * GARBLED_SHARE;
   if (hasBrokenFont || unmapped.length > 0 || isGarbled) return { text, needsOcr: true };
   // A note on a scan does not stand for the scan's own text.
@@ -73,7 +73,8 @@ async function readPage(page: PdfPage): Promise<{ text: string; needsOcr: boolea
     throw new BridleError('unreadable_file', problem);
   }
   if (length <= STAMP_CHARS && scans.includes('decoded')) return { text, needsOcr: true };
-  if (scans.length > 0 && !hasTextLayer) return { text: `${text}\n[A picture is not read]`, needsOcr: false };
+  const leavesPicture = scans.length > 0 || (hasPicture && length > 0);
+  if (leavesPicture && !hasTextLayer) return { text: `${text}\n[A picture is not read]`, needsOcr: false };
   return { text, needsOcr: length === 0 && !isBlank };
 }
 
