@@ -68,6 +68,22 @@ test('a field with a format is read as it is shown', async () => {
   ]);
 });
 
+test("a field in a form's grid keeps its column", async () => {
+  const field = (name: string, value: string, x: number, y: number) =>
+    `<</Subtype/Widget/FT/Tx/T(${name})/V(${value})/Rect[${x} ${y} ${x + 80} ${y + 18}]>>`;
+  const more = [
+    field('T1', '', 50, 675),
+    field('T2', 'Lee', 250, 675),
+    field('T3', '', 150, 595),
+    field('T4', '900', 250, 595),
+  ];
+  const form = onePage('(First name) Tj 200 0 Td (Last name) Tj -200 -100 Td (Rent)', {
+    page: '/Annots[5 0 R 6 0 R 7 0 R 8 0 R]',
+    more,
+  });
+  expect(await linesOf(form, PDF)).toEqual(['First name Last name', 'Last name (T2): Lee', 'Rent [empty] 900']);
+});
+
 test('a dynamic XFA form is read, and not the page that asks for another reader', async () => {
   const field = (name: string, ui: string) =>
     `<field name="${name}" w="90mm" h="9mm"><ui><${ui}/></ui><caption reserve="30mm"><value><text>${name}:</text></value></caption></field>`;

@@ -59,7 +59,8 @@ export function marksOf(annotations: Annotation[], drawnById: Map<string, string
     const drawn = drawnById.get(id)?.trim() ?? '';
     const text = (subtype === 'Widget' ? shownIn : noteOf)(annotation, drawn).replace(/\r\n?/g, '\n').trim();
     const name = [alternativeText || fieldName, radioButton && buttonValue].filter(Boolean).join(' ');
-    return text ? [{ text, rect, name, precedesLabel: checkBox || radioButton }] : [];
+    const isBlankField = /^(Tx|Ch)$/.test(annotation.fieldType ?? '') && !annotation.hidden && !annotation.password;
+    return text || isBlankField ? [{ text, rect, name, precedesLabel: checkBox || radioButton }] : [];
   });
 }
 

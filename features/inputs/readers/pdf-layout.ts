@@ -1,6 +1,7 @@
 // Puts what lies on top of a page into its text, so that a value follows its label.
 
 export interface Mark {
+  /** Empty for a field that is not filled in. */
   text: string;
   rect: number[];
   /** Of a form field. It is said where no printed label is beside the field. */
@@ -50,24 +51,39 @@ export function layOut(printed: Printed[], marks: Mark[], viewport: Viewport): s
     one.bottom - other.top > 4 && other.bottom - one.top > 4 ? one.left - other.left : one.top - other.top,
   );
   let head = '';
+  /** Said only before a later value of the same label, which would otherwise pass for an earlier column's. */
+  const blanks = new Map<Printed, string>();
   for (const { text, name, precedesLabel, left, right, top, bottom } of placed) {
     const named = name ? `${name}: ${text}` : text;
     const gapTo = (run: (typeof runs)[number]) => Math.max(0, run.left - right, left - run.right);
     const inRow = labels.filter((run) => (run.top + run.bottom) / 2 > top && (run.top + run.bottom) / 2 < bottom);
     const leading = inRow.filter((run) => run.left < left);
     const beside = nearest(precedesLabel || leading.length === 0 ? inRow : leading, gapTo);
-    if (!beside) {
+    if (!text) {
+      if (beside) blanks.set(beside, `${blanks.get(beside) ?? ''} [empty]`);
+    } else if (!beside) {
       const above = nearest(
         labels.filter((run) => run.top < top),
         (run) => Math.abs(top - run.bottom) + gapTo(run),
       );
       // The line that it is under goes on to its end first.
       const end = above && (runs.slice(runs.indexOf(above)).find((run) => run.hasEOL) ?? runs.at(-1));
-      if (end) end.below += `\n${named}`;
+      // Of a row of captions, each is that of the field under it, whose own name may be only "Text1".
+      const isCaption =
+        above &&
+        name &&
+        gapTo(above) === 0 &&
+        top - above.bottom < above.height &&
+        labels.some((run) => run !== above && run.top === above.top);
+      if (end) end.below += `\n${isCaption ? `${above.str.trim().replace(/:$/, '')} (${name}): ${text}` : named}`;
       else head += `${named}\n`;
     } else if (beside.left >= left) beside.before += `${precedesLabel ? text : named} `;
     // A run that goes on past the field, as in "Name: ____ Date: ____", is the label of several.
-    else beside.after += name && beside.right > right ? ` (${named})` : ` ${text}`;
+    else if (name && beside.right > right) beside.after += ` (${named})`;
+    else {
+      beside.after += `${blanks.get(beside) ?? ''} ${text}`;
+      blanks.delete(beside);
+    }
   }
   return (
     head +
