@@ -73,6 +73,12 @@ export async function exchange(settings: ModelSettings, dialect: Dialect, { targ
     const endRelay = 'onEvents' in options ? relayEvents(incoming, () => draft.stop !== null, options) : undefined;
     await reading;
     signal.throwIfAborted();
+    if (!draft.stop && incoming.headers['content-type']?.startsWith('text/html')) {
+      throw new ModelError(
+        'stream_cut',
+        'A web page came in place of a reply. Check baseUrl, and any proxy or sign-in before it.',
+      );
+    }
     if (!draft.stop) throw new ModelError('stream_cut', 'The stream ended before the reply did.');
     endRelay?.();
     return draft.stop;

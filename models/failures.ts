@@ -61,6 +61,12 @@ export function connectionFailure(error: unknown, hasConnected: boolean): ModelE
   return new ModelError('provider_unavailable', message, null, { unbilled: !hasConnected });
 }
 
+/** The proxy's answer, which the provider never saw. */
+export function tunnelFailure(status: number, host: string): ModelError {
+  const message = `The proxy answered HTTP ${status} when asked for a tunnel to ${host}. Check HTTPS_PROXY and NO_PROXY.`;
+  return new ModelError(codeOf(status, ''), message, null, { unbilled: true });
+}
+
 /** The words of an error, wherever a server or a gateway has put them. Empty if it has none. */
 function wordsOf(error: unknown): string {
   if (typeof error === 'string') return error;
@@ -80,7 +86,10 @@ function parsed(body: string): unknown {
 }
 
 export function httpFailure(status: number, headers: Headers, body: string): ModelError {
-  const words = (wordsOf(parsed(body)) || body).replace(/ +/g, ' ').trim();
+  // Its query may repeat a key.
+  const location = status < 400 && headers.get('location')?.replace(/\?.*/, '');
+  const said = location ? `A redirect to ${location} is not followed. Change baseUrl.` : wordsOf(parsed(body));
+  const words = (said || body).replace(/ +/g, ' ').trim();
   const detail = `${words} ${body} ${headers.get('x-amzn-errortype')}`;
   const unbilled = !TIMEOUTS.has(status) && status !== MODEL_FAILED;
   const message = `HTTP ${status} ${words || '(no body)'}`;

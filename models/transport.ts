@@ -2,7 +2,7 @@ import { request as httpRequest, type IncomingMessage } from 'node:http';
 import { request as httpsRequest } from 'node:https';
 import { TLSSocket } from 'node:tls';
 import type { Target } from './access.ts';
-import { connectionFailure, httpFailure } from './failures.ts';
+import { connectionFailure, httpFailure, tunnelFailure } from './failures.ts';
 import { agentFor } from './proxy.ts';
 
 const ERROR_BODY_CHARS = 65_536;
@@ -43,6 +43,12 @@ export function send({ url, headers }: Omit<Target, 'secrets'>, body: Buffer | u
     const onAbort = () => fail(signal.reason);
     signal.addEventListener('abort', onAbort);
     outgoing.once('close', () => signal.removeEventListener('abort', onAbort));
+    // The agent would pass a refusal on as if it were the provider's.
+    outgoing.once('proxyConnect', ({ statusCode }: { statusCode: number }) => {
+      if (statusCode === 200) return;
+      reject(tunnelFailure(statusCode, url.host));
+      outgoing.once('response', (incoming) => incoming.destroy());
+    });
     outgoing.on('error', fail).end(body);
   });
 }

@@ -143,6 +143,14 @@ test("Vertex gets a token from Google's default credentials, and keeps it", asyn
   expect(seen.map(({ headers }) => headers.authorization)).toEqual([undefined, 'Bearer issued', 'Bearer issued']);
 });
 
+test.each([
+  [308, { location: '/v2/chat/completions?key=k' }, 'A redirect to /v2/chat/completions is not followed'],
+  [200, { 'content-type': 'text/html' }, 'A web page came in place of a reply'],
+])('HTTP %i with %j says what is wrong with the address', async (status, headers, message) => {
+  const { url } = await serve((_, response) => response.writeHead(status, headers).end('<html></html>'));
+  await expect(ask(modelOf({ provider: 'openai-compatible', model: 'm', baseUrl: url }))).rejects.toThrow(message);
+});
+
 test("a gateway's keep-alive comments are not silence", async () => {
   const { url } = await serve(async (_, response) => {
     for (let beat = 0; beat < 25; beat++) await sleep(20, response.write(': PROCESSING\n\n'));

@@ -48,9 +48,10 @@ test('models go through the proxy, in a tunnel if they have TLS', async () => {
 
   const refused = { code: 'unauthorized', unbilled: true, message: expect.stringContaining('407') };
   await expect(ask(modelAt('https://model.test/v1'))).rejects.toMatchObject(refused);
+  await expect(ask(modelAt('https://model.test/v1'))).rejects.toThrow('The proxy answered HTTP 407');
   const speech = synthesisOptions.parse({ baseUrl: 'https://voice.test/v1', model: 'realtime', voice: 'v' });
   await expect(speech.synthesize('Hi', () => {}, new AbortController().signal)).rejects.toMatchObject(refused);
-  expect(tunnels).toEqual(['model.test:443', 'voice.test:443'].map((host) => [host, CREDENTIALS]));
+  expect(tunnels).toEqual(['model.test:443', 'model.test:443', 'voice.test:443'].map((host) => [host, CREDENTIALS]));
 });
 
 test('a proxy that never opens the tunnel is a timeout that costs nothing', async () => {
