@@ -5,7 +5,7 @@ import { clip, messageOf } from '../values/text.ts';
 
 // Providers report these under several statuses, and some only in words.
 const OUT_OF_QUOTA =
-  /insufficient_quota|billing_error|credit balance is too low|spend_limit_reached|PerDayPerProject|tokens per day|specified (workspace )?API usage limits/i;
+  /insufficient_quota|billing_error|credit balance is too low|spend_limit_reached|PerDayPerProject|tokens per day|specified (workspace )?API usage limits|"code":402\b/i;
 const BAD_KEY = /API_KEY_INVALID/;
 const THROTTLED = /ServiceQuotaExceededException/;
 const TOO_LONG =

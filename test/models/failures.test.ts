@@ -113,3 +113,8 @@ test.each(['anthropic', 'openai'] as const)('%s may bill any amount for reasonin
   const { model } = await mocked(api, [{ thinking: true, error: { type: 'overloaded_error' } }]);
   await expect(ask(model)).rejects.toMatchObject({ unbilled: false, mostOutputTokens: null });
 });
+
+test("a gateway's 402 after HTTP 200 is a quota, and no outage", async () => {
+  const { model } = await mocked('openai-compatible', [{ error: { code: 402, message: 'Insufficient credits' } }]);
+  await expect(ask(model)).rejects.toMatchObject({ code: 'quota_exhausted' });
+});
