@@ -26,6 +26,9 @@ const TIMEOUTS = new Set([408, 504, 524]);
 /** Bedrock's status for a model that failed while it worked. */
 const MODEL_FAILED = 424;
 
+/** Hiding a value such as `1` would garble the message, and protect nothing. */
+const SHORTEST_SECRET = 4;
+
 function codeOf(status: number, detail: string): ModelErrorCode {
   if (status === 402 || OUT_OF_QUOTA.test(detail)) return 'quota_exhausted';
   if ((status === 400 || status === 403) && FILTERED.test(detail)) return 'request_rejected';
@@ -122,6 +125,7 @@ export function refusesReasoning(error: unknown): boolean {
  */
 export function presentable(error: ModelError, origin: string, secrets: string[]): ModelError {
   const withoutKey = secrets
+    .filter((secret) => secret.length >= SHORTEST_SECRET)
     .reduce((text, secret) => text.replaceAll(secret, '[key]'), error.message)
     .replace(/(x-amz-security-token:)\S+/gi, '$1[key]');
   const message = clip(`${origin}: ${withoutKey}`, LIMITS.errorDetailChars).replace(/[\w-]+\*{4,}[\w-]*/g, '[key]');

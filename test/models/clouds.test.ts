@@ -33,6 +33,11 @@ test.each(APIS)('%s sends its headers, and a fresh token each time, and quotes n
   ]);
 });
 
+test('a short value under a name like a secret does not garble an error', async () => {
+  const { model } = await mocked('openai', [{ status: 401 }], { headers: { 'x-auth-version': '1' } });
+  await expect(ask(model)).rejects.toThrow('HTTP 401');
+});
+
 test('a token that cannot be had is a passing fault, and nothing is sent', async () => {
   const token = () => Promise.reject(new Error('Sign in again'));
   const { model, provider } = await mocked('openai', [], { apiKey: undefined, token });
