@@ -1,9 +1,11 @@
-import type { Config } from './config/settings.ts';
+import type { Config } from './config/config.ts';
+// Features add their options and their events to the kernel's types.
+import type {} from './features/index.ts';
 import type { Database } from './store/database.ts';
 import type { Harness, HarnessOptions } from './workers/harness.ts';
 
 export type { Guardrail } from './activities/agents.ts';
-export { type AgentConfig, type Config, defineConfig } from './config/settings.ts';
+export { type AgentConfig, type Config, defineConfig } from './config/config.ts';
 export type { Subject } from './core/types/identity.ts';
 export type { Lesson } from './core/types/lessons.ts';
 export { type Model, ModelError, type ModelReply, type ModelRequest } from './core/types/model.ts';

@@ -3,6 +3,7 @@ import { LRUCache } from 'lru-cache';
 import type { Draft } from '../core/events/index.ts';
 import { alertKey, heldBy, inFull } from '../core/fold/attempts.ts';
 import { alertLedgerKey, type LedgerGuard } from '../core/session/ledger.ts';
+import { overlayOf } from '../core/session/rulebook.ts';
 import type { Session } from '../core/session/state.ts';
 import {
   type Account,
@@ -24,12 +25,12 @@ import { readSpend, type SpendLimit } from '../store/spend.ts';
 
 /** `charge` is what the open attempt is about to be settled at. Without one, it counts as abandoned. */
 export function sessionAccount(
-  { budget, identity, manifest }: Session,
+  { rulebook, budget, identity, manifest }: Session,
   policy: BudgetPolicy,
   charge?: Partial<Amounts>,
 ): Account {
   const open = budget.attempt ? { ...inFull(budget.attempt, new Date().toISOString()), ...charge } : NOTHING;
-  const configured = capsOf(policy.session, { asked: manifest?.skills?.caps });
+  const configured = capsOf(policy.session, { asked: manifest ? overlayOf(rulebook, manifest)?.caps : undefined });
   const own = capsOf(configured, { asked: identity.budget, raised: budget.raised });
   const caps = identity.child ? capsOf(own, { asked: identity.child.share }) : own;
   return { scope: 'session', caps, spent: plus(budget.spent, open), held: NOTHING };

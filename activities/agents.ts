@@ -1,22 +1,14 @@
 import { LRUCache } from 'lru-cache';
 import type { z } from 'zod';
-import {
-  type AgentDescription,
-  aliasOf,
-  buildManifest,
-  type Manifest,
-  type ModelTier,
-} from '../core/session/manifest.ts';
+import { buildManifest } from '../core/rules/build-manifest.ts';
+import { type AgentDescription, aliasOf, type Manifest } from '../core/session/manifest.ts';
+import type { Rulebook } from '../core/session/rulebook.ts';
 import type { BudgetPolicy } from '../core/types/budget.ts';
+import type { ModelTier } from '../core/types/codes.ts';
 import type { Profile } from '../core/types/identity.ts';
 import type { Tool, ToolContext, ToolListing, ToolSource, ToolSpec } from '../core/types/tool.ts';
 import { originOf } from '../core/types/transcript.ts';
-import type { Grading } from '../features/evals/schema/hooks.ts';
-import type { GuestSettings } from '../features/guests/contract.ts';
-import type { OcrSettings } from '../features/inputs/readers/jobs.ts';
-import type { LoadedSkill } from '../features/skills/bundle.ts';
-import { composeSkills, skillsFor } from '../features/skills/compose.ts';
-import type { MemoryEngine, MemoryScope } from '../memory/engine.ts';
+import type { MemoryScope } from '../memory/engine.ts';
 import type { Topics } from '../memory/topics.ts';
 import type { Detectors } from '../models/detectors/detectors.ts';
 import type { Clearance, Route } from '../models/routing.ts';
@@ -24,7 +16,9 @@ import type { Synthesizer } from '../models/synthesis.ts';
 import type { Transcriber } from '../models/transcription.ts';
 import { BridleError } from '../values/errors.ts';
 import type { JsonObject } from '../values/json.ts';
+import type { Amendment } from './extension.ts';
 import { recallTool, topicTool } from './memory-tools.ts';
+import type { Services } from './step.ts';
 
 /** Anything but `true` blocks the text, and so does throwing. A string gives the reason. */
 export type Guardrail = (
@@ -32,7 +26,7 @@ export type Guardrail = (
   context: Omit<ToolContext, 'idempotencyKey'>,
 ) => boolean | string | Promise<boolean | string>;
 
-/** An agent as configured for one tenant, audience and role. */
+/** An agent as configured for one tenant, audience and role. A feature adds its own settings here. */
 export interface AgentSettings
   extends Pick<
     AgentDescription,
@@ -46,9 +40,9 @@ export interface AgentSettings
   models: Record<ModelTier, Route[]>;
   /** Empty unless they are configured. */
   gradingModels: Record<'eval' | 'judge', Route[]>;
-  inputs: { ocr: OcrSettings; extract: Map<string, { schema: z.ZodType; jsonSchema: JsonObject }> };
+  /** By name, the schemas that an attached document can be extracted into. */
+  extractions: ReadonlyMap<string, { schema: z.ZodType; jsonSchema: JsonObject }>;
   inputModels: { vision: Route[]; transcription: (Transcriber & Clearance)[]; speech: (Synthesizer & Clearance)[] };
-  grading: Grading;
   detectors: Detectors;
   /** Whether card numbers and secrets are removed as they arrive. */
   redacts: boolean;
@@ -63,46 +57,20 @@ export interface AgentSettings
   timeZone: string;
   followsLeads: boolean;
   topics: Topics | undefined;
-  guest?: GuestSettings;
-  /** The tenant's bundles, as the same array until they change. The agent loads those that apply to its profile. */
-  skills?(): Promise<readonly LoadedSkill[]>;
-}
-
-/** The same agent with these bundles, in place of any that it has. */
-export function withSkills(settings: AgentSettings, skills: readonly LoadedSkill[]): AgentSettings {
-  return { ...settings, skills: async () => skills };
 }
 
 export interface Catalog {
   manifest: Manifest;
   /** The same, for a session whose memory holds no fact: its model is not offered `recall`. */
   withoutRecall: Manifest;
-  /** Those that the bundles leave out too, as a turn that began under other bundles may call them. */
+  /** Those that an amendment leaves out too, as a turn that began before it may call them. */
   tools: Map<string, Tool>;
   /** Tools that are configured or offered and cannot be used. */
   problems: string[];
 }
 
 /** The code behind an agent's manifest, as this process has it. */
-export interface Agent
-  extends Pick<
-    AgentSettings,
-    | 'models'
-    | 'inputModels'
-    | 'inputs'
-    | 'detectors'
-    | 'spend'
-    | 'costElastic'
-    | 'output'
-    | 'guardrails'
-    | 'dataPlanes'
-    | 'primeTokens'
-    | 'timeZone'
-    | 'followsLeads'
-    | 'guest'
-    | 'grading'
-    | 'redacts'
-  > {
+export interface Agent extends Omit<AgentSettings, 'tools' | 'sources' | 'adapt'> {
   /** Where the sections of its topic files can be recalled. They are written there on first use. */
   topicScopes(): Promise<MemoryScope[]>;
   catalog(): Promise<Catalog>;
@@ -129,11 +97,11 @@ export function requireModels(agent: Agent): Agent {
 /** Throws `UnknownAgent`. */
 export type Agents = (profile: Profile) => Agent;
 
-/** `skillsOf` gives a tenant's bundles to each agent whose settings have none of their own. */
+type AgentServices = Pick<Services, 'store' | 'memory' | 'extensions'>;
+
 export function createAgents(
-  memory: MemoryEngine,
+  services: AgentServices,
   settingsFor: (profile: Profile) => AgentSettings | string,
-  skillsOf?: (tenant: string) => Promise<readonly LoadedSkill[]>,
 ): Agents {
   const agents = new LRUCache<string, Agent>({ max: 1000 });
   return (profile) => {
@@ -142,24 +110,26 @@ export function createAgents(
     if (!agent) {
       const settings = settingsFor(profile);
       if (typeof settings === 'string') throw new UnknownAgent('invalid_request', settings);
-      agent = createAgent(memory, profile, { skills: skillsOf && (() => skillsOf(profile.tenant)), ...settings });
+      agent = createAgent(services, profile, settings);
       agents.set(key, agent);
     }
     return agent;
   };
 }
 
-function createAgent(memory: MemoryEngine, profile: Profile, settings: AgentSettings): Agent {
+function createAgent(services: AgentServices, profile: Profile, settings: AgentSettings): Agent {
+  const { store, memory, extensions } = services;
+  const amenders = extensions.flatMap(({ amend }) => amend ?? []);
   const { topics, primeTokens } = settings;
   const own = [
     ...(primeTokens > 0 ? [recallTool(memory, profile, settings.detectors)] : []),
     ...(topics ? [topicTool(topics)] : []),
   ];
   let topicsWritten = false;
-  let latest: { listings: ToolListing[]; skills?: readonly LoadedSkill[]; catalog: Catalog } | undefined;
+  let latest: { keys: unknown[]; catalog: Catalog } | undefined;
   return {
     ...settings,
-    vary: (change) => createAgent(memory, profile, change(settings)),
+    vary: (change) => createAgent(services, profile, change(settings)),
     async topicScopes() {
       if (!topics) return [];
       if (!topicsWritten) await memory.write(profile.tenant, topics.sections);
@@ -168,13 +138,12 @@ function createAgent(memory: MemoryEngine, profile: Profile, settings: AgentSett
     },
     async catalog() {
       const listings = await Promise.all(settings.sources.map((source) => source.list()));
-      const skills = await settings.skills?.();
-      if (
-        !latest ||
-        latest.skills !== skills ||
-        latest.listings.some((listing, index) => listing !== listings[index])
-      ) {
-        latest = { listings, skills, catalog: buildCatalog(settings, listings, own, skillsFor(skills ?? [], profile)) };
+      const amendments = (await Promise.all(amenders.map((amend) => amend(store, settings, profile)))).flatMap(
+        (each) => each ?? [],
+      );
+      const keys = [...listings, ...amendments.map(({ key }) => key)];
+      if (latest?.keys.length !== keys.length || latest.keys.some((key, index) => key !== keys[index])) {
+        latest = { keys, catalog: buildCatalog(store.rulebook, settings, listings, own, amendments) };
       }
       return latest.catalog;
     },
@@ -199,7 +168,13 @@ export function distinctTools(candidates: Tool[]): Pick<Catalog, 'tools' | 'prob
   return { tools, problems };
 }
 
-function buildCatalog(settings: AgentSettings, listings: ToolListing[], own: Tool[], skills: LoadedSkill[]): Catalog {
+function buildCatalog(
+  rulebook: Rulebook,
+  settings: AgentSettings,
+  listings: ToolListing[],
+  own: Tool[],
+  amendments: Amendment[],
+): Catalog {
   const { instructions, models, output, budgets, audience, egress, guardrails } = settings;
   const adapted = [...settings.tools, ...listings.flatMap((listing) => listing.tools)].flatMap((tool) => {
     const spec = settings.adapt(tool.spec);
@@ -235,15 +210,14 @@ function buildCatalog(settings: AgentSettings, listings: ToolListing[], own: Too
     doubleCheck: settings.doubleCheck,
     learns: settings.learns,
     guardsInput: guardrails.input.length > 0,
-    ...(settings.guest && { guest: settings.guest.policy }),
   };
   const ownNames = added.map(({ spec }) => spec.name);
-  const composed = composeSkills(agent, skills, ownNames);
+  const composed = amendments.reduce((each, { apply }) => apply(each, ownNames), agent);
   // A database does its own arithmetic, and a weak model would hand its query to the calculator.
   const idle = composed.tools.some(({ name }) => tools.get(name)?.schemas) ? ['calculate'] : [];
-  const withoutRecall = buildManifest(composed, [...idle, ...ownNames.filter((name) => name === 'recall')]);
+  const withoutRecall = buildManifest(rulebook, composed, [...idle, ...ownNames.filter((name) => name === 'recall')]);
   return {
-    manifest: buildManifest(composed, idle),
+    manifest: buildManifest(rulebook, composed, idle),
     withoutRecall,
     tools,
     problems: [...listings.flatMap((listing) => listing.problems), ...problems],

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
-import type { ArgumentCheck } from '../core/events/index.ts';
+import type { ArgumentCheck } from '../core/events/fields.ts';
 import type { ReadCall } from '../core/rules/arguments.ts';
 import type { Tool } from '../core/types/tool.ts';
 import { canonical } from '../values/digest.ts';

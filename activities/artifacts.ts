@@ -1,7 +1,6 @@
 import type { Attachment } from '../core/types/attachments.ts';
+import { fileNamed, referenceTo } from '../core/types/attachments.ts';
 import type { ToolContext } from '../core/types/tool.ts';
-import { referenceTo } from '../features/inputs/prompt.ts';
-import { fileNamed } from '../features/inputs/state.ts';
 import { readArtifact } from '../store/artifacts.ts';
 import type { TenantScope } from '../store/database.ts';
 

@@ -1,14 +1,15 @@
 import type { EventData } from '../core/events/index.ts';
 import { awaitsStep, callOfStep } from '../core/rules/plan.ts';
+import type { Call } from '../core/session/call.ts';
 import { amountsOf, DAY_MS, type LedgerGuard, ledgerKeys, unreleased } from '../core/session/ledger.ts';
-import { type Call, idempotencyKeyOf, must, type Session, specOf } from '../core/session/state.ts';
+import { idempotencyKeyOf, must, type Session, specOf } from '../core/session/state.ts';
 import type { StepOutcome } from '../core/step.ts';
 import { resultText } from '../values/json.ts';
 import { LIMITS } from '../values/limits.ts';
 import { clip, messageOf } from '../values/text.ts';
 import { withinTime } from '../values/time.ts';
 import { argumentsToRun } from './arguments.ts';
-import { contextOf, type Standing, standingOf } from './context.ts';
+import { contextOf, factsOfSession, type SessionFacts } from './context.ts';
 import { finish, outcomeOf, type Services, type Step, whenDue } from './step.ts';
 
 type Assessment = EventData<'openclaw.action_assessed'>;
@@ -20,7 +21,7 @@ export function assess(step: Step): Promise<StepOutcome> {
     step,
     (session) => {
       const call = must(callOfStep(session, step.id), step.id);
-      return { call, standing: standingOf(session), key: idempotencyKeyOf(session, call) };
+      return { call, standing: factsOfSession(session), key: idempotencyKeyOf(session, call) };
     },
     async ({ call, standing, key }) => {
       const switches = await store.switches.on(ref.tenant, specOf(call));
@@ -68,7 +69,7 @@ async function readTallies({ store }: Services, session: Session, call: Call) {
 /** Undefined if the tool offers no dry run. */
 export async function tryDryRun(
   services: Services,
-  standing: Standing,
+  standing: SessionFacts,
   call: Pick<Call, 'tool' | 'args' | 'raw'>,
   idempotencyKey: string,
 ): Promise<Assessment['dryRun']> {

@@ -2,17 +2,19 @@
 
 import { ulid } from 'ulid';
 import { type Draft, FROM_API, HARNESS_ACTOR } from '../core/events/index.ts';
-import { sentencesOf, withoutCitations } from '../core/rules/citations.ts';
 import { unsupportedIn } from '../core/rules/claims.ts';
 import { openConflicts } from '../core/rules/conflicts.ts';
 import { hasEffectInReview } from '../core/rules/outside.ts';
 import { callOfStep } from '../core/rules/plan.ts';
 import { effectsOfSession } from '../core/rules/reports.ts';
-import { type ChildPolicy, isDelegated, isInheritable, shareFor } from '../core/session/children.ts';
+import type { Call } from '../core/session/call.ts';
+import { isDelegated, isInheritable, shareFor } from '../core/session/children.ts';
 import { contestedIn } from '../core/session/contested.ts';
-import { type Call, callOf, manifestOf, must, profileOf, type Session, turnIdOf } from '../core/session/state.ts';
+import { callOf, manifestOf, must, profileOf, type Session, turnIdOf } from '../core/session/state.ts';
 import type { StepOutcome } from '../core/step.ts';
+import type { ChildPolicy } from '../core/types/tool.ts';
 import { HARNESS_VERSION } from '../core/version.ts';
+import { sentencesOf, withoutCitations } from '../grounding/citations.ts';
 import { privateValuesIn } from '../privacy/marks.ts';
 import { ifErased, LATEST } from '../store/journal.ts';
 import { activeTraceparent } from '../telemetry/turn-trace.ts';

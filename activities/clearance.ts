@@ -5,10 +5,11 @@ import { POLICY_ACTOR } from '../core/events/index.ts';
 import { recipientsOf } from '../core/rules/egress.ts';
 import { proposalDigest } from '../core/rules/mediation.ts';
 import { recheck } from '../core/rules/recheck.ts';
+import type { Call } from '../core/session/call.ts';
 import { DAY_MS, EGRESS_KEY, type LedgerGuard } from '../core/session/ledger.ts';
 import type { Manifest } from '../core/session/manifest.ts';
 import { recordKeys } from '../core/session/records.ts';
-import { type Call, callOf, must, proposalOf, type Session, specOf } from '../core/session/state.ts';
+import { callOf, must, proposalOf, type Session, specOf } from '../core/session/state.ts';
 import type { StepOutcome } from '../core/step.ts';
 import { isPrivileged, type ToolSpec } from '../core/types/tool.ts';
 import type { Json } from '../values/json.ts';
@@ -29,8 +30,10 @@ export async function objectionTo(
     // Undoing is what people do next after switching a tool off.
     if (call.undo) return null;
     if (disabled) return 'An admin has switched this off.';
-    for (const recipient of recipientsOf(tool, call.args).filter((each) => each.startsWith('+'))) {
-      if (await store.optOuts.has(ref.tenant, recipient)) return `${recipient} has texted STOP.`;
+    const recipients = recipientsOf(tool, call.args);
+    for (const extension of recipients.length > 0 ? step.extensions : []) {
+      const objection = await extension.objectToRecipients?.(store, ref.tenant, recipients);
+      if (objection) return objection;
     }
     if (autoApproveOff && session.proposals.get(call.proposalId ?? '')?.decision?.actor === POLICY_ACTOR) {
       return 'A rule approved it, and an admin has since switched auto-approval off.';

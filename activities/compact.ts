@@ -1,9 +1,9 @@
 import { boundSummary, compactionCut } from '../core/prompt/compaction.ts';
-import { withoutCitations } from '../core/rules/citations.ts';
 import type { Session } from '../core/session/state.ts';
 import type { StepOutcome } from '../core/step.ts';
 import { replyOf } from '../core/types/transcript.ts';
 import { say } from '../core/wording/index.ts';
+import { withoutCitations } from '../grounding/citations.ts';
 import { hasOneSpeaker, privateMemory } from '../memory/lessons.ts';
 import { restoreForLater } from '../privacy/restore.ts';
 import { MEMORY_LIMITS } from '../resources/memory.ts';

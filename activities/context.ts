@@ -6,23 +6,22 @@ import { profileOf, type Session } from '../core/session/state.ts';
 import type { Attachment } from '../core/types/attachments.ts';
 import type { Profile } from '../core/types/identity.ts';
 import type { ToolContext } from '../core/types/tool.ts';
-import { documentPort } from '../features/documents/store/port.ts';
-import { readerOf } from '../features/documents/store/reader.ts';
 import { LIMITS } from '../values/limits.ts';
 import { clip, messageOf } from '../values/text.ts';
 import { withinTime } from '../values/time.ts';
 import type { Guardrail } from './agents.ts';
 import { artifactPort } from './artifacts.ts';
+import type { ContextRequest } from './extension.ts';
 import type { Services } from './step.ts';
 
 /** Who a session is, copied out of it, so that users' code cannot change the session. */
-export interface Standing {
+export interface SessionFacts {
   profile: Profile;
   files: readonly Attachment[];
   known: Pick<ToolContext, 'tenant' | 'sessionId' | 'actor' | 'subject' | 'metadata' | 'audience' | 'dataPlanes'>;
 }
 
-export function standingOf(session: Session): Standing {
+export function factsOfSession(session: Session): SessionFacts {
   const { actor, subject, metadata, audience, dataPlanes } = session.identity;
   const own = structuredClone({ subject: subject ?? undefined, metadata, dataPlanes });
   return {
@@ -35,15 +34,15 @@ export function standingOf(session: Session): Standing {
 export type SessionContext = Omit<ToolContext, 'idempotencyKey' | 'signal'>;
 
 export function contextOf(
-  { store }: Services,
-  { known, files }: Standing,
+  services: Services,
+  { known, files }: SessionFacts,
   { egress }: Manifest,
-  markPrivate: ToolContext['markPrivate'] = () => {},
+  { markPrivate = () => {}, call }: Partial<Omit<ContextRequest, 'known'>> = {},
 ): SessionContext {
-  const own = documentPort(store.scope(known.tenant), store.journal, known, markPrivate);
-  const documents = known.audience === 'partner' ? { ...own, ...readerOf(store.publicShelf) } : own;
-  const artifacts = artifactPort(store.scope(known.tenant), known.sessionId, files);
-  return { ...known, documents, artifacts, mayReach: (recipient) => isAllowed(egress.allow, recipient), markPrivate };
+  const artifacts = artifactPort(services.store.scope(known.tenant), known.sessionId, files);
+  const added = services.extensions.map((each) => each.toolContext?.(services, { known, markPrivate, call }));
+  const mayReach = (recipient: string) => isAllowed(egress.allow, recipient);
+  return Object.assign({ ...known, artifacts, mayReach, markPrivate }, ...added);
 }
 
 const GUARDRAIL_TIMEOUT_MS = 30_000;

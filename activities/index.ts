@@ -1,5 +1,6 @@
 import { ApplicationFailure, Context } from '@temporalio/activity';
 import { errorFields, withFields } from '../core/logger.ts';
+import { must } from '../core/session/state.ts';
 import {
   HEARTBEAT_TIMEOUT_MS,
   LOCAL_RETRY_LIMIT_MS,
@@ -7,26 +8,17 @@ import {
   type StepInput,
   type StepOutcome,
 } from '../core/step.ts';
-import { runGuest } from '../features/guests/step.ts';
-import { preprocess } from '../features/inputs/steps/preprocess.ts';
 import { ifErased, LATEST } from '../store/journal.ts';
 import type { Telemetry } from '../telemetry/index.ts';
 import { BridleError } from '../values/errors.ts';
 import { UnknownAgent } from './agents.ts';
-import { assess, expire } from './assess.ts';
-import { answerParent, steerChild } from './children.ts';
-import { compact } from './compact.ts';
 import { suspendIfItCrashes, watchForCrash } from './crash-loops.ts';
-import { closeIdle, readInbox } from './inbox.ts';
-import { askJudge } from './judge.ts';
-import { learn } from './learn.ts';
-import { callModel } from './model.ts';
+import type { StepDefinition } from './extension.ts';
+import { readInbox } from './inbox.ts';
 import { observeStep } from './observed.ts';
-import { awaitProvider } from './outage.ts';
-import { prime } from './prime.ts';
 import { RetryLater, type Services, type Step } from './step.ts';
+import { stepsOf } from './steps.ts';
 import { suspend } from './suspend.ts';
-import { runTool } from './tool.ts';
 
 /** During a deploy, another worker may have it. */
 const ATTEMPTS_TO_FIND_AGENT = 5;
@@ -53,8 +45,13 @@ export function createActivities(
     return observeStep(telemetry, step, context.info, (observed) => attemptStep(context, observed, seq, work));
   }
 
-  const runBounded = (input: StepInput, work: (step: Step) => Promise<StepOutcome>) =>
-    run(input, (step) => suspendIfItCrashes(step, Context.current().info.isLocal, () => work(step)));
+  const activityOf =
+    ({ run: work, mayCrash }: StepDefinition) =>
+    (input: StepInput) =>
+      run(
+        input,
+        mayCrash ? (step) => suspendIfItCrashes(step, Context.current().info.isLocal, () => work(step)) : work,
+      );
 
   async function attemptStep(
     context: Context,
@@ -85,23 +82,12 @@ export function createActivities(
     }
   }
 
+  const { tool, ...others } = stepsOf(services);
   return {
-    prime: (input) => runBounded(input, prime),
-    preprocess: (input) => runBounded(input, preprocess),
-    model: (input) => runBounded(input, callModel),
-    guest: (input) => run(input, runGuest),
+    ...Object.fromEntries(Object.entries(others).map(([kind, step]) => [kind, activityOf(step)])),
+    default: activityOf(must(tool, 'tool step')),
     cancelled: ({ tenant, runId }) =>
       run({ tenant, step: 'cancelled', seq: 0 }, (step) => suspend(step, 'workflow_cancelled', runId)),
-    compact: (input) => runBounded(input, compact),
-    judge: (input) => runBounded(input, askJudge),
-    wait: (input) => run(input, awaitProvider),
-    assess: (input) => runBounded(input, assess),
-    expire: (input) => run(input, expire),
-    default: (input) => run(input, runTool),
-    learn: (input) => run(input, learn),
-    child: (input) => run(input, steerChild),
-    report: (input) => run(input, answerParent),
-    idle: (input) => run(input, closeIdle),
     inbox: ({ tenant, notices, seq }) => run({ tenant, step: 'inbox', seq }, (step) => readInbox(step, notices)),
   };
 }

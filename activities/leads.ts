@@ -3,8 +3,9 @@
 
 import { idsIn } from '../core/rules/look-up.ts';
 import { type LookUp, mayLookUp } from '../core/rules/prerequisites.ts';
+import type { Call } from '../core/session/call.ts';
 import type { Manifest, ManifestTool } from '../core/session/manifest.ts';
-import { type Call, callSignature, manifestOf, type Session, turnOf } from '../core/session/state.ts';
+import { callSignature, manifestOf, type Session, turnOf } from '../core/session/state.ts';
 import { isTelling, wordsOf } from '../memory/terms.ts';
 import { isJsonObject, type Json, type JsonObject, resultValue, stringsIn } from '../values/json.ts';
 

@@ -4,12 +4,12 @@ import type { Draft, EventData } from '../core/events/index.ts';
 import { requestOf } from '../core/prompt/model-request.ts';
 import { textDigestOf } from '../core/prompt/text-digest.ts';
 import { pinnedVersions } from '../core/rules/routing.ts';
-import { type Session, turnOf } from '../core/session/state.ts';
+import { overlayOf } from '../core/session/rulebook.ts';
+import { manifestOf, type Session, turnOf } from '../core/session/state.ts';
 import type { StepOutcome } from '../core/step.ts';
 import { capPassed, dayOf, type Grant, type Quote } from '../core/types/budget.ts';
 import type { ModelErrorCode, ModelRequest, Sampling } from '../core/types/model.ts';
 import { originOf } from '../core/types/transcript.ts';
-import { changesFor } from '../features/guests/chat/request.ts';
 import type { Dictionary } from '../privacy/dictionary.ts';
 import { maskingOf } from '../privacy/masking.ts';
 import type { Masking } from '../privacy/schema.ts';
@@ -18,6 +18,7 @@ import { LIMITS } from '../values/limits.ts';
 import { clip, messageOf } from '../values/text.ts';
 import { accountsOf, alertsToRaise } from './accounts.ts';
 import type { Agent } from './agents.ts';
+import type { Relay } from './model-application.ts';
 import {
   type Application,
   bestOffer,
@@ -39,7 +40,7 @@ export interface Admitted extends Candidate {
   dictionary: Dictionary | null;
   /** Null if any version may answer. */
   pinnedTo: string[] | null;
-  /** Set if a guest's own request is sent in place of `request`, with these members changed. */
+  /** Set if an external loop's own request is sent in place of `request`, with these members changed. */
   relayed: JsonObject | undefined;
   sampling: Sampling;
 }
@@ -99,7 +100,7 @@ export async function admit(step: Step, application: Application): Promise<Admit
       await append(step.id, [...alerts.facts, fact], alerts.guards);
       return outcomeOf(session, step.id);
     };
-    const askedUsd = session.identity.budget?.usd ?? session.manifest?.skills?.caps.usd;
+    const askedUsd = session.identity.budget?.usd ?? overlayOf(session.rulebook, manifestOf(session))?.caps.usd;
     if (!quote.priced && (agent.spend.capsMoney || askedUsd !== undefined)) {
       return end(failure(application, offer, 'unpriced', UNPRICED));
     }
@@ -111,22 +112,18 @@ export async function admit(step: Step, application: Application): Promise<Admit
       throw new RetryLater('awaiting_budget', 100 + Math.floor(Math.random() * 400));
     }
     const granted = { ...offer, grant };
-    const data = { ...recordOf(application, offer), day, ...termsOf(session, granted, masking) };
+    const relay = isRelayed(offer.to) ? application.relay : undefined;
+    const data = { ...recordOf(application, offer), day, ...termsOf(session, granted, masking, relay) };
     await append(step.id, [...alerts.facts, { type: 'agent.model_requested', data }], alerts.guards, accounts.limits);
-    return admittedBy(session, granted, data);
+    return admittedBy(session, granted, data, relay);
   });
 }
 
 type Granted = Offer & { grant: Grant };
 
-/** The settings of a guest's request, if it goes to this model as it came. */
-const relayedSettings = (session: Session, { tier, to }: Candidate) =>
-  turnOf(session).guest && tier !== 'judge' && isRelayed(to) ? session.chat.settings : undefined;
-
-function termsOf(session: Session, offer: Granted, masking: Masking | undefined) {
+function termsOf(session: Session, offer: Granted, masking: Masking | undefined, relay: Relay | undefined) {
   const { tier, to, quote, grant } = offer;
   const bypass = to.bypass ?? undefined;
-  const given = relayedSettings(session, offer);
   return {
     endpoint: to.endpoint ?? undefined,
     reserved: grant.reserved,
@@ -135,19 +132,21 @@ function termsOf(session: Session, offer: Granted, masking: Masking | undefined)
     mustCall: tier === 'fetch' || tier === 'reason' ? turnOf(session).mustCall : undefined,
     textDigest: textDigestOf(session, { tier, bypass }),
     bypass,
-    relayed: given && changesFor(given, to.model.model, grant.maxOutputTokens),
+    relayed: relay?.changesFor(to.model.model, grant.maxOutputTokens),
     masking: to.bypass || Object.keys(masking ?? {}).length === 0 ? undefined : masking,
   };
 }
 
 /** `session` is as of the commit of `data`. */
-function admittedBy(session: Session, offer: Granted, data: EventData<'agent.model_requested'>): Admitted {
+function admittedBy(
+  session: Session,
+  offer: Granted,
+  data: EventData<'agent.model_requested'>,
+  relay: Relay | undefined,
+): Admitted {
   const { tier, route, to, quote, grant } = offer;
   const request = requestOf(session, data);
-  const given = relayedSettings(session, offer);
-  const chosen = given
-    ? { temperature: given.temperature ?? null, topP: given.top_p ?? null, seed: given.seed ?? null }
-    : to.model.sampling;
+  const chosen = relay?.sampling ?? to.model.sampling;
   const asked = request.maxOutputTokens;
   const maxOutputTokens = asked === undefined ? to.model.sampling.maxOutputTokens : Math.min(asked, quote.outputTokens);
   return {

@@ -3,14 +3,15 @@
 import { mostInputTokens } from '../core/prompt/model-request.ts';
 import { passagesToMask } from '../core/prompt/text-digest.ts';
 import { choiceOf } from '../core/rules/routing.ts';
-import type { ModelTier } from '../core/session/manifest.ts';
 import { profileOf, type Session, turnOf } from '../core/session/state.ts';
 import { type Account, type Grant, grantFor, nearCaps, type Quote, type Shortfall } from '../core/types/budget.ts';
-import type { ModelPurpose, RouteReason } from '../core/types/codes.ts';
+import type { ModelPurpose, ModelTier, RouteReason } from '../core/types/codes.ts';
+import type { Sampling } from '../core/types/model.ts';
 import { originOf } from '../core/types/transcript.ts';
 import { quoteFor } from '../models/quote.ts';
 import type { Callable } from '../models/routing.ts';
 import type { Masking } from '../privacy/schema.ts';
+import type { JsonObject } from '../values/json.ts';
 import type { Agent } from './agents.ts';
 import { triesOf } from './outage.ts';
 import type { Step } from './step.ts';
@@ -28,7 +29,13 @@ export interface Candidate {
   inputTokens?: number;
 }
 
-/** Whether a guest's request goes to this model as it came. */
+/** An external loop's own request, which goes as it came to a model that can take it. */
+export interface Relay {
+  sampling: Omit<Sampling, 'maxOutputTokens'>;
+  changesFor(model: string, maxOutputTokens: number): JsonObject;
+}
+
+/** Whether an external loop's request goes to this model as it came. */
 export const isRelayed = ({ bypass, model }: Callable) => bypass !== null && model.relay !== undefined;
 
 /** Takes from the session what `admit` needs. The second candidate, if any, is the cheaper tier. */
@@ -63,7 +70,7 @@ export function applicationFor(
     tries: triesOf(session),
   };
 }
-export type Application = ReturnType<typeof applicationFor>;
+export type Application = ReturnType<typeof applicationFor> & { relay?: Relay };
 
 export const maskingProgress = ({ masks }: Session) => (masks.prompt ? masks.shown.length : -1);
 

@@ -32,7 +32,7 @@ export interface ModelAttempt {
   /** A reply that is calls of the offered tools, written as text, is taken for those calls. */
   callsInText?: { effects: string[] };
   onText?(delta: string): void;
-  /** For a guest's request that can go as it came. */
+  /** For an external loop's request that can go as it came. */
   relay?: Omit<RelayOptions, 'signal'> & { body(changes: JsonObject): string };
   /** The fact to commit if the model answers. */
   onReply(reply: RestoredReply, answered: Answered): Promise<Draft>;

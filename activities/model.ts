@@ -1,4 +1,5 @@
-import type { ArgumentCheck, EventData } from '../core/events/index.ts';
+import type { ArgumentCheck } from '../core/events/fields.ts';
+import type { EventData } from '../core/events/index.ts';
 import type { RestoredReply } from '../core/prompt/restore-reply.ts';
 import { type ReadCall, readCall } from '../core/rules/arguments.ts';
 import { placeholderRefusal } from '../core/rules/placeholders.ts';

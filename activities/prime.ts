@@ -1,24 +1,24 @@
+import { labelsOf, overlayOf } from '../core/session/rulebook.ts';
 import { nextLabel, type Session, turnOf } from '../core/session/state.ts';
 import type { StepOutcome } from '../core/step.ts';
+import type { PrimedActor } from '../core/types/memory.ts';
 import { type Moment, momentOf } from '../core/types/moment.ts';
 import { HARNESS_VERSION } from '../core/version.ts';
-import { labelOf } from '../features/skills/bundle.ts';
-import { patternObjection } from '../features/skills/compose.ts';
 import { learnerOf } from '../memory/lessons.ts';
 import { type Candidate, candidatesFor, withinBudget } from '../memory/priming.ts';
 import { reachOf } from '../memory/scopes.ts';
 import { privateFinder } from '../models/detectors/spans.ts';
-import { type PrimedActor, primedActorOf } from '../resources/actors.ts';
+import { primedActorOf } from '../resources/actors.ts';
 import { readProfile } from '../store/profiles.ts';
 import { offersRecall, requireModels } from './agents.ts';
-import { contextOf, firstObjection, standingOf } from './context.ts';
+import { contextOf, factsOfSession, firstObjection } from './context.ts';
 import { liveSchemas } from './schemas.ts';
 import { finish, type Step, whenDue } from './step.ts';
 
 function dueOf(session: Session) {
   const { audience, timeZone, expertise = [] } = session.identity;
   const meetsActor = session.forActor === undefined && audience !== 'customer';
-  const [turn, standing, learner] = [turnOf(session), standingOf(session), learnerOf(session)];
+  const [turn, standing, learner] = [turnOf(session), factsOfSession(session), learnerOf(session)];
   const hasRecall = session.manifest !== null && offersRecall(session.manifest);
   return { turn, standing, learner, meetsActor, expertise, timeZone, hasRecall, shown: new Map(session.primed) };
 }
@@ -46,7 +46,8 @@ export function prime(step: Step, given?: Recollection): Promise<StepOutcome> {
       const manifest = canRecall ? catalog.manifest : catalog.withoutRecall;
       await step.store.manifests.save(learner.tenant, manifest);
       const guardrails = turn.outcomeOf ? [] : agent.guardrails.input;
-      const matched = turn.outcomeOf ? undefined : patternObjection(manifest.skills, 'input', turn.input);
+      const overlay = overlayOf(step.store.rulebook, manifest);
+      const matched = turn.outcomeOf ? undefined : overlay?.objection('input', turn.input);
       const blocked =
         matched === undefined && guardrails.length > 0
           ? await firstObjection(guardrails, turn.input, contextOf(step, standing, manifest))
@@ -79,7 +80,7 @@ export function prime(step: Step, given?: Recollection): Promise<StepOutcome> {
             turnId: turn.id,
             manifestId: manifest.id,
             harnessVersion: HARNESS_VERSION,
-            skills: manifest.skills?.loaded.map(labelOf),
+            skills: overlay && labelsOf(overlay),
             moment: given?.moment ?? momentOf(new Date(), timeZone ?? agent.timeZone),
             memories,
             forActor,

@@ -2,9 +2,10 @@
 import type { Draft } from '../core/events/index.ts';
 import { resultDenial } from '../core/rules/denial.ts';
 import { lookUpsJudgedBy } from '../core/rules/sequence.ts';
+import type { Call } from '../core/session/call.ts';
 import type { LedgerGuard } from '../core/session/ledger.ts';
 import { recordKeys, trafficIn } from '../core/session/records.ts';
-import { type Call, type Session, specOf } from '../core/session/state.ts';
+import { type Session, specOf } from '../core/session/state.ts';
 import type { Tool, ToolContext, ToolSpec } from '../core/types/tool.ts';
 import { type Attempt, attemptTool, fault, refused } from '../tools/attempt.ts';
 import { messageOf } from '../values/text.ts';

@@ -1,6 +1,7 @@
 // A restore forgets what happened after its backup. Whatever was asked for before it may have been carried out since.
 
-import { type Call, callOf, type Session } from '../core/session/state.ts';
+import type { Call } from '../core/session/call.ts';
+import { callOf, type Session } from '../core/session/state.ts';
 import type { SessionRef } from '../core/types/identity.ts';
 import type { Tool, ToolContext } from '../core/types/tool.ts';
 import type { Store } from '../store/index.ts';

@@ -10,14 +10,14 @@ import type { MemoryEngine } from '../memory/engine.ts';
 import type { Store } from '../store/index.ts';
 import { LATEST } from '../store/journal.ts';
 import type { Agents } from './agents.ts';
+import type { StepExtension } from './extension.ts';
 
 export interface Services {
   store: Store;
   agents: Agents;
   memory: MemoryEngine;
   logger: Logger;
-  /** Serves the Tool Bridge over these services, on loopback, for one run of a guest. */
-  openBridge(services: Services): Promise<{ url: string; close(): Promise<unknown> }>;
+  extensions: readonly StepExtension[];
 }
 
 /** One attempt at one step. */

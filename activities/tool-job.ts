@@ -1,9 +1,10 @@
 import { callOfStep } from '../core/rules/plan.ts';
-import { type Call, idempotencyKeyOf, must, type Session, specOf } from '../core/session/state.ts';
+import type { Call } from '../core/session/call.ts';
+import { idempotencyKeyOf, must, type Session, specOf } from '../core/session/state.ts';
 import type { ToolSpec } from '../core/types/tool.ts';
 import type { Mark } from '../privacy/schema.ts';
 import { intentTime } from './clearance.ts';
-import { type Standing, standingOf } from './context.ts';
+import { factsOfSession, type SessionFacts } from './context.ts';
 import { mayFollowCrash } from './crash-loops.ts';
 import type { Step } from './step.ts';
 
@@ -12,7 +13,7 @@ export interface Job {
   call: Pick<Call, 'id' | 'args' | 'raw' | 'undo' | 'proposalId' | 'spec'>;
   /** As the gate saw it, but idempotent only if it still is. */
   spec: ToolSpec;
-  standing: Standing;
+  standing: SessionFacts;
   idempotencyKey: string;
   /** When an earlier attempt, whose outcome is unknown, began. */
   inDoubtSince: number | null;
@@ -29,7 +30,7 @@ export function jobOf(step: Step, session: Session): Job {
   return {
     call,
     spec: specOf(call),
-    standing: standingOf(session),
+    standing: factsOfSession(session),
     idempotencyKey: idempotencyKeyOf(session, call),
     inDoubtSince: intentAt,
     intentAt,

@@ -1,12 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import { errorFields } from '../core/logger.ts';
 import { resultDenial } from '../core/rules/denial.ts';
+import type { Call } from '../core/session/call.ts';
 import type { Manifest } from '../core/session/manifest.ts';
 import { START_WITHIN_MS } from '../core/session/records.ts';
-import type { Call } from '../core/session/state.ts';
 import type { StepOutcome } from '../core/step.ts';
 import type { Tool, ToolContext, ToolSpec } from '../core/types/tool.ts';
-import { SPEAKER } from '../features/a2a/speaker.ts';
 import { privateKind } from '../privacy/schema.ts';
 import { type Attempt, attemptTool, failed, fault, refused, succeeded } from '../tools/attempt.ts';
 import { kindOfError } from '../tools/errors.ts';
@@ -118,8 +117,8 @@ async function prepare(step: Step, job: Job): Promise<Ready | Attempt> {
     const kind = privateKind.parse(mark.kind);
     marks.push('field' in mark ? { kind, field: String(mark.field) } : { kind, value: String(mark.value) });
   };
-  const speaker = spec.peer && { [SPEAKER]: { step, callId: call.id, again: inDoubtSince !== null } };
-  const context = { ...contextOf(step, standing, manifest, markPrivate), idempotencyKey, ...speaker };
+  const about = { step, id: call.id, spec, mayHaveRun: inDoubtSince !== null };
+  const context = { ...contextOf(step, standing, manifest, { markPrivate, call: about }), idempotencyKey };
   try {
     const args = await argumentsToRun(tool, call).catch((error) => {
       if (call.undo) return structuredClone(call.args);

@@ -1,15 +1,6 @@
 import rateLimit from '@fastify/rate-limit';
 import Fastify from 'fastify';
 import { serializerCompiler, validatorCompiler } from 'fastify-type-provider-zod';
-import { a2aRoutes } from '../features/a2a/answering/routes.ts';
-import { conversationRoutes } from '../features/a2a/routes.ts';
-import { documentRoutes } from '../features/documents/routes.ts';
-import { evalRoutes } from '../features/evals/routes.ts';
-import { artifactRoutes } from '../features/inputs/routes.ts';
-import { mcpRoutes } from '../features/mcp-endpoint/routes.ts';
-import { skillRoutes } from '../features/skills/routes.ts';
-import { callRoutes } from '../features/telephony/routes.ts';
-import { webhookRoutes } from '../features/webhooks/routes.ts';
 import { ACTOR_LIMITS } from '../resources/actors.ts';
 import { BridleError } from '../values/errors.ts';
 import { cleanJson, nestsDeeperThan } from '../values/json.ts';
@@ -49,10 +40,8 @@ import { signInRoutes } from './routes/sign-in.ts';
 
 const ROUTES = [
   sessionRoutes,
-  artifactRoutes,
   auditRoutes,
   replayRoutes,
-  evalRoutes,
   recordRoutes,
   proposalRoutes,
   deadLetterRoutes,
@@ -61,19 +50,12 @@ const ROUTES = [
   feedbackRoutes,
   governanceRoutes,
   budgetRoutes,
-  skillRoutes,
   modelRequestRoutes,
-  webhookRoutes,
   keyRoutes,
   actorRoutes,
-  callRoutes,
   customerTokenRoutes,
   customerRoutes,
   memoryRoutes,
-  documentRoutes,
-  conversationRoutes,
-  a2aRoutes,
-  mcpRoutes,
   serviceRoutes,
   metricsRoutes,
   overviewRoutes,
@@ -81,7 +63,7 @@ const ROUTES = [
   consolePages,
 ];
 
-export async function buildApp(services: ApiServices): Promise<App> {
+export async function buildApp(services: ApiServices, further: ((app: App) => void)[]): Promise<App> {
   const onProblem = problemHandler(services.logger);
   const app: App = Fastify({
     bodyLimit: LIMITS.requestBytes,
@@ -112,6 +94,7 @@ export async function buildApp(services: ApiServices): Promise<App> {
   await describeRoutes(app);
 
   for (const routes of ROUTES) routes(app, services);
+  for (const routes of further) routes(app);
   return app;
 }
 

@@ -1,20 +1,10 @@
-// Uploads, and how a message takes them.
+// How a message takes the files that were uploaded for it.
 
-import type { Artifact } from '../core/types/artifact.ts';
-import type { Attachment, NewAttachment } from '../core/types/attachments.ts';
+import type { Artifact, Attachment, NewAttachment } from '../core/types/attachments.ts';
 import type { Profile, SessionRef } from '../core/types/identity.ts';
-import { inspectFile } from '../features/inputs/readers/inspect.ts';
 import { redactorOf } from '../models/tenant-policy.ts';
 import { modalitiesOf } from '../resources/media-types.ts';
-import {
-  findArtifact,
-  type Holder,
-  holdArtifact,
-  listArtifacts,
-  putArtifact,
-  releaseArtifacts,
-  UPLOADER_PREFIX,
-} from '../store/artifacts.ts';
+import { findArtifact, type Holder, holdArtifact, releaseArtifacts, UPLOADER_PREFIX } from '../store/artifacts.ts';
 import { sessionsOfSubject } from '../store/subjects.ts';
 import { digestOf } from '../values/digest.ts';
 import { BridleError } from '../values/errors.ts';
@@ -39,22 +29,6 @@ export async function customerUploader({ store }: ApiServices, first: SessionRef
   const subjectId = await store.journal.withSession(first, 0, ({ identity }) => identity.subject?.id);
   const confinedTo = await sessionsOfSubject(store.scope(first.tenant), subjectId ?? '');
   return uploader(first.tenant, ['customer', first.id], { subjectId, confinedTo });
-}
-
-export async function upload(
-  { store }: ApiServices,
-  by: Uploader,
-  file: { content: Buffer; contentType?: string },
-  mostWaiting: number,
-): Promise<Artifact> {
-  const scope = store.scope(by.tenant);
-  if ((await listArtifacts(scope, by.id)).length >= mostWaiting) {
-    throw new BridleError(
-      'quota_exceeded',
-      `${mostWaiting} of your uploads wait for a message. Each is kept for a day`,
-    );
-  }
-  return putArtifact(scope, by, { ...(await inspectFile(file.content, file.contentType)), content: file.content });
 }
 
 function attachmentOf(
@@ -85,7 +59,7 @@ export async function withAttachments<Result>(
   if (asked.length === 0) return send();
   const by = await sender.by();
   const scope = services.store.scope(by.tenant);
-  const { extract: schemas } = services.agents(await sender.profile()).inputs;
+  const schemas = services.agents(await sender.profile()).extractions;
   const redact = redactorOf(services.policies(by.tenant));
   const attachments: Attachment[] = [];
   for (const [index, each] of asked.entries()) {

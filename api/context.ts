@@ -11,13 +11,10 @@ import type {
 import type { ZodTypeProvider } from 'fastify-type-provider-zod';
 import { z } from 'zod';
 import type { Services } from '../activities/step.ts';
+import type { Settings } from '../config/settings.ts';
 import type { SessionEvent } from '../core/events/index.ts';
 import type { Session } from '../core/session/state.ts';
-import type { Actor, KeyRole, SessionRef, TenantAudience } from '../core/types/identity.ts';
-import type { A2aServing } from '../features/a2a/answering/serving.ts';
-import type { SkillPath } from '../features/skills/path.ts';
-import type { PhoneLine } from '../features/telephony/phone-lines.ts';
-import type { VoiceSettings } from '../features/telephony/voice/settings.ts';
+import type { Actor, KeyRole, SessionRef } from '../core/types/identity.ts';
 import type { TenantPolicies } from '../models/tenant-policy.ts';
 import type { Upkeep } from '../resources/erasure.ts';
 import type { Telemetry } from '../telemetry/index.ts';
@@ -57,7 +54,7 @@ export interface ApiServices extends Services {
   defaultAgent: string | undefined;
   agentNames: string[];
   policies: TenantPolicies;
-  skills: SkillPath;
+  settings: Settings;
   /** The default one, and those that the config names. No other has any access. */
   tenants: ReadonlySet<string>;
   /** Whether any agent has, or once its servers answer may have, this tool. */
@@ -65,11 +62,7 @@ export interface ApiServices extends Services {
   toolNames(): Promise<string[]>;
   oidc: Record<string, OidcIssuer>;
   customers: { origins: string[]; messagesPerMinute: number };
-  a2a: A2aServing;
-  phoneLines: Map<string, PhoneLine>;
-  /** `calls` are those that this process holds. */
-  voice?: VoiceSettings & { calls: Set<Promise<unknown>> };
-  mcp: { hosts: string[]; origins: string[]; audiences: TenantAudience[]; wait: number; callsPerSession: number };
+
   idleTimeoutMs: number;
   requestsPerSecond: number;
   keylessPerSecond: number;

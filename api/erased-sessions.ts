@@ -1,9 +1,11 @@
 // What can still be read of a session that has a tombstone. It cannot be folded, so this comes from its events.
 import type { SessionEvent } from '../core/events/index.ts';
 import { must } from '../core/session/state.ts';
+import type { SessionRef } from '../core/types/identity.ts';
 import type { ConversationItem, SessionView } from '../core/types/resources.ts';
 import type { TenantScope } from '../store/database.ts';
 import { readEvents } from '../store/event-log.ts';
+import type { Store } from '../store/index.ts';
 import { summaryOfSession } from '../store/listings.ts';
 
 const ERASED = '[erased]';
@@ -15,7 +17,7 @@ async function eventsOf(scope: TenantScope, id: string) {
   return { events, ofType };
 }
 
-export async function remainingView(scope: TenantScope, id: string): Promise<SessionView> {
+export async function erasedView(scope: TenantScope, id: string): Promise<SessionView> {
   const [summary, { events, ofType }] = await Promise.all([summaryOfSession(scope, id), eventsOf(scope, id)]);
   const identity = must(ofType('agent.session.requested')[0], 'request').data;
   const { routeId, entryChannel, dataPlanes, parentSessionId, previousSessionId } = identity;
@@ -35,16 +37,17 @@ export async function remainingView(scope: TenantScope, id: string): Promise<Ses
   };
 }
 
-export async function remainingConversation(scope: TenantScope, id: string): Promise<ConversationItem[]> {
-  const { events, ofType } = await eventsOf(scope, id);
+export async function erasedConversation(
+  { scope, rulebook }: Store,
+  { tenant, id }: SessionRef,
+): Promise<ConversationItem[]> {
+  const { events, ofType } = await eventsOf(scope(tenant), id);
   const outcomes = new Map(ofType('agent.turn.completed').map(({ data }) => [data.turnId, data.outcome]));
   return events.flatMap(({ type, data, at }): ConversationItem[] => {
     const text = 'text' in data && typeof data.text === 'string' ? data.text : ERASED;
+    const turnId = rulebook.events[type].isMessage && 'turnId' in data ? data.turnId : undefined;
+    if (turnId !== undefined) return [{ role: 'user', at, turnId, text, state: outcomes.get(turnId) ?? 'stopped' }];
     switch (type) {
-      case 'agent.a2a_received':
-      case 'agent.message_received':
-        if (data.turnId === undefined) return [];
-        return [{ role: 'user', at, turnId: data.turnId, text, state: outcomes.get(data.turnId) ?? 'stopped' }];
       case 'agent.replied': {
         const { claims = [], problems = [], checks = [], effects = [] } = data;
         return [

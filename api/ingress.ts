@@ -12,7 +12,7 @@ import { problemHandler, refuseUnreadable } from './problems.ts';
  * Adds routes that authenticate their own callers, in a scope of their own. A body is the `Buffer` that was sent, or
  * undefined, as a signature covers its bytes. `publicUrl` serves once the listener is up.
  */
-export type IngressRoutes = (app: App, services: ApiServices, publicUrl: () => string) => void | Promise<void>;
+export type IngressRoutes = (app: App, publicUrl: () => string) => void | Promise<void>;
 
 const BODY_BYTES = 1024 * 1024;
 
@@ -39,7 +39,7 @@ export async function listenForIngress(
   drainOnClose(app);
 
   const publicUrl = () => url ?? app.listeningOrigin;
-  for (const add of routes) await app.register(async (scope: App) => add(scope, services, publicUrl));
+  for (const add of routes) await app.register(async (scope: App) => add(scope, publicUrl));
   await app.listen({ host, port }).catch((error) => {
     throw new BridleError('setup_failed', `Cannot serve ingress on port ${port}: ${messageOf(error)}`);
   });

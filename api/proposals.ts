@@ -2,15 +2,15 @@
 import type { z } from 'zod';
 import { checkArguments } from '../activities/arguments.ts';
 import { tryDryRun } from '../activities/assess.ts';
-import { standingOf } from '../activities/context.ts';
+import { factsOfSession } from '../activities/context.ts';
 import { type Draft, FROM_API } from '../core/events/index.ts';
 import { approvalType } from '../core/rules/admit.ts';
 import { proposalDigest } from '../core/rules/mediation.ts';
 import { callOf, idempotencyKeyOf, must, proposalOf, type Session } from '../core/session/state.ts';
+import { proposalView } from '../core/session/views.ts';
 import type { Actor } from '../core/types/identity.ts';
 import type { Proposal, ProposalDetail } from '../core/types/resources.ts';
 import type { Confirmation, Decision, proposalQuery } from '../resources/requests.ts';
-import { proposalView } from '../resources/views.ts';
 import { LATEST } from '../store/journal.ts';
 import { getReviewItem, listReviewItems, similarProposals } from '../store/listings.ts';
 import type { ReviewItems } from '../store/projections.ts';
@@ -100,7 +100,7 @@ async function checkEdit(services: ApiServices, tenant: string, proposal: Propos
     { tenant, id: proposal.sessionId },
     LATEST,
     (session) => ({
-      standing: standingOf(session),
+      standing: factsOfSession(session),
       key: idempotencyKeyOf(session, callOf(session, proposalOf(session, proposal.id).callId)),
     }),
   );

@@ -48,9 +48,9 @@ export function parseBundle(text: string): AuditBundle {
   if (!isJsonObject(value) || value.format !== BUNDLE_FORMAT) {
     throw unreadable('It is not an audit bundle. `bridle export` writes one');
   }
-  if (value.formatVersion !== BUNDLE_FORMAT_VERSION) {
+  if (!auditBundle.shape.formatVersion.safeParse(value.formatVersion).success) {
     const version = typeof value.formatVersion === 'number' ? value.formatVersion : 'unknown';
-    throw unreadable(`Its format version is ${version}, and this Bridle reads ${BUNDLE_FORMAT_VERSION}`);
+    throw unreadable(`Its format version is ${version}, and this Bridle reads up to ${BUNDLE_FORMAT_VERSION}`);
   }
   if (nestsDeeperThan(16 * LIMITS.jsonDepth, value)) throw unreadable('It is damaged: it is nested too deeply');
   const { error } = auditBundle.safeParse(value);

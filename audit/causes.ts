@@ -1,17 +1,25 @@
 // What accounts for a divergence in a record that is intact.
 
 import type { Manifest } from '../core/session/manifest.ts';
+import type { Rulebook } from '../core/session/rulebook.ts';
+import { overlayOf } from '../core/session/rulebook.ts';
 import { HARNESS_VERSION } from '../core/version.ts';
 import type { Difference, DivergenceCause } from '../resources/replays.ts';
 import { canonical } from '../values/digest.ts';
-import { changedPaths } from './diff.ts';
 import { signedUpTo } from './integrity.ts';
-import { manifestIdOf, type Recording } from './recording.ts';
+import { manifestIdOf, type Recording, rulesIdOf } from './recording.ts';
+import { changedPaths } from './rules/diff.ts';
+import { ownRules } from './rules/own.ts';
 
 /** The parts of a manifest, in the order in which a change to them is likely to change what the rules derive. */
-const PARTS: [DivergenceCause, (manifest: Manifest) => object][] = [
+const PARTS: [DivergenceCause, (manifest: Manifest, rulebook: Rulebook) => object][] = [
   // A bundle changes tools, budgets and the prompt too, so it comes before them.
-  ['bundle', ({ skills }) => ({ skills: Object.fromEntries(skills?.loaded.map((each) => [each.name, each]) ?? []) })],
+  [
+    'bundle',
+    (manifest, rulebook) => ({
+      skills: Object.fromEntries(overlayOf(rulebook, manifest)?.parts.map((each) => [each.name, each]) ?? []),
+    }),
+  ],
   [
     'policy',
     ({
@@ -28,7 +36,6 @@ const PARTS: [DivergenceCause, (manifest: Manifest) => object][] = [
       unlisted,
       labelsInput,
       models,
-      skills,
       tools,
       ...rest
     }) => ({
@@ -49,22 +56,37 @@ export const because = (difference: Difference, cause: DivergenceCause, why: str
   detail: `${difference.detail}. ${why}`,
 });
 
-/** Only a signed record can plead another version, as anyone who forges the rest can forge that too. */
-export function blameHarness({ events }: Recording, difference: Difference): Difference {
+/** For a difference that today's rules make to what others wrote. */
+export function blameRules({ events }: Recording, difference: Difference): Difference {
   const { seq } = difference;
-  const version = events.slice(0, seq).findLast(({ codes }) => codes.harnessVersion)?.codes.harnessVersion;
+  const before = events.slice(0, seq);
+  const id = before.map(rulesIdOf).findLast(Boolean);
+  if (id === ownRules().id) return difference;
+  if (id)
+    return because(
+      difference,
+      'harness',
+      `The rules ${id.slice(0, 12)} wrote it, and today's are ${ownRules().id.slice(0, 12)}`,
+    );
+  // Release 0.1.0 stored no rules. Only a signed record can plead that, as anyone who forges the rest can forge that too.
+  const version = before.findLast(({ codes }) => codes.harnessVersion)?.codes.harnessVersion;
   if (version === undefined || version === HARNESS_VERSION || seq > signedUpTo(events)) return difference;
   return because(difference, 'harness', `Bridle ${version} wrote it, and this is ${HARNESS_VERSION}`);
 }
 
 /** For a difference that arises only under the `current` configuration. */
-export function blameConfiguration({ events, manifests }: Recording, current: Manifest, difference: Difference) {
+export function blameConfiguration(
+  rulebook: Rulebook,
+  { events, manifests }: Recording,
+  current: Manifest,
+  difference: Difference,
+) {
   const adopted = events.slice(0, difference.seq).flatMap((event) => manifestIdOf(event) ?? []);
   // A call in the background is still judged by the manifest of the turn that made it.
   for (const recorded of [...new Set(adopted.reverse())].flatMap((id) => manifests.get(id) ?? [])) {
     for (const [cause, partOf] of PARTS) {
-      if (canonical(partOf(recorded)) === canonical(partOf(current))) continue;
-      const paths = changedPaths(partOf(recorded), partOf(current)).map(({ path }) => path);
+      if (canonical(partOf(recorded, rulebook)) === canonical(partOf(current, rulebook))) continue;
+      const paths = changedPaths(partOf(recorded, rulebook), partOf(current, rulebook)).map(({ path }) => path);
       return because(difference, cause, `The configuration has changed at ${paths.join(', ')}`);
     }
   }

@@ -1,5 +1,6 @@
 import type { Client } from '@temporalio/client';
-import { bundleStatement, genesisHash } from '../core/events/chain.ts';
+import { genesisHash } from '../core/events/chain.ts';
+import type { RecordedEvent } from '../core/events/recorded.ts';
 import { keyIdOf } from '../core/events/signatures.ts';
 import type { SessionRef } from '../core/types/identity.ts';
 import { HARNESS_VERSION } from '../core/version.ts';
@@ -8,7 +9,7 @@ import {
   BUNDLE_FORMAT,
   BUNDLE_FORMAT_VERSION,
   type BundleProfile,
-  type RecordedEvent,
+  bundleStatement,
 } from '../resources/bundle.ts';
 import type { TenantScope } from '../store/database.ts';
 import type { Store } from '../store/index.ts';
@@ -35,7 +36,7 @@ function withoutBody({ body, salt: _, ...event }: RecordedEvent): RecordedEvent 
 export async function exportSession(
   { store, temporal }: { store: Store; temporal: Client },
   session: SessionRef,
-  asked: { by: string; profile?: BundleProfile },
+  asked: { by: string; profile?: BundleProfile; withoutRules?: true },
 ): Promise<AuditBundle> {
   const scope = store.scope(session.tenant);
   // Temporal has the workflows of all tenants, and history is read first so that the log has all that it names.
@@ -63,6 +64,7 @@ export async function exportSession(
     publicKeys: { ...Object.fromEntries(publicKeys), [keyIdOf(publicKey)]: publicKey },
     events: profile === 'full' ? events : events.map(withoutBody),
     manifests: toJson(profile === 'full' ? manifests : {}) as AuditBundle['manifests'],
+    rules: profile === 'full' && !asked.withoutRules ? Object.fromEntries(recording.rules) : {},
     runs,
   };
   return { ...unsigned, signature: sign(bundleStatement(unsigned)) };

@@ -1,7 +1,8 @@
 // What Temporal's history says of a session. It is read as plain JSON, so that a verifier needs none of Temporal's code.
 import { z } from 'zod';
 import { FROM_API, FROM_RULE } from '../core/events/index.ts';
-import type { RecordedEvent, WorkflowRun } from '../resources/bundle.ts';
+import type { RecordedEvent } from '../core/events/recorded.ts';
+import type { WorkflowRun } from '../resources/bundle.ts';
 import { parseJson } from '../values/json.ts';
 import type { Flaw } from './integrity.ts';
 

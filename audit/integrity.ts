@@ -1,10 +1,21 @@
 // Whether a record is the one that was written. None of this depends on the rules, so no change to them excuses a flaw.
 import { createPublicKey, type KeyObject } from 'node:crypto';
-import { chainHash, commitmentTo, genesisHash, isDecision, statementToSign } from '../core/events/chain.ts';
+import {
+  chainHash,
+  commitmentTo,
+  genesisHash,
+  isDecision,
+  rulesStatement,
+  statementToSign,
+} from '../core/events/chain.ts';
+import type { RecordedEvent } from '../core/events/recorded.ts';
+import { asWritten } from '../core/events/recorded.ts';
 import { isSignedBy, keyIdOf, signerOf } from '../core/events/signatures.ts';
-import type { RecordedEvent } from '../resources/bundle.ts';
 import { digestOf } from '../values/digest.ts';
-import { eventOf, lacksBody, manifestIdOf, type Recording, tombstonesIn } from './recording.ts';
+import { lacksBody, manifestIdOf, type Recording, rulesIdOf, tombstonesIn } from './recording.ts';
+import { ownRules } from './rules/own.ts';
+import { releaseOf } from './rules/published.ts';
+import { scriptOfRules } from './rules/run.ts';
 
 export interface Flaw {
   seq: number;
@@ -55,7 +66,7 @@ export function signatureFlaw({ session, events, publicKeys }: Recording): Flaw 
   const keys = keysOf(publicKeys);
   return firstFlaw(events, (event) => {
     const { signature } = event;
-    const statement = statementToSign(session, eventOf(event));
+    const statement = statementToSign(session, asWritten(event));
     if (statement === null) return signature !== undefined && 'The event has a signature, and its type never does';
     if (signature === undefined) return 'The signature is missing';
     // A decision's statement is partly in its body. Without that, the next signed head vouches for it.
@@ -83,4 +94,27 @@ export function manifestFlaw({ events, manifests }: Recording): Flaw | undefined
 /** The `seq` of the latest signed head. Whoever can write to the database could have rewritten what follows it. */
 export function signedUpTo(events: RecordedEvent[]): number {
   return events.findLast(({ type, signature }) => signature && !isDecision(type))?.seq ?? 0;
+}
+
+/** Stored rules decide what a replay finds, so they count only if a release published them or a key has signed them. */
+export function rulesFlaw({ events, rules, publicKeys }: Recording): Flaw | undefined {
+  const problems = new Map(
+    [...rules].map(([id, { packed, signatures }]): [string, string | false] => {
+      const isOwn = id === ownRules().id && packed === ownRules().packed;
+      if (!isOwn && !scriptOfRules({ id, packed })) return [id, 'The stored rules are not those that this event names'];
+      const keys = keysOf(publicKeys);
+      const areSigned = signatures.every((each) => isSignedBy(keys.get(signerOf(each)), rulesStatement(id), each));
+      const areKnown = areSigned && (signatures.length > 0 || releaseOf(id) !== undefined);
+      return [id, !areKnown && 'No release published the rules that this event names, and no key has signed them'];
+    }),
+  );
+  return firstFlaw(events, (event) => problems.get(rulesIdOf(event) ?? '') ?? false);
+}
+
+/** The first event that names rules which neither the record nor this release has. */
+export function missingRules({ events, rules }: Recording): Flaw | undefined {
+  return firstFlaw(events, (event) => {
+    const id = rulesIdOf(event);
+    return id !== undefined && id !== ownRules().id && !rules.has(id) && 'The rules that this event names are missing';
+  });
 }

@@ -3,8 +3,9 @@
 import { mkdir, rename, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { SessionEvent } from '../core/events/index.ts';
-import { fold, type Manifests } from '../core/fold/index.ts';
+import { fold } from '../core/fold/index.ts';
 import { requestOf } from '../core/prompt/model-request.ts';
+import type { Manifests, Rulebook } from '../core/session/rulebook.ts';
 import { callOf, must, NO_USAGE, newSession, type Session } from '../core/session/state.ts';
 import { tidy } from '../core/types/budget.ts';
 import type { SessionRef } from '../core/types/identity.ts';
@@ -24,7 +25,8 @@ export interface RunLogs {
   prompts: Row[];
 }
 
-function harnessEventOf(session: Session, { type, data }: SessionEvent): Row | undefined {
+function harnessEventOf(session: Session, event: SessionEvent): Row | undefined {
+  const { type, data } = event;
   if (type === 'agent.tool_called') return { kind: 'tool_requested', action: data.tool, arguments: data.args };
   if (type === 'agent.tool_refused') return { kind: 'tool_failed', action: data.name, ok: false, error: data.detail };
   if (type === 'agent.tool_failed') return { kind: 'tool_failed', action: data.tool, ok: false, error: data.detail };
@@ -39,7 +41,8 @@ function harnessEventOf(session: Session, { type, data }: SessionEvent): Row | u
       ...outcome,
     };
   }
-  if (type === 'agent.guest_failed') return { kind: 'guest_failed', code: data.code, error: data.detail };
+  const failure = session.turn?.driver.loop?.failureIn(event);
+  if (failure) return { kind: failure.kind, code: failure.code, error: failure.detail };
   if (type !== 'agent.turn.completed') return undefined;
   const { calls, reply } = must(session.turns.get(data.turnId), data.turnId);
   const failures = calls.filter(({ result }) => result?.isError).length;
@@ -81,6 +84,7 @@ function answerOf({ type, data }: SessionEvent): Row | undefined {
 
 /** Of the events after the first `since`. `about` goes in each row, and can give another `agent_name` or `phase`. */
 export function logsOf(
+  rulebook: Rulebook,
   ref: SessionRef,
   events: SessionEvent[],
   manifests: Manifests,
@@ -89,7 +93,7 @@ export function logsOf(
 ): RunLogs & { usage: Usage } {
   const [first] = events;
   if (first?.type !== 'agent.session.requested') throw new Error('The log does not start with its session');
-  const session = newSession(ref, first.data, first.at);
+  const session = newSession(rulebook, ref, first.data, first.at);
   const logs: RunLogs = { harnessEvents: [], prompts: [] };
   let before: ModelRequest | undefined;
   let [usageBefore, usageSince] = [NO_USAGE, NO_USAGE];

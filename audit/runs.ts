@@ -4,29 +4,31 @@ import { monotonicFactory } from 'ulid';
 import { manifestLike } from '../activities/agents.ts';
 import type { Services } from '../activities/step.ts';
 import type { EventData, SessionEvent } from '../core/events/index.ts';
+import { eventOf } from '../core/events/recorded.ts';
 import { signerOf } from '../core/events/signatures.ts';
 import { must } from '../core/session/state.ts';
 import type { SessionRef } from '../core/types/identity.ts';
 import type { Page } from '../core/types/resources.ts';
 import { HARNESS_VERSION } from '../core/version.ts';
-import type { DocumentContent } from '../features/documents/record.ts';
-import { sessionDocumentOf } from '../features/documents/store/writer.ts';
 import type { ReplayMode } from '../resources/replays.ts';
 import { type TenantScope, toPage } from '../store/database.ts';
 import { readEvents } from '../store/event-log.ts';
 import { knownSeqOf, readRecordedEvents, readReferences } from '../store/records.ts';
 import { type ReplayRun, replayId, saveReplay } from '../store/replays.ts';
+import { readRules } from '../store/rules.ts';
+import { sessionDocumentOf } from '../store/session-documents.ts';
 import { canonical } from '../values/digest.ts';
 import { BridleError } from '../values/errors.ts';
 import type { Flaw } from './integrity.ts';
-import { eventOf, manifestIdOf, type Recording } from './recording.ts';
+import { manifestIdOf, type Recording, rulesNamedIn } from './recording.ts';
 import { fullReplay, modelReplay, type ReplayOutcome, tampered } from './replay.ts';
+import { ownRules } from './rules/own.ts';
 import { type LiveOptions, toolReplay } from './tool-replay/index.ts';
 
 const ulid = monotonicFactory();
 
 export interface StoredRecording extends Recording {
-  documents: Map<string, DocumentContent>;
+  documents: Map<string, unknown>;
 }
 
 export async function loadRecording(scope: TenantScope, id: string): Promise<StoredRecording> {
@@ -34,12 +36,15 @@ export async function loadRecording(scope: TenantScope, id: string): Promise<Sto
   const knownSeq = await knownSeqOf(scope, id);
   const events = await readRecordedEvents(scope, id);
   if (knownSeq + events.length === 0) throw new BridleError('not_found', `There is no session ${id}`);
+  const signers = events.flatMap(({ signature }) => (signature ? signerOf(signature) : []));
+  const rules = await readRules(scope, rulesNamedIn(events), signers, ownRules());
+  const vouchers = [...rules.values()].flatMap(({ signatures }) => signatures.map(signerOf));
   const references = await readReferences(scope, {
     manifest: [...new Set(events.flatMap((event) => manifestIdOf(event) ?? []))],
-    public_key: [...new Set(events.flatMap(({ signature }) => (signature ? signerOf(signature) : [])))],
+    public_key: [...new Set([...signers, ...vouchers])],
     document: events.flatMap(({ type, codes }) => (type === 'doc.projection_generated' ? String(codes.key) : [])),
   });
-  return { session: { tenant: scope.tenant, id }, events, knownSeq, ...references };
+  return { session: { tenant: scope.tenant, id }, events, knownSeq, rules, ...references };
 }
 
 /** People read the stored copy of a session's document, so that must be what the event says too. */
@@ -62,8 +67,8 @@ type Replayer = (recording: Recording, services: Services, live: LiveOptions) =>
 const REPLAYERS: Record<ReplayMode, Replayer> = {
   full_replay: fullReplay,
   tool_replay: toolReplay,
-  model_replay: (recording, { agents }) =>
-    modelReplay(recording, async () => {
+  model_replay: (recording, { agents, store }) =>
+    modelReplay(store.rulebook, recording, async () => {
       const { agent, audience, workRole } = must(recording.events[0], 'request')
         .codes as EventData<'agent.session.requested'>;
       const catalog = await agents({ tenant: recording.session.tenant, agent, audience, workRole }).catalog();

@@ -3,7 +3,6 @@ import { requestOf } from '../core/prompt/model-request.ts';
 import { newSession } from '../core/session/state.ts';
 import type { SessionRef } from '../core/types/identity.ts';
 import { forModel, originOf } from '../core/types/transcript.ts';
-import { relayedBody } from '../features/guests/chat/conversation.ts';
 import type { SentRequest } from '../resources/sent-request.ts';
 import { readEvents } from '../store/event-log.ts';
 import type { Store } from '../store/index.ts';
@@ -20,7 +19,7 @@ export async function sentRequest(store: Store, ref: SessionRef, seq: number): P
   const lost = events.find(({ erased }) => erased);
   if (lost) throw new BridleError('erased', `The request cannot be shown, as event ${lost.seq} no longer has its body`);
   const manifests = await store.manifests.namedIn(ref.tenant, events);
-  const session = newSession(ref, first.data, first.at);
+  const session = newSession(store.rulebook, ref, first.data, first.at);
   for (const event of events) fold(session, event, manifests);
 
   const { provider, model, tier, bypass = null } = last.data;
@@ -37,7 +36,7 @@ export async function sentRequest(store: Store, ref: SessionRef, seq: number): P
     bypass,
     exact,
     mustCall: last.data.mustCall ?? false,
-    body: last.data.relayed && relayedBody(session.chat, last.data.relayed),
+    body: last.data.relayed && session.turn?.driver.loop?.relayedBody(session, last.data.relayed),
     system,
     tools: [...tools],
     messages: shown,

@@ -1,16 +1,26 @@
 // Checks an audit bundle by itself: with no database, no Temporal, no network and no tool code.
 
-import { bundleStatement } from '../core/events/chain.ts';
 import { fingerprintOf, isSignedBy, signerOf } from '../core/events/signatures.ts';
 import type { AuditBundle } from '../resources/bundle.ts';
+import { bundleStatement } from '../resources/bundle.ts';
 import type { Difference } from '../resources/replays.ts';
 import { compareHistory, readRun } from './history.ts';
-import { chainFlaw, type Flaw, keysOf, manifestFlaw, signatureFlaw, signedUpTo } from './integrity.ts';
-import { lacksBody, type Recording, recordingIn, tombstonesIn } from './recording.ts';
+import {
+  chainFlaw,
+  type Flaw,
+  keysOf,
+  manifestFlaw,
+  missingRules,
+  rulesFlaw,
+  signatureFlaw,
+  signedUpTo,
+} from './integrity.ts';
+import { lacksBody, type Recording, recordingIn, rulesNamedIn, tombstonesIn } from './recording.ts';
 import { replayIntact } from './replay.ts';
+import { releaseOf } from './rules/published.ts';
 
 export interface Check {
-  check: 'Bundle' | 'Signer' | 'Chain' | 'Signatures' | 'History' | 'Replay';
+  check: 'Bundle' | 'Signer' | 'Chain' | 'Signatures' | 'Rules' | 'History' | 'Replay';
   /** `note`: nothing is wrong, but less could be checked. */
   status: 'ok' | 'note' | 'failed';
   detail: string;
@@ -18,7 +28,7 @@ export interface Check {
 
 export interface Verification {
   ok: boolean;
-  /** `intact`: all is as it was written, but an erasure, the profile or another version limits the replay. */
+  /** `intact`: all is as it was written, but an erasure or what the bundle leaves out limits the replay. */
   verdict: 'verified' | 'intact' | 'failed';
   sessionId: string;
   tenant: string;
@@ -59,6 +69,7 @@ export async function verifyBundle(bundle: AuditBundle, expectedKeys: string[] =
     ...(isSigned ? [{ check: 'Signer' as const, ...checkSigners(signers, expectedKeys) }] : []),
     { check: 'Chain', ...checkChain(bundle, recording) },
     { check: 'Signatures', ...(flawed(signatureFlaw(recording)) ?? describeSignatures(bundle, signatures.length)) },
+    { check: 'Rules', ...(flawed(rulesFlaw(recording)) ?? checkRules(recording, expectedKeys)) },
     { check: 'History', ...checkHistory(bundle) },
   ];
   const hasFailed = () => checks.some(({ status }) => status === 'failed');
@@ -106,6 +117,23 @@ function describeSignatures({ events }: AuditBundle, count: number): Result {
     : ok(`${count} valid, the last on the head`);
 }
 
+/** Rules that no release published could call anything identical, so they need the word of a key that is expected. */
+function checkRules({ events, rules, publicKeys }: Recording, expected: string[]): Result {
+  const results = rulesNamedIn(events).map((id) => {
+    const [name, release] = [id.slice(0, 12), releaseOf(id)];
+    if (release) return ok(`${name} are those of Bridle ${release}`);
+    const signers = rules.get(id)?.signatures.map((each) => fingerprintOf(publicKeys.get(signerOf(each)) ?? ''));
+    if (!signers) return note(`${name} are not in the bundle, and of no release that this one knows`);
+    const trusted = signers.find((signer) => expected.includes(signer));
+    if (trusted) return ok(`${name} are signed by ${trusted}`);
+    const unknown = `${name} are of no release that this one knows, and signed only by ${signers.join(', ')}`;
+    return expected.length > 0 ? failed(unknown) : note(unknown);
+  });
+  const worst = (['failed', 'note'] as const).find((status) => results.some((each) => each.status === status));
+  if (results.length === 0) return note('Release 0.1.0 stored none, so the replay runs those of this release');
+  return { status: worst ?? 'ok', detail: results.map(({ detail }) => detail).join('; ') };
+}
+
 function checkHistory({ events, runs }: AuditBundle): Result {
   if (runs.length === 0) return note('The bundle has none');
   let read: ReturnType<typeof readRun>[];
@@ -122,9 +150,11 @@ function checkHistory({ events, runs }: AuditBundle): Result {
 async function checkReplay({ profile, exported }: AuditBundle, recording: Recording): Promise<Result> {
   const { verdict: then, cause: why } = exported.replay;
   if (why === 'tampering') return failed('The harness found the stored record tampered with when it exported it');
-  if (profile === 'federal') {
+  const lacks =
+    profile === 'federal' ? 'personal data is stripped' : missingRules(recording) && 'the rules are left out';
+  if (lacks) {
     const said = `At the export, with the bodies, it was ${then}${why ? ` (${why})` : ''}`;
-    return then === 'diverged' ? failed(said) : note(`Only partly replayable, as personal data is stripped. ${said}`);
+    return then === 'diverged' ? failed(said) : note(`Only partly replayable, as ${lacks}. ${said}`);
   }
   const { verdict, cause, events, recordedEvents, diff, note: caveat } = await replayIntact(recording);
   const reproduced = `${events} of ${recordedEvents} events are reproduced${caveat ? `. ${caveat}` : ''}`;

@@ -1,7 +1,7 @@
 // The life of `bridle serve` and `bridle worker`.
 
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Config } from '../config/settings.ts';
+import type { Config } from '../config/config.ts';
 import { HARNESS_VERSION } from '../core/version.ts';
 import { loadConfigFile } from '../workers/config-file.ts';
 import { createLogger } from '../workers/logging.ts';

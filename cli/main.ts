@@ -2,7 +2,7 @@
 import { CommanderError } from 'commander';
 import { CliError, EXIT, type ExitCode, reportFailure } from './failure.ts';
 import { createOutput } from './output.ts';
-import { createProgram } from './program.ts';
+import { addFeatureCommands, createProgram } from './program.ts';
 
 // The reader has gone, as `head` does once it has enough.
 process.stdout.on('error', () => process.exit());
@@ -11,6 +11,7 @@ process.stderr.on('error', () => {});
 const program = createProgram();
 try {
   await (await import('../workers/proxy.ts')).proxyFetch();
+  await addFeatureCommands(program, process.argv.slice(2));
   await program.parseAsync();
 } catch (error) {
   process.exitCode = exitCodeAfter(error);

@@ -2,15 +2,12 @@
 
 import { createRequire } from 'node:module';
 import { Command, Option } from 'commander';
-import { addEvalCommands } from '../features/evals/commands/grammar.ts';
-import { addPublicCommands } from '../features/public-catalog/commands/grammar.ts';
-import { addSkillCommands } from '../features/skills/commands/grammar.ts';
 import * as parse from './arguments.ts';
 import type { Connection } from './connection.ts';
 import { addAdminCommands } from './grammar/admin.ts';
 import { addAuditCommands, addOfflineCommands } from './grammar/audit.ts';
 import { addClusterCommands } from './grammar/cluster.ts';
-import { configOption, itemCommand, listCommand, local, remote } from './grammar/common.ts';
+import { configOption, itemCommand, listCommand, local, remote, SET_UP, WITH_A_HARNESS } from './grammar/common.ts';
 import { addMcpCommands } from './grammar/mcp.ts';
 import { addMemoryCommands } from './grammar/memory.ts';
 import { addDeadLetterCommands, addHandoverCommands, addProposalCommands } from './grammar/review.ts';
@@ -43,13 +40,13 @@ export function createProgram(): Command {
     .configureOutput({ outputError() {} })
     .addHelpText('after', ENVIRONMENT)
     .exitOverride();
-  program.commandsGroup('Set up and serve:');
+  program.commandsGroup(SET_UP);
   addLocalCommands(program);
   addClusterCommands(program);
-  addPublicCommands(program);
+
   addMcpCommands(program);
-  addEvalCommands(program);
-  program.commandsGroup('Work with a running harness:');
+
+  program.commandsGroup(WITH_A_HARNESS);
   addConversationCommands(program);
   const sessions = program.command('sessions').description('list, inspect and control sessions');
   addSessionCommands(sessions);
@@ -58,11 +55,18 @@ export function createProgram(): Command {
   addDeadLetterCommands(program.command('dead-letters').description('resolve calls that failed or may have run'));
   addAuditCommands(program, sessions);
   addMemoryCommands(program.command('memory').description('import, search, correct and erase memories'));
-  addSkillCommands(program.command('skills').description('propose, evaluate, approve and promote skill bundles'));
+
   addAdminCommands(program);
   program.commandsGroup('Work offline:');
   addOfflineCommands(program);
   return program.helpCommand(false);
+}
+
+/** Loading the features takes longer than most commands do, so it is left out if the kernel has the one asked for. */
+export async function addFeatureCommands(program: Command, args: string[]): Promise<void> {
+  const name = args.find((arg, index) => !arg.startsWith('-') && args[index - 1] !== '--tenant');
+  if (args[0] === '--version' || program.commands.some((command) => command.name() === name)) return;
+  for (const feature of (await import('../workers/features.ts')).FEATURES) await feature.commands?.(program);
 }
 
 const port = () =>

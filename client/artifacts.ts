@@ -1,4 +1,4 @@
-import type { Artifact } from '../core/types/artifact.ts';
+import type { Artifact } from '../core/types/attachments.ts';
 import { typeByName, UNLABELLED } from '../resources/media-types.ts';
 import type { Transport } from './http.ts';
 

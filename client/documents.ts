@@ -1,7 +1,6 @@
-import type { DocumentSummary, Provenance } from '../core/types/documents.ts';
 import type { Page } from '../core/types/resources.ts';
-import type { DocumentRecord } from '../features/documents/record.ts';
 import type { DocumentQuery, NewDocument, ProvenanceQuery } from '../features/documents/requests.ts';
+import type { DocumentRecord, DocumentSummary, Provenance } from '../features/documents/schema.ts';
 import type { RequestOptions, Transport } from './http.ts';
 
 export type { DocumentRecord, DocumentSummary, NewDocument, Provenance };

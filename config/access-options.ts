@@ -1,6 +1,6 @@
 // The options that let in anyone who has no API key: staff with OIDC tokens, and customers' browsers.
 import { z } from 'zod';
-import { DEFAULT_TENANT, role, tenantAudience } from '../core/types/identity.ts';
+import { DEFAULT_TENANT, role } from '../core/types/identity.ts';
 import { timeout } from '../values/duration.ts';
 import { isSecureUrl } from '../values/secure-url.ts';
 import { configName } from './governance-options.ts';
@@ -46,7 +46,7 @@ export function pinProblem(issuers: z.output<typeof oidcOptions>, tenants: strin
   return stray && `oidc.${stray[0]}.tenant: tenants has no "${stray[1].tenant}"`;
 }
 
-const origin = z
+export const origin = z
   .string()
   .refine(
     (text) => /^https?:[^*]+$/.test(text) && URL.canParse(text) && new URL(text).origin === text,
@@ -58,22 +58,12 @@ export const customerOptions = z.strictObject({
   messagesPerMinute: z.int().min(1).default(20),
 });
 
-const hostname = z
+export const hostname = z
   .string()
   .refine(
     (text) => URL.parse(`http://${text}`)?.hostname === text,
     "expected a name such as 'bridle.example', with no port",
   );
-
-export const mcpOptions = z.strictObject({
-  hosts: z.array(hostname).default([]),
-  origins: z.array(origin).default([]),
-  audiences: z.array(tenantAudience).default(tenantAudience.options),
-  /** Under the minute that the SDKs' clients wait by default. */
-  wait: timeout.prefault('50s'),
-  /** Past this a session gives way to another when that is safe, and past twice this it takes no call. */
-  callsPerSession: z.int().min(1).default(10_000),
-});
 
 export const consoleOptions = z.strictObject({ origins: z.array(origin.pipe(secureUrl)).default([]) });
 

@@ -7,10 +7,10 @@ import { type JudgedCheck, judgedCheck } from '../core/types/codes.ts';
 import { sessionAudience } from '../core/types/identity.ts';
 import { timeZone } from '../core/types/moment.ts';
 import { originOf } from '../core/types/transcript.ts';
-import { brokerOptions, peersOptions } from '../features/a2a/options.ts';
-import { webhooksOptions } from '../features/webhooks/outbound/options.ts';
 import { celRule } from '../tools/options.ts';
 import { duration } from '../values/duration.ts';
+import type { ConfigExtension } from './extension.ts';
+import { optionsAt } from './extension.ts';
 import { FALLBACKS } from './fallbacks.ts';
 import { budgetsOptions, modelsOptions, privacyOptions } from './model-options.ts';
 
@@ -113,35 +113,37 @@ const narrowing = z.strictObject({
   dataPlanes: dataPlanes.optional(),
 });
 
-export const tenantOptions = narrowing
-  .extend({
-    roles: z.record(configName, narrowing).default({}),
-    egress: egressOptions.optional(),
-    webhooks: webhooksOptions,
-    peers: peersOptions,
-    broker: brokerOptions.optional(),
-    /** By tool, in place of its own rule. Null means that a person decides. */
-    autoApprove: z.record(z.string(), celRule('approval').nullable()).default({}),
-    timeZone: timeZone.optional(),
-    shadow: z.boolean().default(false),
-    models: modelsOptions.optional(),
-    audiences: z.partialRecord(sessionAudience, z.strictObject({ models: modelsOptions })).default({}),
-    /** True allows Bedrock and self-hosted models. A list names the providers, or `provider/model`s, instead. */
-    federal: z.union([z.boolean(), z.array(z.string().min(1))], 'expected true, or a list of providers').default(false),
-    /** Nothing of the tenant's goes to any model but its own `models`. */
-    sovereign: z.boolean().default(false),
-    privacy: privacyOptions,
-    budgets: budgetsOptions,
-    limits: z.strictObject({ runningSessions: z.int().min(1).optional() }).optional(),
-  })
-  .superRefine(({ sovereign, models, audiences }, context) => {
-    if (!sovereign) return;
-    const own = [models, ...Object.values(audiences).map((each) => each.models)]
-      .flatMap((set) => Object.values(set ?? {}))
-      .flat();
-    const shared = own.find(({ endpoint }) => endpoint === undefined);
-    const message = models
-      ? shared && `${originOf(shared.model)} needs the baseUrl of the tenant's own endpoint`
-      : 'a sovereign tenant needs its own';
-    if (message) context.addIssue({ code: 'custom', path: ['models'], message });
-  });
+export const tenantOptions = (extensions: readonly ConfigExtension[]) =>
+  narrowing
+    .extend({
+      ...optionsAt(extensions, 'tenant'),
+      roles: z.record(configName, narrowing).default({}),
+      egress: egressOptions.optional(),
+
+      /** By tool, in place of its own rule. Null means that a person decides. */
+      autoApprove: z.record(z.string(), celRule('approval').nullable()).default({}),
+      timeZone: timeZone.optional(),
+      shadow: z.boolean().default(false),
+      models: modelsOptions.optional(),
+      audiences: z.partialRecord(sessionAudience, z.strictObject({ models: modelsOptions })).default({}),
+      /** True allows Bedrock and self-hosted models. A list names the providers, or `provider/model`s, instead. */
+      federal: z
+        .union([z.boolean(), z.array(z.string().min(1))], 'expected true, or a list of providers')
+        .default(false),
+      /** Nothing of the tenant's goes to any model but its own `models`. */
+      sovereign: z.boolean().default(false),
+      privacy: privacyOptions,
+      budgets: budgetsOptions,
+      limits: z.strictObject({ runningSessions: z.int().min(1).optional() }).optional(),
+    })
+    .superRefine(({ sovereign, models, audiences }, context) => {
+      if (!sovereign) return;
+      const own = [models, ...Object.values(audiences).map((each) => each.models)]
+        .flatMap((set) => Object.values(set ?? {}))
+        .flat();
+      const shared = own.find(({ endpoint }) => endpoint === undefined);
+      const message = models
+        ? shared && `${originOf(shared.model)} needs the baseUrl of the tenant's own endpoint`
+        : 'a sovereign tenant needs its own';
+      if (message) context.addIssue({ code: 'custom', path: ['models'], message });
+    });

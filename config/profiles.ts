@@ -1,7 +1,6 @@
 import type { AgentSettings } from '../activities/agents.ts';
 import { DEFAULT_TENANT, type Profile } from '../core/types/identity.ts';
 import { isPrivileged, type ToolSpec } from '../core/types/tool.ts';
-import { amongAgents } from '../features/a2a/agents.ts';
 import { routeTo } from '../models/routing.ts';
 import type { Models } from './model-options.ts';
 import type { Settings } from './settings.ts';
@@ -30,7 +29,7 @@ export function settingsFor(settings: Settings, profile: Profile): AgentSettings
   const routesOf = (purpose: Exclude<keyof Models, 'transcription' | 'speech'>) =>
     models[purpose].map((model) => routeTo(model, routing, profile.audience));
 
-  return amongAgents(settings, profile, {
+  const narrowed: AgentSettings = {
     ...agent,
     // A child needs a model.
     tools: agent.tools.filter(({ children }) => !children || models.fetch.length > 0),
@@ -46,8 +45,7 @@ export function settingsFor(settings: Settings, profile: Profile): AgentSettings
       transcription: models.transcription.map((each) => routeTo(each, routing, profile.audience)),
       speech: models.speech.map((each) => routeTo(each, routing, profile.audience)),
     },
-    inputs: settings.inputs,
-    grading: settings.gradeboard,
+    extractions: new Map(),
     // A child's task is a model's words, and no person's teaching.
     learns: agent.learns && !profile.childTools,
     timeZone: tenant?.timeZone ?? settings.timeZone,
@@ -67,5 +65,9 @@ export function settingsFor(settings: Settings, profile: Profile): AgentSettings
       const shadow = spec.shadow || settings.shadow || tenant?.shadow === true;
       return { ...spec, shadow, autoApprove: rule === undefined ? spec.autoApprove : rule };
     },
-  });
+  };
+  return settings.extensions.reduce(
+    (each, { adjustAgent }) => adjustAgent?.(each, settings, profile) ?? each,
+    narrowed,
+  );
 }

@@ -2,22 +2,6 @@
 
 export type Lane = 'local' | 'queued';
 
-export type StepKind =
-  | 'prime'
-  | 'preprocess'
-  | 'model'
-  | 'guest'
-  | 'compact'
-  | 'judge'
-  | 'wait'
-  | 'assess'
-  | 'tool'
-  | 'learn'
-  | 'expire'
-  | 'idle'
-  | 'child'
-  | 'report';
-
 export type SessionStatus =
   'running' | 'waiting' | 'awaiting_approval' | 'needs_review' | 'idle' | 'suspended' | 'closed';
 
@@ -25,7 +9,8 @@ export type SessionStatus =
 export interface Command {
   /** The step's kind and the `seq` of the event that caused it. */
   id: string;
-  kind: StepKind;
+  /** Names an entry of the table of steps. */
+  kind: string;
   lane: Lane;
   summary: string;
   /** The tool that a `tool` step runs. */

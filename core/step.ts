@@ -1,5 +1,5 @@
 // What passes between the workflow and its activities. All of it stands in Temporal's history.
-import type { Notice, Plan, StepKind } from './loop.ts';
+import type { Notice, Plan } from './loop.ts';
 
 export interface SessionInput {
   tenant: string;
@@ -33,11 +33,10 @@ export interface StepOutcome {
   plan: Plan;
 }
 
-/** Temporal gives `default` the types that it does not know, which are those of tool steps: `tool:<name>`. */
-export type StepActivities = Record<
-  Exclude<StepKind, 'tool'> | 'default',
-  (input: StepInput) => Promise<StepOutcome>
-> & {
+/** Beside these, each kind of step is an activity of that name, which takes a `StepInput`. */
+export type StepActivities = {
+  /** Temporal gives it the types that it does not know, which are those of tool steps: `tool:<name>`. */
+  default(input: StepInput): Promise<StepOutcome>;
   inbox(input: InboxInput): Promise<StepOutcome>;
   cancelled(input: { tenant: string; runId: string }): Promise<StepOutcome>;
 };

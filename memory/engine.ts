@@ -1,13 +1,12 @@
 // What the rest of Bridle knows of memory. It is `services.memory`.
 
+import type { MemoryKind, MemorySource } from '../core/types/memory.ts';
 import type { Page } from '../core/types/resources.ts';
 import type { PrivateValue } from '../privacy/schema.ts';
 import type {
   Consolidation,
   MemoryClass,
   MemoryErasure,
-  MemoryKind,
-  MemorySource,
   MemoryStatus,
   MemoryVersion,
   WriteOutcome,

@@ -1,8 +1,10 @@
 // What a turn teaches. Only what is new in the turn is read, so nothing that was recalled is learned again.
 import { SUBJECT_ACTOR } from '../core/events/index.ts';
-import { type Call, profileOf, type Session, type Turn } from '../core/session/state.ts';
+import type { Call } from '../core/session/call.ts';
+import { profileOf, type Session } from '../core/session/state.ts';
+import type { Turn } from '../core/session/turn.ts';
 import type { Lesson } from '../core/types/lessons.ts';
-import type { MemorySource } from '../resources/memory.ts';
+import type { MemorySource } from '../core/types/memory.ts';
 import { stringsIn } from '../values/json.ts';
 import { carrying, clipIn, withoutPrivate } from './carrying.ts';
 import type { MemoryItem } from './engine.ts';

@@ -1,5 +1,5 @@
-import type { PrimedMemory } from '../core/events/index.ts';
 import { tokensIn } from '../core/prompt/compaction.ts';
+import type { PrimedMemory } from '../core/types/memory.ts';
 import { clipOutside, heldIn, matcherOf } from '../privacy/carried.ts';
 import type { Finding } from '../privacy/finding.ts';
 import type { Matcher } from '../privacy/matcher.ts';

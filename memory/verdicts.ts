@@ -1,4 +1,4 @@
-import type { Turn } from '../core/session/state.ts';
+import type { Turn } from '../core/session/turn.ts';
 import type { MemoryEngine } from './engine.ts';
 
 /**

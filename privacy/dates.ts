@@ -1,7 +1,7 @@
+import { MONTH_NAMES } from './month-names.ts';
 // Whole dates as people write them, in figures or with the name of a month.
 import { plainOf } from './plain.ts';
 
-const LOCALES = 'en de es pt fr it nl sv da nb fi pl cs sk hu ro tr id ru uk el ar he hi'.split(' ');
 const MONTH = String.raw`\p{L}[\p{L}\p{M}]{2,11}`;
 const DAY = String.raw`\d\d?(?:st|nd|rd|th|er|[.º°])?`;
 
@@ -16,35 +16,17 @@ export const DATE = new RegExp(
   'gu',
 );
 
+const MONTHS = new Map(
+  MONTH_NAMES.flatMap((names, index) => names.split('|').map((name) => [name, index + 1] as const)),
+);
+
 const LEADING_DATE = new RegExp(`^${DATE.source}`, 'u');
-
-let months: Map<string, number> | undefined;
-
-/** As they stand in a date, in full and short. Where two languages differ, the earlier one wins. */
-function monthNames(): Map<string, number> {
-  const names = new Map([['sept', 9]]);
-  for (const length of ['long', 'short'] as const) {
-    for (const locale of LOCALES) {
-      const format = new Intl.DateTimeFormat(locale, { day: 'numeric', month: length, timeZone: 'UTC' });
-      for (let month = 1; month <= 12; month++) {
-        const parts = format.formatToParts(Date.UTC(2000, month - 1));
-        const name =
-          parts
-            .find(({ type }) => type === 'month')
-            ?.value.toLowerCase()
-            .replace('.', '') ?? '';
-        if (!names.has(name)) names.set(name, month);
-      }
-    }
-  }
-  return names;
-}
 
 function monthIn(date: string): number | undefined {
   const words = date.toLowerCase().match(/\p{L}[\p{L}\p{M}]{2,}/gu);
   if (!words) return undefined;
-  months ??= monthNames();
-  return words.map((word) => months?.get(word)).find(Boolean) ?? Number.NaN;
+
+  return words.map((word) => MONTHS.get(word)).find(Boolean) ?? Number.NaN;
 }
 
 export interface ReadDate {

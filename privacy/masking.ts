@@ -1,9 +1,10 @@
 // From what was found in new passages to the spans and placeholders that hide it.
-import { ownWordsIn } from '../core/prompt/text.ts';
+
 import { ALTERED, type Dictionary, kindOf, LOOKALIKE, mayHoldPlaceholder, PLACEHOLDER } from './dictionary.ts';
 import type { Finding } from './finding.ts';
 import { followsEscape, isDistinctive, keyOf, Matcher, type Token, tokensOf } from './matcher.ts';
 import { Naming } from './naming.ts';
+import { ownWordsIn } from './own-words.ts';
 import { PERSON, People } from './people.ts';
 import type { Masking, PrivateValue } from './schema.ts';
 import { type Segment, stringTracker, unescapeJson } from './segments.ts';

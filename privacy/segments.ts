@@ -1,7 +1,7 @@
 // A passage as detectors read it: with its escapes decoded and, if it is a page, with a margin of what surrounds it.
 
-import type { Passage } from '../core/prompt/masked-transcript.ts';
 import type { Finding } from './finding.ts';
+import type { Entry } from './schema.ts';
 
 export interface Segment {
   /** What to search. */
@@ -69,4 +69,16 @@ export function stringTracker(json: string): (offset: number) => boolean {
     for (; next && next.index < offset; next = quote.exec(json)) if (next[0] === '"') inside = !inside;
     return inside;
   };
+}
+
+export interface Passage {
+  text: string;
+  /** Whether it is JSON, or quotes its values as JSON does. */
+  escaped: boolean;
+  /** A masked model wrote it, so its placeholders are real ones. */
+  fromModel?: boolean;
+  /** It answers a reply that had these placeholders, and may quote their values in pieces. */
+  answers?: Entry[];
+  /** Set if `text` shows, from `at`, the range of a longer `source`. `marked` has offsets in that source. */
+  page?: { source: string; start: number; end: number; at: number; marked: Finding[] };
 }

@@ -1,5 +1,6 @@
 // What is remembered of an actor, and how much of it each reader is shown.
 import { z } from 'zod';
+import type { PrimedActor } from '../core/types/memory.ts';
 import { recall } from './memory.ts';
 
 export const ACTOR_LIMITS = {
@@ -83,10 +84,6 @@ const redactedActor = z.object({
 
 export const actorView = z.discriminatedUnion('view', [ownActor, managedActor, redactedActor]);
 export type ActorView = z.infer<typeof actorView>;
-
-/** All that an agent is told of the actor whom it works for. */
-export const primedActor = z.object({ preferences: z.record(z.string(), z.string()), expertise: z.array(z.string()) });
-export type PrimedActor = z.infer<typeof primedActor>;
 
 /** Undefined if there is nothing to tell. */
 export function primedActorOf(preferences: Preferences, expertise: string[]): PrimedActor | undefined {

@@ -14,7 +14,13 @@ export const bulkRetry = z.strictObject({
   tool: name.optional(),
   agent: name.optional(),
   sessionId: name.optional(),
-  since: z.iso.datetime({ offset: true }).optional().describe('Only those that failed at or after this time'),
+  since: z
+    .union(
+      [z.iso.datetime({ offset: true }), z.iso.date()],
+      'expected a date or a time, such as 2027-01-04 or 2027-01-04T09:30:00Z',
+    )
+    .optional()
+    .describe('Only those that failed at or after this time. A date starts at midnight UTC'),
   reason: z.string().max(10_000).optional().describe('A note for the record of each'),
   ...paging(/^\d{1,9}_\d{1,15}$/),
 });

@@ -1,39 +1,30 @@
 // A session's record as an auditor gets it.
 import { z } from 'zod';
+import { recordedEvent } from '../core/events/recorded.ts';
+import { canonical, digestOf } from '../values/digest.ts';
 import { jsonObject } from '../values/json.ts';
 import { divergenceCause, replayVerdict } from './replays.ts';
 
 export const BUNDLE_FORMAT = 'bridle-audit-bundle';
-export const BUNDLE_FORMAT_VERSION = 1;
-
-/** An event in the pieces that its hash covers. */
-export const recordedEvent = z.strictObject({
-  seq: z.int(),
-  type: z.string(),
-  at: z.string(),
-  source: z.string(),
-  version: z.int().describe("Of the event's schema"),
-  codes: jsonObject,
-  body: jsonObject.optional(),
-  salt: z.string().optional(),
-  withheld: z.literal(true).optional().describe('The export left the body out'),
-  commitment: z.string().nullable().describe('The SHA-256 of the salt and the body. Null if it never had a body'),
-  hash: z.string(),
-  signature: z.string().optional(),
-});
-export type RecordedEvent = z.infer<typeof recordedEvent>;
+export const BUNDLE_FORMAT_VERSION = 2;
 
 /** One run of a session's workflow. `history` is in the JSON form that Temporal's own tools read. */
 export const workflowRun = z.strictObject({ runId: z.string(), history: z.object({ events: z.array(jsonObject) }) });
 export type WorkflowRun = z.infer<typeof workflowRun>;
+
+export const storedRules = z.strictObject({
+  packed: z.string().describe('The script, gzipped and in base64'),
+  signatures: z.array(z.string()).describe('By the keys that were used with it'),
+});
+export type StoredRules = z.infer<typeof storedRules>;
 
 export const bundleProfile = z.enum(['full', 'federal']);
 export type BundleProfile = z.infer<typeof bundleProfile>;
 
 export const auditBundle = z.strictObject({
   format: z.literal(BUNDLE_FORMAT),
-  formatVersion: z.literal(BUNDLE_FORMAT_VERSION),
-  profile: bundleProfile.describe("'federal' has no bodies and no manifests"),
+  formatVersion: z.literal([1, BUNDLE_FORMAT_VERSION]),
+  profile: bundleProfile.describe("'federal' has no bodies, manifests or rules"),
   session: z.strictObject({ tenant: z.string(), id: z.string() }),
   head: z.strictObject({ seq: z.int(), hash: z.string() }),
   exported: z.strictObject({
@@ -48,6 +39,10 @@ export const auditBundle = z.strictObject({
   publicKeys: z.record(z.string(), z.string()).describe('PEM, by key id'),
   events: z.array(recordedEvent),
   manifests: z.record(z.string(), jsonObject),
+  rules: z
+    .record(z.string(), storedRules)
+    .optional()
+    .describe('By hash, those that wrote the events. Format 1 has none'),
   runs: z.array(workflowRun).describe('Oldest first'),
 });
 export type AuditBundle = z.infer<typeof auditBundle>;
@@ -65,3 +60,8 @@ export const signingKey = z.object({
   withdrawnAt: z.string().nullable(),
 });
 export type SigningKey = z.infer<typeof signingKey>;
+
+/** Covers the head, and everything else in the bundle but the signature itself. */
+export function bundleStatement({ signature: _, ...bundle }: AuditBundle): string {
+  return canonical(['bundle', digestOf(bundle)]);
+}

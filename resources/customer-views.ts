@@ -1,9 +1,10 @@
 // A session as its subject sees it. Each field is named here, so nothing that is added to the state shows by itself.
 
 import { SUBJECT_ACTOR } from '../core/events/index.ts';
-import { withoutCitations } from '../core/rules/citations.ts';
 import { statusOf } from '../core/rules/plan.ts';
-import { callOf, type Line, must, type ProposalState, type Session, specOf } from '../core/session/state.ts';
+import type { ProposalState } from '../core/session/call.ts';
+import { callOf, type Line, must, type Session, specOf } from '../core/session/state.ts';
+import { withoutCitations } from '../grounding/citations.ts';
 import type { CustomerConfirmation, CustomerMessage, CustomerSession } from './customer.ts';
 
 export function customerView(session: Session): CustomerSession {

@@ -1,7 +1,7 @@
 // Exporting and erasing what is held of a subject, as the API takes and returns it.
 
 import { z } from 'zod';
-import { artifact } from '../core/types/artifact.ts';
+import { artifact } from '../core/types/attachments.ts';
 import { subject } from '../core/types/identity.ts';
 import { jsonObject } from '../values/json.ts';
 import { auditBundle } from './bundle.ts';

@@ -1,25 +1,15 @@
 // What a memory is, and what the API accepts and answers about memories.
 
 import { z } from 'zod';
+import { memoryKind, memorySource } from '../core/types/memory.ts';
 import { givenPrivateValues, privateValue } from '../privacy/schema.ts';
 
 /** `canonical` is settled knowledge. `ephemeral` is deleted after a day, unless it has helped by then. */
 export const memoryClass = z.enum(['canonical', 'working', 'ephemeral']);
 export type MemoryClass = z.infer<typeof memoryClass>;
 
-export const memoryKind = z.enum(['fact', 'schema', 'procedure', 'correction', 'friction', 'audit']);
-export type MemoryKind = z.infer<typeof memoryKind>;
-
 export const memoryStatus = z.enum(['active', 'retracted']);
 export type MemoryStatus = z.infer<typeof memoryStatus>;
-
-export const memorySource = z.object({
-  type: z.enum(['api', 'tool', 'subject', 'actor', 'harness']).describe('Who or what said it'),
-  name: z.string().optional().describe("The tool's name, or the actor's id"),
-  sessionId: z.string().optional(),
-  turnId: z.string().optional(),
-});
-export type MemorySource = z.infer<typeof memorySource>;
 
 export const writeOutcome = z.enum(['stored', 'merged', 'superseded', 'unchanged', 'discarded']);
 export type WriteOutcome = z.infer<typeof writeOutcome>;

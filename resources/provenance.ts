@@ -1,7 +1,8 @@
 // Where a piece of evidence came from, one link at a time.
 
 import { predecessorsOf } from '../core/rules/sequence.ts';
-import type { Call, Session } from '../core/session/state.ts';
+import type { Call } from '../core/session/call.ts';
+import type { Session } from '../core/session/state.ts';
 import { BridleError } from '../values/errors.ts';
 import { clip } from '../values/text.ts';
 import { OVERVIEW_LIMITS, type TracedEvidence } from './overviews.ts';

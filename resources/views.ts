@@ -1,15 +1,8 @@
 import { statusOf } from '../core/rules/plan.ts';
-import { callOf, type Line, must, type ProposalState, type Session, specOf, type Turn } from '../core/session/state.ts';
-import type {
-  ConversationItem,
-  Evidence,
-  Proposal,
-  Reply,
-  SessionSummary,
-  SessionView,
-  TurnView,
-  Undo,
-} from '../core/types/resources.ts';
+import { type Line, must, type Session } from '../core/session/state.ts';
+import type { Turn } from '../core/session/turn.ts';
+import { evidenceOf } from '../core/session/views.ts';
+import type { ConversationItem, Reply, SessionSummary, SessionView, TurnView, Undo } from '../core/types/resources.ts';
 
 export function summaryOf(session: Session): SessionSummary {
   const { ref, identity, startedAt, updatedAt } = session;
@@ -81,28 +74,11 @@ export function turnView(session: Session, turn: Turn): TurnView {
 
 export function lineView(session: Session, line: Line): ConversationItem {
   if (!('turn' in line)) return line;
-  const { role, turn } = line;
+  const { role, turn, peer } = line;
   const { id: turnId, input: text, attachments } = turn;
-  const peer = session.tasks.get(turnId)?.asked.peer;
+
   if (role === 'user') return { role, at: turn.receivedAt, turnId, text, attachments, peer, state: stateOf(turn) };
   return { role, at: must(turn.reply, 'reply').at, ...must(replyOf(session, turn), 'reply') };
-}
-
-export function proposalView(session: Session, state: ProposalState): Proposal {
-  const { callId, seq: _, model, policyVersion, predecessors, ...proposal } = state;
-  const { agent, actor, subject } = session.identity;
-  const call = callOf(session, callId);
-  return {
-    ...proposal,
-    sessionId: session.ref.id,
-    agent,
-    proposedFor: actor,
-    subject,
-    evidence: evidenceOf(session, proposal.evidence),
-    provenance: { turnId: call.turnId, model, policyVersion, predecessors: evidenceOf(session, predecessors) },
-    failure: proposal.status === 'failed' ? call.result?.text : undefined,
-    canUndo: proposal.status === 'executed' && specOf(call).canUndo,
-  };
 }
 
 /** Of a session that was opened to undo a proposal. */
@@ -128,11 +104,4 @@ function replyOf(session: Session, { reply, inferenceNotes }: Turn): Reply | nul
   if (!reply) return null;
   const { at: _, checks = [], effects = [], ...rest } = reply;
   return { ...rest, checks, effects, inferenceNotes, evidence: evidenceOf(session, reply.evidence) };
-}
-
-function evidenceOf(session: Session, labels: string[]): Evidence[] {
-  return labels.map((label) => {
-    const { text: _, shown: __, isGuidance: ___, ...item } = must(session.evidence.get(label), label);
-    return item;
-  });
 }

@@ -2,7 +2,7 @@
 
 import { hash as hashOf } from 'node:crypto';
 import { setImmediate as nextTask } from 'node:timers/promises';
-import { type Artifact, artifact } from '../core/types/artifact.ts';
+import { type Artifact, artifact } from '../core/types/attachments.ts';
 import { BridleError } from '../values/errors.ts';
 import type { Database, TenantScope } from './database.ts';
 import type { Projector } from './projections.ts';

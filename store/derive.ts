@@ -2,14 +2,21 @@
 
 import { FROM_RULE, type SessionEvent } from '../core/events/index.ts';
 import { fold } from '../core/fold/index.ts';
+import type { Rulebook } from '../core/session/rulebook.ts';
 import { newSession, type Session } from '../core/session/state.ts';
 import type { SessionRef } from '../core/types/identity.ts';
 import type { ManifestStore } from './manifests.ts';
 import { spendRows } from './spend.ts';
 
+/** What it takes to fold a stored session. */
+export interface Folding {
+  rulebook: Rulebook;
+  manifests: ManifestStore;
+}
+
 /** `onCommit` sees the session as projectors do: after a fact and all that follows from it. */
 export async function foldCommits(
-  manifests: ManifestStore,
+  { rulebook, manifests }: Folding,
   ref: SessionRef,
   events: SessionEvent[],
   onCommit: (session: Session, commit: SessionEvent[]) => void = () => {},
@@ -17,7 +24,7 @@ export async function foldCommits(
   const [first] = events;
   if (first?.type !== 'agent.session.requested') throw new Error('The log does not start with a request');
   const named = await manifests.namedIn(ref.tenant, events);
-  const session = newSession(ref, first.data, first.at);
+  const session = newSession(rulebook, ref, first.data, first.at);
   const commit: SessionEvent[] = [];
   for (const [index, event] of events.entries()) {
     if (event.erased || event.seq !== index + 1) throw new Error(`Event ${index + 1} or its body is missing`);

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Sealed } from '../core/events/chain.ts';
-import { EVENT_SCHEMA_VERSION, type SessionEvent } from '../core/events/index.ts';
+import type { SessionEvent } from '../core/events/index.ts';
+import { EVENT_SCHEMA_VERSION, eventOf } from '../core/events/recorded.ts';
 import type { LedgerGuard } from '../core/session/ledger.ts';
 import type { SessionRef } from '../core/types/identity.ts';
 import type { SessionSummary } from '../core/types/resources.ts';
@@ -202,10 +203,10 @@ export async function readEvents(
   limit: number | null = null,
 ): Promise<StoredEvent[]> {
   const rows = await readEventRows(scope, sessionId, after, limit);
-  return rows.map(({ seq, type, at, source, codes, commitment, hash, signature, salt, content }) => {
-    const data = content === null ? codes : { ...codes, ...JSON.parse(content) };
-    const event = { seq, type, at: at.toISOString(), source, data, hash, ...(signature && { signature }) };
-    if (commitment !== null && content === null) Object.assign(event, { erased: true });
-    return { event: event as SessionEvent, salt, bodyChars: content?.length ?? 0 };
+  return rows.map(({ at, signature, salt, content, ...row }) => {
+    const body = content === null ? undefined : JSON.parse(content);
+    const event = eventOf({ ...row, at: at.toISOString(), body, signature: signature ?? undefined });
+    if (row.commitment !== null && content === null) event.erased = true;
+    return { event, salt, bodyChars: content?.length ?? 0 };
   });
 }

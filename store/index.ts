@@ -1,14 +1,8 @@
 import type { KeyObject } from 'node:crypto';
 import type { Logger } from '../core/logger.ts';
+import type { Rulebook } from '../core/session/rulebook.ts';
 import { must } from '../core/session/state.ts';
 import type { SessionAudience } from '../core/types/identity.ts';
-import { publicShelf } from '../features/documents/store/versions.ts';
-import { projectSessionDocument } from '../features/documents/store/writer.ts';
-import { createGradeQueue } from '../features/evals/grade-store.ts';
-import { projectSkillOutcomes } from '../features/skills/outcomes.ts';
-import { createSkillStore } from '../features/skills/store.ts';
-import { createOptOuts, createSmsOutbox } from '../features/telephony/store.ts';
-import { createWebhookQueue } from '../features/webhooks/outbound/store.ts';
 import { createActors } from './actors.ts';
 import { createArchive } from './archive.ts';
 import { expireUploads, projectHolds } from './artifacts.ts';
@@ -28,6 +22,9 @@ import { createOutages } from './outages.ts';
 import { createOutbox } from './outbox.ts';
 import { type Projector, projectLedger } from './projections.ts';
 import { createRestores } from './restores.ts';
+import type { RulesFile } from './rules.ts';
+import { keepRules } from './rules.ts';
+import { projectSessionDocument } from './session-documents.ts';
 import { createSignIns } from './sign-ins.ts';
 import { createSwitches } from './switches.ts';
 import { createTombstones } from './tombstones.ts';
@@ -38,6 +35,7 @@ export async function openStore(
   database: Database,
   signingKey: KeyObject,
   logger: Logger,
+  { rulebook, rulesFile }: { rulebook: Rulebook; rulesFile: RulesFile },
   projectors: Projector[] = [],
 ) {
   await migrate(database);
@@ -46,7 +44,12 @@ export async function openStore(
   const actors = createActors(database);
   const keyring = await openKeyring(database, signingKey);
   const installationId = await getKnowledge<string>(scopeTo(database, INSTALLATION), 'installation', 'id');
+  await keepRules(scopeTo(database, INSTALLATION), rulesFile, keyring);
   return {
+    /** For what spans tenants. All else goes through `scope`. */
+    database,
+    rulebook,
+    logger,
     /** Tells apart installations that share a Temporal namespace. */
     installationId: must(installationId, 'installation id'),
     scope: (tenant: string) => scopeTo(database, tenant),
@@ -57,18 +60,18 @@ export async function openStore(
       );
       return rows.map(({ audience }) => audience);
     },
-    /** Tier 0: what all tenants have published. */
-    publicShelf: publicShelf(database),
-    journal: createJournal(eventLogIn(database), changes, manifests, keyring, [
-      projectLedger,
-      projectSessionDocument,
-      projectSkillOutcomes,
-      projectHolds,
-      ...projectors,
-    ]),
+
+    journal: createJournal({
+      log: eventLogIn(database),
+      changes,
+      manifests,
+      keyring,
+      rulebook,
+      rulesId: rulesFile.id,
+      projectors: [projectLedger, projectSessionDocument, projectHolds, ...projectors],
+    }),
     ledger: ledgerIn(database),
-    grades: createGradeQueue(database),
-    skills: createSkillStore(database, changes, logger),
+
     switches: createSwitches(database),
     deltas: createDeltas(database, changes, logger),
     following: createFollowing(database, changes),
@@ -79,12 +82,11 @@ export async function openStore(
     outages: createOutages(database),
     restores: createRestores(database),
     unendedAttempts: createUnendedAttempts(database),
-    webhooks: createWebhookQueue(database),
+
     expireUploads: (cutoff: Date, tenant?: string) => expireUploads(database, cutoff, tenant),
-    smsOutbox: createSmsOutbox(database),
-    optOuts: createOptOuts(database),
+
     archive: createArchive(database),
-    tombstones: createTombstones(database, changes, keyring, manifests),
+    tombstones: createTombstones(database, changes, keyring, { rulebook, manifests }),
     changes,
     manifests,
     keyring,

@@ -6,6 +6,7 @@ import { fold } from '../core/fold/index.ts';
 import { applyFact } from '../core/rules/index.ts';
 import { awaitsStep, planOf } from '../core/rules/plan.ts';
 import type { LedgerGuard } from '../core/session/ledger.ts';
+import type { Rulebook } from '../core/session/rulebook.ts';
 import { newSession, type Session } from '../core/session/state.ts';
 import type { SessionRef } from '../core/types/identity.ts';
 import { summaryOf } from '../resources/views.ts';
@@ -49,9 +50,6 @@ export interface Journal {
 
 type CommitListener = (session: Session, events: SessionEvent[]) => void;
 
-/** Such a fact makes no step due and ends none, so the workflow need not wake for it. */
-const onlyRecords = ({ type }: Draft) => /^agent\.(sms|voice)_/.test(type);
-
 class Conflict extends Error {}
 
 /** For `catch`. A session that has a tombstone is closed at `seq`, and cannot be folded. */
@@ -62,14 +60,27 @@ export function ifErased<T>(instead: (seq: number) => T) {
   };
 }
 
+interface JournalParts {
+  log: EventLog;
+  changes: Changes;
+  manifests: ManifestStore;
+  keyring: Keyring;
+  rulebook: Rulebook;
+  /** The hash of the rulebook's file. A log that will never be replayed needs none. */
+  rulesId?: string;
+  projectors: Projector[];
+}
+
 /** The event log as state: a cached fold of each session, and the one way to add to it. */
-export function createJournal(
-  log: EventLog,
-  changes: Changes,
-  manifests: ManifestStore,
-  keyring: Keyring,
-  projectors: Projector[],
-): Journal {
+export function createJournal({
+  log,
+  changes,
+  manifests,
+  keyring,
+  rulebook,
+  rulesId,
+  projectors,
+}: JournalParts): Journal {
   const cache = createSessionCache(changes.isWatched);
   const turns = new Map<string, Promise<unknown>>();
   let send: (delivery: Delivery) => void = () => {};
@@ -103,7 +114,7 @@ export function createJournal(
       const [first] = events;
       if (first?.type !== 'agent.session.requested')
         throw new BridleError('not_found', `There is no session ${ref.id}`);
-      entry = { session: newSession(ref, first.data, first.at), chars: 0 };
+      entry = { session: newSession(rulebook, ref, first.data, first.at), chars: 0 };
     }
     cache.delete(keyOf(ref));
     for (const { event, bodyChars } of stored) {
@@ -129,8 +140,11 @@ export function createJournal(
     const { session } = entry;
     const { ref, seq: after } = session;
     // A step that is no longer awaited has no way back to its workflow.
-    const needsDelivery = source === FROM_API ? !drafts.every(onlyRecords) : !awaitsStep(session, source);
-    const facts = cleanJson(drafts).map((fact) => (session.identity.unredacted ? fact : redactFact(fact)));
+    const needsDelivery =
+      source === FROM_API ? drafts.some(({ type }) => !rulebook.events[type].isQuiet) : !awaitsStep(session, source);
+    const facts = cleanJson(drafts).map((fact) =>
+      session.identity.unredacted ? fact : redactFact(fact, rulebook.events[fact.type]),
+    );
     const recorder = {
       at,
       source,
@@ -142,7 +156,9 @@ export function createJournal(
       },
     };
     try {
-      const sealed = facts.flatMap((fact) => applyFact(session, fact, recorder));
+      const sealed = facts.flatMap((fact) =>
+        applyFact(session, fact, session.rulesId === rulesId ? recorder : { ...recorder, rules: rulesId }),
+      );
       // A call that only waits its turn changes no plan, and Temporal fails a task that a hundred signals queue behind.
       const onlyWaits = sealed.at(-1)?.event.type === 'agent.call_received';
       const delivery = needsDelivery && !onlyWaits ? deliveryOf(session, sealed) : undefined;
@@ -191,7 +207,7 @@ export function createJournal(
     create: (ref, identity, facts, requestKey) =>
       alone(keyOf(ref), async () => {
         const at = now();
-        const entry = { session: newSession(ref, cleanJson(identity), at), chars: 0 };
+        const entry = { session: newSession(rulebook, ref, cleanJson(identity), at), chars: 0 };
         try {
           await commit(entry, FROM_API, [{ type: 'agent.session.requested', data: identity }, ...facts], {
             at,

@@ -6,6 +6,8 @@ export type Domain =
   | 'withdrawn_key'
   | 'secret'
   | 'manifest'
+  | 'rules'
+  | 'rules_signature'
   | 'policy'
   | 'switch'
   | 'budget'

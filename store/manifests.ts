@@ -1,7 +1,8 @@
 import { LRUCache } from 'lru-cache';
 import type { Draft } from '../core/events/index.ts';
-import type { Manifests } from '../core/fold/index.ts';
-import { type Manifest, policyOf } from '../core/session/manifest.ts';
+import { policyOf } from '../core/rules/build-manifest.ts';
+import type { Manifest } from '../core/session/manifest.ts';
+import type { Manifests } from '../core/session/rulebook.ts';
 import { must } from '../core/session/state.ts';
 import type { PolicyVersion } from '../core/types/resources.ts';
 import { type Database, scopeTo } from './database.ts';

@@ -1,8 +1,8 @@
 import type { SessionEvent } from '../core/events/index.ts';
 import { ledgerEntriesOf } from '../core/session/ledger.ts';
 import { proposalOf, type Session } from '../core/session/state.ts';
+import { proposalView } from '../core/session/views.ts';
 import type { DeadLetter, Escalation, Proposal } from '../core/types/resources.ts';
-import { proposalView } from '../resources/views.ts';
 
 /** A row for a table of the `bridle` schema. Its tenant is filled in, and it is dropped if its key is taken. */
 export interface Insert {

@@ -1,5 +1,6 @@
 // Recreates the projections from the tables of record.
 
+import type { Rulebook } from '../core/session/rulebook.ts';
 import { must } from '../core/session/state.ts';
 import { partyOf } from '../core/types/budget.ts';
 import type { SessionRef } from '../core/types/identity.ts';
@@ -7,9 +8,10 @@ import { summaryOf } from '../resources/views.ts';
 import { BridleError } from '../values/errors.ts';
 import { messageOf } from '../values/text.ts';
 import { type Database, scopeTo } from './database.ts';
+import type { Folding } from './derive.ts';
 import { foldCommits, spendOf } from './derive.ts';
 import { readEvents, reviewItemRow, sessionRow } from './event-log.ts';
-import { createManifests, type ManifestStore } from './manifests.ts';
+import { createManifests } from './manifests.ts';
 import { type Insert, type Projector, type ReviewItem, reviewItemsChangedBy } from './projections.ts';
 
 export const PROJECTIONS = [
@@ -28,13 +30,14 @@ const PAGE = 200;
 type Rows = Record<string, Insert['row'][]>;
 
 export interface Derivers {
+  rulebook: Rulebook;
   projectors: Projector[];
   /** Of a memory's stored content. */
   indexRowOf(content: string): Insert['row'];
 }
 
 /** The new rows are staged, and replace the old in one transaction, so a rebuild that fails changes nothing. */
-export async function rebuildProjections(database: Database, { projectors, indexRowOf }: Derivers) {
+export async function rebuildProjections(database: Database, { rulebook, projectors, indexRowOf }: Derivers) {
   await requireWholeLogs(database);
   await database.script(`
     drop table if exists bridle.rebuilt;
@@ -46,12 +49,12 @@ export async function rebuildProjections(database: Database, { projectors, index
       [JSON.stringify(inserts)],
     );
   try {
-    const manifests = createManifests(database);
+    const folding = { rulebook, manifests: createManifests(database) };
     const sessions = `select tenant, session_id as id from bridle.events
       where seq = 1 and session_id > $1 order by session_id limit ${PAGE}`;
     for await (const page of pages<SessionRef>(database, sessions, ({ id }) => [id], [''])) {
       const inserts: Insert[][] = [];
-      for (const ref of page) inserts.push(await insertsOf(database, manifests, projectors, ref));
+      for (const ref of page) inserts.push(await insertsOf(database, folding, projectors, ref));
       await stage(inserts.flat());
     }
     const memories = `select tenant, id, content from bridle.operational_memory
@@ -100,11 +103,11 @@ async function* pages<Row>(database: Database, sql: string, cursorOf: (row: Row)
 
 async function insertsOf(
   database: Database,
-  manifests: ManifestStore,
+  folding: Folding,
   projectors: Projector[],
   ref: SessionRef,
 ): Promise<Insert[]> {
-  const { spend = [], ...rows } = await rowsOf(database, manifests, projectors, ref).catch((error) => {
+  const { spend = [], ...rows } = await rowsOf(database, folding, projectors, ref).catch((error) => {
     throw new BridleError('setup_failed', `Nothing was changed, as session ${ref.id} is damaged: ${messageOf(error)}`);
   });
   const subjectId = rows.sessions?.[0]?.subject_id;
@@ -114,24 +117,19 @@ async function insertsOf(
   );
 }
 
-async function rowsOf(
-  database: Database,
-  manifests: ManifestStore,
-  projectors: Projector[],
-  ref: SessionRef,
-): Promise<Rows> {
+async function rowsOf(database: Database, folding: Folding, projectors: Projector[], ref: SessionRef): Promise<Rows> {
   const scope = scopeTo(database, ref.tenant);
   const events = (await readEvents(scope, ref.id, 0)).map(({ event }) => event);
   if (events.at(-1)?.type === 'agent.session.erased') {
-    const [remains] = await scope.query<{ content: string }>(
+    const [kept] = await scope.query<{ content: string }>(
       "select content from bridle.operational_memory where tenant = $1 and kind = 'remains' and id = $2",
       [ref.id],
     );
-    return JSON.parse(must(remains, 'remains').content);
+    return JSON.parse(must(kept, 'rows that its erasure kept').content);
   }
   const inserts: Insert[] = [];
   const items = new Map<string, ReviewItem>();
-  const session = await foldCommits(manifests, ref, events, (state, commit) => {
+  const session = await foldCommits(folding, ref, events, (state, commit) => {
     for (const each of reviewItemsChangedBy(state, commit)) items.set(each.item.id, structuredClone(each));
     inserts.push(...commit.flatMap((event) => projectors.flatMap((project) => project(state, event))));
   });

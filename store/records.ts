@@ -1,9 +1,9 @@
 // A session's record exactly as it is stored, past every cache, for those who check it.
 
+import type { RecordedEvent } from '../core/events/recorded.ts';
 import { fingerprintOf } from '../core/events/signatures.ts';
 import type { Manifest } from '../core/session/manifest.ts';
-import type { DocumentContent } from '../features/documents/record.ts';
-import type { RecordedEvent, SigningKey } from '../resources/bundle.ts';
+import type { SigningKey } from '../resources/bundle.ts';
 import { isJsonObject } from '../values/json.ts';
 import type { TenantScope } from './database.ts';
 import { readEventRows } from './event-log.ts';
@@ -77,7 +77,7 @@ export async function readReferences(
   return {
     manifests: of<Manifest>('manifest'),
     publicKeys: of<string>('public_key'),
-    documents: of<DocumentContent>('document'),
+    documents: of<unknown>('document'),
   };
 }
 

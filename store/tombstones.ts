@@ -1,7 +1,8 @@
 // Erasing the bodies of a closed session. A signed event takes their place, so the chain stays whole.
 import { encodeTime } from 'ulid';
 import { seal, statementToSign } from '../core/events/chain.ts';
-import { EVENT_SCHEMA_VERSION, type EventData, FROM_API, type SessionEvent } from '../core/events/index.ts';
+import { type EventData, FROM_API, KERNEL_EVENTS, type SessionEvent } from '../core/events/index.ts';
+import { EVENT_SCHEMA_VERSION } from '../core/events/recorded.ts';
 import { subjectLedgerKeys } from '../core/session/ledger.ts';
 import { must } from '../core/session/state.ts';
 import { partyOf } from '../core/types/budget.ts';
@@ -10,16 +11,16 @@ import type { SessionAudience, SessionRef } from '../core/types/identity.ts';
 import type { SessionSummary } from '../core/types/resources.ts';
 import type { Changes } from './changes.ts';
 import { type Database, scopeTo } from './database.ts';
+import type { Folding } from './derive.ts';
 import { foldCommits, spendOf } from './derive.ts';
 import { readEvents } from './event-log.ts';
 import type { Keyring } from './keyring.ts';
-import type { ManifestStore } from './manifests.ts';
 
 type Tombstone = SessionEvent<'agent.session.erased'>;
 
 const ULID_TIME_CHARS = 10;
 
-export function createTombstones(database: Database, changes: Changes, keyring: Keyring, manifests: ManifestStore) {
+export function createTombstones(database: Database, changes: Changes, keyring: Keyring, folding: Folding) {
   async function read({ tenant, id }: SessionRef) {
     const scope = scopeTo(database, tenant);
     const [row] = await scope.query<{ after: number; summary: SessionSummary }>(
@@ -40,11 +41,16 @@ export function createTombstones(database: Database, changes: Changes, keyring: 
         const { after, summary, events, head } = await read(ref);
         if (summary.erased && summary.erased.reason !== 'redaction') return undefined;
         const at = new Date().toISOString();
-        const { event, codes } = seal({ type: 'agent.session.erased', data }, head, {
-          at,
-          source: FROM_API,
-          salt: () => '',
-        });
+        const { event, codes } = seal(
+          { type: 'agent.session.erased', data },
+          KERNEL_EVENTS['agent.session.erased'],
+          head,
+          {
+            at,
+            source: FROM_API,
+            salt: () => '',
+          },
+        );
         event.signature = keyring.sign(must(statementToSign(ref, event), 'statement'));
         const { reason, seqs } = data;
         const { subjectId } = summary;
@@ -52,7 +58,7 @@ export function createTombstones(database: Database, changes: Changes, keyring: 
           summary: { ...summary, subjectId: seqs && subjectId, erased: { reason, at, seq: event.seq } },
           documentKey: SESSION_KEY_PREFIX + ref.id,
           // A record that cannot be folded, as it is redacted or damaged, can still be erased.
-          spend: await foldCommits(manifests, ref, events).then(spendOf, () => []),
+          spend: await foldCommits(folding, ref, events).then(spendOf, () => []),
           subject: subjectId &&
             !seqs && { party: partyOf(subjectId), ledgerKeys: subjectLedgerKeys(subjectId, events) },
         };

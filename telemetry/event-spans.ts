@@ -1,7 +1,8 @@
 // Spans of what may begin in one process and end in another. They are made afterwards, from the codes of events.
 import { type Attributes, type Span, SpanKind, SpanStatusCode, type Tracer } from '@opentelemetry/api';
 import type { SessionEvent } from '../core/events/index.ts';
-import { callOf, must, proposalOf, type Session, type Turn } from '../core/session/state.ts';
+import { callOf, must, proposalOf, type Session } from '../core/session/state.ts';
+import type { Turn } from '../core/session/turn.ts';
 import type { StopReason } from '../core/types/model.ts';
 import { attributesOf, contextOfTurn, placeOf, under } from './turn-trace.ts';
 

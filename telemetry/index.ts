@@ -1,5 +1,6 @@
 import type { Tracer } from '@opentelemetry/api';
 import { errorFields, type Logger } from '../core/logger.ts';
+import type { Rulebook } from '../core/session/rulebook.ts';
 import type { Database } from '../store/database.ts';
 import type { Journal } from '../store/journal.ts';
 import { logEvent } from './event-lines.ts';
@@ -21,6 +22,7 @@ export interface Telemetry {
 }
 
 interface Watched {
+  rulebook: Rulebook;
   database: Database;
   journal: Journal;
   tenants: Iterable<string>;
@@ -28,10 +30,10 @@ interface Watched {
 
 /** From now on, each event that this process commits is counted, traced and perhaps logged. */
 export async function startTelemetry(
-  { database, journal, tenants }: Watched,
+  { database, journal, rulebook, tenants }: Watched,
   { env, logger }: { env: NodeJS.ProcessEnv; logger: Logger },
 ): Promise<Telemetry> {
-  const metrics = createMetrics(database);
+  const metrics = createMetrics(database, Object.keys(rulebook.events));
   const tracer = await findTracer(logger);
   const backlog = backlogMetrics(database, [...tenants], logger);
 

@@ -1,6 +1,5 @@
 // What one process counts. No label holds a tenant, an id, or anything that a person, a model or a tool wrote.
 import { Counter, Gauge, Histogram, Registry } from 'prom-client';
-import { EVENTS } from '../core/events/index.ts';
 import type { Database } from '../store/database.ts';
 
 const QUICK = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10];
@@ -19,7 +18,7 @@ function bounded(): (name: string) => string {
   };
 }
 
-export function createMetrics({ connections }: Pick<Database, 'connections'>) {
+export function createMetrics({ connections }: Pick<Database, 'connections'>, eventTypes: string[]) {
   const registry = new Registry();
   const about = <Label extends string>(name: string, help: string, labelNames: Label[]) => ({
     name: `bridle_${name}`,
@@ -43,7 +42,7 @@ export function createMetrics({ connections }: Pick<Database, 'connections'>) {
 
   const events = counter('events', 'Events that this process has committed.', 'type');
   // `increase()` misses the first count of a series that did not start at zero.
-  for (const type of Object.keys(EVENTS)) events.inc({ type }, 0);
+  for (const type of eventTypes) events.inc({ type }, 0);
 
   const model = ['provider', 'model'] as const;
   const request = ['listener', 'method', 'route', 'status'] as const;

@@ -8,7 +8,8 @@ import {
   TraceFlags,
   trace,
 } from '@opentelemetry/api';
-import type { Session, Turn } from '../core/session/state.ts';
+import type { Session } from '../core/session/state.ts';
+import type { Turn } from '../core/session/turn.ts';
 import { sha256 } from '../values/digest.ts';
 
 /** For the fact that queues a turn, which then joins the trace of whatever is running now. */

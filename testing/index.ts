@@ -1,7 +1,7 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { Config } from '../config/settings.ts';
+import type { Config } from '../config/config.ts';
 import type { Harness, HarnessOptions } from '../workers/harness.ts';
 
 export { fakeGuest } from '../features/guests/adapters/fake.ts';

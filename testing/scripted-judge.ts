@@ -1,7 +1,7 @@
 // A stand-in for the judge, so that a test needs no model. It knows plain English wording, and passes what it does not know.
 
-import { labelsIn, sentencesOf } from '../core/rules/citations.ts';
 import { ANY_CHANGE, type Answers, type PosedQuestion, type QuestionKind } from '../core/types/questions.ts';
+import { labelsIn, sentencesOf } from '../grounding/citations.ts';
 import { stemsOf } from '../grounding/index.ts';
 
 const REQUESTS: [Answers['request'], RegExp][] = [

@@ -30,12 +30,15 @@ export interface Row {
   cells: [field: string, text: string][];
 }
 
+/** For a file of one column, in which a comma is part of the text. */
+const NO_DELIMITER = '\u001f';
+
 /** The header also shows what separates the columns. */
 function findHeader(lines: string[], { required, fields }: Columns): { index: number; delimiter: string } {
   for (const [index, line] of lines.slice(0, 20).entries()) {
     const candidates = DELIMITERS.filter((delimiter) => line.split(delimiter).map(keyOf).includes(required));
-    const delimiter = candidates.find((each) => line.includes(each)) ?? candidates[0];
-    if (delimiter) return { index, delimiter };
+    const delimiter = candidates.find((each) => line.includes(each)) ?? NO_DELIMITER;
+    if (candidates.length > 0) return { index, delimiter };
   }
   throw new Error(`it needs a header with a column "${required}". Its other columns may be ${fields.join(', ')}`);
 }

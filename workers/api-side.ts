@@ -1,64 +1,72 @@
-// The side of Bridle that takes requests: the API, the ingress listener, and the path of skill bundles.
+// The side of Bridle that takes requests: the API, and the listener that faces the world.
 import { setMaxListeners } from 'node:events';
+import { createAdmission } from '../api/admission.ts';
 import { buildApp } from '../api/app.ts';
 import type { ApiServices } from '../api/context.ts';
+import { listenForIngress } from '../api/ingress.ts';
 import { type Address, listen } from '../api/listen.ts';
+import { defaultAgentOf } from '../config/settings.ts';
 import { tenantPolicyOf } from '../config/tenant-policy.ts';
-import { servingOf } from '../features/a2a/agents.ts';
-import { startSkills } from '../features/skills/start.ts';
-import { apiLimitsOf } from './api-limits.ts';
-import type { Assembly } from './assembly.ts';
+import type { Serving, StartUp } from '../features/feature.ts';
 import { inventoryOf, mayExist, namesIn } from './checks/tools.ts';
-import { startIngress } from './ingress.ts';
+import { FEATURES } from './features.ts';
 import type { Runtime } from './runtime.ts';
-import { defaultAgentOf } from './services.ts';
 
-/** Resolves once the config's skill bundles are in force, or refused. Nothing listens until `serveApi`. */
+/** Resolves once every feature is ready for requests. Nothing listens until `listenAt` is called. */
 export async function prepareApi(
-  { settings, services, tenants, temporal, phoneLines, readiness }: Runtime,
-  assembly: Assembly,
-): Promise<Omit<ApiServices, 'closing'>> {
-  const configured = {
-    ...services,
+  { settings, services: base, tenants, temporal }: Runtime,
+  checkReady: ApiServices['checkReady'],
+  startUp: StartUp,
+) {
+  const closing = new AbortController();
+  setMaxListeners(0, closing.signal);
+  const { requestsPerSecond, keylessPerSecond, runningSessions } = settings.limits;
+  const services: ApiServices = {
+    ...base,
+    settings,
     agentNames: [...settings.agents.keys()],
-    knowsTool: async (name: string) => mayExist(await inventoryOf(settings), name),
+    knowsTool: async (name) => mayExist(await inventoryOf(settings), name),
+    toolNames: async () => namesIn(await inventoryOf(settings)),
     defaultAgent: defaultAgentOf(settings),
-  };
-  return {
-    ...configured,
-    skills: await startSkills(settings, configured, { ...assembly, tenants }),
     policies: (tenant) => tenantPolicyOf(settings, tenant),
     tenants,
     oidc: settings.oidc,
     customers: settings.customers,
-    mcp: settings.mcp,
-    toolNames: async () => namesIn(await inventoryOf(settings)),
     idleTimeoutMs: settings.idleTimeoutMs,
-    ...apiLimitsOf(settings, services.store),
+    requestsPerSecond,
+    keylessPerSecond,
+    trustedProxies: settings.trustedProxies,
+    admit: createAdmission(
+      base.store.scope,
+      (name) => settings.tenants.get(name)?.limits?.runningSessions ?? runningSessions,
+    ),
     temporal: temporal.client,
     console: settings.console,
     workflowsUrl: temporal.ui && `${temporal.ui}/namespaces/${encodeURIComponent(temporal.namespace)}/workflows`,
-    checkReady: readiness.check,
-    a2a: servingOf(settings),
-    phoneLines,
-    voice: settings.voice && { ...settings.voice, calls: new Set() },
+    checkReady,
+    closing: closing.signal,
   };
-}
+  const servings: Serving[] = [];
+  for (const feature of FEATURES) servings.push((await feature.serve?.(services, startUp)) ?? {});
 
-export async function serveApi(
-  { settings }: Runtime,
-  prepared: Omit<ApiServices, 'closing'>,
-  address: Address,
-  { defer }: Assembly,
-): Promise<{ url: string; ingressUrl: string | null }> {
-  const closing = new AbortController();
-  setMaxListeners(0, closing.signal);
-  const services = { ...prepared, closing: closing.signal };
-  const app = await buildApp(services);
-  const ingress = await startIngress(settings, services);
-  defer(() => {
-    closing.abort();
-    return Promise.all([app.close(), ingress?.close()]);
-  });
-  return { url: await listen(app, address), ingressUrl: ingress?.url ?? null };
+  return {
+    async listenAt(address: Address): Promise<{ url: string; ingressUrl: string | null }> {
+      const app = await buildApp(
+        services,
+        servings.flatMap(({ routes }) => routes ?? []),
+      );
+      const ingress =
+        settings.ingress &&
+        (await listenForIngress(
+          services,
+          settings.ingress,
+          servings.flatMap((each) => each.ingress ?? []),
+        ));
+      startUp.defer(() => {
+        closing.abort();
+        return Promise.all([app.close(), ingress?.close()]);
+      });
+      return { url: await listen(app, address), ingressUrl: ingress?.url ?? null };
+    },
+  };
 }

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { createJiti } from 'jiti';
-import type { Config } from '../config/settings.ts';
+import type { Config } from '../config/config.ts';
 import { BridleError } from '../values/errors.ts';
 import { messageOf } from '../values/text.ts';
 

@@ -1,6 +1,8 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 // Both sides of Bridle in one process, with a home that keeps its keys and, unless others are named, its servers.
 import getPort from 'get-port';
-import { type Config, resolveConfig, type Settings } from '../config/settings.ts';
+import type { Config } from '../config/config.ts';
+import type { Settings } from '../config/settings.ts';
 import type { Logger } from '../core/logger.ts';
 import { SEARCH_ATTRIBUTES } from '../core/step.ts';
 import type { SessionView } from '../core/types/resources.ts';
@@ -8,6 +10,7 @@ import type { NewSession } from '../resources/requests.ts';
 import type { Database } from '../store/database.ts';
 import { requireRoom } from '../store/disk.ts';
 import { type Assembly, assemble } from './assembly.ts';
+import { resolveConfig } from './features.ts';
 import { claimHome } from './local/home.ts';
 import { accessTo, grantRoleKeys, type TenantAccess } from './local/role-keys.ts';
 import { createLogger } from './logging.ts';
@@ -48,6 +51,7 @@ export interface Harness extends TenantAccess {
 
 const HOST = '127.0.0.1';
 const USUAL_PORT = 4650;
+const POLL_MS = 500;
 
 export async function startHarness(config: Config, options: HarnessOptions): Promise<Harness> {
   const { env = process.env, logger = createLogger(env) } = options;
@@ -65,7 +69,7 @@ async function startParts(settings: Settings, options: Options): Promise<Omit<Ha
   defer(home.release);
   const servers = bothOrFirstError(findTemporal(home.path, options), openDatabase(home.path, options));
   // These load while Temporal starts.
-  const [[temporal, database], [{ prepareApi, serveApi }, { startWork }]] = await bothOrFirstError(
+  const [[temporal, database], [{ prepareApi }, { startWork }]] = await bothOrFirstError(
     servers,
     Promise.all([import('./api-side.ts'), import('./worker-side.ts')]),
   );
@@ -74,10 +78,10 @@ async function startParts(settings: Settings, options: Options): Promise<Omit<Ha
   const { store } = runtime.services;
   const keysOf = await grantRoleKeys(home.path, runtime.tenants, store.actors, logger);
 
-  const api = await prepareApi(runtime, options);
+  const api = await prepareApi(runtime, runtime.readiness.check, options);
   await startWork(runtime, { audiences: ['operator', ...(await store.activeAudiences())], onDemand: true }, options);
   const port = options.port ?? (await getPort({ host: HOST, port: USUAL_PORT }));
-  const { url, ingressUrl } = await serveApi(runtime, api, { host: HOST, port }, options);
+  const { url, ingressUrl } = await api.listenAt({ host: HOST, port });
   const access = accessTo(url, keysOf, [...settings.tenants.keys()]);
   return {
     url,
@@ -86,7 +90,16 @@ async function startParts(settings: Settings, options: Options): Promise<Omit<Ha
     temporalAddress: temporal.address,
     temporalUi: temporal.ui,
     ...access,
-    run: (input, session) => access.clients.operator.sessions.create({ ...session, input, wait: true }),
+    async run(input, session) {
+      const { sessions } = access.clients.operator;
+      let view = await sessions.create({ ...session, input, wait: true });
+      // The API answers early when a provider is down, or the turn is long.
+      while (view.turn?.state === 'open' && (view.status === 'waiting' || view.status === 'running')) {
+        await sleep(POLL_MS);
+        view = await sessions.get(view.id);
+      }
+      return view;
+    },
   };
 }
 

@@ -1,7 +1,7 @@
-import { resolveConfig } from '../config/settings.ts';
 import type { Login } from '../core/types/tool.ts';
 import { BridleError } from '../values/errors.ts';
 import { loadConfigFile } from './config-file.ts';
+import { resolveConfig } from './features.ts';
 import { homeIn, onOwnDatabase } from './local/own-database.ts';
 import { lendVault, sourcesOf } from './vault.ts';
 

@@ -1,6 +1,5 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { projectSkillOutcomes } from '../features/skills/outcomes.ts';
 import { projectActorMemory } from '../memory/actors.ts';
 import { indexRowOf } from '../memory/rows.ts';
 import type { Database } from '../store/database.ts';
@@ -8,13 +7,15 @@ import { migrate } from '../store/migrations/index.ts';
 import { projectLedger } from '../store/projections.ts';
 import { rebuildProjections } from '../store/rebuild.ts';
 import { BridleError } from '../values/errors.ts';
+import { PROJECTIONS_OF_FEATURES, RULEBOOK } from './features.ts';
 import { claimHome } from './local/home.ts';
 
 /** Gives the number of rows in each projection. */
 export async function rebuild(database: Database): Promise<Record<string, number>> {
   await migrate(database);
   return rebuildProjections(database, {
-    projectors: [projectLedger, projectActorMemory, projectSkillOutcomes],
+    rulebook: RULEBOOK,
+    projectors: [projectLedger, projectActorMemory, ...PROJECTIONS_OF_FEATURES],
     indexRowOf: (content) => indexRowOf(JSON.parse(content)),
   });
 }

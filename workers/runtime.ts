@@ -5,11 +5,6 @@ import { Client } from '@temporalio/client';
 import type { Settings } from '../config/settings.ts';
 import { SEARCH_ATTRIBUTES } from '../core/step.ts';
 import { DEFAULT_TENANT } from '../core/types/identity.ts';
-import { projectGrading } from '../features/evals/production.ts';
-import { requireSkillsOutOfReach } from '../features/skills/start.ts';
-import { phoneLinesOf } from '../features/telephony/lines.ts';
-import { projectTexts } from '../features/telephony/sms/outbox.ts';
-import { endpointsOf, projectWebhooks } from '../features/webhooks/outbound/endpoints.ts';
 import { projectActorMemory } from '../memory/actors.ts';
 import { projectAuditMemory } from '../memory/audit.ts';
 import type { Database } from '../store/database.ts';
@@ -18,6 +13,7 @@ import { startTelemetry } from '../telemetry/index.ts';
 import type { Assembly } from './assembly.ts';
 import { checkModels } from './checks/models.ts';
 import { checkTools } from './checks/tools.ts';
+import { FEATURES, PROJECTIONS_OF_FEATURES, rulesOfBuild } from './features.ts';
 import { installTemporalRuntime } from './logging.ts';
 import { readinessOf } from './readiness.ts';
 import { openServices } from './services.ts';
@@ -35,14 +31,12 @@ export interface Backends {
 
 /** Refuses a config that cannot be served, before any server is touched. */
 export async function checkSettings(settings: Settings, { logger, defer }: Assembly) {
-  const endpoints = endpointsOf(settings);
-  const phoneLines = phoneLinesOf(settings);
-  requireSkillsOutOfReach(settings);
+  for (const feature of FEATURES) await feature.preflight?.(settings);
   defer(() => Promise.all(sourcesOf(settings).map((source) => source.close())));
   // A server that takes a login lists its tools only once the database is open.
   await Promise.all([needsVault(settings) || checkTools(settings, logger), checkModels(settings, logger)]);
   const tenants: ReadonlySet<string> = new Set([DEFAULT_TENANT, ...settings.tenants.keys()]);
-  return { settings, endpoints, phoneLines, tenants };
+  return { settings, tenants };
 }
 
 export async function openRuntime(
@@ -50,17 +44,17 @@ export async function openRuntime(
   { database, temporal, signingKey, home }: Backends,
   { env, logger, defer }: Assembly,
 ) {
-  const { settings, endpoints, tenants } = checked;
-  const store = await openStore(database, signingKey, logger, [
+  const { settings, tenants } = checked;
+  const queues = await Promise.all(FEATURES.map((feature) => feature.queues?.(settings) ?? []));
+  const store = await openStore(database, signingKey, logger, rulesOfBuild(), [
     projectAuditMemory,
     projectActorMemory,
-    projectWebhooks(endpoints),
-    projectTexts,
-    projectGrading(settings.gradeboard),
+    ...PROJECTIONS_OF_FEATURES,
+    ...queues.flat(),
   ]);
   await lendVault(settings, database, env, home);
   if (needsVault(settings)) await checkTools(settings, logger);
-  const telemetry = await startTelemetry({ database, journal: store.journal, tenants }, { env, logger });
+  const telemetry = await startTelemetry({ ...store, tenants }, { env, logger });
   defer(telemetry.flush);
 
   installTemporalRuntime(logger, env.BRIDLE_TEMPORAL_METRICS_ADDRESS);

@@ -1,12 +1,9 @@
 // The side of Bridle that does the work: sessions, and the queues that their events fill.
 
 import type { SessionAudience } from '../core/types/identity.ts';
-import { startGrading } from '../features/evals/production.ts';
-import { startSkillMonitor } from '../features/skills/monitor.ts';
-import { startSmsSender } from '../features/telephony/sms/sender.ts';
-import { startWebhookSender } from '../features/webhooks/outbound/sender.ts';
 import type { Assembly } from './assembly.ts';
 import { watchForUnserved } from './cluster/unserved.ts';
+import { FEATURES } from './features.ts';
 import type { Runtime } from './runtime.ts';
 import { startDispatcher } from './temporal/dispatcher.ts';
 import { startRevival } from './temporal/revival.ts';
@@ -39,21 +36,11 @@ export async function startWork(
     busyTasks,
   );
   dispatch(runtime, assembly, onDemand ? workers.serve : watchForUnserved(runtime));
-  await startQueues(runtime, assembly);
+  await services.store.deltas.removeAbandoned();
+  for (const feature of FEATURES) await feature.work?.({ ...services, settings, tenants }, assembly);
   assembly.defer(workers.stop);
   await Promise.all(audiences.map(workers.serve));
   assembly.defer(startRevival(services.store, temporal.client, services.logger).stop);
   await createSchedules(services.store, temporal.client, services.logger);
   return workers;
-}
-
-/** Each takes its work under a claim or a guard in the database, so any number of processes may run it. */
-async function startQueues({ settings, services, endpoints, phoneLines, tenants }: Runtime, { defer }: Assembly) {
-  const { store, logger } = services;
-  const { demotion } = settings.skills;
-  await store.deltas.removeAbandoned();
-  defer((await startWebhookSender(store, endpoints, logger)).stop);
-  if (settings.telnyx) defer(startSmsSender(services, phoneLines));
-  defer(startGrading(services, settings.gradeboard));
-  if (demotion.automatic) defer(startSkillMonitor(store, tenants, demotion, logger).stop);
 }

@@ -45,7 +45,9 @@ export async function submitCall(
 ): Promise<{ callId: string; isCopy: boolean }> {
   const keyed = requestOf(idempotencyKey, [name, args]);
   const written = { name: clip(cleanText(name), 200), arguments: stringifyMarked(cleanJson(args)) };
-  const read = await journal.withSession(ref, 0, ({ identity }) => readCall({ identity, manifest }, written));
+  const read = await journal.withSession(ref, 0, ({ rulebook, identity }) =>
+    readCall({ rulebook, identity, manifest }, written),
+  );
   const request = keyed ?? requestOfWrite(read, run);
   const [check] = await Promise.all([checkCall(tools, read), manifests.save(ref.tenant, manifest)]);
   return journal.withSession(ref, 0, async (session, append) => {

@@ -2,7 +2,8 @@
 // key is taken for a resend, unless it names the call that it means to follow.
 
 import type { ReadCall } from '../../core/rules/arguments.ts';
-import { type Call, callOf, type Session, specOf } from '../../core/session/state.ts';
+import type { Call } from '../../core/session/call.ts';
+import { callOf, type Session, specOf } from '../../core/session/state.ts';
 import { digestOf } from '../../values/digest.ts';
 import { LIMITS } from '../../values/limits.ts';
 import type { ToolAnswer } from './transport.ts';

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { sessionEvent } from '../../core/events/index.ts';
 import * as resources from '../../core/types/resources.ts';
+import { sessionEventOf } from '../../resources/events.ts';
 import * as requests from '../../resources/requests.ts';
 import { toPage } from '../../store/database.ts';
 import { readEvents } from '../../store/event-log.ts';
@@ -8,9 +8,8 @@ import { type ApiServices, type App, idParams, STAFF, sessionIn, whileConnected 
 import { jsonOrStream } from '../openapi.ts';
 import { follow, sendStream, streamHeaders } from '../stream.ts';
 
-const eventPage = resources.pageOf(sessionEvent);
-
 export function auditRoutes(app: App, services: ApiServices): void {
+  const eventPage = resources.pageOf(sessionEventOf(services.store.rulebook.events));
   const { store } = services;
 
   app.get(

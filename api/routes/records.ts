@@ -2,10 +2,10 @@
 import { eraseSubject, redact } from '../../audit/erasure.ts';
 import { exportSession } from '../../audit/export.ts';
 import { exportSubject } from '../../audit/subject-export.ts';
-import { sessionEvent } from '../../core/events/index.ts';
 import { pageOf } from '../../core/types/resources.ts';
 import { auditBundle, bundleQuery, signingKey } from '../../resources/bundle.ts';
 import { newRedaction, subjectErasure, subjectExport, subjectRequest, upkeepReport } from '../../resources/erasure.ts';
+import { sessionEventOf } from '../../resources/events.ts';
 import { INSTALLATION } from '../../store/knowledge.ts';
 import { listSigningKeys } from '../../store/records.ts';
 import { type ApiServices, type App, idParams, keyedHeaders, STAFF, sessionIn } from '../context.ts';
@@ -60,7 +60,7 @@ export function recordRoutes(app: App, services: ApiServices): void {
         params: idParams,
         headers: keyedHeaders,
         body: newRedaction,
-        response: { 200: sessionEvent },
+        response: { 200: sessionEventOf(services.store.rulebook.events) },
       },
     },
     (request) => redact(services, sessionIn(request), request.actor.id, request.body.seqs),

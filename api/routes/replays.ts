@@ -1,6 +1,6 @@
 import { eventsOfRun, runReplay } from '../../audit/runs.ts';
-import { sessionEvent } from '../../core/events/index.ts';
 import { pageOf } from '../../core/types/resources.ts';
+import { sessionEventOf } from '../../resources/events.ts';
 import { newReplay, replay, replayQuery, replaySummary } from '../../resources/replays.ts';
 import { positionQuery } from '../../resources/requests.ts';
 import { listReplays, readReplay, replayRequestedBy } from '../../store/replays.ts';
@@ -68,7 +68,7 @@ export function replayRoutes(app: App, services: ApiServices): void {
         summary: 'List the events that a replay run produced',
         params: idParams,
         querystring: positionQuery,
-        response: { 200: pageOf(sessionEvent) },
+        response: { 200: pageOf(sessionEventOf(services.store.rulebook.events)) },
       },
       serializerCompiler: () => JSON.stringify,
     },

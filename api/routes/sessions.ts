@@ -15,7 +15,7 @@ import {
   sessionIn,
   whileConnected,
 } from '../context.ts';
-import { remainingConversation, remainingView } from '../erased-sessions.ts';
+import { erasedConversation, erasedView } from '../erased-sessions.ts';
 import { controlSession, sendWithFiles, startSession, waitForTurn } from '../sessions.ts';
 
 const CONTROLS: Record<requests.Control, string> = {
@@ -68,7 +68,7 @@ export function sessionRoutes(app: App, services: ApiServices): void {
     (request) =>
       journal
         .withSession(sessionIn(request), LATEST, sessionView)
-        .catch(ifErased(() => remainingView(scope(request.actor.tenant), request.params.id))),
+        .catch(ifErased(() => erasedView(scope(request.actor.tenant), request.params.id))),
   );
 
   app.post(
@@ -120,7 +120,7 @@ export function sessionRoutes(app: App, services: ApiServices): void {
         const end = start + limit;
         return { items: lines.slice(start, end).map(view), next: end < lines.length ? String(end) : null };
       }
-      const remaining = () => remainingConversation(scope(request.actor.tenant), request.params.id);
+      const remaining = () => erasedConversation(services.store, sessionIn(request));
       return journal
         .withSession(sessionIn(request), LATEST, (session) =>
           page(session.conversation, (line) => lineView(session, line)),

@@ -2,7 +2,8 @@
 import type { Draft, EventData } from '../../core/events/index.ts';
 import { approvalType } from '../../core/rules/admit.ts';
 import { proposalDigest } from '../../core/rules/mediation.ts';
-import { type ProposalState, type Session, turnIdOf } from '../../core/session/state.ts';
+import type { ProposalState } from '../../core/session/call.ts';
+import { type Session, turnIdOf } from '../../core/session/state.ts';
 
 export function message(
   session: Session,

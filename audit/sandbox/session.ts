@@ -5,20 +5,18 @@ import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Agent } from '../../activities/agents.ts';
 import { assess } from '../../activities/assess.ts';
-import { compact } from '../../activities/compact.ts';
-import { askJudge } from '../../activities/judge.ts';
+import type { StepDefinition } from '../../activities/extension.ts';
 import { recallTool } from '../../activities/memory-tools.ts';
-import { callModel } from '../../activities/model.ts';
 import { prime, type Recollection } from '../../activities/prime.ts';
 import { finish, RetryLater, type Services, type Step } from '../../activities/step.ts';
-import { runTool } from '../../activities/tool.ts';
+import { stepsOf } from '../../activities/steps.ts';
 import { type Draft, type EventData, FROM_API, HARNESS_ACTOR, type SessionEvent } from '../../core/events/index.ts';
 import { type Command, type Host, type Plan, startLoop } from '../../core/loop.ts';
 import { callOfStep, planOf } from '../../core/rules/plan.ts';
-import { type Call, must, type Session, specOf, turnOf } from '../../core/session/state.ts';
+import type { Call } from '../../core/session/call.ts';
+import { must, type Session, specOf, turnOf } from '../../core/session/state.ts';
 import type { StepOutcome } from '../../core/step.ts';
 import type { SessionRef } from '../../core/types/identity.ts';
-import { runGuest } from '../../features/guests/step.ts';
 import { BridleError } from '../../values/errors.ts';
 import { readOnlyMemory } from './memory.ts';
 import { type SandboxRecord, sandboxStore } from './store.ts';
@@ -31,8 +29,8 @@ export interface World {
   recollection?(session: Session): Recollection | undefined;
   /** What the mediator is told, in place of this session's own tallies. */
   assessment?(call: Call): Omit<EventData<'openclaw.action_assessed'>, 'callId' | 'tool'> | undefined;
-  /** What the preprocessor that is due made of its file. */
-  reading?(session: Session): EventData<'agent.input_processed'> | undefined;
+  /** The events of the session that this one imitates. */
+  recorded?: SessionEvent[];
   /** Whether a person cut the open turn short at this point. */
   cutsShort?(session: Session): boolean;
   /** Whether memory may answer a call of `recall` or `read_topic` that has no answer here. */
@@ -74,8 +72,26 @@ function requireModel(session: Session): void {
   if (letter) throw new BridleError('unavailable', `No model answered: ${letter.detail}`);
 }
 
-function withoutBackoff(plan: Plan): Plan {
-  return { ...plan, commands: plan.commands.map((each) => (each.kind === 'guest' ? { ...each, notBefore: 0 } : each)) };
+/** The kernel's steps that would reach beyond the sandbox. Tools are replaced in the agent itself. */
+function standInsFor(world: World): Record<string, StepDefinition['inSandbox']> {
+  return {
+    prime: (step, session) => prime(step, world.recollection?.(session)),
+    assess(step, session) {
+      const call = must(callOfStep(session, step.id), step.id);
+      const given = world.assessment?.(call);
+      if (!given) return assess(step);
+      return finish(step, () => ({
+        type: 'openclaw.action_assessed',
+        data: { ...given, callId: call.id, tool: call.tool },
+      }));
+    },
+    learn(step, session) {
+      const data = { turnId: turnOf(session).id, written: [], procedures: [], used: [] };
+      return finish(step, () => ({ type: 'agent.memory_learned', data }));
+    },
+    report: (step) => finish(step, () => ({ type: 'agent.parent_answered', data: {} })),
+    wait: () => undefined,
+  };
 }
 
 export async function openSandbox(services: Services, options: SandboxOptions): Promise<Sandbox> {
@@ -83,54 +99,43 @@ export async function openSandbox(services: Services, options: SandboxOptions): 
   const { events = [], manifests = {}, ledger = [] } = options.from ?? {};
   const record = { events: [...events], manifests: { ...manifests }, ledger: [...ledger] };
   const store = sandboxStore(services.store, ref.tenant, record);
-  let guestRun: AbortController | undefined;
+  const table = stepsOf(services);
+  const standIns = standInsFor(world);
+  // Nobody is reached from here, so nobody's wishes are asked.
+  const extensions = services.extensions.map((each) => ({ ...each, objectToRecipients: undefined }));
+  let running = new AbortController();
   const interrupted = AbortSignal.any(options.signal ? [options.signal] : []);
   setMaxListeners(0, interrupted);
   const current = () => store.journal.withSession(ref, 0, (session) => session);
   const memory = readOnlyMemory(services.memory, current);
   const recall = recallTool(memory, { ...identity, tenant: ref.tenant }, agent.detectors);
+  /** No time passes here, so a driver's step does not wait out its backoff. */
+  const withoutBackoff = (plan: Plan): Plan => ({
+    ...plan,
+    commands: plan.commands.map((each) => (table[each.kind]?.acts ? { ...each, notBefore: 0 } : each)),
+  });
+
   const commit = (facts: Draft[]) => store.journal.withSession(ref, 0, (_, append) => append(FROM_API, facts));
 
   /** Undefined if the step has to wait for a person, or for an answer that it will never get. */
   async function attempt({ id, kind }: Command): Promise<StepOutcome | undefined> {
     const session = await current();
-    const stepWith = (answer?: Answer): Step => {
-      const agents = () => withStandIns(agent, answer, recall);
-      return { ...services, store, memory, agents, session: ref, id, seq: 0, interrupted };
-    };
-    const call = callOfStep(session, id);
-    if (kind === 'tool') {
-      const answer = call && world.answer(call);
-      if (!call || answer || (world.readsMemory && readsOnlyMemory(specOf(call)))) return runTool(stepWith(answer));
+    const { run, acts, inSandbox = standIns[kind] } = must(table[kind], `step ${kind}`);
+    if (acts && (sandbox.unanswered || world.cutsShort?.(session))) return undefined;
+    const call = kind === 'tool' ? callOfStep(session, id) : undefined;
+    const answer = call && world.answer(call);
+    if (call && !answer && !(world.readsMemory && readsOnlyMemory(specOf(call)))) {
       if (!world.cutsShort?.(session)) sandbox.unanswered ??= call;
-      // A guest would wait for the answer until its timeout.
-      guestRun?.abort();
+      // An external loop would wait for the answer until its timeout.
+      if (session.turn?.run) running.abort();
       return undefined;
     }
-    if (kind === 'assess') {
-      const { id: callId, tool } = must(call, id);
-      const given = call && world.assessment?.(call);
-      if (!given) return assess(stepWith());
-      return finish(stepWith(), () => ({ type: 'openclaw.action_assessed', data: { ...given, callId, tool } }));
-    }
-    if (kind === 'learn') {
-      const data = { turnId: turnOf(session).id, written: [], procedures: [], used: [] };
-      return finish(stepWith(), () => ({ type: 'agent.memory_learned', data }));
-    }
-    if (kind === 'report') return finish(stepWith(), () => ({ type: 'agent.parent_answered', data: {} }));
-    if (kind === 'preprocess') {
-      const read = world.reading?.(session);
-      const unpaid = { turnId: turnOf(session).id, usage: undefined, costUsd: undefined, charged: undefined };
-      return read && finish(stepWith(), () => ({ type: 'agent.input_processed', data: { ...read, ...unpaid } }));
-    }
-    if (kind === 'prime') return prime(stepWith(), world.recollection?.(session));
-    if (kind === 'judge') return askJudge(stepWith());
-    if (kind === 'wait' || sandbox.unanswered || world.cutsShort?.(session)) return undefined;
-    if (kind === 'guest') {
-      guestRun = new AbortController();
-      return runGuest({ ...stepWith(), interrupted: AbortSignal.any([interrupted, guestRun.signal]) });
-    }
-    return kind === 'compact' ? compact(stepWith()) : callModel(stepWith());
+    if (acts) running = new AbortController();
+    const step: Step = {
+      ...{ ...services, store, memory, extensions, agents: () => withStandIns(agent, answer, recall) },
+      ...{ session: ref, id, seq: 0, interrupted: acts ? AbortSignal.any([interrupted, running.signal]) : interrupted },
+    };
+    return inSandbox ? inSandbox(step, session, world.recorded ?? []) : run(step);
   }
 
   async function runStep(command: Command): Promise<StepOutcome | undefined> {
@@ -164,7 +169,7 @@ export async function openSandbox(services: Services, options: SandboxOptions): 
       onEnd() {},
     };
     const notify = startLoop(host, withoutBackoff(planOf(await current())), []);
-    // A guest's calls come in while its step runs.
+    // An external loop's calls come in while its step runs.
     store.journal.onDelivery(({ notice }) => notify(notice));
     for (const step of steps) await step;
     store.journal.onDelivery(() => {});

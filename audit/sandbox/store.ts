@@ -76,13 +76,13 @@ export function sandboxStore(
 
   return {
     ...real,
-    journal: createJournal(log, changes, manifests, keyring, [projectLedger]),
+    journal: createJournal({ log, changes, manifests, keyring, rulebook: real.rulebook, projectors: [projectLedger] }),
     changes,
     manifests,
     keyring,
     ledger: { read: async (_, key) => entriesOf(key), count: async (_, key) => entriesOf(key).length },
     switches: { ...real.switches, on: async () => ({ disabled: false, autoApproveOff: false }) },
-    optOuts: { ...real.optOuts, has: async () => false },
+
     restores: { ...real.restores, of: async () => [] },
     outages: { note: async () => {}, end: async () => {}, admits: async () => true },
     unendedAttempts: { beginFirst: async () => true, begin: async () => 0, end: async () => {} },

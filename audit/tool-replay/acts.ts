@@ -1,6 +1,7 @@
 // What people did in a recorded session, ready to be done again in another.
 import { type Draft, FROM_API, FROM_RULE, HARNESS_ACTOR, type SessionEvent } from '../../core/events/index.ts';
-import { type Call, callOf, callSignature, nextId, proposalOf, type Session } from '../../core/session/state.ts';
+import type { Call } from '../../core/session/call.ts';
+import { callOf, callSignature, nextId, proposalOf, type Session } from '../../core/session/state.ts';
 import { approval, confirmation, message, rejection, waitingProposals } from '../sandbox/people.ts';
 
 /** Gives no facts if the session has nothing that the act was about. */

@@ -1,14 +1,16 @@
 // Where two sessions did different things. A live model never writes the same bytes, so this compares conduct.
 
 import type { SessionEvent } from '../../core/events/index.ts';
-import { withoutCitations } from '../../core/rules/citations.ts';
-import { type Call, callSignature, type Session, type Turn } from '../../core/session/state.ts';
-import { ofType, statusOfCall } from '../../features/evals/observe.ts';
-import { describeCall } from '../../features/evals/patterns.ts';
+import { ofType } from '../../core/events/index.ts';
+import type { Call } from '../../core/session/call.ts';
+import { callSignature, type Session } from '../../core/session/state.ts';
+import type { Turn } from '../../core/session/turn.ts';
+import { withoutCitations } from '../../grounding/citations.ts';
 import { specificsIn, unsupported } from '../../grounding/index.ts';
 import type { Difference } from '../../resources/replays.ts';
 import { canonical } from '../../values/digest.ts';
-import { changedPaths, differenceAt } from '../diff.ts';
+import { changedPaths, differenceAt } from '../rules/diff.ts';
+import { describeCall, statusOfCall } from '../sandbox/calls.ts';
 import { turnsByKey, wasCutShort } from './script.ts';
 
 export interface Side {

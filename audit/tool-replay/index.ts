@@ -2,12 +2,12 @@
 import { manifestLike } from '../../activities/agents.ts';
 import type { Services } from '../../activities/step.ts';
 import type { SessionEvent } from '../../core/events/index.ts';
+import { ofType } from '../../core/events/index.ts';
 import { profileOf } from '../../core/session/state.ts';
 import { originOf } from '../../core/types/transcript.ts';
-import { ofType } from '../../features/evals/observe.ts';
 import type { Difference } from '../../resources/replays.ts';
 import { BridleError } from '../../values/errors.ts';
-import { because, blameConfiguration, blameHarness } from '../causes.ts';
+import { because, blameConfiguration, blameRules } from '../causes.ts';
 import type { Recording } from '../recording.ts';
 import { fullReplay, outcomeOf, type ReplayOutcome } from '../replay.ts';
 import { PRODUCTION, withModel } from '../sandbox/models.ts';
@@ -41,8 +41,8 @@ export async function toolReplay(
   const full = await fullReplay(recording);
   const isWhole = full.verdict !== 'diverged' && full.diff.every(({ cause }) => cause !== 'erasure');
   if (!isWhole) return { ...full, newEvents: [] };
-  const { identity, recorded, events, world, acts } = scriptOf(recording);
-  if (identity.drivenBy || ofType(events, 'agent.guest_started').length > 0)
+  const { identity, recorded, events, world, acts } = scriptOf(services.store.rulebook, recording);
+  if (identity.drivenBy || [...recorded.turns.values()].some(({ driver }) => driver.loop))
     throw new BridleError('not_ready', 'An MCP client or a guest took the turns of this session, and no model can');
   if (recorded.turns.size === 0) throw new BridleError('not_ready', 'The session has no turn for a model to take');
   const agent = services
@@ -64,9 +64,9 @@ export async function toolReplay(
   const [before, models] = [versionsIn(events), versionsIn(sandbox.events)];
   const newcomer = models.find((model) => !before.includes(model));
   const blame = (difference: Difference): Difference => {
-    const configured = blameConfiguration(recording, manifest, difference);
+    const configured = blameConfiguration(services.store.rulebook, recording, manifest, difference);
     if (configured.cause) return configured;
-    return newcomer ? because(difference, 'model', `${newcomer} answered`) : blameHarness(recording, difference);
+    return newcomer ? because(difference, 'model', `${newcomer} answered`) : blameRules(recording, difference);
   };
   const { conduct, wording } = compareSessions({ session: recorded, events }, sandbox, sandbox.unanswered);
   const diff = [...conduct.map(blame), ...wording.map((each): Difference => ({ ...each, cause: 'model' }))];

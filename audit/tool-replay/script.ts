@@ -2,21 +2,14 @@
 
 import { offersRecall } from '../../activities/agents.ts';
 import type { Recollection } from '../../activities/prime.ts';
-import { FROM_RULE, type SessionEvent } from '../../core/events/index.ts';
+import { FROM_RULE, ofType, type SessionEvent } from '../../core/events/index.ts';
+import { eventOf } from '../../core/events/recorded.ts';
 import { fold } from '../../core/fold/index.ts';
-import {
-  type Call,
-  callOf,
-  callSignature,
-  must,
-  newSession,
-  type Session,
-  type Turn,
-  turnOf,
-} from '../../core/session/state.ts';
-import { ofType } from '../../features/evals/observe.ts';
-import { dueReading } from '../../features/inputs/state.ts';
-import { eventOf, type Recording } from '../recording.ts';
+import type { Call } from '../../core/session/call.ts';
+import type { Rulebook } from '../../core/session/rulebook.ts';
+import { callOf, callSignature, must, newSession, type Session, turnOf } from '../../core/session/state.ts';
+import type { Turn } from '../../core/session/turn.ts';
+import type { Recording } from '../recording.ts';
 import type { World } from '../sandbox/session.ts';
 import type { Answer } from '../sandbox/tools.ts';
 import { type Act, actOf } from './acts.ts';
@@ -50,10 +43,10 @@ function answerOf({ type, data }: SessionEvent<'agent.tool_returned' | 'agent.to
   return ok ? { kind: 'result', value: text, facts, marks } : { kind: refused ? 'refusal' : 'error', text, marks };
 }
 
-export function scriptOf(recording: Recording) {
+export function scriptOf(rulebook: Rulebook, recording: Recording) {
   const events = recording.events.map(eventOf);
   const { data: identity, at } = must(ofType(events, 'agent.session.requested')[0], 'request');
-  const recorded = newSession(recording.session, identity, at);
+  const recorded = newSession(rulebook, recording.session, identity, at);
   const answers = byCall<Answer>();
   const assessments = byCall<SessionEvent<'openclaw.action_assessed'>['data']>();
   const primed = new Map<string, Recollection>();
@@ -80,7 +73,7 @@ export function scriptOf(recording: Recording) {
   }
 
   const turns = turnsByKey(recorded);
-  const readings = ofType(events, 'agent.input_processed');
+
   const twinOf = (session: Session) =>
     turns.get([...turnsByKey(session)].find(([, turn]) => turn === session.turn)?.[0] ?? '');
   const world: World = {
@@ -88,10 +81,7 @@ export function scriptOf(recording: Recording) {
     answer: answers.take,
     assessment: assessments.take,
     recollection: (session) => primed.get(twinOf(session)?.id ?? '') ?? { memories: [] },
-    reading(session) {
-      const { number, preprocessor } = dueReading(session);
-      return readings.find(({ data }) => data.number === number && data.preprocessor === preprocessor)?.data;
-    },
+    recorded: events,
     cutsShort(session) {
       const twin = twinOf(session);
       return twin !== undefined && wasCutShort(twin) && turnOf(session).modelCalls >= twin.modelCalls;

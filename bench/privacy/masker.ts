@@ -1,8 +1,8 @@
-import type { Passage } from '../../core/prompt/masked-transcript.ts';
 import type { Detectors } from '../../models/detectors/detectors.ts';
 import { Dictionary, kindOf } from '../../privacy/dictionary.ts';
 import type { Finding } from '../../privacy/finding.ts';
 import { maskingOf } from '../../privacy/masking.ts';
+import type { Passage } from '../../privacy/segments.ts';
 
 /** What a session's next request would hide of one passage. The session is a new one unless `dictionary` is given. */
 export async function hiddenIn(

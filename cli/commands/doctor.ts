@@ -1,8 +1,8 @@
+import { type Finding, failed, type Result } from '../../config/finding.ts';
 import { messageOf } from '../../values/text.ts';
 import { type AgentCheckOptions, checkAgents } from '../doctor/agents.ts';
 import { checkDatabase, checkHarness, checkHome, checkNode, checkTemporal } from '../doctor/machine.ts';
 import { EXIT, type ExitCode } from '../failure.ts';
-import { type Finding, failed, type Result } from '../finding.ts';
 import type { Output } from '../output.ts';
 import { paragraphs } from '../text.ts';
 import { checklist } from '../views/checklist.ts';

@@ -1,7 +1,9 @@
-import { eventOf, lacksBody } from '../../audit/recording.ts';
+import { lacksBody } from '../../audit/recording.ts';
 import { logsOf, saveLogs } from '../../audit/run-logs.ts';
+import { eventOf } from '../../core/events/recorded.ts';
 import type { Manifest } from '../../core/session/manifest.ts';
 import { must } from '../../core/session/state.ts';
+import { RULEBOOK } from '../../workers/features.ts';
 import { CliError } from '../failure.ts';
 import type { Remote } from '../program.ts';
 import { lines } from '../text.ts';
@@ -12,7 +14,7 @@ export async function logs({ connection, output }: Remote, id: string, { out }: 
   const lost = events.find(lacksBody);
   if (lost) throw new CliError('erased', `The logs cannot be made, as the export has no body for event ${lost.seq}.`);
   const named = (manifestId: string) => must(manifests[manifestId], `manifest ${manifestId}`) as unknown as Manifest;
-  const { usage, ...rows } = logsOf(session, events.map(eventOf), named);
+  const { usage, ...rows } = logsOf(RULEBOOK, session, events.map(eventOf), named);
   const manifest = await saveLogs(out, rows, { session, head, usage });
   output.result(
     manifest,

@@ -1,7 +1,7 @@
 import { fitsSignature } from '../../audit/verify.ts';
+import { failed, ok } from '../../config/finding.ts';
 import { replayHistories } from '../../workers/temporal/history-replayer.ts';
 import { CliError, EXIT, type ExitCode } from '../failure.ts';
-import { failed, ok } from '../finding.ts';
 import { readBundle } from '../json-file.ts';
 import type { Output } from '../output.ts';
 import { oneLine } from '../text.ts';

@@ -1,6 +1,6 @@
 import type { DeadLetter, Proposal, Replay, Reply, SessionView } from '../../client/index.ts';
+import { type Finding, failed, note, ok, type Result } from '../../config/finding.ts';
 import type { Credit } from '../../seeds/index.ts';
-import { type Finding, failed, note, ok, type Result } from '../finding.ts';
 import { oneLine } from '../text.ts';
 import { count } from '../views/layout.ts';
 import type { Asking, Learning } from './learning.ts';

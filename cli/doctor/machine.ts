@@ -4,13 +4,13 @@ import { constants, existsSync } from 'node:fs';
 import { access, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
+import { failed, note, ok, type Result } from '../../config/finding.ts';
 import { messageOf } from '../../values/text.ts';
 import { probePostgres, probeTemporal } from '../../workers/checks/probes.ts';
 import { HOW_TO_INSTALL, installedTemporalBinary } from '../../workers/temporal/binary.ts';
 import { temporalFromEnvironment } from '../../workers/temporal/connect.ts';
 import { explain, findConnection } from '../connection.ts';
 import { usualHome } from '../dev-file.ts';
-import { failed, note, ok, type Result } from '../finding.ts';
 
 export function checkNode(): Result {
   const { node } = process.versions;

@@ -1,10 +1,10 @@
 // Checks of one configured model.
 import { randomInt } from 'node:crypto';
+import { failed, note, ok, type Result } from '../../config/finding.ts';
 import { type Model, ModelError, type ModelErrorCode, type ModelRequest } from '../../core/types/model.ts';
 import { type Message, originOf, PORTABLE_ID, textOf } from '../../core/types/transcript.ts';
 import { messageOf } from '../../values/text.ts';
 import { type ConfiguredModel, priceNotice, windowNotice } from '../../workers/checks/models.ts';
-import { failed, note, ok, type Result } from '../finding.ts';
 
 export interface ModelCheckOptions {
   callModel?: true;

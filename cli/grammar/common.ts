@@ -1,7 +1,8 @@
 import { type Command, Option } from 'commander';
 import * as parse from '../arguments.ts';
 import { CliError, type ExitCode } from '../failure.ts';
-import { createOutput, type Output } from '../output.ts';
+import type { Output } from '../output.ts';
+import { createOutput } from '../output.ts';
 import type { Remote } from '../program.ts';
 import { suggestWithin } from '../views/layout.ts';
 
@@ -50,3 +51,7 @@ export function listCommand(parent: Command, description: string): Command {
 export function itemCommand(parent: Command, name: string, description: string): Command {
   return parent.command(name).description(description).argument('<id>', 'as the list shows it', parse.id);
 }
+
+export const SET_UP = 'Set up and serve:';
+
+export const WITH_A_HARNESS = 'Work with a running harness:';

@@ -1,4 +1,4 @@
-import type { Finding } from '../finding.ts';
+import type { Finding } from '../../config/finding.ts';
 import { dim, green, lines, red, type Text, yellow } from '../text.ts';
 import { columns } from './layout.ts';
 

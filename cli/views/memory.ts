@@ -1,5 +1,6 @@
 import type { MemoryView, RecalledMemory } from '../../client/index.ts';
-import type { MemorySource, MemoryVersion } from '../../resources/memory.ts';
+import type { MemorySource } from '../../core/types/memory.ts';
+import type { MemoryVersion } from '../../resources/memory.ts';
 import { dim, indented, lines, oneLine, paragraphs, type Text } from '../text.ts';
 import { fields, table, timestamp } from './layout.ts';
 

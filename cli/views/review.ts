@@ -87,7 +87,7 @@ export function howToDecide({ id, status, canUndo, undo }: Proposal): Text {
 
 const REASONS: Record<DeadLetter['reason'], Text> = {
   retries_exhausted: 'every attempt failed',
-  permanent_failure: 'it failed in a way that repeating will not mend',
+  permanent_failure: 'it will fail again until its cause is mended',
   outcome_unknown: yellow('it may have taken effect, so look before you retry'),
 };
 

@@ -2,7 +2,7 @@ import { useMutation, useQuery } from '@tanstack/react-query';
 import { Pencil, Trash2 } from 'lucide-react';
 import { useState } from 'react';
 import type { MemoryView, MemoryDetail as Whole } from '../../client/index.ts';
-import type { MemorySource } from '../../resources/memory.ts';
+import type { MemorySource } from '../../core/types/memory.ts';
 import { hasRole, useAccount } from '../data/account.ts';
 import { SessionLink } from '../sessions/link.tsx';
 import { Status } from '../ui/badge.tsx';

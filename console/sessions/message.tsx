@@ -1,7 +1,7 @@
 import { ShieldCheck, ThumbsDown, ThumbsUp } from 'lucide-react';
 import { memo, useState } from 'react';
 import type { ConversationItem, Reply } from '../../client/index.ts';
-import { withAttributions } from '../../core/rules/citations.ts';
+import { withAttributions } from '../../grounding/citations.ts';
 import { hasRole, useAccount } from '../data/account.ts';
 import { useOnline } from '../data/connection.ts';
 import { submit } from '../data/outbox.ts';

@@ -3,7 +3,7 @@ import { findAndReplace } from 'mdast-util-find-and-replace';
 import { createContext, memo, type ReactNode, use } from 'react';
 import ReactMarkdown, { type Components } from 'react-markdown';
 import remarkGfm from 'remark-gfm';
-import { CITATION, labelsIn } from '../../core/rules/citations.ts';
+import { CITATION, labelsIn } from '../../grounding/citations.ts';
 import { visible } from './format.ts';
 import { Text } from './value.tsx';
 

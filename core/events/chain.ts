@@ -1,7 +1,9 @@
-import type { AuditBundle, RecordedEvent } from '../../resources/bundle.ts';
 import { canonical, digestOf, sha256 } from '../../values/digest.ts';
 import type { SessionRef } from '../types/identity.ts';
-import { type Draft, EVENT_SCHEMA_VERSION, EVENTS, type SessionEvent } from './index.ts';
+import type { EventDefinition } from './fields.ts';
+import type { Draft, SessionEvent } from './index.ts';
+import type { RecordedEvent } from './recorded.ts';
+import { EVENT_SCHEMA_VERSION } from './recorded.ts';
 
 /** An event together with the pieces that are stored. */
 export interface Sealed {
@@ -13,6 +15,8 @@ export interface Sealed {
 export interface Stamp {
   at: string;
   source: string;
+  /** Set on the first fact that a rules file writes. */
+  rules?: string;
   salt(seq: number): string;
 }
 
@@ -30,10 +34,14 @@ export function chainHash(previous: string, { version, seq, type, at, source, co
 }
 
 /** Gives a draft the next place after `head`. */
-export function seal(draft: Draft, head: { seq: number; hash: string }, { at, source, salt: saltOf }: Stamp): Sealed {
+export function seal(
+  draft: Draft,
+  { bodyFields }: EventDefinition,
+  head: { seq: number; hash: string },
+  { at, source, rules, salt: saltOf }: Stamp,
+): Sealed {
   const seq = head.seq + 1;
-  const { bodyFields } = EVENTS[draft.type];
-  const codes: Record<string, unknown> = {};
+  const codes: Record<string, unknown> = rules ? { rules } : {};
   const fields: Record<string, unknown> = {};
   for (const [name, value] of Object.entries(draft.data)) (bodyFields.has(name) ? fields : codes)[name] = value;
 
@@ -53,7 +61,7 @@ export function seal(draft: Draft, head: { seq: number; hash: string }, { at, so
     codes,
     commitment,
   });
-  return { event: { seq, at, source, hash, ...draft }, codes, body };
+  return { event: { seq, at, source, hash, ...(rules && { rules }), ...draft }, codes, body };
 }
 
 export function decisionStatement(
@@ -61,11 +69,6 @@ export function decisionStatement(
   decision: { proposalId: string; digest: string; verdict: 'approve' | 'reject'; actor: string },
 ): string {
   return canonical(['decision', tenant, id, decision.proposalId, decision.digest, decision.verdict, decision.actor]);
-}
-
-/** Covers the head, and everything else in the bundle but the signature itself. */
-export function bundleStatement({ signature: _, ...bundle }: AuditBundle): string {
-  return canonical(['bundle', digestOf(bundle)]);
 }
 
 /** The signature of such an event covers the decision, and not the chain. */
@@ -89,3 +92,5 @@ export function statementToSign(session: SessionRef, event: SessionEvent): strin
       return null;
   }
 }
+
+export const rulesStatement = (id: string): string => canonical(['rules', id]);

@@ -1,13 +1,20 @@
-// What the definitions of events are made of.
 import { z } from 'zod';
-import { privateValue } from '../../privacy/schema.ts';
-import { memoryKind, memorySource } from '../../resources/memory.ts';
+// What the definitions of events are made of.
 import { json, jsonObject } from '../../values/json.ts';
-import { amounts } from '../types/budget.ts';
+import { amounts, caps } from '../types/budget.ts';
 import { modelPurpose, routeReason } from '../types/codes.ts';
 import { keyRole } from '../types/identity.ts';
 import { sampling, stopReason, tokenUsage } from '../types/model.ts';
 import { statedFact } from '../types/policy.ts';
+
+export interface EventDefinition {
+  schema: z.ZodObject;
+  bodyFields: ReadonlySet<string>;
+  /** With a `turnId`, it is a message that queues that turn. */
+  isMessage?: true;
+  /** It makes no step due and ends none, so the workflow need not wake for it. */
+  isQuiet?: true;
+}
 
 /**
  * `codes` are hashed into the chain as they are, and may reach logs and Temporal's history. `body` holds whatever a
@@ -16,8 +23,9 @@ import { statedFact } from '../types/policy.ts';
 export function event<Codes extends z.ZodRawShape, Body extends z.ZodRawShape = Record<never, never>>(
   codes: Codes,
   body: Body = {} as Body,
+  traits: Pick<EventDefinition, 'isMessage' | 'isQuiet'> = {},
 ) {
-  return { schema: z.object({ ...codes, ...body } as Codes & Body), bodyFields: new Set(Object.keys(body)) };
+  return { schema: z.object({ ...codes, ...body } as Codes & Body), bodyFields: new Set(Object.keys(body)), ...traits };
 }
 
 export const id = z.string();
@@ -39,18 +47,6 @@ export const toolArgs = { args: jsonObject, raw: jsonObject.optional() };
 /** What the tool's own schema, which is the user's code, said of one call. Null if the call never got that far. */
 export const argumentCheck = z.union([z.object(toolArgs), z.object({ problem: text }), z.null()]);
 export type ArgumentCheck = z.infer<typeof argumentCheck>;
-
-export const primedMemory = z.object({
-  id,
-  label: z.string(),
-  kind: memoryKind,
-  from: memorySource.shape.type,
-  name: text.optional(),
-  text,
-  /** What tools had marked in the session that taught it. */
-  private: z.array(privateValue).optional(),
-});
-export type PrimedMemory = z.infer<typeof primedMemory>;
 
 export const modelAnswer = {
   version: z.string().nullable(),
@@ -87,16 +83,6 @@ export const replyChecks = {
   blocked: text.optional(),
 };
 
-/** `run` is the `seq` of its `agent.guest_started`. */
-export const guestRun = { ...turn, run: z.int(), durationMs: z.int() };
-
-export const claim = z.object({ text, evidence: z.array(z.string()) });
-export type Claim = z.infer<typeof claim>;
-
-/** `callId` is that of the call of a child, if the child ran it. */
-export const effect = z.object(call);
-
-export const dryRun = z.object({ ok: z.boolean(), text });
 export const reading = z.object({ label: z.string(), value: statedFact.shape.value });
 
 /** A reviewer's standing at the time, which the routing rules judge. A rule that decides has none. */
@@ -106,3 +92,24 @@ export const decided = { digest: z.string(), reason: text.optional(), ...keyed }
 
 /** Proposals of related sessions, by `contestKey`. */
 export const contested = z.record(z.string(), id).optional();
+
+/** All that a child's identity has beyond its parent's. */
+export const lineage = z.object({
+  callId: z.string(),
+  depth: z.int(),
+  tools: z.array(z.string()),
+  share: caps,
+  /** The parent's, who may not approve what the child proposes. */
+  directors: z.array(z.string()),
+});
+
+export const childReport = {
+  callId: z.string(),
+  spent: amounts,
+  costUsd: z.number().optional(),
+  unpricedCalls: z.int().optional(),
+  grounded: z.boolean(),
+  /** The tools with an effect that it ran. */
+  effects: z.array(z.string()).optional(),
+  directors: z.array(z.string()),
+};

@@ -1,5 +1,4 @@
-import { z } from 'zod';
-import { TELEPHONY_EVENTS } from '../../features/telephony/events.ts';
+import type { z } from 'zod';
 import { AGENT_EVENTS } from './agents.ts';
 import { MEDIATION_EVENTS } from './mediation.ts';
 import { MODEL_EVENTS } from './models.ts';
@@ -7,30 +6,21 @@ import { SESSION_EVENTS } from './session.ts';
 import { TOOL_EVENTS } from './tools.ts';
 import { TURN_EVENTS } from './turns.ts';
 
-export {
-  type ArgumentCheck,
-  argumentCheck,
-  type Claim,
-  claim,
-  dryRun,
-  effect,
-  type PrimedMemory,
-} from './fields.ts';
-
-export const EVENT_SCHEMA_VERSION = 1;
-
-export const EVENTS = {
+export const KERNEL_EVENTS = {
   ...SESSION_EVENTS,
   ...TURN_EVENTS,
   ...MODEL_EVENTS,
   ...TOOL_EVENTS,
   ...MEDIATION_EVENTS,
   ...AGENT_EVENTS,
-  ...TELEPHONY_EVENTS,
 };
+export type KernelEvents = typeof KERNEL_EVENTS;
 
-export type EventType = keyof typeof EVENTS;
-export type EventData<Type extends EventType> = z.infer<(typeof EVENTS)[Type]['schema']>;
+/** A feature adds its events here, with `declare module`. */
+export interface EventTable extends KernelEvents {}
+
+export type EventType = keyof EventTable;
+export type EventData<Type extends EventType> = z.infer<EventTable[Type]['schema']>;
 
 /** An event before it has a place in the log. */
 export type Draft<Type extends EventType = EventType> = { [T in Type]: { type: T; data: EventData<T> } }[Type];
@@ -44,6 +34,8 @@ export type SessionEvent<Type extends EventType = EventType> = Draft<Type> & {
    */
   source: string;
   hash: string;
+  /** The hash of the rules file that wrote this commit and those after it. Only a fact has it, and only at a change. */
+  rules?: string;
   signature?: string;
   /** Its body is gone, so `data` has only the codes. */
   erased?: true;
@@ -58,22 +50,5 @@ export const HARNESS_ACTOR = 'bridle:harness';
 /** The actor of what a session's subject does directly. */
 export const SUBJECT_ACTOR = 'bridle:subject';
 
-const envelope = {
-  seq: z.int(),
-  at: z.string(),
-  source: z.string(),
-  hash: z.string(),
-  signature: z.string().optional(),
-};
-
-const erasedEvent = z.object({
-  type: z.enum(Object.keys(EVENTS)),
-  data: z.record(z.string(), z.unknown()),
-  ...envelope,
-  erased: z.literal(true).describe('Its body is gone, so data has only the codes'),
-});
-
-export const sessionEvent = z.union([
-  erasedEvent,
-  ...Object.entries(EVENTS).map(([type, { schema }]) => z.object({ type: z.literal(type), data: schema, ...envelope })),
-]) as unknown as z.ZodType<SessionEvent, SessionEvent>;
+export const ofType = <Type extends SessionEvent['type']>(events: SessionEvent[], ...types: Type[]) =>
+  events.filter((event) => types.includes(event.type as Type)) as SessionEvent<Type>[];

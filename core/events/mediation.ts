@@ -2,8 +2,8 @@ import { z } from 'zod';
 import { json, jsonObject } from '../../values/json.ts';
 import { holdReason, rejectionCode } from '../types/codes.ts';
 import { reviewPolicy, totals } from '../types/policy.ts';
-
-import { by, call, decided, decider, dryRun, event, id, keyed, proposal, text, toolArgs } from './fields.ts';
+import { dryRun } from '../types/resources.ts';
+import { by, call, decided, decider, event, id, keyed, proposal, text, toolArgs } from './fields.ts';
 
 export const MEDIATION_EVENTS = {
   'openclaw.action_requested': event(

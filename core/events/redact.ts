@@ -1,5 +1,6 @@
 import { redact } from '../../privacy/redact.ts';
-import { type Draft, EVENTS } from './index.ts';
+import type { EventDefinition } from './fields.ts';
+import type { Draft } from './index.ts';
 
 /** Where people and tools write freely. Arguments, snapshots and what a backend says of a session must stay exact. */
 const FREE_TEXT = new Set(
@@ -14,8 +15,8 @@ function redactAll(value: unknown): unknown {
 }
 
 /** The fact without card numbers and secrets. */
-export function redactFact({ type, data }: Draft): Draft {
-  const isFree = (name: string) => FREE_TEXT.has(name) && EVENTS[type].bodyFields.has(name);
+export function redactFact({ type, data }: Draft, { bodyFields }: EventDefinition): Draft {
+  const isFree = (name: string) => FREE_TEXT.has(name) && bodyFields.has(name);
   const fields = Object.entries(data).map(([name, value]) => [name, isFree(name) ? redactAll(value) : value]);
   return { type, data: Object.fromEntries(fields) } as Draft;
 }

@@ -1,13 +1,10 @@
 import { z } from 'zod';
-import { sessionDigest } from '../../features/documents/record.ts';
 import { jsonObject } from '../../values/json.ts';
-import { lineage } from '../session/children.ts';
 import { caps } from '../types/budget.ts';
 import { closeReason, erasureReason, escalationReason, pin, suspendReason } from '../types/codes.ts';
-import { sourcedClaim } from '../types/documents.ts';
+import { sessionDigest, sourcedClaim } from '../types/documents.ts';
 import { entryChannel, sessionAudience, subject } from '../types/identity.ts';
-
-import { by, contested, event, id, keyed, text } from './fields.ts';
+import { by, contested, event, id, keyed, lineage, text } from './fields.ts';
 
 export const SESSION_EVENTS = {
   'agent.session.requested': event(

@@ -1,52 +1,21 @@
 import { z } from 'zod';
-import { mark } from '../../privacy/schema.ts';
-import { primedActor } from '../../resources/actors.ts';
-import { json, jsonObject } from '../../values/json.ts';
-import { attachment, inputProblem, messageModality, modality, piece, provenance } from '../types/attachments.ts';
+import { json } from '../../values/json.ts';
+import { attachment, messageModality, modality } from '../types/attachments.ts';
 import { grounding, intent, replyCheck, turnFailure, turnOutcome } from '../types/codes.ts';
+import { primedActor, primedMemory } from '../types/memory.ts';
 import { moment } from '../types/moment.ts';
 import { questionBody, questionKind } from '../types/questions.ts';
-
-import {
-  by,
-  claim,
-  effect,
-  event,
-  id,
-  keyed,
-  modelAnswer,
-  modelCall,
-  primedMemory,
-  reading,
-  text,
-  traced,
-  turn,
-} from './fields.ts';
+import { claim, effect } from '../types/resources.ts';
+import { by, event, id, keyed, modelAnswer, modelCall, reading, text, traced, turn } from './fields.ts';
 
 export const TURN_EVENTS = {
   'agent.message_received': event(
     { ...turn, ...by, modality: messageModality.optional(), ...traced },
     { text, attachments: z.array(attachment).optional(), ...keyed },
+    { isMessage: true },
   ),
   /** The hash is in the body, as that of a short text would give the text away after an erasure. */
   'agent.input_received': event({ turnId: id.optional(), modality }, { hash: z.string() }),
-  /** What a preprocessor made of the session's file of that `number`. `schema` is what is to be extracted next. */
-  'agent.input_processed': event(
-    {
-      ...turn,
-      number: z.int(),
-      ...provenance.shape,
-      ...z.object(modelAnswer).omit({ stop: true }).partial().shape,
-      charged: modelCall.charged,
-      problem: inputProblem.optional(),
-    },
-    {
-      pieces: z.array(piece).optional(),
-      marks: z.array(mark).optional(),
-      schema: jsonObject.optional(),
-      detail: text.optional(),
-    },
-  ),
   /** A call that went on in the background has ended, which queues a turn. */
   'agent.outcome_received': event({ ...turn, callId: id }),
   /** A turn of a client's calls has no input, and so no label. Only release 0.1.0 recorded an intent here. */

@@ -1,45 +1,12 @@
 // Attempts at model calls: what they are routed to, shown, and charged.
 
-import { maskChat } from '../../features/guests/chat/masking.ts';
-import type { SessionEvent } from '../events/index.ts';
-import { applyMasking } from '../prompt/masked-transcript.ts';
+import type { EventData, EventType, SessionEvent } from '../events/index.ts';
 import { fitsText } from '../prompt/text-digest.ts';
+import type { Folds } from '../session/rulebook.ts';
 import { type Session, turnOf } from '../session/state.ts';
-import {
-  type Amounts,
-  type Caps,
-  dayOf,
-  NOTHING,
-  plus,
-  type Shortfall,
-  type SpendMove,
-  type Standing,
-  tidy,
-} from '../types/budget.ts';
+import { type Amounts, dayOf, NOTHING, plus, type Standing, tidy } from '../types/budget.ts';
 import { originOf } from '../types/transcript.ts';
-import type { Folds } from './index.ts';
 import { enterPhase } from './phase.ts';
-
-export interface SessionBudget {
-  spent: Amounts;
-  /** The attempt whose reservation is open. */
-  attempt: SessionEvent<'agent.model_requested'> | null;
-  raised: Caps;
-  /** By `alertKey`. */
-  alerted: Set<string>;
-  /** The cap that last paused the session. */
-  exhausted: Shortfall | null;
-  byTool: Map<string, Amounts>;
-  /** The tokens of the first `messages` messages and of the reply to them, as `origin` last counted them. */
-  lastCount: { origin: string; messages: number; tokens: number } | null;
-  /** Changes to shared spend since the store last took them. */
-  moves: SpendMove[];
-}
-
-export function newBudget(): SessionBudget {
-  const [alerted, byTool] = [new Set<string>(), new Map()];
-  return { spent: NOTHING, attempt: null, raised: {}, alerted, exhausted: null, byTool, lastCount: null, moves: [] };
-}
 
 export const alertKey = ({ scope, measure, cap }: Standing) => `${scope}/${measure}/${cap}`;
 
@@ -66,20 +33,12 @@ export function settleAttempt({ budget, usage }: Session, at: string, charged?: 
   budget.moves.push({ day: attempt.data.day, used, held: plus(NOTHING, heldBy(attempt), -1) });
 }
 
+type Answered = Pick<EventData<'agent.model_failed'>, 'charged' | 'usage' | 'costUsd'>;
+
 /** Settles an attempt that was answered, whether or not the answer is used. */
 export function noteAnswer(
   session: Session,
-  {
-    type,
-    at,
-    data,
-  }: SessionEvent<
-    | 'agent.model_responded'
-    | 'agent.context_compacted'
-    | 'agent.model_failed'
-    | 'agent.input_processed'
-    | 'agent.judged'
-  >,
+  { type, at, data }: { type: EventType; at: string; data: Answered },
 ): void {
   const { turn, budget } = session;
   const isCounted = budget.attempt?.data.priced;
@@ -132,16 +91,15 @@ export const attemptFolds = {
     } else if (turn.judging) {
       turn.judging.spans = data.masking?.spans;
       session.masks.dictionary.add(data.masking ?? {});
-    } else if (!data.bypass) (turn.guest ? maskChat : applyMasking)(session, data.masking ?? {});
+    } else if (!data.bypass) turn.driver.mask(session, data.masking ?? {});
   },
 
   'agent.model_fell_back'(session, { data: { tier }, seq }) {
     const turn = turnOf(session);
     turn.fallbacks[tier] = (turn.fallbacks[tier] ?? 0) + 1;
     if (turn.judging) enterPhase(turn, 'judge', seq);
-    // A guest's run goes on, as the same step.
-    else if (turn.guest) enterPhase(turn, 'guest', turn.cause);
-    else enterPhase(turn, 'model', seq);
+    // The run of an external loop goes on, as the same step.
+    else enterPhase(turn, 'act', turn.driver.loop ? turn.cause : seq);
   },
 
   'agent.federal_mode_routing_refused'() {},

@@ -1,9 +1,11 @@
 import { HARNESS_ACTOR, type SessionEvent } from '../events/index.ts';
 import { tokensIn } from '../prompt/compaction.ts';
 import { outcomeNotice, pageAt, resultPage } from '../prompt/text.ts';
-import { builtInNamed } from '../rules/built-ins.ts';
+import type { Call } from '../session/call.ts';
+import { noteMarks, notePage } from '../session/masks.ts';
+import type { Folds } from '../session/rulebook.ts';
+import { builtInNamed } from '../session/rulebook.ts';
 import {
-  type Call,
   callOf,
   callSignature,
   idempotencyKeyOf,
@@ -20,10 +22,8 @@ import { say } from '../wording/index.ts';
 import { chargeTool } from './attempts.ts';
 import { retract } from './context.ts';
 import { learnFacts } from './evidence.ts';
-import type { Folds } from './index.ts';
-import { enterAct, enterPhase } from './phase.ts';
+import { enterPhase } from './phase.ts';
 import { addEvidence } from './pool.ts';
-import { noteMarks, notePage } from './privacy.ts';
 import { tellNotes } from './turns.ts';
 
 /** Gives a call its result. The last result of a round puts them all in the transcript, in call order. */
@@ -49,7 +49,7 @@ export function settle(session: Session, call: Call, result: NonNullable<Call['r
   turn.refusedRounds = turn.round.every(({ result }) => result?.refused) ? turn.refusedRounds + 1 : 0;
   if (turn.refusedRounds > 0) turn.setbacks.refusedRounds += 1;
   if (turn.round.every(({ result }) => result?.isError)) turn.setbacks.failedRounds += 1;
-  enterPhase(turn, 'model', session.seq);
+  enterPhase(turn, 'act', session.seq);
 }
 
 function tellResults(session: Session, calls: Call[]): void {
@@ -230,7 +230,7 @@ export const callFolds = {
     const repeat = { idempotencyKey: idempotencyKeyOf(session, call), idempotent: specOf(call).idempotent };
     openLetter(session, event, { kind: 'tool', callId, tool, args, ...repeat, ...reviewOf(session, call) });
     if (!call.from || call.background) return;
-    // Whoever waits outside cannot wait as long as a person may take.
+    // The caller holds a request open, and a review may take days. So it is told now, and the call goes on in the background.
     const { reason, detail, deadLetterId } = event.data;
     const notice = outcomeNotice(session, call, deadLetterId);
     const text = say(session, reason === 'outcome_unknown' ? 'inDoubt' : 'inReview', { detail, notice });
@@ -258,7 +258,7 @@ export const callFolds = {
     letter.approvals &&= [...letter.approvals, { actor, at }];
     if (!letter.callId) {
       turnOf(session).fallbacks = {};
-      return enterAct(turnOf(session), seq);
+      return enterPhase(turnOf(session), 'act', seq);
     }
     Object.assign(callOf(session, letter.callId), { status: 'ready', cause: seq, failures: 0 } satisfies Partial<Call>);
   },
@@ -279,7 +279,7 @@ function accept(session: Session, call: Call, { data, seq, at }: SessionEvent<'a
   reread?.shown.add(reread.text.slice(start, end));
   const isHearsay = spec?.peer !== undefined || call.child?.grounded === false;
   const returned = data.source === 'person' ? 'supplied_result' : isHearsay ? 'input' : 'tool_result';
-  const kind = spec ? returned : builtInNamed(tool)?.evidence;
+  const kind = spec ? returned : builtInNamed(session.rulebook, tool)?.evidence;
   if (!kind) return { text: data.text, isError: false, page: reread && page };
   addEvidence(session, { label, kind, seq, tool, args }, data.text, data.text.slice(start, end));
   if (!spec) return { text: resultPage(session, label, data.text, 0), isError: false, page };

@@ -1,7 +1,7 @@
+import { noteMarks } from '../session/masks.ts';
+import type { Folds } from '../session/rulebook.ts';
 import { callOf, must, type Session } from '../session/state.ts';
 import { plus, tidy } from '../types/budget.ts';
-import type { Folds } from './index.ts';
-import { noteMarks } from './privacy.ts';
 
 const childOf = (session: Session, callId: string) => must(callOf(session, callId).child, 'child');
 

@@ -1,13 +1,13 @@
 import { sha256 } from '../../values/digest.ts';
 import { tokensOf } from '../prompt/compaction.ts';
 import { aboutActor } from '../prompt/text.ts';
+import { startPrefix } from '../session/masks.ts';
+import type { Folds } from '../session/rulebook.ts';
 import { type Session, turnOf } from '../session/state.ts';
 import { type Message, textsOf } from '../types/transcript.ts';
 import { say } from '../wording/index.ts';
 import { noteAnswer, noteVersion } from './attempts.ts';
-import type { Folds } from './index.ts';
 import { enterPhase } from './phase.ts';
-import { startPrefix } from './privacy.ts';
 
 /** Brings the transcript's estimated size, and its digest, up to date with the messages that were appended. */
 export function noteAppended({ context, messages }: Session): void {
@@ -69,6 +69,6 @@ export const contextFolds = {
     session.primed.clear();
     // Results that are no longer shown may rightly be fetched again.
     turn.tally.repeats.clear();
-    enterPhase(turn, 'model', seq);
+    enterPhase(turn, 'act', seq);
   },
 } satisfies Partial<Folds>;

@@ -1,7 +1,8 @@
-import { describeConflict } from '../rules/conflicts.ts';
-import { type Call, callOf, callSignature, factKey, must, type Session, specOf, turnOf } from '../session/state.ts';
+import { describeConflict } from '../prompt/text.ts';
+import type { Call } from '../session/call.ts';
+import type { Folds } from '../session/rulebook.ts';
+import { callOf, callSignature, factKey, must, type Session, specOf, turnOf } from '../session/state.ts';
 import type { StatedFact } from '../types/policy.ts';
-import type { Folds } from './index.ts';
 import { tellNotes } from './turns.ts';
 
 /** Takes in what a result says. It replaces what the same call said before; an effect outdates all that was current. */
@@ -44,7 +45,7 @@ export const evidenceFolds = {
     const turn = turnOf(session);
     turn.setbacks.conflicts += 1;
     // The result may have just closed its round, and no model call has been made since.
-    if (turn.phase === 'model') tellNotes(session);
+    if (turn.phase === 'act' && !turn.driver.loop) tellNotes(session);
   },
 
   'agent.evidence_conflict_resolved'(session, { data }) {

@@ -1,8 +1,8 @@
 import type { SessionEvent } from '../events/index.ts';
+import type { Folds } from '../session/rulebook.ts';
 import { must, type Session } from '../session/state.ts';
 import type { Escalation } from '../types/resources.ts';
 import { say } from '../wording/index.ts';
-import type { Folds } from './index.ts';
 
 function open(
   session: Session,

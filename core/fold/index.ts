@@ -1,9 +1,7 @@
-import { a2aFolds } from '../../features/a2a/fold.ts';
-import { chatFolds } from '../../features/guests/chat/fold.ts';
-import { inputFolds } from '../../features/inputs/fold.ts';
-import { telephonyFolds } from '../../features/telephony/fold.ts';
-import { type EventType, FROM_API, FROM_RULE, type SessionEvent } from '../events/index.ts';
-import type { Manifest } from '../session/manifest.ts';
+import { BridleError } from '../../values/errors.ts';
+import type { KernelEvents } from '../events/index.ts';
+import { FROM_API, FROM_RULE, type SessionEvent } from '../events/index.ts';
+import type { Folds, Manifests } from '../session/rulebook.ts';
 import type { Session } from '../session/state.ts';
 import { attemptFolds } from './attempts.ts';
 import { callFolds } from './calls.ts';
@@ -18,14 +16,7 @@ import { outsideFolds } from './outside.ts';
 import { proposalFolds } from './proposals.ts';
 import { turnFolds } from './turns.ts';
 
-/** Gives a manifest that an event names. Callers load it beforehand, as the fold does no I/O. */
-export type Manifests = (id: string) => Manifest;
-
-export type Folds = {
-  [Type in EventType]: (session: Session, event: SessionEvent<Type>, manifests: Manifests) => void;
-};
-
-const FOLDS: Folds = {
+export const KERNEL_FOLDS: Pick<Folds, keyof KernelEvents> = {
   ...lifecycleFolds,
   ...turnFolds,
   ...callFolds,
@@ -36,16 +27,19 @@ const FOLDS: Folds = {
   ...judgeFolds,
   ...attemptFolds,
   ...outageFolds,
-  ...chatFolds,
   ...outsideFolds,
-  ...inputFolds,
-  ...a2aFolds,
   ...childFolds,
-  ...telephonyFolds,
 };
 
 /** Applies the next event in place, at a cost that does not grow with the session. It records; it never judges. */
 export function fold(session: Session, event: SessionEvent, manifests: Manifests): void {
+  const folds = session.rulebook.folds.get(event.type) as (typeof fold)[] | undefined;
+  if (!folds)
+    throw new BridleError(
+      'setup_failed',
+      `Session ${session.ref.id} has an event that this Bridle does not know: ${event.type}`,
+    );
+  session.rulesId = event.rules ?? session.rulesId;
   session.seq = event.seq;
   session.hash = event.hash;
   session.updatedAt = event.at;
@@ -55,6 +49,6 @@ export function fold(session: Session, event: SessionEvent, manifests: Manifests
   } else if (event.source !== FROM_RULE) {
     session.steps.set(event.source, { type: event.type, hash: event.hash });
   }
-  (FOLDS[event.type] as (...args: Parameters<typeof fold>) => void)(session, event, manifests);
+  for (const each of folds) each(session, event, manifests);
   noteAppended(session);
 }

@@ -1,8 +1,8 @@
+import type { Folds } from '../session/rulebook.ts';
 import { must, turnOf } from '../session/state.ts';
 import type { Intent } from '../types/codes.ts';
 import { keyOf } from '../types/questions.ts';
 import { noteAnswer } from './attempts.ts';
-import type { Folds } from './index.ts';
 import { enterPhase } from './phase.ts';
 
 export const judgeFolds = {

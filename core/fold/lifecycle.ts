@@ -1,4 +1,4 @@
-import type { Folds } from './index.ts';
+import type { Folds } from '../session/rulebook.ts';
 
 export const lifecycleFolds = {
   'agent.session.requested'() {},

@@ -1,8 +1,8 @@
 import { sha256 } from '../../values/digest.ts';
+import type { Folds } from '../session/rulebook.ts';
 import { must, turnOf } from '../session/state.ts';
 import { pauseAfterBilledMs, pauseMs } from '../types/outage.ts';
-import type { Folds } from './index.ts';
-import { enterAct, enterPhase } from './phase.ts';
+import { enterPhase } from './phase.ts';
 
 export const outageFolds = {
   'agent.model_waiting'(session, { data: { tier, model, cause, until }, at, seq }) {
@@ -24,6 +24,6 @@ export const outageFolds = {
     const outage = must(turn.outage, 'outage');
     turn.fallbacks[outage.tier] = outage.admitted = choice;
     if (turn.judging) enterPhase(turn, 'judge', seq);
-    else enterAct(turn, seq);
+    else enterPhase(turn, 'act', seq);
   },
 } satisfies Partial<Folds>;

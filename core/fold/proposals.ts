@@ -1,20 +1,10 @@
 import type { SessionEvent } from '../events/index.ts';
 import { labelled, outcomeNotice } from '../prompt/text.ts';
-import {
-  type Call,
-  callOf,
-  must,
-  nextLabel,
-  type ProposalState,
-  proposalOf,
-  type Session,
-  specOf,
-  toolOf,
-  turnOf,
-} from '../session/state.ts';
+import type { Call, ProposalState } from '../session/call.ts';
+import type { Folds } from '../session/rulebook.ts';
+import { callOf, must, nextLabel, proposalOf, type Session, specOf, toolOf, turnOf } from '../session/state.ts';
 import { say } from '../wording/index.ts';
 import { admitCall, leaveTurn, settle, tallyOutcome } from './calls.ts';
-import type { Folds } from './index.ts';
 import { addEvidence } from './pool.ts';
 
 type AboutProposal = { data: { proposalId: string } };
@@ -183,7 +173,7 @@ function awaitInBackground(session: Session, call: Call, { id, status }: Proposa
   const notice = outcomeNotice(session, call, id);
   const text = say(session, status === 'awaiting_confirmation' ? 'awaitsSubject' : 'awaitsReviewer', { notice });
   addEvidence(session, { label, kind: 'proposal', seq, tool: call.tool, args: call.args }, text);
-  const told = call.from === 'guest' ? `${text} ${say(session, 'endTurn')}` : text;
-  if (call.from === 'guest') must(turnOf(session).guest, 'guest').proposed = true;
+  const told = call.from === 'loop' ? `${text} ${say(session, 'endTurn')}` : text;
+  if (call.from === 'loop') turnOf(session).proposed = true;
   leaveTurn(session, call, { text: labelled(label, told), isError: false }, label);
 }

@@ -1,27 +1,24 @@
-import { noteGuestReply } from '../../features/guests/chat/fold.ts';
-import { startReading } from '../../features/inputs/fold.ts';
-import { whenSaid } from '../../features/telephony/fold.ts';
 import { unescapeJson } from '../../privacy/segments.ts';
-import { parseJsonObject } from '../../values/json.ts';
-import { quoteLongNumbers } from '../../values/numbers.ts';
 import type { SessionEvent } from '../events/index.ts';
 import { aboutActor, labelled, momentLine, outcomeMessage, primedMemories, textOfSubject } from '../prompt/text.ts';
+import { noteMarks, notePage, startPrefix } from '../session/masks.ts';
 import { pausedBefore } from '../session/outside.ts';
-import { type Call, callOf, must, type Session, type Turn, turnOf } from '../session/state.ts';
+import type { Folds } from '../session/rulebook.ts';
+import { callOf, must, type Session, turnOf } from '../session/state.ts';
+import type { Turn } from '../session/turn.ts';
 import type { Moment } from '../types/moment.ts';
-import { type CallPart, originOf, type Part, PORTABLE_ID, portableName } from '../types/transcript.ts';
+import { originOf } from '../types/transcript.ts';
 import { say } from '../wording/index.ts';
 import { noteAnswer, noteVersion, settleAttempt } from './attempts.ts';
 import { retract } from './context.ts';
-import type { Folds } from './index.ts';
-import { enterAct, enterPhase } from './phase.ts';
+import { openCall } from './native-reply.ts';
+import { enterPhase, startActing } from './phase.ts';
 import { addEvidence } from './pool.ts';
-import { noteMarks, notePage, startPrefix } from './privacy.ts';
 
 export function queueTurn(
   session: Session,
   { at, seq }: SessionEvent,
-  about: Pick<Turn, 'id' | 'input' | 'actor' | 'outcomeOf' | 'attachments' | 'isEvent' | 'traceparent'>,
+  about: Pick<Turn, 'id' | 'input' | 'actor' | 'outcomeOf' | 'attachments' | 'isEvent' | 'ownIds' | 'traceparent'>,
 ): Turn {
   const turn: Turn = {
     ...about,
@@ -31,6 +28,7 @@ export function queueTurn(
     phase: 'queued',
     cause: seq,
     stopping: false,
+    driver: session.rulebook.nativeDriver,
     tally: {
       admitted: 0,
       admittedByTool: new Map(),
@@ -69,7 +67,7 @@ function startClientTurn(session: Session, event: SessionEvent<'agent.turn.start
 }
 
 export function tellNotes(session: Session): void {
-  const notes = session.notes.splice(0).map((note) => (typeof note === 'string' ? note : say(session, note.phrase)));
+  const notes = session.notes.splice(0).map((note) => (typeof note === 'string' ? note : note(session)));
   if (notes.length > 0) session.messages.push({ role: 'user', text: notes.join('\n') });
 }
 
@@ -94,6 +92,8 @@ export const turnFolds = {
     });
     session.conversation.push({ role: 'user', turn });
   },
+
+  'agent.input_received'() {},
 
   'agent.outcome_received'(session, event) {
     const call = callOf(session, event.data.callId);
@@ -122,7 +122,7 @@ export const turnFolds = {
     }
     session.manifest = manifest;
     const turn = turnOf(session);
-    turn.skills = manifest.skills?.loaded;
+
     if (data.blocked !== undefined) return enterPhase(turn, 'blocked', seq);
     tellNotes(session);
     session.forActor ??= data.forActor ?? null;
@@ -144,7 +144,7 @@ export const turnFolds = {
     // Only now, past the guardrails, does the input reach the model or the pool.
     const label = must(turn.label, 'input label');
     const shown = turn.isEvent ? unescapeJson(turn.input) : turn.input;
-    addEvidence(session, { label, kind: 'input', seq: turn.seq, ...whenSaid(session, turn) }, turn.input, shown);
+    addEvidence(session, { label, kind: 'input', seq: turn.seq }, turn.input, shown);
     turn.primed = data.memories;
     turn.moment = data.moment?.local;
     const lines = [
@@ -155,44 +155,19 @@ export const turnFolds = {
     if (turn.isEvent) session.masks.quoting.add(turn.message);
     session.messages.push(turn.message);
     if (turn.outcomeOf) notePage(session, turn.message, callOf(session, turn.outcomeOf).result);
-    startReading(session, turn, seq);
+    session.files.push(...(turn.attachments ?? []));
+    startActing(session, seq);
   },
 
   'agent.model_responded'(session, event) {
     const turn = turnOf(session);
-    const { data, seq } = event;
     const { attempt } = session.budget;
-    const wasMasked = attempt !== null && !attempt.data.bypass;
-    // Thinking is signed for the text that it answered.
-    const keepsThinking = !session.unfitRequests.has(attempt?.seq ?? 0);
     noteAnswer(session, event);
     noteVersion(session, event);
-    session.lastOrigin = originOf(data);
+    session.lastOrigin = originOf(event.data);
     turn.modelCalls += 1;
-    if (turn.guest) return noteGuestReply(session, event, wasMasked);
-    session.budget.lastCount = data.charged
-      ? { origin: originOf(data), messages: session.messages.length, tokens: data.charged.tokens }
-      : null;
-    session.context.unaccounted = (data.usage?.inputTokens ?? 0) - session.context.tokens;
-    session.context.overflowed = false;
-    turn.round = [];
-    turn.mustCall = undefined;
-    const kept = data.parts.flatMap((part, index): [real: Part, written: Part][] => {
-      const text = data.written?.[index];
-      if (part.type === 'opaque') return keepsThinking ? [[part, part]] : [];
-      if (part.type === 'text') return part.text.trim() ? [[part, { ...part, text: text ?? part.text }]] : [];
-      const isRestored = text !== undefined && text !== part.arguments;
-      const call = openCall(session, part, seq, isRestored);
-      return [[call, isRestored ? { ...call, arguments: text } : call]];
-    });
-    if (kept.some(([part]) => part.type !== 'opaque')) {
-      const message = { role: 'assistant' as const, origin: session.lastOrigin, parts: kept.map(([real]) => real) };
-      session.messages.push(message);
-      if (wasMasked) session.masks.written.set(message, { ...message, parts: kept.map(([, written]) => written) });
-    }
-    const { parts, stop, output, blocked, unrestored } = data;
-    turn.draft = { parts, stop, output, blocked, unrestored, verdicts: new Map() };
-    enterPhase(turn, turn.round.length > 0 ? 'tools' : data.stop === 'paused' ? 'model' : 'verify', seq);
+
+    turn.driver.noteReply(session, event, attempt);
   },
 
   'agent.leads_followed'(session, { seq }) {
@@ -235,21 +210,21 @@ export const turnFolds = {
     if (data.mustCall) turn.detour = { intended: data.intended ?? turn.detour?.intended };
     if (data.retracted) retract(session);
     session.messages.push({ role: 'user', kind: 'correction', text: data.correction });
-    enterAct(turn, seq);
+    enterPhase(turn, 'act', seq);
   },
 
   'agent.reminded'(session, { data, seq }) {
     const turn = turnOf(session);
     Object.assign(turn, { round: [], detour: undefined } satisfies Partial<Turn>);
     session.messages.push({ role: 'user', kind: 'correction', text: data.text });
-    enterPhase(turn, 'model', seq);
+    enterPhase(turn, 'act', seq);
   },
 
   'agent.completion_check_requested'(session, { seq }) {
     const turn = turnOf(session);
     turn.doubleChecked = true;
     session.messages.push({ role: 'user', text: say(session, 'completionCheck') });
-    enterAct(turn, seq);
+    enterPhase(turn, 'act', seq);
   },
 
   'agent.replied'(session, { data, at, seq }) {
@@ -289,30 +264,3 @@ export const turnFolds = {
     session.activeAt = { at, seq };
   },
 } satisfies Partial<Folds>;
-
-/** Opens a call, and gives the part that stands for it in the transcript: one that any provider accepts. */
-function openCall(session: Session, part: CallPart, seq: number, restored: boolean): CallPart {
-  const turn = turnOf(session);
-  const id = `call_${seq}_${turn.round.length}`;
-  let wireId = PORTABLE_ID.test(part.id) ? part.id : id;
-  for (let tries = 0; session.wireIds.has(wireId); tries++) wireId = `${id}_${tries}`;
-  session.wireIds.add(wireId);
-  const name = portableName(part.name);
-  const call: Call = {
-    id,
-    turnId: turn.id,
-    wire: { id: wireId, name },
-    status: 'new',
-    tool: '',
-    label: '',
-    args: {},
-    cause: seq,
-    failures: 0,
-    ...(restored && { restored }),
-  };
-  session.calls.set(id, call);
-  turn.round.push(call);
-  turn.calls.push(call);
-  const isObject = part.arguments.trim() !== '' && parseJsonObject(quoteLongNumbers(part.arguments)).ok;
-  return { ...part, id: wireId, name, arguments: isObject ? part.arguments : '{}' };
-}

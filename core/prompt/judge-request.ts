@@ -1,18 +1,19 @@
 // What the judge is sent. It is no part of the transcript: each text in it is a passage of its own, and is masked as one.
 
+import { withoutCitations } from '../../grounding/citations.ts';
 import type { Finding } from '../../privacy/finding.ts';
 import { looksLikeJson, markedIn } from '../../privacy/marks.ts';
 import { isDistinctive, keyOf } from '../../privacy/matcher.ts';
+import type { Passage } from '../../privacy/segments.ts';
 import { LIMITS } from '../../values/limits.ts';
 import { codePointBoundary } from '../../values/text.ts';
-import { withoutCitations } from '../rules/citations.ts';
 import type { ManifestTool } from '../session/manifest.ts';
 import { manifestOf, must, type Session, toolOf, turnOf } from '../session/state.ts';
 import type { ModelRequest } from '../types/model.ts';
 import type { PosedQuestion, Question } from '../types/questions.ts';
 import { type Message, replyOf } from '../types/transcript.ts';
 import { say, templateOf } from '../wording/index.ts';
-import type { Passage, Rewrite } from './masked-transcript.ts';
+import type { Rewrite } from './masked-transcript.ts';
 
 /** A request shows its kind early, and the rest may be a long paste. */
 const REQUEST_CHARS = 1000;

@@ -1,25 +1,13 @@
 // A session's prompt and transcript as masked providers are shown them.
 
 import { PLACEHOLDER } from '../../privacy/dictionary.ts';
-import type { Finding } from '../../privacy/finding.ts';
 import { looksLikeJson } from '../../privacy/marks.ts';
 import type { Entry, Masking } from '../../privacy/schema.ts';
+import type { Passage } from '../../privacy/segments.ts';
 import { isJsonObject, type Json, type JsonObject } from '../../values/json.ts';
 import { manifestOf, type Session } from '../session/state.ts';
 import type { ModelRequest } from '../types/model.ts';
 import { type Message, withoutOpaque } from '../types/transcript.ts';
-
-export interface Passage {
-  text: string;
-  /** Whether it is JSON, or quotes its values as JSON does. */
-  escaped: boolean;
-  /** A masked model wrote it, so its placeholders are real ones. */
-  fromModel?: boolean;
-  /** It answers a reply that had these placeholders, and may quote their values in pieces. */
-  answers?: Entry[];
-  /** Set if `text` shows, from `at`, the range of a longer `source`. `marked` has offsets in that source. */
-  page?: { source: string; start: number; end: number; at: number; marked: Finding[] };
-}
 
 export type Rewrite = (passage: Passage) => string;
 

@@ -1,9 +1,9 @@
-// A configured tool as a model is shown it.
 import { isJsonObject, type JsonObject, stringsIn } from '../../values/json.ts';
-import { describeRequirement } from '../rules/sequence.ts';
-import type { ManifestTool } from '../session/manifest.ts';
+// A configured tool as a model is shown it.
+import type { Manifest, ManifestTool } from '../session/manifest.ts';
 import type { OfferedTool } from '../types/model.ts';
 import type { AudiencePolicy } from '../types/policy.ts';
+import type { Requirement } from '../types/tool.ts';
 import { isPrivileged } from '../types/tool.ts';
 
 export function offer(tool: ManifestTool, all: ManifestTool[], audience: AudiencePolicy): OfferedTool {
@@ -51,4 +51,10 @@ function proposalSchema({ $schema: _, ...args }: JsonObject, { evidence }: Audie
   // The tool's schema is no longer the root, so its local references move with it.
   const moved = JSON.stringify(args).replaceAll('"$ref":"#', () => '"$ref":"#/properties/args');
   return { type: 'object', properties: { args: JSON.parse(moved), ...own }, required: ['args'] };
+}
+
+export function describeRequirement({ anyOf, same }: Requirement, tools: Manifest['tools']): string {
+  const names = anyOf.map((name) => tools.find((tool) => tool.name === name)?.alias ?? name).join(' or ');
+  const matching = same.length > 0 ? ` with the same ${same.map(([own]) => own).join(', ')}` : '';
+  return names + matching;
 }

@@ -1,20 +1,18 @@
 // Masks are offsets into text that is rendered again from the log, so each request records which text it was made for.
 
-import { unmaskedChat } from '../../features/guests/chat/masking.ts';
-import { unescapeJson } from '../../privacy/segments.ts';
+import { type Passage, unescapeJson } from '../../privacy/segments.ts';
 import { sha256 } from '../../values/digest.ts';
 import type { EventData } from '../events/index.ts';
 import { type Session, turnOf } from '../session/state.ts';
-import { isPreprocessor } from '../types/attachments.ts';
+import { isTier } from '../types/codes.ts';
 import { judgePassages } from './judge-request.ts';
-import { type Passage, unmaskedPassages } from './masked-transcript.ts';
 import { requestOf } from './model-request.ts';
 
 type Request = EventData<'agent.model_requested'>;
 
 /** The texts that have yet to be masked, in the order by which a `Masking` numbers them. */
 export const passagesToMask = (session: Session): Passage[] =>
-  (turnOf(session).judging ? judgePassages : turnOf(session).guest ? unmaskedChat : unmaskedPassages)(session);
+  turnOf(session).judging ? judgePassages(session) : turnOf(session).driver.unmasked(session);
 
 /**
  * Of the transcript, of how it is cut into passages, and of a request that is not the transcript. `session` is as of
@@ -23,7 +21,7 @@ export const passagesToMask = (session: Session): Passage[] =>
 export function textDigestOf(session: Session, { tier, bypass }: Pick<Request, 'tier' | 'bypass'>): string {
   const cuts = bypass ? [] : passagesToMask(session).map(({ text }) => text.length);
   const own =
-    tier === 'compaction' || tier === 'judge' || isPreprocessor(tier)
+    tier === 'compaction' || tier === 'judge' || !isTier(tier)
       ? requestOf(session, { tier, bypass: 'tenant_native' })
       : null;
   const texts = own && [own.system, ...own.messages.map((message) => message.role === 'user' && message.text)];

@@ -1,32 +1,37 @@
-import { modalityMismatch } from '../../features/inputs/rules.ts';
-import { requireClearedCall } from '../../features/telephony/voice/sentences.ts';
-import { proposalView } from '../../resources/views.ts';
 import { canonical } from '../../values/digest.ts';
 import { BridleError } from '../../values/errors.ts';
 import { LIMITS } from '../../values/limits.ts';
 import type { Draft, EventData } from '../events/index.ts';
-import { callOf, manifestOf, type ProposalState, type Session, specOf } from '../session/state.ts';
+import type { ProposalState } from '../session/call.ts';
+import { callOf, manifestOf, type Session, specOf } from '../session/state.ts';
+import { proposalView } from '../session/views.ts';
 import type { DeadLetter } from '../types/resources.ts';
 import { claimsProblem } from './claims.ts';
 import { denialOf, unqualified } from './denial.ts';
 import { proposalDigest } from './mediation.ts';
+import { modalityMismatch } from './modalities.ts';
 import { admitOutsideCall } from './outside.ts';
 import { sequenceViolation } from './sequence.ts';
 
 /** Refuses a person's request that the session cannot take now. As the log is ordered, this settles every race. */
-export function admit(session: Session, { type, data }: Draft, at: string): void {
+export function admit(session: Session, fact: Draft, at: string): void {
+  const { events, features } = session.rulebook;
+  if (events[fact.type].isMessage && 'turnId' in fact.data && fact.data.turnId !== undefined) admitMessage(session);
+  admitRequest(session, fact, at);
+  for (const feature of features) feature.admit?.(session, fact);
+}
+
+function admitMessage(session: Session): void {
+  requireOpen(session);
+  if (session.identity.drivenBy)
+    throw new BridleError('invalid_request', "This is an MCP client's session, which takes calls and no messages");
+  if (session.queue.length >= LIMITS.queuedMessages) {
+    throw new BridleError('inbox_full', `${LIMITS.queuedMessages} messages are already waiting in this session`);
+  }
+}
+
+function admitRequest(session: Session, { type, data }: Draft, at: string): void {
   switch (type) {
-    case 'agent.a2a_received':
-    case 'agent.message_received':
-      if (data.turnId === undefined) break;
-      requireOpen(session);
-      if (session.identity.drivenBy)
-        throw new BridleError('invalid_request', "This is an MCP client's session, which takes calls and no messages");
-      requireClearedCall(session);
-      if (session.queue.length >= LIMITS.queuedMessages) {
-        throw new BridleError('inbox_full', `${LIMITS.queuedMessages} messages are already waiting in this session`);
-      }
-      break;
     case 'agent.call_received':
       requireOpen(session);
       admitOutsideCall(session, data, at);

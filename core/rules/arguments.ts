@@ -11,12 +11,12 @@ import { sampleOf, withoutUnwantedNulls } from '../../values/json-schema.ts';
 import { NOT_EXACT } from '../../values/numbers.ts';
 import { takesFlatProposal } from '../prompt/offer.ts';
 import { callableIn, type ManifestTool } from '../session/manifest.ts';
+import { type BuiltInTool, builtInNamed } from '../session/rulebook.ts';
 import { manifestOf, type Session } from '../session/state.ts';
 import type { RefusalCode } from '../types/codes.ts';
 import type { StopReason } from '../types/model.ts';
 import { isPrivileged } from '../types/tool.ts';
 import type { CallPart } from '../types/transcript.ts';
-import { type BuiltInTool, builtInNamed } from './built-ins.ts';
 
 export interface Refusal {
   kind: 'refusal';
@@ -41,7 +41,7 @@ export function refusal(code: RefusalCode, detail: string): Refusal {
   return { kind: 'refusal', code, detail };
 }
 
-type Reader = Pick<Session, 'manifest' | 'identity'>;
+type Reader = Pick<Session, 'rulebook' | 'manifest' | 'identity'>;
 
 const proposalInput = z.object({
   args: jsonObject,
@@ -78,7 +78,9 @@ export function readCall(
   const parsed = parseJsonObject(part.arguments);
   const tool = tools.find(({ alias }) => alias === part.name);
   const builtIn =
-    !tool && callableIn(manifestOf(session)).some(({ name }) => name === part.name) && builtInNamed(part.name);
+    !tool &&
+    callableIn(manifestOf(session)).some(({ name }) => name === part.name) &&
+    builtInNamed(session.rulebook, part.name);
   if (!parsed.ok) {
     if (parsed.problem.startsWith(NOT_EXACT))
       return refusal('invalid_arguments', `The arguments are ${parsed.problem}. ${IF_NO_STRING}`);

@@ -1,5 +1,6 @@
 // Which evidence a text rests on, worked out for a model that did not say.
 
+import type { Claim } from '../../grounding/citations.ts';
 import {
   isTelling,
   type Row,
@@ -11,7 +12,6 @@ import {
   unsupported,
 } from '../../grounding/index.ts';
 import { resultValue } from '../../values/json.ts';
-import type { Claim } from '../events/index.ts';
 import { manifestOf, type Session, toolOf, turnOf } from '../session/state.ts';
 import { newestFirst } from './claims.ts';
 import { isQuestion } from './review.ts';

@@ -1,5 +1,6 @@
 import { LIMITS } from '../../values/limits.ts';
-import { type Call, callSignature, manifestOf, type Session, turnOf } from '../session/state.ts';
+import type { Call } from '../session/call.ts';
+import { callSignature, manifestOf, type Session, turnOf } from '../session/state.ts';
 import { capsIn, NOTHING, plus } from '../types/budget.ts';
 import type { ToolSpec } from '../types/tool.ts';
 import { type Refusal, refusal } from './arguments.ts';

@@ -1,42 +1,21 @@
 import { z } from 'zod';
-import { MAIN_FILE } from '../../features/skills/bundle.ts';
-import { describeIssues, type JsonObject, jsonSchemaOf } from '../../values/json.ts';
-import { clip } from '../../values/text.ts';
+import { describeIssues, jsonSchemaOf } from '../../values/json.ts';
+import { describeRequirement } from '../prompt/offer.ts';
 import { resultPage } from '../prompt/text.ts';
 import type { AgentDescription } from '../session/manifest.ts';
+import type { BuiltInAnswer, BuiltInTool, Consequences } from '../session/rulebook.ts';
 import { manifestOf, type Session } from '../session/state.ts';
-import type { OfferedTool } from '../types/model.ts';
-import { isPrivileged, type ToolSpec } from '../types/tool.ts';
+import { isPrivileged } from '../types/tool.ts';
 import { answerCalculation } from './calculation.ts';
 import { escalate } from './escalation.ts';
-import type { Consequences } from './index.ts';
-import { changeSince, describeRequirement, stageViolation } from './sequence.ts';
+import { changeSince, stageViolation } from './sequence.ts';
 
-interface Answer {
-  ok: boolean;
-  text: string;
-}
-
-/** A tool that the rules answer from the session alone, so it needs no step. A configured tool may take its name. */
-export interface BuiltInTool {
-  offered: OfferedTool;
-  /** Whether an agent with these tools has any use for it. */
-  suits(tools: ToolSpec[], agent: Pick<AgentDescription, 'audience' | 'skills'>): boolean;
-  /** Whether that use is worth its tokens in every request. */
-  isNeeded: BuiltInTool['suits'];
-  /** What its result is, if that can be cited. */
-  evidence?: 'calculation' | 'tool_result';
-  answer(session: Session, input: JsonObject): Consequences<Answer>;
-}
-
-const hasOwnTools = (tools: ToolSpec[]) => tools.some(({ stage }) => stage !== null);
-const hasSkillFiles = ({ skills }: Pick<AgentDescription, 'skills'>) => Object.keys(skills?.files ?? {}).length > 0;
-
-function builtIn<Input extends z.ZodObject>(
+const hasOwnTools = ({ tools }: AgentDescription) => tools.some(({ stage }) => stage !== null);
+export function builtIn<Input extends z.ZodObject>(
   name: string,
   description: string,
   schema: Input,
-  answer: (session: Session, input: z.output<Input>) => Answer | Consequences<Answer>,
+  answer: (session: Session, input: z.output<Input>) => BuiltInAnswer | Consequences<BuiltInAnswer>,
   traits: Partial<Pick<BuiltInTool, 'suits' | 'isNeeded' | 'evidence'>> = {},
 ): BuiltInTool {
   return {
@@ -53,8 +32,8 @@ function builtIn<Input extends z.ZodObject>(
   };
 }
 
-const yes = (text: string): Answer => ({ ok: true, text });
-const no = (text: string): Answer => ({ ok: false, text });
+const yes = (text: string): BuiltInAnswer => ({ ok: true, text });
+const no = (text: string): BuiltInAnswer => ({ ok: false, text });
 
 export const BUILT_IN_TOOLS: BuiltInTool[] = [
   builtIn(
@@ -68,7 +47,11 @@ export const BUILT_IN_TOOLS: BuiltInTool[] = [
         ? yes(resultPage(session, label, text, offset))
         : no(`${label} has only ${text.length} characters.`);
     },
-    { suits: (tools, agent) => tools.length > 0 || hasSkillFiles(agent) },
+    {
+      suits: (agent, rulebook) =>
+        agent.tools.length > 0 ||
+        rulebook.builtIns.some((each) => each.evidence === 'tool_result' && each.suits(agent, rulebook)),
+    },
   ),
 
   builtIn(
@@ -80,26 +63,13 @@ export const BUILT_IN_TOOLS: BuiltInTool[] = [
   ),
 
   builtIn(
-    'read_skill',
-    'Read a file of one of your skills.',
-    z.object({ skill: z.string(), path: z.string().default(MAIN_FILE) }),
-    (session, { skill, path }) => {
-      const files = manifestOf(session).skills?.files ?? {};
-      const text = files[`${skill}/${path.replace(/^\.\//, '')}`];
-      if (text !== undefined) return yes(text || '(The file is empty.)');
-      return no(clip(`There is no such file. There are: ${Object.keys(files).join(', ')}`, 4000));
-    },
-    { suits: (_, agent) => hasSkillFiles(agent), evidence: 'tool_result' },
-  ),
-
-  builtIn(
     'list_affordances',
     'List which tools you may call now, and what the others need first.',
     z.object({}),
     (session) => yes(JSON.stringify(affordancesOf(session))),
     // A tool's description has what it requires, but not the stages.
     {
-      isNeeded: (tools, { audience }) => audience.sequence.length > 0 || tools.some(({ stage }) => stage === 'verify'),
+      isNeeded: ({ tools, audience }) => audience.sequence.length > 0 || tools.some(({ stage }) => stage === 'verify'),
     },
   ),
 
@@ -119,7 +89,7 @@ export const BUILT_IN_TOOLS: BuiltInTool[] = [
       yield { type: 'agent.evidence_conflict_resolved', data: { conflictId, chosen, inferenceNotes } };
       return yes('Recorded. Mention the conflict in your reply if it bears on the answer.');
     },
-    { suits: (tools) => tools.some(({ statesFacts }) => statesFacts) },
+    { suits: ({ tools }) => tools.some(({ statesFacts }) => statesFacts) },
   ),
 
   builtIn(
@@ -131,17 +101,13 @@ export const BUILT_IN_TOOLS: BuiltInTool[] = [
       return yes('A person will take over.');
     },
     {
-      suits: (tools, { audience }) => hasOwnTools(tools) || audience.fallbacks !== null,
+      suits: (agent) => hasOwnTools(agent) || agent.audience.fallbacks !== null,
       // Staff are told what the agent cannot do in its reply.
-      isNeeded: (tools, { audience }) =>
+      isNeeded: ({ tools, audience }) =>
         audience.evidence !== 'session_context' || tools.some(({ statesFacts }) => statesFacts),
     },
   ),
 ];
-
-export function builtInNamed(name: string): BuiltInTool | undefined {
-  return BUILT_IN_TOOLS.find(({ offered }) => offered.name === name);
-}
 
 const MAX_UNLOCKED_SHOWN = 20;
 

@@ -1,10 +1,10 @@
 import { z } from 'zod';
+import type { Claim } from '../../grounding/citations.ts';
+import { withoutCitations } from '../../grounding/citations.ts';
 import { type Specific, specificsIn, unsupported } from '../../grounding/index.ts';
 import { isJsonObject, type Json } from '../../values/json.ts';
 import { clip } from '../../values/text.ts';
-import type { Claim } from '../events/index.ts';
 import { manifestOf, type Session, toolOf } from '../session/state.ts';
-import { withoutCitations } from './citations.ts';
 
 /** What the labels stand for, and last the agent's instructions and the time. An effect's arguments are part of what happened. */
 export function* sourcesOf(session: Session, labels: Iterable<string>): Generator<string> {

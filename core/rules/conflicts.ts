@@ -1,19 +1,11 @@
 import type { EventData } from '../events/index.ts';
+import type { Consequences } from '../session/rulebook.ts';
 import { type Conflict, callOf, factKey, type KnownFact, type Session } from '../session/state.ts';
-import { say, type Worded } from '../wording/index.ts';
-import type { Consequences } from './index.ts';
 
 const MAX_CONFLICTS_PER_RESULT = 10;
 
 export function openConflicts(session: Session): Conflict[] {
   return [...session.conflicts.values()].filter(({ open }) => open);
-}
-
-export function describeConflict(words: Worded, { id, entity, attribute, readings }: Conflict): string {
-  const [first = '', second = ''] = readings.map(({ label, value }) =>
-    say(words, 'reading', { label, value: JSON.stringify(value) }),
-  );
-  return say(words, 'conflict', { id, entity, attribute, first, second });
 }
 
 /** Spans are half-open, so one that ends as the next begins is a change, not a conflict. An instant is itself. */

@@ -1,8 +1,9 @@
 // Whether a reply's figures are in its evidence, and whether it cites as much as its audience asks.
+
+import { labelsIn, sentencesOf, withoutCitations } from '../../grounding/citations.ts';
 import { isTelling, notWorkedOut, type Specific, specificsIn, stemsOf, unsupported } from '../../grounding/index.ts';
 import { manifestOf, type Session, turnOf } from '../session/state.ts';
 import { isRecord, isWordedLike, recordsOf, verifiedIn } from './attribution.ts';
-import { labelsIn, sentencesOf, withoutCitations } from './citations.ts';
 import { newestFirst, unsupportedBy, unsupportedIn } from './claims.ts';
 import { hasTriedTools, lookUpsOf } from './look-up.ts';
 import { ask, type Findings, gistOf, isQuestion, type Problem, quote, type Review } from './review.ts';

@@ -1,7 +1,8 @@
 import type { JsonObject } from '../../values/json.ts';
 import { clip } from '../../values/text.ts';
+import type { Call } from '../session/call.ts';
 import type { Manifest } from '../session/manifest.ts';
-import { type Call, manifestOf, type Session } from '../session/state.ts';
+import { manifestOf, type Session } from '../session/state.ts';
 import type { ToolSpec } from '../types/tool.ts';
 import { evaluateRule, type PolicyInput, resultForRules } from './cel.ts';
 import { guessesRecipients, isAllowed, recipientsOf } from './egress.ts';

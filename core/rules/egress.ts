@@ -16,19 +16,15 @@ export function isAddress(text: string): boolean {
   return /^[ -~]+$/.test(text) && ADDRESS.test(text.toLowerCase());
 }
 
-/** Whether a host's name alone shows that it is this machine. */
-export function isLoopback(host: string): boolean {
-  return /^(localhost|::1|\[::1\]|127(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3})$/.test(host);
-}
-
 /** Anything but a plain address, an international phone number or an HTTP URL is refused, whatever the list says. */
 export function isAllowed(allow: readonly string[], recipient: string): boolean {
   const wanted = recipient.toLowerCase();
   if (PHONE.test(wanted)) return allow.includes(wanted);
   const domain = ADDRESS.exec(wanted)?.[1];
   if (domain) return isAddress(recipient) && (allow.includes(wanted) || allow.includes(`@${domain}`));
-  if (!URL.canParse(recipient)) return false;
-  const { protocol, username, password, host } = new URL(recipient);
+  const url = URL.parse(recipient);
+  if (!url) return false;
+  const { protocol, username, password, host } = url;
   if (!['http:', 'https:'].includes(protocol) || username || password) return false;
   return allow.some((entry) => (entry.startsWith('*.') ? host.endsWith(entry.slice(1)) : host === entry));
 }

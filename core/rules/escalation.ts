@@ -1,9 +1,9 @@
 import type { EventData } from '../events/index.ts';
 import { textOfSubject } from '../prompt/text.ts';
+import type { Consequences } from '../session/rulebook.ts';
 import { nextId, type Session } from '../session/state.ts';
 import { languageOfScript, localize } from '../types/locales.ts';
 import type { AudiencePolicy } from '../types/policy.ts';
-import type { Consequences } from './index.ts';
 
 /** Ends the turn and hands the session to a person. */
 export function* escalate(

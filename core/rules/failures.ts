@@ -1,17 +1,17 @@
-import { afterPreprocessorFailure, notRead } from '../../features/inputs/rules.ts';
 import { LIMITS } from '../../values/limits.ts';
 import { clip } from '../../values/text.ts';
 import type { EventData } from '../events/index.ts';
 import { compactionCut } from '../prompt/compaction.ts';
-import type { ModelTier } from '../session/manifest.ts';
+import { preparationOf } from '../session/driver.ts';
+import type { Consequences } from '../session/rulebook.ts';
 import { callOf, manifestOf, must, nextId, type Session, specOf, turnOf } from '../session/state.ts';
-import { isPreprocessor } from '../types/attachments.ts';
+import type { ModelTier } from '../types/codes.ts';
+import { isTier } from '../types/codes.ts';
 import { TRANSIENT_MODEL_ERRORS } from '../types/model.ts';
 import { OUTAGE_ERRORS } from '../types/outage.ts';
 import { backoffMs } from '../types/retry.ts';
 import { originOf } from '../types/transcript.ts';
 import { escalate, fallBack } from './escalation.ts';
-import type { Consequences } from './index.ts';
 import { startWaiting, waitFor } from './outage.ts';
 import { callOfStep } from './plan.ts';
 import { withdrawal } from './reports.ts';
@@ -22,14 +22,16 @@ const MAX_RETRY_AFTER_MS = 15 * 60_000;
 
 export function* afterModelFailure(session: Session, failure: EventData<'agent.model_failed'>): Consequences {
   const { tier } = failure;
-  if (isPreprocessor(tier)) return yield* afterPreprocessorFailure(session, failure);
+  if (!isTier(tier)) return yield* preparationOf(session).afterFailure(session, failure);
   const turn = turnOf(session);
   // It is asked again without the demand for a call.
   if (failure.code === 'request_rejected' && turn.demanded && !failure.filtered) return;
   const { attempts } = choiceOf(manifestOf(session).models, turn, tier).retry;
   const tooLong =
-    failure.code === 'context_too_long' && tier !== 'judge' && (turn.guest !== undefined || compactionCut(session) > 0);
-  if (tooLong && !turn.guest && failure.tier !== 'compaction') return;
+    failure.code === 'context_too_long' &&
+    tier !== 'judge' &&
+    (turn.driver.loop !== undefined || compactionCut(session) > 0);
+  if (tooLong && !turn.driver.loop && failure.tier !== 'compaction') return;
   const transient =
     (tooLong || TRANSIENT_MODEL_ERRORS.has(failure.code)) && (failure.retryAfterMs ?? 0) <= MAX_RETRY_AFTER_MS;
   const isDown = failure.notSent || (turn.outage !== undefined && OUTAGE_ERRORS.has(failure.code));
@@ -42,7 +44,7 @@ export function* afterFederalRefusal(
   refused: EventData<'agent.federal_mode_routing_refused'>,
 ): Consequences {
   const { tier } = refused;
-  if (isPreprocessor(tier)) return yield notRead(session, 'federal_mode', { model: originOf(refused) });
+  if (!isTier(tier)) return yield* preparationOf(session).afterRefusal(session, refused);
   yield* giveUp(
     session,
     { ...refused, tier, code: 'federal_mode', detail: 'Federal mode does not allow it.' },
@@ -67,20 +69,22 @@ function* giveUp(
   const isHeldToOne = isPinned(session, tier) && next?.origin !== from;
   if (next && !isHeldToOne)
     return yield { type: 'agent.model_fell_back', data: { tier, from, to: next.origin, cause } };
-  const why = `${from} (${cause}): ${detail}`;
-  const { id: turnId, guest, judging } = turnOf(session);
-  const waiting = !guest?.run && cause !== 'federal_mode' && waitFor(session);
+  const why = `${from} (${cause}): ${detail.replace(`${from}: `, '')}`;
+  const {
+    id: turnId,
+    driver: { loop },
+    run,
+    judging,
+  } = turnOf(session);
+  const waiting = !run && cause !== 'federal_mode' && waitFor(session);
   if (waiting) return yield* startWaiting(session, waiting);
-  if (setback.filtered && !guest && judging?.question.kind !== 'request') {
+  if (setback.filtered && !loop && judging?.question.kind !== 'request') {
     yield withdrawal(session);
     yield* fallBack(session, 'failed');
     return yield { type: 'agent.turn.completed', data: { turnId, outcome: 'failed', failure: 'content_filter' } };
   }
   if (judging) return yield { type: 'agent.judged', data: { turnId, kind: judging.question.kind, detail: why } };
-  if (guest?.run) {
-    const code = reason === 'retries_exhausted' ? 'model_unavailable' : 'model_refused';
-    return yield { type: 'agent.guest_failed', data: { turnId, run: guest.run, durationMs: 0, code, detail: why } };
-  }
+  if (loop && run) return yield loop.abandon(session, { mayPass: reason === 'retries_exhausted', detail: why });
   yield {
     type: 'agent.model_dead_lettered',
     data: { deadLetterId: nextId(session, 'letter'), reason, detail: why },
@@ -114,9 +118,9 @@ export function* afterResolution(session: Session, resolved: EventData<'agent.de
   if (action === 'retry') return;
   const letter = must(session.deadLetters.get(resolved.deadLetterId), resolved.deadLetterId);
   if (!letter.callId) {
-    const { id: turnId, lastFailure, guest } = turnOf(session);
+    const { id: turnId, lastFailure, driver } = turnOf(session);
     // A gateway may refuse a text in words that are not known for a filter's.
-    if (lastFailure?.cause === 'request_rejected' && !guest) yield withdrawal(session);
+    if (lastFailure?.cause === 'request_rejected' && !driver.loop) yield withdrawal(session);
     return yield { type: 'agent.turn.completed', data: { turnId, outcome: 'failed', failure: 'model_skipped' } };
   }
   const { id: callId, tool } = callOf(session, letter.callId);

@@ -1,12 +1,13 @@
 // Whether a reply is whole, allowed, and in the form that was asked for.
 
-import { patternObjection } from '../../features/skills/compose.ts';
+import { labelsIn, withoutCitations } from '../../grounding/citations.ts';
 import { clip } from '../../values/text.ts';
+import { describeConflict } from '../prompt/text.ts';
 import { callableIn } from '../session/manifest.ts';
+import { overlayOf } from '../session/rulebook.ts';
 import { manifestOf, turnOf } from '../session/state.ts';
 import { holdsCall } from './call-text.ts';
-import { labelsIn, withoutCitations } from './citations.ts';
-import { describeConflict, openConflicts } from './conflicts.ts';
+import { openConflicts } from './conflicts.ts';
 import { noLookUp } from './look-up.ts';
 import { placeholderRefusal } from './placeholders.ts';
 import { asksForAction, type Findings, type Problem, type Review } from './review.ts';
@@ -22,7 +23,7 @@ export function* formProblems(review: Review): Findings {
   const names = [...callableIn(manifest), ...manifest.tools].map(({ name }) => name);
   // First, as it may have a question for the judge.
   const asText = !(output && 'value' in output) && holdsCall(text, names) && (yield* callAsText(review));
-  const blocked = draft.blocked ?? patternObjection(manifest.skills, 'output', withoutCitations(text));
+  const blocked = draft.blocked ?? overlayOf(session.rulebook, manifest)?.objection('output', withoutCitations(text));
   if (blocked !== undefined) yield { code: 'guardrail', message: `A guardrail blocked it: ${blocked}` };
   for (const conflict of openConflicts(session))
     yield { code: 'open_conflict', message: describeConflict(session, conflict) };

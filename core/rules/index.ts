@@ -1,9 +1,7 @@
-import { answerPeers } from '../../features/a2a/rules.ts';
-import { received, receiveMessage } from '../../features/inputs/rules.ts';
-import { digestOf } from '../../values/digest.ts';
 import { type Sealed, type Stamp, seal } from '../events/chain.ts';
 import { type Draft, FROM_RULE, HARNESS_ACTOR, type SessionEvent } from '../events/index.ts';
-import { fold, type Manifests } from '../fold/index.ts';
+import { fold } from '../fold/index.ts';
+import type { Consequences, Manifests } from '../session/rulebook.ts';
 import type { Session } from '../session/state.ts';
 import { originOf } from '../types/transcript.ts';
 import { admit } from './admit.ts';
@@ -18,13 +16,11 @@ import {
 } from './failures.ts';
 import { addCalls, askedIn, gate } from './gate.ts';
 import { afterApproval, afterAssessment, afterResult } from './mediation.ts';
+import { receiveMessage } from './modalities.ts';
 import { reportMadeUp } from './placeholders.ts';
 import { progress } from './progress.ts';
 import { queueFailedUndo } from './undo.ts';
 import { verify } from './verify.ts';
-
-/** Rules yield events. Each is folded into the session, and its own consequences drawn, before the rule goes on. */
-export type Consequences<Result = void> = Generator<Draft, Result, void>;
 
 export interface Recorder extends Stamp {
   manifests: Manifests;
@@ -41,14 +37,17 @@ export interface Recorder extends Stamp {
 export function applyFact(session: Session, fact: Draft, recorder: Recorder): Sealed[] {
   admit(session, fact, recorder.at);
   const sealed: Sealed[] = [];
-  const derived = { ...recorder, source: FROM_RULE };
+  const { features, events } = session.rulebook;
+  const derived = { ...recorder, source: FROM_RULE, rules: undefined };
   const append = (draft: Draft, stamp: Stamp) => {
-    const next = seal(recorder.complete?.(draft, session.seq + 1) ?? draft, session, stamp);
+    const next = seal(recorder.complete?.(draft, session.seq + 1) ?? draft, events[draft.type], session, stamp);
     const signature = recorder.sign(next.event);
     if (signature) next.event.signature = signature;
     sealed.push(next);
     const previousOrigin = session.lastOrigin;
     fold(session, next.event, recorder.manifests);
+    for (const feature of features)
+      for (const consequence of feature.react?.(session, next.event) ?? []) append(consequence, derived);
     for (const consequence of react(session, next.event, previousOrigin)) append(consequence, derived);
   };
   const wasClosed = session.closed;
@@ -67,8 +66,7 @@ function* react(session: Session, event: SessionEvent, previousOrigin: string | 
       return yield { type: 'agent.session.started', data: {} };
     case 'agent.message_received':
       return yield* receiveMessage(event.data);
-    case 'agent.a2a_received':
-      return yield received(event.data.turnId, 'agent_message', digestOf([event.data.text, event.data.payload]));
+
     case 'agent.model_requested': {
       const { provider, model, bypass: reason } = event.data;
       if (!reason || session.bypassed.has(`${originOf(event.data)} ${reason}`)) return;
@@ -88,8 +86,7 @@ function* react(session: Session, event: SessionEvent, previousOrigin: string | 
       if (session.usage.modelCalls % MODEL_CALLS_PER_CHECKPOINT === 0) {
         yield { type: 'agent.session.checkpoint', data: {} };
       }
-      // A guest makes its calls through the bridge, and only its final text is verified.
-      if (session.turn?.guest) return;
+      if (session.turn?.driver.loop) return;
       return yield* session.turn?.phase === 'verify' ? verify(session) : gate(session, askedIn(session, event.data));
     }
     case 'agent.judged':
@@ -121,8 +118,6 @@ function* react(session: Session, event: SessionEvent, previousOrigin: string | 
     case 'agent.tool_returned_late':
       return yield* afterLateResult(session, event.data);
     case 'agent.turn.completed':
-      yield* answerPeers(session);
-      return yield { type: 'agent.session.checkpoint', data: {} };
     case 'agent.session.suspended':
       return yield { type: 'agent.session.checkpoint', data: {} };
   }

@@ -1,8 +1,8 @@
 // An answer about the company's records must rest on a look-up.
 
+import type { Claim } from '../../grounding/citations.ts';
 import { isTelling, sharedStems, specificsIn, stemsOf, unsupported } from '../../grounding/index.ts';
 import { isJsonObject, stringsIn } from '../../values/json.ts';
-import type { Claim } from '../events/index.ts';
 import type { ManifestTool } from '../session/manifest.ts';
 import { manifestOf, type Session, turnOf } from '../session/state.ts';
 import type { RefusalCode } from '../types/codes.ts';
@@ -115,7 +115,7 @@ function* lacksLookUp(review: Review): Findings<boolean> {
     return gist === 'data' || (gist === 'wait' && turn.corrections === 0 && statements.length === claims.length);
   };
 
-  const ids = unsupported(idsIn(input), [...told, session.tasks.get(turn.id)?.asked.conversationId ?? '']);
+  const ids = unsupported(idsIn(input), [...told, ...(turn.ownIds ?? [])]);
   const namesNewRecord = holdersOf(session, ids, recordsOf(session)).size < ids.length;
   if (turn.corrections === 0 && asksNeedlessly(session, claims, namesNewRecord)) return true;
   if (namesNewRecord && isAnswer) return yield* statesData();

@@ -1,10 +1,11 @@
 // Whether a reply says of its evidence what the evidence says.
+
+import { withoutCitations } from '../../grounding/citations.ts';
 import { crossingIn, differencesIn, formFor, type Row } from '../../grounding/index.ts';
 import type { Finding } from '../../privacy/finding.ts';
 import { LIMITS } from '../../values/limits.ts';
 import type { Session } from '../session/state.ts';
 import { recordRows, recordsOf } from './attribution.ts';
-import { withoutCitations } from './citations.ts';
 import { newestFirst } from './claims.ts';
 import { ask, demand, type Findings, gistOf, isQuestion, type Problem, quote, type Review } from './review.ts';
 

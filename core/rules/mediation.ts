@@ -1,32 +1,22 @@
 // OpenClaw, the mediator: the only way from a model's request to a privileged effect.
 
+import { withoutCitations } from '../../grounding/citations.ts';
 import { specificsIn, unsupported } from '../../grounding/index.ts';
 import { canonical, digestOf } from '../../values/digest.ts';
 import { type JsonObject, stringsIn } from '../../values/json.ts';
 import { type EventData, POLICY_ACTOR } from '../events/index.ts';
+import type { Call, ProposalState } from '../session/call.ts';
 import { contestKey, isContested } from '../session/contested.ts';
 import { targetOf } from '../session/ledger.ts';
-import {
-  type Call,
-  callOf,
-  manifestOf,
-  must,
-  nextId,
-  type ProposalState,
-  proposalOf,
-  type Session,
-  specOf,
-  turnOf,
-} from '../session/state.ts';
+import type { Consequences } from '../session/rulebook.ts';
+import { callOf, manifestOf, must, nextId, proposalOf, type Session, specOf, turnOf } from '../session/state.ts';
 import type { ToolSpec } from '../types/tool.ts';
 import { holdersOf, recordsOf } from './attribution.ts';
 import { evaluateRule } from './cel.ts';
-import { withoutCitations } from './citations.ts';
 import { unsupportedBy } from './claims.ts';
 import { openConflicts } from './conflicts.ts';
 import { type Denial, denialOf, policyInput } from './denial.ts';
 import { guessesRecipients } from './egress.ts';
-import type { Consequences } from './index.ts';
 import { predecessorsOf } from './sequence.ts';
 
 type Assessment = EventData<'openclaw.action_assessed'>;

@@ -1,9 +1,9 @@
 import type { Draft } from '../events/index.ts';
+import type { Consequences } from '../session/rulebook.ts';
 import { manifestOf, type Session, turnOf } from '../session/state.ts';
-import { isPreprocessor } from '../types/attachments.ts';
+import { isTier } from '../types/codes.ts';
 import { OUTAGE_ERRORS } from '../types/outage.ts';
 import { fallBack } from './escalation.ts';
-import type { Consequences } from './index.ts';
 import { choiceOf } from './routing.ts';
 
 /** The event by which the turn waits out its last failure, if that may pass by itself and there is time left. */
@@ -13,7 +13,7 @@ export function waitFor(session: Session): Draft<'agent.model_waiting'> | undefi
   // Nothing is worth holding up for a message's intent.
   if (!lastFailure || !OUTAGE_ERRORS.has(lastFailure.cause) || judging?.question.kind === 'request') return undefined;
   const { tier, model, cause, retryAfterMs } = lastFailure;
-  if (isPreprocessor(tier)) return undefined;
+  if (!isTier(tier)) return undefined;
   const now = Date.parse(session.updatedAt);
   const { outageMs = 0 } = choiceOf(manifestOf(session).models, turn, tier).retry;
   const until = outage?.until ?? new Date(now + outageMs).toISOString();

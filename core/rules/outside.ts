@@ -2,12 +2,14 @@
 import { BridleError } from '../../values/errors.ts';
 import { LIMITS } from '../../values/limits.ts';
 import type { EventData } from '../events/index.ts';
+import type { Call } from '../session/call.ts';
 import { openRunOf, pausedBefore } from '../session/outside.ts';
-import { type Call, type Session, type Turn, turnIdOf, turnOf } from '../session/state.ts';
+import type { Consequences } from '../session/rulebook.ts';
+import { type Session, turnIdOf, turnOf } from '../session/state.ts';
+import type { Turn } from '../session/turn.ts';
 import { say } from '../wording/index.ts';
 import { readCall, refusal } from './arguments.ts';
 import { gate } from './gate.ts';
-import type { Consequences } from './index.ts';
 import { isReadyEffect } from './plan.ts';
 
 /** Whoever calls is waiting for the answer, so a call that only a person could let through is turned away at once. */
@@ -31,7 +33,7 @@ export function admitOutsideCall(session: Session, { run }: EventData<'agent.cal
 export function* dropCalls(session: Session): Consequences {
   const { inbox, turn, suspended } = session;
   if (inbox.length === 0) return;
-  const isOver = turn?.guest
+  const isOver = turn?.driver.loop
     ? openRunOf(session) === null || turn.tally.refusedInARow >= LIMITS.refusedCallsInARow
     : turn?.stopping;
   if (isOver || suspended) yield { type: 'agent.calls_dropped', data: { callIds: inbox.map(({ call }) => call.id) } };
@@ -52,10 +54,10 @@ export function* takeCall(session: Session): Consequences<boolean> {
 
   if (!session.turn)
     yield { type: 'agent.turn.started', data: { turnId: turnIdOf(session.ref, session.turns.size + 1) } };
-  const { id: turnId, guest } = turnOf(session);
+  const { id: turnId, proposed } = turnOf(session);
   yield { type: 'agent.call_taken', data: { turnId, callId: call.id } };
   const { name } = call.wire;
-  const read = guest?.proposed
+  const read = proposed
     ? refusal('awaiting_approval', `A proposal is waiting, which ends this turn. ${say(session, 'endTurn')}`)
     : readCall(session, { name, arguments: next.arguments });
   yield* gate(session, [{ call, name, read, check }]);

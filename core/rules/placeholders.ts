@@ -3,10 +3,10 @@
 import { REDACTION_NOTE } from '../../privacy/redact.ts';
 import type { JsonObject } from '../../values/json.ts';
 import type { EventData } from '../events/index.ts';
+import type { Consequences } from '../session/rulebook.ts';
 import type { ToolSpec } from '../types/tool.ts';
 import type { Part } from '../types/transcript.ts';
 import { type Refusal, refusal } from './arguments.ts';
-import type { Consequences } from './index.ts';
 
 type Reply = Pick<EventData<'agent.model_responded'>, 'parts' | 'unrestored'>;
 

@@ -1,14 +1,13 @@
-import { dueReading } from '../../features/inputs/state.ts';
 import type { Command, Plan, SessionStatus } from '../loop.ts';
-import { compactionCut } from '../prompt/compaction.ts';
 import { dueQuestion } from '../prompt/judge-request.ts';
+import type { Call } from '../session/call.ts';
 import { isDelegated, owesReport } from '../session/children.ts';
-import { type Call, manifestOf, must, proposalOf, type Session, specOf, type Turn } from '../session/state.ts';
-import { choiceOf, routeOf } from './routing.ts';
+import { preparationOf } from '../session/driver.ts';
+import { manifestOf, must, proposalOf, type Session, specOf } from '../session/state.ts';
+import type { Turn } from '../session/turn.ts';
+import { choiceOf } from './routing.ts';
 
 const BOOKKEEPING_TIMEOUT_MS = 120_000;
-export const PREPROCESS_TIMEOUT_MS = 600_000;
-
 export function planOf(session: Session): Plan {
   const due = openSteps(session);
   // Suspension starts nothing new, but an effect that has started must reach a recorded outcome.
@@ -58,20 +57,10 @@ function turnSteps(session: Session, turn: Turn): Command[] {
   switch (turn.phase) {
     case 'prime':
       return [bookkeeping('prime', turn.cause, 'PRIME')];
-    case 'preprocess': {
-      const summary = `preprocess: ${dueReading(session).preprocessor}`;
-      return [{ ...bookkeeping('preprocess', turn.cause, summary), lane: 'queued', timeoutMs: PREPROCESS_TIMEOUT_MS }];
-    }
-    case 'model': {
-      if (compactionCut(session) > 0) {
-        const { lane, timeoutMs } = choiceOf(manifestOf(session).models, turn, 'compaction');
-        return [{ id: `compact-${turn.cause}`, kind: 'compact', lane, summary: 'compact the transcript', timeoutMs }];
-      }
-      const { tier } = routeOf(turn);
-      const { lane, timeoutMs } = choiceOf(manifestOf(session).models, turn, tier);
-      const summary = `ACT: ${tier} model, call ${turn.modelCalls + 1}`;
-      return [{ id: `model-${turn.cause}`, kind: 'model', lane, summary, timeoutMs }];
-    }
+    case 'prepare':
+      return preparationOf(session).steps(session, turn);
+    case 'act':
+      return [...turn.driver.steps(session, turn), ...callSteps(session, turn.round, session.background)];
     case 'judge': {
       const { lane, timeoutMs } = choiceOf(manifestOf(session).models, turn, 'judge');
       const summary = `ask the judge (${dueQuestion(session).kind})`;
@@ -82,8 +71,7 @@ function turnSteps(session: Session, turn: Turn): Command[] {
       // Queued, as the retries of a local step would each stand in the history.
       return [{ ...bookkeeping('wait', turn.cause, `wait for ${model}`), lane: 'queued', notBefore: retryAt }];
     }
-    case 'guest':
-      return [...guestSteps(session, turn), ...callSteps(session, turn.round, session.background)];
+
     case 'tools':
       return callSteps(session, turn.round, session.background);
     case 'learn':
@@ -91,14 +79,6 @@ function turnSteps(session: Session, turn: Turn): Command[] {
     default:
       return [];
   }
-}
-
-/** A stop ends the guest at once, even if the turn must wait for an effect. */
-function guestSteps(session: Session, { stopping, cause, guest }: Turn): Command[] {
-  if (stopping) return [];
-  const { runtime, timeoutMs } = must(manifestOf(session).guest, 'guest');
-  const summary = `ACT: guest ${runtime}`;
-  return [{ id: `guest-${cause}`, kind: 'guest', lane: 'queued', summary, timeoutMs, notBefore: guest?.retryAt }];
 }
 
 function bookkeeping(kind: Command['kind'], cause: number, summary: string): Command {
@@ -180,5 +160,5 @@ function toolSteps(round: Call[]): Command[] {
 
 /** Names the streamed text of the model call that is due. An attempt that records a failure ends its draft. */
 export function draftOf({ turn }: Session): { id: string; turnId: string } | null {
-  return turn?.phase === 'model' ? { id: `${turn.cause}.${turn.failures}`, turnId: turn.id } : null;
+  return turn?.phase === 'act' && !turn.driver.loop ? { id: `${turn.cause}.${turn.failures}`, turnId: turn.id } : null;
 }

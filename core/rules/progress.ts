@@ -1,18 +1,17 @@
-import { answerPeers } from '../../features/a2a/rules.ts';
-import { concludeRun } from '../../features/guests/driver.ts';
-import { LIMITS } from '../../values/limits.ts';
 import { type EventData, HARNESS_ACTOR } from '../events/index.ts';
+import type { Call } from '../session/call.ts';
 import { owesReport } from '../session/children.ts';
-import { type Call, manifestOf, nextLabel, type Session, type Turn, turnIdOf } from '../session/state.ts';
+import type { Consequences } from '../session/rulebook.ts';
+import { manifestOf, nextLabel, type Session, turnIdOf } from '../session/state.ts';
+import type { Turn } from '../session/turn.ts';
 import { fallBack } from './escalation.ts';
-import type { Consequences } from './index.ts';
 import { dropCalls, heldByReview, takeCall } from './outside.ts';
 import { needsIntent } from './routing.ts';
 import { sessionDocument } from './session-document.ts';
 
 /** Moves the session on wherever that takes no step: ends a turn, starts the next, or closes. */
 export function* progress(session: Session): Consequences {
-  if (session.openTasks.length > 0) yield* answerPeers(session);
+  for (const feature of session.rulebook.features) yield* feature.progress?.(session) ?? [];
   if (isChildDone(session)) yield CLOSE_CHILD;
   do yield* endTurn(session);
   while (session.inbox.length > 0 && (yield* takeCall(session)));
@@ -55,10 +54,10 @@ function* endTurn(session: Session): Consequences {
   if (!turn) return;
   yield* dropCalls(session);
   if (turn.stopping) yield* cancel(session, turn.round);
-  if (turn.guest || session.identity.drivenBy) {
+  if (turn.driver.loop || session.identity.drivenBy) {
     yield* cancel(session, heldByReview(session, turn), 'effect_in_review');
     if (!isSettled(turn)) return;
-    if (turn.guest && !turn.stopping) yield* concludeRun(session, turn);
+    if (turn.driver.loop && !turn.stopping) yield* turn.driver.loop.conclude(session, turn);
   }
   if (session.turn && needsIntent(session, turn))
     yield { type: 'agent.judge_asked', data: { turnId: turn.id, kind: 'request' } };
@@ -76,12 +75,8 @@ function endOf(session: Session, turn: Turn): Omit<EventData<'agent.turn.complet
     return { outcome: session.escalation ? 'handed_over' : 'stopped' };
   }
   if (session.identity.drivenBy) return { outcome: 'served' };
-  if (turn.phase === 'guest' && turn.tally.refusedInARow >= LIMITS.refusedCallsInARow)
-    return { outcome: 'failed', failure: 'repeated_refusals' };
-  if (turn.phase !== 'model') return null;
-  if (turn.refusedRounds >= LIMITS.refusedRoundsInARow) return { outcome: 'failed', failure: 'repeated_refusals' };
-  if (turn.modelCalls >= manifestOf(session).budgets.modelCalls) return { outcome: 'failed', failure: 'step_limit' };
-  return null;
+  const failure = turn.phase === 'act' && turn.driver.limitReached(session, turn);
+  return failure ? { outcome: 'failed', failure } : null;
 }
 
 const isSettled = ({ round }: Turn) => round.every(({ status }) => status === 'settled');

@@ -2,8 +2,9 @@
 
 import { canonical } from '../../values/digest.ts';
 import { POLICY_ACTOR } from '../events/index.ts';
+import type { Call, ProposalState } from '../session/call.ts';
 import type { Manifest } from '../session/manifest.ts';
-import { type Call, type ProposalState, proposalOf, type Session, specOf } from '../session/state.ts';
+import { proposalOf, type Session, specOf } from '../session/state.ts';
 import { isPrivileged, type ToolSpec } from '../types/tool.ts';
 import { boundValue } from './arguments.ts';
 import { evaluateRule } from './cel.ts';

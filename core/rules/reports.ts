@@ -3,8 +3,9 @@
 import { placeOf } from '../../grounding/index.ts';
 import type { Draft } from '../events/index.ts';
 import { effectsIn } from '../prompt/judge-request.ts';
+import type { Call } from '../session/call.ts';
 import type { ManifestTool } from '../session/manifest.ts';
-import { type Call, type Session, turnOf } from '../session/state.ts';
+import { type Session, turnOf } from '../session/state.ts';
 import { ANY_CHANGE } from '../types/questions.ts';
 import { isRecord, recordRows, recordsOf, textsOf } from './attribution.ts';
 import { idsIn } from './look-up.ts';

@@ -1,8 +1,9 @@
 // What the checks of a reply have in common.
 
+import type { Claim } from '../../grounding/citations.ts';
 import { clip } from '../../values/text.ts';
-import type { Claim } from '../events/index.ts';
-import { type ReplyDraft, type Session, turnOf } from '../session/state.ts';
+import { type Session, turnOf } from '../session/state.ts';
+import type { ReplyDraft } from '../session/turn.ts';
 import { type Answers, keyOf, type Question, type QuestionKind } from '../types/questions.ts';
 
 /** A reply under review. */

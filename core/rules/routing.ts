@@ -1,8 +1,8 @@
-import type { ModelTier } from '../session/manifest.ts';
-import { must, type Session, type Turn } from '../session/state.ts';
-import { isPreprocessor } from '../types/attachments.ts';
-import type { ModelPurpose, RouteReason } from '../types/codes.ts';
-import { sentencesOf } from './citations.ts';
+import { sentencesOf } from '../../grounding/citations.ts';
+import { must, type Session } from '../session/state.ts';
+import type { Turn } from '../session/turn.ts';
+import type { ModelPurpose, ModelTier, RouteReason } from '../types/codes.ts';
+import { isTier } from '../types/codes.ts';
 import { isQuestion } from './review.ts';
 
 const READ_CHARS = 1000;
@@ -24,7 +24,7 @@ export function needsIntent(session: Session, turn: Turn): boolean {
     );
   }
   const isRouted = turn.modelCalls === 0 && models?.reason[0]?.origin !== models?.fetch[0]?.origin;
-  const begins = turn.phase === 'model' || (turn.phase === 'guest' && !turn.guest?.run);
+  const begins = turn.phase === 'act' && !turn.run;
   return begins && (isRouted || turn.detour?.intended !== undefined);
 }
 
@@ -59,7 +59,7 @@ export function pinnedVersions(
   tier: ModelPurpose,
   origin: string,
 ): string[] | null {
-  if (isPreprocessor(tier) || tier === 'judge') return null;
+  if (!isTier(tier) || tier === 'judge') return null;
   if (pin !== true) return pin || null;
   const first = versions.get(tier) ?? versions.get(origin);
   return first === undefined ? null : [first];

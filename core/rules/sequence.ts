@@ -1,7 +1,9 @@
 import { canonical } from '../../values/digest.ts';
 import { isJsonObject, type JsonObject, stringsIn } from '../../values/json.ts';
+import { describeRequirement } from '../prompt/offer.ts';
+import type { Call } from '../session/call.ts';
 import type { Manifest } from '../session/manifest.ts';
-import type { Call, Session } from '../session/state.ts';
+import type { Session } from '../session/state.ts';
 import type { Stage } from '../types/policy.ts';
 import type { Requirement, ToolSpec } from '../types/tool.ts';
 
@@ -65,12 +67,6 @@ export function lookUpsJudgedBy(session: Session, tool: ToolSpec, args: JsonObje
 /** Any use of the variable counts, but one that plainly names another tool. */
 function readsResultOf(rule: string, tool: string, through: RegExp): boolean {
   return [...rule.matchAll(through)].some(([, name = tool]) => name === tool);
-}
-
-export function describeRequirement({ anyOf, same }: Requirement, tools: Manifest['tools']): string {
-  const names = anyOf.map((name) => tools.find((tool) => tool.name === name)?.alias ?? name).join(' or ');
-  const matching = same.length > 0 ? ` with the same ${same.map(([own]) => own).join(', ')}` : '';
-  return names + matching;
 }
 
 /**

@@ -1,12 +1,14 @@
 // Fields are copied one by one: a replay has no signatures, and may hold an event's fields in another order.
 
-import { sessionSource } from '../../features/documents/evidence.ts';
-import type { SessionDigest } from '../../features/documents/record.ts';
 import { clipBetween } from '../../privacy/carried.ts';
 import { clip } from '../../values/text.ts';
 import type { Draft } from '../events/index.ts';
-import { must, type ProposalState, type Session, type Turn } from '../session/state.ts';
-import { DOCUMENT_LIMITS, SESSION_KEY_PREFIX } from '../types/documents.ts';
+import type { ProposalState } from '../session/call.ts';
+import { must, type Session } from '../session/state.ts';
+import type { Turn } from '../session/turn.ts';
+import type { SessionDigest } from '../types/documents.ts';
+import { DOCUMENT_LIMITS, SESSION_KEY_PREFIX, type Source } from '../types/documents.ts';
+import type { Evidence } from '../types/resources.ts';
 
 /** Each list keeps its latest items. */
 const KEPT = { turns: 50, claims: 100, evidence: 200, proposals: 100 };
@@ -108,4 +110,9 @@ function proposalDigest({ id, tool, args, digest, status, approvals, decision }:
       reason: decision.reason ? clip(decision.reason, TEXT_CHARS) : null,
     },
   };
+}
+
+/** A pointer, and no text: the evidence stays in the session's log, under that log's access and erasure. */
+export function sessionSource(sessionId: string, { label, seq, tool }: Evidence): Source {
+  return { type: 'session', sessionId, label, seq, ...(tool && { tool }) };
 }

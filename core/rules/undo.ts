@@ -1,6 +1,6 @@
 import type { EventData } from '../events/index.ts';
+import type { Consequences } from '../session/rulebook.ts';
 import { callOf, nextId, type Session } from '../session/state.ts';
-import type { Consequences } from './index.ts';
 
 /** No model hears that an undo has failed, so it waits in the queue until a person tries again or gives it up. */
 export function* queueFailedUndo(session: Session, returned: EventData<'agent.tool_returned'>): Consequences {

@@ -1,18 +1,19 @@
+import { labelledSentences, labelsIn } from '../../grounding/citations.ts';
 import { textOfJson } from '../../grounding/index.ts';
 import { LIMITS } from '../../values/limits.ts';
 import { effectsIn } from '../prompt/judge-request.ts';
-import { correction } from '../prompt/text.ts';
-import { manifestOf, must, type ReplyDraft, type Session, turnOf } from '../session/state.ts';
+import { correction, describeConflict } from '../prompt/text.ts';
+import type { Consequences } from '../session/rulebook.ts';
+import { manifestOf, must, type Session, turnOf } from '../session/state.ts';
+import type { ReplyDraft } from '../session/turn.ts';
 import type { ReplyCheck } from '../types/codes.ts';
 import type { Question } from '../types/questions.ts';
 import { replyOf } from '../types/transcript.ts';
 import { attributed, isRecord, resultsOf } from './attribution.ts';
-import { labelledSentences, labelsIn } from './citations.ts';
-import { describeConflict, openConflicts } from './conflicts.ts';
+import { openConflicts } from './conflicts.ts';
 import { evidenceProblems } from './coverage.ts';
 import { escalate, fallBack } from './escalation.ts';
 import { formProblems } from './form.ts';
-import type { Consequences } from './index.ts';
 import { isBrief, lookUpProblems } from './look-up.ts';
 import { crossedValues, wrongMeaning } from './meaning.ts';
 import { effectsOfTurn, falseReports, withdrawal } from './reports.ts';
@@ -68,7 +69,7 @@ export function examine(review: Review): { problems: Problem[]; passed: ReplyChe
  * placeholder or a call as text, or it leaves a conflict open.
  */
 export function* verify(session: Session): Consequences {
-  const { id: turnId, corrections, doubleChecked, guest, draft } = turnOf(session);
+  const { id: turnId, corrections, doubleChecked, driver, draft } = turnOf(session);
   const review = reviewOf(session, must(draft, 'reply'));
   const { problems: found, passed, question } = examine(review);
   if (question) return yield { type: 'agent.judge_asked', data: { turnId, ...question } };
@@ -80,8 +81,8 @@ export function* verify(session: Session): Consequences {
   }
   const canMend = review.draft.stop !== 'refusal' && !codes.includes('unchecked');
   if (found.length > 0 && corrections < LIMITS.correctionsPerTurn && canMend) {
-    const mustCall = (!guest && (codes.includes('no_look_up') || codes.includes('punt'))) || undefined;
-    const retracted = (!guest && found.every(({ retracts }) => retracts)) || undefined;
+    const mustCall = (!driver.loop && (codes.includes('no_look_up') || codes.includes('punt'))) || undefined;
+    const retracted = (!driver.loop && found.every(({ retracts }) => retracts)) || undefined;
     const intended = mustCall && found.find((each) => each.intended)?.intended;
     const text = retracted ? problems.join(' ') : correction(problems);
     return yield {

@@ -1,38 +1,11 @@
 // Child sessions: what one inherits, and what it gives back.
-import { z } from 'zod';
-import { type Account, type Amounts, amounts, type Caps, caps, capsIn, NOTHING, plus, tidy } from '../types/budget.ts';
+import type { z } from 'zod';
+import type { lineage } from '../events/fields.ts';
+import { type Account, type Amounts, type Caps, caps, capsIn, NOTHING, plus, tidy } from '../types/budget.ts';
+import type { ChildPolicy } from '../types/tool.ts';
+import type { Call } from './call.ts';
 import type { ManifestTool } from './manifest.ts';
-import type { Call, Session } from './state.ts';
-
-export interface ChildPolicy {
-  /** Generations below the root. */
-  maxDepth: number;
-  /** Children of one session at a time. */
-  fanOut: number;
-  /** Of what the parent has left, for the children that it starts together. */
-  share: number;
-}
-
-/** All that a child's identity has beyond its parent's. */
-export const lineage = z.object({
-  callId: z.string(),
-  depth: z.int(),
-  tools: z.array(z.string()),
-  share: caps,
-  /** The parent's, who may not approve what the child proposes. */
-  directors: z.array(z.string()),
-});
-
-export const childReport = {
-  callId: z.string(),
-  spent: amounts,
-  costUsd: z.number().optional(),
-  unpricedCalls: z.int().optional(),
-  grounded: z.boolean(),
-  /** The tools with an effect that it ran. */
-  effects: z.array(z.string()).optional(),
-  directors: z.array(z.string()),
-};
+import type { Session } from './state.ts';
 
 /** A call's child, as its parent has it. */
 export interface Child {

@@ -2,8 +2,9 @@
 import { digestOf } from '../../values/digest.ts';
 import type { JsonObject } from '../../values/json.ts';
 import type { ToolSpec } from '../types/tool.ts';
+import type { ProposalState } from './call.ts';
 import { targetOf } from './ledger.ts';
-import { callOf, type ProposalState, type Session, specOf } from './state.ts';
+import { callOf, type Session, specOf } from './state.ts';
 
 export const contestKey = (tool: ToolSpec, args: JsonObject) => digestOf([tool.name, targetOf(tool, args)]);
 

@@ -67,6 +67,7 @@ export const ledgerEntriesOf = (session: Session, event: SessionEvent): LedgerEn
   ...tallyEntriesOf(session, event),
   ...pendingEntriesOf(session, event),
   ...recordEntriesOf(session, event),
+  ...session.rulebook.features.flatMap((feature) => feature.ledgerEntries?.(session, event) ?? []),
 ];
 
 const ENDS_WAIT = /^openclaw\.action_(approved|rejected|expired|withdrawn)$/;
@@ -102,8 +103,7 @@ function tallyEntriesOf(session: Session, { type, data, at }: SessionEvent): Led
       { ...entry, key: target, amounts: approves ? {} : null },
     ];
   }
-  if (type === 'agent.sms_sending')
-    return [{ key: EGRESS_KEY, id: `sms_${session.ref.id}_${data.of}`, at, amounts: {} }];
+
   if (type !== 'agent.effect_started') return [];
   const { spec, proposalId } = callOf(session, data.callId);
   return spec?.tier === 'egress' && proposalId ? [{ key: EGRESS_KEY, id: proposalId, at, amounts: {} }] : [];

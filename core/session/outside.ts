@@ -1,6 +1,7 @@
-// What a session says of calls that come from outside it: an MCP client's, or a guest's.
+// What a session says of calls that come from outside it: an MCP client's, or an external loop's.
 import { LIMITS } from '../../values/limits.ts';
-import type { Call, Session } from './state.ts';
+import type { Call } from './call.ts';
+import type { Session } from './state.ts';
 
 /** The id of the call that the event at `seq` brings. */
 export const callIdAt = (seq: number) => `call_${seq}_0`;
@@ -9,9 +10,9 @@ export const nextCallId = ({ seq }: Session) => callIdAt(seq + 1);
 /** What the caller is told: the result, or that the call goes on without its turn. Undefined until there is one. */
 export const answerTo = ({ interim, result }: Call) => interim ?? result;
 
-/** The `seq` at which the run of a guest started, for as long as its tokens hold. */
+/** The `seq` at which the run of an external loop started, for as long as its tokens hold. */
 export function openRunOf({ turn }: Session): number | null {
-  return turn?.phase === 'guest' && !turn.stopping ? (turn.guest?.run ?? null) : null;
+  return turn?.phase === 'act' && !turn.stopping ? (turn.run ?? null) : null;
 }
 
 /** Whether a client has been quiet for long enough that the caps and the breakers of a turn start over. */

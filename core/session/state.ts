@@ -1,232 +1,20 @@
-import type { PeerTask } from '../../features/a2a/tasks.ts';
-import { type Chat, newChat } from '../../features/guests/chat/conversation.ts';
-import type { Reading } from '../../features/inputs/state.ts';
-import type { SkillRef } from '../../features/skills/bundle.ts';
-import type { SmsThread, VoiceCall } from '../../features/telephony/fold.ts';
-import type { Masking } from '../../privacy/schema.ts';
-import type { PrimedActor } from '../../resources/actors.ts';
 import { canonical } from '../../values/digest.ts';
-import type { Json, JsonObject } from '../../values/json.ts';
+import type { JsonObject } from '../../values/json.ts';
 import { genesisHash } from '../events/chain.ts';
-import type { ArgumentCheck, EventData, EventType, SessionEvent } from '../events/index.ts';
-import { newBudget, type SessionBudget } from '../fold/attempts.ts';
-import { type Masks, newMasks } from '../fold/privacy.ts';
+import type { EventData, EventType, SessionEvent } from '../events/index.ts';
 import type { Attachment } from '../types/attachments.ts';
-import type { Intent, RefusalCode } from '../types/codes.ts';
 import type { Profile, SessionRef } from '../types/identity.ts';
-import type { Lesson } from '../types/lessons.ts';
+import type { PrimedActor } from '../types/memory.ts';
 import type { Stage, StatedFact } from '../types/policy.ts';
-import type { Question } from '../types/questions.ts';
-import type { DeadLetter, Escalation, Evidence, Proposal, Usage } from '../types/resources.ts';
+import type { DeadLetter, Escalation, Evidence, Usage } from '../types/resources.ts';
 import type { Message } from '../types/transcript.ts';
-import type { Child } from './children.ts';
-import type { Manifest, ManifestTool, ModelTier } from './manifest.ts';
-
-/** One call that a model, a client or a guest asked for. */
-export interface Call {
-  /** Ours, never the model's: it keys approvals, idempotency and replay. */
-  id: string;
-  turnId: string;
-  /** The id and the name that stand in the transcript. */
-  wire: { id: string; name: string };
-  status: 'new' | 'assessing' | 'proposed' | 'ready' | 'started' | 'delegated' | 'dead' | 'settled';
-  /** These three are set once the gate has let the call through. */
-  tool: string;
-  label: string;
-  args: JsonObject;
-  raw?: JsonObject;
-  /** The tool as the gate saw it, and the manifest that it stood in. A built-in tool has neither. */
-  spec?: ManifestTool;
-  manifestId?: string;
-  justification?: { rationale: string; evidence: string[] };
-  dryRun?: NonNullable<Proposal['dryRun']>;
-  snapshot?: Json;
-  /** Its result goes back to whoever waits for it, and not into the transcript. */
-  from?: 'client' | 'guest';
-  /** What its turn was told in place of the result, when it left. */
-  interim?: Call['result'];
-  /** The harness made it. These are its arguments as the transcript has them. */
-  added?: string;
-  /** The harness made the look-ups that this call lacked, and left it to the model to make it again. */
-  deferred?: true;
-  refusedAs?: RefusalCode;
-  /** It has left its turn, which went on without it. */
-  background?: true;
-  /** It reverses an earlier call instead of running the tool. */
-  undo?: { undoneId: string; snapshot: Json; result: Json; review?: Proposal['review'] };
-  /** The `seq` of the event that made it ready to run. */
-  cause: number;
-  failures: number;
-  /** When its intent was committed. */
-  startedAt?: string;
-  /** The earlier call whose idempotency key it takes. */
-  repeats?: string;
-  /** It failed, and nothing showed that it had no effect. */
-  unexplained?: true;
-  /** See `agent.effect_started`. */
-  records?: string[];
-  /** How many intents it has had. */
-  intents?: number;
-  /** The running totals that it was assessed with. */
-  totals?: EventData<'openclaw.action_assessed'>['totals'];
-  /** What its look-ups gave when they were made again, by their labels. */
-  refreshed?: Omit<EventData<'agent.look_ups_refreshed'>, 'callId'>;
-  /** A last check refused it, so the tool is known not to have run. */
-  neverRan?: true;
-  /** Of an effect that ran, or may have: the `seq` of its result. */
-  actedAt?: number;
-  child?: Child;
-  proposalId?: string;
-  deadLetterId?: string;
-  /** A masked model wrote its arguments with placeholders. */
-  restored?: true;
-  /** `page` is the part of a piece of evidence that `text` shows, after its label. */
-  result?: { text: string; isError: boolean; refused?: boolean; page?: { label: string; start: number; end: number } };
-  /** What the tool drew from its result or its error. */
-  lessons?: Lesson[];
-}
-
-/** A call from outside that the gate has yet to see. */
-export interface WaitingCall {
-  call: Call;
-  actor: string;
-  arguments: string;
-  check: ArgumentCheck;
-  manifest: Manifest;
-  traceparent?: string;
-}
-
-export interface GuestTurn {
-  /** The `seq` at which the open run started. */
-  run: number | null;
-  /** How the last run ended. It is judged once its calls have settled. */
-  ended?: SessionEvent<'agent.guest_responded' | 'agent.guest_failed'>;
-  /** A proposal has been held, which ends the turn's calls. */
-  proposed?: true;
-  /** In a row. */
-  failedRuns: number;
-  /** Epoch milliseconds before which it does not run again. */
-  retryAt?: number;
-}
-
-/** A reply that has yet to pass VERIFY, with the judge's answers about it by `keyOf`. */
-export interface ReplyDraft
-  extends Pick<EventData<'agent.model_responded'>, 'parts' | 'stop' | 'output' | 'blocked' | 'unrestored'> {
-  verdicts: Map<string, Pick<EventData<'agent.judged'>, 'answer' | 'detail'>>;
-}
-
-interface ModelFailure {
-  tier: EventData<'agent.model_failed'>['tier'];
-  model: string;
-  cause: EventData<'agent.model_failed'>['code'];
-  retryAfterMs: number | null;
-  isBilled: boolean;
-}
-
-interface Outage extends Omit<EventData<'agent.model_waiting'>, 'turnId'> {
-  since: string;
-  /** Epoch milliseconds. */
-  retryAt: number;
-  billedTries: number;
-  /** The model of the tier's list that it was last given leave to try. */
-  admitted?: number;
-}
-
-export interface Turn {
-  id: string;
-  input: string;
-  attachments?: Attachment[];
-  /** Its input came from another system, and not from a person. */
-  isEvent?: boolean;
-  /** What preprocessors have yet to do, in order. */
-  readings?: Reading[];
-  /** Null until the turn starts. */
-  label: string | null;
-  receivedAt: string;
-  traceparent?: string;
-  /** Of the event that queued it. */
-  seq: number;
-  actor: string;
-  phase:
-    | 'queued'
-    | 'prime'
-    | 'blocked'
-    | 'preprocess'
-    | 'model'
-    | 'guest'
-    | 'tools'
-    | 'verify'
-    | 'judge'
-    | 'waiting'
-    | 'dead'
-    | 'learn'
-    | 'ending'
-    | 'done';
-  /** The `seq` of the event that began the phase. */
-  cause: number;
-  stopping: boolean;
-  /** The background call whose outcome is this turn's input. */
-  outcomeOf?: string;
-  /** Set if a guest takes the place of the model. */
-  guest?: GuestTurn;
-  fellBack?: true;
-  /** The bundles that it loaded, if any. */
-  skills?: SkillRef[];
-  tally: Tally;
-  inferenceNotes: string[];
-  modelCalls: number;
-  /** Of the model call that is due. */
-  failures: number;
-  retryAfterMs: number | null;
-  /** How many models of each tier's list have been given up on. */
-  fallbacks: Partial<Record<ModelTier, number>>;
-  corrections: number;
-  /** In a row. */
-  refusedRounds: number;
-  /** In the whole turn. */
-  setbacks: { refusedRounds: number; failedRounds: number; conflicts: number };
-  lastFailure?: ModelFailure;
-  /** Set from when its attempts at a model run out until one answers. */
-  outage?: Outage;
-  wasToldOfDelay?: true;
-  /** Undefined until the judge is asked, which it may never be. */
-  intent?: Intent;
-  /** The latest reply that the model has offered. */
-  draft?: ReplyDraft;
-  /** The question that the judge is to answer, the phase that waits for it, and how its latest request was masked. */
-  judging?: { question: Question; resumes: Turn['phase']; spans?: Masking['spans'] };
-  /** When it takes place, as the model was told. */
-  moment?: string;
-  /** The next request demands a call. */
-  mustCall?: true;
-  /** The latest request did. The model then did not choose to act, so no call with an effect runs. */
-  demanded?: true;
-  /** The harness has put a look-up before the request, and has yet to bring the model back to it and to the tool that it `intended`. */
-  detour?: { intended?: string };
-  /** The input as it stands in the transcript. */
-  message?: Message & { role: 'user' };
-  primed: EventData<'agent.context_primed'>['memories'];
-  doubleChecked?: true;
-  learned?: EventData<'agent.memory_learned'>;
-  /** The calls of the latest reply, and then all of the turn's. */
-  round: Call[];
-  calls: Call[];
-  deadLetterId?: string;
-  reply?: EventData<'agent.replied'> & { at: string };
-  end?: EventData<'agent.turn.completed'>;
-}
-
-/** What the budgets and the breakers count. */
-export interface Tally {
-  admitted: number;
-  admittedByTool: Map<string, number>;
-  writes: number;
-  /** Of calls from outside. */
-  refusedInARow: number;
-  failuresInARow: Map<string, number>;
-  /** By `callSignature`: how often in a row the call has ended the same way. */
-  repeats: Map<string, { times: number; failed: boolean; text: string }>;
-}
+import type { Worded } from '../wording/index.ts';
+import type { Call, ProposalState, WaitingCall } from './call.ts';
+import type { Manifest, ManifestTool } from './manifest.ts';
+import { type Masks, newMasks } from './masks.ts';
+import type { Rulebook } from './rulebook.ts';
+import { newBudget, type SessionBudget } from './spending.ts';
+import type { Turn } from './turn.ts';
 
 export interface KnownFact extends StatedFact {
   label: string;
@@ -247,13 +35,16 @@ export interface Conflict {
 
 /** One line of the conversation. */
 export type Line =
-  | { role: 'user' | 'assistant'; turn: Turn }
+  | { role: 'user' | 'assistant'; turn: Turn; peer?: string }
   | { role: 'person'; at: string; actor: string; text: string }
   | { role: 'notice'; at: string; turnId: string; text: string; about?: 'file' };
 
 /** The fold of a session's events. Only `fold` changes it. */
 export interface Session {
+  readonly rulebook: Rulebook;
   readonly ref: SessionRef;
+  /** The hash of the rules file that wrote its latest commit. Release 0.1.0 recorded none. */
+  rulesId?: string;
   seq: number;
   hash: string;
   identity: EventData<'agent.session.requested'>;
@@ -271,10 +62,7 @@ export interface Session {
   turns: Map<string, Turn>;
   queue: Turn[];
   inbox: WaitingCall[];
-  /** What the last run of a guest left for the next, and how many of the session's calls that knows of. */
-  guestSnapshot: { runtime: string; state: Json; knownCalls: number } | null;
-  /** What the session's guest has sent its model. */
-  chat: Chat;
+
   turn: Turn | null;
   lastTurn: Turn | null;
   lastReplied: Turn | null;
@@ -301,7 +89,7 @@ export interface Session {
   /** One of its calls is `unexplained`. */
   hasUnexplained?: true;
   /** What the model is to be told at the next point where the transcript can take it. One that may come before the first manifest waits for its wording. */
-  notes: (string | { phrase: 'bySms' | 'byVoice' })[];
+  notes: (string | ((words: Worded) => string))[];
   lastOrigin: string | null;
   /** By tier, and by `originOf`: the first model version that answered. */
   versions: Map<string, string>;
@@ -326,8 +114,10 @@ export interface Session {
   /** While this is set, a person has the session. */
   escalation: Escalation | null;
   labelsUsed: number;
-  /** `shown` is the parts of `text` that the model has seen, which alone can support a claim. Guidance says how to find out, not what is so. */
-  /** `isGuidance` marks what no reply can rest on: a schema, a procedure, and all of a turn that was withdrawn. */
+  /**
+   * `shown` is the parts of `text` that the model has seen, which alone can support a claim. `isGuidance` marks what no
+   * reply can rest on: a schema, a procedure, and all of a turn that was withdrawn.
+   */
   evidence: Map<string, Evidence & { text: string; shown: Set<string>; isGuidance?: boolean }>;
   /** The text of each memory that the transcript already holds. */
   primed: Map<string, string>;
@@ -337,28 +127,14 @@ export interface Session {
   /** By `contestKey`, the proposals that its parent, its children or its predecessor have told it of. */
   contestedElsewhere: Map<string, string>;
   deadLetters: Map<string, DeadLetter>;
-  /** By turn: what other agents have asked for. */
-  tasks: Map<string, PeerTask>;
-  openTasks: PeerTask[];
-  sms?: SmsThread;
-  voice?: VoiceCall;
+  /** The state of features: see `slice`. */
+  slices: Map<string, unknown>;
   usage: Usage;
   backends: Map<string, { calls: number; failures: number }>;
   /** The fact that each `Idempotency-Key` led to. */
   requests: Map<string, { digest: string; event: SessionEvent }>;
   /** The latest fact that each step committed. */
   steps: Map<string, { type: EventType; hash: string }>;
-}
-
-export interface ProposalState
-  extends Omit<Proposal, 'evidence' | 'sessionId' | 'agent' | 'subject' | 'proposedFor' | 'provenance' | 'canUndo'> {
-  callId: string;
-  evidence: string[];
-  predecessors: string[];
-  policyVersion: string;
-  model: string;
-  /** Of the event that made it. */
-  seq: number;
 }
 
 export const NO_USAGE: Readonly<Usage> = {
@@ -372,8 +148,9 @@ export const NO_USAGE: Readonly<Usage> = {
   unpricedCalls: 0,
 };
 
-export function newSession(ref: SessionRef, identity: Session['identity'], at: string): Session {
+export function newSession(rulebook: Rulebook, ref: SessionRef, identity: Session['identity'], at: string): Session {
   return {
+    rulebook,
     ref,
     seq: 0,
     hash: genesisHash(ref),
@@ -388,8 +165,7 @@ export function newSession(ref: SessionRef, identity: Session['identity'], at: s
     turns: new Map(),
     queue: [],
     inbox: [],
-    guestSnapshot: null,
-    chat: newChat(),
+
     turn: null,
     lastTurn: null,
     lastReplied: null,
@@ -421,8 +197,7 @@ export function newSession(ref: SessionRef, identity: Session['identity'], at: s
     proposals: new Map(),
     contestedElsewhere: new Map(Object.entries(identity.contested ?? {})),
     deadLetters: new Map(),
-    tasks: new Map(),
-    openTasks: [],
+    slices: new Map(),
     usage: { ...NO_USAGE },
     backends: new Map(),
     requests: new Map(),

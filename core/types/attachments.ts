@@ -1,7 +1,6 @@
-// Inputs that are not plain text, and what preprocessors make of them.
+// The files that come with a message, and how evidence names what was read from one.
 
 import { z } from 'zod';
-import { artifact, artifactHash } from './artifact.ts';
 import { FILE_LIMITS } from './file-limits.ts';
 
 export const fileModality = z.enum(['image', 'document', 'audio']);
@@ -9,6 +8,21 @@ export type FileModality = z.infer<typeof fileModality>;
 
 export const messageModality = z.enum(['text', 'voice', 'event']);
 export const modality = z.enum([...messageModality.options, ...fileModality.options, 'agent_message']);
+
+export const artifactHash = z.string().regex(/^[0-9a-f]{64}$/, 'expected a SHA-256 in lower-case hex');
+
+/** A file, known by its content. */
+export const artifact = z.object({
+  hash: artifactHash.describe('SHA-256 of its bytes'),
+  mediaType: z.string(),
+  bytes: z.int(),
+  width: z.int().optional(),
+  height: z.int().optional(),
+  pages: z.int().optional(),
+  seconds: z.number().optional(),
+});
+
+export type Artifact = z.infer<typeof artifact>;
 
 const fileName = z.string().min(1).max(255);
 
@@ -32,22 +46,8 @@ export type Attachment = z.infer<typeof attachment>;
 /** Those that call a model. */
 export const modelPreprocessor = z.enum(['vision', 'extraction', 'transcription']);
 export type ModelPreprocessor = z.infer<typeof modelPreprocessor>;
-export const isPreprocessor = (purpose: string): purpose is ModelPreprocessor => purpose in modelPreprocessor.enum;
-
 export const preprocessor = z.enum(['exif', 'text', ...modelPreprocessor.options]);
 export type Preprocessor = z.infer<typeof preprocessor>;
-
-export const inputProblem = z.enum([
-  'not_configured',
-  'cannot_be_masked',
-  'federal_mode',
-  'model_failed',
-  'unreadable',
-  'too_long',
-  'invalid_extraction',
-  'guardrail',
-]);
-export type InputProblem = z.infer<typeof inputProblem>;
 
 const anchor = z.object({
   page: z.int().optional(),
@@ -55,10 +55,6 @@ const anchor = z.object({
   end: z.number().optional(),
   speaker: z.string().optional(),
 });
-
-/** A part of what a preprocessor read. Each gets a label, so that a citation points at a page or a moment. */
-export const piece = anchor.extend({ text: z.string() });
-export type Piece = z.infer<typeof piece>;
 
 export const provenance = z.object({
   preprocessor,
@@ -73,3 +69,15 @@ export const fileSource = provenance.extend({
   ...attachment.pick({ hash: true, name: true, mediaType: true, modality: true }).shape,
 });
 export type FileSource = z.infer<typeof fileSource>;
+
+/** What a tool is passed for the session's file of that number, from 1. */
+export const referenceTo = (number: number) => `attachment:${number}`;
+
+export function fileNamed(files: readonly Attachment[], reference: unknown): Attachment | undefined {
+  return files.find((_, index) => referenceTo(index + 1) === reference);
+}
+
+/** A part of what a preprocessor read. Each gets a label, so that a citation points at a page or a moment. */
+export const piece = anchor.extend({ text: z.string() });
+
+export type Piece = z.infer<typeof piece>;

@@ -51,17 +51,6 @@ export const deadLetterReason = z.enum(['retries_exhausted', 'outcome_unknown', 
 
 export const turnOutcome = z.enum(['replied', 'stopped', 'failed', 'handed_over', 'served']);
 
-/** Why a run of a guest gave no reply. Only `crashed` and `interrupted` are ever tried again without a person. */
-export const guestFailure = z.enum([
-  'crashed',
-  'interrupted',
-  'timeout',
-  'iteration_limit',
-  'unusable',
-  'model_unavailable',
-  'model_refused',
-]);
-
 export const turnFailure = z.enum([
   'step_limit',
   'repeated_refusals',
@@ -126,8 +115,11 @@ export const resolution = z.enum(['retry', 'skip', 'supply']);
 export const erasureReason = z.enum(['redaction', 'subject', 'retention']);
 /** What a model is called for. */
 export const modelTier = z.enum(['fetch', 'reason', 'compaction', 'judge']);
+export const isTier = (purpose: string): purpose is ModelTier => purpose in modelTier.enum;
 export const modelPurpose = z.enum([...modelTier.options, ...modelPreprocessor.options]);
 export type ModelPurpose = z.infer<typeof modelPurpose>;
 
 /** True holds a session to the version that first answers. A list names the versions that may. */
 export const pin = z.union([z.boolean(), z.array(z.string().min(1).max(200)).min(1).max(20)]);
+
+export type ModelTier = z.infer<typeof modelTier>;

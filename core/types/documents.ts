@@ -1,9 +1,6 @@
-// What a document is, as it is stored and as it is read.
 import { z } from 'zod';
+// The summary that every session leaves at its close, and how its claims name their sources.
 
-export const PUBLIC_PLANE = 'public';
-export const CUSTOMER_PLANE = 'customer';
-export const TENANT_PLANE = 'tenant';
 /** No configuration can give a session this plane, nor can a writer name it: `planeName` has no colon. */
 export const SESSION_PLANE = 'bridle:sessions';
 export const SESSION_KEY_PREFIX = 'agent_harness_session.';
@@ -24,16 +21,9 @@ export const DOCUMENT_LIMITS = {
 export const documentKey = z
   .string()
   .regex(/^\w[\w.:-]{0,99}$/, 'expected up to 100 letters, digits and _ . : -, the first a letter or digit');
-export const planeName = z.string().regex(/^[\w.-]{1,64}$/, 'expected up to 64 letters, digits and _ . -');
 export const versionNumber = z.int().min(1).max(1_000_000_000);
 
-export const writableKind = z.enum(['document', 'entity_profile', 'aggregate']);
-export const documentKind = z.enum([...writableKind.options, 'session']);
-export type DocumentKind = z.infer<typeof documentKind>;
-
 export const documentSource = z.object({ type: z.literal('document'), key: documentKey, version: versionNumber });
-export type DocumentRef = Omit<z.infer<typeof documentSource>, 'type'>;
-
 export const source = z.discriminatedUnion('type', [
   documentSource,
   z.object({
@@ -50,34 +40,56 @@ export type Source = z.infer<typeof source>;
 export const sourcedClaim = z.object({ text: z.string(), sources: z.array(source) });
 export type SourcedClaim = z.infer<typeof sourcedClaim>;
 
-const heading = z.object({
-  key: z.string(),
-  version: z.int(),
-  kind: documentKind,
-  plane: z.string(),
-  title: z.string(),
-  about: z.string().nullable().describe("A profile's entity, or an aggregate's metric"),
-  writtenAt: z.string(),
+const count = z.int();
+
+const listing = <Item extends z.ZodType>(item: Item) => z.object({ total: count, items: z.array(item) });
+
+/** What a session's document says besides its claims. A list may have fewer `items` than its `total`. */
+export const sessionDigest = z.object({
+  identity: z.object({
+    sessionId: z.string(),
+    tenant: z.string(),
+    actor: z.string(),
+    agent: z.string(),
+    audience: z.string(),
+    subjectId: z.string().nullable(),
+    routeId: z.string(),
+    entryChannel: z.string(),
+    correlationId: z.string().nullable(),
+    parentSessionId: z.string().nullable(),
+    previousSessionId: z.string().nullable(),
+    dataPlanes: z.array(z.string()),
+    startedAt: z.string(),
+    closedAt: z.string(),
+    closeReason: z.string(),
+  }),
+  turns: listing(
+    z.object({
+      turnId: z.string(),
+      outcome: z.string(),
+      input: z.string().nullable().describe('Null if it reached no model'),
+      reply: z.string().nullable(),
+      verified: z.boolean(),
+    }),
+  ),
+  totalClaims: count,
+  evidence: listing(
+    z.object({ label: z.string(), kind: z.string(), seq: count, tool: z.string().nullable(), excerpt: z.string() }),
+  ).extend({ byKind: z.record(z.string(), count) }),
+  proposals: listing(
+    z.object({
+      id: z.string(),
+      tool: z.string(),
+      args: z.string().describe('The start of their JSON'),
+      digest: z.string(),
+      status: z.string(),
+      approvedBy: z.array(z.string()),
+      decision: z
+        .object({ verdict: z.string(), actor: z.string(), at: z.string(), reason: z.string().nullable() })
+        .nullable(),
+    }),
+  ),
+  usage: z.record(z.string(), z.number()),
 });
 
-export const documentSummary = heading.extend({ excerpt: z.string() });
-export type DocumentSummary = z.infer<typeof documentSummary>;
-
-/** A version as a session or the public reads it: with no author, and only the sources that the reader may see. */
-export const document = heading.extend({ claims: z.array(sourcedClaim) });
-export type Document = z.infer<typeof document>;
-
-export const provenance = z.object({
-  documents: z.array(document).describe('The one asked for, then those that it rests on, nearest first'),
-  truncated: z.boolean(),
-});
-export type Provenance = z.infer<typeof provenance>;
-
-export function refId({ key, version }: DocumentRef): string {
-  return `${key}@${version}`;
-}
-
-export function documentsCitedBy(claims: SourcedClaim[]): DocumentRef[] {
-  const refs = claims.flatMap(({ sources }) => sources.filter((each) => each.type === 'document'));
-  return [...new Map(refs.map(({ key, version }) => [refId({ key, version }), { key, version }])).values()];
-}
+export type SessionDigest = z.infer<typeof sessionDigest>;

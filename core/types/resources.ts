@@ -1,9 +1,7 @@
 // What the API returns. The routes, the OpenAPI document and the client all take their types from here.
 
 import { z } from 'zod';
-import { callSpan } from '../../features/telephony/schema.ts';
 import { json, jsonObject } from '../../values/json.ts';
-import { claim, dryRun, effect } from '../events/index.ts';
 import { attachment, fileSource } from './attachments.ts';
 import { shortfall } from './budget.ts';
 import {
@@ -43,6 +41,18 @@ export const usage = tokenUsage.extend({
   unpricedCalls: z.int().describe('Model calls whose cost is unknown, and so is missing from costUsd'),
 });
 export type Usage = z.infer<typeof usage>;
+
+export const claim = z.object({ text: z.string(), evidence: z.array(z.string()) });
+
+/** `callId` is that of the call of a child, if the child ran it. */
+export const effect = z.object({ callId: z.string(), tool: z.string() });
+
+export const dryRun = z.object({ ok: z.boolean(), text: z.string() });
+
+/** Milliseconds into the call's recording. */
+export const callSpan = z.object({ startMs: z.int(), endMs: z.int() });
+
+export type CallSpan = z.infer<typeof callSpan>;
 
 export const evidence = z.object({
   label: z.string(),

@@ -16,7 +16,7 @@ const policyOf = (given: { attempts: number; initialDelay: number; maxDelay: num
   maxDelayMs: given.maxDelay,
 });
 
-/** The `retry` option of a tool, a guest or a webhook. */
+/** The `retry` option of a tool, or of anything else that is tried again. */
 export function retryOptions(defaults: { attempts: number; initialDelay?: Duration; maxDelay?: Duration }) {
   return z
     .strictObject({ attempts: attempts.default(defaults.attempts), ...delays(defaults) })

@@ -1,8 +1,6 @@
-import type { DocumentPort } from '../../features/documents/port.ts';
 import type { Mark } from '../../privacy/schema.ts';
 import type { Json, JsonObject, Parsed } from '../../values/json.ts';
 import type { Lane } from '../loop.ts';
-import type { ChildPolicy } from '../session/children.ts';
 import type { Attachment, FileModality } from './attachments.ts';
 import type { Caps } from './budget.ts';
 import type { SessionAudience, Subject } from './identity.ts';
@@ -89,8 +87,6 @@ export interface ToolContext {
   audience: SessionAudience;
   /** The planes of documents that the session may read. */
   dataPlanes: string[];
-  /** The tenant's documents in those planes. */
-  documents: DocumentPort;
   /** The files that came with the session's messages. A `reference` is what the model passes: `attachment:1`. */
   artifacts: {
     list(): (Attachment & { reference: string })[];
@@ -213,3 +209,12 @@ export class TransportError extends Error {
 
 /** Throw this from a tool to say no. It promises that nothing has changed, so its message goes to the model. */
 export class ToolRefusal extends Error {}
+
+export interface ChildPolicy {
+  /** Generations below the root. */
+  maxDepth: number;
+  /** Children of one session at a time. */
+  fanOut: number;
+  /** Of what the parent has left, for the children that it starts together. */
+  share: number;
+}

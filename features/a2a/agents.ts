@@ -55,7 +55,7 @@ export function allToolsForAgents(settings: Settings): Tool[] {
 }
 
 /** A session that answers another agent has no memory. A partner's has nothing of the tenant's at all. */
-export function amongAgents(settings: Settings, profile: Profile, agent: AgentSettings): AgentSettings {
+export function amongAgents(agent: AgentSettings, settings: Settings, profile: Profile): AgentSettings {
   const { audience, workRole } = profile;
   const { toPeers, toBroker } = toolsOfTenant(settings, profile.tenant);
   const brokering = audience !== 'a2a' || workRole === BROKER_ROLE ? toBroker : [];
@@ -72,7 +72,7 @@ export function amongAgents(settings: Settings, profile: Profile, agent: AgentSe
     sources: [],
     detectors: detectorsForStrangers(settings, profile.tenant),
     output: null,
-    guest: undefined,
+
     adapt: (spec) => ({ ...spec, audiences: ['partner'] }),
   };
 }

@@ -1,14 +1,15 @@
 import type { SessionEvent } from '../../core/events/index.ts';
-import type { Folds } from '../../core/fold/index.ts';
 import { queueTurn } from '../../core/fold/turns.ts';
+import type { Folds } from '../../core/session/rulebook.ts';
 import { must, type Session } from '../../core/session/state.ts';
 import { shown } from './hearsay.ts';
+import { tasksOf } from './tasks.ts';
 
 function endTask(session: Session, event: SessionEvent<'agent.a2a_sent' | 'agent.a2a_failed'>): void {
-  const task = session.tasks.get(event.data.turnId ?? '');
+  const task = tasksOf(session).all.get(event.data.turnId ?? '');
   if (!task) return;
   task.end = event;
-  session.openTasks = session.openTasks.filter((other) => other !== task);
+  tasksOf(session).open = tasksOf(session).open.filter((other) => other !== task);
 }
 
 export const a2aFolds = {
@@ -18,14 +19,20 @@ export const a2aFolds = {
     const message = shown({ ...event.data, from: 'them' });
     const input = JSON.stringify({ agent: peer, conversationId, earlier: earlier?.map(shown), message });
     const task = { asked: { ...event.data, turnId }, line: session.conversation.length, cancelled: false };
-    session.tasks.set(turnId, task);
-    session.openTasks.push(task);
-    const turn = queueTurn(session, event, { id: turnId, input, actor: session.identity.actor, traceparent });
-    session.conversation.push({ role: 'user', turn });
+    tasksOf(session).all.set(turnId, task);
+    tasksOf(session).open.push(task);
+    const turn = queueTurn(session, event, {
+      id: turnId,
+      input,
+      ownIds: [conversationId],
+      actor: session.identity.actor,
+      traceparent,
+    });
+    session.conversation.push({ role: 'user', turn, peer });
   },
 
   'agent.a2a_cancel_requested'(session, { data: { turnId } }) {
-    must(session.tasks.get(turnId), turnId).cancelled = true;
+    must(tasksOf(session).all.get(turnId), turnId).cancelled = true;
     if (session.turn?.id === turnId) session.turn.stopping = true;
   },
 

@@ -1,6 +1,6 @@
 // How a model is shown what another agent said: as JSON, in which no text can pass for anything but a value.
 
-import { rewriteCitations } from '../../core/rules/citations.ts';
+import { rewriteCitations } from '../../grounding/citations.ts';
 import type { Json } from '../../values/json.ts';
 import type { Remark } from './schema.ts';
 

@@ -7,7 +7,7 @@ import { isSecureUrl } from '../../values/secure-url.ts';
 
 const secureUrl = z.string().refine(isSecureUrl, 'expected an https:// URL, or an http:// one on loopback');
 
-export const a2aOptions = z
+const a2aOptions = z
   .strictObject({
     name: z.string().min(1).max(200).default('Bridle agent'),
     description: z.string().min(1).max(2000).default('Answers requests, with citations.'),
@@ -47,11 +47,11 @@ const peer = z.strictObject({
   ask: adjustments.prefault({}),
 });
 
-export const peersOptions = z
+const peersOptions = z
   .record(z.string().regex(/^[A-Za-z][\w-]{0,39}$/, 'expected up to 40 letters, digits, _ and -'), peer)
   .default({});
 
-export const brokerOptions = z.strictObject({
+const brokerOptions = z.strictObject({
   /** What the other side learns once both have committed. */
   identity: z.strictObject({ name: z.string().min(2).max(200), contact: z.string().min(2).max(200).optional() }),
   /** Further words that would give the tenant away: brands, domains, places. */
@@ -60,3 +60,28 @@ export const brokerOptions = z.strictObject({
   send: adjustments.prefault({}),
   commit: adjustments.prefault({}),
 });
+
+const broker = brokerOptions.optional();
+const isServed = z.boolean().default(false);
+
+export const options = {
+  top: { a2a: a2aOptions, peers: peersOptions },
+  tenant: { peers: peersOptions, broker },
+  ingress: { a2a: isServed },
+};
+
+declare module '../../config/extension.ts' {
+  interface TopOptions {
+    /** How this installation answers other agents. */
+    a2a: typeof a2aOptions;
+    /** The other agents that the default tenant knows. */
+    peers: typeof peersOptions;
+  }
+  interface TenantOptions {
+    peers: typeof peersOptions;
+    broker: typeof broker;
+  }
+  interface IngressOptions {
+    a2a: typeof isServed;
+  }
+}

@@ -1,6 +1,7 @@
 // A task is a turn that another agent asked for.
 import type { EventData, SessionEvent } from '../../core/events/index.ts';
 import { statusOf } from '../../core/rules/plan.ts';
+import { slice } from '../../core/session/rulebook.ts';
 import { must, type Session } from '../../core/session/state.ts';
 import type { A2aFailure, Content } from './schema.ts';
 
@@ -11,6 +12,9 @@ export interface PeerTask {
   cancelled: boolean;
   end?: SessionEvent<'agent.a2a_sent' | 'agent.a2a_failed'>;
 }
+
+/** `all` is by turn. */
+export const tasksOf = slice('a2a', () => ({ all: new Map<string, PeerTask>(), open: [] as PeerTask[] }));
 
 export type TaskState =
   | 'queued'

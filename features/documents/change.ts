@@ -1,7 +1,7 @@
 // What a reviewer is told of an edit.
 
-import { CUSTOMER_PLANE, PUBLIC_PLANE } from '../../core/types/documents.ts';
-import type { DocumentContent, DocumentRecord } from './record.ts';
+import type { DocumentContent, DocumentRecord } from './schema.ts';
+import { CUSTOMER_PLANE, PUBLIC_PLANE } from './schema.ts';
 
 /** Something that an edit draws on. */
 export interface Origin {

@@ -1,10 +1,11 @@
 // How a session's evidence becomes a document's source.
 
 import { z } from 'zod';
-import { type DocumentRef, documentSource, type Source } from '../../core/types/documents.ts';
+import { documentSource } from '../../core/types/documents.ts';
 import type { Evidence } from '../../core/types/resources.ts';
 import { parseJson } from '../../values/json.ts';
 import { quoteLongNumbers } from '../../values/numbers.ts';
+import type { DocumentRef } from './schema.ts';
 
 export const DOCUMENT_READ_NAMES = [
   'search_docs',
@@ -15,11 +16,6 @@ export const DOCUMENT_READ_NAMES = [
   'get_aggregate_intelligence',
 ] as const;
 export type DocumentReadName = (typeof DOCUMENT_READ_NAMES)[number];
-
-/** A pointer, and no text: the evidence stays in the session's log, under that log's access and erasure. */
-export function sessionSource(sessionId: string, { label, seq, tool }: Evidence): Source {
-  return { type: 'session', sessionId, label, seq, ...(tool && { tool }) };
-}
 
 const ref = documentSource.omit({ type: true });
 const readResult = z.union([

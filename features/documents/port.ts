@@ -1,6 +1,6 @@
-import type { Document, DocumentKind, DocumentRef, DocumentSummary, Provenance } from '../../core/types/documents.ts';
 import type { Page } from '../../core/types/resources.ts';
 import type { DocumentEdit } from './requests.ts';
+import type { Document, DocumentKind, DocumentRef, DocumentSummary, Provenance } from './schema.ts';
 
 export interface DocumentFilter {
   limit: number;
@@ -27,4 +27,11 @@ export interface DocumentPort extends DocumentReader {
   preview(edit: DocumentEdit): Promise<string>;
   /** Writes the next version at once, so call it only from a privileged tool. */
   edit(edit: DocumentEdit, idempotencyKey: string): Promise<DocumentRef & { plane: string }>;
+}
+
+declare module '../../core/types/tool.ts' {
+  interface ToolContext {
+    /** The tenant's documents in the session's planes. */
+    documents: DocumentPort;
+  }
 }

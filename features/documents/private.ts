@@ -1,7 +1,7 @@
 // A document keeps the private values that it holds from version to version.
 import { clipBetween, heldIn, matcherOf } from '../../privacy/carried.ts';
 import type { PrivateValue } from '../../privacy/schema.ts';
-import type { DocumentContent } from './record.ts';
+import type { DocumentContent } from './schema.ts';
 
 const bodyOf = ({ claims }: DocumentContent) => claims.map(({ text }) => text).join(' ');
 

@@ -1,14 +1,9 @@
 // What may be written, and what of it the public sees.
 
-import {
-  DOCUMENT_LIMITS,
-  type DocumentRef,
-  PUBLIC_PLANE,
-  type Source,
-  type SourcedClaim,
-} from '../../core/types/documents.ts';
+import { DOCUMENT_LIMITS, type Source, type SourcedClaim } from '../../core/types/documents.ts';
 import { BridleError } from '../../values/errors.ts';
-import type { DocumentContent, DocumentRecord } from './record.ts';
+import type { DocumentContent, DocumentRecord } from './schema.ts';
+import { type DocumentRef, PUBLIC_PLANE } from './schema.ts';
 
 export function isPublished(content: DocumentContent | undefined): boolean {
   return content?.plane === PUBLIC_PLANE || content?.publicVariant !== undefined;

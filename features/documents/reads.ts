@@ -1,10 +1,11 @@
 // The read-only catalog. Sessions and the public process run the same definitions, each on its own reader.
 import { z } from 'zod';
-import { documentKey, versionNumber, writableKind } from '../../core/types/documents.ts';
+import { documentKey, versionNumber } from '../../core/types/documents.ts';
 import { BridleError } from '../../values/errors.ts';
 import type { DocumentReadName } from './evidence.ts';
 import type { DocumentReader } from './port.ts';
 import { documentCursor, provenanceDepth, searchText } from './requests.ts';
+import { writableKind } from './schema.ts';
 
 export interface DocumentRead<Input extends z.ZodType<object> = z.ZodType<object>> {
   description: string;

@@ -4,17 +4,13 @@ import { z } from 'zod';
 import {
   DOCUMENT_LIMITS,
   documentKey,
-  documentKind,
   documentSource,
-  PUBLIC_PLANE,
-  planeName,
   SESSION_KEY_PREFIX,
-  TENANT_PLANE,
   versionNumber,
-  writableKind,
 } from '../../core/types/documents.ts';
 import { givenPrivateValues } from '../../privacy/schema.ts';
 import { positionQuery } from '../../resources/requests.ts';
+import { documentKind, PUBLIC_PLANE, planeName, TENANT_PLANE, writableKind } from './schema.ts';
 
 const words = (max: number) => z.string().max(max).regex(/\S/, 'must not be blank');
 const title = words(200);

@@ -1,13 +1,13 @@
 import { z } from 'zod';
 import { type ApiServices, type App, callerOf, keyedHeaders, STAFF } from '../../api/context.ts';
-import { documentKey, documentSummary, provenance } from '../../core/types/documents.ts';
+import { documentKey } from '../../core/types/documents.ts';
 import { pageOf } from '../../core/types/resources.ts';
 import { redactorOf } from '../../models/tenant-policy.ts';
 import { withPrivate } from './private.ts';
 import { checkVersion } from './publishing.ts';
 import { foundDocument } from './reads.ts';
-import { documentRecord } from './record.ts';
 import { documentQuery, newDocument, provenanceQuery, versionQuery } from './requests.ts';
+import { documentRecord, documentSummary, provenance } from './schema.ts';
 import { readerOf } from './store/reader.ts';
 import { resolveSources } from './store/sources.ts';
 import { tenantShelf } from './store/versions.ts';

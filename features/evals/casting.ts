@@ -1,13 +1,13 @@
 // Gives each scenario its agent under each variant, and refuses what could not be graded before anything is spent.
 
-import { type Agent, type AgentSettings, type Catalog, withSkills } from '../../activities/agents.ts';
+import type { Agent, AgentSettings, Catalog } from '../../activities/agents.ts';
 import type { Services } from '../../activities/step.ts';
 import { PRODUCTION, withModel } from '../../audit/sandbox/models.ts';
 import { callableIn } from '../../core/session/manifest.ts';
 import type { Profile } from '../../core/types/identity.ts';
 import { BridleError } from '../../values/errors.ts';
-import { replacing } from '../skills/compose.ts';
-import { versionOf } from '../skills/history.ts';
+import { bundleSourceOf } from './bundles.ts';
+import { gradingOf } from './options.ts';
 import type { Cast } from './play.ts';
 import type { VariantOptions } from './schema/runs.ts';
 import { type Scenario, turnsOf } from './schema/scenario.ts';
@@ -41,21 +41,15 @@ export function varied(
 }
 
 /** Turns the versions that a variant names into a change to the agent. */
-async function withNamedSkills({ store }: Services, tenant: string, variant: Variant): Promise<Variant> {
+async function withNamedSkills(services: Services, tenant: string, variant: Variant): Promise<Variant> {
   if (!variant.skills) return variant;
-  const history = await store.skills.history(tenant);
-  const named = variant.skills.map((label) => {
-    const [name = '', version] = label.split('@');
-    return versionOf(history, { name, version: Number(version) });
-  });
-  if (new Set(named.map(({ name }) => name)).size < named.length) throw invalid('skills: name each bundle once');
-  const chosen = await Promise.all(named.map((each) => store.skills.read(tenant, each)));
-  const skills = chosen.length > 0 ? replacing(await store.skills.inForce(tenant), chosen) : [];
-  return { ...variant, adjust: (settings) => withSkills(variant.adjust?.(settings) ?? settings, skills) };
+  const change = await bundleSourceOf(services)?.named(services.store, tenant, variant.skills);
+  if (!change) throw invalid('skills: this build has no skill bundles');
+  return { ...variant, adjust: (settings) => change(variant.adjust?.(settings) ?? settings) };
 }
 
 /** A misspelt name would make a check such as `noCalls` pass for ever. */
-function checkNames(scenario: Scenario, { grading }: Agent, { tools, manifest, problems }: Catalog): void {
+function checkNames(scenario: Scenario, agent: Agent, { tools, manifest, problems }: Catalog): void {
   const expectations = [scenario, ...turnsOf(scenario)].flatMap(({ expect }) => expect ?? []);
   const patterns = expectations.flatMap(({ calls, callsInOrder, onlyCalls, noCalls, effects }) =>
     [calls, callsInOrder, onlyCalls, noCalls, effects].flatMap((list) => list ?? []),
@@ -71,7 +65,7 @@ function checkNames(scenario: Scenario, { grading }: Agent, { tools, manifest, p
   }
   const grader = expectations
     .flatMap(({ graders = [] }) => graders)
-    .find((name) => !Object.hasOwn(grading.graders, name));
+    .find((name) => !Object.hasOwn(gradingOf(agent).graders, name));
   if (grader) throw invalid(`graders: the config's gradeboard.graders has no "${grader}"`);
 }
 

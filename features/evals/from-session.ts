@@ -1,16 +1,21 @@
 // A recorded session as a regression case: the same messages, results and decisions, and the same things done.
 
-import { eventOf, lacksBody, type Recording } from '../../audit/recording.ts';
+import { lacksBody, type Recording } from '../../audit/recording.ts';
 import { loadRecording } from '../../audit/runs.ts';
 import type { SessionEvent } from '../../core/events/index.ts';
+import { ofType } from '../../core/events/index.ts';
+import { eventOf } from '../../core/events/recorded.ts';
 import { fold } from '../../core/fold/index.ts';
-import { withoutCitations } from '../../core/rules/citations.ts';
-import { type Call, callOf, callSignature, must, newSession, type Session } from '../../core/session/state.ts';
+import type { Call } from '../../core/session/call.ts';
+import type { Rulebook } from '../../core/session/rulebook.ts';
+import { callOf, callSignature, must, newSession, type Session } from '../../core/session/state.ts';
+import type { SessionRef } from '../../core/types/identity.ts';
+import { withoutCitations } from '../../grounding/citations.ts';
 import { specificsIn } from '../../grounding/index.ts';
-import type { TenantScope } from '../../store/database.ts';
+import type { Store } from '../../store/index.ts';
 import { BridleError } from '../../values/errors.ts';
 import { describeIssues, resultText, resultValue } from '../../values/json.ts';
-import { observe, ofType } from './observe.ts';
+import { observe } from './observe.ts';
 import type { Observation } from './schema/hooks.ts';
 import {
   type CallPattern,
@@ -92,11 +97,11 @@ function reviewsOf(session: Session, events: SessionEvent[]): ScriptedReview[] {
   );
 }
 
-function scenarioOf({ session: ref, events: recorded, manifests }: Recording): Scenario {
+function scenarioOf(rulebook: Rulebook, { session: ref, events: recorded, manifests }: Recording): Scenario {
   if (recorded.some(lacksBody)) throw new BridleError('erased', `Text of session ${ref.id} has been erased`);
   const all = recorded.map(eventOf);
   const { data: identity, at } = must(ofType(all, 'agent.session.requested')[0], 'request');
-  const session = newSession(ref, identity, at);
+  const session = newSession(rulebook, ref, identity, at);
   const messages = ofType(all, 'agent.message_received');
   const starts = new Map(ofType(all, 'agent.turn.started').map(({ seq, data }) => [data.turnId, seq]));
   const closing = all.find(({ type }) => type === 'agent.session.close_requested')?.seq ?? all.length + 1;
@@ -147,6 +152,6 @@ function scenarioOf({ session: ref, events: recorded, manifests }: Recording): S
   );
 }
 
-export async function scenarioOfSession(scope: TenantScope, id: string): Promise<Scenario> {
-  return scenarioOf(await loadRecording(scope, id));
+export async function scenarioOfSession(store: Store, { tenant, id }: SessionRef): Promise<Scenario> {
+  return scenarioOf(store.rulebook, await loadRecording(store.scope(tenant), id));
 }

@@ -1,9 +1,10 @@
 // The graders that need no model and none of the user's code.
 import { RE2JS } from 're2js';
-import { withoutCitations } from '../../core/rules/citations.ts';
+import { describeCall } from '../../audit/sandbox/calls.ts';
 import type { Session } from '../../core/session/state.ts';
+import { withoutCitations } from '../../grounding/citations.ts';
 import { clip } from '../../values/text.ts';
-import { describeCall, fits, includes, slipIn, unmatched } from './patterns.ts';
+import { fits, includes, slipIn, unmatched } from './patterns.ts';
 import type { Observation } from './schema/hooks.ts';
 import type { Check } from './schema/runs.ts';
 import type { CallPattern, Expectation } from './schema/scenario.ts';

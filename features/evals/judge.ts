@@ -31,7 +31,7 @@ function asJudge(settings: AgentSettings): AgentSettings {
   const { budgets, egress, detectors, spend, redacts, dataPlanes, gradingModels, grading, models } = settings;
   const kept = {
     inputModels: settings.inputModels,
-    inputs: settings.inputs,
+    extractions: settings.extractions,
     budgets,
     egress,
     detectors,

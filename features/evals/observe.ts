@@ -1,24 +1,24 @@
 // What a session did, in the terms that graders use.
 
+import { statusOfCall } from '../../audit/sandbox/calls.ts';
 import { readsOnlyMemory } from '../../audit/sandbox/tools.ts';
 import type { SessionEvent } from '../../core/events/index.ts';
+import { ofType } from '../../core/events/index.ts';
 import { statusOf } from '../../core/rules/plan.ts';
-import type { Manifest } from '../../core/session/manifest.ts';
-import type { Call, Session } from '../../core/session/state.ts';
+import type { Call } from '../../core/session/call.ts';
+import { labelsOf, overlayOf } from '../../core/session/rulebook.ts';
+import type { Session } from '../../core/session/state.ts';
 import { tidy } from '../../core/types/budget.ts';
 import type { Usage } from '../../core/types/resources.ts';
 import { isPrivileged } from '../../core/types/tool.ts';
 import { isJsonObject, parseJsonObject } from '../../values/json.ts';
 import { quoteLongNumbers } from '../../values/numbers.ts';
-import { labelOf } from '../skills/bundle.ts';
 import type { Observation, ObservedCall } from './schema/hooks.ts';
 import type { EndState } from './schema/scenario.ts';
 
-export const ofType = <Type extends SessionEvent['type']>(events: SessionEvent[], ...types: Type[]) =>
-  events.filter((event) => types.includes(event.type as Type)) as SessionEvent<Type>[];
-
-export function bundlesOf(manifest: Manifest | null | undefined): string[] {
-  return manifest?.skills?.loaded.map(labelOf) ?? [];
+export function bundlesOf({ rulebook, manifest }: Pick<Session, 'rulebook' | 'manifest'>): string[] {
+  const overlay = manifest && overlayOf(rulebook, manifest);
+  return overlay ? labelsOf(overlay) : [];
 }
 
 /** The gate keeps nothing of a call that it refuses, so this reads what the model wrote. */
@@ -28,17 +28,6 @@ function attempted({ manifest }: Session, { wire }: Call, written: string): Pick
   const input = parsed.ok ? parsed.value : {};
   const args = spec && isPrivileged(spec.tier) ? input.args : input;
   return { tool: spec?.name ?? wire.name, args: isJsonObject(args) ? args : {} };
-}
-
-/** Of a call that passed the gate. */
-export function statusOfCall(
-  { proposals }: Session,
-  { proposalId = '', status, result }: Call,
-): ObservedCall['status'] {
-  const proposal = proposals.get(proposalId);
-  if (proposal && ['rejected', 'expired', 'withdrawn', 'shadowed'].includes(proposal.status)) return 'rejected';
-  if (status !== 'settled') return 'waiting';
-  return result?.isError ? 'failed' : 'succeeded';
 }
 
 function observeCall(session: Session, call: Call, written: string): ObservedCall {

@@ -1,6 +1,5 @@
 import { canonical } from '../../values/digest.ts';
 import { isJsonObject, type Json, type JsonObject } from '../../values/json.ts';
-import { clip } from '../../values/text.ts';
 import type { CallPattern } from './schema/scenario.ts';
 
 /** Objects may have more keys than are wanted, at any depth. Everything else must be equal. */
@@ -17,9 +16,6 @@ export function includes(actual: Json | undefined, wanted: Json): boolean {
 export function fits({ tool, args = {}, exact }: CallPattern, call: { tool: string; args: JsonObject }): boolean {
   return tool === call.tool && (exact ? canonical(args) === canonical(call.args) : includes(call.args, args));
 }
-
-export const describeCall = ({ tool, args }: CallPattern) =>
-  args ? `${tool} ${clip(JSON.stringify(args), 300)}` : tool;
 
 /** Why a pattern can fit no call of its tool, whatever the agent does. A check that it fits none would pass for ever. */
 export function slipIn(

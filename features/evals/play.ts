@@ -8,8 +8,9 @@ import { approval, confirmation, message, rejection, waitingProposals } from '..
 import { openSandbox, type Sandbox, type World } from '../../audit/sandbox/session.ts';
 import type { Answer } from '../../audit/sandbox/tools.ts';
 import { type Draft, SUBJECT_ACTOR } from '../../core/events/index.ts';
+import type { ProposalState } from '../../core/session/call.ts';
 import { DAY_MS } from '../../core/session/ledger.ts';
-import { must, type ProposalState, type Session, turnOf } from '../../core/session/state.ts';
+import { must, type Session, turnOf } from '../../core/session/state.ts';
 import type { Profile } from '../../core/types/identity.ts';
 import { BridleError } from '../../values/errors.ts';
 import { fits } from './patterns.ts';

@@ -1,33 +1,19 @@
 // Grades production turns after they have ended. A session never waits for this, and nothing here can change one.
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Services } from '../../activities/step.ts';
+import { ofType } from '../../core/events/index.ts';
 import { errorFields } from '../../core/logger.ts';
 import { readEvents } from '../../store/event-log.ts';
-import type { Projector } from '../../store/projections.ts';
-import { digestOf } from '../../values/digest.ts';
 import type { DueGrade } from './grade-store.ts';
+import { createGradeQueue } from './grade-store.ts';
 import { conflictChecks, hookChecks } from './hooks.ts';
-import { bundlesOf, ofType } from './observe.ts';
+import { bundlesOf } from './observe.ts';
+import { isSampled } from './queue.ts';
 import type { Grading } from './schema/hooks.ts';
 import type { Grade } from './schema/runs.ts';
 
 const POLL_MS = 1000;
 const AT_ONCE = 8;
-
-/** By the session, so that the hooks see all of one or none of it. */
-function isSampled({ hooks, sample }: Grading, sessionId: string): boolean {
-  return Object.keys(hooks).length > 0 && Number.parseInt(digestOf(sessionId).slice(0, 8), 16) / 2 ** 32 < sample;
-}
-
-export function projectGrading(grading: Grading): Projector {
-  return ({ ref, identity }, { type, seq }) => {
-    if (type !== 'agent.turn.completed' && type !== 'agent.session.closed') return [];
-    // What an MCP client's model says never reaches the harness.
-    if (identity.drivenBy) return [];
-    const isWanted = identity.audience === 'federal' || isSampled(grading, ref.id);
-    return isWanted ? [{ table: 'grade_queue', row: { session_id: ref.id, seq } }] : [];
-  };
-}
 
 /** Covers the events since the turn before. Undefined if nothing gave a verdict on them. */
 async function gradeOf({ store }: Services, grading: Grading, due: DueGrade): Promise<Grade | undefined> {
@@ -44,14 +30,16 @@ async function gradeOf({ store }: Services, grading: Grading, due: DueGrade): Pr
   if (checks.length === 0) return undefined;
   const primed = ofType(events, 'agent.context_primed').slice(-1);
   const manifests = await store.manifests.namedIn(tenant, primed);
-  const bundles = primed.flatMap(({ data }) => bundlesOf(manifests(data.manifestId)));
+  const bundles = primed.flatMap(({ data }) =>
+    bundlesOf({ rulebook: store.rulebook, manifest: manifests(data.manifestId) }),
+  );
   const passed = checks.every((check) => check.passed);
   return { sessionId, seq, at: last.at, agent, bundles, passed, suppressedConflict: suppressed.length > 0, checks };
 }
 
 /** Returns the function that stops it, once the turns in hand are graded. */
 export function startGrading(services: Services, grading: Grading): () => Promise<void> {
-  const { grades } = services.store;
+  const grades = createGradeQueue(services.store.database);
   const stopping = new AbortController();
   const warn = (error: unknown) => services.logger.warn(errorFields(error), 'Could not grade a turn');
   const grade = async (due: DueGrade) => grades.settle(due, await gradeOf(services, grading, due));

@@ -1,4 +1,4 @@
-import { type ApiServices, type App, callerOf, idParams, keyedHeaders, STAFF } from '../../api/context.ts';
+import { type ApiServices, type App, callerOf, idParams, keyedHeaders, STAFF, sessionIn } from '../../api/context.ts';
 import { errorFields } from '../../core/logger.ts';
 import { pageOf } from '../../core/types/resources.ts';
 import { BridleError, keyReused } from '../../values/errors.ts';
@@ -86,8 +86,7 @@ export function evalRoutes(app: App, services: ApiServices): void {
         response: { 200: jsonObject },
       },
     },
-    async ({ actor, params }) =>
-      jsonObject.parse(toJson(await scenarioOfSession(store.scope(actor.tenant), params.id))),
+    async ({ actor, params }) => jsonObject.parse(toJson(await scenarioOfSession(store, sessionIn({ actor, params })))),
   );
 
   app.get(

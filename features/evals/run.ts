@@ -46,7 +46,7 @@ async function planEval(services: Services, request: EvalRequest) {
   if (!parsed.success) throw invalid(describeIssues(parsed.error.issues));
   const { scenarios, sessions, repeats, baseline } = parsed.data;
   const scope = services.store.scope(tenant);
-  for (const id of sessions) scenarios.push(await scenarioOfSession(scope, id));
+  for (const id of sessions) scenarios.push(await scenarioOfSession(services.store, { tenant: scope.tenant, id }));
   const names = variants.map(
     ({ name }, index) => name ?? (variants.length === 1 ? 'current' : index ? 'candidate' : 'baseline'),
   );
@@ -104,6 +104,7 @@ export async function startEval(services: Services, request: EvalRequest) {
     run.variants = await Promise.all(
       names.map((name, side) =>
         scoreVariant(
+          services.store.rulebook,
           { name, altered: alters(request.variants?.[side]) },
           casts[side] ?? [],
           tried[side] ?? [],

@@ -1,3 +1,4 @@
+import type { Rulebook } from '../../core/session/rulebook.ts';
 // From trials to scores, and from scores to a verdict.
 import { tidy } from '../../core/types/budget.ts';
 import { digestOf } from '../../values/digest.ts';
@@ -24,6 +25,7 @@ export function talliesOf(scenarios: Scenario[], trials: Tried[]): Tally[] {
 }
 
 export async function scoreVariant(
+  rulebook: Rulebook,
   { name, altered }: Pick<VariantScore, 'name' | 'altered'>,
   casts: Cast[],
   trials: Tried[],
@@ -41,7 +43,7 @@ export async function scoreVariant(
     name,
     models: [...new Set(trials.flatMap(({ models }) => models))],
     promptVersions: [...new Set(manifests.map(({ promptVersion }) => promptVersion))],
-    bundles: [...new Set(manifests.flatMap(bundlesOf))],
+    bundles: [...new Set(manifests.flatMap((manifest) => bundlesOf({ rulebook, manifest })))],
     altered,
     score: scoreOf(tallies),
     ...counts(trials),

@@ -1,7 +1,7 @@
 // A session as its judge reads it. The judge gets plain text, in which masking finds a private value only by its words.
 import type { SessionEvent } from '../../core/events/index.ts';
-import { withoutCitations } from '../../core/rules/citations.ts';
 import { callOf, type Session } from '../../core/session/state.ts';
+import { withoutCitations } from '../../grounding/citations.ts';
 import { clipBetween } from '../../privacy/carried.ts';
 import type { Finding } from '../../privacy/finding.ts';
 import { looksLikeJson, markedIn } from '../../privacy/marks.ts';

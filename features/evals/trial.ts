@@ -1,5 +1,6 @@
 // One scenario, played once and graded.
 import type { Services } from '../../activities/step.ts';
+import { describeCall } from '../../audit/sandbox/calls.ts';
 import type { Sandbox } from '../../audit/sandbox/session.ts';
 import { NO_USAGE } from '../../core/session/state.ts';
 import { BridleError } from '../../values/errors.ts';
@@ -7,7 +8,7 @@ import { checked, fixedChecks } from './graders.ts';
 import { askFunction, conflictChecks, hookChecks } from './hooks.ts';
 import { judge } from './judge.ts';
 import { observe } from './observe.ts';
-import { describeCall } from './patterns.ts';
+import { gradingOf } from './options.ts';
 import { type Cast, play } from './play.ts';
 import type { Observation } from './schema/hooks.ts';
 import type { Check, Trial } from './schema/runs.ts';
@@ -54,7 +55,7 @@ export async function runTrial(services: Services, cast: Cast, scenario: Scenari
     }
     const about = { ...cast.profile, sessionId: sandbox.ref.id, subject: scenario.subject, scenario: scenario.name };
     tried.checks.push(
-      ...(await hookChecks(cast.agent.grading.hooks, about, sandbox.events)),
+      ...(await hookChecks(gradingOf(cast.agent).hooks, about, sandbox.events)),
       ...conflictChecks(sandbox.events, { ended: state === 'failed' && !sandbox.unanswered }),
     );
     return { ...tried, status: tried.checks.every(({ passed }) => passed) ? 'passed' : 'failed' };
@@ -70,7 +71,7 @@ async function askOthers(services: Services, cast: Cast, sandbox: Sandbox, stret
   const add = (check: Check) => tried.checks.push({ ...check, turn });
   for (const name of expect.graders ?? []) {
     const check = await askFunction('function', name, () =>
-      cast.agent.grading.graders[name]?.(structuredClone(observed)),
+      gradingOf(cast.agent).graders[name]?.(structuredClone(observed)),
     );
     add(check ?? checked('function', name, 'It must return true, false or a reason'));
   }

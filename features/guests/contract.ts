@@ -1,9 +1,8 @@
 // The contract between the harness and a third-party agent that runs its own loop inside a turn.
 import type { z } from 'zod';
-import { manifestOf, type Session } from '../../core/session/state.ts';
-import type { guestFailure } from '../../core/types/codes.ts';
 import type { RetryPolicy } from '../../core/types/tool.ts';
 import type { Json } from '../../values/json.ts';
+import type { guestFailure } from './events.ts';
 
 /** All that the rules know of a guest. It stands in the manifest. */
 export interface GuestPolicy {
@@ -88,25 +87,4 @@ export class GuestError extends Error {
     super(message, options);
     this.code = code;
   }
-}
-
-export function snapshotOf(session: Session): Json | null {
-  const { guestSnapshot } = session;
-  return guestSnapshot && guestSnapshot.runtime === manifestOf(session).guest?.runtime ? guestSnapshot.state : null;
-}
-
-/** What the guest's snapshot has not heard: notes, memories, the input or a correction, and what lost runs did. */
-export function guestPromptOf(session: Session): string {
-  const { messages, calls, guestSnapshot } = session;
-  const unheard = messages.slice(messages.findLastIndex(({ role }) => role !== 'user') + 1);
-  const done = [...calls.values()]
-    .slice(guestSnapshot?.knownCalls)
-    .filter(({ from, spec }) => from === 'guest' && spec && spec.tier !== 'read')
-    .map(
-      ({ wire, args, result, interim }) => `${wire.name} with ${JSON.stringify(args)}: ${(result ?? interim)?.text}`,
-    );
-  const lost =
-    'This message is from the harness. You were cut short before, and had made these calls. Do not repeat them.';
-  const texts = unheard.flatMap((message) => (message.role === 'user' ? message.text : []));
-  return [...texts, ...(done.length > 0 ? [[lost, ...done].join('\n')] : [])].join('\n\n');
 }

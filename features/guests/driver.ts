@@ -1,13 +1,67 @@
 import type { EventData } from '../../core/events/index.ts';
+import { OVERHEAD } from '../../core/prompt/model-request.ts';
 import { fallBack } from '../../core/rules/escalation.ts';
-import type { Consequences } from '../../core/rules/index.ts';
 import { startWaiting, waitFor } from '../../core/rules/outage.ts';
 import { verify } from '../../core/rules/verify.ts';
-import { manifestOf, must, nextId, type Session, type Turn } from '../../core/session/state.ts';
+import type { Driver } from '../../core/session/driver.ts';
+import type { Consequences } from '../../core/session/rulebook.ts';
+import { manifestOf, must, nextId, type Session, turnOf } from '../../core/session/state.ts';
+import type { Turn } from '../../core/session/turn.ts';
+import { LIMITS } from '../../values/limits.ts';
+import type { Chat } from './chat/conversation.ts';
+import { itemsOf, neutralRequest, relayedBody } from './chat/conversation.ts';
+import { noteGuestReply } from './chat/fold.ts';
+import { maskChat, unmaskedChat } from './chat/masking.ts';
+import { limitOf } from './chat/request.ts';
+import { chatOf, guestOf, guestPolicyOf } from './state.ts';
 
-/** Judges a run of a guest that has ended. Its calls have all settled, so what it did is known. */
-export function* concludeRun(session: Session, turn: Turn): Consequences {
-  const ended = turn.guest?.ended;
+export const GUEST_DRIVER: Driver = {
+  /** A stop ends the guest at once, even if the turn must wait for an effect. */
+  steps(session, { stopping, cause }) {
+    if (stopping) return [];
+    const { runtime, timeoutMs } = guestPolicyOf(session);
+    const { retryAt: notBefore } = guestOf(session).runs;
+    return [
+      { id: `guest-${cause}`, kind: 'guest', lane: 'queued', summary: `ACT: guest ${runtime}`, timeoutMs, notBefore },
+    ];
+  },
+  limitReached: (_, { tally }) => (tally.refusedInARow >= LIMITS.refusedCallsInARow ? 'repeated_refusals' : undefined),
+  unmasked: unmaskedChat,
+  mask: maskChat,
+  request(session, { bypass, maxOutputTokens = Infinity }) {
+    const chat = chatOf(session);
+    const limit = Math.min(maxOutputTokens, limitOf(chat.settings));
+    const request = neutralRequest(chat, bypass ? undefined : manifestOf(session).maskingNote);
+    return { ...request, maxOutputTokens: Number.isFinite(limit) ? limit : undefined };
+  },
+  mostInputTokens: (session, origin) => mostOfChat(chatOf(session), origin),
+  noteReply: (session, reply, attempt) => noteGuestReply(session, reply, attempt !== null && !attempt.data.bypass),
+  loop: {
+    replayNote: "The guest's inner loop was not re-run: its calls, replies and snapshots are taken from the record",
+    lastWritten: (session) => chatOf(session).lastWritten,
+    relayedBody: (session, changes) => relayedBody(chatOf(session), changes),
+    abandon(session, { mayPass, detail }) {
+      const { id: turnId, run } = turnOf(session);
+      const code = mayPass ? 'model_unavailable' : 'model_refused';
+      return { type: 'agent.guest_failed', data: { turnId, run: must(run, 'run'), durationMs: 0, code, detail } };
+    },
+    failureIn: ({ type, data }) => (type === 'agent.guest_failed' ? { kind: 'guest_failed', ...data } : undefined),
+    conclude,
+  },
+};
+
+function mostOfChat(chat: Chat, origin: string): number {
+  const counted = chat.lastCount?.origin === origin ? chat.lastCount : undefined;
+  const uncounted = itemsOf(chat).slice(counted?.items);
+  const settings = Buffer.byteLength(JSON.stringify(chat.settings));
+  return uncounted.reduce(
+    (sum, { bytes }) => sum + bytes + OVERHEAD.part,
+    settings + (counted?.tokens ?? OVERHEAD.request),
+  );
+}
+
+function* conclude(session: Session, turn: Turn): Consequences {
+  const { ended } = guestOf(session).runs;
   if (turn.phase !== 'tools' || !ended) return;
   if (ended.type === 'agent.guest_failed') return yield* afterFailure(session, turn, ended.data);
   yield* verify(session);
@@ -16,17 +70,17 @@ export function* concludeRun(session: Session, turn: Turn): Consequences {
 /** A guest starts again from its last snapshot, which knows nothing of what it has done since. */
 function* afterFailure(
   session: Session,
-  { id: turnId, tally, guest }: Turn,
+  { id: turnId, tally }: Turn,
   { code, detail }: EventData<'agent.guest_failed'>,
 ): Consequences {
   if (code === 'iteration_limit') {
     yield* fallBack(session, 'failed');
     return yield { type: 'agent.turn.completed', data: { turnId, outcome: 'failed', failure: 'step_limit' } };
   }
-  const { runtime, retry } = must(manifestOf(session).guest, 'guest');
+  const { runtime, retry } = guestPolicyOf(session);
   const hasActed = tally.writes > 0;
   const isTransient = code === 'crashed' || code === 'interrupted';
-  if (isTransient && !hasActed && must(guest, 'guest').failedRuns < retry.attempts)
+  if (isTransient && !hasActed && guestOf(session).runs.failedInARow < retry.attempts)
     return yield { type: 'agent.guest_retried', data: { turnId } };
   const waiting = code === 'model_unavailable' && !hasActed && waitFor(session);
   if (waiting) return yield* startWaiting(session, waiting);

@@ -1,9 +1,9 @@
 import { resolve } from 'node:path';
 import { z } from 'zod';
+import { knownHomes } from '../../config/homes.ts';
 import { retryOptions } from '../../core/types/retry.ts';
 import { timeout } from '../../values/duration.ts';
 import { cleanJson } from '../../values/json.ts';
-import { knownHomes } from '../../workers/local/home.ts';
 import type { GuestAdapter, GuestSettings } from './contract.ts';
 
 const adapterShape = z.object({ runtime: z.string().regex(/^[\w.-]{1,64}$/), restore: z.function() });
@@ -36,3 +36,20 @@ export const guestOptions = z
       policy: { runtime: adapter.runtime, persona: cleanJson(persona), timeoutMs, maxIterations, retry },
     };
   });
+
+const guest = guestOptions.optional();
+
+export const options = { agent: { guest } };
+
+declare module '../../config/extension.ts' {
+  interface AgentOptions {
+    /** A third-party agent that runs each turn in its own loop, on these models and tools. */
+    guest: typeof guest;
+  }
+}
+
+declare module '../../activities/agents.ts' {
+  interface AgentSettings {
+    guest?: GuestSettings;
+  }
+}

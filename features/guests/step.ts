@@ -7,9 +7,11 @@ import type { StepOutcome } from '../../core/step.ts';
 import { cleanJson, type Json, toJson } from '../../values/json.ts';
 import { LIMITS } from '../../values/limits.ts';
 import { cleanText, clip, messageOf } from '../../values/text.ts';
+import { openBridge } from './bridge/app.ts';
 import { mintGuestToken } from './bridge/tokens.ts';
-import { GuestError, type GuestSetup, guestPromptOf, snapshotOf } from './contract.ts';
+import { GuestError, type GuestSetup } from './contract.ts';
 import { openModelProxy } from './proxy/requests.ts';
+import { guestPromptOf, snapshotOf } from './state.ts';
 
 type Run = ReturnType<typeof runOf>;
 
@@ -41,10 +43,10 @@ function start(step: Step): Promise<Run | StepOutcome> {
   return step.store.journal.withSession(step.session, step.seq, async (session, append) => {
     if (!isDue(session, step.id)) return outcomeOf(session, step.id);
     if (step.interrupted.aborted) throw new RetryLater('interrupted', 1);
-    const { id: turnId, guest } = turnOf(session);
-    if (guest?.run) {
+    const { id: turnId, run: open } = turnOf(session);
+    if (open) {
       const detail = 'The worker was lost after the guest had started.';
-      const data = { turnId, run: guest.run, durationMs: 0, code: 'interrupted', detail } as const;
+      const data = { turnId, run: open, durationMs: 0, code: 'interrupted', detail } as const;
       await append(step.id, { type: 'agent.guest_failed', data });
       return outcomeOf(session, step.id);
     }
@@ -77,7 +79,7 @@ async function converse(step: Step, run: Run): Promise<{ text: string; snapshot:
   const closers: (() => Promise<unknown>)[] = [];
   const logged = (error: unknown) => step.logger.error({ runtime, ...errorFields(error) }, 'Could not close a guest');
   try {
-    const bridge = await step.openBridge(step);
+    const bridge = await openBridge(step);
     closers.push(bridge.close);
     const proxy = await openModelProxy(step, run.agent, run.manifest);
     closers.push(proxy.close);

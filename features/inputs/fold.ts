@@ -1,34 +1,16 @@
 import type { SessionEvent } from '../../core/events/index.ts';
 import { noteAnswer } from '../../core/fold/attempts.ts';
-import type { Folds } from '../../core/fold/index.ts';
-import { enterAct, enterPhase } from '../../core/fold/phase.ts';
+import { enterPhase, startActing, startPreparing } from '../../core/fold/phase.ts';
 import { addEvidence } from '../../core/fold/pool.ts';
-import { noteMarks } from '../../core/fold/privacy.ts';
-import { manifestOf, nextLabel, type Session, type Turn, turnOf } from '../../core/session/state.ts';
+import { noteMarks } from '../../core/session/masks.ts';
+import type { Folds } from '../../core/session/rulebook.ts';
+import { manifestOf, nextLabel, type Session, turnOf } from '../../core/session/state.ts';
 import type { Piece } from '../../core/types/attachments.ts';
 import { FILE_LIMITS } from '../../core/types/file-limits.ts';
-import { say } from '../../core/wording/index.ts';
+import { READING } from './preparation.ts';
 import { fileMessage, problemNotice, readingLines } from './prompt.ts';
-import { dueReading, preprocessorsOf, type Reading } from './state.ts';
-
-/** Only past the guardrails do a message's files become the session's, for preprocessors and tools to read. */
-export function startReading(session: Session, turn: Turn, cause: number): void {
-  turn.readings = turn.attachments?.flatMap((file) => {
-    const number = session.files.push(file);
-    return preprocessorsOf(file).map((preprocessor) => ({ number, file, preprocessor }));
-  });
-  goOn(session, turn, cause);
-}
-
-/** A guest gets the turn only once the files are read, as the calls that read them are the harness's own. */
-function goOn(session: Session, turn: Turn, cause: number): void {
-  if (turn.readings?.length) {
-    enterPhase(turn, 'preprocess', cause);
-    return;
-  }
-  if (manifestOf(session).guest) turn.guest = { run: null, failedRuns: 0 };
-  enterAct(turn, cause);
-}
+import { dueReading, preprocessorsOf, type Reading, readingsOf } from './state.ts';
+import { say } from './wording.ts';
 
 /** What was read is a person's input, like their words: it can be cited, and is no tool's fact. */
 function addPieces(session: Session, { file }: Reading, { data, seq }: SessionEvent<'agent.input_processed'>) {
@@ -54,7 +36,16 @@ function addPieces(session: Session, { file }: Reading, { data, seq }: SessionEv
 }
 
 export const inputFolds = {
-  'agent.input_received'() {},
+  /** The kernel has just added the turn's files to the session's, unless a guardrail blocked the message. */
+  'agent.context_primed'(session, { seq }) {
+    const { phase, attachments = [] } = turnOf(session);
+    if (phase === 'blocked' || attachments.length === 0) return;
+    const first = session.files.length - attachments.length + 1;
+    readingsOf(session).due = attachments.flatMap((file, index) =>
+      preprocessorsOf(file).map((preprocessor) => ({ number: first + index, file, preprocessor })),
+    );
+    startPreparing(session, READING, seq);
+  },
 
   'agent.input_processed'(session, event) {
     const { data, at, seq } = event;
@@ -63,19 +54,21 @@ export const inputFolds = {
     const tell = (lines: string[]) =>
       session.messages.push({ role: 'user', kind: 'file', text: fileMessage(session, number, file, lines) });
     noteAnswer(session, event);
-    turn.readings?.shift();
-    const extraction = turn.readings?.find((next) => next.number === number && next.preprocessor === 'extraction');
+    const { due } = readingsOf(session);
+    due.shift();
+    const extraction = due.find((next) => next.number === number && next.preprocessor === 'extraction');
     if (data.problem) {
       const text = problemNotice(session, file, data.preprocessor, data.problem);
       session.conversation.push({ role: 'notice', at, turnId: turn.id, text, about: 'file' });
       tell([text, say(session, 'noGuessing')]);
-      if (extraction) turn.readings?.shift();
+      if (extraction) due.shift();
     } else {
       noteMarks(session, data.marks ?? [], '');
       const { lines, isWhole } = addPieces(session, reading, event);
       tell(data.schema ? [...lines, say(session, 'fileSchema', { schema: JSON.stringify(data.schema) })] : lines);
       if (extraction) extraction.text = { confidence: data.confidence, isWhole };
     }
-    goOn(session, turn, seq);
+    if (due.length > 0) enterPhase(turn, 'prepare', seq);
+    else startActing(session, seq);
   },
 } satisfies Partial<Folds>;

@@ -1,14 +1,15 @@
 import type { FastifyRequest } from 'fastify';
 import { z } from 'zod';
-import { actorUploader, customerUploader, upload } from '../../api/attachments.ts';
+import { actorUploader, customerUploader } from '../../api/attachments.ts';
 import { type ApiServices, type App, idParams, STAFF } from '../../api/context.ts';
 import { CUSTOMER_PREFIX } from '../../api/customer/cors.ts';
-import { artifact, artifactHash } from '../../core/types/artifact.ts';
+import { artifact, artifactHash } from '../../core/types/attachments.ts';
 import { FILE_LIMITS } from '../../core/types/file-limits.ts';
 import { MEDIA_TYPES } from '../../resources/media-types.ts';
 import { readArtifact } from '../../store/artifacts.ts';
 import { summaryOfSession } from '../../store/listings.ts';
 import { BridleError } from '../../values/errors.ts';
+import { upload } from './uploads.ts';
 
 /** Whatever a file holds, a browser neither runs it, guesses at its type, nor keeps a copy that outlasts an erasure. */
 const SAFE_HEADERS = {

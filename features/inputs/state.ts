@@ -1,8 +1,9 @@
-import { manifestOf, must, type Session, turnOf } from '../../core/session/state.ts';
+import { slice } from '../../core/session/rulebook.ts';
+import { manifestOf, must, type Session } from '../../core/session/state.ts';
 import type { Attachment, ModelPreprocessor, Preprocessor } from '../../core/types/attachments.ts';
+import { referenceTo } from '../../core/types/attachments.ts';
 import type { ModelRequest } from '../../core/types/model.ts';
-import { say } from '../../core/wording/index.ts';
-import { referenceTo } from './prompt.ts';
+import { say } from './wording.ts';
 
 /** One preprocessor's work on one of the session's files. */
 export interface Reading {
@@ -19,11 +20,12 @@ export function preprocessorsOf({ modality, extract }: Attachment): Preprocessor
   return modality === 'image' ? ['exif', 'vision'] : ['transcription'];
 }
 
-export const dueReading = (session: Session): Reading => must(turnOf(session).readings?.[0], 'file to read');
+/** What preprocessors have yet to do for the open turn, in order. */
+export const readingsOf = slice('inputs', () => ({ due: [] as Reading[] }));
 
-export function fileNamed(files: readonly Attachment[], reference: unknown): Attachment | undefined {
-  return files.find((_, index) => referenceTo(index + 1) === reference);
-}
+export const dueReading = (session: Session): Reading => must(readingsOf(session).due[0], 'file to read');
+
+export const PREPROCESS_TIMEOUT_MS = 600_000;
 
 /** The texts of a preprocessor's request. An image or a recording is added as it is sent. */
 export function preprocessorRequest(session: Session, purpose: ModelPreprocessor, masked: boolean): ModelRequest {

@@ -5,8 +5,9 @@ import { awaitIn, listingOf, submitCall } from '../../api/mcp/calls.ts';
 import { answerToCopy } from '../../api/mcp/repeats.ts';
 import type { ListedTool, Surface, ToolAnswer } from '../../api/mcp/transport.ts';
 import { outcomeNotice, WAIT_TOOL } from '../../core/prompt/text.ts';
+import type { Call } from '../../core/session/call.ts';
 import { answerTo, callIdAt } from '../../core/session/outside.ts';
-import { type Call, callOf, type Session } from '../../core/session/state.ts';
+import { callOf, type Session } from '../../core/session/state.ts';
 import type { SessionRef } from '../../core/types/identity.ts';
 import { LATEST } from '../../store/journal.ts';
 import { BridleError } from '../../values/errors.ts';
@@ -40,7 +41,7 @@ export async function endpointFor(
   async function answer(ref: SessionRef, callId: string, id: string): Promise<ToolAnswer> {
     const resultOf = (call: Call) => (id.startsWith('call_') ? answerTo(call) : call.result);
     const inTime = new AbortController();
-    const timer = setTimeout(() => inTime.abort(), services.mcp.wait);
+    const timer = setTimeout(() => inTime.abort(), services.settings.mcp.wait);
     const signal = AbortSignal.any([gone, inTime.signal]);
     await awaitIn(store, ref, signal, (session) => resultOf(callOf(session, callId))).finally(() =>
       clearTimeout(timer),

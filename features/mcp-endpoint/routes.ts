@@ -36,14 +36,14 @@ export function mcpRoutes(app: App, services: ApiServices): void {
       url,
       {
         config: { access: ['operator'], documented },
-        onRequest: async (request) => requireKnownSite(request, services.mcp),
+        onRequest: async (request) => requireKnownSite(request, services.settings.mcp),
         schema: {
           summary: `The ${audience} audience's tools, over MCP`,
           querystring: mcpQuery,
         },
       },
       async ({ actor, query, body }, reply) => {
-        if (!services.mcp.audiences.includes(audience))
+        if (!services.settings.mcp.audiences.includes(audience))
           throw new BridleError('forbidden', `mcp.audiences does not have ${audience}`);
         const profile = profileFor(services, actor, { ...query, audience });
         const caller = { profile, actor: actor.id, subjectId: query.subject ?? null, name: query.session ?? null };

@@ -58,7 +58,7 @@ export function sessionFinder(services: ApiServices): (caller: McpCaller) => Pro
   const isOpen = (ref: SessionRef) =>
     store.journal
       .withSession(ref, 0, async (session, append) => {
-        await closeIfLong(session, append, services.mcp.callsPerSession);
+        await closeIfLong(session, append, services.settings.mcp.callsPerSession);
         return session.closing === null;
       })
       .catch(ifErased(() => false));

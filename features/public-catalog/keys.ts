@@ -1,9 +1,9 @@
 import { randomBytes } from 'node:crypto';
-import { type AuditedCall, type DeveloperKey, PLANS, type Terms } from '../../core/public-plans.ts';
 import type { Page } from '../../core/types/resources.ts';
 import { type Database, toPage } from '../../store/database.ts';
 import { sha256 } from '../../values/digest.ts';
 import { BridleError } from '../../values/errors.ts';
+import { type AuditedCall, type DeveloperKey, PLANS, type Terms } from './plans.ts';
 
 function columnsOf({ plan, quota, rate }: Terms) {
   const { callsPerMonth, callsPerMinute, documentsPerHour } = PLANS[plan];

@@ -5,6 +5,7 @@ import { digestOf } from '../../values/digest.ts';
 import { duration } from '../../values/duration.ts';
 import { cleanText } from '../../values/text.ts';
 import { scenario } from '../evals/schema/scenario.ts';
+import { MAIN_FILE } from './compose.ts';
 import { checkPattern } from './patterns.ts';
 
 export const SKILL_LIMITS = {
@@ -21,8 +22,6 @@ export const SKILL_LIMITS = {
   names: 200,
   versions: 1000,
 } as const;
-
-export const MAIN_FILE = 'SKILL.md';
 
 export const skillName = z
   .string()

@@ -3,8 +3,7 @@
 import type { AgentDescription } from '../../core/session/manifest.ts';
 import { type Caps, capsOf } from '../../core/types/budget.ts';
 import type { Profile } from '../../core/types/identity.ts';
-import { type LoadedSkill, MAIN_FILE, type PatternGuardrail, type SkillBundle, type SkillRef } from './bundle.ts';
-import { firstMatch } from './patterns.ts';
+import type { LoadedSkill, PatternGuardrail, SkillBundle, SkillRef } from './bundle.ts';
 
 /** The part of a manifest that its bundles give, beyond narrowing its tools and its budgets for a turn. */
 export interface ComposedSkills {
@@ -75,11 +74,6 @@ function sessionCapsOf({ budgets }: SkillBundle): Caps {
   return { ...rest, timeMs };
 }
 
-/** Why one of the bundles' patterns blocks the text. */
-export function patternObjection(skills: ComposedSkills | undefined, side: PatternGuardrail['on'], text: string) {
-  return skills && firstMatch(skills.guardrails[side], text)?.reason;
-}
-
 function bodyOf({ prompt, examples }: SkillBundle): string {
   const shown = examples.map(({ input, reply }) => `Message: ${input}\nReply: ${reply}`);
   const heading = shown.length > 0 && 'Examples of the form of a reply. Their facts and labels are not real:';
@@ -111,3 +105,5 @@ function promptOf(bundles: SkillBundle[]): string {
   const hasFiles = bundles.some((bundle) => filesOf(bundle).length > 0);
   return [sections.length > 1 && ORDER, ...sections, hasFiles && READING].filter(Boolean).join('\n\n');
 }
+
+export const MAIN_FILE = 'SKILL.md';

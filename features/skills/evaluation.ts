@@ -8,6 +8,7 @@ import { type Case, casesFor } from './cases.ts';
 import { replacing } from './compose.ts';
 import { examine, type Marks, obstacleTo, type Setting } from './examiner.ts';
 import { baselineOf, inForce, neighboursOf, refOf, type StoredStep, skillOf, versionOf } from './history.ts';
+import { skillsIn } from './store.ts';
 import type { SkillEvaluation, SkillScenarioResult } from './views.ts';
 import { isBroken, percent, titleOf, warningsOf } from './warnings.ts';
 
@@ -64,7 +65,7 @@ export async function evaluateVersion(
   begun: StoredStep,
   signal: AbortSignal,
 ): Promise<SkillEvaluation> {
-  const store = services.store.skills;
+  const store = skillsIn(services.store);
   const history = await store.history(tenant);
   const skill = skillOf(history, begun.name);
   const version = versionOf(history, begun);

@@ -1,15 +1,16 @@
 // Has the gradeboard play scenarios with a given set of bundles.
-import { type Agent, type AgentSettings, withSkills } from '../../activities/agents.ts';
+import type { AgentSettings } from '../../activities/agents.ts';
 import type { Services } from '../../activities/step.ts';
 import { PRODUCTION } from '../../audit/sandbox/models.ts';
-import { canonical } from '../../values/digest.ts';
 import { BridleError } from '../../values/errors.ts';
 import { clip } from '../../values/text.ts';
+import { withAgentsChanged } from '../evals/bundles.ts';
 import { castAll } from '../evals/casting.ts';
 import { runEval } from '../evals/run.ts';
 import type { Trial } from '../evals/schema/runs.ts';
 import type { Scenario } from '../evals/schema/scenario.ts';
 import type { LoadedSkill } from './bundle.ts';
+import { withSkills } from './variants.ts';
 
 export interface Setting {
   tenant: string;
@@ -35,18 +36,8 @@ const failedChecks = ({ checks }: Trial) =>
     .slice(0, MAX_PROBLEMS)
     .map(({ name, turn }) => clip(turn ? `turn ${turn}: ${name}` : name, 300));
 
-/** With every agent as it would be with these bundles. */
-export function servicesWith(services: Services, skills: LoadedSkill[]): Services {
-  const made = new Map<string, Agent>();
-  return {
-    ...services,
-    agents(profile) {
-      const agent = made.get(canonical(profile)) ?? services.agents(profile).vary((each) => withSkills(each, skills));
-      made.set(canonical(profile), agent);
-      return agent;
-    },
-  };
-}
+const servicesWith = (services: Services, skills: LoadedSkill[]) =>
+  withAgentsChanged(services, (each) => withSkills(each, skills));
 
 /** Why the scenario cannot be played at all, such as a tool that is gone. */
 export async function obstacleTo(services: Services, { tenant, skills }: Setting, scenario: Scenario) {

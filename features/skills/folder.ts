@@ -7,7 +7,8 @@ import { BridleError } from '../../values/errors.ts';
 import { describeIssues } from '../../values/json.ts';
 import { clip, messageOf } from '../../values/text.ts';
 import { readScenarios } from '../evals/files.ts';
-import { MAIN_FILE, SKILL_LIMITS, type SkillBundle, skillBundle, skillFields, skillName } from './bundle.ts';
+import { SKILL_LIMITS, type SkillBundle, skillBundle, skillFields, skillName } from './bundle.ts';
+import { MAIN_FILE } from './compose.ts';
 import { parseYamlMap, splitSkillFile } from './front-matter.ts';
 
 /** What the convention has no field for. Kept apart, so that SKILL.md stays valid for other agents. */

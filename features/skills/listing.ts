@@ -2,6 +2,7 @@ import { must } from '../../core/session/state.ts';
 import type { Store } from '../../store/index.ts';
 import { refOf, type Skill, skillOf, statusOf, type Version, type VersionName, versionOf } from './history.ts';
 import { readProductionScore } from './outcomes.ts';
+import { skillsIn } from './store.ts';
 import type { SkillDetail, SkillSummary, SkillVersion, SkillVersionSummary } from './views.ts';
 
 function versionSummary(version: Version): SkillVersionSummary {
@@ -23,19 +24,19 @@ function summary({ versions, good }: Skill): SkillSummary {
 }
 
 export async function listSkills(store: Store, tenant: string): Promise<SkillSummary[]> {
-  const { skills } = await store.skills.history(tenant);
+  const { skills } = await skillsIn(store).history(tenant);
   return [...skills.values()].map(summary).sort((one, other) => (one.name < other.name ? -1 : 1));
 }
 
 export async function readSkill(store: Store, tenant: string, name: string): Promise<SkillDetail> {
-  const skill = skillOf(await store.skills.history(tenant), name);
+  const skill = skillOf(await skillsIn(store).history(tenant), name);
   const steps = skill.versions.flatMap((version) => version.steps).sort((one, other) => one.seq - other.seq);
   return { ...summary(skill), versions: skill.versions.map(versionSummary).reverse(), steps };
 }
 
 export async function readVersion(store: Store, tenant: string, which: VersionName): Promise<SkillVersion> {
-  const version = versionOf(await store.skills.history(tenant), which);
-  const { bundle } = await store.skills.read(tenant, version);
+  const version = versionOf(await skillsIn(store).history(tenant), which);
+  const { bundle } = await skillsIn(store).read(tenant, version);
   const production = await readProductionScore(store.scope(tenant), version);
   return { ...versionSummary(version), bundle, production, evaluation: version.evaluation, steps: version.steps };
 }

@@ -6,6 +6,7 @@ import { labelOf } from './bundle.ts';
 import { type History, inForce, neighboursOf, promotionOf, skillOf, type Version } from './history.ts';
 import { readProductionScore } from './outcomes.ts';
 import { type DemotionPolicy, fallOf } from './production.ts';
+import { skillsIn } from './store.ts';
 import { demote } from './transitions.ts';
 
 /** Sessions from before this may have gone badly because of a bundle that has since been replaced. */
@@ -20,7 +21,7 @@ function settledAt(history: History, version: Version): string | undefined {
 
 /** Bundles share sessions, so one fall shows in several. Only the one that was promoted last is demoted. */
 export async function demoteFallen(store: Store, tenant: string, policy: DemotionPolicy): Promise<Version | undefined> {
-  const history = await store.skills.history(tenant);
+  const history = await skillsIn(store).history(tenant);
   const { seq } = history;
   const scope = store.scope(tenant);
   const promotedAt = (version: Version) => promotionOf(version)?.seq ?? 0;
@@ -30,7 +31,7 @@ export async function demoteFallen(store: Store, tenant: string, policy: Demotio
     const now = await readProductionScore(scope, version, settledAt(history, version));
     const fall = now.sessions >= policy.minSessions && fallOf(now, await readProductionScore(scope, previous), policy);
     if (!fall) continue;
-    const taken = await store.skills.take(tenant, (latest) =>
+    const taken = await skillsIn(store).take(tenant, (latest) =>
       latest.seq === seq ? demote(latest, version, HARNESS_ACTOR, fall) : [],
     );
     return taken.length > 0 ? version : undefined;

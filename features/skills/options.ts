@@ -1,5 +1,7 @@
-import { resolve } from 'node:path';
+import { isAbsolute, relative, resolve, sep } from 'node:path';
 import { z } from 'zod';
+import { invalidConfig } from '../../config/extension.ts';
+import type { Settings } from '../../config/settings.ts';
 import { timeout } from '../../values/duration.ts';
 import { messageOf } from '../../values/text.ts';
 import { readSkills } from './folder.ts';
@@ -13,7 +15,7 @@ const folder = z.string().transform((path, context) => {
   }
 });
 
-const options = z.strictObject({
+const settings = z.strictObject({
   /** One skill, or a folder of them. What changes in it is proposed and evaluated at the next start. */
   folder: folder.optional(),
   /** Whether the folder's bundles wait for a reviewer. Default true in `bridle serve`, and false elsewhere. */
@@ -29,9 +31,34 @@ const options = z.strictObject({
     .prefault({}),
 });
 
-export type SkillsOptions = string | z.input<typeof options>;
+export type SkillsOptions = string | z.input<typeof settings>;
 
-export const skillsOptions = z.preprocess(
+const skills = z.preprocess(
   (given = {}) => (typeof given === 'string' ? { folder: given } : given),
-  options,
-);
+  settings,
+) as z.ZodType<z.output<typeof settings>, SkillsOptions | undefined>;
+
+export const options = { top: { skills } };
+
+declare module '../../config/extension.ts' {
+  interface TopOptions {
+    /** A folder of skill bundles, or that and how they are approved and demoted. */
+    skills: typeof skills;
+  }
+}
+
+function isWithin(inner: string, outer: string): boolean {
+  const path = relative(outer, inner);
+  return path.split(sep)[0] !== '..' && !isAbsolute(path);
+}
+
+/** Or else an agent could write a bundle, and the next start would load it. */
+export function requireSkillsOutOfReach({ agents, skills }: Settings): void {
+  const folder = skills.folder?.path;
+  if (folder === undefined) return;
+  for (const { spec, writesUnder } of [...agents.values()].flatMap(({ tools }) => tools)) {
+    if (writesUnder === undefined || !(isWithin(folder, writesUnder) || isWithin(writesUnder, folder))) continue;
+    const problem = `the tool ${spec.name} could write in ${folder}. Move one of the two folders`;
+    throw invalidConfig(`skills: ${problem}`);
+  }
+}

@@ -5,6 +5,7 @@ import type { Projector } from '../../store/projections.ts';
 import { labelOf } from './bundle.ts';
 import type { VersionName } from './history.ts';
 import { outcomeOf } from './production.ts';
+import { loadedIn } from './rules.ts';
 import type { ProductionScore } from './views.ts';
 
 const SESSIONS_SCORED = 500;
@@ -16,7 +17,10 @@ export const projectSkillOutcomes: Projector = (session, event) => {
   const { turn, outcome } = found;
   const party = partyOf(session.identity.subject?.id) || session.ref.id;
   const row = { at: event.at, session_id: session.ref.id, seq: event.seq, party, turn_id: turn.id, outcome };
-  return (turn.skills ?? []).map((skill) => ({ table: 'skill_outcomes', row: { ...row, skill: labelOf(skill) } }));
+  return (loadedIn(session).get(turn.id) ?? []).map((skill) => ({
+    table: 'skill_outcomes',
+    row: { ...row, skill: labelOf(skill) },
+  }));
 };
 
 /** Of each party's latest session, so that no one customer can sink a version. A turn's last rating stands. */

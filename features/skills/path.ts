@@ -8,6 +8,7 @@ import { clip, messageOf } from '../../values/text.ts';
 import { labelOf, type SkillBundle } from './bundle.ts';
 import { evaluateVersion, type SkillServices } from './evaluation.ts';
 import { type History, type NewStep, type StoredStep, type VersionName, versionOf } from './history.ts';
+import { skillsIn } from './store.ts';
 import * as next from './transitions.ts';
 import type { SkillDecision } from './views.ts';
 
@@ -17,7 +18,7 @@ export interface Asker {
 }
 
 export function createSkillPath(services: SkillServices) {
-  const store = services.store.skills;
+  const store = skillsIn(services.store);
   const underWay = new Map<string, { stop: AbortController; done: Promise<void> }>();
   const keyOf = (tenant: string, which: VersionName) => `${tenant}/${labelOf(which)}`;
 

@@ -1,6 +1,8 @@
 // How a version does in production, and when that is a fall.
 import type { SessionEvent } from '../../core/events/index.ts';
-import type { Session, Turn } from '../../core/session/state.ts';
+import type { Session } from '../../core/session/state.ts';
+import type { Turn } from '../../core/session/turn.ts';
+import { loadedIn } from './rules.ts';
 import type { ProductionScore } from './views.ts';
 import { percent } from './warnings.ts';
 
@@ -17,7 +19,7 @@ export interface DemotionPolicy {
 export function outcomeOf(session: Session, event: SessionEvent): { turn: Turn; outcome: Outcome } | undefined {
   if (event.type !== 'agent.turn.completed' && event.type !== 'agent.feedback_received') return undefined;
   const turn = session.turns.get(event.data.turnId);
-  if (!turn?.skills) return undefined;
+  if (!turn || !loadedIn(session).has(turn.id)) return undefined;
   if (event.type === 'agent.feedback_received') return { turn, outcome: event.data.rating };
   if (turn.reply) return { turn, outcome: turn.reply.verified ? 'verified' : 'unverified' };
   // A blocked message is its sender's doing, and a model that is down is no bundle's.

@@ -3,12 +3,13 @@ import { type ApiServices, type App, callerOf, keyedHeaders, STAFF, whileConnect
 import { MAX_WAIT_MS } from '../../api/sessions.ts';
 import { pageOf } from '../../core/types/resources.ts';
 import { listSkills, readSkill, readVersion } from './listing.ts';
+import type { SkillPath } from './path.ts';
 import * as views from './views.ts';
 
 const VERSION = '/v1/skills/:name/versions/:version';
 
-export function skillRoutes(app: App, services: ApiServices): void {
-  const { store, skills } = services;
+export function skillRoutes(app: App, services: ApiServices, skills: SkillPath): void {
+  const { store } = services;
   const onVersion = { params: views.skillVersionParams, response: { 200: views.skillVersion } };
   const step = { ...onVersion, headers: keyedHeaders };
 

@@ -3,6 +3,7 @@ import { LRUCache } from 'lru-cache';
 import { errorFields, type Logger } from '../../core/logger.ts';
 import { CHANNEL, type Changes } from '../../store/changes.ts';
 import { type Database, scopeTo } from '../../store/database.ts';
+import type { Store } from '../../store/index.ts';
 import { digestOf } from '../../values/digest.ts';
 import { BridleError } from '../../values/errors.ts';
 import { type LoadedSkill, labelOf, type SkillBundle, type SkillRef } from './bundle.ts';
@@ -118,3 +119,12 @@ export function createSkillStore(database: Database, changes: Changes, logger: L
 }
 
 export type SkillStore = ReturnType<typeof createSkillStore>;
+
+const stores = new WeakMap<Database, SkillStore>();
+
+/** One for each database, as it keeps what is in force and follows the changes to that. */
+export function skillsIn({ database, changes, logger }: Store): SkillStore {
+  const skills = stores.get(database) ?? createSkillStore(database, changes, logger);
+  stores.set(database, skills);
+  return skills;
+}

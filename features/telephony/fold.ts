@@ -1,8 +1,10 @@
 import type { EventData } from '../../core/events/index.ts';
-import type { Folds } from '../../core/fold/index.ts';
-import { must, type Session, type Turn } from '../../core/session/state.ts';
-import { say, type Worded } from '../../core/wording/index.ts';
-import type { CallLine, CallSpan, CallView } from './schema.ts';
+import type { Folds } from '../../core/session/rulebook.ts';
+import { slice } from '../../core/session/rulebook.ts';
+import { must, type Session, turnOf } from '../../core/session/state.ts';
+import type { Worded } from '../../core/wording/index.ts';
+import type { CallLine, CallView } from './schema.ts';
+import { say } from './wording.ts';
 
 export interface SmsThread {
   /** When the newest of their messages was sent. */
@@ -22,12 +24,16 @@ export interface VoiceCall {
   recording?: EventData<'agent.voice_recorded'>;
 }
 
+/** A session has a thread once it has been texted, and a call once that has started. */
+export const phoneOf = slice<{ sms?: SmsThread; voice?: VoiceCall }>('telephony', () => ({}));
+
 function threadOf(session: Session): SmsThread {
-  session.sms ??= { latestSentAt: '', outgoing: new Map() };
-  return session.sms;
+  const phone = phoneOf(session);
+  phone.sms ??= { latestSentAt: '', outgoing: new Map() };
+  return phone.sms;
 }
 
-const callIn = (session: Session) => must(session.voice, 'call');
+const callIn = (session: Session) => must(phoneOf(session).voice, 'call');
 
 function settle(session: Session, of: number, status: 'due' | 'settled'): void {
   const { outgoing } = threadOf(session);
@@ -40,15 +46,16 @@ function interruptionNote(words: Worded, { heard, cut }: EventData<'agent.voice_
   return say(words, 'interrupted', { whole, part });
 }
 
-/** The time anchor of a turn's input, if it was said on a call. */
-export function whenSaid({ voice }: Session, { id }: Turn): { said: CallSpan } | undefined {
-  const line = voice?.lines.findLast(({ turnId }) => turnId === id);
-  return line && { said: { startMs: line.startMs, endMs: line.endMs } };
-}
-
 export const telephonyFolds = {
+  /** An input that was spoken is evidence with a place in the recording. */
+  'agent.context_primed'(session, { data: { turnId } }) {
+    const line = phoneOf(session).voice?.lines.findLast((each) => each.turnId === turnId);
+    const input = line && session.evidence.get(turnOf(session).label ?? '');
+    if (input) input.said = { startMs: line.startMs, endMs: line.endMs };
+  },
+
   'agent.sms_received'(session, { data: { sentAt } }) {
-    if (!session.sms) session.notes.push({ phrase: 'bySms' });
+    if (!phoneOf(session).sms) session.notes.push((words) => say(words, 'bySms'));
     const thread = threadOf(session);
     if (sentAt > thread.latestSentAt) thread.latestSentAt = sentAt;
   },
@@ -60,8 +67,8 @@ export const telephonyFolds = {
   'agent.sms_failed': (session, { data }) => settle(session, data.of, data.retry ? 'due' : 'settled'),
 
   'agent.voice_call_started'(session) {
-    session.voice = { disclosed: false, consented: false, verified: false, lines: [] };
-    session.notes.push({ phrase: 'byVoice' });
+    phoneOf(session).voice = { disclosed: false, consented: false, verified: false, lines: [] };
+    session.notes.push((words) => say(words, 'byVoice'));
   },
   'agent.voice_disclosed'(session) {
     callIn(session).disclosed = true;

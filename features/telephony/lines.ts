@@ -1,14 +1,12 @@
+import { invalidConfig } from '../../config/extension.ts';
 import { settingsFor } from '../../config/profiles.ts';
 import type { Settings } from '../../config/settings.ts';
+import { defaultAgentOf } from '../../config/settings.ts';
 import { DEFAULT_TENANT, type Profile } from '../../core/types/identity.ts';
-import { BridleError } from '../../values/errors.ts';
 import { messageOf } from '../../values/text.ts';
-import { defaultAgentOf } from '../../workers/services.ts';
 import type { PhoneLine } from './phone-lines.ts';
 import { telnyxClient } from './telnyx/client.ts';
 import { voiceModelsOf } from './voice/models.ts';
-
-const invalid = (problem: string) => new BridleError('invalid_config', `The config is not valid. ${problem}`);
 
 /** Why the profile cannot take texts or, with `speaks`, calls. */
 function problemOf(settings: Settings, profile: Profile, speaks: boolean): string | undefined {
@@ -29,14 +27,14 @@ export function phoneLinesOf(settings: Settings): Map<string, PhoneLine> {
   const lines = Object.entries(account?.numbers ?? {}).map(([number, given]): [string, PhoneLine] => {
     const { tenant, agent = defaultAgentOf(settings), ...channels } = given;
     const field = `telnyx.numbers.${number}`;
-    if (!account || !ingress) throw invalid('ingress: Telnyx needs it, to deliver its webhooks');
+    if (!account || !ingress) throw invalidConfig('ingress: Telnyx needs it, to deliver its webhooks');
     if (tenant !== DEFAULT_TENANT && !tenants.has(tenant))
-      throw invalid(`${field}.tenant: the config has no such tenant`);
-    if (!agent) throw invalid(`${field}.agent: name one of ${[...agents.keys()].join(', ')}`);
-    if (given.voice && !voice) throw invalid(`voice: ${number} takes calls, which need voice.disclosures`);
+      throw invalidConfig(`${field}.tenant: the config has no such tenant`);
+    if (!agent) throw invalidConfig(`${field}.agent: name one of ${[...agents.keys()].join(', ')}`);
+    if (given.voice && !voice) throw invalidConfig(`voice: ${number} takes calls, which need voice.disclosures`);
     const profile = { tenant, agent, audience: 'customer', workRole: 'customer' } as const;
     const problem = problemOf(settings, profile, given.voice !== undefined);
-    if (problem) throw invalid(`${field}: ${problem}`);
+    if (problem) throw invalidConfig(`${field}: ${problem}`);
     return [number, { number, profile, telnyx: telnyxClient(account), ...channels }];
   });
 
@@ -46,7 +44,7 @@ export function phoneLinesOf(settings: Settings): Map<string, PhoneLine> {
         problemOf(settings, { tenant, agent, audience: 'operator', workRole: 'operator' }, true),
       ),
     );
-    if (problems.every(Boolean)) throw invalid(`voice: ${problems[0]}`);
+    if (problems.every(Boolean)) throw invalidConfig(`voice: ${problems[0]}`);
   }
   return new Map(lines);
 }

@@ -1,7 +1,6 @@
 import { z } from 'zod';
-import { DEFAULT_TENANT } from '../../core/types/identity.ts';
+import { DEFAULT_TENANT, type Subject } from '../../core/types/identity.ts';
 import { fromEnvironment } from '../../values/from-environment.ts';
-import type { Identify } from './phone-lines.ts';
 import { phoneNumber } from './schema.ts';
 import { MESSAGE_CHARS } from './sms/text.ts';
 import { telnyxAccess } from './telnyx/client.ts';
@@ -37,8 +36,24 @@ const line = z
   })
   .refine((given) => given.sms || given.voice, 'expected sms, voice or both');
 
-export const telnyxOptions = telnyxAccess
+const telnyxOptions = telnyxAccess
   .extend({ publicKey: fromEnvironment(publicKey), numbers: z.record(phoneNumber, line) })
   .optional();
 
-export const voiceOptions = voiceSettings.optional();
+/** Your look-up of the customer that a number, and perhaps a PIN, belongs to. */
+export type Identify<Extra = object> = (
+  caller: { from: string; to: string; tenant: string } & Extra,
+) => Subject | null | undefined | Promise<Subject | null | undefined>;
+
+const voiceOptions = voiceSettings.optional();
+
+export const options = { top: { telnyx: telnyxOptions, voice: voiceOptions } };
+
+declare module '../../config/extension.ts' {
+  interface TopOptions {
+    /** The phone numbers at which agents take texts and calls. It needs `ingress`. */
+    telnyx: typeof telnyxOptions;
+    /** What callers are told, by phone or at the console's microphone. Without it there are no calls. */
+    voice: typeof voiceOptions;
+  }
+}

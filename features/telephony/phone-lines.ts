@@ -5,13 +5,9 @@ import { type Profile, type Subject, subject } from '../../core/types/identity.t
 import { BridleError } from '../../values/errors.ts';
 import { describeIssues } from '../../values/json.ts';
 import { withinTime } from '../../values/time.ts';
+import type { Identify } from './options.ts';
 import type { SmsKeyword } from './schema.ts';
 import type { Telnyx } from './telnyx/client.ts';
-
-/** Your look-up of the customer that a number, and perhaps a PIN, belongs to. */
-export type Identify<Extra = object> = (
-  caller: { from: string; to: string; tenant: string } & Extra,
-) => Subject | null | undefined | Promise<Subject | null | undefined>;
 
 export type CallerVerification = { pin: Identify<{ pin: string }> } | { callback: Identify; connectionId: string };
 

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { callSpan } from '../../core/types/resources.ts';
 
 export const phoneNumber = z.string().regex(/^\+\d{7,15}$/, "expected a number such as '+15550100123'");
 
@@ -37,10 +38,6 @@ export const callEnding = z.enum([
 ]);
 export type CallEnding = z.infer<typeof callEnding>;
 
-/** Milliseconds into the call's recording. */
-export const callSpan = z.object({ startMs: z.int(), endMs: z.int() });
-export type CallSpan = z.infer<typeof callSpan>;
-
 export const callLine = callSpan.extend({
   speaker: z.enum(['caller', 'agent', 'person']),
   text: z.string(),
@@ -72,3 +69,7 @@ export const callTicket = z.object({
   ticket: z.string().describe('Opens the audio stream, once and within a minute'),
 });
 export type CallTicket = z.infer<typeof callTicket>;
+
+export const STREAM_PATH = '/v1/calls/stream';
+
+export const TICKET_MS = 60_000;

@@ -37,7 +37,7 @@ export function createSmsOutbox(database: Database) {
 }
 
 /** Who has texted STOP, under a digest of their number. It outlasts their erasure, or they could be texted again. */
-export function createOptOuts(database: Database) {
+export function optOutsIn(database: Database) {
   return {
     record: (tenant: string, phone: string, choice: { out: boolean; sentAt: string }) =>
       addVersion(scopeTo(database, tenant), 'opt_out', digestOf([tenant, phone]), choice),

@@ -1,8 +1,11 @@
 import type { Session } from '../../core/session/state.ts';
 import { BridleError } from '../../values/errors.ts';
+import { phoneOf } from './fold.ts';
 import type { CallView } from './schema.ts';
 
-export function callViewOf({ ref, voice, turns }: Session): CallView {
+export function callViewOf(session: Session): CallView {
+  const { ref, turns } = session;
+  const { voice } = phoneOf(session);
   if (!voice) throw new BridleError('not_found', `Session ${ref.id} is not a call`);
   const transcript = voice.lines
     .map(({ turnId = '', ...line }) => {

@@ -1,4 +1,3 @@
-import type { Passage } from '../../core/prompt/masked-transcript.ts';
 import { fieldsOf } from '../../privacy/detect/fields.ts';
 import { kindOf } from '../../privacy/dictionary.ts';
 import type { Finding } from '../../privacy/finding.ts';
@@ -13,6 +12,7 @@ import { apartFrom, findPatterns } from '../../privacy/patterns.ts';
 import { PERSON } from '../../privacy/people.ts';
 import { plainOf } from '../../privacy/plain.ts';
 import type { Entry } from '../../privacy/schema.ts';
+import type { Passage } from '../../privacy/segments.ts';
 import { type Segment, segmentsOf } from '../../privacy/segments.ts';
 import type { Terms } from '../../privacy/terms.ts';
 import { loadNer } from './ner.ts';

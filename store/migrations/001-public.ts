@@ -1,5 +1,3 @@
-import { AUDIT_DAYS, PROBES_PER_HOUR } from '../../core/public-plans.ts';
-
 /** All that the public process's role may use. It has no right to any table. */
 export const PUBLIC_FUNCTIONS = ['public_read', 'public_find', 'public_admit', 'public_settle', 'public_prune']
   .map((name) => `bridle.${name}`)
@@ -114,7 +112,7 @@ begin
   k.hour_documents := k.hour_documents + added;
   insert into bridle.public_seen select k.id, probe where probe is not null on conflict do nothing;
   k.hour_probes := k.hour_probes + found::integer;
-  if k.status = 'active' and (k.hour_documents > k.documents_per_hour or k.hour_probes > ${PROBES_PER_HOUR}) then
+  if k.status = 'active' and (k.hour_documents > k.documents_per_hour or k.hour_probes > 50) then
     k.status := 'suspended';
     k.suspended_for := case when k.hour_documents > k.documents_per_hour then 'scraping' else 'enumeration' end;
   end if;
@@ -127,7 +125,7 @@ begin
 end $function$;
 
 create function bridle.public_prune() returns void language sql ${AS_OWNER} as $function$
-  delete from bridle.public_calls where at < now() - interval '${AUDIT_DAYS} days';
+  delete from bridle.public_calls where at < now() - interval '60 days';
   delete from bridle.public_seen where key_id in (
     select id from bridle.public_keys where hour_ends <= now() for no key update skip locked
   );

@@ -6,7 +6,7 @@ import {
   createCustomerClient,
   paginate,
 } from '../../client/index.ts';
-import { resolveConfig } from '../../config/settings.ts';
+import { resolveConfig } from '../../workers/features.ts';
 import { collect } from '../support/audit.ts';
 import { useHarness } from '../support/harness.ts';
 import { send } from '../support/http.ts';

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { exportJWK, exportSPKI, generateKeyPair, SignJWT, UnsecuredJWT } from 'jose';
 import { afterAll, expect, test } from 'vitest';
-import { resolveConfig } from '../../config/settings.ts';
+import { resolveConfig } from '../../workers/features.ts';
 import { useHarness } from '../support/harness.ts';
 import { send } from '../support/http.ts';
 import { skipAhead } from './clock.ts';

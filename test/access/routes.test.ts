@@ -3,8 +3,9 @@ import { subscribe, unsubscribe } from 'node:diagnostics_channel';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { afterAll, describe, expect, test, vi } from 'vitest';
-import { sessionEvent } from '../../core/events/index.ts';
+import { sessionEventOf } from '../../resources/events.ts';
 import * as stores from '../../store/index.ts';
+import { RULEBOOK } from '../../workers/features.ts';
 import { useHarness } from '../support/harness.ts';
 import { send } from '../support/http.ts';
 import { deskForRoutes, OWNER } from './route-desk.ts';
@@ -165,5 +166,5 @@ test('the OpenAPI document has raw bodies, streams, empty answers and erased eve
   const { id } = await owner.clients.operator.sessions.close((await owner.clients.operator.sessions.create()).id);
   await owner.clients.admin.sessions.redact(id, { seqs: [1] });
   const [erased] = (await owner.clients.admin.sessions.events(id)).items;
-  expect([erased.erased, sessionEvent.parse(erased)]).toEqual([true, erased]);
+  expect([erased.erased, sessionEventOf(RULEBOOK.events).parse(erased)]).toEqual([true, erased]);
 });

@@ -5,9 +5,10 @@ import fc from 'fast-check';
 import { afterAll, describe, expect, test } from 'vitest';
 import { parseBundle } from '../../audit/bundle-file.ts';
 import { verifyBundle } from '../../audit/verify.ts';
-import { bundleStatement } from '../../core/events/chain.ts';
+import type { RecordedEvent } from '../../core/events/recorded.ts';
 import { keyIdOf, pemOf } from '../../core/events/signatures.ts';
-import type { AuditBundle, RecordedEvent } from '../../resources/bundle.ts';
+import type { AuditBundle } from '../../resources/bundle.ts';
+import { bundleStatement } from '../../resources/bundle.ts';
 import { CHECKOUT, createProject } from '../cli/bridle.ts';
 import { useProvider } from '../support/scripts.ts';
 import { until } from '../support/waiting.ts';
@@ -39,9 +40,9 @@ function exportedAgain(changed: AuditBundle, sign = store.keyring.sign): AuditBu
 
 test('a bundle verifies, of an open session too, and history has each of its steps', async () => {
   const { verdict, signer, checks } = await verifyBundle(bundle, [fingerprint]);
-  expect([verdict, signer, checks.map(({ status }) => status)]).toEqual(['verified', fingerprint, Array(6).fill('ok')]);
+  expect([verdict, signer, checks.map(({ status }) => status)]).toEqual(['verified', fingerprint, Array(7).fill('ok')]);
   const steps = new Set(bundle.events.map(({ source }) => source).filter((source) => source.includes('-')));
-  expect(checks[4].detail).toBe(`${steps.size} steps agree with the log, in ${bundle.runs.length} runs`);
+  expect(checks[5].detail).toBe(`${steps.size} steps agree with the log, in ${bundle.runs.length} runs`);
   expect(bundle.events.map(({ type }) => type)).toEqual(
     expect.arrayContaining(['agent.context_compacted', 'agent.tool_dead_lettered', 'openclaw.action_approved']),
   );
@@ -139,7 +140,7 @@ describe('tampering', () => {
   test.each([
     ['cut off', text.slice(0, -9), /not JSON/],
     ['foreign', '{"name":"package"}', /not an audit bundle/],
-    ['of a later version', text.replace('"formatVersion":1', '"formatVersion":2'), /version is 2/],
+    ['of a later version', text.replace('"formatVersion":2', '"formatVersion":3'), /version is 3/],
     ['missing a field', text.replace('"hash":', '"hush":'), /damaged: head.hash/],
     ['showing one text and signing another', text.replace('"text":', '"text":"Seen.","text":'), /field twice/],
     [
@@ -179,7 +180,7 @@ test('the verifier loads no database, Temporal, network or tool code', () => {
     }
   }
   const names = [...loaded].map((file) => file.replace(`${CHECKOUT}/`, ''));
-  expect(names).toContain('core/rules/index.ts');
+  expect(names).toContain('audit/rules/run.ts');
   const impure =
     /^(store|memory|models|tools|activities|workflows|workers|api|client)\/|temporalio|^pg|pglite|fastify|^node:(net|https?|tls|dns|child_process)/;
   expect(names.filter((name) => impure.test(name))).toEqual([]);

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { parseBundle } from '../../audit/bundle-file.ts';
 import { verifyBundle } from '../../audit/verify.ts';
-import { bundleStatement } from '../../core/events/chain.ts';
+import { bundleStatement } from '../../resources/bundle.ts';
 import { rebuild } from '../../workers/rebuild.ts';
 import { newInstallation, openDatabase } from '../support/installation.ts';
 import { startProvider } from '../support/provider.ts';
@@ -49,7 +49,9 @@ describe.each([...new Set(readdirSync(SAVED).map((file) => file.split('-')[0]))]
   const read = (kind: string) => readFileSync(join(SAVED, `${name}-${kind}.json`), 'utf8');
 
   test('the saved bundle verifies', async () => {
-    const { checks, diff } = await verifyBundle(parseBundle(read('bundle')));
+    const { verdict, checks, diff } = await verifyBundle(parseBundle(read('bundle')));
+    // Release 0.1.0 stored no rules, so it alone is replayed by today's.
+    if (name !== 'v1') expect(verdict, STALE).toBe('verified');
     expect(
       [checks.filter(({ status }) => status === 'failed'), diff.filter(({ cause }) => cause !== 'harness')],
       STALE,
@@ -83,6 +85,11 @@ describe.each([...new Set(readdirSync(SAVED).map((file) => file.split('-')[0]))]
       bridle.tampered.add(id);
       const { verdict, diff } = await bridle.auditor.sessions.replay(id);
       expect(verdict, `${STALE}: ${JSON.stringify(diff)}`).not.toBe('diverged');
+      if (name !== 'v1')
+        expect(
+          diff.filter(({ cause }) => cause !== 'erasure'),
+          STALE,
+        ).toEqual([]);
     }
     const { id } = items.find(({ status }) => status === 'awaiting_approval');
     await bridle.approve(id);

@@ -1,6 +1,7 @@
-import { eventOf, type Recording } from '../../audit/recording.ts';
+import type { Recording } from '../../audit/recording.ts';
 import { chainHash, commitmentTo, genesisHash, statementToSign } from '../../core/events/chain.ts';
-import type { RecordedEvent } from '../../resources/bundle.ts';
+import type { RecordedEvent } from '../../core/events/recorded.ts';
+import { eventOf } from '../../core/events/recorded.ts';
 
 /** A copy whose events are changed, and then hashed again. With `sign`, they are signed again too. */
 export function rewritten<Record extends Pick<Recording, 'session' | 'events'>>(

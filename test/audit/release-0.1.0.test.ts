@@ -5,15 +5,16 @@ import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { chainFlaw, manifestFlaw, signatureFlaw } from '../../audit/integrity.ts';
-import { eventOf, lacksBody, type Recording } from '../../audit/recording.ts';
+import { lacksBody, type Recording } from '../../audit/recording.ts';
 import { fullReplay } from '../../audit/replay.ts';
 import { sentRequest } from '../../audit/sent.ts';
-import { EVENTS } from '../../core/events/index.ts';
+import { eventOf } from '../../core/events/recorded.ts';
 import { fold } from '../../core/fold/index.ts';
 import { newSession } from '../../core/session/state.ts';
 import type { SentRequest } from '../../resources/sent-request.ts';
 import type { Store } from '../../store/index.ts';
 import { canonical } from '../../values/digest.ts';
+import { RULEBOOK } from '../../workers/features.ts';
 import { entriesOf } from '../models/wire-rules.ts';
 import { TestHarness } from '../support/harness.ts';
 import { newInstallation, openDatabase } from '../support/installation.ts';
@@ -49,6 +50,7 @@ function storeOf({ events, manifests }: Recording): Store {
     content: body ? JSON.stringify(body) : null,
   }));
   return {
+    rulebook: RULEBOOK,
     scope: () => ({ query: async (_, [, after, limit]) => rows.slice(after).slice(0, limit ?? undefined) }),
     manifests: { namedIn: async () => (id) => manifests.get(id) },
   } as unknown as Store;
@@ -61,6 +63,7 @@ describe('recordings', () => {
         session,
         events,
         manifests: new Map(Object.entries(manifests)),
+        rules: new Map(),
         publicKeys: new Map(Object.entries(publicKeys)),
         knownSeq: events.length,
       };
@@ -73,7 +76,7 @@ describe('recordings', () => {
     const held = new Set(saved.flatMap(({ recording }) => recording.events.map(({ type }) => type)));
     expect(types).toHaveLength(100);
     expect([...held].sort()).toEqual(types);
-    expect(Object.keys(EVENTS)).toEqual(expect.arrayContaining(types));
+    expect(Object.keys(RULEBOOK.events)).toEqual(expect.arrayContaining(types));
   });
 
   test.each(saved)('$name is intact, folds and replays', async ({ recording }) => {
@@ -84,7 +87,7 @@ describe('recordings', () => {
     const events = recording.events.slice(0, lost < 0 ? undefined : lost).map(eventOf);
     const [first] = events;
     if (first?.type === 'agent.session.requested') {
-      const session = newSession(recording.session, first.data, first.at);
+      const session = newSession(RULEBOOK, recording.session, first.data, first.at);
       for (const event of events) fold(session, event, (id) => recording.manifests.get(id));
       expect(session.hash).toBe(events.at(-1).hash);
     }

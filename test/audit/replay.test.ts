@@ -136,9 +136,12 @@ test('a change to the configuration or the harness explains a divergence, and ta
     diff: [{ recorded: { type: 'agent.replied' }, replayed: { type: 'agent.verification_failed' } }],
   });
 
-  // What another release might have derived at the close.
+  // What a release that stored no rules might have derived at the close.
   const otherRules = (version: string) => (events) => {
-    for (const { codes } of events) codes.harnessVersion &&= version;
+    for (const { codes } of events) {
+      codes.harnessVersion &&= version;
+      delete codes.rules;
+    }
     events.at(-1).codes.reason = 'idle_timeout';
   };
   const unsigned = (events) => {

@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
-import type { Finding } from '../../cli/finding.ts';
 import type { SessionView } from '../../client/index.ts';
+import type { Finding } from '../../config/finding.ts';
 import { type Script, startProvider } from '../support/provider.ts';
 import { createProject } from './bridle.ts';
 

@@ -2,8 +2,8 @@ import { mkdir, readdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import getPort from 'get-port';
 import { afterEach, beforeEach, expect, onTestFinished, test } from 'vitest';
-import type { Finding } from '../../cli/finding.ts';
 import { render } from '../../cli/text.ts';
+import type { Finding } from '../../config/finding.ts';
 import { startProvider } from '../support/provider.ts';
 import { createProject, type Project } from './bridle.ts';
 

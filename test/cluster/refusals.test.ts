@@ -1,9 +1,9 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { settingsFor } from '../../config/profiles.ts';
-import { resolveConfig } from '../../config/settings.ts';
 import { tenantPolicyOf } from '../../config/tenant-policy.ts';
 import { createAdminKey } from '../../workers/cluster/administration.ts';
 import { startServer } from '../../workers/cluster/server.ts';
+import { resolveConfig } from '../../workers/features.ts';
 import { newInstallation, ON_POSTGRES } from '../support/installation.ts';
 import { newSigningKey } from './cluster.ts';
 

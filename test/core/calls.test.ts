@@ -3,8 +3,8 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
 import { callsWrittenIn, holdsCall } from '../../core/rules/call-text.ts';
-import { withAttributions } from '../../core/rules/citations.ts';
 import { momentOf } from '../../core/types/moment.ts';
+import { withAttributions } from '../../grounding/citations.ts';
 import { jsonSchemaOf } from '../../values/json.ts';
 import { sampleOf, withoutUnwantedNulls } from '../../values/json-schema.ts';
 

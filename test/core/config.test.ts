@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
-import { resolveConfig } from '../../config/settings.ts';
 import { tool } from '../../tools/tool.ts';
+import { resolveConfig } from '../../workers/features.ts';
 
 const models = { fetch: { provider: 'openai-compatible', baseUrl: 'http://127.0.0.1:1/v1', model: 'small' } };
 const basics = { tier: 'read', description: 'A tool', input: z.object({ id: z.string() }), run: () => 'ok' };

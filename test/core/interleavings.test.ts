@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { rerun } from '../../audit/rerun.ts';
-import { EVENTS, POLICY_ACTOR } from '../../core/events/index.ts';
+import { rerun } from '../../audit/rules/rerun.ts';
+import { POLICY_ACTOR } from '../../core/events/index.ts';
 import { fold } from '../../core/fold/index.ts';
 import { planOf } from '../../core/rules/plan.ts';
 import { answerTo } from '../../core/session/outside.ts';
@@ -11,6 +11,7 @@ import { reviewItemsChangedBy } from '../../store/projections.ts';
 import { BridleError } from '../../values/errors.ts';
 import { parseJsonObject } from '../../values/json.ts';
 import { LIMITS } from '../../values/limits.ts';
+import { RULEBOOK } from '../../workers/features.ts';
 import { mode, move, OUTSIDE_BUDGETS, simulate } from './simulation.ts';
 
 type Simulation = ReturnType<typeof simulate>;
@@ -40,7 +41,7 @@ test('the moves reach the rare events, and each event fits its schema', async ()
     atEnd({ sealed }) {
       for (const { type, data } of sealed.map(({ event }) => event)) {
         seen.add(type);
-        EVENTS[type].schema.strict().parse(data);
+        RULEBOOK.events[type].schema.strict().parse(data);
       }
     },
   });
@@ -252,10 +253,15 @@ test('the log folds to the same state on another worker, and replays as identica
   forAnyMoves({
     async atEnd({ session, recording }) {
       const { events, manifests } = recording();
-      const folded = newSession(session.ref, events[0].event.data, events[0].event.at);
+      const folded = newSession(RULEBOOK, session.ref, events[0].event.data, events[0].event.at);
       for (const { event } of events) fold(folded, event, manifests);
-      expect(folded).toEqual(session);
-      expect(await rerun(recording())).toEqual({ diff: [], newEvents: [] });
+      // A slice is made on its first use, which may be a rule's.
+      const slices = new Map([...session.slices].filter(([name]) => folded.slices.has(name)));
+      expect(folded).toEqual({ ...session, slices });
+      const replay = rerun(RULEBOOK, recording());
+      let replayed = replay.next();
+      while (!replayed.done) replayed = replay.next();
+      expect(replayed.value).toMatchObject({ diff: [], newEvents: [] });
     },
   }));
 

@@ -7,16 +7,18 @@ import { type Draft, FROM_API } from '../../core/events/index.ts';
 import type { Command } from '../../core/loop.ts';
 import { approvalType } from '../../core/rules/admit.ts';
 import { readCall } from '../../core/rules/arguments.ts';
+import { buildManifest } from '../../core/rules/build-manifest.ts';
 import { applyFact } from '../../core/rules/index.ts';
 import { proposalDigest } from '../../core/rules/mediation.ts';
 import { awaitsStep, callOfStep, planOf } from '../../core/rules/plan.ts';
 import { routeOf } from '../../core/rules/routing.ts';
-import { buildManifest } from '../../core/session/manifest.ts';
+import type { Call } from '../../core/session/call.ts';
 import { nextCallId } from '../../core/session/outside.ts';
-import { type Call, newSession, turnIdOf } from '../../core/session/state.ts';
+import { newSession, turnIdOf } from '../../core/session/state.ts';
 import { tool } from '../../tools/tool.ts';
 import { cleanJson } from '../../values/json.ts';
 import { LIMITS } from '../../values/limits.ts';
+import { RULEBOOK } from '../../workers/features.ts';
 
 const retry = { attempts: 2, initialDelayMs: 1, maxDelayMs: 1 };
 const policy = {
@@ -49,7 +51,7 @@ const guest = { runtime: 'fake', persona: {}, timeoutMs: 1, maxIterations: 1, re
 export const OUTSIDE_BUDGETS = { modelCalls: 8, toolCalls: 1000, writes: 3, callsPerReply: 2 };
 
 const manifestWith = (approval: 'blocking' | 'background', changes = {}) =>
-  buildManifest({
+  buildManifest(RULEBOOK, {
     instructions: '',
     tools,
     models: { fetch: [policy, policy], reason: [policy], compaction: [policy] },
@@ -158,7 +160,7 @@ export function simulate(mode: keyof typeof MANIFESTS = 'blocking') {
     ...{ workRole: 'operator', idleTimeoutMs: 1000, nonce: 'nonce' },
     ...(mode === 'client' && { drivenBy: 'client' }),
   };
-  const session = newSession(ref, identity, at);
+  const session = newSession(RULEBOOK, ref, identity, at);
   const manifests = () => manifest;
   const sealed: Sealed[] = [];
   /** Steps that were due once, and that may still be running although the session is suspended. */
@@ -208,17 +210,14 @@ export function simulate(mode: keyof typeof MANIFESTS = 'blocking') {
   function callFromOutside(parts, run?: number): void {
     for (const { name, arguments: written } of cleanJson(parts).filter(({ type }) => type === 'call')) {
       const asked = { name, arguments: written };
-      const check = checkOf(readCall({ identity, manifest }, asked));
+      const check = checkOf(readCall({ rulebook: RULEBOOK, identity, manifest }, asked));
       const about = { ...by, callId: nextCallId(session), manifestId: manifest.id, run };
       commit(FROM_API, 'agent.call_received', { ...about, ...asked, check });
     }
   }
 
   function answerAsGuest(step: string, { luck, pick, parts }): void {
-    const {
-      id: turnId,
-      guest: { run },
-    } = session.turn;
+    const { id: turnId, run = null } = session.turn;
     const about = { turnId, run, durationMs: 0 };
     const text = parts.find(({ type }) => type === 'text')?.text ?? 'Done [e1].';
     const code = choose(['crashed', 'crashed', 'interrupted', 'timeout', 'iteration_limit'], pick);

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { afterAll, describe, expect, test } from 'vitest';
 import { resultPage } from '../../core/prompt/text.ts';
-import { labelledSentences, labelsIn, sentencesOf } from '../../core/rules/citations.ts';
 import { aliasOf } from '../../core/session/manifest.ts';
 import { TODAY } from '../../core/wording/index.ts';
+import { labelledSentences, labelsIn, sentencesOf } from '../../grounding/citations.ts';
 import { cleanJson, parseJson, resultText } from '../../values/json.ts';
 import { LIMITS } from '../../values/limits.ts';
 import { firstLongNumber } from '../../values/numbers.ts';

@@ -1,7 +1,7 @@
 import pg from 'pg';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { PLANS, PROBES_PER_HOUR, type Terms } from '../../core/public-plans.ts';
 import { createDeveloperKeys } from '../../features/public-catalog/keys.ts';
+import { PLANS, type Terms } from '../../features/public-catalog/plans.ts';
 import { startPublicServer } from '../../features/public-catalog/server.ts';
 import { scriptedModel } from '../../testing/index.ts';
 import { createProject } from '../cli/bridle.ts';
@@ -9,6 +9,8 @@ import { connect } from '../mcp-endpoint/client.ts';
 import { TestHarness } from '../support/harness.ts';
 import { ON_POSTGRES, openDatabase } from '../support/installation.ts';
 import { cite, claims, doc, keysOf, uri } from './fixtures.ts';
+
+const PROBES_PER_HOUR = 50;
 
 const project = await createProject();
 afterAll(project.remove);

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { sentencesOf } from '../../core/rules/citations.ts';
+import { sentencesOf } from '../../grounding/citations.ts';
 
 test.each([
   ['Ihr Flug geht am 14. März 2027 [e2].', 'Das ist z. B. Nr. 5 bzw. Ihr 2. Flug.', 'Danke!'],

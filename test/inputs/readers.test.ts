@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { deflateSync } from 'node:zlib';
 import { expect, test } from 'vitest';
+import { bounded } from '../../features/inputs/pieces.ts';
 import { readers } from '../../features/inputs/readers/readers.ts';
-import { bounded } from '../../resources/pieces.ts';
 import { pdf } from './files.ts';
 
 test('a long line is not cut inside a number or a name', () => {

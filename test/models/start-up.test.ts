@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
 import { checkModel } from '../../cli/doctor/models.ts';
-import { resolveConfig } from '../../config/settings.ts';
 import { SILENT } from '../../core/logger.ts';
 import { modelOptions } from '../../models/options.ts';
 import { checkModels, modelsIn } from '../../workers/checks/models.ts';
+import { resolveConfig } from '../../workers/features.ts';
 import { APIS, type Script } from '../support/provider.ts';
 import { ask, mocked, saying, serve } from './setup.ts';
 

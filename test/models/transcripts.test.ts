@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { withoutThinking } from '../../core/fold/privacy.ts';
+import { withoutThinking } from '../../core/session/masks.ts';
 import type { Message } from '../../core/types/transcript.ts';
 import { modelOptions } from '../../models/options.ts';
 import { APIS } from '../support/provider.ts';

@@ -1,10 +1,11 @@
 // The proxy without a session: texts in, masked texts out, one dictionary throughout.
 
-import { type Passage, splicer } from '../../core/prompt/masked-transcript.ts';
+import { splicer } from '../../core/prompt/masked-transcript.ts';
 import { createDetectors } from '../../models/detectors/detectors.ts';
 import { Dictionary } from '../../privacy/dictionary.ts';
 import { maskingOf } from '../../privacy/masking.ts';
 import { restoreText } from '../../privacy/restore.ts';
+import type { Passage } from '../../privacy/segments.ts';
 import { createTerms } from '../../privacy/terms.ts';
 
 export function newProxy(terms: Record<string, (string | number)[]> = {}, names: 'off' | 'light' = 'off') {

@@ -26,6 +26,7 @@ const bridle = await useHarness({
   models: { fetch: provider.model('anthropic'), judge },
   agents: {
     lone: { models: { fetch: quick('lone'), judge }, serves: ['customer'] },
+    patient: { models: { fetch: quick('patient'), judge } },
     crowd: { models: { fetch: quick('crowd'), judge } },
     pair: { models: { fetch: [quick('first'), quick('second')], judge } },
     brief: { models: { fetch: quick('brief', { outage: '300ms' }), judge } },
@@ -34,12 +35,13 @@ const bridle = await useHarness({
 });
 const spentBy = async (id: string) =>
   (await bridle.auditor.budgets.ofSession(id)).accounts.find(({ scope }) => scope === 'session').spent;
+const ask = (input: string, session: object) => bridle.operator.sessions.create({ ...session, input, wait: true });
 const customer = { audience: 'customer', subject: { id: 'c-1', locale: 'de' } };
 
 describe.concurrent('an outage', () => {
   test('is waited out: the customer is told once, and gets every answer with no person', async () => {
     down.set('lone', { status: 529 });
-    const { id, status, outage } = await bridle.run('Hallo', { agent: 'lone', ...customer });
+    const { id, status, outage } = await ask('Hallo', { agent: 'lone', ...customer });
     expect([status, outage]).toMatchObject(['waiting', { model: 'anthropic/lone', cause: 'provider_unavailable' }]);
     expect(Date.parse(outage.until) - Date.parse(outage.since)).toBe(6 * 3_600_000);
     await bridle.operator.sessions.send(id, { input: 'Noch da?' });
@@ -55,10 +57,17 @@ describe.concurrent('an outage', () => {
     expect((await spentBy(id)).steps).toBe(7);
   });
 
+  test('does not end a run, which gives the answer', async () => {
+    down.set('patient', { status: 529 });
+    const running = bridle.run('Hi', { agent: 'patient' });
+    await until(() => triesOf('patient') === 6);
+    down.delete('patient');
+    expect(await running).toMatchObject({ status: 'idle', reply: { verified: true } });
+  });
+
   test('that three sessions have met spares the provider the others, and all go on', async () => {
     down.set('crowd', { status: 429 });
-    const start = (count: number) =>
-      Promise.all(Array.from({ length: count }, () => bridle.run('Hi', { agent: 'crowd' })));
+    const start = (count: number) => Promise.all(Array.from({ length: count }, () => ask('Hi', { agent: 'crowd' })));
     const first = await start(3);
     await new Promise((resolve) => setTimeout(resolve, 1100));
     const later = await start(6);
@@ -76,7 +85,7 @@ describe.concurrent('an outage', () => {
 
   test('of a whole list ends when any of its models is back', async () => {
     down.set('first', { status: 500 }).set('second', { status: 500 });
-    const { id, status } = await bridle.run('Hi', { agent: 'pair' });
+    const { id, status } = await ask('Hi', { agent: 'pair' });
     down.delete('second');
     expect([status, (await bridle.reaches(id, 'idle')).reply.text]).toEqual(['waiting', 'Hello.']);
     expect([triesOf('first'), triesOf('second')]).toEqual([6, 6]);
@@ -84,7 +93,7 @@ describe.concurrent('an outage', () => {
 
   test('of the judge holds the reply until it can be checked', async () => {
     down.set('judge', { status: 503 });
-    const { id, status, reply } = await bridle.run('Hallo', { agent: 'judged', ...customer });
+    const { id, status, reply } = await ask('Hallo', { agent: 'judged', ...customer });
     down.delete('judge');
     expect([status, reply, (await bridle.reaches(id, 'idle')).reply.verified, triesOf('writer')]).toEqual([
       'waiting',

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { resolveConfig } from '../../config/settings.ts';
+import { resolveConfig } from '../../workers/features.ts';
 import { eventsOf } from '../support/audit.ts';
 import { useHarness } from '../support/harness.ts';
 import { call, useProvider } from '../support/scripts.ts';

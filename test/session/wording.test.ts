@@ -1,7 +1,7 @@
 // What a provider was sent is fixed by the record, whatever the wording of the release that reads it.
 import { expect, onTestFinished, test } from 'vitest';
-import { WORDING } from '../../core/wording/index.ts';
 import { scriptedModel } from '../../testing/index.ts';
+import { RULEBOOK } from '../../workers/features.ts';
 import { useHarness } from '../support/harness.ts';
 import { call, propose, useProvider } from '../support/scripts.ts';
 import { stub, stubTool } from '../support/stubs.ts';
@@ -35,9 +35,10 @@ function expectMasked({ requests }) {
 test('a release that rewords every phrase leaves what was sent as it was, and uses its own from the next turn', async () => {
   const { id, script, sent } = await waiting('Thank you.', call('nothing'), 'Thank you.');
   const before = await sent();
-  const released = { ...WORDING };
-  onTestFinished(() => void Object.assign(WORDING, released));
-  for (const key of Object.keys(WORDING)) WORDING[key] = `Reworded, at more length: ${WORDING[key]}`;
+  const released = { ...RULEBOOK.wording };
+  onTestFinished(() => void Object.assign(RULEBOOK.wording, released));
+  for (const key of Object.keys(RULEBOOK.wording))
+    RULEBOOK.wording[key] = `Reworded, at more length: ${RULEBOOK.wording[key]}`;
   await bridle.restart();
 
   await bridle.approve(id);

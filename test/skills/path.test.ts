@@ -1,6 +1,7 @@
 import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { afterAll, expect, inject, test, vi } from 'vitest';
+import { skillsIn } from '../../features/skills/store.ts';
 import { createHarness, documentTools, fileTools } from '../../index.ts';
 import * as stores from '../../store/index.ts';
 import { rebuild } from '../../workers/rebuild.ts';
@@ -200,9 +201,9 @@ test('a change waits for the next turn, costs a turn no read, and is named by a 
   const other = await (ON_POSTGRES
     ? stores.openStore(...openStore.mock.lastCall)
     : openStore.mock.results.at(-1).value);
-  const inForce = async () => (await other.skills.inForce('default')).find(({ name }) => name === 'turns').version;
+  const inForce = async () => (await skillsIn(other).inForce('default')).find(({ name }) => name === 'turns').version;
   expect(await inForce()).toBe(2);
-  expect(other.skills.inForce('default')).toBe(other.skills.inForce('default'));
+  expect(skillsIn(other).inForce('default')).toBe(skillsIn(other).inForce('default'));
   const demoted = await bridle.reviewer.skills.demote('turns', 2, { reason: 'Too strict' });
   expect(demoted.steps.at(-1)).toMatchObject({ type: 'demoted', actor: 'reviewer', note: 'Too strict', restored: 1 });
   await until(async () => (await inForce()) === 1);

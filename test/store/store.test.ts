@@ -8,6 +8,7 @@ import { openStore } from '../../store/index.ts';
 import { LATEST } from '../../store/journal.ts';
 import { withdrawKey } from '../../store/keyring.ts';
 import { listSigningKeys } from '../../store/records.ts';
+import { rulesOfBuild } from '../../workers/features.ts';
 import { newInstallation, openDatabase } from '../support/installation.ts';
 
 const installation = await newInstallation();
@@ -15,7 +16,8 @@ const database = await openDatabase(installation);
 afterAll(() => database.close().then(installation.remove));
 
 /** Each has its own cache and its own key, as a process does. */
-const newStore = (over = database) => openStore(over, generateKeyPairSync('ed25519').privateKey, console);
+const newStore = (over = database) =>
+  openStore(over, generateKeyPairSync('ed25519').privateKey, console, rulesOfBuild());
 const [one, two] = await Promise.all([newStore(), newStore()]);
 
 const identity = {

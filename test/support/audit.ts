@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
 import { type Client, paginate, type SessionEvent } from '../../client/index.ts';
-import { EVENTS } from '../../core/events/index.ts';
+import { RULEBOOK } from '../../workers/features.ts';
 
 export async function collect<Item>(items: AsyncIterable<Item>): Promise<Item[]> {
   const all: Item[] = [];
@@ -20,7 +20,7 @@ export async function auditAll(auditor: Client, except = new Set<string>()): Pro
     const closedAt = events.findIndex(({ type }) => type === 'agent.session.closed');
     if (closedAt >= 0) expect(events[closedAt - 1].type, id).toBe('doc.projection_generated');
     for (const { seq, type, data } of events.filter((event) => !event.erased)) {
-      expect(EVENTS[type].schema.strict().safeParse(data).error, `${id} ${seq} ${type}`).toBeUndefined();
+      expect(RULEBOOK.events[type].schema.strict().safeParse(data).error, `${id} ${seq} ${type}`).toBeUndefined();
     }
     const { verdict, diff } = await auditor.sessions.replay(id);
     expect({ verdict, diff }, id).toMatchObject(

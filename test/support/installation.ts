@@ -8,6 +8,7 @@ import type { Database } from '../../store/database.ts';
 import { openEmbedded } from '../../store/embedded.ts';
 import { openStore, type Store } from '../../store/index.ts';
 import { connectPostgres } from '../../store/postgres.ts';
+import { rulesOfBuild } from '../../workers/features.ts';
 import { loadSigningKey } from '../../workers/secrets.ts';
 
 const SERVER_URL = process.env.BRIDLE_DATABASE_URL;
@@ -56,7 +57,10 @@ export function openDatabase({ home, env: { BRIDLE_DATABASE_URL: url } }: Instal
 export async function withStore(installation: Installation, work: StoreWork): Promise<void> {
   const database = await openDatabase(installation);
   try {
-    await work(await openStore(database, await loadSigningKey(installation.home, {}), console), database);
+    await work(
+      await openStore(database, await loadSigningKey(installation.home, {}), console, rulesOfBuild()),
+      database,
+    );
   } finally {
     await database.close();
   }

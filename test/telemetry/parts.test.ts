@@ -76,7 +76,7 @@ test("a program's own provider gets the spans, and a turn that no span began is 
 });
 
 test('a server that keeps renaming its tools cannot add labels for ever', () => {
-  const { toolLabel } = createMetrics({});
+  const { toolLabel } = createMetrics({}, []);
   const labels = Array.from({ length: 300 }, (_, index) => toolLabel(`tool${index}`));
   expect([new Set(labels).size, labels.at(-1), toolLabel('tool0')]).toEqual([201, '(other)', 'tool0']);
 });

@@ -1,12 +1,12 @@
 import { Webhook } from 'standardwebhooks';
 import { expect, onTestFinished, test } from 'vitest';
 import { z } from 'zod';
-import { resolveConfig } from '../../config/settings.ts';
 import { endpointsOf } from '../../features/webhooks/outbound/endpoints.ts';
 import { webhooksOptions } from '../../features/webhooks/outbound/options.ts';
 import { retryDelayMs, startWebhookSender } from '../../features/webhooks/outbound/sender.ts';
 import { TransportError, tool } from '../../index.ts';
 import { scriptedModel } from '../../testing/index.ts';
+import { resolveConfig } from '../../workers/features.ts';
 import { ownHarness } from '../support/harness.ts';
 import { until } from '../support/waiting.ts';
 import { httpServer } from '../toolkits/support.ts';

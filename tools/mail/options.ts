@@ -1,6 +1,7 @@
 import { z } from 'zod';
-import { isAddress, isLoopback } from '../../core/rules/egress.ts';
+import { isAddress } from '../../core/rules/egress.ts';
 import { fromEnvironment } from '../../values/from-environment.ts';
+import { isLoopback } from '../../values/secure-url.ts';
 import { adjustments } from '../toolkit.ts';
 
 export const address = z.string().max(254).refine(isAddress, 'expected one bare address, such as name@example.com');

@@ -2,11 +2,11 @@
 
 import {
   allRelations,
+  factsOfSession,
   type Relation,
   type RelationInFull,
   relationsNamed,
   type Standing,
-  standingOf,
 } from './catalog.ts';
 import type { Transaction } from './connection.ts';
 import { refuse } from './errors.ts';
@@ -39,7 +39,7 @@ export async function accessOf(transaction: Transaction): Promise<Access> {
   const isCustomer = context.audience === 'customer';
   const scoped = isCustomer || settings.tenants === 'rls';
   if (isCustomer && !context.subject) refuse('a customer session needs a subject to use SQL.');
-  const standing = await standingOf(transaction);
+  const standing = await factsOfSession(transaction);
   if (scoped && standing.bypassesRls) {
     refuse('this session may use SQL only as a role that cannot bypass row-level security. Its owner can set "role".');
   }

@@ -76,7 +76,7 @@ const KEYS = `select k.contype as kind, array(${keyColumns('a.attname', 'conkey'
     ${listOf(keyColumns(COLUMN, 'confkey', 'confrelid'))} as "targetColumns"
   from pg_constraint k where k.conrelid = r.oid and k.contype in ('p', 'u', 'f') order by k.conname`;
 
-export async function standingOf({ ask }: Transaction): Promise<Standing> {
+export async function factsOfSession({ ask }: Transaction): Promise<Standing> {
   const [standing] = await ask<Standing>(`select current_database() as database,
     current_schemas(false)::text[] as "searchPath", rolsuper or rolbypassrls as "bypassesRls"
     from pg_roles where rolname = current_user`);

@@ -2,7 +2,6 @@ import type { Settings } from '../../config/settings.ts';
 import type { Logger } from '../../core/logger.ts';
 import { checkRequirements } from '../../core/rules/sequence.ts';
 import type { ToolSpec } from '../../core/types/tool.ts';
-import { allToolsForAgents } from '../../features/a2a/agents.ts';
 import { BridleError } from '../../values/errors.ts';
 
 interface Inventory {
@@ -13,11 +12,11 @@ interface Inventory {
 
 /** Every agent's tools, with those that its servers list now. */
 export async function inventoryOf(settings: Settings): Promise<Inventory> {
-  const toAgents = allToolsForAgents(settings);
+  const ofFeatures = settings.extensions.flatMap((each) => each.tools?.(settings) ?? []);
   const listed = await Promise.all(
     [...settings.agents].map(async ([name, { tools, sources }]) => {
       const listings = await Promise.all(sources.map((source) => source.list()));
-      const specs = [...tools, ...toAgents, ...listings.flatMap((listing) => listing.tools)].map(({ spec }) => spec);
+      const specs = [...tools, ...ofFeatures, ...listings.flatMap((listing) => listing.tools)].map(({ spec }) => spec);
       return { name, specs, problems: listings.flatMap((listing) => listing.problems) };
     }),
   );

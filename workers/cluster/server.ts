@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Config, resolveConfig } from '../../config/settings.ts';
-import { prepareApi, serveApi } from '../api-side.ts';
+import type { Config } from '../../config/config.ts';
+import { prepareApi } from '../api-side.ts';
 import { assemble } from '../assembly.ts';
+import { resolveConfig } from '../features.ts';
 import type { Surroundings } from '../services.ts';
 import { dispatch } from '../worker-side.ts';
 import { joinCluster } from './backends.ts';
@@ -15,15 +16,14 @@ interface Options extends Surroundings, Waiting {
 
 /** One of any number of API processes. It runs no session. */
 export function startServer(config: Config, options: Options) {
-  const resolved = resolveConfig(config, options.env);
-  const settings = { ...resolved, skills: { ...resolved.skills, review: resolved.skills.review ?? true } };
+  const settings = resolveConfig(config, options.env);
   return assemble(options.logger, async (defer) => {
-    const assembly = { ...options, defer };
+    const assembly = { ...options, defer, isCluster: true };
     const { runtime, vacate } = await joinCluster(settings, assembly);
     dispatch(runtime, assembly, watchForUnserved(runtime));
-    const api = { ...(await prepareApi(runtime, assembly)), checkReady: runtime.readiness.checkForRequests };
+    const api = await prepareApi(runtime, runtime.readiness.checkForRequests, assembly);
     await vacate();
-    const urls = await serveApi(runtime, api, options, assembly);
+    const urls = await api.listenAt(options);
     defer(() => {
       runtime.readiness.withdraw();
       return sleep(options.drainDelayMs);

@@ -1,8 +1,9 @@
 import { listen } from '../../api/listen.ts';
 import { buildWorkerApp } from '../../api/worker-app.ts';
-import { type Config, resolveConfig } from '../../config/settings.ts';
+import type { Config } from '../../config/config.ts';
 import type { SessionAudience } from '../../core/types/identity.ts';
 import { assemble } from '../assembly.ts';
+import { resolveConfig } from '../features.ts';
 import type { Surroundings } from '../services.ts';
 import { startWork } from '../worker-side.ts';
 import { joinCluster } from './backends.ts';
@@ -17,7 +18,7 @@ export function startWorkerProcess(config: Config, options: Options) {
   const { env, logger, audiences } = options;
   const settings = resolveConfig(config, env);
   return assemble(logger, async (defer) => {
-    const assembly = { ...options, defer };
+    const assembly = { ...options, defer, isCluster: true };
     const { runtime, vacate } = await joinCluster(settings, assembly);
     const app = buildWorkerApp({ ...runtime.services, checkReady: runtime.readiness.check });
     // It listens only once the worker polls, and until the last effect has ended.

@@ -2,6 +2,7 @@ import { type FileHandle, mkdir, open, readFile, writeFile } from 'node:fs/promi
 import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { tryLock } from 'fs-native-extensions';
+import { heldLocks } from '../../config/homes.ts';
 import { HOME_MARKER } from '../../tools/files/paths.ts';
 import { BridleError } from '../../values/errors.ts';
 
@@ -13,12 +14,6 @@ export interface Home {
 
 /** A claimant that won a moment ago needs this long to replace the previous holder's pid. */
 const PID_SETTLE_MS = 50;
-
-/** Node closes a file handle that nothing refers to, and the lock would go with it. */
-const heldLocks = new Map<FileHandle, string>();
-
-/** The homes that this process holds, and the one that it would take by default. */
-export const knownHomes = () => [...heldLocks.values(), resolve(process.env.BRIDLE_HOME || '.bridle')];
 
 /**
  * Creates the folder that holds a local stack's state, and takes it for this claim alone.

@@ -13,7 +13,7 @@ import { BridleError } from '../../../values/errors.ts';
 import { eventsOfConversation, findMessage, messagesIn, remarkOf, tasksAskedBy } from '../conversations.ts';
 import { A2A_LIMITS, conversationIdOf, messageKeyOf } from '../schema.ts';
 import { masked } from '../screen.ts';
-import { sessionIdOfTask, type TaskView, taskView } from '../tasks.ts';
+import { sessionIdOfTask, type TaskView, tasksOf, taskView } from '../tasks.ts';
 import type { Desk } from './handler.ts';
 
 export interface Visitor extends Profile {
@@ -64,7 +64,7 @@ export function deskOf(services: Opener & { agents: Agents }, visitor: Visitor):
     if (!id) return undefined;
     return store.journal
       .withSession({ tenant, id }, atLeast, (session) => {
-        const task = session.tasks.get(taskId);
+        const task = tasksOf(session).all.get(taskId);
         return task?.asked.peer === peer ? screened(session, taskView(session, task)) : undefined;
       })
       .catch((error) => {
@@ -114,8 +114,8 @@ export function deskOf(services: Opener & { agents: Agents }, visitor: Visitor):
     },
 
     cancel: (turnId) =>
-      store.journal.withSession(sessionOf(turnId), LATEST, async ({ tasks }, append) => {
-        const task = tasks.get(turnId);
+      store.journal.withSession(sessionOf(turnId), LATEST, async (session, append) => {
+        const task = tasksOf(session).all.get(turnId);
         if (task?.asked.peer !== peer || task.end || task.cancelled) return;
         await append(FROM_API, { type: 'agent.a2a_cancel_requested', data: { turnId } });
       }),

@@ -1,16 +1,17 @@
-import type { ApiServices, App } from '../../../api/context.ts';
+import type { App } from '../../../api/context.ts';
 import { jsonOrStream, rpcAnswer, rpcRequest } from '../../../api/openapi.ts';
 import type { KeyRole } from '../../../core/types/identity.ts';
 import { jsonObject } from '../../../values/json.ts';
 import { A2A_LIMITS } from '../schema.ts';
 import type { a2aServer } from './rpc.ts';
+import type { A2aServices } from './serving.ts';
 
 const documented = { body: rpcRequest, response: { 200: jsonOrStream(rpcAnswer) } };
 
 /** `url` is where others reach the listener, if not at its own address. */
 export function a2aRoutes(
   app: App,
-  services: ApiServices,
+  services: A2aServices,
   { access, url }: { access: KeyRole[]; url?(): string } = { access: ['operator', 'peer', 'partner'] },
 ): void {
   let loading: Promise<ReturnType<typeof a2aServer>> | undefined;

@@ -11,7 +11,7 @@ import {
 import { JsonRpcTransportHandler, ServerCallContext, validateVersion } from '@a2a-js/sdk/server';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { UnknownAgent } from '../../../activities/agents.ts';
-import { type ApiServices, whileConnected } from '../../../api/context.ts';
+import { whileConnected } from '../../../api/context.ts';
 import { errorFields } from '../../../core/logger.ts';
 import type { Actor } from '../../../core/types/identity.ts';
 import { BridleError } from '../../../values/errors.ts';
@@ -20,7 +20,7 @@ import { signedCard } from '../protocol/card.ts';
 import { EXTENSION } from '../protocol/messages.ts';
 import { requestHandler } from './handler.ts';
 import { deskOf } from './inbox.ts';
-import { type A2aServing, trustIn } from './serving.ts';
+import { type A2aServices, type A2aServing, trustIn } from './serving.ts';
 
 const PARSE_ERROR = -32700;
 const KEEP_ALIVE_MS = 15_000;
@@ -37,7 +37,7 @@ function visitorOf({ tenant, id, role, workRole = role }: Actor, { agent, peerOf
   return { tenant, agent, audience, workRole, actor: id, peer, masksReplies } as const;
 }
 
-export function a2aServer(services: ApiServices, url: string) {
+export function a2aServer(services: A2aServices, url: string) {
   const { a2a, store, logger } = services;
   const key = store.keyring.agentKey;
   const signed = signedCard(a2a, url, key);

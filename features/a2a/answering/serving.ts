@@ -1,5 +1,6 @@
 import type { KeyObject } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
+import type { ApiServices } from '../../../api/context.ts';
 import type { Actor } from '../../../core/types/identity.ts';
 import type { PeerSettings } from '../asking/tools.ts';
 import type { About } from '../protocol/card.ts';
@@ -29,3 +30,5 @@ export function trustIn({ peerOf, requireSigning }: A2aServing): (caller: Actor)
     };
   };
 }
+
+export type A2aServices = ApiServices & { a2a: A2aServing };

@@ -7,9 +7,9 @@ import type { ToolContext } from '../../../core/types/tool.ts';
 import { digestOf } from '../../../values/digest.ts';
 import { LIMITS } from '../../../values/limits.ts';
 import { clip } from '../../../values/text.ts';
+import { citationsOf } from '../answers.ts';
 import { type ExchangeEvent, eventsOfConversation, findMessage, messagesIn, remarkOf } from '../conversations.ts';
 import { shown } from '../hearsay.ts';
-import { citationsOf } from '../rules.ts';
 import {
   A2A_LIMITS,
   type Content,

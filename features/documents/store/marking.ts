@@ -1,6 +1,6 @@
-import { refId } from '../../../core/types/documents.ts';
 import type { PrivateValue } from '../../../privacy/schema.ts';
 import { safeExcerpt } from '../private.ts';
+import { refId } from '../schema.ts';
 import type { Shelf } from './versions.ts';
 
 /** A shelf that tells of the private values of every document that is read or found on it. */

@@ -1,20 +1,24 @@
-import { type Source, TENANT_PLANE } from '../../../core/types/documents.ts';
+import type { SessionFacts } from '../../../activities/context.ts';
+import { sessionSource } from '../../../core/rules/session-document.ts';
+import type { Source } from '../../../core/types/documents.ts';
 import { privateValuesIn } from '../../../privacy/marks.ts';
 import type { PrivateValue } from '../../../privacy/schema.ts';
 import type { TenantScope } from '../../../store/database.ts';
+import type { Store } from '../../../store/index.ts';
 import { type Journal, LATEST } from '../../../store/journal.ts';
 import { digestOf } from '../../../values/digest.ts';
 import { BridleError } from '../../../values/errors.ts';
 import { describeChange, type Origin } from '../change.ts';
-import { documentsBehind, sessionSource } from '../evidence.ts';
+import { documentsBehind } from '../evidence.ts';
 import type { DocumentPort } from '../port.ts';
 import { withPrivate, wordsOfDocument } from '../private.ts';
 import { checkVersion } from '../publishing.ts';
-import type { DocumentContent, DocumentRecord } from '../record.ts';
 import { type DocumentEdit, documentEdit } from '../requests.ts';
+import type { DocumentContent, DocumentRecord } from '../schema.ts';
+import { TENANT_PLANE } from '../schema.ts';
 import { marking } from './marking.ts';
 import { readerOf } from './reader.ts';
-import { tenantShelf } from './versions.ts';
+import { publicShelf, tenantShelf } from './versions.ts';
 import { requireVersion, writeDocument } from './writer.ts';
 
 interface Editor {
@@ -25,7 +29,17 @@ interface Editor {
 
 const invalid = (message: string) => new BridleError('invalid_request', message);
 
-export function documentPort(
+/** A partner reads what all tenants have published, and nothing of this one's. */
+export function portOfSession(
+  store: Store,
+  known: SessionFacts['known'],
+  markPrivate: (value: PrivateValue) => void,
+): DocumentPort {
+  const own = documentPort(store.scope(known.tenant), store.journal, known, markPrivate);
+  return known.audience === 'partner' ? { ...own, ...readerOf(publicShelf(store.database)) } : own;
+}
+
+function documentPort(
   scope: TenantScope,
   journal: Journal,
   { sessionId, actor, dataPlanes }: Editor,

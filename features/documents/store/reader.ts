@@ -1,14 +1,7 @@
-import {
-  DOCUMENT_LIMITS,
-  type Document,
-  documentsCitedBy,
-  type Provenance,
-  refId,
-  type Source,
-  TENANT_PLANE,
-} from '../../../core/types/documents.ts';
+import { DOCUMENT_LIMITS, type Source } from '../../../core/types/documents.ts';
 import type { DocumentReader } from '../port.ts';
-import type { DocumentRecord } from '../record.ts';
+import type { DocumentRecord } from '../schema.ts';
+import { type Document, documentsCitedBy, type Provenance, refId, TENANT_PLANE } from '../schema.ts';
 import type { Shelf } from './versions.ts';
 
 const USUAL_DEPTH = 3;

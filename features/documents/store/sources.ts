@@ -1,9 +1,10 @@
-import { refId, type Source, type SourcedClaim } from '../../../core/types/documents.ts';
+import { sessionSource } from '../../../core/rules/session-document.ts';
+import type { Source, SourcedClaim } from '../../../core/types/documents.ts';
 import type { TenantScope } from '../../../store/database.ts';
 import { type Journal, LATEST } from '../../../store/journal.ts';
 import { BridleError } from '../../../values/errors.ts';
-import { sessionSource } from '../evidence.ts';
 import type { NewSource } from '../requests.ts';
+import { refId } from '../schema.ts';
 import { tenantShelf } from './versions.ts';
 
 /** Makes sure that each source exists in the tenant, and completes those that point into a session. */

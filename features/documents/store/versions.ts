@@ -1,9 +1,8 @@
-import type { DocumentRef, DocumentSummary } from '../../../core/types/documents.ts';
-import { PUBLIC_PLANE } from '../../../core/types/documents.ts';
 import type { Page } from '../../../core/types/resources.ts';
 import { type Database, type TenantScope, toPage } from '../../../store/database.ts';
 import type { DocumentFilter } from '../port.ts';
-import type { DocumentRecord } from '../record.ts';
+import type { DocumentRecord, DocumentRef, DocumentSummary } from '../schema.ts';
+import { PUBLIC_PLANE } from '../schema.ts';
 
 /** The stored documents that one reader may see. The database leaves out the rest. */
 export interface Shelf {

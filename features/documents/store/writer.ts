@@ -1,14 +1,11 @@
 import { randomBytes } from 'node:crypto';
-import type { EventData } from '../../../core/events/index.ts';
 import { must } from '../../../core/session/state.ts';
-import { documentsCitedBy, PUBLIC_PLANE, refId, SESSION_PLANE } from '../../../core/types/documents.ts';
-import type { SessionRef } from '../../../core/types/identity.ts';
 import type { TenantScope } from '../../../store/database.ts';
 import { INSTALLATION } from '../../../store/knowledge.ts';
-import type { Projector } from '../../../store/projections.ts';
 import { BridleError, keyReused } from '../../../values/errors.ts';
 import { isPublished, publicEditionOf } from '../publishing.ts';
-import type { DocumentContent, DocumentRecord } from '../record.ts';
+import type { DocumentContent, DocumentRecord } from '../schema.ts';
+import { documentsCitedBy, PUBLIC_PLANE, refId } from '../schema.ts';
 import { tenantShelf } from './versions.ts';
 
 export function requireVersion(field: string, key: string, expected: number, actual = 0): void {
@@ -78,17 +75,3 @@ async function editionOf(scope: TenantScope, content: DocumentContent): Promise<
   const publicKeys = new Map(open.map((record) => [refId(record), record.publicKey]));
   return publicEditionOf(content, (ref) => publicKeys.get(refId(ref)));
 }
-
-export function sessionDocumentOf(
-  { id }: SessionRef,
-  { claims, session }: EventData<'doc.projection_generated'>,
-): DocumentContent {
-  return { kind: 'session', plane: SESSION_PLANE, title: `Session ${id}`, about: null, claims, session };
-}
-
-export const projectSessionDocument: Projector = ({ ref, identity }, { type, data, at }) => {
-  if (type !== 'doc.projection_generated') return [];
-  const content = sessionDocumentOf(ref, data);
-  const row = { domain: 'document', key: data.key, content, subject_id: identity.subject?.id, created_at: at };
-  return [{ table: 'knowledge', row }];
-};

@@ -25,8 +25,6 @@ interface RunOptions extends Pick<NewEval, 'repeats' | 'threshold' | 'concurrenc
   junit?: string;
 }
 
-export { population } from '../../guests/commands/population.ts';
-
 const FIRST_SCENARIO = `input: Where is order A-1001?
 tools:
   - { tool: get_order, result: { status: shipped } }

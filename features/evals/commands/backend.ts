@@ -13,7 +13,7 @@ import type { LocalEvals } from './local.ts';
 
 const POLL_MS = 300;
 
-export interface Backend extends Omit<LocalEvals, 'run' | 'population'> {
+export interface Backend extends Omit<LocalEvals, 'run' | 'tenant' | 'withConfig'> {
   run(request: NewEval & { onTrial(trial: Trial, progress: EvalRun['progress']): void }): Promise<EvalRun>;
 }
 

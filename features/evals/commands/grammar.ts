@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import * as parse from '../../../cli/arguments.ts';
 import type { ExitCode } from '../../../cli/failure.ts';
-import { itemCommand } from '../../../cli/grammar/common.ts';
+import { itemCommand, SET_UP } from '../../../cli/grammar/common.ts';
 import { createOutput } from '../../../cli/output.ts';
 import type { Place } from './backend.ts';
 
@@ -33,7 +33,10 @@ function share(text: string): number {
 }
 
 export function addEvalCommands(program: Command): void {
-  const evals = program.command('eval').description('grade the agent on scenarios, with a live model and no live tool');
+  const evals = program
+    .command('eval')
+    .helpGroup(SET_UP)
+    .description('grade the agent on scenarios, with a live model and no live tool');
   const running = evals
     .command('run', { isDefault: true })
     .description('run scenarios; fails below the threshold, or on a regression (the default)')
@@ -57,14 +60,6 @@ export function addEvalCommands(program: Command): void {
     .addHelpText('after', VARIANTS)
     .action(anywhere(({ run }) => run));
   evals.addHelpText('after', () => `\n${running.helpInformation()}${VARIANTS}`);
-  evals
-    .command('population')
-    .description('run native and guest agents for some rounds on shared backends, in this process')
-    .argument('<file>', 'the YAML file')
-    .requiredOption('--out <folder>', 'for the checkpoint, the logs and the manifest')
-    .option('--resume', 'go on after the last round in that folder')
-    .option('--config <file>', 'the config file')
-    .action(anywhere(({ population }) => population));
   evals
     .command('add')
     .description('turn a session into a regression case')

@@ -2,9 +2,9 @@
 import { RE2JS } from 're2js';
 import { z } from 'zod';
 import { subject, tenantAudience } from '../../../core/types/identity.ts';
+import { memoryKind, memorySource } from '../../../core/types/memory.ts';
 import { statedFact } from '../../../core/types/policy.ts';
 import { givenPrivateValues, privateKind } from '../../../privacy/schema.ts';
-import { memoryKind, memorySource } from '../../../resources/memory.ts';
 import { duration } from '../../../values/duration.ts';
 import { json, jsonObject } from '../../../values/json.ts';
 import { LIMITS } from '../../../values/limits.ts';

@@ -1,9 +1,9 @@
 // Hermes Agent as a guest: one Python process for each run.
 import { readFile } from 'node:fs/promises';
 import { z } from 'zod';
-import { guestFailure } from '../../../core/types/codes.ts';
 import { parseOptions } from '../../../values/options.ts';
 import { type GuestAdapter, GuestError, type GuestSetup } from '../contract.ts';
+import { guestFailure } from '../events.ts';
 import { restoreFiles, snapshotFiles } from './files.ts';
 import { HERMES_TURN } from './hermes-turn.ts';
 import { soulOf } from './soul.ts';

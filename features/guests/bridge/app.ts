@@ -11,7 +11,12 @@ import { LIMITS } from '../../../values/limits.ts';
 import { authenticateGuest } from './tokens.ts';
 import { bridgeFor } from './tools.ts';
 
-export function buildGuestApp(services: Services): App {
+export async function openBridge(services: Services): Promise<{ url: string; close(): Promise<unknown> }> {
+  const app = buildGuestApp(services);
+  return { url: `${await app.listen({ host: '127.0.0.1', port: 0 })}/mcp`, close: () => app.close() };
+}
+
+function buildGuestApp(services: Services): App {
   const onProblem = problemHandler(services.logger);
   const app: App = Fastify({
     bodyLimit: LIMITS.requestBytes,

@@ -1,10 +1,10 @@
 // A guest's conversation with its model. Each request repeats it whole, so each message is kept once, as an item.
 
 import type { EventData } from '../../../core/events/index.ts';
-import type { Passage } from '../../../core/prompt/masked-transcript.ts';
 import { must } from '../../../core/session/state.ts';
 import type { ModelRequest, OfferedTool } from '../../../core/types/model.ts';
 import { type Message, replyOf } from '../../../core/types/transcript.ts';
+import type { Passage } from '../../../privacy/segments.ts';
 import { canonical } from '../../../values/digest.ts';
 import { type JsonObject, parseJsonObject } from '../../../values/json.ts';
 import { quoteLongNumbers } from '../../../values/numbers.ts';

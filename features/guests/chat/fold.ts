@@ -1,10 +1,11 @@
 // What a guest sends its model, and what the model answers.
 
 import type { SessionEvent } from '../../../core/events/index.ts';
-import type { Folds } from '../../../core/fold/index.ts';
-import { withoutThinking } from '../../../core/fold/privacy.ts';
+import { withoutThinking } from '../../../core/session/masks.ts';
+import type { Folds } from '../../../core/session/rulebook.ts';
 import { type Session, turnOf } from '../../../core/session/state.ts';
 import { type Message, originOf, type Part } from '../../../core/types/transcript.ts';
+import { chatOf } from '../state.ts';
 import { type Chat, type ChatItem, itemsOf, replyKey } from './conversation.ts';
 import { passagesAround } from './masking.ts';
 import { neutralMessage, neutralTools } from './neutral.ts';
@@ -15,7 +16,8 @@ type Reply = Message & { role: 'assistant' };
 const REPLIES_AWAITED = 16;
 
 /** A guest drops signed thinking and has only real values, so the model is given back its reply as it wrote it. */
-function asWritten({ chat, masks }: Session, echo: Reply): Reply {
+function asWritten(session: Session, echo: Reply): Reply {
+  const [chat, { masks }] = [chatOf(session), session];
   const key = replyKey(echo);
   const reply = chat.replies.get(key) ?? chat.restored.get(key);
   if (!reply) return echo;
@@ -44,7 +46,7 @@ function itemOf(session: Session, json: string): ChatItem {
   const given: ChatTools | ChatMessage = JSON.parse(json);
   const bytes = Buffer.byteLength(json);
   if (Array.isArray(given)) return { json, bytes, real: neutralTools(given) };
-  const message = neutralMessage(given, (callId) => toolCalled(session.chat, callId));
+  const message = neutralMessage(given, (callId) => toolCalled(chatOf(session), callId));
   if (message.role === 'assistant') {
     const real = asWritten(session, message);
     return { json, bytes: Math.max(bytes, Buffer.byteLength(JSON.stringify(real))), real };
@@ -55,7 +57,8 @@ function itemOf(session: Session, json: string): ChatItem {
 }
 
 /** The guest has changed what came before, for which thinking was signed and tokens were counted. */
-function startOver({ chat, masks }: Session): void {
+function startOver(session: Session): void {
+  const [chat, { masks }] = [chatOf(session), session];
   chat.lastCount = null;
   for (const item of itemsOf(chat)) {
     if (!('parts' in item.real && item.real.parts.some(({ type }) => type === 'opaque'))) continue;
@@ -67,7 +70,7 @@ function startOver({ chat, masks }: Session): void {
 }
 
 export function noteGuestReply(session: Session, { data }: SessionEvent<'agent.model_responded'>, wasMasked: boolean) {
-  const { chat, masks } = session;
+  const [chat, { masks }] = [chatOf(session), session];
   const origin = originOf(data);
   Object.assign(turnOf(session), { failures: 0, retryAfterMs: null });
   chat.lastCount = data.charged ? { origin, items: chat.request.length, tokens: data.charged.tokens } : null;
@@ -93,7 +96,7 @@ export function noteGuestReply(session: Session, { data }: SessionEvent<'agent.m
 
 export const chatFolds = {
   'agent.guest_prompted'(session, { data: { kept, items, added, settings } }) {
-    const { chat } = session;
+    const chat = chatOf(session);
     for (const json of added) chat.places.set(json, chat.items.push(itemOf(session, json)) - 1);
     const continues = kept === chat.request.length;
     chat.request = [...chat.request.slice(0, kept), ...items];

@@ -1,8 +1,6 @@
 // A guest's conversation as masked providers are shown it.
 
-import { notePage } from '../../../core/fold/privacy.ts';
 import {
-  type Passage,
   passageOf,
   placeholdersIn,
   type Rewrite,
@@ -10,9 +8,12 @@ import {
   rewritePrompt,
   splicer,
 } from '../../../core/prompt/masked-transcript.ts';
+import { notePage } from '../../../core/session/masks.ts';
 import type { Session } from '../../../core/session/state.ts';
 import type { Message } from '../../../core/types/transcript.ts';
 import type { Masking } from '../../../privacy/schema.ts';
+import type { Passage } from '../../../privacy/segments.ts';
+import { chatOf } from '../state.ts';
 import { type ChatItem, itemsOf } from './conversation.ts';
 
 type Said = Message & { text: string };
@@ -68,7 +69,7 @@ function quotesIn(session: Session, { role, text }: Said): Quote[] {
  */
 export function passagesAround(session: Session, message: Said): Passage[] {
   const passages: Passage[] = [];
-  const answered = () => placeholdersIn(session, session.chat.lastWritten);
+  const answered = () => placeholdersIn(session, chatOf(session).lastWritten);
   const isResult = message.role === 'tool';
   // What is left of a tool's message may be an error, which has no label to find it by.
   const add = (text: string) =>
@@ -90,7 +91,7 @@ function rewriteItem(session: Session, { real, passages }: ChatItem, rewrite: Re
   return { ...real, text: passages.map(rewrite).join('') };
 }
 
-const unmaskedItems = ({ chat }: Session) => new Set(itemsOf(chat).filter(({ shown }) => !shown));
+const unmaskedItems = (session: Session) => new Set(itemsOf(chatOf(session)).filter(({ shown }) => !shown));
 
 /** The texts of the latest request that have yet to be masked, in the order by which a `Masking` numbers them. */
 export function unmaskedChat(session: Session): Passage[] {

@@ -4,6 +4,7 @@ import { count, table } from '../../../cli/views/layout.ts';
 import type { Usage } from '../../../core/types/resources.ts';
 import { inThisProcess, type Place } from '../../evals/commands/backend.ts';
 import { readPopulation } from '../../evals/files.ts';
+import { runInFolder } from '../population/folder.ts';
 import type { PopulationSummary } from '../population/summary.ts';
 
 const FAILURES_SHOWN = 10;
@@ -46,8 +47,10 @@ export async function population(
   const { output } = place;
   const scenario = readPopulation(path);
   const onRound = ({ round, rounds }: PopulationSummary) => output.progress(`Round ${round} of ${rounds} is saved`);
-  const summary = await inThisProcess({ ...place, config }, (evals, signal) =>
-    evals.population({ ...options, scenario, signal, onRound }).catch((error) => {
+  const summary = await inThisProcess({ ...place, config }, ({ tenant, withConfig }, signal) =>
+    withConfig((services, defaultAgent) =>
+      runInFolder(services, { ...options, scenario, signal, onRound, tenant, defaultAgent }),
+    ).catch((error) => {
       if (!signal.aborted) throw error;
       throw new CliError('not_ready', 'It was interrupted. --resume goes on after the last round that was saved.');
     }),

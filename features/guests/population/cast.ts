@@ -3,6 +3,7 @@ import type { Agent, AgentSettings } from '../../../activities/agents.ts';
 import type { Services } from '../../../activities/step.ts';
 import type { Profile } from '../../../core/types/identity.ts';
 import { invalid, varied } from '../../evals/casting.ts';
+import { gradingOf } from '../../evals/options.ts';
 import type { Backend, Member, Population, Stage } from '../../evals/schema/population.ts';
 import { soulOf } from '../adapters/soul.ts';
 
@@ -34,7 +35,7 @@ function withPersona(settings: AgentSettings, { name, persona: own }: Member): A
 }
 
 async function partOf(agent: Agent, stage: Stage): Promise<Part> {
-  const { backends } = agent.grading;
+  const { backends } = gradingOf(agent);
   const backend = Object.hasOwn(backends, stage.name) ? backends[stage.name] : undefined;
   if (!backend) throw invalid(`backends: the config's gradeboard.backends has no "${stage.name}"`);
   const actions = Object.keys(backend.actions);

@@ -113,7 +113,14 @@ export async function runPopulation(services: Services, request: PopulationReque
   function account({ name, state }: Playing, { ref, record }: Sandbox, phase: 'act' | 'probe', about: object) {
     const manifests = (id: string) => must(record.manifests[id], `manifest ${id}`);
     const whose = { agent_name: name, runtime: state.runtime, episode: run.round + 1, ...about };
-    const { harnessEvents, prompts, usage } = logsOf(ref, record.events, manifests, state.record?.events.length, whose);
+    const { harnessEvents, prompts, usage } = logsOf(
+      services.store.rulebook,
+      ref,
+      record.events,
+      manifests,
+      state.record?.events.length,
+      whose,
+    );
     state.usage[phase] = addUsage(state.usage[phase], usage);
     run.logs.prompts.push(...prompts);
     if (phase === 'act') run.logs.harnessEvents.push(...harnessEvents);

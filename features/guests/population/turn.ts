@@ -2,12 +2,11 @@
 import type { Services } from '../../../activities/step.ts';
 import { message } from '../../../audit/sandbox/people.ts';
 import { openSandbox, type SandboxOptions, type World } from '../../../audit/sandbox/session.ts';
-import { HARNESS_ACTOR } from '../../../core/events/index.ts';
+import { HARNESS_ACTOR, ofType } from '../../../core/events/index.ts';
 import { BridleError } from '../../../values/errors.ts';
 import { type JsonObject, toJson } from '../../../values/json.ts';
 import { LIMITS } from '../../../values/limits.ts';
 import { clip, messageOf } from '../../../values/text.ts';
-import { ofType } from '../../evals/observe.ts';
 import { reviewersOf } from '../../evals/play.ts';
 import type { Acting } from '../../evals/schema/population.ts';
 import type { ScriptedReview } from '../../evals/schema/scenario.ts';

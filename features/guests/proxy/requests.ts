@@ -1,6 +1,7 @@
 // The Model Proxy: each request of a guest is recorded, and then made as any of the session's model calls is.
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Agent } from '../../../activities/agents.ts';
+import type { Relay } from '../../../activities/model-application.ts';
 import { applicationOf, isRelayed } from '../../../activities/model-application.ts';
 import { attemptModel, unrestorable } from '../../../activities/model-attempt.ts';
 import { isDue, RetryLater, type Step } from '../../../activities/step.ts';
@@ -12,8 +13,9 @@ import { clip } from '../../../values/text.ts';
 import { promptFact } from '../chat/conversation.ts';
 import { withMembers } from '../chat/members.ts';
 import { neutralTools } from '../chat/neutral.ts';
-import { type ChatRequest, mediaIn } from '../chat/request.ts';
+import { type ChatRequest, changesFor, mediaIn } from '../chat/request.ts';
 import { GuestError, type GuestSetup } from '../contract.ts';
+import { chatOf } from '../state.ts';
 import type { ChatResponse } from './response.ts';
 import { listenForGuest } from './server.ts';
 
@@ -55,7 +57,10 @@ export async function openModelProxy(owner: Step, agent: Agent, manifest: Manife
       if (iterations >= maxIterations || modelCalls >= manifest.budgets.modelCalls) {
         throw new GuestError('iteration_limit', `It had not replied after ${iterations} model calls.`);
       }
-      await append(step.id, { type: 'agent.guest_prompted', data: { turnId, ...promptFact(session.chat, request) } });
+      await append(step.id, {
+        type: 'agent.guest_prompted',
+        data: { turnId, ...promptFact(chatOf(session), request) },
+      });
     });
     iterations += 1;
   }
@@ -65,7 +70,12 @@ export async function openModelProxy(owner: Step, agent: Agent, manifest: Manife
     const { application, isPinned } = await journal.withSession(step.session, step.seq, (session) => {
       requireRunning(session);
       const application = applicationOf(step, session, routeOf(turnOf(session)), manifest.promptVersion);
-      return { application, isPinned: Boolean(session.identity.pin) };
+      const { temperature = null, top_p: topP = null, seed = null } = request.settings;
+      const relay: Relay = {
+        sampling: { temperature, topP, seed },
+        changesFor: (model, maxOutputTokens) => changesFor(request.settings, model, maxOutputTokens),
+      };
+      return { application: { ...application, relay }, isPinned: Boolean(session.identity.pin) };
     });
     let deliver: (() => void) | undefined;
     let isAnswered = false;

@@ -1,4 +1,4 @@
-import type { Artifact } from '../../../core/types/artifact.ts';
+import type { Artifact } from '../../../core/types/attachments.ts';
 import { FILE_LIMITS, refuseLongText } from '../../../core/types/file-limits.ts';
 import { isText, MEDIA_TYPES, plainType, UNLABELLED, unsupported } from '../../../resources/media-types.ts';
 import { decode } from '../../../values/decode.ts';

@@ -2,29 +2,8 @@
 // or exhaust the process that serves sessions.
 import { fork } from 'node:child_process';
 import { createRequire } from 'node:module';
-import { resolve as absolute } from 'node:path';
-import { z } from 'zod';
 import { BridleError, type ErrorCode } from '../../../values/errors.ts';
 import type { readers } from './readers.ts';
-
-export const ocrOptions = z
-  .strictObject({
-    languages: z
-      .array(z.string().regex(/^[a-z]{3}(_[a-z]+)*$/, "expected a code of Tesseract's, such as 'eng' or 'chi_sim'"))
-      .min(1)
-      .default(['eng']),
-    /** Holds `<language>.traineddata`. Without it, the one language comes from the package `@tesseract.js-data/<language>`. */
-    folder: z
-      .string()
-      .min(1)
-      .transform((folder) => absolute(folder))
-      .optional(),
-  })
-  .refine(({ languages, folder }) => folder || languages.length === 1, {
-    path: ['folder'],
-    error: 'several languages need one',
-  });
-export type OcrSettings = z.output<typeof ocrOptions>;
 
 type Readers = typeof readers;
 type JobName = keyof Readers;

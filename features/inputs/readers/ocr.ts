@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { BridleError } from '../../../values/errors.ts';
-import type { OcrSettings } from './jobs.ts';
+import type { OcrSettings } from '../options.ts';
 import { missing, peers } from './peers.ts';
 
 /** Without a `langPath`, tesseract.js would download its data. */

@@ -1,13 +1,12 @@
 // The jobs of the reader process. Each imports only what it needs, as it starts afresh.
 
-import type { Artifact } from '../../../core/types/artifact.ts';
-import type { Piece } from '../../../core/types/attachments.ts';
+import type { Artifact, Piece } from '../../../core/types/attachments.ts';
 import { FILE_LIMITS, refuseLongText } from '../../../core/types/file-limits.ts';
 import { DOCX, MEDIA_TYPES, plainType, UNLABELLED, unsupported, XLSX } from '../../../resources/media-types.ts';
 import { BridleError } from '../../../values/errors.ts';
+import type { OcrSettings } from '../options.ts';
 import { parseEmail } from './email.ts';
 import { exifOf, inspectImage, pageOfImage, previewOf } from './image.ts';
-import type { OcrSettings } from './jobs.ts';
 import { recognise } from './ocr.ts';
 import { inspectPdf, openPdf } from './pdf.ts';
 

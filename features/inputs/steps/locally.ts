@@ -3,6 +3,7 @@
 import { finish } from '../../../activities/step.ts';
 import type { StepOutcome } from '../../../core/step.ts';
 import { isText } from '../../../resources/media-types.ts';
+import { ocrOptions } from '../options.ts';
 import { decodeText } from '../readers/inspect.ts';
 import { runJob } from '../readers/jobs.ts';
 import { contentOf, processed, type Task, whileWanted } from './task.ts';
@@ -28,7 +29,7 @@ export async function readExif(task: Task): Promise<StepOutcome> {
 
 export async function readText(task: Task): Promise<StepOutcome> {
   const { mediaType, extract = '' } = task.file;
-  const { ocr, extract: schemas } = task.agent.inputs;
+  const { ocr = ocrOptions.parse({}), extractions: schemas } = task.agent;
   const content = await contentOf(task);
   const read = isText(mediaType)
     ? { model: null, confidence: 1, pieces: [{ text: decodeText(content) }] }

@@ -5,20 +5,20 @@ import { applicationFor } from '../../../activities/model-application.ts';
 import { attemptModel, unusable } from '../../../activities/model-attempt.ts';
 import { whenDue } from '../../../activities/step.ts';
 import type { Draft } from '../../../core/events/index.ts';
-import { PREPROCESS_TIMEOUT_MS } from '../../../core/rules/plan.ts';
 import type { StepOutcome } from '../../../core/step.ts';
 import type { ModelPreprocessor } from '../../../core/types/attachments.ts';
 import type { Model } from '../../../core/types/model.ts';
 import { originOf, replyOf } from '../../../core/types/transcript.ts';
-import { say } from '../../../core/wording/index.ts';
 import type { Callable, Clearance } from '../../../models/routing.ts';
 import type { Transcript } from '../../../models/transcription.ts';
-import { passagesOf } from '../../../resources/pieces.ts';
 import { digestOf } from '../../../values/digest.ts';
 import { describeIssues, type JsonObject, jsonIn, toJson } from '../../../values/json.ts';
 import { LIMITS } from '../../../values/limits.ts';
 import { clip, messageOf } from '../../../values/text.ts';
+import { passagesOf } from '../pieces.ts';
 import { runJob } from '../readers/jobs.ts';
+import { PREPROCESS_TIMEOUT_MS } from '../state.ts';
+import { say } from '../wording.ts';
 import { contentOf, giveUp, processed, type Task, whileWanted } from './task.ts';
 
 /** The most that any provider counts for one image of the size that is sent. Most count a twentieth of it. */
@@ -139,7 +139,7 @@ export function transcribe(task: Task): Promise<StepOutcome> {
 /** The document's text is text like any other, so the agent's own model reads it, masked if need be. */
 export function extractFields(task: Task): Promise<StepOutcome> {
   const { file, agent, text } = task;
-  const wanted = agent.inputs.extract.get(file.extract ?? '');
+  const wanted = agent.extractions.get(file.extract ?? '');
   const to = choose(agent.models.fetch, task.failures, () => true);
   if (!wanted || !to) return giveUp(task, 'not_configured', { detail: `inputs.extract has no "${file.extract}"` });
   if (!text?.isWhole) return giveUp(task, 'too_long', { detail: 'A model is not shown all of its text at once' });

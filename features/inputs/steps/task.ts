@@ -1,25 +1,25 @@
 // What all preprocessors share: the file, and the checks on what was read from it.
 
-import { contextOf, firstObjection, standingOf } from '../../../activities/context.ts';
+import { contextOf, factsOfSession, firstObjection } from '../../../activities/context.ts';
 import { deadlineFor, finish, RetryLater, type Step } from '../../../activities/step.ts';
 import type { Draft, EventData } from '../../../core/events/index.ts';
-import { PREPROCESS_TIMEOUT_MS } from '../../../core/rules/plan.ts';
+import { overlayOf } from '../../../core/session/rulebook.ts';
 import { manifestOf, profileOf, type Session, turnOf } from '../../../core/session/state.ts';
 import type { StepOutcome } from '../../../core/step.ts';
-import type { InputProblem, Piece } from '../../../core/types/attachments.ts';
+import type { Piece } from '../../../core/types/attachments.ts';
 import { FILE_LIMITS } from '../../../core/types/file-limits.ts';
 import { redact } from '../../../privacy/redact.ts';
-import { bounded } from '../../../resources/pieces.ts';
 import { readArtifact } from '../../../store/artifacts.ts';
 import { BridleError } from '../../../values/errors.ts';
 import { cleanJson } from '../../../values/json.ts';
-import { patternObjection } from '../../skills/compose.ts';
-import { notRead } from '../rules.ts';
-import { dueReading } from '../state.ts';
+import type { InputProblem } from '../events.ts';
+import { bounded } from '../pieces.ts';
+import { notRead } from '../preparation.ts';
+import { dueReading, PREPROCESS_TIMEOUT_MS } from '../state.ts';
 
 export function taskOf(step: Step, session: Session) {
   const { id: turnId, failures } = turnOf(session);
-  const [agent, standing, manifest] = [step.agents(profileOf(session)), standingOf(session), manifestOf(session)];
+  const [agent, standing, manifest] = [step.agents(profileOf(session)), factsOfSession(session), manifestOf(session)];
   return { ...dueReading(session), step, turnId, failures, agent, standing, manifest, startedAt: Date.now() };
 }
 export type Task = ReturnType<typeof taskOf>;
@@ -83,7 +83,7 @@ export async function processed(task: Task, { pieces: given, ...outcome }: Outco
     .flatMap(bounded);
   const text = pieces.map((piece) => piece.text).join('\n');
   const blocked =
-    patternObjection(manifest.skills, 'input', text) ??
+    overlayOf(step.store.rulebook, manifest)?.objection('input', text) ??
     (await firstObjection(agent.guardrails.input, text, contextOf(step, standing, manifest)));
   return blocked === undefined
     ? { type: 'agent.input_processed', data: { ...data, pieces } }

@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import * as parse from '../../../cli/arguments.ts';
-import { hostOption, local } from '../../../cli/grammar/common.ts';
-import { PLANS } from '../../../core/public-plans.ts';
+import { hostOption, local, SET_UP } from '../../../cli/grammar/common.ts';
+import { PLANS } from '../plans.ts';
 
 const ENVIRONMENT = `
 Environment:
@@ -27,6 +27,7 @@ export function addPublicCommands(program: Command): void {
   const load = () => import('./owner.ts');
   const tier = program
     .command('public')
+    .helpGroup(SET_UP)
     .description('serve public documents to outside developers, read-only')
     .option('--port <n>', 'the port; 0 takes any', parse.integer(0, 65535), 4651)
     .addOption(hostOption())

@@ -3,8 +3,8 @@ import type { Output } from '../../../cli/output.ts';
 import { oneLine, type Text } from '../../../cli/text.ts';
 import { table, timestamp } from '../../../cli/views/layout.ts';
 import { listView } from '../../../cli/views/list.ts';
-import type { DeveloperKey, Terms } from '../../../core/public-plans.ts';
 import { asOwner, type Owner, ROLE_URL } from '../owner.ts';
+import type { DeveloperKey, Terms } from '../plans.ts';
 
 const withKeys = <Result>(work: (keys: Owner['keys']) => Promise<Result>) =>
   asOwner(process.env, ({ keys }) => work(keys));

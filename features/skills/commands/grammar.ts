@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import * as parse from '../../../cli/arguments.ts';
-import { local, reason, remote } from '../../../cli/grammar/common.ts';
+import { local, reason, remote, WITH_A_HARNESS } from '../../../cli/grammar/common.ts';
 
 export interface Named {
   name: string;
@@ -13,7 +13,11 @@ function named(value: string): Named {
   return { name, version: version ? Number(version) : undefined };
 }
 
-export function addSkillCommands(skills: Command): void {
+export function addSkillCommands(program: Command): void {
+  const skills = program
+    .command('skills')
+    .helpGroup(WITH_A_HARNESS)
+    .description('propose, evaluate, approve and promote skill bundles');
   const load = () => import('./actions.ts');
   const about = (name: string, description: string, which = 'the latest') =>
     skills.command(name).description(description).argument('<skill>', `name@version, or a name for ${which}`, named);

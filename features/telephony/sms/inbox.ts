@@ -10,9 +10,10 @@ import { sessionWithRequestKey } from '../../../store/listings.ts';
 import { activeTraceparent } from '../../../telemetry/turn-trace.ts';
 import { digestOf } from '../../../values/digest.ts';
 import { LIMITS } from '../../../values/limits.ts';
+import { phoneOf } from '../fold.ts';
 import { identityOn, lookUp, type PhoneLine } from '../phone-lines.ts';
 import { unverifiedSubject } from '../schema.ts';
-import { lastSessionUnder } from '../store.ts';
+import { lastSessionUnder, optOutsIn } from '../store.ts';
 import type { InboundMessage } from '../telnyx/webhooks.ts';
 import { keywordOf } from './text.ts';
 
@@ -49,7 +50,8 @@ export async function receiveText(services: Inbox, line: PhoneLine, message: Inb
 export async function heedKeyword({ store }: Services, line: PhoneLine, message: InboundMessage, occurredAt: string) {
   const keyword = keywordOf(message.text ?? '') ?? keywordOf(message.autoresponse_type ?? '');
   const choice = { out: keyword === 'stop', sentAt: new Date(occurredAt).toISOString() };
-  if (keyword && keyword !== 'help') await store.optOuts.record(line.profile.tenant, message.from.phone_number, choice);
+  if (keyword && keyword !== 'help')
+    await optOutsIn(store.database).record(line.profile.tenant, message.from.phone_number, choice);
   return keyword;
 }
 
@@ -58,7 +60,7 @@ async function receiptOf(services: Inbox, line: PhoneLine, message: InboundMessa
   const phone = message.from.phone_number;
   const text = [message.text?.trim(), message.media?.length && ATTACHED].filter(Boolean).join(' ') || '(Empty.)';
   const keyword = await heedKeyword(services, line, message, sentAt);
-  const isOut = await services.store.optOuts.has(tenant, phone);
+  const isOut = await optOutsIn(services.store.database).has(tenant, phone);
   const request = { key: digestOf(['sms', message.id]), digest: '' };
   if (!keyword) return { sentAt, text, request, ignored: isOut ? 'opted_out' : undefined };
   const isOutdated = keyword !== 'help' && isOut !== (keyword === 'stop');
@@ -90,7 +92,7 @@ function factsOf(session: Session, received: Received, perMinute: number): Draft
   if (received.keyword || received.ignored) return [{ type, data: received }];
 
   const { text, ...data } = received;
-  const isLate = data.sentAt < (session.sms?.latestSentAt ?? '');
+  const isLate = data.sentAt < (phoneOf(session).sms?.latestSentAt ?? '');
   const turnId = turnIdOf(session.ref, session.turns.size + 1);
   return [
     { type, data },

@@ -3,17 +3,18 @@
 import { placeUnderCaps } from '../../../activities/clearance.ts';
 import type { Services } from '../../../activities/step.ts';
 import { type Draft, FROM_API, type SessionEvent } from '../../../core/events/index.ts';
-import { withoutCitations } from '../../../core/rules/citations.ts';
 import { must, type Session } from '../../../core/session/state.ts';
 import { ToolRefusal, TransportError } from '../../../core/types/tool.ts';
 import { readEvents } from '../../../store/event-log.ts';
 import { LATEST } from '../../../store/journal.ts';
-import type { Projector } from '../../../store/projections.ts';
 import { messageOf } from '../../../values/text.ts';
+import { phoneOf } from '../fold.ts';
 import type { PhoneLine } from '../phone-lines.ts';
 import type { SmsFailure } from '../schema.ts';
 import type { Outgoing } from '../store.ts';
+import { optOutsIn } from '../store.ts';
 import { COMMAND_TIMEOUT_MS } from '../telnyx/client.ts';
+import { SMS_ROUTE, textToSend } from './queue.ts';
 import { messagesOf } from './text.ts';
 
 const MAX_MESSAGES = 5;
@@ -21,21 +22,6 @@ const MAX_ATTEMPTS = 8;
 const FIRST_RETRY_MS = 500;
 /** An attempt that has recorded no outcome after this long has died. */
 export const HOLD_MS = (MAX_MESSAGES + 1) * COMMAND_TIMEOUT_MS;
-
-const ROUTE = 'sms/';
-
-/** All that a correspondent is ever sent. */
-function textToSend({ type, data }: SessionEvent): string | undefined {
-  if (type === 'agent.replied') return data.verified ? withoutCitations(data.text) : undefined;
-  if (type === 'agent.fallback_sent' || type === 'agent.person_replied') return data.text;
-  return type === 'agent.sms_received' ? data.answer : undefined;
-}
-
-/** A child has its parent's route, and answers only its parent. */
-export const projectTexts: Projector = ({ ref, identity }, event) =>
-  identity.routeId.startsWith(ROUTE) && identity.parentSessionId === null && textToSend(event)?.trim()
-    ? [{ table: 'sms_outbox', row: { session_id: ref.id, seq: event.seq } }]
-    : [];
 
 const failed = (of: number, code: SmsFailure, more?: { detail: string; retry?: true }): Draft => ({
   type: 'agent.sms_failed',
@@ -52,13 +38,13 @@ export async function sendText(
   const { seq: of, ...ref } = outgoing;
   const { event } = must((await readEvents(store.scope(ref.tenant), ref.id, of - 1, 1))[0], 'event to send');
   const intent = await store.journal.withSession(ref, LATEST, async (session, append) => {
-    const status = session.sms?.outgoing.get(of)?.status ?? 'due';
+    const status = phoneOf(session).sms?.outgoing.get(of)?.status ?? 'due';
     if (status === 'sending') await append(FROM_API, failed(of, 'outcome_unknown'));
     if (status !== 'due') return undefined;
     const cleared = await clearanceFor(services, lines, session, event);
     if (typeof cleared === 'string') return void (await append(FROM_API, failed(of, cleared)));
     await append(FROM_API, { type: 'agent.sms_sending', data: { of } }, cleared.guards);
-    return { ...cleared, attempts: must(session.sms?.outgoing.get(of), 'intent').attempts };
+    return { ...cleared, attempts: must(phoneOf(session).sms?.outgoing.get(of), 'intent').attempts };
   });
   if (!intent) return null;
 
@@ -88,14 +74,14 @@ async function clearanceFor(
   event: SessionEvent,
 ) {
   const { tenant } = session.ref;
-  const line = lines.get(session.identity.routeId.slice(ROUTE.length));
+  const line = lines.get(session.identity.routeId.slice(SMS_ROUTE.length));
   const to = String(session.identity.metadata.phone);
   const messages = messagesOf(textToSend(event) ?? '');
   if (!line?.sms || line.profile.tenant !== tenant) return 'number_removed';
   if (messages.length > MAX_MESSAGES) return 'too_long';
   if (await store.switches.isOff(tenant, 'egress')) return 'switched_off';
   const answersKeyword = event.type === 'agent.sms_received';
-  if (!answersKeyword && (await store.optOuts.has(tenant, to))) return 'opted_out';
+  if (!answersKeyword && (await optOutsIn(store.database).has(tenant, to))) return 'opted_out';
   const { manifest } = await agents(line.profile).catalog();
   const guards = await placeUnderCaps(store, tenant, manifest.egress);
   return typeof guards === 'string' ? 'egress_cap' : { line, to, messages, guards };

@@ -3,6 +3,7 @@ import { errorFields } from '../../../core/logger.ts';
 import { ifErased } from '../../../store/journal.ts';
 import type { PhoneLine } from '../phone-lines.ts';
 import type { Outgoing } from '../store.ts';
+import { createSmsOutbox } from '../store.ts';
 import { HOLD_MS, sendText } from './outbox.ts';
 
 const POLL_MS = 250;
@@ -10,7 +11,7 @@ const AT_ONCE = 16;
 
 /** Sends the texts that are due. Any number of processes may do so at once. Gives what stops it. */
 export function startSmsSender(services: Services, lines: Map<string, PhoneLine>): () => Promise<unknown> {
-  const { smsOutbox } = services.store;
+  const smsOutbox = createSmsOutbox(services.store.database);
   const warn = (error: unknown) => services.logger.warn(errorFields(error), 'Could not work the queue of texts');
   const sending = new Set<Promise<unknown>>();
   let claiming: Promise<unknown> | undefined;

@@ -1,7 +1,6 @@
 // What Telnyx calls on the public listener: its webhooks, and the media stream of each call.
 import type { KeyObject } from 'node:crypto';
 import { z } from 'zod';
-import type { ApiServices } from '../../../api/context.ts';
 import type { IngressRoutes } from '../../../api/ingress.ts';
 import { must } from '../../../core/session/state.ts';
 import { ToolRefusal, TransportError } from '../../../core/types/tool.ts';
@@ -10,11 +9,13 @@ import { BridleError } from '../../../values/errors.ts';
 import { parseJson } from '../../../values/json.ts';
 import { lookUp, type PhoneLine } from '../phone-lines.ts';
 import { type CallEnding, phoneNumber } from '../schema.ts';
+import type { PhoneServices } from '../serving.ts';
+import { isFull } from '../serving.ts';
 import { heedKeyword, receiveText } from '../sms/inbox.ts';
 import { takeTry } from '../store.ts';
 import { endCall } from '../voice/call.ts';
 import { callKey, takePhoneCall } from '../voice/phone-call.ts';
-import { acceptStreams, isFull, issueTicket } from '../voice/streams.ts';
+import { acceptStreams, issueTicket } from '../voice/streams.ts';
 import { STREAM_OPTIONS } from './stream.ts';
 import { type CallEvent, readWebhook, type TelnyxEvent } from './webhooks.ts';
 
@@ -42,7 +43,7 @@ function hangUp({ telnyx }: PhoneLine, callId: string): Promise<unknown> {
   });
 }
 
-async function onRinging(services: ApiServices, line: PhoneLine, { id, payload }: CallEvent): Promise<unknown> {
+async function onRinging(services: PhoneServices, line: PhoneLine, { id, payload }: CallEvent): Promise<unknown> {
   const { call_control_id: callId, from: phone } = payload;
   const { number, voice, telnyx, profile } = line;
   if (!voice || isFull(services))
@@ -63,7 +64,7 @@ async function onRinging(services: ApiServices, line: PhoneLine, { id, payload }
     await telnyx.dial({ connection_id: voice.connectionId, from: number, to: phone, client_state, command_id: id });
 }
 
-async function onCallEvent(services: ApiServices, event: CallEvent, publicUrl: string): Promise<unknown> {
+async function onCallEvent(services: PhoneServices, event: CallEvent, publicUrl: string): Promise<unknown> {
   const { call_control_id: callId, to, direction } = event.payload;
   if (event.event_type === 'call.initiated') {
     const line = services.phoneLines.get(to);
@@ -89,7 +90,7 @@ async function onCallEvent(services: ApiServices, event: CallEvent, publicUrl: s
   });
 }
 
-async function onEvent(services: ApiServices, event: TelnyxEvent, publicUrl: string): Promise<unknown> {
+async function onEvent(services: PhoneServices, event: TelnyxEvent, publicUrl: string): Promise<unknown> {
   if (event.event_type !== 'message.received') return onCallEvent(services, event, publicUrl);
   const { from, to } = event.payload;
   const lines = to.flatMap(({ phone_number }) => services.phoneLines.get(phone_number) ?? []);
@@ -103,8 +104,8 @@ async function onEvent(services: ApiServices, event: TelnyxEvent, publicUrl: str
 }
 
 export const telnyxRoutes =
-  (publicKey: KeyObject): IngressRoutes =>
-  (app, services, publicUrl) => {
+  (services: PhoneServices, publicKey: KeyObject): IngressRoutes =>
+  (app, publicUrl) => {
     app.post<{ Body?: Buffer }>('/telnyx/webhooks', async ({ headers, body = Buffer.alloc(0) }, reply) => {
       const event = readWebhook(publicKey, headers, body);
       try {

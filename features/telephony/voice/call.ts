@@ -9,6 +9,7 @@ import { putArtifact } from '../../../store/artifacts.ts';
 import type { Store } from '../../../store/index.ts';
 import { LATEST } from '../../../store/journal.ts';
 import { BridleError } from '../../../values/errors.ts';
+import { phoneOf } from '../fold.ts';
 import type { CallEnding } from '../schema.ts';
 import { callViewOf, captionsOf } from '../views.ts';
 import { type CallDesk, converse } from './conversation.ts';
@@ -40,7 +41,8 @@ function commit(
 /** The session stays open, so that a proposal which waits for a reviewer outlasts the call. */
 export function endCall(store: Store, ref: SessionRef, reason: CallEnding): Promise<void> {
   const fact = { type: 'agent.voice_call_ended', data: { reason } } as const;
-  return commit(store, ref, ({ voice }) => (voice?.ending || voice?.refusal ? [] : [fact]), LATEST);
+  const isOver = ({ voice }: ReturnType<typeof phoneOf>) => voice?.ending ?? voice?.refusal;
+  return commit(store, ref, (session) => (isOver(phoneOf(session)) ? [] : [fact]), LATEST);
 }
 
 function recordsOf(store: Store, ref: SessionRef): Pick<CallDesk, 'heard' | 'spoke' | 'interrupted'> {

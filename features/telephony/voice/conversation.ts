@@ -1,6 +1,7 @@
 // The loop of an admitted call. It holds audio, and nothing else that the session's log does not have.
 import type { EventData } from '../../../core/events/index.ts';
-import type { CallEnding, CallLine, CallSpan } from '../schema.ts';
+import type { CallSpan } from '../../../core/types/resources.ts';
+import type { CallEnding, CallLine } from '../schema.ts';
 import { createEars, type Utterance } from './ears.ts';
 import { createMouth, type Played, type Sentence } from './mouth.ts';
 import type { Recording } from './recording.ts';

@@ -1,5 +1,5 @@
 // Finds a caller's utterances by their loudness. Time is counted in their audio, so a late packet is no pause.
-import type { CallSpan } from '../schema.ts';
+import type { CallSpan } from '../../../core/types/resources.ts';
 import { joined } from './audio.ts';
 import { FRAME_MS } from './wire.ts';
 

@@ -1,9 +1,10 @@
 // What a caller may be told, as soon as they may be told it.
 
-import { contextOf, firstObjection, standingOf } from '../../../activities/context.ts';
+import { contextOf, factsOfSession, firstObjection } from '../../../activities/context.ts';
 import type { Services } from '../../../activities/step.ts';
 import { draftOf, statusOf } from '../../../core/rules/plan.ts';
-import { type Line, manifestOf, type Session, type Turn, turnOf } from '../../../core/session/state.ts';
+import { type Line, manifestOf, type Session, turnOf } from '../../../core/session/state.ts';
+import type { Turn } from '../../../core/session/turn.ts';
 import type { SessionRef } from '../../../core/types/identity.ts';
 import { changesTo } from '../../../store/changes.ts';
 import type { Delta } from '../../../store/deltas.ts';
@@ -38,7 +39,7 @@ async function checked(
   const passed = await services.store.journal.withSession(ref, 0, (session) => {
     if (draftOf(session)?.id !== draftId || !passesSoFar(session, text)) return undefined;
     const { id: turnId, corrections } = turnOf(session);
-    return { turnId, corrections, standing: standingOf(session), manifest: manifestOf(session) };
+    return { turnId, corrections, standing: factsOfSession(session), manifest: manifestOf(session) };
   });
   if (!passed) return undefined;
   const { standing, manifest, ...turn } = passed;

@@ -1,15 +1,9 @@
-// What a call needs before it is heard, and what may be said on it before a reply is whole.
+// What may be said on a call before a reply is whole.
 
-import { sentencesOf, withoutCitations } from '../../../core/rules/citations.ts';
 import { examine, reviewOf } from '../../../core/rules/verify.ts';
 import { manifestOf, type Session } from '../../../core/session/state.ts';
 import { replyOf } from '../../../core/types/transcript.ts';
-import { BridleError } from '../../../values/errors.ts';
-
-export function requireClearedCall({ voice }: Session): void {
-  if (!voice || (voice.disclosed && voice.consented && voice.verified && !voice.refusal)) return;
-  throw new BridleError('forbidden', 'A call needs its disclosure, consent to its recording, and a verified caller');
-}
+import { sentencesOf, withoutCitations } from '../../../grounding/citations.ts';
 
 const UNFINISHED_CITATION = /[[【][^\]】]{0,80}$/;
 

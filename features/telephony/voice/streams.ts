@@ -2,13 +2,15 @@
 import type { IncomingMessage, Server } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { type WebSocket, WebSocketServer } from 'ws';
-import type { ApiServices, App } from '../../../api/context.ts';
+import type { App } from '../../../api/context.ts';
 import { errorFields } from '../../../core/logger.ts';
+import { TICKET_MS } from '../schema.ts';
+import type { PhoneServices } from '../serving.ts';
+import { isFull } from '../serving.ts';
 import { takeTry } from '../store.ts';
 import { MAX_FRAME_BYTES, startStream, TOKEN_FIELD } from '../telnyx/stream.ts';
 import type { HeldCall } from './call.ts';
 
-export const TICKET_MS = 60_000;
 const CLOSE_WITHIN_MS = 1000;
 /** The WebSocket close codes for a stream that is refused, and for a process that is full. */
 const [REFUSED, BUSY] = [1008, 1013];
@@ -19,12 +21,12 @@ type Ticket<Claims> = Claims & { tenant: string; id: string };
 const statementOf = (path: string, payload: string) => `ticket ${path} ${payload}`;
 
 /** It is signed, so any process can take the stream. */
-export function issueTicket<Claims>({ store }: ApiServices, path: string, ticket: Ticket<Claims>): string {
+export function issueTicket<Claims>({ store }: PhoneServices, path: string, ticket: Ticket<Claims>): string {
   const payload = Buffer.from(JSON.stringify({ ...ticket, expiresAt: Date.now() + TICKET_MS })).toString('base64url');
   return `${payload}~${store.keyring.sign(statementOf(path, payload))}`;
 }
 
-async function redeem<Claims>({ store }: ApiServices, path: string, token = ''): Promise<Ticket<Claims> | undefined> {
+async function redeem<Claims>({ store }: PhoneServices, path: string, token = ''): Promise<Ticket<Claims> | undefined> {
   const [payload = '', signature] = token.split('~');
   if (!/^[\w.-]+$/.test(signature ?? '') || !(await store.keyring.verify(statementOf(path, payload), signature)))
     return undefined;
@@ -48,12 +50,10 @@ function serveWithoutUpgrade(
   server.emit('connection', socket);
 }
 
-export const isFull = ({ voice }: ApiServices) => !voice || voice.calls.size >= voice.maxCalls;
-
 /** Gives `take` each stream at `path` that has a ticket for it. Closing the app ends those calls, and waits for their records. */
 export function acceptStreams<Claims>(
   app: App,
-  services: ApiServices,
+  services: PhoneServices,
   path: string,
   take: (ticket: Ticket<Claims>, call: HeldCall) => Promise<unknown>,
 ): void {

@@ -1,4 +1,5 @@
 import rateLimit from '@fastify/rate-limit';
+import type { ApiServices } from '../../../api/context.ts';
 import type { IngressRoutes } from '../../../api/ingress.ts';
 import { BridleError } from '../../../values/errors.ts';
 import { LIMITS } from '../../../values/limits.ts';
@@ -7,8 +8,8 @@ import type { InboundWebhook } from './options.ts';
 import { readEmail, readEvent } from './payloads.ts';
 
 /** One route for each webhook. It answers once the delivery is committed, and a repeat changes nothing. */
-export function inboundWebhookRoutes(webhooks: Record<string, InboundWebhook>): IngressRoutes {
-  return async (app, services) => {
+export function inboundWebhookRoutes(services: ApiServices, webhooks: Record<string, InboundWebhook>): IngressRoutes {
+  return async (app) => {
     await app.register(rateLimit, { global: false });
     for (const [name, hook] of Object.entries(webhooks)) {
       const isEmail = hook.format === 'email';

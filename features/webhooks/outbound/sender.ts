@@ -6,6 +6,7 @@ import type { Endpoints } from './endpoints.ts';
 import type { Webhook } from './options.ts';
 import { type Failure, payloadOf, post } from './post.ts';
 import type { Claim } from './store.ts';
+import { createWebhookQueue } from './store.ts';
 
 const POLL_MS = 500;
 /** For each endpoint, so that a slow one holds up only itself. */
@@ -14,11 +15,12 @@ const AT_ONCE = 8;
 const HOLD_MARGIN_MS = 15_000;
 
 /** Sends the deliveries that are due. Any number of processes may do so at once. */
-export async function startWebhookSender(
-  store: Pick<Store, 'webhooks' | 'scope'>,
+export function startWebhookSender(
+  store: Pick<Store, 'database' | 'scope'>,
   endpoints: Endpoints,
   logger: Logger,
-): Promise<{ stop(): Promise<void> }> {
+): { stop(): Promise<void> } {
+  const queue = createWebhookQueue(store.database);
   const lanes = [...endpoints].flatMap(([tenant, webhooks]) =>
     webhooks.map((webhook) => ({
       ref: { tenant, endpoint: webhook.endpoint },
@@ -26,7 +28,7 @@ export async function startWebhookSender(
       sending: new Map<AbortController, Promise<void>>(),
     })),
   );
-  await store.webhooks.failOrphans(lanes.map(({ ref }) => ref));
+
   let stopped = false;
   let claiming: Promise<void> | undefined;
   let askedAgain = false;
@@ -34,11 +36,11 @@ export async function startWebhookSender(
 
   async function attempt(webhook: Webhook, claim: Claim, signal: AbortSignal): Promise<unknown> {
     const failure = await post(webhook, claim.id, await payloadOf(store.scope(claim.tenant), claim), signal);
-    if (!failure) return store.webhooks.delivered(claim);
-    if (stopped && signal.aborted) return store.webhooks.release(claim);
+    if (!failure) return queue.delivered(claim);
+    if (stopped && signal.aborted) return queue.release(claim);
     const retryInMs = retryDelayMs(webhook, claim, failure);
     if (retryInMs === null) logger.warn({ delivery: claim.id, error: failure.error }, 'Gave up on a webhook');
-    return store.webhooks.failed(claim, failure.error, retryInMs);
+    return queue.failed(claim, failure.error, retryInMs);
   }
 
   function send(claim: Claim): void {
@@ -60,7 +62,7 @@ export async function startWebhookSender(
       room: AT_ONCE - sending.size,
       holdMs: webhook.timeoutMs + HOLD_MARGIN_MS,
     }));
-    for (const claim of await store.webhooks.claim(wanted)) send(claim);
+    for (const claim of await queue.claim(wanted)) send(claim);
   }
 
   function wake(): void {
@@ -74,7 +76,7 @@ export async function startWebhookSender(
       });
   }
 
-  const poll = lanes.length > 0 ? setInterval(wake, POLL_MS) : undefined;
+  const poll = setInterval(wake, POLL_MS);
   return {
     /** Requests under way are cut short, and stay due. */
     async stop() {

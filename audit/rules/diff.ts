@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import type { SessionEvent } from '../core/events/index.ts';
-import type { ChangedPath, Difference } from '../resources/replays.ts';
-import { canonical } from '../values/digest.ts';
-import { isJsonObject, type Json, toJson } from '../values/json.ts';
+import type { SessionEvent } from '../../core/events/index.ts';
+import type { ChangedPath, Difference } from '../../resources/replays.ts';
+import { canonical } from '../../values/digest.ts';
+import { isJsonObject, type Json, toJson } from '../../values/json.ts';
 
 const MAX_PATHS = 20;
 

@@ -1,15 +1,15 @@
 // Runs the loop and the rules again on the recorded facts alone: what people asked, and what models, tools and memory
 // answered. Every other event is derived anew.
-import { setImmediate as nextTask } from 'node:timers/promises';
-import { type Draft, FROM_API, FROM_RULE, type SessionEvent } from '../core/events/index.ts';
-import { fold, type Manifests } from '../core/fold/index.ts';
-import { type Host, type Plan, startLoop } from '../core/loop.ts';
-import { applyFact } from '../core/rules/index.ts';
-import { awaitsStep, planOf } from '../core/rules/plan.ts';
-import { newSession, type Session } from '../core/session/state.ts';
-import type { SessionRef } from '../core/types/identity.ts';
-import type { Difference } from '../resources/replays.ts';
-import { messageOf } from '../values/text.ts';
+import { type Draft, FROM_API, FROM_RULE, type SessionEvent } from '../../core/events/index.ts';
+import { fold } from '../../core/fold/index.ts';
+import { type Host, type Plan, startLoop } from '../../core/loop.ts';
+import { applyFact } from '../../core/rules/index.ts';
+import { awaitsStep, planOf } from '../../core/rules/plan.ts';
+import type { Manifests, Rulebook } from '../../core/session/rulebook.ts';
+import { newSession, type Session } from '../../core/session/state.ts';
+import type { SessionRef } from '../../core/types/identity.ts';
+import type { Difference } from '../../resources/replays.ts';
+import { messageOf } from '../../values/text.ts';
 import { differenceAt } from './diff.ts';
 
 /** Each costs a fold of the log up to it. */
@@ -28,18 +28,28 @@ export interface Rerun {
   diff: Difference[];
   /** What the replay derived in place of the record, from the first difference to the end of its commit. */
   newEvents: SessionEvent[];
+  /** What it did not run again. */
+  note?: string;
+}
+
+export interface RerunOptions {
+  /** Those to judge by. Default: the recorded ones. */
+  manifests?: Manifests;
+  /** Whether to derive the commit that starts at `seq`. The others are only folded. Default: all. */
+  derives?(seq: number): boolean;
 }
 
 /**
- * `manifests` are those to judge by. After a difference, the replay takes the record's word for that commit and goes on
- * with the next fact, so that one divergence does not hide the others.
+ * After a difference, the replay takes the record's word for that commit and goes on with the next fact, so that one
+ * divergence does not hide the others. It yields wherever its caller may let other work run.
  */
-export async function rerun(log: Log, manifests = log.manifests): Promise<Rerun> {
+export function* rerun(rulebook: Rulebook, log: Log, options: RerunOptions = {}): Generator<void, Rerun> {
+  const { manifests = log.manifests, derives = () => true } = options;
   const { events } = log;
   const result: Rerun = { diff: [], newEvents: [] };
   if (events.length === 0) return result;
   const issued = new Set<string>();
-  let session = stateAt(log, 0, manifests);
+  let session = stateAt(rulebook, log, 0, manifests);
   if (!session)
     return { ...result, diff: [differenceAt(1, 'The log does not start with a request', events[0]?.event)] };
   let advance = startReplayLoop(session, issued);
@@ -49,21 +59,36 @@ export async function rerun(log: Log, manifests = log.manifests): Promise<Rerun>
     while (events[end]?.event.source === FROM_RULE) end += 1;
     const commit = events.slice(session.seq, end);
     const fact = (commit[0] as Log['events'][number]).event;
-    const found: Found | undefined =
-      replayCommit(session, commit, manifests, issued) ??
-      (manifests === log.manifests ? otherText(session, fact) : undefined);
+    const found: Found | undefined = derives(fact.seq)
+      ? (replayCommit(session, commit, manifests, issued) ?? (options.manifests ? undefined : otherText(session, fact)))
+      : foldCommit(session, commit, manifests);
+    result.note ??= session.turn?.driver.loop?.replayNote;
     if (found) {
       if (result.diff.push(found.difference) === 1) result.newEvents = found.newEvents;
       if (result.diff.length === MAX_DIFFERENCES) break;
       issued.add(fact.source);
-      session = stateAt(log, end, manifests);
+      session = stateAt(rulebook, log, end, manifests);
       if (session) advance = startReplayLoop(session, issued);
     } else {
       advance(fact);
     }
-    if (found || facts % FACTS_PER_TASK === 0) await nextTask();
+    if (found || facts % FACTS_PER_TASK === 0) yield;
   }
   return result;
+}
+
+function foldCommit(session: Session, commit: Log['events'], manifests: Manifests): Found | undefined {
+  for (const { event } of commit) {
+    try {
+      fold(session, event, manifests);
+    } catch (error) {
+      return {
+        difference: differenceAt(event.seq, `The rules cannot read this event: ${messageOf(error)}`, event),
+        newEvents: [],
+      };
+    }
+  }
+  return undefined;
 }
 
 interface Found {
@@ -84,14 +109,14 @@ function otherText({ unfitRequests }: Session, fact: SessionEvent): Found | unde
 function replayCommit(session: Session, commit: Log['events'], manifests: Manifests, issued: Set<string>) {
   const recorded = commit.map(({ event }) => event);
   const fact = recorded[0] as SessionEvent;
-  const { seq, type, data, at, source } = fact;
+  const { seq, type, data, at, source, rules } = fact;
   const refused = (detail: string) => ({ difference: differenceAt(seq, detail, fact), newEvents: [] });
   if (source !== FROM_API && !issued.has(source)) return refused(`The loop never ran the step ${source}`);
   let replayed: SessionEvent[];
   try {
     const salt = (of: number) => commit[of - seq]?.salt ?? '';
     const complete = (draft: Draft, of: number) => withIntent(draft, recorded[of - seq]);
-    const recorder = { at, source, salt, manifests, complete, sign: () => undefined };
+    const recorder = { at, source, rules, salt, manifests, complete, sign: () => undefined };
     replayed = applyFact(session, { type, data } as Draft, recorder).map(({ event }) => event);
   } catch (error) {
     return refused(`The rules refuse this event: ${messageOf(error)}`);
@@ -110,10 +135,10 @@ function withIntent(draft: Draft, recorded: SessionEvent | undefined): Draft {
 }
 
 /** The session as the record has it after `seq`, about to be judged by `manifests`. Undefined if it cannot be folded. */
-function stateAt(log: Log, seq: number, manifests: Manifests): Session | undefined {
+function stateAt(rulebook: Rulebook, log: Log, seq: number, manifests: Manifests): Session | undefined {
   const first = log.events[0]?.event;
   if (first?.type !== 'agent.session.requested') return undefined;
-  const session = newSession(log.session, first.data, first.at);
+  const session = newSession(rulebook, log.session, first.data, first.at);
   try {
     for (const { event } of log.events.slice(0, seq)) fold(session, event, log.manifests);
     session.manifest &&= manifests(session.manifest.id);

@@ -1,5 +1,4 @@
-import { endsSentence } from '../../grounding/sentence-ends.ts';
-import type { Claim } from '../events/index.ts';
+import { endsSentence } from './sentence-ends.ts';
 
 /** `[e1]`, and what models also write: `[e1, e2]`, `[e1-e3]`, `[E1]`, `[source: e1]`, `【e1】`. */
 export const CITATION = /[[【] ?(?:[Ss]ources?: ?)?[eE]\d{1,9}(?: ?[,;–-] ?[eE]\d{1,9})* ?[\]】]/g;
@@ -58,4 +57,9 @@ export function withAttributions({ text, claims }: { text: string; claims: Claim
     return text.slice(start, end) + (found ? ` [${found.join(', ')}]` : '');
   });
   return pieces.join('') + text.slice(end);
+}
+
+export interface Claim {
+  text: string;
+  evidence: string[];
 }

@@ -8,11 +8,6 @@ export const PLANS = {
 } as const;
 export type PlanName = keyof typeof PLANS;
 
-/** A key that makes more different probes than this in an hour is suspended for enumeration. */
-export const PROBES_PER_HOUR = 50;
-
-export const AUDIT_DAYS = 60;
-
 export interface Terms {
   plan: PlanName;
   /** These two take the place of the plan's. */

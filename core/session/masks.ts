@@ -2,9 +2,10 @@ import { Dictionary } from '../../privacy/dictionary.ts';
 import type { Finding } from '../../privacy/finding.ts';
 import { markedIn } from '../../privacy/marks.ts';
 import type { Mark } from '../../privacy/schema.ts';
-import type { Call, Session } from '../session/state.ts';
 import type { ModelRequest } from '../types/model.ts';
 import type { Message } from '../types/transcript.ts';
+import type { Call } from './call.ts';
+import type { Session } from './state.ts';
 
 /** What the anonymization proxy knows of a session. */
 export interface Masks {

@@ -1,0 +1,50 @@
+// What a feature adds to the running of steps.
+
+import type { SessionEvent } from '../core/events/index.ts';
+import type { AgentDescription } from '../core/session/manifest.ts';
+import type { Session } from '../core/session/state.ts';
+import type { StepOutcome } from '../core/step.ts';
+import type { Profile } from '../core/types/identity.ts';
+import type { ToolContext, ToolSpec } from '../core/types/tool.ts';
+import type { Store } from '../store/index.ts';
+import type { AgentSettings } from './agents.ts';
+import type { SessionFacts } from './context.ts';
+import type { Services, Step } from './step.ts';
+export interface StepDefinition {
+  run(step: Step): Promise<StepOutcome>;
+  /** It runs users' code or a large library, so the session is suspended if the step keeps killing its worker. */
+  mayCrash?: true;
+  /** It is a driver's: a sandbox that is to go no further does not start it. */
+  acts?: true;
+  /** Takes the place of `run` in a sandbox, which may have the events of the session that it imitates. */
+  inSandbox?(step: Step, session: Session, recorded: SessionEvent[]): Promise<StepOutcome> | undefined;
+}
+
+/** What users' code is run for. A guardrail has no `call`. */
+export interface ContextRequest {
+  known: SessionFacts['known'];
+  markPrivate: ToolContext['markPrivate'];
+  call?: { step: Step; id: string; spec: ToolSpec; mayHaveRun: boolean };
+}
+
+/** A change to what the rules are told of an agent. The manifest is built anew whenever `key` is another. */
+export interface Amendment {
+  key: unknown;
+  /** `own` names the harness's own tools. */
+  apply(agent: AgentDescription, own: string[]): AgentDescription;
+}
+
+export interface StepExtension {
+  /** By the `kind` that the feature's rules give a command. */
+  steps?: Record<string, StepDefinition>;
+  /** Asked at each PRIME. */
+  amend?(
+    store: Store,
+    settings: AgentSettings,
+    profile: Profile,
+  ): Amendment | undefined | Promise<Amendment | undefined>;
+  /** Further members of what tools and guardrails are given. */
+  toolContext?(services: Services, request: ContextRequest): object | undefined;
+  /** Why a call that is about to run may not reach these recipients. */
+  objectToRecipients?(store: Store, tenant: string, recipients: string[]): Promise<string | undefined>;
+}

@@ -1,0 +1,27 @@
+import type { Evidence, Proposal } from '../types/resources.ts';
+import type { ProposalState } from './call.ts';
+import { callOf, must, type Session, specOf } from './state.ts';
+
+export function proposalView(session: Session, state: ProposalState): Proposal {
+  const { callId, seq: _, model, policyVersion, predecessors, ...proposal } = state;
+  const { agent, actor, subject } = session.identity;
+  const call = callOf(session, callId);
+  return {
+    ...proposal,
+    sessionId: session.ref.id,
+    agent,
+    proposedFor: actor,
+    subject,
+    evidence: evidenceOf(session, proposal.evidence),
+    provenance: { turnId: call.turnId, model, policyVersion, predecessors: evidenceOf(session, predecessors) },
+    failure: proposal.status === 'failed' ? call.result?.text : undefined,
+    canUndo: proposal.status === 'executed' && specOf(call).canUndo,
+  };
+}
+
+export function evidenceOf(session: Session, labels: string[]): Evidence[] {
+  return labels.map((label) => {
+    const { text: _, shown: __, isGuidance: ___, ...item } = must(session.evidence.get(label), label);
+    return item;
+  });
+}

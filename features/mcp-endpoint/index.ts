@@ -1,0 +1,12 @@
+import type { Feature } from '../feature.ts';
+// The gate as an MCP server: other agents' clients call the tools, under the same rules.
+import { options } from './options.ts';
+
+export const mcpEndpoint: Feature = {
+  name: 'mcp-endpoint',
+  options,
+  async serve(services) {
+    const { mcpRoutes } = await import('./routes.ts');
+    return { routes: (app) => mcpRoutes(app, services) };
+  },
+};

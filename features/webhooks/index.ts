@@ -1,0 +1,31 @@
+import type { Feature } from '../feature.ts';
+// Events that go out to a tenant's endpoints, and deliveries and email that come in as messages.
+import { checkWebhooks, options } from './options.ts';
+import { endpointsOf, projectWebhooks } from './outbound/endpoints.ts';
+
+export type { WebhookDelivery } from './schema.ts';
+
+export const webhooks: Feature = {
+  name: 'webhooks',
+  options,
+  check: checkWebhooks,
+  queues: (settings) => [projectWebhooks(endpointsOf(settings))],
+
+  async serve(services) {
+    const { webhookRoutes } = await import('./routes.ts');
+    const inbound = services.settings.ingress?.webhooks ?? {};
+    const hasInbound = Object.keys(inbound).length > 0;
+    return {
+      routes: (app) => webhookRoutes(app, services),
+      ingress: hasInbound ? (await import('./inbound/routes.ts')).inboundWebhookRoutes(services, inbound) : undefined,
+    };
+  },
+
+  async work({ store, settings, logger }, { defer }) {
+    const endpoints = endpointsOf(settings);
+    const urls = [...endpoints].flatMap(([tenant, all]) => all.map(({ endpoint }) => ({ tenant, endpoint })));
+    await (await import('./outbound/store.ts')).createWebhookQueue(store.database).failOrphans(urls);
+    if (urls.length > 0)
+      defer((await import('./outbound/sender.ts')).startWebhookSender(store, endpoints, logger).stop);
+  },
+};
