@@ -58,7 +58,7 @@ export default {
       { path: '@temporalio|^(?!crypto$|buffer$)[a-z_/]+$' },
     ),
     forbid('sandboxed', { path: '^(workflows|client)/' }, { dependencyTypes: ['core'] }),
-    forbid('features-by-the-list', { path: '^(workers|client)/' }, { path: '^features/[^/]+/' }),
+    forbid('features-by-the-list', { path: '^workers/' }, { path: '^features/[^/]+/' }),
     forbid(
       'front-ends-only-in-commands',
       { path: '^features/', pathNot: '/commands/' },
@@ -77,5 +77,10 @@ export default {
       ),
     ),
   ],
-  options: { parser: 'swc', doNotFollow: { path: 'node_modules|^dist/' } },
+  // The parser reads no JSX, so the console's rule is in biome.json.
+  options: {
+    parser: 'swc',
+    doNotFollow: { path: 'node_modules' },
+    exclude: { path: '^(\\.\\w|dist/|test/|bench/|console/|examples/)' },
+  },
 };

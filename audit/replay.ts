@@ -13,7 +13,7 @@ import { lacksBody, type Recording, rulesNamedIn } from './recording.ts';
 import type { RerunRequest } from './rules/contract.ts';
 import { differenceAt } from './rules/diff.ts';
 import { ownRules } from './rules/own.ts';
-import { type Rerun, rerun } from './rules/rerun.ts';
+import type { Rerun } from './rules/rerun.ts';
 import { runInIsolate, runOwnRules, scriptOfRules } from './rules/run.ts';
 
 export type ReplayOutcome = Pick<Replay, 'verdict' | 'cause' | 'events' | 'recordedEvents' | 'live' | 'note'> & Rerun;

@@ -3,11 +3,10 @@
 import type { z } from 'zod';
 import type { Guardrail } from '../activities/agents.ts';
 import type { SessionAudience } from '../core/types/identity.ts';
-import { timeZone } from '../core/types/moment.ts';
 import type { Tool, ToolSource } from '../core/types/tool.ts';
 import type { memoryOptions } from '../memory/options.ts';
 import type { Duration } from '../values/duration.ts';
-import { type consoleOptions, type customerOptions, type oidcOptions, trustedProxies } from './access-options.ts';
+import type { consoleOptions, customerOptions, oidcOptions } from './access-options.ts';
 import type { AgentOptions, Given, TopOptions } from './extension.ts';
 import type { audiencesOptions, egressOptions, tenantOptions } from './governance-options.ts';
 import type { ingressOptions } from './ingress-options.ts';

@@ -82,6 +82,10 @@ async function startParts(settings: Settings, options: Options): Promise<Omit<Ha
   await startWork(runtime, { audiences: ['operator', ...(await store.activeAudiences())], onDemand: true }, options);
   const port = options.port ?? (await getPort({ host: HOST, port: USUAL_PORT }));
   const { url, ingressUrl } = await api.listenAt({ host: HOST, port });
+  let isClosing = false;
+  defer(() => {
+    isClosing = true;
+  });
   const access = accessTo(url, keysOf, [...settings.tenants.keys()]);
   return {
     url,
@@ -96,6 +100,7 @@ async function startParts(settings: Settings, options: Options): Promise<Omit<Ha
       // The API answers early when a provider is down, or the turn is long.
       while (view.turn?.state === 'open' && (view.status === 'waiting' || view.status === 'running')) {
         await sleep(POLL_MS);
+        if (isClosing) break;
         view = await sessions.get(view.id);
       }
       return view;

@@ -11,7 +11,7 @@ export class Buffer extends Uint8Array {
   static byteLength = (text: string) => host.byteLength(text);
 
   static override from(text: unknown): Buffer {
-    return new Buffer([...host.transcode(String(text), 'utf8', 'latin1')].map((byte) => byte.charCodeAt(0)));
+    return new Buffer(Array.from(host.transcode(String(text), 'utf8', 'latin1'), (byte) => byte.charCodeAt(0)));
   }
 
   hexSlice() {
@@ -34,9 +34,13 @@ export class Buffer extends Uint8Array {
 const decode = (bytes: Uint8Array, to: BufferEncoding) =>
   host.transcode(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(''), 'latin1', to);
 
-// CEL makes one of each, and uses neither where there is a Buffer.
-export class TextEncoder {}
-export class TextDecoder {}
+export class TextEncoder {
+  encode = (text: string) => new Uint8Array(Buffer.from(text));
+}
+
+export class TextDecoder {
+  decode = (bytes: Uint8Array) => decode(bytes, 'utf8');
+}
 
 // CEL reads a time in another zone by formatting it there, and parsing that.
 if (typeof Intl === 'undefined') {
@@ -48,5 +52,8 @@ if (typeof Intl === 'undefined') {
     return host.wallClock(this.getTime(), timeZone);
   };
 }
+
+/** No value of the rules is one. */
+export class Response {}
 
 export const URL = { parse: (text: string) => JSON.parse(host.parseUrl(text) ?? 'null') };

@@ -1,7 +1,7 @@
 // Runs a rules file: this build's own in this thread, and any other in an isolate.
 import { createRequire } from 'node:module';
 import { setImmediate as nextTask } from 'node:timers/promises';
-import { compileFunction } from 'node:vm';
+import { compileFunction, runInNewContext } from 'node:vm';
 import { Worker } from 'node:worker_threads';
 import { gunzipSync } from 'node:zlib';
 import { z } from 'zod';
@@ -29,8 +29,17 @@ export function scriptOfRules({ id, packed }: RulesFile): string | undefined {
 
 let own: Rules | undefined;
 
+/** Node's globals are hidden, as they are in the isolate. So rules that lean on one fail now, and not in a later release. */
+function loadOwnRules(): Rules {
+  const standard: string[] = runInNewContext('Object.getOwnPropertyNames(globalThis)');
+  const hidden = Object.getOwnPropertyNames(globalThis).filter(
+    (name) => /^\w+$/.test(name) && !standard.includes(name),
+  );
+  return compileFunction(`${scriptOfRules(ownRules())};return rules`, [...new Set(['host', ...hidden])])(HOST);
+}
+
 export async function runOwnRules(request: RerunRequest): Promise<Rerun> {
-  own ??= compileFunction(`${scriptOfRules(ownRules())};return rules`, ['host'])(HOST) as Rules;
+  own ??= loadOwnRules();
   for (const next = own.start(JSON.stringify(request)); ; await nextTask()) {
     const result = next();
     if (result !== undefined) return JSON.parse(result);
@@ -50,9 +59,9 @@ const limitsFor = (chars: number) => ({
 });
 
 /** Rejects if the script throws, or passes a limit. It comes from a record, so it is not trusted. */
-export function runInIsolate(script: string, asked: RerunRequest): Promise<Rerun> {
+export function runInIsolate(script: string, asked: RerunRequest, limits: { timeMs?: number } = {}): Promise<Rerun> {
   const request = JSON.stringify(asked);
-  const { timeMs, memoryBytes } = limitsFor(request.length);
+  const { timeMs, memoryBytes } = { ...limitsFor(request.length), ...limits };
   const workerData: IsolateJob = { script, request, memoryBytes };
   const worker = new Worker(createRequire(import.meta.url).resolve('#rules-isolate'), { workerData, execArgv: [] });
   let timer: NodeJS.Timeout;

@@ -1,7 +1,7 @@
 // Child sessions: what one inherits, and what it gives back.
 import type { z } from 'zod';
 import type { lineage } from '../events/fields.ts';
-import { type Account, type Amounts, type Caps, caps, capsIn, NOTHING, plus, tidy } from '../types/budget.ts';
+import { type Account, type Amounts, type Caps, capsIn, NOTHING, plus, tidy } from '../types/budget.ts';
 import type { ChildPolicy } from '../types/tool.ts';
 import type { Call } from './call.ts';
 import type { ManifestTool } from './manifest.ts';

@@ -1,4 +1,3 @@
-import type { z } from 'zod';
 import { sha256 } from '../../values/digest.ts';
 import type { JsonObject } from '../../values/json.ts';
 import type { Lane } from '../loop.ts';

@@ -46,7 +46,7 @@ test.each([
   ['d.csv', 'text\nfine\n"open\nnext', 'line 3: a cell opens with a quote that is never closed'],
   ['d.csv', 'text\n"open\nA 27" monitor', 'line 2: a cell opens with a quote that is never closed'],
   ['d.csv', 'ref,text\na,b\ntext,ref\nc,d', 'line 3: the header comes again in another order'],
-  ['d.csv', 'text\nfine\nripe, soft', 'line 3: "soft" is in no column'],
+  ['d.csv', 'ref,text\na,fine\nb,ripe, soft', 'line 3: "soft" is in no column'],
   ['d.jsonl', '{"text":"a"}\n\n{"text":" "}', 'line 3: text: must not be blank'],
   ['d.jsonl', '{"text":"a","space":null}', 'learned outside the spaces'],
   ['d.md', '<!-- nothing -->', 'no memories'],
@@ -118,4 +118,11 @@ test('batches keep within the limits of a request', () => {
     batchesOf(Array.from({ length }, () => ({ item: { text } }))).map(({ items }) => items.length);
   expect(sizes(1001, 'a')).toEqual([1000, 1]);
   expect(sizes(100, '語'.repeat(20_000))).toEqual([34, 34, 32]);
+});
+
+test('a comma is part of the text in a file of one column', () => {
+  expect(read('d.csv', 'text\nripe, soft\n"hard, green"').map(({ text }) => text)).toEqual([
+    'ripe, soft',
+    'hard, green',
+  ]);
 });

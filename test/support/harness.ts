@@ -71,11 +71,23 @@ export class TestHarness {
   }
 
   /** Shuts down in order and starts a new worker, with nothing cached, on a new port. */
-  async restart({ config, whileDown }: { config?: Config; whileDown?: StoreWork } = {}): Promise<void> {
+  async restart({
+    config,
+    whileDown,
+    whileStopped,
+  }: {
+    config?: Config;
+    whileDown?: StoreWork;
+    whileStopped?(): Promise<void>;
+  } = {}): Promise<void> {
     await this.#running.close();
     if (whileDown) await withStore(this.installation, whileDown);
     this.#config = config ?? this.#config;
-    await this.#start();
+    try {
+      await whileStopped?.();
+    } finally {
+      await this.#start();
+    }
   }
 
   async close(): Promise<void> {
