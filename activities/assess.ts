@@ -9,7 +9,7 @@ import { LIMITS } from '../values/limits.ts';
 import { clip, messageOf } from '../values/text.ts';
 import { withinTime } from '../values/time.ts';
 import { argumentsToRun } from './arguments.ts';
-import { contextOf, factsOfSession, type SessionFacts } from './context.ts';
+import { contextOf, infoOf, type SessionInfo } from './context.ts';
 import { finish, outcomeOf, type Services, type Step, whenDue } from './step.ts';
 
 type Assessment = EventData<'openclaw.action_assessed'>;
@@ -21,11 +21,11 @@ export function assess(step: Step): Promise<StepOutcome> {
     step,
     (session) => {
       const call = must(callOfStep(session, step.id), step.id);
-      return { call, standing: factsOfSession(session), key: idempotencyKeyOf(session, call) };
+      return { call, info: infoOf(session), key: idempotencyKeyOf(session, call) };
     },
-    async ({ call, standing, key }) => {
+    async ({ call, info, key }) => {
       const switches = await store.switches.on(ref.tenant, specOf(call));
-      const dryRun = switches.disabled ? undefined : await tryDryRun(step, standing, call, key);
+      const dryRun = switches.disabled ? undefined : await tryDryRun(step, info, call, key);
       return store.journal.withSession(ref, step.seq, async (session, append) => {
         if (awaitsStep(session, step.id)) {
           const { guards, ...tallies } = await readTallies(step, session, call);
@@ -69,15 +69,15 @@ async function readTallies({ store }: Services, session: Session, call: Call) {
 /** Undefined if the tool offers no dry run. */
 export async function tryDryRun(
   services: Services,
-  standing: SessionFacts,
+  info: SessionInfo,
   call: Pick<Call, 'tool' | 'args' | 'raw'>,
   idempotencyKey: string,
 ): Promise<Assessment['dryRun']> {
-  const { tools, manifest } = await services.agents(standing.profile).catalog();
+  const { tools, manifest } = await services.agents(info.profile).catalog();
   const tool = tools.get(call.tool);
   if (!tool?.dryRun) return undefined;
   // A key of its own, so that a system which remembers keys does not take the real call for a repeat.
-  const context = { ...contextOf(services, standing, manifest), idempotencyKey: `${idempotencyKey}_dry_run` };
+  const context = { ...contextOf(services, info, manifest), idempotencyKey: `${idempotencyKey}_dry_run` };
   try {
     const args = await argumentsToRun(tool, call);
     const plan = await withinTime(tool.spec.timeoutMs, (signal) => tool.dryRun?.(args, { ...context, signal }));

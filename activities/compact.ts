@@ -8,8 +8,8 @@ import { hasOneSpeaker, privateMemory } from '../memory/lessons.ts';
 import { restoreForLater } from '../privacy/restore.ts';
 import { MEMORY_LIMITS } from '../resources/memory.ts';
 import { digestOf } from '../values/digest.ts';
-import { applicationOf } from './model-application.ts';
 import { attemptModel, unrestorable, unusable } from './model-attempt.ts';
+import { planModelCall } from './model-plan.ts';
 import { type Step, whenDue } from './step.ts';
 
 const promptVersionOf = (session: Session) => digestOf(say(session, 'system.compaction')).slice(0, 16);
@@ -20,10 +20,10 @@ export function compact(step: Step): Promise<StepOutcome> {
     step,
     (session) => ({
       cut: compactionCut(session),
-      application: applicationOf(step, session, { tier: 'compaction', route: 'compaction' }, promptVersionOf(session)),
+      planned: planModelCall(step, session, { tier: 'compaction', route: 'compaction' }, promptVersionOf(session)),
     }),
-    ({ cut, application }) =>
-      attemptModel(step, application, {
+    ({ cut, planned }) =>
+      attemptModel(step, planned, {
         schemas: { offered: [], outputSchema: null },
         async onReply(reply, answered) {
           if (reply.unrestored) return unrestorable(answered, reply, 'Its summary');

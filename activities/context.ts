@@ -15,13 +15,13 @@ import type { ContextRequest } from './extension.ts';
 import type { Services } from './step.ts';
 
 /** Who a session is, copied out of it, so that users' code cannot change the session. */
-export interface SessionFacts {
+export interface SessionInfo {
   profile: Profile;
   files: readonly Attachment[];
   known: Pick<ToolContext, 'tenant' | 'sessionId' | 'actor' | 'subject' | 'metadata' | 'audience' | 'dataPlanes'>;
 }
 
-export function factsOfSession(session: Session): SessionFacts {
+export function infoOf(session: Session): SessionInfo {
   const { actor, subject, metadata, audience, dataPlanes } = session.identity;
   const own = structuredClone({ subject: subject ?? undefined, metadata, dataPlanes });
   return {
@@ -35,7 +35,7 @@ export type SessionContext = Omit<ToolContext, 'idempotencyKey' | 'signal'>;
 
 export function contextOf(
   services: Services,
-  { known, files }: SessionFacts,
+  { known, files }: SessionInfo,
   { egress }: Manifest,
   { markPrivate = () => {}, call }: Partial<Omit<ContextRequest, 'known'>> = {},
 ): SessionContext {

@@ -8,7 +8,7 @@ import type { Profile } from '../core/types/identity.ts';
 import type { ToolContext, ToolSpec } from '../core/types/tool.ts';
 import type { Store } from '../store/index.ts';
 import type { AgentSettings } from './agents.ts';
-import type { SessionFacts } from './context.ts';
+import type { SessionInfo } from './context.ts';
 import type { Services, Step } from './step.ts';
 export interface StepDefinition {
   run(step: Step): Promise<StepOutcome>;
@@ -22,7 +22,7 @@ export interface StepDefinition {
 
 /** What users' code is run for. A guardrail has no `call`. */
 export interface ContextRequest {
-  known: SessionFacts['known'];
+  known: SessionInfo['known'];
   markPrivate: ToolContext['markPrivate'];
   call?: { step: Step; id: string; spec: ToolSpec; mayHaveRun: boolean };
 }

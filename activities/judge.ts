@@ -7,8 +7,8 @@ import { digestOf } from '../values/digest.ts';
 import { toJson } from '../values/json.ts';
 import { LIMITS } from '../values/limits.ts';
 import { clip } from '../values/text.ts';
-import { applicationOf } from './model-application.ts';
 import { attemptModel } from './model-attempt.ts';
+import { planModelCall } from './model-plan.ts';
 import { finish, type Step, whenDue } from './step.ts';
 
 /** Puts the question that is due to the judge. It is masked, budgeted and recorded like any model call. */
@@ -18,16 +18,16 @@ export function askJudge(step: Step): Promise<StepOutcome> {
     (session) => {
       const question = posedQuestion(session);
       const version = digestOf(templateOf(session, `judge.${question.kind}.system`)).slice(0, 16);
-      return { question, application: applicationOf(step, session, { tier: 'judge', route: 'judging' }, version) };
+      return { question, planned: planModelCall(step, session, { tier: 'judge', route: 'judging' }, version) };
     },
-    async ({ question, application }) => {
-      const asked = { turnId: application.turnId, kind: question.kind };
-      const { model } = application.first.to;
+    async ({ question, planned }) => {
+      const asked = { turnId: planned.turnId, kind: question.kind };
+      const { model } = planned.first.to;
       if (model.judge) {
         const answer = toJson(await model.judge(question));
         return finish(step, () => ({ type: 'agent.judged', data: { ...asked, answer } }));
       }
-      return attemptModel(step, application, {
+      return attemptModel(step, planned, {
         schemas: { offered: [], outputSchema: null },
         async onReply({ parts }, answered) {
           const text = clip(replyOf(parts), LIMITS.errorDetailChars);

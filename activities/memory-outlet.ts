@@ -8,7 +8,7 @@ import { loadPricer, type Pricer } from '../models/cost.ts';
 import { maskByKind } from '../models/detectors/spans.ts';
 import { clearanceOf } from '../models/routing.ts';
 import type { TenantPolicies } from '../models/tenant-policy.ts';
-import { matcherOf } from '../privacy/carried.ts';
+import { matcherOf } from '../privacy/lasting-text.ts';
 import type { Store } from '../store/index.ts';
 import { LATEST } from '../store/journal.ts';
 import { moveSpend } from '../store/spend.ts';

@@ -18,8 +18,8 @@ import { cleanJson, describeIssues, type JsonObject } from '../values/json.ts';
 import { LIMITS } from '../values/limits.ts';
 import { clip, messageOf } from '../values/text.ts';
 import { newAlerts, sessionAccount } from './accounts.ts';
-import { type Admitted, admit } from './model-admission.ts';
-import { type Application, recordOf } from './model-application.ts';
+import { type ModelCallPlan, recordOf } from './model-plan.ts';
+import { type ReservedCall, reserveModelCall } from './model-reservation.ts';
 import { shareOutcome } from './outage.ts';
 import { deadlineFor, finish, RetryLater, type Step } from './step.ts';
 
@@ -39,25 +39,25 @@ export interface ModelAttempt {
 }
 
 /** The one path of a session's model calls, whatever they are for. It makes one attempt, and commits how that ended. */
-export async function attemptModel(step: Step, application: Application, attempt: ModelAttempt): Promise<StepOutcome> {
-  const admitted = await admit(step, application);
-  if ('plan' in admitted) return admitted;
-  const fact = await exchange(step, application, admitted, attempt);
-  await shareOutcome(step, admitted, application.tries, fact);
+export async function attemptModel(step: Step, planned: ModelCallPlan, attempt: ModelAttempt): Promise<StepOutcome> {
+  const reservation = await reserveModelCall(step, planned);
+  if ('plan' in reservation) return reservation;
+  const fact = await exchange(step, planned, reservation, attempt);
+  await shareOutcome(step, reservation, planned.tries, fact);
   const charged = 'charged' in fact.data ? fact.data.charged : undefined;
   return finish(step, (session) => {
-    const account = sessionAccount(session, application.agent.spend, charged);
+    const account = sessionAccount(session, planned.agent.spend, charged);
     return [...newAlerts(session, [account], dayOf(new Date())), fact];
   });
 }
 
 async function exchange(
   step: Step,
-  application: Application,
-  admitted: Admitted,
+  planned: ModelCallPlan,
+  reservation: ReservedCall,
   attempt: ModelAttempt,
 ): Promise<Draft> {
-  const { to, sampling, quote, timeoutMs, dictionary, pinnedTo } = admitted;
+  const { to, sampling, quote, timeoutMs, dictionary, pinnedTo } = reservation;
   const { schemas, onReply } = attempt;
   // Which version answers is known only at the end.
   const onText = (!pinnedTo && attempt.onText) || (() => {});
@@ -65,10 +65,10 @@ async function exchange(
   const deadline = deadlineFor(step, timeoutMs, { abandonable: true });
   const startedAt = Date.now();
   const answer = await deadline
-    .race(ask(admitted, attempt, { signal: deadline.signal, onText: stream?.write ?? onText }))
+    .race(ask(reservation, attempt, { signal: deadline.signal, onText: stream?.write ?? onText }))
     .catch((error) => asModelError(error, deadline.cause() === 'timeout', timeoutMs));
   deadline.release();
-  const record = { ...recordOf(application, admitted), sampling, durationMs: Date.now() - startedAt };
+  const record = { ...recordOf(planned, reservation), sampling, durationMs: Date.now() - startedAt };
 
   if (answer instanceof ModelError) {
     if (deadline.cause() === 'interrupted') throw new RetryLater('interrupted', 1);
@@ -123,7 +123,7 @@ export function unrestorable(answered: Answered, { unrestored }: RestoredReply, 
 
 /** A model may be the user's own code, so its reply is not taken on trust. */
 async function ask(
-  { to: { model }, request, relayed }: Admitted,
+  { to: { model }, request, relayed }: ReservedCall,
   { relay }: ModelAttempt,
   options: ModelCallOptions,
 ): Promise<ModelReply> {

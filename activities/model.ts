@@ -14,8 +14,8 @@ import { privateFinder } from '../models/detectors/spans.ts';
 import type { Agent } from './agents.ts';
 import { checkCall } from './arguments.ts';
 import { type Leads, leadsOf } from './leads.ts';
-import { applicationOf } from './model-application.ts';
 import { attemptModel } from './model-attempt.ts';
+import { planModelCall } from './model-plan.ts';
 import { reminderOf } from './reminders.ts';
 import { checkReply } from './reply.ts';
 import { finish, type Step, whenDue } from './step.ts';
@@ -28,25 +28,25 @@ export function callModel(step: Step): Promise<StepOutcome> {
     step,
     (session) => {
       const manifest = manifestOf(session);
-      const application = applicationOf(step, session, routeOf(turnOf(session)), manifest.promptVersion);
-      const leads = application.agent.followsLeads ? leadsOf(session) : undefined;
+      const planned = planModelCall(step, session, routeOf(turnOf(session)), manifest.promptVersion);
+      const leads = planned.agent.followsLeads ? leadsOf(session) : undefined;
       return {
-        application,
+        planned,
         manifest,
         leads,
         reminder: reminderOf(session),
         draftId: must(draftOf(session), 'draft').id,
       };
     },
-    async ({ application, manifest, leads, reminder, draftId }) => {
-      const { agent, turnId } = application;
+    async ({ planned, manifest, leads, reminder, draftId }) => {
+      const { agent, turnId } = planned;
       const calls = leads ? await callsFor(step, agent, leads) : [];
       if (calls.length > 0) return finish(step, () => ({ type: 'agent.leads_followed', data: { turnId, calls } }));
       if (reminder) return finish(step, () => ({ type: 'agent.reminded', data: { turnId, text: reminder } }));
 
       const draft = step.store.deltas.open(step.session, draftId);
       try {
-        return await attemptModel(step, application, {
+        return await attemptModel(step, planned, {
           schemas: manifest,
           callsInText: manifest.outputSchema
             ? undefined

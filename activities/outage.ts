@@ -6,7 +6,7 @@ import type { StepOutcome } from '../core/step.ts';
 import { OUTAGE_ERRORS, pauseMs } from '../core/types/outage.ts';
 import { originOf } from '../core/types/transcript.ts';
 import type { Callable } from '../models/routing.ts';
-import type { Candidate } from './model-application.ts';
+import type { Candidate } from './model-plan.ts';
 import { finish, RetryLater, type Step, whenDue } from './step.ts';
 
 const keyOf = ({ model, endpoint }: Callable) => `${originOf(model)} ${endpoint ?? ''}`;
@@ -14,7 +14,7 @@ const keyOf = ({ model, endpoint }: Callable) => `${originOf(model)} ${endpoint 
 /** Where a turn stands before an attempt. */
 export function triesOf(session: Session) {
   const { outage, failures, fallbacks } = turnOf(session);
-  const isAdmitted = outage !== undefined && outage.admitted === fallbacks[outage.tier];
+  const isAdmitted = outage !== undefined && outage.allowed === fallbacks[outage.tier];
   return { hasWaited: outage !== undefined, isAdmitted, failures };
 }
 type Tries = ReturnType<typeof triesOf>;
@@ -24,7 +24,7 @@ const waits = ({ route, to }: Candidate) => route !== 'preprocessing' && Boolean
 
 export async function isKnownDown(step: Step, candidate: Candidate, { isAdmitted }: Tries): Promise<boolean> {
   return (
-    waits(candidate) && !isAdmitted && !(await step.store.outages.admits(step.session.tenant, keyOf(candidate.to)))
+    waits(candidate) && !isAdmitted && !(await step.store.outages.mayTry(step.session.tenant, keyOf(candidate.to)))
   );
 }
 
@@ -61,7 +61,7 @@ export function awaitProvider(step: Step): Promise<StepOutcome> {
       const resume = (choice: number) =>
         finish(step, () => ({ type: 'agent.model_resumed', data: { turnId, choice } }));
       for (const [choice, route] of open) {
-        if (await step.store.outages.admits(step.session.tenant, keyOf(route))) return resume(choice);
+        if (await step.store.outages.mayTry(step.session.tenant, keyOf(route))) return resume(choice);
       }
       if (Date.now() >= until) return resume(last);
       throw new RetryLater('provider_down', pauseMs(Date.now() - since, Math.random()));

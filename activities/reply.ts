@@ -4,7 +4,7 @@ import { describeIssues, jsonIn, toJson } from '../values/json.ts';
 import { LIMITS } from '../values/limits.ts';
 import { clip, messageOf } from '../values/text.ts';
 import type { Agent } from './agents.ts';
-import { contextOf, factsOfSession, firstObjection } from './context.ts';
+import { contextOf, firstObjection, infoOf } from './context.ts';
 import type { Step } from './step.ts';
 
 type Checks = Pick<EventData<'agent.model_responded'>, 'output' | 'blocked'>;
@@ -17,7 +17,7 @@ export async function checkReply(step: Step, agent: Agent, text: string): Promis
 async function guardOutput(step: Step, { guardrails }: Agent, text: string): Promise<string | undefined> {
   if (guardrails.output.length === 0) return undefined;
   const context = await step.store.journal.withSession(step.session, step.seq, (session) =>
-    contextOf(step, factsOfSession(session), manifestOf(session)),
+    contextOf(step, infoOf(session), manifestOf(session)),
   );
   return firstObjection(guardrails.output, text, context);
 }

@@ -4,7 +4,7 @@ import { idempotencyKeyOf, must, type Session, specOf } from '../core/session/st
 import type { ToolSpec } from '../core/types/tool.ts';
 import type { Mark } from '../privacy/schema.ts';
 import { intentTime } from './clearance.ts';
-import { factsOfSession, type SessionFacts } from './context.ts';
+import { infoOf, type SessionInfo } from './context.ts';
 import { mayFollowCrash } from './crash-loops.ts';
 import type { Step } from './step.ts';
 
@@ -13,7 +13,7 @@ export interface Job {
   call: Pick<Call, 'id' | 'args' | 'raw' | 'undo' | 'proposalId' | 'spec'>;
   /** As the gate saw it, but idempotent only if it still is. */
   spec: ToolSpec;
-  standing: SessionFacts;
+  info: SessionInfo;
   idempotencyKey: string;
   /** When an earlier attempt, whose outcome is unknown, began. */
   inDoubtSince: number | null;
@@ -30,7 +30,7 @@ export function jobOf(step: Step, session: Session): Job {
   return {
     call,
     spec: specOf(call),
-    standing: factsOfSession(session),
+    info: infoOf(session),
     idempotencyKey: idempotencyKeyOf(session, call),
     inDoubtSince: intentAt,
     intentAt,

@@ -96,10 +96,10 @@ async function runJob(step: Step, job: Job): Promise<StepOutcome> {
 
 /** Finds the tool's code, and makes sure that it may run as this process has it now. */
 async function prepare(step: Step, job: Job): Promise<Ready | Attempt> {
-  const { call, spec, standing, idempotencyKey, inDoubtSince, marks } = job;
+  const { call, spec, info, idempotencyKey, inDoubtSince, marks } = job;
   let agent: Agent;
   try {
-    agent = step.agents(standing.profile);
+    agent = step.agents(info.profile);
   } catch (error) {
     return fault('transport', messageOf(error), false);
   }
@@ -118,7 +118,7 @@ async function prepare(step: Step, job: Job): Promise<Ready | Attempt> {
     marks.push('field' in mark ? { kind, field: String(mark.field) } : { kind, value: String(mark.value) });
   };
   const about = { step, id: call.id, spec, mayHaveRun: inDoubtSince !== null };
-  const context = { ...contextOf(step, standing, manifest, { markPrivate, call: about }), idempotencyKey };
+  const context = { ...contextOf(step, info, manifest, { markPrivate, call: about }), idempotencyKey };
   try {
     const args = await argumentsToRun(tool, call).catch((error) => {
       if (call.undo) return structuredClone(call.args);

@@ -20,8 +20,8 @@ import type { Upkeep } from '../resources/erasure.ts';
 import type { Telemetry } from '../telemetry/index.ts';
 import { digestOf } from '../values/digest.ts';
 import { keyReused } from '../values/errors.ts';
-import type { Admit } from './admission.ts';
 import { type Grant, watchGrant } from './grant.ts';
+import type { LoadLimit } from './load-limit.ts';
 import type { OidcIssuer } from './oidc.ts';
 
 declare module 'fastify' {
@@ -67,7 +67,7 @@ export interface ApiServices extends Services {
   requestsPerSecond: number;
   keylessPerSecond: number;
   trustedProxies: string[];
-  admit: Admit;
+  withinLoadLimit: LoadLimit;
   temporal: TemporalClient;
   upkeep: Upkeep;
   telemetry: Telemetry;

@@ -2,7 +2,7 @@
 import { decodeJwt, errors, type JWTPayload, jwtVerify } from 'jose';
 import type { Logger } from '../core/logger.ts';
 import type { Actor, Role } from '../core/types/identity.ts';
-import { OIDC_ACTOR_PREFIX, standing } from '../resources/access.ts';
+import { OIDC_ACTOR_PREFIX, permissions } from '../resources/access.ts';
 import { BridleError } from '../values/errors.ts';
 import { describeIssues, isJsonObject } from '../values/json.ts';
 import type { Grant } from './grant.ts';
@@ -84,7 +84,7 @@ function actorOf(name: string, { claims, roles, tenant: pinned }: OidcIssuer, pa
   if (!role) throw new BridleError('forbidden', 'This token gives no role');
 
   const expertise = claims.expertise && readAll(claims.expertise);
-  const parsed = standing.safeParse({ role, expertise, workRole: read(claims.workRole) });
+  const parsed = permissions.safeParse({ role, expertise, workRole: read(claims.workRole) });
   if (!parsed.success) throw new BridleError('forbidden', `This token's ${describeIssues(parsed.error.issues)}`);
   return { tenant, id: `${OIDC_ACTOR_PREFIX}${name}:${sub}`, ...parsed.data };
 }

@@ -2,7 +2,7 @@
 import type { z } from 'zod';
 import { checkArguments } from '../activities/arguments.ts';
 import { tryDryRun } from '../activities/assess.ts';
-import { factsOfSession } from '../activities/context.ts';
+import { infoOf } from '../activities/context.ts';
 import { type Draft, FROM_API } from '../core/events/index.ts';
 import { approvalType } from '../core/rules/admit.ts';
 import { proposalDigest } from '../core/rules/mediation.ts';
@@ -96,22 +96,22 @@ export async function decide(services: ApiServices, caller: Caller, id: string, 
 
 /** A reviewer must get exactly what they typed, so the tool's schema may not alter it. */
 async function checkEdit(services: ApiServices, tenant: string, proposal: Proposal, args: JsonObject) {
-  const { standing, key } = await services.store.journal.withSession(
+  const { info, key } = await services.store.journal.withSession(
     { tenant, id: proposal.sessionId },
     LATEST,
     (session) => ({
-      standing: factsOfSession(session),
+      info: infoOf(session),
       key: idempotencyKeyOf(session, callOf(session, proposalOf(session, proposal.id).callId)),
     }),
   );
-  const tool = (await services.agents(standing.profile).catalog()).tools.get(proposal.tool);
+  const tool = (await services.agents(info.profile).catalog()).tools.get(proposal.tool);
   if (!tool) throw new BridleError('unavailable', `${proposal.tool} is not available, so an edit cannot be checked`);
   const checked = await checkArguments(tool, args);
   if ('problem' in checked) throw new BridleError('edit_refused', `args: ${checked.problem}`);
   const altered = Object.keys(args).find((name) => canonical(args[name]) !== canonical(checked.args[name]));
   if (altered)
     throw new BridleError('edit_refused', `args.${altered}: the tool's schema would drop or change this value`);
-  const dryRun = await tryDryRun(services, standing, { tool: proposal.tool, ...checked }, key);
+  const dryRun = await tryDryRun(services, info, { tool: proposal.tool, ...checked }, key);
   if (dryRun?.ok === false) throw new BridleError('edit_refused', `args: their dry run failed: ${dryRun.text}`);
   return { ...checked, dryRun };
 }

@@ -14,9 +14,9 @@ import { LATEST } from '../store/journal.ts';
 import { sessionWithRequestKey } from '../store/listings.ts';
 import { activeTraceparent } from '../telemetry/turn-trace.ts';
 import { BridleError } from '../values/errors.ts';
-import { isOverloaded } from './admission.ts';
 import { actorUploader, type Uploader, withAttachments } from './attachments.ts';
 import { type ApiServices, type Caller, earlierFact, type Party } from './context.ts';
+import { isOverloaded } from './load-limit.ts';
 
 export { openSession, successorKey };
 
@@ -43,10 +43,10 @@ export function profileFor(
 }
 
 /** A repeat is no new work, so it finds its session under overload too. */
-function openIfAdmitted(services: ApiServices, ...asked: Opening): ReturnType<typeof openSession> {
+function openWithinLimit(services: ApiServices, ...asked: Opening): ReturnType<typeof openSession> {
   const [tenant, , uniqueKey] = asked;
   return services
-    .admit(tenant, () => openSession(services, ...asked))
+    .withinLoadLimit(tenant, () => openSession(services, ...asked))
     .catch(async (error) => {
       const id =
         uniqueKey && isOverloaded(error) && (await sessionWithRequestKey(services.store.scope(tenant), uniqueKey));
@@ -92,7 +92,7 @@ export async function startSession(services: ApiServices, caller: Caller, asked:
     asked: asked.attachments,
   };
   const { session, created } = await withAttachments(services, files, (attachments) =>
-    openIfAdmitted(services, actor.tenant, identity, request?.key, (ref) =>
+    openWithinLimit(services, actor.tenant, identity, request?.key, (ref) =>
       hasMessage ? [message(ref, 1, actor.id, { text: asked.input ?? '', attachments })] : [],
     ),
   );
@@ -132,12 +132,12 @@ export async function sendMessage(
       if (state.closing === 'idle_timeout' && !state.identity.drivenBy) return state.identity;
       if (!state.identity.drivenBy) requireModels(services.agents(profileOf(state)));
       const fact = message(session, state.turns.size + 1, caller.actor.id, content, caller.request);
-      await services.admit(session.tenant, () => append(FROM_API, fact));
+      await services.withinLoadLimit(session.tenant, () => append(FROM_API, fact));
       return fact.data.turnId;
     });
     if (typeof result === 'string') return { session, turnId: result };
     const identity = { ...result, previousSessionId: session.id, request: undefined };
-    const next = await openIfAdmitted(services, session.tenant, identity, successorKey(session));
+    const next = await openWithinLimit(services, session.tenant, identity, successorKey(session));
     // A customer's stream waits on the old session for this one to appear.
     if (next.created) services.store.changes.announce(session.id, 0);
     session = next.session;

@@ -3,7 +3,7 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { DocumentFilter } from '../features/documents/port.ts';
-import { tenantShelf } from '../features/documents/store/versions.ts';
+import { tenantVersions } from '../features/documents/store/versions.ts';
 import type { Database } from '../store/database.ts';
 import { scopeTo } from '../store/database.ts';
 import { openEmbedded } from '../store/embedded.ts';
@@ -36,7 +36,7 @@ export async function documents(options: { embedded?: boolean }): Promise<Row[]>
     await fill(database);
     // Either database does this by itself within a minute.
     await database.script('analyze bridle.document_index');
-    const { find } = tenantShelf(scope, ['public', 'customer', 'tenant']);
+    const { find } = tenantVersions(scope, ['public', 'customer', 'tenant']);
     const rows: Row[] = [];
     for (const [name, filter] of Object.entries(READS)) {
       const times: number[] = [];

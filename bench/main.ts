@@ -114,7 +114,7 @@ program
 program
   .command('recall')
   .description('measure recall on LoCoMo and Advising beside BM25, and its speed beside full-text search')
-  .requiredOption('--data <folder>', 'the data sets, as docs/memory.md lays them out')
+  .requiredOption('--data <folder>', 'the data sets, as docs/guides/memory.md lays them out')
   .option('--only <parts>', 'which parts to run', (list) => list.split(','), RECALL_PARTS)
   .action(async (options) => printRows(await recall(options), program.opts()));
 

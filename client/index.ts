@@ -68,9 +68,8 @@ export type {
   TurnView,
   Usage,
 } from '../core/types/resources.ts';
-export type { SkillBundle, SkillBundleInput } from '../features/skills/bundle.ts';
-export type * from '../features/skills/views.ts';
-export type { WebhookDelivery } from '../features/webhooks/schema.ts';
+export type * from '../features/index.ts';
+
 export type { ApiKey, CreatedKey, NewKey } from '../resources/access.ts';
 export type { ActorView, CareerChange, CloseSummary, OwnActor, Preferences } from '../resources/actors.ts';
 export type { Budgets, SessionBudgets } from '../resources/budgets.ts';

@@ -1,4 +1,4 @@
-// A customer's chat on the AI SDK's useChat. Your backend mints `token`: see docs/customers.md.
+// A customer's chat on the AI SDK's useChat. Your backend mints `token`: see docs/guides/customers.md.
 import { useChat } from '@ai-sdk/react';
 import { DefaultChatTransport, type UIMessage } from 'ai';
 import { type CustomerSession, createCustomerClient } from 'bridle-harness/client';

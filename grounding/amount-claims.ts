@@ -1,17 +1,17 @@
 import type { Rounding } from '../values/decimal.ts';
 import {
-  amountFact,
-  convertedFacts,
+  amountForm,
+  convertedForms,
   equivalents,
   neighboursIn,
   type Reading,
   readingsOf,
   withSharedSuffix,
-} from './amount-facts.ts';
+} from './amount-forms.ts';
 import { type Amount, isScaled } from './amounts.ts';
 import { hedgesAround } from './hedges.ts';
 import { measuresOf } from './measures.ts';
-import { anyOf, type Fact, type Specific } from './mention.ts';
+import { anyOf, type NormalForm, type Specific } from './mention.ts';
 
 /** What hides the start of a number, as in `•••• 4242`. */
 const MASK = /(?:[•·]{2}|\*{4}-?|…|\.{3})[\s*_`]*$/;
@@ -47,21 +47,21 @@ export function amountClaim(written: Amount, text: string): Omit<Specific, 'text
   const { numeral, form, token, start, end } = written;
   const before = text.slice(Math.max(0, start - 24), start);
   const hedges = hedgesAround(before, text.slice(written.unitEnd ?? end, (written.unitEnd ?? end) + 16));
-  const facts: Fact[] = [];
+  const forms: NormalForm[] = [];
   const roundings: Rounding[] = [];
 
   const shared = withSharedSuffix(written, text);
   for (const amount of shared.flatMap((each) => signsOf(each).map((sign) => ({ ...each, sign })))) {
     for (const reading of readingsOf(amount, { isClaim: true })) {
       const allowed = roundingsFor(reading, amount, hedges);
-      facts.push(...convertedFacts(reading.value, amount.unit));
+      forms.push(...convertedForms(reading.value, amount.unit));
       for (const [denomination, { value, precision }] of equivalents(amount, reading)) {
-        facts.push(amountFact(denomination, value));
+        forms.push(amountForm(denomination, value));
         for (const { direction, exponent } of allowed) {
           const rounding = { direction, exponent: exponent + precision - reading.precision };
           if (Math.abs(rounding.exponent) > MAX_ROUNDING_EXPONENT) continue;
           roundings.push(rounding);
-          facts.push(amountFact(denomination, value, rounding));
+          forms.push(amountForm(denomination, value, rounding));
         }
       }
     }
@@ -70,19 +70,19 @@ export function amountClaim(written: Amount, text: string): Omit<Specific, 'text
   const whole = form === 'plain' && written.sign !== '-' && !isScaled(written) && /^\d+(?:[,\s']\d{3})*$/.test(numeral);
   const bare = whole && !/\D/.test(numeral);
   const unit = written.unit;
-  if (token) facts.push(`id:${token}`);
-  if (whole) facts.push(`length:${numeral.replace(/\D/g, '')}`);
-  if (bare) facts.push(`id:${numeral}`, `date:${numeral}--`);
+  if (token) forms.push(`id:${token}`);
+  if (whole) forms.push(`length:${numeral.replace(/\D/g, '')}`);
+  if (bare) forms.push(`id:${numeral}`, `date:${numeral}--`);
   // "Ending in 4242", in any language. Three digits end some id by chance, unless a zero shows that they are a code.
   const endings = bare && numeral.length > 2 && (!unit || unit.isDoubtful) ? [`tail:${numeral}`] : [];
   if (bare && MASK.test(before)) return { kind: 'id', proofs: anyOf([`ending:${numeral}`, `date:${numeral}--`]) };
   // Leading zeros belong to a code: 02134 is not 2134.
   if (bare && /^0\d\d|^\d{9}/.test(numeral)) {
-    return { kind: 'id', proofs: anyOf(numeral.startsWith('0') ? [`id:${numeral}`, ...endings] : facts) };
+    return { kind: 'id', proofs: anyOf(numeral.startsWith('0') ? [`id:${numeral}`, ...endings] : forms) };
   }
   const neighbours = neighboursIn(written);
   const proofs = [
-    ...anyOf([...facts, ...(numeral.length === 4 ? endings : [])]),
+    ...anyOf([...forms, ...(numeral.length === 4 ? endings : [])]),
     ...(neighbours.length > 0 ? [neighbours] : []),
   ];
   if (form === 'money' || form === 'cents') return { kind: 'money', proofs, roundings, unit };

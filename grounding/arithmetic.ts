@@ -6,8 +6,8 @@ const REACH = { pair: 4, run: 12 };
 const LENGTHS = [2, 3, 4, 5, 6, 7, 8, 9];
 
 function numberOf({ kind, proofs }: Specific): number | undefined {
-  const fact = ['money', 'number', 'count'].includes(kind) && proofs.flat().find((each) => each.startsWith('number:'));
-  return fact ? Number(fact.split(':')[1]) : undefined;
+  const form = ['money', 'number', 'count'].includes(kind) && proofs.flat().find((each) => each.startsWith('number:'));
+  return form ? Number(form.split(':')[1]) : undefined;
 }
 
 function* resultsOf(before: number[], lengths: number[]): Generator<number> {

@@ -1,13 +1,13 @@
 import type { Amount } from './amounts.ts';
 import { ALPHANUMERIC, LETTER, matchAt, OTHER_LETTER } from './characters.ts';
-import { secondsFact } from './durations.ts';
+import { secondsForm } from './durations.ts';
 import { CLOCK_WORDS } from './locale-data.ts';
-import { anyOf, type Fact, type Literal } from './mention.ts';
+import { anyOf, type Literal, type NormalForm } from './mention.ts';
 import { monthNamed } from './months.ts';
 import { lazyTable, phrasesAt } from './spellings.ts';
 
 type Part = string | number | undefined;
-type Meaning = Pick<Literal, 'proofs' | 'facts'>;
+type Meaning = Pick<Literal, 'proofs' | 'forms'>;
 type Form = [pattern: RegExp, meaning: (parts: (string | undefined)[]) => Meaning | undefined];
 
 const within = (part: Part, least: number, most: number) => !part || (Number(part) >= least && Number(part) <= most);
@@ -16,10 +16,10 @@ const within = (part: Part, least: number, most: number) => !part || (Number(par
 function day(year: Part, month: Part, date: Part): Meaning | undefined {
   if (!month || !within(month, 1, 12) || !within(date, 1, 31)) return undefined;
   const [y, m, d] = [String(year ?? '').length === 2 ? `20${year}` : (year ?? ''), Number(month), Number(date) || ''];
-  const fact = `date:${y}-${m}-${d}`;
+  const form = `date:${y}-${m}-${d}`;
   return {
-    proofs: [[fact]],
-    facts: [fact, `date:-${m}-${d}`, `date:${y}-${m}-`, `date:${y}--`, `day:${d}`, `month:${m}`],
+    proofs: [[form]],
+    forms: [form, `date:-${m}-${d}`, `date:${y}-${m}-`, `date:${y}--`, `day:${d}`, `month:${m}`],
   };
 }
 
@@ -28,18 +28,18 @@ function time(hour: Part, minute: Part, second: Part, half?: string): Meaning | 
   const hours = half ? (Number(hour) % 12) + (half.toLowerCase() === 'p' ? 12 : 0) : Number(hour) % 24;
   const coarse = `time:${hours}:${Number(minute ?? 0)}`;
   const fine = Number(second) ? `${coarse}:${Number(second)}` : coarse;
-  return { proofs: [[fine]], facts: [coarse, fine, `hour:${hours}`, `minute:${Number(minute ?? 0)}`] };
+  return { proofs: [[fine]], forms: [coarse, fine, `hour:${hours}`, `minute:${Number(minute ?? 0)}`] };
 }
 
 function either(...readings: (Meaning | undefined)[]): Meaning | undefined {
   const valid = readings.filter((reading) => reading !== undefined);
-  return valid[0] && { proofs: valid.flatMap(({ proofs }) => proofs), facts: valid.flatMap(({ facts }) => facts) };
+  return valid[0] && { proofs: valid.flatMap(({ proofs }) => proofs), forms: valid.flatMap(({ forms }) => forms) };
 }
 
 function both(first: Meaning | undefined, second: Meaning | undefined): Meaning | undefined {
   if (!first || !second) return undefined;
   const proofs = first.proofs.flatMap((one) => second.proofs.map((other) => [...one, ...other]));
-  return { proofs, facts: [...first.facts, ...second.facts] };
+  return { proofs, forms: [...first.forms, ...second.forms] };
 }
 
 const BUDDHIST_ERA = 543;
@@ -56,9 +56,9 @@ function named(year: Part, name: Part, [first, last]: Part[], isGuess = false): 
 
 /** `14h30` is a time of day in French, and a span of time anywhere. */
 function hoursAndMinutes(hours: Part, minutes: Part): Meaning {
-  const span = secondsFact(Number(hours) * 3600 + Number(minutes) * 60);
-  const { proofs = [], facts = [] } = time(hours, minutes, 0) ?? {};
-  return { proofs: [[span], ...proofs], facts: [span, ...facts] };
+  const span = secondsForm(Number(hours) * 3600 + Number(minutes) * 60);
+  const { proofs = [], forms = [] } = time(hours, minutes, 0) ?? {};
+  return { proofs: [[span], ...proofs], forms: [span, ...forms] };
 }
 
 /** `2:30` could be in the afternoon when a model writes it; in a source it is taken at its word. */
@@ -153,7 +153,7 @@ const isClockWordAt = (text: string, index: number) =>
 /** What a number would mean if it were a date or a time, as it may be in `3/5`, `14.03.`, `14. Okt.` and `14 Uhr`. */
 export function possibleDate({ numeral, form, sign, start, end }: Amount, text: string): Meaning {
   const [, first, second] = (!sign && /^(\d\d?)(?:\.(\d\d?))?$/.exec(numeral)) || [];
-  if (!first || (form !== 'plain' && form !== 'measure')) return { proofs: [], facts: [] };
+  if (!first || (form !== 'plain' && form !== 'measure')) return { proofs: [], forms: [] };
   const after = start + numeral.length;
   const hour = isClockWordAt(text, after) ? clock(first, second, 0) : undefined;
   // A source is held to more, or each price would state a time of day.
@@ -175,17 +175,17 @@ export function possibleDate({ numeral, form, sign, start, end }: Amount, text: 
     // As in "von 6 bis 22 Uhr". With no such word, 16 is a count, which a 16:00 somewhere must not bear out.
     const isHour = until && other && isClockWordAt(text, end + until.length + other.length);
     if (isHour) guesses.push(clock(first, 0, 0));
-    for (const [fact = ''] of (until && dateAt(text, end + until.length)?.proofs) || []) {
-      if (/^date:.*\d$/.test(fact))
-        guesses.push({ proofs: [[fact.replace(/\d+$/, String(Number(first)))]], facts: [] });
+    for (const [form = ''] of (until && dateAt(text, end + until.length)?.proofs) || []) {
+      if (/^date:.*\d$/.test(form))
+        guesses.push({ proofs: [[form.replace(/\d+$/, String(Number(first)))]], forms: [] });
     }
-    if (/[日号일]/.test(text.charAt(end))) guesses.push({ proofs: anyOf([`day:${Number(first)}`]), facts: [] });
+    if (/[日号일]/.test(text.charAt(end))) guesses.push({ proofs: anyOf([`day:${Number(first)}`]), forms: [] });
   }
-  return { proofs: either(...stated, ...guesses)?.proofs ?? [], facts: either(...stated)?.facts ?? [] };
+  return { proofs: either(...stated, ...guesses)?.proofs ?? [], forms: either(...stated)?.forms ?? [] };
 }
 
 /** What a Unix time in seconds or milliseconds states, in UTC. */
-export function epochFacts(digits: string): Fact[] {
+export function epochForms(digits: string): NormalForm[] {
   if (!/^1\d{9}(?:\d{3})?$/.test(digits)) return [];
-  return dateAt(new Date(Number(digits.padEnd(13, '0'))).toISOString(), 0)?.facts ?? [];
+  return dateAt(new Date(Number(digits.padEnd(13, '0'))).toISOString(), 0)?.forms ?? [];
 }

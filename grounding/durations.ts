@@ -1,6 +1,6 @@
-import { inBaseUnit, measureFact, readingsOf } from './amount-facts.ts';
+import { inBaseUnit, measureForm, readingsOf } from './amount-forms.ts';
 import { measuresOf } from './measures.ts';
-import type { Fact } from './mention.ts';
+import type { NormalForm } from './mention.ts';
 import { add, isLess, type Rational, rational } from './rational.ts';
 import type { Mention } from './scan.ts';
 
@@ -8,7 +8,7 @@ import type { Mention } from './scan.ts';
 const JOINT = /^\.?,?\s?(?:\p{L}{1,3}\s)?$/u;
 const ISO_DURATION = /^P(?:(\d{1,6})D)?(?:T(?:(\d{1,6})H)?(?:(\d{1,6})M)?(?:(\d{1,9})S)?)?$/;
 
-export const secondsFact = (seconds: number): Fact => measureFact('time', rational(BigInt(seconds)));
+export const secondsForm = (seconds: number): NormalForm => measureForm('time', rational(BigInt(seconds)));
 
 function spanOf(mention: Mention) {
   if (mention.kind !== 'amount' || !/^\d{1,6}$/.test(mention.numeral)) return undefined;
@@ -21,7 +21,7 @@ function spanOf(mention: Mention) {
 }
 
 /** For each part of a span such as "1 Stunde 30 Minuten", what the parts come to together. */
-export function compoundDurations(mentions: Mention[], text: string): Map<Mention, Fact> {
+export function compoundDurations(mentions: Mention[], text: string): Map<Mention, NormalForm> {
   const runs: { parts: Mention[]; seconds: Rational }[] = [];
   let previous: ReturnType<typeof spanOf>;
   for (const mention of mentions) {
@@ -41,15 +41,15 @@ export function compoundDurations(mentions: Mention[], text: string): Map<Mentio
   }
   return new Map(
     runs.flatMap(({ parts, seconds }) =>
-      (parts.length > 1 ? parts : []).map((part) => [part, measureFact('time', seconds)]),
+      (parts.length > 1 ? parts : []).map((part) => [part, measureForm('time', seconds)]),
     ),
   );
 }
 
 /** `PT1H30M`. */
-export function isoDurationFacts(text: string): Fact[] {
+export function isoDurationForms(text: string): NormalForm[] {
   const parts = text.length > 2 ? ISO_DURATION.exec(text)?.slice(1) : undefined;
   return parts
-    ? [secondsFact([86_400, 3600, 60, 1].reduce((sum, size, n) => sum + size * Number(parts[n] ?? 0), 0))]
+    ? [secondsForm([86_400, 3600, 60, 1].reduce((sum, size, n) => sum + size * Number(parts[n] ?? 0), 0))]
     : [];
 }

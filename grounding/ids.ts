@@ -1,5 +1,5 @@
 import { ALPHANUMERIC, matchAt } from './characters.ts';
-import { anyOf, type Fact, type Literal } from './mention.ts';
+import { anyOf, type Literal, type NormalForm } from './mention.ts';
 import { seriesOf } from './names.ts';
 
 const URL = /(?:https?:\/\/|www\.)[^\s<>"`|*\\)\]“”«»、。，）」]+/iy;
@@ -23,8 +23,8 @@ const PHONE = new RegExp(
 const SIGNED_AMOUNT = /^\+(?:\d+\.\d+|\d{1,3}(?:[ .]\d{3}){1,2}(?:\.\d\d)?)$/;
 
 function literal(start: number, end: number, names: string[], alsoStates: string[] = []): Literal {
-  const factsOf = (ids: string[]): Fact[] => ids.map((id) => `id:${id}`);
-  return { kind: 'id', start, end, proofs: anyOf(factsOf(names)), facts: factsOf(names.concat(alsoStates)) };
+  const formsOf = (ids: string[]): NormalForm[] => ids.map((id) => `id:${id}`);
+  return { kind: 'id', start, end, proofs: anyOf(formsOf(names)), forms: formsOf(names.concat(alsoStates)) };
 }
 
 function trimEnd(text: string, characters: string): string {
@@ -83,5 +83,5 @@ export function idOf(token: string, text: string, index: number): Literal {
   // People say "gift card 1725971" for gift_card_1725971. A shorter serial could pass for a quantity.
   const id = literal(start, end, [name], /[_-](\d{5,32})$/.exec(name.slice(-33))?.slice(1));
   const series = seriesOf(token);
-  return series ? { ...id, facts: [...id.facts, series] } : id;
+  return series ? { ...id, forms: [...id.forms, series] } : id;
 }

@@ -1,7 +1,7 @@
 import type { Rounding } from '../values/decimal.ts';
 
 /** A normal form, such as `date:2026-3-5`, that every spelling of the same thing shares. */
-export type Fact = string;
+export type NormalForm = string;
 
 /** What a value is counted in: any one of these currency codes or units of measure. */
 export interface Unit {
@@ -16,13 +16,13 @@ export interface Specific {
   text: string;
   /** A `count` is a bare whole number under 100. A `name`, such as EU261, can stand with no source that holds it. */
   kind: 'money' | 'number' | 'count' | 'date' | 'id' | 'name' | 'quotation';
-  /** It is supported once the sources state all the facts of any one proof. */
-  proofs: Fact[][];
+  /** It is supported once the sources state all the forms of any one proof. */
+  proofs: NormalForm[][];
   /** A value that a source gives in another unit is no proof. */
   unit?: Unit;
   /** A name needs a proof only if the sources state this. */
-  series?: Fact;
-  /** How numbers in the sources must be rounded to give those facts. */
+  series?: NormalForm;
+  /** How numbers in the sources must be rounded to give those forms. */
   roundings?: Rounding[];
   /** A quotation's tokens, split at each ellipsis. */
   fragments?: string[][];
@@ -33,10 +33,10 @@ export interface Literal {
   kind: 'id' | 'date';
   start: number;
   end: number;
-  proofs: Fact[][];
-  facts: Fact[];
+  proofs: NormalForm[][];
+  forms: NormalForm[];
 }
 
-export function anyOf(facts: Fact[]): Fact[][] {
-  return facts.map((fact) => [fact]);
+export function anyOf(forms: NormalForm[]): NormalForm[][] {
+  return forms.map((form) => [form]);
 }

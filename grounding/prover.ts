@@ -1,21 +1,21 @@
 import type { Rounding } from '../values/decimal.ts';
 import { currenciesOf } from './currencies.ts';
 import { unitsFit } from './measures.ts';
-import type { Fact, Specific, Unit } from './mention.ts';
-import type { Listener } from './source-facts.ts';
+import type { NormalForm, Specific, Unit } from './mention.ts';
+import type { Listener } from './source-forms.ts';
 import { unitOfKey } from './stated-units.ts';
 
-/** Strikes off specifics as the sources state their facts. */
+/** Strikes off specifics as the sources state their forms. */
 export class Prover implements Listener {
   readonly roundings: Rounding[];
   readonly converts: boolean;
   readonly unproved: Set<Specific>;
   /** Prices whose value was found with no currency. What else the sources name decides. */
   readonly unpriced = new Set<Specific>();
-  readonly #waiting = new Map<Fact, Set<{ specific: Specific; lacks: Set<Fact> }>>();
+  readonly #waiting = new Map<NormalForm, Set<{ specific: Specific; lacks: Set<NormalForm> }>>();
   readonly #endingLengths = new Set<number>();
   readonly #heard = new Set<string>();
-  readonly #series = new Set<Fact>();
+  readonly #series = new Set<NormalForm>();
   readonly #keyUnits = new Map<string, Unit | undefined>();
 
   constructor(specifics: Specific[]) {
@@ -23,15 +23,15 @@ export class Prover implements Listener {
     const wanted = specifics.flatMap(({ roundings = [] }) => roundings);
     this.roundings = [...new Map(wanted.map((each) => [`${each.direction}${each.exponent}`, each])).values()];
     for (const specific of specifics) {
-      for (const facts of specific.proofs) {
-        const proof = { specific, lacks: new Set(facts) };
-        for (const fact of facts) {
-          this.#waiting.set(fact, (this.#waiting.get(fact) ?? new Set()).add(proof));
-          if (fact.startsWith('ending:')) this.#endingLengths.add(fact.length - 'ending:'.length);
+      for (const forms of specific.proofs) {
+        const proof = { specific, lacks: new Set(forms) };
+        for (const form of forms) {
+          this.#waiting.set(form, (this.#waiting.get(form) ?? new Set()).add(proof));
+          if (form.startsWith('ending:')) this.#endingLengths.add(form.length - 'ending:'.length);
         }
       }
     }
-    this.converts = [...this.#waiting.keys()].some((fact) => fact.startsWith('measure:'));
+    this.converts = [...this.#waiting.keys()].some((form) => form.startsWith('measure:'));
   }
 
   unitOfKey(key: string): Unit | undefined {
@@ -39,12 +39,12 @@ export class Prover implements Listener {
     return this.#keyUnits.get(key);
   }
 
-  state(facts: Fact[], unit?: Unit, currencies: string[] = []): boolean {
-    for (const fact of facts) {
-      this.#settle(fact, unit, currencies);
-      if (fact.startsWith('series:')) this.#series.add(fact);
-      if (!fact.startsWith('id:')) continue;
-      for (const length of this.#endingLengths) this.#settle(`ending:${fact.slice(-length)}`, undefined, []);
+  state(forms: NormalForm[], unit?: Unit, currencies: string[] = []): boolean {
+    for (const form of forms) {
+      this.#settle(form, unit, currencies);
+      if (form.startsWith('series:')) this.#series.add(form);
+      if (!form.startsWith('id:')) continue;
+      for (const length of this.#endingLengths) this.#settle(`ending:${form.slice(-length)}`, undefined, []);
     }
     return this.unproved.size === 0;
   }
@@ -54,17 +54,17 @@ export class Prover implements Listener {
     for (const name of this.unproved) if (name.series && !this.#series.has(name.series)) this.unproved.delete(name);
   }
 
-  #settle(fact: Fact, unit: Unit | undefined, currencies: string[]): void {
-    const proofs = this.#waiting.get(fact);
+  #settle(form: NormalForm, unit: Unit | undefined, currencies: string[]): void {
+    const proofs = this.#waiting.get(form);
     if (!proofs) return;
     // A value that many claims wait for in vain is weighed once, however often a source repeats it.
-    const heard = `${fact} ${unit?.names} ${unit?.isDoubtful} ${currencies}`;
+    const heard = `${form} ${unit?.names} ${unit?.isDoubtful} ${currencies}`;
     if (this.#heard.has(heard)) return;
     this.#heard.add(heard);
     for (const { specific, lacks } of proofs) {
       const fit = fitOf(specific, unit, currencies);
       if (fit === 'unpriced') this.unpriced.add(specific);
-      else if (fit && lacks.delete(fact) && lacks.size === 0) this.unproved.delete(specific);
+      else if (fit && lacks.delete(form) && lacks.size === 0) this.unproved.delete(specific);
     }
   }
 }

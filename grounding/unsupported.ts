@@ -4,7 +4,7 @@ import type { Specific } from './mention.ts';
 import { PhraseFinder } from './phrase-finder.ts';
 import { Prover } from './prover.ts';
 import { forEachToken } from './quotations.ts';
-import { readFacts } from './source-facts.ts';
+import { readForms } from './source-forms.ts';
 import { currenciesIn } from './stated-units.ts';
 
 /**
@@ -26,7 +26,7 @@ export function unsupported(specifics: readonly Specific[], sources: Iterable<st
     const pieces = [...withUnitFields(piecesOf(source))];
     for (const piece of pieces) {
       if (piece.type !== 'length') piece.text = fold(piece.text);
-      if (unproved.size > 0) readFacts(piece, prover);
+      if (unproved.size > 0) readForms(piece, prover);
       else if (quotations.length === 0) break;
       if (quotations.length === 0 || piece.type === 'length') continue;
       forEachToken(piece.text, (token) => finder.read(token));

@@ -7,8 +7,8 @@ import { ACTOR_LIMITS, type ArchiveSearch, type CloseSummary } from '../resource
 import type { TenantScope } from '../store/database.ts';
 import { SUMMARY_ID_PREFIX } from '../store/migrations/001-memory.ts';
 import type { Projector } from '../store/projections.ts';
-import { carrying } from './carrying.ts';
 import type { Memory, MemoryEngine, MemoryScope } from './engine.ts';
+import { withPrivateValues } from './private-values.ts';
 import { insertsOf, readWhere, scopeDigest } from './rows.ts';
 
 /** No session recalls from it. */
@@ -35,7 +35,7 @@ export const projectActorMemory: Projector = (session, { type, data, at }) => {
   const text = citeThenClaim(data.claims);
   if (!text) return [closed];
   const summary = insertsOf(
-    carrying<Memory>(session, {
+    withPrivateValues<Memory>(session, {
       id: SUMMARY_ID_PREFIX + ref.id,
       scope: { ...summaryScope(identity.actor), subjectId },
       class: 'working',

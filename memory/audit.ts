@@ -1,7 +1,7 @@
 import { callOf, proposalOf, type Session } from '../core/session/state.ts';
 import type { Projector } from '../store/projections.ts';
-import { carrying, clipIn } from './carrying.ts';
 import type { Memory } from './engine.ts';
+import { clipIn, withPrivateValues } from './private-values.ts';
 import { insertsOf } from './rows.ts';
 import { AUDIT_SPACE, spaceScope } from './spaces.ts';
 
@@ -25,7 +25,7 @@ export const projectAuditMemory: Projector = (session, { type, data, at, seq }) 
 
 function rowsOf(session: Session, ref: string, text: string, at: string) {
   return insertsOf(
-    carrying<Memory>(session, {
+    withPrivateValues<Memory>(session, {
       id: `mem_${ref}`,
       scope: { ...spaceScope(AUDIT_SPACE), subjectId: session.identity.subject?.id },
       class: 'canonical',

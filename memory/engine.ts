@@ -82,7 +82,7 @@ export interface RecallRequest {
   planes: readonly string[] | 'all';
   kinds?: readonly MemoryKind[];
   /** Which memories of the scopes the reader may see. The others lend nothing to a score. */
-  admits?(memory: Pick<Memory, 'kind' | 'scope'>): boolean;
+  reaches?(memory: Pick<Memory, 'kind' | 'scope'>): boolean;
   /** The session that asks. Its private values are masked in a query that leaves for a remote service. */
   sessionId?: string;
   /** Further values to mask in it. */

@@ -6,8 +6,8 @@ import type { Turn } from '../core/session/turn.ts';
 import type { Lesson } from '../core/types/lessons.ts';
 import type { MemorySource } from '../core/types/memory.ts';
 import { stringsIn } from '../values/json.ts';
-import { carrying, clipIn, withoutPrivate } from './carrying.ts';
 import type { MemoryItem } from './engine.ts';
+import { clipIn, withoutPrivate, withPrivateValues } from './private-values.ts';
 import { idOf } from './revisions.ts';
 import { type Learner, ownerScope, privateScope, sharedScope } from './scopes.ts';
 import { scrubTask, wordsAmong } from './scrub.ts';
@@ -48,7 +48,7 @@ export function lessonsOf(session: Session, turn: Turn): Lessons {
       ...(verified
         ? [...procedures(session, turn), ...setbacks(session, turn), ...instructions(session, turn, corrects)]
         : []),
-    ].map((item) => carrying(session, item)),
+    ].map((item) => withPrivateValues(session, item)),
     gone: latest.filter(({ gone }) => gone).map(({ item }) => item),
     corrects,
   };
@@ -84,7 +84,7 @@ export function privateMemory(
 ): MemoryItem {
   const source = sourceIn(session, turn, by.type, by.name);
   const scope = privateScope(learnerOf(session, by.type === 'actor' ? by.name : turn.actor));
-  return carrying(session, {
+  return withPrivateValues(session, {
     class: 'working',
     ...item,
     text: clipIn(session, item.text, maxChars),
@@ -99,7 +99,7 @@ export const taskOf = (session: Session, turn: Turn): string => JSON.stringify(c
 /** The queries that the reply rests on or, from tools that name none, the order in which they were called. */
 function procedures(session: Session, turn: Turn): MemoryItem[] {
   const worked = turn.calls.filter(({ spec, result }) => spec?.stage !== null && spec && result?.isError === false);
-  if (worked.length === 0 || turn.outcomeOf || admitsGap(turn)) return [];
+  if (worked.length === 0 || turn.outcomeOf || ownsUpToGap(turn)) return [];
   const teaching = worked.filter(({ lessons }) => lessons?.some(({ kind }) => kind === 'procedure'));
   const cited = teaching.filter(({ label }) => turn.reply?.evidence.includes(label));
   const items = (cited.length > 0 ? cited : teaching.slice(-1)).flatMap((call) =>
@@ -156,7 +156,7 @@ function previousTurn({ conversation }: Session, turn: Turn): Turn | undefined {
 const GAP =
   /\b(?:could ?not|couldn['’]t|cannot|can['’]t|unable to|did ?not|didn['’]t) (?:find|determine|locate|answer)\b|\bI (?:do not|don['’]t) know\b/i;
 
-function admitsGap({ reply }: Turn): boolean {
+function ownsUpToGap({ reply }: Turn): boolean {
   return reply !== undefined && GAP.test(reply.text);
 }
 
@@ -197,7 +197,7 @@ function* setbacks(session: Session, turn: Turn): Generator<MemoryItem> {
       { type: 'tool', name: tool },
     );
   }
-  if (admitsGap(turn) && turn.calls.length > 0) {
+  if (ownsUpToGap(turn) && turn.calls.length > 0) {
     const text = `No answer was found to ${taskOf(session, turn)}.`;
     yield privateMemory(session, turn, { kind: 'friction', class: 'ephemeral', text }, harness);
   }

@@ -1,7 +1,7 @@
 import { tokensIn } from '../core/prompt/compaction.ts';
 import type { PrimedMemory } from '../core/types/memory.ts';
-import { clipOutside, heldIn, matcherOf } from '../privacy/carried.ts';
 import type { Finding } from '../privacy/finding.ts';
+import { clipOutside, heldIn, matcherOf } from '../privacy/lasting-text.ts';
 import type { Matcher } from '../privacy/matcher.ts';
 import type { Memory, MemoryEngine, MemoryScope } from './engine.ts';
 import { type Learner, reachOf, sharedScope } from './scopes.ts';
@@ -53,14 +53,14 @@ export async function candidatesFor(
   learner: Learner,
   { query, sessionId, findPrivate, planes, topics, tokens, shown }: PrimingRequest,
 ): Promise<Candidate[]> {
-  const { scopes, admits } = reachOf(learner);
+  const { scopes, reaches } = reachOf(learner);
   const [ranked, known] = await Promise.all([
     engine.recall(learner.tenant, {
       query,
       sessionId,
       planes,
       scopes: [...scopes, ...topics],
-      admits,
+      reaches,
       limit: RECALLED,
     }),
     schemasOf(engine, learner, planes),

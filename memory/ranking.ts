@@ -38,7 +38,7 @@ export function rank(indexes: ScopeIndex[], request: RankRequest, weights = WEIG
   if (request.meaning) search.compare(request.meaning.vector);
   const relevant = scoreMatches(search, query, request, weights);
   const shortlist = bestOf(relevant, 2 * request.limit + SHORTLIST_EXTRA);
-  addStanding(shortlist, weights);
+  addTrackRecord(shortlist, weights);
 
   const recalled: Recalled[] = [];
   for (const entry of shortlist) {
@@ -135,7 +135,7 @@ function usefulnessOf({ usage }: Entry): number {
 }
 
 /** Reorders the shortlist by what is known of each memory apart from the query. It brings in no other. */
-function addStanding(shortlist: Entry[], weights: Weights): void {
+function addTrackRecord(shortlist: Entry[], weights: Weights): void {
   const seeds = shortlist.slice(0, LINK_SEEDS);
   const newest = Math.max(...shortlist.map(({ writtenAtMs }) => writtenAtMs));
   for (const entry of shortlist) {

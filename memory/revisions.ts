@@ -1,6 +1,6 @@
 // What a write, a correction or a retraction makes of a memory.
 
-import { heldIn } from '../privacy/carried.ts';
+import { heldIn } from '../privacy/lasting-text.ts';
 import { MEMORY_LIMITS, type MemoryVersion, memoryClass, type WriteOutcome } from '../resources/memory.ts';
 import { canonical, digestOf } from '../values/digest.ts';
 import type { Cause, Memory, MemoryItem } from './engine.ts';

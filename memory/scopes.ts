@@ -48,13 +48,13 @@ export function privateScope(learner: Learner): MemoryScope {
 }
 
 /** All that a session may recall, by priming or by asking. */
-export function reachOf(learner: Learner): Required<Pick<RecallRequest, 'scopes' | 'admits'>> {
+export function reachOf(learner: Learner): Required<Pick<RecallRequest, 'scopes' | 'reaches'>> {
   const owner = ownerScope(learner);
   const isOwner = endUserOf(learner) === undefined;
   const scopes = [spaceScope(primedSpace(learner.audience)), sharedScope(learner), owner];
   return {
     scopes: isOwner ? scopes : [...scopes, privateScope(learner)],
-    admits({ kind, scope }) {
+    reaches({ kind, scope }) {
       // A procedure's tasks are matched, and never shown.
       if (spaceOf(scope) === null) return isOwner || scope.key !== owner.key || kind === 'procedure';
       const { subjectId, actorId } = scope;

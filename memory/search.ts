@@ -7,7 +7,7 @@ import type { Tally } from './tally.ts';
 import { dot, lengthOf } from './vectors.ts';
 import type { Weights } from './weights.ts';
 
-export type Reader = Pick<RecallRequest, 'kinds' | 'planes' | 'admits'>;
+export type Reader = Pick<RecallRequest, 'kinds' | 'planes' | 'reaches'>;
 
 /** BM25's parameters. Each task that repeats a term is new evidence, so those counts saturate later. */
 const BM25 = { plain: { k1: 1, b: 0.4 }, tasks: { k1: 4, b: 0.9 } };
@@ -23,7 +23,7 @@ type Term = RoughQuery['terms'][number] & { bit?: number };
 
 export function mayRecall(memory: Pick<Memory, 'kind' | 'planes' | 'scope'>, reader: Reader): boolean {
   const { kind, planes } = memory;
-  if (reader.admits && !reader.admits(memory)) return false;
+  if (reader.reaches && !reader.reaches(memory)) return false;
   if (reader.kinds && !reader.kinds.includes(kind)) return false;
   return !planes || reader.planes === 'all' || planes.every((plane) => reader.planes.includes(plane));
 }

@@ -1,9 +1,9 @@
 // The values that a tool, or the memory of an earlier session, says are private.
 
 import { type JSONPath, visit } from 'jsonc-parser';
-import { valuesIn } from './carried.ts';
 import type { Dictionary } from './dictionary.ts';
 import type { Finding } from './finding.ts';
+import { valuesIn } from './lasting-text.ts';
 import type { Mark, PrivateValue } from './schema.ts';
 import { segmentOf } from './segments.ts';
 

@@ -12,7 +12,7 @@ const MAX_KEY_LIFE_MS = 3650 * 86_400_000;
 const tag = z.string().regex(/^\P{C}{1,200}$/u, 'expected up to 200 printable characters');
 
 /** What an actor may do. */
-export const standing = z.object({
+export const permissions = z.object({
   role,
   expertise: z.array(tag).max(200).optional().describe('Tags that proposals are routed by'),
   workRole: tag.optional().describe("Selects the tenant's per-role configuration"),
@@ -26,7 +26,7 @@ export const newKey = z.strictObject({
       (id) => !RESERVED_PREFIXES.some((prefix) => id.toLowerCase().startsWith(prefix)),
       `ids that start with ${RESERVED_PREFIXES.join(' or ')} are reserved`,
     ),
-  ...standing.shape,
+  ...permissions.shape,
   role: keyRole,
   expiresIn: duration
     .refine((ms) => ms <= MAX_KEY_LIFE_MS, 'may be at most 3650d')

@@ -1,7 +1,7 @@
 // Signing a browser in to the console.
 import { z } from 'zod';
 import { keyRole } from '../core/types/identity.ts';
-import { standing } from './access.ts';
+import { permissions } from './access.ts';
 
 export const SIGN_IN_LIMITS = { linkMs: 3_600_000, cookieMs: 12 * 3_600_000, keys: 8 } as const;
 
@@ -26,7 +26,7 @@ export const signIn = z.object({
   expiresAt: z.string(),
   tenant: z.string(),
   actors: z.array(
-    standing.extend({ role: keyRole, id: z.string(), keyId: z.string().describe('Send it as Bridle-Key-Id') }),
+    permissions.extend({ role: keyRole, id: z.string(), keyId: z.string().describe('Send it as Bridle-Key-Id') }),
   ),
 });
 export type SignIn = z.infer<typeof signIn>;

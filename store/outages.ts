@@ -48,7 +48,7 @@ export function createOutages(database: Database) {
     },
 
     /** Whether a session may try the model now: it is not known to be down, or it is this one's turn to find out. */
-    async admits(tenant: string, model: string): Promise<boolean> {
+    async mayTry(tenant: string, model: string): Promise<boolean> {
       const outage = await outageOf(tenant, model);
       if (!outage || outage.witnesses < WITNESSES) return true;
       if (outage.probeAt > Date.now()) return false;

@@ -1,4 +1,4 @@
-/** Fixed bounds on input. docs/limits.md states each one and what happens past it. */
+/** Fixed bounds on input. docs/reference/limits.md states each one and what happens past it. */
 export const LIMITS = {
   requestBytes: 4 * 1024 * 1024,
   messageChars: 200_000,

@@ -1,10 +1,10 @@
 // The side of Bridle that takes requests: the API, and the listener that faces the world.
 import { setMaxListeners } from 'node:events';
-import { createAdmission } from '../api/admission.ts';
 import { buildApp } from '../api/app.ts';
 import type { ApiServices } from '../api/context.ts';
 import { listenForIngress } from '../api/ingress.ts';
 import { type Address, listen } from '../api/listen.ts';
+import { createLoadLimit } from '../api/load-limit.ts';
 import { defaultAgentOf } from '../config/settings.ts';
 import { tenantPolicyOf } from '../config/tenant-policy.ts';
 import type { Serving, StartUp } from '../features/feature.ts';
@@ -36,7 +36,7 @@ export async function prepareApi(
     requestsPerSecond,
     keylessPerSecond,
     trustedProxies: settings.trustedProxies,
-    admit: createAdmission(
+    withinLoadLimit: createLoadLimit(
       base.store.scope,
       (name) => settings.tenants.get(name)?.limits?.runningSessions ?? runningSessions,
     ),

@@ -20,12 +20,12 @@ export function keyRoutes(app: App, { store: { actors } }: ApiServices): void {
       },
     },
     async (request, reply) => {
-      const { actor: id, expiresIn, ...standing } = request.body;
+      const { actor: id, expiresIn, ...permissions } = request.body;
       const { tenant, id: createdBy } = request.actor;
       const key = newApiKey();
       const keyId = keyIdFrom(`${tenant}/${callerOf(request).request?.key ?? key}`);
       const expiresAt = expiresIn === undefined ? undefined : new Date(Date.now() + expiresIn);
-      const created = await actors.grant({ tenant, id, ...standing }, key, { keyId, createdBy, expiresAt });
+      const created = await actors.grant({ tenant, id, ...permissions }, key, { keyId, createdBy, expiresAt });
       if (!created) {
         throw new BridleError(
           'idempotency_key_reused',

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { keyRole } from '../../core/types/identity.ts';
-import { standing } from '../../resources/access.ts';
+import { permissions } from '../../resources/access.ts';
 import { type ApiServices, type App, STAFF } from '../context.ts';
 import { healthRoutes } from './health.ts';
 
@@ -15,7 +15,7 @@ export function serviceRoutes(app: App, services: ApiServices): void {
       config: { access: STAFF },
       schema: {
         summary: 'Who this key acts as',
-        response: { 200: standing.extend({ role: keyRole, tenant: z.string(), id: z.string() }) },
+        response: { 200: permissions.extend({ role: keyRole, tenant: z.string(), id: z.string() }) },
       },
     },
     ({ actor }) => actor,

@@ -1,6 +1,6 @@
 import type { Session } from '../../core/session/state.ts';
 import type { MemoryEngine } from '../../memory/engine.ts';
-import { valuesIn } from '../../privacy/carried.ts';
+import { valuesIn } from '../../privacy/lasting-text.ts';
 
 /** Memory that reads as the real one does, and drops what is written. It has no other way to change anything. */
 export function readOnlyMemory(

@@ -84,7 +84,7 @@ export function sandboxStore(
     switches: { ...real.switches, on: async () => ({ disabled: false, autoApproveOff: false }) },
 
     restores: { ...real.restores, of: async () => [] },
-    outages: { note: async () => {}, end: async () => {}, admits: async () => true },
+    outages: { note: async () => {}, end: async () => {}, mayTry: async () => true },
     unendedAttempts: { beginFirst: async () => true, begin: async () => 0, end: async () => {} },
     deltas: { ...real.deltas, open: () => ({ write() {}, discard() {} }) },
   };

@@ -19,7 +19,7 @@ export const SCALE_PARTS = Object.keys(PARTS);
 const FULL: Sizes = { parked: 10_000, active: 500, running: 1000, floodMs: 30_000 };
 const QUICK: Sizes = { parked: 200, active: 50, running: 100, floodMs: 8000 };
 
-/** What docs/limits.md advises for 1 GB. */
+/** What docs/reference/limits.md advises for 1 GB. */
 const HEAP_CAP = '--max-old-space-size=512';
 
 export async function scale({ only, quick }: { only: string[]; quick?: boolean }): Promise<Row[]> {

@@ -4,7 +4,7 @@ import { useHotkeys } from 'react-hotkeys-hook';
 import { Link, Redirect, Route, Switch, useLocation } from 'wouter';
 import { AdminPage } from '../admin/page.tsx';
 import { useLiveUpdates } from '../data/live.ts';
-import { GradeboardPage } from '../gradeboard/page.tsx';
+import { GradeboardPage } from '../evals/page.tsx';
 import { MemoryPage } from '../memory/page.tsx';
 import { ReviewPage } from '../review/page.tsx';
 import { useOpenCount } from '../review/queries.ts';

@@ -1,6 +1,6 @@
 import { useMutation } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
-import type { Account, Amounts, Caps, Measure, Standing } from '../../core/types/budget.ts';
+import type { Account, Amounts, Caps, CapUse, Measure } from '../../core/types/budget.ts';
 import { hasRole, useAccount } from '../data/account.ts';
 import { Button, Field, Form, textIn } from '../ui/controls.tsx';
 import { Dialog, SubmitRow } from '../ui/dialog.tsx';
@@ -9,16 +9,16 @@ import { Section, Tile } from '../ui/layout.tsx';
 import { NeedsConnection } from '../ui/needs.tsx';
 import { Notice } from '../ui/states.tsx';
 import { toast } from '../ui/toasts.tsx';
-import { MEASURES, SCOPES, standingText } from './wording.ts';
+import { capUseText, MEASURES, SCOPES } from './wording.ts';
 
 const ALL = Object.keys(MEASURES) as Measure[];
 /** The share of a cap at which the harness alerts. */
 const NEAR = 0.8;
 
-export function Exhausted({ of, action }: { of: Standing; action?: ReactNode }) {
+export function Exhausted({ of, action }: { of: CapUse; action?: ReactNode }) {
   return (
     <Notice tone="warn" action={action}>
-      <strong>Paused: its next model call would pass a cap.</strong> {standingText(of)}.
+      <strong>Paused: its next model call would pass a cap.</strong> {capUseText(of)}.
     </Notice>
   );
 }

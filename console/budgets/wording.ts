@@ -1,4 +1,4 @@
-import type { BudgetScope, Measure, Standing } from '../../core/types/budget.ts';
+import type { BudgetScope, CapUse, Measure } from '../../core/types/budget.ts';
 import { compact, dollars, span } from '../ui/format.ts';
 
 export const SCOPES: Record<BudgetScope, string> = {
@@ -15,7 +15,7 @@ export const MEASURES: Record<Measure, { name: string; format(value: number): st
   timeMs: { name: 'Model time', format: span, unit: 'seconds', per: 1000 },
 };
 
-export function standingText({ scope, measure, cap, spent }: Standing): string {
+export function capUseText({ scope, measure, cap, spent }: CapUse): string {
   const { name, format } = MEASURES[measure];
   return `${name}: ${format(spent)} of ${format(cap)} (${SCOPES[scope].toLowerCase()})`;
 }

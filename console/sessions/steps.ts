@@ -1,7 +1,7 @@
 // Groups a session's events into the steps that a person would count.
 import type { Mark } from '../../client/index.ts';
-import type { Standing } from '../../core/types/budget.ts';
-import { standingText } from '../budgets/wording.ts';
+import type { CapUse } from '../../core/types/budget.ts';
+import { capUseText } from '../budgets/wording.ts';
 import type { Tone } from '../ui/badge.tsx';
 import { counted, moment, shortId, words } from '../ui/format.ts';
 
@@ -198,7 +198,7 @@ export function stepsOf(marks: Mark[]): Step[] {
       case 'agent.budget_alert':
       case 'agent.budget_exhausted':
         add(mark, 'session', 'Budget', {
-          detail: standingText(mark.codes as Standing),
+          detail: capUseText(mark.codes as CapUse),
           flag: mark.type === 'agent.budget_alert' ? flag('warn', 'near_its_cap') : flag('bad', 'exhausted'),
         });
         break;

@@ -85,7 +85,7 @@ export const replyChecks = {
 
 export const reading = z.object({ label: z.string(), value: statedFact.shape.value });
 
-/** A reviewer's standing at the time, which the routing rules judge. A rule that decides has none. */
+/** A reviewer's role and expertise at the time, which the routing rules judge. A rule that decides has none. */
 export const reviewer = { ...by, role: keyRole.optional(), expertise: z.array(z.string()).optional() };
 export const decider = { ...proposal, ...reviewer };
 export const decided = { digest: z.string(), reason: text.optional(), ...keyed };

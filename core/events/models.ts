@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { bypassReason, masking } from '../../privacy/schema.ts';
 import { jsonObject } from '../../values/json.ts';
-import { amounts, caps, shortfall, standing } from '../types/budget.ts';
+import { amounts, caps, capUse, shortfall } from '../types/budget.ts';
 import { deadLetterReason, modelPurpose, modelTier } from '../types/codes.ts';
 import { modelErrorCode } from '../types/model.ts';
 import { part } from '../types/transcript.ts';
@@ -105,7 +105,7 @@ export const MODEL_EVENTS = {
   /** Once for each model and reason in a session. */
   'agent.anonymization_bypassed': event({ ...destination, reason: bypassReason }),
   'agent.anonymization_unmapped_placeholder': event({}, { placeholders: z.array(text) }),
-  'agent.budget_alert': event({ ...standing.shape, day: z.string() }),
+  'agent.budget_alert': event({ ...capUse.shape, day: z.string() }),
   'agent.budget_exhausted': event(shortfall.shape),
   'agent.budget_raised': event({ ...by, caps }, { reason: text.optional(), ...keyed }),
   'agent.model_dead_lettered': event({ deadLetterId: id, reason: deadLetterReason }, { detail: text }),

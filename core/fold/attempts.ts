@@ -4,11 +4,11 @@ import type { EventData, EventType, SessionEvent } from '../events/index.ts';
 import { fitsText } from '../prompt/text-digest.ts';
 import type { Folds } from '../session/rulebook.ts';
 import { type Session, turnOf } from '../session/state.ts';
-import { type Amounts, dayOf, NOTHING, plus, type Standing, tidy } from '../types/budget.ts';
+import { type Amounts, type CapUse, dayOf, NOTHING, plus, tidy } from '../types/budget.ts';
 import { originOf } from '../types/transcript.ts';
 import { enterPhase } from './phase.ts';
 
-export const alertKey = ({ scope, measure, cap }: Standing) => `${scope}/${measure}/${cap}`;
+export const alertKey = ({ scope, measure, cap }: CapUse) => `${scope}/${measure}/${cap}`;
 
 /** An attempt is a step however it ends. Its time is not held, or one timeout would keep all others waiting. */
 export const heldBy = ({ data }: SessionEvent<'agent.model_requested'>): Amounts => ({

@@ -21,7 +21,7 @@ import type { DeadLetter } from '../types/resources.ts';
 import { say } from '../wording/index.ts';
 import { chargeTool } from './attempts.ts';
 import { retract } from './context.ts';
-import { learnFacts } from './evidence.ts';
+import { noteStatements } from './evidence.ts';
 import { enterPhase } from './phase.ts';
 import { addEvidence } from './pool.ts';
 import { tellNotes } from './turns.ts';
@@ -90,7 +90,7 @@ export function leaveTurn(
 }
 
 /** Notes that the gate has let a call through, whether to run or to be mediated. */
-export function admitCall(
+export function notePassed(
   session: Session,
   call: Call,
   about: Pick<Call, 'tool' | 'label' | 'args' | 'raw'>,
@@ -104,8 +104,8 @@ export function admitCall(
   call.manifestId = manifestOf(session).id;
   chargeTool(session, tool, { steps: 1, usd: call.spec.priceUsd });
   const { tally } = turnOf(session);
-  tally.admitted += 1;
-  tally.admittedByTool.set(tool, (tally.admittedByTool.get(tool) ?? 0) + 1);
+  tally.passed += 1;
+  tally.passedByTool.set(tool, (tally.passedByTool.get(tool) ?? 0) + 1);
   if (call.spec.tier !== 'read') tally.writes += 1;
 }
 
@@ -159,7 +159,7 @@ export const callFolds = {
 
   'agent.tool_called'(session, { data, seq }) {
     const call = callOf(session, data.callId);
-    if (call.status === 'new') admitCall(session, call, data, data.builtIn);
+    if (call.status === 'new') notePassed(session, call, data, data.builtIn);
     call.status = 'ready';
     call.cause = seq;
     if (session.hasUnexplained && call.spec?.idempotent) keepKey(session, call);
@@ -285,7 +285,7 @@ function accept(session: Session, call: Call, { data, seq, at }: SessionEvent<'a
   if (!spec) return { text: resultPage(session, label, data.text, 0), isError: false, page };
   if (spec.tier !== 'read') session.stagesPassed.clear();
   else if (spec.stage && kind !== 'input') session.stagesPassed.add(spec.stage);
-  learnFacts(session, call, data.facts ?? [], at);
+  noteStatements(session, call, data.facts ?? [], at);
   const earlier = session.succeeded.get(tool);
   if (earlier && !isHearsay) earlier.push(call);
   else if (!isHearsay) session.succeeded.set(tool, [call]);

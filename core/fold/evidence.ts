@@ -1,32 +1,32 @@
 import { describeConflict } from '../prompt/text.ts';
 import type { Call } from '../session/call.ts';
 import type { Folds } from '../session/rulebook.ts';
-import { callOf, callSignature, factKey, must, type Session, specOf, turnOf } from '../session/state.ts';
+import { callOf, callSignature, must, type Session, specOf, statementKey, turnOf } from '../session/state.ts';
 import type { StatedFact } from '../types/policy.ts';
 import { tellNotes } from './turns.ts';
 
 /** Takes in what a result says. It replaces what the same call said before; an effect outdates all that was current. */
-export function learnFacts(session: Session, call: Call, facts: StatedFact[], at: string): void {
+export function noteStatements(session: Session, call: Call, facts: StatedFact[], at: string): void {
   if (specOf(call).tier !== 'read') {
-    for (const [key, known] of session.facts)
-      session.facts.set(
+    for (const [key, known] of session.statements)
+      session.statements.set(
         key,
         known.filter(({ current }) => !current),
       );
   }
   if (facts.length === 0) return;
   const signature = callSignature(call.tool, call.args);
-  for (const key of new Set(facts.map(factKey))) {
-    session.facts.set(
+  for (const key of new Set(facts.map(statementKey))) {
+    session.statements.set(
       key,
-      (session.facts.get(key) ?? []).filter((known) => known.signature !== signature),
+      (session.statements.get(key) ?? []).filter((known) => known.signature !== signature),
     );
   }
   for (const fact of facts) {
     const current = fact.from === undefined && fact.to === undefined;
     const start = current ? Date.parse(at) : fact.from === undefined ? -Infinity : Date.parse(fact.from);
     const end = current ? start : fact.to === undefined ? Infinity : Date.parse(fact.to);
-    session.facts.get(factKey(fact))?.push({ ...fact, label: call.label, signature, current, start, end });
+    session.statements.get(statementKey(fact))?.push({ ...fact, label: call.label, signature, current, start, end });
   }
 }
 
@@ -53,10 +53,10 @@ export const evidenceFolds = {
     conflict.open = false;
     turnOf(session).inferenceNotes.push(data.inferenceNotes);
     // The reading that lost is not held against later ones. It stays in the pool.
-    const key = factKey({ ...conflict, value: null });
+    const key = statementKey({ ...conflict, value: null });
     const lost = conflict.readings.filter(({ label }) => label !== data.chosen);
     const stands = (fact: StatedFact & { label: string }) =>
       !lost.some(({ label, value }) => label === fact.label && value === fact.value);
-    session.facts.set(key, (session.facts.get(key) ?? []).filter(stands));
+    session.statements.set(key, (session.statements.get(key) ?? []).filter(stands));
   },
 } satisfies Partial<Folds>;

@@ -22,7 +22,7 @@ export const outageFolds = {
   'agent.model_resumed'(session, { data: { choice }, seq }) {
     const turn = turnOf(session);
     const outage = must(turn.outage, 'outage');
-    turn.fallbacks[outage.tier] = outage.admitted = choice;
+    turn.fallbacks[outage.tier] = outage.allowed = choice;
     if (turn.judging) enterPhase(turn, 'judge', seq);
     else enterPhase(turn, 'act', seq);
   },

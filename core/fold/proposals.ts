@@ -4,7 +4,7 @@ import type { Call, ProposalState } from '../session/call.ts';
 import type { Folds } from '../session/rulebook.ts';
 import { callOf, must, nextLabel, proposalOf, type Session, specOf, toolOf, turnOf } from '../session/state.ts';
 import { say } from '../wording/index.ts';
-import { admitCall, leaveTurn, settle, tallyOutcome } from './calls.ts';
+import { leaveTurn, notePassed, settle, tallyOutcome } from './calls.ts';
 import { addEvidence } from './pool.ts';
 
 type AboutProposal = { data: { proposalId: string } };
@@ -45,7 +45,7 @@ function endorse(
 export const proposalFolds = {
   'openclaw.action_requested'(session, { data, seq }) {
     const call = callOf(session, data.callId);
-    admitCall(session, call, data);
+    notePassed(session, call, data);
     const justification = { rationale: data.rationale, evidence: data.evidence };
     Object.assign(call, { status: 'assessing', cause: seq, justification } satisfies Partial<Call>);
   },

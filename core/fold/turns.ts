@@ -30,8 +30,8 @@ export function queueTurn(
     stopping: false,
     driver: session.rulebook.nativeDriver,
     tally: {
-      admitted: 0,
-      admittedByTool: new Map(),
+      passed: 0,
+      passedByTool: new Map(),
       writes: 0,
       refusedInARow: 0,
       failuresInARow: new Map(),

@@ -183,7 +183,7 @@ function admitResolution(session: Session, type: Draft['type'], { deadLetterId, 
   if (letter.kind === 'model' && action === 'supply') {
     throw new BridleError('invalid_request', "action: a model's reply cannot be supplied; retry or skip it");
   }
-  // 0.1.0 recorded no standing, and what it admitted must replay.
+  // 0.1.0 recorded no role, and what it admitted must replay.
   if (reviewer.role === undefined) return;
   const bar = resolverBar(letter, reviewer);
   if (bar) throw bar;

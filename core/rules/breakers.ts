@@ -8,7 +8,7 @@ import { type Refusal, refusal } from './arguments.ts';
 /** Refuses a call that would overspend the turn, or repeat what has already led nowhere in it. */
 export function brake(session: Session, tool: ToolSpec, args: Call['args']): Refusal | null {
   const { budgets } = manifestOf(session);
-  const { admitted, admittedByTool, writes, repeats, failuresInARow } = turnOf(session).tally;
+  const { passed, passedByTool, writes, repeats, failuresInARow } = turnOf(session).tally;
   const overBudget = (limit: number, what: string) =>
     refusal(
       'budget_exhausted',
@@ -16,9 +16,9 @@ export function brake(session: Session, tool: ToolSpec, args: Call['args']): Ref
         ? `A client may make at most ${limit} ${what} until it has made no call for ${LIMITS.clientPauseMs / 1000} seconds.`
         : `One turn may make at most ${limit} ${what}. Reply with what you have.`,
     );
-  if (admitted >= budgets.toolCalls) return overBudget(budgets.toolCalls, 'tool calls');
+  if (passed >= budgets.toolCalls) return overBudget(budgets.toolCalls, 'tool calls');
   if (tool.tier !== 'read' && writes >= budgets.writes) return overBudget(budgets.writes, 'calls with an effect');
-  if (tool.maxCallsPerTurn !== null && (admittedByTool.get(tool.name) ?? 0) >= tool.maxCallsPerTurn) {
+  if (tool.maxCallsPerTurn !== null && (passedByTool.get(tool.name) ?? 0) >= tool.maxCallsPerTurn) {
     return overBudget(tool.maxCallsPerTurn, `calls of ${tool.name}`);
   }
   const spent = session.budget.byTool.get(tool.name) ?? NOTHING;

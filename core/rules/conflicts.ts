@@ -1,6 +1,6 @@
 import type { EventData } from '../events/index.ts';
 import type { Consequences } from '../session/rulebook.ts';
-import { type Conflict, callOf, factKey, type KnownFact, type Session } from '../session/state.ts';
+import { type Conflict, callOf, type Session, type Statement, statementKey } from '../session/state.ts';
 
 const MAX_CONFLICTS_PER_RESULT = 10;
 
@@ -9,11 +9,11 @@ export function openConflicts(session: Session): Conflict[] {
 }
 
 /** Spans are half-open, so one that ends as the next begins is a change, not a conflict. An instant is itself. */
-function overlap(a: KnownFact, b: KnownFact): boolean {
+function overlap(a: Statement, b: Statement): boolean {
   return a.start === b.start || (a.start < b.end && b.start < a.end);
 }
 
-function contradict(a: KnownFact, b: KnownFact): boolean {
+function contradict(a: Statement, b: Statement): boolean {
   // What holds now is compared with what is said to hold now, or at a span that includes the present.
   return String(a.value) !== String(b.value) && ((a.current && b.current) || overlap(a, b));
 }
@@ -25,8 +25,8 @@ export function* detectConflicts(
 ): Consequences {
   const { label } = callOf(session, callId);
   let raised = 0;
-  for (const key of new Set(facts.map(factKey))) {
-    const known = session.facts.get(key) ?? [];
+  for (const key of new Set(facts.map(statementKey))) {
+    const known = session.statements.get(key) ?? [];
     for (const fact of known.filter((each) => each.label === label)) {
       const other = known.find((each) => contradict(each, fact));
       if (!other) continue;

@@ -1,6 +1,6 @@
 // Fields are copied one by one: a replay has no signatures, and may hold an event's fields in another order.
 
-import { clipBetween } from '../../privacy/carried.ts';
+import { clipBetween } from '../../privacy/lasting-text.ts';
 import { clip } from '../../values/text.ts';
 import type { Draft } from '../events/index.ts';
 import type { ProposalState } from '../session/call.ts';

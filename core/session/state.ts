@@ -16,7 +16,7 @@ import type { Rulebook } from './rulebook.ts';
 import { newBudget, type SessionBudget } from './spending.ts';
 import type { Turn } from './turn.ts';
 
-export interface KnownFact extends StatedFact {
+export interface Statement extends StatedFact {
   label: string;
   signature: string;
   /** Said of the moment of the call, so a later reading or any effect outdates it. */
@@ -107,8 +107,8 @@ export interface Session {
   stagesPassed: Set<Stage>;
   /** Replies that broke the sequence since the last escalation, and the `seq` of the latest. */
   violations: { count: number; lastCause: number };
-  /** By `factKey`. */
-  facts: Map<string, KnownFact[]>;
+  /** By `statementKey`. */
+  statements: Map<string, Statement[]>;
   conflicts: Map<string, Conflict>;
   escalations: Map<string, Escalation>;
   /** While this is set, a person has the session. */
@@ -187,7 +187,7 @@ export function newSession(rulebook: Rulebook, ref: SessionRef, identity: Sessio
     background: [],
     stagesPassed: new Set(),
     violations: { count: 0, lastCause: 0 },
-    facts: new Map(),
+    statements: new Map(),
     conflicts: new Map(),
     escalations: new Map(),
     escalation: null,
@@ -248,6 +248,6 @@ export function callSignature(tool: string, args: JsonObject): string {
   return canonical([tool, args]);
 }
 
-export function factKey({ entity, attribute }: StatedFact): string {
+export function statementKey({ entity, attribute }: StatedFact): string {
   return canonical([entity, attribute]);
 }

@@ -97,8 +97,9 @@ export interface Turn {
 
 /** What the budgets and the breakers count. */
 export interface Tally {
-  admitted: number;
-  admittedByTool: Map<string, number>;
+  /** Calls that the gate has let through. */
+  passed: number;
+  passedByTool: Map<string, number>;
   writes: number;
   /** Of calls from outside. */
   refusedInARow: number;
@@ -127,5 +128,5 @@ interface Outage extends Omit<EventData<'agent.model_waiting'>, 'turnId'> {
   retryAt: number;
   billedTries: number;
   /** The model of the tier's list that it was last given leave to try. */
-  admitted?: number;
+  allowed?: number;
 }

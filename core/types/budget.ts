@@ -84,15 +84,15 @@ export interface Account {
   held: Amounts;
 }
 
-export const standing = z.object({ scope: budgetScope, measure, cap: z.number(), spent: z.number() });
-export type Standing = z.infer<typeof standing>;
+export const capUse = z.object({ scope: budgetScope, measure, cap: z.number(), spent: z.number() });
+export type CapUse = z.infer<typeof capUse>;
 
-export const shortfall = standing.extend({
+export const shortfall = capUse.extend({
   needed: z.number().describe('The least cap that lets the next call be made'),
 });
 export type Shortfall = z.infer<typeof shortfall>;
 
-export function nearCaps(accounts: Account[]): Standing[] {
+export function nearCaps(accounts: Account[]): CapUse[] {
   return accounts.flatMap(({ scope, caps, spent }) =>
     capsIn(caps).flatMap(([measure, cap]) =>
       spent[measure] >= tidy(cap * NEAR) ? { scope, measure, cap, spent: spent[measure] } : [],

@@ -1,6 +1,6 @@
 import { BridleError } from '../../values/errors.ts';
 
-/** docs/inputs.md states each one and what happens past it. */
+/** docs/guides/inputs.md states each one and what happens past it. */
 export const FILE_LIMITS = {
   bytes: 20 * 1024 * 1024,
   /** Of the parts of a DOCX or XLSX file. */

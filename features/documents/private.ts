@@ -1,5 +1,5 @@
 // A document keeps the private values that it holds from version to version.
-import { clipBetween, heldIn, matcherOf } from '../../privacy/carried.ts';
+import { clipBetween, heldIn, matcherOf } from '../../privacy/lasting-text.ts';
 import type { PrivateValue } from '../../privacy/schema.ts';
 import type { DocumentContent } from './schema.ts';
 

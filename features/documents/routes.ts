@@ -10,13 +10,13 @@ import { documentQuery, newDocument, provenanceQuery, versionQuery } from './req
 import { documentRecord, documentSummary, provenance } from './schema.ts';
 import { readerOf } from './store/reader.ts';
 import { resolveSources } from './store/sources.ts';
-import { tenantShelf } from './store/versions.ts';
+import { tenantVersions } from './store/versions.ts';
 import { requireVersion, writeDocument } from './store/writer.ts';
 
 const params = z.object({ key: documentKey });
 
 export function documentRoutes(app: App, { store, policies }: ApiServices): void {
-  const shelfOf = (tenant: string, plane?: string) => tenantShelf(store.scope(tenant), plane ? [plane] : null);
+  const versionsOf = (tenant: string, plane?: string) => tenantVersions(store.scope(tenant), plane ? [plane] : null);
 
   app.post(
     '/v1/documents',
@@ -74,7 +74,7 @@ export function documentRoutes(app: App, { store, policies }: ApiServices): void
         response: { 200: pageOf(documentSummary) },
       },
     },
-    ({ actor, query: { plane, ...filter } }) => shelfOf(actor.tenant, plane).find(filter),
+    ({ actor, query: { plane, ...filter } }) => versionsOf(actor.tenant, plane).find(filter),
   );
 
   app.get(
@@ -89,7 +89,7 @@ export function documentRoutes(app: App, { store, policies }: ApiServices): void
       },
     },
     async ({ actor, params: { key }, query: { version } }) =>
-      foundDocument((await shelfOf(actor.tenant).read([{ key, version }]))[0], key, version),
+      foundDocument((await versionsOf(actor.tenant).read([{ key, version }]))[0], key, version),
   );
 
   app.get(
@@ -104,6 +104,6 @@ export function documentRoutes(app: App, { store, policies }: ApiServices): void
       },
     },
     async ({ actor, params: { key }, query }) =>
-      foundDocument(await readerOf(shelfOf(actor.tenant)).provenance(key, query), key, query.version),
+      foundDocument(await readerOf(versionsOf(actor.tenant)).provenance(key, query), key, query.version),
   );
 }

@@ -9,7 +9,7 @@ import { message } from '../../audit/sandbox/people.ts';
 import { openSandbox, type World } from '../../audit/sandbox/session.ts';
 import type { SessionEvent } from '../../core/events/index.ts';
 import type { Session } from '../../core/session/state.ts';
-import { valuesIn } from '../../privacy/carried.ts';
+import { valuesIn } from '../../privacy/lasting-text.ts';
 import { BridleError } from '../../values/errors.ts';
 import { jsonSchemaOf } from '../../values/json.ts';
 import { clip } from '../../values/text.ts';

@@ -2,8 +2,8 @@
 import type { SessionEvent } from '../../core/events/index.ts';
 import { callOf, type Session } from '../../core/session/state.ts';
 import { withoutCitations } from '../../grounding/citations.ts';
-import { clipBetween } from '../../privacy/carried.ts';
 import type { Finding } from '../../privacy/finding.ts';
+import { clipBetween } from '../../privacy/lasting-text.ts';
 import { looksLikeJson, markedIn } from '../../privacy/marks.ts';
 import { isDistinctive, keyOf } from '../../privacy/matcher.ts';
 import type { PrivateValue } from '../../privacy/schema.ts';

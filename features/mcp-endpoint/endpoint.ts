@@ -71,7 +71,7 @@ export async function endpointFor(
 
   async function run(name: string, args: JsonObject, idempotencyKey: unknown): Promise<ToolAnswer> {
     try {
-      const { ref, callId, isCopy } = await services.admit(caller.profile.tenant, async () => {
+      const { ref, callId, isCopy } = await services.withinLoadLimit(caller.profile.tenant, async () => {
         const ref = await sessionOf(caller);
         return {
           ref,

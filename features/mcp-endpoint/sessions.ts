@@ -32,14 +32,14 @@ export function sessionFinder(services: ApiServices): (caller: McpCaller) => Pro
   const known = new LRUCache<string, string>({ max: 10_000 });
 
   async function open({ profile, actor, subjectId }: McpCaller, prefix: string, previousSessionId: string | null) {
-    const { tenant, ...standing } = profile;
+    const { tenant, ...role } = profile;
     const contested = previousSessionId
       ? await store.journal
           .withSession({ tenant, id: previousSessionId }, LATEST, (previous) => contestedIn(previous))
           .catch(ifErased(() => undefined))
       : undefined;
     const identity = {
-      ...standing,
+      ...role,
       actor,
       drivenBy: 'client',
       routeId: `mcp/${profile.audience}`,

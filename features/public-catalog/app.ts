@@ -79,9 +79,9 @@ export function buildPublicApp(services: Services): FastifyInstance {
 async function call({ documents, meter }: Services, reply: FastifyReply, tool: string, body: string) {
   const key = /^Bearer +(\S+)$/i.exec(reply.request.headers.authorization ?? '')?.[1];
   const meteredAs = CATALOG.has(tool) ? tool : 'unknown';
-  const admission = key && (await meter.admit(key, { tool, args: clip(cleanText(body), 1000), meteredAs }));
-  if (!admission) throw new BridleError(...REFUSALS.revoked);
-  const { callId, verdict, retryAfterSeconds } = admission;
+  const counted = key && (await meter.count(key, { tool, args: clip(cleanText(body), 1000), meteredAs }));
+  if (!counted) throw new BridleError(...REFUSALS.revoked);
+  const { callId, verdict, retryAfterSeconds } = counted;
   if (retryAfterSeconds !== null) reply.header('retry-after', retryAfterSeconds);
   if (verdict !== 'admitted') throw new BridleError(...REFUSALS[verdict]);
 

@@ -3,7 +3,7 @@ import { sha256 } from '../../values/digest.ts';
 
 export type Verdict = 'admitted' | 'revoked' | 'suspended' | 'quota_exceeded' | 'rate_limited';
 
-export interface Admission {
+export interface Counted {
   callId: string;
   verdict: Verdict;
   retryAfterSeconds: number | null;
@@ -13,12 +13,12 @@ export interface Admission {
 export function createMeter(database: Database) {
   return {
     /** Undefined if there is no such key. */
-    async admit(key: string, call: { tool: string; args: string; meteredAs: string }): Promise<Admission | undefined> {
-      const [admission] = await database.query<Admission>(
+    async count(key: string, call: { tool: string; args: string; meteredAs: string }): Promise<Counted | undefined> {
+      const [counted] = await database.query<Counted>(
         'select call_id as "callId", verdict, retry_after as "retryAfterSeconds" from bridle.public_admit($1, $2, $3, $4)',
         [sha256(key), call.tool, call.args, call.meteredAs],
       );
-      return admission;
+      return counted;
     },
 
     /** Unless the key is still active after this, the answer must be withheld. */

@@ -5,7 +5,7 @@ import { connectPostgres } from '../../store/postgres.ts';
 import { BridleError } from '../../values/errors.ts';
 import { messageOf } from '../../values/text.ts';
 import { readerOf } from '../documents/store/reader.ts';
-import { publicShelf } from '../documents/store/versions.ts';
+import { publicVersions } from '../documents/store/versions.ts';
 import { buildPublicApp } from './app.ts';
 import { createMeter } from './meter.ts';
 import { ROLE_URL, serverUrl } from './owner.ts';
@@ -26,7 +26,7 @@ export async function startPublicServer({ host, port, env, logger }: Options) {
     await requireConfinedRole(database);
     const meter = createMeter(database);
     await meter.prune();
-    const app = buildPublicApp({ documents: readerOf(publicShelf(database)), meter, logger });
+    const app = buildPublicApp({ documents: readerOf(publicVersions(database)), meter, logger });
     const url = await app.listen({ host, port }).catch((error) => {
       throw new BridleError('setup_failed', `Cannot serve on ${host}, port ${port}: ${messageOf(error)}`);
     });

@@ -33,11 +33,11 @@ export async function readProductionScore(
     `with recent as (
        select * from bridle.skill_outcomes where tenant = $1 and skill = $2 and at >= $3::text::timestamptz
        order by at desc limit ${OUTCOMES_READ}
-     ), standing as (
+     ), counted as (
        select distinct on (session_id, turn_id, outcome in ('up', 'down')) * from recent
        order by session_id, turn_id, outcome in ('up', 'down'), seq desc
      ), by_party as (
-       select distinct on (party) max(at) as at, array_agg(outcome) as outcomes from standing
+       select distinct on (party) max(at) as at, array_agg(outcome) as outcomes from counted
        group by party, session_id order by party, session_id desc
      )
      select count(*)::int as sessions,

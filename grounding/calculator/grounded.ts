@@ -1,7 +1,7 @@
 // A calculation whose result may be cited. Without these checks, any figure could be made into evidence by calculating it.
 
 import { shift } from '../../values/decimal.ts';
-import { amountFact, parseNumeral } from '../amount-facts.ts';
+import { amountForm, parseNumeral } from '../amount-forms.ts';
 import { fold } from '../characters.ts';
 import { MEASURES, type Measure, ratioOf } from '../measures.ts';
 import { anyOf, type Specific } from '../mention.ts';
@@ -46,21 +46,21 @@ function claimsOf({ text, measure, isMoment }: Operand, expression: string): Spe
   if (isMoment) return specificsIn(text);
   const [written] = specificsIn(`= ${text} ${measure ?? ''}`);
   const { value } = parseNumeral(text, '.', false);
-  const facts = [value, { ...value, negative: true }].flatMap((each) => [
-    ...(['number', ...HUNDREDTHS] as const).map((denomination) => amountFact(denomination, each)),
+  const forms = [value, { ...value, negative: true }].flatMap((each) => [
+    ...(['number', ...HUNDREDTHS] as const).map((denomination) => amountForm(denomination, each)),
     // 91.35 may be on record in cents, and 15% as 0.15.
-    ...(text.includes('.') ? HUNDREDTHS.map((denomination) => amountFact(denomination, shift(each, 2))) : []),
-    ...(expression.includes(`${text}%`) ? [amountFact('number', shift(each, -2))] : []),
+    ...(text.includes('.') ? HUNDREDTHS.map((denomination) => amountForm(denomination, shift(each, 2))) : []),
+    ...(expression.includes(`${text}%`) ? [amountForm('number', shift(each, -2))] : []),
   ]);
   // A long result may be used again with fewer decimals.
-  const isKept = (fact: string) => /^(?:measure|length|date):|:nearest-/.test(fact);
-  facts.push(...(written?.proofs.flat().filter(isKept) ?? []));
+  const isKept = (form: string) => /^(?:measure|length|date):|:nearest-/.test(form);
+  forms.push(...(written?.proofs.flat().filter(isKept) ?? []));
   // In `28 - 15`, each may be the day or the hour of a date.
   if (/^\d\d?$/.test(text) && new RegExp(`\\b${text} *[-+] *\\d|\\d *[-+] *${text}\\b`).test(expression)) {
-    facts.push(...['day', 'month', 'hour', 'minute'].map((part) => `${part}:${Number(text)}`));
+    forms.push(...['day', 'month', 'hour', 'minute'].map((part) => `${part}:${Number(text)}`));
   }
   const unit = measure ? { names: [measure] } : undefined;
-  return [{ text, kind: 'number', proofs: anyOf(facts), roundings: written?.roundings, unit }];
+  return [{ text, kind: 'number', proofs: anyOf(forms), roundings: written?.roundings, unit }];
 }
 
 /** The text to record, or what the model should do instead. */

@@ -1,7 +1,7 @@
-import { amountFact, parseNumeral } from '../amount-facts.ts';
+import { amountForm, parseNumeral } from '../amount-forms.ts';
 import { fold } from '../characters.ts';
 import { piecesOf } from '../json.ts';
-import { type Listener, readFacts } from '../source-facts.ts';
+import { type Listener, readForms } from '../source-forms.ts';
 import { unitOfKey } from '../stated-units.ts';
 import type { Money } from './values.ts';
 
@@ -13,7 +13,7 @@ export function moneyIn(numerals: string[], sources: string[]): Map<string, Mone
         [false, true].map(
           (negative) =>
             [
-              amountFact(as, parseNumeral(numeral, '.', negative).value),
+              amountForm(as, parseNumeral(numeral, '.', negative).value),
               { numeral, inCents: as !== 'number' },
             ] as const,
         ),
@@ -26,8 +26,8 @@ export function moneyIn(numerals: string[], sources: string[]): Map<string, Mone
     roundings: [],
     converts: false,
     unitOfKey,
-    state(facts, unit, currencies = []) {
-      for (const { numeral, inCents } of facts.flatMap((fact) => wanted.get(fact) ?? [])) {
+    state(forms, unit, currencies = []) {
+      for (const { numeral, inCents } of forms.flatMap((form) => wanted.get(form) ?? [])) {
         // A record's currency is not that of each whole number in it, such as a quantity.
         const isPrice = inCents || unit !== undefined || numeral.includes('.');
         const currency =
@@ -41,7 +41,7 @@ export function moneyIn(numerals: string[], sources: string[]): Map<string, Mone
   };
   for (const source of sources) {
     for (const piece of unfound.size > 0 ? [...piecesOf(source)] : []) {
-      readFacts(piece.type === 'length' ? piece : { ...piece, text: fold(piece.text) }, listener);
+      readForms(piece.type === 'length' ? piece : { ...piece, text: fold(piece.text) }, listener);
     }
   }
   return money;

@@ -34,7 +34,7 @@ function dayAt(text: string, index: number): { seconds: number; end: number } | 
   const iso = matchAt(ISO_DATE, text, index);
   const other = iso ? undefined : dateAt(text, index);
   const written = text.slice(index, other?.end ?? index + 10);
-  const readings = new Set(other?.proofs.flat().filter((fact) => /^date:\d*-\d+-\d+$/.test(fact)));
+  const readings = new Set(other?.proofs.flat().filter((form) => /^date:\d*-\d+-\d+$/.test(form)));
   // `100/4/2000` and `12-3-1000` may be arithmetic, but with no spaces they are far more often dates.
   if (!iso && (readings.size === 0 || !/\p{L}|\d{4}/u.test(written))) return undefined;
   const [year = 0, month = 0, day = 0] = (

@@ -1,13 +1,6 @@
 // Which tables and columns a session may use.
 
-import {
-  allRelations,
-  factsOfSession,
-  type Relation,
-  type RelationInFull,
-  relationsNamed,
-  type Standing,
-} from './catalog.ts';
+import { allRelations, type Relation, type RelationInFull, type Rights, relationsNamed, rightsOf } from './catalog.ts';
 import type { Transaction } from './connection.ts';
 import { refuse } from './errors.ts';
 import type { TableName } from './mentions.ts';
@@ -22,7 +15,7 @@ export interface Table extends RelationInFull {
   primaryKey: string[];
 }
 
-export interface Access extends Standing {
+export interface Access extends Rights {
   transaction: Transaction;
   /** Every row must pass row-level security, or be in a public table. */
   scoped: boolean;
@@ -39,11 +32,11 @@ export async function accessOf(transaction: Transaction): Promise<Access> {
   const isCustomer = context.audience === 'customer';
   const scoped = isCustomer || settings.tenants === 'rls';
   if (isCustomer && !context.subject) refuse('a customer session needs a subject to use SQL.');
-  const standing = await factsOfSession(transaction);
-  if (scoped && standing.bypassesRls) {
+  const rights = await rightsOf(transaction);
+  if (scoped && rights.bypassesRls) {
     refuse('this session may use SQL only as a role that cannot bypass row-level security. Its owner can set "role".');
   }
-  return { ...standing, transaction, scoped, privateColumns: await privateColumnsOf(transaction) };
+  return { ...rights, transaction, scoped, privateColumns: await privateColumnsOf(transaction) };
 }
 
 export function matches(pattern: string, { schema, name, onPath, incidental }: Place): boolean {

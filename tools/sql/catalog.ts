@@ -2,7 +2,7 @@
 import type { Transaction } from './connection.ts';
 import type { TableName } from './mentions.ts';
 
-export interface Standing {
+export interface Rights {
   database: string;
   searchPath: string[];
   bypassesRls: boolean;
@@ -76,11 +76,11 @@ const KEYS = `select k.contype as kind, array(${keyColumns('a.attname', 'conkey'
     ${listOf(keyColumns(COLUMN, 'confkey', 'confrelid'))} as "targetColumns"
   from pg_constraint k where k.conrelid = r.oid and k.contype in ('p', 'u', 'f') order by k.conname`;
 
-export async function factsOfSession({ ask }: Transaction): Promise<Standing> {
-  const [standing] = await ask<Standing>(`select current_database() as database,
+export async function rightsOf({ ask }: Transaction): Promise<Rights> {
+  const [rights] = await ask<Rights>(`select current_database() as database,
     current_schemas(false)::text[] as "searchPath", rolsuper or rolbypassrls as "bypassesRls"
     from pg_roles where rolname = current_user`);
-  return standing as Standing;
+  return rights as Rights;
 }
 
 export function allRelations({ ask }: Transaction): Promise<Relation[]> {

@@ -18,7 +18,7 @@ import { A2A_LIMITS, ExchangeFailure, type Heard } from '../schema.ts';
 import { isOver, type TaskView } from '../tasks.ts';
 
 /** One peer's tasks. Another's do not exist. */
-export interface Desk {
+export interface TaskInbox {
   /** `repeated` if an earlier message had the same id. The task is then that message's. */
   receive(contextId: string, message: Heard): Promise<{ taskId: string; repeated: boolean }>;
   recordRefusal(contextId: string, failure: ExchangeFailure): Promise<void>;
@@ -30,7 +30,7 @@ export interface Desk {
 }
 
 interface Call {
-  desk: Desk;
+  inbox: TaskInbox;
   card: AgentCard;
   /** Where this server is reached. */
   url: string;
@@ -44,9 +44,9 @@ interface Call {
 const MAX_WAIT_MS = 240_000;
 const ID = new RegExp(`^[!-~]{1,${A2A_LIMITS.idChars}}$`);
 
-export function requestHandler({ desk, card, url, key, trust, gone }: Call): A2ARequestHandler {
+export function requestHandler({ inbox, card, url, key, trust, gone }: Call): A2ARequestHandler {
   async function found(id: string): Promise<TaskView> {
-    const task = await desk.get(id);
+    const task = await inbox.get(id);
     if (!task) throw new TaskNotFoundError('There is no such task');
     return task;
   }
@@ -68,12 +68,12 @@ export function requestHandler({ desk, card, url, key, trust, gone }: Call): A2A
     }
     const refuse = async (failure: unknown, metadata = {}): Promise<never> => {
       if (!(failure instanceof ExchangeFailure)) throw failure;
-      await desk.recordRefusal(contextId, failure);
+      await inbox.recordRefusal(contextId, failure);
       const Refusal = failure.code === 'signature_required' ? ExtensionSupportRequiredError : RequestMalformedError;
       throw new Refusal({ message: failure.message, metadata: { ...metadata, failure: failure.code } });
     };
     const heard = await openMessage(message, trust, { to: url }).catch(refuse);
-    const { taskId, repeated } = await desk.receive(contextId, heard);
+    const { taskId, repeated } = await inbox.receive(contextId, heard);
     if (repeated) await refuse(new ExchangeFailure('replayed', `That messageId has begun ${taskId}.`), { taskId });
     return taskId;
   }
@@ -81,13 +81,13 @@ export function requestHandler({ desk, card, url, key, trust, gone }: Call): A2A
   /** The task once `isSettled` holds, or as it stands when the wait ends. */
   async function settled(id: string, isSettled: (task: TaskView) => boolean): Promise<TaskView> {
     const giveUpAt = Date.now() + MAX_WAIT_MS;
-    for await (const task of desk.watch(id, gone)) if (isSettled(task) || Date.now() > giveUpAt) return task;
+    for await (const task of inbox.watch(id, gone)) if (isSettled(task) || Date.now() > giveUpAt) return task;
     return found(id);
   }
 
   async function* stream(id: string): AsyncGenerator<StreamResponse> {
     let shown: TaskView['state'] | undefined;
-    for await (const view of desk.watch(id, gone)) {
+    for await (const view of inbox.watch(id, gone)) {
       if (view.state === shown) continue;
       const task = await wireTask(key, view);
       const about = { taskId: id, contextId: task.contextId, metadata: task.metadata };
@@ -123,7 +123,7 @@ export function requestHandler({ desk, card, url, key, trust, gone }: Call): A2A
     },
     async cancelTask({ id }) {
       await found(id);
-      await desk.cancel(id);
+      await inbox.cancel(id);
       // An effect that has started is waited for, unless only a person can settle it.
       const task = await settled(id, (now) => isOver(now) || now.state === 'needs_review');
       if (isOver(task) && task.state !== 'cancelled') throw new TaskNotCancelableError(`The task has ${task.state}`);
@@ -134,7 +134,7 @@ export function requestHandler({ desk, card, url, key, trust, gone }: Call): A2A
       if (!(pageSize >= 1 && pageSize <= 100)) throw new RequestMalformedError('pageSize: expected 1 to 100');
       if (!/^\d{0,4}$/.test(pageToken)) throw new RequestMalformedError('pageToken: is not one that was given');
       if (Number.isNaN(after)) throw new RequestMalformedError('statusTimestampAfter: expected an ISO time');
-      const all = (await desk.list(contextId || undefined))
+      const all = (await inbox.list(contextId || undefined))
         .filter(({ state, at }) => (!status || WIRE_STATES[state] === status) && Date.parse(at) >= after)
         .sort((one, other) => Date.parse(other.at) - Date.parse(one.at));
       const end = start + pageSize;

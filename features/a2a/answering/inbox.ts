@@ -14,7 +14,7 @@ import { eventsOfConversation, findMessage, messagesIn, remarkOf, tasksAskedBy }
 import { A2A_LIMITS, conversationIdOf, messageKeyOf } from '../schema.ts';
 import { masked } from '../screen.ts';
 import { sessionIdOfTask, type TaskView, tasksOf, taskView } from '../tasks.ts';
-import type { Desk } from './handler.ts';
+import type { TaskInbox } from './handler.ts';
 
 export interface Visitor extends Profile {
   actor: string;
@@ -24,7 +24,7 @@ export interface Visitor extends Profile {
   masksReplies?: boolean;
 }
 
-export function deskOf(services: Opener & { agents: Agents }, visitor: Visitor): Desk {
+export function inboxOf(services: Opener & { agents: Agents }, visitor: Visitor): TaskInbox {
   const { store } = services;
   const { tenant, peer, actor, agent, audience, workRole } = visitor;
   const scope = store.scope(tenant);

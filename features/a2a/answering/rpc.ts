@@ -19,7 +19,7 @@ import { parseJsonObject } from '../../../values/json.ts';
 import { signedCard } from '../protocol/card.ts';
 import { EXTENSION } from '../protocol/messages.ts';
 import { requestHandler } from './handler.ts';
-import { deskOf } from './inbox.ts';
+import { inboxOf } from './inbox.ts';
 import { type A2aServices, type A2aServing, trustIn } from './serving.ts';
 
 const PARSE_ERROR = -32700;
@@ -59,12 +59,12 @@ export function a2aServer(services: A2aServices, url: string) {
     if (!parsed.ok) return { jsonrpc: '2.0', id: null, error: { code: PARSE_ERROR, message: parsed.problem } };
     const failure = (error: unknown) => ({ jsonrpc: '2.0', id: parsed.value.id ?? null, error: toJsonRpcError(error) });
     // JSON-RPC has no error that says when to try again, so a new task is shed as any other request is.
-    if (STARTS_A_TASK.includes(parsed.value.method)) await services.admit(actor.tenant, async () => {});
+    if (STARTS_A_TASK.includes(parsed.value.method)) await services.withinLoadLimit(actor.tenant, async () => {});
     const card = await signed;
     const context = new ServerCallContext({ requestedVersion: headers['a2a-version']?.toString() });
     if (headers['a2a-extensions']?.includes(EXTENSION)) reply.header(HTTP_EXTENSION_HEADER, EXTENSION);
-    const own = deskOf(services, visitorOf(actor, a2a));
-    const desk: typeof own = {
+    const own = inboxOf(services, visitorOf(actor, a2a));
+    const inbox: typeof own = {
       receive: (...args) => own.receive(...args).catch(told),
       recordRefusal: (...args) => own.recordRefusal(...args).catch(told),
       get: (id) => own.get(id).catch(told),
@@ -79,7 +79,7 @@ export function a2aServer(services: A2aServices, url: string) {
       },
     };
     const gone = whileConnected(services, reply);
-    const handler = requestHandler({ desk, card, url, key, trust: trustOf(actor), gone });
+    const handler = requestHandler({ inbox, card, url, key, trust: trustOf(actor), gone });
     try {
       validateVersion(context.requestedVersion, card, 'JSONRPC');
       const result = await new JsonRpcTransportHandler(handler).handle(parsed.value, context);

@@ -8,7 +8,7 @@ import type { TenantPolicies } from '../../../models/tenant-policy.ts';
 import { isOrdinaryWord } from '../../../privacy/names/index.ts';
 import type { Adjustments } from '../../../tools/toolkit.ts';
 import { BridleError } from '../../../values/errors.ts';
-import { deskOf } from '../answering/inbox.ts';
+import { inboxOf } from '../answering/inbox.ts';
 import type { Link, Progress } from '../asking/link.ts';
 import { findMessage } from '../conversations.ts';
 import { type Content, ExchangeFailure, messageKeyOf } from '../schema.ts';
@@ -80,7 +80,7 @@ export function brokerLink(services: Services, host: Host, pair: Pair): Link {
     actor: BROKER,
     peer: BROKER,
   } as const;
-  const desk = deskOf({ ...services, ...host }, visitor);
+  const inbox = inboxOf({ ...services, ...host }, visitor);
 
   /** Our side knows a task by its own message's id, as the real one names the other side's session. */
   async function taskOf(messageId: string) {
@@ -89,7 +89,7 @@ export function brokerLink(services: Services, host: Host, pair: Pair): Link {
       'agent.a2a_received',
       messageKeyOf(BROKER, messageId),
     );
-    return desk.get(received?.data.turnId ?? '');
+    return inbox.get(received?.data.turnId ?? '');
   }
 
   async function progressOf(messageId: string): Promise<Progress> {
@@ -115,10 +115,10 @@ export function brokerLink(services: Services, host: Host, pair: Pair): Link {
     async send({ messageId, intent, text, payload, citations }) {
       if (!host.members.some((member) => member.tenant === tenant))
         throw new ExchangeFailure(NO_ANSWER.code, NO_ANSWER.detail);
-      await silently(desk.receive(contextId, { messageId, intent, text, payload, citations, signing: 'brokered' }));
+      await silently(inbox.receive(contextId, { messageId, intent, text, payload, citations, signing: 'brokered' }));
       return { contextId: pair.ours.contextId, taskId: messageId, state: 'working' };
     },
     look: ({ messageId }) => silently(progressOf(messageId)),
-    cancel: ({ messageId }) => silently(taskOf(messageId).then((task) => task && desk.cancel(task.id))),
+    cancel: ({ messageId }) => silently(taskOf(messageId).then((task) => task && inbox.cancel(task.id))),
   };
 }

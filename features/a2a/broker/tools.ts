@@ -53,7 +53,7 @@ export function brokerTools(self: Member, host: Host): Tool[] {
     return pairs;
   }
 
-  async function standing(context: ToolContext, pair: Pair) {
+  async function info(context: ToolContext, pair: Pair) {
     const { step } = speakerOf(context);
     const [us, them] = await Promise.all([pair.ours, pair.theirs].map(brokerBook(step.store).hasCommitted));
     const other = host.members.find((member) => member.tenant === pair.theirs.tenant);
@@ -89,7 +89,7 @@ export function brokerTools(self: Member, host: Host): Tool[] {
         const scope = speakerOf(context).step.store.scope(tenant);
         if (!id) return (await listConversations(scope, { peer: BROKER, limit: LISTED })).items;
         const pair = await pairOf(context, id);
-        return { ...(await exchange(context, pair).catchUp(id)), ...(await standing(context, pair)) };
+        return { ...(await exchange(context, pair).catchUp(id)), ...(await info(context, pair)) };
       },
     },
   );
@@ -105,7 +105,7 @@ export function brokerTools(self: Member, host: Host): Tool[] {
     async run({ conversationId: id }, context) {
       const pair = await pairOf(context, id);
       await brokerBook(speakerOf(context).step.store).commit(pair.ours, context.idempotencyKey);
-      return standing(context, pair);
+      return info(context, pair);
     },
   });
   return [send, read, commit].map((tool) => ({ ...tool, spec: { ...tool.spec, peer: BROKER } }));

@@ -1,4 +1,4 @@
-import type { SessionFacts } from '../../../activities/context.ts';
+import type { SessionInfo } from '../../../activities/context.ts';
 import { sessionSource } from '../../../core/rules/session-document.ts';
 import type { Source } from '../../../core/types/documents.ts';
 import { privateValuesIn } from '../../../privacy/marks.ts';
@@ -18,7 +18,7 @@ import type { DocumentContent, DocumentRecord } from '../schema.ts';
 import { TENANT_PLANE } from '../schema.ts';
 import { marking } from './marking.ts';
 import { readerOf } from './reader.ts';
-import { publicShelf, tenantShelf } from './versions.ts';
+import { publicVersions, tenantVersions } from './versions.ts';
 import { requireVersion, writeDocument } from './writer.ts';
 
 interface Editor {
@@ -32,11 +32,11 @@ const invalid = (message: string) => new BridleError('invalid_request', message)
 /** A partner reads what all tenants have published, and nothing of this one's. */
 export function portOfSession(
   store: Store,
-  known: SessionFacts['known'],
+  known: SessionInfo['known'],
   markPrivate: (value: PrivateValue) => void,
 ): DocumentPort {
   const own = documentPort(store.scope(known.tenant), store.journal, known, markPrivate);
-  return known.audience === 'partner' ? { ...own, ...readerOf(publicShelf(store.database)) } : own;
+  return known.audience === 'partner' ? { ...own, ...readerOf(publicVersions(store.database)) } : own;
 }
 
 function documentPort(
@@ -47,7 +47,7 @@ function documentPort(
 ): DocumentPort {
   const planes = [...dataPlanes];
   const ref = { tenant: scope.tenant, id: sessionId };
-  const everything = tenantShelf(scope, null);
+  const everything = tenantVersions(scope, null);
 
   /** Evidence that is one document is cited as that document too. Of a list, nothing says which entry was meant. */
   async function trace(label: string): Promise<{ sources: Source[]; origins: Origin[] }> {
@@ -95,7 +95,7 @@ function documentPort(
   }
 
   return {
-    ...readerOf(marking(tenantShelf(scope, planes), markPrivate)),
+    ...readerOf(marking(tenantVersions(scope, planes), markPrivate)),
     async preview(asked) {
       const edit = documentEdit.parse(asked);
       const [stored] = await everything.read([{ key: edit.key }]);

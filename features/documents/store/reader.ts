@@ -2,18 +2,18 @@ import { DOCUMENT_LIMITS, type Source } from '../../../core/types/documents.ts';
 import type { DocumentReader } from '../port.ts';
 import type { DocumentRecord } from '../schema.ts';
 import { type Document, documentsCitedBy, type Provenance, refId, TENANT_PLANE } from '../schema.ts';
-import type { Shelf } from './versions.ts';
+import type { VersionReader } from './versions.ts';
 
 const USUAL_DEPTH = 3;
 
-export function readerOf(shelf: Shelf): DocumentReader {
+export function readerOf(versions: VersionReader): DocumentReader {
   async function get(key: string, version?: number): Promise<Document | null> {
-    const [record] = await shelf.read([{ key, version }]);
-    return record ? asSeenFrom(shelf, record) : null;
+    const [record] = await versions.read([{ key, version }]);
+    return record ? asSeenFrom(versions, record) : null;
   }
   return {
     get,
-    find: shelf.find,
+    find: versions.find,
     async provenance(key, { version, depth = USUAL_DEPTH } = {}) {
       const root = await get(key, version);
       return root && walk(get, root, Math.min(depth, DOCUMENT_LIMITS.provenanceDepth));
@@ -22,7 +22,7 @@ export function readerOf(shelf: Shelf): DocumentReader {
 }
 
 /** A source that the reader may not see leaves no trace, not even a count. */
-async function asSeenFrom({ planes, existing }: Shelf, record: DocumentRecord): Promise<Document> {
+async function asSeenFrom({ planes, existing }: VersionReader, record: DocumentRecord): Promise<Document> {
   const { key, version, kind, plane, title, about, writtenAt } = record;
   const readable = new Set((await existing(documentsCitedBy(record.claims))).map(refId));
   const has = (needed: string) => planes?.includes(needed) ?? true;

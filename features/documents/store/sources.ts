@@ -5,7 +5,7 @@ import { type Journal, LATEST } from '../../../store/journal.ts';
 import { BridleError } from '../../../values/errors.ts';
 import type { NewSource } from '../requests.ts';
 import { refId } from '../schema.ts';
-import { tenantShelf } from './versions.ts';
+import { tenantVersions } from './versions.ts';
 
 /** Makes sure that each source exists in the tenant, and completes those that point into a session. */
 export async function resolveSources(
@@ -15,7 +15,7 @@ export async function resolveSources(
   claims: { text: string; sources: NewSource[] }[],
 ): Promise<SourcedClaim[]> {
   const refs = claims.flatMap(({ sources }) => sources.filter((source) => source.type === 'document'));
-  const existing = new Set((await tenantShelf(scope, null).existing(refs)).map(refId));
+  const existing = new Set((await tenantVersions(scope, null).existing(refs)).map(refId));
 
   async function resolve(source: NewSource, path: string): Promise<Source> {
     const missing = (what: string) => new BridleError('invalid_request', `${path}: there is no ${what}`);

@@ -5,7 +5,7 @@ import type { DocumentRecord, DocumentRef, DocumentSummary } from '../schema.ts'
 import { PUBLIC_PLANE } from '../schema.ts';
 
 /** The stored documents that one reader may see. The database leaves out the rest. */
-export interface Shelf {
+export interface VersionReader {
   /** Null for staff, who have every plane. */
   planes: readonly string[] | null;
   /** A reference with no version means the latest. */
@@ -16,8 +16,8 @@ export interface Shelf {
 
 type Rows = Promise<{ item: unknown }[]>;
 
-export function tenantShelf(scope: TenantScope, planes: Shelf['planes']): Shelf {
-  return shelfOver(
+export function tenantVersions(scope: TenantScope, planes: VersionReader['planes']): VersionReader {
+  return versionsIn(
     planes,
     (refs, whole) =>
       scope.query('select bridle.read_documents($1, $2, $3::text::jsonb, $4) as item', [planes, refs, whole]),
@@ -26,19 +26,19 @@ export function tenantShelf(scope: TenantScope, planes: Shelf['planes']): Shelf 
 }
 
 /** The public editions of all tenants, through the functions that the public role may call. */
-export function publicShelf(database: Database): Shelf {
-  return shelfOver(
+export function publicVersions(database: Database): VersionReader {
+  return versionsIn(
     [PUBLIC_PLANE],
     (refs, whole) => database.query('select bridle.public_read($1::text::jsonb, $2) as item', [refs, whole]),
     (filter) => database.query('select bridle.public_find($1::text::jsonb) as item', [filter]),
   );
 }
 
-function shelfOver(
-  planes: Shelf['planes'],
+function versionsIn(
+  planes: VersionReader['planes'],
   read: (refs: string, whole: boolean) => Rows,
   find: (filter: string) => Rows,
-): Shelf {
+): VersionReader {
   const versions = async <Item>(refs: object[], whole: boolean) =>
     refs.length === 0 ? [] : itemsOf<Item>(await read(JSON.stringify(refs), whole));
   return {

@@ -6,7 +6,7 @@ import { BridleError, keyReused } from '../../../values/errors.ts';
 import { isPublished, publicEditionOf } from '../publishing.ts';
 import type { DocumentContent, DocumentRecord } from '../schema.ts';
 import { documentsCitedBy, PUBLIC_PLANE, refId } from '../schema.ts';
-import { tenantShelf } from './versions.ts';
+import { tenantVersions } from './versions.ts';
 
 export function requireVersion(field: string, key: string, expected: number, actual = 0): void {
   if (expected === actual) return;
@@ -24,7 +24,7 @@ export async function writeDocument(
   request: { key: string; digest: string } | undefined,
   revise: (current: DocumentRecord | undefined) => Promise<DocumentContent>,
 ): Promise<DocumentRecord> {
-  const { read } = tenantShelf(scope, null);
+  const { read } = tenantVersions(scope, null);
   const stored = async (version: number) => must((await read([{ key, version }]))[0], `version of ${key}`);
   for (;;) {
     // In this order, a twin request that commits in between is seen as a repeat and not as a rival.
@@ -70,7 +70,7 @@ async function versionWrittenBy(scope: TenantScope, request: { key: string; dige
 
 /** A profile is never linked to: the claim that cites it may name the entity. */
 async function editionOf(scope: TenantScope, content: DocumentContent): Promise<DocumentContent> {
-  const cited = await tenantShelf(scope, null).read(documentsCitedBy((content.publicVariant ?? content).claims));
+  const cited = await tenantVersions(scope, null).read(documentsCitedBy((content.publicVariant ?? content).claims));
   const open = cited.filter(({ plane }) => plane === PUBLIC_PLANE);
   const publicKeys = new Map(open.map((record) => [refId(record), record.publicKey]));
   return publicEditionOf(content, (ref) => publicKeys.get(refId(ref)));

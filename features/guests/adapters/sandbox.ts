@@ -42,7 +42,7 @@ export const noSandbox = (why: string) =>
   new GuestError(
     'unusable',
     `The guest was not started, as it cannot be confined: ${why}\n` +
-      "See docs/guests.md#confinement, or set guest.trusted to run it with the worker's rights.",
+      "See docs/guides/guests.md#confinement, or set guest.trusted to run it with the worker's rights.",
   );
 
 async function findBubblewrap(): Promise<string> {

@@ -17,7 +17,7 @@ export async function checkGuest({ adapter, confinement }: GuestSettings): Promi
   } catch (error) {
     return failed(
       `${adapter.runtime}: ${messageOf(error)}`,
-      'Install it as docs/guests.md says, or correct its path or guest.readable in the config.',
+      'Install it as docs/guides/guests.md says, or correct its path or guest.readable in the config.',
     );
   }
 }

@@ -1,9 +1,9 @@
 // The Model Proxy: each request of a guest is recorded, and then made as any of the session's model calls is.
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Agent } from '../../../activities/agents.ts';
-import type { Relay } from '../../../activities/model-application.ts';
-import { applicationOf, isRelayed } from '../../../activities/model-application.ts';
 import { attemptModel, unrestorable } from '../../../activities/model-attempt.ts';
+import type { Relay } from '../../../activities/model-plan.ts';
+import { isRelayed, planModelCall } from '../../../activities/model-plan.ts';
 import { isDue, RetryLater, type Step } from '../../../activities/step.ts';
 import { routeOf } from '../../../core/rules/routing.ts';
 import type { Manifest } from '../../../core/session/manifest.ts';
@@ -67,22 +67,22 @@ export async function openModelProxy(owner: Step, agent: Agent, manifest: Manife
 
   /** False if the attempt gave no reply, and left the session to choose another model or to end the run. */
   async function attempt(request: ChatRequest, response: ChatResponse): Promise<boolean> {
-    const { application, isPinned } = await journal.withSession(step.session, step.seq, (session) => {
+    const { planned, isPinned } = await journal.withSession(step.session, step.seq, (session) => {
       requireRunning(session);
-      const application = applicationOf(step, session, routeOf(turnOf(session)), manifest.promptVersion);
+      const planned = planModelCall(step, session, routeOf(turnOf(session)), manifest.promptVersion);
       const { temperature = null, top_p: topP = null, seed = null } = request.settings;
       const relay: Relay = {
         sampling: { temperature, topP, seed },
         changesFor: (model, maxOutputTokens) => changesFor(request.settings, model, maxOutputTokens),
       };
-      return { application: { ...application, relay }, isPinned: Boolean(session.identity.pin) };
+      return { planned: { ...planned, relay }, isPinned: Boolean(session.identity.pin) };
     });
     let deliver: (() => void) | undefined;
     let isAnswered = false;
     // Only a whole reply shows which version wrote it, and has structured output restored with its types.
     const streams = !isPinned && !manifest.outputSchema;
     let held = '';
-    const attempting = attemptModel(step, application, {
+    const attempting = attemptModel(step, planned, {
       schemas: { offered: neutralTools(request.tools), outputSchema: manifest.outputSchema },
       onText: (delta) => streams && response.write(delta),
       relay: {

@@ -1,8 +1,8 @@
 // The preprocessors that call a model. Each attempt is routed, reserved, recorded and charged as any other is.
 
 import { z } from 'zod';
-import { applicationFor } from '../../../activities/model-application.ts';
 import { attemptModel, unusable } from '../../../activities/model-attempt.ts';
+import { planCallTo } from '../../../activities/model-plan.ts';
 import { whenDue } from '../../../activities/step.ts';
 import type { Draft } from '../../../core/events/index.ts';
 import type { StepOutcome } from '../../../core/step.ts';
@@ -44,10 +44,9 @@ function ask(task: Task, { read, outputSchema, to, ...purpose }: Asking): Promis
   const candidate = { ...purpose, to: { ...to, timeoutMs }, route: 'preprocessing' } as const;
   return whenDue(
     step,
-    (session) =>
-      applicationFor(session, agent, digestOf(say(session, `system.${purpose.tier}`)).slice(0, 16), candidate),
-    (application) =>
-      attemptModel(step, application, {
+    (session) => planCallTo(session, agent, digestOf(say(session, `system.${purpose.tier}`)).slice(0, 16), candidate),
+    (planned) =>
+      attemptModel(step, planned, {
         schemas: { offered: [], outputSchema: outputSchema ?? null },
         async onReply({ parts, unrestored }, answered): Promise<Draft> {
           if (unrestored) return unusable(answered, 'unmapped_placeholder', 'Its answer has a made-up placeholder');

@@ -1,6 +1,6 @@
 // What all preprocessors share: the file, and the checks on what was read from it.
 
-import { contextOf, factsOfSession, firstObjection } from '../../../activities/context.ts';
+import { contextOf, firstObjection, infoOf } from '../../../activities/context.ts';
 import { deadlineFor, finish, RetryLater, type Step } from '../../../activities/step.ts';
 import type { Draft, EventData } from '../../../core/events/index.ts';
 import { overlayOf } from '../../../core/session/rulebook.ts';
@@ -19,8 +19,8 @@ import { dueReading, PREPROCESS_TIMEOUT_MS } from '../state.ts';
 
 export function taskOf(step: Step, session: Session) {
   const { id: turnId, failures } = turnOf(session);
-  const [agent, standing, manifest] = [step.agents(profileOf(session)), factsOfSession(session), manifestOf(session)];
-  return { ...dueReading(session), step, turnId, failures, agent, standing, manifest, startedAt: Date.now() };
+  const [agent, info, manifest] = [step.agents(profileOf(session)), infoOf(session), manifestOf(session)];
+  return { ...dueReading(session), step, turnId, failures, agent, info, manifest, startedAt: Date.now() };
 }
 export type Task = ReturnType<typeof taskOf>;
 
@@ -68,7 +68,7 @@ type Outcome = Omit<EventData<'agent.input_processed'>, 'turnId' | 'number' | 'p
 
 /** The fact of a reading. What a file says passes the same redaction and guardrails as a message. */
 export async function processed(task: Task, { pieces: given, ...outcome }: Outcome): Promise<Draft> {
-  const { step, agent, turnId, number, preprocessor, standing, manifest } = task;
+  const { step, agent, turnId, number, preprocessor, info, manifest } = task;
   const data = { turnId, number, preprocessor, durationMs: Date.now() - task.startedAt, ...outcome };
   const refused = (problem: InputProblem, detail: string): Draft => ({
     type: 'agent.input_processed',
@@ -84,7 +84,7 @@ export async function processed(task: Task, { pieces: given, ...outcome }: Outco
   const text = pieces.map((piece) => piece.text).join('\n');
   const blocked =
     overlayOf(step.store.rulebook, manifest)?.objection('input', text) ??
-    (await firstObjection(agent.guardrails.input, text, contextOf(step, standing, manifest)));
+    (await firstObjection(agent.guardrails.input, text, contextOf(step, info, manifest)));
   return blocked === undefined
     ? { type: 'agent.input_processed', data: { ...data, pieces } }
     : refused('guardrail', blocked);

@@ -12,7 +12,7 @@ import { BridleError } from '../../../values/errors.ts';
 import { phoneOf } from '../fold.ts';
 import type { CallEnding } from '../schema.ts';
 import { callViewOf, captionsOf } from '../views.ts';
-import { type CallDesk, converse } from './conversation.ts';
+import { type CallPort, converse } from './conversation.ts';
 import { speechFor } from './models.ts';
 import { createRecording, type Recording } from './recording.ts';
 import { repliesOf } from './replies.ts';
@@ -45,7 +45,7 @@ export function endCall(store: Store, ref: SessionRef, reason: CallEnding): Prom
   return commit(store, ref, (session) => (isOver(phoneOf(session)) ? [] : [fact]), LATEST);
 }
 
-function recordsOf(store: Store, ref: SessionRef): Pick<CallDesk, 'heard' | 'spoke' | 'interrupted'> {
+function recordsOf(store: Store, ref: SessionRef): Pick<CallPort, 'heard' | 'spoke' | 'interrupted'> {
   return {
     heard: ({ text, ...said }) =>
       commit(store, ref, ({ turns, identity: { actor }, closing }) => {
@@ -91,13 +91,13 @@ export async function holdCall(
     ...profileOf(session),
     subjectId: session.identity.subject?.id,
   }));
-  const desk: CallDesk = {
+  const port: CallPort = {
     ...speechFor(services, settings, who, wire.rate),
     ...recordsOf(store, ref),
     replies: (signal) => repliesOf(services, ref, settings.prompts, signal),
     warn: (error) => logger.warn({ session: ref.id, ...errorFields(error) }, 'A step of a call failed'),
   };
   const recording = createRecording(wire.rate, settings.maxDuration);
-  await endCall(store, ref, await converse(wire, desk, recording, settings, over));
+  await endCall(store, ref, await converse(wire, port, recording, settings, over));
   await Promise.all([hangUp(), keep(store, ref, who.subjectId, recording).catch(unlessEnded)]);
 }

@@ -24,7 +24,7 @@ export interface Heard {
 }
 
 /** The call's session, and its speech models. */
-export interface CallDesk {
+export interface CallPort {
   synthesize: Synthesize;
   transcribe(samples: Int16Array): Promise<Heard>;
   /** Ends when the session closes. */
@@ -44,7 +44,7 @@ const textOf = (sentences: Sentence[]) => sentences.map(({ text }) => text).join
 /** Resolves once the call is over, and all that was said is committed. `over`'s reason is a `CallEnding`. */
 export async function converse(
   wire: Wire,
-  desk: CallDesk,
+  port: CallPort,
   recording: Recording,
   { prompts, pause, maxDuration }: VoiceSettings,
   over: AbortController,
@@ -56,7 +56,7 @@ export async function converse(
   let commits: Promise<unknown> = Promise.resolve();
 
   function fail(error: unknown): void {
-    desk.warn(error);
+    port.warn(error);
     over.abort('failed');
   }
   function inOrder(commit: () => Promise<void>): void {
@@ -64,14 +64,14 @@ export async function converse(
   }
   function recordSpoken(): void {
     const lines = unrecorded.splice(0).map(({ turnId: _, ...line }) => line);
-    if (lines.length > 0) inOrder(() => desk.spoke(lines));
+    if (lines.length > 0) inOrder(() => port.spoke(lines));
   }
   const prompt = (text: string, turnId?: string) =>
     over.signal.aborted || mouth.say({ text, speaker: 'agent', turnId });
 
   const mouth = createMouth({
     wire,
-    synthesize: desk.synthesize,
+    synthesize: port.synthesize,
     clock: recording.elapsedMs,
     onAudio: recording.addAgent,
     onPlayed(sentence) {
@@ -103,15 +103,15 @@ export async function converse(
       cutAfterMs: cut ? cut.endMs - cut.startMs : 0,
       unheard: textOf(unheard),
     };
-    inOrder(() => desk.interrupted(what, turnIds));
+    inOrder(() => port.interrupted(what, turnIds));
   }
 
   function take({ samples, ...span }: Utterance): void {
     mouth.hold(false);
-    const transcribing = desk.transcribe(samples).catch(desk.warn);
+    const transcribing = port.transcribe(samples).catch(port.warn);
     inOrder(async () => {
       const heard = await transcribing;
-      if (heard?.text) await desk.heard({ ...span, ...heard });
+      if (heard?.text) await port.heard({ ...span, ...heard });
       else prompt(heard ? prompts.unheard : prompts.failed);
     });
   }
@@ -145,7 +145,7 @@ export async function converse(
 
   try {
     prompt(prompts.greeting);
-    for await (const speakable of desk.replies(over.signal)) if (!over.signal.aborted) speak(speakable);
+    for await (const speakable of port.replies(over.signal)) if (!over.signal.aborted) speak(speakable);
     over.abort('session_closed');
   } catch (error) {
     fail(error);

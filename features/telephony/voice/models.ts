@@ -8,7 +8,7 @@ import type { Synthesizer } from '../../../models/synthesis.ts';
 import { messageOf } from '../../../values/text.ts';
 import { withinTime } from '../../../values/time.ts';
 import { encodePcm, joined, resampler, wavOf } from './audio.ts';
-import type { CallDesk } from './conversation.ts';
+import type { CallPort } from './conversation.ts';
 import { clearedFor, MediaWithheld, meterOutside, transcribeOutside } from './metering.ts';
 import type { VoiceSettings } from './settings.ts';
 
@@ -59,7 +59,7 @@ export function speechFor(
   settings: VoiceSettings,
   who: Profile & { subjectId?: string },
   rate: number,
-): Pick<CallDesk, 'synthesize' | 'transcribe'> {
+): Pick<CallPort, 'synthesize' | 'transcribe'> {
   const { speech } = voiceModelsOf(services.agents(who));
   return {
     async transcribe(samples) {

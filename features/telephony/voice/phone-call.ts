@@ -8,9 +8,9 @@ import { must } from '../../../core/session/state.ts';
 import { identityOn, lookUp, type PhoneLine } from '../phone-lines.ts';
 import { unverifiedSubject } from '../schema.ts';
 import { returnTry, takeTry } from '../store.ts';
-import { admitCaller, type CallerCheck, createKeypad, type Verdict } from './admission.ts';
 import { type HeldCall, holdCall } from './call.ts';
 import { speechFor } from './models.ts';
+import { type CallerCheck, createKeypad, screenCaller, type Verdict } from './screening.ts';
 import { disclosureFor } from './settings.ts';
 
 /** From one number, over all its calls. */
@@ -55,12 +55,12 @@ export async function takePhoneCall(
   const via = line.voice && 'callback' in line.voice ? 'callback' : 'inbound';
   const facts: Draft[] = [{ type: 'agent.voice_call_started', data: { via } }];
 
-  async function admit(): Promise<Verdict> {
+  async function screen(): Promise<Verdict> {
     const [check, disclosure] = [await checkFor(services, call), disclosureFor(settings, phone)];
     if (!check) return { refusal: 'not_verified' };
-    return admitCaller(keypad, settings, { disclosure, check }, (fact) => facts.push(fact));
+    return screenCaller(keypad, settings, { disclosure, check }, (fact) => facts.push(fact));
   }
-  const verdict = await admit().catch((error): Verdict => {
+  const verdict = await screen().catch((error): Verdict => {
     if (over.signal.reason === 'hung_up') return { refusal: 'hung_up' };
     if (!over.signal.aborted) services.logger.warn(errorFields(error), 'Could not admit a caller');
     return { refusal: 'failed' };

@@ -1,6 +1,6 @@
 // What a caller may be told, as soon as they may be told it.
 
-import { contextOf, factsOfSession, firstObjection } from '../../../activities/context.ts';
+import { contextOf, firstObjection, infoOf } from '../../../activities/context.ts';
 import type { Services } from '../../../activities/step.ts';
 import { draftOf, statusOf } from '../../../core/rules/plan.ts';
 import { type Line, manifestOf, type Session, turnOf } from '../../../core/session/state.ts';
@@ -39,12 +39,12 @@ async function checked(
   const passed = await services.store.journal.withSession(ref, 0, (session) => {
     if (draftOf(session)?.id !== draftId || !passesSoFar(session, text)) return undefined;
     const { id: turnId, corrections } = turnOf(session);
-    return { turnId, corrections, standing: factsOfSession(session), manifest: manifestOf(session) };
+    return { turnId, corrections, info: infoOf(session), manifest: manifestOf(session) };
   });
   if (!passed) return undefined;
-  const { standing, manifest, ...turn } = passed;
-  const { output } = services.agents(standing.profile).guardrails;
-  const objection = await firstObjection(output, text, contextOf(services, standing, manifest));
+  const { info, manifest, ...turn } = passed;
+  const { output } = services.agents(info.profile).guardrails;
+  const objection = await firstObjection(output, text, contextOf(services, info, manifest));
   return objection === undefined ? { speaker: 'agent', ...turn, sentences: spokenSentences(text) } : undefined;
 }
 

@@ -25,7 +25,9 @@ export function inboundWebhookRoutes(services: ApiServices, webhooks: Record<str
           throw new BridleError('rate_limited', `This webhook takes ${hook.requestsPerMinute} deliveries a minute`);
         }
         const payload = await (isEmail ? readEmail : readEvent)(hook, body);
-        const delivered = await services.admit(hook.tenant, () => deliver(services, { name, hook, id }, payload));
+        const delivered = await services.withinLoadLimit(hook.tenant, () =>
+          deliver(services, { name, hook, id }, payload),
+        );
         return reply.code(202).send(delivered);
       });
     }
