@@ -14,8 +14,8 @@ test.each([
   ["a webhook's deliveries for one subject", { ...hook, subjectId: 's' }, { ...hook, subjectId: 's' }, true],
 ])('words pass between sessions, or not: %s', (_, first, second, passes) => {
   const scope = privateScope({ ...base, ...first, sessionId: '1' });
-  const { scopes, admits } = reachOf({ ...base, ...second, sessionId: '2' });
-  expect(scopes.some(({ key }) => key === scope.key) && admits({ kind: 'correction', scope })).toBe(passes);
+  const { scopes, reaches } = reachOf({ ...base, ...second, sessionId: '2' });
+  expect(scopes.some(({ key }) => key === scope.key) && reaches({ kind: 'correction', scope })).toBe(passes);
 });
 
 test.each([
