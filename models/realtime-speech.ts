@@ -2,7 +2,6 @@
 import { on } from 'node:events';
 import type { IncomingMessage } from 'node:http';
 import type { RealtimeServerEvent, ResponseCreateEvent } from 'openai/resources/realtime/realtime';
-import WebSocket from 'ws';
 import { ModelError } from '../core/types/model.ts';
 import type { Target } from './access.ts';
 import { connectionFailure, streamFailure } from './failures.ts';
@@ -31,6 +30,7 @@ function requestFor(text: string, voice: string): ResponseCreateEvent {
 
 /** Yields 16-bit PCM as it comes. */
 export async function* realtimeSpeech({ url, headers }: Target, text: string, voice: string, signal: AbortSignal) {
+  const { WebSocket } = await import('ws');
   const address = new URL(url.href.replace(/^http/, 'ws'));
   const socket = new WebSocket(address, { headers, agent: agentFor(address), maxPayload: MAX_EVENT_BYTES });
   let isOpen = false;

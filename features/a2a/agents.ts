@@ -1,17 +1,18 @@
 // What the config gives a session for talking with other agents, and what it takes from one that answers them.
 
 import type { AgentSettings } from '../../activities/agents.ts';
+import { invalidConfig } from '../../config/extension.ts';
 import { DEFAULT_AGENT, type Settings } from '../../config/settings.ts';
 import { detectorsForStrangers, tenantPolicyOf } from '../../config/tenant-policy.ts';
 import { DEFAULT_TENANT, type Profile } from '../../core/types/identity.ts';
 import type { Tool } from '../../core/types/tool.ts';
-import { BridleError } from '../../values/errors.ts';
 import { documentTools } from '../documents/tools.ts';
 import type { A2aServing } from './answering/serving.ts';
 import { type PeerSettings, peerTools } from './asking/tools.ts';
-import { BROKER_ROLE, type Member } from './broker/link.ts';
+import type { Member } from './broker/link.ts';
 import { brokerTools } from './broker/tools.ts';
 import { ANSWERING_AGENTS } from './hearsay.ts';
+import { BROKER_ROLE } from './schema.ts';
 
 function peersOf({ peers, tenants, a2a }: Settings, tenant: string): Map<string, PeerSettings> {
   const all = Object.entries({ ...(tenant === DEFAULT_TENANT && peers), ...tenants.get(tenant)?.peers });
@@ -27,7 +28,7 @@ function answeringAgent({ a2a, agents }: Settings): string {
 export function servingOf(settings: Settings): A2aServing {
   const { a2a, agents } = settings;
   if (a2a.agent !== undefined && !agents.has(a2a.agent)) {
-    throw new BridleError('invalid_config', `The config is not valid. a2a.agent: there is no agent "${a2a.agent}"`);
+    throw invalidConfig(`a2a.agent: there is no agent "${a2a.agent}"`);
   }
   return { ...a2a, agent: answeringAgent(settings), peerOf: (tenant, name) => peersOf(settings, tenant).get(name) };
 }

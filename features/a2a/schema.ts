@@ -111,3 +111,8 @@ export class ExchangeFailure extends Error {
     this.code = code;
   }
 }
+
+/** No key can have this name. */
+export const BROKER = 'bridle:broker';
+
+export const BROKER_ROLE = 'broker';

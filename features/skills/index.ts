@@ -1,7 +1,9 @@
+import { failed } from '../../config/finding.ts';
+import { messageOf } from '../../values/text.ts';
 import type { Feature } from '../feature.ts';
 import { composeSkills, skillsFor } from './compose.ts';
 // Versioned bundles of instructions, tools and guardrails, and their path to production.
-import { options, requireSkillsOutOfReach } from './options.ts';
+import { configuredSkills, options, requireSkillsOutOfReach } from './options.ts';
 import { projectSkillOutcomes } from './outcomes.ts';
 import { rules } from './rules.ts';
 import { skillsIn } from './store.ts';
@@ -30,6 +32,12 @@ export const skills: Feature = {
   rules,
   options,
   check: requireSkillsOutOfReach,
+  preflight: configuredSkills,
+  diagnose: (settings) =>
+    configuredSkills(settings).then(
+      () => [],
+      (error) => [{ check: 'Skills', ...failed(messageOf(error)) }],
+    ),
   projections: [projectSkillOutcomes],
   bundles,
 

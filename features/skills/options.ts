@@ -4,20 +4,13 @@ import { invalidConfig } from '../../config/extension.ts';
 import type { Settings } from '../../config/settings.ts';
 import { timeout } from '../../values/duration.ts';
 import { messageOf } from '../../values/text.ts';
-import { readSkills } from './folder.ts';
-
-const folder = z.string().transform((path, context) => {
-  try {
-    return { path: resolve(path), skills: readSkills(path) };
-  } catch (error) {
-    context.addIssue({ code: 'custom', message: messageOf(error) });
-    return z.NEVER;
-  }
-});
 
 const settings = z.strictObject({
   /** One skill, or a folder of them. What changes in it is proposed and evaluated at the next start. */
-  folder: folder.optional(),
+  folder: z
+    .string()
+    .transform((path) => resolve(path))
+    .optional(),
   /** Whether the folder's bundles wait for a reviewer. Default true in `bridle serve`, and false elsewhere. */
   review: z.boolean().optional(),
   /** When a version's production score has fallen far enough to return to the one before. */
@@ -54,11 +47,22 @@ function isWithin(inner: string, outer: string): boolean {
 
 /** Or else an agent could write a bundle, and the next start would load it. */
 export function requireSkillsOutOfReach({ agents, skills }: Settings): void {
-  const folder = skills.folder?.path;
+  const { folder } = skills;
   if (folder === undefined) return;
   for (const { spec, writesUnder } of [...agents.values()].flatMap(({ tools }) => tools)) {
     if (writesUnder === undefined || !(isWithin(folder, writesUnder) || isWithin(writesUnder, folder))) continue;
     const problem = `the tool ${spec.name} could write in ${folder}. Move one of the two folders`;
     throw invalidConfig(`skills: ${problem}`);
+  }
+}
+
+/** The bundles in the config's folder, if it has one. */
+export async function configuredSkills({ skills: { folder } }: Settings) {
+  if (folder === undefined) return [];
+  const { readSkills } = await import('./folder.ts');
+  try {
+    return readSkills(folder);
+  } catch (error) {
+    throw invalidConfig(`skills.folder: ${messageOf(error)}`);
   }
 }

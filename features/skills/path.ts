@@ -6,7 +6,7 @@ import { keyReused } from '../../values/errors.ts';
 import { LIMITS } from '../../values/limits.ts';
 import { clip, messageOf } from '../../values/text.ts';
 import { labelOf, type SkillBundle } from './bundle.ts';
-import { evaluateVersion, type SkillServices } from './evaluation.ts';
+import type { SkillServices } from './evaluation.ts';
 import { type History, type NewStep, type StoredStep, type VersionName, versionOf } from './history.ts';
 import { skillsIn } from './store.ts';
 import * as next from './transitions.ts';
@@ -36,6 +36,7 @@ export function createSkillPath(services: SkillServices) {
 
   async function run(tenant: string, begun: StoredStep, signal: AbortSignal): Promise<void> {
     try {
+      const { evaluateVersion } = await import('./evaluation.ts');
       const evaluation = await evaluateVersion(services, tenant, begun, signal);
       signal.throwIfAborted();
       await store.take(tenant, (history) => next.endEvaluation(history, begun, evaluation));

@@ -1,6 +1,7 @@
 import type { ApiServices } from '../../api/context.ts';
 import type { StartUp } from '../feature.ts';
 import { adoptBundles } from './adoption.ts';
+import { configuredSkills } from './options.ts';
 import { createSkillPath, type SkillPath } from './path.ts';
 import { skillsIn } from './store.ts';
 
@@ -10,10 +11,10 @@ export async function startSkills(
   { isCluster = false, onProgress, defer }: StartUp,
 ): Promise<SkillPath> {
   const { store, logger, settings, tenants } = services;
-  const { folder, review = isCluster } = settings.skills;
+  const { review = isCluster } = settings.skills;
   const path = createSkillPath(services);
   defer(path.stop);
-  const found = folder?.skills ?? [];
+  const found = await configuredSkills(settings);
   for (const { bundle, notes } of found) for (const note of notes) onProgress?.(`${bundle.name}: ${note}`);
   const bundles = found.map(({ bundle }) => bundle);
   const adoption = { store: skillsIn(store), path, logger, review, onProgress };

@@ -7,6 +7,7 @@ import type { LoadedSkill } from './bundle.ts';
 import { asLoaded } from './bundle.ts';
 import { replacing } from './compose.ts';
 import { versionOf } from './history.ts';
+import { configuredSkills } from './options.ts';
 import { skillsIn } from './store.ts';
 
 declare module '../../activities/agents.ts' {
@@ -35,9 +36,9 @@ export const bundles: BundleSource = {
     return (settings) => withSkills(settings, skills);
   },
 
-  async asConfigured(store, tenant, { skills: { folder } }) {
+  async asConfigured(store, tenant, settings) {
     const inForce = await skillsIn(store).inForce(tenant);
-    const changed = (folder?.skills ?? [])
+    const changed = (await configuredSkills(settings))
       .map(({ bundle }) => asLoaded(bundle))
       .filter(({ digest }) => !inForce.some((each) => each.digest === digest));
     return (settings) => withSkills(settings, replacing(inForce, changed));

@@ -1,6 +1,5 @@
 // Asking another agent, from a tool call. All that it needs to go on after a restart is in the conversation's events.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { z } from 'zod';
 import type { Draft, EventData } from '../../../core/events/index.ts';
 import { callOf, type Session } from '../../../core/session/state.ts';
 import type { ToolContext } from '../../../core/types/tool.ts';
@@ -10,26 +9,10 @@ import { clip } from '../../../values/text.ts';
 import { citationsOf } from '../answers.ts';
 import { type ExchangeEvent, eventsOfConversation, findMessage, messagesIn, remarkOf } from '../conversations.ts';
 import { shown } from '../hearsay.ts';
-import {
-  A2A_LIMITS,
-  type Content,
-  content,
-  conversationIdOf,
-  ExchangeFailure,
-  messageKeyOf,
-  payload,
-} from '../schema.ts';
+import { A2A_LIMITS, type Content, conversationIdOf, ExchangeFailure, messageKeyOf } from '../schema.ts';
 import { speakerOf } from '../speaker.ts';
 import { contentOf } from '../tasks.ts';
 import type { Link, Progress } from './link.ts';
-
-export const conversationId = z.string().regex(/^conv_[0-9a-f]{24}$/, 'expected the id of a conversation');
-
-export const messageArguments = {
-  text: content.shape.text.min(1),
-  data: payload.optional().describe('Any figures or terms, as fields'),
-  intent: content.shape.intent.default('request'),
-};
 
 export interface Counterpart {
   peer: string;
@@ -160,7 +143,7 @@ export function exchangeWith(context: ToolContext, { peer, connect, screen, hide
 }
 
 /** With no `contextId`, the receiver begins a conversation. */
-interface Thread {
+export interface Thread {
   contextId?: string;
   taskId?: string;
 }

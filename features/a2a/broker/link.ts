@@ -11,15 +11,11 @@ import { BridleError } from '../../../values/errors.ts';
 import { inboxOf } from '../answering/inbox.ts';
 import type { Link, Progress } from '../asking/link.ts';
 import { findMessage } from '../conversations.ts';
-import { type Content, ExchangeFailure, messageKeyOf } from '../schema.ts';
+import { BROKER, BROKER_ROLE, type Content, ExchangeFailure, messageKeyOf } from '../schema.ts';
 import { masked } from '../screen.ts';
 import { sessionIdOfTask } from '../tasks.ts';
 import { blinder } from './blinding.ts';
 import { brokerBook, type Side } from './store.ts';
-
-/** No key can have this name. */
-export const BROKER = 'bridle:broker';
-export const BROKER_ROLE = 'broker';
 
 export interface Member {
   tenant: string;
