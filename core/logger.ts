@@ -16,7 +16,7 @@ export function withFields(logger: Logger, shared: object): Logger {
 }
 
 const CLASS_NAME = /^[A-Z]\w{0,63}$/;
-/** `ECONNRESET`, `not_found`, a SQLSTATE or a number. A user's error may have any text as its name or its code. */
+/** Matches `ECONNRESET`, `not_found`, a SQLSTATE or a number. Other codes may be tenant text, and are not logged. */
 const CODE = /^([A-Z][A-Z\d_]{0,63}|[a-z][a-z_]{0,63}|[\dA-Z]{5}|-?\d{1,5})$/;
 const FRAME = /^ {4}at [^\n]+:\d+:\d+\)?$/gm;
 
@@ -33,7 +33,10 @@ function codeOf(error: unknown): string | undefined {
   return CODE.test(code) ? code : undefined;
 }
 
-/** A message may have lines that look like frames. If the stack no longer holds it, nothing shows where it ends. */
+/**
+ * The top frames of the stack. The message may have lines that look like frames, so only what follows it is read. If
+ * the stack does not hold the message, no frames are given.
+ */
 function framesOf({ stack, message }: Error): string | undefined {
   const start = typeof stack === 'string' ? stack.indexOf(message) : -1;
   if (start < 0) return undefined;

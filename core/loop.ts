@@ -33,7 +33,7 @@ export interface Plan {
 export interface Notice {
   seq: number;
   type: string;
-  /** Of a decision on a proposal. */
+  /** Set if the event is a decision on a proposal. */
   signature?: string;
 }
 
@@ -71,7 +71,7 @@ export function startLoop(host: Host, first: Plan, unread: Notice[]): (notice: N
     const given = plan.seq;
     return (next) => {
       inFlight.delete(id);
-      // An answer from before what the step was given means that the log has lost its end.
+      // A plan older than the one that the step started from means that the log has lost its latest events.
       if (next.seq >= plan.seq || next.seq < given) plan = next;
       advance();
     };

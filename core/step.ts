@@ -15,14 +15,14 @@ export interface SessionInput {
 export interface StepInput {
   tenant: string;
   step: string;
-  /** Of the plan that listed the step. */
+  /** The `seq` of the plan that listed the step. */
   seq: number;
 }
 
 export interface InboxInput {
   tenant: string;
   notices: Notice[];
-  /** Of the workflow's plan. */
+  /** The `seq` of the workflow's plan. */
   seq: number;
 }
 
@@ -35,7 +35,7 @@ export interface StepOutcome {
 
 /** Beside these, each kind of step is an activity of that name, which takes a `StepInput`. */
 export type StepActivities = {
-  /** Temporal gives it the types that it does not know, which are those of tool steps: `tool:<name>`. */
+  /** Temporal calls this for activity types that are not registered, which are those of tool steps: `tool:<name>`. */
   default(input: StepInput): Promise<StepOutcome>;
   inbox(input: InboxInput): Promise<StepOutcome>;
   cancelled(input: { tenant: string; runId: string }): Promise<StepOutcome>;

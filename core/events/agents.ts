@@ -16,12 +16,12 @@ import {
 } from './fields.ts';
 
 export const AGENT_EVENTS = {
-  /** A call from outside: a client's, or with `run` an external loop's. `check` was made under that manifest. */
+  /** A call from a client or, if `run` is set, from an external loop. `check` was made under `manifestId`. */
   'agent.call_received': event(
     { callId: id, ...by, manifestId: id, run: z.int().optional(), ...traced },
     { name: text, arguments: text, check: argumentCheck, ...keyed },
   ),
-  /** It joins the turn's round, and goes to the gate. */
+  /** A waiting call joins the turn's round, and goes to the gate. */
   'agent.call_taken': event({ ...turn, callId: id }),
   'agent.calls_dropped': event({ callIds: z.array(id) }),
   'agent.child_requested': event({ ...lineage.shape, ...call, childId: id }),

@@ -71,7 +71,7 @@ export function decisionStatement(
   return canonical(['decision', tenant, id, decision.proposalId, decision.digest, decision.verdict, decision.actor]);
 }
 
-/** The signature of such an event covers the decision, and not the chain. */
+/** Whether the event is a decision on a proposal. Its signature covers the decision, and not the chain. */
 export const isDecision = (type: string): boolean => /^openclaw\.action_(endorsed|approved|rejected)$/.test(type);
 
 /** What an event's signature covers: a decision, or the head of the chain. Null if the event is not signed. */

@@ -10,9 +10,9 @@ import { statedFact } from '../types/policy.ts';
 export interface EventDefinition {
   schema: z.ZodObject;
   bodyFields: ReadonlySet<string>;
-  /** With a `turnId`, it is a message that queues that turn. */
+  /** An event of this type that has a `turnId` is a message, and queues that turn. */
   isMessage?: true;
-  /** It makes no step due and ends none, so the workflow need not wake for it. */
+  /** The event makes no step due and ends none, so the workflow need not wake for it. */
   isQuiet?: true;
 }
 
@@ -41,7 +41,7 @@ export const keyed = { request: z.object({ key: z.string(), digest: z.string() }
 /** The W3C trace context that a turn's spans join. Absent while tracing is off. */
 export const traced = { traceparent: z.string().optional() };
 
-/** `args` is what the tool's schema made of the input. `raw` is kept only if JSON cannot hold that, to parse again. */
+/** `args` is the input as the tool's schema parsed it. If JSON cannot hold that, `raw` is kept to parse again. */
 export const toolArgs = { args: jsonObject, raw: jsonObject.optional() };
 
 /** What the tool's own schema, which is the user's code, said of one call. Null if the call never got that far. */
@@ -72,7 +72,7 @@ export const modelCall = {
   charged: amounts.pick({ usd: true, tokens: true }).optional(),
 };
 
-/** The parts of a reply whose placeholders could not be restored: made-up ones or, with none, a value unsafe in SQL. */
+/** The parts of a reply whose placeholders could not be restored. An empty `madeUp` means a value unsafe in SQL. */
 export const unrestored = z.array(z.object({ part: z.int(), madeUp: z.array(text) })).optional();
 
 /** What the user's own code said of a final reply. */
@@ -93,13 +93,13 @@ export const decided = { digest: z.string(), reason: text.optional(), ...keyed }
 /** Proposals of related sessions, by `contestKey`. */
 export const contested = z.record(z.string(), id).optional();
 
-/** All that a child's identity has beyond its parent's. */
+/** What a child session's identity adds to its parent's. */
 export const lineage = z.object({
   callId: z.string(),
   depth: z.int(),
   tools: z.array(z.string()),
   share: caps,
-  /** The parent's, who may not approve what the child proposes. */
+  /** The actors who directed the parent. They may not approve what the child proposes. */
   directors: z.array(z.string()),
 });
 

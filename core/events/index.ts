@@ -34,7 +34,7 @@ export type SessionEvent<Type extends EventType = EventType> = Draft<Type> & {
    */
   source: string;
   hash: string;
-  /** The hash of the rules file that wrote this commit and those after it. Only a fact has it, and only at a change. */
+  /** The hash of the rules file that wrote this commit and later ones. Set only on a fact, when the rules change. */
   rules?: string;
   signature?: string;
   /** Its body is gone, so `data` has only the codes. */

@@ -34,7 +34,7 @@ export const MEDIATION_EVENTS = {
     { args: jsonObject, rationale: text, digest: z.string() },
   ),
   'openclaw.action_held': event({ ...proposal, reason: holdReason, background: z.boolean() }, { detail: text }),
-  /** With no reason, a rule would have approved it. */
+  /** Without a `reason`, a rule would have approved the proposal. */
   'openclaw.action_shadowed': event({ ...proposal, reason: holdReason.optional() }, { detail: text.optional() }),
   'openclaw.action_confirmed': event({ ...proposal, ...by }, { digest: z.string(), ...keyed }),
   'openclaw.action_revised': event(decider, {
@@ -58,7 +58,7 @@ export const MEDIATION_EVENTS = {
       tool: z.string(),
       manifestId: id,
       ...by,
-      /** The proposal's. With it, a failure waits in the queue for such a reviewer. */
+      /** The review policy of the undone proposal. If set, a failed undo waits in the queue for such a reviewer. */
       review: reviewPolicy.optional(),
     },
     { ...toolArgs, snapshot: json, result: json, reason: text.optional(), ...keyed },

@@ -37,11 +37,11 @@ export const MODEL_EVENTS = {
       maxOutputTokens: z.int().optional(),
       /** The reply must be a call, if the provider can be told so. */
       mustCall: z.literal(true).optional(),
-      /** Of the text that it was made for. Release 0.1.0 recorded none. */
+      /** A digest of the text that the request was made for. Release 0.1.0 recorded none. */
       textDigest: z.string().optional(),
       /** Absent if the request is masked. */
       bypass: bypassReason.optional(),
-      /** Set if a guest's request is sent as it came, but for these members. */
+      /** Set if an external loop's request is sent as it came, with only these members changed. */
       relayed: jsonObject.optional(),
     },
     { masking: masking.optional() },
@@ -57,7 +57,9 @@ export const MODEL_EVENTS = {
       unrestored,
       /** One per call in `parts`. */
       checks: z.array(argumentCheck),
-      /** By `callSignature`, the same for each look-up that those calls require and the harness can make. */
+      /**
+       * The schemas' verdicts, by `callSignature`, on the required look-ups that the harness could make for the calls.
+       */
       lookUps: z.record(z.string(), argumentCheck).optional(),
       ...replyChecks,
     },
@@ -97,9 +99,9 @@ export const MODEL_EVENTS = {
     cause: modelErrorCode,
     until: z.string(),
   }),
-  /** It tries the model at that place in the tier's list. */
+  /** The turn tries again, with the model at index `choice` of the tier's list. */
   'agent.model_resumed': event({ ...turn, choice: z.int() }),
-  /** All that the turn added leaves the transcript, as a provider would go on refusing it. `effects` had run. */
+  /** The turn leaves the transcript, as a provider would go on refusing it. `effects` names the tools that had run. */
   'agent.turn.withdrawn': event({ ...turn, effects: z.array(z.string()) }),
   'agent.federal_mode_routing_refused': event({ ...turn, tier: modelPurpose, ...destination }),
   /** Once for each model and reason in a session. */

@@ -2,7 +2,7 @@ import { redact } from '../../privacy/redact.ts';
 import type { EventDefinition } from './fields.ts';
 import type { Draft } from './index.ts';
 
-/** Where people and tools write freely. Arguments, snapshots and what a backend says of a session must stay exact. */
+/** The fields that hold free text, and are redacted. Arguments, snapshots and session metadata must stay exact. */
 const FREE_TEXT = new Set(
   'text detail note comment reason result facts lessons dryRun marks payload statement earlier pieces'.split(' '),
 );

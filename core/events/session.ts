@@ -30,7 +30,7 @@ export const SESSION_EVENTS = {
     },
     {
       subject: subject.nullable(),
-      /** Of the key or token that opened a staff session. It is for PRIME, and gives no right. */
+      /** The expertise of the key or token that opened a staff session. PRIME uses it, and it grants no rights. */
       expertise: z.array(text).optional(),
       timeZone: text.optional(),
       metadata: jsonObject,
@@ -52,7 +52,7 @@ export const SESSION_EVENTS = {
   /** Comes just before the close, whose signature then covers it. */
   'doc.projection_generated': event({ key: z.string() }, { claims: z.array(sourcedClaim), session: sessionDigest }),
   'agent.session.closed': event({ reason: closeReason }),
-  /** A tombstone for the bodies of the events in `seqs`, or with null of all before it. */
+  /** A tombstone for the bodies of the events in `seqs` or, if that is null, of all earlier events. */
   'agent.session.erased': event({ ...by, reason: erasureReason, seqs: z.array(z.int()).nullable() }),
   'agent.escalated': event({ escalationId: id, reason: escalationReason }, { detail: text }),
   'agent.taken_over': event({ escalationId: id, ...by }, keyed),

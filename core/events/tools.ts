@@ -14,24 +14,24 @@ export const TOOL_EVENTS = {
       callId: id,
       code: refusalCode,
       predecessor: z.string().optional(),
-      /** What it lacks runs in the same round, so this is not held against the model. */
+      /** The harness makes the missing look-ups in the same round, so the refusal does not count against the model. */
       mended: z.literal(true).optional(),
     },
     { name: text, detail: text },
   ),
-  /** In place of a model call, its step found look-ups to make first. */
+  /** The model step chose to make these look-ups first, instead of calling the model. */
   'agent.leads_followed': event(turn, {
     calls: z.array(z.object({ name: text, arguments: text, check: argumentCheck })),
   }),
   /** The harness makes a look-up: a lead, or one that the call `requiredBy` lacks. It passes the gate like any other. */
   'agent.call_added': event({ requiredBy: id.optional(), name: z.string() }, { arguments: text }),
   'agent.tool_called': event({ ...call, label: z.string(), builtIn: z.literal(true).optional() }, toolArgs),
-  /** Other sessions had `started` effects on the record of this call, so the look-ups that it is judged by were made again. */
+  /** The call's look-ups were repeated, because other sessions had started effects (`started`) on the same record. */
   'agent.look_ups_refreshed': event({ callId: id, started: z.int() }, { results: z.record(z.string(), text) }),
-  /** The intent. Only the attempt that commits it may run a tool that is not idempotent. */
+  /** The intent to run an effect. Only the attempt that commits it may run a tool that is not idempotent. */
   'agent.effect_started': event(call, {
     snapshot: json.optional(),
-    /** The keys of records that only a later configuration names. */
+    /** The keys of records that the current configuration names, and the call's own did not. */
     records: z.array(z.string()).optional(),
   }),
   'agent.tool_failed': event(
@@ -62,7 +62,7 @@ export const TOOL_EVENTS = {
       marks: z.array(mark).optional(),
     },
   ),
-  /** An attempt finished after its call had been settled some other way. `unaccounted` if that took no account of its effect. */
+  /** An attempt finished after its call was settled. `unaccounted` means that the settlement missed its effect. */
   'agent.tool_returned_late': event({ ...call, ok: z.boolean(), unaccounted: z.literal(true).optional() }, { text }),
   /** Without a reason, its turn was stopped. */
   'agent.tool_cancelled': event({ ...call, reason: z.literal('effect_in_review').optional() }),

@@ -14,7 +14,7 @@ export const TURN_EVENTS = {
     { text, attachments: z.array(attachment).optional(), ...keyed },
     { isMessage: true },
   ),
-  /** The hash is in the body, as that of a short text would give the text away after an erasure. */
+  /** The hash is kept in the erasable body, because a short text could be guessed from its hash. */
   'agent.input_received': event({ turnId: id.optional(), modality }, { hash: z.string() }),
   /** A call that went on in the background has ended, which queues a turn. */
   'agent.outcome_received': event({ ...turn, callId: id }),
@@ -31,7 +31,7 @@ export const TURN_EVENTS = {
       /** Release 0.1.0 recorded none. */
       moment: moment.optional(),
       memories: z.array(primedMemory),
-      /** Only in the first turn that reaches a model. It is not evidence. */
+      /** Set only in the first turn that reaches a model. It cannot be cited as evidence. */
       forActor: primedActor.optional(),
       toolProblems: z.array(text),
       /** Why an input guardrail refused the message. */
@@ -56,9 +56,9 @@ export const TURN_EVENTS = {
     { ...z.object({ ...modelCall, ...modelAnswer }).partial().shape, ...turn, kind: questionKind },
     { text: text.optional(), answer: json.optional(), detail: text.optional() },
   ),
-  /** In place of a model call, its step put the request before the model again. */
+  /** The model step reminded the model of the request, instead of calling the model. */
   'agent.reminded': event(turn, { text }),
-  /** A reply passed, and the agent asks that each be looked over once more. */
+  /** A reply passed VERIFY, and the agent's `doubleCheck` asks the model to look it over once more. */
   'agent.completion_check_requested': event(turn),
   'agent.replied': event(
     {
@@ -66,7 +66,7 @@ export const TURN_EVENTS = {
       verified: z.boolean(),
       grounding,
       evidence: z.array(z.string()),
-      /** Those that it passed. Release 0.1.0 recorded neither this nor `effects`. */
+      /** The checks that the reply passed. Release 0.1.0 recorded neither this nor `effects`. */
       checks: z.array(replyCheck).optional(),
       effects: z.array(effect).optional(),
     },

@@ -10,14 +10,17 @@ import { enterPhase } from './phase.ts';
 
 export const alertKey = ({ scope, measure, cap }: CapUse) => `${scope}/${measure}/${cap}`;
 
-/** An attempt is a step however it ends. Its time is not held, or one timeout would keep all others waiting. */
+/**
+ * What an open attempt holds of shared spend. Its step is never given back, so it is not held. Nor is its time, or one
+ * long timeout would keep all other sessions waiting.
+ */
 export const heldBy = ({ data }: SessionEvent<'agent.model_requested'>): Amounts => ({
   ...data.reserved,
   steps: 0,
   timeMs: 0,
 });
 
-/** What the open reservation comes to if nothing more is known of its attempt. */
+/** The charge for an attempt whose usage is unknown: its whole reservation, but only the time that has passed. */
 export function inFull({ at, data: { reserved } }: SessionEvent<'agent.model_requested'>, now: string): Amounts {
   return { ...reserved, timeMs: Math.min(reserved.timeMs, Math.max(Date.parse(now) - Date.parse(at), 0)) };
 }
@@ -42,7 +45,7 @@ export function noteAnswer(
 ): void {
   const { turn, budget } = session;
   const isCounted = budget.attempt?.data.priced;
-  // A wait of hours must not use up a cap on steps.
+  // A try that fails unbilled during an outage counts as no step, or a long wait would use up the cap on steps.
   const isFreeTry = type === 'agent.model_failed' && turn?.outage && data.charged?.tokens === 0;
   settleAttempt(session, at, isFreeTry ? { ...data.charged, steps: 0 } : data.charged);
   if (turn && type !== 'agent.model_failed') turn.outage = undefined;
@@ -58,7 +61,7 @@ export function noteAnswer(
   else total.unpricedCalls += 1;
 }
 
-/** The first version to answer for a tier, or as a model, is the one that `pin: true` holds it to. */
+/** Records the first version to answer for each tier and each model. `pin: true` holds the session to it. */
 export function noteVersion(
   { versions }: Session,
   { data }: SessionEvent<'agent.model_responded' | 'agent.context_compacted'>,
@@ -85,7 +88,7 @@ export const attemptFolds = {
     const until = new Date(Date.parse(at) + data.reserved.timeMs).toISOString();
     session.budget.moves.push({ day: data.day, used: { ...data.reserved, timeMs: 0 }, held: heldBy(event), until });
     if (!fitsText(session, data)) {
-      // Its text stays unmasked in the session, and so is searched again before anything more is sent.
+      // The spans do not fit this text. It stays unmasked, and so is searched again before anything more is sent.
       session.unfitRequests.add(event.seq);
       session.masks.dictionary.add(data.masking ?? {});
     } else if (turn.judging) {

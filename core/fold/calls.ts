@@ -35,12 +35,12 @@ export function settle(session: Session, call: Call, result: NonNullable<Call['r
   const turn = turnOf(session);
   if (turn.round.some(({ status }) => status !== 'settled')) return;
   const own = turn.round.filter(({ added }) => added === undefined);
-  // Arguments that were guessed before a look-up would be copied after it.
+  // Deferred calls leave the transcript, or the model would copy the arguments that it guessed before the look-up.
   if (own.length > 0 && own.every(({ deferred }) => deferred)) retract(session);
   else tellResults(session, own);
   const added = turn.round.filter((each) => each.added !== undefined);
   if (added.length > 0) {
-    // In a message of their own, as the model's may be signed.
+    // The harness's calls get a message of their own, because the model's message may be signed.
     const parts = added.map(({ wire, added = '' }) => ({ type: 'call' as const, ...wire, arguments: added }));
     session.messages.push({ role: 'assistant', origin: HARNESS_ACTOR, parts });
     tellResults(session, added);
@@ -66,13 +66,13 @@ function settleOutside(session: Session, call: Call): void {
     const { tally } = turnOf(session);
     tally.refusedInARow = call.result?.refused ? tally.refusedInARow + 1 : 0;
   } else if (call.from === 'client') {
-    // A client asks for the outcome, so it starts no turn.
+    // A client asks for the outcome itself, so the outcome starts no turn.
     session.background = session.background.filter((other) => other !== call);
     session.activeAt = { at: session.updatedAt, seq: session.seq };
   }
 }
 
-/** The call goes on in the background. In its round, a stand-in says so. */
+/** Moves a call to the background. A stand-in takes its place in the round, and is settled with `interim`. */
 export function leaveTurn(
   session: Session,
   call: Call,
@@ -120,7 +120,7 @@ export function tallyOutcome(session: Session, call: Call, failed: boolean, text
   failuresInARow.set(call.tool, failed ? (failuresInARow.get(call.tool) ?? 0) + 1 : 0);
 }
 
-/** Trying again what may have happened is another attempt at the same effect, even if it is the model that tries. */
+/** When the model repeats a call that may have taken effect, the new call reuses the earlier idempotency key. */
 function keepKey(session: Session, call: Call): void {
   const signature = callSignature(call.tool, call.raw ?? call.args);
   const last = [...session.calls.values()].findLast(
@@ -199,7 +199,7 @@ export const callFolds = {
     if (letter) resolve(letter, { action: 'late_outcome', actor: null, at });
     if (data.lessons) call.lessons = data.lessons;
     if (data.unexplained) call.unexplained = session.hasUnexplained = true;
-    // After a person has had an unknown outcome retried, an earlier attempt may have run all the same.
+    // A refusal after a dead letter does not prove that the tool never ran: an earlier attempt may have run it.
     if (data.refused && !call.deadLetterId) call.neverRan = true;
     else if (call.spec && call.spec.tier !== 'read') call.actedAt = event.seq;
     tallyOutcome(session, call, !data.ok, data.text);
@@ -264,7 +264,7 @@ export const callFolds = {
   },
 } satisfies Partial<Folds>;
 
-/** What is calculated from masked figures would give them away. */
+/** Marks the figures of a calculation on masked values, because the result would give those values away. */
 function figuresOf({ tool, restored }: Call, text: string) {
   const figures = tool === 'calculate' && restored ? [...text.matchAll(/\d+(?:[.,]\d+)*/g)] : [];
   return figures.map(({ 0: figure, index }) => ({ kind: 'AMOUNT', start: index, end: index + figure.length }));
@@ -304,7 +304,10 @@ function resolve(letter: DeadLetter, resolution: DeadLetter['resolution']): void
   letter.resolution = resolution;
 }
 
-/** Settling a call needs what allowing it needed. An undo is one reviewer's to ask for, whoever led to the proposal. */
+/**
+ * Who may resolve a call's dead letter: whoever could approve the call. For an undo, one reviewer is enough, even one
+ * who led to the proposal.
+ */
 function reviewOf(session: Session, call: Call): Partial<DeadLetter> {
   const { proposalId, undo } = call;
   if (undo) {

@@ -19,7 +19,7 @@ export function noteAppended({ context, messages }: Session): void {
   }
 }
 
-/** Leaves the model's latest message out of the transcript. No request has held it, so the prompt still only grows. */
+/** Removes the model's latest message from the transcript. No request has included it, so the prompt only grows. */
 export function retract(session: Session): void {
   const { messages, context, budget } = session;
   if (messages.at(-1)?.role !== 'assistant') return;

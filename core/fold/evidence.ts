@@ -5,7 +5,9 @@ import { callOf, callSignature, must, type Session, specOf, statementKey, turnOf
 import type { StatedFact } from '../types/policy.ts';
 import { tellNotes } from './turns.ts';
 
-/** Takes in what a result says. It replaces what the same call said before; an effect outdates all that was current. */
+/**
+ * Records a result's facts, in place of those from an identical earlier call. An effect outdates all `current` ones.
+ */
 export function noteStatements(session: Session, call: Call, facts: StatedFact[], at: string): void {
   if (specOf(call).tier !== 'read') {
     for (const [key, known] of session.statements)
@@ -52,7 +54,7 @@ export const evidenceFolds = {
     const conflict = must(session.conflicts.get(data.conflictId), data.conflictId);
     conflict.open = false;
     turnOf(session).inferenceNotes.push(data.inferenceNotes);
-    // The reading that lost is not held against later ones. It stays in the pool.
+    // The rejected reading no longer conflicts with later results, but stays in the evidence pool.
     const key = statementKey({ ...conflict, value: null });
     const lost = conflict.readings.filter(({ label }) => label !== data.chosen);
     const stands = (fact: StatedFact & { label: string }) =>

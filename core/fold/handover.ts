@@ -37,7 +37,7 @@ export const handoverFolds = {
   'agent.person_replied'(session, { data: { actor, text }, at }) {
     session.directors.add(actor);
     session.conversation.push({ role: 'person', at, actor, text });
-    // These messages have passed no input guardrail, so an agent that has one does not see them.
+    // The queued messages have passed no input guardrail, so an agent that has one is not shown them.
     const asked = session.manifest?.guardsInput === false ? session.queue.filter(({ outcomeOf }) => !outcomeOf) : [];
     for (const { input } of asked) session.notes.push(say(session, 'sentToColleague', { text: JSON.stringify(input) }));
     session.notes.push(say(session, 'colleagueReplied', { text: JSON.stringify(text) }));

@@ -31,7 +31,7 @@ export const KERNEL_FOLDS: Pick<Folds, keyof KernelEvents> = {
   ...childFolds,
 };
 
-/** Applies the next event in place, at a cost that does not grow with the session. It records; it never judges. */
+/** Applies the next event in place, at a cost that does not grow with the session. Decisions are left to the rules. */
 export function fold(session: Session, event: SessionEvent, manifests: Manifests): void {
   const folds = session.rulebook.folds.get(event.type) as (typeof fold)[] | undefined;
   if (!folds)

@@ -17,7 +17,7 @@ export const judgeFolds = {
     const { question, resumes } = must(turn.judging, 'question');
     const { answer, detail } = event.data;
     noteAnswer(session, event);
-    // A message that could not be read is routine.
+    // A message that the judge could not classify is treated as a routine look-up.
     if (question.kind === 'request') turn.intent = (answer as Intent | undefined) ?? 'lookup';
     else must(turn.draft, 'reply').verdicts.set(keyOf(question), { answer, detail });
     turn.judging = undefined;

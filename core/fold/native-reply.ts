@@ -11,7 +11,7 @@ import { enterPhase } from './phase.ts';
 export const noteNativeReply: Driver['noteReply'] = (session, { data, seq }, attempt) => {
   const turn = turnOf(session);
   const wasMasked = attempt !== null && !attempt.data.bypass;
-  // Thinking is signed for the text that it answered.
+  // Thinking is signed for the text that was sent, so it is dropped if this release renders that text differently.
   const keepsThinking = !session.unfitRequests.has(attempt?.seq ?? 0);
   session.budget.lastCount = data.charged
     ? { origin: originOf(data), messages: session.messages.length, tokens: data.charged.tokens }

@@ -9,7 +9,7 @@ export const outageFolds = {
     const turn = turnOf(session);
     const { isBilled, retryAfterMs } = must(turn.lastFailure, 'failure');
     const { since = at, billedTries: before = 0 } = turn.outage ?? {};
-    // The tries before the wait do not lengthen it.
+    // Billed tries lengthen the pause, but only those made since the wait began.
     const billedTries = before + Number(isBilled && turn.outage !== undefined);
     const luck = Number.parseInt(sha256(`${session.ref.id} ${seq}`).slice(0, 4), 16) / 0xffff;
     const pause =

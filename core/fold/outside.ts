@@ -1,4 +1,4 @@
-// Calls from outside: an MCP client's, or an external loop's.
+// Calls from outside: a client's, or an external loop's.
 
 import { placeholdersIn } from '../prompt/masked-transcript.ts';
 import type { Call } from '../session/call.ts';

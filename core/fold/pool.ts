@@ -4,7 +4,7 @@ import type { Evidence } from '../types/resources.ts';
 
 const EXCERPT_CHARS = 500;
 
-/** The pool only grows: what is in it can be cited for the rest of the session. */
+/** Adds to the evidence pool. The pool only grows, so an item can be cited for the rest of the session. */
 export function addEvidence(
   session: Session,
   item: Omit<Evidence, 'excerpt'> & { isGuidance?: boolean },

@@ -153,7 +153,7 @@ export const proposalFolds = {
       label: nextLabel(session),
       args,
       raw,
-      // What the tool promises of `run` does not hold of `undo`.
+      // A tool's `idempotent` and `generates` describe its `run`, and not its `undo`.
       spec: { ...must(toolOf(session, tool), tool), idempotent: false, generates: false },
       background: true,
       undo: { undoneId, snapshot, result, review },

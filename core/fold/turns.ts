@@ -55,7 +55,7 @@ export function queueTurn(
   return turn;
 }
 
-/** A client's turns go on from one tally until it pauses, so that calling one at a time gets round no limit. */
+/** A client's turns share one tally until the client pauses, so that it cannot evade a limit by calling singly. */
 function startClientTurn(session: Session, event: SessionEvent<'agent.turn.started'>): void {
   const carried = pausedBefore(session, event.at) ? undefined : session.lastTurn?.tally;
   const about = { id: event.data.turnId, actor: session.identity.actor, traceparent: session.inbox[0]?.traceparent };
@@ -71,7 +71,7 @@ export function tellNotes(session: Session): void {
   if (notes.length > 0) session.messages.push({ role: 'user', text: notes.join('\n') });
 }
 
-/** The subject's name is private, whether or not a detector would know it for one. */
+/** Gives the line above a turn's input, and marks the subject's name as private, since a detector might miss it. */
 function introduce(session: Session, moment: Moment): string {
   const { subject } = session.identity;
   const name = textOfSubject(subject, 'name');
@@ -131,7 +131,7 @@ export const turnFolds = {
       noteMarks(session, marks, '');
       session.labelsUsed += 1;
       session.primed.set(id, text);
-      // What a person or a model once said is no better evidence for having been remembered.
+      // A memory of what a person or a model said counts only as input: being remembered makes it no better evidence.
       const kind = from === 'api' || from === 'tool' ? 'memory' : 'input';
       addEvidence(
         session,

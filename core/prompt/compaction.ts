@@ -59,7 +59,7 @@ export function compactionCut(session: Session): number {
 export function summaryRequest(session: Session, messages: Message[]): ModelRequest {
   const chars = (windowOf(session) * SUMMARISED * CHARS_PER_TOKEN) / 2 ** turnOf(session).failures;
   const lines = messages
-    // Memories can be recalled again. In a summary they would be learned anew, and outlive their retraction.
+    // Memories are left out. They can be recalled again, and a copy in a summary would outlive their retraction.
     .filter((message) => message.role !== 'user' || message.kind !== 'memories')
     .map((message) => lineOf(session, message));
   const share = fairShare(lines, chars);

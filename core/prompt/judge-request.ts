@@ -15,9 +15,9 @@ import { type Message, replyOf } from '../types/transcript.ts';
 import { say, templateOf } from '../wording/index.ts';
 import type { Rewrite } from './masked-transcript.ts';
 
-/** A request shows its kind early, and the rest may be a long paste. */
+/** Only the start of a request is read: that shows its kind, and the rest may be a long paste. */
 const REQUEST_CHARS = 1000;
-/** Of a tool's description, only the first line. */
+/** A tool's name and the first line of its description. */
 const summaryOf = ({ name, description }: ManifestTool) => `- ${name}: ${description.split('\n', 1)[0]}`;
 
 export const effectsIn = (session: Session) => manifestOf(session).tools.filter(({ tier }) => tier !== 'read');
@@ -53,7 +53,7 @@ export function judgeRequest(session: Session, rewrite: Rewrite): ModelRequest {
   const question = dueQuestion(session);
   const { kind, about = '', fields = {}, isPartial } = question;
   const { instructions, skills, tools } = manifestOf(session);
-  // The agent may have written these as placeholders, and no search would find them again.
+  // Values too ordinary for a search to find again, which the agent may have written as placeholders.
   const answers = [...session.masks.dictionary.entries.values()].filter(({ value }) => !isDistinctive(keyOf(value)));
   const plain = (text: string) => rewrite({ text, escaped: false });
   const restored = (text: string) => rewrite({ text, escaped: looksLikeJson(text), answers });

@@ -11,7 +11,7 @@ import { type Message, withoutOpaque } from '../types/transcript.ts';
 
 export type Rewrite = (passage: Passage) => string;
 
-/** Other strings in a schema are its grammar, and the names that arguments must keep. */
+/** The keywords of a schema whose strings are masked. Other strings are syntax or argument names, and must stay. */
 const PROSE = new Set(['description', 'title', 'enum', 'const', 'default', 'examples']);
 
 function rewriteSchema(node: Json, rewrite: Rewrite, isProse = false): Json {
@@ -46,7 +46,7 @@ export function placeholdersIn({ masks }: Session, written: Message | undefined)
   return [...new Set(tokens)].flatMap((token) => masks.dictionary.entries.get(token) ?? []);
 }
 
-/** Those of the last reply before the message at `index`. */
+/** The placeholders in the last reply before the message at `index`. */
 function placeholdersBefore(session: Session, index: number): Entry[] {
   const { messages, masks } = session;
   let at = index;
@@ -80,7 +80,7 @@ export function rewriteMessage(
   };
 }
 
-/** Of a message that no model wrote. */
+/** The passage for a message that no masked model wrote. */
 export function passageOf(
   { masks, evidence }: Session,
   message: Message & { text: string },
@@ -107,7 +107,7 @@ export function passageOf(
 
 const promptPassages = new WeakMap<Prompt['tools'], Passage[]>();
 
-/** The same objects for as long as the manifest is, so that what was found in them can be remembered. */
+/** The prompt's unmasked passages. A manifest always gives the same objects, so that findings in them can be cached. */
 function passagesOfPrompt(session: Session): Passage[] {
   if (session.masks.prompt) return [];
   const { system, offered: tools } = manifestOf(session);
@@ -151,7 +151,9 @@ export function splicer(spans: Masking['spans'] = [], first = 0): Rewrite {
   };
 }
 
-/** Freezes those texts as masked. Nothing is searched, so a session that is loaded again gives the same bytes. */
+/**
+ * Applies a recorded masking to the unmasked texts. Nothing is searched, so a reloaded session gives the same bytes.
+ */
 export function applyMasking(session: Session, masking: Masking): void {
   const { masks } = session;
   const { system, offered: tools, maskingNote } = manifestOf(session);
@@ -160,7 +162,7 @@ export function applyMasking(session: Session, masking: Masking): void {
   const splice = splicer(masking.spans, touchesPrompt ? 0 : inPrompt);
   masks.dictionary.add(masking);
   if (!masks.prompt) {
-    // Tools that need no masking keep their identity, by which adapters cache their bytes across sessions.
+    // Tools that need no masking stay the same array, because adapters cache their bytes by its identity.
     const prompt = touchesPrompt ? rewritePrompt({ system, tools }, splice) : { system, tools };
     masks.prompt = { tools: prompt.tools, system: `${prompt.system}\n\n${maskingNote}` };
   }

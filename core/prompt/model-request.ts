@@ -43,7 +43,7 @@ export function mostTokensOf(message: Message): number {
   return message.parts.reduce((sum, part) => sum + Buffer.byteLength(JSON.stringify(part)) + OVERHEAD.part, 0);
 }
 
-/** An upper bound. Of the messages that `origin` has already counted, its own count is taken. */
+/** An upper bound on the input tokens. For messages that the model `origin` has already counted, its count is used. */
 export function mostInputTokens(session: Session, origin: string, masking: Masking | undefined): number {
   const { judging, driver } = turnOf(session);
   let tokens = judging ? mostOfQuestion(session) : driver.mostInputTokens(session, origin, masking);

@@ -15,8 +15,8 @@ export const passagesToMask = (session: Session): Passage[] =>
   turnOf(session).judging ? judgePassages(session) : turnOf(session).driver.unmasked(session);
 
 /**
- * Of the transcript, of how it is cut into passages, and of a request that is not the transcript. `session` is as of
- * just before the request. The nonce keeps the digest from giving a short text away once that has been erased.
+ * A digest of the transcript, of its split into passages, and of the request's own text if that is not the transcript.
+ * `session` is as of just before the request. The nonce keeps an erased short text from being guessed.
  */
 export function textDigestOf(session: Session, { tier, bypass }: Pick<Request, 'tier' | 'bypass'>): string {
   const cuts = bypass ? [] : passagesToMask(session).map(({ text }) => text.length);

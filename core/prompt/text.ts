@@ -12,11 +12,11 @@ import type { Moment } from '../types/moment.ts';
 import { isPrivileged } from '../types/tool.ts';
 import { say, type Worded } from '../wording/index.ts';
 
-/** It gives no example, as the model might then use it. */
+/** The note gives no example of a placeholder, because the model might use it. */
 export const MASKING_NOTE =
   'Names and other private values appear as placeholders. Use each whole, as you would its value.';
 
-/** An agent is told only what it can act on. */
+/** The system prompt. It has only those of the harness's instructions that apply to this agent. */
 export function systemPrompt(
   { instructions, tools, outputSchema, audience }: AgentDescription,
   overlay: Overlay | undefined,
@@ -96,7 +96,7 @@ export function primedMemories(words: Worded, memories: PrimedMemory[]): string 
   return [say(words, 'memories'), ...lines].join('\n');
 }
 
-/** It has no label, so nothing can cite it. */
+/** What the model is told of the actor. It has no label, so nothing can cite it. */
 export const aboutActor = (words: Worded, actor: PrimedActor) => say(words, 'actor', { actor: canonical(actor) });
 
 export function correction(problems: string[]): string {
@@ -110,7 +110,7 @@ export function outcomeMessage(words: Worded, { tool, args, proposalId }: Call, 
 /** The tool with which a client waits for a call that has left its turn. */
 export const WAIT_TOOL = 'wait_for_outcome';
 
-/** How whoever made a call that goes on in the background will hear of its end. `id` names what it waits for. */
+/** Tells the caller how it will learn the outcome of a background call. `id` names what the call waits for. */
 export function outcomeNotice(words: Worded, { from }: Call, id: string): string {
   if (from === 'client') return say(words, 'mustAsk', { tool: WAIT_TOOL, args: JSON.stringify({ id }) });
   return say(words, 'willBeTold');

@@ -183,7 +183,7 @@ function admitResolution(session: Session, type: Draft['type'], { deadLetterId, 
   if (letter.kind === 'model' && action === 'supply') {
     throw new BridleError('invalid_request', "action: a model's reply cannot be supplied; retry or skip it");
   }
-  // 0.1.0 recorded no role, and what it admitted must replay.
+  // Release 0.1.0 recorded no role, and the resolutions that it accepted must still replay.
   if (reviewer.role === undefined) return;
   const bar = resolverBar(letter, reviewer);
   if (bar) throw bar;
@@ -197,7 +197,7 @@ function admitResolution(session: Session, type: Draft['type'], { deadLetterId, 
 /** Anyone who may review can hand a session back, so that an absent colleague does not hold it for good. */
 function admitHandover(session: Session, type: Draft['type'], actor: string): void {
   const { escalation } = session;
-  // A late effect can open one after the close.
+  // A late effect can open an escalation after the close, so a closed session can still be handed back.
   if (type !== 'agent.handed_back' || escalation?.status !== 'open') requireOpen(session);
   const holder = escalation?.takenBy;
   if (type === 'agent.handed_back') {

@@ -28,7 +28,7 @@ export interface Refusal {
 
 export interface Justification {
   rationale: string;
-  /** Undefined if it is left to the harness. */
+  /** Undefined if the model cited none. The harness then works the evidence out. */
   evidence: string[] | undefined;
 }
 
@@ -52,7 +52,7 @@ const proposalInput = z.object({
 const MAX_NAMES = 30;
 const IF_NO_STRING = 'If the tool takes no string there, say that it cannot take this number. Never shorten an id.';
 
-/** Ends a refusal with a call that would have been taken, as far as `given` allows one. */
+/** The last sentence of a refusal: an example of a valid call, which keeps what it can of `given`. */
 export function howToCall(session: Reader, name: string, given: JsonObject = {}): string {
   const { inputSchema = {} } = callableIn(manifestOf(session)).find((tool) => tool.name === name) ?? {};
   const { properties } = inputSchema;

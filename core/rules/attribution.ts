@@ -18,10 +18,10 @@ import { isQuestion } from './review.ts';
 
 /** Words are compared with this many pieces of evidence, and this much of each. Figures are sought in all of it. */
 const COMPARED = { pieces: 20, chars: 20_000, json: 100_000 };
-/** Of a sentence's words, to rest on what the turn did not itself fetch. */
+/** The share of a sentence's words that evidence from outside this turn must hold to support it. */
 const MOST = 0.6;
 
-/** Whether it came from the company's systems, its team or a file, and not from whoever is talking. */
+/** Whether evidence came from the company's systems, its team or a file, and not from whoever is talking. */
 export function isRecord({ evidence }: Session, label: string): boolean {
   const item = evidence.get(label);
   return (
@@ -34,7 +34,7 @@ export function isRecord({ evidence }: Session, label: string): boolean {
 export const recordsOf = (session: Session): string[] =>
   newestFirst(session).filter((label) => isRecord(session, label));
 
-/** What the model has seen of it, and what was asked to get it. */
+/** The parts of a piece of evidence that the model has seen, and the arguments of the call that fetched it. */
 export function textsOf({ evidence }: Session, label: string): string[] {
   const { shown = [], args } = evidence.get(label) ?? {};
   return [...shown, ...(args ? [JSON.stringify(args)] : [])];
@@ -81,8 +81,8 @@ export function resultsOf(session: Session): string[] {
 }
 
 /**
- * Gives each statement that has no label those of the records which hold its figures, dates, ids and quotations. One
- * that has none of these goes by its words, except where every sentence must be proved.
+ * Labels each unlabelled statement with the records that hold its figures, dates, ids and quotations. A statement with
+ * none of these is matched by its words, unless the audience's evidence is `strict`.
  */
 export function attributed(session: Session, sentences: Claim[]): Claim[] {
   const records = recordsOf(session);

@@ -22,7 +22,7 @@ export function brake(session: Session, tool: ToolSpec, args: Call['args']): Ref
     return overBudget(tool.maxCallsPerTurn, `calls of ${tool.name}`);
   }
   const spent = session.budget.byTool.get(tool.name) ?? NOTHING;
-  // How long a call takes and how much it returns are known only afterwards, so any room at all will do for those.
+  // A call's time and tokens are known only afterwards, so any room left under those caps is enough.
   const after = plus(spent, { usd: tool.priceUsd, steps: 1, tokens: 1, timeMs: 1 });
   const [spentOut] = capsIn(tool.budget).find(([measure, cap]) => after[measure] > cap) ?? [];
   if (spentOut) {

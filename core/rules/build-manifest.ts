@@ -59,7 +59,7 @@ const POLICY_FIELDS = [
   'shadow',
 ] as const;
 
-/** The part of a configuration that says what may run, and on whose word. */
+/** The part of a configuration that says what may run, and who must approve it. */
 export function policyOf({
   tools,
   egress,

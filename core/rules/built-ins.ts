@@ -67,7 +67,7 @@ export const BUILT_IN_TOOLS: BuiltInTool[] = [
     'List which tools you may call now, and what the others need first.',
     z.object({}),
     (session) => yes(JSON.stringify(affordancesOf(session))),
-    // A tool's description has what it requires, but not the stages.
+    // Tool descriptions state `requires` but not stages, so only an agent with stages needs this listed.
     {
       isNeeded: ({ tools, audience }) => audience.sequence.length > 0 || tools.some(({ stage }) => stage === 'verify'),
     },
@@ -102,7 +102,7 @@ export const BUILT_IN_TOOLS: BuiltInTool[] = [
     },
     {
       suits: (agent) => hasOwnTools(agent) || agent.audience.fallbacks !== null,
-      // Staff are told what the agent cannot do in its reply.
+      // An agent that serves staff seldom needs this, as it can say in its reply what it cannot do.
       isNeeded: ({ tools, audience }) =>
         audience.evidence !== 'session_context' || tools.some(({ statesFacts }) => statesFacts),
     },

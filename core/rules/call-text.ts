@@ -41,7 +41,7 @@ export function holdsCall(text: string, toolNames: string[]): boolean {
   const names = (form: RegExp) => [...text.matchAll(form)].some(([, name = '']) => toolNames.includes(name));
   if (MARKS.test(text) || (ARGUMENTS.test(text) && names(NAMED.json))) return true;
   if (names(NAMED.code) || names(NAMED.wrapped) || names(NAMED.react)) return true;
-  // A tool that does not exist.
+  // The text may also call a tool that does not exist.
   const { calls, isAll } = leadingCalls(text, (name) => /^[a-z][\w.-]*$/.test(name));
   return toolNames.length > 0 && calls.length > 0 && (isAll || text.trimStart().startsWith('<'));
 }
@@ -51,9 +51,9 @@ const WRAPPING = /(?:\s|<[^<>{}\n]{1,40}>|\[TOOL_\w+\]|functools|```\w*|[[\],;])
 const STRUCTURE = /"(?:[^"\\]|\\.)*"|[{}]/gs;
 
 /**
- * The calls with which a reply opens, if it wrote them as JSON. A call further on may be a quotation, so it is not
- * taken, and nor is whatever the model went on to say about results that it had not seen. One with an effect may be an
- * example, unless it is the whole reply and has no code fence.
+ * The calls that a reply opens with, if it wrote them as JSON. A later call may be a quotation, and is ignored with all
+ * the text after the opening calls. A call with an effect may be an example, so it counts only if the reply holds
+ * nothing but calls, and no code fence.
  */
 export function callsWrittenIn(text: string, toolNames: string[], effects: string[] = []): CallPart[] {
   const { calls, isAll } = leadingCalls(text, (name) => toolNames.includes(name));

@@ -6,7 +6,7 @@ import { isJsonObject, type Json } from '../../values/json.ts';
 import { clip } from '../../values/text.ts';
 import { manifestOf, type Session, toolOf } from '../session/state.ts';
 
-/** What the labels stand for, and last the agent's instructions and the time. An effect's arguments are part of what happened. */
+/** The texts of the labelled evidence, with the arguments of effects, and then the instructions and the time. */
 export function* sourcesOf(session: Session, labels: Iterable<string>): Generator<string> {
   for (const label of labels) {
     const item = session.evidence.get(label);
@@ -26,8 +26,8 @@ export function newestFirst(session: Session): string[] {
 }
 
 /**
- * Those that the labels do not bear out. A claim may repeat what a read was asked, but an amount, id or quotation only
- * if it came from somewhere else in the session: otherwise the model could write its own evidence.
+ * The specifics that the labels do not support. A claim may repeat a read's arguments, but an amount, id or quotation
+ * only if it also occurs elsewhere in the session: otherwise the model could write its own evidence.
  */
 export function unsupportedBy(session: Session, specifics: Specific[], labels: string[]): Specific[] {
   const missing = unsupported(specifics, sourcesOf(session, labels));

@@ -8,13 +8,13 @@ export function openConflicts(session: Session): Conflict[] {
   return [...session.conflicts.values()].filter(({ open }) => open);
 }
 
-/** Spans are half-open, so one that ends as the next begins is a change, not a conflict. An instant is itself. */
+/** Spans are half-open, so one that ends as the next begins does not overlap it. Equal instants do overlap. */
 function overlap(a: Statement, b: Statement): boolean {
   return a.start === b.start || (a.start < b.end && b.start < a.end);
 }
 
 function contradict(a: Statement, b: Statement): boolean {
-  // What holds now is compared with what is said to hold now, or at a span that includes the present.
+  // Two current statements are always compared. Any other pair is compared only if the spans overlap.
   return String(a.value) !== String(b.value) && ((a.current && b.current) || overlap(a, b));
 }
 

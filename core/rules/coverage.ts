@@ -18,7 +18,7 @@ const missing = (message: string): Problem => ({ code: 'missing_evidence', messa
 export function* evidenceProblems(review: Review): Findings {
   const { session, sentences, claims, text, draft } = review;
   for (const sentence of sentences) {
-    // It may also repeat what the person has just written.
+    // A sentence may also repeat what the person has just written.
     const problem = sentence.evidence.length > 0 && unsupportedIn(session, sentence, [turnOf(session).label ?? '']);
     if (problem)
       yield {
@@ -37,7 +37,7 @@ export function* evidenceProblems(review: Review): Findings {
 const saidIn = (session: Session) =>
   newestFirst(session).filter((label) => session.evidence.get(label)?.kind === 'input' && !isRecord(session, label));
 
-/** A sentence with no label of its own rests on the records that hold its figures, works them out, or repeats what the person said. */
+/** The first figure of an unlabelled sentence that is in no evidence, and is not worked out from other figures. */
 function unheldIn({ session, sentences }: Review, labels: string[]): Specific | undefined {
   const mode = manifestOf(session).audience.evidence;
   const casual = mode === 'session_context' && turnOf(session).calls.length === 0;
@@ -53,7 +53,7 @@ function unheldIn({ session, sentences }: Review, labels: string[]): Specific | 
   )[0];
 }
 
-/** What a person says is no evidence. A reply may repeat their figure, and may not tell them that it is so. */
+/** What a person says is not evidence. A reply may repeat their figure, but may not confirm it. */
 function* confirmedHearsay(review: Review): Findings {
   const { session, sentences } = review;
   const said = saidIn(session).flatMap((label) => [...(session.evidence.get(label)?.shown ?? [])]);

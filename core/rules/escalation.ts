@@ -16,7 +16,7 @@ export function* escalate(
   yield* fallBack(session, 'handedOver');
 }
 
-/** Tells a customer, in the configured words, why no reply comes. A turn fails in their eyes only once. */
+/** Tells a customer, in the configured words, why no reply comes. The `failed` notice is sent at most once a turn. */
 export function* fallBack(session: Session, kind: keyof NonNullable<AudiencePolicy['fallbacks']>): Consequences {
   const texts = session.manifest?.audience.fallbacks?.[kind];
   const { turn, identity } = session;
@@ -25,7 +25,7 @@ export function* fallBack(session: Session, kind: keyof NonNullable<AudiencePoli
   yield { type: 'agent.fallback_sent', data: { turnId: turn.id, kind, text } };
 }
 
-/** The subject's own, and then that of their last message with words in it. An outcome's turn has no message. */
+/** The locales to try: the subject's own, and then the language of their last message that has words in it. */
 function localesOf({ turns }: Session, own: string | undefined): string[] {
   const last = [...turns.values()].findLast(
     ({ input, outcomeOf, isEvent }) => !outcomeOf && !isEvent && /\p{L}{2}(?!\w*\d)/u.test(input.slice(0, 200)),

@@ -17,14 +17,14 @@ import { callOfStep } from './plan.ts';
 import { withdrawal } from './reports.ts';
 import { choiceOf, isPinned, routeOf } from './routing.ts';
 
-/** A longer pause that a provider asks for is an outage. */
+/** If a provider asks for a longer pause than this, the call is not retried in the usual way. */
 const MAX_RETRY_AFTER_MS = 15 * 60_000;
 
 export function* afterModelFailure(session: Session, failure: EventData<'agent.model_failed'>): Consequences {
   const { tier } = failure;
   if (!isTier(tier)) return yield* preparationOf(session).afterFailure(session, failure);
   const turn = turnOf(session);
-  // It is asked again without the demand for a call.
+  // The model is asked again, without the demand for a call.
   if (failure.code === 'request_rejected' && turn.demanded && !failure.filtered) return;
   const { attempts } = choiceOf(manifestOf(session).models, turn, tier).retry;
   const tooLong =
@@ -119,7 +119,7 @@ export function* afterResolution(session: Session, resolved: EventData<'agent.de
   const letter = must(session.deadLetters.get(resolved.deadLetterId), resolved.deadLetterId);
   if (!letter.callId) {
     const { id: turnId, lastFailure, driver } = turnOf(session);
-    // A gateway may refuse a text in words that are not known for a filter's.
+    // A gateway's content filter may refuse in words that are not recognised, so the turn is withdrawn to be safe.
     if (lastFailure?.cause === 'request_rejected' && !driver.loop) yield withdrawal(session);
     return yield { type: 'agent.turn.completed', data: { turnId, outcome: 'failed', failure: 'model_skipped' } };
   }

@@ -21,7 +21,7 @@ export function* formProblems(review: Review): Findings {
   const [unrestored] = draft.parts.flatMap((part) => placeholderRefusal(draft, part) ?? []);
   if (unrestored) return yield final('unmapped_placeholder', unrestored.detail);
   const names = [...callableIn(manifest), ...manifest.tools].map(({ name }) => name);
-  // First, as it may have a question for the judge.
+  // This check comes first, because it may have a question for the judge.
   const asText = !(output && 'value' in output) && holdsCall(text, names) && (yield* callAsText(review));
   const blocked = draft.blocked ?? overlayOf(session.rulebook, manifest)?.objection('output', withoutCitations(text));
   if (blocked !== undefined) yield { code: 'guardrail', message: `A guardrail blocked it: ${blocked}` };
@@ -39,7 +39,7 @@ export function* formProblems(review: Review): Findings {
     yield final('unknown_evidence', `It cites ${clip(unknown.join(', '), 200)}, but nothing has that label.`);
 }
 
-/** The text may only show a call, so the model is not invited to have an effect that nobody asked for. */
+/** The text may be only an example of a call, so the model is not urged to make an effect that nobody asked for. */
 function* callAsText(review: Review): Findings<Problem> {
   const namesEffect = manifestOf(review.session).tools.some(
     ({ name, tier }) => tier !== 'read' && review.text.includes(name),

@@ -19,7 +19,7 @@ import { wrongUnit } from './units.ts';
 
 export interface Asked {
   call: Call;
-  /** As it was written. */
+  /** The tool's name as the caller wrote it. */
   name: string;
   read: ReadCall;
   check: ArgumentCheck;
@@ -65,7 +65,7 @@ function refusalOf({ call, name }: Asked, { code, detail, predecessor, mended }:
   };
 }
 
-/** Makes the look-ups that a call lacks. The call itself is never run for the model, which decides again once it has seen them. */
+/** Makes the look-ups that a call lacks. The call itself does not run: the model decides again on their results. */
 function* supplyLookUps(
   session: Session,
   { call, read, check, lookUps = {} }: Asked,
@@ -98,7 +98,7 @@ export function* addCalls(
   requiredBy?: string,
 ): Consequences<boolean> {
   const asked: Asked[] = [];
-  // All join the round before any is refused, or that would end it.
+  // All calls join the round before any is gated, because an early refusal would otherwise end the round.
   for (const { check, ...part } of calls) {
     yield { type: 'agent.call_added', data: { requiredBy, ...part } };
     asked.push({

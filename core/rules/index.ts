@@ -32,7 +32,7 @@ export interface Recorder extends Stamp {
 
 /**
  * Adds a fact to the session, with all that follows from it. This is the only way that a log grows, live or in a
- * replay. If the fact is not admissible it throws a `BridleError`, and the session is unchanged.
+ * replay. If the session cannot take the fact, this throws a `BridleError` and leaves the session unchanged.
  */
 export function applyFact(session: Session, fact: Draft, recorder: Recorder): Sealed[] {
   admit(session, fact, recorder.at);

@@ -10,9 +10,9 @@ import { holdersOf, isRecord, isWordedLike, recordsOf, verifiedIn } from './attr
 import { newestFirst } from './claims.ts';
 import { ask, asksForAction, type Findings, gistOf, isQuestion, type Problem, type Review } from './review.ts';
 
-/** A request shows what it is about early, and the rest may be a long paste. */
+/** Only the start of a request is read: that shows its topic, and the rest may be a long paste. */
 const READ_CHARS = 2000;
-/** Fewer words than this only acknowledge a message, unless it was a question. */
+/** A reply with fewer words than this only acknowledges a message, unless the message was a question. */
 const FEWEST_WORDS = 3;
 const MAX_NAMED = 5;
 
@@ -23,7 +23,7 @@ const NUMBERED_WORD = /^\p{Lu}?\p{Ll}{3,}\d{1,2}\p{Ll}*$/u;
 export const idsIn = (text: string) =>
   specificsIn(text).filter(({ kind, text }) => kind === 'id' && !NUMBERED_WORD.test(text));
 
-/** Those that read the company's systems, and not the agent's memory. */
+/** The tools that read the company's systems, as opposed to the agent's memory. */
 export const lookUpsOf = (session: Session): ManifestTool[] =>
   manifestOf(session).tools.filter(({ tier, stage }) => tier === 'read' && stage !== null);
 
@@ -35,7 +35,9 @@ const FORBIDDING = new Set<RefusalCode | undefined>([
   'budget_exhausted',
 ]);
 
-/** A call that failed, or that a rule forbade, has told the model something too. */
+/**
+ * Whether the turn has tried a tool. A call that failed or was forbidden counts, as it too told the model something.
+ */
 export function hasTriedTools(session: Session): boolean {
   const { calls, outcomeOf } = turnOf(session);
   return (
@@ -92,7 +94,7 @@ function* unmadeCall(review: Review): Findings<string | undefined> {
   return undefined;
 }
 
-/** The effect that a reply reports before any look-up, to which the model is brought back afterwards. */
+/** The effect, if any, that a reply reports before any look-up. The model is reminded of it after the look-up. */
 function* reportedEffect(review: Review): Findings<string | undefined> {
   const { tools, checks } = manifestOf(review.session);
   if (!checks?.includes('actions') || tools.every(({ tier }) => tier === 'read')) return undefined;
@@ -136,10 +138,7 @@ function* lacksLookUp(review: Review): Findings<boolean> {
   return isOfRecords && (yield* statesData());
 }
 
-/**
- * Whether it asks for the one argument that the look-ups take, though the message gave an id or the subject's records
- * can be listed.
- */
+/** Whether the reply asks for a look-up's argument, though the message gave an id or the records can be listed. */
 function asksNeedlessly(session: Session, claims: Claim[], namesNewRecord: boolean): boolean {
   const needs = lookUpsOf(session).map(({ inputSchema, bind }) => ({
     isBound: Object.keys(bind).length > 0,
@@ -147,7 +146,7 @@ function asksNeedlessly(session: Session, claims: Claim[], namesNewRecord: boole
   }));
   const canList = needs.some(({ isBound, names }) => isBound && names.length === 0) && recordsOf(session).length === 0;
   const wanted = new Set(needs.flatMap(({ names }) => names));
-  // Where they take several, the message may have given another than is asked for.
+  // If the look-ups take several arguments, the reply may be asking for one that the message did not give.
   if (!canList && !(namesNewRecord && wanted.size === 1)) return false;
   const isAbout = (text: string) => sharedStems(stemsOf(text), stemsOf([...wanted].join(' '))) > 0;
   return (

@@ -9,12 +9,12 @@ import { recordRows, recordsOf } from './attribution.ts';
 import { newestFirst } from './claims.ts';
 import { ask, demand, type Findings, gistOf, isQuestion, type Problem, quote, type Review } from './review.ts';
 
-/** Of the evidence that the judge is shown. */
+/** The most evidence that the judge is shown. */
 const EVIDENCE_CHARS = 40_000;
 
 const contradiction = (message: string): Problem => ({ code: 'contradicts_evidence', message });
 
-/** Of what the reply rests on, and then of the newest records. */
+/** The rows of the records that the reply cites, and then those of the other records, newest first. */
 function rowsOf({ session, claims }: Review): Row[] {
   const newest = recordsOf(session);
   const cited = new Set(claims.flatMap(({ evidence }) => evidence));
@@ -24,7 +24,7 @@ function rowsOf({ session, claims }: Review): Row[] {
   ]);
 }
 
-/** Code finds two records whose values have changed places. That is no fault in an offer to swap them. */
+/** Finds two records whose values the reply has swapped. An offer to swap them is not a fault. */
 export function* crossedValues(review: Review): Findings {
   const { session, claims } = review;
   const rows = recordRows(session, [...new Set(claims.flatMap(({ evidence }) => evidence))]);
@@ -41,11 +41,11 @@ export function* wrongMeaning(review: Review): Findings {
   const statements = sentences.flatMap(({ text }) => (isQuestion(text) ? [] : text));
   if (statements.length > 0 && !review.draft.output && (yield* misreadFields(review, statements))) return;
   const question = { kind: 'unfounded', ...shownOf(session) } as const;
-  // A weak judge may ramble at so wide a question, and still answer a narrow one.
+  // A weak judge may fail to answer so wide a question. The reply then passes if the judge finds it mere talk.
   if ((yield* ask(review, question)) === undefined && (yield* gistOf(review, statements)) === 'talk') return;
   const fault = yield* demand(review, question);
   if (!fault) return;
-  // The judge's own words could be anything.
+  // The correction quotes the reply's sentence, because the judge's own words could be anything.
   const named = sentences.find(({ text }) => fault.includes(text.slice(0, 40)) && text.length > 10);
   const what = named ? quote(named.text) : 'It';
   yield {
@@ -69,7 +69,7 @@ function* misreadFields(review: Review, statements: string[]): Findings<boolean>
     if ((words !== undefined && !text) || isMarked(review.session, value)) continue;
     const about = JSON.stringify({ [key]: value });
     const holds = yield* demand(review, { kind: 'holds', about, text });
-    // A weak judge shrinks from calling a statement false, and takes synonyms for rivals. So each answer checks the other.
+    // A weak judge is slow to say "false", and takes synonyms for conflicts. So each answer checks the other.
     const isRival =
       holds === 'unknown' && words && (yield* demand(review, { kind: 'alike', about, text: words })) === 'conflict';
     if (holds !== 'false' && !isRival) continue;
@@ -80,7 +80,7 @@ function* misreadFields(review: Review, statements: string[]): Findings<boolean>
   return false;
 }
 
-/** Out of its place in a result, a marked boolean could not be masked. */
+/** Whether a tool marked this value as private. A marked boolean could not be masked once taken out of its result. */
 function isMarked({ masks, evidence }: Session, value: unknown): boolean {
   const holds = (label: string, { start, end }: Finding) =>
     evidence.get(label)?.text.slice(start, end) === String(value);

@@ -57,7 +57,7 @@ export function supportOf(session: Session, { from }: Call, tool: ToolSpec, args
 
 function insufficiency(session: Session, evidence: string[]): Denial | null {
   const mode = manifestOf(session).audience.evidence;
-  // A model could cite the message that it was sent. What a client was sent has no label.
+  // A model could cite the user's message, but a client has no labelled message to cite.
   if (session.identity.drivenBy && mode === 'session_context') return null;
   const strict = mode === 'strict';
   if (
@@ -119,7 +119,7 @@ export function* afterAssessment(session: Session, assessment: Assessment): Cons
   yield { type: 'openclaw.action_held', data: { ...about, ...held, background } };
 }
 
-/** Whatever holds a proposal, its reviewer must know that there is another like it. */
+/** Tells the reviewer of a held proposal that there is another like it, whatever the reason for the hold. */
 function withTwin(held: ProposalState['held'], { twin }: Assessment): ProposalState['held'] {
   if (!held || !twin || held.reason === 'confirmation') return held;
   const repeats = held.detail.endsWith(twin.proposalId) ? '' : `. It repeats ${twin.proposalId}`;
@@ -157,7 +157,7 @@ function reasonToHold(
     : null;
 }
 
-/** The ledger knows of approved calls. This adds those that a person has yet to decide, or has rejected. */
+/** An earlier proposal for the same target that a person has rejected or has yet to decide. The ledger lacks these. */
 function earlierInSession(session: Session, tool: ToolSpec, { id, args }: ProposalState): string | undefined {
   const target = canonical(targetOf(tool, args));
   const counts = (other: ProposalState) => other.id !== id && other.tool === tool.name && isContested(other);

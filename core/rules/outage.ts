@@ -6,11 +6,11 @@ import { OUTAGE_ERRORS } from '../types/outage.ts';
 import { fallBack } from './escalation.ts';
 import { choiceOf } from './routing.ts';
 
-/** The event by which the turn waits out its last failure, if that may pass by itself and there is time left. */
+/** The event that makes the turn wait out an outage, if its last failure may pass by itself and time is left. */
 export function waitFor(session: Session): Draft<'agent.model_waiting'> | undefined {
   const turn = turnOf(session);
   const { lastFailure, outage, judging } = turn;
-  // Nothing is worth holding up for a message's intent.
+  // The turn does not wait just to have its message classified.
   if (!lastFailure || !OUTAGE_ERRORS.has(lastFailure.cause) || judging?.question.kind === 'request') return undefined;
   const { tier, model, cause, retryAfterMs } = lastFailure;
   if (!isTier(tier)) return undefined;

@@ -12,7 +12,7 @@ import { readCall, refusal } from './arguments.ts';
 import { gate } from './gate.ts';
 import { isReadyEffect } from './plan.ts';
 
-/** Whoever calls is waiting for the answer, so a call that only a person could let through is turned away at once. */
+/** Throws if the session cannot take an outside call now. The caller is waiting, so nothing is queued for a person. */
 export function admitOutsideCall(session: Session, { run }: EventData<'agent.call_received'>, at: string): void {
   const { id } = session.ref;
   if (run === undefined ? !session.identity.drivenBy : run !== openRunOf(session))
@@ -29,7 +29,7 @@ export function admitOutsideCall(session: Session, { run }: EventData<'agent.cal
   }
 }
 
-/** Calls wait only behind a round that is full. They do not outlast a stop, a suspension, or the run that made them. */
+/** Drops the waiting calls after a stop, a suspension, or the end of the run that made them. */
 export function* dropCalls(session: Session): Consequences {
   const { inbox, turn, suspended } = session;
   if (inbox.length === 0) return;
@@ -67,7 +67,7 @@ export function* takeCall(session: Session): Consequences<boolean> {
 export const hasEffectInReview = ({ background }: Session) =>
   background.some(({ status, spec }) => status === 'dead' && spec?.tier !== 'read');
 
-/** Effects that would wait for a person's review of another, and then run long after their caller had given up. */
+/** The ready effects that another effect's review holds up. They would run long after their caller had given up. */
 export function heldByReview(session: Session, { round }: Turn): Call[] {
   return hasEffectInReview(session) ? round.filter(isReadyEffect) : [];
 }

@@ -15,7 +15,7 @@ export function* reportMadeUp({ unrestored = [] }: Pick<Reply, 'unrestored'>): C
   if (placeholders.length > 0) yield { type: 'agent.anonymization_unmapped_placeholder', data: { placeholders } };
 }
 
-/** It does not quote the placeholder, which would then be one that the model had been shown. */
+/** The refusal does not quote a made-up placeholder, as it would then count as one that the model had been shown. */
 export function placeholderRefusal({ parts, unrestored }: Reply, part: Part): Refusal | undefined {
   const problem = unrestored?.find((each) => parts[each.part] === part);
   if (!problem) return undefined;
@@ -24,7 +24,7 @@ export function placeholderRefusal({ parts, unrestored }: Reply, part: Part): Re
     : refusal('invalid_arguments', 'The value of a placeholder cannot be put safely at that place in the SQL.');
 }
 
-/** Writing back what was read would put the note in the place of the real secret. */
+/** Refuses an effect whose arguments hold a redaction note, which would overwrite the real secret. */
 export function redactionRefusal(tool: ToolSpec, args: JsonObject): Refusal | null {
   const note = tool.tier === 'read' ? undefined : REDACTION_NOTE.exec(JSON.stringify(args))?.[0];
   if (!note) return null;

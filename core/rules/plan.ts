@@ -68,7 +68,7 @@ function turnSteps(session: Session, turn: Turn): Command[] {
     }
     case 'waiting': {
       const { model, retryAt } = must(turn.outage, 'outage');
-      // Queued, as the retries of a local step would each stand in the history.
+      // The step is queued, because each retry of a local step would be recorded in Temporal's history.
       return [{ ...bookkeeping('wait', turn.cause, `wait for ${model}`), lane: 'queued', notBefore: retryAt }];
     }
 
@@ -132,7 +132,7 @@ function childSteps({ turn }: Session, call: Call): Command[] {
   return turn?.stopping && !stopped ? [step] : [];
 }
 
-/** Nothing depends on a read that has left its turn. */
+/** Whether a call holds a place in the running order. A dead read in the background does not: nothing depends on it. */
 function isInLine({ status, background, spec }: Call): boolean {
   return status === 'dead' ? !(background && spec?.tier === 'read') : status === 'assessing' || status === 'ready';
 }

@@ -7,7 +7,7 @@ import { isMet } from './sequence.ts';
 
 export interface LookUp {
   tool: ManifestTool;
-  /** As a model would write them, so without what is bound. */
+  /** The arguments as a model would write them, without the bound ones. */
   args: JsonObject;
 }
 
@@ -15,7 +15,7 @@ export interface LookUp {
 export const mayLookUp = ({ tier, stage, peer, generates, inputSchema }: ManifestTool) =>
   tier === 'read' && stage !== null && !peer && !generates && isJsonObject(inputSchema.properties);
 
-/** As it stands in the transcript. */
+/** The look-up as it appears in the transcript. */
 export const partOf = ({ tool, args }: LookUp) => ({ name: tool.alias, arguments: JSON.stringify(args) });
 
 /**
@@ -46,7 +46,7 @@ function lookUpsFor(session: Session, { anyOf, same }: Requirement, args: JsonOb
   return [];
 }
 
-/** How the same call stands in this turn, if it has been made. */
+/** Whether the same call is still open in this round, or last failed in this turn. */
 export function earlierAttempt(
   session: Session,
   { name }: ManifestTool,

@@ -70,7 +70,7 @@ function* endTurn(session: Session): Consequences {
 function endOf(session: Session, turn: Turn): Omit<EventData<'agent.turn.completed'>, 'turnId'> | null {
   if (turn.phase === 'blocked') return { outcome: 'failed', failure: 'guardrail' };
   if (turn.phase === 'ending' || (turn.phase === 'learn' && !teaches(session, turn))) return { outcome: 'replied' };
-  // A turn that has replied is as good as over, so a stop lets it learn.
+  // A stop does not cut short a turn that has already replied, so LEARN still runs.
   if (turn.stopping && isSettled(turn) && !turn.reply) {
     return { outcome: session.escalation ? 'handed_over' : 'stopped' };
   }
@@ -81,7 +81,7 @@ function endOf(session: Session, turn: Turn): Omit<EventData<'agent.turn.complet
 
 const isSettled = ({ round }: Turn) => round.every(({ status }) => status === 'settled');
 
-/** What a tool said of its own schemas holds even if the reply did not. */
+/** Whether the turn has anything for LEARN. A tool's schema lessons hold even if the reply failed its checks. */
 function teaches(session: Session, { reply, calls }: Turn): boolean {
   const hasSchemas = () => calls.some(({ lessons }) => lessons?.some(({ kind }) => kind === 'schema'));
   return manifestOf(session).learns && (reply?.verified === true || hasSchemas());
@@ -103,7 +103,7 @@ function* cancel(session: Session, calls: Call[], reason?: 'effect_in_review'): 
   }
 }
 
-/** Such a call outlasts a stop, until its outcome is known or a person has looked into it. */
+/** Such a call is not cancelled by a stop. It stays open until its outcome is known or a person has resolved it. */
 function mayHaveTakenEffect(session: Session, { status, deadLetterId = '' }: Call): boolean {
   return (
     status === 'started' ||

@@ -15,7 +15,7 @@ import { asksForAction, demand, type Findings, isQuestion, type Review } from '.
 const MAX = { records: 3, ids: 5 };
 const SOME_CHANGE = 'a change, such as to a booking, an order, a payment or an account';
 
-/** A proposal that waits in the background has a result too, which says so. */
+/** Whether a call's effect ran. A proposal that waits in the background also has a result, which does not count. */
 function tookEffect({ evidence }: Session, { spec, label, result }: Call): boolean {
   const { kind, args } = evidence.get(label) ?? {};
   return (
@@ -23,7 +23,7 @@ function tookEffect({ evidence }: Session, { spec, label, result }: Call): boole
   );
 }
 
-/** With the call whose outcome started the turn. */
+/** The turn's calls, and the background call whose outcome started the turn. */
 function callsOfTurn(session: Session): Call[] {
   const { calls, outcomeOf = '' } = turnOf(session);
   const outcome = session.calls.get(outcomeOf);
@@ -59,7 +59,7 @@ export function* falseReports(review: Review): Findings {
   const ranNow = effectsOfTurn(session).map(({ tool }) => tool);
   const isTried = ({ alias }: ManifestTool) =>
     callsOfTurn(session).some(({ wire, deferred }) => wire.name === alias && !deferred);
-  // What ran in an earlier turn is no excuse for a call that has failed or waits in this one.
+  // A run in an earlier turn does not count if the tool was called again in this turn, and failed or is waiting.
   const hasRun = (tool: ManifestTool) => ranNow.includes(tool.name) || (ran.includes(tool.name) && !isTried(tool));
   const named = effectsIn(session).filter(({ name }) => names.includes(name));
   for (const tool of named.filter(hasRun)) if (yield* reportedForOthers(review, tool)) return;
@@ -77,10 +77,10 @@ export function* falseReports(review: Review): Findings {
     if (!hasRealChange || isTried(tool) || (yield* demand(review, { kind: 'also', about: actionOf(tool) })))
       return yield* unperformed(review, tool, isTried(tool));
   }
-  // The agent may have no tool for it. An effect of an earlier turn would explain that, unless another was called since.
+  // The reply may report a change that no tool makes. An earlier turn's effect explains that, if this turn called none.
   if (!names.includes(ANY_CHANGE) || hasRealChange || (ran.length > 0 && turnOf(session).tally.writes === 0)) return;
   if (!(yield* demand(review, { kind: 'done', about: SOME_CHANGE }))) return;
-  // Most records show some change or other, so they must also bear the reply out.
+  // Most records show some change, so they must also support what the reply says.
   if (
     (yield* isShown(review, SOME_CHANGE)) &&
     (yield* demand(review, { kind: 'holds', labels: lookUpsFor(review) })) === 'true'
@@ -95,7 +95,7 @@ export function* falseReports(review: Review): Findings {
 const actionOf = ({ name, description }: ManifestTool) =>
   `${name.replaceAll('_', ' ')} (${description.split('\n', 1)[0]})`;
 
-/** Those that the reply rests on, and then the newest. */
+/** The labels of the records to show the judge: those that the reply cites, and then the newest. */
 function lookUpsFor({ session, claims }: Review): string[] {
   const isLookUp = (label: string) => isRecord(session, label) && session.evidence.get(label)?.kind !== 'proposal';
   const candidates = new Set([
@@ -122,7 +122,7 @@ function* unperformed(review: Review, { name, alias }: ManifestTool, isTried: bo
   };
 }
 
-/** The tool ran for one booking, and the reply reports it for another too. */
+/** Finds a reply that reports a tool as done for an id, such as a second booking, that the tool never ran for. */
 function* reportedForOthers(review: Review, tool: ManifestTool): Findings<boolean> {
   const { session, sentences, text } = review;
   const calls = session.succeeded.get(tool.name) ?? [];

@@ -11,9 +11,9 @@ export interface Review {
   session: Session;
   draft: ReplyDraft;
   text: string;
-  /** With the labels that the model wrote. */
+  /** The reply's sentences, with the labels that the model wrote. */
   sentences: Claim[];
-  /** With the harness's labels too. */
+  /** The same sentences, with the labels that the harness added too. */
   claims: Claim[];
 }
 
@@ -28,7 +28,7 @@ export interface Problem {
   intended?: string;
 }
 
-/** A check yields what is wrong, or a question that has yet to be answered. It is run again from its start once that has been. */
+/** A check yields problems, or a question for the judge. Once that is answered, the check runs again from its start. */
 export type Findings<Result = void> = Generator<Problem | Question, Result, void>;
 
 /** Undefined if the judge could not answer. */
@@ -41,7 +41,7 @@ export function* ask<Kind extends QuestionKind>(
   return verdict?.answer as Answers[Kind] | undefined;
 }
 
-/** The same, for a question without whose answer the reply cannot pass. */
+/** Like `ask`, but the reply fails if the judge gives no answer. */
 export function* demand<Kind extends QuestionKind>(
   review: Review,
   question: Question<Kind>,
@@ -60,7 +60,7 @@ export function* asksForAction({ session }: Review): Findings<boolean> {
   return intent === 'action';
 }
 
-/** What these sentences do, where that is more than to ask. Undefined if no judge could say. */
+/** The judge's gist of the sentences that are not questions. Undefined if no judge could say. */
 export function* gistOf(review: Review, sentences: string[]): Findings<Answers['gist'] | undefined> {
   const text = sentences.filter((each) => !isQuestion(each)).join(' ');
   if (!/[\p{L}\p{N}]/u.test(text)) return 'talk';

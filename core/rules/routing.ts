@@ -44,7 +44,7 @@ export function routeOf(turn: Turn): { tier: ModelTier; route: RouteReason } {
   return { tier: 'fetch', route: knowsHow ? 'known_procedure' : 'routine' };
 }
 
-/** The model of a tier's list that the turn has come to. */
+/** The model of a tier's list that the turn is using, after any fallbacks. */
 export function choiceOf<Choice>(models: Record<ModelTier, Choice[]>, turn: Turn, tier: ModelTier): Choice {
   return must(models[tier][turn.fallbacks[tier] ?? 0] ?? models[tier].at(-1), `${tier} model`);
 }

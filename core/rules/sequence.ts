@@ -46,7 +46,9 @@ export function changeSince(
 }
 
 const RESULTS = /(?<![\w.])results\b(?:\.(\w+)\b(?!\s*\())?/g;
-/** `calls` shows a rule what its own session has done since, but not what others have. */
+/**
+ * Across sessions `calls` can be stale too: it shows a rule what its own session has done, but not what others have.
+ */
 const RESULTS_OR_CALLS = /(?<![\w.])(?:results|calls)\b(?:\.(\w+)\b(?!\s*\())?/g;
 
 function canGoStale(tool: ToolSpec, { allowStale, same }: Requirement, lookUp: Call, through = RESULTS): boolean {
@@ -64,7 +66,7 @@ export function lookUpsJudgedBy(session: Session, tool: ToolSpec, args: JsonObje
   });
 }
 
-/** Any use of the variable counts, but one that plainly names another tool. */
+/** Whether a rule may read the tool's result. Any use of the variable counts, unless it plainly names another tool. */
 function readsResultOf(rule: string, tool: string, through: RegExp): boolean {
   return [...rule.matchAll(through)].some(([, name = tool]) => name === tool);
 }
@@ -76,7 +78,7 @@ function readsResultOf(rule: string, tool: string, through: RegExp): boolean {
 export function stageViolation(session: Session, manifest: Manifest, tool: ToolSpec): Violation | null {
   const needed: Stage[] =
     tool.tier !== 'read' ? manifest.audience.sequence : tool.stage === 'verify' ? ['retrieve'] : [];
-  // An effect that has been let through has used up what was passed, though it has yet to commit.
+  // An effect that the gate has let through uses up the passed stages, even before it commits.
   const isOpenEffect = ({ spec, status }: Call) => spec !== undefined && spec.tier !== 'read' && status !== 'settled';
   const usedUp = () =>
     tool.tier !== 'read' && [...(session.turn?.round ?? []), ...session.background].some(isOpenEffect);

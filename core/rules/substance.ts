@@ -16,7 +16,7 @@ export function* substanceProblems({ session, text, sentences: claims }: Review)
 
   if (sentences.length > 0 && sentences.every((each) => /^\D*[:：]$/.test(each)))
     yield { code: 'no_substance', message: 'It announces an answer and gives none.' };
-  // A template may be what was asked for, so this is raised only once.
+  // The person may have asked for a template, so a blank is raised only once.
   const { corrections, calls } = turnOf(session);
   const blank = corrections === 0 && calls.length > 0 && BLANK.exec(text)?.[0];
   if (blank && ![...session.evidence.values()].some((item) => item.text.includes(blank)))

@@ -7,14 +7,14 @@ import { type Refusal, refusal } from './arguments.ts';
 const READ_CHARS = 2000;
 
 /**
- * Refuses, once, an effect that has the request's dollars as its cents: `amountCents: 120` for "$120". The same call
- * again is taken to be meant.
+ * Refuses an effect that gives the request's dollars as cents: `amountCents: 120` for "$120". It refuses once a turn,
+ * so a repeated call goes through.
  */
 export function wrongUnit(session: Session, tool: ManifestTool, args: JsonObject): Refusal | null {
   const { input, calls } = turnOf(session);
   if (tool.tier === 'read' || calls.some(({ refusedAs }) => refusedAs === 'wrong_unit')) return null;
   const request = input.slice(0, READ_CHARS);
-  // One per cent of $120 is 120 cents.
+  // With a percentage the figure may be right: one per cent of $120 is 120 cents.
   if (request.includes('%')) return null;
   const amounts = specificsIn(request).filter(({ kind }) => kind === 'money');
   const statedBy = (source: JsonObject) => {

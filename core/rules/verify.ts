@@ -39,7 +39,7 @@ function applies(session: Session, check: ReplyCheck): boolean {
 }
 
 export function reviewOf(session: Session, draft: ReplyDraft): Review {
-  // A label that opens a reply is a copy of the harness's notation, unless it names a record.
+  // A label that opens a reply only mimics the harness's notation, and is removed unless it names a record.
   const text = replyOf(draft.parts).replace(/^\[(e\d+)\]:?\s+(?=\S)/, (whole, label) =>
     isRecord(session, label) ? whole : '',
   );
@@ -47,7 +47,7 @@ export function reviewOf(session: Session, draft: ReplyDraft): Review {
   return { session, draft, text, sentences, claims: attributed(session, sentences) };
 }
 
-/** With a `question`, the reply has no problem so far. */
+/** Runs the checks in order. A `question` is returned only if the reply has no problem so far. */
 export function examine(review: Review): { problems: Problem[]; passed: ReplyCheck[]; question?: Question } {
   const [problems, passed]: [Problem[], ReplyCheck[]] = [[], []];
   for (const [check, ...parts] of CHECKS.filter(([each]) => applies(review.session, each))) {
@@ -111,7 +111,10 @@ export function* verify(session: Session): Consequences {
   };
 }
 
-/** By the judge's word if it was asked. Otherwise only questions and a few words, with no call made, are taken for that. */
+/**
+ * Whether the reply makes no claim. After a call, only questions count as that. Otherwise the judge's gist decides or,
+ * without one, the reply must hold only questions and brief remarks.
+ */
 function statesNothing({ session, draft, sentences }: Review): boolean {
   const gists = [...draft.verdicts].filter(([key]) => key.startsWith('["gist"')).map(([, { answer }]) => answer);
   if (turnOf(session).calls.length > 0) return sentences.every(({ text }) => isQuestion(text));

@@ -9,7 +9,7 @@ import type { Manifest, ManifestTool } from './manifest.ts';
 
 /** One call that a model, a client or an external loop asked for. */
 export interface Call {
-  /** Ours, never the model's: it keys approvals, idempotency and replay. */
+  /** The harness's own id, never the model's. It keys approvals, idempotency and replay. */
   id: string;
   turnId: string;
   /** The id and the name that stand in the transcript. */
@@ -26,16 +26,16 @@ export interface Call {
   justification?: { rationale: string; evidence: string[] };
   dryRun?: NonNullable<Proposal['dryRun']>;
   snapshot?: Json;
-  /** Its result goes back to whoever waits for it, and not into the transcript. */
+  /** Set for a call from outside. Its result goes back to the caller, and not into the transcript. */
   from?: 'client' | 'loop';
-  /** What its turn was told in place of the result, when it left. */
+  /** What the turn was told in place of the result, when the call moved to the background. */
   interim?: Call['result'];
-  /** The harness made it. These are its arguments as the transcript has them. */
+  /** Set if the harness made the call: its arguments as the transcript has them. */
   added?: string;
   /** The harness made the look-ups that this call lacked, and left it to the model to make it again. */
   deferred?: true;
   refusedAs?: RefusalCode;
-  /** It has left its turn, which went on without it. */
+  /** The call has left its turn, which went on without it. */
   background?: true;
   /** It reverses an earlier call instead of running the tool. */
   undo?: { undoneId: string; snapshot: Json; result: Json; review?: Proposal['review'] };
@@ -50,7 +50,7 @@ export interface Call {
   unexplained?: true;
   /** See `agent.effect_started`. */
   records?: string[];
-  /** How many intents it has had. */
+  /** How many times `agent.effect_started` has been committed for the call. */
   intents?: number;
   /** The running totals that it was assessed with. */
   totals?: EventData<'openclaw.action_assessed'>['totals'];
@@ -58,7 +58,7 @@ export interface Call {
   refreshed?: Omit<EventData<'agent.look_ups_refreshed'>, 'callId'>;
   /** A last check refused it, so the tool is known not to have run. */
   neverRan?: true;
-  /** Of an effect that ran, or may have: the `seq` of its result. */
+  /** The `seq` of the result of an effect that ran, or may have. */
   actedAt?: number;
   child?: Child;
   proposalId?: string;
@@ -88,6 +88,6 @@ export interface ProposalState
   predecessors: string[];
   policyVersion: string;
   model: string;
-  /** Of the event that made it. */
+  /** The `seq` of the event that made the proposal. */
   seq: number;
 }

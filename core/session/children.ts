@@ -24,12 +24,14 @@ export function countsWithinSession({ budget, policy, resultPolicy, autoApprove 
   return capsIn(budget).length > 0 || rules.some((rule) => /\bcalls\b/.test(rule));
 }
 
-/** A customer cannot confirm in a child. */
+/**
+ * Whether a child may have the tool. One that needs confirming is left out, as a customer cannot confirm in a child.
+ */
 export const isInheritable = (tool: ManifestTool) => !tool.confirm && !countsWithinSession(tool);
 
 export const isDelegated = ({ status }: Call) => status === 'delegated';
 
-/** Children that one reply starts get equal parts. */
+/** The part of the parent's remaining budget that a child gets. Children that one reply starts get equal parts. */
 export function shareFor({ turn }: Session, call: Call, { caps, spent }: Account, policy: ChildPolicy): Caps {
   const siblings = (turn?.round ?? []).filter(({ tool }) => tool === call.tool);
   const lent = siblings
@@ -45,7 +47,7 @@ export function shareFor({ turn }: Session, call: Call, { caps, spent }: Account
   return share;
 }
 
-/** A child that has closed its work, and has yet to tell its parent. */
+/** Whether this is a child that has finished its work, and has yet to report to its parent. */
 export function owesReport({ identity, closing, reported, turn, background }: Session): boolean {
   if (!identity.child || !closing || reported || turn) return false;
   return background.every(({ status }) => status === 'settled');

@@ -11,7 +11,7 @@ export const contestKey = (tool: ToolSpec, args: JsonObject) => digestOf([tool.n
 export const isContested = ({ status, decision }: ProposalState) =>
   status === 'pending' || decision?.code === 'reviewer';
 
-/** What the session hands on to its child, its parent or its successor, less what is `known` there. Undefined if nothing. */
+/** The contested proposals to pass to a child, parent or successor, less those `known` there. Undefined if none. */
 export function contestedIn(session: Session, known: Record<string, string> = {}): Record<string, string> | undefined {
   const own = [...session.proposals.values()]
     .filter(isContested)

@@ -1,4 +1,4 @@
-// What does a turn's thinking, and what may come before that.
+// The driver that makes a turn's model calls, and the preparation that may come before it.
 
 import type { Masking } from '../../privacy/schema.ts';
 import type { Passage } from '../../privacy/segments.ts';
@@ -17,7 +17,7 @@ export type ModelAttemptTerms = Pick<
   'tier' | 'bypass' | 'maxOutputTokens' | 'mustCall'
 >;
 
-/** Every driver's model calls are routed, masked, budgeted and recorded by the kernel. The driver says what they hold. */
+/** A driver says what a turn's model calls hold. The kernel routes, masks, budgets and records them. */
 export interface Driver {
   /** The steps that are due in the `act` phase. */
   steps(session: Session, turn: Turn): Command[];
@@ -48,9 +48,9 @@ export interface ExternalLoop {
   replayNote: string;
   /** The latest reply of its model, if that was masked. */
   lastWritten(session: Session): Message | undefined;
-  /** Its latest request as it wrote it, with these members changed. */
+  /** The loop's latest request as the loop wrote it, with these members changed. */
   relayedBody(session: Session, changes: JsonObject): JsonObject;
-  /** The event that ends the open run, for which no model answers. */
+  /** The event that ends the open run when no model answers. */
   abandon(session: Session, why: { mayPass: boolean; detail: string }): Draft;
   /** How a run failed, if this event says so. */
   failureIn(event: SessionEvent): { kind: string; code: string; detail: string } | undefined;

@@ -11,7 +11,7 @@ export const EGRESS_KEY = 'egress';
 
 export interface LedgerEntry {
   key: string;
-  /** Of the proposal, with a suffix for a release. The session's id always follows its first underscore. */
+  /** The proposal's id, with a suffix for a release. The session's id always follows the first underscore. */
   id: string;
   at: string;
   /** Null releases the proposal's earlier entry, as its tool never ran. */
@@ -42,12 +42,14 @@ export function ledgerKeys({ identity: { subject, actor } }: Session, tool: Tool
     totals: totalsKey(tool.name, party),
     target: digestOf(['target', tool.name, values, named ? null : party]),
     pending: digestOf(['pending', tool.name, values, named ? null : party]),
-    /** One order is refunded once, ever. The same message may be sent again tomorrow. */
+    /**
+     * A named target never expires: an order is refunded once, ever. But the same message may be sent again tomorrow.
+     */
     targetWindowMs: named ? null : DAY_MS,
   };
 }
 
-/** Sizes, so that a negative amount cannot make room under a limit. */
+/** The numeric arguments as absolute values, so that a negative amount cannot make room under a limit. */
 export function amountsOf(args: JsonObject): Record<string, number> {
   return Object.fromEntries(
     Object.entries(args).flatMap(([name, value]) => (typeof value === 'number' ? [[name, Math.abs(value)]] : [])),
@@ -72,7 +74,7 @@ export const ledgerEntriesOf = (session: Session, event: SessionEvent): LedgerEn
 
 const ENDS_WAIT = /^openclaw\.action_(approved|rejected|expired|withdrawn)$/;
 
-/** The proposals that wait for a reviewer, under what the agent proposed. */
+/** Entries for proposals that wait for a reviewer, keyed by the agent's arguments even after an edit. */
 function pendingEntriesOf(session: Session, { type, data, at }: SessionEvent): LedgerEntry[] {
   const waits = type === 'openclaw.action_held' && data.reason !== 'confirmation';
   if (!('proposalId' in data) || !(waits || ENDS_WAIT.test(type))) return [];
@@ -109,7 +111,7 @@ function tallyEntriesOf(session: Session, { type, data, at }: SessionEvent): Led
   return spec?.tier === 'egress' && proposalId ? [{ key: EGRESS_KEY, id: proposalId, at, amounts: {} }] : [];
 }
 
-/** The keys under which these events count against their subject alone. They need no bodies. */
+/** The ledger keys under which these events count against their subject alone. Erased events give them too. */
 export function subjectLedgerKeys(id: string, events: SessionEvent[]): string[] {
   return events.flatMap(({ type, data }) => {
     if (type === 'openclaw.action_approved') return totalsKey(data.tool, ['subject', id]);

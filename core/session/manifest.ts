@@ -17,7 +17,7 @@ export interface ModelPolicy {
   privacy: 'partial' | 'full';
 }
 
-/** A feature that the rules need to know the settings of adds its field here. */
+/** An agent's settings. A feature whose settings the rules need adds its field here. */
 export interface AgentDescription {
   instructions: string;
   tools: ToolSpec[];
@@ -44,18 +44,18 @@ export interface Manifest extends Omit<AgentDescription, 'tools'> {
   promptVersion: string;
   /** Changes exactly when `policyOf` does. */
   policyVersion: string;
-  /** An estimate, of `system` and `offered`. */
+  /** The estimated size of `system` and `offered`. */
   promptTokens: number;
   promptBytes: number;
   system: string;
   /** Follows `system` in a masked request. */
   maskingNote: string;
-  /** What the fold renders from. Release 0.1.0 stored none. */
+  /** The phrases that the fold renders the transcript with. Release 0.1.0 stored none. */
   wording?: Record<string, string>;
   /** A message shows its label only to an agent that may have to cite it, in a tool's `claims`. In 0.1.0 all did. */
   labelsInput?: boolean;
   offered: OfferedTool[];
-  /** The harness's own tools that may be called, and that the model has too little use for to be shown in every request. */
+  /** The harness's own tools that may be called, but are needed too rarely to be listed in every request. */
   unlisted?: OfferedTool[];
   tools: ManifestTool[];
 }

@@ -13,7 +13,7 @@ export interface Masks {
   /** The prompt, and the leading messages of the transcript, as masked providers are shown them. */
   prompt: Pick<ModelRequest, 'system' | 'tools'> | null;
   shown: Message[];
-  /** A message as a masked model wrote it. */
+  /** Maps a message to its text as a masked model wrote it, with placeholders. */
   written: WeakMap<Message, Message>;
   /** The part of a piece of evidence that a message shows, and where in the message. */
   pages: WeakMap<Message, { label: string; start: number; end: number; at: number }>;
@@ -43,7 +43,7 @@ export function noteMarks({ masks: { dictionary } }: Session, marks: Mark[], tex
   return found;
 }
 
-/** `message` holds the text of `result`. */
+/** Records which part of a piece of evidence a message shows. `message` must hold the text of `result`. */
 export function notePage({ masks }: Session, message: Message & { text: string }, result: Call['result']): void {
   if (!result?.page) return;
   const at = message.text.lastIndexOf(result.text) + `[${result.page.label}] `.length;

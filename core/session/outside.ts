@@ -1,4 +1,4 @@
-// What a session says of calls that come from outside it: an MCP client's, or an external loop's.
+// Calls that come from outside the session: a client's, or an external loop's.
 import { LIMITS } from '../../values/limits.ts';
 import type { Call } from './call.ts';
 import type { Session } from './state.ts';
@@ -10,7 +10,7 @@ export const nextCallId = ({ seq }: Session) => callIdAt(seq + 1);
 /** What the caller is told: the result, or that the call goes on without its turn. Undefined until there is one. */
 export const answerTo = ({ interim, result }: Call) => interim ?? result;
 
-/** The `seq` at which the run of an external loop started, for as long as its tokens hold. */
+/** The `seq` at which an external loop's open run started. Null once the run may make no more calls. */
 export function openRunOf({ turn }: Session): number | null {
   return turn?.phase === 'act' && !turn.stopping ? (turn.run ?? null) : null;
 }

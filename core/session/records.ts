@@ -11,7 +11,7 @@ export const START_WITHIN_MS = 5000;
 
 const STATES = { running: 0, ended: 1, unknown: 2 };
 
-/** By values alone, so that tools which name an argument differently still meet. */
+/** A key holds only the values, so that tools which name an argument differently still get the same key. */
 export function recordKeys({ requires }: ToolSpec, args: JsonObject): string[] {
   const records = requires.map(({ same }) => same.flatMap(([own]) => stringsIn(args[own])).sort());
   return [...new Set(records.filter(({ length }) => length > 0).map((values) => digestOf(['record', values])))];

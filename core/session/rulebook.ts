@@ -21,7 +21,7 @@ export type Folds = {
 };
 
 export interface FeatureRules {
-  /** Their types go in `EventTable`. */
+  /** The feature's events. Their types go in `EventTable`. */
   events?: Record<string, EventDefinition>;
   /** A fold of one of the kernel's events runs after the kernel's own. */
   folds?: Partial<Folds>;
@@ -68,9 +68,9 @@ export interface BuiltInTool {
   offered: OfferedTool;
   /** Whether an agent has any use for it. */
   suits(agent: AgentDescription, rulebook: Rulebook): boolean;
-  /** Whether that use is worth its tokens in every request. */
+  /** Whether the tool is worth listing in every request. */
   isNeeded(agent: AgentDescription): boolean;
-  /** What its result is, if that can be cited. */
+  /** The kind of evidence that the tool's result is, if it can be cited. */
   evidence?: 'calculation' | 'tool_result';
   answer(session: Session, input: JsonObject): Consequences<BuiltInAnswer>;
 }
@@ -84,7 +84,7 @@ export interface Overlay {
   parts: { name: string; version: number }[];
   /** Follows the agent's instructions. */
   prompt: string;
-  /** They can only lower the session's. */
+  /** These caps can only lower the session's. */
   caps: Caps;
   /** Why it blocks a message or a reply, if it does. */
   objection(side: 'input' | 'output', text: string): string | undefined;

@@ -19,7 +19,7 @@ import type { Turn } from './turn.ts';
 export interface Statement extends StatedFact {
   label: string;
   signature: string;
-  /** Said of the moment of the call, so a later reading or any effect outdates it. */
+  /** The statement is about the moment of the call, so a later reading or any effect outdates it. */
   current: boolean;
   start: number;
   end: number;
@@ -67,7 +67,7 @@ export interface Session {
   lastTurn: Turn | null;
   lastReplied: Turn | null;
   conversation: Line[];
-  /** Those of its messages that the agent has been given. */
+  /** The attachments of the messages that the agent has been given. */
   files: Attachment[];
   messages: Message[];
   context: {
@@ -76,19 +76,22 @@ export interface Session {
     counted: number;
     /** What the provider last counted beyond that estimate, the system prompt and the tools included. */
     unaccounted: number;
-    /** As it was before the last message that was counted. */
+    /** The estimate and the digest as they were before the last counted message. */
     beforeLast?: { tokens: number; digest: string };
     /** The provider has refused the transcript as too long. */
     overflowed: boolean;
     compactedAt: number;
-    /** Of the same messages. */
+    /** A digest of the first `counted` messages. */
     digest: string;
   };
   /** The `seq` of each `agent.model_requested` that was made for other text than this release renders. */
   unfitRequests: Set<number>;
   /** One of its calls is `unexplained`. */
   hasUnexplained?: true;
-  /** What the model is to be told at the next point where the transcript can take it. One that may come before the first manifest waits for its wording. */
+  /**
+   * What to tell the model once the transcript can take it. A note that may come before the first manifest is a
+   * function, so that it can use that manifest's wording.
+   */
   notes: (string | ((words: Worded) => string))[];
   lastOrigin: string | null;
   /** By tier, and by `originOf`: the first model version that answered. */

@@ -19,7 +19,7 @@ export interface Turn {
   label: string | null;
   receivedAt: string;
   traceparent?: string;
-  /** Of the event that queued it. */
+  /** The `seq` of the event that queued the turn. */
   seq: number;
   actor: string;
   phase:
@@ -54,18 +54,18 @@ export interface Turn {
   tally: Tally;
   inferenceNotes: string[];
   modelCalls: number;
-  /** Of the model call that is due. */
+  /** Failed attempts at the model call that is due. */
   failures: number;
   retryAfterMs: number | null;
   /** How many models of each tier's list have been given up on. */
   fallbacks: Partial<Record<ModelTier, number>>;
   corrections: number;
-  /** In a row. */
+  /** Consecutive rounds in which every call was refused. */
   refusedRounds: number;
-  /** In the whole turn. */
+  /** Counts for the whole turn, which decide its route. */
   setbacks: { refusedRounds: number; failedRounds: number; conflicts: number };
   lastFailure?: ModelFailure;
-  /** Set from when its attempts at a model run out until one answers. */
+  /** Set from when the turn's attempts at a model run out until a model answers. */
   outage?: Outage;
   wasToldOfDelay?: true;
   /** Undefined until the judge is asked, which it may never be. */
@@ -74,20 +74,22 @@ export interface Turn {
   draft?: ReplyDraft;
   /** The question that the judge is to answer, the phase that waits for it, and how its latest request was masked. */
   judging?: { question: Question; resumes: Turn['phase']; spans?: Masking['spans'] };
-  /** When it takes place, as the model was told. */
+  /** The turn's local time, as the model was told it. */
   moment?: string;
   /** The next request demands a call. */
   mustCall?: true;
-  /** The latest request did. The model then did not choose to act, so no call with an effect runs. */
+  /** The latest request demanded a call. The model did not choose to act, so no call with an effect runs. */
   demanded?: true;
-  /** The harness has put a look-up before the request, and has yet to bring the model back to it and to the tool that it `intended`. */
+  /**
+   * The harness has made the model look something up, and has yet to remind it of the request and the `intended` tool.
+   */
   detour?: { intended?: string };
   /** The input as it stands in the transcript. */
   message?: Message & { role: 'user' };
   primed: EventData<'agent.context_primed'>['memories'];
   doubleChecked?: true;
   learned?: EventData<'agent.memory_learned'>;
-  /** The calls of the latest reply, and then all of the turn's. */
+  /** `round` holds the calls of the latest reply, and `calls` all those of the turn. */
   round: Call[];
   calls: Call[];
   deadLetterId?: string;
@@ -101,7 +103,7 @@ export interface Tally {
   passed: number;
   passedByTool: Map<string, number>;
   writes: number;
-  /** Of calls from outside. */
+  /** Consecutive refusals of calls from outside. */
   refusedInARow: number;
   failuresInARow: Map<string, number>;
   /** By `callSignature`: how often in a row the call has ended the same way. */
@@ -127,6 +129,6 @@ interface Outage extends Omit<EventData<'agent.model_waiting'>, 'turnId'> {
   /** Epoch milliseconds. */
   retryAt: number;
   billedTries: number;
-  /** The model of the tier's list that it was last given leave to try. */
+  /** The index, in the tier's list, of the model that the turn was last allowed to try. */
   allowed?: number;
 }

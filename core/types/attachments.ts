@@ -26,7 +26,7 @@ export type Artifact = z.infer<typeof artifact>;
 
 const fileName = z.string().min(1).max(255);
 
-/** It is loose, so that what an upload returns can be passed as it is. */
+/** Unknown fields are ignored, so that what an upload returns can be passed as it is. */
 export const newAttachment = z.object({
   hash: artifactHash.describe('Of an uploaded artifact'),
   name: fileName.optional(),
@@ -43,7 +43,7 @@ export const attachment = artifact.extend({
 });
 export type Attachment = z.infer<typeof attachment>;
 
-/** Those that call a model. */
+/** The preprocessors that call a model. */
 export const modelPreprocessor = z.enum(['vision', 'extraction', 'transcription']);
 export type ModelPreprocessor = z.infer<typeof modelPreprocessor>;
 export const preprocessor = z.enum(['exif', 'text', ...modelPreprocessor.options]);

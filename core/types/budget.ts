@@ -73,7 +73,7 @@ export interface SpendMove {
   day: string;
   used: Amounts;
   held: Amounts;
-  /** When the attempt that reserves must be over. */
+  /** When the attempt that holds the reservation must be over. */
   until?: string;
 }
 

@@ -91,7 +91,7 @@ export const escalationReason = z.enum([
   'late_effect',
 ]);
 
-/** Those that need the judge for every reply, and so can be turned off. */
+/** The checks that need the judge for every reply, and so can be turned off. */
 export const judgedCheck = z.enum(['actions', 'meaning']);
 export type JudgedCheck = z.infer<typeof judgedCheck>;
 export const replyCheck = z.enum(['form', 'look_up', 'evidence', ...judgedCheck.options]);

@@ -8,7 +8,7 @@ export const SESSION_KEY_PREFIX = 'agent_harness_session.';
 export const DOCUMENT_LIMITS = {
   claims: 500,
   claimChars: 5000,
-  /** Of all claims together. It keeps the search vector under PostgreSQL's 1 MB. */
+  /** The length of all claims together. It keeps the search vector under PostgreSQL's 1 MB. */
   chars: 100_000,
   sourcesPerClaim: 20,
   sources: 2000,

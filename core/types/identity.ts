@@ -4,13 +4,13 @@ import { jsonObject } from '../../values/json.ts';
 export const role = z.enum(['operator', 'reviewer', 'auditor', 'admin']);
 export type Role = z.infer<typeof role>;
 
-/** Besides staff's, the roles of other agents' keys, which open only `/a2a`. */
+/** The roles of staff, and those of other agents' keys, which open only the routes for agents. */
 export const keyRole = z.enum([...role.options, 'peer', 'partner']);
 export type KeyRole = z.infer<typeof keyRole>;
 
 export { DEFAULT_TENANT } from './tenant.ts';
 
-/** With a webhook's name, the actor of its deliveries. */
+/** The actor of a webhook's deliveries is this prefix and the webhook's name. */
 export const WEBHOOK_ACTOR_PREFIX = 'webhook:';
 
 /** Whoever presented a key. */
@@ -41,7 +41,7 @@ export interface Profile {
   agent: string;
   audience: SessionAudience;
   workRole: string;
-  /** Of a child session: all that it may have. */
+  /** The only tools that a child session may have. */
   childTools?: string[];
 }
 

@@ -14,7 +14,7 @@ function normalized(locale: string): string {
   return ALIASES.reduce((each, [from, to]) => each.replace(from, to), tag);
 }
 
-/** For the first locale whose language has one, its closest text. Failing that, the English one or else the first. */
+/** Picks the closest translation for the first locale that has one. The fallback is English, and then the first tag. */
 export function localize(texts: Localized, locales: string[]): string {
   if (typeof texts === 'string') return texts;
   // Sorted, as a stored manifest does not keep the order of its keys.
@@ -54,7 +54,7 @@ const SCRIPTS: [language: string, script: RegExp, telltale?: RegExp][] = [
 /** The language of a message, if its script says. A name or a product in another script does not count. */
 export function languageOfScript(message: string): string | undefined {
   const text = message.slice(0, READ_CHARS);
-  // Ids are in capitals in any language.
+  // Words in capitals are not counted, as ids are written so in any language.
   const latin = text.match(/\b[A-Z]?[a-z]{2,}\b/g)?.length ?? 0;
   return SCRIPTS.find(
     ([, script, telltale]) => (text.match(script)?.length ?? 0) > 2 * latin && (telltale?.test(text) ?? true),

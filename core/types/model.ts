@@ -81,9 +81,9 @@ export interface Model {
   price?(usage: TokenUsage): number | null | Promise<number | null>;
   /** Makes exactly one attempt. Rejects with a `ModelError`, or with anything once `signal` has aborted. */
   call(request: ModelRequest, options: ModelCallOptions): Promise<ModelReply>;
-  /** For a test double: answers the harness's questions itself, unmasked, so that they are no calls. */
+  /** For a test double: answers the judge's questions in code, unmasked and with no model call. */
   judge?(question: PosedQuestion): Answers[QuestionKind] | Promise<Answers[QuestionKind]>;
-  /** For a model that speaks Chat Completions: the same, with a ready-made body, and the response passed on as it is. */
+  /** For a model that speaks Chat Completions: like `call`, but sends a ready-made body and passes the response on. */
   relay?(body: string, options: RelayOptions): Promise<ModelReply>;
 }
 

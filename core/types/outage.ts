@@ -17,7 +17,7 @@ export function pauseMs(waitedMs: number, luck: number): number {
   return Math.round(Math.min(Math.max(waitedMs / 2, PAUSE_MS.least), PAUSE_MS.most) * (0.5 + luck));
 }
 
-/** A try that may be charged for is made ever more rarely. */
+/** The pause doubles after each try that may have been charged for. */
 export function pauseAfterBilledMs(billedTries: number): number {
   return Math.min(AFTER_BILLED_MS.first * 2 ** (billedTries - 1), AFTER_BILLED_MS.most);
 }

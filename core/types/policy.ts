@@ -26,7 +26,7 @@ export interface EgressPolicy {
   perDay: number;
 }
 
-/** For one turn. */
+/** The limits of one turn. */
 export interface Budgets {
   modelCalls: number;
   toolCalls: number;
@@ -52,5 +52,5 @@ export const statedFact = z.object({
 });
 export type StatedFact = z.infer<typeof statedFact>;
 
-/** Of a tool's approved calls for one subject in the last 24 hours. `sum` is by numeric argument. */
+/** The totals of a tool's approved calls for one subject in the last 24 hours. `sum` is by numeric argument. */
 export const totals = z.object({ count: z.int(), sum: z.record(z.string(), z.number()) });

@@ -17,17 +17,17 @@ export interface Answers {
   gist: z.infer<typeof gist>;
   /** The tools whose work the reply reports, or `ANY_CHANGE`. */
   actions: string[];
-  /** Whether it reports the one action that it is `about` as done. */
+  /** Whether the reply reports the action in `about` as done. */
   done: boolean;
-  /** The same, in words to which a weak judge says yes less readily. */
+  /** The same question as `done`, worded so that a weak judge says yes less readily. */
   also: boolean;
   /** Whether the records show that action as done. */
   shown: boolean;
-  /** What it does with the figure that it is `about`, which only the person has stated. */
+  /** Whether the reply confirms or only repeats a figure that only the person has stated. */
   echo: z.infer<typeof echo>;
-  /** What it says of each of the `fields`. */
+  /** What the reply says of each of the `fields`. */
   values: JsonObject;
-  /** Whether it is true, given the records or the one field that it is `about`. */
+  /** Whether the reply is true, given the records or the one field in `about`. */
   holds: z.infer<typeof truth>;
   /** How the words that were read for that field compare with its value. */
   alike: z.infer<typeof likeness>;
@@ -60,7 +60,7 @@ export const questionBody = {
   fields: z.record(z.string(), z.string()).optional(),
   /** The evidence that the judge is shown, oldest first. */
   labels: z.array(z.string()).optional(),
-  /** That is not all of the evidence. */
+  /** `labels` is not all of the evidence. */
   isPartial: z.literal(true).optional(),
 };
 export type Question<Kind extends QuestionKind = QuestionKind> = { kind: Kind } & z.infer<
@@ -99,7 +99,7 @@ const READERS: { [Kind in QuestionKind]: (text: string, effects: string[]) => An
     if (/^\W*none\b/i.test(text)) return [];
     const names = new Set(text.match(/\w(?:[\w.-]*\w)?/g));
     const named = effects.filter((name) => names.has(name));
-    // Each is put to the judge again, so a suspicion too many does no harm.
+    // Each name is put to the judge again, so one too many does no harm.
     return names.size > 0 ? (named.length > 0 && !names.has(ANY_CHANGE) ? named : [...named, ANY_CHANGE]) : undefined;
   },
   done: isYes,

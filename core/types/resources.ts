@@ -44,7 +44,7 @@ export type Usage = z.infer<typeof usage>;
 
 export const claim = z.object({ text: z.string(), evidence: z.array(z.string()) });
 
-/** `callId` is that of the call of a child, if the child ran it. */
+/** If a child session ran the effect, `callId` is the call that started the child. */
 export const effect = z.object({ callId: z.string(), tool: z.string() });
 
 export const dryRun = z.object({ ok: z.boolean(), text: z.string() });

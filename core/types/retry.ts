@@ -24,7 +24,7 @@ export function retryOptions(defaults: { attempts: number; initialDelay?: Durati
     .prefault({});
 }
 
-/** Whoever sets `attempts` alone means a limit, and gets no waiting after it. */
+/** A model's `retry` option. Setting `attempts` without `outage` is taken as a hard limit, with no wait after it. */
 export const modelRetryOptions = z
   .strictObject({ attempts: attempts.optional(), outage: timeout.optional(), ...delays({}) })
   .transform(

@@ -18,7 +18,7 @@ export interface RetryPolicy {
   attempts: number;
   initialDelayMs: number;
   maxDelayMs: number;
-  /** Of a model: how long a turn waits for its provider once the attempts have run out. */
+  /** For a model: how long a turn waits for its provider once the attempts have run out. */
   outageMs?: number;
 }
 
@@ -45,7 +45,7 @@ export interface ToolSpec {
   timeoutMs: number;
   retry: RetryPolicy;
   audiences: SessionAudience[];
-  /** Of a read. Null for one that looks only into memory, and so passes no stage. */
+  /** The stage that a read passes. Null for a read that looks only into memory. */
   stage: Stage | null;
   /** CEL rules that must all hold. */
   policy: { rule: string; reason: string }[];
@@ -54,7 +54,7 @@ export interface ToolSpec {
   /** The arguments that say whom a call reaches. */
   recipients: string[] | null;
   maxCallsPerTurn: number | null;
-  /** For its calls in one session. */
+  /** Caps on the tool's calls in one session. */
   budget: Caps;
   priceUsd: number;
   /** The fields of its arguments and results that no masked model may see. */
@@ -72,7 +72,7 @@ export interface ToolSpec {
   modality?: Record<string, FileModality[]>;
   statesFacts: boolean;
   canUndo: boolean;
-  /** The other agent that it talks with. Its result is then that agent's word: input, and no fact. */
+  /** The other agent that the tool talks with. The tool's result then counts only as input, and not as a record. */
   peer?: string;
   /** The name of the server that runs it, if one does. */
   backend?: string;
@@ -92,7 +92,9 @@ export interface ToolContext {
     list(): (Attachment & { reference: string })[];
     read(reference: string): Promise<Attachment & { content: Buffer }>;
   };
-  /** Whether the tenant's allowlist has this address, phone number or URL, for one that was not in the arguments. */
+  /**
+   * Whether the tenant's allowlist has this address, phone number or URL. Use it for one that is not in the arguments.
+   */
   mayReach(recipient: string): boolean;
   /** Keeps a value, or a field of this call's JSON result, from masked models. `kind` starts its placeholder. */
   markPrivate(mark: { kind: string; value: string | number } | { kind: string; field: string }): void;
@@ -178,9 +180,9 @@ export interface Vault {
 }
 
 export interface LoginOptions {
-  /** On loopback, where the browser comes back to. */
+  /** The loopback port that the browser is redirected to. */
   port: number;
-  /** Hears what the person must open. */
+  /** Receives the URL that the person must open. */
   onUrl(url: string): void;
   signal: AbortSignal;
 }
@@ -215,6 +217,6 @@ export interface ChildPolicy {
   maxDepth: number;
   /** Children of one session at a time. */
   fanOut: number;
-  /** Of what the parent has left, for the children that it starts together. */
+  /** The share of the parent's remaining budget that goes to the children it starts together. */
   share: number;
 }

@@ -8,15 +8,15 @@ type SlotsIn<Text> = Text extends `${string}{${infer Name}}${infer Rest}`
   : never;
 type Filling<Text> = [SlotsIn<Text>] extends [never] ? [] : [slots: Record<SlotsIn<Text>, string | number>];
 
-/** A session, or whatever else has a manifest. Until it adopts one, it has today's wording. */
+/** A session, or anything else that has a manifest. Without a manifest, today's wording is used. */
 export interface Worded {
   manifest: { wording?: Record<string, string> } | null;
 }
 
-/** For a text that is itself recorded, or that no model is sent. */
+/** Today's wording, for a text that is itself recorded, or that no model is sent. */
 export const TODAY: Worded = { manifest: null };
 
-/** A phrase that the manifest's release did not have is in today's words, and one that no release has is empty. */
+/** A phrase from the manifest's wording, or else from today's. An unknown key gives an empty text. */
 export function templateOf({ manifest }: Worded, key: string, today: Record<string, string> = WORDING): string {
   const wording: Record<string, string> = manifest ? (manifest.wording ?? WORDING_0_1_0) : today;
   return wording[key] ?? today[key] ?? '';
