@@ -1,4 +1,4 @@
-// A session's standing against each of its budgets.
+// What a session has spent against each of its budgets.
 import { LRUCache } from 'lru-cache';
 import type { Draft } from '../core/events/index.ts';
 import { alertKey, heldBy, inFull } from '../core/fold/attempts.ts';
@@ -38,7 +38,7 @@ export function sessionAccount(
 
 type SharedAccount = Account & { scope: SharedScope; party: string };
 
-/** As if nothing had been spent. */
+/** The shared accounts with nothing spent, as they are taken to be until they are read. */
 export function unreadAccounts(policy: BudgetPolicy, subjectId: string | undefined): SharedAccount[] {
   const of = (scope: SharedScope, party: string) => ({
     scope,
@@ -58,7 +58,7 @@ export function dayAccounts(scope: TenantScope, policy: BudgetPolicy, day: strin
   return Promise.all(unreadAccounts(policy, subjectId).map(read));
 }
 
-/** The session's own open reservation is of an attempt that was lost: none of it will come back. */
+/** Counts the session's own open reservation as spent: its attempt was lost, so none of it will come back. */
 function afterAbandoning(account: SharedAccount, { budget: { attempt } }: Session, day: string): SharedAccount {
   const lost = attempt?.data.day === day && account.held.tokens > 0 ? heldBy(attempt) : NOTHING;
   return { ...account, spent: plus(account.spent, lost), held: plus(account.held, lost, -1) };
@@ -66,7 +66,7 @@ function afterAbandoning(account: SharedAccount, { budget: { attempt } }: Sessio
 
 const nearOf = ({ caps }: Account) => Object.fromEntries(capsIn(caps).map(([name, cap]) => [name, cap * NEAR]));
 
-/** The accounts that this process has seen near a cap. It reads no others. */
+/** The shared accounts that this process has seen near a cap. Only these are read before every call. */
 const watched = new LRUCache<string, true>({ max: 10_000 });
 
 export interface Accounts {

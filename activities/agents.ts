@@ -61,9 +61,9 @@ export interface AgentSettings
 
 export interface Catalog {
   manifest: Manifest;
-  /** The same, for a session whose memory holds no fact: its model is not offered `recall`. */
+  /** The manifest for a session whose memory holds no fact: its model is not offered `recall`. */
   withoutRecall: Manifest;
-  /** Those that an amendment leaves out too, as a turn that began before it may call them. */
+  /** This includes tools that an amendment leaves out, as a turn that began before the amendment may call them. */
   tools: Map<string, Tool>;
   /** Tools that are configured or offered and cannot be used. */
   problems: string[];
@@ -74,13 +74,13 @@ export interface Agent extends Omit<AgentSettings, 'tools' | 'sources' | 'adapt'
   /** Where the sections of its topic files can be recalled. They are written there on first use. */
   topicScopes(): Promise<MemoryScope[]>;
   catalog(): Promise<Catalog>;
-  /** Another agent, for the same profile. */
+  /** Gives an agent with changed settings, for the same profile. */
   vary(change: (settings: AgentSettings) => AgentSettings): Agent;
 }
 
 export const offersRecall = ({ offered }: Manifest) => offered.some(({ name }) => name === 'recall');
 
-/** Today's manifest for a session that had these. What memory has learned since is no change of configuration. */
+/** Today's manifest, offering `recall` only if a recorded one did: new memories are not a change of configuration. */
 export function manifestLike({ manifest, withoutRecall }: Catalog, recorded: Iterable<Manifest>): Manifest {
   return [...recorded].some(offersRecall) ? manifest : withoutRecall;
 }

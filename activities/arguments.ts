@@ -34,7 +34,7 @@ const CLOCK_TICK_MS = 2;
 /** The schema that this process has would give the tool other values than the record does. */
 export class ArgumentsChanged extends Error {}
 
-/** The tool's own copy of a call's arguments, from its schema as it is now. They are the recorded values, or it throws. */
+/** Parses a call's arguments with the tool's current schema. Throws unless that gives the recorded values. */
 export async function argumentsToRun(
   tool: Tool,
   { args, raw = args }: { args: JsonObject; raw?: JsonObject },
@@ -53,7 +53,7 @@ export async function argumentsToRun(
   const first = await parseSteadily(raw);
   const got = toJson(first);
   if (isSame(got, args)) return first;
-  // A default may have moved on, as today's date does, so the schema is given the ones that were recorded.
+  // A default such as today's date may have changed, so the schema is given the recorded defaults.
   const second = await parseSteadily(withRecordedDefaults(raw, got, args) as JsonObject);
   if (isSame(toJson(second), args)) return second;
   throw new ArgumentsChanged(`The tool's schema would now give it other arguments: ${clip(JSON.stringify(got), 300)}`);
@@ -90,7 +90,7 @@ function steadied(one: unknown, other: unknown, recorded: Json | undefined): unk
   return one;
 }
 
-/** The class of a value that holds more than its JSON shows. */
+/** The class name of a value in `value` that holds more than its JSON shows, if there is one. */
 function opaqueIn(value: unknown): string | undefined {
   if (typeof value === 'function') return 'function';
   if (typeof value !== 'object' || value === null || 'toJSON' in value) return undefined;

@@ -76,7 +76,7 @@ export async function tryDryRun(
   const { tools, manifest } = await services.agents(info.profile).catalog();
   const tool = tools.get(call.tool);
   if (!tool?.dryRun) return undefined;
-  // A key of its own, so that a system which remembers keys does not take the real call for a repeat.
+  // The dry run has its own key, or a system that remembers keys would take the real call for a repeat.
   const context = { ...contextOf(services, info, manifest), idempotencyKey: `${idempotencyKey}_dry_run` };
   try {
     const args = await argumentsToRun(tool, call);

@@ -36,7 +36,7 @@ export function requestChild(step: Step, callId: string, policy: ChildPolicy): P
       return refuse(`${policy.fanOut} children are already at work, which is the most.`);
     }
     const depth = (session.identity.child?.depth ?? 0) + 1;
-    // What holds the parent's effects back is not in the child's log.
+    // The child's log does not show what is holding the parent's effects back, so the child gets only reads.
     const readsOnly = hasEffectInReview(session) || openConflicts(session).length > 0;
     const offered = manifestOf(session)
       .tools.filter((tool) => isInheritable(tool) && (tool.name !== call.tool || depth < policy.maxDepth))
@@ -151,7 +151,7 @@ function reportOf(session: Session) {
   };
 }
 
-/** It goes back as a failed call, which gets no label: the parent can read it, and no reply can rest on it. */
+/** The report of an unverified reply. It goes back as a failed call, so the parent can read it but cannot cite it. */
 function unverifiedReport({ lastTurn }: Session): string | undefined {
   if (!lastTurn?.reply) return undefined;
   const { text, problems } = lastTurn.reply;
@@ -170,7 +170,7 @@ function whyNoReply({ budget, lastTurn }: Session): string {
   return `The child gave no reply: ${why}.`;
 }
 
-/** A parent that takes it for undone might do an effect again. */
+/** Names the effects that a failed child had started, so that the parent does not repeat them. */
 function effectsOf({ calls }: Session): string {
   const started = [...calls.values()].filter(({ startedAt, child }) => startedAt ?? child);
   return started.length > 0

@@ -27,7 +27,7 @@ export async function objectionTo(
   const { disabled, autoApproveOff } = await store.switches.on(ref.tenant, tool);
   return store.journal.withSession(ref, step.seq, async (session) => {
     const call = callOf(session, callId);
-    // Undoing is what people do next after switching a tool off.
+    // An undo runs even if its tool is switched off, since people often switch a tool off and then undo its calls.
     if (call.undo) return null;
     if (disabled) return 'An admin has switched this off.';
     const recipients = recipientsOf(tool, call.args);
@@ -44,7 +44,7 @@ export async function objectionTo(
   });
 }
 
-/** Each statement is rebuilt from the arguments that are about to run, so an approval of any others fails. */
+/** Whether the call's approvals are validly signed for the very arguments that are about to run. */
 async function isSigned({ store }: Step, session: Session, call: Call): Promise<boolean> {
   const { proposalId, tool } = call;
   if (!proposalId) return false;
@@ -89,7 +89,10 @@ export async function placeUnderCaps(
   return guards;
 }
 
-/** Of all attempts at an effect, only one commits the intent. That takes its record and, for egress, a place under the caps. */
+/**
+ * Commits the intent to run an effect, which only one attempt can do. The commit claims the effect's record and, for
+ * egress, a place under the caps.
+ */
 export function declareIntent(
   step: Step,
   callId: string,

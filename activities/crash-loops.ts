@@ -1,4 +1,4 @@
-// Without a bound, a step that takes its worker down would go on to take down every other.
+// Limits the attempts of a step that crashes its worker, which would otherwise go on to crash every other worker.
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Session } from '../core/session/state.ts';
@@ -10,7 +10,7 @@ import { suspend } from './suspend.ts';
 
 type Run = () => Promise<StepOutcome>;
 
-/** Temporal counts no attempts of a local step whose worker died. It runs again only after a timeout, so it is late. */
+/** Temporal does not count a local step's attempt if its worker died. Its rerun is known only by starting late. */
 export const LATE_MS = 5000;
 
 const isRetry = (step: Step) => step.seq === LATEST;
@@ -21,7 +21,7 @@ export const mayFollowCrash = (step: Step, { updatedAt }: Session) =>
 /** Well within what Temporal allows an attempt beyond the step's own timeout. */
 const WAIT_IN_LINE_MS = 10_000;
 
-/** It belongs to the process, as a crash takes down every worker in it. */
+/** The line of suspect steps is shared by the whole process, because a crash takes down every worker in it. */
 let endOfLine: Promise<unknown> = Promise.resolve();
 /** The step whose turn it is. */
 let holder: { key: string; over: AbortController } | undefined;
@@ -29,7 +29,7 @@ let holder: { key: string; over: AbortController } | undefined;
 /** Runs one at a time. A step that would wait too long, or whose worker stops meanwhile, is handed back. */
 async function alone(step: Step, run: Run): Promise<StepOutcome> {
   const key = `${step.session.id} ${step.id}`;
-  // Temporal has given up on that attempt, which may never end.
+  // Temporal has given up on the earlier attempt at this step, which may never end, so it loses its turn.
   if (holder?.key === key) holder.over.abort();
   const ahead = endOfLine;
   const over = new AbortController();
@@ -48,8 +48,8 @@ async function alone(step: Step, run: Run): Promise<StepOutcome> {
 }
 
 /**
- * Runs `giveUp` in place of `run` once too many attempts in a row have been lost with their worker. Steps that were lost
- * together take turns, and an attempt counts only once it has its turn, so the next crash counts against its cause alone.
+ * Runs `giveUp` in place of `run` once too many attempts in a row have been lost with their worker. Steps that were
+ * lost together are retried one at a time, so that the next crash counts only against the step that caused it.
  */
 export async function unlessItCrashes(step: Step, run: Run, giveUp: Run): Promise<StepOutcome> {
   const { unendedAttempts } = step.store;
@@ -68,7 +68,7 @@ async function toItsEnd(step: Step, run: Run): Promise<StepOutcome> {
     await end();
     return outcome;
   } catch (error) {
-    // After an uncaught exception a worker shuts down in order, and hands back the very step that may have thrown it.
+    // A step that is handed back after an uncaught exception may have thrown it, so its attempt stays counted.
     if (!step.hasCrashed?.()) await end();
     throw error;
   }

@@ -14,7 +14,7 @@ export interface StepDefinition {
   run(step: Step): Promise<StepOutcome>;
   /** It runs users' code or a large library, so the session is suspended if the step keeps killing its worker. */
   mayCrash?: true;
-  /** It is a driver's: a sandbox that is to go no further does not start it. */
+  /** The step is a driver's. A sandbox whose turn is to go no further does not start it. */
   acts?: true;
   /** Takes the place of `run` in a sandbox, which may have the events of the session that it imitates. */
   inSandbox?(step: Step, session: Session, recorded: SessionEvent[]): Promise<StepOutcome> | undefined;
@@ -27,7 +27,7 @@ export interface ContextRequest {
   call?: { step: Step; id: string; spec: ToolSpec; mayHaveRun: boolean };
 }
 
-/** A change to what the rules are told of an agent. The manifest is built anew whenever `key` is another. */
+/** A change to what the rules are told of an agent. The manifest is rebuilt whenever `key` changes. */
 export interface Amendment {
   key: unknown;
   /** `own` names the harness's own tools. */

@@ -20,7 +20,7 @@ import { RetryLater, type Services, type Step } from './step.ts';
 import { stepsOf } from './steps.ts';
 import { suspend } from './suspend.ts';
 
-/** During a deploy, another worker may have it. */
+/** A missing agent is retried, because during a deploy another worker may have it. */
 const ATTEMPTS_TO_FIND_AGENT = 5;
 
 const closedAt = (seq: number): StepOutcome => ({ plan: { seq, status: 'closed', commands: [] } });

@@ -37,7 +37,7 @@ const meet = (terms: Iterable<string>, others: Set<string>) => [...terms].some((
 
 const simpleReads = new WeakMap<Manifest, SimpleRead[]>();
 
-/** A read that costs money, or is rationed, is left to the model. */
+/** The simple reads that the harness may make. One that costs money, or has a cap, is left to the model. */
 function simpleReadsOf(manifest: Manifest): SimpleRead[] {
   const known = simpleReads.get(manifest);
   if (known) return known;
@@ -89,7 +89,9 @@ export function leadsOf(session: Session): Leads | undefined {
   return another ? undefined : { lookUps: () => fresh(readsOfId(manifestOf(session), reads, id, termsOf(input))) };
 }
 
-/** Those for the kind of record that the message speaks of, or else those that the action it speaks of requires. */
+/**
+ * The reads to try with an id: those for the kind of record that the message names, or else those its action requires.
+ */
 function readsOfId({ tools }: Manifest, reads: SimpleRead[], id: string, asked: Set<string>): LookUp[] {
   const byId = reads.filter(({ takesId }) => takesId);
   const named = byId.filter(({ key = '' }) => meet(termsOf(key.replace(ID_KEY, (end) => end.charAt(0))), asked));

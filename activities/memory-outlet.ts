@@ -92,7 +92,7 @@ export function createOutlet(
         if (answer.tokens !== undefined) charged = costOf(answer.tokens);
         return answer;
       } catch (error) {
-        // A request that got no answer may have been billed.
+        // An error from the service costs nothing. A request that got no answer may have been billed.
         if (error instanceof RemoteError) charged = NOTHING;
         throw error;
       } finally {

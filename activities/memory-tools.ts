@@ -14,7 +14,7 @@ import { tool } from '../tools/tool.ts';
 const RECALLED = 8;
 const CHARS_EACH = 1500;
 
-/** What is only remembered passes no stage of the sequence. No `requires` can name these tools either. */
+/** Takes a tool out of the sequence, as reading memory passes no stage. No `requires` can name these tools either. */
 const outsideSequence = (made: Tool): Tool => ({ ...made, spec: { ...made.spec, stage: null } });
 
 export function recallTool(engine: MemoryEngine, profile: Profile, detectors: Detectors): Tool {

@@ -27,7 +27,7 @@ import { deadlineFor, finish, RetryLater, type Step } from './step.ts';
 export type Answered = Omit<EventData<'agent.context_compacted'>, 'cut' | 'summary' | 'written'>;
 
 export interface ModelAttempt {
-  /** What tool calls and structured output are restored by. */
+  /** The schemas that guide the restoring of placeholders in tool calls and structured output. */
   schemas: Pick<Manifest, 'offered' | 'outputSchema'>;
   /** A reply that is calls of the offered tools, written as text, is taken for those calls. */
   callsInText?: { effects: string[] };
@@ -59,7 +59,7 @@ async function exchange(
 ): Promise<Draft> {
   const { to, sampling, quote, timeoutMs, dictionary, pinnedTo } = reservation;
   const { schemas, onReply } = attempt;
-  // Which version answers is known only at the end.
+  // A pinned session streams nothing, because the version that answered is known only at the end.
   const onText = (!pinnedTo && attempt.onText) || (() => {});
   const stream = dictionary && streamRestorer(dictionary, onText);
   const deadline = deadlineFor(step, timeoutMs, { abandonable: true });
@@ -99,7 +99,7 @@ async function exchange(
       )
     : [];
   if (calls.length === 0) return onReply(restore(parts), answered);
-  // Each was read whole, whatever cut off the text after it.
+  // Each call was read whole, so the reply counts as complete even if the text after them was cut off.
   return onReply({ ...restore(calls), asText: textOf(parts) }, { ...answered, stop: 'complete' });
 }
 

@@ -9,7 +9,7 @@ import { attributesOf, contextOfTurn } from '../telemetry/turn-trace.ts';
 import type { Attempt } from '../tools/attempt.ts';
 import { RetryLater, type Step } from './step.ts';
 
-/** `chat` and `execute_tool` stand for the first two, and the third only reads the log. */
+/** `chat` and `execute_tool` spans already cover `model` and `tool` steps, and `inbox` only reads the log. */
 const WITHOUT_SPAN = new Set(['model', 'tool', 'inbox']);
 
 const codeOf = (failure: unknown) => (failure as ApplicationFailure).type ?? 'internal';
@@ -46,7 +46,7 @@ async function traceStep<Result>(tracer: Tracer, step: Step, kind: string, work:
       const turn = call ? session.turns.get(call.turnId) : session.turn;
       return (call ?? turn) && { parent: turn ? contextOfTurn(turn) : ROOT_CONTEXT, attributes: attributesOf(session) };
     })
-    // The step meets the same error, and knows what it means.
+    // The step itself will meet the same error, and handle it.
     .catch(() => null);
   if (!found) return context.with(ROOT_CONTEXT, () => work(step));
 

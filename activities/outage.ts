@@ -11,7 +11,7 @@ import { finish, RetryLater, type Step, whenDue } from './step.ts';
 
 const keyOf = ({ model, endpoint }: Callable) => `${originOf(model)} ${endpoint ?? ''}`;
 
-/** Where a turn stands before an attempt. */
+/** What the turn has tried so far. `isAdmitted` means that the `wait` step has just allowed it to try this model. */
 export function triesOf(session: Session) {
   const { outage, failures, fallbacks } = turnOf(session);
   const isAdmitted = outage !== undefined && outage.allowed === fallbacks[outage.tier];
@@ -19,7 +19,7 @@ export function triesOf(session: Session) {
 }
 type Tries = ReturnType<typeof triesOf>;
 
-/** Files are read on a path of their own, which does not wait. */
+/** Whether a call waits out an outage. Calls that read files never do. */
 const waits = ({ route, to }: Candidate) => route !== 'preprocessing' && Boolean(to.retry?.outageMs);
 
 export async function isKnownDown(step: Step, candidate: Candidate, { isAdmitted }: Tries): Promise<boolean> {
@@ -28,7 +28,7 @@ export async function isKnownDown(step: Step, candidate: Candidate, { isAdmitted
   );
 }
 
-/** `fact` is how the attempt ended. It is committed whether or not the others can be told. */
+/** Tells other sessions whether the model is down, going by `fact`. A failure to tell them is ignored. */
 export async function shareOutcome(
   step: Step,
   candidate: Candidate,

@@ -1,4 +1,4 @@
-// An effect waits for those of other sessions on its record, and is then judged by what they left.
+// An effect waits for other sessions' effects on the same record, and is then checked against fresh look-ups.
 import type { Draft } from '../core/events/index.ts';
 import { resultDenial } from '../core/rules/denial.ts';
 import { lookUpsJudgedBy } from '../core/rules/sequence.ts';
@@ -15,7 +15,7 @@ import { RetryLater, type Step } from './step.ts';
 
 const EVER = new Date(0).toISOString();
 const POLL_MS = 250;
-/** For an effect past its timeout to be settled, after a lost worker too. */
+/** How long past its timeout another session's effect may take to be settled, even if its worker was lost. */
 const GRACE_MS = 120_000;
 
 export type Place =

@@ -1,5 +1,5 @@
-// After a detour of the harness's making, a model is brought back to the request. A weak one would only recite what it found.
-// The words are chosen here and recorded, so a replay does not depend on how.
+// After the harness has made a model look something up, it reminds the model of the request: a weak model would only
+// recite what it found. The words are recorded, so a replay does not depend on how they were chosen.
 
 import { manifestOf, type Session, turnOf } from '../core/session/state.ts';
 import { wordsOf } from '../memory/terms.ts';
@@ -7,7 +7,7 @@ import { resultValue, stringsIn } from '../values/json.ts';
 import { LIMITS } from '../values/limits.ts';
 import { isFound } from './leads.ts';
 
-/** A longer request or rule is not repeated, nor cut: half of a private value would go unmasked. */
+/** A longer request or rule is left out rather than cut, because half of a private value would go unmasked. */
 const REQUEST_CHARS = 600;
 const QUOTED = { rules: 3, chars: 600 };
 
@@ -30,7 +30,7 @@ export function reminderOf(session: Session): string | undefined {
     return `${request}\n(${recalled}Decide again, from what the record says. Act only if that is asked for.)`;
   if (quoted.length > 0) return `${request}\n(${recalled}If that forbids it, say so. If not, answer ${call}.)`;
   if (rules.length > 0) return `${request}\n(If your instructions forbid it, say so. If not, answer ${call}.)`;
-  // A weak model obeys this whatever its instructions say, so it is kept for where none seems to apply.
+  // A weak model obeys this whatever its instructions say, so it is used only where no instruction seems to apply.
   const exception = 'Only if the request, the record or your instructions forbid it, say why.';
   return `${request}\n(Answer ${call}, and write no text before it. ${exception})`;
 }

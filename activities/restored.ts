@@ -1,4 +1,4 @@
-// A restore forgets what happened after its backup. Whatever was asked for before it may have been carried out since.
+// A database restore loses what happened after the backup, so an effect requested before it may already have run.
 
 import type { Call } from '../core/session/call.ts';
 import { callOf, type Session } from '../core/session/state.ts';
@@ -58,7 +58,7 @@ export async function heldByRestore(
       `The database was restored from a backup, and this may have run after that backup.${more}`,
       true,
     );
-  // Both `idempotent` and `reconcile` go by a key, which a call that was made anew need not share with the forgotten one.
+  // `idempotent` and `reconcile` rely on the idempotency key, and a remade call may not have the lost call's key.
   if (open.some(({ isRemade }) => isRemade)) return unknown();
   if (spec.idempotent) return null;
   try {

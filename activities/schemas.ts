@@ -10,7 +10,7 @@ import type { Step } from './step.ts';
 
 const WITHIN_MS = 3000;
 
-/** A system that is slow or away gives none. The model then meets the fault in a call, where it is recorded. */
+/** A system that is slow or down gives no schemas. The model then meets the fault in a call, where it is recorded. */
 export async function liveSchemas(
   step: Step,
   { manifest, tools }: Catalog,

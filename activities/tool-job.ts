@@ -11,7 +11,7 @@ import type { Step } from './step.ts';
 /** What an attempt needs of the session. */
 export interface Job {
   call: Pick<Call, 'id' | 'args' | 'raw' | 'undo' | 'proposalId' | 'spec'>;
-  /** As the gate saw it, but idempotent only if it still is. */
+  /** The tool as the gate saw it, but idempotent only if the current configuration also says so. */
   spec: ToolSpec;
   info: SessionInfo;
   idempotencyKey: string;

@@ -22,7 +22,7 @@ export function recordAttempt(
 ): Promise<StepOutcome> {
   const about = { callId: call.id, tool: spec.name };
   const isEffect = spec.tier !== 'read';
-  /** That this attempt came to nothing is no news of another that has taken the call over, and may be running it. */
+  /** If another attempt has taken the call over, it may be running the tool, so this one's failure is not recorded. */
   const unlessOvertaken = (session: Session, fact: Draft) => {
     if (intentTime(callOf(session, call.id)) !== intentAt) throw new RetryLater('another_attempt', 1);
     return fact;
@@ -68,7 +68,7 @@ export function recordAttempt(
   );
 }
 
-/** Only this attempt knows an effect's outcome. If it gave up with the database, a person would have to find out. */
+/** Retries the commit through a database outage, because only this attempt knows the effect's outcome. */
 async function throughOutage(commit: (isRepeat: boolean) => Promise<StepOutcome>): Promise<StepOutcome> {
   const giveUpAt = Date.now() + KEEP_OUTCOME_MS;
   for (let isRepeat = false; ; isRepeat = true) {

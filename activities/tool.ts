@@ -28,7 +28,7 @@ import { recordAttempt } from './tool-record.ts';
 
 /** A call that is cleared to run. */
 interface Ready {
-  /** Today's code, held to what the call's own tier and idempotence allow too. */
+  /** The tool's current code, with the tier that the call was made under. It is idempotent only if both say so. */
   tool: Tool;
   current: ToolSpec;
   args: unknown;
@@ -161,7 +161,7 @@ function reversal(
   );
 }
 
-/** An attempt that never ran the tool says nothing of an earlier one, which may have. */
+/** Keeps the outcome unknown if an earlier attempt may have run the tool, even though this attempt did not. */
 function keepingDoubt({ inDoubtSince }: Job, attempt: Attempt): Attempt {
   if (inDoubtSince === null) return attempt;
   if (attempt.kind === 'fault') return { ...attempt, mayHaveRun: true };
@@ -170,7 +170,7 @@ function keepingDoubt({ inDoubtSince }: Job, attempt: Attempt): Attempt {
     : attempt;
 }
 
-/** A read is abandoned on a stop or a shutdown. An effect is waited for; past its timeout, `onLate` hears the end. */
+/** A read is abandoned on a stop or a shutdown, and an effect is not. After a timeout, `onLate` gets the outcome. */
 function attemptInTime(
   step: Step,
   { spec, call }: Job,
@@ -192,7 +192,7 @@ function attemptInTime(
   });
 }
 
-/** A result that is withheld is never stored: it may be about someone other than the session's subject. */
+/** Applies `resultPolicy`. A withheld result is never stored: it may be about someone other than the subject. */
 async function screened(step: Step, { call, spec }: Job, { tool }: Ready, attempt: Attempt): Promise<Attempt> {
   const thenAndNow = [spec, tool.spec].filter(({ resultPolicy }) => resultPolicy.length > 0);
   if (thenAndNow.length === 0 || attempt.kind !== 'result' || !attempt.ok) return attempt;
@@ -202,7 +202,7 @@ async function screened(step: Step, { call, spec }: Job, { tool }: Ready, attemp
   return denial ? failed(denial) : attempt;
 }
 
-/** That an effect has not happened yet proves nothing while the attempt may still be on its way. */
+/** Asks the tool whether the effect happened. A "no" is not trusted while the attempt may still be running. */
 async function reconcile(
   { spec, inDoubtSince }: Job,
   { tool, args, context }: Ready,
