@@ -34,7 +34,8 @@ export async function runsOf(store: Store, temporal: Client, session: SessionRef
   };
   if (![...runs.values()].some(({ completed }) => completed)) {
     await add();
-    // The run that takes over from a terminated one does not name it. Those that are named come quicker together.
+    // A run that takes over from a terminated one does not name it, so runs are listed. That also lets them be fetched
+    // in parallel.
     const query = `WorkflowId = '${session.id}' AND ExecutionStatus IN ('Terminated', 'ContinuedAsNew')`;
     const earlier: string[] = [];
     for await (const { runId } of temporal.workflow.list({ query })) if (!runs.has(runId)) earlier.push(runId);
@@ -53,8 +54,8 @@ interface Wanted {
 }
 
 /**
- * Archives the closed runs that are not archived yet, and says how many. It asks Temporal which there are, so a session
- * does nothing for it, and the earlier runs of one that stays open for months are kept too.
+ * Archives the closed runs that are not archived yet, and returns their number. It lists them from Temporal, so
+ * sessions need do nothing, and the earlier runs of a session that stays open for months are kept too.
  */
 export async function archiveHistories(store: Store, temporal: Client, wanted: Wanted): Promise<number> {
   const { taskQueues, closedAfter = new Date(0).toISOString(), tenant, signal } = wanted;

@@ -37,7 +37,7 @@ function isExact(written: string): boolean {
   return read === written || decimalOf(read) === decimalOf(written);
 }
 
-/** Gives the file's own value, as a schema's copy could leave out what the signature must cover. Throws `BridleError`. */
+/** Returns the parsed file itself, as zod's copy could drop fields that the signature covers. Throws `BridleError`. */
 export function parseBundle(text: string): AuditBundle {
   let value: unknown;
   try {

@@ -13,7 +13,7 @@ import { ownRules } from './rules/own.ts';
 
 /** The parts of a manifest, in the order in which a change to them is likely to change what the rules derive. */
 const PARTS: [DivergenceCause, (manifest: Manifest, rulebook: Rulebook) => object][] = [
-  // A bundle changes tools, budgets and the prompt too, so it comes before them.
+  // A skill bundle also changes tools, budgets and the prompt, so it is checked first.
   [
     'bundle',
     (manifest, rulebook) => ({
@@ -56,7 +56,7 @@ export const because = (difference: Difference, cause: DivergenceCause, why: str
   detail: `${difference.detail}. ${why}`,
 });
 
-/** For a difference that today's rules make to what others wrote. */
+/** Blames a difference on changed rules, if other rules than today's wrote the event. */
 export function blameRules({ events }: Recording, difference: Difference): Difference {
   const { seq } = difference;
   const before = events.slice(0, seq);
@@ -68,7 +68,7 @@ export function blameRules({ events }: Recording, difference: Difference): Diffe
       'harness',
       `The rules ${id.slice(0, 12)} wrote it, and today's are ${ownRules().id.slice(0, 12)}`,
     );
-  // Release 0.1.0 stored no rules. Only a signed record can plead that, as anyone who forges the rest can forge that too.
+  // Release 0.1.0 stored no rules. Its version is an excuse only in a signed record, since a forger could add it.
   const version = before.findLast(({ codes }) => codes.harnessVersion)?.codes.harnessVersion;
   if (version === undefined || version === HARNESS_VERSION || seq > signedUpTo(events)) return difference;
   return because(difference, 'harness', `Bridle ${version} wrote it, and this is ${HARNESS_VERSION}`);

@@ -21,7 +21,7 @@ type Holders = Pick<Services, 'store' | 'memory'>;
 const CLOSE_WITHIN_MS = 30_000;
 const EXPIRED_PER_BATCH = 500;
 
-/** False if it stays open, for an effect that is still running or whose outcome a person has yet to settle. */
+/** Closes a session. False if it stays open, because an effect is running or a person has yet to settle one. */
 async function close({ journal, changes }: Store, ref: SessionRef, actor: string, signal: AbortSignal) {
   const status = () =>
     journal
@@ -72,7 +72,7 @@ export async function eraseSubject({ store, memory }: Holders, by: Actor, subjec
   );
 }
 
-/** Asking again for what one tombstone covers gives that tombstone. */
+/** Erases the bodies of the `asked` events. If one tombstone already covers them, that tombstone is returned. */
 export async function redact({ store, memory }: Holders, ref: SessionRef, actor: string, asked: number[]) {
   const scope = store.scope(ref.tenant);
   const { status } = await summaryOfSession(scope, ref.id);
@@ -86,7 +86,7 @@ export async function redact({ store, memory }: Holders, ref: SessionRef, actor:
   const bodiless = asked.find((wanted) => !withBody.some(({ seq }) => seq === wanted));
   if (bodiless) throw new BridleError('invalid_request', `seqs: there is no event ${bodiless} that has a body`);
   const first = Math.min(...asked);
-  // The session's document repeats all of it, and a dictionary of placeholders the private values before it.
+  // The session's document repeats the text, and later model requests hold its private values, so those go too.
   const messages = withBody.flatMap((event) => (event.type === 'agent.message_received' ? [event] : []));
   const turnIds = messages.flatMap(({ seq, data }) => (asked.includes(seq) ? data.turnId : []));
   const goes = ({ seq, type, data }: (typeof withBody)[number]) =>

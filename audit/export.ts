@@ -39,7 +39,8 @@ export async function exportSession(
   asked: { by: string; profile?: BundleProfile; withoutRules?: true },
 ): Promise<AuditBundle> {
   const scope = store.scope(session.tenant);
-  // Temporal has the workflows of all tenants, and history is read first so that the log has all that it names.
+  // Check that the session is this tenant's, as Temporal holds all tenants' workflows. History is read before the log,
+  // so that the log has every event that history names.
   const runs = (await knownSeqOf(scope, session.id)) > 0 ? await runsOf(store, temporal, session) : [];
   await requireExportable(scope, [session.id]);
   const recording = await loadRecording(scope, session.id);

@@ -56,7 +56,7 @@ export function keysOf(publicKeys: Recording['publicKeys']): Map<string, KeyObje
     try {
       if (keyIdOf(pem) === id) keys.set(id, createPublicKey(pem));
     } catch {
-      // What it has signed then fails.
+      // The key is left out, so its signatures fail.
     }
   }
   return keys;

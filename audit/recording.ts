@@ -13,7 +13,7 @@ export interface Recording {
   rules: Map<string, StoredRules>;
   /** PEM, by key id. */
   publicKeys: Map<string, string>;
-  /** What the log is known, from elsewhere, to have reached. */
+  /** The `seq` that the log is known, from elsewhere, to have reached. */
   knownSeq: number;
 }
 

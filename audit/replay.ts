@@ -87,7 +87,10 @@ export async function replayIntact(recording: Recording): Promise<ReplayOutcome>
   return outcomeOf(recording, { diff: [...diff, ...rest], newEvents, note: reruns.find(({ note }) => note)?.note });
 }
 
-/** The recorded answers under today's rules and the `current` configuration. What a full replay cannot explain, this does not either. */
+/**
+ * Replays the recorded answers under today's rules and the `current` configuration. If the full replay diverges, its
+ * outcome is returned.
+ */
 export async function modelReplay(
   rulebook: Rulebook,
   recording: Recording,

@@ -149,7 +149,7 @@ export function addUsage(one: Usage, other: Usage, sign = 1): Usage {
   return Object.fromEntries(sums);
 }
 
-/** Whole or not at all, and only for its owner, as it holds a tenant's text. */
+/** Writes a file atomically, and readable only by its owner, as it holds a tenant's text. */
 export async function saveFile(folder: string, name: string, content: string): Promise<void> {
   await mkdir(folder, { recursive: true });
   await writeFile(join(folder, `${name}.partial`), content, { mode: 0o600, flush: true });

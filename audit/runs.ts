@@ -32,7 +32,7 @@ export interface StoredRecording extends Recording {
 }
 
 export async function loadRecording(scope: TenantScope, id: string): Promise<StoredRecording> {
-  // In this order, a session that goes on meanwhile does not seem to be cut short.
+  // `knownSeq` is read first, or a session that grows meanwhile would seem to be cut short.
   const knownSeq = await knownSeqOf(scope, id);
   const events = await readRecordedEvents(scope, id);
   if (knownSeq + events.length === 0) throw new BridleError('not_found', `There is no session ${id}`);

@@ -31,7 +31,7 @@ export async function exportSubject(
     grades: await gradesOfSubject(scope, subjectId),
   };
   for (const id of ids) {
-    // The rules are no data of the subject's, and would be most of each bundle.
+    // The rules file is not the subject's data, and would be most of each bundle.
     exported.sessions.push(await exportSession(services, { tenant, id }, { by, profile: 'full', withoutRules: true }));
     const { items } = await listReplays(scope, { sessionId: id, limit: Number.MAX_SAFE_INTEGER - 1 });
     for (const run of items) exported.replays.push(await readReplay(scope, run.id));

@@ -117,7 +117,7 @@ function describeSignatures({ events }: AuditBundle, count: number): Result {
     : ok(`${count} valid, the last on the head`);
 }
 
-/** Rules that no release published could call anything identical, so they need the word of a key that is expected. */
+/** Unpublished rules could report anything as identical, so they must be signed by an expected key. */
 function checkRules({ events, rules, publicKeys }: Recording, expected: string[]): Result {
   const results = rulesNamedIn(events).map((id) => {
     const [name, release] = [id.slice(0, 12), releaseOf(id)];

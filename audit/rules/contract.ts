@@ -8,7 +8,7 @@ import type { SessionRef } from '../../core/types/identity.ts';
 export interface RulesHost {
   sha256(text: string): string;
   byteLength(text: string): number;
-  /** The JSON of a URL's parts, or null if it is none. */
+  /** The JSON of a URL's parts, or null if the text is not a URL. */
   parseUrl(text: string): string | null;
   /** `Buffer.from(text, from).toString(to)`. */
   transcode(text: string, from: BufferEncoding, to: BufferEncoding): string;
@@ -27,6 +27,6 @@ export interface RerunRequest {
   manifests: Record<string, Manifest>;
   /** The ranges of `seq` whose commits are to be derived again. */
   ranges: [first: number, last: number][];
-  /** To judge by in place of the recorded ones. */
+  /** A manifest to use in place of the recorded ones. */
   manifest?: Manifest;
 }

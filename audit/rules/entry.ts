@@ -15,7 +15,7 @@ export function rulesOf(features: FeatureRules[]): Rules {
         rulebook,
         { session, events, manifests: recorded },
         {
-          // Events name the versions that they were made under. Those names are kept, so that only judgements can differ.
+          // The recorded ids and policy versions are kept, as events name them, so that only the decisions can differ.
           manifests: manifest && ((id) => ({ ...manifest, id, policyVersion: recorded(id).policyVersion })),
           derives: (seq) => ranges.some(([first, last]) => first <= seq && seq <= last),
         },

@@ -6,7 +6,7 @@ declare const host: RulesHost;
 
 export const hash = (_algorithm: 'sha256', text: string) => host.sha256(text);
 
-/** As much of it as CEL's bytes need. */
+/** As much of `Buffer` as CEL's bytes need. */
 export class Buffer extends Uint8Array {
   static byteLength = (text: string) => host.byteLength(text);
 
@@ -53,7 +53,7 @@ if (typeof Intl === 'undefined') {
   };
 }
 
-/** No value of the rules is one. */
+/** An empty stand-in: the rules never hold a `Response`. */
 export class Response {}
 
 export const URL = { parse: (text: string) => JSON.parse(host.parseUrl(text) ?? 'null') };

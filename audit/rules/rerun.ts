@@ -12,12 +12,12 @@ import type { Difference } from '../../resources/replays.ts';
 import { messageOf } from '../../values/text.ts';
 import { differenceAt } from './diff.ts';
 
-/** Each costs a fold of the log up to it. */
+/** Each difference costs a fold of the log up to it. */
 const MAX_DIFFERENCES = 50;
-/** A long replay leaves the process free to serve others. */
+/** A replay yields this often, so that a long one leaves the process free for other work. */
 const FACTS_PER_TASK = 100;
 
-/** Its hashes are known to fit its events. */
+/** A log whose hashes have already been checked. */
 export interface Log {
   session: SessionRef;
   events: { event: SessionEvent; salt?: string | null }[];
@@ -28,12 +28,12 @@ export interface Rerun {
   diff: Difference[];
   /** What the replay derived in place of the record, from the first difference to the end of its commit. */
   newEvents: SessionEvent[];
-  /** What it did not run again. */
+  /** What the replay took on trust, and did not run again. */
   note?: string;
 }
 
 export interface RerunOptions {
-  /** Those to judge by. Default: the recorded ones. */
+  /** The manifests that the rules are to use. Default: the recorded ones. */
   manifests?: Manifests;
   /** Whether to derive the commit that starts at `seq`. The others are only folded. Default: all. */
   derives?(seq: number): boolean;
@@ -96,7 +96,7 @@ interface Found {
   newEvents: SessionEvent[];
 }
 
-/** Under other manifests than the recorded ones, the text is meant to differ. */
+/** Reports a request that was made for other text than the log renders. That is expected under other manifests. */
 function otherText({ unfitRequests }: Session, fact: SessionEvent): Found | undefined {
   if (!unfitRequests.has(fact.seq)) return undefined;
   return {

@@ -29,7 +29,7 @@ export function scriptOfRules({ id, packed }: RulesFile): string | undefined {
 
 let own: Rules | undefined;
 
-/** Node's globals are hidden, as they are in the isolate. So rules that lean on one fail now, and not in a later release. */
+/** Node's globals are hidden, as in the isolate, so that rules which use one fail now and not in a later release. */
 function loadOwnRules(): Rules {
   const standard: string[] = runInNewContext('Object.getOwnPropertyNames(globalThis)');
   const hidden = Object.getOwnPropertyNames(globalThis).filter(
@@ -52,7 +52,7 @@ export interface IsolateJob {
   memoryBytes: number;
 }
 
-/** Both grow with the record, and are many times what sound rules need for it. */
+/** Both limits grow with the record, and are many times what correct rules need for it. */
 const limitsFor = (chars: number) => ({
   timeMs: 20_000 + chars / 50,
   memoryBytes: Math.min(256 * 1024 * 1024 + 40 * chars, 2000 * 1024 * 1024),
@@ -76,7 +76,7 @@ export function runInIsolate(script: string, asked: RerunRequest, limits: { time
     });
 }
 
-/** What explains a difference is for this release to say. */
+/** The isolate's result may name no `cause`: only this release decides what explains a difference. */
 const rerunResult = z.object({
   diff: z.array(difference.extend({ cause: z.null() })),
   newEvents: z.array(z.custom<SessionEvent>(isJsonObject)),

@@ -3,7 +3,7 @@ import type { Session } from '../../core/session/state.ts';
 import type { JsonObject } from '../../values/json.ts';
 import { clip } from '../../values/text.ts';
 
-/** Of a call that passed the gate. */
+/** The status of a call that passed the gate. */
 export function statusOfCall(
   { proposals }: Session,
   { proposalId = '', status, result }: Call,

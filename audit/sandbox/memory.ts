@@ -12,7 +12,7 @@ export function readOnlyMemory(
     list,
     get,
     write: async () => [],
-    // No store has this session, so a remote service could not be told by its id what to mask.
+    // The session is not in the store, so the values to mask are passed in place of its id.
     async recall(tenant, request) {
       const known = valuesIn(request.query, (await current()).masks.dictionary.matcher);
       return recall(tenant, { ...request, sessionId: undefined, private: known });

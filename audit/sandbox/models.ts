@@ -18,7 +18,7 @@ export function withRoutes(settings: AgentSettings, routes: Route[]): AgentSetti
   };
 }
 
-/** `wanted` is a purpose, which brings its fallbacks, or a `provider/model`. It then does all of the agent's work. */
+/** Gives all of the agent's work to `wanted`: a purpose, with its fallbacks, or a `provider/model`. */
 export function withModel(settings: AgentSettings, wanted: string): AgentSettings {
   if (wanted === PRODUCTION) return settings;
   const purposes = Object.entries({ ...settings.models, ...settings.gradingModels }).filter(([, list]) => list.length);

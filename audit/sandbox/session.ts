@@ -59,7 +59,7 @@ export interface SandboxOptions {
   from?: SandboxRecord;
 }
 
-/** The session could not go on for a reason that says nothing of the agent. */
+/** Throws if a budget or an outage has stopped the session, as neither says anything about the agent. */
 function requireModel(session: Session): void {
   const { exhausted } = session.budget;
   if (exhausted && session.suspended) {
@@ -101,7 +101,7 @@ export async function openSandbox(services: Services, options: SandboxOptions): 
   const store = sandboxStore(services.store, ref.tenant, record);
   const table = stepsOf(services);
   const standIns = standInsFor(world);
-  // Nobody is reached from here, so nobody's wishes are asked.
+  // A sandbox contacts nobody, so objections to recipients do not apply.
   const extensions = services.extensions.map((each) => ({ ...each, objectToRecipients: undefined }));
   let running = new AbortController();
   const interrupted = AbortSignal.any(options.signal ? [options.signal] : []);

@@ -13,7 +13,7 @@ import type { Keyring } from '../../store/keyring.ts';
 import { projectLedger } from '../../store/projections.ts';
 import { chargeSpend } from '../../store/spend.ts';
 
-/** Its signatures mean something only to itself, so that no sandboxed approval can pass for a real one. */
+/** Only this keyring accepts its signatures, so no sandboxed approval can pass for a real one. */
 function throwawayKeyring(): Keyring {
   const key = randomBytes(32);
   const sign = (statement: string) => `sandbox.${createHmac('sha256', key).update(statement).digest('base64url')}`;
@@ -43,7 +43,7 @@ export function sandboxStore(
   const log: EventLog = {
     read: async (_, after) => events.slice(after).map((event) => ({ event, salt: null, bodyChars: 0 })),
     async write({ sealed, spend, inserts }) {
-      // A subject's own cap is for what the subject asks.
+      // Only the tenant is charged: a subject's cap is for the subject's own requests.
       const ofTenant = spend.filter(({ party }) => party === partyOf());
       if (ofTenant.length > 0 && !(await chargeSpend(real.scope(tenant), ofTenant))) return false;
       events.push(...sealed.map(({ event }) => event));

@@ -1,4 +1,4 @@
-// Tools without their code. Each stand-in is built from a list of what is safe to keep, never by taking things away.
+// Tools without their code. A stand-in copies only the members known to be safe, so a new hook is left out.
 import type { Agent } from '../../activities/agents.ts';
 import type { StatedFact } from '../../core/types/policy.ts';
 import { type Tool, type ToolSpec, TransportError } from '../../core/types/tool.ts';

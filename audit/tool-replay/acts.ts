@@ -4,7 +4,7 @@ import type { Call } from '../../core/session/call.ts';
 import { callOf, callSignature, nextId, proposalOf, type Session } from '../../core/session/state.ts';
 import { approval, confirmation, message, rejection, waitingProposals } from '../sandbox/people.ts';
 
-/** Gives no facts if the session has nothing that the act was about. */
+/** Gives the facts that repeat an act, or none if the session has nothing that the act applies to. */
 export type Act = (session: Session) => Draft[];
 
 type Named = Pick<Call, 'tool' | 'args'>;
@@ -53,7 +53,7 @@ function decisionOf(recorded: Session, event: SessionEvent, next: SessionEvent |
       const by = { actor, role, expertise, reason };
       return onProposal(recorded, data.proposalId, (proposal, session) => {
         if ('code' in data) return [rejection(proposal, by, data.code === 'subject' ? 'subject' : 'reviewer')];
-        // The approval that came with an edit has been given with it.
+        // An approval that came with an edit has already been replayed with that edit.
         return proposal.approvals.some((given) => given.actor === actor) ? [] : approval(session, proposal, by);
       });
     }
@@ -95,7 +95,7 @@ export function actOf(recorded: Session, event: SessionEvent, next: SessionEvent
       if (callId) {
         return onDeadCall(callOf(recorded, callId), ({ deadLetterId = '' }) => ({
           type,
-          // With no standing it is taken as recorded, without the reviewers who endorsed it.
+          // Without a `role` the rules skip the quorum, so the endorsements need not be replayed.
           data: { ...data, deadLetterId, role: undefined },
         }));
       }

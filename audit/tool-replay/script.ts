@@ -21,7 +21,7 @@ export function turnsByKey({ turns }: Session): Map<string, Turn> {
   return new Map([...turns.values()].map((turn) => [keyOf(turn.outcomeOf ? 'outcome' : 'message'), turn]));
 }
 
-/** A person ended it, or the record does before it is over. */
+/** Whether a person ended the turn, or the record stops before its end. */
 export const wasCutShort = ({ end }: Turn) =>
   !end || end.outcome === 'stopped' || end.outcome === 'handed_over' || end.failure === 'model_skipped';
 
