@@ -47,7 +47,7 @@ export function createActors(database: Database) {
       return row && holderOf(row);
     },
   });
-  // Dropping a cache entry would not do: a look-up that began before the revocation could put it back.
+  // Keys revoked in this process. Dropping a cache entry would not do: a look-up under way could put it back.
   const revokedHere = new Set<string>();
   const watchers = new Set<() => void>();
 
@@ -64,7 +64,7 @@ export function createActors(database: Database) {
       return holder && isLive(holder) ? holder : undefined;
     },
 
-    /** Lets `key` act as `actor`. It changes nothing, and gives nothing, if the key or its id is already known. */
+    /** Lets `key` act as `actor`. If the key or its id is already known, it changes nothing and returns undefined. */
     async grant(
       { tenant, id, role, expertise = [], workRole }: Actor,
       key: string,
@@ -119,7 +119,7 @@ export function createActors(database: Database) {
 
 export type Actors = ReturnType<typeof createActors>;
 
-/** From something that no key of another tenant has. */
+/** Derives a key's id. `unique` must be unique across tenants. */
 export const keyIdFrom = (unique: string) => `key_${sha256(`key id:${unique}`).slice(0, 20)}`;
 
 export function holderOf({ tenant, id, role, expertise, work_role, key_id, expires_at }: KeyRow): KeyHolder {

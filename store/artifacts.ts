@@ -17,7 +17,7 @@ export interface StoredArtifact extends Artifact {
   content: Buffer;
 }
 
-/** No session's id has a hyphen. */
+/** The hyphen keeps uploaders' ids apart from sessions' ids, which have none. */
 export const UPLOADER_PREFIX = 'upload-';
 
 const HOLDS = "tenant = $1 and kind = 'artifact_hold'";
@@ -27,7 +27,7 @@ const artifactIn = ({ content }: { content: string }): Artifact => JSON.parse(co
 
 const holdOn = (held: Artifact, at: string) => JSON.stringify({ artifact: artifact.parse(held), at });
 
-/** The embedded database works on the event loop, which a whole file would hold for a second. */
+/** Files are stored in parts, as the embedded database would block the event loop for a second on a whole one. */
 const PART_BYTES = 768 * 1024;
 const partsIn = (bytes: number) => Array.from({ length: Math.ceil(bytes / PART_BYTES) || 1 }, (_, part) => part);
 
@@ -97,7 +97,7 @@ export async function readArtifact(
   return { ...artifact, content: Buffer.concat(parts) };
 }
 
-/** Among what these holders have or, with none named, anything of the tenant's. */
+/** Finds a file among those that these holders have or, with none named, among all of the tenant's. */
 export async function findArtifact(
   scope: TenantScope,
   hash: string,

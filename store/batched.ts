@@ -1,4 +1,4 @@
-/** A notification that names the session of each stays under PostgreSQL's 8,000 bytes. */
+/** Small enough that a notification which names each session of a batch stays under PostgreSQL's 8,000 bytes. */
 const MAX_BATCH = 200;
 
 /**

@@ -13,7 +13,7 @@ const KEYS_PER_NOTIFICATION = 50;
 /** `suspect` asks the watcher to read the database rather than trust what this process has heard. */
 export type Watcher = (suspect: boolean, sessionId?: string) => void;
 
-/** In place of a session's id, it watches the events of all sessions, in every tenant. */
+/** Pass this in place of a session's id to watch the events of all sessions, in every tenant. */
 export const EVERY_SESSION = '*';
 
 /** Tells this process when a session has new events or new deltas, whichever process wrote them. */

@@ -107,7 +107,9 @@ export function createDeltas(database: Database, changes: Changes, logger: Logge
       };
     },
 
-    /** Gives a session's one listener the drafts that this process writes, unbatched. Each opens with no text. */
+    /**
+     * Sends a session's one listener the drafts that this process writes, unbatched. A draft's first delta is empty.
+     */
     overhear(sessionId: string, listener: (draft: string, delta: Delta) => void): () => void {
       listeners.set(sessionId, listener);
       return () => listeners.delete(sessionId);

@@ -57,7 +57,7 @@ const ANALYZE_GROWN_TABLES = `do $$ declare grown regclass; begin
   end loop;
 end $$`;
 
-/** After these PostgreSQL's process would have ended. PGlite's goes on, and its next statement spins for good. */
+/** These errors would end a PostgreSQL process. PGlite keeps running, and its next statement never returns. */
 const isFatal = (error: unknown) =>
   ['PANIC', 'FATAL'].includes(Object(error).severity) || Object(error).name === 'RuntimeError';
 
@@ -69,7 +69,7 @@ export async function openEmbedded(folder: string): Promise<Database> {
   const alone = oneAtATime();
   const reopen = () => openPglite(folder).catch((error) => Promise.reject(new DatabaseConnectionError(error)));
 
-  /** One that has failed is dropped, and the next statement recovers from the log, as after a crash. */
+  /** After a fatal error the instance is dropped. The next statement reopens it, which recovers as after a crash. */
   const use = <Result>(work: (open: PGlite) => Promise<Result>) =>
     inTurn(async () => {
       if (closed) throw new Error('The embedded database is closed');

@@ -44,7 +44,7 @@ export function eventLogIn(database: Database): EventLog {
 const MAX_BATCH_COMMITS = 128;
 const MAX_BATCH_CHARS = 8_000_000;
 
-/** A transaction costs more than a commit in it. So while this many sessions are writing, a batch waits to fill. */
+/** A transaction costs more than each commit in it, so while this many sessions are writing a batch waits to fill. */
 const CROWD = { sessions: 24, withinMs: 250, lingerMs: 8 };
 
 /** `add` notes a session's commit. */

@@ -46,7 +46,7 @@ export function createFollowing(database: Database, changes: Changes) {
       );
     },
 
-    /** They must be known to exist, as a read that has begun is shared. */
+    /** The events must be known to exist, because the caller may share a read that began earlier. */
     events({ tenant, id }: SessionRef, after: number, count: number): Promise<StoredEvent[]> {
       const key = `${tenant}/${id}/${after}/${count}`;
       const read =

@@ -53,7 +53,7 @@ export async function openStore(
     /** Tells apart installations that share a Temporal namespace. */
     installationId: must(installationId, 'installation id'),
     scope: (tenant: string) => scopeTo(database, tenant),
-    /** Those that have a session which is not closed, in any tenant. */
+    /** The audiences that have a session which is not closed, in any tenant. */
     async activeAudiences(): Promise<SessionAudience[]> {
       const rows = await database.query<{ audience: SessionAudience }>(
         "select distinct audience from bridle.sessions where status <> 'closed'",

@@ -139,7 +139,7 @@ export function createJournal({
   ) {
     const { session } = entry;
     const { ref, seq: after } = session;
-    // A step that is no longer awaited has no way back to its workflow.
+    // A step that is no longer awaited cannot return its plan to the workflow, so a notice must be sent.
     const needsDelivery =
       source === FROM_API ? drafts.some(({ type }) => !rulebook.events[type].isQuiet) : !awaitsStep(session, source);
     const facts = cleanJson(drafts).map((fact) =>
@@ -159,7 +159,8 @@ export function createJournal({
       const sealed = facts.flatMap((fact) =>
         applyFact(session, fact, session.rulesId === rulesId ? recorder : { ...recorder, rules: rulesId }),
       );
-      // A call that only waits its turn changes no plan, and Temporal fails a task that a hundred signals queue behind.
+      // A call that only joins the inbox changes no plan, so it sends no notice. Temporal fails a workflow task that
+      // has a hundred signals queued behind it.
       const onlyWaits = sealed.at(-1)?.event.type === 'agent.call_received';
       const delivery = needsDelivery && !onlyWaits ? deliveryOf(session, sealed) : undefined;
       const events = sealed.map(({ event }) => event);
@@ -183,7 +184,7 @@ export function createJournal({
       changes.announce(ref.id, session.seq);
       if (delivery) send(delivery);
     } catch (error) {
-      // The fold ran ahead of the log.
+      // The cached session holds events that were not committed.
       if (session.seq !== after) cache.delete(keyOf(ref));
       throw error;
     }

@@ -6,10 +6,10 @@ import { getKnowledge, INSTALLATION, putKnowledge } from './knowledge.ts';
 import { listSigningKeys } from './records.ts';
 
 export interface Keyring {
-  /** Of the key that this process signs with. */
+  /** The public half, as PEM, of the key that this process signs with. */
   publicKey: string;
   sign(statement: string): string;
-  /** Signs for other agents. It follows from the signing key, and can vouch for nothing in a log. */
+  /** The key that signs for other agents. It is derived from the signing key, and is not accepted in a log. */
   agentKey: KeyObject;
   /** Accepts a signature by any key that this installation has used, and has not withdrawn. */
   verify(statement: string, signature: string | undefined): Promise<boolean>;
@@ -54,7 +54,7 @@ export async function keyProblem(database: Database, pem: string): Promise<strin
   return (await isWithdrawn(database, keyIdOf(pem))) ? "This process's signing key has been withdrawn" : undefined;
 }
 
-/** For good. The public half is kept, as it still tells which records the key has signed. */
+/** Withdraws a key for good. Its public half is kept, to tell which records the key has signed. */
 export async function withdrawKey(database: Database, fingerprint: string): Promise<void> {
   const scope = scopeTo(database, INSTALLATION);
   const key = (await listSigningKeys(scope)).find((each) => each.fingerprint === fingerprint.toLowerCase());

@@ -4,7 +4,7 @@ import { type Database, scopeTo } from './database.ts';
 
 /** Between two tries at a model that is down, by all of a tenant's sessions on all workers. */
 const PROBE_MS = 10_000;
-/** One session's request may fail for a reason of its own. */
+/** How many sessions must fail before a model counts as down. One request may fail for a reason of its own. */
 const WITNESSES = 3;
 const READ_CACHE_MS = 1000;
 
@@ -40,7 +40,7 @@ export function createOutages(database: Database) {
       );
     },
 
-    /** `isNews` if the caller had been waiting, so that there is an outage whatever this process last read. */
+    /** Ends an outage. Pass `isNews` if the caller was waiting on it, as this process's cache may not show it yet. */
     async end(tenant: string, model: string, isNews: boolean): Promise<void> {
       if (!isNews && !(await outageOf(tenant, model))) return;
       await scopeTo(database, tenant).query('delete from bridle.outages where tenant = $1 and model = $2', [model]);

@@ -13,7 +13,7 @@ export interface Delivery {
   firstPlan?: Plan;
 }
 
-/** The delivery, of a row of `sessions`, that gives the session a workflow if it has none. */
+/** SQL that makes, from a row of `sessions`, the delivery that gives the session a workflow if it has none. */
 const REVIVAL = `json_build_object(
   'session', json_build_object('tenant', tenant, 'id', id), 'agent', agent, 'audience', audience,
   'notice', json_build_object('seq', seq, 'type', 'revival'), 'closed', false
@@ -22,7 +22,7 @@ const REVIVAL = `json_build_object(
 /** Deliveries are stored with their commit, and stay until Temporal has them. This spans tenants. */
 export function createOutbox(database: Database) {
   return {
-    /** Takes those that their sender should have confirmed by now. Each falls due again unless it is confirmed. */
+    /** Claims the deliveries that should have been confirmed by now. Each falls due again unless it is confirmed. */
     async claimOverdue(): Promise<Delivery[]> {
       const rows = await database.query<{ delivery: Delivery }>(
         `update bridle.outbox set due_at = now() + interval '3 seconds'
@@ -44,7 +44,7 @@ export function createOutbox(database: Database) {
       return rows.map(({ delivery }) => delivery);
     },
 
-    /** Stores one that no commit has brought, for the next sweep. */
+    /** Stores a delivery that belongs to no commit, for the next sweep to send. */
     async add(delivery: Delivery): Promise<void> {
       await database.query(
         `insert into bridle.outbox (session_id, seq, due_at, delivery) values ($1, $2, now(), $3::text::json)
@@ -53,7 +53,7 @@ export function createOutbox(database: Database) {
       );
     },
 
-    /** Stores one for each open session, and says how many. */
+    /** Stores a delivery for each open session, and returns their number. */
     async addForAllOpen(): Promise<number> {
       const [added] = await database.query<{ count: number }>(
         `with added as (

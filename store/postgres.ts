@@ -81,8 +81,8 @@ export async function connectPostgres(
   const cut = (client: pg.Client) => client.connection.stream.destroy();
 
   /**
-   * A server that hangs, or has failed over, closes no connection, and a timeout on every query would end those that
-   * are only long. So the listening connection asks, and silence there ends them all.
+   * Pings the server on the listening connection, and drops all connections if it is silent. A server that hangs or
+   * fails over closes none itself, and a timeout on every query would also end those that are merely slow.
    */
   async function watch(client: pg.Client, command: string): Promise<void> {
     if (!(await answers(client, command))) {
@@ -90,7 +90,7 @@ export async function connectPostgres(
       for (const each of [client, ...pooled]) cut(each);
       throw new DatabaseConnectionError(new Error('The server does not answer'));
     }
-    // It asks by listening again, as that statement is how `bridle db rebuild` knows a running process.
+    // The ping is another LISTEN, because `bridle db rebuild` recognises a running process by that statement.
     setTimeout(() => watch(client, command).catch(() => cut(client)), PING_MS).unref();
   }
 
@@ -109,7 +109,7 @@ export async function connectPostgres(
       await watch(client, `listen ${client.escapeIdentifier(channel)}`);
       return client;
     } catch (error) {
-      // A standby takes the connection and refuses to listen. Only its end brings another try.
+      // A standby accepts the connection and refuses LISTEN. Ending the connection triggers the next try.
       cut(client);
       throw error;
     }
@@ -139,7 +139,7 @@ export async function connectPostgres(
       const client = new pg.Client(settings).on('error', lost);
       await client.connect();
       try {
-        // A transaction's lock passes a pooler, which a session's would not.
+        // A transaction-level lock works through a pooler, and a session-level lock would not.
         await client.query(`begin; select pg_advisory_xact_lock(hashtext(${client.escapeLiteral(name)}))`);
         return await work();
       } finally {
@@ -166,7 +166,7 @@ export async function connectPostgres(
   };
 }
 
-/** If it is this process that stood still, the timer comes first, though the answer waits to be read. */
+/** Whether the server answers in time. Pending reads go first, in case it was this process that stalled. */
 function answers(client: pg.Client, command: string): Promise<boolean> {
   const silence = sleep(SILENCE_MS, undefined, { ref: false }).then(() => afterReads(false));
   return Promise.race([client.query(command).then(() => true), silence]);

@@ -77,7 +77,7 @@ export async function rebuildProjections(database: Database, { rulebook, project
   return must((await database.query<Record<string, number>>(`select ${counts.join()}`))[0], 'counts');
 }
 
-/** The index may be all that shows a log to be cut short, and a rebuild would make it agree with the log. */
+/** Refuses to rebuild if a log is cut short. The index may be the only sign of that, and a rebuild would erase it. */
 async function requireWholeLogs(database: Database): Promise<void> {
   const [cut] = await database.query<{ id: string; seq: number }>(
     `select id, s.seq from bridle.sessions s, lateral (

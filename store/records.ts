@@ -25,7 +25,7 @@ export async function readRecordedEvents(scope: TenantScope, sessionId: string):
   }));
 }
 
-/** What is not a body fails its commitment like any other change. */
+/** Content that is not a JSON object is read as empty, and so fails its commitment like any other change. */
 function bodyIn(content: string): NonNullable<RecordedEvent['body']> {
   try {
     const body = JSON.parse(content);
@@ -48,7 +48,7 @@ export async function knownSeqOf(scope: TenantScope, sessionId: string): Promise
   return row?.seq ?? 0;
 }
 
-/** Of the bodies and the archived histories of these sessions. */
+/** The size of the bodies and the archived histories of these sessions. */
 export async function storedBytesOf(scope: TenantScope, sessionIds: string[]): Promise<number> {
   const [row] = await scope.query<{ bytes: number | null }>(
     `select sum(bytes)::float8 as bytes from unnest($2::text[]) as session, lateral (

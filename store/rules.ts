@@ -12,7 +12,9 @@ export interface RulesFile {
   packed: string;
 }
 
-/** Each key vouches for the rules that it is used with, so that whoever can only write to the database cannot bring others. */
+/**
+ * Stores and signs the rules file, so that someone who can only write to the database cannot substitute other rules.
+ */
 export async function keepRules(
   installation: TenantScope,
   { id, packed }: RulesFile,
@@ -24,7 +26,9 @@ export async function keepRules(
   await putKnowledge(installation, 'rules_signature', key, sign(rulesStatement(id)));
 }
 
-/** `own` is not read again. Of the signatures, only those by `signers` are given, unless there are none. */
+/**
+ * Reads rules files, except `own`. Each comes with its signatures by `signers`, or with all if it has none of those.
+ */
 export async function readRules(
   scope: TenantScope,
   ids: string[],

@@ -6,7 +6,7 @@ import type { Session } from '../core/session/state.ts';
 
 export interface Entry {
   session: Session;
-  /** Of its events. */
+  /** The size of the session's events. */
   chars: number;
 }
 
@@ -16,7 +16,7 @@ const BYTES_PER_CHAR = 6;
 
 const LIMITS = { bytes: Math.floor(getHeapStatistics().heap_size_limit / 3), resting: 1000 };
 
-/** Sessions that wait may be any number, so few of them are kept, apart from those that someone watches. */
+/** Any number of sessions may be waiting, so only a few of those are cached, plus any that someone watches. */
 export function createSessionCache(isWatched: (sessionId: string) => boolean, limits = LIMITS) {
   const entries = new LRUCache<string, Entry>({
     maxSize: limits.bytes,

@@ -43,7 +43,7 @@ export function createSignIns(database: Database, actors: Actors) {
       );
     },
 
-    /** Of several who try one link at once, one gets its keys. */
+    /** Uses up a link. If several requests try it at once, only one gets its keys. */
     redeem: async (code: string) => (await remove(code, 'link')).filter(actors.isLive),
 
     authenticate: async (secret: string) => ((await cookies.fetch(sha256(secret))) ?? []).filter(actors.isLive),

@@ -53,7 +53,7 @@ export async function chargeSpend(scope: TenantScope, rows: SpendRow[]): Promise
 
 export interface DaySpend {
   spent: Amounts;
-  /** Reserved by attempts that may still be running. What none can be waiting on any more is in `spent`. */
+  /** Reserved by attempts that may still be running. A reservation that has lapsed counts as `spent`. */
   held: Amounts;
   raised: Caps;
 }

@@ -13,7 +13,7 @@ export async function sessionsOfSubject(scope: TenantScope, subjectId: string): 
   return rows.map(({ id }) => id);
 }
 
-/** The keys of the documents whose `about` is exactly the subject's id. That of an aggregate is a metric. */
+/** The keys of the documents whose `about` is exactly the subject's id. An aggregate's `about` names a metric. */
 const ABOUT_SUBJECT = `array(
   select key from bridle.document_index where tenant = $1 and lower(about) = lower($2) and about = $2 and kind <> 'aggregate'
 )`;
@@ -60,8 +60,8 @@ export async function gradesOfSubject(scope: TenantScope, subjectId: string): Pr
 }
 
 /**
- * What belongs to none of its sessions: trials of scenarios about it, raises of its caps, which have a reason,
- * and its share of what was spent outside sessions.
+ * Erases the subject's data that belongs to no session: trials of scenarios about it, raises of its caps, which have a
+ * reason, and its share of what was spent outside sessions.
  */
 export async function eraseLooseEnds(scope: TenantScope, subjectId: string): Promise<void> {
   await scope.query(
@@ -76,7 +76,7 @@ export async function eraseLooseEnds(scope: TenantScope, subjectId: string): Pro
   );
 }
 
-/** A memory in a space is recalled for anyone. These are the events of other sessions that were given one of the subject's. */
+/** The events of other sessions that quote one of the subject's memories, as one in a space is recalled for anyone. */
 export function eventsQuoting(scope: TenantScope, subjectId: string) {
   return scope.query<{ sessionId: string; seq: number }>(
     `with shared as materialized (

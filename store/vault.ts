@@ -5,7 +5,7 @@ import type { Json } from '../values/json.ts';
 import { type Database, scopeTo } from './database.ts';
 import { getKnowledge, INSTALLATION, removeKnowledge, replaceKnowledge } from './knowledge.ts';
 
-/** Of 32 bytes each. The first encrypts, and any decrypts. */
+/** Keys of 32 bytes each. The first encrypts, and any decrypts. */
 export type EncryptionKeys = [Uint8Array, ...Uint8Array[]];
 
 /** Each secret is a JWE that names its own row, so that one cannot be moved to another's. */

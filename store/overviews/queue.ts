@@ -7,7 +7,7 @@ import { mayDecide, reviewerParameters } from '../listings.ts';
 import { IS_OPEN } from '../migrations/001-console.ts';
 import type { ReviewItem } from '../projections.ts';
 
-/** The cursor is a place in the list as it stands, so that a screen can read any part of it. */
+/** The cursor is an offset into the current list, so that a screen can read any part of it. */
 export async function readQueue(
   scope: TenantScope,
   { state, kind, sessionId, cursor, limit }: z.output<typeof queueQuery>,
