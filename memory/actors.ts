@@ -11,7 +11,7 @@ import type { Memory, MemoryEngine, MemoryScope } from './engine.ts';
 import { withPrivateValues } from './private-values.ts';
 import { insertsOf, readWhere, scopeDigest } from './rows.ts';
 
-/** No session recalls from it. */
+/** The scope of an actor's summaries. No session recalls from it. */
 const summaryScope = (actorId: string): MemoryScope => ({ key: `actor:${actorId}`, actorId });
 
 /** The claims of a session's document are those of its verified replies. */

@@ -26,7 +26,7 @@ export class Change {
     if (ids.length > 0) await this.#readWhere('id = any($2::text[])', ids);
   }
 
-  /** Whether no change was saved with this receipt. Of those that race for it, only one is saved. */
+  /** True if no change has been saved with this receipt. If several race for it, only one is saved. */
   async claim(receipt: string): Promise<boolean> {
     this.#receipt = receipt;
     const taken = await this.#store.query(
@@ -42,7 +42,7 @@ export class Change {
     }
   }
 
-  /** As it was read. */
+  /** The memory as it was read, before this change. */
   original(id: string): Memory | undefined {
     return this.#stored.get(id)?.memory;
   }
@@ -114,7 +114,7 @@ export class Change {
   }
 }
 
-/** Returns the function that runs `decide` and saves its change, again if it loses a race. */
+/** Returns a function that runs `decide` and saves its change, and repeats both if it loses a race. */
 export function createChanger(onSaved: (store: TenantScope, ids: string[]) => Promise<unknown>) {
   // The losers of a race take turns, or sessions that credit the same memory would keep beating each other.
   let losers: Promise<unknown> = Promise.resolve();

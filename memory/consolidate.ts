@@ -29,7 +29,7 @@ export async function* keepUp(
       });
     });
     const expiring = upkeep.filter(({ action }) => action === 'expired');
-    // One that was written again, or has helped, since it was read is left for the next round.
+    // A memory that has been rewritten, or has helped, since it was read is left for the next round.
     const expired = await eraseWhere(store, 'id = any($2::text[]) and changed::text = any($3::text[])', [
       expiring.map(({ id }) => id),
       expiring.map(({ revision }) => revision),
@@ -39,7 +39,7 @@ export async function* keepUp(
   }
 }
 
-/** No process holds an index that is older than these marks. One stays until an AWM server has been told. */
+/** Drops the erasure marks that are older than any cached index. A mark stays until an AWM server has been told. */
 export async function dropErasureMarks(store: TenantScope, now: Date): Promise<void> {
   await store.query(
     "delete from bridle.memory_index where tenant = $1 and due_at <= $2 and status = 'erased' and engram is null",

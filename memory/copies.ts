@@ -1,4 +1,4 @@
-// A learned procedure has a copy for each owner, with their own tasks, and a shared one. To a person they are one thing.
+// A learned procedure has a shared copy, and one for each owner with that owner's tasks. A person's edit reaches all.
 import type { Profile } from '../core/types/identity.ts';
 import type { TenantScope } from '../store/database.ts';
 import type { Change } from './change.ts';
@@ -34,9 +34,9 @@ async function copiesOf(store: TenantScope, { id, kind, scope, planes, dependsOn
 }
 
 /**
- * Passes a person's change of `memory` on to its other copies. The shared one is stored if it was not, as it is what
- * keeps the old text from being learned by a new owner. What is written on a subject's copy may be about that subject,
- * so there the others only lose the old text.
+ * Passes a person's change of `memory` on to its other copies. The shared copy is stored if it was not, because it is
+ * what keeps a new owner from learning the old text. A change to a subject's copy may be about that subject, so in that
+ * case the other copies are only retracted.
  */
 export async function reviseCopies(
   store: TenantScope,

@@ -25,7 +25,7 @@ const answer = z.object({
 
 type Endpoint = Extract<EmbeddingSettings, { baseUrl: string }>;
 
-/** `work` itself goes on. */
+/** Rejects at the timeout, without stopping `work`. */
 function within<Result>(timeoutMs: number, work: Promise<Result>): Promise<Result> {
   const late = AbortSignal.timeout(timeoutMs);
   return new Promise((resolve, reject) => {
@@ -34,7 +34,7 @@ function within<Result>(timeoutMs: number, work: Promise<Result>): Promise<Resul
   });
 }
 
-/** The user's own win. */
+/** The user's own headers override the defaults. */
 async function headersFor({ apiKey, token, headers: own = {} }: Endpoint): Promise<Headers> {
   const headers = new Headers({ 'content-type': 'application/json' });
   const key = token ? await token() : apiKey;
@@ -136,7 +136,7 @@ export async function openEmbeddings(settings: EmbeddingSettings, outlet: Outlet
   return {
     mirror,
     minSimilarity: settings.minSimilarity,
-    /** `shorten` comes after masking, as it may leave a part of a value. */
+    /** `shorten` runs after masking, because shortening first could leave part of a value unmasked. */
     async vectorOf(tenant: string, request: RecallRequest, shorten: (query: string) => string) {
       const { query: text, sessionId, private: values } = request;
       const released = await model.release(tenant, [{ text, sessionId, private: values }]);

@@ -33,11 +33,11 @@ export interface MemoryItem {
   ref?: string;
   /** What a procedure has answered. It gains those of every write, and keeps the latest 200. Recall matches on them. */
   tasks?: string[];
-  /** Of a procedure: its shared copy's id. It is discarded if a person has corrected or retracted its text there. */
+  /** For a procedure: its shared copy's id. The item is discarded if a person has corrected or retracted that copy. */
   copyOf?: string;
   /** Values that masked models are not shown. The memory keeps each for as long as it holds it. */
   private?: PrivateValue[];
-  /** The data planes that a reader must all have. */
+  /** The data planes that a reader must have, all of them. */
   planes?: string[];
   /**
    * When a write, `supersede` or `retract` leaves no active memory of the tenant that provides a tag, every memory
@@ -81,7 +81,7 @@ export interface RecallRequest {
   /** The reader's data planes. `'all'` is for staff who manage memory. */
   planes: readonly string[] | 'all';
   kinds?: readonly MemoryKind[];
-  /** Which memories of the scopes the reader may see. The others lend nothing to a score. */
+  /** Which memories of the scopes the reader may see. The others do not affect any score. */
   reaches?(memory: Pick<Memory, 'kind' | 'scope'>): boolean;
   /** The session that asks. Its private values are masked in a query that leaves for a remote service. */
   sessionId?: string;
@@ -109,7 +109,7 @@ export interface MemoryFilter {
 }
 
 export interface Feedback {
-  /** Such as a turn's id. Feedback counts once for each key, so a later verdict on that turn needs another. */
+  /** Identifies the feedback, such as by a turn's id. A key counts once, so a later verdict needs a new key. */
   key: string;
   shown: string[];
   used: string[];

@@ -10,7 +10,7 @@ export const STOP_WORDS = new Set(
     which while who whom whose why will with would you your yours yourself yourselves`),
 );
 
-/** They count towards a score, but do not make a memory relevant or worth keeping. */
+/** Words that count towards a score, but do not make a memory relevant or worth keeping. */
 export const VAGUE_WORDS = new Set(
   listOf(`
     always anything ask bad best better come day even ever everything fine get give go good great hello help hey hi keep

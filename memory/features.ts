@@ -40,7 +40,7 @@ function dateTermsOf(text: string): string[] {
   return parts.flatMap((part) => (part.length <= 2 ? ofDay(part) : DATE + part));
 }
 
-/** A question is the same kind of question with other numbers in it. */
+/** Makes all numbers one term, so that questions which differ only in their numbers match. */
 const anyNumber = (term: string) => term.replace(/^\d+$/, '0');
 
 function phrasingOf(words: Word[]): string[] {
@@ -50,7 +50,7 @@ function phrasingOf(words: Word[]): string[] {
   return [...singles, ...pairs].map((term) => PHRASING + term);
 }
 
-/** A text that has nothing but stop words is known by those. */
+/** Drops stop words, unless the text has no others. */
 function withoutStops(words: Word[]): Word[] {
   const content = words.filter(({ isStop }) => !isStop);
   return content.length > 0 ? content : words;

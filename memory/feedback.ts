@@ -5,12 +5,12 @@ import { WEAKEST_LINK } from './upkeep.ts';
 const LEARNING_RATE = 0.3;
 const MAX_LINKS = 16;
 
-/** A link is kept only where erasing its target erases it too, so a shared memory says nothing of anyone's own. */
+/** A link is kept only if erasing its target's owner erases it too, so a shared memory reveals no private one. */
 function mayLink({ scope: from }: Memory, { scope: to }: Memory): boolean {
   return (to.subjectId ?? from.subjectId) === from.subjectId && (to.actorId ?? from.actorId) === from.actorId;
 }
 
-/** The memories, which are all those shown or used, as the feedback leaves them. */
+/** Applies feedback to the memories that were shown or used. */
 export function credited(memories: Memory[], { used, helpful }: Pick<Feedback, 'used' | 'helpful'>): Memory[] {
   const at = new Date().toISOString();
   const wasUsed = ({ id }: Memory) => used.includes(id);

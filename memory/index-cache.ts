@@ -21,7 +21,7 @@ const BEGINNING = '1:1:';
 
 interface Held {
   index: ScopeIndex;
-  /** The index has every change that is visible in this snapshot of the database. */
+  /** The index holds every change that is visible in this snapshot of the database. */
   snapshot: string;
   /** When the query that gave the snapshot was sent, by the cache's own clock. */
   askedAt: number;
@@ -51,9 +51,9 @@ const COLUMNS = `id, changed::text as revision, case when status = 'active' then
   case when synced_with = $2 then vector end as vector`;
 
 /**
- * A sequence would not do, as transactions commit out of its order. Those that a snapshot cannot see either began
- * after it or are listed in it as running. Rows restored from another server's dump may seem to be from the future,
- * and are read only once.
+ * The rows that a snapshot has not seen: those of transactions that began after it, or that it lists as running. A
+ * sequence number would not do, as transactions commit out of order. Rows restored from another server's dump may have
+ * future transaction ids, and are read only on the first load.
  */
 const UNSEEN = `
   (select * from bridle.memory_index where tenant = $1 and scope = asked and changed >= pg_snapshot_xmax(seen)
@@ -76,7 +76,7 @@ export function createIndexCache(vectorsOf: string | undefined) {
   let clock = 0;
 
   function keep(key: string, held: Held): void {
-    // The cache measures an entry only when it is new. One huge scope must not be pushed out by every small one.
+    // The cache sizes an entry only on insertion. The size is capped so that small scopes do not evict a huge one.
     cache.delete(key);
     if (held.index.isWorthKeeping || held.loading)
       cache.set(key, held, { size: Math.min(held.index.bytes, MAX_BYTES / 2) });
@@ -108,7 +108,7 @@ export function createIndexCache(vectorsOf: string | undefined) {
     }
   }
 
-  /** Takes what a look at the database found. False if another caller has moved the index on meanwhile. */
+  /** Applies the changes that a query found. False if another caller has updated the index meanwhile. */
   function take(store: TenantScope, wanted: Wanted, found: Found): boolean {
     const { scope, key, held } = wanted;
     const { since, changes, snapshot, askedAt } = found;
@@ -139,7 +139,7 @@ export function createIndexCache(vectorsOf: string | undefined) {
     });
     for (let behind = all; ; ) {
       await Promise.all(all.map(({ held }) => held.loading));
-      // Another caller's look serves as well, if it began later than this call.
+      // Another caller's query will do, if it began later than this call.
       behind = behind.filter(({ held }) => held.askedAt < began);
       if (behind.length === 0) return all.map(({ held }) => held.index);
       const askedAt = ++clock;

@@ -46,7 +46,7 @@ export async function openMemory(
   const storeOf = (tenant: string) => scopeTo(database, tenant);
   changes?.onForget(indexes.forget);
 
-  /** What fails stays pending until consolidation. */
+  /** Sends pending memories to the mirror. Those that fail stay pending until consolidation. */
   async function updateMirror(store: TenantScope, ids?: string[], signal?: AbortSignal): Promise<number> {
     if (!mirror) return 0;
     let sent = 0;
@@ -77,7 +77,7 @@ export async function openMemory(
     });
   }
 
-  /** No recall would show them again in any case. Dropping the indexes takes their words out of every process too. */
+  /** Recall would skip erased memories anyway. The indexes are dropped so that no process keeps their words. */
   async function erase(tenant: string, condition: string, params: unknown[]): Promise<number> {
     const store = storeOf(tenant);
     const ids = await eraseWhere(store, condition, params);
@@ -163,7 +163,7 @@ async function writeItems(draft: Change, items: MemoryItem[]): Promise<Written[]
     if (revision) draft.put(...revision);
     return { id, outcome };
   });
-  // A batch that gives one ref several texts ends, when it is repeated, where it began.
+  // A repeated batch that gives one ref several texts ends where it began, and so must count as unchanged.
   return results.map(({ id, outcome }) => {
     const [before, after] = [draft.original(id), draft.get(id)];
     if (outcome === 'discarded' || !before || !after || !isSame(before, after)) return { id, outcome };

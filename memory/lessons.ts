@@ -28,7 +28,7 @@ export interface Lessons {
   corrects: Turn | undefined;
 }
 
-/** What a tool says of its own system is kept from any turn, as it does not rest on the model. The rest needs a verified one. */
+/** Schemas are learned from any turn, as they come from a tool and not the model. The rest needs a verified reply. */
 export function lessonsOf(session: Session, turn: Turn): Lessons {
   const schemas = new Map<string, { item: MemoryItem; gone: boolean }>();
   for (const call of turn.calls) {
@@ -74,7 +74,7 @@ function sourceIn(session: Session, turn: Turn, type: MemorySource['type'], name
   return { type, name, sessionId: session.ref.id, turnId: turn.id };
 }
 
-/** A memory that may hold private values. It is its speaker's, or else that of whoever began the turn. */
+/** A memory that may hold private values. It belongs to its speaker, or else to whoever began the turn. */
 export function privateMemory(
   session: Session,
   turn: Turn,
@@ -128,7 +128,7 @@ function procedures(session: Session, turn: Turn): MemoryItem[] {
   return isShared ? [...own, ...items.map((item) => ({ ...item, tasks: [tasks.shared] }))] : own;
 }
 
-/** The words by which a turn's lessons are found: by its owner, and by everyone. */
+/** The task texts by which a turn's lessons are found: one for their owner, and one that is safe to share. */
 function tasksOf(session: Session, turn: Turn): { own: string; shared: string } {
   const task = clipIn(session, withoutPrivate(session, inContext(session, turn)), TASK_CHARS);
   const values = [...turn.calls.flatMap(({ args }) => stringsIn(args)), ...stringsIn(session.identity.metadata)];
@@ -180,7 +180,7 @@ function* setbacks(session: Session, turn: Turn): Generator<MemoryItem> {
   for (const call of turn.calls) {
     const { tool, spec, result, lessons = [] } = call;
     for (const lesson of lessons) if (lesson.kind === 'correction') yield fromTool(session, turn, call, lesson);
-    // What the harness looked up by itself, it will look up again.
+    // The harness's own look-ups teach nothing, as it would make them again anyway.
     if (!spec || !result || call.proposalId || call.added !== undefined) continue;
     // A tool that draws its own lessons from an error has said all that is safe to keep.
     if (result.isError && lessons.length === 0) lastFailure.set(tool, call);
@@ -209,11 +209,11 @@ function* setbacks(session: Session, turn: Turn): Generator<MemoryItem> {
   for (const call of [...turn.calls, ...outcome]) {
     const { tool, args, decision, revision = 1 } = session.proposals.get(call?.proposalId ?? '') ?? {};
     const verdict = decision?.code === 'reviewer' ? 'rejected' : revision > 1 ? 'corrected the arguments of' : null;
-    // A reviewer writes for colleagues, so nothing of it is kept where a customer's session would be primed with it.
+    // A reviewer writes for colleagues, so their words are not kept where a customer's session could recall them.
     if (!decision || !verdict || session.identity.audience === 'customer') continue;
     const text = `A reviewer ${verdict} ${tool} ${clipIn(session, JSON.stringify(args), 300)}${decision.reason ? `: ${decision.reason}` : '.'}`;
     const memory = privateMemory(session, turn, { kind: 'correction', text }, { type: 'actor', name: decision.actor });
-    // It is for the one who asked, and goes if its author is erased.
+    // The memory is recalled for the person who asked, and is erased with the reviewer who wrote it.
     yield { ...memory, scope: { ...privateScope(learnerOf(session, turn.actor)), actorId: decision.actor } };
   }
 }
@@ -222,7 +222,7 @@ function correctedBy(session: Session, turn: Turn): Turn | undefined {
   return turn.intent === 'correction' ? previousTurn(session, turn) : undefined;
 }
 
-/** What a person said to put the agent right, in their own words. It stays theirs. */
+/** What a person said to correct or instruct the agent, in their own words. The memory is private to them. */
 function instructions(session: Session, turn: Turn, corrects: Turn | undefined): MemoryItem[] {
   if (!corrects && turn.intent !== 'instruction') return [];
   const text =
@@ -243,7 +243,9 @@ export function hasOneSpeaker(session: Session): boolean {
     : directors.size === 1;
 }
 
-/** In a customer's session, the backend that started it passes on their words. Other staff speak for themselves. */
+/**
+ * Whether a message is the subject's. In a customer's session, the actor that started it relays the customer's words.
+ */
 function isSubjects({ identity }: Session, { actor }: Pick<Turn, 'actor'>): boolean {
   return identity.audience === 'customer' && (actor === SUBJECT_ACTOR || actor === identity.actor);
 }

@@ -15,10 +15,10 @@ export interface Pending {
 }
 
 export interface Mirror {
-  /** Another name makes every memory pending again. */
+  /** Changing the name makes every memory pending again. */
   name: string;
   batchSize: number;
-  /** What to keep for each. */
+  /** Gives the vector or the engram id to store for each memory. */
   send(tenant: string, batch: Pending[]): Promise<{ vector?: Int8Array; engram?: string }[]>;
 }
 

@@ -65,7 +65,7 @@ export async function candidatesFor(
     }),
     schemasOf(engine, learner, planes),
   ]);
-  // A procedure is known both privately and, with less of its tasks, to all.
+  // A procedure has a private and a shared copy with the same text, so only the first is kept.
   const isFirst = (memory: Memory) => ranked.find(({ text }) => text === memory.text) === memory;
   const ofKind = (kind: Memory['kind']) =>
     ranked.filter((memory) => memory.kind === kind && isFirst(memory)).slice(0, AT_MOST[kind]);
@@ -135,8 +135,8 @@ function fitting(candidates: Candidate[], tokens: number): Candidate[] {
 export type Schema = Candidate & { outline: string };
 
 /**
- * If all of `schemas` fit, in outline at least, they come first and in their own order, which caches can reuse. What
- * room the recalled memories leave goes to showing them in full, the recalled ones before the others.
+ * Picks what fits in `tokens`. If all `schemas` fit, at least in outline, they come first in a fixed order that prompt
+ * caches can reuse. Room left after the recalled memories goes to showing schemas in full, recalled ones first.
  */
 export function withinBudget(
   recalled: Candidate[],

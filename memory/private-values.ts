@@ -1,4 +1,4 @@
-// What a session knows to be private goes with each memory that it leaves.
+// Attaches to a memory those of the session's private values that it holds.
 
 import type { Session } from '../core/session/state.ts';
 import { clipBetween, placesIn } from '../privacy/lasting-text.ts';
@@ -15,7 +15,7 @@ export function clipIn({ masks }: Session, text: string, length: number): string
   return clipBetween(text, length, masks.dictionary.matcher);
 }
 
-/** For a text that is about to lose some of its words, which could leave a part of a value. */
+/** Blanks out private values. Use it before dropping words from a text, which could leave part of a value. */
 export function withoutPrivate({ masks }: Session, text: string): string {
   return placesIn(text, masks.dictionary.matcher).reduce(
     (rest, { start, end }) => rest.slice(0, start) + ' '.repeat(end - start) + rest.slice(end),

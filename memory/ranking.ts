@@ -16,7 +16,7 @@ export interface RankRequest extends Reader {
 
 /** What scores less than this share of the best is left out. */
 const FLOOR = 0.15;
-/** What a memory in a thread gains of the similarity of the next one, a question before it, and the closest one. */
+/** How much of their similarity the next memory, a preceding question and the thread's closest lend to a memory. */
 const LENT_MEANING = { next: 0.2, question: 0.6, thread: 0.8 };
 const SEEDS = 100;
 const LINK_SEEDS = 3;
@@ -24,7 +24,7 @@ const SHORTLIST_EXTRA = 40;
 const RECENCY_HALF_LIFE_MS = 30 * 86_400_000;
 const CLASS_RANK = { canonical: 1, working: 0, ephemeral: -1 };
 
-/** The text to embed. A speaker's name is in all that they said, and would drown the topic. */
+/** The query to embed, without speakers' names: a name is in all that its speaker said, and would drown the topic. */
 export function topicOf(indexes: ScopeIndex[], query: string): string {
   const topic = query.replace(/\p{L}+(?:['’]s)?/gu, (word) =>
     wordsOf(word).some(({ term, isStop }) => !isStop && isSpeaker(indexes, term)) ? '' : word,
@@ -104,7 +104,7 @@ function meaningWithContext({ id, meanSimilarity }: Search, entry: Entry): numbe
   );
 }
 
-/** News comes at the start of a conversation, and in what people say of themselves. */
+/** Favours the start of a conversation, and what people say of themselves, as new facts tend to be there. */
 function formOf({ thread, previous, informs }: Entry): number {
   return thread ? informs + Number(!previous) : 0;
 }
@@ -116,7 +116,7 @@ function lackedBy({ topics }: Query, { typical }: Entry): number {
 /** Of equals, the later memory comes first. */
 const byScore = (one: Entry, other: Entry) => other.tally.score - one.tally.score || other.position - one.position;
 
-/** In order, without sorting them all. */
+/** The best `count` entries in order, found without sorting them all. */
 function bestOf(entries: Entry[], count: number): Entry[] {
   let kept: Entry[] = [];
   let last: Entry | undefined;
@@ -134,7 +134,7 @@ function usefulnessOf({ usage }: Entry): number {
   return usage ? (usage.helped - usage.misled) / (usage.helped + usage.misled + usage.ignored / 4 + 1) : 0;
 }
 
-/** Reorders the shortlist by what is known of each memory apart from the query. It brings in no other. */
+/** Reorders the shortlist by each memory's links, usefulness, class and age. It adds no memory. */
 function addTrackRecord(shortlist: Entry[], weights: Weights): void {
   const seeds = shortlist.slice(0, LINK_SEEDS);
   const newest = Math.max(...shortlist.map(({ writtenAtMs }) => writtenAtMs));

@@ -96,7 +96,7 @@ export function isSame(one: Memory, other: Memory): boolean {
   return contentOf(one) === contentOf(other);
 }
 
-/** A retracted version is in the history already. */
+/** The history entry for the version that ends. A retracted version is in the history already. */
 function ending(memory: Memory, endedAs: MemoryVersion['endedAs'], cause: Cause): MemoryVersion | undefined {
   if (memory.status !== 'active') return undefined;
   const { text, source, writtenAt } = memory;
@@ -114,7 +114,7 @@ function rejecting(memory: Memory, cause: Cause): string[] | undefined {
   return isPerson(cause) ? setOf(memory.rejected, [rejectionOf(memory)])?.slice(-REJECTIONS_KEPT) : memory.rejected;
 }
 
-/** New text has yet to prove itself. */
+/** The fields of a memory whose text is new: it starts with no usage and no links. */
 function renewed() {
   return { status: 'active', writtenAt: new Date().toISOString(), usage: undefined, links: undefined } as const;
 }
@@ -126,7 +126,7 @@ export function written(id: string, before: Memory | undefined, item: MemoryItem
 
   const tasks = item.kind === 'procedure' ? setOf(before.tasks, item.tasks) : item.tasks;
   const duplicate = explicit ? before.text === item.text : essenceOf(item, before.text) === essenceOf(item);
-  // What a reader was not allowed to see does not become visible by being learned again with fewer planes.
+  // The planes are joined, so that learning a memory again with fewer planes does not show it to more readers.
   const planes = !explicit && (duplicate || before.tasks) ? setOf(before.planes, item.planes) : item.planes;
   const values = privateOfBoth(before, item);
   const next = { ...before, ...fieldsOf({ ...item, tasks, planes, private: values }) };

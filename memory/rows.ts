@@ -15,7 +15,7 @@ export const CONTENT = `lateral (
   offset 0
 ) stored on true`;
 
-/** A key may name a subject, and the index outlives an erasure by a day. */
+/** The index holds only a digest, because a key may name a subject and the index outlives an erasure by a day. */
 export function scopeDigest({ key }: MemoryScope): string {
   return sha256(key).slice(0, 32);
 }

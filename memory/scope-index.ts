@@ -39,13 +39,13 @@ const searchedOf = ({ text, tasks, speaker, at, thread, position }: Memory) =>
 
 export class ScopeIndex {
   readonly entries = new Map<string, Entry>();
-  /** Every entry has a slot, which it keeps when it is removed. The columns spare the first pass a look at it. */
+  /** Every entry keeps its slot, even once removed. The arrays below let the first pass avoid reading entries. */
   readonly bySlot: Entry[] = [];
   readonly lengths: number[] = [];
   readonly threaded: boolean[] = [];
   readonly postings = new Map<string, Postings>();
   readonly threads = new Map<string, Thread>();
-  /** How many memories there are, and their terms in all: those with tasks apart, as they are much longer. */
+  /** The number of memories and their total terms. Those with tasks are counted apart, as they are much longer. */
   readonly totals = { plain: { count: 0, length: 0 }, tasks: { count: 0, length: 0 } };
   /** An estimate. */
   bytes = BYTES.scope;

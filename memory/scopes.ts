@@ -16,12 +16,12 @@ export interface Learner extends Owner {
   metadata: JsonObject;
 }
 
-/** Every session with this agent, audience and role, and so with the same tools. It holds no private value. */
+/** The scope of all sessions with this agent, audience and role, and so the same tools. It holds no private value. */
 export function sharedScope({ agent, audience, workRole }: Profile): MemoryScope {
   return { key: `shared:${agent}:${audience}:${workRole}` };
 }
 
-/** Those sessions that also have the same subject and, unless the subject is the one speaking, the same actor. */
+/** Narrows the shared scope to one subject and, except in a customer's session, to one actor. */
 export function ownerScope({ agent, audience, workRole, actor, subjectId }: Owner): MemoryScope {
   const actorId = audience === 'customer' ? undefined : actor;
   return {
@@ -32,8 +32,8 @@ export function ownerScope({ agent, audience, workRole, actor, subjectId }: Owne
 }
 
 /**
- * What tells apart the people for whom one actor speaks, where no subject does. Any part of the metadata may be the
- * one that names them, and nothing says who is behind a webhook's delivery.
+ * Identifies the end user behind an actor when there is no subject. All of the metadata is used, as any part may name
+ * them. Nothing identifies who is behind a webhook's delivery, so each such session stands alone.
  */
 function endUserOf({ actor, subjectId, sessionId, metadata }: Learner): JsonObject | string | undefined {
   if (subjectId !== undefined) return undefined;
@@ -41,7 +41,7 @@ function endUserOf({ actor, subjectId, sessionId, metadata }: Learner): JsonObje
   return Object.keys(metadata).length > 0 ? metadata : undefined;
 }
 
-/** The sessions of one person, and so the only place for their words. */
+/** The scope of one person's sessions, which is the only place where their words are kept. */
 export function privateScope(learner: Learner): MemoryScope {
   const [owner, endUser] = [ownerScope(learner), endUserOf(learner)];
   return endUser === undefined ? owner : { key: `private:${digestOf([owner.key, endUser])}`, actorId: learner.actor };
@@ -55,7 +55,7 @@ export function reachOf(learner: Learner): Required<Pick<RecallRequest, 'scopes'
   return {
     scopes: isOwner ? scopes : [...scopes, privateScope(learner)],
     reaches({ kind, scope }) {
-      // A procedure's tasks are matched, and never shown.
+      // End users of one actor share its procedures, because a procedure's tasks are matched but never shown.
       if (spaceOf(scope) === null) return isOwner || scope.key !== owner.key || kind === 'procedure';
       const { subjectId, actorId } = scope;
       return (

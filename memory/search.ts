@@ -16,7 +16,7 @@ const CONTEXT = { next: 0.4, afterNext: 0.25, previous: 0.25, beforePrevious: 0.
 /** Of a long query, only the rarest words are looked for. Each has a bit in a tally. */
 const MAX_WORDS = 30;
 const MAX_PHRASINGS = 100;
-/** Up to this, scoring every match in full costs about what a first pass would. */
+/** With up to this many matches for each seed, scoring all in full costs about what a first pass would. */
 const FULL_SCORES_PER_SEED = 10;
 
 type Term = RoughQuery['terms'][number] & { bit?: number };
@@ -40,7 +40,7 @@ let searches = 0;
 /** Valid only until the next search begins. */
 export class Search {
   readonly id = ++searches;
-  /** Those that the reader may recall. No other entry lends anything to a score. */
+  /** The matched entries that the reader may recall. No other entry affects a score. */
   readonly reached: Entry[] = [];
   /** The words looked for. The first has the lowest bit. */
   readonly words: QueryWord[];
@@ -122,7 +122,7 @@ export class Search {
     return entry.content !== null && mayRecall(entry, this.#reader);
   }
 
-  /** Whether the reader may recall it. The first time, its tally is cleared. */
+  /** Whether the reader may recall the entry. The first call in a search clears the entry's tally. */
   reach(entry: Entry): boolean {
     const { tally } = entry;
     if (tally.search !== this.id) {
@@ -147,7 +147,7 @@ export class Search {
         count += 1;
       }
     }
-    // One more than there are, so that the only memory of a scope can still stand out.
+    // The count is raised by one, so that the only memory of a scope can still beat the mean.
     this.meanSimilarity = total / (count + 1);
   }
 

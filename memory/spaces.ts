@@ -4,7 +4,7 @@ import type { MemoryScope } from './engine.ts';
 
 export const DEFAULT_SPACE = 'default';
 
-/** Staff can search it, and only the harness writes to it. No session is primed from it, as it spans subjects. */
+/** The space of audit memories, written only by the harness. No session is primed from it, as it spans subjects. */
 export const AUDIT_SPACE = 'audit';
 
 const PREFIX = 'space:';

@@ -56,7 +56,7 @@ function termOf(word: string): string {
 function wordOf(found: string): Word {
   let word = known.get(found);
   if (!word) {
-    // A copy, as a match would keep the whole of its text alive.
+    // The word is copied, because a slice would keep the whole source text in memory.
     const own = Buffer.from(found.slice(0, MAX_TERM_CHARS)).toString();
     word = { word: own, term: termOf(own), isStop: STOP_WORDS.has(own) };
     if (known.size >= MAX_KNOWN) known.clear();

@@ -82,7 +82,7 @@ function sectionsOf(text: string): string[] {
         pieces[pieces.length - 1] += `\n\n${paragraph}`;
       else if (paragraph.trim()) pieces.push(paragraph);
     }
-    // A heading with neither text nor a heading under it says something itself.
+    // A heading with no text and no subheading is kept as a section of its own.
     if (pieces.length === 0 && heading && depthOf(all[index + 1]) <= depthOf(heading)) return [heading.trim()];
     return pieces.map((piece) => clip(heading + piece.trim(), 2 * SECTION_CHARS));
   });

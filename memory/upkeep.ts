@@ -15,7 +15,7 @@ export function dueAt({ class: memoryClass, writtenAt, links, usage }: Memory): 
 
 export type Upkeep = { action: 'expired' } | { action: 'promoted' | 'faded'; memory: Memory };
 
-/** Nothing becomes canonical by being used. */
+/** What is due for a memory: expiry, promotion or the fading of its links. Use never makes a memory canonical. */
 export function upkeepOf(memory: Memory, now: Date): Upkeep | undefined {
   const due = dueAt(memory);
   if (!due || due > now) return undefined;

@@ -2,8 +2,8 @@ import type { Turn } from '../core/session/turn.ts';
 import type { MemoryEngine } from './engine.ts';
 
 /**
- * Passes on a staff member's later word on a turn. It bears on what the turn used and on the procedures that it
- * taught. One of those that nothing else vouches for is withdrawn, until some other turn teaches it.
+ * Applies a staff member's later verdict on a turn to the memories that it used and the procedures that it taught. A
+ * bad verdict retracts each of those procedures that has never helped, until another turn teaches it.
  */
 export async function judge(
   engine: MemoryEngine,
