@@ -33,7 +33,7 @@ const issuer = z
 
 export const oidcOptions = z
   .record(configName, issuer)
-  // One person would be two actors, and could meet a quorum alone.
+  // Listing an issuer twice would make one person two actors, who could meet a quorum alone.
   .refine(
     (all) => new Set(Object.values(all).map((each) => each.issuer)).size === Object.keys(all).length,
     'an issuer may be listed only once',

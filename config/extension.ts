@@ -1,4 +1,4 @@
-// What a feature adds to the config. It declares the types of its options in these four, with `declare module`.
+// What a feature adds to the config. A feature declares its options in these interfaces, with `declare module`.
 
 import type { z } from 'zod';
 import type { AgentSettings } from '../activities/agents.ts';

@@ -47,12 +47,12 @@ const audienceOptions = <Evidence extends 'session_context' | 'cited' | 'strict'
     sequence: z.array(z.enum(['retrieve', 'verify'])).default(defaults.sequence),
     dataPlanes: dataPlanes.default(defaults.dataPlanes),
     checks: z.array(judgedCheck).default(defaults.checks ?? judgedCheck.options),
-    /** How long a closed session keeps its text. Caps count a day back, and erasure must not lift them. */
+    /** How long a closed session keeps its text. At least a day, or erasure would reset caps that count a day back. */
     retention: duration.refine((ms) => ms >= DAY_MS, "must be at least '1d'").prefault('7y'),
     models: modelsOptions.optional(),
   });
 
-/** A task is one turn, so it waits for its approvals. */
+/** The audiences of other agents. Their task is one turn, so the turn waits for its approvals. */
 const answering = audienceOptions({
   evidence: ['cited', 'strict', 'session_context'],
   approval: 'blocking',
@@ -120,7 +120,7 @@ export const tenantOptions = (extensions: readonly ConfigExtension[]) =>
       roles: z.record(configName, narrowing).default({}),
       egress: egressOptions.optional(),
 
-      /** By tool, in place of its own rule. Null means that a person decides. */
+      /** Rules by tool, in place of each tool's own `autoApprove`. Null means that a person decides. */
       autoApprove: z.record(z.string(), celRule('approval').nullable()).default({}),
       timeZone: timeZone.optional(),
       shadow: z.boolean().default(false),

@@ -9,7 +9,7 @@ export const ingressOptions = (extensions: readonly ConfigExtension[]) =>
       ...optionsAt(extensions, 'ingress'),
       host: z.string().default('127.0.0.1'),
       port: z.int().min(0).max(65_535),
-      /** Where the world reaches it. */
+      /** The listener's public URL. */
       url: z
         .string()
         .refine(isSecureUrl, 'expected an https:// URL, or an http:// one on loopback')

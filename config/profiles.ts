@@ -16,7 +16,7 @@ export function settingsFor(settings: Settings, profile: Profile): AgentSettings
     return `audience: the agent "${profile.agent}" serves only ${agent.serves.join(', ')}`;
 
   const tenant = settings.tenants.get(profile.tenant);
-  // It would run without the tenant's own restrictions, which a process with a newer config may have promised.
+  // Refuse an unknown tenant: a process with a newer config may know it, and have restrictions that this one lacks.
   if (!tenant && profile.tenant !== DEFAULT_TENANT) return `tenant: the config has no tenant named "${profile.tenant}"`;
   const role = tenant && Object.hasOwn(tenant.roles, profile.workRole) ? tenant.roles[profile.workRole] : undefined;
   const { dataPlanes, models: ofAudience, retention: _, checks, ...audience } = settings.audiences[profile.audience];
@@ -46,7 +46,7 @@ export function settingsFor(settings: Settings, profile: Profile): AgentSettings
       speech: models.speech.map((each) => routeTo(each, routing, profile.audience)),
     },
     extractions: new Map(),
-    // A child's task is a model's words, and no person's teaching.
+    // A child learns nothing, because its task was written by a model and not by a person.
     learns: agent.learns && !profile.childTools,
     timeZone: tenant?.timeZone ?? settings.timeZone,
     checks,

@@ -7,11 +7,11 @@ import type { Settings } from './settings.ts';
 const nameDetectionOf = ({ privacy, tenants }: Settings, name: string) =>
   tenants.get(name)?.privacy?.names ?? privacy.names ?? 'light';
 
-/** With none of the tenant's terms: a stranger who could see which words are masked could read the lists. */
+/** Detectors without the tenant's terms, since a stranger could work the lists out from which words are masked. */
 export const detectorsForStrangers = (settings: Settings, name: string) =>
   createDetectors(name, nameDetectionOf(settings, name), []);
 
-/** For a tenant that this config lacks, whose own restrictions are unknown. */
+/** No provider is allowed for a tenant that this config lacks, as its restrictions are unknown. */
 const NOTHING_CLEARED: string[] = [];
 
 /** A tenant's own options, over those at the top level, over the defaults. */
