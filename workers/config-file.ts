@@ -18,8 +18,8 @@ export async function loadConfigFile(given?: string): Promise<Config> {
     const missing = given ? `There is no file ${resolve(given)}.` : `There is no bridle.config.ts in ${process.cwd()}.`;
     throw new BridleError('invalid_config', `${missing} \`bridle init\` writes one.`);
   }
-  // The config shares these with the running harness instead of getting transpiled copies. It may hold
-  // secrets, so no copy of it is cached in the temporary folder.
+  // `nativeModules` are shared with the running harness, and not transpiled again. The config may hold secrets, so no
+  // copy of it is cached in the temporary folder.
   const jiti = createJiti(import.meta.url, {
     nativeModules: ['bridle-harness', 'zod'],
     interopDefault: false,

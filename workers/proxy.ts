@@ -8,7 +8,7 @@ const VARIABLES = ['HTTPS_PROXY', 'HTTP_PROXY', 'ALL_PROXY'].flatMap((name) => [
 const loadRule = async () =>
   VARIABLES.some((name) => process.env[name]) ? (await import('../models/proxy.ts')).proxyFor : undefined;
 
-/** `fetch` is global, so this covers MCP, webhooks, speech, Telnyx, peers and users' own tools alike. */
+/** `fetch` is global, so this covers everything that uses it, users' own tools included. */
 export async function proxyFetch(): Promise<void> {
   const proxyFor = await loadRule();
   if (!proxyFor) return;

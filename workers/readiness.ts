@@ -10,7 +10,7 @@ const DEADLINE_MS = 2000;
 export interface Readiness {
   /** Rejects with the reason why this process should be given no work. */
   check(): Promise<void>;
-  /** Leaves Temporal out. Requests are served without it, so its outage must not empty a load balancer. */
+  /** Like `check`, without Temporal. Requests are served during its outage, which must not empty a load balancer. */
   checkForRequests(): Promise<void>;
   /** From now on both checks fail. */
   withdraw(): void;
@@ -22,7 +22,7 @@ function inTime(server: string, problem: Promise<string | undefined>): Promise<s
   return Promise.race([problem.catch(() => silent), sleep(DEADLINE_MS, silent, { ref: false })]);
 }
 
-/** Anyone may ask, so requests that overlap share one answer. */
+/** Health checks need no key, so requests that overlap share one probe. */
 function probe(server: string, findProblem: () => Promise<string | undefined>) {
   let asking: Promise<string | undefined> | undefined;
   return () => {

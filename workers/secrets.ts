@@ -45,7 +45,7 @@ export async function loadSigningKey(home: string, env: NodeJS.ProcessEnv): Prom
   return (await signingKeyFromEnvironment(env)) ?? parseSigningKey(await readOrCreate(path, generate), path);
 }
 
-/** Those in the environment. Only the embedded database has a default, since no other process shares it. */
+/** The keys in the environment. Only the embedded database has a default, since no other process shares it. */
 export async function loadEncryptionKeys(env: NodeJS.ProcessEnv, home?: string): Promise<EncryptionKeys> {
   const path = home && !env.BRIDLE_DATABASE_URL && join(home, 'encryption-key');
   const given =

@@ -10,7 +10,7 @@ import { startRevival } from './temporal/revival.ts';
 import { createSchedules } from './temporal/schedules.ts';
 import { createWorkers } from './temporal/worker.ts';
 
-/** Every process needs it, because workers commit deliveries too. It must stop after all else that commits. */
+/** Starts the dispatcher. Every process needs one, as workers commit deliveries too. It must stop after all writers. */
 export function dispatch(
   { settings, services: { store, logger }, temporal: { client, indexed }, tenants }: Runtime,
   { defer }: Assembly,

@@ -57,7 +57,7 @@ export async function windowNotice(configured: ConfiguredModel): Promise<ModelNo
   }
 }
 
-/** It must come before any agent is described, as a session records its models' windows. */
+/** Run this before any manifest is built, because a manifest records its models' windows. */
 export async function checkModels(settings: Settings, logger: Logger): Promise<void> {
   const found = await Promise.all(modelsIn(settings).flatMap((each) => [priceNotice(each), windowNotice(each)]));
   const lines = found.flatMap((notice) => (notice ? `${notice.detail} ${notice.fix}` : []));

@@ -6,7 +6,7 @@ import { BridleError } from '../../values/errors.ts';
 
 interface Inventory {
   byAgent: Map<string, ToolSpec[]>;
-  /** Of servers. While there are any, a tool that is not listed may yet appear. */
+  /** Problems with tool servers. While there are any, a tool that is not listed may yet appear. */
   problems: string[];
 }
 

@@ -21,7 +21,7 @@ export function migrateServer(env: NodeJS.ProcessEnv): Promise<{ from: number; t
   });
 }
 
-/** A restore is recorded first, so that no session wakes without knowing of it. */
+/** Wakes every open session. A restore is recorded first, so that no session wakes without knowing of it. */
 export function reviveSessions(env: NodeJS.ProcessEnv, { restored }: { restored: boolean }): Promise<number> {
   return onCurrentServer(env, async (database) => {
     if (restored) await createRestores(database).add();

@@ -7,7 +7,7 @@ const LOOK_AGAIN_MS = 60_000;
 const DEADLINE_MS = 5000;
 const TASK_QUEUE_TYPE_WORKFLOW = 1;
 
-/** Gives the function that hears of an audience in use, and logs a warning if no worker polls for it. It never waits. */
+/** Gives a function to call with each audience in use. It warns, in the background, if no worker polls for it. */
 export function watchForUnserved({ services: { store, logger }, temporal: { connection, namespace } }: Runtime) {
   const looked = new LRUCache<SessionAudience, true>({ max: 10, ttl: LOOK_AGAIN_MS });
 

@@ -26,7 +26,7 @@ export async function waitForServers(temporal: TemporalTarget, options: Assembly
   const vacate = async () => void (await app.close());
   defer(vacate);
 
-  /** A health check takes no key, so it gets only the server's name. */
+  /** Health checks need no key, so their reason names only the server, and the cause goes to the log. */
   async function answers(server: string, connect: () => Promise<{ close(): Promise<void> }>): Promise<boolean> {
     try {
       await (await connect()).close();

@@ -12,12 +12,12 @@ export interface Home {
   release(): Promise<void>;
 }
 
-/** A claimant that won a moment ago needs this long to replace the previous holder's pid. */
+/** How long a process that has just taken the lock may need to replace the previous holder's pid. */
 const PID_SETTLE_MS = 50;
 
 /**
- * Creates the folder that holds a local stack's state, and takes it for this claim alone.
- * The lock is the kernel's and ends with the process, so it is never stale: the pid on file is only for the message.
+ * Creates the folder that holds a local stack's state, and locks it. The operating system releases the lock when the
+ * process ends, so it is never stale: the pid on file is only for the error message.
  */
 export async function claimHome(folder: string): Promise<Home> {
   const path = resolve(folder);

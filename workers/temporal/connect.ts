@@ -107,9 +107,9 @@ function explainConnectFailure(error: unknown, address: string, namespace: strin
 }
 
 /**
- * Registers those of the Keyword attributes that are missing, and waits until the server accepts them.
- * False when some are missing and these credentials may not add them, as on Temporal Cloud.
- * Temporal gives a name one of its few columns for each request that overlaps, so `alone` must keep out other processes.
+ * Registers those of the Keyword attributes that are missing, and waits until the server accepts them. False when some
+ * are missing and these credentials may not add them, as on Temporal Cloud. Concurrent requests for one name each use
+ * up one of Temporal's few columns, so `alone` must keep out other processes.
  */
 export async function ensureSearchAttributes(
   connection: Services,

@@ -132,8 +132,8 @@ function serverArguments(folder: string, ports: Ports, searchAttributes: string[
   return [
     'server',
     'start-dev',
-    // The full path tells whose server this is. The later, relative one is what it opens: the name is put in a URI
-    // unescaped, where a `#`, `?` or `%` in a folder's name would lead to another file.
+    // The absolute path lets `killOrphan` recognise this server. The later, relative one is what the server opens: it
+    // puts the name in a URI unescaped, where a `#`, `?` or `%` in a folder's name would lead to another file.
     databaseArgument(folder),
     `--db-filename=${DATABASE}`,
     `--ip=${HOST}`,

@@ -17,7 +17,7 @@ export function taskQueueOf({ installationId }: Store, audience: Audience): stri
   return `bridle-${installationId}-${audience}`;
 }
 
-/** Takes what the API has committed to the sessions' workflows: at once, and again if a crash got in between. */
+/** Sends committed notices to the sessions' workflows: at once, and again from the outbox until Temporal has them. */
 export function startDispatcher(
   store: Store,
   temporal: Client,
@@ -64,7 +64,7 @@ export function startDispatcher(
       });
     } else {
       // This also revives a session whose workflow was terminated, or lost with its server. A closed session gets a
-      // workflow only if it has had none, as its first notice may be yet to come and would start one that never ends.
+      // workflow only if it never had one: otherwise its first notice, if late, would start one that never ends.
       await temporal.workflow.signalWithStart('session', {
         ...startOptions(delivery, UNKNOWN_PLAN),
         workflowIdReusePolicy: closed ? 'REJECT_DUPLICATE' : 'ALLOW_DUPLICATE',

@@ -1,5 +1,5 @@
-// Temporal takes turns among tenants only for tasks that wait in its shared queue, and not in a worker's sticky one. A
-// worker that took every task at once would move the wait into itself, where it is first come, first served.
+// Temporal is fair among tenants only for tasks in its shared queue, and not in a worker's sticky queue. So a busy
+// worker leaves tasks in the shared queue: inside the worker they would be served first come, first served.
 import type { ActivityInterceptorsFactory, CustomSlotSupplier, WorkflowSlotInfo } from '@temporalio/worker';
 
 /** Sessions that the worker already has go first. If they are too many, the sticky timeout returns some to the queue. */
@@ -50,7 +50,7 @@ export function createFairIntake(limits: { busy: number; open: number }) {
         cancelled.addEventListener('abort', look);
         look();
       }),
-    // Only an eager start asks, which would jump the queue.
+    // Only an eager start calls this, and it is refused because it would jump the queue.
     tryReserveSlot: () => null,
     markSlotUsed() {
       open += 1;

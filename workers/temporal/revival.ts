@@ -6,7 +6,7 @@ import type { Store } from '../../store/index.ts';
 const SWEEP_MS = 10_000;
 /** A running session that has committed nothing for this long is looked up in Temporal. */
 export const QUIET_MS = 30_000;
-/** Under overload many are quiet, and Temporal is the last thing that needs more to do. */
+/** Under overload many sessions are quiet, so look-ups are capped to spare Temporal. */
 const LOOK_UPS_A_SWEEP = 100;
 
 export function startRevival({ outbox }: Store, temporal: Client, logger: Logger): { stop(): void } {

@@ -78,7 +78,7 @@ async function startWorker(
       nexusTaskSlotSupplier: fixed(1),
     },
     interceptors: { activity: intake && [intake.interceptor] },
-    // As many as can be at work at once. Those that wait give way first.
+    // As many workflows as can be at work at once. Those that are waiting are evicted first.
     maxCachedWorkflows: ACTIVITIES + OPEN_WORKFLOW_TASKS,
     // How long a session waits for a worker that has died before another takes over.
     stickyQueueScheduleToStartTimeout: '2s',
