@@ -47,7 +47,7 @@ const attemptTimeout = (timeoutMs: number) => 2 * timeoutMs + 30_000;
 /** Temporal's timeline shows a local activity's type but not its summary, so the type names the tool. */
 const activityOf = ({ kind, tool }: Command) => (tool === undefined ? kind : `${kind}:${tool}`);
 
-/** One agent session. It runs the steps that the event log calls for, and judges nothing itself. */
+/** One agent session. It runs the steps that the event log calls for, and decides nothing itself. */
 export async function session(input: SessionInput): Promise<void> {
   const { plan, unread } = await new Promise<Pick<SessionInput, 'plan' | 'unread'>>((resolve, reject) => {
     const host = temporalHost(input, (plan, unread) => resolve({ plan, unread }), reject);
