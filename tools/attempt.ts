@@ -38,7 +38,7 @@ export function fault(code: FaultCode, detail: string, mayHaveRun: boolean): Att
   return { kind: 'fault', code, detail: clip(detail, LIMITS.errorDetailChars), mayHaveRun };
 }
 
-/** A result that cannot be kept is an error for a read. An effect has happened all the same, and must not seem to fail. */
+/** A result that cannot be stored is an error for a read. An effect has still happened, so it counts as a success. */
 export function succeeded(tool: Tool, value: unknown): Attempt {
   let problem: string;
   try {
@@ -61,7 +61,7 @@ const statedFacts = z
   .array(statedFact.extend({ from: moment.optional(), to: moment.optional() }))
   .max(LIMITS.factsPerResult);
 
-/** A read whose facts cannot be checked for conflicts is not evidence. An effect has happened all the same. */
+/** If a tool's `facts` fail, a read fails, as it cannot be checked for conflicts. An effect has still happened. */
 function withFacts(tool: Tool, value: unknown, args: unknown): Attempt {
   const attempt = succeeded(tool, value);
   if (!tool.facts || attempt.kind !== 'result' || !attempt.ok) return attempt;
@@ -99,8 +99,8 @@ export async function attemptTool(tool: Tool, args: unknown, context: ToolContex
   try {
     const allowed = tool.precondition ? await tool.precondition(args, context) : true;
     if (allowed !== true) return refused(`Its precondition does not hold${allowed ? `: ${allowed}` : '.'}`);
-    // A precondition that outlasted the timeout must not start the effect afterwards. The clock is asked too, since
-    // a process that has stood still may read the answer before its timers run.
+    // A precondition that outlasted the timeout must not start the effect. The clock is checked as well as the signal,
+    // since a process that has stalled may get the answer before its timers fire.
     if (context.signal.aborted || Date.now() > endsAt) return fault('timeout', 'Its precondition took too long', false);
     stage = 'run';
     const value = await contentOf(await tool.run(args, context), context.signal);
@@ -131,13 +131,13 @@ async function afterError(tool: Tool, args: unknown, error: unknown, context: To
     return fault('transport', message, (error as TransportError).sent !== false);
   if (tier === 'read') return told();
   if (idempotent) return told({ unexplained: true });
-  // One that takes the result cannot be asked, as there is none.
+  // A `readBack` that takes the result as a parameter cannot be used here, as there is no result.
   const { readBack } = tool;
   const isAbsent = async () => readBack && readBack.length < 2 && (await readBack(args, undefined, context)) === false;
   return !tool.reconcile && (await holds(isAbsent)) ? told() : fault('error', message, true);
 }
 
-/** A hook that throws has shown nothing. */
+/** Whether a hook returns true. One that throws counts as false. */
 async function holds(hook: () => unknown): Promise<boolean> {
   try {
     return (await hook()) === true;

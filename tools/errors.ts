@@ -5,7 +5,7 @@ const CONNECTION_CODES =
   /^(ECONN(REFUSED|RESET|ABORTED)|E(HOST|NET)UNREACH|ENOTFOUND|EAI_AGAIN|ETIMEDOUT|EPIPE|UND_ERR_(SOCKET|\w+_TIMEOUT)|08\w{3}|57P0[123])$/;
 const CONNECTION_NAMES = /(Transport|Abort|Network|Timeout|Connection)(Error|Exception)\b/;
 const LOST_ANSWER = /timed out|socket hang up|fetch failed|connection (error|lost|reset|closed|terminated)/i;
-/** A proxy's own word for a request that it gave up on. */
+/** The statuses with which a proxy reports a request that it gave up on. */
 const CUT_SHORT = [408, 499];
 const TOO_MANY_REQUESTS = 429;
 const MAX_CAUSES = 5;
@@ -21,8 +21,9 @@ interface Thrown {
 }
 
 /**
- * By the conventions of Node.js, PostgreSQL and HTTP clients. `transport` shows that the other system or the way to it
- * failed, and `refusal` that nothing happened. A cause can show only the first: it may be of one step among several.
+ * Classifies an error by the conventions of Node.js, PostgreSQL and HTTP clients. `transport`: the other system or the
+ * connection failed. `refusal`: nothing happened. An error's `cause` can show only `transport`, since a refused cause
+ * may be one step among several.
  */
 export function kindOfError(error: unknown, depth = 0): 'refusal' | 'transport' | undefined {
   if (typeof error !== 'object' || error === null || depth > MAX_CAUSES) return undefined;
@@ -38,5 +39,5 @@ export function kindOfError(error: unknown, depth = 0): 'refusal' | 'transport' 
   return isLost ? 'transport' : undefined;
 }
 
-/** Many clients say only in words that they gave up waiting. Words can add a doubt, and never remove one. */
+/** Many clients report a lost answer only in their message. A match can make an outcome unknown, but never known. */
 export const soundsLost = (message: string): boolean => LOST_ANSWER.test(message);

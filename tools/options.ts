@@ -48,7 +48,7 @@ const review = z.strictObject({
   expiresAfter: duration.optional(),
 });
 
-/** A field that is only named gives its own name to its placeholders. */
+/** A field that is listed without a kind gets its own name as the kind of its placeholders. */
 export const privateFields = z
   .union(
     [z.array(z.string().min(1)), z.record(z.string().min(1), z.string())],

@@ -26,14 +26,14 @@ export async function contentOf(value: unknown, signal: AbortSignal): Promise<un
       items.push(await contentOf(item, signal));
     }
   } catch (error) {
-    // Once it has given something, no error shows that nothing happened.
+    // Once an item has come, something has happened, so the error is wrapped and cannot count as a refusal.
     throw items.length > 0 ? new Error(messageOf(error), { cause: error }) : error;
   }
   const areBytes = items.length > 0 && items.every((item) => item instanceof Uint8Array);
   return areBytes ? Buffer.concat(items).toString() : items;
 }
 
-/** What any other item counts for, so that an iterator with no end is given up. */
+/** The size assumed for an item that is neither text nor bytes, so that an endless iterator reaches the limit. */
 const ITEM_CHARS = 16;
 
 /** Each fetch library has a class of its own. */

@@ -42,7 +42,7 @@ export function tool<Input extends z.ZodType<object>, Result>(definition: ToolDe
   };
 }
 
-/** `Number` also takes a plus, leading zeros, a bare point and other bases. */
+/** Rewrites in JSON's syntax what only `Number` accepts: a plus, leading zeros, a bare point and other bases. */
 function asJsonNumber(literal: string): string {
   if (/^0[box]/i.test(literal)) return Number.isNaN(Number(literal)) ? literal : BigInt(literal).toString();
   return literal

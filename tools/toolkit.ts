@@ -38,7 +38,7 @@ export const adjustments = z.strictObject(
   },
 ) as z.ZodType<Adjustments, Adjustments>;
 
-/** For one tool of several. `false` leaves it out. */
+/** The options of one tool in a toolkit. `false` leaves the tool out. */
 export const member = z
   .custom<Adjustments | false>()
   .transform((given) => (given === false ? null : given))

@@ -14,7 +14,7 @@ export interface Change {
   text?: string;
 }
 
-/** In base64, because recording text would replace its control characters. */
+/** A file's earlier content. It is in base64, because recording it as text would replace its control characters. */
 interface Snapshot {
   base64: string;
   mode?: number;
@@ -24,7 +24,7 @@ const PREVIEW_CHARS = 4000;
 
 let lastChange: Promise<unknown> = Promise.resolve();
 
-/** So that two sessions of this process cannot both find one version, and both replace it. */
+/** Runs one change at a time, so that two sessions of this process cannot both replace the same version. */
 function alone<T>(work: () => Promise<T>): Promise<T> {
   const result = lastChange.then(work, work);
   lastChange = result;

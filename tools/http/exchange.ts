@@ -13,7 +13,7 @@ export interface Outgoing {
   body?: string;
 }
 
-/** Well within the tool's default timeout, past which even an unreachable host would make the outcome unknown. */
+/** Well within the tool's default timeout, after which even an unreachable host would leave the outcome unknown. */
 const CONNECT_TIMEOUT_MS = 10_000;
 
 /** A PDF, or an image such as an SVG, may happen to decode as text. */
@@ -36,7 +36,7 @@ export function exchange(url: URL, addresses: string[], { method, headers, body 
       'user-agent': 'bridle',
       ...headers,
       'accept-encoding': 'gzip, br',
-      // Node.js leaves it out of a DELETE, and the server would take the body for a second request.
+      // Node.js omits this header from a DELETE, and the server would take the body for a second request.
       ...(body !== undefined && { 'content-length': Buffer.byteLength(body) }),
     },
     agent: false,

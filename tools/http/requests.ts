@@ -8,9 +8,9 @@ import type { HttpSettings } from './options.ts';
 
 const MAX_REDIRECTS = 5;
 const REDIRECTS = [301, 302, 303, 307, 308];
-/** How a server says that it has acted, and where to see the result. */
-/** These ask for the same request at another address, so it was not acted on. */
+/** These statuses ask for the same request at another address, so the server has not acted on it. */
 const SEND_ELSEWHERE = [301, 307, 308];
+/** With these statuses a server says that it has acted, and where to see the result. */
 const SEE_RESULT = [302, 303];
 
 /** Follows redirects. Once one has left the first origin, no configured header is sent, whichever host it is for. */
@@ -75,7 +75,7 @@ function headOf(url: URL, response: IncomingMessage) {
   return { url: url.href, status: statusOf(response), contentType: response.headers['content-type'] };
 }
 
-/** Its `status` tells the harness whether it is a transport fault. */
+/** The error for a response that is no success. Its `status` tells the harness whether it is a transport fault. */
 async function refusal({ maxBytes }: HttpSettings, response: IncomingMessage): Promise<Error> {
   const status = statusOf(response);
   const { location } = response.headers;

@@ -16,7 +16,7 @@ export function mailTool(options: MailToolOptions): Tool {
   const addresses = z.array(address).max(maxRecipients);
   const input = z
     .strictObject({
-      // A single address is what `bind` can fill in.
+      // A single address is accepted too, because that is what `bind` fills in.
       to: z
         .preprocess((to) => (typeof to === 'string' ? [to] : to), addresses.min(1))
         .describe('Bare addresses, without names'),

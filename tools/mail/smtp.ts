@@ -27,7 +27,7 @@ export async function sendMail(
   const composer = new MailComposer({ ...message, disableFileAccess: true, disableUrlAccess: true });
   const bytes = await composer.compile().build();
   let handedOver = false;
-  // It is first read when the server has answered DATA.
+  // The stream is first read once the server has answered DATA, so `handedOver` tells whether it may have the message.
   const body = new Readable({
     read() {
       handedOver = true;
@@ -72,14 +72,14 @@ function connectionTo({ host, port, tls, ca }: Smtp): SMTPConnection {
   });
 }
 
-/** As they are configured, and as AUTH LOGIN and AUTH PLAIN send them. */
+/** The credentials as they are configured, and as AUTH LOGIN and AUTH PLAIN send them. */
 function credentialForms({ auth }: Smtp): string[] {
   if (!auth) return [];
   const { user, pass } = auth;
   return [user, pass, ...[user, pass, `\0${user}\0${pass}`].map((text) => Buffer.from(text).toString('base64'))];
 }
 
-/** It has no `cause`, which could quote the credentials. */
+/** The error to throw for a failed send. It has no `cause`, which could quote the credentials. */
 function failureOf(error: SMTPConnection.SMTPError, handedOver: boolean, redact: Redact): Error {
   const { code, command, responseCode = 0 } = error;
   const detail = redact(error.message);

@@ -13,7 +13,7 @@ import { type Grant, NoToken } from './grant.ts';
 import type { Endpoint } from './options.ts';
 import { type Account, storedLoginGrant } from './stored-login.ts';
 
-/** Those of RFC 6749 and RFC 8707 that asking again does not mend. */
+/** The error codes of RFC 6749 and RFC 8707 that a retry cannot fix. */
 const REFUSALS =
   /^(invalid_(request|client|grant|scope|target)|unauthorized_client|unsupported_grant_type|access_denied)$/;
 

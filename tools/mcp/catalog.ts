@@ -14,7 +14,7 @@ export type Send = (call: Call) => Promise<unknown>;
 const MAX_DESCRIPTION_CHARS = 16_000;
 const MAX_SCHEMA_CHARS = 200_000;
 
-// Annotations such as readOnlyHint are left out: they are the server's word about itself.
+// Annotations such as readOnlyHint are ignored, because a server's claims about its own tools are not trusted.
 const definition = z.object({
   name: z.string().regex(/^\P{C}{1,128}$/u, 'expected up to 128 printable characters'),
   description: z.string().nullish(),

@@ -9,7 +9,7 @@ export interface Grant {
 
 /** There is no token to send, so the server has run nothing. The message is the rest of a sentence about the server. */
 export class NoToken extends Error {
-  /** It may pass without a person. */
+  /** The fault may clear without a person's help. */
   readonly passing: boolean;
 
   constructor(message: string, { passing = false } = {}) {

@@ -71,7 +71,7 @@ export class Link {
   }
 
   async #connected(signal: AbortSignal): Promise<Connection> {
-    // A refusal costs nothing to meet again. Waiting for a server that hangs is left to the background.
+    // A server that refuses quickly is tried again now. One that hangs is retried only in the background.
     if (!this.#current?.usable && !this.#failure?.hangs) await abortable(this.#refresh(), signal).catch(() => {});
     if (this.#current?.usable) return this.#current;
     throw new TransportError(this.#failure?.problem ?? `${this.#server.label} is not connected`, { sent: false });

@@ -63,7 +63,7 @@ async function authorize(server: Server, { url, oauth }: Account, listener: Http
     sdkLogger: {},
     state: () => state,
     clientInformation: () => configured ?? made.client,
-    // Without this the SDK refuses an issuer other than the configured one, and registers with none.
+    // With this left undefined, the SDK refuses any issuer but the configured one, and registers no client.
     saveClientInformation: configured ? undefined : (client) => void Object.assign(made, { client }),
     tokens: () => undefined,
     saveTokens: (tokens) => void Object.assign(made, { tokens }),

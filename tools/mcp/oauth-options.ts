@@ -28,7 +28,7 @@ const authorizationCode = z
     issuer: issuer.optional(),
     clientId: word.optional(),
     clientSecret: word.optional(),
-    /** Of a Client ID Metadata Document that you host. */
+    /** The URL of a Client ID Metadata Document that you host. */
     clientMetadataUrl: z.url({ protocol: /^https$/ }).optional(),
     scope,
   })

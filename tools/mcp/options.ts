@@ -27,7 +27,7 @@ export type McpOptions = (
   connectTimeout?: Duration;
   /** Only these of its tools, by the server's own names. Default: all. */
   include?: readonly string[];
-  /** None of these. */
+  /** Tools to leave out, by the server's own names. */
   exclude?: readonly string[];
   /** Keyed by the server's own names, without `prefix`. */
   tools?: Record<string, Partial<ToolOptions<JsonObject>>>;
@@ -51,7 +51,7 @@ export interface Server {
   configured: Map<string, Rules>;
   /** The rules of a tool that the config does not mention. */
   defaults: Rules;
-  /** For any text that Bridle did not write itself. */
+  /** Removes secrets. Apply it to any text that Bridle did not write itself. */
   redact: Redact;
 }
 

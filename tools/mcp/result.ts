@@ -26,7 +26,7 @@ function partsOf(value: Json, depth = 3): string[] {
   return [canonical([value]), ...children.flatMap((child) => partsOf(child, depth - 1))];
 }
 
-/** An object's members stay where rules and hooks look for them. */
+/** Adds text to a structured result. An object's members stay at the top, where rules and hooks look for them. */
 function withText(structured: unknown, text: string): unknown {
   if (!text) return structured;
   const members = isJsonObject(structured) ? structured : { result: structured };

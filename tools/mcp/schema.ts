@@ -3,7 +3,7 @@ import type { Parsed } from '../../core/types/tool.ts';
 import { describeIssues, type JsonObject } from '../../values/json.ts';
 import { messageOf } from '../../values/text.ts';
 
-/** Their errors only say that a more exact one follows. */
+/** Errors at these keywords only say that a more exact error follows. */
 const SUMMARY_KEYWORDS = new Set([
   '$ref',
   'allOf',
@@ -33,7 +33,7 @@ export function argumentParser(schema: JsonObject): (args: JsonObject) => Parsed
   };
 }
 
-/** The validator itself meets these faults only when some call's arguments lead it there. */
+/** Throws for a broken schema now. The validator would find the fault only when a call's arguments reached it. */
 function assertUsable(schema: Schema): void {
   const subschemas = dereference(schema);
   for (const subschema of Object.values(subschemas)) {

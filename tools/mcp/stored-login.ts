@@ -22,10 +22,10 @@ export interface Account {
 }
 
 export interface StoredLogin {
-  /** As it was at the login, so that the MCP server cannot send the refresh token elsewhere. */
+  /** The discovery result from the login, kept so that the MCP server cannot send the refresh token elsewhere. */
   discovery: OAuthDiscoveryState;
   resource?: string;
-  /** Only one that the login registered. The config's is read from the config, where its secret may change. */
+  /** Set only if the login registered a client. A configured one is read from the config, as its secret may change. */
   client?: StoredOAuthClientInformation;
   tokens: OAuthTokens;
 }
@@ -69,7 +69,7 @@ export function storedLoginGrant(account: Account): Grant {
       if (!login) throw needsLogin();
       return login.tokens.access_token;
     },
-    // A refresh token may be good for one use, and a second use may revoke the whole login.
+    // Renewal is exclusive, because a refresh token may be single-use, and a second use may revoke the login.
     renew: (rejected) =>
       slot.exclusively(async () => {
         const login = await slot.read();

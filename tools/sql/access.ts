@@ -8,10 +8,10 @@ import { type PrivateColumn, privateColumnsOf } from './private-columns.ts';
 
 /** A table with only what the session may see of it. */
 export interface Table extends RelationInFull {
-  /** Only `columns` may be used, so the table itself must not be. */
+  /** The session may use only `columns`, so a statement must not read the table directly. */
   narrowed: boolean;
   hiddenColumns: string[];
-  /** With any hidden column in it. Empty if there is none, or the role cannot read it. */
+  /** The primary key, hidden columns included. Empty if there is none, or the role cannot read it. */
   primaryKey: string[];
 }
 
@@ -86,7 +86,7 @@ export async function tablesNamed(access: Access, names: TableName[]): Promise<(
     );
     const key = relation.keys.find(({ kind }) => kind === 'p')?.columns ?? [];
     const primaryKey = hidden.some(({ name, readable }) => !readable && key.includes(name)) ? [] : key;
-    // The labels of an enum are the values of its column.
+    // An enum's labels are hidden if a private column has that type, as they are that column's values.
     const described = columns.map((column) =>
       access.privateColumns.some(({ type }) => type === column.type) ? { ...column, enumLabels: null } : column,
     );

@@ -13,7 +13,7 @@ export interface Relation {
   name: string;
   /** As a statement should write it. */
   label: string;
-  /** Its bare name finds it. */
+  /** The search path finds it by its bare name. */
   onPath: boolean;
   /** A partition, a child table or an extension's own, which no wildcard covers. */
   incidental: boolean;

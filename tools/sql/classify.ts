@@ -89,7 +89,9 @@ function checkChange({ scoped }: Access, { mention, table }: Binding, changeable
   if (table.narrowed && mention.use === 'structure') refuse(`only the rows of ${table.label} may be changed.`);
 }
 
-/** A table that is read gives way to a subquery of its allowed columns. The one that is changed cannot. */
+/**
+ * Checks the columns named of a narrowed table that is changed. Unlike one that is read, no subquery can replace it.
+ */
 function checkTarget(statement: Statement, { mention, table }: Binding, involved: Involved): void {
   const { assigned, arbiters, columns } = statement;
   if (!assigned) refuse(`list the columns of ${table.label} that the INSERT sets.`);

@@ -123,7 +123,7 @@ export class Connections {
       keepAlive: true,
       allowExitOnIdle: true,
     });
-    // A lost connection fails its query, if it has one, and the pool drops it. Unheard, the event would end the process.
+    // A lost connection fails its query, and the pool drops it. Without a listener, the event would end the process.
     pool.on('error', () => {});
     pool.on('connect', (client) => client.on('error', () => {}));
     pool.on('remove', () => {
@@ -143,7 +143,7 @@ async function urlFor({ url, tenants }: SqlSettings, tenant: string): Promise<st
   try {
     found = typeof url === 'string' ? url : await url(tenant);
   } catch {
-    // Its message may quote a secret that is not known here, and so cannot be taken out.
+    // The error's message is dropped, as it may quote a secret that is not known here.
     throw new TransportError('The function given as "url" threw an error', { sent: false });
   }
   return isPostgresUrl(found) ? found : refuse(`the tenant "${tenant}" has no PostgreSQL URL.`);

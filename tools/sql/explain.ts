@@ -46,7 +46,7 @@ const ADVICE: Record<string, string> = {
 /** Errors whose messages hold names at most: of constraints, of rights and names, a division by zero, too many rows. */
 const NAMES_ONLY = /^(23...|42(501|70[1-4]|P0[17]|P10)|22012|21000)$/;
 
-/** One with a position arose before the statement ran, so it can quote nothing but the statement. */
+/** An error with a `position` arose before the statement ran, so it can quote only the statement. */
 function quotesNoData({ code = '', position, routine }: pg.DatabaseError): boolean {
   return routine !== 'exec_stmt_raise' && (position !== undefined || code in ADVICE || NAMES_ONLY.test(code));
 }

@@ -1,13 +1,13 @@
-// Which columns of a statement's result may derive from a private one. Wherever it cannot tell, they may.
+// Traces which columns of a statement's result may derive from a private one. In doubt, a column counts as private.
 import type { Alias, JoinExpr, Node, SelectStmt, WithClause } from 'libpg-query';
 import type { TableName } from './mentions.ts';
 import { fieldsOf, namesOf } from './tree.ts';
 
-/** The kind of what comes from somewhere that cannot be seen into. */
+/** The kind given to a value whose origin cannot be traced. */
 export const UNPROVEN = 'PRIVATE';
 
 export interface Traced {
-  /** Absent where PostgreSQL makes one up, so it may be any. */
+  /** Absent where PostgreSQL makes the name up. The column then matches any name. */
   name?: string | undefined;
   /** Absent if nothing private goes into it. */
   kind: string | undefined;
@@ -20,7 +20,7 @@ export interface Source {
   columns: Traced[];
 }
 
-/** `sources` has those of every enclosing query too. A name is taken to mean all that it could. */
+/** `sources` includes those of every enclosing query. An ambiguous name is taken to mean every column it could. */
 export interface Scope {
   table(name: TableName): Traced[];
   /** Whether a function may read more than its arguments. */
@@ -74,7 +74,7 @@ function kindOfReference({ sources, opaqueNames }: Scope, fields: Node[] | undef
   return kindAmong(meant) ?? (qualifier !== undefined && opaqueNames.includes(name) ? UNPROVEN : undefined);
 }
 
-/** Of an expression, or of any part of the tree that holds expressions. */
+/** The private kind, if any, of an expression or of any part of the tree that holds expressions. */
 export function kindOf(scope: Scope, value: unknown): string | undefined {
   if (typeof value !== 'object' || value === null) return undefined;
   const node = value as Node;
@@ -96,7 +96,7 @@ export function withQueries(outer: Scope, { ctes = [], recursive }: WithClause =
     ctes: new Map(scope.ctes).set(name, columns),
   });
   if (recursive) {
-    // Each round may move a value to another column, so whatever enters may end in any.
+    // Each round of recursion may move a value to another column, so a private input makes every column private.
     const all = (kind?: string) =>
       queries.reduce((scope, { ctename = '' }) => having(scope, ctename, [{ kind, many: true }]), outer);
     return all(kindOf(all(), queries));

@@ -22,9 +22,9 @@ import type { Statement } from './statement.ts';
 import { fieldsOf, walk } from './tree.ts';
 
 export interface Exposure {
-  /** Of the column at this place in a SELECT's result. */
+  /** The private kind of the column at this index of a SELECT's result. */
   kindAt(index: number): string | undefined;
-  /** Of a column of one of the statement's tables. */
+  /** The private kind of a column of one of the statement's tables. */
   kindIn(table: TableName, column: string): string | undefined;
   /** Whether an error that arises as it runs may quote a private value. */
   mayQuote: boolean;
@@ -41,7 +41,7 @@ interface Definition {
   callsOwnCode: boolean;
 }
 
-/** Whatever the role may read: a view reads with its owner's rights. */
+/** A relation's definition, whether or not the role may read it, because a view reads with its owner's rights. */
 const DEFINITION = `select n.nspname as schema, r.relname as name,
     array(select attname::text from pg_attribute where attrelid = r.oid and attnum > 0 and not attisdropped order by attnum) as columns,
     case when r.relkind in ('v', 'm') then pg_get_viewdef(r.oid) end as view,
@@ -134,7 +134,7 @@ interface RowChange {
   sourceRelation?: Node;
 }
 
-/** A private value that is copied to another column could be read from there. */
+/** Refuses to copy a private value into a column that is not private, where it could be read unmasked. */
 function checkCopies(outer: Scope, root: Node): void {
   const [insert, update, merge] = [
     fieldsOf(root, 'InsertStmt'),

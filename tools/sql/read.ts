@@ -24,7 +24,7 @@ export async function listTables(transaction: Transaction): Promise<Taught<{ tab
   return { result: { tables: relations.map(headingOf) }, lessons: () => schemaLessons(access, names, tables) };
 }
 
-/** Of more tables than this, not even the outlines would fit a usual `primeTokens`. */
+/** With more tables than this, not even their outlines would fit a usual `primeTokens`. */
 const TABLES_PRIMED = 200;
 
 export async function allSchemas(transaction: Transaction): Promise<Lesson[]> {

@@ -65,7 +65,7 @@ export function schemaLessons(access: Access, names: TableName[], tables: (Table
     const [text, outline] = [clip(schemaOf(table), LIMITS.lessonChars), clip(outlineOf(table), LIMITS.lessonChars)];
     return { kind: 'schema', key, text, outline, provides };
   });
-  // An unknown name is the model's own text. One that does not look like a table's may be a value in the wrong quotes.
+  // An unknown name is the model's own text, and is kept only if it looks like a table's: it may be a misquoted value.
   const gone = names
     .filter(
       ({ schema = 'any', name }, index) =>

@@ -26,7 +26,7 @@ export async function classify(sql: string, mode: Mode, functions: string[] = []
   const tokens = (await scan(sql)).tokens.filter(
     ({ text, tokenName }) => text !== ';' && !tokenName.endsWith('_COMMENT'),
   );
-  // With UESCAPE such a name is several tokens, and the rewriting takes a name for one.
+  // With UESCAPE such a name spans several tokens, and `rewrite` assumes that a name is one.
   if (tokens.some(({ text }) => /^u&"/i.test(text))) refuse('write names without U& escapes.');
   checkGrammar(root, mode, functions);
 

@@ -12,7 +12,7 @@ const UNIT =
   /^'((micro|milli)?second|minute|hour|day|week|month|quarter|year|decade|century|epoch|dow|doy|isodow|isoyear)s?'$/i;
 const DATE_FORMAT = /^'(FM|I?YYY?Y?|MONTH|MON|MM|DAY|DY|DDD?|D|HH(12|24)?|MI|SS|IW|WW|Q|[AP]M|[-/:., ])+'$/i;
 
-/** By function: which argument says how to compute, not what about, and the form that it must have to be kept. */
+/** By function: the argument that is an option and not data, and the form that it must have to be kept. */
 const STRUCTURAL_ARGUMENTS = new Map<string, [index: number, form: RegExp]>([
   ['round', [1, COUNT]],
   ['trunc', [1, COUNT]],
