@@ -14,7 +14,7 @@ const headerValue = z.string().regex(/^[ -~]*$/, 'expected printable ASCII');
 export const accessOptions = {
   headers: z.record(headerName, headerValue).optional(),
   query: z.record(z.string(), z.string()).optional(),
-  /** Asked before each request, so it should keep a token until that is about to expire. */
+  /** Called before each request, so it should cache a token until that is about to expire. */
   token: z.custom<TokenSource>((value) => typeof value === 'function', 'expected a function').optional(),
 };
 
@@ -29,7 +29,7 @@ export interface Target {
 
 /** A provider's own part of a request. */
 export interface Route {
-  /** After `baseUrl`'s own. It may have a query. */
+  /** Appended to the path of `baseUrl`. It may have a query. */
   path: string;
   /** The header that takes `apiKey`, if it is not a bearer token. */
   keyHeader?: string;

@@ -67,14 +67,14 @@ export function createAdapter(settings: ModelSettings, dialect: Dialect): Adapte
 
   async function attempt(bodyOf: () => Buffer, options: ModelCallOptions | RelayOptions): Promise<ModelReply> {
     const secrets = [secretAccessKey, sessionToken].filter((secret) => secret !== undefined);
-    // A relayed reply is recorded as the guest got it.
+    // A relayed reply is recorded as the external loop received it.
     const draft = 'onText' in options ? new Draft(options.onText, unopened()) : new Draft(() => {}, null);
     try {
       const target = await targetOf(settings, route);
       secrets.push(...target.secrets);
       const stop = await exchange(settings, dialect, { target, body: bodyOf(), draft, options });
       const parts = draft.finish();
-      // It answers calls and not the question, so asking again would only delay them.
+      // The server answers calls but not the question about its window, so asking again would only delay them.
       if (served === 'unreachable') served = null;
       if (stop === 'complete') wasUnopened = draft.wasUnopened ?? wasUnopened;
       const usage = draft.usage && isCredible(draft.usage) ? draft.usage : null;
@@ -94,7 +94,7 @@ export function createAdapter(settings: ModelSettings, dialect: Dialect): Adapte
     try {
       return await attempt(bodyOf, options);
     } catch (error) {
-      // The refusal cost nothing, and the same bytes would meet it for the rest of the session.
+      // The refusal cost nothing, and would recur for the rest of the session unless the reasoning is dropped.
       if (refusesReasoning(error) && writer.dropReasoning(request)) return attempt(bodyOf, options);
       throw error;
     }

@@ -36,7 +36,7 @@ export function audioModelOf({ model, privacy, baseUrl, timeout }: Endpoint): Au
   };
 }
 
-/** Makes one attempt at `path`. `cut` says what it means if that fails in any way that is not a `ModelError` already. */
+/** Makes one attempt at `path`. Any failure that is not a `ModelError` becomes one, with `cut` as its message. */
 export async function attemptAudio<Result>(
   given: Endpoint,
   { path, cut }: { path: string; cut: string },

@@ -34,7 +34,7 @@ export async function loadPricer({
   const entry = seller && calcPrice(NO_USAGE, model, { providerId: seller.id });
   // The catalogue lists some models without a price, and totals those as zero.
   if (entry?.model_price.input_mtok === undefined) return () => null;
-  // Only the search is saved: the price still depends on the prompt's size and on the date.
+  // Only the catalogue search is cached: the price still depends on the prompt's size and on the date.
   const found = { provider: { ...entry.provider, models: [entry.model] } };
 
   return (usage) => {

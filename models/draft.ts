@@ -35,7 +35,7 @@ export class Draft {
   /** So far, or null if that cannot be known. No token is shorter than a byte. */
   get mostOutputTokens(): number | null {
     if (this.hasUnseenOutput) return null;
-    // Anthropic counts one as a stream opens.
+    // Anthropic reports one output token as a stream opens, which is not counted.
     const reported = this.usage?.outputTokens ?? 0;
     return this.#bytes + (reported > 1 ? reported : 0);
   }

@@ -29,8 +29,8 @@ export async function readEvents(incoming: IncomingMessage, onData: (data: strin
 }
 
 /**
- * Call it straight after `readEvents`. Only what that has read without an error is passed on, as a provider's error
- * may quote its key. Gives the function that passes on the rest.
+ * Relays a response's events. Call it straight after `readEvents`: only events read without an error are passed on, as
+ * a provider's error may quote its key. Returns the function that passes on the rest.
  */
 export function relayEvents(incoming: IncomingMessage, isOver: () => boolean, { onEvents, onRest }: RelayOptions) {
   const isStream = !isWhole(incoming);

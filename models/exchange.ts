@@ -36,7 +36,7 @@ function watchSilence(ms: number, caller: AbortSignal) {
   };
 }
 
-/** An error that the provider reported ended its work, so what had come until then bounds the bill. */
+/** A provider that reports an error has stopped work, so the output so far bounds the bill. */
 function billedFor(error: ModelError, draft: Draft, { reasoning = 'none' }: ModelSettings): ModelError {
   if (!error.unbilled || draft.mostOutputTokens === 0) return error;
   // Not every endpoint shows that its model has reasoned.

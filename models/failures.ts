@@ -15,13 +15,13 @@ const REJECTED_IN_STREAM =
 /** OpenAI, Azure, OpenRouter's moderation, Anthropic, and the guardrails of gateways. */
 const FILTERED =
   /invalid_prompt|bio_policy|policy_violation|PolicyViolation|content[_ ](filter|policy|management policy)|flagged_input|requires moderation|violated guardrail/i;
-/** OpenAI may give one of these the type `invalid_request_error`. */
+/** Transient errors, to which OpenAI may give the type `invalid_request_error`. */
 const PASSING = /rate_limit|overloaded|server_error/;
 /** The request's signed or encrypted reasoning does not belong where it now stands. */
 const STALE_REASONING =
   /signature\W+in\W+thinking|data\W+in\W+redacted_thinking|thinking\W+blocks.{0,60}cannot be modified|encrypted[_ ]content|(corrupted|invalid) thought signature|thought signature is not valid/i;
 
-/** Whoever gave up waiting, the model may have gone on working. 524 is Cloudflare's gateway timeout. */
+/** After these statuses the model may have gone on working. 524 is Cloudflare's gateway timeout. */
 const TIMEOUTS = new Set([408, 504, 524]);
 /** Bedrock's status for a model that failed while it worked. */
 const MODEL_FAILED = 424;
@@ -89,7 +89,7 @@ function parsed(body: string): unknown {
 }
 
 export function httpFailure(status: number, headers: Headers, body: string): ModelError {
-  // Its query may repeat a key.
+  // The redirect's query is dropped, as it may repeat a key.
   const location = status < 400 && headers.get('location')?.replace(/\?.*/, '');
   const said = location ? `A redirect to ${location} is not followed. Change baseUrl.` : wordsOf(parsed(body));
   const words = (said || body).replace(/ +/g, ' ').trim();
@@ -101,8 +101,8 @@ export function httpFailure(status: number, headers: Headers, body: string): Mod
 }
 
 /**
- * An error event after HTTP 200. It is worth another attempt unless it names a lasting cause. It is `unbilled` as far as
- * the event goes: whoever read the stream knows what came before it.
+ * The failure for an error event after HTTP 200. It is retried unless it names a lasting cause. `unbilled` covers only
+ * the event: the stream's reader must account for any output before it.
  */
 export function streamFailure(error: unknown, { unbilled = true } = {}): ModelError {
   const detail = JSON.stringify(error ?? null);

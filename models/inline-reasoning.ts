@@ -5,9 +5,9 @@ const TAG = /(?<!`)<(\/?)think(?:ing)?>/;
 const UNFINISHED_TAG = /`?(?:<\/?(?:t[a-z]{0,7})?)?$/;
 
 /**
- * Whether a text may start inside its reasoning, as it does when a chat template has written the opening tag. If that
- * is only `possible`, the reasoning has been passed on by the time that the closing tag gives it away. If it is
- * `suspected`, or `expected` because the model has done so before, the text is held back until the tag or its end.
+ * Whether a text may start inside its reasoning, as it does when a chat template has written the opening tag. With
+ * `possible`, the text streams at once, so the reasoning is out before a closing tag reveals it. With `suspected`, or
+ * `expected` because the model has done so before, the text is held back until that tag or its end.
  */
 export type Unopened = 'impossible' | 'possible' | 'suspected' | 'expected';
 
@@ -18,7 +18,7 @@ export class VisibleText {
   wasUnopened = false;
   readonly #onText: (delta: string) => void;
   readonly #unopened: Unopened;
-  /** What is reasoning if a closing tag comes. Null outside it. */
+  /** Text held back, which is reasoning if a closing tag follows. Null outside reasoning. */
   #held: string | null;
   #unfinished = '';
   #hasHadTag = false;

@@ -107,7 +107,7 @@ function reader(draft: Draft) {
   };
 }
 
-/** One key serves about 15 requests a minute, so each conversation has its own, named after how it opens. */
+/** One cache key serves about 15 requests a minute, so each conversation gets its own, from its first message. */
 function cacheKeyOf({ system, messages }: ModelRequest): string {
   return createHash('sha256').update(system).update(JSON.stringify(messages[0])).digest('base64url');
 }

@@ -105,7 +105,7 @@ export function resolveProvider(settings: GivenSettings, refuse: Refuse): Resolv
     return { baseUrl: baseUrl ?? '', apiKey: settings.apiKey || undefined };
   }
   const { key, address, usual } = MAKERS[provider];
-  // Azure's header takes the place of the maker's key. A gateway's own may be wanted beside it.
+  // Azure's `api-key` header replaces the provider's key. A gateway's own key may be needed beside that key.
   const hasAzureKey = Object.keys(headers).some((name) => name.toLowerCase() === 'api-key');
   const apiKey = settings.apiKey || (hasAzureKey ? undefined : fromEnvironment(key));
   const hasOtherKey =

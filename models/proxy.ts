@@ -11,7 +11,7 @@ const LOOPBACK = /^(localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1?\])$/;
 export function proxyFor(url: URL): string | undefined {
   if (LOOPBACK.test(url.hostname)) return undefined;
   const proxy = getProxyForUrl(url.href.replace(/^ws/, 'http'));
-  // `ALL_PROXY` often names a SOCKS proxy, which is some other program's.
+  // `ALL_PROXY` often names a SOCKS proxy meant for some other program, which is ignored.
   return proxy.startsWith('http') ? proxy : undefined;
 }
 

@@ -13,7 +13,7 @@ const usageOf = (inputTokens: number, outputTokens: number, cacheWriteTokens = 0
   cacheWriteTokens,
 });
 
-/** A user's own model may answer anything. */
+/** The price is checked, because a user's own model may return anything. */
 async function priceOf(model: Model, usage: TokenUsage): Promise<number | null> {
   const usd = await model.price?.(usage);
   return typeof usd === 'number' && usd >= 0 && Number.isFinite(usd) ? usd : null;

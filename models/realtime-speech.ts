@@ -46,7 +46,7 @@ export async function* realtimeSpeech({ url, headers }: Target, text: string, vo
     );
     socket.terminate();
   });
-  // Ending a socket that has not opened is an error too, by when nothing else listens.
+  // Terminating a socket that never opened emits an error after the other listeners have gone.
   socket.on('error', () => {});
 
   try {

@@ -30,7 +30,7 @@ interface Destination {
   endpoint?: string | null;
 }
 
-/** Their own APIs, which are not the tenant's to run or to clear. */
+/** Providers whose APIs a tenant cannot run itself, so `privacy: 'full'` does not clear them. */
 const HOSTED_PROVIDERS = ['anthropic', 'openai', 'gemini', 'vertex'];
 
 function isFederallyCleared(destination: Destination, list: true | string[]): boolean {
@@ -38,7 +38,7 @@ function isFederallyCleared(destination: Destination, list: true | string[]): bo
   if (list === true) return provider === 'bedrock' || (privacy === 'full' && !HOSTED_PROVIDERS.includes(provider));
   if (list.some((entry) => URL.canParse(entry) && /^http/.test(entry) && new URL(entry).origin === endpoint))
     return true;
-  // Any host may serve a model of that name.
+  // A model's name clears nothing here, as any host may serve a model of that name.
   if (provider === 'openai-compatible' && privacy !== 'full') return false;
   return list.includes(provider) || list.includes(originOf(destination));
 }

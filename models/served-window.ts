@@ -17,7 +17,7 @@ export interface ServedWindow {
 
 const ANSWER_MS = 3000;
 const LOAD_MS = 120_000;
-/** Prose has about four, and JSON or another script fewer, so a prompt that fails by this measure does not fit. */
+/** Prose has about four characters a token, and other text fewer, so a prompt that fails by this does not fit. */
 const MOST_CHARS_PER_TOKEN = 4.5;
 
 const tokens = z.int().positive().optional().catch(undefined);
@@ -44,7 +44,7 @@ async function ollamaWindow(root: ModelSettings): Promise<number | undefined> {
   const windowIn = (running?: z.output<typeof loaded>) =>
     running?.models.find(({ name }) => names.includes(name.toLowerCase()))?.context_length;
   if (!(await ask(root, '/api/ps', loaded))) return undefined;
-  // Even if it is loaded: another client may have asked for another window, which this API cannot.
+  // Load it even if it is loaded: another client may have loaded it with a window that this API will not get.
   const isLoaded = await ask(root, '/api/generate', z.object({}), { model: root.model, stream: false });
   if (!isLoaded) throw new Error('Ollama cannot load it');
   return windowIn(await ask(root, '/api/ps', loaded));
@@ -68,7 +68,7 @@ export async function servedWindow(settings: ModelSettings): Promise<ServedWindo
   return ofOllama ? { tokens: ofOllama, remedy, truncates: true } : null;
 }
 
-/** Gives the refusal that a server which truncates does not. */
+/** Throws `context_too_long` for a prompt that the server would silently truncate. */
 export function requireFit({ system, tools, messages }: ModelRequest, window: ServedWindow): void {
   const texts = [system, JSON.stringify(tools), ...messages.flatMap(textsOf)];
   const chars = texts.reduce((sum, text) => sum + text.length, 0);

@@ -54,7 +54,7 @@ const given = z.strictObject({
 export type GivenSettings = z.output<typeof given>;
 export type Refuse = (field: keyof GivenSettings, message: string) => void;
 
-/** Whoever raises `timeout` expects a slow model. */
+/** How long a model may be silent. It grows with `timeout`, as raising that means a slow model. */
 function silenceOf({ provider, silenceTimeout, timeout }: GivenSettings, baseUrl: string) {
   const usual =
     baseUrl === 'https://api.anthropic.com' ? SILENCE_MS.withPings : Math.max(SILENCE_MS.without, timeout / 2);

@@ -14,7 +14,7 @@ export interface Synthesizer extends AudioModel {
   synthesize(text: string, onSamples: (samples: Int16Array) => void, signal: AbortSignal): Promise<void>;
 }
 
-/** Of one text. It bounds what an endpoint can make a call hold. */
+/** The longest speech for one text. It bounds how much audio an endpoint can send for one call. */
 const MAX_SECONDS = 300;
 
 const settings = audioEndpoint.extend({
@@ -23,7 +23,7 @@ const settings = audioEndpoint.extend({
   api: z.enum(['speech', 'realtime']).optional(),
   /** USD for a million characters. */
   price: z.strictObject({ characters: z.number().nonnegative() }).optional(),
-  /** Of the endpoint's `pcm` format, which does not say. */
+  /** The rate of the endpoint's `pcm` format, which the audio itself does not state. */
   sampleRate: z.int().min(8000).max(48_000).default(24_000),
   timeout: timeout.prefault('20s'),
 });

@@ -27,7 +27,7 @@ export function send({ url, headers }: Omit<Target, 'secrets'>, body: Buffer | u
       hasConnected = true;
     };
     const outgoing = request(url, options, (incoming) => {
-      // It promises keep-alive and then hangs up after a stream, which would fail a call that came straight after.
+      // llama.cpp promises keep-alive and then hangs up after a stream, which would fail the next call.
       if (incoming.headers.server === 'llama.cpp') outgoing.shouldKeepAlive = false;
       resolve(incoming);
     });
@@ -43,7 +43,7 @@ export function send({ url, headers }: Omit<Target, 'secrets'>, body: Buffer | u
     const onAbort = () => fail(signal.reason);
     signal.addEventListener('abort', onAbort);
     outgoing.once('close', () => signal.removeEventListener('abort', onAbort));
-    // The agent would pass a refusal on as if it were the provider's.
+    // The proxy agent would pass the proxy's refusal on as if it were the provider's.
     outgoing.once('proxyConnect', ({ statusCode }: { statusCode: number }) => {
       if (statusCode === 200) return;
       reject(tunnelFailure(statusCode, url.host));

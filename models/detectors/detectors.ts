@@ -20,7 +20,7 @@ import { loadNer } from './ner.ts';
 /** How names in free text are found: not at all, by the light detector, or by a NER model as well. */
 export type NameDetection = 'off' | 'light' | { ner: string };
 
-/** All that one tenant's texts are searched with. It rejects rather than let anything through unsearched. */
+/** The detectors of one tenant. `scan` rejects rather than let any text through unsearched. */
 export interface Detectors {
   scan(passages: Passage[]): Promise<{ scans: Scan[][]; terms: Matcher[] }>;
 }
@@ -68,7 +68,7 @@ export function createDetectors(
   ): Promise<Scan> {
     const { plain: text, toSource } = plainOf(segment.plain);
     const fields = fromModel ? [] : fieldsOf(text);
-    // A name or an address that a masked model wrote by itself is none of the tenant's.
+    // A name or an address that a masked model wrote by itself cannot be the tenant's data.
     const particulars = fromModel ? [] : findParticulars(text, fields, new Date().getFullYear(), question);
     const seeksNames = !fromModel && names !== 'off';
     const { names: keyed, fullNames } = findNamesInRecords(text, seeksNames ? fields : []);

@@ -42,7 +42,7 @@ function shareOf(logits: Float32Array, labels: number[]): number {
  */
 export async function loadNer(name: string): Promise<(text: string) => Promise<Finding[]>> {
   const { pipeline, Tensor } = await importTransformers<Transformers>('A NER model');
-  // Only of the default is it known that there are 8-bit weights, which are a quarter of the size.
+  // Only the default model is known to have 8-bit weights, which are a quarter of the size.
   const dtype = name === DEFAULT_NER_MODEL ? 'q8' : 'fp32';
   const { tokenizer, model } = await pipeline('token-classification', name, { dtype }).catch((error) => {
     throw new BridleError('setup_failed', `The NER model "${name}" did not load: ${messageOf(error)}`);

@@ -16,7 +16,7 @@ export const privateFinder =
     return spans.map(([, start, end, placeholder]) => ({ start, end, kind: kindOf(placeholder) }));
   };
 
-/** Each value gives way to its kind alone, so that texts which were masked apart can be compared. */
+/** Replaces each value with its kind alone, so that texts which were masked separately can be compared. */
 export async function maskByKind(detectors: Detectors, text: string, known: Matcher[]): Promise<string> {
   const places = await privateFinder(detectors)(text, known);
   return splicer(places.map(({ start, end, kind }) => [0, start, end, kind]))({ text, escaped: false });
