@@ -30,7 +30,7 @@ function monthIn(date: string): number | undefined {
 }
 
 export interface ReadDate {
-  /** Undefined if it has two digits. */
+  /** Undefined if the year has only two digits. */
   year?: string;
   /** Undefined if the century is left out, or if day and month could be either way round, as in 03/04/1990. */
   iso?: string;

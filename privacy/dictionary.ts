@@ -17,7 +17,7 @@ export const numberOf = (placeholder: string) => placeholder.replace(/(?<=_\d+)[
 
 export const BIRTHDATE = 'BIRTHDATE';
 
-/** Spellings that share a group share a number. A value too common to tell anything has a group in each kind. */
+/** Spellings that share a group share a number. A value too common to be distinctive is grouped by its kind too. */
 export function groupOf({ kind, value }: PrivateValue): string {
   const key = keyOf((kind === BIRTHDATE && readDate(value)?.iso) || value);
   return isDistinctive(key) ? key : `${kind}:${value}`;
@@ -27,12 +27,12 @@ export function groupOf({ kind, value }: PrivateValue): string {
 export class Dictionary {
   readonly entries = new Map<string, Entry>();
   readonly groups = new Map<string, Entry[]>();
-  /** For a kind and a number, the group of each entry that has them. */
+  /** For each kind and number, such as CUSTOMER_001, the groups of the entries that share it. */
   readonly sharing = new Map<string, string[]>();
   /** The highest number of each kind. */
   readonly numbers = new Map<string, number>();
   readonly literals = new Set<string>();
-  /** No value ever gets one of these names: the transcript holds them, meaning nothing. */
+  /** Placeholders that a model made up. No value ever gets one, as the transcript already holds them. */
   readonly madeUp = new Set<string>();
   /** Every value to mask wherever it occurs, whether or not it has a placeholder yet. */
   readonly matcher = new Matcher();
@@ -59,13 +59,13 @@ export class Dictionary {
     }
   }
 
-  /** Of a token that a model wrote, and that has the shape of a placeholder. */
+  /** Whether a placeholder-shaped token that a model wrote stands for no value. */
   isMadeUp(token: string): boolean {
     if (this.entries.has(token) || this.literals.has(token)) return false;
     const kind = kindOf(token);
     const number = token.slice(kind.length);
     if (kind !== kind.toUpperCase()) return this.entries.has(kind.toUpperCase() + number);
-    // A code such as HTTP_404 is none. One that is numbered as placeholders are, or 999, is of whatever kind.
+    // A code such as HTTP_404 is not a placeholder. A token numbered like one, or 999, is, whatever its kind.
     return this.numbers.has(kind) || /^_(0\d\d|999)(?!\d)/.test(number);
   }
 }

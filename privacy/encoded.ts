@@ -8,11 +8,11 @@ import type { Entry } from './schema.ts';
 
 const URL_START = /^[a-z][a-z\d+.-]*:\/\/[^/?#\s]*(?=\S*$)/i;
 const QUERY_OR_FORM = /^(?:\/[^\s?]*\?[^\s=]+=|[\w.%[\]-]+=[^\s&]*&[^\s=]+=)\S*$/;
-/** It was read from a URL, where it stood like this. */
+/** A value that is already percent-encoded, as it was read from a URL. */
 const ENCODED = /^(?=.*%)(?:[\w.~@-]|%[\da-f]{2})+$/i;
 const QUOTED_PLACEHOLDER = new RegExp(`(?<!\\\\)"(${PLACEHOLDER.source})"(?!\\s*:)|${PLACEHOLDER.source}`, 'g');
 
-/** Undefined if the text is of none of those kinds. */
+/** Restores placeholders in a URL, a form or JSON text. Undefined if the text is none of those. */
 export function fillEncoded(text: string, entries: ReadonlyMap<string, Entry>): string | undefined {
   if (!mayHoldPlaceholder(text)) return text;
   if (looksLikeJson(text) && parseJson(quoteLongNumbers(text)).ok) {

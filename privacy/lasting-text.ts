@@ -23,7 +23,7 @@ export function heldIn(texts: (string | null | undefined)[], values: PrivateValu
   return all.length > 0 ? all.sort((one, other) => (one.value < other.value ? -1 : 1)) : undefined;
 }
 
-/** As the text spells them. */
+/** The matcher's values that occur in the text, as the text spells them. */
 export function valuesIn(text: string, matcher: Matcher): PrivateValue[] {
   const found = placesIn(text, matcher).map(({ kind, start, end }) => [text.slice(start, end), kind] as const);
   return [...new Map(found)].map(([value, kind]) => ({ kind, value }));

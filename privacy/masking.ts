@@ -9,7 +9,7 @@ import { PERSON, People } from './people.ts';
 import type { Masking, PrivateValue } from './schema.ts';
 import { type Segment, stringTracker, unescapeJson } from './segments.ts';
 
-/** With a `placeholder`, it is a piece of that one's value, and is shown as the whole. */
+/** With a `placeholder`, the range is a piece of that placeholder's value, and is replaced by it. */
 export type Range = Finding & { placeholder?: string };
 
 /** One segment of a passage, with what the detectors found in it. */
@@ -17,7 +17,7 @@ export interface Scan {
   segment: Segment;
   fromModel: boolean;
   found: Finding[];
-  /** Values that are not to stand anywhere else either, although they were not found by themselves. */
+  /** Further values to mask everywhere, such as a full name that a record gives in two fields. */
   implied: PrivateValue[];
   /** Whether a known name is only an everyday word at a place. */
   isEverydayUse(place: Finding): boolean;
@@ -58,7 +58,7 @@ export function maskingOf(dictionary: Dictionary, scans: Scan[][], terms: Matche
     }
   }
   for (const { value, placeholder } of naming.entries) {
-    // Under another kind, the dictionary would not know it for a person's name.
+    // A name that was masked under another kind stays in `watched`, or the dictionary would not know it as a person's.
     if (detected.get(value)?.kind !== PERSON || kindOf(placeholder) === PERSON) detected.delete(value);
   }
   const all = { entries: naming.entries, literals: [...naming.literals], watched: [...detected.values()], spans };
@@ -90,7 +90,7 @@ function rangesOf(scan: Scan, { listed, learnt }: Record<'listed' | 'learnt', Fi
       const ofPlaceholders = coverOf(plain, lookalikes);
       found = found.filter((finding) => !ofPlaceholders(finding).includes(1));
     } else {
-      // What was left of one that is partly hidden could read as another.
+      // A lookalike that is partly masked is masked whole, as its remainder could read as another placeholder.
       const ofFound = coverOf(plain, found);
       const hidden = lookalikes.filter(
         (each) => ofFound(each).includes(1) || !naming.keepsLiteral(plain.slice(each.start, each.end)),
@@ -110,7 +110,7 @@ function coverOf(text: string, ranges: Omit<Finding, 'kind'>[]): (range: Finding
   return ({ start, end }) => covered.subarray(start, end);
 }
 
-/** A placeholder that touched a letter or a digit could not be told from it. */
+/** Widens a range over the characters that touch it, which could not be told apart from its placeholder. */
 function widened(text: string, { start, end, kind, placeholder }: Range, touching: RegExp): Range {
   while (touching.test(text.charAt(start - 1)) && !followsEscape(text, start)) start--;
   while (touching.test(text.charAt(end))) end++;

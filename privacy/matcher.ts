@@ -49,7 +49,9 @@ export function keyOf(value: string): string {
     .join(' ');
 }
 
-/** Whether to look for a value in other places. Masking every 3 or `true` would give the value away, and hide much else. */
+/**
+ * Whether to mask a value in other places too. Masking every 3 or `true` would reveal the value, and hide much else.
+ */
 export function isDistinctive(key: string): boolean {
   return !/^(.?|\d\d|true|false)$/.test(key);
 }
@@ -122,7 +124,7 @@ export const followsEscape = (text: string, at: number) => text[at - 2] === '\\'
 const isYearOfDate = (text: string, { start, end }: Finding) =>
   end - start === 4 && /^\d{4}-[01]\d-[0-3]\d(?!\d)/.test(text.slice(start, start + 11));
 
-/** Any short gap will do, and any white space, so long as it does not lead out of a JSON string or a list item. */
+/** Whether two tokens can belong to one value: the gap is short, and does not leave a JSON string or a list item. */
 function joins(text: string, from: number, to: number): boolean {
   const gap = text.slice(from, to);
   return !/"\s*[,:\]}]|[,:[{]"|[{}]/.test(gap) && gap.replace(/\s/g, '').length <= MAX_GAP;

@@ -20,7 +20,9 @@ export class Naming {
     this.#people = people;
   }
 
-  /** Lets text that looks like a placeholder stand, unless the name is taken. Ask about all of it before any `nameOf`. */
+  /**
+   * Whether placeholder-like text may stay, as its name is not taken. Call it for all such text before any `nameOf`.
+   */
   keepsLiteral(token: string): boolean {
     const { entries, madeUp, literals } = this.#dictionary;
     if (entries.has(token) || madeUp.has(token)) return false;

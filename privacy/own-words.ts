@@ -13,7 +13,7 @@ export const CITING =
 /** A label, or a turn's time and zone. */
 const NOTATION = /\[e\d+\]|(?<=^\(It is )[A-Z][a-z]{2,5}day \d{4}-\d\d-\d\d \d\d:\d\d, [A-Za-z_/+-]{1,40}/gm;
 
-/** Where a text has the harness's notation, or its part of a system prompt. A value that occurs in those is not meant there. */
+/** Where a text has the harness's notation or its system-prompt sentences. A match within those is a coincidence. */
 export function ownWordsIn(text: string): { start: number; end: number }[] {
   const notation = [...text.matchAll(NOTATION)].map(({ 0: found, index }) => ({
     start: index,

@@ -1,4 +1,4 @@
-// What has no form of its own, and is known by its key in JSON or by the words around it.
+// Private values that have no fixed format, and are recognised by their JSON key or by the words around them.
 
 import { BIRTH_WORDS, BIRTHDAY_WORDS, findBirthDates } from './detect/birth-dates.ts';
 import { type Field, keyEndingIn } from './detect/fields.ts';

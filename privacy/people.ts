@@ -21,7 +21,7 @@ const ENDING = /^(?:e?s|[aeiuy]|i?e(?:go|mu|m)|o[mu]|ov[aeiu]?|i?n|ll[ae]|[ае�
 const LONGEST_ENDING = 4;
 const SHORTEST_STEM = 4;
 
-/** Without the particles of a name that has capitals. */
+/** The parts of a name. If it has capitals, its lower-case particles are left out. */
 function partsOf(name: string): string[] {
   const characters = [...name];
   if (UNSPACED_NAME.test(name)) return [characters.slice(0, 2).join(''), characters.slice(-2).join('')];
@@ -42,7 +42,7 @@ export class People {
   readonly #parts = new Matcher();
   readonly #stems = new Set<string>();
 
-  /** It reads `known` as its own, and never changes it. */
+  /** `known` is read as if its people were this object's own, and is never changed. */
   constructor(known?: People) {
     this.#known = known;
   }
@@ -82,7 +82,7 @@ export class People {
     );
   }
 
-  /** Of the person whom a key can only mean: the keys that are theirs alone, and all that they have. */
+  /** For the one person whom a key can mean: the keys that are theirs alone, and all their keys. */
   keysOf(key: string): { own: string[]; all: string[] } {
     const person = this.#personOf(key);
     if (!person) return { own: [key], all: [key] };

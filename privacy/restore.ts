@@ -32,7 +32,7 @@ export function madeUpIn(dictionary: Dictionary, text: string): string[] {
   return tokens.filter((token) => dictionary.isMadeUp(token));
 }
 
-/** Restores text as it streams, holding back only what may be the start of a placeholder. A made-up one ends it. */
+/** Restores streaming text, holding back only what may start a placeholder. It stops at a made-up placeholder. */
 export function streamRestorer(dictionary: Dictionary, onText: (delta: string) => void) {
   let held = '';
   let ended = false;
@@ -57,7 +57,10 @@ export function streamRestorer(dictionary: Dictionary, onText: (delta: string) =
 
 const ISO_DATE = /"format":"date"|YYYY-MM-DD|ISO|\d{4}-\d\d-\d\d|\{4\}-/;
 
-/** As the type that the value had, unless the schema wants another. A model cannot rewrite a date that it has not seen. */
+/**
+ * Restores a value in its original type, or in the type or date format that the schema wants: a model cannot convert a
+ * value that it has not seen.
+ */
 function typedValue({ placeholder, value, typed }: Entry, schemas: JsonObject[]): Json {
   const iso = kindOf(placeholder) === BIRTHDATE && ISO_DATE.test(JSON.stringify(schemas)) && readDate(value)?.iso;
   if (iso && !value.startsWith(iso)) return iso;
@@ -73,7 +76,7 @@ function typedValue({ placeholder, value, typed }: Entry, schemas: JsonObject[])
   return isNumeral && isExact && allows('number', 'integer') ? number : value;
 }
 
-/** Nor can it split a name. One placeholder for both the given and the family name is split at its last word. */
+/** Splits a name at its last word, if the model gave one placeholder as both the given and the family name. */
 function halvesOfName({ entries }: Dictionary, object: JsonObject): JsonObject {
   const [given, family] = [GIVEN_NAME_KEY, FAMILY_NAME_KEY].map((keys) =>
     Object.keys(object).find((key) => keys.test(wordsOfKey(key))),

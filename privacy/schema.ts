@@ -33,7 +33,7 @@ const span = z.tuple([z.int(), z.int(), z.int(), z.string()]).meta({
   items: { type: ['integer', 'string'] },
 });
 
-/** How the texts that no provider has yet been shown masked are masked, once and for all. */
+/** How a request's new texts are masked. A text is masked once, and stays so in later requests. */
 export const masking = z.object({
   entries: z.array(entry).optional(),
   /** Text that only looks like a placeholder. It stays as it is, and no value gets its name. */

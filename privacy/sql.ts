@@ -19,7 +19,7 @@ export const QUOTED =
 export class UnsafeValue extends Error {}
 
 function within(quote: string, value: string): string {
-  // Some databases read a backslash as an escape and some do not, so no spelling of this one is right for all.
+  // Databases differ on whether a backslash is an escape, so one before a quote or at the end has no safe spelling.
   if (new RegExp(`\\\\(${quote}|$)`).test(value)) throw new UnsafeValue();
   return value.replaceAll(quote, quote + quote);
 }

@@ -11,7 +11,7 @@ export const termList = z.array(z.union([z.string(), z.number(), z.bigint()]).nu
 type TermList = z.infer<typeof termList>;
 export type TermLoader = (context: { tenant: string; signal: AbortSignal }) => TermList | Promise<TermList>;
 
-/** Rejects if a list is due to be loaded and cannot be: an old one would let new terms through. */
+/** Rejects if a list is due to be reloaded and cannot be, since a stale list would leave new terms unmasked. */
 export type Terms = (tenant: string) => Promise<Matcher[]>;
 
 function matcherOf(kind: string, list: TermList): Matcher {

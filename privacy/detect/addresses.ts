@@ -28,7 +28,7 @@ const IPV6 = /(?:[\da-f]{0,4}:){2,7}(?:(?:\d{1,3}\.){3}\d{1,3}|[\da-f]{1,4})?(?!
 /** Sets an address apart from a cast or a slice, such as `1::dec` or `[1::2]`. */
 const LONG_ENOUGH = /^(?=.*\d)(?:[\da-f]{4}:|.*\w:+\w+:+\w)/i;
 
-/** Written out, or with one `::` for those that are left out. A library's check throws, which is slow on bad input. */
+/** Whether an IPv6 address has eight groups, counting `::`. A library's check throws, which is slow on bad input. */
 function hasEightGroups(address: string): boolean {
   const halves = address.replace(/\..*/, ':0').split('::');
   const groups = halves.flatMap((half) => (half === '' ? [] : half.split(':')));

@@ -13,7 +13,7 @@ const [BIRTH, BIRTHDAY] = [cueOf(BIRTH_WORDS), cueOf(BIRTHDAY_WORDS)];
 /** The words since the last number, sentence or JSON value. */
 const LEAD_IN = /(?<=((?:(?![.!?] \p{Lu}|,\s*")[^\d{}。]){0,48}))/uy;
 const BORN_AFTER = / (?:geboren|född|født)|出?生|년?생/y;
-/** A date that may be of something else is a birth's only if it is older than the bookings that people talk about. */
+/** A date with an uncertain cue counts as a birth date only if it is this many years old, unlike a booking's. */
 const LEAST_AGE = 3;
 
 /** `question` is what the text answers, whose cues count too. */

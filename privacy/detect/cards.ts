@@ -17,7 +17,7 @@ const LONGEST_GROUPED_DIGITS = 19;
 
 function judge(digits: string, isGrouped: boolean, isPartOfId: boolean, cue: Cue | undefined) {
   if (isReadable(cue)) {
-    // "Put the order on 4242 …" reads like an order's number, and seldom is one.
+    // After an order's cue, as in "put the order on 4242 …", a valid card number is still most likely a card.
     if (!ISSUED.test(digits) || !passesLuhn(digits)) return undefined;
     return isGrouped && !isPartOfId && !cue?.isKey ? 'certain' : 'likely';
   }

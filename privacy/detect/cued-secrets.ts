@@ -41,7 +41,7 @@ function valueAt(text: string, start: number): Value | undefined {
   if (quoted?.[3]) return { start: start + (quoted[1]?.length ?? 0) + 1, text: quoted[3], isQuoted: true };
   const bare = matchAt(text, start, BARE)?.[0];
   if (!bare) return undefined;
-  // What could not be a value is not read again for each cue inside it.
+  // Skips ahead, so that a run too long to be a value is not read again for each cue inside it.
   CUE.lastIndex = Math.max(CUE.lastIndex, start + bare.length - 256);
   return { start, text: bare.replace(NEXT_PARAMETER, ''), isQuoted: false };
 }

@@ -24,7 +24,7 @@ const CUE_WORDS = {
 
 export interface Cue {
   kind: keyof typeof CUE_WORDS;
-  /** It names the value, as in "order no. 123", and is not merely near it, as in "pay for the order with 123". */
+  /** The cue names the value, as in "order no. 123", and is not merely near it, as in "pay for the order with 123". */
   direct: boolean;
   /** It is the value's key in JSON, and not prose. */
   isKey?: true;

@@ -9,7 +9,7 @@ const WORDS_AT_THE_END = /(?:[ \u00a0-][a-z]+)+$/i;
 const PRINTED = /^[A-Z]{2}\d\d [A-Z\d]{4}(?: \d{4}){2}/;
 const SHORTEST = 15;
 
-/** The pattern takes short words after an IBAN for more groups, so the checksum decides where it ends. */
+/** The pattern may take short words after an IBAN for more groups, so the checksum decides where the IBAN ends. */
 function checkedPart(candidate: string): string | undefined {
   for (let length = candidate.length; length >= SHORTEST; length--) {
     if (/\w/.test(candidate[length] ?? '')) continue;

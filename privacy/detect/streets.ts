@@ -16,7 +16,7 @@ const FRENCH_STREETS = inAnyCase('rue avenue av\\. boulevard bd allée impasse c
 const STREET_BEFORE_NAME = `(?:Via|Corso|Plaza|C/|${inAnyCase(`
   rua avenida avda\\. av\\. travessa alameda praça estrada calle carrera carrer paseo viale piazza strada ul\\. ulica
   aleja jalan jl\\. ул\\. улица проспект вул\\.`)})`;
-/** Each is a word of its own, or the end of one. */
+/** Words for a street that follow its name, as a word of their own or as the name's ending. */
 const STREET_AFTER_NAME = inAnyCase(`
   stra(?:ß|ss)e str\\. gasse allee allé straat laan gracht gatan gata vägen gränd gade vej veien vegen katu vegur utca u\\.
   caddesi sokak`);
@@ -39,7 +39,7 @@ const BEFORE_NUMBER = before(
     String.raw`${STREET_BEFORE_NAME} ${NAMES},? (?:[nN][.º°o]{1,2} ?|#|д\. ?)?`,
   ].join('|'),
 );
-/** With no word for a street, it takes a cue or a postcode to tell. */
+/** A street with no word such as "Road" is recognised only by a cue or a postcode. */
 const ANY_NAME_AFTER = new RegExp(`(?: ${NAME}){1,3}`, 'uy');
 const ANY_NAME_BEFORE = before(`(?:${NAME} ){1,3}`);
 const ENDS_THERE = /[,.;\n"]|$| (?:in|en|em|i|à) \p{Lu}/uy;
@@ -62,7 +62,7 @@ const UNSPACED = new RegExp(
 
 const FLAT =
   /(,?\s{1,2})((?:(?:apt|apartment|suite|ste|unit|flat|apto|piso|whg|lgh|кв)\.? ?|#)(?:\d{1,5}[a-z]?|[a-z]\d{0,4}))(?!\w)/iy;
-/** One of four digits covers a whole district, and would be mistaken for years and amounts. */
+/** Four-digit postcodes are left out: one covers a whole district, and looks like a year or an amount. */
 const POSTCODE = String.raw`(?:\d{5}(?:-\d{3,4})?|\d{6}|\d{3} \d\d|\d{3,4}-\d{3,4}|\d\d-\d{3}|\d{4} ?[A-Z]{2}|[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z]{2}|[A-Z]\d[A-Z] ?\d[A-Z]\d)(?!\w|[.,-]\d)`;
 const POSTCODE_AFTER = new RegExp(
   String.raw`((?:,?\s{1,2}(?:in|\p{Lu}[\p{L}.'-]{1,30})){0,6},?\s{1,2})(${POSTCODE})`,

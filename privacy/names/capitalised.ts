@@ -10,7 +10,7 @@ const SURNAME_ENDING =
   /..(?:[oe]v[aá]?|sk[iayá]|cki|wicz|[iy]ć|vi[cč]h?|enko|chuk|ss?on|sen|d[oó]ttir|escu|poulos|akis|shvili|yan|o[gğ]lu|nen|mann|berg|stein|ström|qvist|[eé]z|[ei]ll[io]|ett[io]|ucci)$/i;
 
 const isNameOnly = ({ role }: Word) => role === 'given' || role === 'surname';
-/** In no list of everyday words, where those are all known, or else written as only a proper noun is. */
+/** An unknown word is a proper noun in English, where the lists are complete, or if its capital shows it to be one. */
 const isProperNoun = (word: Word) => word.role === 'unknown' && (word.isInEnglish || word.isProper);
 const isForeign = (word: Word) =>
   word.role === 'unknown' && word.isInEnglish && (/[^\0-~]/.test(word.text) || SURNAME_ENDING.test(word.text));
@@ -19,7 +19,7 @@ const canBeGiven = (word: Word) =>
   word.role === 'given' || (word.facts & Is.alsoGiven) !== 0 || (word.role !== 'never' && isRareGiven(word));
 const isUnknownGiven = (word: Word) => word.role === 'unknown' && isRareGiven(word);
 const isRareGiven = ({ facts }: Word) => (facts & (Is.given | Is.ordinary)) === Is.given;
-/** Such as Costa in Portuguese. */
+/** An everyday word of another language that is also a surname, such as Costa in Portuguese. */
 const isNativeSurname = (word: Word) => !word.isInEnglish && word.role === 'word' && (word.facts & Is.personal) !== 0;
 const isBareSurname = (text: string, word: Word) =>
   isNativeSurname(word) &&
@@ -51,7 +51,7 @@ function canFollow(word: Word, previous: Word, first: Word): boolean {
   if (word.role === 'never' || word.facts & Is.thingEnding) return false;
   if (word.isUpperCase && !first.isUpperCase && word.text.length < 4) return false;
   if (word.role === 'unknown' || canBeSurname(word)) return true;
-  // Almost any English word is somebody's surname, so it counts only where a surname is due.
+  // Almost any English word is somebody's surname, so one counts only where a surname is expected.
   const isDue =
     previous.role === 'given' || (previous.role === 'initial' && previous !== first && first.role !== 'initial');
   const mayBeDue = previous === first && canBeGiven(first) && !(word.facts & Is.common);
@@ -85,7 +85,7 @@ function isSingleName(text: string, word: Word, inTitle: boolean): boolean {
   );
 }
 
-/** Other languages give capitals to the everyday words in a title, and the list has few of those: "Guerra Fria". */
+/** For text that is not English, where titles capitalise everyday words that the list lacks, as in "Guerra Fria". */
 function isNameElsewhere(text: string, name: Word[], first: Word, rest: Word[]): boolean {
   const hasParticle = name.some(({ role }) => role === 'particle');
   const isSurnameOrUnknown = (word: Word) => canBeSurname(word) || isProperNoun(word);
@@ -143,7 +143,7 @@ function isPartOfThing(text: string, before: Word | undefined, name: Word[], aft
   return isUnderKeyOfThing(text, start) || isStreet(text, start, name.at(-1)?.text ?? '');
 }
 
-/** Of the place or the brand of several words that they begin with, such as Santa Cruz, unless a surname follows. */
+/** The length of the place or brand, such as Santa Cruz, that the words begin with. 0 if a surname follows it. */
 function lengthOfThing(text: string, words: Word[]): number {
   const isThing = ({ end }: Word, place: number) =>
     place > 0 && factsOf(text.slice(words[0]?.start, end).toLowerCase()) & Is.thing;

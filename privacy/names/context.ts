@@ -23,7 +23,7 @@ const ADDRESSES = anyOf(`
 const RELATIVES = anyOf(`
   tochter sohn bruder schwester mutter vater kolleg(?:e|in) hij[oa] herman[oa] espos[oa] marido filh[oa] irmão? fille fils
   frère sœur figli[oa] fratello sorella moglie marito dochter zoon broer dotter datter søn bror syster søster`);
-/** They stand on either side of the one who speaks. */
+/** Verbs of speech, which may stand before or after the speaker's name. */
 const SPEAKS = anyOf(`
   said says wrote writes sagte? erklärte? schrieb schreibt meinte? dijo dice afirm[óa] explic[óa] disse diz afirmou
   explicou declarou escreveu dit explique déclare (?:ha_)?detto spiega zei zegt sade säger skrev skriver berättar sagde
@@ -32,7 +32,7 @@ const SPEAKS = anyOf(`
 const ACTS = anyOf(`
   asked asks told tells replied called phoned emailed thinks thought wants wanted lives lived added
   works worked likes loves feels felt met married died was_born who whose and_(?:i|his|her) jr sr phd`);
-/** Before a place or a noun, and hardly ever before a person. */
+/** Words that come before a place or a noun, and hardly ever before a person. */
 const PLACES = anyOf(
   `in near around (?<!(?:look|looked|looking|mad|angry)\\s)at the an? into (?:mov|fl|travell?|shipp?)(?:e|y|ed|ew|ing)?_to`,
 );
@@ -62,7 +62,7 @@ const KEY_OF_A_THING = new RegExp(
 
 const ARTICLE = /(?<=(?<!\p{L})(?:d?[oa]s?|pel[oa]|aos?|l[oa]s?|il|i|d[eu]|de[il]|dell[ao]|al|des) )/iuy;
 
-/** In the Romance languages, where a noun with a capital has one and a surname seldom does. */
+/** In the Romance languages, a capitalised noun has an article and a surname seldom does. */
 export const followsArticle = (text: string, start: number) => matchAt(text, start, ARTICLE) !== null;
 
 export const isTitled = (text: string, start: number) => matchAt(text, start, TITLED) !== null;

@@ -11,7 +11,10 @@ export function isOrdinaryWord(lowerCaseWord: string): boolean {
   return (factsOf(lowerCaseWord) & (Is.ordinary | Is.particle)) !== 0;
 }
 
-/** With a NER model's names, which it takes except for a lone place or brand. The lists then add only what they are sure of. */
+/**
+ * Merges a NER model's names, except for known places and brands, with those listed names that are certain or that it
+ * tagged too.
+ */
 function besideModel(text: string, listed: Finding[], tagged: Finding[]): Finding[] {
   const isTagged = new Uint8Array(text.length);
   for (const { start, end } of tagged) isTagged.fill(1, start, end);

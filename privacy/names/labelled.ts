@@ -57,7 +57,7 @@ function isValueOfName(words: Word[]): boolean {
   );
 }
 
-/** A customer may be a firm. */
+/** Like `isValueOfName`, but rules out firms, since a key such as `customer` may hold one. */
 const isValueOfPerson = (words: Word[]) =>
   isValueOfName(words) && !words.some((word) => word.facts & Is.thingEnding) && !words.every(isEnglish);
 

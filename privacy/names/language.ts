@@ -5,10 +5,10 @@ import { ENGLISH, factsOf, functionWordIn, Is } from './lexicon.ts';
 const LANGUAGES = 30;
 const BLOCK = 128;
 const MARGIN = 96;
-/** Only words of a phrase: a key or a code has no space beside it, and a name has no say. */
+/** Only words within a phrase vote: a key or a code has no space beside it, and names are left out. */
 const WORD = /(?<= )\p{Ll}[\p{L}\p{M}]*(?!\w)|(?<![\p{L}\p{M}\w])[\p{L}\p{M}]+(?= \p{Ll})/gu;
 
-/** The likeliest languages, as bits. English stands alone, and there are none if the words do not tell. */
+/** The likeliest languages, as bits. English is never combined with another. 0 if the words do not tell. */
 function languagesOf(text: string): number {
   const votes = new Array<number>(LANGUAGES).fill(0);
   let [english, other] = [0, 0];

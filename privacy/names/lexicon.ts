@@ -27,11 +27,11 @@ export const Is = {
   common: 4096,
   /** With a capital, it is nearly always a person. */
   personal: 8192,
-  /** The same in the texts of several languages, and an everyday word in none. */
+  /** Like `personal`, but in the texts of several languages, and an everyday word in none. */
   renowned: 16384,
 } as const;
 
-/** Languages are bits, in the order of the list's build script. Only these are told by name. */
+/** Languages are bits, in the order of the list's build script. Only these are needed by name. */
 export const ENGLISH = 1;
 export const GERMAN = 2;
 export const SLAVIC = 0b1111_1111 << 2;

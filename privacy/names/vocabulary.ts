@@ -2,7 +2,7 @@
 
 const words = (list: string) => list.trim().split(/\s+/);
 
-/** In a dictionary, but with a capital they are nearly always a given name. */
+/** Dictionary words that, with a capital, are nearly always a given name. */
 export const MOSTLY_GIVEN = words(`
   alba basil ben beth bob bobby bonnie brad carl carol cliff dale dick dolly donna eve fanny gene glen hank harry
   hazel heather henry homer jack jay jean jenny jerry jill jimmy joe joey john johnny josh ken lance laura lee lily
@@ -16,7 +16,7 @@ export const ALSO_GIVEN = words(`
   max may melody mercy miles misty norm olive pat patience pearl penny poppy ray reed rich rob rocky rose rosemary ruby
   rusty sandy scarlet sky summer sunny trinity violet wade will willow`);
 
-/** In a dictionary, but with a capital they are nearly always a surname. */
+/** Dictionary words that, with a capital, are nearly always a surname. */
 export const MOSTLY_SURNAMES = words('cooper cox fowler miller smith tanner turner weaver wheeler wright');
 
 /** As often a word as a surname. */
@@ -44,7 +44,7 @@ export const FUNCTION_WORDS = words(`
   hola gracias bonjour merci ciao grazie hallo danke guten anda hej tack tak olá obrigado obrigada
   mr mrs ms miss mx dr prof sir madam`);
 
-/** After a name, they make it the name of something else. */
+/** Words that, after a name, make it the name of a place or a thing. */
 export const THING_ENDINGS = words(`
   academy ag agency airlines airport airways associates ave avenue bank bay beach blvd boulevard bros cafe center centre
   city clinic co college company corp corporation county creek dairy drive farm farms foods foundation gmbh group
@@ -54,7 +54,7 @@ export const THING_ENDINGS = words(`
   award awards bridge building cheese cup disease grill institut library prize sauce show stadium syndrome tea temple
   tower universitet universität`);
 
-/** Before a name, likewise. */
+/** Words that, before a name, make it the name of a place or a thing. */
 export const THING_BEGINNINGS = words(`
   avenida avenue calle cape east fort ft hotel hurricane lake las los mount mt new north piazza port rio rua rue saint
   san santa santo sao são south st via west

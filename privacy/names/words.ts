@@ -2,7 +2,7 @@ import { eachMatch, matchAt } from '../detect/matches.ts';
 import type { Prose } from './language.ts';
 import { ENGLISH, functionWordIn, GERMAN, Is, lookUp, SLAVIC } from './lexicon.ts';
 
-/** What a word is where it stands. `given` and `surname` are nothing else; `unknown` may be anything. */
+/** The role of a word at its place. `given` and `surname` can only be names; `unknown` may be anything. */
 export type Role = 'initial' | 'given' | 'surname' | 'unknown' | 'word' | 'thing' | 'particle' | 'never';
 
 export interface Word {
@@ -12,7 +12,7 @@ export interface Word {
   facts: number;
   role: Role;
   isUpperCase: boolean;
-  /** The lists have all everyday English, so there an unknown word is a proper noun. In doubt, its letters decide. */
+  /** In English an unknown word is a proper noun, as the lists are complete. In doubt, the word's spelling decides. */
   isInEnglish: boolean;
   /** The likeliest languages of the text around it. */
   around: number;
@@ -36,7 +36,7 @@ const ENDINGS: [ending: RegExp, languages: number, ownEndings: string[]][] = [
 ];
 const LONGEST_RUN = 12;
 
-/** Those of the place, or else the name, that the word is a form of. */
+/** The facts of the place, or else the name, that the word is an inflected form of. */
 function factsOfStem(lowerCase: string, around: number): number {
   const stems = ENDINGS.filter(([ending, languages]) => languages & around && ending.test(lowerCase))
     .flatMap(([ending, , ownEndings]) => ownEndings.map((own) => lookUp(lowerCase.replace(ending, own))))
