@@ -26,7 +26,8 @@ function roundingsFor({ value, precision }: Reading, amount: Amount, hedges: Rou
   if (hedges.length === 0) return mayBeRounded ? [{ direction: 'nearest', exponent: precision }] : [];
   return hedges.flatMap((direction) => {
     if (direction !== 'nearest' && value.negative) return [];
-    // "About 50" is within a tenth of anything that rounds to it; "about 100" would not be.
+    // Only a figure that starts with 5 or more may be rounded to one digit: "about 50" is within a tenth, and "about
+    // 100" is not.
     const coarsest = direction === 'nearest' && value.digits >= '5' ? leading : leading - 1;
     // Trailing zeros may stand for digits that were rounded off.
     const last =
@@ -37,7 +38,7 @@ function roundingsFor({ value, precision }: Reading, amount: Amount, hedges: Rou
   });
 }
 
-/** Any language has words that carry a sign, such as "a refund of". A temperature is written with its own. */
+/** An unsigned amount may be negative, as words such as "a refund of" carry the sign. A temperature may not. */
 function signsOf({ sign, unit }: Amount): Amount['sign'][] {
   return sign || measuresOf(unit).some(({ dimension }) => dimension === 'temperature') ? [sign] : ['', '-'];
 }
@@ -73,7 +74,7 @@ export function amountClaim(written: Amount, text: string): Omit<Specific, 'text
   if (token) forms.push(`id:${token}`);
   if (whole) forms.push(`length:${numeral.replace(/\D/g, '')}`);
   if (bare) forms.push(`id:${numeral}`, `date:${numeral}--`);
-  // "Ending in 4242", in any language. Three digits end some id by chance, unless a zero shows that they are a code.
+  // Allows "ending in 4242", in any language. Three digits count only with a leading zero, as they match by chance.
   const endings = bare && numeral.length > 2 && (!unit || unit.isDoubtful) ? [`tail:${numeral}`] : [];
   if (bare && MASK.test(before)) return { kind: 'id', proofs: anyOf([`ending:${numeral}`, `date:${numeral}--`]) };
   // Leading zeros belong to a code: 02134 is not 2134.

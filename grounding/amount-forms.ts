@@ -86,7 +86,7 @@ export function inBaseUnit({ negative, digits, exponent }: Decimal, { size }: Me
 export const measureForm = (dimension: string, { numerator, denominator }: Rational): NormalForm =>
   `measure:${dimension}:${numerator}/${denominator}`;
 
-/** What 60 minutes and 1 hour have in common. Scales of temperature start at different points, so they have nothing. */
+/** A form that 60 minutes and 1 hour share. Temperatures get none, as their scales have different zeros. */
 export function convertedForms(value: Decimal, unit: Unit | undefined): NormalForm[] {
   if (Math.abs(value.exponent) > MAX_CONVERTED_EXPONENT) return [];
   return measuresOf(unit)

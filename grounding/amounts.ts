@@ -27,7 +27,7 @@ export interface Amount {
 export const isScaled = ({ scales }: Amount) => !scales.includes(0);
 
 const PLAIN = /\d{1,64}(?:\.\d{1,64})?(?:[eE][+-]\d{1,3})?/y;
-/** Not straight after a comma, which makes it a field in a row. */
+/** A number with separators. One straight after a comma is left out, as it is a field in a row. */
 const SEPARATED = new RegExp(
   `(?<!\\S,)(?:${[
     /[1-9]\d{0,2}(?:,\d{3}){1,20}(?:\.\d{1,64})?/,
@@ -52,7 +52,7 @@ const TAIL = new RegExp(
   'y',
 );
 const ONE_LETTER_UNITS = wordSet('g m s h d y l L V W x p k K M B C F');
-/** Beside those of measures.ts. Nothing is converted to or from these. */
+/** Units besides those of measures.ts. Nothing is converted to or from these. */
 const OTHER_UNITS = wordSet(`mg cl dl gal qt nm µm in sqft sqm ns µs wk wks mo yr yrs kb mb gb tb pb kib mib gib tib bit
   bps kbps mbps gbps hz khz mhz ghz kw mw kwh wh mah ma mv kv db mp px pt dpi fps rpm mph kph kmh psi bar cal kcal pc pcs
   pk ct bn mn`);
@@ -66,7 +66,7 @@ const LEADING_PERCENT = /(?<=(?:^|[\s(*])%)/y;
 const SCALE_LETTER = /[kKMB](?![a-zA-Z])|[mb]\b|[^\S\n][kKM](?![\p{L}\d.'-])/uy;
 const LETTER_SCALES: Record<string, number> = { k: 3, m: 6, b: 9 };
 const scaleWords = lazyTable(SCALES);
-/** Other short ones are also words: "bin" is a thousand in Turkish, and "am" in German. */
+/** The short scale words that are unambiguous. Others are not: "bin" is a thousand in Turkish, and "am" in German. */
 const PLAIN_SCALES = wordSet('bn mn mio mrd mln mld');
 /** As in "2 Mio. €" and "2 millones de euros". */
 const AFTER_SCALE = /\.?[^\S\n](?:d[ei] |d')?|/y;
@@ -160,7 +160,7 @@ function scaleAt(text: string, index: number, numeral: string, isMoney: boolean)
   if (letter && (isMoney || letter !== 'm')) {
     const end = index + letter.length;
     const scale = LETTER_SCALES[letter.trim().toLowerCase()] ?? 0;
-    // Set apart, it may be a size or a kelvin.
+    // A letter after a space may be a size or a kelvin, and not a scale.
     const isApart = letter.length > 1 && suffixAt(text, following(end), numeral)?.form !== 'money';
     return { scales: isApart ? [0, scale] : [scale], end, next: following(end) };
   }
@@ -186,7 +186,7 @@ function suffixAt(text: string, index: number, numeral: string): Pick<Amount, 'f
   for (const phrase of phrasesAt(text, index)) {
     const end = index + phrase.length;
     const measure = phrase.startsWith('°') || isCode(phrase) ? undefined : measureNamed(phrase);
-    // A symbol that is set against the next number is that number's.
+    // A currency symbol that touches the next number belongs to that number.
     const codes = /\p{Sc}\d/u.test(text.slice(end - 1, end + 1)) ? undefined : currencyBeside(numeral, phrase);
     if (measure?.names.includes('percent') && !measure.isDoubtful) return { form: 'percent', end };
     // Pounds are money or weight.

@@ -21,8 +21,8 @@ function* resultsOf(before: number[], lengths: number[]): Generator<number> {
 }
 
 /**
- * Those of the `unheld` that are no total of the figures before them, no sum, difference or product of two, and no
- * multiple of one by the length of a list. `figures` has all of the text's, in order.
+ * The `unheld` figures that cannot be worked out from those before them: as a total, as a sum, difference or product of
+ * two, or as one times the length of a list. `figures` has all of the text's figures, in order.
  */
 export function notWorkedOut(
   figures: Specific[],

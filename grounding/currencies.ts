@@ -5,7 +5,7 @@ import type { Unit } from './mention.ts';
 import { lazyTable } from './spellings.ts';
 
 const ALL_CODES = wordSet(CODES);
-/** The others are also words, makes and airports: ALL, AMD, MAD. */
+/** Only traded codes count by themselves, as the others are also words, brands and airports: ALL, AMD, MAD. */
 export const TRADED = wordSet(TRADED_CODES);
 const symbols = lazyTable(SYMBOLS);
 const names = lazyTable(CURRENCIES);
@@ -48,7 +48,7 @@ export function currencyBefore(
     const written = text.slice(start, last);
     const isPrice = TRADED.has(written) || (isCode(written) && /[.,]\d/.test(numeral));
     const codes = isPrice ? [written] : /^[\u3000-\u9fff]/.test(written) ? undefined : symbols().get(written);
-    // In "5 € 7 €", the first symbol is taken.
+    // In "5 € 7 €", the first symbol belongs to the 5, and is not a prefix of the 7.
     if (codes && !/(?:^|[^\w:/.-])\d[\d.,]*\s?$/.test(text.slice(Math.max(0, start - 12), start)))
       return { start, codes };
     if (codes && !/\s/.test(text.charAt(end))) return { start, codes };

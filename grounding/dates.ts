@@ -61,7 +61,7 @@ function hoursAndMinutes(hours: Part, minutes: Part): Meaning {
   return { proofs: [[span], ...proofs], forms: [span, ...forms] };
 }
 
-/** `2:30` could be in the afternoon when a model writes it; in a source it is taken at its word. */
+/** A model's `2:30` may mean the afternoon. A source's means only the morning. */
 function clock(hour: Part, minute: Part, second: Part): Meaning | undefined {
   const literal = time(hour, minute, second);
   const afternoon = String(hour).startsWith('0') ? undefined : time(hour, minute, second, 'p');
@@ -77,7 +77,7 @@ const form = (source: string) =>
 const DAY = '(\\d\\d?)(?:st|nd|rd|th|er|\\.?[º°]|-го)?';
 const DAYS = `${DAY}(?:(?:\\.? ?[-–] ?| to | and )${DAY})?`;
 const WORD = `[${LETTER}${OTHER_LETTER}]`;
-/** Some have two words in the Levant, and two parts when Thai abbreviates them. */
+/** A month's name. Some have two words in the Levant, and two parts when Thai abbreviates them. */
 const MONTH = `((?:تشرين |كانون |[ก-๎]{1,3}\\.)?${WORD}{1,14})(?!${WORD})`;
 const OF = "(?:of |del? |d')?";
 const YEAR = '(?:\\.?[,،]? (?:del? |of |พ\\.ศ\\. ?)?([12]\\d{3}))';
@@ -156,7 +156,7 @@ export function possibleDate({ numeral, form, sign, start, end }: Amount, text: 
   if (!first || (form !== 'plain' && form !== 'measure')) return { proofs: [], forms: [] };
   const after = start + numeral.length;
   const hour = isClockWordAt(text, after) ? clock(first, second, 0) : undefined;
-  // A source is held to more, or each price would state a time of day.
+  // Guesses count only for a claim. If they counted for a source, each price would state a time of day.
   const guesses: (Meaning | undefined)[] = [];
   const stated = [hour];
   if (second) {
@@ -172,7 +172,7 @@ export function possibleDate({ numeral, form, sign, start, end }: Amount, text: 
       guesses.push(day(undefined, a, b), day(undefined, b, a), b.length === 2 ? day(b, a, undefined) : undefined);
     const until = matchAt(UNTIL, text, end)?.[0];
     const other = until ? matchAt(/\d\d?/y, text, end + until.length)?.[0] : undefined;
-    // As in "von 6 bis 22 Uhr". With no such word, 16 is a count, which a 16:00 somewhere must not bear out.
+    // An hour in a range, as in "von 6 bis 22 Uhr". Without a clock word the number is a count, which no time proves.
     const isHour = until && other && isClockWordAt(text, end + until.length + other.length);
     if (isHour) guesses.push(clock(first, 0, 0));
     for (const [form = ''] of (until && dateAt(text, end + until.length)?.proofs) || []) {

@@ -8,7 +8,7 @@ export type FieldType = 'true or false' | 'text' | 'number';
 
 export interface Form {
   fields: Record<string, FieldType>;
-  /** Those that the text is about. */
+  /** The rows that the text is about. */
   rows: Row[];
   /** Fields whose values look alike, and both stand in the text. */
   pairs: [string, string][];
@@ -41,7 +41,7 @@ export function formFor(text: string, rows: Row[]): Form {
     [...cells.values()].some((each) => isId(each) && placeOf(text, String(each)) >= 0),
   );
   const about = new Set(named.flatMap((row) => [row.parent ?? row, row]));
-  // Of a kind of record that the text names none of, it may speak of any.
+  // If the text names no record of some kind, it may be about any record of that kind.
   const kinds = new Set([...about].map(kindOf));
   const others = rows.filter((row) => !row.parent && !kinds.has(kindOf(row)));
   const chosen = [...[...about].slice(0, MAX.rows), ...others.slice(0, MAX.rows)];
@@ -54,7 +54,7 @@ export function formFor(text: string, rows: Row[]): Form {
   const flags = keysWhere((value) => flagOf(value) !== undefined).slice(0, MAX.flags);
   const plain = spaced(text);
   const stated = keysWhere((value) => isWord(value) && placeOf(plain, spaced(value)) >= 0);
-  // A capital more often starts a name.
+  // Values that do not start with a capital are preferred, as one that does is more often a name.
   const isPlain = (value: Cell) => isWord(value) && !/^\p{Lu}\p{Ll}/u.test(String(value));
   const words = keysWhere(isPlain).length > 0 ? keysWhere(isPlain) : keysWhere(isWord);
   const unstated = [...new Set(words)]
@@ -85,7 +85,7 @@ function pairsIn(text: string, rows: Row[]): [string, string][] {
   return [...pairs.values()].slice(0, MAX.pairs);
 }
 
-/** A reader may also copy out a whole sentence, or another spelling of the same word. */
+/** Whether the reader gave a different word, and not a whole sentence or another spelling of the same word. */
 function isOtherWord(read: string, value: Cell): boolean {
   const startsOf = (text: unknown) => spaced(text).replace(/(?<=\p{L}{6})\p{L}+/gu, '');
   return read !== 'null' && read.split(' ').length <= MAX.wordsRead && startsOf(read) !== startsOf(value);

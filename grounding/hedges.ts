@@ -1,4 +1,4 @@
-// Words by which a figure says that it was rounded. They only let more pass: one that is missing costs a correction.
+// Words that mark a figure as rounded. They only let more figures pass, so a missing one costs just a correction.
 
 import type { Rounding } from '../values/decimal.ts';
 import { ALPHANUMERIC } from './characters.ts';

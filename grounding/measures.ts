@@ -34,7 +34,7 @@ export const MEASURES: ReadonlyMap<string, Measure> = new Map(
 export const TEMPERATURE: Unit = { names: ['celsius', 'fahrenheit'] };
 
 const spellings = lazyTable(UNITS);
-/** Other short names are words in some language: "dan" is a day in Croatian, and "and" in Indonesian. */
+/** The short names that are unambiguous. Others are not: "dan" is a day in Croatian, and "and" in Indonesian. */
 const INTERNATIONAL = wordSet(`ms sec secs min mins hr hrs hour hours day days week weeks month year years kg kgs kilo
   kilos gram grams lb lbs oz ounce mm cm km ft yd mi inch foot feet yard yards mile miles meter metre ml liter litre
   °c °f кг км`);

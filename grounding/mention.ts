@@ -20,7 +20,7 @@ export interface Specific {
   proofs: NormalForm[][];
   /** A value that a source gives in another unit is no proof. */
   unit?: Unit;
-  /** A name needs a proof only if the sources state this. */
+  /** A name needs a proof only if the sources state this series. */
   series?: NormalForm;
   /** How numbers in the sources must be rounded to give those forms. */
   roundings?: Rounding[];

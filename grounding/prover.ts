@@ -10,7 +10,7 @@ export class Prover implements Listener {
   readonly roundings: Rounding[];
   readonly converts: boolean;
   readonly unproved: Set<Specific>;
-  /** Prices whose value was found with no currency. What else the sources name decides. */
+  /** Prices whose value was found without a currency. The currencies that the sources name elsewhere then decide. */
   readonly unpriced = new Set<Specific>();
   readonly #waiting = new Map<NormalForm, Set<{ specific: Specific; lacks: Set<NormalForm> }>>();
   readonly #endingLengths = new Set<number>();
@@ -49,7 +49,9 @@ export class Prover implements Listener {
     return this.unproved.size === 0;
   }
 
-  /** Once every source is read: a name stands unless they have others of its series, as Q3 for Q4. */
+  /**
+   * Call it after the last source. A name needs no proof unless the sources have another of its series, as Q3 for Q4.
+   */
   excuseNames(): void {
     for (const name of this.unproved) if (name.series && !this.#series.has(name.series)) this.unproved.delete(name);
   }
@@ -57,7 +59,7 @@ export class Prover implements Listener {
   #settle(form: NormalForm, unit: Unit | undefined, currencies: string[]): void {
     const proofs = this.#waiting.get(form);
     if (!proofs) return;
-    // A value that many claims wait for in vain is weighed once, however often a source repeats it.
+    // Each form is weighed only once, however often a source repeats it and however many claims wait for it.
     const heard = `${form} ${unit?.names} ${unit?.isDoubtful} ${currencies}`;
     if (this.#heard.has(heard)) return;
     this.#heard.add(heard);

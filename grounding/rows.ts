@@ -48,7 +48,7 @@ export function placeOf(text: string, value: string): number {
   return at;
 }
 
-/** A small count or a quotation may well be the model's own wording, and a well-known name is no record's. */
+/** Leaves out small counts and quotations, which may be the model's own wording, and well-known names. */
 export const isTelling = ({ kind, text }: Specific) =>
   kind !== 'quotation' && kind !== 'name' && !(kind === 'count' && Number(text) <= 12);
 

@@ -4,7 +4,7 @@ const REACH = 24;
 const LIST_NUMBER = /(?:^|\n) {0,8}\d{1,3}$/;
 /** An initial, or the last part of "e.g.", "z. B." and "p. ej.". After a number, a letter is a unit or a seat. */
 const INITIAL = /(?:^|[\s(*])(?<!\d\s)\p{L}$|(?<!\p{L})\p{L}\. ?\p{Ll}{1,2}$|(?<!\p{L})\p{L}\. ?\p{Lu}$/u;
-/** No word lacks a vowel: "Sr.", "Mrs.", "ggf.". After a number, it is a unit. */
+/** An abbreviation with no vowel, such as "Sr.", "Mrs." or "ggf.". After a number, it is a unit instead. */
 const CONSONANTS = /(?<![\p{L}\p{M}\d'’./-]|\d\s)[B-DF-HJ-NP-TV-XZb-df-hj-np-tv-xz][b-df-hj-np-tv-xz]{1,3}$/u;
 /** What stands before a name or a noun, and has the shape of a word. */
 const BEFORE_NAME = /(?<!\p{L})(?:Sra|Srta|Dra|Prof|Sig|Dott|Mme|Mlle|Inc|Co|bzw|inkl|exkl|evtl|ул|им|डॉ)$/u;

@@ -10,7 +10,7 @@ import { type Mention, mentionsIn } from './scan.ts';
 /** `1.`, `2)`, `(3)` or `Schritt 4:` at the start of a line, under any Markdown. */
 const LIST_NUMBER =
   /(?<=(?:^|\n)[ \t>#*_(-]{0,16})\d{1,3}[.)](?=[\s*_]|$)|(?<=(?:^|\n)[ \t>#*_-]{0,16}[\p{L}\p{M}]{2,12} ?)\d(?=[*_]{0,2} ?:(?!\d))|(?<=(?:^|\n)[ \t>#*_-]{0,16}(?:Step|Option) )\d\d?\b/uy;
-/** How many the reply picks is its own choice. Most languages have borrowed the word. */
+/** The number in "top 5" is the reply's own choice, and needs no evidence. Most languages have borrowed the word. */
 const TOP = /(?<=(?:\btop|топ|トップ|上位|상위)[ -]?)\d\d?(?![\d.,]?\d| ?%)/iy;
 /** The 4 in "the last 4 digits are 4242" describes what follows. */
 const FOUR_DIGITS = /4\D{1,40}(\d{4})(?!\d)/y;
@@ -51,7 +51,7 @@ export function specificsIn(text: string): Specific[] {
   return specifics;
 }
 
-/** A correction that names "26 lb" says more than one that names "26". */
+/** Extends a figure over its unit, so that a correction names "26 lb" and not just "26". */
 function endOf(mention: Mention): number {
   if (mention.kind !== 'amount' || mention.unit?.isDoubtful || Number(mention.numeral) <= SMALL_COUNT)
     return mention.end;

@@ -9,11 +9,11 @@ import { mentionsIn } from './scan.ts';
 const wordsOf = (key: string) =>
   key.match(/\p{Lu}?\p{Ll}+|\p{Lu}+(?!\p{Ll})|\d+/gu)?.map((word) => word.toLowerCase()) ?? [];
 
-/** With one of these, a unit says what the value is for: `pricePerKg`, `salesLast30Days`. */
+/** In a key with one of these words, the unit is not the value's own: `pricePerKg`, `salesLast30Days`. */
 const QUALIFIER = /^(?:per|price|cost|fee|rate|last|next|\d+)$/;
 /** These number a thing, or bound it, more often than they measure it: `secondLeg`, `birthYear`, `minPrice`. */
 const ORDINAL = /^(?:second|minute|hour|day|week|month|year|min)$/;
-/** Prose names a currency by these too, and by no rarer word, which may mean something else. */
+/** The currencies that a word alone may name. Rarer names may mean something else. */
 const isWellKnown = (codes: string[]) => codes[0] === 'USD' || codes[0] === 'EUR';
 
 function currenciesInKey(key: string): string[] {
@@ -51,7 +51,7 @@ function currenciesInField(key: string, text: string): string[] {
 
 const currenciesByRecord = new WeakMap<Fields, string[]>();
 
-/** Those that the nearest record names which names any: an order's currency is that of its items. */
+/** The currencies of the nearest enclosing record that names any: an order's currency is that of its items. */
 export function currenciesOfRecord(record: Fields | undefined): string[] {
   const unnamed: Fields[] = [];
   let codes: string[] = [];

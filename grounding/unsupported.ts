@@ -8,9 +8,8 @@ import { readForms } from './source-forms.ts';
 import { currenciesIn } from './stated-units.ts';
 
 /**
- * The specifics that no source bears out. A source is JSON or plain text; none is read once all are found.
- *
- * A value that has no currency of its own is in any that the sources name, or in any at all if they name none.
+ * The specifics that no source supports. A source is JSON or plain text, and none is read once all are found. A value
+ * with no currency matches any currency that the sources name, or any at all if they name none.
  */
 export function unsupported(specifics: readonly Specific[], sources: Iterable<string>): Specific[] {
   if (specifics.length === 0) return [];

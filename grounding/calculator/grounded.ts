@@ -14,9 +14,9 @@ import { moneyIn } from './money.ts';
 export interface Grounds {
   /** Results, memories, the instructions and the time. */
   records: string[];
-  /** What the other party wrote. It may be calculated with, and does not become a record by that. */
+  /** What the other party wrote. Its figures may be calculated with, but that does not make them records. */
   hearsay: string[];
-  /** Whether it is enough by itself, as it is from staff. */
+  /** Whether hearsay is enough by itself, as it is from staff. */
   trustsHearsay: boolean;
   now?: string;
 }
@@ -41,7 +41,7 @@ function isFactor(numeral: string): boolean {
   );
 }
 
-/** What would show that an operand was shown. Unlike a figure in a reply, it has one reading and no hedge. */
+/** The claims that prove an operand was shown. Unlike a figure in a reply, an operand has one reading and no hedge. */
 function claimsOf({ text, measure, isMoment }: Operand, expression: string): Specific[] {
   if (isMoment) return specificsIn(text);
   const [written] = specificsIn(`= ${text} ${measure ?? ''}`);
@@ -80,7 +80,7 @@ export function groundedCalculation(expression: string, grounds: Grounds): { ok:
       `${invented.text} is not in anything that you were shown. Look it up first, or calculate it in the same expression from figures that you were shown.`,
     );
   const usesPresent = /\b(?:today|now)\b/i.test(expression);
-  // Some small number is in any session, so `9 * 100` must not do. A share such as `3 / 12 * 100` may.
+  // Every session holds some small number, so `9 * 100` is refused. A share such as `3 / 12 * 100` is allowed.
   const inflates =
     claims.every(({ text }) => CONSTANT.test(text)) &&
     unseen.some(({ text }) => /^10+$/.test(text)) &&
@@ -107,7 +107,7 @@ export function groundedCalculation(expression: string, grounds: Grounds): { ok:
   );
   const second = money.size > 0 ? calculate(expression, { now, moneyOf: (numeral) => money.get(numeral) }) : first;
   const { inCents, currency } = (second.ok && second.money) || {};
-  // Their figures are left out of the text, which is a record.
+  // The other party's figures are left out of the text, because the text becomes a record.
   const working = `${said.length > 0 && !trustsHearsay ? 'Result' : expression} = ${first.value}${asTime(expression, first.value, [...records, ...hearsay])}`;
   return {
     ok: true,
@@ -115,7 +115,10 @@ export function groundedCalculation(expression: string, grounds: Grounds): { ok:
   };
 }
 
-/** Whether other figures would give the same result, as in `91.35 * 0 + 9 * 100`. A bound, as in `min(x, 100)`, may. */
+/**
+ * Whether other figures would give the same result, as in `91.35 * 0 + 9 * 100`. Reaching a constant bound, as in
+ * `min(x, 100)`, does not count.
+ */
 function ignores(expression: string, figures: Specific[], value: string, now?: string): boolean {
   if (figures.length === 0 || CONSTANT.test(value)) return false;
   const numerals = [...new Set(figures.map(({ text }) => text))];

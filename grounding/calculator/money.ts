@@ -5,7 +5,7 @@ import { type Listener, readForms } from '../source-forms.ts';
 import { unitOfKey } from '../stated-units.ts';
 import type { Money } from './values.ts';
 
-/** Those numerals that the first source to state them has in cents, or in one currency. */
+/** For each numeral that its first source gives in cents or in one currency, what money it is. */
 export function moneyIn(numerals: string[], sources: string[]): Map<string, Money> {
   const wanted = new Map(
     numerals.flatMap((numeral) =>

@@ -16,7 +16,7 @@ import {
 /** Its message tells the model what to write instead. */
 export class Mistake extends Error {}
 
-/** What a source says of an amount of money, and its sums and multiples keep. */
+/** What a source says of an amount of money. Sums and multiples of the amount keep it. */
 export interface Money {
   inCents: boolean;
   currency?: string;
@@ -26,9 +26,9 @@ export interface Quantity {
   kind: 'quantity';
   amount: Rational;
   measure?: Measure;
-  /** Nights times a price are no longer days, though they may still be converted. */
+  /** The quantity was multiplied or divided, so its unit is not shown: nights times a price are not days. */
   isScaled?: boolean;
-  /** The two dates that it lies between, as months and years depend on them. */
+  /** For a span: the two dates that it lies between, which converting to months or years needs. */
   between?: [from: number, to: number];
   money?: Money;
 }
