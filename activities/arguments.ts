@@ -48,7 +48,7 @@ export async function argumentsToRun(
     const value = await parse(input);
     if (isSame(toJson(value), args)) return value;
     await sleep(CLOCK_TICK_MS);
-    return steadied(value, await parse(input), args);
+    return withRecordedValues(value, await parse(input), args);
   };
   const first = await parseSteadily(raw);
   const got = toJson(first);
@@ -81,12 +81,12 @@ function withRecordedDefaults(
 }
 
 /** Puts the recorded value wherever two runs of the schema disagree, as they do on a fresh id or the time. */
-function steadied(one: unknown, other: unknown, recorded: Json | undefined): unknown {
+function withRecordedValues(one: unknown, other: unknown, recorded: Json | undefined): unknown {
   if (recorded === undefined || isSame(toJson(one), toJson(other))) return one;
   if (one instanceof Date) return new Date(String(recorded));
   if (typeof one !== 'object' || one === null) return recorded;
   for (const [key, value] of Object.entries(one))
-    Reflect.set(one, key, steadied(value, Object(other)[key], Object(recorded)[key]));
+    Reflect.set(one, key, withRecordedValues(value, Object(other)[key], Object(recorded)[key]));
   return one;
 }
 

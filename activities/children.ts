@@ -9,7 +9,7 @@ import { callOfStep } from '../core/rules/plan.ts';
 import { effectsOfSession } from '../core/rules/reports.ts';
 import type { Call } from '../core/session/call.ts';
 import { isDelegated, isInheritable, shareFor } from '../core/session/children.ts';
-import { contestedIn } from '../core/session/contested.ts';
+import { contestedIn } from '../core/session/ledger.ts';
 import { callOf, manifestOf, must, profileOf, type Session, turnIdOf } from '../core/session/state.ts';
 import type { StepOutcome } from '../core/step.ts';
 import type { ChildPolicy } from '../core/types/tool.ts';

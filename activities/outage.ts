@@ -11,20 +11,20 @@ import { finish, RetryLater, type Step, whenDue } from './step.ts';
 
 const keyOf = ({ model, endpoint }: Callable) => `${originOf(model)} ${endpoint ?? ''}`;
 
-/** What the turn has tried so far. `isAdmitted` means that the `wait` step has just allowed it to try this model. */
+/** What the turn has tried so far. `isAllowedToTry` means that the `wait` step has just allowed it to try this model. */
 export function triesOf(session: Session) {
   const { outage, failures, fallbacks } = turnOf(session);
-  const isAdmitted = outage !== undefined && outage.allowed === fallbacks[outage.tier];
-  return { hasWaited: outage !== undefined, isAdmitted, failures };
+  const isAllowedToTry = outage !== undefined && outage.allowed === fallbacks[outage.tier];
+  return { hasWaited: outage !== undefined, isAllowedToTry, failures };
 }
 type Tries = ReturnType<typeof triesOf>;
 
 /** Whether a call waits out an outage. Calls that read files never do. */
 const waits = ({ route, to }: Candidate) => route !== 'preprocessing' && Boolean(to.retry?.outageMs);
 
-export async function isKnownDown(step: Step, candidate: Candidate, { isAdmitted }: Tries): Promise<boolean> {
+export async function isKnownDown(step: Step, candidate: Candidate, { isAllowedToTry }: Tries): Promise<boolean> {
   return (
-    waits(candidate) && !isAdmitted && !(await step.store.outages.mayTry(step.session.tenant, keyOf(candidate.to)))
+    waits(candidate) && !isAllowedToTry && !(await step.store.outages.mayTry(step.session.tenant, keyOf(candidate.to)))
   );
 }
 

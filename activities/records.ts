@@ -4,7 +4,7 @@ import { resultDenial } from '../core/rules/denial.ts';
 import { lookUpsJudgedBy } from '../core/rules/sequence.ts';
 import type { Call } from '../core/session/call.ts';
 import type { LedgerGuard } from '../core/session/ledger.ts';
-import { recordKeys, trafficIn } from '../core/session/records.ts';
+import { othersEffectsIn, recordKeys } from '../core/session/records.ts';
 import { type Session, specOf } from '../core/session/state.ts';
 import type { Tool, ToolContext, ToolSpec } from '../core/types/tool.ts';
 import { type Attempt, attemptTool, fault, refused } from '../tools/attempt.ts';
@@ -29,7 +29,7 @@ export async function placeOnRecord({ store }: Step, session: Session, call: Cal
   const specs = [specOf(call), current];
   const keys = [...new Set(specs.flatMap((spec) => recordKeys(spec, call.args)))];
   const entries = await Promise.all(keys.map((key) => store.ledger.read(session.ref.tenant, key, EVER)));
-  const { started, runningUntil, inDoubt } = trafficIn(entries.flat(), session.ref.id);
+  const { started, runningUntil, inDoubt } = othersEffectsIn(entries.flat(), session.ref.id);
   if (runningUntil !== undefined && Date.now() < runningUntil + GRACE_MS)
     throw new RetryLater('record_in_use', POLL_MS);
 

@@ -1,7 +1,8 @@
 // After the harness has made a model look something up, it reminds the model of the request: a weak model would only
 // recite what it found. The words are recorded, so a replay does not depend on how they were chosen.
 
-import { manifestOf, type Session, turnOf } from '../core/session/state.ts';
+import { instructionsOf } from '../core/prompt/text.ts';
+import { type Session, turnOf } from '../core/session/state.ts';
 import { wordsOf } from '../memory/terms.ts';
 import { resultValue, stringsIn } from '../values/json.ts';
 import { LIMITS } from '../values/limits.ts';
@@ -37,10 +38,9 @@ export function reminderOf(session: Session): string | undefined {
 
 /** The paragraphs and list items of the instructions that name one of a result's values, such as its status. */
 function rulesAbout(session: Session, results: string[]): string[] {
-  const { instructions, skills } = manifestOf(session);
   const values = results.flatMap((text) => stringsIn(resultValue(text)));
   const terms = new Set(termsIn(values.join(' ').slice(0, LIMITS.toolPageChars)));
-  return `${instructions}\n\n${skills?.prompt ?? ''}`
+  return instructionsOf(session)
     .split(/\n[ \t]*\n|(?:^|\n)[ \t]*(?:[-*•]|\d{1,3}[.)]) /)
     .map((rule) => rule.trim())
     .filter((rule) => termsIn(rule).some((term) => terms.has(term)));

@@ -6,6 +6,7 @@ import type { SessionEvent } from '../core/events/index.ts';
 import { fold } from '../core/fold/index.ts';
 import { requestOf } from '../core/prompt/model-request.ts';
 import type { Manifests, Rulebook } from '../core/session/rulebook.ts';
+import { driverOf } from '../core/session/rulebook.ts';
 import { callOf, must, NO_USAGE, newSession, type Session } from '../core/session/state.ts';
 import { tidy } from '../core/types/budget.ts';
 import type { SessionRef } from '../core/types/identity.ts';
@@ -137,12 +138,15 @@ export function logsOf(
   return { ...logs, usage: addUsage(session.usage, usageSince, -1) };
 }
 
-const whose = ({ identity, ref, manifest, turn, lastTurn }: Session) => ({
-  agent_name: identity.agent,
-  runtime: manifest?.guest?.runtime ?? 'native',
-  session: ref.id,
-  episode: Number((turn ?? lastTurn)?.id.split('_').at(-1)),
-});
+function whose(session: Session): Row {
+  const { rulebook, identity, ref, manifest, turn, lastTurn } = session;
+  return {
+    agent_name: identity.agent,
+    runtime: (manifest && driverOf(rulebook, manifest).loop?.runtime(session)) ?? 'native',
+    session: ref.id,
+    episode: Number((turn ?? lastTurn)?.id.split('_').at(-1)),
+  };
+}
 
 export function addUsage(one: Usage, other: Usage, sign = 1): Usage {
   const sums = Object.entries(one).map(([key, count]) => [key, tidy(count + sign * other[key as keyof Usage])]);

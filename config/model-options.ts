@@ -2,7 +2,6 @@
 
 import { z } from 'zod';
 import { type BudgetPolicy, type BudgetScope, budgetScope, type Caps } from '../core/types/budget.ts';
-import { capOptions } from '../core/types/cap-options.ts';
 import { READABLE_KINDS } from '../models/detectors/detectors.ts';
 import { DEFAULT_NER_MODEL } from '../models/detectors/ner.ts';
 import { type ModelOptions, modelOptions } from '../models/options.ts';
@@ -10,6 +9,7 @@ import { synthesisOptions } from '../models/synthesis.ts';
 import { transcriptionOptions } from '../models/transcription.ts';
 import { privateKind } from '../privacy/schema.ts';
 import { createTerms, type TermLoader, termList } from '../privacy/terms.ts';
+import { capOptions } from '../resources/cap-options.ts';
 import { duration } from '../values/duration.ts';
 
 /** A list is tried in order: each model is the fallback of the one before it. */

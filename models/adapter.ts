@@ -13,7 +13,7 @@ import { loadPricer, type Pricer } from './cost.ts';
 import type { Dialect } from './dialect.ts';
 import { Draft } from './draft.ts';
 import { exchange } from './exchange.ts';
-import { presentable, refusesReasoning } from './failures.ts';
+import { refusesReasoning, withoutSecrets } from './failures.ts';
 import type { Unopened } from './inline-reasoning.ts';
 import { bodyWriter } from './request-body.ts';
 import { requireFit, type ServedWindow, servedWindow } from './served-window.ts';
@@ -80,7 +80,7 @@ export function createAdapter(settings: ModelSettings, dialect: Dialect): Adapte
       const usage = draft.usage && isCredible(draft.usage) ? draft.usage : null;
       return { parts, stop, version: draft.version, usage, costUsd: usage && (await price(usage)) };
     } catch (error) {
-      throw error instanceof ModelError ? presentable(error, origin, secrets) : error;
+      throw error instanceof ModelError ? withoutSecrets(error, origin, secrets) : error;
     }
   }
 

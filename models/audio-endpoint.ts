@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { ModelError } from '../core/types/model.ts';
 import { originOf } from '../core/types/transcript.ts';
 import { accessOptions, httpUrl, type Target, targetOf } from './access.ts';
-import { connectionFailure, httpFailure, presentable } from './failures.ts';
+import { connectionFailure, httpFailure, withoutSecrets } from './failures.ts';
 
 const ANSWER_BYTES = 8_000_000;
 
@@ -48,7 +48,7 @@ export async function attemptAudio<Result>(
     return await attempt(target);
   } catch (error) {
     const known = error instanceof ModelError ? error : new ModelError('stream_cut', cut);
-    throw presentable(known, originOf(audioModelOf(given).model), target?.secrets ?? []);
+    throw withoutSecrets(known, originOf(audioModelOf(given).model), target?.secrets ?? []);
   }
 }
 

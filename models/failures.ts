@@ -123,7 +123,7 @@ export function refusesReasoning(error: unknown): boolean {
  * Names the model, bounds the length, and removes secrets. Providers echo a key whole or starred out, and AWS quotes
  * the headers of a request whose signature is wrong, with a session token that only the credential chain knows.
  */
-export function presentable(error: ModelError, origin: string, secrets: string[]): ModelError {
+export function withoutSecrets(error: ModelError, origin: string, secrets: string[]): ModelError {
   const withoutKey = secrets
     .filter((secret) => secret.length >= SHORTEST_SECRET)
     .reduce((text, secret) => text.replaceAll(secret, '[key]'), error.message)

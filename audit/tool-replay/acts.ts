@@ -68,12 +68,12 @@ function decisionOf(recorded: Session, event: SessionEvent, next: SessionEvent |
 export function actOf(recorded: Session, event: SessionEvent, next: SessionEvent | undefined): Act | undefined {
   const { type, data, source } = event;
   if (source === FROM_RULE) return undefined;
+  if (recorded.rulebook.events[type].isRequest)
+    return source === FROM_API ? () => [{ type, data } as Draft] : undefined;
   switch (type) {
     case 'agent.message_received':
       return (session) => [message(session, data.text, data.actor, data)];
-    case 'agent.a2a_received':
-      return source === FROM_API ? () => [{ type, data }] : undefined;
-    case 'agent.a2a_cancel_requested':
+
     case 'agent.marks_inherited':
     case 'agent.session.stop_requested':
     case 'agent.session.close_requested':

@@ -14,6 +14,8 @@ export interface EventDefinition {
   isMessage?: true;
   /** The event makes no step due and ends none, so the workflow need not wake for it. */
   isQuiet?: true;
+  /** It is somebody's request, which a tool replay makes again as it is. */
+  isRequest?: true;
 }
 
 /**
@@ -23,7 +25,7 @@ export interface EventDefinition {
 export function event<Codes extends z.ZodRawShape, Body extends z.ZodRawShape = Record<never, never>>(
   codes: Codes,
   body: Body = {} as Body,
-  traits: Pick<EventDefinition, 'isMessage' | 'isQuiet'> = {},
+  traits: Pick<EventDefinition, 'isMessage' | 'isQuiet' | 'isRequest'> = {},
 ) {
   return { schema: z.object({ ...codes, ...body } as Codes & Body), bodyFields: new Set(Object.keys(body)), ...traits };
 }

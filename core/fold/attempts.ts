@@ -1,10 +1,12 @@
 // Attempts at model calls: what they are routed to, shown, and charged.
 
+import { sha256 } from '../../values/digest.ts';
 import type { EventData, EventType, SessionEvent } from '../events/index.ts';
 import { fitsText } from '../prompt/text-digest.ts';
 import type { Folds } from '../session/rulebook.ts';
-import { type Session, turnOf } from '../session/state.ts';
+import { must, type Session, turnOf } from '../session/state.ts';
 import { type Amounts, type CapUse, dayOf, NOTHING, plus, tidy } from '../types/budget.ts';
+import { pauseAfterBilledMs, pauseMs } from '../types/outage.ts';
 import { originOf } from '../types/transcript.ts';
 import { enterPhase } from './phase.ts';
 
@@ -84,7 +86,7 @@ export const attemptFolds = {
     settleAttempt(session, at);
     session.budget.attempt = event;
     const turn = turnOf(session);
-    turn.demanded = data.mustCall;
+    turn.callForced = data.mustCall;
     const until = new Date(Date.parse(at) + data.reserved.timeMs).toISOString();
     session.budget.moves.push({ day: data.day, used: { ...data.reserved, timeMs: 0 }, held: heldBy(event), until });
     if (!fitsText(session, data)) {
@@ -126,5 +128,29 @@ export const attemptFolds = {
 
   'agent.budget_raised'({ budget }, { data }) {
     budget.raised = { ...budget.raised, ...data.caps };
+  },
+} satisfies Partial<Folds>;
+
+export const outageFolds = {
+  'agent.model_waiting'(session, { data: { tier, model, cause, until }, at, seq }) {
+    const turn = turnOf(session);
+    const { isBilled, retryAfterMs } = must(turn.lastFailure, 'failure');
+    const { since = at, billedTries: before = 0 } = turn.outage ?? {};
+    // Billed tries lengthen the pause, but only those made since the wait began.
+    const billedTries = before + Number(isBilled && turn.outage !== undefined);
+    const jitter = Number.parseInt(sha256(`${session.ref.id} ${seq}`).slice(0, 4), 16) / 0xffff;
+    const pause =
+      billedTries > before ? pauseAfterBilledMs(billedTries) : pauseMs(Date.parse(at) - Date.parse(since), jitter);
+    const retryAt = Math.min(Date.parse(at) + Math.max(pause, retryAfterMs ?? 0), Date.parse(until));
+    turn.outage = { tier, model, cause, since, until, retryAt, billedTries };
+    enterPhase(turn, 'waiting', seq);
+  },
+
+  'agent.model_resumed'(session, { data: { choice }, seq }) {
+    const turn = turnOf(session);
+    const outage = must(turn.outage, 'outage');
+    turn.fallbacks[outage.tier] = outage.allowed = choice;
+    if (turn.judging) enterPhase(turn, 'judge', seq);
+    else enterPhase(turn, 'act', seq);
   },
 } satisfies Partial<Folds>;

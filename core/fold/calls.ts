@@ -21,9 +21,8 @@ import type { DeadLetter } from '../types/resources.ts';
 import { say } from '../wording/index.ts';
 import { chargeTool } from './attempts.ts';
 import { retract } from './context.ts';
-import { noteStatements } from './evidence.ts';
+import { addEvidence, noteStatements } from './evidence.ts';
 import { enterPhase } from './phase.ts';
-import { addEvidence } from './pool.ts';
 import { tellNotes } from './turns.ts';
 
 /** Gives a call its result. The last result of a round puts them all in the transcript, in call order. */

@@ -1,8 +1,11 @@
+import { clip } from '../../values/text.ts';
 import { describeConflict } from '../prompt/text.ts';
 import type { Call } from '../session/call.ts';
 import type { Folds } from '../session/rulebook.ts';
-import { callOf, callSignature, must, type Session, specOf, statementKey, turnOf } from '../session/state.ts';
+import type { Session } from '../session/state.ts';
+import { callOf, callSignature, must, specOf, statementKey, turnOf } from '../session/state.ts';
 import type { StatedFact } from '../types/policy.ts';
+import type { Evidence } from '../types/resources.ts';
 import { tellNotes } from './turns.ts';
 
 /**
@@ -62,3 +65,15 @@ export const evidenceFolds = {
     session.statements.set(key, (session.statements.get(key) ?? []).filter(stands));
   },
 } satisfies Partial<Folds>;
+
+const EXCERPT_CHARS = 500;
+
+/** Adds to the evidence pool. The pool only grows, so an item can be cited for the rest of the session. */
+export function addEvidence(
+  session: Session,
+  item: Omit<Evidence, 'excerpt'> & { isGuidance?: boolean },
+  text: string,
+  shown = text,
+): void {
+  session.evidence.set(item.label, { ...item, excerpt: clip(text, EXCERPT_CHARS), text, shown: new Set([shown]) });
+}

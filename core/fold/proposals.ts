@@ -5,7 +5,7 @@ import type { Folds } from '../session/rulebook.ts';
 import { callOf, must, nextLabel, proposalOf, type Session, specOf, toolOf, turnOf } from '../session/state.ts';
 import { say } from '../wording/index.ts';
 import { leaveTurn, notePassed, settle, tallyOutcome } from './calls.ts';
-import { addEvidence } from './pool.ts';
+import { addEvidence } from './evidence.ts';
 
 type AboutProposal = { data: { proposalId: string } };
 

@@ -11,9 +11,9 @@ import { originOf } from '../types/transcript.ts';
 import { say } from '../wording/index.ts';
 import { noteAnswer, noteVersion, settleAttempt } from './attempts.ts';
 import { retract } from './context.ts';
+import { addEvidence } from './evidence.ts';
 import { openCall } from './native-reply.ts';
 import { enterPhase, startActing } from './phase.ts';
-import { addEvidence } from './pool.ts';
 
 export function queueTurn(
   session: Session,
@@ -172,7 +172,7 @@ export const turnFolds = {
 
   'agent.leads_followed'(session, { seq }) {
     const turn = turnOf(session);
-    Object.assign(turn, { round: [], mustCall: undefined, demanded: undefined } satisfies Partial<Turn>);
+    Object.assign(turn, { round: [], mustCall: undefined, callForced: undefined } satisfies Partial<Turn>);
     enterPhase(turn, 'tools', seq);
   },
 
@@ -188,7 +188,7 @@ export const turnFolds = {
     noteAnswer(session, event);
     turn.failures += 1;
     // Some endpoints reject a request that demands a call.
-    if (data.code === 'request_rejected' && turn.demanded) turn.mustCall = undefined;
+    if (data.code === 'request_rejected' && turn.callForced) turn.mustCall = undefined;
     if (data.code === 'context_too_long' && !turn.judging) session.context.overflowed = true;
     const { tier, code: cause, retryAfterMs, notSent, charged } = data;
     turn.retryAfterMs = retryAfterMs;

@@ -14,6 +14,7 @@ import type { PosedQuestion, Question } from '../types/questions.ts';
 import { type Message, replyOf } from '../types/transcript.ts';
 import { say, templateOf } from '../wording/index.ts';
 import type { Rewrite } from './masked-transcript.ts';
+import { instructionsOf } from './text.ts';
 
 /** Only the start of a request is read: that shows its kind, and the rest may be a long paste. */
 const REQUEST_CHARS = 1000;
@@ -52,7 +53,7 @@ function startOf(source: string, chars: number, marked: Finding[] = []): Passage
 export function judgeRequest(session: Session, rewrite: Rewrite): ModelRequest {
   const question = dueQuestion(session);
   const { kind, about = '', fields = {}, isPartial } = question;
-  const { instructions, skills, tools } = manifestOf(session);
+  const { tools } = manifestOf(session);
   // Values too ordinary for a search to find again, which the agent may have written as placeholders.
   const answers = [...session.masks.dictionary.entries.values()].filter(({ value }) => !isDistinctive(keyOf(value)));
   const plain = (text: string) => rewrite({ text, escaped: false });
@@ -69,7 +70,7 @@ export function judgeRequest(session: Session, rewrite: Rewrite): ModelRequest {
       ),
     effects: () => plain(effectsIn(session).map(summaryOf).join('\n')),
     tools: () => plain(tools.map(summaryOf).join('\n')),
-    instructions: () => JSON.stringify(plain([instructions, skills?.prompt].filter(Boolean).join('\n\n'))),
+    instructions: () => JSON.stringify(plain(instructionsOf(session))),
     records: () => recordsOf(session, question, rewrite, answers),
     fault: () => say(session, isPartial ? 'judge.contradicts' : 'judge.goesBeyond'),
   };

@@ -5,7 +5,9 @@ import { codePointBoundary } from '../../values/text.ts';
 import type { Call } from '../session/call.ts';
 import type { AgentDescription } from '../session/manifest.ts';
 import type { Overlay } from '../session/rulebook.ts';
-import type { Conflict } from '../session/state.ts';
+import { overlayOf } from '../session/rulebook.ts';
+import type { Conflict, Session } from '../session/state.ts';
+import { manifestOf } from '../session/state.ts';
 import type { Subject } from '../types/identity.ts';
 import type { PrimedActor, PrimedMemory } from '../types/memory.ts';
 import type { Moment } from '../types/moment.ts';
@@ -121,4 +123,10 @@ export function describeConflict(words: Worded, { id, entity, attribute, reading
     say(words, 'reading', { label, value: JSON.stringify(value) }),
   );
   return say(words, 'conflict', { id, entity, attribute, first, second });
+}
+
+/** All that the team has told the agent, without the harness's own sentences. */
+export function instructionsOf(session: Session): string {
+  const manifest = manifestOf(session);
+  return [manifest.instructions, overlayOf(session.rulebook, manifest)?.prompt].filter(Boolean).join('\n\n');
 }

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { groundedCalculation } from '../../grounding/index.ts';
 import { describeIssues, jsonSchemaOf } from '../../values/json.ts';
 import { describeRequirement } from '../prompt/offer.ts';
 import { resultPage } from '../prompt/text.ts';
@@ -6,7 +7,7 @@ import type { AgentDescription } from '../session/manifest.ts';
 import type { BuiltInAnswer, BuiltInTool, Consequences } from '../session/rulebook.ts';
 import { manifestOf, type Session } from '../session/state.ts';
 import { isPrivileged } from '../types/tool.ts';
-import { answerCalculation } from './calculation.ts';
+import { newestFirst, sourcesOf } from './claims.ts';
 import { escalate } from './escalation.ts';
 import { changeSince, stageViolation } from './sequence.ts';
 
@@ -132,5 +133,27 @@ function affordancesOf(session: Session) {
       stage: stage?.detail,
       requires: requires.length > 0 ? requires : undefined,
     };
+  });
+}
+
+/** The answer of the `calculate` tool. */
+export function answerCalculation(session: Session, expression: string): { ok: boolean; text: string } {
+  const { evidence } = manifestOf(session).audience;
+  const labels = newestFirst(session);
+  const isSaid = (label: string) => {
+    const item = session.evidence.get(label);
+    return item?.kind === 'input' && (evidence === 'strict' || item.source === undefined);
+  };
+  const said = evidence === 'strict' ? [] : labels.filter(isSaid);
+  return groundedCalculation(expression, {
+    records: [
+      ...sourcesOf(
+        session,
+        labels.filter((label) => !isSaid(label)),
+      ),
+    ],
+    hearsay: said.flatMap((label) => [...(session.evidence.get(label)?.shown ?? [])]),
+    trustsHearsay: evidence === 'session_context',
+    now: session.turn?.moment,
   });
 }

@@ -1,6 +1,6 @@
 import { LIMITS } from '../../values/limits.ts';
 import { clip } from '../../values/text.ts';
-import type { EventData } from '../events/index.ts';
+import type { Draft, EventData } from '../events/index.ts';
 import { compactionCut } from '../prompt/compaction.ts';
 import { preparationOf } from '../session/driver.ts';
 import type { Consequences } from '../session/rulebook.ts';
@@ -12,7 +12,6 @@ import { OUTAGE_ERRORS } from '../types/outage.ts';
 import { backoffMs } from '../types/retry.ts';
 import { originOf } from '../types/transcript.ts';
 import { escalate, fallBack } from './escalation.ts';
-import { startWaiting, waitFor } from './outage.ts';
 import { callOfStep } from './plan.ts';
 import { withdrawal } from './reports.ts';
 import { choiceOf, isPinned, routeOf } from './routing.ts';
@@ -25,7 +24,7 @@ export function* afterModelFailure(session: Session, failure: EventData<'agent.m
   if (!isTier(tier)) return yield* preparationOf(session).afterFailure(session, failure);
   const turn = turnOf(session);
   // The model is asked again, without the demand for a call.
-  if (failure.code === 'request_rejected' && turn.demanded && !failure.filtered) return;
+  if (failure.code === 'request_rejected' && turn.callForced && !failure.filtered) return;
   const { attempts } = choiceOf(manifestOf(session).models, turn, tier).retry;
   const tooLong =
     failure.code === 'context_too_long' &&
@@ -140,4 +139,24 @@ export function retryDelayMs(session: Session, stepId: string): number {
   const tier = turn.judging ? 'judge' : stepId.startsWith('compact') ? 'compaction' : routeOf(turn).tier;
   const backoff = backoffMs(choiceOf(manifestOf(session).models, turn, tier).retry, turn.failures);
   return Math.max(backoff, turn.retryAfterMs ?? 0);
+}
+
+/** The event that makes the turn wait out an outage, if its last failure may pass by itself and time is left. */
+export function waitFor(session: Session): Draft<'agent.model_waiting'> | undefined {
+  const turn = turnOf(session);
+  const { lastFailure, outage, judging } = turn;
+  // The turn does not wait just to have its message classified.
+  if (!lastFailure || !OUTAGE_ERRORS.has(lastFailure.cause) || judging?.question.kind === 'request') return undefined;
+  const { tier, model, cause, retryAfterMs } = lastFailure;
+  if (!isTier(tier)) return undefined;
+  const now = Date.parse(session.updatedAt);
+  const { outageMs = 0 } = choiceOf(manifestOf(session).models, turn, tier).retry;
+  const until = outage?.until ?? new Date(now + outageMs).toISOString();
+  if (now + (retryAfterMs ?? 0) >= Date.parse(until)) return undefined;
+  return { type: 'agent.model_waiting', data: { turnId: turn.id, tier, model, cause, until } };
+}
+
+export function* startWaiting(session: Session, waiting: Draft): Consequences {
+  yield waiting;
+  if (!turnOf(session).wasToldOfDelay) yield* fallBack(session, 'delayed');
 }

@@ -1,4 +1,4 @@
-// Whether a reply is whole, allowed, and in the form that was asked for.
+// Whether a reply is whole, allowed, in the form that was asked for, and holds an answer.
 
 import { labelsIn, withoutCitations } from '../../grounding/citations.ts';
 import { clip } from '../../values/text.ts';
@@ -10,7 +10,7 @@ import { holdsCall } from './call-text.ts';
 import { openConflicts } from './conflicts.ts';
 import { noLookUp } from './look-up.ts';
 import { placeholderRefusal } from './placeholders.ts';
-import { asksForAction, type Findings, type Problem, type Review } from './review.ts';
+import { asksForAction, type Findings, type Problem, quote, type Review } from './review.ts';
 
 const final = (code: string, message: string): Problem => ({ code, message, isFinal: true });
 
@@ -29,7 +29,7 @@ export function* formProblems(review: Review): Findings {
     yield { code: 'open_conflict', message: describeConflict(session, conflict) };
   if (asText) return yield asText;
   if (stop === 'refusal') return yield final('model_refused', 'The model declined to answer.');
-  if (stop === 'length' && turnOf(session).demanded) return yield noLookUp(session);
+  if (stop === 'length' && turnOf(session).callForced) return yield noLookUp(session);
   if (stop === 'length') return yield final('cut_off', 'It was cut off by the token limit, so it must be shorter.');
   if (!text) return yield final('empty', 'It was empty.');
   if (output && 'problem' in output)
@@ -49,4 +49,25 @@ function* callAsText(review: Review): Findings<Problem> {
       ? 'Reply again in plain words, without it.'
       : 'Make it as a tool call, or reply without it.';
   return { ...final('call_as_text', `You wrote a tool call as text. ${advice}`), retracts: true };
+}
+
+/** `{{name}}` or `[Your Name]`, but not a link or an index. */
+const BLANK = /\{\{\w+\}\}|(?<=^|\s)\[\p{L}{2,20}(?: \p{L}{1,20}){1,5}\](?![([:])/u;
+const REPEATS = 4;
+
+export function* substanceProblems({ session, text, sentences: claims }: Review): Findings {
+  const sentences = claims.map((claim) => claim.text);
+  const looped = sentences.find(
+    (each, index) =>
+      each.length > 20 && sentences.slice(index, index + REPEATS).filter((next) => next === each).length === REPEATS,
+  );
+  if (looped) yield { code: 'flailing', message: `It repeats ${quote(looped)}.` };
+
+  if (sentences.length > 0 && sentences.every((each) => /^\D*[:：]$/.test(each)))
+    yield { code: 'no_substance', message: 'It announces an answer and gives none.' };
+  // The person may have asked for a template, so a blank is raised only once.
+  const { corrections, calls } = turnOf(session);
+  const blank = corrections === 0 && calls.length > 0 && BLANK.exec(text)?.[0];
+  if (blank && ![...session.evidence.values()].some((item) => item.text.includes(blank)))
+    yield { code: 'no_substance', message: `It has a blank, ${quote(blank)}, in place of a value.` };
 }

@@ -120,10 +120,10 @@ function* pass(
 ): Consequences<Refusal | undefined> {
   const callId = call.id;
   const label = nextLabel(session);
-  const unchosen = turnOf(session).demanded && !call.from;
+  const wasForced = turnOf(session).callForced && !call.from;
   if (read.kind === 'built-in') {
     const tool = read.builtIn.offered.name;
-    if (unchosen && tool === 'escalate') return LOOK_UP_FIRST;
+    if (wasForced && tool === 'escalate') return LOOK_UP_FIRST;
     yield { type: 'agent.tool_called', data: { callId, tool, label, builtIn: true, args: read.input } };
     const answer = yield* read.builtIn.answer(session, read.input);
     yield { type: 'agent.tool_returned', data: { callId, tool, source: 'harness', durationMs: 0, ...answer } };
@@ -141,7 +141,7 @@ function* pass(
   if (mismatch) return refusal('modality_mismatch', mismatch);
   const violation = sequenceViolation(session, manifest, tool, check.args) ?? stageViolation(session, manifest, tool);
   if (violation) return { kind: 'refusal', code: 'sequence_violation', ...violation };
-  if (unchosen && tool.tier !== 'read') return LOOK_UP_FIRST;
+  if (wasForced && tool.tier !== 'read') return LOOK_UP_FIRST;
   const braked =
     redactionRefusal(tool, check.args) ?? wrongUnit(session, tool, check.args) ?? brake(session, tool, check.args);
   if (braked) return braked;

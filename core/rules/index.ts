@@ -15,11 +15,10 @@ import {
   afterToolFailure,
 } from './failures.ts';
 import { addCalls, askedIn, gate } from './gate.ts';
-import { afterApproval, afterAssessment, afterResult } from './mediation.ts';
+import { afterApproval, afterAssessment, afterResult, queueFailedUndo } from './mediation.ts';
 import { receiveMessage } from './modalities.ts';
 import { reportMadeUp } from './placeholders.ts';
 import { progress } from './progress.ts';
-import { queueFailedUndo } from './undo.ts';
 import { verify } from './verify.ts';
 
 export interface Recorder extends Stamp {

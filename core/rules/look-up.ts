@@ -3,6 +3,7 @@
 import type { Claim } from '../../grounding/citations.ts';
 import { isTelling, sharedStems, specificsIn, stemsOf, unsupported } from '../../grounding/index.ts';
 import { isJsonObject, stringsIn } from '../../values/json.ts';
+import { instructionsOf } from '../prompt/text.ts';
 import type { ManifestTool } from '../session/manifest.ts';
 import { manifestOf, type Session, turnOf } from '../session/state.ts';
 import type { RefusalCode } from '../types/codes.ts';
@@ -106,8 +107,8 @@ function* reportedEffect(review: Review): Findings<string | undefined> {
 function* lacksLookUp(review: Review): Findings<boolean> {
   const { session, claims } = review;
   const turn = turnOf(session);
-  const { instructions, skills, audience } = manifestOf(session);
-  const told = [instructions, skills?.prompt ?? '', turn.moment ?? ''];
+  const { audience } = manifestOf(session);
+  const told = [instructionsOf(session), turn.moment ?? ''];
   const input = turn.input.slice(0, READ_CHARS);
   const asks = /[?？؟]/.test(input);
   const statements = claims.filter(({ text }) => !isQuestion(text));

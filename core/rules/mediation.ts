@@ -4,10 +4,10 @@ import { withoutCitations } from '../../grounding/citations.ts';
 import { specificsIn, unsupported } from '../../grounding/index.ts';
 import { canonical, digestOf } from '../../values/digest.ts';
 import { type JsonObject, stringsIn } from '../../values/json.ts';
-import { type EventData, POLICY_ACTOR } from '../events/index.ts';
+import type { EventData } from '../events/index.ts';
+import { POLICY_ACTOR } from '../events/index.ts';
 import type { Call, ProposalState } from '../session/call.ts';
-import { contestKey, isContested } from '../session/contested.ts';
-import { targetOf } from '../session/ledger.ts';
+import { contestKey, isContested, targetOf } from '../session/ledger.ts';
 import type { Consequences } from '../session/rulebook.ts';
 import { callOf, manifestOf, must, nextId, proposalOf, type Session, specOf, turnOf } from '../session/state.ts';
 import type { ToolSpec } from '../types/tool.ts';
@@ -40,10 +40,6 @@ export function* request(
   yield { type: 'openclaw.action_requested', data: { callId: call.id, tool: tool.name, ...asked } };
   const denial = denialOf(session, manifestOf(session), tool, call.args) ?? insufficiency(session, asked.evidence);
   if (denial) yield* deny(yield* propose(session, call), denial);
-  if (denial && tool.peer) {
-    const data = { peer: tool.peer, callId: call.id, code: 'policy_blocked', detail: denial.detail } as const;
-    yield { type: 'agent.a2a_failed', data };
-  }
 }
 
 /** The evidence of a proposal that names none: the request, the look-ups that it requires, and the records that hold its values. */
@@ -177,4 +173,14 @@ export function* afterResult(session: Session, { callId, tool, ok }: EventData<'
   if (proposalId)
     yield { type: ok ? 'openclaw.action_executed' : 'openclaw.action_failed', data: { proposalId, tool } };
   if (undo) yield { type: 'openclaw.action_undone', data: { undoneId: undo.undoneId, tool, ok } };
+}
+
+/** No model hears that an undo has failed, so it waits in the queue until a person tries again or gives it up. */
+export function* queueFailedUndo(session: Session, returned: EventData<'agent.tool_returned'>): Consequences {
+  const { callId, tool, ok, source, text: detail } = returned;
+  if (ok || source === 'person' || !callOf(session, callId).undo?.review) return;
+  yield {
+    type: 'agent.tool_dead_lettered',
+    data: { callId, tool, deadLetterId: nextId(session, 'letter'), reason: 'permanent_failure', detail },
+  };
 }

@@ -13,12 +13,11 @@ import { attributed, isRecord, resultsOf } from './attribution.ts';
 import { openConflicts } from './conflicts.ts';
 import { evidenceProblems } from './coverage.ts';
 import { escalate, fallBack } from './escalation.ts';
-import { formProblems } from './form.ts';
+import { formProblems, substanceProblems } from './form.ts';
 import { isBrief, lookUpProblems } from './look-up.ts';
 import { crossedValues, wrongMeaning } from './meaning.ts';
 import { effectsOfTurn, falseReports, withdrawal } from './reports.ts';
 import { type Findings, isQuestion, type Problem, type Review } from './review.ts';
-import { substanceProblems } from './substance.ts';
 
 const MAX_PROBLEMS = 8;
 /** A reply with one of these is never delivered. */

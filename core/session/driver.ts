@@ -44,6 +44,8 @@ export interface Driver {
  * `agent.call_received`, and only its final text is verified.
  */
 export interface ExternalLoop {
+  /** The name of the program that runs it. */
+  runtime(session: Session): string;
   /** Says what a replay takes on trust. */
   replayNote: string;
   /** The latest reply of its model, if that was masked. */

@@ -1,8 +1,9 @@
-// What sessions share: the tallies behind running totals, repeats and egress caps.
 import { digestOf } from '../../values/digest.ts';
 import type { JsonObject } from '../../values/json.ts';
+// What sessions share: the tallies behind running totals, repeats and egress caps.
 import type { EventData, SessionEvent } from '../events/index.ts';
 import type { ToolSpec } from '../types/tool.ts';
+import type { ProposalState } from './call.ts';
 import { recordEntriesOf } from './records.ts';
 import { callOf, proposalOf, type Session, specOf } from './state.ts';
 
@@ -125,4 +126,18 @@ export function unreleased(
 ): { id: string; amounts: Record<string, number> }[] {
   const ids = new Set(entries.map(({ id }) => id));
   return entries.flatMap(({ id, amounts }) => (amounts && !ids.has(`${id}/released`) ? { id, amounts } : []));
+}
+
+export const contestKey = (tool: ToolSpec, args: JsonObject) => digestOf([tool.name, targetOf(tool, args)]);
+
+export const isContested = ({ status, decision }: ProposalState) =>
+  status === 'pending' || decision?.code === 'reviewer';
+
+/** The contested proposals to pass to a child, parent or successor, less those `known` there. Undefined if none. */
+export function contestedIn(session: Session, known: Record<string, string> = {}): Record<string, string> | undefined {
+  const own = [...session.proposals.values()]
+    .filter(isContested)
+    .map(({ id, callId, args }) => [contestKey(specOf(callOf(session, callId)), args), id] as const);
+  const all = [...session.contestedElsewhere, ...own].filter(([key, id]) => known[key] !== id);
+  return all.length > 0 ? Object.fromEntries(all) : undefined;
 }

@@ -36,7 +36,7 @@ export function recordEntriesOf(session: Session, event: SessionEvent): LedgerEn
   return [...recordKeys(spec, args), ...records].map((key) => ({ key, id, at, amounts }));
 }
 
-export interface Traffic {
+export interface OthersEffects {
   /** How many effects other sessions have started. */
   started: number;
   /** Until when one of them can still be running, if its end is not on record. */
@@ -45,7 +45,7 @@ export interface Traffic {
   inDoubt: boolean;
 }
 
-export function trafficIn(entries: Pick<LedgerEntry, 'id' | 'amounts'>[], sessionId: string): Traffic {
+export function othersEffectsIn(entries: Pick<LedgerEntry, 'id' | 'amounts'>[], sessionId: string): OthersEffects {
   const others = entries
     .filter(({ id }) => !id.startsWith(`effect_${sessionId}_`))
     .map(({ id, amounts }) => ({ call: id.split('/')[0], seq: 0, state: 0, overAt: 0, ...amounts }))

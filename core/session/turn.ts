@@ -78,8 +78,8 @@ export interface Turn {
   moment?: string;
   /** The next request demands a call. */
   mustCall?: true;
-  /** The latest request demanded a call. The model did not choose to act, so no call with an effect runs. */
-  demanded?: true;
+  /** The latest request forced a call. The model did not choose to act, so no call with an effect runs. */
+  callForced?: true;
   /**
    * The harness has made the model look something up, and has yet to remind it of the request and the `intended` tool.
    */

@@ -8,9 +8,9 @@ export const A2A_EVENTS = {
   'agent.a2a_received': event(
     { ...messageCodes, signing, needsInput: z.literal(true).optional(), ...traced },
     { ...messageBody, statement: text.optional(), signature: text.optional(), earlier: z.array(remark).optional() },
-    { isMessage: true },
+    { isMessage: true, isRequest: true },
   ),
-  'agent.a2a_cancel_requested': event(turn),
+  'agent.a2a_cancel_requested': event(turn, {}, { isRequest: true }),
   'agent.a2a_failed': event(failureCodes, { detail: text }),
 };
 type A2aEvents = typeof A2A_EVENTS;

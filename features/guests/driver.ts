@@ -1,7 +1,7 @@
 import type { EventData } from '../../core/events/index.ts';
 import { OVERHEAD } from '../../core/prompt/model-request.ts';
 import { fallBack } from '../../core/rules/escalation.ts';
-import { startWaiting, waitFor } from '../../core/rules/outage.ts';
+import { startWaiting, waitFor } from '../../core/rules/failures.ts';
 import { verify } from '../../core/rules/verify.ts';
 import type { Driver } from '../../core/session/driver.ts';
 import type { Consequences } from '../../core/session/rulebook.ts';
@@ -37,6 +37,7 @@ export const GUEST_DRIVER: Driver = {
   mostInputTokens: (session, origin) => mostOfChat(chatOf(session), origin),
   noteReply: (session, reply, attempt) => noteGuestReply(session, reply, attempt !== null && !attempt.data.bypass),
   loop: {
+    runtime: (session) => guestPolicyOf(session).runtime,
     replayNote: "The guest's inner loop was not re-run: its calls, replies and snapshots are taken from the record",
     lastWritten: (session) => chatOf(session).lastWritten,
     relayedBody: (session, changes) => relayedBody(chatOf(session), changes),

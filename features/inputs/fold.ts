@@ -1,7 +1,7 @@
 import type { SessionEvent } from '../../core/events/index.ts';
 import { noteAnswer } from '../../core/fold/attempts.ts';
+import { addEvidence } from '../../core/fold/evidence.ts';
 import { enterPhase, startActing, startPreparing } from '../../core/fold/phase.ts';
-import { addEvidence } from '../../core/fold/pool.ts';
 import { noteMarks } from '../../core/session/masks.ts';
 import type { Folds } from '../../core/session/rulebook.ts';
 import { manifestOf, nextLabel, type Session, turnOf } from '../../core/session/state.ts';

@@ -3,7 +3,7 @@ import { LRUCache } from 'lru-cache';
 import { openSession } from '../../activities/open-session.ts';
 import type { ApiServices } from '../../api/context.ts';
 import { closeIfLong } from '../../api/mcp/length.ts';
-import { contestedIn } from '../../core/session/contested.ts';
+import { contestedIn } from '../../core/session/ledger.ts';
 import type { Session } from '../../core/session/state.ts';
 import type { Profile, SessionRef } from '../../core/types/identity.ts';
 import { ifErased, LATEST } from '../../store/journal.ts';

@@ -1,6 +1,6 @@
 import { distinct, hasColumn, tablesNamed } from './access.ts';
 import { rowsTouched } from './catalog.ts';
-import { type Binding, type Classified, classify } from './classify.ts';
+import { type Binding, type CheckedStatement, checkStatement } from './check.ts';
 import type { Cell, Printed, Transaction } from './connection.ts';
 import { refuse, StatementError } from './errors.ts';
 import { ROW_CHANGES } from './grammar.ts';
@@ -33,8 +33,8 @@ export async function write(
   statement: Statement,
   { tables, maxRows }: { tables: string[]; maxRows: number },
 ): Promise<Taught<WriteResult> & { expectation: Expectation }> {
-  const classified = await classify(transaction, statement, tables);
-  const { mention, table } = classified.bindings.find((binding) => binding.mention.use === 'rows') as Binding;
+  const checked = await checkStatement(transaction, statement, tables);
+  const { mention, table } = checked.bindings.find((binding) => binding.mention.use === 'rows') as Binding;
   const { primaryKey } = table;
   if (primaryKey.length === 0) refuse(`${table.label} has no primary key, so a change to it cannot be read back.`);
   const set = table.columns.map(({ name }) => name).filter((name) => statement.assigned?.includes(name) ?? true);
@@ -42,7 +42,7 @@ export async function write(
   const returning = columns.map((name) => `${quote(qualifierOf(mention))}.${quote(name)}`).join(', ');
 
   const { printed, total } = await change(
-    classified,
+    checked,
     (sql) => `with changed as (${sql} returning ${returning}) select * from changed limit ${maxRows + 1}`,
   );
   if (total > maxRows) {
@@ -57,8 +57,8 @@ export async function write(
   const deleted = statement.type === 'DeleteStmt';
   return {
     result: { rowsChanged: printed.count, rows: rowsWithin(shown, transaction.settings.maxBytes) },
-    marks: marksOf(shown.fields, (index) => classified.exposure.kindIn(mention, shown.fields[index]?.name ?? '')),
-    lessons: () => lessonsOf(classified),
+    marks: marksOf(shown.fields, (index) => checked.exposure.kindIn(mention, shown.fields[index]?.name ?? '')),
+    lessons: () => lessonsOf(checked),
     expectation: { table: fullName(table), columns, keyLength: primaryKey.length, rows: printed.rows, deleted },
   };
 }
@@ -83,35 +83,35 @@ export async function execute(
   statement: Statement,
   tables: string[] | undefined,
 ): Promise<Taught<ExecuteResult>> {
-  const classified = await classify(transaction, statement, tables);
+  const checked = await checkStatement(transaction, statement, tables);
   if (ROW_CHANGES.includes(statement.type)) {
-    const { printed, total } = await change(classified);
+    const { printed, total } = await change(checked);
     const result = { rowsChanged: printed.count, rowsChangedByCascadesAndTriggers: total - printed.count };
-    return { result, lessons: () => lessonsOf(classified) };
+    return { result, lessons: () => lessonsOf(checked) };
   }
 
   const counts: [string, number][] = [];
-  for (const table of distinct(classified.bindings.map((binding) => binding.table))) {
-    const { rows } = await classified.proceed(`select pg_catalog.count(*) from ${fullName(table)}`, ANSWER_BYTES);
+  for (const table of distinct(checked.bindings.map((binding) => binding.table))) {
+    const { rows } = await checked.proceed(`select pg_catalog.count(*) from ${fullName(table)}`, ANSWER_BYTES);
     counts.push([table.label, Number(rows[0]?.[0])]);
   }
-  await change(classified);
-  const now = await tablesNamed(classified.access, statement.tables);
+  await change(checked);
+  const now = await tablesNamed(checked.access, statement.tables);
   return {
     result: { rowsInTables: Object.fromEntries(counts) },
-    lessons: () => schemaLessons(classified.access, statement.tables, now),
+    lessons: () => schemaLessons(checked.access, statement.tables, now),
   };
 }
 
 /** Runs the statement and whatever it defers to COMMIT. `total` includes rows that triggers and cascades change. */
 async function change(
-  classified: Classified,
+  checked: CheckedStatement,
   wrap?: (sql: string) => string,
 ): Promise<{ printed: Printed; total: number }> {
-  const { transaction } = classified.access;
+  const { transaction } = checked.access;
   const before = await rowsTouched(transaction);
-  const printed = await classified.run(ANSWER_BYTES, wrap);
+  const printed = await checked.run(ANSWER_BYTES, wrap);
   if (printed.cut) throw new StatementError(`Rolled back: the database's answer is over ${ANSWER_BYTES} bytes.`);
-  await classified.proceed('set constraints all immediate', ANSWER_BYTES);
+  await checked.proceed('set constraints all immediate', ANSWER_BYTES);
   return { printed, total: Math.max((await rowsTouched(transaction)) - before, printed.count) };
 }

@@ -1,6 +1,6 @@
 import type { Lesson } from '../../core/types/lessons.ts';
 import type { Mark } from '../../privacy/schema.ts';
-import type { Classified } from './classify.ts';
+import type { CheckedStatement } from './check.ts';
 import { qualifierOf } from './mentions.ts';
 import { schemaLessons, tagOf } from './schemas.ts';
 import { templateOf } from './template.ts';
@@ -13,7 +13,7 @@ export interface Taught<Result> {
 }
 
 /** The procedure of a statement that worked, and the schemas of its tables. */
-export function lessonsOf({ access, statement, bindings }: Classified): Lesson[] {
+export function lessonsOf({ access, statement, bindings }: CheckedStatement): Lesson[] {
   if (bindings.length === 0) return [];
   const tables = bindings.map(({ table }) => table);
   const dependsOn = bindings.flatMap(({ mention, table }) => {

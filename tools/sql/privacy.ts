@@ -1,7 +1,7 @@
 // What a statement does with private columns.
 import { type Node, parse, type RangeVar } from 'libpg-query';
 import type { Access } from './access.ts';
-import type { Binding } from './classify.ts';
+import type { Binding } from './check.ts';
 import { refuse } from './errors.ts';
 import { isHarmless } from './functions.ts';
 import { isListed } from './grammar.ts';

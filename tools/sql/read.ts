@@ -1,6 +1,6 @@
 import type { Lesson } from '../../core/types/lessons.ts';
 import { accessOf, distinct, tablesNamed, usableRelations } from './access.ts';
-import { classify } from './classify.ts';
+import { checkStatement } from './check.ts';
 import type { Transaction } from './connection.ts';
 import { StatementError } from './errors.ts';
 import { noSuchTables } from './explain.ts';
@@ -63,10 +63,10 @@ export interface QueryResult {
 
 export async function query(transaction: Transaction, statement: Statement): Promise<Taught<QueryResult>> {
   const { maxRows, maxBytes } = transaction.settings;
-  const classified = await classify(transaction, statement);
+  const checked = await checkStatement(transaction, statement);
   const budget = maxBytes + WIRE_ALLOWANCE;
-  const declared = await classified.run(budget, (sql) => `declare bridle_rows no scroll cursor for ${sql}`);
-  const fetched = declared.cut ? declared : await classified.proceed(`fetch ${maxRows + 1} from bridle_rows`, budget);
+  const declared = await checked.run(budget, (sql) => `declare bridle_rows no scroll cursor for ${sql}`);
+  const fetched = declared.cut ? declared : await checked.proceed(`fetch ${maxRows + 1} from bridle_rows`, budget);
   const rows = rowsWithin({ ...fetched, rows: fetched.rows.slice(0, maxRows) }, maxBytes);
   const hasMore = fetched.cut || rows.length < fetched.rows.length;
   if (hasMore && rows.length === 0) {
@@ -77,7 +77,7 @@ export async function query(transaction: Transaction, statement: Statement): Pro
   const truncated = 'There are more rows than these. Filter, aggregate, or page with ORDER BY and OFFSET.';
   return {
     result: { rowCount: rows.length, ...(hasMore && { truncated }), rows },
-    marks: marksOf(fetched.fields, classified.exposure.kindAt),
-    lessons: () => lessonsOf(classified),
+    marks: marksOf(fetched.fields, checked.exposure.kindAt),
+    lessons: () => lessonsOf(checked),
   };
 }

@@ -1,4 +1,4 @@
-import type { Binding } from './classify.ts';
+import type { Binding } from './check.ts';
 import { refuse } from './errors.ts';
 import { isListed } from './grammar.ts';
 import { fullName, quote } from './identifiers.ts';

@@ -12,7 +12,7 @@ import { type Waiting, waitForServers } from './waiting.ts';
 const TEMPORAL = 'TEMPORAL_ADDRESS (a Temporal cluster or Temporal Cloud)';
 const KEY = 'BRIDLE_SIGNING_KEY or BRIDLE_SIGNING_KEY_PATH (`openssl genpkey -algorithm ed25519` makes a key)';
 
-/** Waits for the servers. Call `vacate` just before listening at the address. */
+/** Waits for the servers. Call `stopWaitingListener` just before listening at the address. */
 export async function joinCluster(settings: Settings, assembly: Assembly & Waiting) {
   const { env, logger, defer } = assembly;
   const temporal = temporalFromEnvironment(env);
@@ -23,10 +23,10 @@ export async function joinCluster(settings: Settings, assembly: Assembly & Waiti
 
   const checked = await checkSettings(settings, assembly);
   const target = must(temporal, TEMPORAL);
-  const vacate = await waitForServers(target, assembly);
+  const stopWaitingListener = await waitForServers(target, assembly);
   const database = await connectServer(env, logger);
   defer(database.close);
   await requireSchema(database);
   const backends = { database, temporal: target, signingKey: must(signingKey, KEY) };
-  return { runtime: await openRuntime(checked, backends, assembly), vacate };
+  return { runtime: await openRuntime(checked, backends, assembly), stopWaitingListener };
 }

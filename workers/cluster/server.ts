@@ -19,10 +19,10 @@ export function startServer(config: Config, options: Options) {
   const settings = resolveConfig(config, options.env);
   return assemble(options.logger, async (defer) => {
     const assembly = { ...options, defer, isCluster: true };
-    const { runtime, vacate } = await joinCluster(settings, assembly);
+    const { runtime, stopWaitingListener } = await joinCluster(settings, assembly);
     dispatch(runtime, assembly, watchForUnserved(runtime));
     const api = await prepareApi(runtime, runtime.readiness.checkForRequests, assembly);
-    await vacate();
+    await stopWaitingListener();
     const urls = await api.listenAt(options);
     defer(() => {
       runtime.readiness.withdraw();

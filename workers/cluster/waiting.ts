@@ -23,8 +23,8 @@ export async function waitForServers(temporal: TemporalTarget, options: Assembly
   const { env, logger, signal, defer } = options;
   let reason = '';
   const app = buildWaitingApp(() => reason, logger);
-  const vacate = async () => void (await app.close());
-  defer(vacate);
+  const stopWaitingListener = async () => void (await app.close());
+  defer(stopWaitingListener);
 
   /** Health checks need no key, so their reason names only the server, and the cause goes to the log. */
   async function answers(server: string, connect: () => Promise<{ close(): Promise<void> }>): Promise<boolean> {
@@ -46,7 +46,7 @@ export async function waitForServers(temporal: TemporalTarget, options: Assembly
   };
   for (let failures = 1; ; failures++) {
     if ((await answers('PostgreSQL', () => connectServer(env, logger))) && (await answers('Temporal', toTemporal))) {
-      return vacate;
+      return stopWaitingListener;
     }
     if (failures === 1) await listen(app, options);
     await sleep(backoffMs(BACKOFF, failures), undefined, { signal });

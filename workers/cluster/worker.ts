@@ -19,13 +19,13 @@ export function startWorkerProcess(config: Config, options: Options) {
   const settings = resolveConfig(config, env);
   return assemble(logger, async (defer) => {
     const assembly = { ...options, defer, isCluster: true };
-    const { runtime, vacate } = await joinCluster(settings, assembly);
+    const { runtime, stopWaitingListener } = await joinCluster(settings, assembly);
     const app = buildWorkerApp({ ...runtime.services, checkReady: runtime.readiness.check });
     // It listens only once the worker polls, and until the last effect has ended.
     defer(() => app.close());
     const workers = await startWork(runtime, { audiences, onDemand: false }, assembly);
     defer(runtime.readiness.withdraw);
-    await vacate();
+    await stopWaitingListener();
     return { url: await listen(app, options), ended: workers.anyEnded() };
   });
 }

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { duration } from '../../values/duration.ts';
-import type { Measure } from './budget.ts';
+import type { Measure } from '../core/types/budget.ts';
+import { duration } from '../values/duration.ts';
 
 const count = z.int().nonnegative();
 

@@ -18,7 +18,7 @@ export interface Binding {
 }
 
 /** A statement that may run in its transaction. */
-export interface Classified {
+export interface CheckedStatement {
   access: Access;
   statement: Statement;
   bindings: Binding[];
@@ -32,11 +32,11 @@ export interface Classified {
 const SYSTEM_COLUMNS = ['ctid', 'xmin', 'xmax', 'cmin', 'cmax', 'tableoid'];
 
 /** `changeable` narrows the tables that the statement may change. */
-export async function classify(
+export async function checkStatement(
   transaction: Transaction,
   statement: Statement,
   changeable?: string[],
-): Promise<Classified> {
+): Promise<CheckedStatement> {
   const access = await accessOf(transaction);
   const created = statement.tables.find(({ use }) => use === 'create');
   if (created) checkCreation(access, created, changeable);
