@@ -1,5 +1,5 @@
-import { MONTH_NAMES } from './month-names.ts';
 // Whole dates as people write them, in figures or with the name of a month.
+import { MONTH_NAMES } from './month-names.ts';
 import { plainOf } from './plain.ts';
 
 const MONTH = String.raw`\p{L}[\p{L}\p{M}]{2,11}`;

@@ -1,9 +1,9 @@
+// Binds the kernel to the features that this build has.
 import { ownRules } from '../audit/rules/own.ts';
 import type { Settings } from '../config/settings.ts';
 import { settingsOf } from '../config/settings.ts';
 import { rulebookOf } from '../core/rules/rulebook.ts';
 import type { Feature } from '../features/feature.ts';
-// Binds the kernel to the features that this build has.
 import * as listed from '../features/index.ts';
 
 /** In the order of their names. */

@@ -1,5 +1,5 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 // The API and the workers in one process. Its home holds its keys and, unless others are named, its servers' data.
+import { setTimeout as sleep } from 'node:timers/promises';
 import getPort from 'get-port';
 import type { Config } from '../config/config.ts';
 import type { Settings } from '../config/settings.ts';

@@ -1,5 +1,5 @@
-import { z } from 'zod';
 // What the definitions of events are made of.
+import { z } from 'zod';
 import { json, jsonObject } from '../../values/json.ts';
 import { amounts, caps } from '../types/budget.ts';
 import { modelPurpose, routeReason } from '../types/codes.ts';

@@ -1,5 +1,5 @@
-import { isJsonObject, type JsonObject, stringsIn } from '../../values/json.ts';
 // A configured tool as a model is shown it.
+import { isJsonObject, type JsonObject, stringsIn } from '../../values/json.ts';
 import type { Manifest, ManifestTool } from '../session/manifest.ts';
 import type { OfferedTool } from '../types/model.ts';
 import type { AudiencePolicy } from '../types/policy.ts';

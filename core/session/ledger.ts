@@ -1,6 +1,6 @@
+// What sessions share: the tallies behind running totals, repeats and egress caps.
 import { digestOf } from '../../values/digest.ts';
 import type { JsonObject } from '../../values/json.ts';
-// What sessions share: the tallies behind running totals, repeats and egress caps.
 import type { EventData, SessionEvent } from '../events/index.ts';
 import type { ToolSpec } from '../types/tool.ts';
 import type { ProposalState } from './call.ts';

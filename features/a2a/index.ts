@@ -1,6 +1,6 @@
+// Talking with other agents: answering them, asking them, and brokering between tenants.
 import type { Feature } from '../feature.ts';
 import { allToolsForAgents, amongAgents, servingOf } from './agents.ts';
-// Talking with other agents: answering them, asking them, and brokering between tenants.
 import { options } from './options.ts';
 import { rules } from './rules.ts';
 import { SPEAKER } from './speaker.ts';

@@ -1,5 +1,5 @@
-import type { Feature } from '../feature.ts';
 // Scenarios that grade an agent before a change, and hooks that grade it in production.
+import type { Feature } from '../feature.ts';
 import { options } from './options.ts';
 import { projectGrading } from './queue.ts';
 

@@ -1,5 +1,5 @@
-import type { Rulebook } from '../../core/session/rulebook.ts';
 // From trials to scores, and from scores to a verdict.
+import type { Rulebook } from '../../core/session/rulebook.ts';
 import { tidy } from '../../core/types/budget.ts';
 import { digestOf } from '../../values/digest.ts';
 import { bundlesOf } from './observe.ts';

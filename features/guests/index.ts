@@ -1,6 +1,6 @@
+// Third-party agents that run their own loop inside a turn, and populations of them.
 import { invalidConfig } from '../../config/extension.ts';
 import type { Feature } from '../feature.ts';
-// Third-party agents that run their own loop inside a turn, and populations of them.
 import { options } from './options.ts';
 import { rules } from './rules.ts';
 

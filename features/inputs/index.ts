@@ -1,8 +1,8 @@
+// Uploads, and the reading of images, documents and recordings before a turn acts.
 import { finish } from '../../activities/step.ts';
 import { ofType } from '../../core/events/index.ts';
 import { turnOf } from '../../core/session/state.ts';
 import type { Feature } from '../feature.ts';
-// Uploads, and the reading of images, documents and recordings before a turn acts.
 import { options } from './options.ts';
 import { rules } from './rules.ts';
 import { dueReading } from './state.ts';

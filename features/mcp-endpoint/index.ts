@@ -1,5 +1,5 @@
-import type { Feature } from '../feature.ts';
 // The gate as an MCP server: other agents' clients call the tools, under the same rules.
+import type { Feature } from '../feature.ts';
 import { options } from './options.ts';
 
 export const mcpEndpoint: Feature = {

@@ -1,8 +1,8 @@
+// Versioned bundles of instructions, tools and guardrails, and their path to production.
 import { failed } from '../../config/finding.ts';
 import { messageOf } from '../../values/text.ts';
 import type { Feature } from '../feature.ts';
 import { composeSkills, skillsFor } from './compose.ts';
-// Versioned bundles of instructions, tools and guardrails, and their path to production.
 import { configuredSkills, options, requireSkillsOutOfReach } from './options.ts';
 import { projectSkillOutcomes } from './outcomes.ts';
 import { rules } from './rules.ts';

@@ -1,6 +1,6 @@
+// Texts and calls through Telnyx, and calls from the console's microphone.
 import type { Settings } from '../../config/settings.ts';
 import type { Feature } from '../feature.ts';
-// Texts and calls through Telnyx, and calls from the console's microphone.
 import { options } from './options.ts';
 import type { PhoneLine } from './phone-lines.ts';
 import { rules } from './rules.ts';

@@ -1,5 +1,5 @@
-import type { Feature } from '../feature.ts';
 // Events that go out to a tenant's endpoints, and deliveries and email that come in as messages.
+import type { Feature } from '../feature.ts';
 import { checkWebhooks, options } from './options.ts';
 import { endpointsOf, projectWebhooks } from './outbound/endpoints.ts';
 
