@@ -4,6 +4,7 @@ import { SlowFirst } from './test/support/sequencer.ts';
 
 /** These need no shared server, so running only them starts none. */
 const standalone = [
+  'test/docs/links.test.ts',
   'test/guests/{parts,population}.test.ts',
   'test/{core,grounding,mcp,models,setup}/**/*.test.ts',
   'test/privacy/{detectors*,masking*}.test.ts',
@@ -18,6 +19,8 @@ const slow = process.env.BRIDLE_DATABASE_URL
       'test/bench/model.test.ts',
       'test/session/{roll-over,provider-outage,providers,tool-failures}.test.ts',
       'test/api/waiting.test.ts',
+      'test/docs/tutorial.test.ts',
+      'test/examples/examples.test.ts',
     ];
 
 export default defineConfig({

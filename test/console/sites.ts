@@ -17,13 +17,13 @@ export async function useSite() {
   return { origin: `http://127.0.0.1:${server.address().port}`, files, requested };
 }
 
-/** A script that renders examples/support-chat.tsx with these props. */
+/** A script that renders examples/customer-support/support-chat.tsx with these props. */
 export async function bundleExample(props: object): Promise<string> {
   const { build } = await import('vite');
   const entry = `
     import { createElement } from 'react';
     import { createRoot } from 'react-dom/client';
-    import { SupportChat } from ${JSON.stringify(resolve('examples/support-chat.tsx'))};
+    import { SupportChat } from ${JSON.stringify(resolve('examples/customer-support/support-chat.tsx'))};
     createRoot(document.querySelector('main')).render(createElement(SupportChat, ${JSON.stringify(props)}));`;
   const { output } = await build({
     configFile: false,
