@@ -58,7 +58,7 @@ export default {
       { path: '@temporalio|^(?!crypto$|buffer$)[a-z_/]+$' },
     ),
     forbid('sandboxed', { path: '^(workflows|client)/' }, { dependencyTypes: ['core'] }),
-    forbid('features-by-the-list', { path: '^workers/' }, { path: '^features/[^/]+/' }),
+    forbid('features-by-the-list', { path: '^(workers|client)/' }, { path: '^features/[^/]+/' }),
     forbid(
       'front-ends-only-in-commands',
       { path: '^features/', pathNot: '/commands/' },

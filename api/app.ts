@@ -16,52 +16,10 @@ import { limitKeyless } from './keyless.ts';
 import { observeRequests } from './observed.ts';
 import { describeRoutes } from './openapi.ts';
 import { problemHandler, refuseUnreadable } from './problems.ts';
-import { actorRoutes } from './routes/actors.ts';
-import { auditRoutes } from './routes/audit.ts';
-import { budgetRoutes } from './routes/budgets.ts';
-import { bulkRoutes } from './routes/bulk.ts';
-import { customerRoutes } from './routes/customer.ts';
-import { customerTokenRoutes } from './routes/customer-tokens.ts';
-import { deadLetterRoutes } from './routes/dead-letters.ts';
-import { feedbackRoutes } from './routes/feedback.ts';
-import { governanceRoutes } from './routes/governance.ts';
-import { handoverRoutes } from './routes/handover.ts';
-import { keyRoutes } from './routes/keys.ts';
-import { memoryRoutes } from './routes/memories.ts';
+import { addCustomerRoutes } from './routes/customer.ts';
+import { healthRoutes } from './routes/health.ts';
+import { KERNEL_ROUTES } from './routes/index.ts';
 import { metricsRoutes } from './routes/metrics.ts';
-import { modelRequestRoutes } from './routes/model-requests.ts';
-import { overviewRoutes } from './routes/overviews.ts';
-import { proposalRoutes } from './routes/proposals.ts';
-import { recordRoutes } from './routes/records.ts';
-import { replayRoutes } from './routes/replays.ts';
-import { serviceRoutes } from './routes/service.ts';
-import { sessionRoutes } from './routes/sessions.ts';
-import { signInRoutes } from './routes/sign-in.ts';
-
-const ROUTES = [
-  sessionRoutes,
-  auditRoutes,
-  replayRoutes,
-  recordRoutes,
-  proposalRoutes,
-  deadLetterRoutes,
-  bulkRoutes,
-  handoverRoutes,
-  feedbackRoutes,
-  governanceRoutes,
-  budgetRoutes,
-  modelRequestRoutes,
-  keyRoutes,
-  actorRoutes,
-  customerTokenRoutes,
-  customerRoutes,
-  memoryRoutes,
-  serviceRoutes,
-  metricsRoutes,
-  overviewRoutes,
-  signInRoutes,
-  consolePages,
-];
 
 export async function buildApp(services: ApiServices, further: ((app: App) => void)[]): Promise<App> {
   const onProblem = problemHandler(services.logger);
@@ -93,8 +51,9 @@ export async function buildApp(services: ApiServices, further: ((app: App) => vo
   app.addHook('onRequest', limitKeyless(app, services.keylessPerSecond, authorizer(services)));
   await describeRoutes(app);
 
-  for (const routes of ROUTES) routes(app, services);
-  for (const routes of further) routes(app);
+  for (const route of KERNEL_ROUTES) route.addTo(app, services);
+  for (const add of [addCustomerRoutes, healthRoutes, metricsRoutes, consolePages]) add(app, services);
+  for (const add of further) add(app);
   return app;
 }
 

@@ -52,6 +52,8 @@ export async function describeRoutes(app: App): Promise<void> {
       return jsonSchemaTransform({ ...input, schema: { ...input.schema, ...whoMay(access), ...documented, response } });
     },
   });
+  const config = { access: 'public', rateLimit: false } as const;
+  app.get('/openapi.json', { config, schema: { hide: true } }, () => app.swagger());
 }
 
 function whoMay(access: FastifyContextConfig['access']): FastifySchema {

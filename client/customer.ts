@@ -1,8 +1,10 @@
+import { CUSTOMER_ROUTES } from '#route-table';
+import type { customerRoutes } from '../api/routes/customer.ts';
 import type { NewAttachment } from '../core/types/attachments.ts';
-import type { Page } from '../core/types/resources.ts';
-import type { CustomerConfirmation, CustomerFrame, CustomerMessage, CustomerSession } from '../resources/customer.ts';
-import type { Confirmation, PositionQuery, Rating } from '../resources/requests.ts';
+import type { CustomerConfirmation, CustomerFrame } from '../resources/customer.ts';
+import type { Confirmation } from '../resources/requests.ts';
 import { uploadTo } from './artifacts.ts';
+import { methodsOf } from './derive.ts';
 import { ApiError, type ClientOptions, createTransport, type RequestOptions, type Transport } from './http.ts';
 import { type StreamOptions, streamFrames } from './stream.ts';
 
@@ -14,27 +16,27 @@ export interface CustomerClientOptions extends Pick<ClientOptions, 'url' | 'retr
 /** For the browser of a session's subject. */
 export function createCustomerClient(options: CustomerClientOptions) {
   const withToken = renewing(options);
-  const get = <Result>(path: string, query?: PositionQuery) =>
-    withToken((http) => http.get<Result>(`/v1/customer/${path}`, query));
-  const post = (path: string, body: unknown, request?: RequestOptions) =>
-    withToken((http) => http.post<CustomerSession>(`/v1/customer/${path}`, body, request));
+  const derived = methodsOf<(typeof customerRoutes)[number]>(CUSTOMER_ROUTES, {
+    get: (...args) => withToken((http) => http.get(...args)),
+    post: (...args) => withToken((http) => http.post(...args)),
+  });
   const answer =
     (decision: Confirmation['decision']) =>
     ({ id, digest }: Pick<CustomerConfirmation, 'id' | 'digest'>, request?: RequestOptions) =>
-      post(`confirmations/${encodeURIComponent(id)}`, { decision, digest }, request);
+      derived.confirm(id, { decision, digest }, request);
   const send: Transport['send'] = (...args) => withToken((http) => http.send(...args));
   const isLast = (frame: CustomerFrame) => frame.type === 'session' && frame.status === 'closed';
 
   return {
-    session: () => get<CustomerSession>('session'),
-    messages: (query?: PositionQuery) => get<Page<CustomerMessage>>('messages', query),
+    session: derived.session,
+    messages: derived.messages,
     upload: (file: Blob, request?: RequestOptions) => uploadTo(send, '/v1/customer/artifacts', file, request?.signal),
     send: (message: string | { text?: string; attachments?: NewAttachment[] }, request?: RequestOptions) =>
-      post('messages', typeof message === 'string' ? { text: message } : message, request),
+      derived.send(typeof message === 'string' ? { text: message } : message, request),
     /** Follows messages and the status until the conversation is closed, resuming by itself. */
     stream: (stream?: StreamOptions) => streamFrames(send, '/v1/customer/stream', isLast, stream),
-    rate: (body: Omit<Rating, 'turnId'>, request?: RequestOptions) => post('feedback', body, request),
-    stop: (request?: RequestOptions) => post('stop', {}, request),
+    rate: derived.rate,
+    stop: derived.stop,
     confirm: answer('confirm'),
     decline: answer('decline'),
   };

@@ -33,7 +33,7 @@ export class ApiError extends Error {
   }
 }
 
-type Query = Record<string, string | number | undefined>;
+export type Query = Record<string, string | number | undefined>;
 
 /** Such a request has stored nothing, so it is safe to repeat with no `Idempotency-Key`. */
 const SHED = ['overloaded', 'rate_limited'];

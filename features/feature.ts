@@ -3,6 +3,7 @@ import type { StepExtension } from '../activities/extension.ts';
 import type { Services } from '../activities/step.ts';
 import type { ApiServices, App } from '../api/context.ts';
 import type { IngressRoutes } from '../api/ingress.ts';
+import type { Route } from '../api/route.ts';
 import type { ConfigExtension } from '../config/extension.ts';
 import type { Finding } from '../config/finding.ts';
 import type { Settings } from '../config/settings.ts';
@@ -23,8 +24,11 @@ export interface WorkServices extends Services {
   tenants: ReadonlySet<string>;
 }
 
-export interface Serving {
-  routes?(app: App): void;
+export interface Serving<Given = ApiServices> {
+  /** What the handlers of its `routes` get, if they need more than the API's services. */
+  services?: Given;
+  /** Adds to the API what the client does not call as JSON, such as uploads, sockets and other protocols. */
+  extendApp?(app: App): void;
   /** For the listener that faces the world, if the config has one. */
   ingress?: IngressRoutes;
 }
@@ -33,8 +37,10 @@ export interface Serving {
  * One optional capability. Every process loads this object, so it imports only the feature's rules and options. Each
  * function imports the rest once the config, a step or a request needs it.
  */
-export interface Feature extends ConfigExtension, StepExtension {
-  /** That of its folder. */
+export interface Feature<Routes extends readonly Route[] = readonly Route[], Shortcuts = object>
+  extends ConfigExtension,
+    StepExtension {
+  /** The name of its folder. */
   name: string;
   /** What the folder's `rules.ts` exports. They run whatever the config says, as a stored session may have their events. */
   rules?: FeatureRules;
@@ -44,8 +50,12 @@ export interface Feature extends ConfigExtension, StepExtension {
   queues?(settings: Settings): Projector[] | Promise<Projector[]>;
   /** Rejects settings that it cannot serve, at start-up and before any server is touched. */
   preflight?(settings: Settings): Promise<unknown>;
+  /** Its JSON routes. Each that has a name becomes a method of the client, typed by `Routes`. */
+  routes?(): Promise<{ routes: Routes }>;
+  /** The folder's `client.ts`, if it has one: methods that the client has in addition to, or in place of, its routes'. */
+  client?(): Promise<{ shortcuts(derived: never): Shortcuts }>;
   /** Runs in each process that serves the API, before it listens. */
-  serve?(services: ApiServices, startUp: StartUp): Promise<Serving>;
+  serve?(services: ApiServices, startUp: StartUp): Promise<Serving<Parameters<Routes[number]['addTo']>[1]>>;
   /** Runs in each process that runs sessions. */
   work?(services: WorkServices, startUp: StartUp): Promise<void>;
   commands?(program: Command): Promise<void>;

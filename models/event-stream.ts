@@ -67,11 +67,13 @@ export async function readFrames(
     }
   }
 
+  // Node.js takes an async iterable as a body. The DOM's types, under which the console checks this file, do not.
+  const body = bounded() as unknown as ReadableStream<Uint8Array>;
   const parser = eventParser(onData);
   const decoder = new TextDecoder();
   try {
     // Cancelling would wait for the next frame, which may never come.
-    for await (const event of transcode(new Response(bounded())).body?.values({ preventCancel: true }) ?? []) {
+    for await (const event of transcode(new Response(body)).body?.values({ preventCancel: true }) ?? []) {
       pendingBytes = 0;
       parser.feed(decoder.decode(event));
     }

@@ -66,6 +66,6 @@ export async function accepted(incoming: IncomingMessage): Promise<IncomingMessa
   } catch {
     // The status says enough, if its body is cut.
   }
-  const headers = Object.entries(incoming.headers).map(([name, value]) => [name, String(value)]);
+  const headers = Object.entries(incoming.headers).map(([name, value]): [string, string] => [name, String(value)]);
   throw httpFailure(status, new Headers(headers), body);
 }

@@ -23,7 +23,7 @@ export async function buildConsole() {
     name: 'list-imports',
     buildEnd() {
       const paths = [...this.getModuleIds()].map((id) => relative('.', id));
-      imported.push(...paths.filter((path) => /^(client|core)\//.test(path)).sort());
+      imported.push(...paths.filter((path) => /^(client|core|dist)\//.test(path)).sort());
     },
   };
   // Under a test runner's NODE_ENV, Vite would bundle React's development build.

@@ -1,4 +1,4 @@
-// Compiles the package to dist/, with the rules file, the console and the workflow bundle.
+// Compiles the package to dist/, with the rules file, the client's route table, the console and the workflow bundle.
 // Types are checked by `npm run check`, not here.
 import { execFileSync } from 'node:child_process';
 import { chmodSync, copyFileSync, cpSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
@@ -6,6 +6,7 @@ import { createRequire } from 'node:module';
 import { dirname, join, resolve } from 'node:path';
 import { bundleWorkflowCode, DefaultLogger } from '@temporalio/worker';
 import { buildConsole } from './build-console.mjs';
+import { buildRouteTable } from './build-route-table.mjs';
 import { buildRules } from './build-rules.mjs';
 import { speedUpSpreads } from './fast-spread.mjs';
 
@@ -29,6 +30,7 @@ execFileSync(process.execPath, ['--liftoff-only', 'scripts/empty-database.mjs'],
 const { FEATURES } = await import('../dist/workers/features.js');
 const withRules = FEATURES.filter(({ rules }) => rules).map(({ name }) => name);
 writeFileSync('dist/rules.json', JSON.stringify(await buildRules(withRules)));
+await buildRouteTable(FEATURES);
 
 await buildConsole();
 

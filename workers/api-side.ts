@@ -1,7 +1,7 @@
 // The side of Bridle that takes requests: the API, and the listener that faces the world.
 import { setMaxListeners } from 'node:events';
 import { buildApp } from '../api/app.ts';
-import type { ApiServices } from '../api/context.ts';
+import type { ApiServices, App } from '../api/context.ts';
 import { listenForIngress } from '../api/ingress.ts';
 import { type Address, listen } from '../api/listen.ts';
 import { createLoadLimit } from '../api/load-limit.ts';
@@ -47,14 +47,20 @@ export async function prepareApi(
     closing: closing.signal,
   };
   const servings: Serving[] = [];
-  for (const feature of FEATURES) servings.push((await feature.serve?.(services, startUp)) ?? {});
+  const additions: ((app: App) => void)[] = [];
+  for (const feature of FEATURES) {
+    const serving = (await feature.serve?.(services, startUp)) ?? {};
+    const { routes = [] } = (await feature.routes?.()) ?? {};
+    servings.push(serving);
+    additions.push((app) => {
+      for (const route of routes) route.addTo(app, serving.services ?? services);
+      serving.extendApp?.(app);
+    });
+  }
 
   return {
     async listenAt(address: Address): Promise<{ url: string; ingressUrl: string | null }> {
-      const app = await buildApp(
-        services,
-        servings.flatMap(({ routes }) => routes ?? []),
-      );
+      const app = await buildApp(services, additions);
       const ingress =
         settings.ingress &&
         (await listenForIngress(

@@ -7,7 +7,8 @@ import * as schemas from '../../resources/actors.ts';
 import type { TenantScope } from '../../store/database.ts';
 import { changeProfile, hasHadKey, lastSessionIds, readProfile } from '../../store/profiles.ts';
 import { BridleError } from '../../values/errors.ts';
-import { type ApiServices, type App, keyedHeaders, STAFF } from '../context.ts';
+import { type ApiServices, keyedHeaders, STAFF } from '../context.ts';
+import { route } from '../route.ts';
 
 const params = z.object({ id: schemas.actorId.regex(/^[ -~]+$/, 'is not an id') });
 
@@ -45,35 +46,32 @@ async function viewFor(services: ApiServices, reader: Actor, id: string): Promis
   return { view: 'redacted', id, managerId, counts, lastActiveSessionIds };
 }
 
-export function actorRoutes(app: App, services: ApiServices): void {
-  ownRoutes(app, services);
-
-  app.get(
-    '/v1/actors/:id',
+export const actorRoutes = [
+  route(
+    'actors.get',
+    'GET /v1/actors/:id',
     {
-      config: { access: STAFF },
-      schema: {
-        summary: "Get as much of an actor's memory as you may see",
-        params,
-        response: { 200: schemas.actorView },
-      },
+      access: STAFF,
+      summary: "Get as much of an actor's memory as you may see",
+      params,
+      response: { 200: schemas.actorView },
     },
-    ({ actor, params: { id } }) => viewFor(services, actor, id),
-  );
+    ({ actor, params: { id } }, services) => viewFor(services, actor, id),
+  ),
 
-  app.post(
-    '/v1/actors/:id/career',
+  route(
+    'actors.setCareer',
+    'POST /v1/actors/:id/career',
     {
-      config: { access: [] },
-      schema: {
-        summary: "Replace an actor's career tracking, their manager, or both",
-        params,
-        headers: keyedHeaders,
-        body: schemas.careerChange,
-        response: { 200: schemas.managedActor },
-      },
+      access: [],
+      summary: "Replace an actor's career tracking, their manager, or both",
+      params,
+      headers: keyedHeaders,
+      body: schemas.careerChange,
+      bodyRequired: true,
+      response: { 200: schemas.managedActor },
     },
-    async ({ actor, params: { id }, body }) => {
+    async ({ actor, params: { id }, body }, services) => {
       const scope = services.store.scope(actor.tenant);
       const { managerId } = body;
       if (!(await exists(services, scope, id))) throw noSuchActor(id);
@@ -82,44 +80,41 @@ export function actorRoutes(app: App, services: ApiServices): void {
         throw new BridleError('invalid_request', `managerId: there is no actor ${managerId}`);
       return { view: 'manager' as const, id, ...(await changeProfile(scope, id, body)) };
     },
-  );
-}
+  ),
 
-function ownRoutes(app: App, services: ApiServices): void {
-  app.get(
-    '/v1/me/memory',
-    { config: { access: STAFF }, schema: { summary: 'Get your own memory', response: { 200: schemas.ownActor } } },
-    ({ actor }) => ownView(services, actor),
-  );
+  route(
+    'actors.own',
+    'GET /v1/me/memory',
+    { access: STAFF, summary: 'Get your own memory', response: { 200: schemas.ownActor } },
+    ({ actor }, services) => ownView(services, actor),
+  ),
 
-  app.post(
-    '/v1/me/preferences',
+  route(
+    'actors.setPreferences',
+    'POST /v1/me/preferences',
     {
-      config: { access: STAFF },
-      schema: {
-        summary: 'Replace your preferences',
-        headers: keyedHeaders,
-        body: schemas.newPreferences,
-        response: { 200: schemas.ownActor },
-      },
+      access: STAFF,
+      summary: 'Replace your preferences',
+      headers: keyedHeaders,
+      body: schemas.newPreferences,
+      response: { 200: schemas.ownActor },
     },
-    async ({ actor, body }) => {
+    async ({ actor, body }, services) => {
       await changeProfile(services.store.scope(actor.tenant), actor.id, body);
       return ownView(services, actor);
     },
-  );
+  ),
 
-  app.post(
-    '/v1/me/memory/search',
+  route(
+    'actors.search',
+    'POST /v1/me/memory/search',
     {
-      config: { access: STAFF },
-      schema: {
-        summary: 'Search the summaries of your closed sessions, archived or not, best first',
-        headers: keyedHeaders,
-        body: schemas.archiveSearch,
-        response: { 200: pageOf(schemas.closeSummary) },
-      },
+      access: STAFF,
+      summary: 'Search the summaries of your closed sessions, archived or not, best first',
+      headers: keyedHeaders,
+      body: schemas.archiveSearch,
+      response: { 200: pageOf(schemas.closeSummary) },
     },
-    async ({ actor, body }) => ({ items: await searchSummaries(services.memory, actor, body), next: null }),
-  );
-}
+    async ({ actor, body }, services) => ({ items: await searchSummaries(services.memory, actor, body), next: null }),
+  ),
+];

@@ -8,16 +8,8 @@ import { exhaustedOf } from '../../resources/views.ts';
 import { LATEST } from '../../store/journal.ts';
 import { pausedSessions, raiseCaps, readSpend } from '../../store/spend.ts';
 import { BridleError } from '../../values/errors.ts';
-import {
-  type ApiServices,
-  type App,
-  callerOf,
-  earlierFact,
-  idParams,
-  keyedHeaders,
-  STAFF,
-  sessionIn,
-} from '../context.ts';
+import { type ApiServices, callerOf, earlierFact, idParams, keyedHeaders, STAFF, sessionIn } from '../context.ts';
+import { route } from '../route.ts';
 
 /** Setting a cap where there is none, or a lower one, would be answered with 200 and change nothing. */
 function requireRaise(account: Account | undefined, wanted: Caps): void {
@@ -29,60 +21,60 @@ function requireRaise(account: Account | undefined, wanted: Caps): void {
   }
 }
 
-export function budgetRoutes(app: App, { store, policies }: ApiServices): void {
-  const { journal } = store;
+async function budgetsOf(
+  { store, policies }: ApiServices,
+  tenant: string,
+  { subjectId, day = dayOf(new Date()) }: views.BudgetQuery,
+) {
+  return { day, accounts: await dayAccounts(store.scope(tenant), policies(tenant).spend, day, subjectId) };
+}
 
-  async function budgetsOf(tenant: string, { subjectId, day = dayOf(new Date()) }: views.BudgetQuery) {
-    return { day, accounts: await dayAccounts(store.scope(tenant), policies(tenant).spend, day, subjectId) };
-  }
+async function sessionBudgets(services: ApiServices, session: Session): Promise<views.SessionBudgets> {
+  const { ref, identity, budget, manifest } = session;
+  const { day, accounts } = await budgetsOf(services, ref.tenant, { subjectId: identity.subject?.id });
+  const { caps } = sessionAccount(session, services.policies(ref.tenant).spend);
+  const own = {
+    scope: 'session' as const,
+    caps,
+    spent: budget.spent,
+    held: budget.attempt ? heldBy(budget.attempt) : NOTHING,
+  };
+  const tools = [...budget.byTool].map(([tool, spent]) => ({
+    tool,
+    spent,
+    caps: manifest?.tools.find(({ name }) => name === tool)?.budget ?? {},
+  }));
+  return { day, accounts: [own, ...accounts], tools, exhausted: exhaustedOf(session) ?? null };
+}
 
-  async function sessionBudgets(session: Session): Promise<views.SessionBudgets> {
-    const { ref, identity, budget, manifest } = session;
-    const { day, accounts } = await budgetsOf(ref.tenant, { subjectId: identity.subject?.id });
-    const { caps } = sessionAccount(session, policies(ref.tenant).spend);
-    const own = {
-      scope: 'session' as const,
-      caps,
-      spent: budget.spent,
-      held: budget.attempt ? heldBy(budget.attempt) : NOTHING,
-    };
-    const tools = [...budget.byTool].map(([tool, spent]) => ({
-      tool,
-      spent,
-      caps: manifest?.tools.find(({ name }) => name === tool)?.budget ?? {},
-    }));
-    return { day, accounts: [own, ...accounts], tools, exhausted: exhaustedOf(session) ?? null };
-  }
-
-  app.get(
-    '/v1/budgets',
+export const budgetRoutes = [
+  route(
+    'budgets.get',
+    'GET /v1/budgets',
     {
-      config: { access: STAFF },
-      schema: {
-        summary: "Read a day's spend against its caps: the tenant's, and a subject's",
-        querystring: views.budgetQuery,
-        response: { 200: views.budgets },
-      },
+      access: STAFF,
+      summary: "Read a day's spend against its caps: the tenant's, and a subject's",
+      querystring: views.budgetQuery,
+      response: { 200: views.budgets },
     },
-    ({ actor, query }) => budgetsOf(actor.tenant, query),
-  );
+    ({ actor, query }, services) => budgetsOf(services, actor.tenant, query),
+  ),
 
-  app.post(
-    '/v1/budgets',
+  route(
+    'budgets.raise',
+    'POST /v1/budgets',
     {
-      config: { access: [] },
-      schema: {
-        summary: "Raise the tenant's or a subject's caps for today, and resume the sessions that they paused",
-        headers: keyedHeaders,
-        body: views.dayRaise,
-        response: { 200: views.raisedBudgets },
-      },
+      access: [],
+      summary: "Raise the tenant's or a subject's caps for today, and resume the sessions that they paused",
+      headers: keyedHeaders,
+      body: views.dayRaise,
+      response: { 200: views.raisedBudgets },
     },
-    async ({ actor, body: { subjectId, caps, reason } }) => {
+    async ({ actor, body: { subjectId, caps, reason } }, services) => {
       const { tenant } = actor;
-      const [scope, party] = [store.scope(tenant), partyOf(subjectId)];
+      const [scope, party] = [services.store.scope(tenant), partyOf(subjectId)];
       const raisedScope = subjectId === undefined ? 'tenantDay' : 'subjectDay';
-      const { day, accounts } = await budgetsOf(tenant, { subjectId });
+      const { day, accounts } = await budgetsOf(services, tenant, { subjectId });
       requireRaise(
         accounts.find((account) => account.scope === raisedScope),
         caps,
@@ -92,51 +84,50 @@ export function budgetRoutes(app: App, { store, policies }: ApiServices): void {
 
       let resumed = 0;
       for (const id of await pausedSessions(scope, raisedScope, subjectId)) {
-        await journal.withSession({ tenant, id }, LATEST, async (session, append) => {
+        await services.store.journal.withSession({ tenant, id }, LATEST, async (session, append) => {
           if (exhaustedOf(session)?.scope !== raisedScope) return;
           await append(FROM_API, { type: 'agent.session.resumed', data: { actor: actor.id } });
           resumed += 1;
         });
       }
-      return { ...(await budgetsOf(tenant, { subjectId, day })), resumed };
+      return { ...(await budgetsOf(services, tenant, { subjectId, day })), resumed };
     },
-  );
+  ),
 
-  app.get(
-    '/v1/sessions/:id/budget',
+  route(
+    'budgets.ofSession',
+    'GET /v1/sessions/:id/budget',
     {
-      config: { access: STAFF },
-      schema: {
-        summary: "Read a session's spend against every cap that binds it",
-        params: idParams,
-        response: { 200: views.sessionBudgets },
-      },
+      access: STAFF,
+      summary: "Read a session's spend against every cap that binds it",
+      params: idParams,
+      response: { 200: views.sessionBudgets },
     },
-    (request) => journal.withSession(sessionIn(request), LATEST, sessionBudgets),
-  );
+    (request, services) =>
+      services.store.journal.withSession(sessionIn(request), LATEST, (session) => sessionBudgets(services, session)),
+  ),
 
-  app.post(
-    '/v1/sessions/:id/budget',
+  route(
+    'budgets.raiseSession',
+    'POST /v1/sessions/:id/budget',
     {
-      config: { access: [] },
-      schema: {
-        summary: "Raise a session's own caps, and resume it if a cap has paused it",
-        params: idParams,
-        headers: keyedHeaders,
-        body: views.raise,
-        response: { 200: views.sessionBudgets },
-      },
+      access: [],
+      summary: "Raise a session's own caps, and resume it if a cap has paused it",
+      params: idParams,
+      keyed: true,
+      body: views.raise,
+      response: { 200: views.sessionBudgets },
     },
-    (request) =>
-      journal.withSession(sessionIn(request), LATEST, async (session, append) => {
+    (request, services) =>
+      services.store.journal.withSession(sessionIn(request), LATEST, async (session, append) => {
         const caller = callerOf(request);
-        if (earlierFact(session, caller)) return sessionBudgets(session);
-        requireRaise(sessionAccount(session, policies(caller.actor.tenant).spend), request.body.caps);
+        if (earlierFact(session, caller)) return sessionBudgets(services, session);
+        requireRaise(sessionAccount(session, services.policies(caller.actor.tenant).spend), request.body.caps);
         const by = { actor: caller.actor.id };
         const resume: Draft[] = exhaustedOf(session) ? [{ type: 'agent.session.resumed', data: by }] : [];
         const data = { ...by, ...request.body, request: caller.request };
         await append(FROM_API, [{ type: 'agent.budget_raised', data }, ...resume]);
-        return sessionBudgets(session);
+        return sessionBudgets(services, session);
       }),
-  );
-}
+  ),
+];

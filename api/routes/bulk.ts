@@ -1,27 +1,29 @@
 import { bulkPage, bulkResume, bulkRetry } from '../../resources/bulk.ts';
 import { resumeSessions, retryDeadLetters } from '../bulk.ts';
-import type { ApiServices, App } from '../context.ts';
+import { route } from '../route.ts';
 
-export function bulkRoutes(app: App, services: ApiServices): void {
-  app.post(
-    '/v1/dead-letters/retry',
+export const bulkRoutes = [
+  route(
+    'deadLetters.retryAll',
+    'POST /v1/dead-letters/retry',
     {
-      config: { access: ['reviewer'] },
-      schema: {
-        summary: 'Retry the open dead letters that match, but for those whose outcome is unknown',
-        body: bulkRetry,
-        response: { 200: bulkPage },
-      },
+      access: ['reviewer'],
+      summary: 'Retry the open dead letters that match, but for those whose outcome is unknown',
+      body: bulkRetry,
+      response: { 200: bulkPage },
     },
-    ({ actor, body }) => retryDeadLetters(services, actor, body),
-  );
+    ({ actor, body }, services) => retryDeadLetters(services, actor, body),
+  ),
 
-  app.post(
-    '/v1/sessions/resume',
+  route(
+    'sessions.resumeAll',
+    'POST /v1/sessions/resume',
     {
-      config: { access: ['operator'] },
-      schema: { summary: 'Resume the suspended sessions that match', body: bulkResume, response: { 200: bulkPage } },
+      access: ['operator'],
+      summary: 'Resume the suspended sessions that match',
+      body: bulkResume,
+      response: { 200: bulkPage },
     },
-    ({ actor, body }) => resumeSessions(services, actor, body),
-  );
-}
+    ({ actor, body }, services) => resumeSessions(services, actor, body),
+  ),
+];

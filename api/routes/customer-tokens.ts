@@ -1,21 +1,21 @@
 import { customerToken, newCustomerToken } from '../../resources/customer.ts';
 import { BridleError } from '../../values/errors.ts';
-import { type ApiServices, type App, idParams, keyedHeaders, sessionIn } from '../context.ts';
+import { idParams, keyedHeaders, sessionIn } from '../context.ts';
+import { route } from '../route.ts';
 
-export function customerTokenRoutes(app: App, { store }: ApiServices): void {
-  app.post(
-    '/v1/sessions/:id/customer-tokens',
+export const customerTokenRoutes = [
+  route(
+    'sessions.customerToken',
+    'POST /v1/sessions/:id/customer-tokens',
     {
-      config: { access: ['operator'] },
-      schema: {
-        summary: "Mint a short-lived token for a customer session, for its subject's browser. A repeat mints another",
-        params: idParams,
-        headers: keyedHeaders,
-        body: newCustomerToken,
-        response: { 201: customerToken },
-      },
+      access: ['operator'],
+      summary: "Mint a short-lived token for a customer session, for its subject's browser. A repeat mints another",
+      params: idParams,
+      headers: keyedHeaders,
+      body: newCustomerToken,
+      response: { 201: customerToken },
     },
-    async (request, reply) => {
+    async (request, { store }, reply) => {
       const session = sessionIn(request);
       const audience = await store.journal.withSession(session, 0, ({ identity }) => identity.audience);
       if (audience !== 'customer') {
@@ -28,5 +28,5 @@ export function customerTokenRoutes(app: App, { store }: ApiServices): void {
         .header('cache-control', 'no-store')
         .send({ token, expiresAt: new Date(expiresAt).toISOString() });
     },
-  );
-}
+  ),
+];

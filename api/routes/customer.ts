@@ -1,6 +1,6 @@
 // What a customer's browser may call. The token names the session, so no path does.
 
-import type { FastifyRequest } from 'fastify';
+import type { FastifyRequest, RouteShorthandOptions } from 'fastify';
 import { SUBJECT_ACTOR } from '../../core/events/index.ts';
 import type { SessionRef } from '../../core/types/identity.ts';
 import { pageOf } from '../../core/types/resources.ts';
@@ -10,13 +10,14 @@ import { confirmation, positionQuery, rating } from '../../resources/requests.ts
 import { BridleError } from '../../values/errors.ts';
 import { LIMITS } from '../../values/limits.ts';
 import { customerUploader } from '../attachments.ts';
-import { type ApiServices, type App, callerAs, idParams, keyedHeaders, whileConnected } from '../context.ts';
+import { type ApiServices, type App, callerAs, idParams, whileConnected } from '../context.ts';
 import { followConversation, listMessages } from '../customer/conversation.ts';
 import { CUSTOMER_PREFIX } from '../customer/cors.ts';
 import { limitOpenStreams } from '../customer/streams.ts';
 import { answerChat } from '../customer/ui-messages.ts';
 import { EVENT_STREAM } from '../openapi.ts';
 import { confirm } from '../proposals.ts';
+import { routeWith } from '../route.ts';
 import { controlSession, currentSession, sendWithFiles } from '../sessions.ts';
 import { sendStream, streamHeaders } from '../stream.ts';
 import { rate } from './feedback.ts';
@@ -31,158 +32,178 @@ const allowance = (max: number) => ({
   keyGenerator: ({ customer }: FastifyRequest) => customer.id,
 });
 
-function perMinute() {
-  const rateLimit = allowance(LIMITS.customerRequestsPerMinute);
-  return { config: { access: 'customer', rateLimit }, bodyLimit: LIMITS.customerRequestBytes } as const;
+interface CustomerServices extends ApiServices {
+  countStream: ReturnType<typeof limitOpenStreams>;
+  /** Both routes that take a message draw on this one allowance. */
+  limitMessages: ReturnType<App['rateLimit']>;
 }
 
-export function customerRoutes(app: App, services: ApiServices): void {
-  const { store } = services;
-  const viewOf = (session: SessionRef) => store.journal.withSession(session, 0, customerView);
-  const countStream = limitOpenStreams();
-  /** Both routes that take a message draw on this one allowance. */
-  const takesMessages = {
-    config: { access: 'customer', rateLimit: false },
-    onRequest: app.rateLimit(allowance(services.customers.messagesPerMinute)),
-    bodyLimit: LIMITS.customerRequestBytes,
-  } as const;
+const route = routeWith<CustomerServices>();
 
-  app.options(
-    `${CUSTOMER_PREFIX}/*`,
-    { config: { access: 'public', rateLimit: false }, schema: { hide: true } },
-    (_, reply) => reply.code(204).send(),
-  );
+const perMinute = () => ({
+  config: { rateLimit: allowance(LIMITS.customerRequestsPerMinute) },
+  bodyLimit: LIMITS.customerRequestBytes,
+});
 
-  app.get(
-    `${CUSTOMER_PREFIX}/session`,
+const takesMessages = ({ limitMessages }: CustomerServices): RouteShorthandOptions => ({
+  config: { rateLimit: false },
+  onRequest: limitMessages,
+  bodyLimit: LIMITS.customerRequestBytes,
+});
+
+const viewOf = (store: ApiServices['store'], session: SessionRef) =>
+  store.journal.withSession(session, 0, customerView);
+
+/** Their names are those of the customer's client. */
+export const customerRoutes = [
+  route(
+    'session',
+    'GET /v1/customer/session',
     {
-      ...perMinute(),
-      schema: { summary: 'Read the status, and what waits for your confirmation', response: { 200: customerSession } },
+      access: 'customer',
+      options: perMinute,
+      summary: 'Read the status, and what waits for your confirmation',
+      response: { 200: customerSession },
     },
-    async ({ customer }) => viewOf(await currentSession(store, customer)),
-  );
+    async ({ customer }, { store }) => viewOf(store, await currentSession(store, customer)),
+  ),
 
-  app.get(
-    `${CUSTOMER_PREFIX}/messages`,
+  route(
+    'messages',
+    'GET /v1/customer/messages',
     {
-      ...perMinute(),
-      schema: {
-        summary: 'List the conversation, oldest first',
-        querystring: positionQuery,
-        response: { 200: pageOf(customerMessage) },
-      },
+      access: 'customer',
+      options: perMinute,
+      summary: 'List the conversation, oldest first',
+      querystring: positionQuery,
+      response: { 200: pageOf(customerMessage) },
     },
-    ({ customer, query }) => listMessages(store, customer, Number(query.cursor ?? 0), query.limit),
-  );
+    ({ customer, query }, { store }) => listMessages(store, customer, Number(query.cursor ?? 0), query.limit),
+  ),
 
-  app.post(
-    `${CUSTOMER_PREFIX}/messages`,
+  route(
+    'send',
+    'POST /v1/customer/messages',
     {
-      ...takesMessages,
-      schema: {
-        summary: 'Send a message. The reply comes on the stream',
-        headers: keyedHeaders,
-        body: newCustomerMessage,
-        response: { 202: customerSession },
-      },
+      access: 'customer',
+      options: takesMessages,
+      summary: 'Send a message. The reply comes on the stream',
+      keyed: true,
+      body: newCustomerMessage,
+      response: { 202: customerSession },
     },
-    async (request, reply) => {
+    async (request, services, reply) => {
       const { text, attachments: asked } = request.body;
       const by = () => customerUploader(services, request.customer);
       const { session } = await sendWithFiles(services, subjectOf(request), request.customer, { text, asked, by });
-      return reply.code(202).send(await viewOf(session));
+      return reply.code(202).send(await viewOf(services.store, session));
     },
-  );
+  ),
 
-  app.get(
-    `${CUSTOMER_PREFIX}/stream`,
+  route(
+    null,
+    'GET /v1/customer/stream',
     {
-      ...perMinute(),
-      schema: {
-        summary: 'Follow the messages after a cursor, and the status, as server-sent events',
-        headers: streamHeaders,
-        querystring: positionQuery.pick({ cursor: true }),
-        response: { 200: { content: EVENT_STREAM } },
-      },
+      access: 'customer',
+      options: perMinute,
+      summary: 'Follow the messages after a cursor, and the status, as server-sent events',
+      headers: streamHeaders,
+      querystring: positionQuery.pick({ cursor: true }),
+      response: { 200: { content: EVENT_STREAM } },
     },
-    async (request, reply) => {
+    async (request, services, reply) => {
       const after = Number(request.headers['last-event-id'] ?? request.query.cursor ?? 0);
       const signal = whileConnected(services, reply);
-      countStream(request.customer, signal);
-      return sendStream(reply, followConversation(store, request.customer, after, signal), signal);
+      services.countStream(request.customer, signal);
+      return sendStream(reply, followConversation(services.store, request.customer, after, signal), signal);
     },
-  );
+  ),
 
-  app.post(
-    `${CUSTOMER_PREFIX}/chat`,
+  route(
+    null,
+    'POST /v1/customer/chat',
     {
-      ...takesMessages,
-      schema: {
-        summary: "Take what the AI SDK's useChat sends, and answer with a UI message stream",
-        body: uiChat,
-        response: { 200: { content: EVENT_STREAM } },
-      },
+      access: 'customer',
+      options: takesMessages,
+      summary: "Take what the AI SDK's useChat sends, and answer with a UI message stream",
+      body: uiChat,
+      response: { 200: { content: EVENT_STREAM } },
     },
-    async (request, reply) => {
+    async (request, services, reply) => {
       const signal = whileConnected(services, reply);
-      countStream(request.customer, signal);
+      services.countStream(request.customer, signal);
       const chunks = await answerChat(services, subjectOf(request).actor, request.customer, request.body, signal);
       return sendStream(reply.header('x-vercel-ai-ui-message-stream', 'v1'), chunks, signal, '[DONE]');
     },
-  );
+  ),
 
-  app.post(
-    `${CUSTOMER_PREFIX}/stop`,
+  route(
+    'stop',
+    'POST /v1/customer/stop',
     {
-      ...perMinute(),
-      schema: { summary: 'Stop the open turn', headers: keyedHeaders, response: { 202: customerSession } },
+      access: 'customer',
+      options: perMinute,
+      summary: 'Stop the open turn',
+      keyed: true,
+      response: { 202: customerSession },
     },
-    async (request, reply) => {
-      const session = await currentSession(store, request.customer);
+    async (request, services, reply) => {
+      const session = await currentSession(services.store, request.customer);
       await controlSession(services, subjectOf(request), session, 'stop');
-      return reply.code(202).send(await viewOf(session));
+      return reply.code(202).send(await viewOf(services.store, session));
     },
-  );
+  ),
 
-  app.post(
-    `${CUSTOMER_PREFIX}/feedback`,
+  route(
+    'rate',
+    'POST /v1/customer/feedback',
     {
-      ...perMinute(),
-      schema: {
-        summary: 'Rate the latest reply',
-        headers: keyedHeaders,
-        body: rating.omit({ turnId: true }),
-        response: { 200: customerSession },
-      },
+      access: 'customer',
+      options: perMinute,
+      summary: 'Rate the latest reply',
+      keyed: true,
+      body: rating.omit({ turnId: true }),
+      response: { 200: customerSession },
     },
-    async (request) => {
-      const session = await currentSession(store, request.customer);
+    async (request, services) => {
+      const session = await currentSession(services.store, request.customer);
       await rate(services, subjectOf(request), session, request.body);
-      return viewOf(session);
+      return viewOf(services.store, session);
     },
-  );
+  ),
 
-  app.post(
-    `${CUSTOMER_PREFIX}/confirmations/:id`,
+  route(
+    'confirm',
+    'POST /v1/customer/confirmations/:id',
     {
-      ...perMinute(),
-      schema: {
-        summary: 'Confirm or decline an action',
-        params: idParams,
-        headers: keyedHeaders,
-        body: confirmation,
-        response: { 200: customerSession },
-      },
+      access: 'customer',
+      options: perMinute,
+      summary: 'Confirm or decline an action',
+      params: idParams,
+      keyed: true,
+      body: confirmation,
+      response: { 200: customerSession },
     },
-    async (request) => {
-      const session = await currentSession(store, request.customer);
-      const proposal = await store.journal.withSession(session, 0, ({ proposals }) => {
+    async (request, services) => {
+      const session = await currentSession(services.store, request.customer);
+      const proposal = await services.store.journal.withSession(session, 0, ({ proposals }) => {
         const found = proposals.get(request.params.id);
         if (!found || !wasPutToSubject(found)) throw new BridleError('not_found', 'There is no such confirmation');
         return { id: found.id, tool: found.tool, sessionId: session.id };
       });
       await confirm(services, subjectOf(request), proposal, request.body);
-      return viewOf(session);
+      return viewOf(services.store, session);
     },
+  ),
+];
+
+export function addCustomerRoutes(app: App, api: ApiServices): void {
+  const limitMessages = app.rateLimit(allowance(api.customers.messagesPerMinute));
+  const services = { ...api, countStream: limitOpenStreams(), limitMessages };
+  app.options(
+    `${CUSTOMER_PREFIX}/*`,
+    { config: { access: 'public', rateLimit: false }, schema: { hide: true } },
+    (_, reply) => reply.code(204).send(),
   );
+  for (const each of customerRoutes) each.addTo(app, services);
 }

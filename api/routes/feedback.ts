@@ -6,18 +6,10 @@ import { judge } from '../../memory/verdicts.ts';
 import * as requests from '../../resources/requests.ts';
 import { LATEST } from '../../store/journal.ts';
 import { BridleError } from '../../values/errors.ts';
-import {
-  type ApiServices,
-  type App,
-  type Caller,
-  callerOf,
-  earlierFact,
-  idParams,
-  keyedHeaders,
-  sessionIn,
-} from '../context.ts';
+import { type ApiServices, type Caller, callerOf, earlierFact, idParams, sessionIn } from '../context.ts';
+import { route } from '../route.ts';
 
-/** Memory is told first: that can be repeated, and the event then stands for all of it. */
+/** Writes to memory first, which is safe to repeat. The event comes last, so it proves that all of it was done. */
 export async function rate(
   { store, memory }: ApiServices,
   caller: Caller<Pick<Actor, 'tenant' | 'id'>>,
@@ -54,19 +46,18 @@ export async function rate(
   return { turnId };
 }
 
-export function feedbackRoutes(app: App, services: ApiServices): void {
-  app.post(
-    '/v1/sessions/:id/feedback',
+export const feedbackRoutes = [
+  route(
+    'sessions.rate',
+    'POST /v1/sessions/:id/feedback',
     {
-      config: { access: ['operator', 'reviewer'] },
-      schema: {
-        summary: 'Rate a reply, by default the latest. Memory learns from it',
-        params: idParams,
-        headers: keyedHeaders,
-        body: requests.rating,
-        response: { 200: z.object({ turnId: z.string() }) },
-      },
+      access: ['operator', 'reviewer'],
+      summary: 'Rate a reply, by default the latest. Memory learns from it',
+      params: idParams,
+      keyed: true,
+      body: requests.rating,
+      response: { 200: z.object({ turnId: z.string() }) },
     },
-    (request) => rate(services, callerOf(request), sessionIn(request), request.body),
-  );
-}
+    (request, services) => rate(services, callerOf(request), sessionIn(request), request.body),
+  ),
+];

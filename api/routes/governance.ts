@@ -1,33 +1,32 @@
 import * as resources from '../../core/types/resources.ts';
 import * as requests from '../../resources/requests.ts';
 import { BridleError } from '../../values/errors.ts';
-import { type ApiServices, type App, keyedHeaders, STAFF } from '../context.ts';
+import { keyedHeaders, STAFF } from '../context.ts';
+import { route } from '../route.ts';
 
-export function governanceRoutes(app: App, { store, knowsTool }: ApiServices): void {
-  app.get(
-    '/v1/switches',
+export const governanceRoutes = [
+  route(
+    'switches.list',
+    'GET /v1/switches',
     {
-      config: { access: STAFF },
-      schema: {
-        summary: 'List the kill switches that have ever been set',
-        response: { 200: resources.pageOf(resources.killSwitch) },
-      },
+      access: STAFF,
+      summary: 'List the kill switches that have ever been set',
+      response: { 200: resources.pageOf(resources.killSwitch) },
     },
-    async ({ actor }) => ({ items: await store.switches.list(actor.tenant), next: null }),
-  );
+    async ({ actor }, { store }) => ({ items: await store.switches.list(actor.tenant), next: null }),
+  ),
 
-  app.post(
-    '/v1/switches',
+  route(
+    'switches.set',
+    'POST /v1/switches',
     {
-      config: { access: [] },
-      schema: {
-        summary: 'Switch a tool, all egress or auto-approval off or on again, on every worker',
-        headers: keyedHeaders,
-        body: requests.newSwitch,
-        response: { 200: resources.killSwitch },
-      },
+      access: [],
+      summary: 'Switch a tool, all egress or auto-approval off or on again, on every worker',
+      headers: keyedHeaders,
+      body: requests.newSwitch,
+      response: { 200: resources.killSwitch },
     },
-    async ({ actor, body }) => {
+    async ({ actor, body }, { store, knowsTool }) => {
       // A misspelt name would leave the tool running while its switch says that it is off.
       const tool = /^tool:(.*)/s.exec(body.target)?.[1];
       if (body.off && tool !== undefined && !(await knowsTool(tool))) {
@@ -37,17 +36,16 @@ export function governanceRoutes(app: App, { store, knowsTool }: ApiServices): v
       await store.switches.set(actor.tenant, change);
       return change;
     },
-  );
+  ),
 
-  app.get(
-    '/v1/policies',
+  route(
+    'policies.list',
+    'GET /v1/policies',
     {
-      config: { access: STAFF },
-      schema: {
-        summary: "List every version of the tenant's rules, newest first",
-        response: { 200: resources.pageOf(resources.policyVersion) },
-      },
+      access: STAFF,
+      summary: "List every version of the tenant's rules, newest first",
+      response: { 200: resources.pageOf(resources.policyVersion) },
     },
-    async ({ actor }) => ({ items: await store.manifests.policies(actor.tenant), next: null }),
-  );
-}
+    async ({ actor }, { store }) => ({ items: await store.manifests.policies(actor.tenant), next: null }),
+  ),
+];

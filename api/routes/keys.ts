@@ -3,29 +3,27 @@ import { apiKey, createdKey, newKey } from '../../resources/access.ts';
 import { positionQuery } from '../../resources/requests.ts';
 import { keyIdFrom, newApiKey } from '../../store/actors.ts';
 import { BridleError } from '../../values/errors.ts';
-import { type ApiServices, type App, callerOf, idParams, keyedHeaders } from '../context.ts';
+import { callerOf, idParams, keyedHeaders } from '../context.ts';
+import { route } from '../route.ts';
 
-export function keyRoutes(app: App, { store: { actors } }: ApiServices): void {
-  const config = { access: [] };
-
-  app.post(
-    '/v1/keys',
+export const keyRoutes = [
+  route(
+    'keys.create',
+    'POST /v1/keys',
     {
-      config,
-      schema: {
-        summary: 'Make a key in your own tenant. Only this answer shows it',
-        headers: keyedHeaders,
-        body: newKey,
-        response: { 201: createdKey },
-      },
+      access: [],
+      summary: 'Make a key in your own tenant. Only this answer shows it',
+      keyed: true,
+      body: newKey,
+      response: { 201: createdKey },
     },
-    async (request, reply) => {
+    async (request, { store }, reply) => {
       const { actor: id, expiresIn, ...permissions } = request.body;
       const { tenant, id: createdBy } = request.actor;
       const key = newApiKey();
       const keyId = keyIdFrom(`${tenant}/${callerOf(request).request?.key ?? key}`);
       const expiresAt = expiresIn === undefined ? undefined : new Date(Date.now() + expiresIn);
-      const created = await actors.grant({ tenant, id, ...permissions }, key, { keyId, createdBy, expiresAt });
+      const created = await store.actors.grant({ tenant, id, ...permissions }, key, { keyId, createdBy, expiresAt });
       if (!created) {
         throw new BridleError(
           'idempotency_key_reused',
@@ -37,36 +35,34 @@ export function keyRoutes(app: App, { store: { actors } }: ApiServices): void {
         .header('cache-control', 'no-store')
         .send({ ...created, key });
     },
-  );
+  ),
 
-  app.get(
-    '/v1/keys',
+  route(
+    'keys.list',
+    'GET /v1/keys',
     {
-      config,
-      schema: {
-        summary: "List the tenant's keys, oldest first, without their secrets",
-        querystring: positionQuery,
-        response: { 200: pageOf(apiKey) },
-      },
+      access: [],
+      summary: "List the tenant's keys, oldest first, without their secrets",
+      querystring: positionQuery,
+      response: { 200: pageOf(apiKey) },
     },
-    ({ actor, query }) => actors.list(actor.tenant, query),
-  );
+    ({ actor, query }, { store }) => store.actors.list(actor.tenant, query),
+  ),
 
-  app.post(
-    '/v1/keys/:id/revoke',
+  route(
+    'keys.revoke',
+    'POST /v1/keys/:id/revoke',
     {
-      config,
-      schema: {
-        summary: 'Revoke a key for good, with its open streams and the customer tokens that it minted',
-        params: idParams,
-        headers: keyedHeaders,
-        response: { 200: apiKey },
-      },
+      access: [],
+      summary: 'Revoke a key for good, with its open streams and the customer tokens that it minted',
+      params: idParams,
+      headers: keyedHeaders,
+      response: { 200: apiKey },
     },
-    async ({ actor, params }) => {
-      const revoked = await actors.revoke(actor, params.id);
+    async ({ actor, params }, { store }) => {
+      const revoked = await store.actors.revoke(actor, params.id);
       if (!revoked) throw new BridleError('not_found', `There is no key ${params.id}`);
       return revoked;
     },
-  );
-}
+  ),
+];

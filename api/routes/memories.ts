@@ -9,7 +9,8 @@ import { SUMMARY_ID_PREFIX } from '../../store/migrations/001-memory.ts';
 import { searchableScopes } from '../../store/overviews/memories.ts';
 import { eraseProfile } from '../../store/profiles.ts';
 import { BridleError } from '../../values/errors.ts';
-import { type ApiServices, type App, idParams, keyedHeaders, STAFF } from '../context.ts';
+import { type ApiServices, idParams, keyedHeaders, STAFF } from '../context.ts';
+import { route } from '../route.ts';
 
 const CURATORS = ['operator', 'reviewer'] as const;
 
@@ -45,28 +46,31 @@ function itemOf(actor: Actor, space: string | undefined, given: schemas.NewMemor
   return { class: 'working', kind: 'fact', ...rest, scope, tasks: task ? [task] : undefined, source: sourceOf(actor) };
 }
 
-export function memoryRoutes(app: App, services: ApiServices): void {
-  spaceRoutes(app, services);
-  itemRoutes(app, services);
-  adminRoutes(app, services);
+async function find(memory: ApiServices['memory'], actor: Actor, id: string) {
+  const found = await memory.get(actor.tenant, id);
+  if (!found || !maySee(actor, found)) throw new BridleError('not_found', `There is no memory ${id}`);
+  return found;
 }
 
-function spaceRoutes(app: App, services: ApiServices): void {
-  const { memory, store } = services;
-  app.post(
-    '/v1/memories',
+async function checkChangeable(memory: ApiServices['memory'], actor: Actor, id: string): Promise<void> {
+  if ((await find(memory, actor, id)).kind === 'audit')
+    throw new BridleError('forbidden', 'An audit memory cannot be changed');
+}
+
+export const memoryRoutes = [
+  route(
+    'memories.write',
+    'POST /v1/memories',
     {
-      config: { access: ['operator'] },
-      schema: {
-        summary: "Write memories. Sessions are primed from the space 'default'. Repeating a write changes nothing",
-        headers: keyedHeaders,
-        body: schemas.newMemories,
-        response: { 201: schemas.writtenMemories },
-      },
+      access: ['operator'],
+      summary: "Write memories. Sessions are primed from the space 'default'. Repeating a write changes nothing",
+      headers: keyedHeaders,
+      body: schemas.newMemories,
+      response: { 201: schemas.writtenMemories },
     },
-    async ({ actor, body: { space, items } }, reply) => {
+    async ({ actor, body: { space, items } }, services, reply) => {
       if (space === AUDIT_SPACE) throw new BridleError('forbidden', `space: only the harness writes to '${space}'`);
-      const results = await memory.write(
+      const results = await services.memory.write(
         actor.tenant,
         items.map((item) => itemOf(actor, space, redacted(services, actor, item))),
       );
@@ -74,54 +78,51 @@ function spaceRoutes(app: App, services: ApiServices): void {
         .code(201)
         .send({ ids: results.map(({ id }) => id), outcomes: results.map(({ outcome }) => outcome) });
     },
-  );
+  ),
 
-  app.post(
-    '/v1/memories/recall',
+  route(
+    'memories.recall',
+    'POST /v1/memories/recall',
     {
-      config: { access: STAFF },
-      schema: {
-        summary: 'Recall the memories of a space that bear on a query, best first',
-        headers: keyedHeaders,
-        body: schemas.recall,
-        response: { 200: pageOf(schemas.recalledMemory) },
-      },
+      access: STAFF,
+      summary: 'Recall the memories of a space that bear on a query, best first',
+      headers: keyedHeaders,
+      body: schemas.recall,
+      response: { 200: pageOf(schemas.recalledMemory) },
     },
-    async ({ actor, body: { space, query, kinds, planes, limit = 10 } }) => {
+    async ({ actor, body: { space, query, kinds, planes, limit = 10 } }, { memory }) => {
       const request = { query, kinds, limit, scopes: [spaceScope(space)], planes: planes ?? ('all' as const) };
       return { items: (await memory.recall(actor.tenant, request)).map(viewOf), next: null };
     },
-  );
+  ),
 
-  app.post(
-    '/v1/memories/search',
+  route(
+    'memories.search',
+    'POST /v1/memories/search',
     {
-      config: { access: STAFF },
-      schema: {
-        summary: 'Recall across the spaces, what was learned from you, and for admins and auditors what agents share',
-        body: schemas.memorySearch,
-        response: { 200: pageOf(schemas.recalledMemory) },
-      },
+      access: STAFF,
+      summary: 'Recall across the spaces, what was learned from you, and for admins and auditors what agents share',
+      body: schemas.memorySearch,
+      response: { 200: pageOf(schemas.recalledMemory) },
     },
-    async ({ actor, body: { query, kinds, limit = 10 } }) => {
+    async ({ actor, body: { query, kinds, limit = 10 } }, { memory, store }) => {
       const keys = await searchableScopes(store.scope(actor.tenant), actor.id, seesEveryScope(actor));
       const scopes = keys.filter((scope) => kinds?.includes('audit') || spaceOf(scope) !== AUDIT_SPACE);
       const found = await memory.recall(actor.tenant, { query, kinds, limit, scopes, planes: 'all' });
       return { items: found.filter((each) => maySee(actor, each)).map(viewOf), next: null };
     },
-  );
+  ),
 
-  app.get(
-    '/v1/memories',
+  route(
+    'memories.list',
+    'GET /v1/memories',
     {
-      config: { access: STAFF },
-      schema: {
-        summary: 'List memories, oldest first. Admins and auditors also see what was learned outside the spaces',
-        querystring: schemas.memoryQuery,
-        response: { 200: pageOf(schemas.memoryView) },
-      },
+      access: STAFF,
+      summary: 'List memories, oldest first. Admins and auditors also see what was learned outside the spaces',
+      querystring: schemas.memoryQuery,
+      response: { 200: pageOf(schemas.memoryView) },
     },
-    async ({ actor, query: { space, status, ...filter } }) => {
+    async ({ actor, query: { space, status, ...filter } }, { memory }) => {
       const { items, next } = await memory.list(actor.tenant, {
         ...filter,
         scope: space === undefined ? undefined : spaceScope(space),
@@ -130,117 +131,106 @@ function spaceRoutes(app: App, services: ApiServices): void {
       });
       return { items: items.map(viewOf), next };
     },
-  );
-}
+  ),
 
-function itemRoutes(app: App, services: ApiServices): void {
-  const { memory } = services;
-  async function find(actor: Actor, id: string) {
-    const found = await memory.get(actor.tenant, id);
-    if (!found || !maySee(actor, found)) throw new BridleError('not_found', `There is no memory ${id}`);
-    return found;
-  }
-
-  async function checkChangeable(actor: Actor, id: string): Promise<void> {
-    if ((await find(actor, id)).kind === 'audit')
-      throw new BridleError('forbidden', 'An audit memory cannot be changed');
-  }
-
-  app.get(
-    '/v1/memories/:id',
+  route(
+    'memories.get',
+    'GET /v1/memories/:id',
     {
-      config: { access: STAFF },
-      schema: { summary: 'Get a memory with its history', params: idParams, response: { 200: schemas.memoryDetail } },
+      access: STAFF,
+      summary: 'Get a memory with its history',
+      params: idParams,
+      response: { 200: schemas.memoryDetail },
     },
-    async ({ actor, params }) => viewOf(await find(actor, params.id)),
-  );
+    async ({ actor, params }, { memory }) => viewOf(await find(memory, actor, params.id)),
+  ),
 
-  app.post(
-    '/v1/memories/:id/correction',
+  route(
+    'memories.correct',
+    'POST /v1/memories/:id/correction',
     {
-      config: { access: ['operator'] },
-      schema: {
-        summary: "Supersede a memory's text. The old text stays in its history",
-        params: idParams,
-        headers: keyedHeaders,
-        body: schemas.memoryCorrection,
-        response: { 200: schemas.memoryView },
-      },
+      access: ['operator'],
+      summary: "Supersede a memory's text. The old text stays in its history",
+      params: idParams,
+      headers: keyedHeaders,
+      body: schemas.memoryCorrection,
+      response: { 200: schemas.memoryView },
     },
-    async ({ actor, params: { id }, body }) => {
-      await checkChangeable(actor, id);
+    async ({ actor, params: { id }, body }, services) => {
+      await checkChangeable(services.memory, actor, id);
       return viewOf(
-        await memory.supersede(actor.tenant, id, { ...redacted(services, actor, body), source: sourceOf(actor) }),
+        await services.memory.supersede(actor.tenant, id, {
+          ...redacted(services, actor, body),
+          source: sourceOf(actor),
+        }),
       );
     },
-  );
+  ),
 
-  app.post(
-    '/v1/memories/:id/retraction',
+  route(
+    'memories.retract',
+    'POST /v1/memories/:id/retraction',
     {
-      config: { access: CURATORS },
-      schema: {
-        summary: 'Take a memory out of recall. It stays in its history',
-        params: idParams,
-        headers: keyedHeaders,
-        body: schemas.memoryRetraction,
-        response: { 200: schemas.memoryView },
-      },
+      access: CURATORS,
+      summary: 'Take a memory out of recall. It stays in its history',
+      params: idParams,
+      headers: keyedHeaders,
+      body: schemas.memoryRetraction,
+      response: { 200: schemas.memoryView },
     },
-    async ({ actor, params: { id }, body }) => {
-      await checkChangeable(actor, id);
+    async ({ actor, params: { id }, body }, services) => {
+      await checkChangeable(services.memory, actor, id);
       return viewOf(
-        await memory.retract(actor.tenant, id, { ...redacted(services, actor, body), source: sourceOf(actor) }),
+        await services.memory.retract(actor.tenant, id, {
+          ...redacted(services, actor, body),
+          source: sourceOf(actor),
+        }),
       );
     },
-  );
+  ),
 
-  app.post(
-    '/v1/memories/feedback',
+  route(
+    'memories.feedback',
+    'POST /v1/memories/feedback',
     {
-      config: { access: ['operator'] },
-      schema: {
-        summary: 'Say which recalled memories were used, and whether they helped',
-        headers: keyedHeaders,
-        body: schemas.memoryFeedback,
-        response: { 200: z.object({}) },
-      },
+      access: ['operator'],
+      summary: 'Say which recalled memories were used, and whether they helped',
+      headers: keyedHeaders,
+      body: schemas.memoryFeedback,
+      response: { 200: z.object({}) },
     },
-    async ({ actor, body: { key, shown = [], used, helpful } }) => {
-      for (const id of new Set([...used, ...shown])) await find(actor, id);
+    async ({ actor, body: { key, shown = [], used, helpful } }, { memory }) => {
+      for (const id of new Set([...used, ...shown])) await find(memory, actor, id);
       await memory.feedback(actor.tenant, { key: JSON.stringify([actor.id, key]), shown, used, helpful });
       return {};
     },
-  );
-}
+  ),
 
-function adminRoutes(app: App, { memory, store, closing }: ApiServices): void {
-  app.post(
-    '/v1/memories/erasure',
+  route(
+    'memories.erase',
+    'POST /v1/memories/erasure',
     {
-      config: { access: [] },
-      schema: {
-        summary: 'Delete every memory of one subject or actor, with its history and links, and the profile of an actor',
-        headers: keyedHeaders,
-        body: schemas.memoryErasure,
-        response: { 200: z.object({ erased: z.int() }) },
-      },
+      access: [],
+      summary: 'Delete every memory of one subject or actor, with its history and links, and the profile of an actor',
+      headers: keyedHeaders,
+      body: schemas.memoryErasure,
+      bodyRequired: true,
+      response: { 200: z.object({ erased: z.int() }) },
     },
-    async ({ actor, body }) => ({
+    async ({ actor, body }, { memory, store }) => ({
       erased: (await memory.erase(actor.tenant, body)) + (await eraseProfile(store.scope(actor.tenant), body)),
     }),
-  );
+  ),
 
-  app.post(
-    '/v1/memories/consolidation',
+  route(
+    'memories.consolidate',
+    'POST /v1/memories/consolidation',
     {
-      config: { access: [] },
-      schema: {
-        summary: "Do the tenant's hourly upkeep now",
-        headers: keyedHeaders,
-        response: { 200: schemas.consolidation },
-      },
+      access: [],
+      summary: "Do the tenant's hourly upkeep now",
+      headers: keyedHeaders,
+      response: { 200: schemas.consolidation },
     },
-    ({ actor }) => memory.consolidate({ tenant: actor.tenant, signal: closing }),
-  );
-}
+    ({ actor }, { memory, closing }) => memory.consolidate({ tenant: actor.tenant, signal: closing }),
+  ),
+];

@@ -5,7 +5,8 @@ import { BridleError } from '../../values/errors.ts';
 import { newSecret, sendsCookie, signBrowserIn, signBrowserOut } from '../console/cookie.ts';
 import { ownOrigin } from '../console/origins.ts';
 import { CONSOLE_PATH } from '../console/pages.ts';
-import { type ApiServices, type App, STAFF } from '../context.ts';
+import { STAFF } from '../context.ts';
+import { route } from '../route.ts';
 
 /** A cookie could otherwise renew itself for ever, and an OIDC token has no key whose revocation would end it. */
 function presentedKeyId(request: FastifyRequest): string {
@@ -15,66 +16,70 @@ function presentedKeyId(request: FastifyRequest): string {
   return keyId;
 }
 
-export function signInRoutes(app: App, services: ApiServices): void {
-  const { store } = services;
-  const config = { access: STAFF };
-
-  app.post(
-    '/v1/sign-in-links',
+export const signInRoutes = [
+  route(
+    'signIn.link',
+    'POST /v1/sign-in-links',
     {
-      config,
-      schema: {
-        summary: 'Make a link that signs one browser in to the console, once, as this key',
-        body: newSignInLink,
-        response: { 201: signInLink },
-      },
+      access: STAFF,
+      summary: 'Make a link that signs one browser in to the console, once, as this key',
+      body: newSignInLink,
+      response: { 201: signInLink },
     },
-    async (request, reply) => {
+    async (request, services, reply) => {
       const { tenant } = request.actor;
       const origin = ownOrigin(services.console.origins, request);
       const keyIds = [presentedKeyId(request)];
       for (const [index, key] of request.body.otherKeys.entries()) {
-        const holder = await store.actors.authenticate(key);
+        const holder = await services.store.actors.authenticate(key);
         if (holder?.actor.tenant !== tenant)
           throw new BridleError('invalid_request', `otherKeys.${index}: this is not a valid key of your tenant`);
         keyIds.push(holder.keyId);
       }
       const code = newSecret();
       const expiresAt = new Date(Date.now() + SIGN_IN_LIMITS.linkMs);
-      await store.signIns.add('link', code, tenant, keyIds, expiresAt);
+      await services.store.signIns.add('link', code, tenant, keyIds, expiresAt);
       // A browser sends no fragment, so the code reaches no log, and a preview of the link does not spend it.
       const url = `${origin}${CONSOLE_PATH}/#${new URLSearchParams({ code })}`;
       return reply.code(201).header('cache-control', 'no-store').send({ url, expiresAt: expiresAt.toISOString() });
     },
-  );
+  ),
 
-  app.post(
-    '/v1/sign-in-links/redemption',
+  route(
+    'signIn.withCode',
+    'POST /v1/sign-in-links/redemption',
     {
-      config: { access: 'public', rateLimit: { max: 120, timeWindow: 60_000, keyGenerator: ({ ip }) => ip } },
-      schema: { summary: "Spend a link's code for a cookie", body: redemption, response: { 200: signIn } },
+      access: 'public',
+      options: () => ({
+        config: { rateLimit: { max: 120, timeWindow: 60_000, keyGenerator: ({ ip }: FastifyRequest) => ip } },
+      }),
+      summary: "Spend a link's code for a cookie",
+      body: redemption,
+      response: { 200: signIn },
     },
-    async (request, reply) => {
+    async (request, services, reply) => {
       ownOrigin(services.console.origins, request);
-      const holders = await store.signIns.redeem(request.body.code);
+      const holders = await services.store.signIns.redeem(request.body.code);
       const tenant = holders[0]?.actor.tenant;
       if (!tenant) throw new BridleError('unauthenticated', 'This link has been used, or has expired');
       return signBrowserIn(services, reply, tenant, holders);
     },
-  );
+  ),
 
-  app.post(
-    '/v1/sign-in',
-    { config, schema: { summary: 'Get a cookie that acts as this key', response: { 200: signIn } } },
-    (request, reply) => {
+  route(
+    'signIn.withKey',
+    'POST /v1/sign-in',
+    { access: STAFF, summary: 'Get a cookie that acts as this key', response: { 200: signIn } },
+    (request, services, reply) => {
       const { actor } = request;
       return signBrowserIn(services, reply, actor.tenant, [{ actor, keyId: presentedKeyId(request) }]);
     },
-  );
+  ),
 
-  app.post(
-    '/v1/sign-out',
-    { config, schema: { summary: "End the request's cookie", response: { 200: z.object({}) } } },
-    (_, reply) => signBrowserOut(services, reply).then(() => ({})),
-  );
-}
+  route(
+    'signIn.end',
+    'POST /v1/sign-out',
+    { access: STAFF, summary: "End the request's cookie", response: { 200: z.object({}) } },
+    (_, services, reply) => signBrowserOut(services, reply).then(() => ({})),
+  ),
+];

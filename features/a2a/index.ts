@@ -2,10 +2,11 @@ import type { Feature } from '../feature.ts';
 import { allToolsForAgents, amongAgents, servingOf } from './agents.ts';
 // Talking with other agents: answering them, asking them, and brokering between tenants.
 import { options } from './options.ts';
+import type { routes } from './routes.ts';
 import { rules } from './rules.ts';
 import { SPEAKER } from './speaker.ts';
 
-export const a2a: Feature = {
+export const a2a: Feature<typeof routes> = {
   name: 'a2a',
   rules,
   options,
@@ -15,17 +16,13 @@ export const a2a: Feature = {
   toolContext: (_, { call }) =>
     call?.spec.peer ? { [SPEAKER]: { step: call.step, callId: call.id, again: call.mayHaveRun } } : undefined,
 
+  routes: () => import('./routes.ts'),
+
   async serve(api) {
     const services = { ...api, a2a: servingOf(api.settings) };
-    const [{ a2aRoutes }, { conversationRoutes }] = await Promise.all([
-      import('./answering/routes.ts'),
-      import('./routes.ts'),
-    ]);
+    const { a2aRoutes } = await import('./answering/routes.ts');
     return {
-      routes(app) {
-        conversationRoutes(app, services);
-        a2aRoutes(app, services);
-      },
+      extendApp: (app) => a2aRoutes(app, services),
       ingress: api.settings.ingress?.a2a
         ? (await import('./answering/ingress.ts')).publicA2aRoutes(services)
         : undefined,

@@ -1,13 +1,15 @@
 // Versioned documents with cited claims, which sessions read and propose changes to.
 
 import type { Feature } from '../feature.ts';
+import type { shortcuts } from './client.ts';
 import type { DocumentPort } from './port.ts';
+import type { routes } from './routes.ts';
 
 export type { DocumentPort } from './port.ts';
 export type { NewDocument } from './requests.ts';
 export type { DocumentRecord, DocumentSummary, Provenance } from './schema.ts';
 
-export const documents: Feature = {
+export const documents: Feature<typeof routes, ReturnType<typeof shortcuts>> = {
   name: 'documents',
 
   toolContext({ store }, { known, markPrivate }): { documents: DocumentPort } {
@@ -23,8 +25,6 @@ export const documents: Feature = {
     };
   },
 
-  async serve(services) {
-    const { documentRoutes } = await import('./routes.ts');
-    return { routes: (app) => documentRoutes(app, services) };
-  },
+  routes: () => import('./routes.ts'),
+  client: () => import('./client.ts'),
 };

@@ -1,35 +1,30 @@
 import { z } from 'zod';
-import { type ApiServices, type App, callerOf, keyedHeaders, STAFF } from '../../api/context.ts';
+import { callerOf, STAFF } from '../../api/context.ts';
+import { route } from '../../api/route.ts';
 import { documentKey } from '../../core/types/documents.ts';
 import { pageOf } from '../../core/types/resources.ts';
 import { redactorOf } from '../../models/tenant-policy.ts';
-import { withPrivate } from './private.ts';
-import { checkVersion } from './publishing.ts';
-import { foundDocument } from './reads.ts';
 import { documentQuery, newDocument, provenanceQuery, versionQuery } from './requests.ts';
 import { documentRecord, documentSummary, provenance } from './schema.ts';
-import { readerOf } from './store/reader.ts';
-import { resolveSources } from './store/sources.ts';
-import { tenantVersions } from './store/versions.ts';
-import { requireVersion, writeDocument } from './store/writer.ts';
 
 const params = z.object({ key: documentKey });
 
-export function documentRoutes(app: App, { store, policies }: ApiServices): void {
-  const versionsOf = (tenant: string, plane?: string) => tenantVersions(store.scope(tenant), plane ? [plane] : null);
-
-  app.post(
-    '/v1/documents',
+export const routes = [
+  route(
+    'documents.write',
+    'POST /v1/documents',
     {
-      config: { access: ['operator'] },
-      schema: {
-        summary: 'Write the next version of a document. Only an admin publishes, or changes what is published',
-        headers: keyedHeaders,
-        body: newDocument,
-        response: { 201: documentRecord },
-      },
+      access: ['operator'],
+      summary: 'Write the next version of a document. Only an admin publishes, or changes what is published',
+      keyed: true,
+      body: newDocument,
+      response: { 201: documentRecord },
     },
-    async (request, reply) => {
+    async (request, { store, policies }, reply) => {
+      const { requireVersion, writeDocument } = await import('./store/writer.ts');
+      const { resolveSources } = await import('./store/sources.ts');
+      const { checkVersion } = await import('./publishing.ts');
+      const { withPrivate } = await import('./private.ts');
       const { actor, body } = request;
       const { key, expectedVersion, kind, plane, title, about = null, publicVariant: variant } = body;
       const scope = store.scope(actor.tenant);
@@ -62,48 +57,63 @@ export function documentRoutes(app: App, { store, policies }: ApiServices): void
       });
       return reply.code(201).send(written);
     },
-  );
+  ),
 
-  app.get(
-    '/v1/documents',
+  route(
+    'documents.list',
+    'GET /v1/documents',
     {
-      config: { access: STAFF },
-      schema: {
-        summary: 'List documents, the latest change first, or search them',
-        querystring: documentQuery,
-        response: { 200: pageOf(documentSummary) },
-      },
+      access: STAFF,
+      summary: 'List documents, the latest change first, or search them',
+      querystring: documentQuery,
+      response: { 200: pageOf(documentSummary) },
     },
-    ({ actor, query: { plane, ...filter } }) => versionsOf(actor.tenant, plane).find(filter),
-  );
+    async ({ actor, query: { plane, ...filter } }, { store }) => {
+      const { tenantVersions } = await import('./store/versions.ts');
+      return tenantVersions(store.scope(actor.tenant), plane ? [plane] : null).find(filter);
+    },
+  ),
 
-  app.get(
-    '/v1/documents/:key',
+  route(
+    'documents.get',
+    'GET /v1/documents/:key',
     {
-      config: { access: STAFF },
-      schema: {
-        summary: 'Read the latest version of a document, or an earlier one',
-        params,
-        querystring: versionQuery,
-        response: { 200: documentRecord },
-      },
+      access: STAFF,
+      summary: 'Read the latest version of a document, or an earlier one',
+      params,
+      querystring: versionQuery,
+      response: { 200: documentRecord },
     },
-    async ({ actor, params: { key }, query: { version } }) =>
-      foundDocument((await versionsOf(actor.tenant).read([{ key, version }]))[0], key, version),
-  );
+    async ({ actor, params: { key }, query: { version } }, { store }) => {
+      const { tenantVersions } = await import('./store/versions.ts');
+      const { foundDocument } = await import('./reads.ts');
+      return foundDocument(
+        (await tenantVersions(store.scope(actor.tenant), null).read([{ key, version }]))[0],
+        key,
+        version,
+      );
+    },
+  ),
 
-  app.get(
-    '/v1/documents/:key/provenance',
+  route(
+    'documents.provenance',
+    'GET /v1/documents/:key/provenance',
     {
-      config: { access: STAFF },
-      schema: {
-        summary: 'Read a document with those that it rests on',
-        params,
-        querystring: provenanceQuery,
-        response: { 200: provenance },
-      },
+      access: STAFF,
+      summary: 'Read a document with those that it rests on',
+      params,
+      querystring: provenanceQuery,
+      response: { 200: provenance },
     },
-    async ({ actor, params: { key }, query }) =>
-      foundDocument(await readerOf(versionsOf(actor.tenant)).provenance(key, query), key, query.version),
-  );
-}
+    async ({ actor, params: { key }, query }, { store }) => {
+      const { tenantVersions } = await import('./store/versions.ts');
+      const { readerOf } = await import('./store/reader.ts');
+      const { foundDocument } = await import('./reads.ts');
+      return foundDocument(
+        await readerOf(tenantVersions(store.scope(actor.tenant), null)).provenance(key, query),
+        key,
+        query.version,
+      );
+    },
+  ),
+];

@@ -31,6 +31,6 @@ export const inputs: Feature = {
 
   async serve(services) {
     const { artifactRoutes } = await import('./routes.ts');
-    return { routes: (app) => artifactRoutes(app, services) };
+    return { extendApp: (app) => artifactRoutes(app, services) };
   },
 };

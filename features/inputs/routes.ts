@@ -9,7 +9,6 @@ import { MEDIA_TYPES } from '../../resources/media-types.ts';
 import { readArtifact } from '../../store/artifacts.ts';
 import { summaryOfSession } from '../../store/listings.ts';
 import { BridleError } from '../../values/errors.ts';
-import { upload } from './uploads.ts';
 
 /** Whatever a file holds, a browser neither runs it, guesses at its type, nor keeps a copy that outlasts an erasure. */
 const SAFE_HEADERS = {
@@ -18,6 +17,8 @@ const SAFE_HEADERS = {
   'cross-origin-resource-policy': 'same-origin',
   'cache-control': 'no-store',
 };
+
+const upload: typeof import('./uploads.ts').upload = async (...args) => (await import('./uploads.ts')).upload(...args);
 
 const CUSTOMER_UPLOADS_PER_MINUTE = 20;
 

@@ -7,6 +7,6 @@ export const mcpEndpoint: Feature = {
   options,
   async serve(services) {
     const { mcpRoutes } = await import('./routes.ts');
-    return { routes: (app) => mcpRoutes(app, services) };
+    return { extendApp: (app) => mcpRoutes(app, services) };
   },
 };

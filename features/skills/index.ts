@@ -3,6 +3,7 @@ import { composeSkills, skillsFor } from './compose.ts';
 // Versioned bundles of instructions, tools and guardrails, and their path to production.
 import { options, requireSkillsOutOfReach } from './options.ts';
 import { projectSkillOutcomes } from './outcomes.ts';
+import type { routes } from './routes.ts';
 import { rules } from './rules.ts';
 import { skillsIn } from './store.ts';
 import { bundles } from './variants.ts';
@@ -25,7 +26,7 @@ export type {
   SkillWarning,
 } from './views.ts';
 
-export const skills: Feature = {
+export const skills: Feature<typeof routes> = {
   name: 'skills',
   rules,
   options,
@@ -38,10 +39,11 @@ export const skills: Feature = {
     return { key: all, apply: (agent, own) => composeSkills(agent, skillsFor(all, profile), own) };
   },
 
-  async serve(services, startUp) {
-    const [{ startSkills }, { skillRoutes }] = await Promise.all([import('./start.ts'), import('./routes.ts')]);
-    const path = await startSkills(services, startUp);
-    return { routes: (app) => skillRoutes(app, services, path) };
+  routes: () => import('./routes.ts'),
+
+  async serve(api, startUp) {
+    const { startSkills } = await import('./start.ts');
+    return { services: { ...api, skills: await startSkills(api, startUp) } };
   },
 
   async work({ store, tenants, settings, logger }, { defer }) {

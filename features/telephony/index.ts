@@ -3,6 +3,7 @@ import type { Feature } from '../feature.ts';
 // Texts and calls through Telnyx, and calls from the console's microphone.
 import { options } from './options.ts';
 import type { PhoneLine } from './phone-lines.ts';
+import type { routes } from './routes.ts';
 import { rules } from './rules.ts';
 import type { PhoneServices } from './serving.ts';
 import { projectTexts } from './sms/queue.ts';
@@ -14,7 +15,7 @@ const linesOf = async (settings: Settings) =>
     ? (await import('./lines.ts')).phoneLinesOf(settings)
     : new Map<string, PhoneLine>();
 
-export const telephony: Feature = {
+export const telephony: Feature<typeof routes> = {
   name: 'telephony',
   rules,
   options,
@@ -29,6 +30,8 @@ export const telephony: Feature = {
     return undefined;
   },
 
+  routes: () => import('./routes.ts'),
+
   async serve(api) {
     const { telnyx, voice } = api.settings;
     const services: PhoneServices = {
@@ -36,13 +39,10 @@ export const telephony: Feature = {
       phoneLines: await linesOf(api.settings),
       voice: voice && { ...voice, calls: new Set() },
     };
-    const { callRoutes } = await import('./routes.ts');
     const microphone = voice && (await import('./voice/microphone.ts'));
     return {
-      routes(app) {
-        callRoutes(app, services);
-        microphone?.acceptMicrophones(app, services);
-      },
+      services,
+      extendApp: (app) => microphone?.acceptMicrophones(app, services),
       ingress: telnyx && (await import('./telnyx/routes.ts')).telnyxRoutes(services, telnyx.publicKey),
     };
   },

@@ -2,21 +2,22 @@ import type { Feature } from '../feature.ts';
 // Events that go out to a tenant's endpoints, and deliveries and email that come in as messages.
 import { checkWebhooks, options } from './options.ts';
 import { endpointsOf, projectWebhooks } from './outbound/endpoints.ts';
+import type { routes } from './routes.ts';
 
 export type { WebhookDelivery } from './schema.ts';
 
-export const webhooks: Feature = {
+export const webhooks: Feature<typeof routes> = {
   name: 'webhooks',
   options,
   check: checkWebhooks,
   queues: (settings) => [projectWebhooks(endpointsOf(settings))],
 
+  routes: () => import('./routes.ts'),
+
   async serve(services) {
-    const { webhookRoutes } = await import('./routes.ts');
     const inbound = services.settings.ingress?.webhooks ?? {};
     const hasInbound = Object.keys(inbound).length > 0;
     return {
-      routes: (app) => webhookRoutes(app, services),
       ingress: hasInbound ? (await import('./inbound/routes.ts')).inboundWebhookRoutes(services, inbound) : undefined,
     };
   },
