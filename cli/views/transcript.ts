@@ -1,5 +1,6 @@
 import type { SessionEvent } from '../../client/index.ts';
 import { textOf } from '../../core/types/transcript.ts';
+import { RULEBOOK } from '../../workers/features.ts';
 import type { Frame } from '../follower.ts';
 import { bold, cyan, dim, green, hanging, oneLine, red, type Text, yellow } from '../text.ts';
 import { noticeView, personView } from './conversation.ts';
@@ -53,15 +54,21 @@ export function createTranscript(write: (text: Text) => void, isOnScreen = (_tur
       endDraft();
     } else if (frame.type === 'agent.message_received') {
       if (!isOnScreen(frame.data.turnId)) write([draft && '\n', PROMPT, hanging(2, frame.data.text), '\n']);
-    } else if (frame.type === 'agent.a2a_received' && frame.data.turnId) {
-      write([draft && '\n', PROMPT, hanging(2, `${frame.data.peer}: ${frame.data.text}`), '\n']);
     } else {
+      const fromPeer = peerMessageIn(frame);
+      if (fromPeer) write([draft && '\n', PROMPT, hanging(2, fromPeer), '\n']);
       if (frame.type === 'agent.tool_called') labels.set(frame.data.callId, frame.data.label);
       const note = noteOn(frame, labels);
       if (note) write([draft && '\n', '  ', note, '\n']);
       if (frame.type === 'agent.turn.completed') write('\n');
     }
   };
+}
+
+/** A message of any feature that begins a turn, and names another agent as its sender. */
+function peerMessageIn({ type, data }: SessionEvent): string | undefined {
+  const { turnId, peer, text }: Record<string, unknown> = data;
+  return RULEBOOK.events[type]?.isMessage && turnId && peer ? `${peer}: ${text}` : undefined;
 }
 
 function noteOn({ type, data }: SessionEvent, labels: Map<string, string>): Text {

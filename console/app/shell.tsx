@@ -1,10 +1,8 @@
-import { Brain, Gauge, Inbox, type LucideIcon, MessagesSquare, SlidersHorizontal } from 'lucide-react';
-import type { ComponentType } from 'react';
+import { Brain, Inbox, MessagesSquare, SlidersHorizontal } from 'lucide-react';
 import { useHotkeys } from 'react-hotkeys-hook';
 import { Link, Redirect, Route, Switch, useLocation } from 'wouter';
 import { AdminPage } from '../admin/page.tsx';
 import { useLiveUpdates } from '../data/live.ts';
-import { GradeboardPage } from '../evals/page.tsx';
 import { MemoryPage } from '../memory/page.tsx';
 import { ReviewPage } from '../review/page.tsx';
 import { useOpenCount } from '../review/queries.ts';
@@ -13,21 +11,15 @@ import { compact } from '../ui/format.ts';
 import { Boundary, Empty } from '../ui/states.tsx';
 import { Toasts } from '../ui/toasts.tsx';
 import { AccountMenu } from './account-menu.tsx';
+import { ofFeatures, type Section } from './features.ts';
 import { Logo } from './logo.tsx';
 import { SyncBar } from './sync-bar.tsx';
-
-interface Section {
-  path: string;
-  name: string;
-  icon: LucideIcon;
-  page: ComponentType;
-}
 
 const SECTIONS: Section[] = [
   { path: '/review', name: 'Review', icon: Inbox, page: ReviewPage },
   { path: '/sessions', name: 'Sessions', icon: MessagesSquare, page: SessionsPage },
   { path: '/memory', name: 'Memory', icon: Brain, page: MemoryPage },
-  { path: '/gradeboard', name: 'Gradeboard', icon: Gauge, page: GradeboardPage },
+  ...ofFeatures('sections'),
   { path: '/admin', name: 'Admin', icon: SlidersHorizontal, page: AdminPage },
 ];
 

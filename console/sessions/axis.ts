@@ -1,6 +1,6 @@
 // Places steps on a time axis. Each turn has its own, so that a long session stays legible.
 import type { Mark } from '../../client/index.ts';
-import type { Step } from './steps.ts';
+import type { Step } from './rows.ts';
 
 /** A collapsed wait takes at most this share of the time that its turn spent working. */
 const WAIT_SHARE = 0.15;

@@ -3,6 +3,7 @@ import { MessagesSquare, Plug } from 'lucide-react';
 import { useDeferredValue, useState } from 'react';
 import { Link } from 'wouter';
 import type { QueueRow, SessionView } from '../../client/index.ts';
+import { ofFeatures } from '../app/features.ts';
 import { Exhausted } from '../budgets/account.tsx';
 import { useAccount } from '../data/account.ts';
 import { useOnline } from '../data/connection.ts';
@@ -136,6 +137,8 @@ function Activity({ session, answered }: { session: SessionView; answered: strin
   const [doing, setDoing] = useState<string>();
   const draft = useDeferredValue(written);
 
+  const reread = () => void cache.invalidateQueries({ queryKey: ['session', session.id] });
+
   useFollowing(async (following) => {
     setDraft(undefined);
     for await (const frame of api.sessions.stream(session.id, { ...following, after: session.seq })) {
@@ -169,14 +172,15 @@ function Activity({ session, answered }: { session: SessionView; answered: strin
           setDoing(undefined);
           break;
         case 'agent.message_received':
-        case 'agent.input_processed':
-        case 'agent.a2a_received':
         case 'agent.replied':
         case 'agent.model_waiting':
         case 'agent.fallback_sent':
         case 'agent.turn.completed':
           if (frame.type === 'agent.turn.completed' && frame.data.outcome !== 'replied') setDraft(undefined);
-          void cache.invalidateQueries({ queryKey: ['session', session.id] });
+          reread();
+          break;
+        default:
+          if (ofFeatures('conversationEvents').includes(frame.type)) reread();
       }
     }
   }, session.status !== 'closed');

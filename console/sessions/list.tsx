@@ -4,8 +4,8 @@ import { useState } from 'react';
 import { useHotkeys } from 'react-hotkeys-hook';
 import { Link } from 'wouter';
 import type { FoundSession } from '../../client/index.ts';
+import { ofFeatures } from '../app/features.ts';
 import { hasRole, useAccount, useInstallation } from '../data/account.ts';
-import { CallLink } from '../telephony/page.tsx';
 import { useAddress } from '../ui/address.ts';
 import { Status } from '../ui/badge.tsx';
 import { Button, Filter, SearchBox } from '../ui/controls.tsx';
@@ -57,7 +57,9 @@ export function SessionList() {
     <div className="pane sessions">
       <PageHeader title="Sessions">
         <span className="grow" />
-        <CallLink />
+        {ofFeatures('sessionPages').map((each) => (
+          <each.link key={each.path} />
+        ))}
         <Button look="primary" icon={Plus} hint="n" onClick={start}>
           New session
         </Button>

@@ -3,18 +3,17 @@ import { useState } from 'react';
 import { Link } from 'wouter';
 import type { SessionView } from '../../client/index.ts';
 import type { Control } from '../../resources/requests.ts';
+import { ofFeatures } from '../app/features.ts';
 import { AuditTab } from '../audit/tab.tsx';
 import { SessionBudget } from '../budgets/session.tsx';
 import { hasRole, useAccount, useInstallation } from '../data/account.ts';
 import { useOnline } from '../data/connection.ts';
 import { submit } from '../data/outbox.ts';
 import { useQueueAction } from '../review/queries.ts';
-import { CallTranscript } from '../telephony/transcript.tsx';
 import { Status } from '../ui/badge.tsx';
 import { Button, CopyButton, IconButton, Tabs } from '../ui/controls.tsx';
 import { Dialog } from '../ui/dialog.tsx';
 import { compact, costOf, counted, moment, shortId, words } from '../ui/format.ts';
-import { Scroller } from '../ui/layout.tsx';
 import { Failure, Loaded, Notice } from '../ui/states.tsx';
 import { Ago } from '../ui/time.tsx';
 import { Chat } from './chat.tsx';
@@ -27,14 +26,15 @@ export function SessionPage({ id, tab = 'chat' }: { id: string; tab?: string }) 
   const query = useSession(id);
   const session = query.data;
   const workflows = useInstallation().data?.workflowsUrl;
-  const tabs = [
-    ...TABS,
-    ...(session?.entryChannel === 'voice' && !session.parentSessionId && !session.previousSessionId ? ['call'] : []),
-  ].map((name) => ({
-    name: words(name),
-    href: `/sessions/${id}${name === 'chat' ? '' : `/${name}`}`,
-    current: name === tab,
-  }));
+  const addedTabs = ofFeatures('sessionTabs');
+  const added = addedTabs.find(({ path }) => path === tab);
+  const tabs = [...TABS, ...addedTabs.filter(({ isFor }) => session && isFor(session)).map(({ path }) => path)].map(
+    (name) => ({
+      name: words(name),
+      href: `/sessions/${id}${name === 'chat' ? '' : `/${name}`}`,
+      current: name === tab,
+    }),
+  );
   return (
     <div className="pane">
       <title>{`Session ${shortId(id)} · Bridle`}</title>
@@ -66,10 +66,8 @@ export function SessionPage({ id, tab = 'chat' }: { id: string; tab?: string }) 
       {session?.outage && <Outage of={session.outage} />}
       {tab === 'timeline' ? (
         <Timeline id={id} />
-      ) : tab === 'call' ? (
-        <Scroller label="Call">
-          <CallTranscript sessionId={id} />
-        </Scroller>
+      ) : added ? (
+        <added.page id={id} />
       ) : tab === 'budget' ? (
         <SessionBudget id={id} subjectId={session?.subjectId} usage={session?.usage} />
       ) : (

@@ -2,29 +2,11 @@
 import type { Mark } from '../../client/index.ts';
 import type { CapUse } from '../../core/types/budget.ts';
 import { capUseText } from '../budgets/wording.ts';
-import type { Tone } from '../ui/badge.tsx';
 import { counted, moment, shortId, words } from '../ui/format.ts';
+import { createRows, DRIVER, flag, type RowReader, type Step } from './rows.ts';
 
-export type Phase = 'input' | 'prime' | 'model' | 'tool' | 'review' | 'verify' | 'learn' | 'session';
+const READERS = Object.values(import.meta.glob<RowReader>('../*/timeline-rows.ts', { eager: true, import: 'readRow' }));
 
-export interface Step {
-  /** Of its first event. */
-  seq: number;
-  phase: Phase;
-  title: string;
-  detail: string;
-  marks: Mark[];
-  /** It has begun and not ended. */
-  open: boolean;
-  retries: number;
-  /** Measured around the call, where there is one. Otherwise the step lasts from its first event to its last. */
-  durationMs?: number;
-  tokens?: number;
-  costUsd?: number | null;
-  flag?: { tone: Tone; text: string };
-}
-
-const flag = (tone: Tone, code = '') => ({ tone, text: words(code) });
 const WAITING = flag('warn', 'waiting_for_the_provider');
 const nameOf = (type: string) => words(type.replace(/^(agent|openclaw|doc)\./, ''));
 
@@ -37,36 +19,12 @@ const ANSWERS = new Map([
 ]);
 
 export function stepsOf(marks: Mark[]): Step[] {
-  const steps: Step[] = [];
+  const rows = createRows();
+  const { steps, begun, add, join } = rows;
   const erased = marks.some(({ type }) => type === 'agent.session.erased');
-  /** Steps that have begun, by what their later events name. */
-  const begun = new Map<string | undefined, Step>();
-
-  function add(mark: Mark, phase: Phase, title: string, more: Partial<Step> = {}): Step {
-    const step = {
-      seq: mark.seq,
-      phase,
-      title,
-      detail: mark.excerpt ?? '',
-      marks: [mark],
-      open: false,
-      retries: 0,
-      ...more,
-    };
-    steps.push(step);
-    return step;
-  }
-
-  function join(mark: Mark, key: string | undefined, phase: Phase, title: string, more: Partial<Step> = {}): Step {
-    const step = begun.get(key) ?? add(mark, phase, title, { open: true, marks: [] });
-    step.marks.push(mark);
-    Object.assign(step, more);
-    if (step.open) begun.set(key, step);
-    else begun.delete(key);
-    return step;
-  }
 
   for (const mark of marks) {
+    if (READERS.some((read) => read(mark, rows))) continue;
     const detail = mark.excerpt ?? '';
     switch (mark.type) {
       case 'agent.session.requested':
@@ -78,20 +36,6 @@ export function stepsOf(marks: Mark[]): Step[] {
       case 'agent.message_received':
       case 'agent.person_replied':
         add(mark, 'input', `${mark.codes.actor}`);
-        break;
-      case 'agent.a2a_received':
-        add(mark, 'input', `From ${mark.codes.peer}`, {
-          flag: flag(mark.codes.signing === 'verified' ? 'good' : 'plain', mark.codes.signing),
-        });
-        break;
-      case 'agent.a2a_sent':
-        add(mark, 'session', `To ${mark.codes.peer}`);
-        break;
-      case 'agent.a2a_failed':
-        add(mark, 'session', `Exchange with ${mark.codes.peer}`, { flag: flag('bad', mark.codes.code) });
-        break;
-      case 'agent.a2a_cancel_requested':
-        add(mark, 'session', 'The other agent cancelled its task');
         break;
       case 'agent.child_requested':
       case 'agent.child_started':
@@ -106,23 +50,6 @@ export function stepsOf(marks: Mark[]): Step[] {
       case 'agent.parent_answered':
         add(mark, 'session', 'Its parent has the result');
         break;
-      case 'agent.input_received':
-        steps.at(-1)?.marks.push(mark);
-        break;
-      case 'agent.input_processed': {
-        const { preprocessor = '', model, problem, usage, costUsd, durationMs } = mark.codes;
-        const tokens = usage ? usage.inputTokens + usage.outputTokens : undefined;
-        const more = {
-          open: false,
-          detail: model ?? '',
-          flag: problem && flag('warn', problem),
-          tokens,
-          costUsd,
-          durationMs,
-        };
-        join(mark, 'model', 'model', '', { ...more, title: `Read a file: ${preprocessor}` });
-        break;
-      }
       case 'agent.turn.started':
         if (mark.codes.label) join(mark, 'prime', 'prime', 'Recall');
         else steps.at(-1)?.marks.push(mark);
@@ -131,7 +58,7 @@ export function stepsOf(marks: Mark[]): Step[] {
         begun.set(
           `asked ${mark.codes.callId}`,
           add(mark, 'input', 'Call received', {
-            detail: `from ${begun.has('guest') ? 'the guest' : mark.codes.actor}`,
+            detail: `from ${begun.get(DRIVER)?.caller ?? mark.codes.actor}`,
           }),
         );
         break;
@@ -174,15 +101,6 @@ export function stepsOf(marks: Mark[]): Step[] {
         break;
       case 'agent.fallback_sent':
         add(mark, 'session', mark.codes.kind === 'delayed' ? 'Told of the delay' : 'Fallback sent');
-        break;
-      case 'agent.guest_started':
-        join(mark, 'guest', 'model', `${mark.codes.runtime}`, { detail: 'Guest agent' });
-        break;
-      case 'agent.guest_responded':
-        join(mark, 'guest', 'model', 'Guest', { open: false });
-        break;
-      case 'agent.guest_failed':
-        join(mark, 'guest', 'model', 'Guest', { open: false, flag: flag('bad', mark.codes.code) });
         break;
       case 'agent.model_fell_back':
         add(mark, 'session', 'Fell back', {
@@ -311,7 +229,7 @@ export function stepsOf(marks: Mark[]): Step[] {
         break;
       case 'agent.turn.completed': {
         const { outcome, failure } = mark.codes;
-        for (const key of ['prime', 'model', 'judge', 'guest'].filter((each) => begun.has(each))) {
+        for (const key of ['prime', 'model', 'judge', DRIVER].filter((each) => begun.has(each))) {
           const step = join(mark, key, 'model', '', { open: false });
           if (step.flag?.text === WAITING.text) Object.assign(step, { flag: flag('plain', outcome), detail: '' });
         }

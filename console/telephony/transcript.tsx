@@ -1,10 +1,8 @@
 import { useQuery } from '@tanstack/react-query';
 import { useAccount } from '../data/account.ts';
 import { SessionFile } from '../files/file.tsx';
-import { visible, words } from '../ui/format.ts';
+import { clockOf, visible, words } from '../ui/format.ts';
 import { Loaded, Notice } from '../ui/states.tsx';
-
-export const clockOf = (ms: number) => new Date(ms).toISOString().slice(14, 19);
 
 /** What was really said and heard, which a reply that was interrupted is not. */
 export function CallTranscript({ sessionId }: { sessionId: string }) {

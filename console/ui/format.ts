@@ -13,6 +13,9 @@ export const counted = (count: number, noun: string) =>
 /** A code such as `rule_not_met`, as the start of a sentence. */
 export const words = (code: string) => code.charAt(0).toUpperCase() + code.slice(1).replace(/[_.]/g, ' ');
 
+/** An offset into a recording, as minutes and seconds. */
+export const clockOf = (ms: number) => new Date(ms).toISOString().slice(14, 19);
+
 /** A session's id ends in its random part. */
 export const shortId = (id: string) => id.slice(-6);
 

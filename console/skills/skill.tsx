@@ -6,6 +6,7 @@ import type { Client } from '../../client/index.ts';
 import type { SkillBundle } from '../../features/skills/bundle.ts';
 import type { SkillEvaluation, SkillVersion } from '../../features/skills/views.ts';
 import { useAccount } from '../data/account.ts';
+import { WHILE_RUNNING_MS } from '../evals/run.tsx';
 import { useAddress } from '../ui/address.ts';
 import { Badge, Status } from '../ui/badge.tsx';
 import { Diff } from '../ui/diff.tsx';
@@ -16,7 +17,6 @@ import { Loaded, Notice } from '../ui/states.tsx';
 import { Ago } from '../ui/time.tsx';
 import { pretty, Text } from '../ui/value.tsx';
 import { Promotion } from './promotion.tsx';
-import { WHILE_RUNNING_MS } from './run.tsx';
 
 const versionOf = (api: Client, name: string, version: number, status?: string) => ({
   queryKey: ['gradeboard', 'skill', name, version, status],
