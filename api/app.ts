@@ -62,7 +62,7 @@ export function acceptJson(app: App): void {
   const parse = app.getDefaultJsonParser('error', 'ignore');
   app.removeAllContentTypeParsers();
   app.addContentTypeParser<string>('application/json', { parseAs: 'string' }, (request, text, done) => {
-    // An MCP call goes on to the gate, whose refusal its model can read.
+    // In an MCP call, a number that is too long is only marked. The gate then refuses it in words that the model can read.
     if (request.routeOptions.url?.startsWith('/mcp'))
       return parse(request, markLongNumbersAt(text, 'params', 'arguments') || '{}', done);
     const problem = longNumberProblem(text);

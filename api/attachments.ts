@@ -13,11 +13,11 @@ import type { ApiServices, Party } from './context.ts';
 /** Holds files from their upload until a message takes them. */
 export interface Uploader extends Holder {
   tenant: string;
-  /** Set for whoever may attach only their own files: the sessions whose files those include. */
+  /** Set if the uploader may attach only their own files. The files of these sessions count as theirs. */
   confinedTo?: string[];
 }
 
-/** `name` tells them from every other uploader of the tenant. */
+/** `name` must be unique among the tenant's uploaders. */
 export function uploader(tenant: string, name: string[], more?: Pick<Uploader, 'subjectId' | 'confinedTo'>): Uploader {
   return { tenant, id: UPLOADER_PREFIX + digestOf(name).slice(0, 32), ...more };
 }
@@ -68,7 +68,7 @@ export async function withAttachments<Result>(
       throw new BridleError('invalid_request', `${field}.extract: the config's inputs.extract has no such schema`);
     }
     const artifact = await findArtifact(scope, each.hash, by.confinedTo && [by.id, ...by.confinedTo]);
-    // Holding it anew keeps an erasure or an expiry from taking it before the commit.
+    // Renewing the hold keeps an erasure or an expiry from deleting the file before the commit.
     if (!artifact || !(await holdArtifact(scope, by, artifact))) {
       throw new BridleError('invalid_request', `${field}.hash: there is no such upload`);
     }

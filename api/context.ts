@@ -36,7 +36,7 @@ declare module 'fastify' {
     grant: Grant;
   }
   interface FastifyReply {
-    /** Of the problem that it carries. */
+    /** The error code, if this reply is a problem. */
     problemCode?: string;
   }
 }
@@ -55,9 +55,9 @@ export interface ApiServices extends Services {
   agentNames: string[];
   policies: TenantPolicies;
   settings: Settings;
-  /** The default one, and those that the config names. No other has any access. */
+  /** The default tenant, and those that the config names. No other tenant has any access. */
   tenants: ReadonlySet<string>;
-  /** Whether any agent has, or once its servers answer may have, this tool. */
+  /** Whether any agent has this tool, or might have it from an MCP server that has not answered yet. */
   knowsTool(name: string): Promise<boolean>;
   toolNames(): Promise<string[]>;
   oidc: Record<string, OidcIssuer>;
@@ -91,7 +91,7 @@ export const keyedHeaders = z.looseObject({
 /** An actor, or a session's subject, who has no role. */
 export type Party = Pick<Actor, 'tenant' | 'id'>;
 
-/** Who asks, and what tells a repeat of their request from a new one. */
+/** Who makes a request, with the key and digest by which a repeat of it is recognised. */
 export interface Caller<Who extends Party = Actor> {
   actor: Who;
   request?: { key: string; digest: string };
@@ -102,7 +102,7 @@ export const callerOf = (request: FastifyRequest): Caller => callerAs(request.ac
 export function callerAs<Who extends Party>(actor: Who, { headers, url, body }: FastifyRequest): Caller<Who> {
   const key = headers['idempotency-key'];
   if (key === undefined) return { actor };
-  // Whether to wait is no part of what is asked, so a caller may repeat a request in order to wait for it.
+  // `wait` is left out of the digest, so that a caller can repeat a request in order to wait for it.
   const asked = { ...(body as object), wait: undefined };
   return { actor, request: { key: digestOf([actor.id, key]), digest: digestOf([url.replace(/\?$/, ''), asked]) } };
 }

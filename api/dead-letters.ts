@@ -12,7 +12,7 @@ type Named = Pick<DeadLetter, 'id' | 'sessionId'>;
 
 const letterIn = (session: Session, id: string): DeadLetter => ({ ...must(session.deadLetters.get(id), id) });
 
-/** From its session, as a row that an earlier release wrote does not say who may resolve it. */
+/** Reads it from its session, because a row that an earlier release wrote does not say who may resolve it. */
 export function readDeadLetter({ store }: ApiServices, tenant: string, { id, sessionId }: Named) {
   return store.journal.withSession({ tenant, id: sessionId }, LATEST, (session) => letterIn(session, id));
 }

@@ -1,8 +1,8 @@
 import type { Actors } from '../store/actors.ts';
 
-/** What a request's key or token rests on. A request that stays open is ended when it no longer holds. */
+/** The validity of a request's key or token. An open request is ended once its grant expires or is revoked. */
 export interface Grant {
-  /** The key that it is, or that minted it. */
+  /** The id of the API key, or of the key that minted the token. */
   keyId: string | null;
   expiresAt: number;
   /** Asks again, through the cache, whether it has been revoked. */

@@ -10,7 +10,7 @@ import { problemHandler, refuseUnreadable } from './problems.ts';
 
 /**
  * Adds routes that authenticate their own callers, in a scope of their own. A body is the `Buffer` that was sent, or
- * undefined, as a signature covers its bytes. `publicUrl` serves once the listener is up.
+ * undefined, as a signature covers its bytes. Call `publicUrl` only once the listener is up.
  */
 export type IngressRoutes = (app: App, publicUrl: () => string) => void | Promise<void>;
 

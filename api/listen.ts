@@ -5,7 +5,7 @@ import { messageOf } from '../values/text.ts';
 
 export interface Address {
   host: string;
-  /** 0 takes any. */
+  /** 0 picks any free port. */
   port: number;
 }
 

@@ -5,7 +5,7 @@ import type { FastifyReply, FastifyRequest } from 'fastify';
 import { markFailed } from '../telemetry/event-spans.ts';
 import type { ApiServices, App } from './context.ts';
 
-/** Machines ask these every few seconds. They are counted, and neither logged nor traced. */
+/** Monitors poll these routes every few seconds, so they are counted but not logged or traced. */
 const PROBES = new Set(['/healthz', '/readyz', '/metrics']);
 const SESSION_ID = /^[\dA-Z]{26}$/;
 /** By nginx's convention: the caller left before there was an answer. */
@@ -57,7 +57,7 @@ function endOf({ actor, customer, params, routeOptions }: FastifyRequest, { raw,
 }
 
 function startSpan(tracer: Tracer, { id, method, protocol, headers, routeOptions }: FastifyRequest): Span {
-  // The public has no say in what is sampled, or in which trace.
+  // Trace headers from the public are ignored, so that a caller cannot force sampling or join a trace.
   const needsKey = Array.isArray(routeOptions.config.access);
   const parent = needsKey ? propagation.extract(ROOT_CONTEXT, headers) : ROOT_CONTEXT;
   const route = routeOptions.url;

@@ -35,7 +35,7 @@ export function keysOfIssuer(
   };
 }
 
-/** Its message may be logged. A library's may quote a URL with its credentials, or a token. */
+/** An error whose message is safe to log. A library's message may quote a token, or a URL with credentials. */
 class BadDiscovery extends Error {}
 
 async function discover(issuer: string): Promise<string> {

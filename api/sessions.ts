@@ -42,7 +42,7 @@ export function profileFor(
   return { tenant: actor.tenant, agent, audience, workRole: actor.workRole ?? actor.role };
 }
 
-/** A repeat is no new work, so it finds its session under overload too. */
+/** A repeated request starts no new work, so it gets its session even when the tenant is overloaded. */
 function openWithinLimit(services: ApiServices, ...asked: Opening): ReturnType<typeof openSession> {
   const [tenant, , uniqueKey] = asked;
   return services

@@ -14,7 +14,7 @@ import { type ApiServices, type Caller, earlierFact } from './context.ts';
 import { resolutionOf } from './dead-letters.ts';
 import { openSession } from './sessions.ts';
 
-/** A later session is keyed by the one that it follows, so that two who ask at once open one. */
+/** A retry's key comes from the session that it follows, so two requests at the same time open only one session. */
 const undoKey = (proposalId: string, after?: string) => `undo:${proposalId}${after === undefined ? '' : `:${after}`}`;
 
 async function latestSession({ store }: ApiServices, tenant: string, id: string): Promise<string | undefined> {

@@ -1,4 +1,4 @@
-// The life of `bridle serve` and `bridle worker`.
+// Start-up and shutdown of `bridle serve` and `bridle worker`.
 
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Config } from '../config/config.ts';

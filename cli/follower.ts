@@ -14,7 +14,7 @@ export interface Follower {
   stop(): void;
 }
 
-/** Follows a session from its first event. Frames are shown only when asked for, so never across a prompt. */
+/** Follows a session from its first event. Frames are printed only on request, so they never interrupt a prompt. */
 export function follow(client: Client, sessionId: string, show: (frame: Frame) => void): Follower {
   const stopping = new AbortController();
   const frames = client.sessions.stream(sessionId, { signal: stopping.signal });

@@ -23,7 +23,7 @@ export function createHost(output: Output): Host {
   };
 }
 
-/** Lets client commands find the harness until `use` ends. The file goes while this process still holds the home. */
+/** Lets client commands find the harness until `use` ends. dev.json is removed before the home's lock is released. */
 export async function published<Result>(harness: Harness, use: () => Promise<Result>): Promise<Result> {
   const { url, temporalAddress, temporalUi, keys } = harness;
   const tenants = Object.fromEntries(Object.entries(harness.tenants).map(([name, { keys }]) => [name, { keys }]));

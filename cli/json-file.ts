@@ -5,7 +5,7 @@ import { messageOf } from '../values/text.ts';
 import { CliError } from './failure.ts';
 import { escapeUnprintable } from './text.ts';
 
-/** For its owner only, as it holds tenant text. Invisible characters are spelled out, so it reads as it parses. */
+/** Only its owner can read the file, as it holds tenant text. Invisible characters are written as escapes. */
 export async function writeExport(file: string, value: unknown): Promise<void> {
   await writeFile(file, `${escapeUnprintable(JSON.stringify(value, null, 2))}\n`, { mode: 0o600 }).catch((error) => {
     throw new CliError('invalid_request', `--out: cannot write ${file}: ${messageOf(error)}`);

@@ -4,7 +4,7 @@ import { CliError, EXIT, type ExitCode, reportFailure } from './failure.ts';
 import { createOutput } from './output.ts';
 import { addFeatureCommands, createProgram } from './program.ts';
 
-// The reader has gone, as `head` does once it has enough.
+// The pipe was closed, as `head` closes it once it has enough lines.
 process.stdout.on('error', () => process.exit());
 process.stderr.on('error', () => {});
 

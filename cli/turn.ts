@@ -6,7 +6,7 @@ export type SessionOptions = Pick<NewSession, 'agent' | 'audience' | 'subject' |
   session?: string;
 };
 
-/** It will go on with no person's help. */
+/** Whether the session will go on without a person's help. */
 export const isAtWork = ({ status }: SessionView) => status === 'running' || status === 'waiting';
 
 export function isTurnOpen({ turn }: SessionView): boolean {

@@ -35,7 +35,7 @@ export class ApiError extends Error {
 
 export type Query = Record<string, string | number | undefined>;
 
-/** Such a request has stored nothing, so it is safe to repeat with no `Idempotency-Key`. */
+/** A request that is refused with one of these codes has stored nothing, so it is safe to repeat. */
 const SHED = ['overloaded', 'rate_limited'];
 
 export function createTransport(options: ClientOptions) {

@@ -8,7 +8,7 @@ export interface StreamOptions {
   after?: number;
   /** Ends the stream quietly. */
   signal?: AbortSignal;
-  /** Hears that the connection has dropped, before each attempt to restore it. */
+  /** Called when the connection has dropped, before each attempt to restore it. */
   onDrop?(): void;
 }
 
@@ -52,7 +52,7 @@ export async function* streamFrames<Frame extends { type: string; seq?: number }
   }
 }
 
-/** Through a reader, because not every browser can iterate a stream. */
+/** Uses a reader, because not every browser can iterate a stream. */
 async function* eventData(body: NonNullable<Response['body']>): AsyncGenerator<string> {
   const reader = body.pipeThrough(new TextDecoderStream()).pipeThrough(new EventSourceParserStream()).getReader();
   try {

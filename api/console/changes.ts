@@ -5,7 +5,7 @@ import type { Store } from '../../store/index.ts';
 import { ownSessions } from '../../store/overviews/sessions.ts';
 import type { KeepAlive } from '../stream.ts';
 
-/** However busy the sessions are, a follower costs one query in this time. */
+/** Each open stream makes at most one query in this interval, however busy the sessions are. */
 const GATHER_MS = 200;
 const MAX_NAMED = 1000;
 

@@ -34,7 +34,7 @@ const protect = helmet({
       frameAncestors: NONE,
     },
   },
-  // That is for whoever ends TLS to decide.
+  // The proxy that terminates TLS should set this.
   strictTransportSecurity: false,
   xFrameOptions: { action: 'deny' },
   // With no-referrer, a browser may send its own POST with `Origin: null`.

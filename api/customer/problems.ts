@@ -22,7 +22,7 @@ const WORDING: Partial<Record<ErrorCode, string>> = {
   unavailable: 'The service is not available. Try again shortly',
 };
 
-/** What staff are told names people and carries whole proposals. A customer gets a code and fixed words. */
+/** An error for staff may name people and hold whole proposals, so a customer gets only a code and a fixed message. */
 export function forCustomer({ code }: BridleError): BridleError {
   const wording = WORDING[code];
   return wording ? new BridleError(code, wording) : new BridleError('internal', 'Something went wrong');

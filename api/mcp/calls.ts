@@ -23,13 +23,13 @@ import { KEY_META, type ListedTool } from './transport.ts';
 const KEY_FIELD = `_meta["${KEY_META}"]`;
 
 export interface OutsideCall {
-  /** Who the session takes it from. It never comes from the caller's model. */
+  /** Who the session records as the caller. The server sets this, never the caller's model. */
   actor: string;
-  /** Of a guest. */
+  /** Set when the caller is an agent that runs inside a turn. */
   run?: number;
   name: string;
   args: JsonObject;
-  /** The client's own, to make the call safe to repeat. */
+  /** The client's idempotency key, which makes the call safe to repeat. */
   idempotencyKey?: unknown;
 }
 

@@ -1,4 +1,4 @@
-// A session is held in memory whole, and a busy client's would never reach its idle timeout.
+// Limits the length of an MCP session: it is held in memory whole, and a busy one never reaches its idle timeout.
 
 import { FROM_API, HARNESS_ACTOR } from '../../core/events/index.ts';
 import { openConflicts } from '../../core/rules/conflicts.ts';
@@ -8,7 +8,7 @@ import { manifestOf, type Session } from '../../core/session/state.ts';
 import type { Append } from '../../store/journal.ts';
 import { BridleError } from '../../values/errors.ts';
 
-/** Whether a fresh session would withdraw nothing, and lift no bound, hold or hand-over. */
+/** Whether the session can be replaced without withdrawing a proposal or lifting a limit, a hold or a hand-over. */
 function canGiveWay(session: Session): boolean {
   const { background, suspended, escalation } = session;
   const isHeld = background.length > 0 || suspended || escalation !== null || openConflicts(session).length > 0;

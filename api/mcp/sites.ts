@@ -1,7 +1,7 @@
 import type { FastifyRequest } from 'fastify';
 import { BridleError } from '../../values/errors.ts';
 
-/** Besides loopback. With null, any host name will do. */
+/** The host names that are allowed besides loopback. Null allows any. */
 export interface Sites {
   hosts: string[] | null;
   origins: string[];

@@ -33,7 +33,7 @@ export interface Surface {
 const loadSdk = () => Promise.all([import('@modelcontextprotocol/server'), import('@modelcontextprotocol/node')]);
 let sdk: ReturnType<typeof loadSdk> | undefined;
 
-/** How a client of 2025 learns that there is no stream to open, and no session of the protocol's to end. */
+/** Tells a client of a 2025 revision that there is no stream to open, and no MCP session to end. */
 export function onlyPost(_: FastifyRequest, reply: FastifyReply): void {
   reply.code(405).header('allow', 'POST').send();
 }

@@ -54,7 +54,7 @@ const takesMessages = ({ limitMessages }: CustomerServices): RouteShorthandOptio
 const viewOf = (store: ApiServices['store'], session: SessionRef) =>
   store.journal.withSession(session, 0, customerView);
 
-/** Their names are those of the customer's client. */
+/** Each name is a method of `createCustomerClient`. */
 export const customerRoutes = [
   route(
     'session',

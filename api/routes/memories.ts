@@ -16,7 +16,7 @@ const CURATORS = ['operator', 'reviewer'] as const;
 
 const seesEveryScope = ({ role }: Actor) => role === 'admin' || role === 'auditor';
 
-/** Beyond the spaces, an actor sees what was learned from them alone. */
+/** Outside the shared spaces, an actor sees only the memories that were learned from them and have no subject. */
 function maySee(actor: Actor, { id, scope }: Memory): boolean {
   if (id.startsWith(SUMMARY_ID_PREFIX)) return false;
   return seesEveryScope(actor) || spaceOf(scope) !== null || (scope.actorId === actor.id && !scope.subjectId);

@@ -31,7 +31,7 @@ export function metricsRoutes(app: App, { telemetry, tenants, store }: ApiServic
   });
 }
 
-/** No tenant has business with a worker's port, so it asks for the token only if there is one. */
+/** A worker's port is not exposed to tenants, so it asks for a token only if one is configured. */
 export function workerMetricsRoutes(app: App, { telemetry }: Pick<ApiServices, 'telemetry'>): void {
   app.get('/metrics', options, async (request, reply) => {
     if (telemetry.metricsToken && !hasToken(telemetry, request)) throw new BridleError('unauthenticated', NEEDS_TOKEN);

@@ -13,7 +13,7 @@ export type Conversation = ReturnType<typeof openConversation>;
 /** One chat, which may span several linked sessions. `typed` says that its messages are already on the screen. */
 export function openConversation({ output, connection }: Remote, sessionId: string, typed: boolean) {
   const client = connection.as('operator');
-  // With a single key, whoever chats has led to the proposal and may not decide it.
+  // With a single key, the person who chats is the proposal's requester, and so may not decide it.
   const canDecide = connection.source === 'dev.json';
   const sent = new Set<string>();
   const transcript = createTranscript(output.narrate, (turnId) => typed && sent.has(turnId));

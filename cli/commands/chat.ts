@@ -60,7 +60,7 @@ export async function chat(remote: Remote, { session: id, ...identity }: Session
 async function obey({ output }: Remote, conversation: Conversation, line: string): Promise<unknown> {
   const [first = '', ...words] = line.trim().split(/\s+/);
   if (!first) return;
-  // A path such as /var/log starts a message.
+  // A line that starts with a path such as /var/log is a message, not a command.
   if (!/^\/[a-z]+$/.test(first)) return conversation.say(line);
   if (first === '/approve') return conversation.decide('approve', words);
   if (first === '/reject') return conversation.decide('reject', words);

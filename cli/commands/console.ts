@@ -3,7 +3,7 @@ import type { SignInLink } from '../../resources/sign-in.ts';
 import { CliError } from '../failure.ts';
 import type { Remote } from '../program.ts';
 
-/** A link that acts as each of these keys, but for any that is revoked. With none left, there is none. */
+/** Makes a sign-in link for these keys, leaving out revoked ones. There is no link if all are revoked. */
 export async function signInLink(url: string, keys: string[]): Promise<SignInLink | undefined> {
   const unlessRevoked = (apiKey: string) =>
     createClient({ url, apiKey })

@@ -45,7 +45,7 @@ export async function demo(output: Output, { serve, port }: { serve?: true; port
   });
 }
 
-/** Nothing of it outlasts the process, and nothing goes into the user's own database. */
+/** Options for a temporary harness, which leaves nothing behind and does not touch the user's database. */
 function throwawayOptions(port = 0) {
   const home = mkdtempSync(join(tmpdir(), 'bridle-demo-'));
   process.once('exit', () => rmSync(home, { recursive: true, force: true, maxRetries: 3 }));

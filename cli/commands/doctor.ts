@@ -26,7 +26,7 @@ export async function doctor(output: Output, options: AgentCheckOptions): Promis
   return failures === 0 ? EXIT.ok : EXIT.failed;
 }
 
-/** Bridle's own errors name their fix. */
+/** Runs one check. An error is reported by its message, which for Bridle's own errors includes the fix. */
 async function examine(check: string, run: () => Result | Promise<Result>): Promise<Finding> {
   try {
     return { check, ...(await run()) };

@@ -60,7 +60,7 @@ export async function run(
   return exitCodeOf(session);
 }
 
-/** What the conversation has gained since the message before this one, besides those two messages' own replies. */
+/** What was added to the conversation since the previous message, leaving out the replies to that one and this one. */
 async function updatesOf({ sessions }: Client, { id, turn }: SessionView): Promise<ConversationItem[]> {
   const asked = new Set<string>();
   let updates: ConversationItem[] = [];

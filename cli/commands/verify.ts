@@ -16,7 +16,7 @@ const VERDICTS: Record<Verification['verdict'], Text> = {
   failed: red('The record does not verify.'),
 };
 
-/** Whoever alters a bundle can sign it again with a key of their own, so only `--key` earns a verdict on the record. */
+/** Anyone who alters a bundle can sign it again with their own key, so a record is vouched for only with `--key`. */
 const UNVOUCHED = yellow(
   'The file agrees with itself, but a forgery would too. To verify the record, give --key the fingerprint from `bridle audit keys`.',
 );

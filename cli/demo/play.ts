@@ -16,7 +16,7 @@ export interface Stage {
   harness: Harness;
   database: EmbeddedDatabase;
   output: Output;
-  /** Cuts the showing short. */
+  /** Ends the demo early. */
   signal: AbortSignal;
 }
 

@@ -5,7 +5,7 @@ import { oneLine } from '../text.ts';
 import { count } from '../views/layout.ts';
 import type { Asking, Learning } from './learning.ts';
 
-/** What one showing of the demo left behind. */
+/** The results of one run of the demo. */
 export interface Showing {
   session: SessionView;
   replies: Reply[];
@@ -17,7 +17,7 @@ export interface Showing {
   learning: Learning | null;
 }
 
-/** A live model is free to take another path, which is noted. The script is not, and the harness never is. */
+/** If a live model takes another path, that is only noted. If the scripted model or the harness does, the demo fails. */
 export function judge(showing: Showing, live: boolean): Finding[] {
   const detour = live ? note : failed;
   return [

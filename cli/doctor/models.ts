@@ -12,7 +12,7 @@ export interface ModelCheckOptions {
 }
 
 const TIMEOUT_MS = 120_000;
-/** Room for a model that thinks first. */
+/** Enough for a model that reasons before it answers. */
 const OUTPUT_TOKENS = 2048;
 
 const TOOLS = [

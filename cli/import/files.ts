@@ -21,12 +21,12 @@ export interface Entry {
   item: NewMemory;
 }
 
-/** The file that a reader is given the text of. */
+/** The file that is being read. */
 export interface Source {
   path: string;
-  /** The columns or keys to leave out without a word. */
+  /** The columns or keys to leave out without a warning. */
   skip: string[];
-  /** Says what else is left out. */
+  /** Warns about anything else that is left out. */
   note(text: string): void;
 }
 

@@ -12,7 +12,7 @@ const CODE_OR_COMMENT = /((`+)[^`].*?\2)|<!--.*?-->/gs;
 
 const tokensOf = (text: string) => lexer(text.replace(/(?<![ \t])[ \t]+$/gm, '')) as MarkedToken[];
 
-/** In code, a comment is shown, and stays. */
+/** Removes HTML comments, except in code, where they are visible text. */
 function withoutComments(token: MarkedToken): string {
   return token.type === 'code' ? token.raw : token.raw.replace(CODE_OR_COMMENT, '$1');
 }

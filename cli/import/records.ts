@@ -9,7 +9,7 @@ import type { Found, Source } from './files.ts';
 
 const FIELDS = [...Object.keys(newMemory.shape), 'space'];
 
-/** Without one of these, a memory reaches people whom it was not meant for. */
+/** Fields that limit who sees a memory. Dropping a misspelt one would show it to the wrong people. */
 const RESTRICTING = ['planes', 'private', 'subjectId', 'actorId', 'space'];
 
 /** Leaves out a column or a key that is no field, unless it looks like a mistyped one that restricts. */

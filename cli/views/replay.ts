@@ -9,7 +9,7 @@ const COLOURS = { identical: green, diverged: red, divergence_explained: yellow 
 
 const verdictView = ({ verdict, cause }: ReplaySummary): Text => COLOURS[verdict](verdict, cause && `, by ${cause}`);
 
-/** Two long values are shown from just before where they part. */
+/** Two long values are shown from just before their first difference. */
 function sideBySide(...values: (Json | undefined)[]): Text[] {
   const texts = values.map((value) => (value === undefined ? '' : JSON.stringify(value)));
   const [one = '', other = ''] = texts;

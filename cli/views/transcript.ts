@@ -1,6 +1,5 @@
 import type { SessionEvent } from '../../client/index.ts';
 import { textOf } from '../../core/types/transcript.ts';
-import { RULEBOOK } from '../../workers/features.ts';
 import type { Frame } from '../follower.ts';
 import { bold, cyan, dim, green, hanging, oneLine, red, type Text, yellow } from '../text.ts';
 import { noticeView, personView } from './conversation.ts';
@@ -38,7 +37,7 @@ export function createTranscript(write: (text: Text) => void, isOnScreen = (_tur
 
   return (frame: Frame): void => {
     if ('erased' in frame) return;
-    // An outage is told of once, and not at each try.
+    // An outage is reported once, not at each retry.
     if (isWaiting && (frame.type === 'agent.model_failed' || frame.type === 'agent.model_waiting')) return;
     if (frame.type === 'agent.model_waiting') isWaiting = true;
     else if (ENDS_A_WAIT.has(frame.type)) isWaiting = false;
@@ -65,10 +64,10 @@ export function createTranscript(write: (text: Text) => void, isOnScreen = (_tur
   };
 }
 
-/** A message of any feature that begins a turn, and names another agent as its sender. */
+/** A message from another agent that begins a turn. It is known by its shape, so that no feature need be loaded. */
 function peerMessageIn({ type, data }: SessionEvent): string | undefined {
   const { turnId, peer, text }: Record<string, unknown> = data;
-  return RULEBOOK.events[type]?.isMessage && turnId && peer ? `${peer}: ${text}` : undefined;
+  return type.endsWith('_received') && turnId && peer ? `${peer}: ${text}` : undefined;
 }
 
 function noteOn({ type, data }: SessionEvent, labels: Map<string, string>): Text {
