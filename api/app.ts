@@ -62,7 +62,7 @@ export function acceptJson(app: App): void {
   const parse = app.getDefaultJsonParser('error', 'ignore');
   app.removeAllContentTypeParsers();
   app.addContentTypeParser<string>('application/json', { parseAs: 'string' }, (request, text, done) => {
-    // In an MCP call, a number that is too long is only marked. The gate then refuses it in words that the model can read.
+    // In an MCP call, a long number is only marked, so that the gate refuses it in words that the model can read.
     if (request.routeOptions.url?.startsWith('/mcp'))
       return parse(request, markLongNumbersAt(text, 'params', 'arguments') || '{}', done);
     const problem = longNumberProblem(text);

@@ -8,7 +8,7 @@ import { BridleError } from '../values/errors.ts';
 
 const WINDOW_SECONDS = 10;
 
-/** Health probes must not fail because of other callers at their address, and a preflight is as cheap as refusing it. */
+/** A health probe must not fail because of other callers, and answering a preflight is as cheap as refusing it. */
 const isExempt = ({ method, is404, routeOptions }: FastifyRequest) =>
   !is404 && (method === 'OPTIONS' || ['/healthz', '/readyz', '/metrics'].includes(routeOptions.url ?? ''));
 

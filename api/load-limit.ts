@@ -10,7 +10,7 @@ export type LoadLimit = <Result>(tenant: string, commit: () => Promise<Result>) 
 
 const COUNT_HOLDS_MS = 1000;
 
-/** The share of a limit that a process admits before it counts again. Each further process can overshoot by this much. */
+/** The share of a limit that a process admits before it counts again. Each further process can overshoot by that. */
 const SHARE_PER_COUNT = 0.05;
 
 export const isOverloaded = (error: unknown) => error instanceof BridleError && error.code === 'overloaded';

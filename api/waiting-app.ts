@@ -6,7 +6,7 @@ import type { App } from './context.ts';
 import { problemHandler } from './problems.ts';
 import { healthRoutes } from './routes/health.ts';
 
-/** Holds the port of a process that cannot start yet. It reports that the process is up, and answers all else with `unavailable`. */
+/** Holds the port of a process that cannot start yet. It answers every request but `/healthz` with `unavailable`. */
 export function buildWaitingApp(reason: () => string, logger: Logger): App {
   const onProblem = problemHandler(logger);
   const unavailable = () => Promise.reject(new BridleError('unavailable', reason()));

@@ -1,7 +1,7 @@
 import type { FastifyRequest } from 'fastify';
 import { BridleError } from '../../values/errors.ts';
 
-/** The host names that are allowed besides loopback. Null allows any. */
+/** The hosts and origins that are allowed besides loopback. If `hosts` is null, any host is allowed. */
 export interface Sites {
   hosts: string[] | null;
   origins: string[];

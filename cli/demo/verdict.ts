@@ -17,7 +17,7 @@ export interface Showing {
   learning: Learning | null;
 }
 
-/** If a live model takes another path, that is only noted. If the scripted model or the harness does, the demo fails. */
+/** If a live model takes another path, that is only noted. If the script or the harness does, the demo fails. */
 export function judge(showing: Showing, live: boolean): Finding[] {
   const detour = live ? note : failed;
   return [

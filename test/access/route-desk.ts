@@ -1,4 +1,5 @@
 // The configuration that the calls in route-table.ts need.
+import { hasFeature } from '../support/features.ts';
 import { desk } from './desk.ts';
 import { CANARY } from './route-table.ts';
 
@@ -7,10 +8,13 @@ export const OWNER = `${CANARY}-co`;
 /** What listens at `url` answers 410. */
 export function deskForRoutes(url: string) {
   const webhook = { url, secret: `whsec_${Buffer.alloc(32).toString('base64')}`, events: ['agent.person_replied'] };
-  const owner = { autoApprove: { write_off: `args.orderId == '${CANARY}'` }, webhooks: [webhook] };
+  const owner = {
+    autoApprove: { write_off: `args.orderId == '${CANARY}'` },
+    ...(hasFeature('webhooks') && { webhooks: [webhook] }),
+  };
   // No call has a stream here, so these are never asked.
   const transcription = { baseUrl: url, model: 'unused', privacy: 'full' } as const;
   const models = { ...desk().models, transcription, speech: { ...transcription, voice: 'plain' } };
   const voice = { disclosures: { us: { text: 'This is a bot.' } } };
-  return desk({ models, voice, tenants: { [OWNER]: owner, rival: {} } });
+  return desk({ models, ...(hasFeature('telephony') && { voice }), tenants: { [OWNER]: owner, rival: {} } });
 }

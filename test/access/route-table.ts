@@ -1,5 +1,6 @@
 // What each route should allow, written without looking at the route. routes.test.ts fails until a route is here.
 import type { Client, NewSession } from '../../client/index.ts';
+import { hasFeature } from '../support/features.ts';
 import { until } from '../support/waiting.ts';
 
 /** Is in the name of the tenant that owns the data, and in all of that data. */
@@ -400,34 +401,38 @@ export const EXPECTED: Record<string, Expected> = {
   'GET /v1/documents/:key': { who: ANY, given: document('read') },
   'GET /v1/documents/:key/provenance': { who: ANY, given: document('traced') },
 
-  'GET /v1/skills': { who: ANY, given: (owner) => skill('listed', 0)(owner).then(() => ({})) },
-  'POST /v1/skills': {
-    who: ['operator', 'reviewer'],
-    given: withBody({ bundle: { name: 'new', description: 'New' } }),
-    opaque: true,
-  },
-  'GET /v1/skills/:name': { who: ANY, given: skill('read', 0) },
-  'GET /v1/skills/:name/versions/:version': { who: ANY, given: skill('shown', 0) },
-  'POST /v1/skills/:name/versions/:version/evaluate': {
-    who: ['operator', 'reviewer'],
-    given: skill('tried', 0, { wait: true }),
-  },
-  'POST /v1/skills/:name/versions/:version/decision': {
-    who: ['reviewer'],
-    given: skill('decided', 1, { decision: 'reject' }),
-  },
-  'POST /v1/skills/:name/versions/:version/promote': { who: ['reviewer'], given: skill('promoted', 2) },
-  'POST /v1/skills/:name/versions/:version/demote': {
-    who: ['reviewer'],
-    given: skill('demoted', 3, { reason: 'worse' }),
-  },
+  ...(hasFeature('skills') && {
+    'GET /v1/skills': { who: ANY, given: (owner) => skill('listed', 0)(owner).then(() => ({})) },
+    'POST /v1/skills': {
+      who: ['operator', 'reviewer'],
+      given: withBody({ bundle: { name: 'new', description: 'New' } }),
+      opaque: true,
+    },
+    'GET /v1/skills/:name': { who: ANY, given: skill('read', 0) },
+    'GET /v1/skills/:name/versions/:version': { who: ANY, given: skill('shown', 0) },
+    'POST /v1/skills/:name/versions/:version/evaluate': {
+      who: ['operator', 'reviewer'],
+      given: skill('tried', 0, { wait: true }),
+    },
+    'POST /v1/skills/:name/versions/:version/decision': {
+      who: ['reviewer'],
+      given: skill('decided', 1, { decision: 'reject' }),
+    },
+    'POST /v1/skills/:name/versions/:version/promote': { who: ['reviewer'], given: skill('promoted', 2) },
+    'POST /v1/skills/:name/versions/:version/demote': {
+      who: ['reviewer'],
+      given: skill('demoted', 3, { reason: 'worse' }),
+    },
+  }),
 
-  'GET /v1/webhook-deliveries': { who: ADMIN, given: failedDelivery },
-  'POST /v1/webhook-deliveries/:id/resend': {
-    who: ADMIN,
-    given: (owner) => failedDelivery(owner).then(({ id }) => ({ params: { id } })),
-    opaque: true,
-  },
+  ...(hasFeature('webhooks') && {
+    'GET /v1/webhook-deliveries': { who: ADMIN, given: failedDelivery },
+    'POST /v1/webhook-deliveries/:id/resend': {
+      who: ADMIN,
+      given: (owner) => failedDelivery(owner).then(({ id }) => ({ params: { id } })),
+      opaque: true,
+    },
+  }),
 
   'POST /v1/keys': { who: ADMIN, given: withBody({ actor: 'newcomer', role: 'auditor' }), opaque: true },
   'GET /v1/keys': { who: ADMIN, given: (owner) => key(owner).then(() => ({})) },
@@ -442,37 +447,42 @@ export const EXPECTED: Record<string, Expected> = {
   'GET /v1/actors/:id': { who: ANY, given: report() },
   'POST /v1/actors/:id/career': { who: ADMIN, given: report({ managerId: 'reviewer' }) },
 
-  'GET /.well-known/agent-card.json': { who: 'anyone' },
-  'POST /a2a': {
-    who: ['operator', 'peer', 'partner'],
-    given: (owner, at) => conversed(owner, at).then(() => a2aCall('ListTasks', {})),
-  },
-  'GET /v1/conversations': { who: ANY, given: async (owner, at) => ({ marker: await conversed(owner, at) }) },
-  'GET /v1/conversations/:id': {
-    who: ANY,
-    given: async (owner, at) => ({ params: { id: await conversed(owner, at) } }),
-  },
+  ...(hasFeature('a2a') && {
+    'GET /.well-known/agent-card.json': { who: 'anyone' },
+    'POST /a2a': {
+      who: ['operator', 'peer', 'partner'],
+      given: (owner, at) => conversed(owner, at).then(() => a2aCall('ListTasks', {})),
+    },
+    'GET /v1/conversations': { who: ANY, given: async (owner, at) => ({ marker: await conversed(owner, at) }) },
+    'GET /v1/conversations/:id': {
+      who: ANY,
+      given: async (owner, at) => ({ params: { id: await conversed(owner, at) } }),
+    },
+  }),
 
-  'GET /v1/calls/disclosures': { who: ANY, opaque: true },
-  'POST /v1/calls': { who: ['operator'], given: withBody(CALL), opaque: true },
-  'GET /v1/sessions/:id/call': {
-    who: ANY,
-    given: async ({ operator }) => ({ params: { id: (await operator.calls.start(CALL)).sessionId } }),
-    opaque: true,
-  },
+  ...(hasFeature('telephony') && {
+    'GET /v1/calls/disclosures': { who: ANY, opaque: true },
+    'POST /v1/calls': { who: ['operator'], given: withBody(CALL), opaque: true },
+    'GET /v1/sessions/:id/call': {
+      who: ANY,
+      given: async ({ operator }) => ({ params: { id: (await operator.calls.start(CALL)).sessionId } }),
+      opaque: true,
+    },
+  }),
 
   'POST /v1/sessions/:id/customer-tokens': {
     who: ['operator'],
     given: async (owner) => ({ params: { id: (await customer()(owner)).sessionId } }),
     opaque: true,
   },
-  ...Object.fromEntries(
-    ['/mcp', '/mcp/operator', '/mcp/customer', '/mcp/federal'].flatMap((path) => [
-      [`POST ${path}`, { who: ['operator'], given: async () => MCP_CALL, opaque: true }],
-      [`GET ${path}`, { who: 'anyone', status: 405 }],
-      [`DELETE ${path}`, { who: 'anyone', status: 405 }],
-    ]),
-  ),
+  ...(hasFeature('mcp-endpoint') &&
+    Object.fromEntries(
+      ['/mcp', '/mcp/operator', '/mcp/customer', '/mcp/federal'].flatMap((path) => [
+        [`POST ${path}`, { who: ['operator'], given: async () => MCP_CALL, opaque: true }],
+        [`GET ${path}`, { who: 'anyone', status: 405 }],
+        [`DELETE ${path}`, { who: 'anyone', status: 405 }],
+      ]),
+    )),
   'GET /v1/customer/session': { who: 'customer', given: customer(`cancel ${CANARY}-1`) },
   'GET /v1/customer/messages': { who: 'customer', given: customer(CANARY) },
   'POST /v1/customer/messages': { who: 'customer', given: customer(undefined, { text: 'hi' }), opaque: true },

@@ -2,6 +2,7 @@
 import { readFile } from 'node:fs/promises';
 import type { Page } from 'playwright-core';
 import { describe, expect, test } from 'vitest';
+import { hasFeature } from '../support/features.ts';
 import { useHarness } from '../support/harness.ts';
 import { latch, never, until } from '../support/waiting.ts';
 import { button, expectAccessible, PHONE, sees, useBrowser } from './browser.ts';
@@ -429,37 +430,40 @@ describe.skipIf(!browser)('the console', () => {
     await sees(page, 'Sign in to Bridle');
   });
 
-  test('a skill bundle is evaluated, approved by someone else over its warning, promoted, and then scored', async () => {
-    const scenarios = [{ name: 'says thanks', input: 'hello', expect: { contains: 'Thank' } }];
-    const bundle = {
-      name: 'manners',
-      description: 'Be polite',
-      appliesTo: { roles: ['nobody'] },
-      prompt: 'Say thanks.',
-      scenarios,
-    };
-    await bridle.reviewer.skills.propose({ bundle });
-    await bridle.reviewer.skills.propose({ bundle: { ...bundle, prompt: 'Say please.', scenarios: [] } });
-    await bridle.reviewer.skills.evaluate('manners', 1, { wait: true });
-    const page = await signedIn(['reviewer', 'admin'], '/gradeboard/skills/manners');
-    await sees(page.locator('ins'), 'please');
-    await button(page, 'Evaluate').click();
-    await button(page, 'Act as admin').click();
-    await page.getByRole('checkbox', { name: /I accept this/ }).check();
-    await expectAccessible(page);
-    await button(page, 'Approve').click();
-    await button(page, 'Promote').click();
-    await button(page, 'Demote').waitFor();
-    expect((await bridle.admin.skills.get('manners')).active.version).toBe(2);
+  test.runIf(hasFeature('skills'))(
+    'a skill bundle is evaluated, approved by someone else over its warning, promoted, and then scored',
+    async () => {
+      const scenarios = [{ name: 'says thanks', input: 'hello', expect: { contains: 'Thank' } }];
+      const bundle = {
+        name: 'manners',
+        description: 'Be polite',
+        appliesTo: { roles: ['nobody'] },
+        prompt: 'Say thanks.',
+        scenarios,
+      };
+      await bridle.reviewer.skills.propose({ bundle });
+      await bridle.reviewer.skills.propose({ bundle: { ...bundle, prompt: 'Say please.', scenarios: [] } });
+      await bridle.reviewer.skills.evaluate('manners', 1, { wait: true });
+      const page = await signedIn(['reviewer', 'admin'], '/gradeboard/skills/manners');
+      await sees(page.locator('ins'), 'please');
+      await button(page, 'Evaluate').click();
+      await button(page, 'Act as admin').click();
+      await page.getByRole('checkbox', { name: /I accept this/ }).check();
+      await expectAccessible(page);
+      await button(page, 'Approve').click();
+      await button(page, 'Promote').click();
+      await button(page, 'Demote').waitFor();
+      expect((await bridle.admin.skills.get('manners')).active.version).toBe(2);
 
-    await link(page, 'Overview').click();
-    await sees(page.getByRole('row', { name: /manners@1/ }), /^100%$/);
-    await expectAccessible(page);
-    await link(page, '1 run').click();
-    await page.locator('summary', { hasText: 'says thanks' }).last().click();
-    await sees(page, 'Thank you!');
-    await expectAccessible(page);
-  });
+      await link(page, 'Overview').click();
+      await sees(page.getByRole('row', { name: /manners@1/ }), /^100%$/);
+      await expectAccessible(page);
+      await link(page, '1 run').click();
+      await page.locator('summary', { hasText: 'says thanks' }).last().click();
+      await sees(page, 'Thank you!');
+      await expectAccessible(page);
+    },
+  );
 
   test("the useChat example holds a customer's conversation, with a confirmation", async () => {
     const { id } = await bridle.operator.sessions.create({ audience: 'customer', subject: { id: 'ann' } });
