@@ -36,6 +36,9 @@ export interface Serving<Given = ApiServices> {
 /**
  * One optional capability. Every process loads this object, so it imports only the feature's rules and options. Each
  * function imports the rest once the config, a step or a request needs it.
+ *
+ * Its `index.ts` also has `export type {} from` each file that declares events or options. Without that line, the
+ * published declarations do not load the file, and users do not get those types.
  */
 export interface Feature<Routes extends readonly Route[] = readonly Route[], Shortcuts = object>
   extends ConfigExtension,

@@ -6,6 +6,9 @@ import type { routes } from './routes.ts';
 import { rules } from './rules.ts';
 import { SPEAKER } from './speaker.ts';
 
+export type {} from './events.ts';
+export type {} from './options.ts';
+
 export const a2a: Feature<typeof routes> = {
   name: 'a2a',
   rules,

@@ -4,6 +4,7 @@ import { options } from './options.ts';
 import { projectGrading } from './queue.ts';
 import type { routes } from './routes.ts';
 
+export type {} from './options.ts';
 export type { Board, Check, EvalRun, EvalSummary, Grade, NewEval, Trial } from './schema/runs.ts';
 export type { Scenario } from './schema/scenario.ts';
 

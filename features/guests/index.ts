@@ -4,6 +4,9 @@ import type { Feature } from '../feature.ts';
 import { options } from './options.ts';
 import { rules } from './rules.ts';
 
+export type {} from './events.ts';
+export type {} from './options.ts';
+
 export const guests: Feature = {
   name: 'guests',
   rules,

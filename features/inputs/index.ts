@@ -7,6 +7,9 @@ import { options } from './options.ts';
 import { rules } from './rules.ts';
 import { dueReading } from './state.ts';
 
+export type {} from './events.ts';
+export type {} from './options.ts';
+
 export const inputs: Feature = {
   name: 'inputs',
   rules,

@@ -2,6 +2,8 @@ import type { Feature } from '../feature.ts';
 // The gate as an MCP server: other agents' clients call the tools, under the same rules.
 import { options } from './options.ts';
 
+export type {} from './options.ts';
+
 export const mcpEndpoint: Feature = {
   name: 'mcp-endpoint',
   options,

@@ -9,6 +9,7 @@ import { skillsIn } from './store.ts';
 import { bundles } from './variants.ts';
 
 export type { SkillBundle, SkillBundleInput } from './bundle.ts';
+export type {} from './options.ts';
 export type {
   NewSkill,
   ProductionScore,

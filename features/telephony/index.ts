@@ -8,6 +8,8 @@ import { rules } from './rules.ts';
 import type { PhoneServices } from './serving.ts';
 import { projectTexts } from './sms/queue.ts';
 
+export type {} from './events.ts';
+export type {} from './options.ts';
 export type { CallTicket, CallView, Disclosure, NewCall } from './schema.ts';
 
 const linesOf = async (settings: Settings) =>

@@ -4,6 +4,7 @@ import { checkWebhooks, options } from './options.ts';
 import { endpointsOf, projectWebhooks } from './outbound/endpoints.ts';
 import type { routes } from './routes.ts';
 
+export type {} from './options.ts';
 export type { WebhookDelivery } from './schema.ts';
 
 export const webhooks: Feature<typeof routes> = {
