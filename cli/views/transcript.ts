@@ -37,7 +37,7 @@ export function createTranscript(write: (text: Text) => void, isOnScreen = (_tur
 
   return (frame: Frame): void => {
     if ('erased' in frame) return;
-    // An outage is told of once, and not at each try.
+    // An outage is reported once, not at each retry.
     if (isWaiting && (frame.type === 'agent.model_failed' || frame.type === 'agent.model_waiting')) return;
     if (frame.type === 'agent.model_waiting') isWaiting = true;
     else if (ENDS_A_WAIT.has(frame.type)) isWaiting = false;
@@ -53,15 +53,21 @@ export function createTranscript(write: (text: Text) => void, isOnScreen = (_tur
       endDraft();
     } else if (frame.type === 'agent.message_received') {
       if (!isOnScreen(frame.data.turnId)) write([draft && '\n', PROMPT, hanging(2, frame.data.text), '\n']);
-    } else if (frame.type === 'agent.a2a_received' && frame.data.turnId) {
-      write([draft && '\n', PROMPT, hanging(2, `${frame.data.peer}: ${frame.data.text}`), '\n']);
     } else {
+      const fromPeer = peerMessageIn(frame);
+      if (fromPeer) write([draft && '\n', PROMPT, hanging(2, fromPeer), '\n']);
       if (frame.type === 'agent.tool_called') labels.set(frame.data.callId, frame.data.label);
       const note = noteOn(frame, labels);
       if (note) write([draft && '\n', '  ', note, '\n']);
       if (frame.type === 'agent.turn.completed') write('\n');
     }
   };
+}
+
+/** A message from another agent that begins a turn. It is known by its shape, so that no feature need be loaded. */
+function peerMessageIn({ type, data }: SessionEvent): string | undefined {
+  const { turnId, peer, text }: Record<string, unknown> = data;
+  return type.endsWith('_received') && turnId && peer ? `${peer}: ${text}` : undefined;
 }
 
 function noteOn({ type, data }: SessionEvent, labels: Map<string, string>): Text {

@@ -7,6 +7,9 @@ import { options } from './options.ts';
 import { rules } from './rules.ts';
 import { dueReading } from './state.ts';
 
+export type {} from './events.ts';
+export type {} from './options.ts';
+
 export const inputs: Feature = {
   name: 'inputs',
   rules,
@@ -31,6 +34,6 @@ export const inputs: Feature = {
 
   async serve(services) {
     const { artifactRoutes } = await import('./routes.ts');
-    return { routes: (app) => artifactRoutes(app, services) };
+    return { extendApp: (app) => artifactRoutes(app, services) };
   },
 };

@@ -2,11 +2,13 @@
 import type { Feature } from '../feature.ts';
 import { options } from './options.ts';
 
+export type {} from './options.ts';
+
 export const mcpEndpoint: Feature = {
   name: 'mcp-endpoint',
   options,
   async serve(services) {
     const { mcpRoutes } = await import('./routes.ts');
-    return { routes: (app) => mcpRoutes(app, services) };
+    return { extendApp: (app) => mcpRoutes(app, services) };
   },
 };
