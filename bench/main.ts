@@ -10,19 +10,21 @@ import { MODEL_PARTS, modelBenchmark } from './model/benchmark.ts';
 import { overhead } from './overhead/benchmark.ts';
 import { SYSTEM_NAMES } from './overhead/systems.ts';
 import { PRIVACY_PARTS, privacy } from './privacy/benchmark.ts';
-import { proxy } from './proxy/benchmark.ts';
 import { RECALL_PARTS, recall } from './recall/benchmark.ts';
 import { replay } from './replay/benchmark.ts';
 import { replies } from './replies/benchmark.ts';
 import { printRows } from './report.ts';
 import { retail } from './retail/benchmark.ts';
 import { SCALE_PARTS, scale } from './scale/benchmark.ts';
-import { voice } from './voice/benchmark.ts';
 
 // Exiting, unlike dying of the signal, runs the handlers that remove scratch folders.
 for (const signal of ['SIGINT', 'SIGTERM'] as const) {
   process.once(signal, () => process.exit(128 + constants.signals[signal]));
 }
+
+/** Loaded by name, so that its folder can be removed with the feature that it measures. */
+const ofFeature = async (feature: string, name: string, options: object) =>
+  (await import(`./${feature}/benchmark.ts`))[name](options);
 
 const program = new Command('npm run -s bench --').option('--json', 'print only a JSON array of rows');
 
@@ -80,7 +82,7 @@ program
   .description("time what the Model Proxy and the Tool Bridge add to a guest's direct call, from 1 kB to 1 MB")
   .option('--quick', 'one repeat, for tuning')
   .option('--embedded', 'on embedded PGlite')
-  .action(async (options) => printRows(await proxy(options), program.opts()));
+  .action(async (options) => printRows(await ofFeature('guests', 'proxy', options), program.opts()));
 
 program
   .command('documents')
@@ -102,7 +104,7 @@ program
     "with no judge, so that each sentence is spoken as it is written; this gives the harness's share",
   )
   .option('--embedded', 'on embedded PGlite')
-  .action(async (options) => printRows(await voice(options), program.opts()));
+  .action(async (options) => printRows(await ofFeature('telephony', 'voice', options), program.opts()));
 
 program
   .command('retail')

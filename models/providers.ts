@@ -1,6 +1,6 @@
 // Where each provider is, and who the caller is to it, from a model's options and then from the environment.
-import { createRequire } from 'node:module';
 import type { GoogleAuth } from 'google-auth-library';
+import { isInstalled } from '../values/peers.ts';
 import { type Access, httpUrl, secretsIn } from './access.ts';
 import type { GivenSettings, Refuse } from './settings.ts';
 
@@ -19,11 +19,7 @@ const MAKERS = {
 const fromEnvironment = (name: string) => process.env[name]?.trim() || undefined;
 
 function requirePackage(name: string, { provider }: GivenSettings, refuse: Refuse): void {
-  try {
-    createRequire(import.meta.url).resolve(name);
-  } catch {
-    refuse('provider', `${provider} needs \`npm install ${name}\``);
-  }
+  if (!isInstalled(name)) refuse('provider', `${provider} needs \`npm install ${name}\``);
 }
 
 function addressOf({ baseUrl }: GivenSettings, variable: string, usual: string, refuse: Refuse): string {

@@ -11,7 +11,7 @@ cd "$copy"
 git init -q
 for name in "$@"; do
   rm -r "features/$name"
-  rm -rf "console/$name" "test/$name"
+  rm -rf "console/$name" "test/$name" "bench/$name"
   # Its line in the list, and those of any names that the package exports from it.
   sed -i "\#'./$name/index.ts'#d" features/index.ts
   sed -i "\#/features/$name/#d" index.ts testing/index.ts

@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import { BridleError } from './errors.ts';
 
-function isInstalled(name: string): boolean {
+export function isInstalled(name: string): boolean {
   try {
     return Boolean(createRequire(import.meta.url).resolve(name));
   } catch (error) {

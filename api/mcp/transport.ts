@@ -6,6 +6,7 @@ import { HARNESS_VERSION } from '../../core/version.ts';
 import { DatabaseConnectionError } from '../../store/database.ts';
 import { BridleError } from '../../values/errors.ts';
 import type { JsonObject } from '../../values/json.ts';
+import { loadMcpSdk } from './sdk.ts';
 
 /** The protocol gives a call no identity that outlives its request, so a client may add one to its `_meta`. */
 export const KEY_META = 'bridle/idempotencyKey';
@@ -29,9 +30,7 @@ export interface Surface {
   call(name: string, args: JsonObject, idempotencyKey: unknown): Promise<ToolAnswer>;
 }
 
-/** Loaded on first use, as most processes serve no MCP. */
-const loadSdk = () => Promise.all([import('@modelcontextprotocol/server'), import('@modelcontextprotocol/node')]);
-let sdk: ReturnType<typeof loadSdk> | undefined;
+let sdk: ReturnType<typeof loadMcpSdk> | undefined;
 
 /** Tells a client of a 2025 revision that there is no stream to open, and no MCP session to end. */
 export function onlyPost(_: FastifyRequest, reply: FastifyReply): void {
@@ -40,7 +39,7 @@ export function onlyPost(_: FastifyRequest, reply: FastifyReply): void {
 
 /** Answers one HTTP request, whose caller has been authenticated and whose body has been parsed. */
 export async function serveMcp(reply: FastifyReply, body: unknown, surface: Surface, logger: Logger): Promise<void> {
-  sdk ??= loadSdk();
+  sdk ??= loadMcpSdk();
   const [{ createMcpHandler, Server }, { toNodeHandler }] = await sdk;
   const explained = (error: unknown): string => {
     if (error instanceof BridleError) return `Refused (${error.code}): ${error.message}`;

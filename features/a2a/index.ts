@@ -4,6 +4,7 @@ import { allToolsForAgents, amongAgents, servingOf } from './agents.ts';
 import { options } from './options.ts';
 import type { routes } from './routes.ts';
 import { rules } from './rules.ts';
+import { requireA2aSdk } from './sdk.ts';
 import { SPEAKER } from './speaker.ts';
 
 export type {} from './events.ts';
@@ -18,6 +19,13 @@ export const a2a: Feature<typeof routes> = {
   tools: allToolsForAgents,
   toolContext: (_, { call }) =>
     call?.spec.peer ? { [SPEAKER]: { step: call.step, callId: call.id, again: call.mayHaveRun } } : undefined,
+
+  async preflight({ peers, tenants, ingress }) {
+    const asks = [peers, ...[...tenants.values()].map((tenant) => tenant.peers)].some(
+      (named) => Object.keys(named).length > 0,
+    );
+    if (asks || ingress?.a2a) requireA2aSdk();
+  },
 
   routes: () => import('./routes.ts'),
 

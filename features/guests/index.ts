@@ -1,3 +1,4 @@
+import { requireMcpSdk } from '../../api/mcp/sdk.ts';
 // Third-party agents that run their own loop inside a turn, and populations of them.
 import { invalidConfig } from '../../config/extension.ts';
 import type { Feature } from '../feature.ts';
@@ -16,6 +17,10 @@ export const guests: Feature = {
     if ([...agents.values()].some(({ ofFeatures, models }) => ofFeatures.guest && models.fetch.length === 0)) {
       throw invalidConfig('guest: it needs models, which the Model Proxy calls for it');
     }
+  },
+
+  async preflight({ agents }) {
+    if ([...agents.values()].some(({ ofFeatures }) => ofFeatures.guest)) requireMcpSdk('A guest');
   },
 
   // A partner's session has nothing of the tenant's.

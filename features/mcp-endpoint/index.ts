@@ -1,3 +1,4 @@
+import { requireMcpSdk } from '../../api/mcp/sdk.ts';
 // The gate as an MCP server: other agents' clients call the tools, under the same rules.
 import type { Feature } from '../feature.ts';
 import { options } from './options.ts';
@@ -7,6 +8,11 @@ export type {} from './options.ts';
 export const mcpEndpoint: Feature = {
   name: 'mcp-endpoint',
   options,
+  // The endpoint needs no option, so only these show that it is meant. Otherwise its first request names what is missing.
+  async preflight({ mcp, agents }) {
+    const isGateOnly = [...agents.values()].every(({ models }) => models.fetch.length === 0);
+    if (isGateOnly || mcp.hosts.length + mcp.origins.length > 0) requireMcpSdk();
+  },
   async serve(services) {
     const { mcpRoutes } = await import('./routes.ts');
     return { extendApp: (app) => mcpRoutes(app, services) };

@@ -3,6 +3,7 @@ import { jsonOrStream, rpcAnswer, rpcRequest } from '../../../api/openapi.ts';
 import type { KeyRole } from '../../../core/types/identity.ts';
 import { jsonObject } from '../../../values/json.ts';
 import { A2A_LIMITS } from '../schema.ts';
+import { requireA2aSdk } from '../sdk.ts';
 import type { a2aServer } from './rpc.ts';
 import type { A2aServices } from './serving.ts';
 
@@ -17,6 +18,7 @@ export function a2aRoutes(
   let loading: Promise<ReturnType<typeof a2aServer>> | undefined;
   function server() {
     const endpoint = `${url?.() ?? app.listeningOrigin}/a2a`;
+    if (!loading) requireA2aSdk();
     loading ??= import('./rpc.ts').then((rpc) => rpc.a2aServer(services, endpoint));
     return loading;
   }

@@ -14,7 +14,7 @@ export const DECISION_POINTS = {
   responseGenerated: ['agent.replied'],
   proposalMade: ['openclaw.action_proposed'],
   proposalDecided: ['openclaw.action_approved', 'openclaw.action_rejected'],
-} as const satisfies Record<string, EventType[]>;
+} as const satisfies Record<string, string[]>;
 export type DecisionPoint = keyof typeof DECISION_POINTS;
 
 export interface HookContext extends Profile {
@@ -32,7 +32,7 @@ type Verdict = boolean | string;
 /** A hook that returns nothing only observes. */
 export type Hooks = {
   [Point in DecisionPoint]?: (
-    event: SessionEvent<(typeof DECISION_POINTS)[Point][number]>,
+    event: SessionEvent<(typeof DECISION_POINTS)[Point][number] & EventType>,
     context: HookContext,
   ) => unknown;
 };
