@@ -23,6 +23,7 @@ export { type Guest, type GuestAdapter, GuestError, type GuestSetup } from './fe
 export { type SmsToolOptions, smsTool } from './features/telephony/sms/tool.ts';
 export { modelsFromEnvironment } from './models/environment.ts';
 export type { ModelOptions } from './models/options.ts';
+export { type AiSdkToolOptions, aiSdkTool, aiSdkTools } from './tools/ai-sdk.ts';
 export { type DelegateOptions, delegateTool } from './tools/delegate.ts';
 export { type FileToolsOptions, fileTools } from './tools/files/index.ts';
 export { type HttpToolsOptions, httpTools } from './tools/http/index.ts';

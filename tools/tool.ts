@@ -1,42 +1,45 @@
 import { z } from 'zod';
 import type { Tool, ToolContext } from '../core/types/tool.ts';
-import { describeIssues, type JsonObject, jsonSchemaOf } from '../values/json.ts';
+import { describeIssues, type JsonObject } from '../values/json.ts';
 import { isLong } from '../values/numbers.ts';
 import { messageOf } from '../values/text.ts';
 import { describeTool, invalidTool, parseToolOptions, type ToolOptions } from './options.ts';
+import { type CompiledSchema, compileSchema, type JsonSchema, type OutputOf, type Schema } from './schema.ts';
 
-export type ToolDefinition<Input extends z.ZodType<object>, Result = unknown> = ToolOptions<
-  z.output<Input>,
+export type ToolDefinition<Input extends Schema<object>, Result = unknown> = ToolOptions<
+  OutputOf<Input, JsonObject>,
   NoInfer<Result>
 > & {
   name: string;
   description: string;
+  /** A zod schema, any other Standard Schema, or a JSON Schema. */
   input: Input;
-  run(args: z.output<Input>, context: ToolContext): Result | Promise<Result>;
+  /** What the model is shown, if `input` cannot give a JSON Schema. `input` still checks each call. */
+  jsonSchema?: JsonSchema;
+  run(args: OutputOf<Input, JsonObject>, context: ToolContext): Result | Promise<Result>;
 };
 
 const essentials = z.object({
   name: z.string().regex(/^[\w.:/-]{1,128}$/, 'expected up to 128 letters, digits and _ . : / -'),
   description: z.string().min(1),
-  input: z.instanceof(z.ZodType, { error: 'expected a zod 4 schema, such as z.object({ … })' }),
   run: z.custom((value) => typeof value === 'function', 'expected a function'),
 });
 
 /** Declares a tool that runs in the worker's process. A wrong option throws here, naming the tool and the option. */
-export function tool<Input extends z.ZodType<object>, Result>(definition: ToolDefinition<Input, Result>): Tool {
-  const { name, description, input, run, ...options } = definition;
+export function tool<Input extends Schema<object>, Result>(definition: ToolDefinition<Input, Result>): Tool {
+  const { name, description, input, jsonSchema, run, ...options } = definition;
   const checked = essentials.safeParse(definition);
   if (!checked.success) throw invalidTool(name, describeIssues(checked.error.issues));
-  const inputSchema = inputSchemaOf(name, input);
+  const { jsonSchema: inputSchema, parse } = compileInput(name, input, jsonSchema);
   return {
     ...describeTool({ name, description, inputSchema }, parseToolOptions(name, options), 'local'),
     async parse(args) {
-      const parsed = await input.safeParseAsync(args);
-      if (!parsed.success) return { ok: false, problem: describeIssues(parsed.error.issues) };
-      const rounded = roundedBySchema(args, parsed.data);
+      const parsed = await parse(args);
+      if (!parsed.ok) return parsed;
+      const rounded = roundedBySchema(args, parsed.value);
       return rounded
         ? { ok: false, problem: `This tool would round ${rounded}. Say that it cannot take this number` }
-        : { ok: true, value: parsed.data };
+        : parsed;
     },
     run,
   };
@@ -63,13 +66,13 @@ function roundedBySchema(given: unknown, parsed: unknown): string | undefined {
     .find(Boolean);
 }
 
-function inputSchemaOf(name: string, input: z.ZodType): JsonObject {
-  let schema: JsonObject;
+function compileInput(name: string, input: Schema, shown: JsonSchema | undefined): CompiledSchema {
+  let compiled: CompiledSchema;
   try {
-    schema = jsonSchemaOf(input);
+    compiled = compileSchema(input, shown);
   } catch (error) {
-    throw invalidTool(name, `input: a model can only write JSON. ${messageOf(error)}`);
+    throw invalidTool(name, `input: ${messageOf(error)}`);
   }
-  if ((schema.type ?? 'object') !== 'object') throw invalidTool(name, 'input: expected an object schema');
-  return schema;
+  if ((compiled.jsonSchema.type ?? 'object') !== 'object') throw invalidTool(name, 'input: expected an object schema');
+  return compiled;
 }

@@ -140,6 +140,8 @@ export function jsonSchemaOf(schema: z.ZodType): JsonObject {
       const { def } = zodSchema._zod;
       // `z.preprocess` converts for the schema inside it.
       if (def.type === 'pipe') unconverted.delete(def.out);
+      // An older copy of zod keeps its descriptions in a registry of its own.
+      if ('description' in zodSchema && zodSchema.description) jsonSchema.description ??= String(zodSchema.description);
       // Zod gives every integer these bounds, which cost tokens in each call and tell a model nothing.
       if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
       if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
