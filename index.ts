@@ -45,6 +45,6 @@ export type EmbeddedDatabase = Pick<Database, 'query' | 'script' | 'close'>;
 
 /** A PostgreSQL in `folder`, for a tool's own data. It syncs to disk, and only one process may have it open. */
 export async function openEmbeddedDatabase(folder: string): Promise<EmbeddedDatabase> {
-  return (await import('./store/embedded.ts')).openEmbedded(folder);
+  return (await import('./workers/local/embedded-databases.ts')).shareEmbedded(folder);
 }
 export type { Email } from './features/inputs/readers/email.ts';

@@ -14,7 +14,7 @@ const isolated = ['test/setup/binary.test.ts'];
 const slow = process.env.BRIDLE_DATABASE_URL
   ? []
   : [
-      'test/cli/{client,demo,dev,eval}.test.ts',
+      'test/cli/{client,demo,dev,eval,reload}.test.ts',
       'test/bench/model.test.ts',
       'test/session/{roll-over,provider-outage,providers,tool-failures}.test.ts',
       'test/api/waiting.test.ts',

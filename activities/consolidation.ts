@@ -1,9 +1,11 @@
 import { inBackground } from './background.ts';
 import type { Services } from './step.ts';
 
-export function consolidationActivities({ memory, logger }: Services, stopping: AbortSignal) {
+export function consolidationActivities(services: Services, stopping: AbortSignal) {
   return {
     consolidate: () =>
-      inBackground(logger, stopping, 'Could not consolidate memory', (signal) => memory.consolidate({ signal })),
+      inBackground(services.logger, stopping, 'Could not consolidate memory', (signal) =>
+        services.memory.consolidate({ signal }),
+      ),
   };
 }

@@ -29,10 +29,7 @@ const closedAt = (seq: number): StepOutcome => ({ plan: { seq, status: 'closed',
  * Binds the steps to Temporal: heartbeats, retries, and failures that are reduced to codes. `stopping` aborts when the
  * worker shuts down, which Temporal tells only its regular activities.
  */
-export function createActivities(
-  { telemetry, ...services }: Services & { telemetry: Telemetry },
-  stopping: AbortSignal,
-): StepActivities {
+export function createActivities(services: Services & { telemetry: Telemetry }, stopping: AbortSignal): StepActivities {
   const hasCrashed = watchForCrash(stopping);
 
   function run({ tenant, step: id, seq }: StepInput, work: (step: Step) => Promise<StepOutcome>) {
@@ -42,7 +39,7 @@ export function createActivities(
     const interrupted = isLocal ? stopping : context.cancellationSignal;
     const logger = withFields(services.logger, { tenant, session: session.id, step: id });
     const step = { ...services, logger, session, id, seq: attempt > 1 ? LATEST : seq, interrupted, hasCrashed };
-    return observeStep(telemetry, step, context.info, (observed) => attemptStep(context, observed, seq, work));
+    return observeStep(services.telemetry, step, context.info, (observed) => attemptStep(context, observed, seq, work));
   }
 
   const activityOf =

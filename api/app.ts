@@ -70,6 +70,7 @@ export async function buildApp(services: ApiServices, further: ((app: App) => vo
     frameworkErrors: onProblem,
     trustProxy: services.trustedProxies,
     clientErrorHandler: refuseUnreadable,
+    serverFactory: services.serverFactory,
     routerOptions: { maxParamLength: ACTOR_LIMITS.idChars },
   }).withTypeProvider();
   app.setValidatorCompiler(validatorCompiler);

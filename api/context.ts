@@ -4,6 +4,7 @@ import type {
   FastifyInstance,
   FastifyReply,
   FastifyRequest,
+  FastifyServerFactory,
   RawReplyDefaultExpression,
   RawRequestDefaultExpression,
   RawServerDefault,
@@ -78,6 +79,8 @@ export interface ApiServices extends Services {
   checkReady(): Promise<void>;
   /** Aborts when the server begins to shut down, which ends waits and streams. */
   closing: AbortSignal;
+  /** Makes the HTTP servers, in a process that hands its ports from one app to the next. */
+  serverFactory?: FastifyServerFactory;
 }
 
 export const STAFF = ['operator', 'reviewer', 'auditor'] as const;

@@ -28,6 +28,7 @@ export async function listenForIngress(
     frameworkErrors: onProblem,
     trustProxy: services.trustedProxies,
     clientErrorHandler: refuseUnreadable,
+    serverFactory: services.serverFactory,
   }).withTypeProvider();
   app.setErrorHandler(onProblem);
   app.setNotFoundHandler(() => {

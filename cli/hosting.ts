@@ -8,16 +8,20 @@ import { type Lifetime, superviseProcess } from './lifetime.ts';
 import type { Output } from './output.ts';
 
 export interface Host extends Lifetime {
+  /** What a harness in this process reports to. */
+  reporting: Pick<HarnessOptions, 'logger' | 'onProgress'>;
   /** Starts a harness, and closes it when `use` ends. */
   run<Result>(config: Config, options: HarnessOptions, use: (harness: Harness) => Promise<Result>): Promise<Result>;
 }
 
 export function createHost(output: Output): Host {
   const logger = createLogger(process.env);
+  const reporting = { logger, onProgress: output.progress };
   return {
     ...superviseProcess(output, logger),
+    reporting,
     async run(config, options, use) {
-      const harness = await createHarness(config, { ...options, logger, onProgress: output.progress });
+      const harness = await createHarness(config, { ...options, ...reporting });
       return use(harness).finally(harness.close);
     },
   };
@@ -25,9 +29,13 @@ export function createHost(output: Output): Host {
 
 /** Lets client commands find the harness until `use` ends. The file goes while this process still holds the home. */
 export async function published<Result>(harness: Harness, use: () => Promise<Result>): Promise<Result> {
+  await writeDevFile(harness);
+  return use().finally(() => rm(devFilePath(), { force: true }));
+}
+
+export async function writeDevFile(harness: Harness): Promise<void> {
   const { url, temporalAddress, temporalUi, keys } = harness;
   const tenants = Object.fromEntries(Object.entries(harness.tenants).map(([name, { keys }]) => [name, { keys }]));
   const file: DevFile = { url, temporalAddress, temporalUi, keys, tenants };
   await writePrivateFile(devFilePath(), `${JSON.stringify(file, null, 2)}\n`);
-  return use().finally(() => rm(devFilePath(), { force: true }));
 }

@@ -31,3 +31,17 @@ export async function assemble<Started>(
     throw error;
   }
 }
+
+/**
+ * Gives an `assemble` for parts that may be closed while the process goes on. Those still open at shutdown are closed
+ * in the place that this call has among what is deferred.
+ */
+export function replaceableParts(assembly: Assembly) {
+  const open = new Set<() => Promise<void>>();
+  assembly.defer(() => Promise.all([...open].map((close) => close())));
+  return async <Started>(start: (own: Assembly) => Promise<Started>) => {
+    const part = await assemble(assembly.logger, async (defer) => ({ started: await start({ ...assembly, defer }) }));
+    open.add(part.close);
+    return { started: part.started, close: () => part.close().finally(() => open.delete(part.close)) };
+  };
+}

@@ -5,17 +5,20 @@ import type { Config } from '../config/config.ts';
 import type { Settings } from '../config/settings.ts';
 import type { Logger } from '../core/logger.ts';
 import { SEARCH_ATTRIBUTES } from '../core/step.ts';
+import type { SessionAudience } from '../core/types/identity.ts';
 import type { SessionView } from '../core/types/resources.ts';
 import type { NewSession } from '../resources/requests.ts';
 import type { Database } from '../store/database.ts';
 import { requireRoom } from '../store/disk.ts';
-import { type Assembly, assemble } from './assembly.ts';
+import { type Assembly, assemble, replaceableParts } from './assembly.ts';
 import { resolveConfig } from './features.ts';
 import { claimHome } from './local/home.ts';
+import { createReload } from './local/reload.ts';
 import { accessTo, grantRoleKeys, type TenantAccess } from './local/role-keys.ts';
+import { createSharedPorts, type SharedPorts } from './local/shared-ports.ts';
 import { createLogger } from './logging.ts';
 import { proxyFetch } from './proxy.ts';
-import { checkSettings, openRuntime } from './runtime.ts';
+import { checkSettings, openRuntime, type Runtime } from './runtime.ts';
 import { loadSigningKey } from './secrets.ts';
 import { connectDatabase } from './services.ts';
 import { type TemporalTarget, temporalFromEnvironment } from './temporal/connect.ts';
@@ -54,17 +57,48 @@ const USUAL_PORT = 4650;
 const POLL_MS = 500;
 
 export async function startHarness(config: Config, options: HarnessOptions): Promise<Harness> {
+  const { harness, close } = await start(config, options);
+  return { ...harness, close };
+}
+
+export interface Reloaded {
+  /** With the tenants and the ingress of the new config. */
+  harness: Harness;
+  /** The options that differ from those at the start, and that take a restart. */
+  needRestart: string[];
+}
+
+export interface ReloadableHarness extends Harness {
+  /** Serves `config` from now on. If it rejects, the earlier config stays. Await it before another, and before `close`. */
+  reload(config: Config): Promise<Reloaded>;
+}
+
+export async function startReloadableHarness(config: Config, options: HarnessOptions): Promise<ReloadableHarness> {
+  const { harness, reload, close } = await start(config, options, createSharedPorts());
+  return {
+    ...harness,
+    close,
+    async reload(next) {
+      const { harness, needRestart } = await reload(next);
+      return { harness: { ...harness, close }, needRestart };
+    },
+  };
+}
+
+async function start(config: Config, options: HarnessOptions, ports?: SharedPorts) {
   const { env = process.env, logger = createLogger(env) } = options;
   const settings = resolveConfig(config, env);
   await proxyFetch();
-  return assemble(logger, (defer) => startParts(settings, { ...options, env, logger, defer }));
+  return assemble(logger, (defer) => startParts(settings, { ...options, env, logger, defer }, ports));
 }
 
 type Options = HarnessOptions & Assembly;
 
-async function startParts(settings: Settings, options: Options): Promise<Omit<Harness, 'close'>> {
+async function startParts(settings: Settings, options: Options, ports: SharedPorts | undefined) {
   const { env, logger, defer } = options;
   const checked = await checkSettings(settings, options);
+  // The tool sources of later configs close with those of the first, after the workers.
+  const startSources = replaceableParts(options);
   const home = await claimHome(options.home ?? (env.BRIDLE_HOME || '.bridle'));
   defer(home.release);
   const servers = bothOrFirstError(findTemporal(home.path, options), openDatabase(home.path, options));
@@ -76,36 +110,54 @@ async function startParts(settings: Settings, options: Options): Promise<Omit<Ha
   const signingKey = await loadSigningKey(home.path, env);
   const runtime = await openRuntime(checked, { database, temporal, signingKey, home: home.path }, options);
   const { store } = runtime.services;
-  const keysOf = await grantRoleKeys(home.path, runtime.tenants, store.actors, logger);
-
-  const api = await prepareApi(runtime, runtime.readiness.check, options);
-  await startWork(runtime, { audiences: ['operator', ...(await store.activeAudiences())], onDemand: true }, options);
-  const port = options.port ?? (await getPort({ host: HOST, port: USUAL_PORT }));
-  const { url, ingressUrl } = await api.listenAt({ host: HOST, port });
   let isClosing = false;
+
+  /** The API and the keys of one config. */
+  async function prepare(served: Runtime, assembly: Assembly) {
+    const keysOf = await grantRoleKeys(home.path, served.tenants, store.actors, logger);
+    const services = { ...served.services, serverFactory: ports?.serverFactory };
+    const api = await prepareApi({ ...served, services }, served.readiness.check, assembly);
+    return async (port: number): Promise<Omit<Harness, 'close'>> => {
+      const { url, ingressUrl } = await api.listenAt({ host: HOST, port });
+      const access = accessTo(url, keysOf, [...served.settings.tenants.keys()]);
+      return {
+        url,
+        ingressUrl,
+        home: home.path,
+        temporalAddress: temporal.address,
+        temporalUi: temporal.ui,
+        ...access,
+        run: (input, session) => runTurn(access, { ...session, input }, () => isClosing),
+      };
+    };
+  }
+
+  const listenAt = await prepare(runtime, options);
+  const audiences: SessionAudience[] = ['operator', ...(await store.activeAudiences())];
+  const workers = await startWork(runtime, { audiences, onDemand: true }, options);
+  // Shared ports are known by number, so the API leaves 0 to an ingress.
+  const asked = ports && options.port === 0 ? await getPort({ host: HOST }) : options.port;
+  const port = asked ?? (await getPort({ host: HOST, port: USUAL_PORT }));
+  const harness = await listenAt(port);
+  ports?.handOver();
+  const serve = async (next: Runtime, assembly: Assembly) => (await prepare(next, assembly))(port);
+  const reload = createReload({ runtime, workers, ports, startSources, serve }, options);
   defer(() => {
     isClosing = true;
   });
-  const access = accessTo(url, keysOf, [...settings.tenants.keys()]);
-  return {
-    url,
-    ingressUrl,
-    home: home.path,
-    temporalAddress: temporal.address,
-    temporalUi: temporal.ui,
-    ...access,
-    async run(input, session) {
-      const { sessions } = access.clients.operator;
-      let view = await sessions.create({ ...session, input, wait: true });
-      // The API answers early when a provider is down, or the turn is long.
-      while (view.turn?.state === 'open' && (view.status === 'waiting' || view.status === 'running')) {
-        await sleep(POLL_MS);
-        if (isClosing) break;
-        view = await sessions.get(view.id);
-      }
-      return view;
-    },
-  };
+  return { harness, reload };
+}
+
+async function runTurn({ clients }: TenantAccess, session: NewSession, isClosing: () => boolean): Promise<SessionView> {
+  const { sessions } = clients.operator;
+  let view = await sessions.create({ ...session, wait: true });
+  // The API answers early when a provider is down, or the turn is long.
+  while (view.turn?.state === 'open' && (view.status === 'waiting' || view.status === 'running')) {
+    await sleep(POLL_MS);
+    if (isClosing()) break;
+    view = await sessions.get(view.id);
+  }
+  return view;
 }
 
 /** Waits for both even if one fails, so that whatever the other started is cleaned up. */

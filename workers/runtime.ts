@@ -9,6 +9,7 @@ import { projectActorMemory } from '../memory/actors.ts';
 import { projectAuditMemory } from '../memory/audit.ts';
 import type { Database } from '../store/database.ts';
 import { openStore } from '../store/index.ts';
+import type { Projector } from '../store/projections.ts';
 import { startTelemetry } from '../telemetry/index.ts';
 import type { Assembly } from './assembly.ts';
 import { checkModels } from './checks/models.ts';
@@ -39,22 +40,21 @@ export async function checkSettings(settings: Settings, { logger, defer }: Assem
   return { settings, tenants };
 }
 
+type Checked = Awaited<ReturnType<typeof checkSettings>>;
+
 export async function openRuntime(
-  checked: Awaited<ReturnType<typeof checkSettings>>,
+  checked: Checked,
   { database, temporal, signingKey, home }: Backends,
   { env, logger, defer }: Assembly,
 ) {
-  const { settings, tenants } = checked;
-  const queues = await Promise.all(FEATURES.map((feature) => feature.queues?.(settings) ?? []));
+  let queuesInUse: Projector[] = [];
   const store = await openStore(database, signingKey, logger, rulesOfBuild(), [
     projectAuditMemory,
     projectActorMemory,
     ...PROJECTIONS_OF_FEATURES,
-    ...queues.flat(),
+    (session, event) => queuesInUse.flatMap((project) => project(session, event)),
   ]);
-  await lendVault(settings, database, env, home);
-  if (needsVault(settings)) await checkTools(settings, logger);
-  const telemetry = await startTelemetry({ ...store, tenants }, { env, logger });
+  const telemetry = await startTelemetry({ ...store, tenants: checked.tenants }, { env, logger });
   defer(telemetry.flush);
 
   installTemporalRuntime(logger, env.BRIDLE_TEMPORAL_METRICS_ADDRESS);
@@ -66,14 +66,34 @@ export async function openRuntime(
   );
   if (!indexed) logger.warn({ missing: Object.values(SEARCH_ATTRIBUTES) }, 'Running without Keyword search attributes');
 
-  const services = await openServices(settings, database, store, logger);
   const client = new Client({ connection, namespace });
+  const readiness = readinessOf(database, connection, store.keyring.publicKey);
+
+  async function withSettings({ settings, tenants }: Checked) {
+    await lendVault(settings, database, env, home);
+    if (needsVault(settings)) await checkTools(settings, logger);
+    const queues = await Promise.all(FEATURES.map((feature) => feature.queues?.(settings) ?? []));
+    const services = await openServices(settings, database, store, logger);
+    return {
+      settings,
+      tenants,
+      services: { ...services, telemetry, upkeep: createUpkeep(services, client, settings) },
+      temporal: { connection, namespace, client, indexed, ui: temporal.ui },
+      readiness,
+      /** From now on, commits queue the work that these settings ask for. */
+      useQueues(): void {
+        queuesInUse = queues.flat();
+      },
+    };
+  }
+
+  const runtime = await withSettings(checked);
+  runtime.useQueues();
   return {
-    ...checked,
-    services: { ...services, telemetry, upkeep: createUpkeep(services, client, settings) },
-    temporal: { connection, namespace, client, indexed, ui: temporal.ui },
-    readiness: readinessOf(database, connection, store.keyring.publicKey),
+    ...runtime,
+    /** Another runtime on the same store and connections. */
+    withSettings,
   };
 }
 
-export type Runtime = Awaited<ReturnType<typeof openRuntime>>;
+export type Runtime = Omit<Awaited<ReturnType<typeof openRuntime>>, 'withSettings'>;

@@ -1,7 +1,7 @@
 // The side of Bridle that does the work: sessions, and the queues that their events fill.
 
 import type { SessionAudience } from '../core/types/identity.ts';
-import type { Assembly } from './assembly.ts';
+import { type Assembly, replaceableParts } from './assembly.ts';
 import { watchForUnserved } from './cluster/unserved.ts';
 import { FEATURES } from './features.ts';
 import type { Runtime } from './runtime.ts';
@@ -28,7 +28,8 @@ export async function startWork(
   { audiences, onDemand }: { audiences: SessionAudience[]; onDemand: boolean },
   assembly: Assembly,
 ) {
-  const { services, temporal, tenants, settings } = runtime;
+  const { temporal, tenants, settings } = runtime;
+  const services = { ...runtime.services };
   const busyTasks = tenants.size > 1 ? settings.limits.busyTasksPerWorker : undefined;
   const workers = createWorkers(
     services,
@@ -37,10 +38,25 @@ export async function startWork(
   );
   dispatch(runtime, assembly, onDemand ? workers.serve : watchForUnserved(runtime));
   await services.store.deltas.removeAbandoned();
-  for (const feature of FEATURES) await feature.work?.({ ...services, settings, tenants }, assembly);
+  const startPart = replaceableParts(assembly);
+  let ofFeatures = await startPart((own) => startFeatures(runtime, own));
   assembly.defer(workers.stop);
   await Promise.all(audiences.map(workers.serve));
   assembly.defer(startRevival(services.store, temporal.client, services.logger).stop);
   await createSchedules(services.store, temporal.client, services.logger);
-  return workers;
+  return {
+    ...workers,
+    /** Steps that start from now on use `next`. Features' work overlaps for a moment, as it does in a cluster. */
+    async switchTo(next: Runtime): Promise<void> {
+      const earlier = ofFeatures;
+      ofFeatures = await startPart((own) => startFeatures(next, own));
+      Object.assign(services, next.services);
+      next.useQueues();
+      void earlier.close();
+    },
+  };
+}
+
+async function startFeatures({ services, settings, tenants }: Runtime, assembly: Assembly): Promise<void> {
+  for (const feature of FEATURES) await feature.work?.({ ...services, settings, tenants }, assembly);
 }

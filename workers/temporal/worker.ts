@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { createRequire } from 'node:module';
-import type { NativeConnection } from '@temporalio/worker';
+import type { ActivityInterceptorsFactory, NativeConnection } from '@temporalio/worker';
 import { consolidationActivities } from '../../activities/consolidation.ts';
 import { createActivities } from '../../activities/index.ts';
 import type { Services } from '../../activities/step.ts';
@@ -32,19 +32,32 @@ interface Temporal {
 
 /**
  * One worker for each audience. Each costs a thread, so it starts only when its audience has a session. With
- * `busyTasks`, each leaves further work in Temporal's queue, where tenants take turns.
+ * `busyTasks`, each leaves further work in Temporal's queue, where tenants take turns. Each step runs with what
+ * `services` holds as it starts.
  */
 export function createWorkers(services: WorkerServices, temporal: Temporal, busyTasks?: number) {
   const started = new Map<Audience, ReturnType<typeof startWorker>>();
+  const runningSteps = new Set<Promise<unknown>>();
+  const trackSteps: ActivityInterceptorsFactory = () => ({
+    inbound: {
+      execute(input, next) {
+        const step = next(input);
+        runningSteps.add(step);
+        return step.finally(() => runningSteps.delete(step));
+      },
+    },
+  });
   let stopped = false;
   return {
     async serve(audience: Audience): Promise<void> {
       if (!stopped && !started.has(audience))
-        started.set(audience, startWorker(services, temporal, audience, busyTasks));
+        started.set(audience, startWorker(services, temporal, audience, { busyTasks, trackSteps }));
       await started.get(audience);
     },
     /** Resolves when one of those started so far stops polling. */
     anyEnded: () => Promise.race([...started.values()].map(async (worker) => (await worker).running)),
+    /** Resolves when the steps that are running now have ended. */
+    stepsEnded: () => Promise.allSettled(runningSteps),
     /** Hands back model calls and reads, and waits for effects. */
     async stop(): Promise<void> {
       stopped = true;
@@ -57,7 +70,7 @@ async function startWorker(
   services: WorkerServices,
   temporal: Temporal,
   audience: Audience,
-  busyTasks: number | undefined,
+  { busyTasks, trackSteps }: { busyTasks?: number; trackSteps: ActivityInterceptorsFactory },
 ): Promise<{ running: Promise<void>; stop(): Promise<void> }> {
   const stopping = new AbortController();
   setMaxListeners(0, stopping.signal);
@@ -69,7 +82,7 @@ async function startWorker(
     activities: {
       ...createActivities(services, stopping.signal),
       ...consolidationActivities(services, stopping.signal),
-      ...upkeepActivities(services.upkeep, services, stopping.signal),
+      ...upkeepActivities((asked) => services.upkeep(asked), services, stopping.signal),
     },
     tuner: {
       activityTaskSlotSupplier: fixed(ACTIVITIES),
@@ -77,7 +90,7 @@ async function startWorker(
       workflowTaskSlotSupplier: intake?.slots ?? fixed(OPEN_WORKFLOW_TASKS),
       nexusTaskSlotSupplier: fixed(1),
     },
-    interceptors: { activity: intake && [intake.interceptor] },
+    interceptors: { activity: intake ? [trackSteps, intake.interceptor] : [trackSteps] },
     // As many as can be at work at once. Those that wait give way first.
     maxCachedWorkflows: ACTIVITIES + OPEN_WORKFLOW_TASKS,
     // How long a session waits for a worker that has died before another takes over.

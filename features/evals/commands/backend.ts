@@ -1,5 +1,5 @@
 // Where evals run: in the harness that is running, which holds the database, or else in this process.
-import { existsSync, statSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Connection, withConnection } from '../../../cli/connection.ts';
 import { devFilePath, usualHome } from '../../../cli/dev-file.ts';
@@ -8,7 +8,6 @@ import type { Output } from '../../../cli/output.ts';
 import { onSignals } from '../../../cli/signals.ts';
 import { removeStaleDevFile } from '../../../cli/stale-dev-file.ts';
 import type { EvalRun, NewEval, Trial } from '../../../client/index.ts';
-import { findConfigFile } from '../../../workers/config-file.ts';
 import type { LocalEvals } from './local.ts';
 
 const POLL_MS = 300;
@@ -23,25 +22,17 @@ export interface Place {
   config?: string;
 }
 
-/** A result for the config as it used to be would pass for one of the config as it is. */
-function requireSameConfig({ source, url }: Connection, given: string | undefined): void {
-  if (given) throw new CliError('usage', `--config: the harness at ${url} runs the eval, with the config that it has.`);
-  const path = source === 'dev.json' && findConfigFile();
-  if (path && statSync(path).mtimeMs > statSync(devFilePath()).mtimeMs) {
-    throw new CliError(
-      'not_ready',
-      `${path} has changed since \`bridle dev\` started. Restart it, or stop it, and try again.`,
-    );
-  }
-}
-
 function remoteBackend(connection: Connection, { output, config }: Place): Backend {
   const { evals, gradeboard } = connection.as('auditor');
   return {
     ...evals,
     board: (days) => gradeboard.get({ days }),
     async run({ onTrial, ...request }) {
-      requireSameConfig(connection, config);
+      if (config)
+        throw new CliError(
+          'usage',
+          `--config: the harness at ${connection.url} runs the eval, with the config that it has.`,
+        );
       const { id } = await connection.as('admin').evals.start(request);
       output.progress(`The harness at ${connection.url} is running ${id}, with the config that it loaded`);
       const seen = new Set<string>();
