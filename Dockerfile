@@ -1,4 +1,4 @@
-# The `bridle` command in a project at /app, with no config. docs/operations.md says how to add yours.
+# The `bridle` command in a project at /app, with no config. docs/guides/operations.md says how to add yours.
 ARG NODE_IMAGE=node:24.18.0-bookworm-slim
 
 FROM ${NODE_IMAGE} AS build
@@ -19,6 +19,7 @@ USER node
 COPY --from=build --chown=node:node /source/bridle-harness.tgz /source/package-lock.json ./
 RUN echo '{ "type": "module" }' > package.json \
   && npm install --ignore-scripts --no-audit --no-fund ./bridle-harness.tgz \
+    @a2a-js/sdk@1 @modelcontextprotocol/server@2 @modelcontextprotocol/node@2 \
   && npm cache clean --force
 ENTRYPOINT ["bridle"]
 CMD ["--help"]

@@ -23,6 +23,7 @@ export { type Guest, type GuestAdapter, GuestError, type GuestSetup } from './fe
 export { type SmsToolOptions, smsTool } from './features/telephony/sms/tool.ts';
 export { modelsFromEnvironment } from './models/environment.ts';
 export type { ModelOptions } from './models/options.ts';
+export { type AiSdkToolOptions, aiSdkTool, aiSdkTools } from './tools/ai-sdk.ts';
 export { type DelegateOptions, delegateTool } from './tools/delegate.ts';
 export { type FileToolsOptions, fileTools } from './tools/files/index.ts';
 export { type HttpToolsOptions, httpTools } from './tools/http/index.ts';
@@ -44,6 +45,6 @@ export type EmbeddedDatabase = Pick<Database, 'query' | 'script' | 'close'>;
 
 /** A PostgreSQL in `folder`, for a tool's own data. It syncs to disk, and only one process may have it open. */
 export async function openEmbeddedDatabase(folder: string): Promise<EmbeddedDatabase> {
-  return (await import('./store/embedded.ts')).openEmbedded(folder);
+  return (await import('./workers/local/embedded-databases.ts')).shareEmbedded(folder);
 }
 export type { Email } from './features/inputs/readers/email.ts';
