@@ -7,7 +7,7 @@ import type { Tool, ToolContext, ToolOutcome, TransportError } from '../core/typ
 import { describeIssues, resultText, toJson } from '../values/json.ts';
 import { LIMITS } from '../values/limits.ts';
 import { clip, clipAtBreak, messageOf } from '../values/text.ts';
-import { kindOfError, soundsLost } from './errors.ts';
+import { asksForRetry, kindOfError, soundsLost } from './errors.ts';
 import { contentOf } from './returned.ts';
 
 type FaultCode = EventData<'agent.tool_failed'>['code'];
@@ -114,7 +114,8 @@ export async function attemptTool(tool: Tool, args: unknown, context: ToolContex
     if (stage === 'after') return fault('transport', `It ran, but could not be read back: ${message}`, true);
     if (stage === 'run') return afterError(tool, args, error, context);
     if (context.signal.aborted) return fault('timeout', message, false);
-    return kindOfError(error) === 'transport' ? fault('transport', message, false) : refused(message);
+    const mayPass = kindOfError(error) === 'transport' || asksForRetry(error);
+    return mayPass ? fault('transport', message, false) : refused(message);
   }
 }
 
@@ -129,12 +130,17 @@ async function afterError(tool: Tool, args: unknown, error: unknown, context: To
   const { tier, idempotent } = tool.spec;
   if (kind === 'transport' || (tier !== 'read' && soundsLost(message)))
     return fault('transport', message, (error as TransportError).sent !== false);
+  const isRetryable = asksForRetry(error);
+  if (isRetryable && (tier === 'read' || idempotent)) return fault('transport', message, true);
   if (tier === 'read') return told();
   if (idempotent) return told({ unexplained: true });
   // One that takes the result cannot be asked, as there is none.
   const { readBack } = tool;
   const isAbsent = async () => readBack && readBack.length < 2 && (await readBack(args, undefined, context)) === false;
-  return !tool.reconcile && (await holds(isAbsent)) ? told() : fault('error', message, true);
+  const didNothing = !tool.reconcile && (await holds(isAbsent));
+  // Asking for a retry does not show that nothing happened, so an effect gets one only once a hook has shown that.
+  if (isRetryable) return fault('transport', message, !didNothing);
+  return didNothing ? told() : fault('error', message, true);
 }
 
 /** A hook that throws has shown nothing. */

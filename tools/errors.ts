@@ -38,5 +38,10 @@ export function kindOfError(error: unknown, depth = 0): 'refusal' | 'transport' 
   return isLost ? 'transport' : undefined;
 }
 
+/** A Temporal `ApplicationFailure` that asks to be tried again. It goes by name, as the SDK may be another copy. */
+export function asksForRetry(error: unknown): boolean {
+  return error instanceof Error && error.name === 'ApplicationFailure' && !Reflect.get(error, 'nonRetryable');
+}
+
 /** Many clients say only in words that they gave up waiting. Words can add a doubt, and never remove one. */
 export const soundsLost = (message: string): boolean => LOST_ANSWER.test(message);
