@@ -58,6 +58,11 @@ export default {
       { path: '@temporalio|^(?!crypto$|buffer$)[a-z_/]+$' },
     ),
     forbid('sandboxed', { path: '^(workflows|client)/' }, { dependencyTypes: ['core'] }),
+    forbid(
+      'bundled-alone',
+      { path: '^features/temporal/(workflows/|run-agent)' },
+      { pathNot: '@temporalio/workflow/|^features/temporal/(workflows/|contract)' },
+    ),
     forbid('features-by-the-list', { path: '^workers/' }, { path: '^features/[^/]+/' }),
     forbid(
       'front-ends-only-in-commands',

@@ -21,6 +21,12 @@ export { soulOf } from './features/guests/adapters/soul.ts';
 export { inWorkspace, type Workspace } from './features/guests/adapters/workspace.ts';
 export { type Guest, type GuestAdapter, GuestError, type GuestSetup } from './features/guests/contract.ts';
 export { type SmsToolOptions, smsTool } from './features/telephony/sms/tool.ts';
+export {
+  type ActivityToolDefinition,
+  activityTool,
+  type WorkflowToolDefinition,
+  workflowTool,
+} from './features/temporal/tools/index.ts';
 export { modelsFromEnvironment } from './models/environment.ts';
 export type { ModelOptions } from './models/options.ts';
 export { type DelegateOptions, delegateTool } from './tools/delegate.ts';

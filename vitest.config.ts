@@ -18,6 +18,7 @@ const slow = process.env.BRIDLE_DATABASE_URL
       'test/bench/model.test.ts',
       'test/session/{roll-over,provider-outage,providers,tool-failures}.test.ts',
       'test/api/waiting.test.ts',
+      'test/temporal/{turns,tools,crash}.test.ts',
     ];
 
 export default defineConfig({

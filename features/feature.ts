@@ -1,3 +1,4 @@
+import type { Client } from '@temporalio/client';
 import type { Command } from 'commander';
 import type { StepExtension } from '../activities/extension.ts';
 import type { Services } from '../activities/step.ts';
@@ -21,6 +22,7 @@ export interface StartUp {
 export interface WorkServices extends Services {
   settings: Settings;
   tenants: ReadonlySet<string>;
+  temporal: Client;
 }
 
 export interface Serving {
@@ -48,6 +50,8 @@ export interface Feature extends ConfigExtension, StepExtension {
   serve?(services: ApiServices, startUp: StartUp): Promise<Serving>;
   /** Runs in each process that runs sessions. */
   work?(services: WorkServices, startUp: StartUp): Promise<void>;
+  /** What steps get of that process's own connections. What it defers runs once the last step has ended. */
+  extendSteps?(services: WorkServices, startUp: StartUp): StepExtension;
   commands?(program: Command): Promise<void>;
   /** For `bridle doctor`. */
   diagnose?(settings: Settings): Promise<Finding[]>;

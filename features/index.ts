@@ -8,4 +8,5 @@ export * from './mcp-endpoint/index.ts';
 export * from './public-catalog/index.ts';
 export * from './skills/index.ts';
 export * from './telephony/index.ts';
+export * from './temporal/index.ts';
 export * from './webhooks/index.ts';

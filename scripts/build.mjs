@@ -1,7 +1,7 @@
 // Compiles the package to dist/, with the rules file, the console and the workflow bundle.
 // Types are checked by `npm run check`, not here.
 import { execFileSync } from 'node:child_process';
-import { chmodSync, copyFileSync, cpSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, copyFileSync, cpSync, existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join, resolve } from 'node:path';
 import { bundleWorkflowCode, DefaultLogger } from '@temporalio/worker';
@@ -31,6 +31,13 @@ const withRules = FEATURES.filter(({ rules }) => rules).map(({ name }) => name);
 writeFileSync('dist/rules.json', JSON.stringify(await buildRules(withRules)));
 
 await buildConsole();
+
+for (const { name } of FEATURES) {
+  const workflowsPath = resolve('dist/features', name, 'workflows/index.js');
+  if (!existsSync(workflowsPath)) continue;
+  const { code } = await bundleWorkflowCode({ workflowsPath, logger: new DefaultLogger('WARN') });
+  writeFileSync(join('dist/features', name, 'workflow-bundle.js'), code);
+}
 
 const { code } = await bundleWorkflowCode({
   workflowsPath: resolve('dist/workflows/index.js'),

@@ -30,14 +30,16 @@ export async function startWork(
 ) {
   const { services, temporal, tenants, settings } = runtime;
   const busyTasks = tenants.size > 1 ? settings.limits.busyTasksPerWorker : undefined;
+  const work = { ...services, settings, tenants, temporal: temporal.client };
+  const added = FEATURES.flatMap((feature) => feature.extendSteps?.(work, assembly) ?? []);
   const workers = createWorkers(
-    services,
+    { ...services, extensions: [...services.extensions, ...added] },
     { connection: temporal.connection, namespace: temporal.namespace },
     busyTasks,
   );
   dispatch(runtime, assembly, onDemand ? workers.serve : watchForUnserved(runtime));
   await services.store.deltas.removeAbandoned();
-  for (const feature of FEATURES) await feature.work?.({ ...services, settings, tenants }, assembly);
+  for (const feature of FEATURES) await feature.work?.(work, assembly);
   assembly.defer(workers.stop);
   await Promise.all(audiences.map(workers.serve));
   assembly.defer(startRevival(services.store, temporal.client, services.logger).stop);

@@ -18,6 +18,7 @@ import { telephony } from './001-telephony.ts';
 import { webhooks } from './001-webhooks.ts';
 import { unsafeMemories } from './002-memory.ts';
 import { outages } from './002-outages.ts';
+import { turnWaiters } from './002-turn-waiters.ts';
 import { wording } from './002-wording.ts';
 
 /**
@@ -41,7 +42,7 @@ const MIGRATIONS = [
     telephony +
     recovery +
     a2a,
-  wording + unsafeMemories + outages,
+  wording + unsafeMemories + outages + turnWaiters,
 ];
 
 /** Brings the `bridle` schema up to date, or up to an earlier version. Several processes may do so at once. */

@@ -1,0 +1,2 @@
+export { bridleActivity } from './activity.ts';
+export { bridleTurn } from './turn.ts';
