@@ -4,6 +4,10 @@ import { checkTaskQueues, options } from './options.ts';
 import { rules } from './rules.ts';
 import { EXECUTE, type Execute } from './tools/execution.ts';
 
+// These bring the option and the event into the package's published types.
+export type { TaskQueueGrant } from './options.ts';
+export type { TemporalEvents } from './rules.ts';
+
 export const temporal: Feature = {
   name: 'temporal',
   rules,

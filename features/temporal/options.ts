@@ -15,7 +15,7 @@ const grant = z.strictObject({
   /** With `any`, it may also go on with sessions that another actor has opened, for the same agents and audience. */
   sessions: z.enum(['own', 'any']).default('own'),
 });
-export type Grant = z.output<typeof grant>;
+export type TaskQueueGrant = z.output<typeof grant>;
 
 const taskQueues = z.record(configName, grant).default({});
 
@@ -35,7 +35,7 @@ export function checkTaskQueues(settings: Settings): void {
   }
 }
 
-function problemWith({ tenant, agents, audience }: Grant, settings: Settings): string | undefined {
+function problemWith({ tenant, agents, audience }: TaskQueueGrant, settings: Settings): string | undefined {
   if (tenant !== DEFAULT_TENANT && !settings.tenants.has(tenant)) return `tenant: there is no tenant "${tenant}"`;
   for (const name of agents) {
     const serves = settings.agents.get(name)?.serves;

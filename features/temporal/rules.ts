@@ -5,7 +5,7 @@ const EVENTS = {
   /** The workflow that asked for the turn was cancelled. */
   'agent.turn_abandoned': event({ ...turn, ...by }),
 };
-type TemporalEvents = typeof EVENTS;
+export type TemporalEvents = typeof EVENTS;
 
 declare module '../../core/events/index.ts' {
   interface EventTable extends TemporalEvents {}

@@ -13,9 +13,9 @@ import { digestOf } from '../../../values/digest.ts';
 import { BridleError } from '../../../values/errors.ts';
 import { describeIssues } from '../../../values/json.ts';
 import type { TurnKey, TurnRequest } from '../contract.ts';
-import type { Grant } from '../options.ts';
+import type { TaskQueueGrant } from '../options.ts';
 
-export type Queue = Grant & { taskQueue: string };
+export type Queue = TaskQueueGrant & { taskQueue: string };
 
 export interface TurnRef {
   session: SessionRef;
