@@ -21,6 +21,8 @@ const slow = process.env.BRIDLE_DATABASE_URL
       'test/api/waiting.test.ts',
       'test/docs/tutorial.test.ts',
       'test/examples/examples.test.ts',
+      'test/temporal/{turns,tools,crash}.test.ts',
+      'test/audit/rules.test.ts',
     ];
 
 export default defineConfig({

@@ -1,3 +1,4 @@
+import type { Client } from '@temporalio/client';
 import type { Command } from 'commander';
 import type { StepExtension } from '../activities/extension.ts';
 import type { Services } from '../activities/step.ts';
@@ -22,6 +23,7 @@ export interface StartUp {
 export interface WorkServices extends Services {
   settings: Settings;
   tenants: ReadonlySet<string>;
+  temporal: Client;
 }
 
 export interface Serving<Given = ApiServices> {
@@ -61,6 +63,8 @@ export interface Feature<Routes extends readonly Route[] = readonly Route[], Sho
   serve?(services: ApiServices, startUp: StartUp): Promise<Serving<Parameters<Routes[number]['addTo']>[1]>>;
   /** Runs in each process that runs sessions. */
   work?(services: WorkServices, startUp: StartUp): Promise<void>;
+  /** What steps get of that process's own connections. What it defers runs once the last step has ended. */
+  extendSteps?(services: WorkServices, startUp: StartUp): StepExtension;
   commands?(program: Command): Promise<void>;
   /** For `bridle doctor`. */
   diagnose?(settings: Settings): Promise<Finding[]>;

@@ -39,5 +39,10 @@ export function kindOfError(error: unknown, depth = 0): 'refusal' | 'transport' 
   return isLost ? 'transport' : undefined;
 }
 
+/** A Temporal `ApplicationFailure` that asks to be tried again. It goes by name, as the SDK may be another copy. */
+export function asksForRetry(error: unknown): boolean {
+  return error instanceof Error && error.name === 'ApplicationFailure' && !Reflect.get(error, 'nonRetryable');
+}
+
 /** Many clients report a lost answer only in their message. A match can make an outcome unknown, but never known. */
 export const soundsLost = (message: string): boolean => LOST_ANSWER.test(message);

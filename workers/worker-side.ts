@@ -29,7 +29,9 @@ export async function startWork(
   assembly: Assembly,
 ) {
   const { temporal, tenants, settings } = runtime;
-  const services = { ...runtime.services };
+  const added = FEATURES.flatMap((feature) => feature.extendSteps?.(workServicesOf(runtime), assembly) ?? []);
+  const extended = ({ services }: Runtime) => ({ ...services, extensions: [...services.extensions, ...added] });
+  const services = extended(runtime);
   const busyTasks = tenants.size > 1 ? settings.limits.busyTasksPerWorker : undefined;
   const workers = createWorkers(
     services,
@@ -50,13 +52,20 @@ export async function startWork(
     async switchTo(next: Runtime): Promise<void> {
       const earlier = ofFeatures;
       ofFeatures = await startPart((own) => startFeatures(next, own));
-      Object.assign(services, next.services);
+      Object.assign(services, extended(next));
       next.useQueues();
       void earlier.close();
     },
   };
 }
 
-async function startFeatures({ services, settings, tenants }: Runtime, assembly: Assembly): Promise<void> {
-  for (const feature of FEATURES) await feature.work?.({ ...services, settings, tenants }, assembly);
+const workServicesOf = ({ services, settings, tenants, temporal }: Runtime) => ({
+  ...services,
+  settings,
+  tenants,
+  temporal: temporal.client,
+});
+
+async function startFeatures(runtime: Runtime, assembly: Assembly): Promise<void> {
+  for (const feature of FEATURES) await feature.work?.(workServicesOf(runtime), assembly);
 }
