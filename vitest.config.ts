@@ -23,6 +23,7 @@ const slow = process.env.BRIDLE_DATABASE_URL
       'test/examples/examples.test.ts',
       'test/temporal/{turns,tools,crash}.test.ts',
       'test/audit/rules.test.ts',
+      'test/session/lazy-features.test.ts',
     ];
 
 export default defineConfig({

@@ -3,9 +3,9 @@ import type { FeatureRules } from '../../core/session/rulebook.ts';
 
 const EVENTS = {
   /** The workflow that asked for the turn was cancelled. */
-  'agent.turn_abandoned': event({ ...turn, ...by }),
+  'agent.turn_abandoned': event({ ...turn, ...by }, {}, { isRequest: true }),
 };
-export type TemporalEvents = typeof EVENTS;
+type TemporalEvents = typeof EVENTS;
 
 declare module '../../core/events/index.ts' {
   interface EventTable extends TemporalEvents {}

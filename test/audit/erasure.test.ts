@@ -293,6 +293,7 @@ test('a rebuild recreates every projection as it was, erased sessions included',
     'grade_queue',
     'sms_outbox',
     'call_tries',
+    'turn_waiters',
   ];
   const unaccounted = TABLES.filter((table) => ![...OF_RECORD, ...IN_TRANSIT, ...PROJECTIONS].includes(table));
   expect(

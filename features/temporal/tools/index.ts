@@ -2,12 +2,13 @@
 import { z } from 'zod';
 import type { Tool, ToolContext } from '../../../core/types/tool.ts';
 import { invalidTool } from '../../../tools/options.ts';
+import type { OutputOf, Schema } from '../../../tools/schema.ts';
 import { type ToolDefinition, tool } from '../../../tools/tool.ts';
-import { describeIssues } from '../../../values/json.ts';
+import { describeIssues, type JsonObject } from '../../../values/json.ts';
 import { execute } from './execution.ts';
 import { activityPolicy, workflowPolicy } from './policies.ts';
 
-type Definition<Input extends z.ZodType<object>, Result, Policy extends z.ZodType> = Omit<
+type Definition<Input extends Schema<object>, Result, Policy extends z.ZodType> = Omit<
   ToolDefinition<Input, Result>,
   'run' | 'lane' | 'reconcile'
 > & {
@@ -15,17 +16,17 @@ type Definition<Input extends z.ZodType<object>, Result, Policy extends z.ZodTyp
   /** The name that its worker knows it by. Default: the tool's. */
   type?: string;
   /** Its arguments. Default: the tool's, as one object. */
-  args?(args: z.output<Input>, context: ToolContext): unknown[];
+  args?(args: OutputOf<Input, JsonObject>, context: ToolContext): unknown[];
   /** Its timeouts and its retry policy, as Temporal names them. */
   options?: z.input<Policy>;
 };
 
-export type ActivityToolDefinition<Input extends z.ZodType<object>, Result = unknown> = Definition<
+export type ActivityToolDefinition<Input extends Schema<object>, Result = unknown> = Definition<
   Input,
   Result,
   typeof activityPolicy
 >;
-export type WorkflowToolDefinition<Input extends z.ZodType<object>, Result = unknown> = Definition<
+export type WorkflowToolDefinition<Input extends Schema<object>, Result = unknown> = Definition<
   Input,
   Result,
   typeof workflowPolicy
@@ -43,7 +44,7 @@ const common = z.object({
 });
 
 /** Without a retry policy it gets three attempts, or one if it is an effect and not `idempotent`. */
-export function activityTool<Input extends z.ZodType<object>, Result = unknown>(
+export function activityTool<Input extends Schema<object>, Result = unknown>(
   definition: ActivityToolDefinition<Input, Result>,
 ): Tool {
   const given = policyOf(definition, activityPolicy);
@@ -56,7 +57,7 @@ export function activityTool<Input extends z.ZodType<object>, Result = unknown>(
   return toolOn(definition, { kind: 'activity', options });
 }
 
-export function workflowTool<Input extends z.ZodType<object>, Result = unknown>(
+export function workflowTool<Input extends Schema<object>, Result = unknown>(
   definition: WorkflowToolDefinition<Input, Result>,
 ): Tool {
   return toolOn(definition, { kind: 'workflow', options: policyOf(definition, workflowPolicy) });
@@ -72,7 +73,7 @@ type Kind =
   | { kind: 'activity'; options: z.output<typeof activityPolicy> }
   | { kind: 'workflow'; options: z.output<typeof workflowPolicy> };
 
-function toolOn<Input extends z.ZodType<object>, Result>(
+function toolOn<Input extends Schema<object>, Result>(
   { taskQueue, type, args: argsOf, options: _, ...definition }: Definition<Input, Result, z.ZodType>,
   kind: Kind,
 ): Tool {
