@@ -4,13 +4,20 @@ import type {} from './features/index.ts';
 import type { Database } from './store/database.ts';
 import type { Harness, HarnessOptions } from './workers/harness.ts';
 
-export type { Guardrail } from './activities/agents.ts';
+export type { CredentialResolver, Guardrail, Instructions } from './activities/agents.ts';
 export { type AgentConfig, type Config, defineConfig } from './config/config.ts';
 export type { Subject } from './core/types/identity.ts';
 export type { Lesson } from './core/types/lessons.ts';
 export { type Model, ModelError, type ModelReply, type ModelRequest } from './core/types/model.ts';
 export type { StatedFact } from './core/types/policy.ts';
-export { type Tier, type Tool, type ToolContext, ToolRefusal, TransportError } from './core/types/tool.ts';
+export {
+  CredentialRejected,
+  type Tier,
+  type Tool,
+  type ToolContext,
+  ToolRefusal,
+  TransportError,
+} from './core/types/tool.ts';
 export { type DocumentToolOptions, documentTools } from './features/documents/tools.ts';
 export type { Grader, HookContext, Hooks, Observation } from './features/evals/schema/hooks.ts';
 export type { Backend } from './features/evals/schema/population.ts';
@@ -30,7 +37,15 @@ export {
 export { modelsFromEnvironment } from './models/environment.ts';
 export type { ModelOptions } from './models/options.ts';
 export { type AiSdkToolOptions, aiSdkTool, aiSdkTools } from './tools/ai-sdk.ts';
-export { type DelegateOptions, delegateTool } from './tools/delegate.ts';
+export { type ClientToolDefinition, clientTool } from './tools/client-tool.ts';
+export {
+  type AgentToolOptions,
+  agentTool,
+  type DelegateOptions,
+  delegateTool,
+  type HandoffOptions,
+  handoffTool,
+} from './tools/delegate.ts';
 export { type FileToolsOptions, fileTools } from './tools/files/index.ts';
 export { type HttpToolsOptions, httpTools } from './tools/http/index.ts';
 export { type MailToolOptions, mailTool } from './tools/mail/index.ts';

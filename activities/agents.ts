@@ -14,6 +14,7 @@ import type { Detectors } from '../models/detectors/detectors.ts';
 import type { Clearance, Route } from '../models/routing.ts';
 import type { Synthesizer } from '../models/synthesis.ts';
 import type { Transcriber } from '../models/transcription.ts';
+import type { CompiledSchema } from '../tools/schema.ts';
 import { BridleError } from '../values/errors.ts';
 import type { JsonObject } from '../values/json.ts';
 import type { Amendment } from './extension.ts';
@@ -26,12 +27,26 @@ export type Guardrail = (
   context: Omit<ToolContext, 'idempotencyKey'>,
 ) => boolean | string | Promise<boolean | string>;
 
+/** Gives an agent's instructions for one turn. */
+export type Instructions = (context: Parameters<Guardrail>[1]) => string | Promise<string>;
+
+/** Gives a user's credential as a tool is about to run, or nothing if it has none. */
+export type CredentialResolver = (
+  asked: Pick<ToolContext, 'tenant' | 'sessionId' | 'actor' | 'subject' | 'metadata' | 'signal'> & {
+    /** The last one was refused, so a cached one will not do. */
+    rejected: boolean;
+  },
+) => string | null | undefined | Promise<string | null | undefined>;
+
 /** An agent as configured for one tenant, audience and role. A feature adds its own settings here. */
 export interface AgentSettings
   extends Pick<
     AgentDescription,
     'instructions' | 'budgets' | 'audience' | 'egress' | 'checks' | 'doubleCheck' | 'learns'
   > {
+  /** What it gives comes before `instructions`. */
+  instructionsForTurn?: Instructions;
+  resolvers: ReadonlyMap<string, CredentialResolver>;
   tools: Tool[];
   sources: ToolSource[];
   /** The tool as this profile has it, or null if it does not. */
@@ -49,7 +64,7 @@ export interface AgentSettings
   spend: BudgetPolicy;
   /** Whether the `reason` model's work may go to a cheaper `fetch` model near a cap. */
   costElastic: boolean;
-  output: { schema: z.ZodType; jsonSchema: JsonObject } | null;
+  output: CompiledSchema | null;
   guardrails: { input: Guardrail[]; output: Guardrail[] };
   dataPlanes: string[];
   /** With 0, the agent recalls nothing. */
@@ -105,7 +120,14 @@ export function createAgents(
 ): Agents {
   const agents = new LRUCache<string, Agent>({ max: 1000 });
   return (profile) => {
-    const key = JSON.stringify([profile.tenant, profile.agent, profile.audience, profile.workRole, profile.childTools]);
+    const key = JSON.stringify([
+      profile.tenant,
+      profile.agent,
+      profile.audience,
+      profile.workRole,
+      profile.childTools,
+      profile.variant,
+    ]);
     let agent = agents.get(key);
     if (!agent) {
       const settings = settingsFor(profile);

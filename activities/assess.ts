@@ -10,6 +10,8 @@ import { clip, messageOf } from '../values/text.ts';
 import { withinTime } from '../values/time.ts';
 import { argumentsToRun } from './arguments.ts';
 import { contextOf, infoOf, type SessionInfo } from './context.ts';
+import { credentialsFor, NOTHING_LENT } from './credentials.ts';
+import { awaitCredentials } from './pauses.ts';
 import { finish, outcomeOf, type Services, type Step, whenDue } from './step.ts';
 
 type Assessment = EventData<'openclaw.action_assessed'>;
@@ -21,11 +23,12 @@ export function assess(step: Step): Promise<StepOutcome> {
     step,
     (session) => {
       const call = must(callOfStep(session, step.id), step.id);
-      return { call, info: infoOf(session), key: idempotencyKeyOf(session, call) };
+      return { call, info: infoOf(session, call), key: idempotencyKeyOf(session, call), since: session.credentialsAt };
     },
-    async ({ call, info, key }) => {
+    async ({ call, info, key, since }) => {
       const switches = await store.switches.on(ref.tenant, specOf(call));
-      const dryRun = switches.disabled ? undefined : await tryDryRun(step, info, call, key);
+      const { dryRun, missing } = switches.disabled ? {} : await tryDryRun(step, info, call, key);
+      if (missing && !call.from) return awaitCredentials(step, call.id, missing, since);
       return store.journal.withSession(ref, step.seq, async (session, append) => {
         if (awaitsStep(session, step.id)) {
           const { guards, ...tallies } = await readTallies(step, session, call);
@@ -66,24 +69,31 @@ async function readTallies({ store }: Services, session: Session, call: Call) {
   return { totals, repeatOf: spec.autoApproveRepeats ? null : (proposalId ?? null), twin, guards };
 }
 
-/** Undefined if the tool offers no dry run. */
+/** Gives nothing if the tool offers no dry run. `missing` names the credentials that it failed for want of. */
 export async function tryDryRun(
   services: Services,
   info: SessionInfo,
   call: Pick<Call, 'tool' | 'args' | 'raw'>,
   idempotencyKey: string,
-): Promise<Assessment['dryRun']> {
+): Promise<{ dryRun?: Assessment['dryRun']; missing?: string[] }> {
   const { tools, manifest } = await services.agents(info.profile).catalog();
   const tool = tools.get(call.tool);
-  if (!tool?.dryRun) return undefined;
+  if (!tool?.dryRun) return {};
   // The dry run has its own key, or a system that remembers keys would take the real call for a repeat.
   const context = { ...contextOf(services, info, manifest), idempotencyKey: `${idempotencyKey}_dry_run` };
+  let lent = NOTHING_LENT;
   try {
+    lent = await credentialsFor(services, info, tool);
+    const { missing, values: credentials } = lent;
+    if (missing.length > 0)
+      return { dryRun: { ok: false, text: `It needs the credential ${missing.join(', ')}` }, missing };
     const args = await argumentsToRun(tool, call);
-    const plan = await withinTime(tool.spec.timeoutMs, (signal) => tool.dryRun?.(args, { ...context, signal }));
-    return { ok: true, text: clip(resultText(plan), LIMITS.toolPageChars) };
+    const plan = await withinTime(tool.spec.timeoutMs, (signal) =>
+      tool.dryRun?.(args, { ...context, credentials, signal }),
+    );
+    return { dryRun: { ok: true, text: clip(lent.hide(resultText(plan)), LIMITS.toolPageChars) } };
   } catch (error) {
-    return { ok: false, text: clip(messageOf(error), LIMITS.errorDetailChars) };
+    return { dryRun: { ok: false, text: clip(lent.hide(messageOf(error)), LIMITS.errorDetailChars) } };
   }
 }
 

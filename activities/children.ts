@@ -15,6 +15,7 @@ import type { StepOutcome } from '../core/step.ts';
 import type { ChildPolicy } from '../core/types/tool.ts';
 import { HARNESS_VERSION } from '../core/version.ts';
 import { sentencesOf, withoutCitations } from '../grounding/citations.ts';
+import { textOfJson } from '../grounding/json.ts';
 import { privateValuesIn } from '../privacy/marks.ts';
 import { ifErased, LATEST } from '../store/journal.ts';
 import { activeTraceparent } from '../telemetry/turn-trace.ts';
@@ -22,10 +23,21 @@ import { digestOf } from '../values/digest.ts';
 import { LIMITS } from '../values/limits.ts';
 import { clip } from '../values/text.ts';
 import { sessionAccount } from './accounts.ts';
+import type { Catalog } from './agents.ts';
 import { finish, type Step, whenDue } from './step.ts';
+import type { Job } from './tool-job.ts';
 
-/** ACT, for the tool that delegates: settles what the child will have, and takes its share from the budget. */
-export function requestChild(step: Step, callId: string, policy: ChildPolicy): Promise<StepOutcome> {
+/** ACT, for a tool that delegates: settles what the child will have, and takes its share from the budget. */
+export async function requestChild(
+  step: Step,
+  { call: { id: callId }, info: { profile } }: Job,
+  policy: ChildPolicy,
+): Promise<StepOutcome> {
+  const { agent, outputSchema } = policy;
+  const own = await step.agents(profile).catalog();
+  const named =
+    agent && (await step.agents({ ...profile, agent, childTools: undefined, variant: undefined }).catalog());
+  const delegating = ({ tools }: Catalog) => [...tools].flatMap(([name, { children }]) => (children ? name : []));
   return finish(step, (session): Draft => {
     const call = callOf(session, callId);
     const refuse = (text: string): Draft => ({
@@ -38,11 +50,12 @@ export function requestChild(step: Step, callId: string, policy: ChildPolicy): P
     const depth = (session.identity.child?.depth ?? 0) + 1;
     // The child's log does not show what is holding the parent's effects back, so the child gets only reads.
     const readsOnly = hasEffectInReview(session) || openConflicts(session).length > 0;
-    const offered = manifestOf(session)
-      .tools.filter((tool) => isInheritable(tool) && (tool.name !== call.tool || depth < policy.maxDepth))
+    const tooDeep = depth < policy.maxDepth ? [] : delegating(named || own);
+    const offered = (named ? named.manifest : manifestOf(session)).tools
+      .filter((tool) => isInheritable(tool) && !tooDeep.includes(tool.name))
       .filter(({ tier }) => tier === 'read' || !readsOnly)
       .map(({ name, alias }) => ({ name, alias }));
-    const asked = call.args.tools as string[] | undefined;
+    const asked = agent ? undefined : (call.args.tools as string[] | undefined);
     const isNamed = (wanted: string) => (tool: (typeof offered)[number]) =>
       tool.name === wanted || tool.alias === wanted;
     const lacking = asked?.find((wanted) => !offered.some(isNamed(wanted)));
@@ -50,11 +63,12 @@ export function requestChild(step: Step, callId: string, policy: ChildPolicy): P
     const tools = offered
       .filter((tool) => asked?.some((wanted) => isNamed(wanted)(tool)) ?? true)
       .map(({ name }) => name);
-    const share = shareFor(session, call, sessionAccount(session, step.agents(profileOf(session)).spend), policy);
+    const share = shareFor(session, delegating(own), sessionAccount(session, step.agents(profile).spend), policy);
     const directors = [...session.directors];
+    const lineage = { callId, depth, tools, share, directors, root: session.identity.child?.root ?? session.ref.id };
     return {
       type: 'agent.child_requested',
-      data: { callId, tool: call.tool, childId: ulid(), depth, tools, share, directors },
+      data: { ...lineage, tool: call.tool, childId: ulid(), agent, task: policy.taskOf?.(call.args), outputSchema },
     };
   });
 }
@@ -80,12 +94,15 @@ export function steerChild(step: Step): Promise<StepOutcome> {
   });
 }
 
-function openingOf(session: Session, { child, args }: Call) {
+function openingOf(session: Session, call: Call) {
   const { ref, identity: parent, masks } = session;
-  const { id, lineage } = must(child, 'child');
-  const { request, uniqueKey, drivenBy, ...inherited } = parent;
+  const { id, lineage, agent, task = String(call.args.task), outputSchema } = must(call.child, 'child');
+  const { request, uniqueKey, drivenBy, forkOf, ...inherited } = parent;
+  const caller = profileOf(session, call);
   const identity = {
     ...inherited,
+    agent: agent ?? caller.agent,
+    variant: agent ? undefined : caller.variant,
     child: lineage,
     contested: contestedIn(session),
     parentSessionId: ref.id,
@@ -93,12 +110,16 @@ function openingOf(session: Session, { child, args }: Call) {
     harnessVersion: HARNESS_VERSION,
     nonce: digestOf([parent.nonce, id]),
   };
-  const text = withoutCitations(String(args.task));
+  const text = withoutCitations(task);
+  const content = { text, context: session.turns.get(call.turnId)?.context, outputSchema };
   const marks = privateValuesIn(masks.dictionary, text);
   const turnId = turnIdOf({ ...ref, id }, 1);
   const facts: Draft[] = [
     ...(marks.length > 0 ? [{ type: 'agent.marks_inherited', data: { marks } } as const] : []),
-    { type: 'agent.message_received', data: { turnId, actor: parent.actor, text, traceparent: activeTraceparent() } },
+    {
+      type: 'agent.message_received',
+      data: { turnId, actor: parent.actor, ...content, traceparent: activeTraceparent() },
+    },
   ];
   return { identity, facts };
 }
@@ -127,10 +148,10 @@ function reportOf(session: Session) {
   const isRetrieved = (label: string) => evidence.get(label)?.kind !== 'input';
   const grounded =
     reply?.evidence.every(isRetrieved) === true &&
-    sentencesOf(reply.text).length === reply.claims.length &&
+    sentencesOf(reply.output === undefined ? reply.text : textOfJson(reply.output)).length === reply.claims.length &&
     reply.claims.every((claim) => !unsupportedIn(session, claim));
   const text = reply
-    ? withoutCitations(reply.text)
+    ? withoutCitations(reply.output === undefined ? reply.text : JSON.stringify(reply.output))
     : (unverifiedReport(session) ?? whyNoReply(session)) + effectsOf(session);
   const marks = privateValuesIn(session.masks.dictionary, text);
   const { callId } = must(identity.child, 'lineage');

@@ -1,10 +1,11 @@
 // What users' code is given, and how it is bounded.
 
 import { isAllowed } from '../core/rules/egress.ts';
+import type { Call } from '../core/session/call.ts';
 import type { Manifest } from '../core/session/manifest.ts';
 import { profileOf, type Session } from '../core/session/state.ts';
 import type { Attachment } from '../core/types/attachments.ts';
-import type { Profile } from '../core/types/identity.ts';
+import type { Profile, SessionRef } from '../core/types/identity.ts';
 import type { ToolContext } from '../core/types/tool.ts';
 import { LIMITS } from '../values/limits.ts';
 import { clip, messageOf } from '../values/text.ts';
@@ -18,14 +19,22 @@ import type { Services } from './step.ts';
 export interface SessionInfo {
   profile: Profile;
   files: readonly Attachment[];
-  known: Pick<ToolContext, 'tenant' | 'sessionId' | 'actor' | 'subject' | 'metadata' | 'audience' | 'dataPlanes'>;
+  known: Pick<
+    ToolContext,
+    'tenant' | 'sessionId' | 'actor' | 'subject' | 'metadata' | 'context' | 'audience' | 'dataPlanes'
+  >;
+  /** The session that holds its credentials. */
+  root: SessionRef;
 }
 
-export function infoOf(session: Session): SessionInfo {
-  const { actor, subject, metadata, audience, dataPlanes } = session.identity;
-  const own = structuredClone({ subject: subject ?? undefined, metadata, dataPlanes });
+/** As of the open turn or, given a call, as of the turn that made it. */
+export function infoOf(session: Session, call?: Call): SessionInfo {
+  const { actor, subject, metadata, audience, dataPlanes, child } = session.identity;
+  const { context = {} } = (call ? session.turns.get(call.turnId) : session.turn) ?? {};
+  const own = structuredClone({ subject: subject ?? undefined, metadata, context, dataPlanes });
   return {
-    profile: profileOf(session),
+    profile: profileOf(session, call),
+    root: { ...session.ref, id: child?.root ?? session.ref.id },
     files: [...session.files],
     known: { tenant: session.ref.tenant, sessionId: session.ref.id, actor, audience, ...own },
   };
@@ -42,10 +51,11 @@ export function contextOf(
   const artifacts = artifactPort(services.store.scope(known.tenant), known.sessionId, files);
   const added = services.extensions.map((each) => each.toolContext?.(services, { known, markPrivate, call }));
   const mayReach = (recipient: string) => isAllowed(egress.allow, recipient);
-  return Object.assign({ ...known, artifacts, mayReach, markPrivate }, ...added);
+  return Object.assign({ ...known, credentials: {}, artifacts, mayReach, markPrivate }, ...added);
 }
 
-const GUARDRAIL_TIMEOUT_MS = 30_000;
+/** For guardrails, and the config's other functions. */
+export const HOOK_TIMEOUT_MS = 30_000;
 
 /** Why the first guardrail that objects blocks the text. One that cannot decide blocks it too. */
 export async function firstObjection(
@@ -54,7 +64,7 @@ export async function firstObjection(
   context: SessionContext,
 ): Promise<string | undefined> {
   try {
-    return await withinTime(GUARDRAIL_TIMEOUT_MS, async (signal) => {
+    return await withinTime(HOOK_TIMEOUT_MS, async (signal) => {
       for (const guardrail of guardrails) {
         const verdict = await guardrail(text, { ...context, signal });
         if (verdict !== true) return clip(String(verdict || 'no reason given'), LIMITS.errorDetailChars);

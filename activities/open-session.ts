@@ -26,7 +26,7 @@ export async function openSession(
   tenant: string,
   identity: Identity,
   uniqueKey: string | undefined,
-  firstFacts: (session: SessionRef) => Draft[] = () => [],
+  firstFacts: (session: SessionRef) => Draft[] | Promise<Draft[]> = () => [],
 ): Promise<{ session: SessionRef; created: boolean }> {
   const session = { tenant, id: ulid() };
   const requested = {
@@ -37,7 +37,8 @@ export async function openSession(
     uniqueKey,
     nonce: randomBytes(16).toString('base64url'),
   };
-  if (await store.journal.create(session, requested, firstFacts(session), uniqueKey)) return { session, created: true };
+  if (await store.journal.create(session, requested, await firstFacts(session), uniqueKey))
+    return { session, created: true };
   const id = await sessionWithRequestKey(store.scope(tenant), must(uniqueKey, 'request key'));
   return { session: { tenant, id: must(id, 'session') }, created: false };
 }

@@ -1,3 +1,5 @@
+import type { EventData } from '../core/events/index.ts';
+import type { Manifest } from '../core/session/manifest.ts';
 import { labelsOf, overlayOf } from '../core/session/rulebook.ts';
 import { nextLabel, type Session, turnOf } from '../core/session/state.ts';
 import type { StepOutcome } from '../core/step.ts';
@@ -10,8 +12,12 @@ import { reachOf } from '../memory/scopes.ts';
 import { privateFinder } from '../models/detectors/spans.ts';
 import { primedActorOf } from '../resources/actors.ts';
 import { readProfile } from '../store/profiles.ts';
+import { LIMITS } from '../values/limits.ts';
+import { clip, messageOf } from '../values/text.ts';
+import { withinTime } from '../values/time.ts';
+import type { Agent } from './agents.ts';
 import { offersRecall, requireModels } from './agents.ts';
-import { contextOf, firstObjection, infoOf } from './context.ts';
+import { contextOf, firstObjection, HOOK_TIMEOUT_MS, infoOf } from './context.ts';
 import { liveSchemas } from './schemas.ts';
 import { finish, type Step, whenDue } from './step.ts';
 
@@ -20,7 +26,8 @@ function dueOf(session: Session) {
   const meetsActor = session.forActor === undefined && audience !== 'customer';
   const [turn, info, learner] = [turnOf(session), infoOf(session), learnerOf(session)];
   const hasRecall = session.manifest !== null && offersRecall(session.manifest);
-  return { turn, info, learner, meetsActor, expertise, timeZone, hasRecall, shown: new Map(session.primed) };
+  const imported = session.imported.flatMap(({ from, text }) => (from === 'user' ? text : []));
+  return { turn, info, learner, meetsActor, expertise, timeZone, hasRecall, imported, shown: new Map(session.primed) };
 }
 
 /** What stands in for memory in a sandboxed session. */
@@ -29,11 +36,45 @@ export interface Recollection {
   forActor?: PrimedActor;
   moment?: Moment;
   canRecall?: boolean;
+  instructions?: string;
+}
+
+type Screening = Pick<EventData<'agent.context_primed'>, 'instructions' | 'blocked' | 'blockedOver'>;
+
+/** Runs the input guardrails on imported messages and on the turn's own, and then asks for the turn's instructions. */
+async function screen(
+  step: Step,
+  { turn, info, imported }: ReturnType<typeof dueOf>,
+  { guardrails, instructionsForTurn }: Agent,
+  manifest: Manifest,
+  recorded: string | undefined,
+): Promise<Screening> {
+  const overlay = overlayOf(step.store.rulebook, manifest);
+  const objectionTo = async (text: string) =>
+    overlay?.objection('input', text) ??
+    (guardrails.input.length > 0 ? firstObjection(guardrails.input, text, contextOf(step, info, manifest)) : undefined);
+
+  for (const text of imported) {
+    const blocked = await objectionTo(text);
+    if (blocked !== undefined) return { blocked, blockedOver: 'history' };
+  }
+  const blocked = turn.outcomeOf ? undefined : await objectionTo(turn.input);
+  if (blocked !== undefined || !instructionsForTurn) return { blocked };
+  try {
+    const ask = (signal: AbortSignal) => instructionsForTurn({ ...contextOf(step, info, manifest), signal });
+    const instructions = recorded ?? (await withinTime(HOOK_TIMEOUT_MS, ask));
+    if (typeof instructions === 'string' && instructions.length <= LIMITS.messageChars) return { instructions };
+    throw new Error(`it must give a string of up to ${LIMITS.messageChars} characters`);
+  } catch (error) {
+    const detail = `The instructions function failed: ${messageOf(error)}`;
+    return { blocked: clip(detail, LIMITS.errorDetailChars), blockedOver: 'instructions' };
+  }
 }
 
 /** PRIME: adopts the agent's current configuration for the turn, guards the message, and recalls what bears on it. */
 export function prime(step: Step, given?: Recollection): Promise<StepOutcome> {
-  return whenDue(step, dueOf, async ({ turn, info, learner, meetsActor, expertise, timeZone, hasRecall, shown }) => {
+  return whenDue(step, dueOf, async (due) => {
+    const { turn, info, learner, meetsActor, expertise, timeZone, hasRecall, shown } = due;
     const agent = requireModels(step.agents(info.profile));
     const [catalog, canRecall] = await Promise.all([
       agent.catalog(),
@@ -42,15 +83,9 @@ export function prime(step: Step, given?: Recollection): Promise<StepOutcome> {
     ]);
     const manifest = canRecall ? catalog.manifest : catalog.withoutRecall;
     await step.store.manifests.save(learner.tenant, manifest);
-    const guardrails = turn.outcomeOf ? [] : agent.guardrails.input;
     const overlay = overlayOf(step.store.rulebook, manifest);
-    const matched = turn.outcomeOf ? undefined : overlay?.objection('input', turn.input);
-    const blocked =
-      matched === undefined && guardrails.length > 0
-        ? await firstObjection(guardrails, turn.input, contextOf(step, info, manifest))
-        : matched;
-
-    const tokens = blocked === undefined && !turn.outcomeOf && !given ? agent.primeTokens : 0;
+    const screening = await screen(step, due, agent, manifest, given?.instructions);
+    const tokens = screening.blocked === undefined && !turn.outcomeOf && !given ? agent.primeTokens : 0;
     const [sessionId, findPrivate] = [step.session.id, privateFinder(agent.detectors)];
     const request = {
       sessionId,
@@ -82,7 +117,7 @@ export function prime(step: Step, given?: Recollection): Promise<StepOutcome> {
           memories,
           forActor,
           toolProblems: catalog.problems,
-          blocked,
+          ...screening,
         },
       };
     });

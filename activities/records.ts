@@ -7,11 +7,13 @@ import type { LedgerGuard } from '../core/session/ledger.ts';
 import { othersEffectsIn, recordKeys } from '../core/session/records.ts';
 import { type Session, specOf } from '../core/session/state.ts';
 import type { Tool, ToolContext, ToolSpec } from '../core/types/tool.ts';
-import { type Attempt, attemptTool, fault, refused } from '../tools/attempt.ts';
+import { type Attempt, attemptTool, fault, lacking, refused } from '../tools/attempt.ts';
 import { messageOf } from '../values/text.ts';
 import { withinTime } from '../values/time.ts';
 import { argumentsToRun } from './arguments.ts';
+import { credentialsFor } from './credentials.ts';
 import { RetryLater, type Step } from './step.ts';
+import type { Job } from './tool-job.ts';
 
 const EVER = new Date(0).toISOString();
 const POLL_MS = 250;
@@ -45,7 +47,7 @@ export async function placeOnRecord({ store }: Step, session: Session, call: Cal
 /** Makes the look-ups again. Gives the fact that records them, or why the call cannot go on. */
 export async function lookAgain(
   step: Step,
-  callId: string,
+  job: Job,
   { started, lookUps }: Extract<Place, { kind: 'stale' }>,
   { tools, context }: { tools: Map<string, Tool>; context: Omit<ToolContext, 'signal'> },
 ): Promise<Draft | Attempt> {
@@ -54,15 +56,24 @@ export async function lookAgain(
     const failure = (why: string) => `Not run. Its record has changed, and ${lookUp.tool} failed on it: ${why}`;
     const tool = tools.get(lookUp.tool);
     if (tool?.spec.tier !== 'read') return refused(failure('There is no such look-up any more.'));
+    const lent = await credentialsFor(step, job.info, tool, job.call.rejected).catch(messageOf);
+    if (typeof lent === 'string') return fault('transport', failure(lent), false);
+    if (lent.missing.length > 0) return lacking(lent.missing);
     const own = {
       ...context,
+      credentials: lent.values,
       idempotencyKey: `${context.idempotencyKey}_${lookUp.label}_${started}`,
       markPrivate() {},
     };
     const attempt = await withinTime(tool.spec.timeoutMs, async (signal) =>
       attemptTool(tool, await argumentsToRun(tool, lookUp), { ...own, signal }),
-    ).catch((error) => fault('transport', messageOf(error), false));
-    if (attempt.kind === 'fault') return fault(attempt.code, failure(attempt.detail), false);
+    )
+      .catch((error) => fault('transport', messageOf(error), false))
+      .then(lent.hide);
+    if (attempt.kind === 'fault') {
+      if (attempt.credential) await lent.forget(attempt.credential);
+      return { ...attempt, detail: failure(attempt.detail), mayHaveRun: false };
+    }
     if (!attempt.ok) return refused(failure(attempt.text));
     const denial = await step.store.journal.withSession(step.session, step.seq, (session) =>
       resultDenial(session, tool.spec, lookUp.args, attempt.text),
@@ -70,5 +81,5 @@ export async function lookAgain(
     if (denial) return refused(failure(denial));
     results[lookUp.label] = attempt.text;
   }
-  return { type: 'agent.look_ups_refreshed', data: { callId, started, results } };
+  return { type: 'agent.look_ups_refreshed', data: { callId: job.call.id, started, results } };
 }

@@ -7,6 +7,7 @@ import type { Session } from '../core/session/state.ts';
 import type { StepOutcome } from '../core/step.ts';
 import type { SessionRef } from '../core/types/identity.ts';
 import type { MemoryEngine } from '../memory/engine.ts';
+import type { CredentialStore } from '../store/credentials.ts';
 import type { Store } from '../store/index.ts';
 import { LATEST } from '../store/journal.ts';
 import type { Agents } from './agents.ts';
@@ -16,6 +17,7 @@ export interface Services {
   store: Store;
   agents: Agents;
   memory: MemoryEngine;
+  credentials: CredentialStore;
   logger: Logger;
   extensions: readonly StepExtension[];
 }

@@ -7,6 +7,7 @@ import { askJudge } from './judge.ts';
 import { learn } from './learn.ts';
 import { callModel } from './model.ts';
 import { awaitProvider } from './outage.ts';
+import { lapse } from './pauses.ts';
 import { prime } from './prime.ts';
 import type { Services } from './step.ts';
 import { runTool } from './tool.ts';
@@ -19,6 +20,7 @@ const KERNEL_STEPS: Record<string, StepDefinition> = {
   wait: { run: awaitProvider },
   assess: { run: assess, mayCrash: true },
   expire: { run: expire },
+  lapse: { run: lapse },
   // A call that kills its worker becomes a dead letter, and the session goes on.
   tool: { run: runTool },
   learn: { run: learn },

@@ -8,18 +8,20 @@ import { DatabaseConnectionError } from '../store/database.ts';
 import type { Attempt } from '../tools/attempt.ts';
 import { resultValue } from '../values/json.ts';
 import { intentTime } from './clearance.ts';
+import { awaitCredentials } from './pauses.ts';
 import { finish, RetryLater, type Step } from './step.ts';
 import type { Job } from './tool-job.ts';
 
 const KEEP_OUTCOME_MS = 300_000;
 const RETRY_MS = 500;
 
-export function recordAttempt(
+export async function recordAttempt(
   step: Step,
-  { call, spec, marks, intentAt }: Job,
-  attempt: Attempt,
+  { call, spec, marks: marked, intentAt, lent, credentialsAt }: Job,
+  made: Attempt,
   how: { source: 'tool' | 'reconcile'; durationMs: number },
 ): Promise<StepOutcome> {
+  const [attempt, marks] = [lent.hide(made), lent.hide(marked)];
   const about = { callId: call.id, tool: spec.name };
   const isEffect = spec.tier !== 'read';
   /** If another attempt has taken the call over, it may be running the tool, so this one's failure is not recorded. */
@@ -28,9 +30,11 @@ export function recordAttempt(
     return fact;
   };
   if (attempt.kind === 'fault') {
-    const { code, detail, mayHaveRun } = attempt;
+    const { code, detail, mayHaveRun, credential, missing } = attempt;
+    if (missing) return awaitCredentials(step, call.id, missing, credentialsAt);
+    if (credential) await lent.forget(credential);
     const notIdempotent = (call.spec?.idempotent && !spec.idempotent) || undefined;
-    const data = { ...about, code, outcomeUnknown: isEffect && mayHaveRun, notIdempotent, detail };
+    const data = { ...about, code, credential, outcomeUnknown: isEffect && mayHaveRun, notIdempotent, detail };
     return finish(step, (session) => unlessOvertaken(session, { type: 'agent.tool_failed', data }));
   }
   const { ok, text, facts, lessons, refused, unexplained } = attempt;

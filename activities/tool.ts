@@ -7,7 +7,7 @@ import { START_WITHIN_MS } from '../core/session/records.ts';
 import type { StepOutcome } from '../core/step.ts';
 import type { Tool, ToolContext, ToolSpec } from '../core/types/tool.ts';
 import { privateKind } from '../privacy/schema.ts';
-import { type Attempt, attemptTool, failed, fault, refused, succeeded } from '../tools/attempt.ts';
+import { type Attempt, attemptTool, failed, fault, lacking, refused, rejection, succeeded } from '../tools/attempt.ts';
 import { kindOfError } from '../tools/errors.ts';
 import { type Json, toJson } from '../values/json.ts';
 import { LIMITS } from '../values/limits.ts';
@@ -19,7 +19,9 @@ import { requestChild } from './children.ts';
 import { declareIntent, objectionTo } from './clearance.ts';
 import { contextOf } from './context.ts';
 import { unlessItCrashes } from './crash-loops.ts';
+import { credentialsFor } from './credentials.ts';
 import { traceTool } from './observed.ts';
+import { awaitClient } from './pauses.ts';
 import { lookAgain } from './records.ts';
 import { heldByRestore } from './restored.ts';
 import { deadlineFor, finish, RetryLater, type Step, whenDue } from './step.ts';
@@ -62,7 +64,9 @@ async function runJob(step: Step, job: Job): Promise<StepOutcome> {
 
   const ready = await prepare(step, job);
   if ('kind' in ready) return record(keepingDoubt(job, ready));
-  if (ready.tool.children) return requestChild(step, job.call.id, ready.tool.children);
+  if (ready.tool.children) return requestChild(step, job, ready.tool.children);
+  const { client } = ready.tool;
+  if (client && job.spec.tier === 'read') return awaitClient(step, job.call.id, client);
   if (job.spec.tier === 'read') return record(await screened(step, job, ready, await attemptInTime(step, job, ready)));
 
   const held = await heldByRestore(step, job, ready);
@@ -73,11 +77,12 @@ async function runJob(step: Step, job: Job): Promise<StepOutcome> {
   if (intent.kind === 'obsolete') return intent.outcome;
   if (intent.kind === 'refused') return record(refused(intent.reason));
   if (intent.kind === 'stale') {
-    const found = await lookAgain(step, job.call.id, intent, ready);
+    const found = await lookAgain(step, job, intent, ready);
     return 'kind' in found ? record(found) : finish(step, () => found);
   }
   job.intentAt = intent.at;
   if (held) return record(held, 'reconcile');
+  if (client) return awaitClient(step, job.call.id, client);
   if (intent.kind === 'earlier') job.inDoubtSince = intent.at;
   else if (!job.spec.idempotent && Date.now() - declaredAt > START_WITHIN_MS) {
     return record(fault('interrupted', 'Not started, as its intent took too long to commit.', false));
@@ -118,8 +123,11 @@ async function prepare(step: Step, job: Job): Promise<Ready | Attempt> {
     marks.push('field' in mark ? { kind, field: String(mark.field) } : { kind, value: String(mark.value) });
   };
   const about = { step, id: call.id, spec, mayHaveRun: inDoubtSince !== null };
-  const context = { ...contextOf(step, info, manifest, { markPrivate, call: about }), idempotencyKey };
   try {
+    job.lent = await credentialsFor(step, info, current, call.rejected);
+    if (job.lent.missing.length > 0) return lacking(job.lent.missing);
+    const credentials = { ...job.lent.values };
+    const context = { ...contextOf(step, info, manifest, { markPrivate, call: about }), credentials, idempotencyKey };
     const args = await argumentsToRun(tool, call).catch((error) => {
       if (call.undo) return structuredClone(call.args);
       throw error;
@@ -137,18 +145,18 @@ function notRun(error: unknown): Attempt {
 }
 
 async function takeSnapshot(
-  { spec, inDoubtSince }: Job,
+  { spec, inDoubtSince, lent }: Job,
   { tool, args, context }: Ready,
 ): Promise<{ snapshot?: Json } | Attempt> {
   if (!tool.snapshot || inDoubtSince !== null) return {};
   return withinTime(spec.timeoutMs, (signal) => tool.snapshot?.(args, { ...context, signal }))
-    .then((value) => ({ snapshot: toJson(value) }))
-    .catch(notRun);
+    .then((value) => ({ snapshot: lent.hide(toJson(value)) }))
+    .catch((error) => rejection(error, context) ?? notRun(error));
 }
 
 /** A tool's `undo`, as a tool in its own right. */
 function reversal(
-  { spec, parse, undo, isRefusal }: Tool,
+  { spec, parse, undo, isRefusal, credentials }: Tool,
   { snapshot, result }: NonNullable<Call['undo']>,
 ): Tool | undefined {
   return (
@@ -157,6 +165,7 @@ function reversal(
       parse,
       run: (args, context) => undo(args, structuredClone({ snapshot, result }), context),
       isRefusal,
+      credentials,
     }
   );
 }
@@ -173,13 +182,13 @@ function keepingDoubt({ inDoubtSince }: Job, attempt: Attempt): Attempt {
 /** A read is abandoned on a stop or a shutdown, and an effect is not. After a timeout, `onLate` gets the outcome. */
 function attemptInTime(
   step: Step,
-  { spec, call }: Job,
+  { spec, call, lent }: Job,
   { tool, args, context }: Ready,
   onLate?: (attempt: Attempt) => void,
 ): Promise<Attempt> {
   return traceTool(step, spec, call.id, async () => {
     const deadline = deadlineFor(step, spec.timeoutMs, { abandonable: spec.tier === 'read' });
-    const running = attemptTool(tool, args, { ...context, signal: deadline.signal });
+    const running = attemptTool(tool, args, { ...context, signal: deadline.signal }).then(lent.hide);
     try {
       return await deadline.race(running);
     } catch {

@@ -105,8 +105,8 @@ export const callerOf = (request: FastifyRequest): Caller => callerAs(request.ac
 export function callerAs<Who extends Party>(actor: Who, { headers, url, body }: FastifyRequest): Caller<Who> {
   const key = headers['idempotency-key'];
   if (key === undefined) return { actor };
-  // `wait` is left out of the digest, so that a caller can repeat a request in order to wait for it.
-  const asked = { ...(body as object), wait: undefined };
+  // A caller may repeat a request in order to wait for it, or with a fresh token. And nothing stored may reveal a token.
+  const asked = { ...(body as object), wait: undefined, credentials: undefined };
   return { actor, request: { key: digestOf([actor.id, key]), digest: digestOf([url.replace(/\?$/, ''), asked]) } };
 }
 

@@ -99,10 +99,10 @@ async function checkEdit(services: ApiServices, tenant: string, proposal: Propos
   const { info, key } = await services.store.journal.withSession(
     { tenant, id: proposal.sessionId },
     LATEST,
-    (session) => ({
-      info: infoOf(session),
-      key: idempotencyKeyOf(session, callOf(session, proposalOf(session, proposal.id).callId)),
-    }),
+    (session) => {
+      const call = callOf(session, proposalOf(session, proposal.id).callId);
+      return { info: infoOf(session, call), key: idempotencyKeyOf(session, call) };
+    },
   );
   const tool = (await services.agents(info.profile).catalog()).tools.get(proposal.tool);
   if (!tool) throw new BridleError('unavailable', `${proposal.tool} is not available, so an edit cannot be checked`);
@@ -111,7 +111,7 @@ async function checkEdit(services: ApiServices, tenant: string, proposal: Propos
   const altered = Object.keys(args).find((name) => canonical(args[name]) !== canonical(checked.args[name]));
   if (altered)
     throw new BridleError('edit_refused', `args.${altered}: the tool's schema would drop or change this value`);
-  const dryRun = await tryDryRun(services, info, { tool: proposal.tool, ...checked }, key);
+  const { dryRun } = await tryDryRun(services, info, { tool: proposal.tool, ...checked }, key);
   if (dryRun?.ok === false) throw new BridleError('edit_refused', `args: their dry run failed: ${dryRun.text}`);
   return { ...checked, dryRun };
 }

@@ -4,18 +4,22 @@ import { requireModels } from '../activities/agents.ts';
 import { type Identity, openSession, successorKey } from '../activities/open-session.ts';
 import { type Draft, type EventData, FROM_API } from '../core/events/index.ts';
 import { statusOf } from '../core/rules/plan.ts';
+import type { Session } from '../core/session/state.ts';
 import { profileOf, turnIdOf } from '../core/session/state.ts';
-import type { NewAttachment } from '../core/types/attachments.ts';
+import { leadsOn } from '../core/types/codes.ts';
 import type { Actor, Profile, SessionRef } from '../core/types/identity.ts';
-import type { Control, NewSession } from '../resources/requests.ts';
+import type { Control, Credentials, NewMessage, NewSession } from '../resources/requests.ts';
 import { changesTo } from '../store/changes.ts';
 import type { Store } from '../store/index.ts';
 import { LATEST } from '../store/journal.ts';
 import { sessionWithRequestKey } from '../store/listings.ts';
 import { activeTraceparent } from '../telemetry/turn-trace.ts';
+import { compileSchema } from '../tools/schema.ts';
 import { BridleError } from '../values/errors.ts';
+import { messageOf } from '../values/text.ts';
 import { actorUploader, type Uploader, withAttachments } from './attachments.ts';
 import { type ApiServices, type Caller, earlierFact, type Party } from './context.ts';
+import { storeCredentials } from './credentials.ts';
 import { isOverloaded } from './load-limit.ts';
 
 export { openSession, successorKey };
@@ -43,7 +47,7 @@ export function profileFor(
 }
 
 /** A repeated request starts no new work, so it gets its session even when the tenant is overloaded. */
-function openWithinLimit(services: ApiServices, ...asked: Opening): ReturnType<typeof openSession> {
+export function openWithinLimit(services: ApiServices, ...asked: Opening): ReturnType<typeof openSession> {
   const [tenant, , uniqueKey] = asked;
   return services
     .withinLoadLimit(tenant, () => openSession(services, ...asked))
@@ -86,15 +90,21 @@ export async function startSession(services: ApiServices, caller: Caller, asked:
     request,
   };
   const hasMessage = asked.input !== undefined || Boolean(asked.attachments?.length);
+  const content = { text: asked.input ?? '', ...termsOf(asked) };
+  const needless = !hasMessage && (['context', 'output'] as const).find((field) => asked[field]);
+  if (needless) throw new BridleError('invalid_request', `${needless}: it is for one message, so it needs an input`);
+  const earlier = asked.messages?.map(({ role, text }) => ({ from: role, text })) ?? [];
   const files = {
     by: () => actorUploader(actor),
     profile: () => ({ ...identity, tenant: actor.tenant }),
     asked: asked.attachments,
   };
   const { session, created } = await withAttachments(services, files, (attachments) =>
-    openWithinLimit(services, actor.tenant, identity, request?.key, (ref) =>
-      hasMessage ? [message(ref, 1, actor.id, { text: asked.input ?? '', attachments })] : [],
-    ),
+    openWithinLimit(services, actor.tenant, identity, request?.key, async (ref) => [
+      ...(await storeCredentials(services, ref, actor.id, asked.credentials)),
+      ...(earlier.length > 0 ? [{ type: 'agent.history_imported', data: { earlier } } as const] : []),
+      ...(hasMessage ? [message(ref, 1, actor.id, { ...content, attachments })] : []),
+    ]),
   );
   return journal.withSession(session, 0, (state) => {
     if (!created) earlierFact(state, caller);
@@ -102,7 +112,22 @@ export async function startSession(services: ApiServices, caller: Caller, asked:
   });
 }
 
-export type Content = Pick<EventData<'agent.message_received'>, 'text' | 'attachments' | 'modality'>;
+export type Content = Pick<
+  EventData<'agent.message_received'>,
+  'text' | 'attachments' | 'modality' | 'context' | 'outputSchema'
+>;
+
+/** What a request's message brings for its turn. Throws for a schema that could not check a reply. */
+export function termsOf({
+  context,
+  output,
+}: Pick<NewMessage, 'context' | 'output'>): Pick<Content, 'context' | 'outputSchema'> {
+  try {
+    return { context, outputSchema: output && compileSchema(output).jsonSchema };
+  } catch (error) {
+    throw new BridleError('invalid_request', `output: ${messageOf(error)}`);
+  }
+}
 
 export function message(
   session: SessionRef,
@@ -117,31 +142,46 @@ export function message(
   } as const;
 }
 
-/** A message to a session that its idle timeout closed goes to the session that follows it, which it may open. */
+/** A message to a session that has timed out or been replaced goes to the session that follows it, which it may open. */
 export async function sendMessage(
   services: ApiServices,
   caller: Caller<Party>,
   to: SessionRef,
   input: string | Content,
+  credentials?: Credentials,
 ): Promise<Accepted> {
   const content = typeof input === 'string' ? { text: input } : input;
   for (let session = to; ; ) {
     const result = await services.store.journal.withSession(session, LATEST, async (state, append) => {
       const earlier = earlierFact(state, caller);
       if (earlier?.type === 'agent.message_received') return earlier.data.turnId;
-      if (state.closing === 'idle_timeout' && !state.identity.drivenBy) return state.identity;
+      if (leadsOn(state.closing) && !state.identity.drivenBy) return identityAfter(state);
       if (!state.identity.drivenBy) requireModels(services.agents(profileOf(state)));
       const fact = message(session, state.turns.size + 1, caller.actor.id, content, caller.request);
-      await services.withinLoadLimit(session.tenant, () => append(FROM_API, fact));
+      // Storing them again, after a lost race, changes nothing.
+      const supplied = state.closing ? [] : await storeCredentials(services, session, caller.actor.id, credentials);
+      await services.withinLoadLimit(session.tenant, () => append(FROM_API, [...supplied, fact]));
       return fact.data.turnId;
     });
     if (typeof result === 'string') return { session, turnId: result };
-    const identity = { ...result, previousSessionId: session.id, request: undefined };
-    const next = await openWithinLimit(services, session.tenant, identity, successorKey(session));
+    const next = await openWithinLimit(services, session.tenant, result, successorKey(session));
     // A customer's stream waits on the old session for this one to appear.
     if (next.created) services.store.changes.announce(session.id, 0);
     session = next.session;
   }
+}
+
+/** The identity of a session that goes on with this one's conversation. */
+export function identityAfter(session: Session): Identity {
+  const { agent, variant } = profileOf(session);
+  return {
+    ...session.identity,
+    agent,
+    variant,
+    previousSessionId: session.ref.id,
+    forkOf: undefined,
+    request: undefined,
+  };
 }
 
 /** `sendMessage`, with files that `by` has uploaded. */
@@ -149,19 +189,21 @@ export function sendWithFiles(
   services: ApiServices,
   caller: Caller<Party>,
   to: SessionRef,
-  { text = '', asked, by }: { text?: string; asked?: NewAttachment[]; by(): Uploader | Promise<Uploader> },
+  { input: text = '', attachments: asked, credentials, ...terms }: NewMessage,
+  by: () => Uploader | Promise<Uploader>,
 ): Promise<Accepted> {
-  const profile = () => services.store.journal.withSession(to, 0, profileOf);
+  const content = { text, ...termsOf(terms) };
+  const profile = () => services.store.journal.withSession(to, 0, (session) => profileOf(session));
   return withAttachments(services, { by, profile, asked }, (attachments) =>
-    sendMessage(services, caller, to, { text, attachments }),
+    sendMessage(services, caller, to, { ...content, attachments }, credentials),
   );
 }
 
-/** The session that a message to this one would reach: itself, unless an idle timeout has led to others. */
+/** The session that a message to this one would reach: itself, unless an idle timeout or a fork has led to others. */
 export async function currentSession(store: Store, first: SessionRef): Promise<SessionRef> {
   for (let session = first; ; ) {
-    const timedOut = await store.journal.withSession(session, LATEST, ({ closing }) => closing === 'idle_timeout');
-    const id = timedOut && (await sessionWithRequestKey(store.scope(session.tenant), successorKey(session)));
+    const isFollowed = await store.journal.withSession(session, LATEST, ({ closing }) => leadsOn(closing));
+    const id = isFollowed && (await sessionWithRequestKey(store.scope(session.tenant), successorKey(session)));
     if (!id) return session;
     session = { ...session, id };
   }

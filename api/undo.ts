@@ -80,15 +80,29 @@ async function openUndo(
 ): Promise<SessionRef> {
   const { tenant } = actor;
   const { identity, fact } = await services.store.journal.withSession({ tenant, id: sessionId }, LATEST, (session) => {
-    const { tool, args, raw, manifestId, label, snapshot = null } = callOf(session, proposalOf(session, id).callId);
+    const {
+      agent = session.agent,
+      tool,
+      args,
+      raw,
+      manifestId,
+      label,
+      snapshot = null,
+    } = callOf(session, proposalOf(session, id).callId);
     const { text } = must(session.evidence.get(label), label);
 
     const done = { args, raw, snapshot, result: resultValue(text) };
     const asked = { actor: actor.id, review, reason, request };
     const data = { undoneId: id, tool, manifestId: must(manifestId, 'manifest'), ...done, ...asked };
-    return { identity: session.identity, fact: { type: 'openclaw.undo_requested', data } as const };
+    return { identity: { ...session.identity, agent }, fact: { type: 'openclaw.undo_requested', data } as const };
   });
-  const links = { parentSessionId: sessionId, previousSessionId: null, request: undefined, child: undefined };
+  const links = {
+    parentSessionId: sessionId,
+    previousSessionId: null,
+    request: undefined,
+    child: undefined,
+    forkOf: undefined,
+  };
   const { session } = await openSession(
     services,
     tenant,

@@ -142,7 +142,10 @@ const CONTROLS = {
 function addSessionCommands(sessions: Command): void {
   const load = () => import('./commands/sessions.ts');
   listCommand(sessions, 'list sessions, newest first')
-    .option('--status <status>', 'running, waiting, awaiting_approval, needs_review, idle, suspended or closed')
+    .option(
+      '--status <status>',
+      'running, waiting, awaiting_approval, awaiting_input, needs_review, idle, suspended or closed',
+    )
     .option('--agent <name>', 'only those of this agent')
     .option('--subject <id>', 'only those about this customer')
     .action(remote(async () => (await load()).list));

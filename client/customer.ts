@@ -37,6 +37,7 @@ export function createCustomerClient(options: CustomerClientOptions) {
     stream: (stream?: StreamOptions) => streamFrames(send, '/v1/customer/stream', isLast, stream),
     rate: derived.rate,
     stop: derived.stop,
+    answerCall: derived.answerCall,
     confirm: answer('confirm'),
     decline: answer('decline'),
   };

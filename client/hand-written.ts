@@ -4,13 +4,22 @@ import type { Preferences } from '../resources/actors.ts';
 import type { BulkPage, BulkResult, ResumeFilter, RetryFilter } from '../resources/bulk.ts';
 import type { ChangeFrame } from '../resources/overviews.ts';
 import type { ReplayMode } from '../resources/replays.ts';
+import type { JsonObject } from '../values/json.ts';
 import { artifactMethods } from './artifacts.ts';
 import type { MethodsOf } from './derive.ts';
 import type { RequestOptions, Transport } from './http.ts';
+import type { OutputSchema, RunOptions } from './run.ts';
+import { runTurn } from './run.ts';
 import { type StreamOptions, streamEvents, streamFrames } from './stream.ts';
 
 export function handWrittenMethods({ sessions, deadLetters, actors, signIn }: MethodsOf<KernelRoute>, http: Transport) {
   return {
+    /** Starts a session, and waits until its first turn is over or needs a person or your client. */
+    run: <Output extends OutputSchema = JsonObject>(
+      input: string,
+      options?: RunOptions<Output>,
+      request?: RequestOptions,
+    ) => runTurn(sessions, input, options, request),
     sessions: {
       /** Follows events and reply text until the session closes, resuming by itself if the connection drops. */
       stream: (id: string, stream?: StreamOptions) =>

@@ -22,6 +22,7 @@ export type {
   Evidence,
   KillSwitch,
   Page,
+  PendingInput,
   Problem,
   Proposal,
   ProposalDetail,
@@ -48,11 +49,12 @@ export type { SubjectErasure, SubjectExport, UpkeepReport } from '../resources/e
 export type { MemoryDetail, MemoryView, NewMemory, RecalledMemory } from '../resources/memory.ts';
 export type { FoundSession, Mark, QueueItem, QueueRow, TracedEvidence, TrendPoint } from '../resources/overviews.ts';
 export type { Difference, Replay, ReplaySummary } from '../resources/replays.ts';
-export type { Decision, NewMessage, NewSession, Resolution } from '../resources/requests.ts';
+export type { CallResult, Credentials, Decision, NewMessage, NewSession, Resolution } from '../resources/requests.ts';
 export type { SentRequest } from '../resources/sent-request.ts';
 export type { Upload } from './artifacts.ts';
 export { type CustomerClient, type CustomerClientOptions, createCustomerClient } from './customer.ts';
 export { ApiError, type ClientOptions, type RequestOptions } from './http.ts';
+export type { RunOptions, RunResult } from './run.ts';
 
 type Derived = MethodsOf<KernelRoute | FeatureRoute>;
 

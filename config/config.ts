@@ -1,10 +1,11 @@
 // The config as users write it.
 
 import type { z } from 'zod';
-import type { Guardrail } from '../activities/agents.ts';
+import type { CredentialResolver, Guardrail, Instructions } from '../activities/agents.ts';
 import type { SessionAudience } from '../core/types/identity.ts';
 import type { Tool, ToolSource } from '../core/types/tool.ts';
 import type { memoryOptions } from '../memory/options.ts';
+import type { Schema } from '../tools/schema.ts';
 import type { Duration } from '../values/duration.ts';
 import type { consoleOptions, customerOptions, oidcOptions } from './access-options.ts';
 import type { AgentOptions, Given, TopOptions } from './extension.ts';
@@ -13,7 +14,8 @@ import type { ingressOptions } from './ingress-options.ts';
 import type { budgetsOptions, modelsOptions as models, privacyOptions } from './model-options.ts';
 
 export interface AgentConfig extends Given<AgentOptions> {
-  instructions?: string;
+  /** A function is called at the start of each turn, with its subject and context, and what it gives is recorded. */
+  instructions?: string | Instructions;
   /**
    * `fetch` does the work. `reason`, which defaults to it, takes over for analysis and when a turn goes wrong.
    * With false, the agent serves only MCP clients.
@@ -23,7 +25,7 @@ export interface AgentConfig extends Given<AgentOptions> {
   costElastic?: boolean;
   tools?: (Tool | ToolSource)[];
   /** The final reply must be JSON that fits this schema. */
-  output?: z.ZodType;
+  output?: Schema;
   /** Checks on each message and each final reply. Those at the top level apply to every agent. */
   guardrails?: { input?: Guardrail[]; output?: Guardrail[] };
   /** A folder of Markdown files that the agent is primed from, and can read. */
@@ -48,6 +50,8 @@ export interface Config extends AgentConfig, Given<TopOptions> {
   tenants?: Record<string, z.input<ReturnType<typeof tenantOptions>>>;
   /** Identity providers whose tokens serve in place of API keys, each under a name that starts its actors' ids. */
   oidc?: z.input<typeof oidcOptions>;
+  /** By name: how to get a user's credential when a tool needs one that the session was not given. */
+  credentials?: Record<string, CredentialResolver>;
   /** The pages that may use customer tokens, and how fast a customer may write. */
   customers?: z.input<typeof customerOptions>;
   /** The origins, besides loopback, under which a reverse proxy serves the console. */

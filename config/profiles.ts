@@ -1,7 +1,10 @@
 import type { AgentSettings } from '../activities/agents.ts';
+import { tryModel } from '../activities/model-choice.ts';
 import { DEFAULT_TENANT, type Profile } from '../core/types/identity.ts';
+import type { Tool } from '../core/types/tool.ts';
 import { isPrivileged, type ToolSpec } from '../core/types/tool.ts';
 import { routeTo } from '../models/routing.ts';
+import { agentOf } from '../tools/delegate.ts';
 import type { Models } from './model-options.ts';
 import type { Settings } from './settings.ts';
 import { tenantPolicyOf } from './tenant-policy.ts';
@@ -29,10 +32,19 @@ export function settingsFor(settings: Settings, profile: Profile): AgentSettings
   const routesOf = (purpose: Exclude<keyof Models, 'transcription' | 'speech'>) =>
     models[purpose].map((model) => routeTo(model, routing, profile.audience));
 
+  const { model, instructions } = profile.variant ?? {};
+  /** A copy needs a model, and a named agent must serve this audience. */
+  const canRun = (tool: Tool) => {
+    const other = agentOf(tool);
+    return other
+      ? settings.agents.get(other)?.serves.includes(profile.audience)
+      : !tool.children || models.fetch.length > 0;
+  };
   const narrowed: AgentSettings = {
     ...agent,
-    // A child needs a model.
-    tools: agent.tools.filter(({ children }) => !children || models.fetch.length > 0),
+    tools: agent.tools.filter(canRun),
+    resolvers: new Map(Object.entries(settings.credentials)),
+    instructionsForTurn: instructions === undefined ? agent.instructionsForTurn : undefined,
     models: {
       fetch: routesOf('fetch'),
       reason: routesOf('reason'),
@@ -53,7 +65,9 @@ export function settingsFor(settings: Settings, profile: Profile): AgentSettings
     detectors,
     redacts,
     spend,
-    instructions: [agent.instructions, tenant?.instructions, role?.instructions].filter(Boolean).join('\n\n'),
+    instructions: [instructions ?? agent.instructions, tenant?.instructions, role?.instructions]
+      .filter(Boolean)
+      .join('\n\n'),
     audience: { fallbacks: null, ...audience },
     dataPlanes: dataPlanes.filter((plane) => allowed('dataPlanes', plane)),
     egress: tenant?.egress ?? settings.egress,
@@ -66,8 +80,7 @@ export function settingsFor(settings: Settings, profile: Profile): AgentSettings
       return { ...spec, shadow, autoApprove: rule === undefined ? spec.autoApprove : rule };
     },
   };
-  return settings.extensions.reduce(
-    (each, { adjustAgent }) => adjustAgent?.(each, settings, profile) ?? each,
-    narrowed,
-  );
+  const varied = model === undefined ? narrowed : tryModel(narrowed, model);
+  if (typeof varied === 'string') return varied;
+  return settings.extensions.reduce((each, { adjustAgent }) => adjustAgent?.(each, settings, profile) ?? each, varied);
 }

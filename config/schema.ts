@@ -1,15 +1,16 @@
 // The config as it is checked.
 
 import { z } from 'zod';
+import type { CredentialResolver, Instructions } from '../activities/agents.ts';
 import { distinctTools, type Guardrail } from '../activities/agents.ts';
 import { checkRequirements } from '../core/rules/sequence.ts';
-import { sessionAudience } from '../core/types/identity.ts';
+import { credentialName, sessionAudience } from '../core/types/identity.ts';
 import { timeZone } from '../core/types/moment.ts';
 import type { Tool, ToolSource } from '../core/types/tool.ts';
 import { memoryOptions } from '../memory/options.ts';
 import { loadTopics } from '../memory/topics.ts';
+import { anySchema } from '../tools/schema.ts';
 import { duration } from '../values/duration.ts';
-import { jsonSchemaOf } from '../values/json.ts';
 import { LIMITS } from '../values/limits.ts';
 import { messageOf } from '../values/text.ts';
 import { consoleOptions, customerOptions, oidcOptions, trustedProxies } from './access-options.ts';
@@ -24,17 +25,6 @@ const has = (value: unknown, key: string) => typeof value === 'object' && value 
 const isTool = (value: unknown): value is Tool => has(value, 'spec');
 
 const isSource = (value: unknown): value is ToolSource => has(value, 'list');
-
-export const outputSchema = z
-  .instanceof(z.ZodType, { error: 'expected a zod 4 schema' })
-  .transform((schema, context) => {
-    try {
-      return { schema, jsonSchema: jsonSchemaOf(schema) };
-    } catch (error) {
-      context.addIssue({ code: 'custom', message: messageOf(error) });
-      return z.NEVER;
-    }
-  });
 
 const tools = z
   .array(z.custom<Tool | ToolSource>((value) => isTool(value) || isSource(value), 'expected tool(…) or mcp(…)'))
@@ -56,18 +46,18 @@ const topics = z.string().transform((folder, context) => {
   }
 });
 
-const guardrails = z
-  .array(z.custom<Guardrail>((value) => typeof value === 'function', 'expected a function'))
-  .default([]);
+const aFunction = <Type>() => z.custom<Type>((value) => typeof value === 'function', 'expected a function');
+
+const guardrails = z.array(aFunction<Guardrail>()).default([]);
 
 const agentOptions = (extensions: readonly ConfigExtension[]) =>
   z.strictObject({
     ...optionsAt(extensions, 'agent'),
-    instructions: z.string().optional(),
+    instructions: z.union([z.string(), aFunction<Instructions>()], 'expected a string or a function').optional(),
     models: z.preprocess((given) => (given === false ? null : given), models.nullish()),
     costElastic: z.boolean().default(true),
     tools: tools.optional(),
-    output: outputSchema.optional(),
+    output: anySchema.optional(),
     guardrails: z.strictObject({ input: guardrails, output: guardrails }).prefault({}),
     topics: topics.optional(),
     primeTokens: z.int().min(0).max(100_000).default(2500),
@@ -85,6 +75,7 @@ export const configOptions = (extensions: readonly ConfigExtension[]) =>
     audiences: audiencesOptions.prefault({}),
     tenants: z.record(configName, tenantOptions(extensions)).default({}),
     oidc: oidcOptions.default({}),
+    credentials: z.record(credentialName, aFunction<CredentialResolver>()).default({}),
     customers: customerOptions.prefault({}),
     console: consoleOptions.prefault({}),
     trustedProxies,

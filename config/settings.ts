@@ -1,6 +1,7 @@
 import type { AgentSettings } from '../activities/agents.ts';
 import type { SessionAudience } from '../core/types/identity.ts';
 import { modelsFromEnvironment } from '../models/environment.ts';
+import { agentOf } from '../tools/delegate.ts';
 import { BridleError } from '../values/errors.ts';
 import { describeIssues } from '../values/json.ts';
 import { pinProblem } from './access-options.ts';
@@ -16,6 +17,7 @@ export const DEFAULT_AGENT = 'default';
 type ConfiguredAgent = Pick<
   AgentSettings,
   | 'instructions'
+  | 'instructionsForTurn'
   | 'tools'
   | 'sources'
   | 'costElastic'
@@ -64,7 +66,8 @@ export function settingsOf(extensions: readonly ConfigExtension[], given: unknow
     return [
       name,
       {
-        instructions: each.instructions ?? '',
+        instructions: typeof each.instructions === 'string' ? each.instructions : '',
+        instructionsForTurn: typeof each.instructions === 'function' ? each.instructions : undefined,
         ...(each.tools ?? { tools: [], sources: [] }),
         models: modelsOf(each, top, env, Boolean(each.tools) && !converses(each)),
         costElastic: each.costElastic,
@@ -87,8 +90,23 @@ export function settingsOf(extensions: readonly ConfigExtension[], given: unknow
     tenants: new Map(Object.entries(tenants)),
     idleTimeoutMs,
   };
+  checkNamedAgents(settings);
   for (const extension of extensions) extension.check?.(settings);
   return settings;
+}
+
+function checkNamedAgents({ agents }: Settings): void {
+  for (const [name, { tools }] of agents) {
+    for (const tool of tools) {
+      const other = agentOf(tool);
+      const refuse = (problem: string) => invalidConfig(`agents.${name}.tools: ${tool.spec.name} ${problem}`);
+      if (other === undefined) continue;
+      if (!agents.has(other))
+        throw refuse(`names the agent "${other}". There are only ${[...agents.keys()].join(', ')}`);
+      if (tool.spec.handsTo === name) throw refuse('hands off to the agent that has it');
+      if (agents.get(other)?.models.fetch.length === 0) throw refuse(`names the agent "${other}", which has no model`);
+    }
+  }
 }
 
 const NO_MODELS: Models = {

@@ -3,7 +3,7 @@
 export type Lane = 'local' | 'queued';
 
 export type SessionStatus =
-  'running' | 'waiting' | 'awaiting_approval' | 'needs_review' | 'idle' | 'suspended' | 'closed';
+  'running' | 'waiting' | 'awaiting_approval' | 'awaiting_input' | 'needs_review' | 'idle' | 'suspended' | 'closed';
 
 /** A step to run. It stands in Temporal's history, so it holds no tenant text. */
 export interface Command {

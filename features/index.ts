@@ -2,6 +2,7 @@
 export * from './a2a/index.ts';
 export * from './documents/index.ts';
 export * from './evals/index.ts';
+export * from './forks/index.ts';
 export * from './guests/index.ts';
 export * from './inputs/index.ts';
 export * from './mcp-endpoint/index.ts';

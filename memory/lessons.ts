@@ -98,7 +98,9 @@ export const taskOf = (session: Session, turn: Turn): string => JSON.stringify(c
 
 /** The queries that the reply rests on or, from tools that name none, the order in which they were called. */
 function procedures(session: Session, turn: Turn): MemoryItem[] {
-  const worked = turn.calls.filter(({ spec, result }) => spec?.stage !== null && spec && result?.isError === false);
+  const worked = turn.calls.filter(
+    ({ agent, spec, result }) => agent === session.agent && spec && spec.stage !== null && result?.isError === false,
+  );
   if (worked.length === 0 || turn.outcomeOf || ownsUpToGap(turn)) return [];
   const teaching = worked.filter(({ lessons }) => lessons?.some(({ kind }) => kind === 'procedure'));
   const cited = teaching.filter(({ label }) => turn.reply?.evidence.includes(label));

@@ -2,24 +2,32 @@
 
 import { SUBJECT_ACTOR } from '../core/events/index.ts';
 import { statusOf } from '../core/rules/plan.ts';
-import type { ProposalState } from '../core/session/call.ts';
+import type { Call, ProposalState } from '../core/session/call.ts';
 import { callOf, type Line, must, type Session, specOf } from '../core/session/state.ts';
+import { leadsOn } from '../core/types/codes.ts';
 import { withoutCitations } from '../grounding/citations.ts';
+import type { JsonObject } from '../values/json.ts';
 import type { CustomerConfirmation, CustomerMessage, CustomerSession } from './customer.ts';
+import { pendingInputsOf } from './views.ts';
 
 export function customerView(session: Session): CustomerSession {
   const confirmations = [...session.proposals.values()]
     .filter(({ status }) => status === 'awaiting_confirmation')
     .map((proposal) => confirmationOf(session, proposal));
-  return { status: coarseStatus(session, confirmations.length > 0), confirmations };
+  const inputs = pendingInputsOf(session).map(({ args, ...input }) => ({
+    ...input,
+    args: args && unbound(callOf(session, input.callId), args),
+  }));
+  return { status: coarseStatus(session, confirmations.length > 0), confirmations, inputs };
 }
 
 function coarseStatus(session: Session, asksThem: boolean): CustomerSession['status'] {
   // After an idle timeout, a message still gets an answer.
-  if (session.closing) return session.closing === 'idle_timeout' ? 'ready' : 'closed';
+  if (session.closing) return leadsOn(session.closing) ? 'ready' : 'closed';
   const status = statusOf(session);
   // No person is needed while it waits for a provider, and a chat that stopped listening would miss the answer.
   if (status === 'running' || status === 'waiting') return 'working';
+  if (status === 'awaiting_input') return 'needs_input';
   if (asksThem) return 'needs_confirmation';
   return status === 'idle' ? 'ready' : 'waiting';
 }
@@ -28,19 +36,23 @@ function confirmationOf(
   session: Session,
   { id, callId, args, digest, expiresAt }: ProposalState,
 ): CustomerConfirmation {
-  const { description, bind } = specOf(callOf(session, callId));
-  const unbound = Object.entries(args).filter(([name]) => !Object.hasOwn(bind, name));
-  return { id, description, args: Object.fromEntries(unbound), digest, expiresAt };
+  const call = callOf(session, callId);
+  return { id, description: specOf(call).description, args: unbound(call, args), digest, expiresAt };
 }
+
+const unbound = (call: Call, args: JsonObject): JsonObject =>
+  Object.fromEntries(Object.entries(args).filter(([name]) => !Object.hasOwn(specOf(call).bind, name)));
 
 /** Whether the subject has ever been shown this proposal. */
 export function wasPutToSubject({ held, confirmedBy }: ProposalState): boolean {
   return held?.reason === 'confirmation' || confirmedBy !== null;
 }
 
+type ShownLine = Exclude<Line, { role: 'earlier' }>;
+
 /** It only grows, so a line keeps its place. */
-export function linesForCustomer({ conversation, identity }: Session): Line[] {
-  return conversation.filter((line) => {
+export function linesForCustomer({ conversation, identity }: Session): ShownLine[] {
+  return conversation.filter((line): line is ShownLine => {
     if (line.role === 'assistant') return line.turn.reply?.verified === true;
     // The backend that started the session passes on their words. Other staff speak for themselves.
     if (line.role === 'user') return line.turn.actor === SUBJECT_ACTOR || line.turn.actor === identity.actor;
@@ -48,7 +60,7 @@ export function linesForCustomer({ conversation, identity }: Session): Line[] {
   });
 }
 
-export function customerMessageOf(line: Line, seq: number): CustomerMessage {
+export function customerMessageOf(line: ShownLine, seq: number): CustomerMessage {
   const { role } = line;
   if (!('turn' in line)) return { seq, role, at: line.at, text: line.text };
   const attachments = line.turn.attachments?.map(({ name, mediaType, bytes }) => ({ name, mediaType, bytes }));

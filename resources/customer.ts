@@ -3,6 +3,7 @@
 import { z } from 'zod';
 import { attachment, newAttachments } from '../core/types/attachments.ts';
 import { replyCheck } from '../core/types/codes.ts';
+import { pendingInput } from '../core/types/resources.ts';
 import { duration } from '../values/duration.ts';
 import { jsonObject } from '../values/json.ts';
 import { LIMITS } from '../values/limits.ts';
@@ -65,8 +66,9 @@ export const customerConfirmation = z.object({
 export type CustomerConfirmation = z.infer<typeof customerConfirmation>;
 
 export const customerSession = z.object({
-  status: z.enum(['ready', 'working', 'needs_confirmation', 'waiting', 'closed']),
+  status: z.enum(['ready', 'working', 'needs_confirmation', 'needs_input', 'waiting', 'closed']),
   confirmations: z.array(customerConfirmation),
+  inputs: z.array(pendingInput).describe('The calls that wait for your client, or for credentials'),
 });
 export type CustomerSession = z.infer<typeof customerSession>;
 

@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { newAttachments } from '../core/types/attachments.ts';
 import { caps } from '../core/types/budget.ts';
 import { pin } from '../core/types/codes.ts';
-import { entryChannel, subject, tenantAudience } from '../core/types/identity.ts';
+import { credentialName, entryChannel, subject, tenantAudience } from '../core/types/identity.ts';
 import { timeZone } from '../core/types/moment.ts';
 import {
   deadLetterStatus,
@@ -21,19 +21,57 @@ const note = z.string().max(10_000);
 const words = (max: number) => z.string().max(max).regex(/\S/, 'must not be blank');
 const input = words(LIMITS.messageChars);
 
-const small = <Schema extends z.ZodType>(schema: Schema) =>
+const small = <Schema extends z.ZodType>(schema: Schema, bytes: number = LIMITS.metadataBytes) =>
   schema.refine(
-    (value) => new TextEncoder().encode(JSON.stringify(value)).length <= LIMITS.metadataBytes,
-    `may be at most ${LIMITS.metadataBytes} bytes of JSON`,
+    (value) => new TextEncoder().encode(JSON.stringify(value)).length <= bytes,
+    `may be at most ${bytes} bytes of JSON`,
   );
 
-const wait = z
+export const wait = z
   .boolean()
   .optional()
   .describe('Answer when the turn is over or waits for a person or a provider, or after 4 minutes, whichever is first');
 
+const secret = z.string().min(1).max(LIMITS.credentialChars);
+
+export const credentials = z
+  .record(
+    credentialName,
+    z.union([secret, z.strictObject({ value: secret, expiresAt: z.iso.datetime({ offset: true }).optional() })]),
+  )
+  .refine((given) => Object.keys(given).length <= LIMITS.credentials, `may have at most ${LIMITS.credentials} names`)
+  .describe(
+    "The user's own, by name. They are kept encrypted until the session closes, and only tools that name them get them",
+  );
+export type Credentials = z.infer<typeof credentials>;
+
+export const newCredentials = z.strictObject({ credentials });
+
+/** What may come with any message. */
+export const withMessage = {
+  context: small(jsonObject)
+    .optional()
+    .describe("For this turn's instructions, guardrails and tools. No model is shown it"),
+  output: small(jsonObject, LIMITS.outputSchemaBytes)
+    .optional()
+    .describe("A JSON Schema that this turn's reply must fit"),
+  credentials: credentials.optional(),
+};
+
+const earlierMessages = z
+  .array(z.strictObject({ role: z.enum(['user', 'assistant']), text: input }))
+  .max(LIMITS.importedMessages)
+  .describe('An earlier conversation to go on from. It counts as said, and not as evidence');
+
+export const callResult = z
+  .strictObject({ result: json.optional(), error: words(LIMITS.errorDetailChars).optional() })
+  .refine(({ result, error }) => (result === undefined) !== (error === undefined), 'give either result or error');
+export type CallResult = z.infer<typeof callResult>;
+
 export const newSession = z.strictObject({
   input: input.optional(),
+  ...withMessage,
+  messages: earlierMessages.optional(),
   attachments: newAttachments,
   agent: name.optional(),
   audience: tenantAudience.optional().describe("Default 'operator'. A 'customer' session needs a subject"),
@@ -50,7 +88,7 @@ export const newSession = z.strictObject({
 export type NewSession = z.infer<typeof newSession>;
 
 export const newMessage = z
-  .strictObject({ input: input.optional(), attachments: newAttachments, wait })
+  .strictObject({ input: input.optional(), attachments: newAttachments, ...withMessage, wait })
   .refine(({ input, attachments }) => input !== undefined || attachments?.length, {
     path: ['input'],
     error: 'a message needs this, or attachments',

@@ -1,8 +1,16 @@
 import { statusOf } from '../core/rules/plan.ts';
-import { type Line, must, type Session } from '../core/session/state.ts';
+import { type Line, must, openCallsOf, type Session } from '../core/session/state.ts';
 import type { Turn } from '../core/session/turn.ts';
 import { evidenceOf } from '../core/session/views.ts';
-import type { ConversationItem, Reply, SessionSummary, SessionView, TurnView, Undo } from '../core/types/resources.ts';
+import type {
+  ConversationItem,
+  PendingInput,
+  Reply,
+  SessionSummary,
+  SessionView,
+  TurnView,
+  Undo,
+} from '../core/types/resources.ts';
 
 export function summaryOf(session: Session): SessionSummary {
   const { ref, identity, startedAt, updatedAt } = session;
@@ -56,10 +64,18 @@ export function sessionView(session: Session): SessionView {
     pendingProposals: [...session.proposals.values()]
       .filter(({ status }) => status === 'pending' || status === 'awaiting_confirmation')
       .map(({ id }) => id),
+    pendingInputs: pendingInputsOf(session),
+    currentAgent: session.agent,
+    forkOf: session.identity.forkOf,
     escalationId: session.closed ? null : (session.escalation?.id ?? null),
     openDeadLetters: [...session.deadLetters.values()].filter(({ status }) => status === 'open').map(({ id }) => id),
   };
 }
+
+export const pendingInputsOf = (session: Session): PendingInput[] =>
+  openCallsOf(session).flatMap(({ id: callId, tool, args, pause }) =>
+    pause ? { callId, tool, ...pause, args: pause.awaits === 'result' ? args : undefined } : [],
+  );
 
 export function turnView(session: Session, turn: Turn): TurnView {
   return {
@@ -69,6 +85,7 @@ export function turnView(session: Session, turn: Turn): TurnView {
     status: statusOf(session),
     failure: turn.end?.failure,
     reply: replyOf(session, turn),
+    pendingInputs: pendingInputsOf(session),
   };
 }
 

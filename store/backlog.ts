@@ -6,7 +6,15 @@ import { IS_OPEN } from './migrations/001-console.ts';
 /** Counting stops here, so that its cost is bounded. */
 const MAX_COUNT = 100_000;
 
-const OPEN_STATUSES: SessionStatus[] = ['running', 'waiting', 'awaiting_approval', 'needs_review', 'idle', 'suspended'];
+const OPEN_STATUSES: SessionStatus[] = [
+  'running',
+  'waiting',
+  'awaiting_approval',
+  'awaiting_input',
+  'needs_review',
+  'idle',
+  'suspended',
+];
 
 interface Waiting {
   count: number;

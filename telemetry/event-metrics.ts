@@ -36,7 +36,7 @@ export function countEvent(metrics: Metrics, session: Session, { type, data, at 
       break;
     case 'agent.turn.completed': {
       const { receivedAt } = must(session.turns.get(data.turnId), data.turnId);
-      const labels = { agent: session.identity.agent, outcome: data.outcome };
+      const labels = { agent: session.agent, outcome: data.outcome };
       metrics.turns.observe(labels, Math.max(Date.parse(at) - Date.parse(receivedAt), 0) / 1000);
       break;
     }

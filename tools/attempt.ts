@@ -4,6 +4,7 @@ import type { EventData } from '../core/events/index.ts';
 import { type Lesson, lesson } from '../core/types/lessons.ts';
 import { type StatedFact, statedFact } from '../core/types/policy.ts';
 import type { Tool, ToolContext, ToolOutcome, TransportError } from '../core/types/tool.ts';
+import { CredentialRejected } from '../core/types/tool.ts';
 import { describeIssues, resultText, toJson } from '../values/json.ts';
 import { LIMITS } from '../values/limits.ts';
 import { clip, clipAtBreak, messageOf } from '../values/text.ts';
@@ -24,7 +25,16 @@ export type Attempt =
       refused?: true;
       unexplained?: true;
     }
-  | { kind: 'fault'; code: FaultCode; detail: string; mayHaveRun: boolean };
+  | {
+      kind: 'fault';
+      code: FaultCode;
+      detail: string;
+      mayHaveRun: boolean;
+      /** The credential that was rejected. */
+      credential?: string;
+      /** The credentials that it could not be tried without. */
+      missing?: string[];
+    };
 
 export function failed(reason: string): Extract<Attempt, { kind: 'result' }> {
   return { kind: 'result', ok: false, text: clipAtBreak(reason, LIMITS.errorDetailChars) || 'The tool failed.' };
@@ -36,6 +46,20 @@ export function refused(reason: string): Attempt {
 
 export function fault(code: FaultCode, detail: string, mayHaveRun: boolean): Attempt {
   return { kind: 'fault', code, detail: clip(detail, LIMITS.errorDetailChars), mayHaveRun };
+}
+
+export const lacking = (missing: string[]): Attempt => ({
+  kind: 'fault',
+  code: 'credential',
+  detail: '',
+  mayHaveRun: false,
+  missing,
+});
+
+/** Undefined unless the error rejects a credential that the tool was given. */
+export function rejection(error: unknown, { credentials }: Pick<ToolContext, 'credentials'>): Attempt | undefined {
+  if (!(error instanceof CredentialRejected && Object.hasOwn(credentials, error.credential))) return undefined;
+  return { kind: 'fault', code: 'credential', detail: error.message, mayHaveRun: false, credential: error.credential };
 }
 
 /** A result that cannot be stored is an error for a read. An effect has still happened, so it counts as a success. */
@@ -112,6 +136,8 @@ export async function attemptTool(tool: Tool, args: unknown, context: ToolContex
   } catch (error) {
     const message = messageOf(error);
     if (stage === 'after') return fault('transport', `It ran, but could not be read back: ${message}`, true);
+    const rejected = rejection(error, context);
+    if (rejected) return rejected;
     if (stage === 'run') return afterError(tool, args, error, context);
     if (context.signal.aborted) return fault('timeout', message, false);
     const mayPass = kindOfError(error) === 'transport' || asksForRetry(error);

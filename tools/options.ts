@@ -3,7 +3,7 @@ import type { Lane } from '../core/loop.ts';
 import { checkRule, type RuleKind } from '../core/rules/cel.ts';
 import { declaresArgument } from '../core/rules/sequence.ts';
 import { fileModality } from '../core/types/attachments.ts';
-import { sessionAudience, tenantAudience } from '../core/types/identity.ts';
+import { credentialName, sessionAudience, tenantAudience } from '../core/types/identity.ts';
 import { retryOptions } from '../core/types/retry.ts';
 import { isPrivileged, type Requirement, type Tool, type ToolHooks, type ToolSpec } from '../core/types/tool.ts';
 import { privateKind } from '../privacy/schema.ts';
@@ -11,6 +11,7 @@ import { capOptions } from '../resources/cap-options.ts';
 import { duration, timeout } from '../values/duration.ts';
 import { BridleError } from '../values/errors.ts';
 import { describeIssues } from '../values/json.ts';
+import { LIMITS } from '../values/limits.ts';
 
 const hook = <Name extends keyof ToolHooks<unknown>>() =>
   z.custom<Required<Tool>[Name]>((value) => typeof value === 'function', 'expected a function').optional();
@@ -114,6 +115,7 @@ const toolOptions = z
           .transform((kinds) => [kinds].flat()),
       )
       .optional(),
+    credentials: z.array(credentialName).max(LIMITS.credentials).optional(),
     idempotent: z.boolean().default(false),
     lane: z.enum(['local', 'queued']).optional(),
     timeout: timeout.prefault('60s'),
@@ -169,9 +171,9 @@ export function describeTool(
   about: Pick<ToolSpec, 'name' | 'description' | 'inputSchema'>,
   options: z.output<typeof toolOptions>,
   readLane: Lane,
-): Pick<Tool, 'spec' | keyof ToolHooks<unknown>> {
+): Pick<Tool, 'spec' | 'credentials' | keyof ToolHooks<unknown>> {
   const { facts, lessons, precondition, readBack, isRefusal, reconcile, dryRun, snapshot, undo, ...settings } = options;
-  const { timeout: timeoutMs, price: priceUsd, ...rules } = settings;
+  const { timeout: timeoutMs, price: priceUsd, credentials, ...rules } = settings;
   const mentioned = {
     bind: Object.keys(rules.bind),
     requires: rules.requires.flatMap(({ same }) => same.map(([own]) => own)),
@@ -205,5 +207,5 @@ export function describeTool(
     timeoutMs,
     lane: rules.tier === 'read' ? (rules.lane ?? readLane) : 'queued',
   };
-  return { spec, facts, lessons, precondition, readBack, isRefusal, reconcile, dryRun, snapshot, undo };
+  return { spec, credentials, facts, lessons, precondition, readBack, isRefusal, reconcile, dryRun, snapshot, undo };
 }

@@ -1,7 +1,7 @@
 // Any kind of schema that a team has, as the JSON Schema that a model is shown and a check of what it writes.
 import { createRequire } from 'node:module';
 import type { StandardJSONSchemaV1, StandardSchemaV1 } from '@standard-schema/spec';
-import type { z } from 'zod';
+import { z } from 'zod';
 import {
   describeIssues,
   isJsonObject,
@@ -181,3 +181,13 @@ function refusal(issues: readonly StandardSchemaV1.Issue[]): Parsed<never> {
   }));
   return { ok: false, problem: describeIssues(withPlainPaths) };
 }
+
+/** For an option that takes any kind of schema. */
+export const anySchema = z.custom<Schema>().transform((schema, context) => {
+  try {
+    return compileSchema(schema);
+  } catch (error) {
+    context.addIssue({ code: 'custom', message: messageOf(error) });
+    return z.NEVER;
+  }
+});

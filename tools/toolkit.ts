@@ -1,6 +1,7 @@
 // What the mail, HTTP and file tools share.
 import { z } from 'zod';
 import type { Tool } from '../core/types/tool.ts';
+import type { Schema } from './schema.ts';
 import { type ToolDefinition, tool } from './tool.ts';
 
 /** None of these changes a tool's tier, its recipients, or whether it may run twice. */
@@ -45,7 +46,7 @@ export const member = z
   .pipe(adjustments.nullable())
   .prefault({});
 
-export function adjustedTool<Input extends z.ZodType<object>, Result>(
+export function adjustedTool<Input extends Schema<object>, Result>(
   adjusted: Adjustments,
   definition: ToolDefinition<Input, Result>,
 ): Tool {
@@ -53,7 +54,7 @@ export function adjustedTool<Input extends z.ZodType<object>, Result>(
   return tool({ audiences: ['operator', 'federal'], ...definition, ...given });
 }
 
-export function memberTool<Input extends z.ZodType<object>, Result>(
+export function memberTool<Input extends Schema<object>, Result>(
   adjusted: Adjustments | null,
   definition: ToolDefinition<Input, Result>,
 ): Tool[] {

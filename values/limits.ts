@@ -7,6 +7,12 @@ export const LIMITS = {
   /** Of the bodies and archived histories in one export. */
   exportBytes: 200_000_000,
   queuedMessages: 100,
+  importedMessages: 1000,
+  /** In one request, and of each value. */
+  credentials: 32,
+  credentialChars: 16_384,
+  outputSchemaBytes: 64 * 1024,
+  handOffsPerTurn: 5,
   webhookBytes: 1024 * 1024,
   emailBytes: 30 * 1024 * 1024,
   /** Of its text, that the agent is given. */

@@ -1,15 +1,15 @@
 // The API and the workers in one process. Its home holds its keys and, unless others are named, its servers' data.
-import { setTimeout as sleep } from 'node:timers/promises';
 import getPort from 'get-port';
+import type { OutputSchema, RunOptions, RunResult } from '../client/run.ts';
+import { runTurn } from '../client/run.ts';
 import type { Config } from '../config/config.ts';
 import type { Settings } from '../config/settings.ts';
 import type { Logger } from '../core/logger.ts';
 import { SEARCH_ATTRIBUTES } from '../core/step.ts';
 import type { SessionAudience } from '../core/types/identity.ts';
-import type { SessionView } from '../core/types/resources.ts';
-import type { NewSession } from '../resources/requests.ts';
 import type { Database } from '../store/database.ts';
 import { requireRoom } from '../store/disk.ts';
+import type { JsonObject } from '../values/json.ts';
 import { type Assembly, assemble, replaceableParts } from './assembly.ts';
 import { resolveConfig } from './features.ts';
 import { claimHome } from './local/home.ts';
@@ -47,14 +47,16 @@ export interface Harness extends TenantAccess {
   /** Each tenant that the config names. */
   tenants: Record<string, TenantAccess>;
   /** Starts a session as the operator, and waits until its first turn is over or needs a person. */
-  run(input: string, session?: Omit<NewSession, 'input' | 'wait'>): Promise<SessionView>;
+  run<Output extends OutputSchema = JsonObject>(
+    input: string,
+    session?: RunOptions<Output>,
+  ): Promise<RunResult<Output>>;
   /** Waits for effects that have started, then stops everything. Open sessions go on at the next start. */
   close(): Promise<void>;
 }
 
 const HOST = '127.0.0.1';
 const USUAL_PORT = 4650;
-const POLL_MS = 500;
 
 export async function startHarness(config: Config, options: HarnessOptions): Promise<Harness> {
   const { harness, close } = await start(config, options);
@@ -127,7 +129,8 @@ async function startParts(settings: Settings, options: Options, ports: SharedPor
         temporalAddress: temporal.address,
         temporalUi: temporal.ui,
         ...access,
-        run: (input, session) => runTurn(access, { ...session, input }, () => isClosing),
+        run: (input, session) =>
+          runTurn(access.clients.operator.sessions, input, session, { givesUp: () => isClosing }),
       };
     };
   }
@@ -146,18 +149,6 @@ async function startParts(settings: Settings, options: Options, ports: SharedPor
     isClosing = true;
   });
   return { harness, reload };
-}
-
-async function runTurn({ clients }: TenantAccess, session: NewSession, isClosing: () => boolean): Promise<SessionView> {
-  const { sessions } = clients.operator;
-  let view = await sessions.create({ ...session, wait: true });
-  // The API answers early when a provider is down, or the turn is long.
-  while (view.turn?.state === 'open' && (view.status === 'waiting' || view.status === 'running')) {
-    await sleep(POLL_MS);
-    if (isClosing()) break;
-    view = await sessions.get(view.id);
-  }
-  return view;
 }
 
 /** Waits for both even if one fails, so that whatever the other started is cleaned up. */

@@ -73,7 +73,7 @@ export async function openRuntime(
     await lendVault(settings, database, env, home);
     if (needsVault(settings)) await checkTools(settings, logger);
     const queues = await Promise.all(FEATURES.map((feature) => feature.queues?.(settings) ?? []));
-    const services = await openServices(settings, database, store, logger);
+    const services = await openServices(settings, database, store, { logger, env, home });
     return {
       settings,
       tenants,

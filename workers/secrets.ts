@@ -54,6 +54,6 @@ export async function loadEncryptionKeys(env: NodeJS.ProcessEnv, home?: string):
   if (first && [first, ...earlier].every(({ length }) => length === 32)) return [first, ...earlier];
   throw new BridleError(
     'invalid_config',
-    'A login to an MCP server needs BRIDLE_ENCRYPTION_KEY: 32 bytes in base64, the same for every process (`openssl rand -base64 32` makes a key).',
+    'Storing a credential, or a login to an MCP server, needs BRIDLE_ENCRYPTION_KEY: 32 bytes in base64, the same for every process (`openssl rand -base64 32` makes a key).',
   );
 }

@@ -8,9 +8,11 @@ import type { Settings } from '../config/settings.ts';
 import { tenantPolicyOf } from '../config/tenant-policy.ts';
 import type { Logger } from '../core/logger.ts';
 import { openMemory } from '../memory/index.ts';
+import { createCredentialStore } from '../store/credentials.ts';
 import type { Database } from '../store/database.ts';
 import type { Store } from '../store/index.ts';
 import { FEATURES } from './features.ts';
+import { loadEncryptionKeys } from './secrets.ts';
 
 export interface Surroundings {
   env: NodeJS.ProcessEnv;
@@ -28,10 +30,11 @@ export async function openServices(
   settings: Settings,
   database: Database,
   store: Store,
-  logger: Logger,
+  { logger, env, home }: Surroundings & { home?: string },
 ): Promise<Services> {
   const outlet = createOutlet(store, (tenant) => tenantPolicyOf(settings, tenant), logger);
   const memory = await openMemory(database, store.installationId, settings.memory, logger, outlet, store.changes);
-  const services = { store, logger, memory, extensions: FEATURES };
+  const credentials = createCredentialStore(database, () => loadEncryptionKeys(env, home));
+  const services = { store, logger, memory, credentials, extensions: FEATURES };
   return { ...services, agents: createAgents(services, (profile) => settingsFor(settings, profile)) };
 }

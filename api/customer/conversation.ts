@@ -1,5 +1,6 @@
 // A customer's conversation: the session that their token names, and those that follow it after idle timeouts.
 
+import { leadsOn } from '../../core/types/codes.ts';
 import type { SessionRef } from '../../core/types/identity.ts';
 import type { Page } from '../../core/types/resources.ts';
 import type { CustomerFrame, CustomerMessage } from '../../resources/customer.ts';
@@ -20,7 +21,7 @@ interface Link {
 
 /** Up to `limit` of this session's messages past `after`, its state, and the session that follows it if one does. */
 async function read(store: Store, { session, before }: Link, { after = 0, limit = 0, atLeast = LATEST } = {}) {
-  const { total, timedOut, ...seen } = await store.journal.withSession(session, atLeast, (state) => {
+  const { total, isFollowed, ...seen } = await store.journal.withSession(session, atLeast, (state) => {
     const lines = linesForCustomer(state);
     const start = Math.max(after - before, 0);
     const shown = lines.slice(start, start + limit);
@@ -29,10 +30,10 @@ async function read(store: Store, { session, before }: Link, { after = 0, limit 
       view: customerView(state),
       seq: state.seq,
       total: before + lines.length,
-      timedOut: state.closing === 'idle_timeout',
+      isFollowed: leadsOn(state.closing),
     };
   });
-  const id = timedOut && (await sessionWithRequestKey(store.scope(session.tenant), successorKey(session)));
+  const id = isFollowed && (await sessionWithRequestKey(store.scope(session.tenant), successorKey(session)));
   const next: Link | null = id ? { session: { tenant: session.tenant, id }, before: total } : null;
   return { ...seen, next };
 }
@@ -59,7 +60,7 @@ export async function listMessages(
 
 const ERASED: Awaited<ReturnType<typeof read>> = {
   messages: [],
-  view: { status: 'closed', confirmations: [] },
+  view: { status: 'closed', confirmations: [], inputs: [] },
   seq: 0,
   next: null,
 };

@@ -72,8 +72,8 @@ async function* chunksAfter(
     if (frame.type === 'keep-alive') {
       yield frame;
     } else if (frame.type === 'session') {
-      const { status, confirmations } = frame;
-      yield { type: 'data-session', id: 'session', data: { status, confirmations } };
+      const { status, confirmations, inputs } = frame;
+      yield { type: 'data-session', id: 'session', data: { status, confirmations, inputs } };
       if (status !== 'working') return yield { type: 'finish' };
     } else if (frame.role !== 'user') {
       const { seq, role, text } = frame;

@@ -6,10 +6,11 @@ import type { SessionRef } from '../../core/types/identity.ts';
 import { pageOf } from '../../core/types/resources.ts';
 import { customerMessage, customerSession, newCustomerMessage, uiChat } from '../../resources/customer.ts';
 import { customerView, wasPutToSubject } from '../../resources/customer-views.ts';
-import { confirmation, positionQuery, rating } from '../../resources/requests.ts';
+import { callResult, confirmation, positionQuery, rating } from '../../resources/requests.ts';
 import { BridleError } from '../../values/errors.ts';
 import { LIMITS } from '../../values/limits.ts';
 import { customerUploader } from '../attachments.ts';
+import { answerCall } from '../client-results.ts';
 import { type ApiServices, type App, callerAs, idParams, whileConnected } from '../context.ts';
 import { followConversation, listMessages } from '../customer/conversation.ts';
 import { CUSTOMER_PREFIX } from '../customer/cors.ts';
@@ -93,9 +94,15 @@ export const customerRoutes = [
       response: { 202: customerSession },
     },
     async (request, services, reply) => {
-      const { text, attachments: asked } = request.body;
+      const { text: input, attachments } = request.body;
       const by = () => customerUploader(services, request.customer);
-      const { session } = await sendWithFiles(services, subjectOf(request), request.customer, { text, asked, by });
+      const { session } = await sendWithFiles(
+        services,
+        subjectOf(request),
+        request.customer,
+        { input, attachments },
+        by,
+      );
       return reply.code(202).send(await viewOf(services.store, session));
     },
   ),
@@ -168,6 +175,26 @@ export const customerRoutes = [
     async (request, services) => {
       const session = await currentSession(services.store, request.customer);
       await rate(services, subjectOf(request), session, request.body);
+      return viewOf(services.store, session);
+    },
+  ),
+
+  route(
+    'answerCall',
+    'POST /v1/customer/calls/:id/result',
+    {
+      access: 'customer',
+      options: perMinute,
+      summary: 'Give the result of a client tool, or its error',
+      params: idParams,
+      keyed: true,
+      body: callResult,
+      bodyRequired: true,
+      response: { 200: customerSession },
+    },
+    async (request, services) => {
+      const session = await currentSession(services.store, request.customer);
+      await answerCall(services, subjectOf(request), session, request.params.id, request.body);
       return viewOf(services.store, session);
     },
   ),

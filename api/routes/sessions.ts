@@ -5,10 +5,12 @@ import { lineView, sessionView, turnView } from '../../resources/views.ts';
 import { ifErased, LATEST } from '../../store/journal.ts';
 import { listSessions } from '../../store/listings.ts';
 import { actorUploader } from '../attachments.ts';
+import { answerCall } from '../client-results.ts';
 import { callerOf, idParams, STAFF, sessionIn, whileConnected } from '../context.ts';
+import { supplyCredentials } from '../credentials.ts';
 import { erasedConversation, erasedView } from '../erased-sessions.ts';
 import { route } from '../route.ts';
-import { controlSession, sendWithFiles, startSession, waitForTurn } from '../sessions.ts';
+import { controlSession, currentSession, sendWithFiles, startSession, waitForTurn } from '../sessions.ts';
 
 const controlRoute = <Action extends requests.Control>(action: Action, summary: string) =>
   route(
@@ -78,9 +80,9 @@ export const sessionRoutes = [
       response: { 200: resources.turn, 202: resources.turn },
     },
     async (request, services, reply) => {
-      const { input: text, attachments: asked, wait } = request.body;
+      const { wait } = request.body;
       const by = () => actorUploader(request.actor);
-      const accepted = await sendWithFiles(services, callerOf(request), sessionIn(request), { text, asked, by });
+      const accepted = await sendWithFiles(services, callerOf(request), sessionIn(request), request.body, by);
       if (wait) await waitForTurn(services, accepted, whileConnected(services, reply));
       const turn = await services.store.journal.withSession(accepted.session, 0, (session) =>
         turnView(session, must(session.turns.get(accepted.turnId ?? ''), 'turn')),
@@ -88,6 +90,41 @@ export const sessionRoutes = [
       const goesOn = turn.status === 'running' || turn.status === 'waiting';
       const stillWorking = goesOn && (turn.state === 'open' || turn.state === 'queued');
       return reply.code(wait && !stillWorking ? 200 : 202).send(turn);
+    },
+  ),
+
+  route(
+    'sessions.supplyCredentials',
+    'POST /v1/sessions/:id/credentials',
+    {
+      access: ['operator'],
+      summary: "Give a session its user's credentials, or fresh ones. Calls that wait for them go on",
+      params: idParams,
+      body: requests.newCredentials,
+      response: { 200: resources.session },
+    },
+    async (request, services) => {
+      const session = await currentSession(services.store, sessionIn(request));
+      await supplyCredentials(services, request.actor, session, request.body.credentials);
+      return services.store.journal.withSession(session, 0, sessionView);
+    },
+  ),
+
+  route(
+    'sessions.answerCall',
+    'POST /v1/sessions/:id/calls/:callId/result',
+    {
+      access: ['operator'],
+      summary: 'Give the result of a client tool, or its error',
+      params: idParams.extend({ callId: idParams.shape.id }),
+      keyed: true,
+      body: requests.callResult,
+      bodyRequired: true,
+      response: { 200: resources.session },
+    },
+    async (request, services) => {
+      await answerCall(services, callerOf(request), sessionIn(request), request.params.callId, request.body);
+      return services.store.journal.withSession(sessionIn(request), 0, sessionView);
     },
   ),
 

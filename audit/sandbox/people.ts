@@ -9,10 +9,13 @@ export function message(
   session: Session,
   text: string,
   actor = session.identity.actor,
-  { attachments, modality }: Partial<EventData<'agent.message_received'>> = {},
+  { attachments, modality, context, outputSchema }: Partial<EventData<'agent.message_received'>> = {},
 ): Draft {
   const turnId = turnIdOf(session.ref, session.turns.size + 1);
-  return { type: 'agent.message_received', data: { turnId, actor, text, attachments, modality } };
+  return {
+    type: 'agent.message_received',
+    data: { turnId, actor, text, attachments, modality, context, outputSchema },
+  };
 }
 
 export function waitingProposals({ proposals }: Session): ProposalState[] {

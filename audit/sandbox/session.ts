@@ -16,7 +16,7 @@ import { callOfStep, planOf } from '../../core/rules/plan.ts';
 import type { Call } from '../../core/session/call.ts';
 import { must, type Session, specOf, turnOf } from '../../core/session/state.ts';
 import type { StepOutcome } from '../../core/step.ts';
-import type { SessionRef } from '../../core/types/identity.ts';
+import type { Profile, SessionRef } from '../../core/types/identity.ts';
 import { BridleError } from '../../values/errors.ts';
 import { readOnlyMemory } from './memory.ts';
 import { type SandboxRecord, sandboxStore } from './store.ts';
@@ -109,6 +109,7 @@ export async function openSandbox(services: Services, options: SandboxOptions): 
   const current = () => store.journal.withSession(ref, 0, (session) => session);
   const memory = readOnlyMemory(services.memory, current);
   const recall = recallTool(memory, { ...identity, tenant: ref.tenant }, agent.detectors);
+  const agentFor = (profile: Profile) => (profile.agent === identity.agent ? agent : services.agents(profile));
   /** No time passes here, so a driver's step does not wait out its backoff. */
   const withoutBackoff = (plan: Plan): Plan => ({
     ...plan,
@@ -132,7 +133,13 @@ export async function openSandbox(services: Services, options: SandboxOptions): 
     }
     if (acts) running = new AbortController();
     const step: Step = {
-      ...{ ...services, store, memory, extensions, agents: () => withStandIns(agent, answer, recall) },
+      ...{
+        ...services,
+        store,
+        memory,
+        extensions,
+        agents: (profile) => withStandIns(agentFor(profile), answer, recall),
+      },
       ...{ session: ref, id, seq: 0, interrupted: acts ? AbortSignal.any([interrupted, running.signal]) : interrupted },
     };
     return inSandbox ? inSandbox(step, session, world.recorded ?? []) : run(step);

@@ -1,5 +1,6 @@
 // `tool_replay`: a live model meets the recorded messages, memories, results and decisions.
 import { manifestLike } from '../../activities/agents.ts';
+import { PRODUCTION, withModel } from '../../activities/model-choice.ts';
 import type { Services } from '../../activities/step.ts';
 import type { SessionEvent } from '../../core/events/index.ts';
 import { ofType } from '../../core/events/index.ts';
@@ -10,7 +11,6 @@ import { BridleError } from '../../values/errors.ts';
 import { because, blameConfiguration, blameRules } from '../causes.ts';
 import type { Recording } from '../recording.ts';
 import { fullReplay, outcomeOf, type ReplayOutcome } from '../replay.ts';
-import { PRODUCTION, withModel } from '../sandbox/models.ts';
 import { openSandbox } from '../sandbox/session.ts';
 import { compareSessions } from './compare.ts';
 import { scriptOf } from './script.ts';
@@ -46,7 +46,7 @@ export async function toolReplay(
     throw new BridleError('not_ready', 'An MCP client or a guest took the turns of this session, and no model can');
   if (recorded.turns.size === 0) throw new BridleError('not_ready', 'The session has no turn for a model to take');
   const agent = services
-    .agents(profileOf(recorded))
+    .agents(profileOf({ ...recorded, agent: identity.agent }))
     .vary((settings) => withModel(settings, options.model ?? PRODUCTION));
   const sandbox = await openSandbox(services, {
     ref: recording.session,

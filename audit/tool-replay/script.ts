@@ -64,7 +64,7 @@ export function scriptOf(rulebook: Rulebook, recording: Recording) {
       assessments.add(callOf(recorded, event.data.callId), event.data);
     } else if (event.type === 'agent.context_primed') {
       const { turnId, manifestId } = event.data;
-      primed.set(turnId, {
+      primed.set(`${turnId} ${recorded.agent}`, {
         ...event.data,
         canRecall: offersRecall(must(recording.manifests.get(manifestId), manifestId)),
       });
@@ -80,7 +80,7 @@ export function scriptOf(rulebook: Rulebook, recording: Recording) {
     readsMemory: false,
     answer: answers.take,
     assessment: assessments.take,
-    recollection: (session) => primed.get(twinOf(session)?.id ?? '') ?? { memories: [] },
+    recollection: (session) => primed.get(`${twinOf(session)?.id} ${session.agent}`) ?? { memories: [] },
     recorded: events,
     cutsShort(session) {
       const twin = twinOf(session);

@@ -65,6 +65,7 @@ async function updatesOf({ sessions }: Client, { id, turn }: SessionView): Promi
   const asked = new Set<string>();
   let updates: ConversationItem[] = [];
   for await (const item of paginate((cursor) => sessions.messages(id, { cursor, limit: 1000 }))) {
+    if (item.role === 'earlier') continue;
     if (item.role === 'user') {
       if (item.turnId !== turn?.turnId && !asked.has(turn?.turnId ?? '')) updates = [];
       asked.add(item.turnId);

@@ -13,6 +13,8 @@ export const personView = ({ actor, text }: { actor: string; text: string }) =>
 function itemView(item: ConversationItem): Text {
   if (item.role === 'notice') return item.about ? yellow(item.text) : noticeView(item);
   if (item.role === 'person') return personView(item);
+  if (item.role === 'earlier')
+    return spoken(bold(`Earlier, the ${item.from === 'user' ? 'user' : 'agent'} said:`), item.text);
   if (item.role === 'user')
     return lines(
       spoken(bold(cyan('>')), item.text),

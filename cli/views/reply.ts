@@ -56,6 +56,7 @@ const FAILURES: Record<NonNullable<TurnView['failure']>, string> = {
   repeated_refusals: "the model's calls were refused several times in a row",
   model_skipped: 'a person skipped a model call that had failed',
   guardrail: 'a guardrail blocked it',
+  instructions: "the agent's instructions function failed. Its agent.context_primed event says how",
   content_filter: "the provider's content filter refused it. It is left out of later turns",
   call_as_text: 'the model kept writing a tool call as text. Check that its server parses tool calls',
   unmapped_placeholder: 'the model kept writing a placeholder that stands for nothing',

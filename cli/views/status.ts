@@ -6,6 +6,7 @@ const COLOURS: Record<string, (text: Text) => Text> = {
   approved: green,
   executed: green,
   awaiting_approval: yellow,
+  awaiting_input: yellow,
   pending: yellow,
   awaiting_confirmation: yellow,
   taken: yellow,

@@ -17,7 +17,16 @@ import { Ago } from '../ui/time.tsx';
 import { NewSession } from './new-session.tsx';
 import { ResumeAll } from './resume-all.tsx';
 
-const STATUSES = ['running', 'waiting', 'awaiting_approval', 'needs_review', 'idle', 'suspended', 'closed'] as const;
+const STATUSES = [
+  'running',
+  'waiting',
+  'awaiting_approval',
+  'awaiting_input',
+  'needs_review',
+  'idle',
+  'suspended',
+  'closed',
+] as const;
 export const AUDIENCES = ['operator', 'customer', 'federal'] as const;
 const COLUMNS = ['Session', 'Status', 'Agent', 'Customer', 'Started by', 'Tokens', 'Cost', 'Updated'];
 

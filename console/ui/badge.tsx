@@ -14,6 +14,7 @@ const STATUSES: Partial<Record<Tone, string[]>> = {
     'pending',
     'proposed',
     'awaiting_approval',
+    'awaiting_input',
     'awaiting_confirmation',
     'open',
     'suspended',

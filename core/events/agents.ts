@@ -7,6 +7,7 @@ import {
   childReport,
   contested,
   event,
+  forTurn,
   id,
   keyed,
   lineage,
@@ -24,7 +25,13 @@ export const AGENT_EVENTS = {
   /** A waiting call joins the turn's round, and goes to the gate. */
   'agent.call_taken': event({ ...turn, callId: id }),
   'agent.calls_dropped': event({ callIds: z.array(id) }),
-  'agent.child_requested': event({ ...lineage.shape, ...call, childId: id }),
+  /** Once the round has ended, the agent `to` goes on with the turn and the session. */
+  'agent.handed_off': event({ callId: id, from: z.string(), to: z.string() }),
+  /** Without `agent`, the child is a copy of the caller, and its task is the call's argument. */
+  'agent.child_requested': event(
+    { ...lineage.shape, ...call, childId: id, agent: z.string().optional() },
+    { task: text.optional(), outputSchema: forTurn.outputSchema },
+  ),
   'agent.child_started': event({ callId: id, childId: id }),
   'agent.child_stopped': event({ callId: id, childId: id }),
   'agent.child_returned': event({ ...childReport, childId: id }, { contested }),

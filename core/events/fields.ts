@@ -103,7 +103,12 @@ export const lineage = z.object({
   share: caps,
   /** The actors who directed the parent. They may not approve what the child proposes. */
   directors: z.array(z.string()),
+  /** The session at the top, whose credentials the child uses. */
+  root: id.optional(),
 });
+
+/** What a message brings for its own turn. */
+export const forTurn = { context: jsonObject.optional(), outputSchema: jsonObject.optional() };
 
 export const childReport = {
   callId: z.string(),

@@ -3,7 +3,8 @@ import { jsonObject } from '../../values/json.ts';
 import { caps } from '../types/budget.ts';
 import { closeReason, erasureReason, escalationReason, pin, suspendReason } from '../types/codes.ts';
 import { sessionDigest, sourcedClaim } from '../types/documents.ts';
-import { entryChannel, sessionAudience, subject } from '../types/identity.ts';
+import { entryChannel, forkPoint, sessionAudience, subject, variant } from '../types/identity.ts';
+import { earlierMessage } from '../types/resources.ts';
 import { by, contested, event, id, keyed, lineage, text } from './fields.ts';
 
 export const SESSION_EVENTS = {
@@ -19,6 +20,7 @@ export const SESSION_EVENTS = {
       parentSessionId: id.nullable(),
       previousSessionId: id.nullable(),
       child: lineage.optional(),
+      forkOf: forkPoint.optional(),
       idleTimeoutMs: z.int(),
       harnessVersion: z.string().optional(),
       pin: pin.optional(),
@@ -34,6 +36,7 @@ export const SESSION_EVENTS = {
       expertise: z.array(text).optional(),
       timeZone: text.optional(),
       metadata: jsonObject,
+      variant: variant.optional(),
       correlationId: z.string().nullable(),
       /** Mixed into proposal digests, so that arguments cannot be guessed from a digest or its signature. */
       nonce: z.string(),
@@ -44,6 +47,10 @@ export const SESSION_EVENTS = {
     },
   ),
   'agent.session.started': event({}),
+  /** A conversation from elsewhere, which the first turn goes on from. */
+  'agent.history_imported': event({}, { earlier: z.array(earlierMessage) }, { isRequest: true }),
+  /** The values are in the store of credentials, and in no event. */
+  'agent.credentials_supplied': event({ ...by, names: z.array(z.string()) }),
   'agent.session.checkpoint': event({}),
   'agent.session.suspended': event({ ...by, reason: suspendReason.optional() }, keyed),
   'agent.session.resumed': event(by, keyed),

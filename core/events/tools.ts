@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { mark } from '../../privacy/schema.ts';
 import { json } from '../../values/json.ts';
-import { deadLetterReason, refusalCode, resolution } from '../types/codes.ts';
+import { awaited, deadLetterReason, refusalCode, resolution } from '../types/codes.ts';
 import { lesson } from '../types/lessons.ts';
 import { statedFact } from '../types/policy.ts';
 
@@ -37,7 +37,9 @@ export const TOOL_EVENTS = {
   'agent.tool_failed': event(
     {
       ...call,
-      code: z.enum(['transport', 'timeout', 'interrupted', 'crashed', 'error']),
+      code: z.enum(['transport', 'timeout', 'interrupted', 'crashed', 'error', 'credential']),
+      /** The credential that was rejected. */
+      credential: z.string().optional(),
       outcomeUnknown: z.boolean(),
       /** The tool was idempotent when the call was made, and is no more. */
       notIdempotent: z.literal(true).optional(),
@@ -48,7 +50,7 @@ export const TOOL_EVENTS = {
     {
       ...call,
       ok: z.boolean(),
-      source: z.enum(['tool', 'reconcile', 'harness', 'person']),
+      source: z.enum(['tool', 'reconcile', 'harness', 'person', 'client']),
       /** A precondition or a last check refused the call, and the tool did not run. */
       refused: z.literal(true).optional(),
       /** An idempotent effect failed in a way that does not show that nothing happened. */
@@ -60,8 +62,11 @@ export const TOOL_EVENTS = {
       facts: z.array(statedFact).optional(),
       lessons: z.array(lesson).optional(),
       marks: z.array(mark).optional(),
+      ...keyed,
     },
   ),
+  /** The call waits for its result from the user's client, or for the credentials in `names`. */
+  'agent.call_paused': event({ ...call, awaits: awaited, names: z.array(z.string()).optional(), until: z.string() }),
   /** An attempt finished after its call was settled. `unaccounted` means that the settlement missed its effect. */
   'agent.tool_returned_late': event({ ...call, ok: z.boolean(), unaccounted: z.literal(true).optional() }, { text }),
   /** Without a reason, its turn was stopped. */

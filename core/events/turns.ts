@@ -6,12 +6,12 @@ import { primedActor, primedMemory } from '../types/memory.ts';
 import { moment } from '../types/moment.ts';
 import { questionBody, questionKind } from '../types/questions.ts';
 import { claim, effect } from '../types/resources.ts';
-import { by, event, id, keyed, modelAnswer, modelCall, reading, text, traced, turn } from './fields.ts';
+import { by, event, forTurn, id, keyed, modelAnswer, modelCall, reading, text, traced, turn } from './fields.ts';
 
 export const TURN_EVENTS = {
   'agent.message_received': event(
     { ...turn, ...by, modality: messageModality.optional(), ...traced },
-    { text, attachments: z.array(attachment).optional(), ...keyed },
+    { text, attachments: z.array(attachment).optional(), ...forTurn, ...keyed },
     { isMessage: true },
   ),
   /** The hash is kept in the erasable body, because a short text could be guessed from its hash. */
@@ -26,6 +26,8 @@ export const TURN_EVENTS = {
       manifestId: id,
       harnessVersion: z.string().optional(),
       skills: z.array(z.string()).optional().describe('Its bundles, each as name@version'),
+      /** What `blocked` is about, if not the message. */
+      blockedOver: z.enum(['history', 'instructions']).optional(),
     },
     {
       /** Release 0.1.0 recorded none. */
@@ -34,7 +36,9 @@ export const TURN_EVENTS = {
       /** Set only in the first turn that reaches a model. It cannot be cited as evidence. */
       forActor: primedActor.optional(),
       toolProblems: z.array(text),
-      /** Why an input guardrail refused the message. */
+      /** What the agent's `instructions` function gave. */
+      instructions: text.optional(),
+      /** Why an input guardrail refused the message, or that function failed. */
       blocked: text.optional(),
     },
   ),

@@ -18,6 +18,7 @@ import {
   turnOf,
 } from '../session/state.ts';
 import type { DeadLetter } from '../types/resources.ts';
+import { givesHearsay } from '../types/tool.ts';
 import { say } from '../wording/index.ts';
 import { chargeTool } from './attempts.ts';
 import { retract } from './context.ts';
@@ -29,6 +30,7 @@ import { tellNotes } from './turns.ts';
 export function settle(session: Session, call: Call, result: NonNullable<Call['result']>): void {
   call.status = 'settled';
   call.result = result;
+  call.pause = undefined;
   if (call.from) settleOutside(session, call);
   if (call.from || call.background) return;
   const turn = turnOf(session);
@@ -48,7 +50,9 @@ export function settle(session: Session, call: Call, result: NonNullable<Call['r
   turn.refusedRounds = turn.round.every(({ result }) => result?.refused) ? turn.refusedRounds + 1 : 0;
   if (turn.refusedRounds > 0) turn.setbacks.refusedRounds += 1;
   if (turn.round.every(({ result }) => result?.isError)) turn.setbacks.failedRounds += 1;
-  enterPhase(turn, 'act', session.seq);
+  const agent = turn.handOffs.at(-1) ?? session.agent;
+  enterPhase(turn, agent === session.agent ? 'act' : 'prime', session.seq);
+  session.agent = agent;
 }
 
 function tellResults(session: Session, calls: Call[]): void {
@@ -96,7 +100,7 @@ export function notePassed(
   builtIn = false,
 ): void {
   const { tool, label, args, raw } = about;
-  Object.assign(call, { tool, label, args, raw });
+  Object.assign(call, { tool, label, args, raw, agent: session.agent });
   session.labelsUsed += 1;
   if (builtIn) return;
   call.spec = must(toolOf(session, tool), tool);
@@ -185,7 +189,9 @@ export const callFolds = {
 
   'agent.tool_failed'(session, { data }) {
     const call = callOf(session, data.callId);
-    call.failures += 1;
+    call.pause = undefined;
+    if (data.credential) call.rejected = [...(call.rejected ?? []), data.credential];
+    if (!data.credential || data.outcomeUnknown) call.failures += 1;
     if (data.notIdempotent) call.spec = { ...specOf(call), idempotent: false };
     countForBackend(session, call, 'failures');
     if (!data.outcomeUnknown) call.status = 'ready';
@@ -218,7 +224,8 @@ export const callFolds = {
     const call = callOf(session, data.callId);
     const letter = openLetterOf(session, call);
     if (letter) letter.status = 'withdrawn';
-    settle(session, call, { text: say(session, data.reason ? 'heldByReview' : 'stopped'), isError: true });
+    const why = call.pause?.awaits === 'result' ? 'stoppedInClient' : data.reason ? 'heldByReview' : 'stopped';
+    settle(session, call, { text: say(session, why), isError: true });
   },
 
   'agent.tool_dead_lettered'(session, event) {
@@ -276,9 +283,9 @@ function accept(session: Session, call: Call, { data, seq, at }: SessionEvent<'a
   const [start, end] = reread ? pageAt(reread.text, Number(args.offset)) : pageAt(data.text, 0);
   const page = { label: reread?.label ?? label, start, end };
   reread?.shown.add(reread.text.slice(start, end));
-  const isHearsay = spec?.peer !== undefined || call.child?.grounded === false;
+  const isHearsay = (spec && givesHearsay(spec)) || call.child?.grounded === false;
   const returned = data.source === 'person' ? 'supplied_result' : isHearsay ? 'input' : 'tool_result';
-  const kind = spec ? returned : builtInNamed(session.rulebook, tool)?.evidence;
+  const kind = spec ? !spec.handsTo && returned : builtInNamed(session.rulebook, tool)?.evidence;
   if (!kind) return { text: data.text, isError: false, page: reread && page };
   addEvidence(session, { label, kind, seq, tool, args }, data.text, data.text.slice(start, end));
   if (!spec) return { text: resultPage(session, label, data.text, 0), isError: false, page };
@@ -289,8 +296,15 @@ function accept(session: Session, call: Call, { data, seq, at }: SessionEvent<'a
   if (earlier && !isHearsay) earlier.push(call);
   else if (!isHearsay) session.succeeded.set(tool, [call]);
   const edited = proposalId !== undefined && session.proposals.get(proposalId)?.revision !== 1;
-  const note = edited ? `\n${say(session, 'edited', { args: JSON.stringify(args) })}` : '';
-  return { text: resultPage(session, label, data.text, 0) + note, isError: false, page };
+  const notes = [
+    edited && say(session, 'edited', { args: JSON.stringify(args) }),
+    spec.inClient && say(session, 'clientSays'),
+  ];
+  return {
+    text: [resultPage(session, label, data.text, 0), ...notes].filter(Boolean).join('\n'),
+    isError: false,
+    page,
+  };
 }
 
 function openLetterOf(session: Session, { deadLetterId }: Call): DeadLetter | undefined {

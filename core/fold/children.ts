@@ -1,14 +1,22 @@
 import { noteMarks } from '../session/masks.ts';
 import type { Folds } from '../session/rulebook.ts';
-import { callOf, must, type Session } from '../session/state.ts';
+import { callOf, must, type Session, turnOf } from '../session/state.ts';
 import { plus, tidy } from '../types/budget.ts';
 
 const childOf = (session: Session, callId: string) => must(callOf(session, callId).child, 'child');
 
 export const childFolds = {
+  'agent.handed_off'(session, { data }) {
+    turnOf(session).handOffs.push(data.to);
+  },
+
   /** The whole share counts as spent until the child says what it used. */
-  'agent.child_requested'(session, { data: { childId: id, tool: _, ...lineage }, seq }) {
-    Object.assign(callOf(session, lineage.callId), { status: 'delegated', cause: seq, child: { id, lineage } });
+  'agent.child_requested'(session, { data: { childId: id, tool: _, agent, task, outputSchema, ...lineage }, seq }) {
+    Object.assign(callOf(session, lineage.callId), {
+      status: 'delegated',
+      cause: seq,
+      child: { id, lineage, agent, task, outputSchema },
+    });
     session.budget.spent = plus(session.budget.spent, lineage.share);
   },
 

@@ -2,7 +2,7 @@ import { clip } from '../../values/text.ts';
 import { describeConflict } from '../prompt/text.ts';
 import type { Call } from '../session/call.ts';
 import type { Folds } from '../session/rulebook.ts';
-import type { Session } from '../session/state.ts';
+import type { Session, Statement } from '../session/state.ts';
 import { callOf, callSignature, must, specOf, statementKey, turnOf } from '../session/state.ts';
 import type { StatedFact } from '../types/policy.ts';
 import type { Evidence } from '../types/resources.ts';
@@ -28,11 +28,20 @@ export function noteStatements(session: Session, call: Call, facts: StatedFact[]
     );
   }
   for (const fact of facts) {
-    const current = fact.from === undefined && fact.to === undefined;
-    const start = current ? Date.parse(at) : fact.from === undefined ? -Infinity : Date.parse(fact.from);
-    const end = current ? start : fact.to === undefined ? Infinity : Date.parse(fact.to);
-    session.statements.get(statementKey(fact))?.push({ ...fact, label: call.label, signature, current, start, end });
+    session.statements
+      .get(statementKey(fact))
+      ?.push({ ...fact, label: call.label, signature, ...periodOf(fact, Date.parse(at)) });
   }
+}
+
+/** When a fact holds. One that names no period is about the moment of its call. */
+export function periodOf({ from, to }: StatedFact, statedAt: number): Pick<Statement, 'current' | 'start' | 'end'> {
+  if (from === undefined && to === undefined) return { current: true, start: statedAt, end: statedAt };
+  return {
+    current: false,
+    start: from === undefined ? -Infinity : Date.parse(from),
+    end: to === undefined ? Infinity : Date.parse(to),
+  };
 }
 
 export const evidenceFolds = {

@@ -12,12 +12,16 @@ import { handoverFolds } from './handover.ts';
 import { judgeFolds } from './judge.ts';
 import { lifecycleFolds } from './lifecycle.ts';
 import { outsideFolds } from './outside.ts';
+import { pauseFolds } from './pauses.ts';
+import { primeFolds } from './prime.ts';
 import { proposalFolds } from './proposals.ts';
 import { turnFolds } from './turns.ts';
 
 export const KERNEL_FOLDS: Pick<Folds, keyof KernelEvents> = {
   ...lifecycleFolds,
   ...turnFolds,
+  ...primeFolds,
+  ...pauseFolds,
   ...callFolds,
   ...proposalFolds,
   ...evidenceFolds,
@@ -30,14 +34,13 @@ export const KERNEL_FOLDS: Pick<Folds, keyof KernelEvents> = {
   ...childFolds,
 };
 
+export const unknownEvent = ({ ref }: Session, type: string) =>
+  new BridleError('setup_failed', `Session ${ref.id} has an event that this Bridle does not know: ${type}`);
+
 /** Applies the next event in place, at a cost that does not grow with the session. Decisions are left to the rules. */
 export function fold(session: Session, event: SessionEvent, manifests: Manifests): void {
   const folds = session.rulebook.folds.get(event.type) as (typeof fold)[] | undefined;
-  if (!folds)
-    throw new BridleError(
-      'setup_failed',
-      `Session ${session.ref.id} has an event that this Bridle does not know: ${event.type}`,
-    );
+  if (!folds) throw unknownEvent(session, event.type);
   session.rulesId = event.rules ?? session.rulesId;
   session.seq = event.seq;
   session.hash = event.hash;

@@ -1,24 +1,32 @@
-import { unescapeJson } from '../../privacy/segments.ts';
 import type { SessionEvent } from '../events/index.ts';
-import { aboutActor, labelled, momentLine, outcomeMessage, primedMemories, textOfSubject } from '../prompt/text.ts';
-import { noteMarks, notePage, startPrefix } from '../session/masks.ts';
+import { outcomeMessage } from '../prompt/text.ts';
 import { pausedBefore } from '../session/outside.ts';
 import type { Folds } from '../session/rulebook.ts';
 import { callOf, must, type Session, turnOf } from '../session/state.ts';
 import type { Turn } from '../session/turn.ts';
-import type { Moment } from '../types/moment.ts';
 import { originOf } from '../types/transcript.ts';
 import { say } from '../wording/index.ts';
 import { noteAnswer, noteVersion, settleAttempt } from './attempts.ts';
 import { retract } from './context.ts';
-import { addEvidence } from './evidence.ts';
 import { openCall } from './native-reply.ts';
-import { enterPhase, startActing } from './phase.ts';
+import { enterPhase } from './phase.ts';
 
 export function queueTurn(
   session: Session,
   { at, seq }: SessionEvent,
-  about: Pick<Turn, 'id' | 'input' | 'actor' | 'outcomeOf' | 'attachments' | 'isEvent' | 'ownIds' | 'traceparent'>,
+  about: Pick<
+    Turn,
+    | 'id'
+    | 'input'
+    | 'actor'
+    | 'outcomeOf'
+    | 'attachments'
+    | 'isEvent'
+    | 'ownIds'
+    | 'traceparent'
+    | 'context'
+    | 'outputSchema'
+  >,
 ): Turn {
   const turn: Turn = {
     ...about,
@@ -37,6 +45,7 @@ export function queueTurn(
       failuresInARow: new Map(),
       repeats: new Map(),
     },
+    handOffs: [],
     inferenceNotes: [],
     modelCalls: 0,
     failures: 0,
@@ -71,17 +80,9 @@ export function tellNotes(session: Session): void {
   if (notes.length > 0) session.messages.push({ role: 'user', text: notes.join('\n') });
 }
 
-/** Gives the line above a turn's input, and marks the subject's name as private, since a detector might miss it. */
-function introduce(session: Session, moment: Moment): string {
-  const { subject } = session.identity;
-  const name = textOfSubject(subject, 'name');
-  if (name) noteMarks(session, [{ kind: 'PERSON', value: name }], '');
-  return momentLine(session, moment, subject);
-}
-
 export const turnFolds = {
   'agent.message_received'(session, event) {
-    const { turnId: id, text: input, actor, attachments, modality, traceparent } = event.data;
+    const { turnId: id, text: input, actor, attachments, modality, traceparent, context, outputSchema } = event.data;
     const turn = queueTurn(session, event, {
       id,
       input,
@@ -89,6 +90,8 @@ export const turnFolds = {
       attachments,
       isEvent: modality === 'event',
       traceparent,
+      context,
+      outputSchema,
     });
     session.conversation.push({ role: 'user', turn });
   },
@@ -99,8 +102,16 @@ export const turnFolds = {
     const call = callOf(session, event.data.callId);
     session.background = session.background.filter((other) => other !== call);
     const input = outcomeMessage(session, call, must(call.result, 'result').text);
-    const { actor, traceparent } = must(session.turns.get(call.turnId), call.turnId);
-    queueTurn(session, event, { id: event.data.turnId, input, actor, outcomeOf: call.id, traceparent });
+    const { actor, traceparent, context, outputSchema } = must(session.turns.get(call.turnId), call.turnId);
+    queueTurn(session, event, {
+      id: event.data.turnId,
+      input,
+      actor,
+      outcomeOf: call.id,
+      traceparent,
+      context,
+      outputSchema,
+    });
   },
 
   'agent.turn.started'(session, event) {
@@ -113,50 +124,6 @@ export const turnFolds = {
     turn.label = label;
     turn.intent = intent;
     enterPhase(turn, 'prime', event.seq);
-  },
-
-  'agent.context_primed'(session, { data, seq }, manifests) {
-    const manifest = manifests(data.manifestId);
-    if (session.manifest && session.manifest.promptVersion !== manifest.promptVersion) {
-      startPrefix(session, session.messages);
-    }
-    session.manifest = manifest;
-    const turn = turnOf(session);
-
-    if (data.blocked !== undefined) return enterPhase(turn, 'blocked', seq);
-    tellNotes(session);
-    session.forActor ??= data.forActor ?? null;
-    if (data.forActor) session.messages.push({ role: 'user', text: aboutActor(session, data.forActor) });
-    for (const { id, label, text, from, kind: about, private: marks = [] } of data.memories) {
-      noteMarks(session, marks, '');
-      session.labelsUsed += 1;
-      session.primed.set(id, text);
-      // A memory of what a person or a model said counts only as input: being remembered makes it no better evidence.
-      const kind = from === 'api' || from === 'tool' ? 'memory' : 'input';
-      addEvidence(
-        session,
-        { label, kind, seq, memoryId: id, isGuidance: about === 'schema' || about === 'procedure' },
-        text,
-      );
-    }
-    if (data.memories.length > 0)
-      session.messages.push({ role: 'user', kind: 'memories', text: primedMemories(session, data.memories) });
-    // Only now, past the guardrails, does the input reach the model or the pool.
-    const label = must(turn.label, 'input label');
-    const shown = turn.isEvent ? unescapeJson(turn.input) : turn.input;
-    addEvidence(session, { label, kind: 'input', seq: turn.seq }, turn.input, shown);
-    turn.primed = data.memories;
-    turn.moment = data.moment?.local;
-    const lines = [
-      ...(data.moment ? [introduce(session, data.moment)] : []),
-      manifest.labelsInput === false ? turn.input : labelled(label, turn.input),
-    ];
-    turn.message = { role: 'user', text: lines.join('\n') };
-    if (turn.isEvent) session.masks.quoting.add(turn.message);
-    session.messages.push(turn.message);
-    if (turn.outcomeOf) notePage(session, turn.message, callOf(session, turn.outcomeOf).result);
-    session.files.push(...(turn.attachments ?? []));
-    startActing(session, seq);
   },
 
   'agent.model_responded'(session, event) {

@@ -2,6 +2,7 @@ import { canonical } from '../../values/digest.ts';
 import { BridleError } from '../../values/errors.ts';
 import { LIMITS } from '../../values/limits.ts';
 import type { Draft, EventData } from '../events/index.ts';
+import { unknownEvent } from '../fold/index.ts';
 import type { ProposalState } from '../session/call.ts';
 import { callOf, manifestOf, type Session, specOf } from '../session/state.ts';
 import { proposalView } from '../session/views.ts';
@@ -16,6 +17,7 @@ import { sequenceViolation } from './sequence.ts';
 /** Refuses a person's request that the session cannot take now. As the log is ordered, this settles every race. */
 export function admit(session: Session, fact: Draft, at: string): void {
   const { events, features } = session.rulebook;
+  if (!(fact.type in events)) throw unknownEvent(session, fact.type);
   if (events[fact.type].isMessage && 'turnId' in fact.data && fact.data.turnId !== undefined) admitMessage(session);
   admitRequest(session, fact, at);
   for (const feature of features) feature.admit?.(session, fact);
@@ -39,6 +41,7 @@ function admitRequest(session: Session, { type, data }: Draft, at: string): void
     case 'agent.session.suspended':
     case 'agent.session.resumed':
     case 'agent.budget_raised':
+    case 'agent.credentials_supplied':
       requireOpen(session);
       break;
     case 'agent.taken_over':

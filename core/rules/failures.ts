@@ -94,6 +94,8 @@ function* giveUp(
 export function* afterToolFailure(session: Session, failure: EventData<'agent.tool_failed'>): Consequences {
   const { callId, tool, code, outcomeUnknown, detail } = failure;
   const { idempotent, retry } = specOf(callOf(session, callId));
+  // The next attempt gets another credential, or pauses.
+  if (code === 'credential' && !outcomeUnknown) return;
   const mayRetry = code !== 'crashed' && (idempotent || !outcomeUnknown);
   if (mayRetry && callOf(session, callId).failures < retry.attempts) return;
   const reason = outcomeUnknown ? 'outcome_unknown' : 'retries_exhausted';

@@ -139,6 +139,10 @@ function* pass(
     return refusal('invalid_arguments', `${check.problem}. ${howToCall(session, tool.alias, read.input)}`);
   const mismatch = modalityMismatch(session, tool, check.args);
   if (mismatch) return refusal('modality_mismatch', mismatch);
+  if (call.from && (tool.inClient || tool.handsTo))
+    return refusal('unknown_tool', 'Only a conversation has this tool.');
+  for (const feature of session.rulebook.features)
+    if (feature.intercept && (yield* feature.intercept(session, call, tool, check))) return;
   const violation = sequenceViolation(session, manifest, tool, check.args) ?? stageViolation(session, manifest, tool);
   if (violation) return { kind: 'refusal', code: 'sequence_violation', ...violation };
   if (wasForced && tool.tier !== 'read') return LOOK_UP_FIRST;
@@ -158,6 +162,23 @@ function* pass(
   if (denial) return refusal(denial.code, denial.detail);
   if (tool.tier !== 'read' && tool.shadow)
     return refusal('shadow_mode', 'This was recorded and not run. Nothing has changed.');
-  yield { type: 'agent.tool_called', data: { callId, tool: tool.name, label, ...check } };
+  const called = { type: 'agent.tool_called', data: { callId, tool: tool.name, label, ...check } } as const;
+  if (tool.handsTo) return yield* handOff(session, called, tool.handsTo);
+  yield called;
+  return;
+}
+
+/** A hand-off needs no step: the rules answer the call. */
+function* handOff(session: Session, called: Draft<'agent.tool_called'>, to: string): Consequences<Refusal | undefined> {
+  const { handOffs } = turnOf(session);
+  const from = session.agent;
+  if ((handOffs.at(-1) ?? from) !== from) return refusal('cannot_hand_off', `It already goes to ${handOffs.at(-1)}.`);
+  if (handOffs.length >= LIMITS.handOffsPerTurn)
+    return refusal('cannot_hand_off', 'This request has been handed on too often. Answer it as well as you can.');
+  const { callId, tool } = called.data;
+  yield called;
+  yield { type: 'agent.handed_off', data: { callId, from, to } };
+  const text = `Handed to ${to}.`;
+  yield { type: 'agent.tool_returned', data: { callId, tool, ok: true, source: 'harness', durationMs: 0, text } };
   return;
 }

@@ -140,6 +140,8 @@ function reasonToHold(
   const { holds, error } = evaluateRule(rule, { ...policyInput(session, tool, call.args), totals: assessment.totals });
   if (error) return { reason: 'rule_error', detail: `${rule} could not be evaluated: ${error}` };
   if (!holds) return { reason: 'rule_not_met', detail: `${rule} does not hold` };
+  const ofFeature = session.rulebook.features.map((feature) => feature.reasonToHold?.(session, call)).find(Boolean);
+  if (ofFeature) return ofFeature;
   if (call.dryRun?.ok === false) return { reason: 'dry_run_failed', detail: 'Its dry run failed' };
   if (openConflicts(session).length > 0) return { reason: 'evidence_conflict', detail: 'The evidence is in conflict' };
 

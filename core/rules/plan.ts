@@ -37,9 +37,15 @@ export function statusOf(session: Session): SessionStatus {
   const heldByReview = turn?.round.some(isReadyEffect) && session.background.some(({ status }) => status === 'dead');
   if (has('dead') || heldByReview || (turn ? turn.phase === 'dead' : session.escalation)) return 'needs_review';
   if (turn?.phase === 'waiting') return 'waiting';
+  if (awaitsInput(session, turn?.round ?? session.background)) return 'awaiting_input';
   if (has('assessing') || (!turn && has('ready', 'started'))) return 'running';
   if (has('proposed')) return 'awaiting_approval';
   return turn ? 'running' : 'idle';
+}
+
+/** Whether one of the calls is paused, and none of them can go on meanwhile. */
+function awaitsInput(session: Session, calls: Call[]): boolean {
+  return calls.some(({ pause }) => pause) && callSteps(session, calls, []).every(({ notBefore }) => notBefore);
 }
 
 function openSteps(session: Session): Command[] {
@@ -85,8 +91,9 @@ function bookkeeping(kind: Command['kind'], cause: number, summary: string): Com
   return { id: `${kind}-${cause}`, kind, lane: 'local', summary, timeoutMs: BOOKKEEPING_TIMEOUT_MS };
 }
 
-function callStepId({ status, cause }: Call): string {
+function callStepId({ status, cause, pause }: Call): string {
   if (status === 'delegated') return `child-${cause}`;
+  if (pause) return `lapse-${cause}`;
   return `${status === 'assessing' ? 'assess' : 'tool'}-${cause}`;
 }
 
@@ -102,6 +109,10 @@ function callSteps(session: Session, calls: Call[], others: Call[]): Command[] {
   // One at a time, so that proposals reach the queue, and use up running totals, in call order.
   const next = calls.find(({ status }) => status === 'assessing');
   const mediation = calls.flatMap((call): Command[] => {
+    if (call.pause && !isDelegated(call)) {
+      const step = bookkeeping('lapse', call.cause, `give up waiting for the ${call.pause.awaits} of ${call.tool}`);
+      return [{ ...step, notBefore: Date.parse(call.pause.until) }];
+    }
     if (call === next) {
       return [
         {
@@ -149,7 +160,7 @@ function toolSteps(round: Call[]): Command[] {
     const { tier, lane, timeoutMs, name } = specOf(call);
     if (tier !== 'read' && index > 0) break;
     const summary = call.undo ? `undo ${name}` : `ACT: ${name} (${tier})`;
-    if (call.status !== 'dead' && call.status !== 'assessing')
+    if (call.status !== 'dead' && call.status !== 'assessing' && !call.pause)
       commands.push({ id: callStepId(call), kind: 'tool', tool: name, lane, summary, timeoutMs });
     if (tier !== 'read') break;
   }

@@ -3,6 +3,7 @@ import { isJsonObject, type JsonObject, stringsIn } from '../../values/json.ts';
 import type { ManifestTool } from '../session/manifest.ts';
 import { callSignature, type Session, toolOf, turnOf } from '../session/state.ts';
 import type { Requirement } from '../types/tool.ts';
+import { givesHearsay } from '../types/tool.ts';
 import { isMet } from './sequence.ts';
 
 export interface LookUp {
@@ -11,9 +12,14 @@ export interface LookUp {
   args: JsonObject;
 }
 
-/** Whether the harness may make this call for a model. Asking another agent, or having prose written, is more than a look-up. */
-export const mayLookUp = ({ tier, stage, peer, generates, inputSchema }: ManifestTool) =>
-  tier === 'read' && stage !== null && !peer && !generates && isJsonObject(inputSchema.properties);
+/** Whether the harness may make this call for a model. Asking another agent or the client, or having prose written, is more than a look-up. */
+export const mayLookUp = (tool: ManifestTool) =>
+  tool.tier === 'read' &&
+  tool.stage !== null &&
+  !givesHearsay(tool) &&
+  !tool.delegates &&
+  !tool.generates &&
+  isJsonObject(tool.inputSchema.properties);
 
 /** The look-up as it appears in the transcript. */
 export const partOf = ({ tool, args }: LookUp) => ({ name: tool.alias, arguments: JSON.stringify(args) });

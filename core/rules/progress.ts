@@ -68,7 +68,7 @@ function* endTurn(session: Session): Consequences {
 }
 
 function endOf(session: Session, turn: Turn): Omit<EventData<'agent.turn.completed'>, 'turnId'> | null {
-  if (turn.phase === 'blocked') return { outcome: 'failed', failure: 'guardrail' };
+  if (turn.phase === 'blocked') return { outcome: 'failed', failure: turn.failure ?? 'guardrail' };
   if (turn.phase === 'ending' || (turn.phase === 'learn' && !teaches(session, turn))) return { outcome: 'replied' };
   // A stop does not cut short a turn that has already replied, so LEARN still runs.
   if (turn.stopping && isSettled(turn) && !turn.reply) {
@@ -104,7 +104,9 @@ function* cancel(session: Session, calls: Call[], reason?: 'effect_in_review'): 
 }
 
 /** Such a call is not cancelled by a stop. It stays open until its outcome is known or a person has resolved it. */
-function mayHaveTakenEffect(session: Session, { status, deadLetterId = '' }: Call): boolean {
+function mayHaveTakenEffect(session: Session, { status, pause, deadLetterId = '' }: Call): boolean {
+  // A client may never answer, and no reviewer could find out what it did.
+  if (pause?.awaits === 'result') return false;
   return (
     status === 'started' ||
     status === 'delegated' ||

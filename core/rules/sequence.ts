@@ -121,6 +121,7 @@ export function checkRequirements(tools: ToolSpec[], isPossible: (name: string) 
       anyOf.flatMap((tool) => {
         const needed = byName.get(tool);
         if (!needed) return isPossible(tool) ? [] : [`${name} requires "${tool}", and there is no such tool`];
+        if (needed.inClient) return [`${name} requires "${tool}", and what a client says meets no requirement`];
         const missing = same.filter(([, theirs]) => !declaresArgument(needed.inputSchema, theirs));
         return missing.map(
           ([, theirs]) => `${name} requires the same "${theirs}" as ${tool}, which has no such argument`,

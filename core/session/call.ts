@@ -15,6 +15,8 @@ export interface Call {
   /** The id and the name that stand in the transcript. */
   wire: { id: string; name: string };
   status: 'new' | 'assessing' | 'proposed' | 'ready' | 'started' | 'delegated' | 'dead' | 'settled';
+  /** The agent that made it, once the gate has let it through. */
+  agent?: string;
   /** These three are set once the gate has let the call through. */
   tool: string;
   label: string;
@@ -35,6 +37,10 @@ export interface Call {
   /** The harness made the look-ups that this call lacked, and left it to the model to make it again. */
   deferred?: true;
   refusedAs?: RefusalCode;
+  /** Set while it waits for something from the user. A delegated call shows what its child waits for. */
+  pause?: Omit<EventData<'agent.call_paused'>, 'callId' | 'tool'>;
+  /** The credentials that were rejected, once for each time, since any were last supplied. */
+  rejected?: string[];
   /** The call has left its turn, which went on without it. */
   background?: true;
   /** It reverses an earlier call instead of running the tool. */

@@ -1,5 +1,6 @@
 // Child sessions: what one inherits, and what it gives back.
 import type { z } from 'zod';
+import type { JsonObject } from '../../values/json.ts';
 import type { lineage } from '../events/fields.ts';
 import { type Account, type Amounts, type Caps, capsIn, NOTHING, plus, tidy } from '../types/budget.ts';
 import type { ChildPolicy } from '../types/tool.ts';
@@ -11,6 +12,10 @@ import type { Session } from './state.ts';
 export interface Child {
   id: string;
   lineage: z.infer<typeof lineage>;
+  /** Set if it is a named agent. */
+  agent?: string;
+  task?: string;
+  outputSchema?: JsonObject;
   started?: true;
   stopped?: true;
   /** Every sentence of its reply cites something that it retrieved. */
@@ -25,15 +30,16 @@ export function countsWithinSession({ budget, policy, resultPolicy, autoApprove 
 }
 
 /**
- * Whether a child may have the tool. One that needs confirming is left out, as a customer cannot confirm in a child.
+ * Whether a child may have the tool. One that needs the user, to confirm it or to run it, is left out, and so is a hand-off.
  */
-export const isInheritable = (tool: ManifestTool) => !tool.confirm && !countsWithinSession(tool);
+export const isInheritable = (tool: ManifestTool) =>
+  !tool.confirm && !tool.inClient && !tool.handsTo && !countsWithinSession(tool);
 
 export const isDelegated = ({ status }: Call) => status === 'delegated';
 
 /** The part of the parent's remaining budget that a child gets. Children that one reply starts get equal parts. */
-export function shareFor({ turn }: Session, call: Call, { caps, spent }: Account, policy: ChildPolicy): Caps {
-  const siblings = (turn?.round ?? []).filter(({ tool }) => tool === call.tool);
+export function shareFor({ turn }: Session, delegating: string[], { caps, spent }: Account, policy: ChildPolicy): Caps {
+  const siblings = (turn?.round ?? []).filter(({ tool }) => delegating.includes(tool));
   const lent = siblings
     .filter(isDelegated)
     .reduce<Amounts>((sum, { child }) => plus(sum, child?.lineage.share ?? {}), NOTHING);

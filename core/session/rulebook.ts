@@ -6,9 +6,10 @@ import type { EventDefinition } from '../events/fields.ts';
 import type { Draft, EventType, SessionEvent } from '../events/index.ts';
 import type { Caps } from '../types/budget.ts';
 import type { OfferedTool } from '../types/model.ts';
+import type { Call, ProposalState } from './call.ts';
 import type { Driver } from './driver.ts';
 import type { LedgerEntry } from './ledger.ts';
-import type { AgentDescription, Manifest } from './manifest.ts';
+import type { AgentDescription, Manifest, ManifestTool } from './manifest.ts';
 import type { Session } from './state.ts';
 /** Rules yield events. Each is folded into the session, and its own consequences drawn, before the rule goes on. */
 export type Consequences<Result = void> = Generator<Draft, Result, void>;
@@ -33,6 +34,10 @@ export interface FeatureRules {
   react?(session: Session, event: SessionEvent): Consequences;
   /** Runs after each fact and its consequences, before the kernel ends a turn or starts the next. */
   progress?(session: Session): Consequences;
+  /** May settle a call whose arguments are valid, in place of the gate's other checks and the tool. Says whether it has. */
+  intercept?(session: Session, call: Call, tool: ManifestTool, args: Pick<Call, 'args' | 'raw'>): Consequences<boolean>;
+  /** Why no rule may approve this call. */
+  reasonToHold?(session: Session, call: Call): ProposalState['held'];
   ledgerEntries?(session: Session, event: SessionEvent): LedgerEntry[];
   builtIns?: BuiltInTool[];
   overlayOf?(agent: AgentDescription): Overlay | undefined;

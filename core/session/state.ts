@@ -6,7 +6,7 @@ import type { Attachment } from '../types/attachments.ts';
 import type { Profile, SessionRef } from '../types/identity.ts';
 import type { PrimedActor } from '../types/memory.ts';
 import type { Stage, StatedFact } from '../types/policy.ts';
-import type { DeadLetter, Escalation, Evidence, Usage } from '../types/resources.ts';
+import type { DeadLetter, EarlierMessage, Escalation, Evidence, Usage } from '../types/resources.ts';
 import type { Message } from '../types/transcript.ts';
 import type { Worded } from '../wording/index.ts';
 import type { Call, ProposalState, WaitingCall } from './call.ts';
@@ -36,6 +36,7 @@ export interface Conflict {
 /** One line of the conversation. */
 export type Line =
   | { role: 'user' | 'assistant'; turn: Turn; peer?: string }
+  | ({ role: 'earlier'; at: string } & EarlierMessage)
   | { role: 'person'; at: string; actor: string; text: string }
   | { role: 'notice'; at: string; turnId: string; text: string; about?: 'file' };
 
@@ -48,6 +49,8 @@ export interface Session {
   seq: number;
   hash: string;
   identity: EventData<'agent.session.requested'>;
+  /** The agent that has the conversation: the identity's, until a hand-off. */
+  agent: string;
   startedAt: string;
   updatedAt: string;
   /** When the idle timeout began to run, and the `seq` of that event. */
@@ -67,6 +70,10 @@ export interface Session {
   lastTurn: Turn | null;
   lastReplied: Turn | null;
   conversation: Line[];
+  /** Messages from elsewhere that the first PRIME has yet to put in the transcript. */
+  imported: (EarlierMessage & { label?: string; seq: number })[];
+  /** The `seq` of the latest `agent.credentials_supplied`. */
+  credentialsAt: number;
   /** The attachments of the messages that the agent has been given. */
   files: Attachment[];
   messages: Message[];
@@ -158,6 +165,7 @@ export function newSession(rulebook: Rulebook, ref: SessionRef, identity: Sessio
     seq: 0,
     hash: genesisHash(ref),
     identity,
+    agent: identity.agent,
     startedAt: at,
     updatedAt: at,
     activeAt: { at, seq: 1 },
@@ -173,6 +181,8 @@ export function newSession(rulebook: Rulebook, ref: SessionRef, identity: Sessio
     lastTurn: null,
     lastReplied: null,
     conversation: [],
+    imported: [],
+    credentialsAt: 0,
     files: [],
     messages: [],
     context: { tokens: 0, counted: 0, unaccounted: 0, overflowed: false, compactedAt: 0, digest: '' },
@@ -239,9 +249,20 @@ export function idempotencyKeyOf(session: Session, call: Call): string {
 
 export const specOf = (call: Call): ManifestTool => must(call.spec, `tool for ${call.id}`);
 
-export function profileOf({ ref: { tenant }, identity: { agent, audience, workRole, child } }: Session): Profile {
-  return { tenant, agent, audience, workRole, ...(child && { childTools: child.tools }) };
+/** A call keeps the agent that made it, after a hand-off too. */
+export function profileOf(session: Session, call?: Call): Profile {
+  const { audience, workRole, child, variant } = session.identity;
+  const agent = call?.agent ?? session.agent;
+  return {
+    ...{ tenant: session.ref.tenant, agent, audience, workRole },
+    ...(child && { childTools: child.tools }),
+    ...(variant && agent === session.identity.agent && { variant }),
+  };
 }
+
+/** The calls that have not been settled. */
+export const openCallsOf = ({ turn, background }: Session): Call[] =>
+  [...(turn?.round ?? []), ...background].filter(({ status }) => status !== 'settled');
 
 export function turnIdOf(session: SessionRef, number: number): string {
   return `turn_${session.id}_${number}`;

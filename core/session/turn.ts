@@ -1,4 +1,5 @@
 import type { Masking } from '../../privacy/schema.ts';
+import type { JsonObject } from '../../values/json.ts';
 import type { EventData } from '../events/index.ts';
 import type { Attachment } from '../types/attachments.ts';
 import type { Intent, ModelTier } from '../types/codes.ts';
@@ -11,6 +12,15 @@ export interface Turn {
   id: string;
   input: string;
   attachments?: Attachment[];
+  context?: JsonObject;
+  /** What its reply must fit, in place of the agent's own schema. */
+  outputSchema?: JsonObject;
+  /** The agents that it was handed to. The last has the session once the round has ended. */
+  handOffs: string[];
+  /** Why it failed at PRIME, if not for a guardrail. */
+  failure?: EventData<'agent.turn.completed'>['failure'];
+  /** Its input was in the transcript before its latest PRIME. */
+  isResumed?: boolean;
   /** Its input came from another system, and not from a person. */
   isEvent?: boolean;
   /** Ids that the harness put in its input, and that name no record. */

@@ -4,12 +4,12 @@ import { callOf, must, type Session, specOf } from './state.ts';
 
 export function proposalView(session: Session, state: ProposalState): Proposal {
   const { callId, seq: _, model, policyVersion, predecessors, ...proposal } = state;
-  const { agent, actor, subject } = session.identity;
+  const { actor, subject } = session.identity;
   const call = callOf(session, callId);
   return {
     ...proposal,
     sessionId: session.ref.id,
-    agent,
+    agent: call.agent ?? session.agent,
     proposedFor: actor,
     subject,
     evidence: evidenceOf(session, proposal.evidence),

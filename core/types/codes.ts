@@ -44,6 +44,8 @@ export const refusalCode = z.enum([
   'modality_mismatch',
   'look_up_first',
   'wrong_unit',
+  'cannot_hand_off',
+  'in_doubt',
 ]);
 export type RefusalCode = z.infer<typeof refusalCode>;
 
@@ -59,6 +61,7 @@ export const turnFailure = z.enum([
   'unmapped_placeholder',
   'call_as_text',
   'content_filter',
+  'instructions',
 ]);
 
 export const holdReason = z.enum([
@@ -108,7 +111,14 @@ export const suspendReason = z.enum([
   'worker_crashed',
 ]);
 
-export const closeReason = z.enum(['requested', 'idle_timeout']);
+export const closeReason = z.enum(['requested', 'idle_timeout', 'replaced']);
+
+/** Whether a conversation goes on, in another session, after a close for this reason. */
+export const leadsOn = (reason: z.infer<typeof closeReason> | null) =>
+  reason === 'idle_timeout' || reason === 'replaced';
+
+/** What a paused call waits for. */
+export const awaited = z.enum(['result', 'credentials']);
 
 export const resolution = z.enum(['retry', 'skip', 'supply']);
 

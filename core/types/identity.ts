@@ -43,7 +43,14 @@ export interface Profile {
   workRole: string;
   /** The only tools that a child session may have. */
   childTools?: string[];
+  variant?: Variant;
 }
+
+/** What one session has in place of its agent's own model or instructions. */
+export const variant = z.object({ model: z.string().optional(), instructions: z.string().optional() });
+export type Variant = z.infer<typeof variant>;
+
+export const forkPoint = z.object({ sessionId: z.string(), seq: z.int() });
 
 export const entryChannel = z.enum(['web', 'mobile', 'voice', 'sms', 'email', 'webhook', 'a2a', 'mcp']);
 
@@ -56,3 +63,5 @@ export interface SessionRef {
   tenant: string;
   id: string;
 }
+
+export const credentialName = z.string().regex(/^[A-Za-z][\w.-]{0,63}$/, 'expected up to 64 letters, digits and _ . -');

@@ -5,6 +5,7 @@ import { json, jsonObject } from '../../values/json.ts';
 import { attachment, fileSource } from './attachments.ts';
 import { shortfall } from './budget.ts';
 import {
+  awaited,
   closeReason,
   deadLetterReason,
   erasureReason,
@@ -18,7 +19,7 @@ import {
   turnFailure,
   turnOutcome,
 } from './codes.ts';
-import { audience, entryChannel, subject } from './identity.ts';
+import { audience, entryChannel, forkPoint, subject } from './identity.ts';
 import { modelErrorCode, tokenUsage } from './model.ts';
 import { reviewPolicy } from './policy.ts';
 
@@ -26,6 +27,7 @@ export const sessionStatus = z.enum([
   'running',
   'waiting',
   'awaiting_approval',
+  'awaiting_input',
   'needs_review',
   'idle',
   'suspended',
@@ -78,7 +80,7 @@ export const reply = z.object({
   inferenceNotes: z.array(z.string()).describe('Why the agent chose between conflicting evidence as it did'),
   evidence: z.array(evidence),
   claims: z.array(claim),
-  output: json.optional().describe("The parsed reply of an agent that has an 'output' schema"),
+  output: json.optional().describe("The parsed reply, if the agent or the message has an 'output' schema"),
 });
 export type Reply = z.infer<typeof reply>;
 
@@ -105,6 +107,16 @@ export const sessionSummary = z.object({
 });
 export type SessionSummary = z.infer<typeof sessionSummary>;
 
+export const pendingInput = z.object({
+  callId: z.string(),
+  tool: z.string(),
+  awaits: awaited.describe("A client tool's result, or credentials"),
+  args: jsonObject.optional().describe('Of a client tool'),
+  names: z.array(z.string()).optional().describe('Of the credentials'),
+  until: z.string().describe('When the call fails, if nothing has come'),
+});
+export type PendingInput = z.infer<typeof pendingInput>;
+
 export const turn = z.object({
   turnId: z.string(),
   sessionId: z.string(),
@@ -112,19 +124,22 @@ export const turn = z.object({
   status: sessionStatus.describe("The session's"),
   failure: turnFailure.optional(),
   reply: reply.nullable(),
+  pendingInputs: z.array(pendingInput).describe("The session's"),
 });
 export type TurnView = z.infer<typeof turn>;
 
 export const session = sessionSummary.extend({
+  currentAgent: z.string().describe('The agent that has the conversation: `agent`, until a hand-off'),
   routeId: z.string(),
   entryChannel,
   dataPlanes: z.array(z.string()),
   correlationId: z.string().nullable(),
   drivenBy: z.literal('client').optional().describe("Set for an MCP client's session, which takes no messages"),
   parentSessionId: z.string().nullable(),
-  previousSessionId: z.string().nullable().describe('The session whose idle timeout this one follows'),
+  previousSessionId: z.string().nullable().describe('The session that timed out, or was replaced, before this one'),
   subject: subject.nullable(),
   metadata: jsonObject,
+  forkOf: forkPoint.optional().describe('The session that it was forked from, and the last event that it shares'),
   closeReason: closeReason.nullable(),
   suspendReason: suspendReason.optional().describe('Set if the harness, not a person, suspended it'),
   seq: z.int().describe('Of the latest event'),
@@ -134,10 +149,18 @@ export const session = sessionSummary.extend({
     .record(z.string(), z.object({ calls: z.int(), failures: z.int() }))
     .describe("By MCP server, or 'local'. Each error and each failed attempt is a failure"),
   pendingProposals: z.array(z.string()),
+  pendingInputs: z.array(pendingInput),
   openDeadLetters: z.array(z.string()),
   escalationId: z.string().nullable().describe('Set while a person has, or is asked to take, the session'),
 });
 export type SessionView = z.infer<typeof session>;
+
+export const earlierMessage = z.object({
+  from: z.enum(['user', 'assistant']),
+  text: z.string(),
+  turnId: z.string().optional().describe('Its turn in the session that was forked'),
+});
+export type EarlierMessage = z.infer<typeof earlierMessage>;
 
 export const conversationItem = z.discriminatedUnion('role', [
   z.object({
@@ -153,6 +176,7 @@ export const conversationItem = z.discriminatedUnion('role', [
       .describe('The other agent that sent it. `text` is then the JSON that the model is shown'),
   }),
   reply.extend({ role: z.literal('assistant'), at: z.string() }),
+  earlierMessage.extend({ role: z.literal('earlier'), at: z.string() }).describe('Imported, or from before a fork'),
   z.object({ role: z.literal('person'), at: z.string(), actor: z.string(), text: z.string() }),
   z.object({
     role: z.literal('notice'),

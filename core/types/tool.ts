@@ -76,7 +76,16 @@ export interface ToolSpec {
   peer?: string;
   /** The name of the server that runs it, if one does. */
   backend?: string;
+  /** The user's own client runs it. Its result counts only as input too. */
+  inClient?: true;
+  /** A named agent answers it, in a child session. */
+  delegates?: true;
+  /** The agent that a call hands the conversation to. */
+  handsTo?: string;
 }
+
+/** Whether a tool's result is only somebody's word. It is then no record, and meets no `requires`. */
+export const givesHearsay = ({ peer, inClient }: ToolSpec) => peer !== undefined || inClient === true;
 
 export interface ToolContext {
   tenant: string;
@@ -84,6 +93,10 @@ export interface ToolContext {
   actor: string;
   subject: Subject | undefined;
   metadata: JsonObject;
+  /** What came with the message of this turn. */
+  context: JsonObject;
+  /** The user's credentials that this tool names, and no others. */
+  credentials: Record<string, string>;
   audience: SessionAudience;
   /** The planes of documents that the session may read. */
   dataPlanes: string[];
@@ -140,6 +153,10 @@ export interface Tool extends ToolHooks<unknown> {
   readonly spec: ToolSpec;
   /** If set, a child session answers each call, in place of `run`. */
   readonly children?: ChildPolicy;
+  /** If set, the session waits for the user's client to answer each call, in place of `run`. */
+  readonly client?: ClientPolicy;
+  /** The names of the user's credentials that it needs. */
+  readonly credentials?: string[];
   /** The schemas of its system as they are now, for PRIME to show before any call. */
   schemas?(context: ToolContext): Promise<Lesson[]>;
   /** The folder of this machine in which it can change files. */
@@ -212,7 +229,30 @@ export class TransportError extends Error {
 /** Throw this from a tool to say no. It promises that nothing has changed, so its message goes to the model. */
 export class ToolRefusal extends Error {}
 
+/** Throw this from a tool when the other system refuses a credential. It promises that nothing has changed. */
+export class CredentialRejected extends Error {
+  override readonly name = 'CredentialRejected';
+  readonly credential: string;
+
+  constructor(credential: string, options?: ErrorOptions) {
+    super(`The credential "${credential}" was rejected`, options);
+    this.credential = credential;
+  }
+}
+
+export interface ClientPolicy {
+  /** Default: the session's idle timeout. */
+  waitMs?: number;
+  parse(result: Json): Promise<Parsed<unknown>>;
+}
+
 export interface ChildPolicy {
+  /** The agent that the child is. Default: the caller. */
+  agent?: string;
+  /** The child's message. Default: the argument `task`. */
+  taskOf?(args: JsonObject): string;
+  /** What the child's reply must fit. */
+  outputSchema?: JsonObject;
   /** Generations below the root. */
   maxDepth: number;
   /** Children of one session at a time. */

@@ -69,6 +69,7 @@ export function amongAgents(agent: AgentSettings, settings: Settings, profile: P
   return {
     ...answering,
     instructions: told(settings.a2a.partnerInstructions),
+    instructionsForTurn: undefined,
     tools: documentTools().filter(({ spec }) => spec.tier === 'read'),
     sources: [],
     detectors: detectorsForStrangers(settings, profile.tenant),

@@ -1,8 +1,8 @@
 // Gives each scenario its agent under each variant, and refuses what could not be graded before anything is spent.
 
 import type { Agent, AgentSettings, Catalog } from '../../activities/agents.ts';
+import { PRODUCTION, withModel } from '../../activities/model-choice.ts';
 import type { Services } from '../../activities/step.ts';
-import { PRODUCTION, withModel } from '../../audit/sandbox/models.ts';
 import { callableIn } from '../../core/session/manifest.ts';
 import type { Profile } from '../../core/types/identity.ts';
 import { BridleError } from '../../values/errors.ts';
@@ -34,6 +34,7 @@ export function varied(
   const changed: AgentSettings = {
     ...withModel(settings, model ?? (settings.gradingModels.eval.length > 0 ? 'eval' : PRODUCTION)),
     instructions: instructions ?? settings.instructions,
+    instructionsForTurn: instructions === undefined ? settings.instructionsForTurn : undefined,
     primeTokens: memory === false ? 0 : settings.primeTokens,
     adapt: (spec) => (tools && !tools.includes(spec.name) ? null : settings.adapt(spec)),
   };

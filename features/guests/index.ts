@@ -1,5 +1,5 @@
-import { requireMcpSdk } from '../../api/mcp/sdk.ts';
 // Third-party agents that run their own loop inside a turn, and populations of them.
+import { requireMcpSdk } from '../../api/mcp/sdk.ts';
 import { invalidConfig } from '../../config/extension.ts';
 import type { Feature } from '../feature.ts';
 import { options } from './options.ts';

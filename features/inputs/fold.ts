@@ -38,8 +38,8 @@ function addPieces(session: Session, { file }: Reading, { data, seq }: SessionEv
 export const inputFolds = {
   /** The kernel has just added the turn's files to the session's, unless a guardrail blocked the message. */
   'agent.context_primed'(session, { seq }) {
-    const { phase, attachments = [] } = turnOf(session);
-    if (phase === 'blocked' || attachments.length === 0) return;
+    const { phase, isResumed, attachments = [] } = turnOf(session);
+    if (phase === 'blocked' || isResumed || attachments.length === 0) return;
     const first = session.files.length - attachments.length + 1;
     readingsOf(session).due = attachments.flatMap((file, index) =>
       preprocessorsOf(file).map((preprocessor) => ({ number: first + index, file, preprocessor })),

@@ -1,7 +1,8 @@
 import { resolve } from 'node:path';
 import { z } from 'zod';
 import { configName } from '../../config/governance-options.ts';
-import { outputSchema } from '../../config/schema.ts';
+import { jsonSchemaOf } from '../../values/json.ts';
+import { messageOf } from '../../values/text.ts';
 
 export const ocrOptions = z
   .strictObject({
@@ -22,6 +23,15 @@ export const ocrOptions = z
   });
 
 export type OcrSettings = z.output<typeof ocrOptions>;
+
+const outputSchema = z.instanceof(z.ZodType, { error: 'expected a zod 4 schema' }).transform((schema, context) => {
+  try {
+    return { schema, jsonSchema: jsonSchemaOf(schema) };
+  } catch (error) {
+    context.addIssue({ code: 'custom', message: messageOf(error) });
+    return z.NEVER;
+  }
+});
 
 const inputs = z
   .strictObject({

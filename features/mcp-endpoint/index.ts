@@ -1,5 +1,5 @@
-import { requireMcpSdk } from '../../api/mcp/sdk.ts';
 // The gate as an MCP server: other agents' clients call the tools, under the same rules.
+import { requireMcpSdk } from '../../api/mcp/sdk.ts';
 import type { Feature } from '../feature.ts';
 import { options } from './options.ts';
 

@@ -1,7 +1,7 @@
 // Has the gradeboard play scenarios with a given set of bundles.
 import type { AgentSettings } from '../../activities/agents.ts';
+import { PRODUCTION } from '../../activities/model-choice.ts';
 import type { Services } from '../../activities/step.ts';
-import { PRODUCTION } from '../../audit/sandbox/models.ts';
 import { BridleError } from '../../values/errors.ts';
 import { clip } from '../../values/text.ts';
 import { withAgentsChanged } from '../evals/bundles.ts';

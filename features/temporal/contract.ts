@@ -16,10 +16,13 @@ export interface TurnKey {
   sessionId?: string;
 }
 
-/** Beside `input`, these describe a new session, and cannot come with a `sessionId`. */
+/** Beside `input`, `context` and `output`, these describe a new session, and cannot come with a `sessionId`. */
 export interface TurnRequest
   extends TurnKey,
-    Pick<NewSession, 'agent' | 'subject' | 'metadata' | 'timeZone' | 'correlationId' | 'pin' | 'budget'> {
+    Pick<
+      NewSession,
+      'context' | 'output' | 'agent' | 'subject' | 'metadata' | 'timeZone' | 'correlationId' | 'pin' | 'budget'
+    > {
   input: string;
 }
 

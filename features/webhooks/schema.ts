@@ -17,6 +17,7 @@ export const webhookEvent = z.enum([
   'agent.fallback_sent',
   'agent.person_replied',
   'agent.model_waiting',
+  'agent.call_paused',
   'agent.model_dead_lettered',
   'agent.tool_dead_lettered',
   'agent.dead_letter_resolved',

@@ -294,6 +294,7 @@ test('a rebuild recreates every projection as it was, erased sessions included',
     'sms_outbox',
     'call_tries',
     'turn_waiters',
+    'credentials',
   ];
   const unaccounted = TABLES.filter((table) => ![...OF_RECORD, ...IN_TRANSIT, ...PROJECTIONS].includes(table));
   expect(

@@ -14,6 +14,7 @@ const OVERLAP_MS = 30 * 60_000;
 export function createUpkeep(services: Services, temporal: Client, { audiences }: Settings): Upkeep {
   const taskQueues = sessionAudience.options.map((audience) => taskQueueOf(services.store, audience));
   return async (asked) => {
+    await services.credentials.sweep();
     const expired = await enforceRetention(services, (audience) => audiences[audience].retention, asked);
     return { archived: await archiveHistories(services.store, temporal, { ...asked, taskQueues }), expired };
   };

@@ -39,7 +39,7 @@ function evalsIn(
     if (tenant !== DEFAULT_TENANT && !settings.tenants.has(tenant)) {
       throw new BridleError('invalid_request', `--tenant: the config has no tenant "${tenant}"`);
     }
-    const base = await openServices(settings, database, store, logger);
+    const base = await openServices(settings, database, store, { logger, env });
     const change = await bundleSourceOf(base)?.asConfigured(store, tenant, settings);
     const services = change ? withAgentsChanged(base, change) : base;
     await lendVault(settings, database, env, home);

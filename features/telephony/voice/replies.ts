@@ -16,6 +16,7 @@ import type { Prompts } from './settings.ts';
 function speakableOf(line: Line): Speakable[] {
   if (line.role === 'person') return [{ speaker: 'person', sentences: spokenSentences(line.text) }];
   if (line.role === 'notice') return [{ speaker: 'agent', sentences: [line.text] }];
+  if (line.role === 'earlier') return [];
   const { id: turnId, corrections, reply } = line.turn;
   if (line.role === 'user' || !reply?.verified) return [];
   return [{ speaker: 'agent', turnId, corrections, sentences: spokenSentences(reply.text) }];

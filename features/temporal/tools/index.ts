@@ -10,7 +10,7 @@ import { activityPolicy, workflowPolicy } from './policies.ts';
 
 type Definition<Input extends Schema<object>, Result, Policy extends z.ZodType> = Omit<
   ToolDefinition<Input, Result>,
-  'run' | 'lane' | 'reconcile'
+  'run' | 'lane' | 'reconcile' | 'credentials'
 > & {
   taskQueue: string;
   /** The name that its worker knows it by. Default: the tool's. */
@@ -39,6 +39,7 @@ const common = z.object({
   type: z.string().min(1).optional(),
   args: z.custom((value) => typeof value === 'function', 'expected a function').optional(),
   run: notAnOption('the worker on its task queue runs it'),
+  credentials: notAnOption("they would stand in Temporal's history"),
   lane: notAnOption('it is always queued'),
   reconcile: notAnOption('an attempt that was cut short is rejoined'),
 });

@@ -1,11 +1,11 @@
 // Starts, finds and abandons the turn of a call, within what its task queue is granted.
 import { z } from 'zod';
 import type { ApiServices } from '../../../api/context.ts';
-import { sendMessage, startSession, successorKey } from '../../../api/sessions.ts';
+import { sendMessage, startSession, successorKey, termsOf } from '../../../api/sessions.ts';
 import { type Draft, FROM_API } from '../../../core/events/index.ts';
 import type { Session } from '../../../core/session/state.ts';
 import type { SessionRef } from '../../../core/types/identity.ts';
-import { newSession } from '../../../resources/requests.ts';
+import { newSession, withMessage } from '../../../resources/requests.ts';
 import type { Store } from '../../../store/index.ts';
 import { LATEST } from '../../../store/journal.ts';
 import { sessionWithRequestKey } from '../../../store/listings.ts';
@@ -30,7 +30,11 @@ const turnKey = z.strictObject({
     .optional(),
 });
 
-const nextTurn = turnKey.extend({ input: newSession.shape.input.unwrap() });
+const nextTurn = turnKey.extend({
+  input: newSession.shape.input.unwrap(),
+  context: withMessage.context,
+  output: withMessage.output,
+});
 
 const firstTurn = newSession
   .pick({ agent: true, subject: true, metadata: true, timeZone: true, correlationId: true, pin: true, budget: true })
@@ -61,7 +65,7 @@ export async function startTurn(services: ApiServices, queue: Queue, given: Turn
     const session = { tenant, id: sessionId };
     if (!(await services.store.journal.withSession(session, 0, (state) => mayJoin(queue, state))))
       throw new BridleError('forbidden', 'sessionId: this task queue may not go on with that session');
-    await sendMessage(services, caller, session, asked.input);
+    await sendMessage(services, caller, session, { text: asked.input, ...termsOf(asked) });
     return;
   }
   const agent = asked.agent ?? (agents.length === 1 ? agents[0] : undefined);

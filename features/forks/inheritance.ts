@@ -1,0 +1,107 @@
+// What a fork takes from the session that it comes from, as that stood at one event.
+
+import { openConflicts } from '../../core/rules/conflicts.ts';
+import type { Call } from '../../core/session/call.ts';
+import { withoutThinking } from '../../core/session/masks.ts';
+import type { Session } from '../../core/session/state.ts';
+import type { Turn } from '../../core/session/turn.ts';
+import { textsOf } from '../../core/types/transcript.ts';
+import { withoutCitations } from '../../grounding/citations.ts';
+import { privateValuesIn } from '../../privacy/marks.ts';
+import type { JsonObject } from '../../values/json.ts';
+import { toJson } from '../../values/json.ts';
+import type { Inheritance } from './events.ts';
+import { forkOf } from './fold.ts';
+
+/** Names a call across sessions. */
+export const originOf = (session: Session, { id }: Call): string =>
+  forkOf(session).inherited.get(id)?.origin ?? `${session.ref.id}/${id}`;
+
+/** The turn that is under way, if the model has been given its message and has yet to reply. */
+export const unfinishedTurn = ({ turn }: Session): Turn | undefined =>
+  turn?.message && !turn.reply ? turn : undefined;
+
+function conversationOf({ conversation }: Session, goingOn: Turn | undefined): Inheritance['conversation'] {
+  return conversation.flatMap((line) => {
+    if (line.role === 'earlier') return { from: line.from, text: line.text, turnId: line.turnId, at: line.at };
+    if (!('turn' in line)) return line.role === 'person' ? { from: 'assistant', text: line.text, at: line.at } : [];
+    const { id: turnId, message, input, receivedAt, reply } = line.turn;
+    if (!message || line.turn === goingOn) return [];
+    if (line.role === 'user') return { from: 'user', text: input, turnId, at: receivedAt };
+    return reply?.verified ? { from: 'assistant', text: withoutCitations(reply.text), turnId, at: reply.at } : [];
+  });
+}
+
+type FromOneSession = Omit<Inheritance, 'actor' | 'family' | 'elsewhere' | 'directors' | 'spentByTool' | 'budget'>;
+
+/**
+ * A round of calls that is under way is left out, and so is a reply that has yet to pass its checks. With `resumes`,
+ * the fork's first turn goes on with the unfinished one.
+ */
+export function inheritanceOf(session: Session, resumes: boolean): FromOneSession {
+  const { masks } = session;
+  const turn = unfinishedTurn(session);
+  const isMidStep = turn !== undefined && session.messages.at(-1)?.role === 'assistant';
+  const messages = isMidStep ? session.messages.slice(0, -1) : session.messages;
+  const inherited = forkOf(session).inherited;
+  const untold = new Set([
+    ...(turn?.phase === 'tools' ? turn.round : []),
+    ...session.background,
+    ...[...inherited.values()].flatMap(({ call, isElsewhere }) => (isElsewhere ? call : [])),
+  ]);
+  const untoldLabels = new Set([...untold].map(({ label }) => label));
+  const isProposal = (label: string) => session.evidence.get(label)?.kind === 'proposal';
+
+  const evidence = [...session.evidence.values()]
+    .filter(({ label }) => !untoldLabels.has(label) || isProposal(label))
+    .map(({ shown, excerpt: _, seq: __, ...item }) => ({
+      ...item,
+      shown: shown.size === 1 && shown.has(item.text) ? undefined : [...shown],
+      marked: masks.marked.get(item.label)?.map(({ kind, start, end }) => ({ kind, start, end })),
+    }));
+  const hasResult = (call: Call) => call.spec && call.result?.isError === false && session.evidence.has(call.label);
+  // A call that was answered from the record is the inherited one over again.
+  const isOwnOrInherited = (call: Call) => call.manifestId !== undefined || inherited.has(call.id);
+  const calls = [...session.calls.values()]
+    .filter((call) => hasResult(call) && isOwnOrInherited(call) && !untold.has(call))
+    .sort((one, other) => (one.actedAt ?? one.cause) - (other.actedAt ?? other.cause));
+
+  const texts = [...messages.flatMap(textsOf), ...evidence.map(({ text }) => text)];
+  return {
+    messages: messages.map((message) => {
+      const written = masks.written.get(message);
+      return {
+        message: withoutThinking(message),
+        written: written && withoutThinking(written),
+        page: masks.pages.get(message),
+        quotes: masks.quoting.has(message) || undefined,
+      };
+    }),
+    resumes: resumes && turn?.message ? messages.indexOf(turn.message) : undefined,
+    conversation: conversationOf(session, resumes ? turn : undefined),
+    imported: session.imported.map(({ seq: _, ...each }) => each),
+    evidence,
+    labelsUsed: session.labelsUsed,
+    calls: calls.map((call) => ({
+      ...{ origin: originOf(session, call), tool: call.tool, args: call.args, raw: call.raw, label: call.label },
+      inTurn: resumes && turn?.calls.includes(call) === true,
+    })),
+    tools: [...new Map(calls.map((call) => [call.tool, toJson(call.spec) as JsonObject])).values()],
+    stages: [...session.stagesPassed],
+    statements: [...session.statements.values()]
+      .flat()
+      .filter(({ label }) => !untoldLabels.has(label))
+      .map(({ current, start, end: _, ...fact }) => ({ ...fact, statedAt: current ? start : undefined })),
+    conflicts: openConflicts(session)
+      .filter(({ readings }) => readings.every(({ label }) => !untoldLabels.has(label)))
+      .map(({ open: _, ...conflict }) => conflict),
+    masking: {
+      entries: [...masks.dictionary.entries.values()],
+      literals: [...masks.dictionary.literals],
+      watched: privateValuesIn(masks.dictionary, texts.join('\n')),
+    },
+    primed: Object.fromEntries(session.primed),
+    forActor: session.forActor,
+    files: session.files,
+  };
+}
