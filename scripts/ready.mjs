@@ -1,6 +1,6 @@
 // Installs and builds whatever is missing or stale, so that `npm start` and `npm test` need nothing before them.
 import { execSync } from 'node:child_process';
-import { readdirSync, statSync } from 'node:fs';
+import { lstatSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 
 process.chdir(join(import.meta.dirname, '..'));
@@ -32,7 +32,9 @@ function run(message, command) {
 }
 
 // As `prepare` this runs inside an install, and before each `npx bridle`, which must leave a current build alone.
-const mayInstall = !process.argv.includes('--no-install');
+// A linked node_modules belongs to another checkout, and `npm ci` would empty it there.
+const isLinked = lstatSync('node_modules', { throwIfNoEntry: false })?.isSymbolicLink();
+const mayInstall = !isLinked && !process.argv.includes('--no-install');
 if (mayInstall && modifiedAt('node_modules/.package-lock.json') < modifiedAt('package-lock.json')) {
   run('Installing dependencies…', 'npm ci --include=dev --ignore-scripts --no-audit --no-fund --loglevel=error');
 }
