@@ -6,6 +6,7 @@ import { afterAll, describe, expect, test, vi } from 'vitest';
 import { sessionEventOf } from '../../resources/events.ts';
 import * as stores from '../../store/index.ts';
 import { RULEBOOK } from '../../workers/features.ts';
+import { hasFeature } from '../support/features.ts';
 import { useHarness } from '../support/harness.ts';
 import { send } from '../support/http.ts';
 import { deskForRoutes, OWNER } from './route-desk.ts';
@@ -158,7 +159,8 @@ test('the OpenAPI document has raw bodies, streams, empty answers and erased eve
   expect(Object.keys(events[200].content)).toEqual(['application/json', 'text/event-stream']);
   expect([events[204].content, paths['/mcp'].post.responses[202].content]).toEqual([undefined, undefined]);
   expect(paths['/v1/artifacts'].post.requestBody.content['*/*'].schema.format).toBe('binary');
-  expect(paths['/a2a'].post.requestBody.content['application/json'].schema.required).toContain('method');
+  if (hasFeature('a2a'))
+    expect(paths['/a2a'].post.requestBody.content['application/json'].schema.required).toContain('method');
   expect(paths['/readyz'].get.responses.default.content).toHaveProperty(['application/problem+json']);
   const key = paths['/v1/keys'].post.requestBody.content['application/json'].schema;
   expect(key.properties.expiresIn.type).toEqual(['number', 'string']);

@@ -2,6 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
 import { createClient, createCustomerClient } from '../../client/index.ts';
 import { tool } from '../../index.ts';
+import { hasFeature } from '../support/features.ts';
 import { useHarness } from '../support/harness.ts';
 import { send } from '../support/http.ts';
 import { propose, useProvider } from '../support/scripts.ts';
@@ -87,7 +88,9 @@ test('a tenant at its limit of running sessions has new work shed, and nothing e
   for (const refused of [
     await post('/v1/sessions', { input: 'Hello' }),
     await post(`/v1/sessions/${parked.id}/messages`, { input: 'Hello' }),
-    await post('/a2a', { jsonrpc: '2.0', id: 1, method: 'SendMessage', params: { message } }),
+    ...(hasFeature('a2a')
+      ? [await post('/a2a', { jsonrpc: '2.0', id: 1, method: 'SendMessage', params: { message } })]
+      : []),
   ]) {
     expect(refused).toMatchObject({ status: 429, body: { code: 'overloaded' } });
     expect(refused.headers.get('retry-after')).toBe('1');

@@ -4,8 +4,8 @@ import { expect, onTestFinished, test } from 'vitest';
 import { z } from 'zod';
 import { delegateTool, TransportError, tool } from '../../index.ts';
 import { LIMITS } from '../../values/limits.ts';
-import { saying, stockClient } from '../a2a/stock.ts';
 import { skipAhead } from '../access/clock.ts';
+import { hasFeature } from '../support/features.ts';
 import { useHarness } from '../support/harness.ts';
 import { until } from '../support/waiting.ts';
 import { connect } from './client.ts';
@@ -257,6 +257,10 @@ test('an agent with no model takes no messages, and nor does the session of a cl
   const { sessionId } = await (await open()).call('list_affordances');
   await expect(bridle.say(sessionId, 'Hello')).rejects.toThrow('takes calls and no messages');
   expect(await (await open()).names()).not.toContain('delegate');
+});
+
+test.runIf(hasFeature('a2a'))('an agent with no model is no A2A peer', async () => {
+  const { saying, stockClient } = await import('../a2a/stock.ts');
   const peer = await stockClient(bridle.url, bridle.keys.operator);
   await expect(peer.sendMessage(saying('Hello', {}, { returnImmediately: true }))).rejects.toThrow('No agent here');
 });

@@ -7,6 +7,7 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { deskForRoutes, OWNER } from '../access/route-desk.ts';
+import { hasFeature } from '../support/features.ts';
 import { ownHarness } from '../support/harness.ts';
 import { send } from '../support/http.ts';
 import { newHome, newInstallation } from '../support/installation.ts';
@@ -43,7 +44,7 @@ test.runIf(isInstalled)('no request gets a 5xx, or an answer unlike the document
   const limits = {
     limits: { requestsPerSecond: UNLIMITED, keylessPerSecond: UNLIMITED },
     customers: { messagesPerMinute: UNLIMITED },
-    a2a: { requestsPerMinute: UNLIMITED },
+    ...(hasFeature('a2a') && { a2a: { requestsPerMinute: UNLIMITED } }),
   };
   const installation = await newInstallation();
   const bridle = await ownHarness({ ...deskForRoutes(mock), ...limits }, { installation });

@@ -8,11 +8,11 @@ import type { Duplex } from 'node:stream';
 import { TLSSocket } from 'node:tls';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { SILENT } from '../../core/logger.ts';
-import { asOwner } from '../../features/public-catalog/owner.ts';
 import { DatabaseConnectionError } from '../../store/database.ts';
 import { connectPostgres } from '../../store/postgres.ts';
 import { sqlTools } from '../../tools/sql/index.ts';
 import { UnreachableError } from '../../values/errors.ts';
+import { hasFeature } from '../support/features.ts';
 import { type Installation, newInstallation, ON_POSTGRES } from '../support/installation.ts';
 import { callTool } from '../support/mcp-source.ts';
 
@@ -78,18 +78,22 @@ describe.runIf(ON_POSTGRES)('a hosted server', () => {
     await expect(callTool(source, 'sql_query', { sql: 'select 1' })).rejects.toThrow(/SELF_SIGNED.*sslrootcert=/);
   });
 
-  test('whose pooler routes by role.project-ref is reached by the public role too', async () => {
-    const url = await behind((socket, startup) => {
-      const routed = Buffer.from(startup.toString('latin1').replace('.projectref\0', '\0'), 'latin1');
-      if (routed.length === startup.length) socket.destroy();
-      routed.writeInt32BE(routed.length);
-      return [socket, routed];
-    });
-    url.username += '.projectref';
-    const created = await asOwner({ BRIDLE_DATABASE_URL: url.href }, (owner) => owner.createRole());
-    expect(new URL(created.url).username).toBe(`${created.role}.projectref`);
-    expect(await connects(created.url)).toBe(true);
-  });
+  test.runIf(hasFeature('public-catalog'))(
+    'whose pooler routes by role.project-ref lets the public role in',
+    async () => {
+      const { asOwner } = await import('../../features/public-catalog/owner.ts');
+      const url = await behind((socket, startup) => {
+        const routed = Buffer.from(startup.toString('latin1').replace('.projectref\0', '\0'), 'latin1');
+        if (routed.length === startup.length) socket.destroy();
+        routed.writeInt32BE(routed.length);
+        return [socket, routed];
+      });
+      url.username += '.projectref';
+      const created = await asOwner({ BRIDLE_DATABASE_URL: url.href }, (owner) => owner.createRole());
+      expect(new URL(created.url).username).toBe(`${created.role}.projectref`);
+      expect(await connects(created.url)).toBe(true);
+    },
+  );
 
   test('says so when it has turned read-only, or has had no room', async () => {
     const frozen = `${direct}?options=-c default_transaction_read_only=on`;

@@ -1,14 +1,14 @@
 // A call in real speech. espeak-ng is both the caller's voice and the agent's.
 import { execFileSync } from 'node:child_process';
 import { expect, onTestFinished, test } from 'vitest';
-import { decodePcm, joined, resampler } from '../../features/telephony/voice/audio.ts';
-import { scriptedModel } from '../../testing/index.ts';
-import { ownHarness } from '../support/harness.ts';
-import { until } from '../support/waiting.ts';
-import { deskConfig, hears, LINE, passGate } from '../telephony/desk.ts';
-import { startSpeech } from '../telephony/speech.ts';
-import { startTelnyx } from '../telephony/telnyx.ts';
-import { canRun } from './programs.ts';
+import { decodePcm, joined, resampler } from '../../../features/telephony/voice/audio.ts';
+import { scriptedModel } from '../../../testing/index.ts';
+import { ownHarness } from '../../support/harness.ts';
+import { until } from '../../support/waiting.ts';
+import { deskConfig, hears, LINE, passGate } from '../../telephony/desk.ts';
+import { startSpeech } from '../../telephony/speech.ts';
+import { startTelnyx } from '../../telephony/telnyx.ts';
+import { canRun } from '../programs.ts';
 
 const ESPEAK = '/usr/bin/espeak-ng';
 

@@ -5,10 +5,10 @@ import { PLANS, type Terms } from '../../features/public-catalog/plans.ts';
 import { startPublicServer } from '../../features/public-catalog/server.ts';
 import { scriptedModel } from '../../testing/index.ts';
 import { createProject } from '../cli/bridle.ts';
+import { cite, claims, doc, keysOf, uri } from '../documents/fixtures.ts';
 import { connect } from '../mcp-endpoint/client.ts';
 import { TestHarness } from '../support/harness.ts';
 import { ON_POSTGRES, openDatabase } from '../support/installation.ts';
-import { cite, claims, doc, keysOf, uri } from './fixtures.ts';
 
 const PROBES_PER_HOUR = 50;
 
