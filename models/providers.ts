@@ -1,7 +1,7 @@
 // Where each provider is, and who the caller is to it, from a model's options and then from the environment.
 import type { GoogleAuth } from 'google-auth-library';
-import { isInstalled } from '../values/peers.ts';
 import { type Access, httpUrl, secretsIn } from './access.ts';
+import { isInstalled } from './peers.ts';
 import type { GivenSettings, Refuse } from './settings.ts';
 
 type Resolved = Access & Pick<GivenSettings, 'region' | 'project'>;

@@ -1,4 +1,4 @@
-import { requirePeers } from '../../values/peers.ts';
+import { requirePeers } from '../../models/peers.ts';
 
 export const requireMcpSdk = (purpose = 'Serving MCP') =>
   requirePeers(purpose, '@modelcontextprotocol/server', '@modelcontextprotocol/node');

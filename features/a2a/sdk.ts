@@ -1,3 +1,3 @@
-import { requirePeers } from '../../values/peers.ts';
+import { requirePeers } from '../../models/peers.ts';
 
 export const requireA2aSdk = () => requirePeers('A2A', '@a2a-js/sdk');

@@ -1,5 +1,5 @@
 import { createRequire } from 'node:module';
-import { BridleError } from './errors.ts';
+import { BridleError } from '../values/errors.ts';
 
 export function isInstalled(name: string): boolean {
   try {
