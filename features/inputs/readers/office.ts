@@ -35,7 +35,7 @@ const unprefixed = (name: string) => name.slice(name.indexOf(':') + 1);
 export const childrenOf = (element: Element | undefined, name?: string): Element[] =>
   (element?.children ?? []).filter(DomUtils.isTag).filter((child) => !name || unprefixed(child.name) === name);
 
-export const childAt = (element: Element | undefined, ...path: string[]) =>
+export const childAt = (element: Element | undefined, ...path: string[]): Element | undefined =>
   path.reduce((parent, name) => childrenOf(parent, name)[0], element);
 
 export const attributeOf = (element: Element | undefined, name = 'val') =>
