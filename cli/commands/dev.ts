@@ -9,7 +9,6 @@ import { harnessView, whereabouts } from '../views/harness.ts';
 import { suggestions } from '../views/layout.ts';
 
 const NEXT = {
-  chat: 'talk to the agent',
   proposals: 'see what waits for a reviewer',
   sessions: 'list sessions',
 };
@@ -21,12 +20,13 @@ export async function dev(output: Output, options: { config?: string; port?: num
   // Loaded after the config, whose errors then show without a wait.
   const { startReloadableHarness } = await import('../../workers/harness.ts');
   const harness = await startReloadableHarness(config, { home: usualHome(), port: options.port, ...host.reporting });
+  const next = { ...(config.models !== false && { chat: 'talk to the agent' }), ...NEXT };
   try {
     if (host.signal.aborted) return await host.ended();
     await published(harness, async () => {
       output.result(
         whereabouts(harness),
-        paragraphs(await harnessView(harness), suggestions('In another terminal:', NEXT)),
+        paragraphs(await harnessView(harness), suggestions('In another terminal:', next)),
       );
       while (await file.changed(host.signal)) await reload(harness, file, output, host.signal);
       return host.ended();

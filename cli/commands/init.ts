@@ -88,6 +88,7 @@ export async function init(output: Output): Promise<void> {
   await writeFile(path, CONFIG, { flag: 'wx' });
   const scenarios = existsSync('evals') ? undefined : resolve('evals/refunds.yaml');
   if (scenarios) await mkdir('evals').then(() => writeFile(scenarios, SCENARIOS));
+  if (!existsSync('.gitignore')) await writeFile('.gitignore', 'node_modules/\n.bridle/\n.env\n');
   output.result(
     { path, scenarios },
     paragraphs(

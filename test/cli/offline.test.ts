@@ -60,6 +60,7 @@ test('a client command says that nothing is running, with or without a leftover 
 test('init writes a config once, and dev refuses to start without a config or a model', async () => {
   expect((await project.run(['dev'])).stderr).toContain('`bridle init` writes one');
   expect((await project.run(['init'])).stdout).toContain('bridle dev');
+  expect(await readFile(join(project.folder, '.gitignore'), 'utf8')).toContain('node_modules/');
   const { code, stderr } = await project.run(['dev']);
   expect(code).toBe(1);
   expect(stderr).toMatch(ONE_LINE);
@@ -68,6 +69,13 @@ test('init writes a config once, and dev refuses to start without a config or a 
   const path = join(project.folder, 'bridle.config.ts');
   await writeFile(path, 'mine');
   expect(await project.run(['init'])).toMatchObject({ code: 1, stderr: expect.stringContaining('already exists') });
+  expect(await readFile(path, 'utf8')).toBe('mine');
+});
+
+test("init keeps a project's own .gitignore", async () => {
+  const path = join(project.folder, '.gitignore');
+  await writeFile(path, 'mine');
+  expect(await project.run(['init'])).toMatchObject({ code: 0 });
   expect(await readFile(path, 'utf8')).toBe('mine');
 });
 

@@ -2,7 +2,7 @@
 //   sh    commands. `npm install` links this checkout's packages; test/cli/install.ts covers a real install
 //   text  lines that the last command prints, in order. `…` is any text, and a name such as SESSION_ID takes its value
 //   ts    a file, if its first line is a comment with the name, and otherwise an excerpt of bridle.config.ts
-//   diff  an edit of bridle.config.ts
+//   diff  an edit of bridle.config.ts, which `bridle dev` reloads
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { marked } from 'marked';
@@ -27,7 +27,6 @@ test('the tutorial works as it is written', { timeout: 240_000 }, async () => {
       return '';
     }
     if (line.startsWith('npx bridle dev')) {
-      if (dev) await project.interrupt(dev);
       dev = project.shell(line);
       return dev.printed('Ctrl-C stops it.');
     }
@@ -68,6 +67,7 @@ test('the tutorial works as it is written', { timeout: 240_000 }, async () => {
       const source = await readFile(config, 'utf8');
       expect(source).toContain(before);
       await writeFile(config, source.replace(before, after));
+      await dev?.printed('Reloaded the config');
     },
   };
 
