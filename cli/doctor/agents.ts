@@ -37,9 +37,21 @@ export async function checkAgents(options: AgentCheckOptions, served: boolean): 
       (await checkModel(model, options)).map((result) => ({ check: 'Model', ...result })),
     ),
     ...[...sources].map(async (source) => ({ check: 'MCP server', ...(await checkServer(source)) })),
-    ...FEATURES.map((feature) => feature.diagnose?.(settings) ?? []),
+    ...FEATURES.map((feature) => checkFeature(feature, settings)),
   ]);
   return findings.flat();
+}
+
+/** What would stop the start-up is a failure too, unless the feature has already reported one. */
+async function checkFeature(feature: (typeof FEATURES)[number], settings: Settings): Promise<Finding[]> {
+  const findings = (await feature.diagnose?.(settings)) ?? [];
+  if (findings.some(({ status }) => status === 'failed')) return findings;
+  try {
+    await feature.preflight?.(settings);
+    return findings;
+  } catch (error) {
+    return [...findings, { check: 'Start-up', ...failed(messageOf(error)) }];
+  }
 }
 
 async function checkServer(source: ToolSource): Promise<Result> {

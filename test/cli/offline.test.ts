@@ -4,6 +4,7 @@ import getPort from 'get-port';
 import { afterEach, beforeEach, expect, onTestFinished, test } from 'vitest';
 import { render } from '../../cli/text.ts';
 import type { Finding } from '../../config/finding.ts';
+import { hasFeature } from '../support/features.ts';
 import { startProvider } from '../support/provider.ts';
 import { createProject, type Project } from './bridle.ts';
 
@@ -88,7 +89,19 @@ test("doctor passes init's config, can try its model, and leaves nothing behind"
   const { code, stdout } = await project.run(['doctor', '--call-model'], { env });
   expect(stdout).toContain('openai-compatible/local answers');
   expect(code).toBe(0);
-  expect((await readdir(project.folder)).sort()).toEqual(['bridle.config.ts', 'evals', 'node_modules']);
+  expect((await readdir(project.folder)).sort()).toEqual(['.gitignore', 'bridle.config.ts', 'evals', 'node_modules']);
+});
+
+test.runIf(hasFeature('mcp-endpoint'))('doctor names an optional peer that start-up would miss', async () => {
+  const hide = join(project.folder, 'hide.cjs');
+  await writeFile(
+    hide,
+    `const Module = require('node:module'), resolve = Module._resolveFilename;
+     Module._resolveFilename = (name, ...rest) => resolve.call(Module, name.replace('protocol/node', 'protocol/gone'), ...rest);`,
+  );
+  await writeFile(join(project.folder, 'bridle.config.mjs'), 'export default { models: false };');
+  const { code, stdout } = await project.run(['doctor'], { env: { NODE_OPTIONS: `--require "${hide}"` } });
+  expect([code, stdout]).toEqual([1, expect.stringContaining('npm install @modelcontextprotocol/node')]);
 });
 
 test('doctor reports each thing that is broken', async () => {
