@@ -14,7 +14,7 @@ import { isSignedBy, keyIdOf, signerOf } from '../core/events/signatures.ts';
 import { digestOf } from '../values/digest.ts';
 import { lacksBody, manifestIdOf, type Recording, rulesIdOf, tombstonesIn } from './recording.ts';
 import { ownRules } from './rules/own.ts';
-import { releaseOf } from './rules/published.ts';
+import { originOf } from './rules/published.ts';
 import { scriptOfRules } from './rules/run.ts';
 
 export interface Flaw {
@@ -104,7 +104,7 @@ export function rulesFlaw({ events, rules, publicKeys }: Recording): Flaw | unde
       if (!isOwn && !scriptOfRules({ id, packed })) return [id, 'The stored rules are not those that this event names'];
       const keys = keysOf(publicKeys);
       const areSigned = signatures.every((each) => isSignedBy(keys.get(signerOf(each)), rulesStatement(id), each));
-      const areKnown = areSigned && (signatures.length > 0 || releaseOf(id) !== undefined);
+      const areKnown = areSigned && (signatures.length > 0 || originOf(id) !== undefined);
       return [id, !areKnown && 'No release published the rules that this event names, and no key has signed them'];
     }),
   );

@@ -17,7 +17,7 @@ import {
 } from './integrity.ts';
 import { lacksBody, type Recording, recordingIn, rulesNamedIn, tombstonesIn } from './recording.ts';
 import { replayIntact } from './replay.ts';
-import { releaseOf } from './rules/published.ts';
+import { originOf } from './rules/published.ts';
 
 export interface Check {
   check: 'Bundle' | 'Signer' | 'Chain' | 'Signatures' | 'Rules' | 'History' | 'Replay';
@@ -120,8 +120,8 @@ function describeSignatures({ events }: AuditBundle, count: number): Result {
 /** Unpublished rules could report anything as identical, so they must be signed by an expected key. */
 function checkRules({ events, rules, publicKeys }: Recording, expected: string[]): Result {
   const results = rulesNamedIn(events).map((id) => {
-    const [name, release] = [id.slice(0, 12), releaseOf(id)];
-    if (release) return ok(`${name} are those of Bridle ${release}`);
+    const [name, origin] = [id.slice(0, 12), originOf(id)];
+    if (origin) return ok(`${name} are those of ${origin}`);
     const signers = rules.get(id)?.signatures.map((each) => fingerprintOf(publicKeys.get(signerOf(each)) ?? ''));
     if (!signers) return note(`${name} are not in the bundle, and of no release that this one knows`);
     const trusted = signers.find((signer) => expected.includes(signer));

@@ -11,7 +11,7 @@ import { checklist } from '../views/checklist.ts';
 import { differenceView } from '../views/replay.ts';
 
 const VERDICTS: Record<Verification['verdict'], Text> = {
-  verified: green('The record is intact, and replays as identical.'),
+  verified: green('The record is verified: it is unaltered, and replays as identical.'),
   intact: yellow('The record is intact, but only partly replayable.'),
   failed: red('The record does not verify.'),
 };

@@ -224,7 +224,7 @@ test('the schedule archives histories, and the commands export, verify and repla
     project.run(['verify', 'audit.json'], offline),
     project.run(['replay-history', 'changed.json'], offline),
   ]);
-  expect(verified.stdout).toContain('The record is intact');
+  expect(verified.stdout).toContain('The record is verified');
   expect(keyless).toMatchObject({ code: 0, stdout: expect.stringContaining('but a forgery would too') });
   expect(changedHistory).toMatchObject({ code: 1, stderr: expect.stringContaining('changed after the export') });
   expect(verified).toMatchObject({ code: 0, stdout: expect.stringContaining(`Signed by ${fingerprint}`) });

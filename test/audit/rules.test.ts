@@ -110,6 +110,7 @@ test('after a release that changes a pattern and a refusal, what came before is 
   const both = await bridle.auditor.sessions.export(spanning.id);
   expect(Object.keys(both.rules)).toHaveLength(2);
   expect(await verifyBundle(both, [fingerprint])).toMatchObject({ verdict: 'verified' });
+  expect(rulesCheck(await later.verifyBundle(both)).detail).toContain('this build, which no release has published');
 });
 
 describe('rules that a forger brings', () => {
