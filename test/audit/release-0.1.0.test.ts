@@ -16,6 +16,7 @@ import type { Store } from '../../store/index.ts';
 import { canonical } from '../../values/digest.ts';
 import { RULEBOOK } from '../../workers/features.ts';
 import { entriesOf } from '../models/wire-rules.ts';
+import { hasFeature } from '../support/features.ts';
 import { TestHarness } from '../support/harness.ts';
 import { newInstallation, openDatabase } from '../support/installation.ts';
 import { type Provider, startProvider } from '../support/provider.ts';
@@ -56,6 +57,11 @@ function storeOf({ events, manifests }: Recording): Store {
   } as unknown as Store;
 }
 
+const EVENTS_OF_FEATURES = { a2a: /^agent\.a2a_/, telephony: /^agent\.(sms|voice)_/ };
+/** A build without a feature cannot fold that feature's events. */
+const isOfThisBuild = (type: string) =>
+  Object.entries(EVENTS_OF_FEATURES).every(([name, pattern]) => hasFeature(name) || !pattern.test(type));
+
 describe('recordings', () => {
   const saved = Object.entries(read('recordings')).map(
     ([name, { session, events, manifests, publicKeys, ...rest }]) => {
@@ -70,16 +76,17 @@ describe('recordings', () => {
       return { name, recording, ...rest };
     },
   );
+  const foldable = saved.filter(({ recording }) => recording.events.every(({ type }) => isOfThisBuild(type)));
 
   test('hold each of the 100 event types, and all are still known', () => {
     const types = JSON.parse(bytesOf('event-types.json').toString());
     const held = new Set(saved.flatMap(({ recording }) => recording.events.map(({ type }) => type)));
     expect(types).toHaveLength(100);
     expect([...held].sort()).toEqual(types);
-    expect(Object.keys(RULEBOOK.events)).toEqual(expect.arrayContaining(types));
+    expect(Object.keys(RULEBOOK.events)).toEqual(expect.arrayContaining(types.filter(isOfThisBuild)));
   });
 
-  test.each(saved)('$name is intact, folds and replays', async ({ recording }) => {
+  test.each(foldable)('$name is intact, folds and replays', async ({ recording }) => {
     expect(chainFlaw(recording) ?? signatureFlaw(recording) ?? manifestFlaw(recording)).toBeUndefined();
 
     // An erased session folds as far as it has bodies.
@@ -97,7 +104,7 @@ describe('recordings', () => {
     expect(verdict).not.toBe('diverged');
   });
 
-  test.each(saved.filter(({ last }) => last))(
+  test.each(foldable.filter(({ last }) => last))(
     '$name gives each request as it was',
     async ({ recording, sent, last }) => {
       const rebuilt = new Map<string, object>();
