@@ -14,6 +14,7 @@ import { asWritten } from '../../core/events/recorded.ts';
 import { keyIdOf, pemOf } from '../../core/events/signatures.ts';
 import { bundleStatement } from '../../resources/bundle.ts';
 import { sha256 } from '../../values/digest.ts';
+import { RULEBOOK } from '../../workers/features.ts';
 import { newInstallation } from '../support/installation.ts';
 import { call, propose, useProvider } from '../support/scripts.ts';
 import { stub, stubTool } from '../support/stubs.ts';
@@ -185,6 +186,8 @@ test('the isolate derives what this thread does, on a sample of the recordings o
   );
   const script = scriptOfRules(ownRules());
   for (const [name, { session, events, manifests }] of Object.entries(saved).filter((_, index) => index % 12 === 0)) {
+    // A build without one of its features refuses it.
+    if (!events.every(({ type }) => type in RULEBOOK.events)) continue;
     const log = events.map((event) => ({ event: asWritten(event), salt: event.salt }));
     const request = { session, manifests, events: log, ranges: [[1, events.length]] };
     expect(await runInIsolate(script, request), name).toEqual(await runOwnRules(request));
