@@ -14,6 +14,7 @@ import { asWritten } from '../../core/events/recorded.ts';
 import { keyIdOf, pemOf } from '../../core/events/signatures.ts';
 import { bundleStatement } from '../../resources/bundle.ts';
 import { sha256 } from '../../values/digest.ts';
+import { RULEBOOK } from '../../workers/features.ts';
 import { newInstallation } from '../support/installation.ts';
 import { call, propose, useProvider } from '../support/scripts.ts';
 import { stub, stubTool } from '../support/stubs.ts';
@@ -110,6 +111,7 @@ test('after a release that changes a pattern and a refusal, what came before is 
   const both = await bridle.auditor.sessions.export(spanning.id);
   expect(Object.keys(both.rules)).toHaveLength(2);
   expect(await verifyBundle(both, [fingerprint])).toMatchObject({ verdict: 'verified' });
+  expect(rulesCheck(await later.verifyBundle(both)).detail).toContain('this build, which no release has published');
 });
 
 describe('rules that a forger brings', () => {
@@ -184,6 +186,8 @@ test('the isolate derives what this thread does, on a sample of the recordings o
   );
   const script = scriptOfRules(ownRules());
   for (const [name, { session, events, manifests }] of Object.entries(saved).filter((_, index) => index % 12 === 0)) {
+    // A build without one of its features refuses it.
+    if (!events.every(({ type }) => type in RULEBOOK.events)) continue;
     const log = events.map((event) => ({ event: asWritten(event), salt: event.salt }));
     const request = { session, manifests, events: log, ranges: [[1, events.length]] };
     expect(await runInIsolate(script, request), name).toEqual(await runOwnRules(request));
