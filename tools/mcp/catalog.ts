@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Tool, ToolListing } from '../../core/types/tool.ts';
+import type { Tool, ToolContext, ToolListing } from '../../core/types/tool.ts';
 import { cleanJson, describeIssues, isJsonObject, type JsonObject, nestsDeeperThan } from '../../values/json.ts';
 import { LIMITS } from '../../values/limits.ts';
 import { cleanText, clip, messageOf } from '../../values/text.ts';
@@ -9,7 +9,7 @@ import type { Server } from './options.ts';
 import type { ServerList } from './pages.ts';
 import { argumentParser } from './schema.ts';
 
-export type Send = (call: Call) => Promise<unknown>;
+export type Send = (call: Call, credentials: ToolContext['credentials']) => Promise<unknown>;
 
 const MAX_DESCRIPTION_CHARS = 16_000;
 const MAX_SCHEMA_CHARS = 200_000;
@@ -67,8 +67,9 @@ function toolOf(server: Server, entry: unknown, send: Send): Tool {
   return {
     ...described,
     spec: { ...described.spec, backend: server.name },
+    ...(server.credential && { credentials: [...new Set([server.credential, ...(described.credentials ?? [])])] }),
     parse: async (args) => parse(args),
-    run: (args: JsonObject, { signal, idempotencyKey }) =>
-      send({ name, inputSchema, args, timeoutMs, signal, idempotencyKey }),
+    run: (args: JsonObject, { signal, idempotencyKey, credentials }) =>
+      send({ name, inputSchema, args, timeoutMs, signal, idempotencyKey }, credentials),
   };
 }

@@ -76,11 +76,16 @@ export class Connection {
     return this.#transport.sessionId !== undefined;
   }
 
+  /** Enough for calls, if the tools are known already. */
+  async connect(deadline = AbortSignal.timeout(this.#timeoutMs)): Promise<void> {
+    this.#connecting = this.#client.connect(this.#transport, { timeout: this.#timeoutMs + SDK_TIMER_MARGIN_MS });
+    await abortable(this.#connecting, deadline);
+  }
+
   /** Connects and lists the tools, within one deadline. */
   async open(): Promise<ServerList> {
     const deadline = AbortSignal.timeout(this.#timeoutMs);
-    this.#connecting = this.#client.connect(this.#transport, { timeout: this.#timeoutMs + SDK_TIMER_MARGIN_MS });
-    await abortable(this.#connecting, deadline);
+    await this.connect(deadline);
     passToolsUnchecked(this.#transport);
     const list = await this.listTools(deadline);
     if (this.#state === 'opening') this.#state = 'open';
@@ -95,10 +100,9 @@ export class Connection {
     return readAllPages((cursor) => this.#client.request({ method: 'tools/list', params: { cursor } }, page, options));
   }
 
-  async call({ name, inputSchema, args, idempotencyKey, timeoutMs, signal }: Call): Promise<CallToolResult> {
-    this.#callsInFlight++;
-    try {
-      return await this.#client.callTool(
+  call({ name, inputSchema, args, idempotencyKey, timeoutMs, signal }: Call): Promise<CallToolResult> {
+    return this.keepingOpen(() =>
+      this.#client.callTool(
         { name, arguments: args, _meta: { 'bridle/idempotencyKey': idempotencyKey } },
         {
           signal,
@@ -107,7 +111,15 @@ export class Connection {
           // failing it would report a call that took effect as one that did not.
           toolDefinition: { name, inputSchema: { ...inputSchema, type: 'object' } },
         },
-      );
+      ),
+    );
+  }
+
+  /** Counts `work` as a call in flight, which `retire` waits for. */
+  async keepingOpen<Result>(work: () => Promise<Result>): Promise<Result> {
+    this.#callsInFlight++;
+    try {
+      return await work();
     } finally {
       this.#callsInFlight--;
       if (this.#state === 'retired') this.retire();

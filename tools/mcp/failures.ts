@@ -20,6 +20,10 @@ export function isTimeout(error: unknown): boolean {
   return hasCode(error, SdkErrorCode.RequestTimeout) || (error instanceof Error && error.name === 'TimeoutError');
 }
 
+export function hasStatus(error: unknown, ...statuses: number[]): boolean {
+  return error instanceof SdkHttpError && statuses.includes(error.status);
+}
+
 /** The protocol prescribes 404 for an unknown session. Many servers answer 400, and say that the session is why. */
 export function refusesSession(error: unknown): boolean {
   if (!(error instanceof SdkHttpError)) return false;
@@ -42,6 +46,13 @@ export function callFailure(server: Server, error: unknown): Error {
     error instanceof InsufficientScopeError ||
     (error instanceof SdkHttpError && error.status < 500 && ![408, 429].includes(error.status));
   return refused ? new ToolRefusal(explain(server, error)) : new TransportError(explain(server, error));
+}
+
+/** Why the tools could not be listed, and what to configure if that is for want of a user. */
+export function listingProblem(server: Server, error: unknown): string {
+  const problem = explain(server, error);
+  if (!server.credential || !hasStatus(error, 401, 403)) return problem;
+  return `${problem} when asked for its tools. They are listed without a user's credential, so give it headers or oauth that it accepts for that`;
 }
 
 /** One sentence about the server, without secrets. */

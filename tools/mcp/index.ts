@@ -1,4 +1,5 @@
 import { type ToolSource, TransportError } from '../../core/types/tool.ts';
+import { bearerOf } from '../bearer.ts';
 import { accountAt } from './account.ts';
 import type { Send } from './catalog.ts';
 import type { Link } from './link.ts';
@@ -12,9 +13,10 @@ export function mcp(options: McpOptions): ToolSource {
   const { account, login } = accountAt(server) ?? {};
   let link: Promise<Link> | undefined;
 
-  const send: Send = async (call) => {
+  const send: Send = async (call, credentials) => {
     if (!link) throw new TransportError(`${server.label} was not called: its connection is closed`, { sent: false });
-    return (await link).call(call);
+    if (!server.credential) return (await link).call(call);
+    return (await link).callAs(bearerOf(server.credential, credentials), call);
   };
 
   return {

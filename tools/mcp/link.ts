@@ -1,14 +1,16 @@
 import { backoffMs } from '../../core/types/retry.ts';
-import { type ToolListing, TransportError } from '../../core/types/tool.ts';
+import { CredentialRejected, type ToolListing, TransportError } from '../../core/types/tool.ts';
+import type { Bearer } from '../bearer.ts';
 import { abortable } from './abortable.ts';
 import { type Authorizer, authorizerFor } from './authorizer.ts';
 import { catalogOf, type Send } from './catalog.ts';
 import { type Call, Connection } from './connection.ts';
-import { callFailure, explain, isTimeout, refusesSession } from './failures.ts';
+import { callFailure, isTimeout, listingProblem, refusesSession } from './failures.ts';
 import type { Server } from './options.ts';
 import type { ServerList } from './pages.ts';
 import { unwrapResult } from './result.ts';
 import type { Account } from './stored-login.ts';
+import { UserConnections } from './user-connections.ts';
 
 const REFRESH_BACKOFF = { attempts: Number.POSITIVE_INFINITY, initialDelayMs: 250, maxDelayMs: 30_000 };
 /** The backoff starts over only after this long without trouble, as a server may crash after every start. */
@@ -23,6 +25,7 @@ export class Link {
   readonly #authorizer: Authorizer | undefined;
   /** The current connection, and earlier ones that are finishing their calls. */
   readonly #connections = new Set<Connection>();
+  readonly #users: UserConnections;
   #current: Connection | undefined;
   #catalog: ToolListing = { tools: [], problems: [] };
   #listing = this.#catalog;
@@ -39,6 +42,7 @@ export class Link {
     this.#authorizer = authorizer;
     this.#server = { ...server, redact: (text) => server.redact(authorizer?.hide(text) ?? text) };
     this.#send = send;
+    this.#users = new UserConnections(this.#server);
   }
 
   async list(): Promise<ToolListing> {
@@ -64,10 +68,18 @@ export class Link {
     );
   }
 
+  /** Calls on the user's own connection, whatever the state of the one that lists. */
+  callAs(bearer: Bearer, call: Call): Promise<unknown> {
+    return this.#users.call(call, bearer).catch((error: unknown) => {
+      if (!(error instanceof CredentialRejected)) this.#refreshSoon();
+      throw error;
+    });
+  }
+
   async close(): Promise<void> {
     this.#closed = true;
     clearTimeout(this.#timer);
-    await Promise.all([...this.#connections].map((connection) => connection.close()));
+    await Promise.all([this.#users, ...this.#connections].map((each) => each.close()));
   }
 
   async #connected(signal: AbortSignal): Promise<Connection> {
@@ -108,7 +120,7 @@ export class Link {
       this.#failure = undefined;
     } catch (error) {
       this.#current?.retire();
-      this.#failure = { problem: explain(this.#server, error), hangs: isTimeout(error) };
+      this.#failure = { problem: listingProblem(this.#server, error), hangs: isTimeout(error) };
     }
     this.#triedAt = Date.now();
     if (!this.#current?.usable) this.#refreshSoon();

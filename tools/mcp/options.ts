@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
 import { unescape as decode } from 'node:querystring';
 import { z } from 'zod';
+import { credentialName } from '../../core/types/identity.ts';
 import { type Duration, timeout } from '../../values/duration.ts';
 import { BridleError } from '../../values/errors.ts';
 import { describeIssues, isJsonObject, type JsonObject } from '../../values/json.ts';
@@ -10,13 +11,21 @@ import { type Redact, redactor } from '../secrets.ts';
 import { type OAuthOptions, type OAuthSettings, oauthOptions } from './oauth-options.ts';
 
 export type McpOptions = (
-  | { url: string | URL; headers?: Record<string, string>; oauth?: OAuthOptions; command?: never }
+  | {
+      url: string | URL;
+      headers?: Record<string, string>;
+      oauth?: OAuthOptions;
+      /** The user's credential to send as the bearer token of each call. Any other authorization then only lists. */
+      credential?: string;
+      command?: never;
+    }
   | {
       command: string | readonly string[];
       args?: readonly string[];
       env?: Record<string, string>;
       cwd?: string;
       url?: never;
+      credential?: never;
     }
 ) & {
   /** What logs and problems call the server. The default is its host, or its program. */
@@ -44,6 +53,8 @@ export interface Server {
   /** How a sentence about the server starts. */
   label: string;
   endpoint: Endpoint;
+  /** The name of the user's credential that calls are made with. */
+  credential: string | undefined;
   connectTimeoutMs: number;
   prefix: string;
   include: string[] | undefined;
@@ -79,6 +90,7 @@ const overHttp = z.strictObject({
     )
     .default({}),
   oauth: oauthOptions.optional(),
+  credential: credentialName.optional(),
   connectTimeout: timeout.prefault('10s'),
 });
 
@@ -91,6 +103,9 @@ const overStdio = z.strictObject({
   args: z.array(z.string()).default([]),
   env: z.record(z.string(), z.string()).default({}),
   cwd: z.string().min(1).optional(),
+  credential: z
+    .never('needs a url. A command is one process for all users, so it cannot act as one of them')
+    .optional(),
   connectTimeout: timeout.prefault('30s'),
 });
 
@@ -105,6 +120,7 @@ export function parseMcpOptions(options: unknown): Server {
     name,
     label: `MCP server ${JSON.stringify(name)}`,
     endpoint,
+    credential: data.credential,
     connectTimeoutMs: data.connectTimeout,
     prefix: data.prefix,
     include: data.include,
@@ -136,6 +152,8 @@ function httpEndpoint(options: z.output<typeof overHttp>) {
   const { oauth } = options;
   if (oauth && headers.has('authorization')) throw invalid('oauth: give no other authorization, in headers or in url');
   if (oauth && !isSecureUrl(url.href)) throw invalid('oauth: url must be https://, or http:// on loopback');
+  if (options.credential && !isSecureUrl(url.href))
+    throw invalid('credential: url must be https://, or http:// on loopback');
   const inUrl = [username, password, url.pathname, ...url.search.slice(1).split('&')];
   return {
     endpoint: { url, headers: Object.fromEntries(headers), oauth },
