@@ -20,6 +20,7 @@ const mediaType = z.string().regex(/^[ -~]{1,200}$/, 'expected a media type, suc
 /** `http_get` and `http_request`, for hosts on the allowlist. */
 export function httpTools(options: HttpToolsOptions = {}): Tool[] {
   const settings = parseOptions('httpTools', httpOptions, options);
+  const credentials = settings.credential ? [settings.credential] : undefined;
   const requests = () => import('./requests.ts');
   return [
     ...memberTool(settings.get, {
@@ -27,6 +28,7 @@ export function httpTools(options: HttpToolsOptions = {}): Tool[] {
       description: 'Fetch a URL as text. Only hosts on the allowlist can be reached',
       tier: 'read',
       lane: 'queued',
+      credentials,
       recipients: ['url'],
       input: z.strictObject({ url, accept: mediaType.default('*/*') }),
       run: async ({ url, accept }, context) => (await requests()).get(settings, new URL(url), { accept }, context),
@@ -35,6 +37,7 @@ export function httpTools(options: HttpToolsOptions = {}): Tool[] {
       name: 'http_request',
       description: 'Send an HTTP request that changes something. Only hosts on the allowlist can be reached',
       tier: 'egress',
+      credentials,
       recipients: ['url'],
       input: z.strictObject({
         method: z.enum(['POST', 'PUT', 'PATCH', 'DELETE']),

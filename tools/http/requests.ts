@@ -1,6 +1,7 @@
 import type { IncomingMessage } from 'node:http';
-import { type ToolContext, ToolRefusal } from '../../core/types/tool.ts';
+import { CredentialRejected, type ToolContext, ToolRefusal } from '../../core/types/tool.ts';
 import { messageOf } from '../../values/text.ts';
+import { bearerOf } from '../bearer.ts';
 import { hider } from '../secrets.ts';
 import { checkedAddresses } from './addresses.ts';
 import { exchange, type Outgoing, readText } from './exchange.ts';
@@ -13,11 +14,11 @@ const SEND_ELSEWHERE = [301, 307, 308];
 /** With these statuses a server says that it has acted, and where to see the result. */
 const SEE_RESULT = [302, 303];
 
-/** Follows redirects. Once one has left the first origin, no configured header is sent, whichever host it is for. */
+/** Follows redirects. Once one has left the first origin, no configured header or credential is sent to any host. */
 export function get(settings: HttpSettings, first: URL, headers: Outgoing['headers'], context: ToolContext) {
-  return withoutSecrets(settings, async () => {
+  return withoutSecrets(settings, context, async () => {
     let url = first;
-    let configured = configuredHeaders(settings, first);
+    let configured = configuredHeaders(settings, first, context);
     for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects += 1) {
       const response = await send(settings, url, { method: 'GET', headers: { ...headers, ...configured } }, context);
       const { location } = response.headers;
@@ -39,8 +40,8 @@ export function get(settings: HttpSettings, first: URL, headers: Outgoing['heade
 
 /** Sends once, and follows no redirect. A success stays one even if its body cannot be read. */
 export function request(settings: HttpSettings, url: URL, outgoing: Outgoing, context: ToolContext) {
-  return withoutSecrets(settings, async () => {
-    const own = { 'idempotency-key': context.idempotencyKey, ...configuredHeaders(settings, url) };
+  return withoutSecrets(settings, context, async () => {
+    const own = { 'idempotency-key': context.idempotencyKey, ...configuredHeaders(settings, url, context) };
     const response = await send(settings, url, { ...outgoing, headers: { ...outgoing.headers, ...own } }, context);
     if (statusOf(response) >= 300 && !SEE_RESULT.includes(statusOf(response))) throw await refusal(settings, response);
     const content = await readText(response, settings.maxBytes).then(
@@ -55,16 +56,22 @@ async function send(settings: HttpSettings, url: URL, outgoing: Outgoing, { mayR
   if (!mayReach(url.href)) throw new ToolRefusal(`"${url.protocol}//${url.host}" is not on the allowlist.`);
   const addresses = await checkedAddresses(settings, url);
   signal.throwIfAborted();
-  return exchange(url, addresses, outgoing, signal);
+  const response = await exchange(url, addresses, outgoing, signal);
+  // A 401 says nothing about a credential that was not sent.
+  if (!(statusOf(response) === 401 && settings.credential && outgoing.headers.authorization)) return response;
+  response.destroy();
+  throw new CredentialRejected(settings.credential);
 }
 
-function configuredHeaders({ hosts }: HttpSettings, url: URL): Outgoing['headers'] {
+function configuredHeaders({ hosts, credential }: HttpSettings, url: URL, context: ToolContext): Outgoing['headers'] {
   const host = hosts.get(url.host);
   if (!host) return {};
-  if (url.protocol !== 'https:' && !host.internal && Object.keys(host.secretHeaders).length > 0) {
+  const asUser = credential && { authorization: `Bearer ${bearerOf(credential, context.credentials).token}` };
+  const secretHeaders = { ...host.secretHeaders, ...asUser };
+  if (url.protocol !== 'https:' && !host.internal && Object.keys(secretHeaders).length > 0) {
     throw new ToolRefusal(`${url.host} has secret headers, so it needs an https: URL.`);
   }
-  return { ...host.headers, ...host.secretHeaders };
+  return { ...host.headers, ...secretHeaders };
 }
 
 function statusOf({ statusCode = 0 }: IncomingMessage): number {
@@ -86,8 +93,13 @@ async function refusal({ maxBytes }: HttpSettings, response: IncomingMessage): P
 }
 
 /** A server may quote a secret header, in a result or in an error. */
-async function withoutSecrets({ hosts }: HttpSettings, work: () => Promise<Record<string, unknown>>) {
-  const hide = hider([...hosts.values()].flatMap(({ secretHeaders }) => Object.values(secretHeaders)));
+async function withoutSecrets(
+  { hosts, credential }: HttpSettings,
+  { credentials }: ToolContext,
+  work: () => Promise<Record<string, unknown>>,
+) {
+  const configured = [...hosts.values()].flatMap(({ secretHeaders }) => Object.values(secretHeaders));
+  const hide = hider([...configured, ...(credential ? Object.values(credentials) : [])]);
   try {
     const fields = Object.entries(await work());
     return Object.fromEntries(fields.map(([name, value]) => [name, typeof value === 'string' ? hide(value) : value]));
