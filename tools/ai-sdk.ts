@@ -31,7 +31,7 @@ export type AiSdkToolOptions<Source extends AiSdkTool = AiSdkTool> = ToolOptions
   needsApproval?: false;
   /** Required if the tool has `toModelOutput`, which the two versions call differently. */
   sdkVersion?: 5 | 6;
-  /** Makes the `experimental_context` that `execute` gets. Default: the call's context itself. */
+  /** Makes the `experimental_context` that `execute` gets. Default: the call's context, with its `credentials`. */
   context?(context: ToolContext): unknown;
 };
 

@@ -8,7 +8,7 @@ import { z } from 'zod';
 import * as mini from 'zod/mini';
 import { z as z3 } from 'zod/v3';
 import { argumentsToRun, checkArguments } from '../../activities/arguments.ts';
-import { aiSdkTool, aiSdkTools, tool } from '../../index.ts';
+import { aiSdkTool, aiSdkTools, CredentialRejected, tool } from '../../index.ts';
 import { scriptedModel } from '../../testing/index.ts';
 import { attemptTool } from '../../tools/attempt.ts';
 import { loadConfigFile } from '../../workers/config-file.ts';
@@ -189,4 +189,21 @@ test("the guide's example looks up, waits for approval, and refunds", async () =
     '{"sku":"LAMP","units":12}',
     expect.stringContaining('{"refunded":"A1"}'),
   ]);
+});
+
+test('an AI SDK tool gets the credentials that it names, and can reject one until it has yielded', async () => {
+  const attemptWith = (execute) => {
+    const source = sdkTool({ description: 'Save', inputSchema: z.object({}), execute });
+    const made = aiSdkTool(source, { name: 'save', tier: 'irreversible', credentials: ['git'] });
+    expect(made.credentials).toEqual(['git']);
+    return attemptTool(made, {}, { credentials: { git: 'token' }, signal: new AbortController().signal });
+  };
+  const rejected = new CredentialRejected('git');
+  expect(await attemptWith((_, call) => call.experimental_context.credentials.git)).toMatchObject({ text: 'token' });
+  expect(await attemptWith(() => Promise.reject(rejected))).toMatchObject({ credential: 'git', mayHaveRun: false });
+  const late = async function* () {
+    yield 'started';
+    throw rejected;
+  };
+  expect(await attemptWith(late)).toMatchObject({ code: 'error', mayHaveRun: true });
 });
