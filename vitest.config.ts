@@ -19,7 +19,7 @@ const slow = process.env.BRIDLE_DATABASE_URL
       'test/bench/model.test.ts',
       'test/session/{roll-over,provider-outage,providers,tool-failures}.test.ts',
       'test/api/waiting.test.ts',
-      'test/docs/tutorial.test.ts',
+      'test/docs/{guides,tutorial}.test.ts',
       'test/examples/examples.test.ts',
       'test/temporal/{turns,tools,crash}.test.ts',
       'test/audit/rules.test.ts',

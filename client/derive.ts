@@ -79,6 +79,6 @@ export type Overlaid<Base, Layer> = {
 export function overlaid(base: object, layers: object[]): object {
   const groups: Record<string, object> = { ...base };
   for (const [group, methods] of layers.flatMap((layer) => Object.entries(layer)))
-    groups[group] = { ...groups[group], ...methods };
+    groups[group] = typeof methods === 'function' ? methods : { ...groups[group], ...methods };
   return groups;
 }

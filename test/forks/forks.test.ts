@@ -1,0 +1,175 @@
+import { beforeEach, expect, test, vi } from 'vitest';
+import { z } from 'zod';
+import { verifyBundle } from '../../audit/verify.ts';
+import { delegateTool, TransportError, tool } from '../../index.ts';
+import { scriptedModel } from '../../testing/index.ts';
+import { useHarness } from '../support/harness.ts';
+import { call, propose, useProvider } from '../support/scripts.ts';
+import { latch, until } from '../support/waiting.ts';
+
+const provider = await useProvider();
+const order = { description: 'A tool', input: z.object({ id: z.string() }) };
+const write = { ...order, tier: 'write', readBack: () => true };
+const look = vi.fn(({ id }) => ({ id, buyer: 'Quillon', age: 41, cents: 1500 }));
+const note = vi.fn(({ id }) => `Noted on ${id}`);
+const mail = vi.fn(() => 'Mailed');
+const bridle = await useHarness(
+  {
+    instructions: 'You handle orders.',
+    models: { fetch: provider.model('anthropic'), eval: provider.model('gemini'), judge: scriptedModel([]) },
+    tools: [
+      delegateTool(),
+      tool({ ...order, name: 'look', tier: 'read', private: { buyer: 'BUYER', age: 'AGE' }, run: look }),
+      tool({ ...write, name: 'note', run: note }),
+      tool({ ...write, name: 'lost', run: () => Promise.reject(new TransportError('The line is down')) }),
+      tool({ ...write, name: 'coupon', policy: [{ rule: 'size(calls.coupon) == 0', reason: 'One each.' }], run: note }),
+      tool({ ...order, name: 'mail', tier: 'irreversible', autoApprove: 'true', run: mail }),
+      tool({ ...order, name: 'refund', tier: 'irreversible', requires: [{ tool: 'look', same: ['id'] }], run: mail }),
+      tool({
+        ...order,
+        name: 'mine',
+        tier: 'read',
+        credentials: ['repo'],
+        run: (_, { credentials }) => credentials.repo.length,
+      }),
+    ],
+  },
+  { env: { BRIDLE_ENCRYPTION_KEY: Buffer.alloc(32, 7).toString('base64') } },
+);
+const fork = (id, asked, request) => bridle.operator.sessions.fork(id, { wait: true, ...asked }, request);
+const on = (name, id) => call(name, { id });
+beforeEach(() => vi.clearAllMocks());
+
+test('an edit keeps the earlier turns, their evidence and their masks, and leaves the source as it was', async () => {
+  const first = provider.script(on('look', 'A1'), 'BUYER_001, aged AGE_001, paid 1500 cents [e2].');
+  const [second, edited] = [provider.script('Goodbye.'), provider.script('It was 1500 cents [e2].')];
+  const { id } = await bridle.run(first.input);
+  const { turnId } = await bridle.say(id, second.input);
+  const { seq } = await bridle.operator.sessions.get(id);
+
+  const forked = await fork(id, { turnId, input: edited.input });
+  expect(forked).toMatchObject({ forkOf: { sessionId: id }, reply: { verified: true, evidence: [{ tool: 'look' }] } });
+  expect(edited.requests[0].entries.slice(0, -1)).toEqual(second.requests[0].entries.slice(0, -1));
+  expect(edited.requests[0].text).not.toMatch(new RegExp(`Quillon|aged 41|${second.input}`));
+  expect(await bridle.operator.sessions.get(id)).toMatchObject({ seq, status: 'idle' });
+  const { items } = await bridle.operator.sessions.messages(forked.id);
+  expect(items.map(({ role, from }) => from ?? role)).toEqual(['user', 'assistant', 'user', 'assistant']);
+
+  await bridle.operator.sessions.close(forked.id);
+  await bridle.reaches(forked.id, 'closed');
+  const bundle = await bridle.auditor.sessions.export(forked.id);
+  expect((await verifyBundle(bundle)).checks.filter(({ status }) => status === 'failed')).toEqual([]);
+});
+
+test('a turn is taken again with another model and other instructions, and its effect is answered from the record', async () => {
+  const script = provider.script(on('note', 'B1'), 'Noted.', on('note', 'B1'), 'I have added the note [e2].');
+  const { id, turn } = await bridle.run(script.input);
+  const { reply } = await fork(id, { turnId: turn.turnId, model: 'eval', instructions: 'You are terse.' });
+  expect(note).toHaveBeenCalledTimes(1);
+  expect(reply.verified).toBe(true);
+  expect(script.requests[2]).toMatchObject({
+    api: 'gemini',
+    text: expect.stringMatching(/^(?!.*You handle).*You are terse/),
+  });
+  expect(script.saw('user').join()).toContain('- note with {"id":"B1"}: done.');
+  expect(script.results().join()).toMatch(/Noted on B1.*not done again/s);
+});
+
+test('a fork at any event of a turn goes on with it, and repeats neither a told read nor an effect', async () => {
+  const act = ({ entries }) =>
+    [on('look', 'C1'), on('note', 'C1'), 'It was 1500 cents.'][entries.filter(({ kind }) => kind === 'result').length];
+  const script = provider.script(...Array(200).fill(act));
+  const { id, seq: last } = await bridle.run(script.input);
+  const events = await bridle.events(id);
+  const [lookedAt, repliedAt] = ['agent.tool_returned', 'agent.replied'].map(
+    (wanted) => events.find(({ type }) => type === wanted).seq,
+  );
+  const startedAt = events.find(({ type }) => type === 'agent.turn.started').seq;
+  for (let seq = 1; seq <= last; seq++) {
+    look.mockClear();
+    const { reply } = await fork(id, { seq });
+    const isOpen = seq >= startedAt && seq < repliedAt;
+    expect([reply?.verified, look.mock.calls.length], `seq ${seq}`).toEqual(
+      isOpen ? [true, seq < lookedAt ? 1 : 0] : [undefined, 0],
+    );
+    if (isOpen) expect(script.requests.at(-1).text.split(script.input)).toHaveLength(2);
+  }
+  expect(note).toHaveBeenCalledTimes(1);
+});
+
+test("a fork knows what its siblings, its source's children and an older branch did", async () => {
+  const ofChild = provider.script(on('note', 'D1'), 'Noted.');
+  const script = provider.script(call('delegate', { task: ofChild.input }), 'Done.');
+  const { id, turn } = await bridle.run(script.input);
+  const again = (from, ...calls) => fork(from, { turnId: turn.turnId, input: provider.script(calls, 'Done.').input });
+  await again(id, on('note', 'D2'));
+  const second = await again(id, on('note', 'D1'), on('note', 'D2'), on('note', 'D3'));
+  const third = await again(second.id, on('note', 'D3'), on('note', 'D1'));
+  expect(note.mock.calls.map(([args]) => args.id)).toEqual(['D1', 'D2', 'D3']);
+
+  await bridle.say(third.id, provider.script([on('note', 'D1'), on('note', 'D2')], 'Done.').input);
+  expect(note.mock.calls.slice(3).map(([args]) => args.id)).toEqual(['D1']);
+});
+
+test('no rule approves what may be the same effect in other words, and limits on a session hold in its fork', async () => {
+  const { id, turn } = await bridle.run(
+    provider.script([propose('mail', { id: 'E1' }), on('coupon', 'E1')], 'Done.').input,
+  );
+  const script = provider.script(on('coupon', 'E2'), propose('mail', { id: 'e-1' }, ['e3']));
+  const forked = await fork(id, { turnId: turn.turnId, input: script.input });
+  expect(script.results()).toEqual(['Refused (policy_denied): One each.']);
+  expect((await bridle.proposal(forked.id)).held).toMatchObject({
+    reason: 'repeat',
+    detail: expect.stringContaining(id),
+  });
+  expect(mail).toHaveBeenCalledTimes(1);
+});
+
+test('an effect whose outcome is unknown is refused, and its session cannot be replaced', async () => {
+  const script = provider.script(on('lost', 'F1'), on('lost', 'F1'), 'A person must check.');
+  const { id, turn } = await bridle.run(script.input);
+  await expect(fork(id, { turnId: turn.turnId, replace: true })).rejects.toMatchObject({ code: 'not_ready' });
+  await fork(id, { turnId: turn.turnId });
+  expect(script.results()).toEqual([expect.stringMatching(new RegExp(`^Refused \\(in_doubt\\).*${id}`))]);
+});
+
+test('a fork that replaces a session withdraws its proposal, takes its messages and credentials, and is made once', async () => {
+  const script = provider.script(on('look', 'G1'), propose('refund', { id: 'G1' }));
+  const { id, turn } = await bridle.run(script.input, { credentials: { repo: 'tok-12345' } });
+  const edited = provider.script(on('mine', 'G2'), 'Done.');
+  const asked = [id, { turnId: turn.turnId, input: edited.input, replace: true }, { idempotencyKey: 'edit' }];
+  const forked = await fork(...asked);
+  expect((await fork(...asked)).id).toBe(forked.id);
+  expect(edited.results()).toEqual([expect.stringMatching(/ 9$/)]);
+  expect(await bridle.reaches(id, 'closed')).toMatchObject({ closeReason: 'replaced', pendingProposals: [] });
+  expect((await bridle.say(id, provider.script('Hello.').input)).sessionId).toBe(forked.id);
+});
+
+test('a replacement waits for an effect that is running, and then knows of it', async () => {
+  const { opened, open } = latch();
+  note.mockImplementationOnce(() => opened);
+  const script = provider.script(on('note', 'H1'), on('note', 'H1'), 'Done.');
+  const { id, turn } = await bridle.operator.sessions.create({ input: script.input });
+  await until(() => note.mock.calls.length > 0);
+  const forking = fork(id, { turnId: turn.turnId, replace: true });
+  await until(async () => (await bridle.types(id)).includes('agent.session.stop_requested'));
+  open('Noted at last');
+  await forking;
+  expect([note.mock.calls.length, script.results()[0]]).toEqual([1, expect.stringContaining('Noted at last')]);
+});
+
+test('a tool replay of a fork starts from what it took over', async () => {
+  const { id } = await bridle.run(provider.script(on('look', 'J1'), 'Found [e2].').input);
+  const forked = await fork(id, { input: provider.script('It was 1500 cents [e2].', 'It was 1500 cents [e2].').input });
+  expect(await bridle.admin.sessions.replay(forked.id, 'tool_replay')).toMatchObject({ verdict: 'identical' });
+});
+
+test.each([
+  [{ turnId: 'turn_other_1' }, 'there is no turn'],
+  [{ seq: 999 }, 'seq: the session has'],
+  [{ seq: 1, turnId: 'x' }, 'not both'],
+  [{ model: 'openai/other' }, 'is not configured'],
+])('%j is refused', async (asked, message) => {
+  const { id } = await bridle.operator.sessions.create({});
+  await expect(fork(id, asked)).rejects.toThrow(message);
+});
