@@ -7,7 +7,16 @@ import type { Connection } from './connection.ts';
 import { addAdminCommands } from './grammar/admin.ts';
 import { addAuditCommands, addOfflineCommands } from './grammar/audit.ts';
 import { addClusterCommands } from './grammar/cluster.ts';
-import { configOption, itemCommand, listCommand, local, remote, SET_UP, WITH_A_HARNESS } from './grammar/common.ts';
+import {
+  configOption,
+  itemCommand,
+  listCommand,
+  local,
+  RUN_EXIT_CODES,
+  remote,
+  SET_UP,
+  WITH_A_HARNESS,
+} from './grammar/common.ts';
 import { addMcpCommands } from './grammar/mcp.ts';
 import { addMemoryCommands } from './grammar/memory.ts';
 import { addDeadLetterCommands, addHandoverCommands, addProposalCommands } from './grammar/review.ts';
@@ -25,9 +34,6 @@ Environment:
   BRIDLE_URL, BRIDLE_API_KEY   the harness that client commands use instead of dev.json
 
 New here? \`bridle demo\` shows a whole session, and \`bridle init\` starts your own.`;
-
-const RUN_EXIT_CODES = `
-Exit codes: 0 replied, 1 failed or stopped, 2 wrong usage, 3 waits for a person, 4 the reply is unverified.`;
 
 export function createProgram(): Command {
   const { version } = createRequire(import.meta.url)('bridle-harness/package.json');
@@ -159,6 +165,14 @@ function addSessionCommands(sessions: Command): void {
   itemCommand(sessions, 'sent', 'print what a model provider was sent')
     .option('--seq <n>', 'the seq of an agent.model_requested (default: the last)', parse.integer(1, 1e9))
     .action(remote(async () => (await import('./commands/sent.ts')).sent));
+  itemCommand(sessions, 'answer', 'give a client tool the result that it waits for')
+    .argument('<call>', "the call's id", parse.id)
+    .addOption(new Option('--result <json>', 'its result').argParser(parse.json).conflicts('error'))
+    .option('--error <text>', 'why it failed')
+    .action(remote(async () => (await import('./commands/paused.ts')).answer));
+  itemCommand(sessions, 'credential', "give a session one of its user's credentials, from stdin")
+    .argument('<name>', 'as its tools name it')
+    .action(remote(async () => (await import('./commands/paused.ts')).credential));
   for (const name of Object.keys(CONTROLS) as (keyof typeof CONTROLS)[]) {
     itemCommand(sessions, name, CONTROLS[name]).action(remote(async () => (await load()).control(name)));
   }

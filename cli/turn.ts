@@ -15,10 +15,11 @@ export function isTurnOpen({ turn }: SessionView): boolean {
 
 /** How the latest turn went, for a session that is not working on it. */
 export function exitCodeOf(session: SessionView): ExitCode {
-  const { turn, reply, escalationId, pendingProposals, openDeadLetters } = session;
+  const { turn, reply, escalationId, pendingProposals, pendingInputs, openDeadLetters } = session;
   if (isTurnOpen(session)) return EXIT.waiting;
   if (turn?.state === 'failed' || turn?.state === 'stopped') return EXIT.failed;
   if (turn?.state === 'replied' && !reply?.verified) return EXIT.unverified;
   // These can outlast a turn: a hand-over, and a call that goes on in the background.
-  return escalationId || pendingProposals.length + openDeadLetters.length > 0 ? EXIT.waiting : EXIT.ok;
+  const waits = pendingProposals.length + pendingInputs.length + openDeadLetters.length;
+  return escalationId || waits > 0 ? EXIT.waiting : EXIT.ok;
 }

@@ -10,6 +10,7 @@ import { paragraphs, type Text } from './text.ts';
 import { pauseView } from './views/budgets.ts';
 import { escalationView, howToHelp } from './views/handover.ts';
 import { suggestions } from './views/layout.ts';
+import { howToAnswer, pausedView } from './views/paused.ts';
 import { deadLetterView, howToDecide, howToResolve, proposalView } from './views/review.ts';
 
 /** What a session needs from a person before it can go on. */
@@ -45,6 +46,7 @@ export function waitsView(
   const parts = [
     ...proposals.flatMap((proposal) => [proposalView(proposal), decide(proposal)]),
     ...deadLetters.flatMap((letter) => [deadLetterView(letter), howToResolve(letter)]),
+    ...session.pendingInputs.flatMap((input) => [pausedView(input), howToAnswer(session.id, input)]),
   ];
   if (escalation) parts.push(escalationView(escalation), howToHelp(escalation));
   if (session.exhausted) parts.push(pauseView(session, session.exhausted));

@@ -36,7 +36,14 @@ export function openConversation({ output, connection }: Remote, sessionId: stri
   async function showWaits(session: SessionView): Promise<void> {
     const waits = await waitsOf(client, session);
     const proposals = waits.proposals.map(({ digest, status }) => digest + status);
-    const identity = [proposals, session.openDeadLetters, session.escalationId, session.status === 'suspended'].join();
+    const inputs = session.pendingInputs.map(({ callId, until }) => callId + until);
+    const identity = [
+      proposals,
+      inputs,
+      session.openDeadLetters,
+      session.escalationId,
+      session.status === 'suspended',
+    ].join();
     if (identity === shownWaits) return;
     shownWaits = identity;
     pending = waits.proposals;

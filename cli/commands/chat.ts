@@ -36,7 +36,7 @@ export async function chat(remote: Remote, { session: id, ...identity }: Session
   });
   const conversation = openConversation(remote, session.id, keyboard.interactive);
   const help = keyboard.interactive && ' /help lists commands.';
-  output.progress([`Session ${session.id} with agent ${session.agent}.`, help, '\n']);
+  output.progress([`Session ${session.id} with agent ${session.currentAgent}.`, help, '\n']);
 
   try {
     for (;;) {

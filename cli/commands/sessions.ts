@@ -1,5 +1,6 @@
 import { type ConversationItem, paginate, type SessionEvent } from '../../client/index.ts';
 import type { Control, SessionQuery } from '../../resources/requests.ts';
+import { courseOf } from '../course.ts';
 import type { Remote } from '../program.ts';
 import { paragraphs } from '../text.ts';
 import { conversationView } from '../views/conversation.ts';
@@ -23,6 +24,7 @@ export async function show({ output, connection }: Remote, id: string): Promise<
     session,
     paragraphs(
       sessionView(session),
+      await courseOf(client, session),
       session.reply && replyView(session.reply),
       session.reply && checksView(session.reply),
       session.turn && turnEndView(session.turn),

@@ -1,4 +1,5 @@
 import type { ConversationItem } from '../../client/index.ts';
+import type { EarlierMessage } from '../../core/types/resources.ts';
 import { bold, cyan, hanging, lines, oneLine, paragraphs, type Text, yellow } from '../text.ts';
 import { unverifiedView } from './reply.ts';
 
@@ -10,11 +11,13 @@ export const noticeView = ({ text }: { text: string }) => spoken(yellow('The cus
 export const personView = ({ actor, text }: { actor: string; text: string }) =>
   spoken(bold(`${oneLine(actor)} replied:`), text);
 
+export const earlierView = ({ from, text }: EarlierMessage) =>
+  spoken(bold(`Earlier, the ${from === 'user' ? 'user' : 'agent'} said:`), text);
+
 function itemView(item: ConversationItem): Text {
   if (item.role === 'notice') return item.about ? yellow(item.text) : noticeView(item);
   if (item.role === 'person') return personView(item);
-  if (item.role === 'earlier')
-    return spoken(bold(`Earlier, the ${item.from === 'user' ? 'user' : 'agent'} said:`), item.text);
+  if (item.role === 'earlier') return earlierView(item);
   if (item.role === 'user')
     return lines(
       spoken(bold(cyan('>')), item.text),

@@ -33,13 +33,15 @@ export function sessionTable(sessions: SessionSummary[]): Text {
 }
 
 export function sessionView(session: SessionView): Text {
+  const { agent, currentAgent, forkOf } = session;
   const details = fields({
-    Agent: session.agent,
+    Agent: currentAgent === agent ? agent : `${currentAgent} (it began with ${agent})`,
     Audience: session.audience,
     Actor: oneLine(session.actor),
     Subject: session.subject && JSON.stringify(session.subject),
     Metadata: Object.keys(session.metadata).length > 0 && JSON.stringify(session.metadata),
-    Follows: session.previousSessionId,
+    'Fork of': forkOf && `${forkOf.sessionId}, after its event ${forkOf.seq}`,
+    [forkOf ? 'Replaces' : 'Follows']: session.previousSessionId,
     Parent: session.parentSessionId,
     Started: timestamp(session.startedAt),
     Updated: timestamp(session.updatedAt),
@@ -52,7 +54,10 @@ export function sessionView(session: SessionView): Text {
 }
 
 /** What tells one event from another at a glance, in the order shown. `--json` has the rest. */
-const TELLING_FIELDS = 'actor tool model label outcome action code reason args text parts detail'.split(' ');
+const TELLING_FIELDS =
+  'actor agent from to tool awaits names origin model label outcome action code reason args text parts detail'.split(
+    ' ',
+  );
 
 export function eventView({ seq, at, type, data, erased }: SessionEvent): Text {
   const values: Record<string, unknown> = data;

@@ -1,8 +1,11 @@
 import type { SessionEvent } from '../../client/index.ts';
+import type { EarlierMessage } from '../../core/types/resources.ts';
 import { textOf } from '../../core/types/transcript.ts';
 import type { Frame } from '../follower.ts';
 import { bold, cyan, dim, green, hanging, oneLine, red, type Text, yellow } from '../text.ts';
-import { noticeView, personView } from './conversation.ts';
+import { earlierView, noticeView, personView } from './conversation.ts';
+import { courseNote, forkView } from './course.ts';
+import { awaitedView } from './paused.ts';
 import { callView, checksView, turnEndView, unverifiedView } from './reply.ts';
 import { outageView } from './session.ts';
 
@@ -54,9 +57,11 @@ export function createTranscript(write: (text: Text) => void, isOnScreen = (_tur
     } else if (frame.type === 'agent.message_received') {
       if (!isOnScreen(frame.data.turnId)) write([draft && '\n', PROMPT, hanging(2, frame.data.text), '\n']);
     } else {
+      for (const line of earlierIn(frame)) write([earlierView(line), '\n']);
       const fromPeer = peerMessageIn(frame);
       if (fromPeer) write([draft && '\n', PROMPT, hanging(2, fromPeer), '\n']);
-      if (frame.type === 'agent.tool_called') labels.set(frame.data.callId, frame.data.label);
+      if (frame.type === 'agent.tool_called' || frame.type === 'openclaw.action_requested')
+        labels.set(frame.data.callId, frame.data.label);
       const note = noteOn(frame, labels);
       if (note) write([draft && '\n', '  ', note, '\n']);
       if (frame.type === 'agent.turn.completed') write('\n');
@@ -70,15 +75,32 @@ function peerMessageIn({ type, data }: SessionEvent): string | undefined {
   return type.endsWith('_received') && turnId && peer ? `${peer}: ${text}` : undefined;
 }
 
+/** The conversation that a session goes on from. A fork's is known by its shape too. */
+function earlierIn({ type, data }: SessionEvent): EarlierMessage[] {
+  if (type === 'agent.history_imported') return data.earlier;
+  const { family, conversation }: Record<string, unknown> = data;
+  return family && Array.isArray(conversation) ? conversation : [];
+}
+
 function noteOn({ type, data }: SessionEvent, labels: Map<string, string>): Text {
   switch (type) {
+    case 'agent.session.requested':
+      return data.forkOf && forkView(data.forkOf);
     case 'agent.context_primed':
       return data.toolProblems.length > 0 && yellow('! ', oneLine(data.toolProblems.join('; '), DETAIL_CHARS));
     case 'agent.tool_called':
       return [dim('→ '), callView(data.tool, data.args)];
     case 'agent.tool_returned':
       if (!data.ok) return yellow(`✗ ${data.tool}: `, oneLine(data.text, DETAIL_CHARS));
-      return dim(`← [${labels.get(data.callId)}] `, oneLine(data.text, RESULT_CHARS));
+      return dim(
+        `← [${labels.get(data.callId)}] `,
+        data.source === 'client' && 'the client says: ',
+        oneLine(data.text, RESULT_CHARS),
+      );
+    case 'agent.call_paused':
+      return yellow(`? ${data.tool} waits for ${awaitedView(data)}`);
+    case 'agent.credentials_supplied':
+      return dim(`${oneLine(data.actor)} supplied credentials: ${data.names.join(', ')}`);
     case 'agent.call_added':
       return dim(`the harness adds a look-up with ${data.name}`);
     case 'agent.tool_refused':
@@ -141,9 +163,10 @@ function noteOn({ type, data }: SessionEvent, labels: Map<string, string>): Text
     case 'agent.session.resumed':
       return dim(`${oneLine(data.actor)} resumed the session`);
     case 'agent.session.closed':
+      if (data.reason === 'replaced') return dim('A fork has replaced the session; a message goes to the fork.');
       return dim(data.reason === 'idle_timeout' ? 'The session timed out; a message opens a linked one.' : 'Closed.');
     default:
-      return null;
+      return courseNote(type, data);
   }
 }
 

@@ -10,4 +10,5 @@ export const forks: Feature<typeof routes> = {
   name: 'forks',
   rules,
   routes: () => import('./routes.ts'),
+  commands: async (program) => (await import('./commands/grammar.ts')).addForkCommand(program),
 };

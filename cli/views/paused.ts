@@ -1,0 +1,23 @@
+import type { PendingInput } from '../../core/types/resources.ts';
+import { bold, indented, lines, type Text, yellow } from '../text.ts';
+import { fields, suggestions, timestamp } from './layout.ts';
+
+export const awaitedView = ({ awaits, names = [] }: Pick<PendingInput, 'awaits' | 'names'>): string =>
+  awaits === 'result' ? "its result from the user's client" : `the user's credentials: ${names.join(', ')}`;
+
+export function pausedView(input: PendingInput): Text {
+  const { callId, tool, args, until } = input;
+  return lines(
+    yellow(bold(tool), ` waits for ${awaitedView(input)}`),
+    indented(fields({ Call: callId, Arguments: args && JSON.stringify(args), Until: timestamp(until) })),
+  );
+}
+
+export function howToAnswer(sessionId: string, { callId, awaits, names = [] }: PendingInput): Text {
+  const answer = `sessions answer ${sessionId} ${callId}`;
+  const ways =
+    awaits === 'result'
+      ? { [`${answer} --result JSON`]: 'give its result', [`${answer} --error TEXT`]: 'say that it failed' }
+      : Object.fromEntries(names.map((name) => [`sessions credential ${sessionId} ${name}`, 'reads it from stdin']));
+  return suggestions('The app should answer it. To do so by hand:', ways);
+}
