@@ -2,6 +2,7 @@
 import type { LucideIcon } from 'lucide-react';
 import type { ComponentType } from 'react';
 import type { EventType, SessionView } from '../../client/index.ts';
+import type { Step } from '../sessions/rows.ts';
 
 export interface Section {
   path: string;
@@ -19,6 +20,8 @@ export interface ConsoleFeature {
   sessionPages?: { path: string; link: ComponentType; page: ComponentType }[];
   /** Tabs of a session, at `/sessions/:id/PATH`. */
   sessionTabs?: { path: string; isFor(session: SessionView): boolean; page: ComponentType<{ id: string }> }[];
+  /** Controls at the top of a timeline's open step. */
+  stepActions?: ComponentType<{ sessionId: string; step: Step }>[];
   /** Its events after which an open conversation must be read again. */
   conversationEvents?: EventType[];
 }

@@ -16,7 +16,7 @@ export interface Placed extends Step {
 }
 
 const endsWait = ({ source, type }: Mark) =>
-  source === 'api' || type === 'openclaw.action_expired' || source.startsWith('idle');
+  source === 'api' || type === 'openclaw.action_expired' || /^(idle|lapse)/.test(source);
 const startsTurn = ({ type }: Mark) => type === 'agent.turn.started';
 
 /** For each event, by `seq`: which turn it is in, and how far along that turn's axis, on which `msWide` is 1 ms. */

@@ -1,8 +1,8 @@
 import { useQuery } from '@tanstack/react-query';
 import { MessagesSquare, Plug } from 'lucide-react';
-import { useDeferredValue, useState } from 'react';
+import { Fragment, useDeferredValue, useState } from 'react';
 import { Link } from 'wouter';
-import type { QueueRow, SessionView } from '../../client/index.ts';
+import type { ConversationItem, QueueRow, SessionView } from '../../client/index.ts';
 import { ofFeatures } from '../app/features.ts';
 import { Exhausted } from '../budgets/account.tsx';
 import { useAccount } from '../data/account.ts';
@@ -19,9 +19,12 @@ import { CiteContext, Markdown } from '../ui/markdown.tsx';
 import { Empty, Loaded, Notice } from '../ui/states.tsx';
 import { Composer } from './composer.tsx';
 import { EvidenceTrace } from './evidence.tsx';
-import { SessionLink } from './link.tsx';
 import { Message, UnsentMessage } from './message.tsx';
-import { useConversation } from './queries.ts';
+import { Origin } from './origin.tsx';
+import { useAgentsOfTurns, useConversation } from './queries.ts';
+
+const keyOf = (item: ConversationItem) =>
+  item.role + item.at + ('state' in item || 'verified' in item ? item.turnId : item.text);
 
 export function Chat({ session }: { session: SessionView }) {
   const { id } = session;
@@ -29,6 +32,7 @@ export function Chat({ session }: { session: SessionView }) {
   const address = useAddress();
   const label = address.get('evidence');
   const conversation = useConversation(id);
+  const agentsOfTurns = useAgentsOfTurns(session);
   const waiting = useQuery(queuePage(account.api, { state: 'open', sessionId: id })).data?.items ?? [];
   const unsent = useOutbox(account).flatMap(({ action, ...queued }) =>
     'text' in action && action.sessionId === id
@@ -47,34 +51,33 @@ export function Chat({ session }: { session: SessionView }) {
         <Loaded query={conversation}>
           {({ pages }) => {
             const items = pages.flatMap((page) => page.items).reverse();
+            // Earlier lines may share a time and a text, so their keys count back from the last.
+            const lastEarlier = items.findLastIndex(({ role }) => role === 'earlier');
             return (
               // biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it
               <section className="scroller from-end" aria-label="Conversation" tabIndex={0}>
                 <div className="sheet" role="log">
-                  {session.previousSessionId && !conversation.hasNextPage && (
-                    <Notice>
-                      This follows <SessionLink id={session.previousSessionId} />, which timed out.
-                    </Notice>
-                  )}
-                  {session.parentSessionId && !conversation.hasNextPage && (
-                    <Notice>
-                      The agent of <SessionLink id={session.parentSessionId} /> delegated this task, and wrote its first
-                      message.
-                    </Notice>
-                  )}
+                  {!conversation.hasNextPage && <Origin session={session} />}
                   {conversation.hasNextPage && (
                     <Button disabled={conversation.isFetchingNextPage} onClick={() => conversation.fetchNextPage()}>
                       Show earlier messages
                     </Button>
                   )}
                   {items.length + unsent.length === 0 && <NoMessages session={session} />}
-                  {items.map((item) => (
-                    <Message
-                      key={item.role + item.at + ('state' in item || 'verified' in item ? item.turnId : item.text)}
-                      item={item}
-                      sessionId={id}
-                    />
-                  ))}
+                  {items.map((item, index) => {
+                    const agents =
+                      ('turnId' in item && item.role !== 'earlier' && agentsOfTurns.get(item.turnId)) || [];
+                    return (
+                      <Fragment key={item.role === 'earlier' ? lastEarlier - index : keyOf(item)}>
+                        <Message item={item} sessionId={id} agent={agents.at(-1)} />
+                        {item.role === 'user' && agents.length > 1 && (
+                          <small>
+                            {agents[0]} handed the conversation to {agents.slice(1).join(', which handed it to ')}.
+                          </small>
+                        )}
+                      </Fragment>
+                    );
+                  })}
                   <Activity session={session} answered={items.findLast((item) => item.role === 'assistant')?.turnId} />
                   {waiting.map((row) => (
                     <Waiting key={row.id} row={row} />
@@ -172,6 +175,8 @@ function Activity({ session, answered }: { session: SessionView; answered: strin
           setDoing(undefined);
           break;
         case 'agent.message_received':
+        case 'agent.handed_off':
+        case 'agent.call_paused':
         case 'agent.replied':
         case 'agent.model_waiting':
         case 'agent.fallback_sent':

@@ -17,16 +17,27 @@ import { Text, Value } from '../ui/value.tsx';
 
 const SPEAKERS = { user: 'Message', assistant: 'Agent', notice: 'Told to the customer' };
 
-function speakerOf(item: ConversationItem): string {
+function speakerOf(item: ConversationItem, agent?: string): string {
+  if (item.role === 'earlier') return item.from === 'user' ? 'Earlier message' : 'Earlier reply';
+  if (item.role === 'assistant' && agent) return `Agent ${agent}`;
   if (item.role === 'person') return item.actor;
   return item.role === 'notice' && item.about ? 'About a file' : SPEAKERS[item.role];
 }
 
-/** With a `sessionId`, a reply can be rated. */
-export const Message = memo(({ item, sessionId }: { item: ConversationItem; sessionId?: string }) => (
-  <article className={`message from-${item.role}`}>
+interface MessageProps {
+  item: ConversationItem;
+  /** With it, a reply can be rated. */
+  sessionId?: string;
+  /** Which agent replied, if the session has had several. */
+  agent?: string;
+}
+
+export const Message = memo(({ item, sessionId, agent }: MessageProps) => (
+  <article
+    className={`message from-${item.role} ${item.role === 'earlier' && item.from === 'user' ? 'from-user' : ''}`}
+  >
     <small className="row tight">
-      {item.role !== 'user' && <strong>{speakerOf(item)} ·</strong>}
+      {item.role !== 'user' && <strong>{speakerOf(item, agent)} ·</strong>}
       {item.role === 'user' && item.peer && <strong>{item.peer}, another agent ·</strong>}
       <Ago at={item.at} />
       {item.role === 'user' && item.state !== 'open' && item.state !== 'replied' && <Status of={item.state} />}

@@ -1,8 +1,9 @@
 import { useInfiniteQuery, useQuery } from '@tanstack/react-query';
-import { useEffect } from 'react';
-import type { Client, Mark } from '../../client/index.ts';
-import { useAccount } from '../data/account.ts';
+import { useEffect, useMemo } from 'react';
+import type { Client, Mark, SessionView } from '../../client/index.ts';
+import { useAccount, useInstallation } from '../data/account.ts';
 import { BY_CURSOR } from '../ui/list.tsx';
+import { agentsOfTurns } from './hand-offs.ts';
 
 export function useSession(id: string) {
   const { api } = useAccount();
@@ -41,11 +42,12 @@ const FURTHER_MARKS = 1000;
 const readHere = new WeakSet<Marks>();
 
 /** A screenful comes first, and the rest behind it. A log only grows, so each read asks only for what is new. */
-export function useMarks(id: string) {
+export function useMarks(id: string, enabled = true) {
   const { api, cache } = useAccount();
   const queryKey = ['session', id, 'marks'];
   const query = useQuery({
     queryKey,
+    enabled,
     structuralSharing: false,
     async queryFn(): Promise<Marks> {
       const held = cache.getQueryData<Marks>(queryKey);
@@ -64,4 +66,11 @@ export function useMarks(id: string) {
     if (data?.more) void refetch({ cancelRefetch: false });
   }, [data, refetch]);
   return query;
+}
+
+/** Only the log says who had each turn, so it is read wherever there can have been a hand-off. */
+export function useAgentsOfTurns({ id, agent, currentAgent = agent }: SessionView) {
+  const hasSeveral = (useInstallation().data?.agents.length ?? 0) > 1;
+  const marks = useMarks(id, hasSeveral || currentAgent !== agent).data?.marks;
+  return useMemo(() => agentsOfTurns(marks ?? []), [marks]);
 }

@@ -21,6 +21,8 @@ export interface Step {
   costUsd?: number | null;
   /** What the calls that arrive during this step are said to come from. */
   caller?: string;
+  /** The agent that acted. It is set only in a session that has had a hand-off. */
+  agent?: string;
   flag?: { tone: Tone; text: string };
 }
 

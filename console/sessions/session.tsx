@@ -17,6 +17,8 @@ import { compact, costOf, counted, moment, shortId, words } from '../ui/format.t
 import { Failure, Loaded, Notice } from '../ui/states.tsx';
 import { Ago } from '../ui/time.tsx';
 import { Chat } from './chat.tsx';
+import { ForkSource } from './origin.tsx';
+import { PausedCalls } from './paused.tsx';
 import { useSession } from './queries.ts';
 import { Timeline } from './timeline.tsx';
 
@@ -61,9 +63,15 @@ export function SessionPage({ id, tab = 'chat' }: { id: string; tab?: string }) 
       <div className="bar filters">
         <Tabs label="Session" tabs={tabs} />
         <span className="grow" />
+        {session?.forkOf && (
+          <small>
+            Fork of <ForkSource of={session.forkOf} />
+          </small>
+        )}
         {session && <Summary session={session} />}
       </div>
       {session?.outage && <Outage of={session.outage} />}
+      {session && <PausedCalls of={session.pendingInputs} />}
       {tab === 'timeline' ? (
         <Timeline id={id} />
       ) : added ? (
@@ -88,9 +96,9 @@ function Outage({ of: { model, cause, since, until } }: { of: NonNullable<Sessio
   );
 }
 
-function Summary({ session: { agent, actor, subjectId, usage } }: { session: SessionView }) {
+function Summary({ session: { agent, currentAgent = agent, actor, subjectId, usage } }: { session: SessionView }) {
   const parts = [
-    `${agent}, started by ${actor}${subjectId ? ` about ${subjectId}` : ''}`,
+    `${agent}${currentAgent === agent ? '' : `, now ${currentAgent}`}, started by ${actor}${subjectId ? ` about ${subjectId}` : ''}`,
     counted(usage.modelCalls, 'model call'),
     counted(usage.toolCalls, 'tool call'),
     `${compact(usage.inputTokens + usage.outputTokens)} tokens`,

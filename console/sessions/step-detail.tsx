@@ -1,6 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import { Link } from 'wouter';
 import type { Mark, SessionEvent } from '../../client/index.ts';
+import { ofFeatures } from '../app/features.ts';
 import { useAccount } from '../data/account.ts';
 import { Badge } from '../ui/badge.tsx';
 import { Id } from '../ui/controls.tsx';
@@ -39,6 +40,7 @@ export function StepDetail({ sessionId, step, onClose }: { sessionId: string; st
         across
         of={{
           At: moment(marks[0]?.at ?? ''),
+          Agent: step.agent,
           Took: !step.open && step.durationMs > 0 && span(step.durationMs),
           Tokens: step.tokens?.toLocaleString('en'),
           Cost: typeof costUsd === 'number' && dollars(costUsd),
@@ -46,6 +48,10 @@ export function StepDetail({ sessionId, step, onClose }: { sessionId: string; st
           Proposal: proposalId && <Link href={`/review/${proposalId}`}>Open in Review</Link>,
         }}
       />
+      {ofFeatures('stepActions').map((Action, index) => (
+        // biome-ignore lint/suspicious/noArrayIndexKey: the list is fixed at build time
+        <Action key={index} sessionId={sessionId} step={step} />
+      ))}
       {failure && (
         <Notice tone="warn">
           <strong>Attempt {step.retries} failed</strong> at {moment(failure.at)}, and another follows

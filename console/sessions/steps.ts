@@ -3,11 +3,13 @@ import type { Mark } from '../../client/index.ts';
 import type { CapUse } from '../../core/types/budget.ts';
 import { capUseText } from '../budgets/wording.ts';
 import { counted, moment, shortId, words } from '../ui/format.ts';
+import { agentsOf } from './hand-offs.ts';
 import { createRows, DRIVER, flag, type RowReader, type Step } from './rows.ts';
 
 const READERS = Object.values(import.meta.glob<RowReader>('../*/timeline-rows.ts', { eager: true, import: 'readRow' }));
 
 const WAITING = flag('warn', 'waiting_for_the_provider');
+const NEEDS_CREDENTIALS = flag('warn', 'waits_for_credentials');
 const nameOf = (type: string) => words(type.replace(/^(agent|openclaw|doc)\./, ''));
 
 /** The judge's attempts belong to its question. */
@@ -37,7 +39,36 @@ export function stepsOf(marks: Mark[]): Step[] {
       case 'agent.person_replied':
         add(mark, 'input', `${mark.codes.actor}`);
         break;
+      case 'agent.history_imported':
+        add(mark, 'session', 'Earlier conversation imported');
+        break;
+      case 'agent.handed_off':
+        join(mark, mark.codes.callId, 'tool', '', { title: `Hand-off to ${mark.codes.to}`, detail: '' });
+        break;
+      case 'agent.call_paused': {
+        const { callId, tool = '', awaits } = mark.codes;
+        join(mark, callId, 'tool', tool, {
+          flag: awaits === 'result' ? flag('warn', 'waits_for_the_client') : NEEDS_CREDENTIALS,
+        });
+        break;
+      }
+      case 'agent.credentials_supplied':
+        for (const step of begun.values()) if (step.flag === NEEDS_CREDENTIALS) step.flag = undefined;
+        add(mark, 'session', 'Credentials supplied', {
+          detail: `${mark.codes.names?.join(', ')}, by ${mark.codes.actor}`,
+        });
+        break;
       case 'agent.child_requested':
+        join(
+          mark,
+          `child ${mark.codes.callId}`,
+          'tool',
+          mark.codes.agent ? `Agent ${mark.codes.agent}` : 'Child session',
+          {
+            detail: shortId(`${mark.codes.childId}`),
+          },
+        );
+        break;
       case 'agent.child_started':
       case 'agent.child_stopped':
       case 'agent.child_returned':
@@ -164,11 +195,14 @@ export function stepsOf(marks: Mark[]): Step[] {
         break;
       }
       case 'agent.tool_returned': {
-        const { callId, tool = '', ok, refused, durationMs } = mark.codes;
+        const { callId, tool = '', ok, refused, source, durationMs } = mark.codes;
+        const isFromClient = source === 'client';
+        const success = isFromClient ? flag('plain', 'from_the_client') : undefined;
         join(mark, callId, 'tool', tool, {
           open: false,
-          durationMs,
-          flag: ok ? undefined : flag('warn', refused ? 'refused' : 'error'),
+          // Nothing measures a client's work, so it lasts as long as the wait for it.
+          durationMs: isFromClient ? undefined : durationMs,
+          flag: ok ? success : flag('warn', refused ? 'refused' : 'error'),
         });
         break;
       }
@@ -252,5 +286,7 @@ export function stepsOf(marks: Mark[]): Step[] {
         );
     }
   }
+  const agents = agentsOf(marks);
+  for (const step of steps) if (step.phase !== 'input' && step.phase !== 'session') step.agent = agents.get(step.seq);
   return steps;
 }

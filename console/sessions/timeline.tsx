@@ -28,8 +28,8 @@ function Steps({ id, marks, more }: { id: string; marks: Mark[]; more: boolean }
   const steps = useMemo(
     () =>
       sought
-        ? all.filter(({ phase, title, detail, flag }) =>
-            `${phase} ${title} ${detail} ${flag?.text ?? ''}`.toLowerCase().includes(sought),
+        ? all.filter(({ phase, agent = '', title, detail, flag }) =>
+            `${phase} ${agent} ${title} ${detail} ${flag?.text ?? ''}`.toLowerCase().includes(sought),
           )
         : all,
     [all, sought],
@@ -93,6 +93,7 @@ function Row({ step, href, current }: { step: Placed; href: string; current: boo
     <Link href={href} className={`columns step-columns phase-${phase}`} aria-current={current}>
       <span className="phase">{phase}</span>
       <span className="row">
+        {step.agent && <span className="agent ellipsis">{step.agent}</span>}
         <strong className="ellipsis">{step.title}</strong>
         {flag && <Badge tone={flag.tone}>{flag.text}</Badge>}
         {retries > 0 && <Badge tone="warn">{open ? `Attempt ${retries + 1}` : `${retries + 1} attempts`}</Badge>}
