@@ -22,6 +22,9 @@ export function json(text: string): Json {
   }
 }
 
+/** For an option that may be `null`, which Commander would turn into an empty string. */
+export const boxedJson = (text: string): { value: Json } => ({ value: json(text) });
+
 export function jsonObject(text: string): JsonObject {
   const value = json(text);
   if (typeof value === 'object' && value !== null && !Array.isArray(value)) return value;

@@ -167,7 +167,7 @@ function addSessionCommands(sessions: Command): void {
     .action(remote(async () => (await import('./commands/sent.ts')).sent));
   itemCommand(sessions, 'answer', 'give a client tool the result that it waits for')
     .argument('<call>', "the call's id", parse.id)
-    .addOption(new Option('--result <json>', 'its result').argParser(parse.json).conflicts('error'))
+    .addOption(new Option('--result <json>', 'its result').argParser(parse.boxedJson).conflicts('error'))
     .option('--error <text>', 'why it failed')
     .action(remote(async () => (await import('./commands/paused.ts')).answer));
   itemCommand(sessions, 'credential', "give a session one of its user's credentials, from stdin")

@@ -1,6 +1,6 @@
 // Answering a paused call by hand, in place of the user's app.
 import { text as readText } from 'node:stream/consumers';
-import type { CallResult } from '../../resources/requests.ts';
+import type { Json } from '../../values/json.ts';
 import { CliError } from '../failure.ts';
 import type { Remote } from '../program.ts';
 import { statusView } from '../views/status.ts';
@@ -9,10 +9,10 @@ export async function answer(
   { output, connection }: Remote,
   id: string,
   callId: string,
-  given: CallResult,
+  { result, error }: { result?: { value: Json }; error?: string },
 ): Promise<void> {
-  if (given.result === undefined && given.error === undefined) throw new CliError('usage', 'Give --result or --error.');
-  const session = await connection.as('operator').sessions.answerCall(id, callId, given);
+  if (!result && error === undefined) throw new CliError('usage', 'Give --result or --error.');
+  const session = await connection.as('operator').sessions.answerCall(id, callId, { result: result?.value, error });
   output.result(session, [`Answered ${callId}. Session ${session.id} is `, statusView(session.status), '.']);
 }
 

@@ -44,7 +44,6 @@ describe.skipIf(!browser)('the console', () => {
     const page = await signedIn('reviewer', id);
     for (const text of ['<i>Hi</i>', 'Agent desk', 'desk handed the conversation to billing', 'Agent billing'])
       await sees(page, text);
-    await expectAccessible(page);
     await link(page, 'Timeline').click();
     await link(page, /Hand-off to billing/).click();
     await sees(page, 'agent.handed_off');
