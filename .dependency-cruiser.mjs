@@ -31,7 +31,14 @@ const MAY_IMPORT = {
 const KERNEL = ['types', 'wording', 'events', 'session', 'prompt', 'fold', 'rules'];
 
 /** A feature can be removed only with those that need it. */
-const NEEDS = { a2a: 'documents', guests: 'evals', 'public-catalog': 'documents', skills: 'evals', webhooks: 'inputs' };
+const NEEDS = {
+  a2a: 'documents',
+  chat: 'forks',
+  guests: 'evals',
+  'public-catalog': 'documents',
+  skills: 'evals',
+  webhooks: 'inputs',
+};
 
 const anyOf = (names) => `(${names.join('|')})`;
 const forbid = (name, from, to) => ({ name, severity: 'error', from, to });

@@ -1,5 +1,6 @@
 // The list of features. Each line exports one `Feature`, and the types that its routes take and return.
 export * from './a2a/index.ts';
+export * from './chat/index.ts';
 export * from './documents/index.ts';
 export * from './evals/index.ts';
 export * from './forks/index.ts';

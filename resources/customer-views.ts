@@ -40,7 +40,7 @@ function confirmationOf(
   return { id, description: specOf(call).description, args: unbound(call, args), digest, expiresAt };
 }
 
-const unbound = (call: Call, args: JsonObject): JsonObject =>
+export const unbound = (call: Call, args: JsonObject): JsonObject =>
   Object.fromEntries(Object.entries(args).filter(([name]) => !Object.hasOwn(specOf(call).bind, name)));
 
 /** Whether the subject has ever been shown this proposal. */

@@ -29,19 +29,6 @@ export const newCustomerMessage = z
     error: 'a message needs this, or attachments',
   });
 
-/** What the AI SDK's `useChat` sends. Only the last message's text is taken: the session has its own transcript. */
-export const uiChat = z.object({
-  messages: z.array(
-    z.object({
-      id: z.string().max(255),
-      role: z.string(),
-      parts: z.array(z.object({ type: z.string(), text: z.string().optional() })),
-      metadata: z.object({ seq: z.int().min(0).optional() }).nullish(),
-    }),
-  ),
-});
-export type UiChat = z.infer<typeof uiChat>;
-
 export const customerMessage = z.object({
   seq: z.int().describe('Its place in the conversation, from 1. It serves as a cursor'),
   role: z.enum(['user', 'assistant', 'person', 'notice']),

@@ -3,10 +3,12 @@ import { BridleError, type ErrorCode } from '../../values/errors.ts';
 const WORDING: Partial<Record<ErrorCode, string>> = {
   invalid_request: 'The request is not valid',
   unauthenticated: 'Send a customer token that has not expired, as Authorization: Bearer <token>',
-  not_found: 'There is no such confirmation or reply',
+  not_found: 'There is no such confirmation, call or message',
   session_closed: 'This conversation is closed',
   erased: 'This conversation is no longer kept',
   already_decided: 'This has already been answered',
+  already_resolved: 'This has already ended',
+  not_ready: 'This cannot be done at the moment',
   proposal_withdrawn: 'This no longer needs an answer',
   proposal_expired: 'The time to answer this has passed',
   stale_digest: 'digest: this is not the digest of what waits for your confirmation',

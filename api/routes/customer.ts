@@ -1,21 +1,19 @@
 // What a customer's browser may call. The token names the session, so no path does.
 
-import type { FastifyRequest, RouteShorthandOptions } from 'fastify';
+import type { FastifyRequest } from 'fastify';
 import { SUBJECT_ACTOR } from '../../core/events/index.ts';
 import type { SessionRef } from '../../core/types/identity.ts';
 import { pageOf } from '../../core/types/resources.ts';
-import { customerMessage, customerSession, newCustomerMessage, uiChat } from '../../resources/customer.ts';
+import { customerMessage, customerSession, newCustomerMessage } from '../../resources/customer.ts';
 import { customerView, wasPutToSubject } from '../../resources/customer-views.ts';
 import { callResult, confirmation, positionQuery, rating } from '../../resources/requests.ts';
 import { BridleError } from '../../values/errors.ts';
-import { LIMITS } from '../../values/limits.ts';
 import { customerUploader } from '../attachments.ts';
 import { answerCall } from '../client-results.ts';
 import { type ApiServices, type App, callerAs, idParams, whileConnected } from '../context.ts';
 import { followConversation, listMessages } from '../customer/conversation.ts';
 import { CUSTOMER_PREFIX } from '../customer/cors.ts';
-import { limitOpenStreams } from '../customer/streams.ts';
-import { answerChat } from '../customer/ui-messages.ts';
+import { type CustomerServices, customerServices, perMinute, takesMessages } from '../customer/limits.ts';
 import { EVENT_STREAM } from '../openapi.ts';
 import { confirm } from '../proposals.ts';
 import { routeWith } from '../route.ts';
@@ -26,31 +24,7 @@ import { rate } from './feedback.ts';
 const subjectOf = (request: FastifyRequest) =>
   callerAs({ tenant: request.customer.tenant, id: SUBJECT_ACTOR }, request);
 
-/** Counted by session, so a new token does not bring a new allowance. */
-const allowance = (max: number) => ({
-  max,
-  timeWindow: 60_000,
-  keyGenerator: ({ customer }: FastifyRequest) => customer.id,
-});
-
-interface CustomerServices extends ApiServices {
-  countStream: ReturnType<typeof limitOpenStreams>;
-  /** Both routes that take a message draw on this one allowance. */
-  limitMessages: ReturnType<App['rateLimit']>;
-}
-
 const route = routeWith<CustomerServices>();
-
-const perMinute = () => ({
-  config: { rateLimit: allowance(LIMITS.customerRequestsPerMinute) },
-  bodyLimit: LIMITS.customerRequestBytes,
-});
-
-const takesMessages = ({ limitMessages }: CustomerServices): RouteShorthandOptions => ({
-  config: { rateLimit: false },
-  onRequest: limitMessages,
-  bodyLimit: LIMITS.customerRequestBytes,
-});
 
 const viewOf = (store: ApiServices['store'], session: SessionRef) =>
   store.journal.withSession(session, 0, customerView);
@@ -123,24 +97,6 @@ export const customerRoutes = [
       const signal = whileConnected(services, reply);
       services.countStream(request.customer, signal);
       return sendStream(reply, followConversation(services.store, request.customer, after, signal), signal);
-    },
-  ),
-
-  route(
-    null,
-    'POST /v1/customer/chat',
-    {
-      access: 'customer',
-      options: takesMessages,
-      summary: "Take what the AI SDK's useChat sends, and answer with a UI message stream",
-      body: uiChat,
-      response: { 200: { content: EVENT_STREAM } },
-    },
-    async (request, services, reply) => {
-      const signal = whileConnected(services, reply);
-      services.countStream(request.customer, signal);
-      const chunks = await answerChat(services, subjectOf(request).actor, request.customer, request.body, signal);
-      return sendStream(reply.header('x-vercel-ai-ui-message-stream', 'v1'), chunks, signal, '[DONE]');
     },
   ),
 
@@ -225,8 +181,7 @@ export const customerRoutes = [
 ];
 
 export function addCustomerRoutes(app: App, api: ApiServices): void {
-  const limitMessages = app.rateLimit(allowance(api.customers.messagesPerMinute));
-  const services = { ...api, countStream: limitOpenStreams(), limitMessages };
+  const services = customerServices(app, api);
   app.options(
     `${CUSTOMER_PREFIX}/*`,
     { config: { access: 'public', rateLimit: false }, schema: { hide: true } },

@@ -106,6 +106,27 @@ function conversed({ operator }, { url, keys }) {
   return conversation;
 }
 
+const chatRequest = (text: string) => ({
+  id: fresh('chat'),
+  messages: [{ id: 'm', role: 'user', parts: [{ type: 'text', text }] }],
+});
+
+/** A chat's id is the caller's own, so for another tenant it names an empty chat. */
+const chatted =
+  (refused: number) =>
+  async (_, { url, keys }) => {
+    const body = chatRequest(CANARY);
+    const headers = { 'content-type': 'application/json', authorization: `Bearer ${keys.operator}` };
+    await (await fetch(`${url}/v1/chat`, { method: 'POST', headers, body: JSON.stringify(body) })).text();
+    return { params: { id: body.id }, refused };
+  };
+
+const customerChat = (input: string, refused: number) => async (owner) => ({
+  ...(await customer(input)(owner)),
+  params: { id: 'any' },
+  refused,
+});
+
 const takenOver = (body: object) => async (owner) => {
   const { id } = await start(owner);
   await owner.operator.sessions.takeOver(id);
@@ -487,7 +508,14 @@ export const EXPECTED: Record<string, Expected> = {
   'GET /v1/customer/messages': { who: 'customer', given: customer(CANARY) },
   'POST /v1/customer/messages': { who: 'customer', given: customer(undefined, { text: 'hi' }), opaque: true },
   'POST /v1/customer/artifacts': { who: 'customer', given: customer(undefined, { a: 'file' }), opaque: true },
-  'POST /v1/customer/chat': { who: 'customer', given: customer(`cancel ${CANARY}-3`, { messages: [] }) },
+  ...(hasFeature('chat') && {
+    'POST /v1/chat': { who: ['operator'], given: async () => ({ body: chatRequest('hi') }), opaque: true },
+    'GET /v1/chat/:id/messages': { who: ['operator'], given: chatted(200) },
+    'GET /v1/chat/:id/stream': { who: ['operator'], given: chatted(204), opaque: true },
+    'POST /v1/customer/chat': { who: 'customer', given: customer(`cancel ${CANARY}-3`, { messages: [] }) },
+    'GET /v1/customer/chat/:id/messages': { who: 'customer', given: customerChat(CANARY, 200) },
+    'GET /v1/customer/chat/:id/stream': { who: 'customer', given: customerChat(`cancel ${CANARY}-4`, 204) },
+  }),
   'GET /v1/customer/stream': { who: 'customer', given: customer(CANARY) },
   'POST /v1/customer/feedback': { who: 'customer', given: customer(CANARY, { rating: 'up' }), opaque: true },
   'POST /v1/customer/stop': { who: 'customer', given: customer(), opaque: true },

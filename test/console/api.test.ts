@@ -8,6 +8,7 @@ import { stepsOf } from '../../console/sessions/steps.ts';
 import { visible } from '../../console/ui/format.ts';
 import { SIGN_IN_LIMITS } from '../../resources/sign-in.ts';
 import { collect } from '../support/audit.ts';
+import { hasFeature } from '../support/features.ts';
 import { useHarness } from '../support/harness.ts';
 import { send } from '../support/http.ts';
 import { until } from '../support/waiting.ts';
@@ -183,41 +184,44 @@ describe('overviews', () => {
   });
 });
 
-test("the AI SDK's stream has verified replies only, sends a message once, and catches up", async () => {
-  const { id } = await bridle.operator.sessions.create({ audience: 'customer', subject: { id: 'ann' } });
-  const { token } = await bridle.operator.sessions.customerToken(id);
-  const transport = new DefaultChatTransport({
-    api: `${bridle.url}/v1/customer/chat`,
-    headers: { authorization: `Bearer ${token}` },
-  });
-  const chat = async (...messages) =>
-    (
-      await collect(
-        readUIMessageStream({
-          stream: await transport.sendMessages({ chatId: 'c', messages }),
-          terminateOnError: true,
-        }),
-      )
-    ).at(-1);
-  const asked = { id: 'm1', role: 'user', parts: [{ type: 'text', text: 'refund w1' }] };
+test.runIf(hasFeature('chat'))(
+  "the AI SDK's stream has verified replies only, sends a message once, and catches up",
+  async () => {
+    const { id } = await bridle.operator.sessions.create({ audience: 'customer', subject: { id: 'ann' } });
+    const { token } = await bridle.operator.sessions.customerToken(id);
+    const transport = new DefaultChatTransport({
+      api: `${bridle.url}/v1/customer/chat`,
+      headers: { authorization: `Bearer ${token}` },
+    });
+    const chat = async (...messages) =>
+      (
+        await collect(
+          readUIMessageStream({
+            stream: await transport.sendMessages({ chatId: 'c', messages }),
+            terminateOnError: true,
+          }),
+        )
+      ).at(-1);
+    const asked = { id: 'm1', role: 'user', parts: [{ type: 'text', text: 'refund w1' }] };
 
-  const answer = await chat(asked);
-  expect(answer.parts).toContainEqual(expect.objectContaining({ type: 'text', text: 'I have seen to it.' }));
-  expect(answer.parts).toContainEqual({
-    type: 'data-session',
-    id: 'session',
-    data: { status: 'waiting', confirmations: [] },
-  });
-  expect((await chat(asked)).metadata).toEqual(answer.metadata);
-  expect(await bridle.data(id, 'agent.message_received')).toHaveLength(1);
+    const answer = await chat(asked);
+    expect(answer.parts).toContainEqual(expect.objectContaining({ type: 'text', text: 'I have seen to it.' }));
+    expect(answer.parts).toContainEqual({
+      type: 'data-session',
+      id: 'session',
+      data: { status: 'waiting', confirmations: [], inputs: [] },
+    });
+    expect((await chat(asked)).metadata).toEqual(answer.metadata);
+    expect(await bridle.data(id, 'agent.message_received')).toHaveLength(1);
 
-  await bridle.approve(id);
-  await until(async () => (await bridle.data(id, 'agent.turn.completed')).length === 2);
-  expect((await chat(asked, answer)).parts.flatMap(({ text }) => text ?? [])).toEqual(['Thank you!']);
-  await expect(chat({ ...asked, id: 'm2', parts: [{ type: 'file', url: 'data:,' }] })).rejects.toThrow(
-    'invalid_request',
-  );
-  const plain = async () =>
-    (await send(bridle, 'POST /v1/customer/messages', { key: token, body: { text: 'hi' } })).status;
-  expect([await plain(), await plain()], 'one allowance for both routes').toEqual([202, 429]);
-});
+    await bridle.approve(id);
+    await until(async () => (await bridle.data(id, 'agent.turn.completed')).length === 2);
+    expect((await chat(asked, answer)).parts.flatMap(({ text }) => text ?? [])).toEqual(['Thank you!']);
+    await expect(chat({ ...asked, id: 'm2', parts: [{ type: 'file', url: 'data:,' }] })).rejects.toThrow(
+      'invalid_request',
+    );
+    const plain = async () =>
+      (await send(bridle, 'POST /v1/customer/messages', { key: token, body: { text: 'hi' } })).status;
+    expect([await plain(), await plain()], 'one allowance for both routes').toEqual([202, 429]);
+  },
+);

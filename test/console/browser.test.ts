@@ -465,25 +465,28 @@ describe.skipIf(!browser)('the console', () => {
     },
   );
 
-  test("the useChat example holds a customer's conversation, with a confirmation", async () => {
-    const { id } = await bridle.operator.sessions.create({ audience: 'customer', subject: { id: 'ann' } });
-    const { token } = await bridle.operator.sessions.customerToken(id);
-    site.files.set('/', '<main></main><script type="module" src="chat.js"></script>');
-    site.files.set('/chat.js', await bundleExample({ url: bridle.url, token }));
-    const page = await browser.open(site.origin);
-    await write(page, 'look u1');
-    await sees(page, 'The order was **delivered**.');
-    await page.locator('button:enabled').waitFor();
-    await write(page, 'cancel u1');
-    await button(page, 'confirm').click();
-    await until(async () => (await bridle.operator.proposals.list({ sessionId: id, status: 'executed' })).items[0]);
-    await bridle.reaches(id, 'idle');
-    const told = (await bridle.operator.sessions.messages(id)).items.filter(({ role }) => role === 'assistant');
-    await until(
-      async () => (await page.locator('.assistant').allTextContents()).join('\n').split('\n').length === told.length,
-    );
-    expect(await button(page, 'confirm').count()).toBe(0);
-  });
+  test.runIf(hasFeature('chat'))(
+    "the useChat example holds a customer's conversation, with a confirmation",
+    async () => {
+      const { id } = await bridle.operator.sessions.create({ audience: 'customer', subject: { id: 'ann' } });
+      const { token } = await bridle.operator.sessions.customerToken(id);
+      site.files.set('/', '<main></main><script type="module" src="chat.js"></script>');
+      site.files.set('/chat.js', await bundleExample({ url: bridle.url, token }));
+      const page = await browser.open(site.origin);
+      await write(page, 'look u1');
+      await sees(page, 'The order was **delivered**.');
+      await page.locator('button:enabled').waitFor();
+      await write(page, 'cancel u1');
+      await button(page, 'confirm').click();
+      await until(async () => (await bridle.operator.proposals.list({ sessionId: id, status: 'executed' })).items[0]);
+      await bridle.reaches(id, 'idle');
+      const told = (await bridle.operator.sessions.messages(id)).items.filter(({ role }) => role === 'assistant');
+      await until(
+        async () => (await page.locator('.assistant').allTextContents()).join('\n').split('\n').length === told.length,
+      );
+      expect(await button(page, 'confirm').count()).toBe(0);
+    },
+  );
 
   test('an auditor replays a session, reads a divergence side by side and its document, and downloads its bundle', async () => {
     const { id } = await bridle.run('small a1');
