@@ -46,6 +46,8 @@ export function messageWriter({ replyId, held, target }: Place, start: Branch) {
   function isDue({ key, part, seq }: Entry, isEarlier: boolean): boolean {
     if (isToolPart(part)) {
       if (calls.has(key)) return !isSame(calls.get(key), part);
+      // A client that resumes sends no messages, but has restored the earlier ones.
+      if (isEarlier && held.length === 0 && part.state === 'approval-requested') return false;
       return asks(part) ? !isSame(elsewhere.get(key), part) : !isEarlier && !elsewhere.has(key);
     }
     if (written.has(key)) return false;

@@ -83,13 +83,14 @@ async function say(
 ): Promise<string | undefined> {
   const request = sent.id ? { key: keyOf(actor, sent), digest: digestOf(text) } : undefined;
   await takeAnswers(services, actor, session, messages, { skipsInvalid: true });
-  // The message would queue behind a turn that waits for something the user has chosen not to give.
-  await services.store.journal.withSession(session, LATEST, async ({ turn, requests }, append) => {
-    const isStuck = turn?.round.some(({ pause }) => pause && !pause.names?.every((name) => credentials?.[name]));
-    if (isStuck && !turn?.stopping && !requests.has(request?.key ?? ''))
+  const accepted = await sendMessage(services, { actor, request }, first, { text, context }, credentials);
+  // The message must not queue behind a turn that waits for something the user has chosen not to give.
+  await services.store.journal.withSession(accepted.session, LATEST, async ({ turn, queue }, append) => {
+    const isStuck = queue.some(({ id }) => id === accepted.turnId) && turn?.round.some(({ pause }) => pause);
+    if (isStuck && !turn?.stopping)
       await append(FROM_API, { type: 'agent.session.stop_requested', data: { actor: actor.id } });
   });
-  return (await sendMessage(services, { actor, request }, first, { text, context }, credentials)).turnId;
+  return accepted.turnId;
 }
 
 type Known = Exchange & { message: UserMessage };

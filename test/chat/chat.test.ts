@@ -215,6 +215,20 @@ describe('a customer', () => {
     await validateUIMessages({ messages: await page.restore() });
   });
 
+  test('confirms in an earlier message, after a reload', async () => {
+    const cancel = provider.script(propose('cancel', { orderId: 'A1' }), 'Please confirm.');
+    const next = provider.script('Hello.', 'Thank you.');
+    const first = await customer();
+    for (const { input } of [cancel, next]) await first.chat.sendMessage({ text: input });
+    const { chat } = await first.reload();
+    await chat.resumeStream();
+    const cancels = () => chat.messages.flatMap(({ parts }) => parts.filter(({ type }) => type === 'tool-cancel'));
+    await chat.addToolApprovalResponse({ id: cancels()[0].approval.id, approved: true });
+    await chat.sendMessage();
+    expect(cancels()).toMatchObject([{ state: 'output-available' }]);
+    expect(textsOf(chat.messages).filter((text) => text === 'Thank you.')).toHaveLength(1);
+  });
+
   test('gets the outcome of a review with their next message', async () => {
     const refund = provider.script(propose('refund', { orderId: 'A1' }), 'Please wait.', 'Thank you.');
     const next = provider.script('Hello.');

@@ -47,7 +47,7 @@ const tools = [
   clientTool({ name: 'get_time_zone', tier: 'read', description: 'Read the zone', input: z.object({}), output: zone }),
   clientTool({
     name: 'share_zone',
-    tier: 'write',
+    tier: 'irreversible',
     description: 'Share your zone',
     input: z.object({}),
     output: zone,
