@@ -7,7 +7,7 @@ import {
   lastAssistantMessageIsCompleteWithToolCalls,
 } from 'ai';
 import { z } from 'zod';
-import { clientTool, tool } from '../../index.ts';
+import { type Config, clientTool, tool } from '../../index.ts';
 import { useHarness } from '../support/harness.ts';
 import { useProvider } from '../support/scripts.ts';
 import { until } from '../support/waiting.ts';
@@ -56,9 +56,9 @@ const tools = [
   }),
 ];
 
-export async function useDesk() {
+export async function useDesk(more: Config = {}) {
   const provider = await useProvider();
-  const bridle = await useHarness({ models: { fetch: provider.model('anthropic') }, tools, learn: false });
+  const bridle = await useHarness({ models: { fetch: provider.model('anthropic') }, tools, learn: false, ...more });
 
   /** Opens a page on a chat, with what the server restores. `traffic` is all that the server has sent it. */
   async function page(path: string, token: string, { id = randomUUID(), query = '', body = {} } = {}) {
