@@ -47,6 +47,8 @@ export const EVENTS = {
     { ...by, family: id },
     {
       messages: z.array(carriedMessage),
+      /** What the model is told before the first message. */
+      notes: z.array(text).optional(),
       /** Set if the first turn goes on with one that was under way: the index of its message. */
       resumes: z.int().optional(),
       conversation: z.array(earlierMessage.extend({ at: z.string() })),

@@ -1,14 +1,18 @@
 // What has been done anywhere in a family: its first session, every fork, and their children and successors.
 import { successorKey } from '../../activities/open-session.ts';
+import { ofType } from '../../core/events/index.ts';
 import type { Call } from '../../core/session/call.ts';
 import { contestedIn } from '../../core/session/ledger.ts';
 import type { Session } from '../../core/session/state.ts';
 import { leadsOn } from '../../core/types/codes.ts';
+import type { SessionRef } from '../../core/types/identity.ts';
 import { privateValuesIn } from '../../privacy/marks.ts';
 import type { PrivateValue } from '../../privacy/schema.ts';
+import { readEvents } from '../../store/event-log.ts';
 import type { Store } from '../../store/index.ts';
-import { LATEST } from '../../store/journal.ts';
+import { ifErased, LATEST } from '../../store/journal.ts';
 import { sessionWithRequestKey } from '../../store/listings.ts';
+import { BridleError } from '../../values/errors.ts';
 import type { JsonObject } from '../../values/json.ts';
 import { toJson } from '../../values/json.ts';
 import type { EffectElsewhere } from './events.ts';
@@ -54,20 +58,36 @@ function effectsOf(session: Session): FamilyEffect[] {
   });
 }
 
-/** `members` start the search. Throws if one has been erased, as what it did is then unknown. */
+/** Erasure leaves the kinds of events, but not which effect a session had, so it throws for one that had any. */
+async function readErased(store: Store, { tenant, id }: SessionRef) {
+  const events = (await readEvents(store.scope(tenant), id, 0)).map(({ event }) => event);
+  if (ofType(events, 'agent.effect_started').length > 0)
+    throw new BridleError('erased', `A fork could repeat an effect of session ${id}, whose text has been erased`);
+  return {
+    children: ofType(events, 'agent.child_started').map(({ data }) => data.childId),
+    isFollowed: ofType(events, 'agent.session.closed').some(({ data }) => leadsOn(data.reason)),
+  };
+}
+
+/** `members` start the search. */
 export async function readFamily(store: Store, tenant: string, family: string, members: string[]) {
-  const forks = await store.ledger.read(tenant, familyKey(family), new Date(0).toISOString());
-  const ids = new Set([family, ...members, ...forks.map(({ id }) => id.slice(FORK_PREFIX.length))]);
+  const ids = new Set([family, ...members]);
   const effects: FamilyEffect[] = [];
   const contested: Record<string, string> = {};
   for (const id of ids) {
     const ref = { tenant, id };
-    const isFollowed = await store.journal.withSession(ref, LATEST, (session) => {
-      effects.push(...effectsOf(session));
-      Object.assign(contested, contestedIn(session));
-      for (const { child } of session.calls.values()) if (child?.started) ids.add(child.id);
-      return leadsOn(session.closing);
-    });
+    // The session that follows an idle timeout heads forks of its own.
+    for (const fork of await store.ledger.read(tenant, familyKey(id), new Date(0).toISOString()))
+      ids.add(fork.id.slice(FORK_PREFIX.length));
+    const { children, isFollowed } = await store.journal
+      .withSession(ref, LATEST, (session) => {
+        effects.push(...effectsOf(session));
+        Object.assign(contested, contestedIn(session));
+        const children = [...session.calls.values()].flatMap(({ child }) => (child?.started ? child.id : []));
+        return { children, isFollowed: leadsOn(session.closing) };
+      })
+      .catch(ifErased(() => readErased(store, ref)));
+    for (const child of children) ids.add(child);
     const next = isFollowed && (await sessionWithRequestKey(store.scope(tenant), successorKey(ref)));
     if (next) ids.add(next);
   }

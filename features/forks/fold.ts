@@ -26,6 +26,8 @@ interface ForkState {
   family?: string;
   /** By the call's id in this session. */
   inherited: Map<string, Inherited>;
+  /** Tells the model of the effects that its transcript lacks. */
+  note?: Session['notes'][number];
   /** What the first turn has behind it already. */
   resumed?: Pick<Turn, 'message' | 'calls'>;
 }
@@ -48,6 +50,7 @@ function inheritTranscript(session: Session, data: Inheritance, seq: number): vo
     if (marked) masks.marked.set(item.label, marked);
   }
   for (const line of data.conversation) session.conversation.push({ role: 'earlier', ...line });
+  session.notes.push(...(data.notes ?? []));
   session.imported = data.imported.map((each) => ({ ...each, seq }));
   session.labelsUsed = data.labelsUsed;
   session.primed = new Map(Object.entries(data.primed));
@@ -109,12 +112,14 @@ function inheritCalls(session: Session, data: Inheritance, seq: number): Call[] 
 function tellOfEffects(session: Session, elsewhere: EffectElsewhere[]): void {
   if (elsewhere.length === 0) return;
   session.stagesPassed.clear();
-  session.notes.push((words) => {
+  const fork = forkOf(session);
+  fork.note = (words) => {
     const lines = elsewhere.map(({ tool, args, result }) =>
       say(words, result === undefined ? 'fork.inDoubt' : 'fork.done', { tool, args: JSON.stringify(args) }),
     );
     return say(words, 'fork.elsewhere', { calls: lines.join('\n') });
-  });
+  };
+  session.notes.push(fork.note);
 }
 
 export const folds = {

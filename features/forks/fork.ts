@@ -13,7 +13,7 @@ import { statusOf } from '../../core/rules/plan.ts';
 import type { Session } from '../../core/session/state.ts';
 import { profileOf } from '../../core/session/state.ts';
 import type { Turn } from '../../core/session/turn.ts';
-import type { SessionRef } from '../../core/types/identity.ts';
+import type { SessionRef, Variant } from '../../core/types/identity.ts';
 import { holdArtifact } from '../../store/artifacts.ts';
 import { changesTo } from '../../store/changes.ts';
 import { foldCommits } from '../../store/derive.ts';
@@ -25,7 +25,7 @@ import { BridleError } from '../../values/errors.ts';
 import type { FamilyEffect } from './family.ts';
 import { readFamily } from './family.ts';
 import { forkOf } from './fold.ts';
-import { inheritanceOf, unfinishedTurn } from './inheritance.ts';
+import { inheritanceOf } from './inheritance.ts';
 import type { NewFork } from './request.ts';
 
 const STOP_WITHIN_MS = 30_000;
@@ -45,8 +45,15 @@ async function ownerOfTurn({ journal }: Store, first: SessionRef, turnId: string
   throw new BridleError('not_found', `turnId: there is no turn ${turnId} in this conversation`);
 }
 
-/** The session as it stood at the point asked for, and the turn that the fork takes again, if any. */
-async function rewind(store: Store, ref: SessionRef, { turnId, seq }: NewFork) {
+interface Point {
+  /** As it stood then. */
+  session: Session;
+  /** The turn that the fork takes again, or goes on with. */
+  again: Turn | undefined;
+  variant: Variant | undefined;
+}
+
+async function rewind(store: Store, ref: SessionRef, { turnId, seq }: NewFork): Promise<Point> {
   const source = turnId === undefined ? ref : await ownerOfTurn(store, ref, turnId);
   const events = (await readEvents(store.scope(ref.tenant), source.id, 0)).map(({ event }) => event);
   if (seq !== undefined && seq > events.length)
@@ -54,9 +61,21 @@ async function rewind(store: Store, ref: SessionRef, { turnId, seq }: NewFork) {
   const startOf = (id: string) => ofType(events, 'agent.turn.started').find(({ data }) => data.turnId === id)?.seq;
   // A turn that has yet to start comes after all else.
   const last = seq ?? (turnId === undefined ? undefined : startOf(turnId)) ?? events.length;
-  const session = await foldCommits(store, source, events.slice(0, last));
-  const open = session.turn?.reply ? undefined : session.turn;
-  return { session, again: turnId === undefined ? (open ?? undefined) : session.turns.get(turnId) };
+  // No point of a fork lies before what it took over.
+  const first = ofType(events, 'agent.forked')[0]?.seq ?? 1;
+  const session = await foldCommits(store, source, events.slice(0, Math.max(first, last)));
+  const open = session.turn?.reply ? undefined : (session.turn ?? undefined);
+  const again = turnId === undefined ? open : session.turns.get(turnId);
+  // Files are read once, as their turn starts.
+  if (again?.preparation && turnId === undefined) return rewind(store, source, { turnId: again.id });
+
+  const { variant } = profileOf(session);
+  const from = session.identity.forkOf;
+  if (turnId === undefined || !again?.message || !from) return { session, again, variant };
+  // The turn went on with one of another session, so it starts there.
+  const earlier = { ...ref, id: from.sessionId };
+  const start = await rewind(store, earlier, { turnId: (await rewind(store, earlier, from)).again?.id });
+  return start.session.agent === session.agent ? { ...start, variant } : start;
 }
 
 function requireForkable({ identity, turns }: Session): void {
@@ -89,13 +108,13 @@ async function bringToRest({ journal, changes }: Store, ref: SessionRef, actor: 
   throw new BridleError('not_ready', 'An effect of this session is still running. Ask again when it has ended');
 }
 
-function firstMessageOf(session: Session, again: Turn | undefined, asked: NewFork): Content | undefined {
+function firstMessageOf(again: Turn | undefined, asked: NewFork): Content | undefined {
   const { context = again?.context, outputSchema = again?.outputSchema } = termsOf(asked);
   if (asked.input === undefined && again?.outcomeOf)
     throw new BridleError('invalid_request', 'input: this turn reports an outcome and has no message, so give one');
   const text = asked.input ?? again?.input;
   // The files of a turn that is under way are in the transcript already.
-  const attachments = unfinishedTurn(session) ? undefined : again?.attachments;
+  const attachments = again?.message ? undefined : again?.attachments;
   const modality = asked.input === undefined && again?.isEvent ? 'event' : undefined;
   return text === undefined ? undefined : { text, attachments, modality, context, outputSchema };
 }
@@ -153,18 +172,18 @@ export async function forkSession(
 
   const ref = asked.replace ? await currentSession(store, named) : named;
   await store.journal.withSession(ref, LATEST, requireForkable);
-  const { session, again } = await rewind(store, asked.seq === undefined ? ref : named, asked);
-  const content = firstMessageOf(session, again, asked);
-  const profile = profileOf(session);
-  const { model = profile.variant?.model, instructions = profile.variant?.instructions } = asked;
+  const { session, again, variant: before } = await rewind(store, asked.seq === undefined ? ref : named, asked);
+  const content = firstMessageOf(again, asked);
+  const { model = before?.model, instructions = before?.instructions } = asked;
   const variant = model === undefined && instructions === undefined ? undefined : { model, instructions };
-  requireModels(services.agents({ ...profile, variant }));
+  requireModels(services.agents({ ...profileOf(session), variant }));
 
   if (asked.replace) await bringToRest(store, ref, actor);
   const family = forkOf(session).family ?? session.ref.id;
   const { effects, contested } = await readFamily(store, tenant, family, [session.ref.id, ref.id]);
   const standing = await store.journal.withSession(ref, LATEST, (now) => standingOf(now, asked.replace === true));
-  const inheritance = withEffects(inheritanceOf(session, asked.input === undefined), effects);
+  const resumes = asked.input === undefined && again?.message !== undefined;
+  const inheritance = withEffects(inheritanceOf(session, resumes, effects), effects);
   const kept = asked.replace ? await services.credentials.read(ref) : [];
   const credentials = {
     ...Object.fromEntries(kept.map(({ name, value, expiresAt }) => [name, { value, expiresAt }])),

@@ -4,22 +4,23 @@ import { openConflicts } from '../../core/rules/conflicts.ts';
 import type { Call } from '../../core/session/call.ts';
 import { withoutThinking } from '../../core/session/masks.ts';
 import type { Session } from '../../core/session/state.ts';
+import { callOf } from '../../core/session/state.ts';
 import type { Turn } from '../../core/session/turn.ts';
 import { textsOf } from '../../core/types/transcript.ts';
 import { withoutCitations } from '../../grounding/citations.ts';
 import { privateValuesIn } from '../../privacy/marks.ts';
 import type { JsonObject } from '../../values/json.ts';
 import { toJson } from '../../values/json.ts';
-import type { Inheritance } from './events.ts';
+import type { EffectElsewhere, Inheritance } from './events.ts';
 import { forkOf } from './fold.ts';
+import { say } from './wording.ts';
 
 /** Names a call across sessions. */
 export const originOf = (session: Session, { id }: Call): string =>
   forkOf(session).inherited.get(id)?.origin ?? `${session.ref.id}/${id}`;
 
 /** The turn that is under way, if the model has been given its message and has yet to reply. */
-export const unfinishedTurn = ({ turn }: Session): Turn | undefined =>
-  turn?.message && !turn.reply ? turn : undefined;
+const unfinishedTurn = ({ turn }: Session): Turn | undefined => (turn?.message && !turn.reply ? turn : undefined);
 
 function conversationOf({ conversation }: Session, goingOn: Turn | undefined): Inheritance['conversation'] {
   return conversation.flatMap((line) => {
@@ -32,13 +33,34 @@ function conversationOf({ conversation }: Session, goingOn: Turn | undefined): I
   });
 }
 
+/** The calls in the background whose outcome the model has yet to be given. */
+function unreported(session: Session): Call[] {
+  const ended = [session.turn, ...session.queue].flatMap((turn) =>
+    turn?.outcomeOf && !turn.message ? callOf(session, turn.outcomeOf) : [],
+  );
+  return [...session.background, ...ended];
+}
+
+/** What the model had yet to be told, and that the proposals which it waits for will come to nothing here. */
+function notesOf(session: Session, effects: EffectElsewhere[]): string[] {
+  // The notes of a round that is left out go with it, and a fork writes its own on effects.
+  const due = session.turn?.phase === 'tools' ? [] : session.notes.filter((note) => note !== forkOf(session).note);
+  const dropped = unreported(session).filter(
+    (call) => !effects.some(({ origin }) => origin === originOf(session, call)),
+  );
+  return [
+    ...due.map((note) => (typeof note === 'string' ? note : note(session))),
+    ...dropped.map(({ tool, args }) => say(session, 'fork.dropped', { tool, args: JSON.stringify(args) })),
+  ];
+}
+
 type FromOneSession = Omit<Inheritance, 'actor' | 'family' | 'elsewhere' | 'directors' | 'spentByTool' | 'budget'>;
 
 /**
  * A round of calls that is under way is left out, and so is a reply that has yet to pass its checks. With `resumes`,
- * the fork's first turn goes on with the unfinished one.
+ * the fork's first turn goes on with the unfinished one. `effects` are those of the whole family.
  */
-export function inheritanceOf(session: Session, resumes: boolean): FromOneSession {
+export function inheritanceOf(session: Session, resumes: boolean, effects: EffectElsewhere[]): FromOneSession {
   const { masks } = session;
   const turn = unfinishedTurn(session);
   const isMidStep = turn !== undefined && session.messages.at(-1)?.role === 'assistant';
@@ -46,7 +68,7 @@ export function inheritanceOf(session: Session, resumes: boolean): FromOneSessio
   const inherited = forkOf(session).inherited;
   const untold = new Set([
     ...(turn?.phase === 'tools' ? turn.round : []),
-    ...session.background,
+    ...unreported(session),
     ...[...inherited.values()].flatMap(({ call, isElsewhere }) => (isElsewhere ? call : [])),
   ]);
   const untoldLabels = new Set([...untold].map(({ label }) => label));
@@ -66,7 +88,8 @@ export function inheritanceOf(session: Session, resumes: boolean): FromOneSessio
     .filter((call) => hasResult(call) && isOwnOrInherited(call) && !untold.has(call))
     .sort((one, other) => (one.actedAt ?? one.cause) - (other.actedAt ?? other.cause));
 
-  const texts = [...messages.flatMap(textsOf), ...evidence.map(({ text }) => text)];
+  const notes = notesOf(session, effects);
+  const texts = [...messages.flatMap(textsOf), ...notes, ...evidence.map(({ text }) => text)];
   return {
     messages: messages.map((message) => {
       const written = masks.written.get(message);
@@ -77,6 +100,7 @@ export function inheritanceOf(session: Session, resumes: boolean): FromOneSessio
         quotes: masks.quoting.has(message) || undefined,
       };
     }),
+    notes,
     resumes: resumes && turn?.message ? messages.indexOf(turn.message) : undefined,
     conversation: conversationOf(session, resumes ? turn : undefined),
     imported: session.imported.map(({ seq: _, ...each }) => each),

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { verifyBundle } from '../../audit/verify.ts';
 import { delegateTool, TransportError, tool } from '../../index.ts';
 import { scriptedModel } from '../../testing/index.ts';
-import { useHarness } from '../support/harness.ts';
+import { ownHarness, useHarness } from '../support/harness.ts';
 import { call, propose, useProvider } from '../support/scripts.ts';
 import { latch, until } from '../support/waiting.ts';
 
@@ -13,29 +13,27 @@ const write = { ...order, tier: 'write', readBack: () => true };
 const look = vi.fn(({ id }) => ({ id, buyer: 'Quillon', age: 41, cents: 1500 }));
 const note = vi.fn(({ id }) => `Noted on ${id}`);
 const mail = vi.fn(() => 'Mailed');
-const bridle = await useHarness(
-  {
-    instructions: 'You handle orders.',
-    models: { fetch: provider.model('anthropic'), eval: provider.model('gemini'), judge: scriptedModel([]) },
-    tools: [
-      delegateTool(),
-      tool({ ...order, name: 'look', tier: 'read', private: { buyer: 'BUYER', age: 'AGE' }, run: look }),
-      tool({ ...write, name: 'note', run: note }),
-      tool({ ...write, name: 'lost', run: () => Promise.reject(new TransportError('The line is down')) }),
-      tool({ ...write, name: 'coupon', policy: [{ rule: 'size(calls.coupon) == 0', reason: 'One each.' }], run: note }),
-      tool({ ...order, name: 'mail', tier: 'irreversible', autoApprove: 'true', run: mail }),
-      tool({ ...order, name: 'refund', tier: 'irreversible', requires: [{ tool: 'look', same: ['id'] }], run: mail }),
-      tool({
-        ...order,
-        name: 'mine',
-        tier: 'read',
-        credentials: ['repo'],
-        run: (_, { credentials }) => credentials.repo.length,
-      }),
-    ],
-  },
-  { env: { BRIDLE_ENCRYPTION_KEY: Buffer.alloc(32, 7).toString('base64') } },
-);
+const config = {
+  instructions: 'You handle orders.',
+  models: { fetch: provider.model('anthropic'), eval: provider.model('gemini'), judge: scriptedModel([]) },
+  tools: [
+    delegateTool(),
+    tool({ ...order, name: 'look', tier: 'read', private: { buyer: 'BUYER', age: 'AGE' }, run: look }),
+    tool({ ...write, name: 'note', run: note }),
+    tool({ ...write, name: 'lost', run: () => Promise.reject(new TransportError('The line is down')) }),
+    tool({ ...write, name: 'coupon', policy: [{ rule: 'size(calls.coupon) == 0', reason: 'One each.' }], run: note }),
+    tool({ ...order, name: 'mail', tier: 'irreversible', autoApprove: 'true', run: mail }),
+    tool({ ...order, name: 'refund', tier: 'irreversible', requires: [{ tool: 'look', same: ['id'] }], run: mail }),
+    tool({
+      ...order,
+      name: 'mine',
+      tier: 'read',
+      credentials: ['repo'],
+      run: (_, { credentials }) => credentials.repo.length,
+    }),
+  ],
+};
+const bridle = await useHarness(config, { env: { BRIDLE_ENCRYPTION_KEY: Buffer.alloc(32, 7).toString('base64') } });
 const fork = (id, asked, request) => bridle.operator.sessions.fork(id, { wait: true, ...asked }, request);
 const on = (name, id) => call(name, { id });
 beforeEach(() => vi.clearAllMocks());
@@ -156,6 +154,96 @@ test('a replacement waits for an effect that is running, and then knows of it', 
   open('Noted at last');
   await forking;
   expect([note.mock.calls.length, script.results()[0]]).toEqual([1, expect.stringContaining('Noted at last')]);
+});
+
+test('an edit of a turn that a fork went on with goes back to before its message, and keeps the variant', async () => {
+  const [script, edited] = [provider.script(on('look', 'K1'), 'Found.', 'Found again.'), provider.script('Hello.')];
+  const { id } = await bridle.run(script.input);
+  const { seq } = (await bridle.events(id)).find(({ type }) => type === 'agent.tool_returned');
+  const resumed = await fork(id, { seq, instructions: 'You are terse.' });
+  await fork(resumed.id, { turnId: resumed.turn.turnId, input: edited.input });
+  expect(edited.requests[0].text).not.toContain(script.input);
+  expect(edited.requests[0].text).toContain('You are terse');
+});
+
+test('a fork at the first event of a fork has what that took over', async () => {
+  const { id } = await bridle.run(provider.script(on('note', 'L1'), 'Noted.').input);
+  await fork((await fork(id, {})).id, { seq: 1, input: provider.script(on('note', 'L1'), 'Noted.').input });
+  expect(note).toHaveBeenCalledTimes(1);
+});
+
+test('a fork at a turn that waits behind another is given its message', async () => {
+  const { id } = await bridle.run(provider.script(on('look', 'M1'), propose('refund', { id: 'M1' })).input);
+  const queued = provider.script('Hello.');
+  const { turnId } = await bridle.operator.sessions.send(id, { input: queued.input });
+  expect((await fork(id, { turnId })).reply.text).toBe('Hello.');
+});
+
+test('a fork from before a file was read reads it', async () => {
+  const file = await bridle.operator.artifacts.upload(new File(['Crate L-204'], 'a.txt', { type: 'text/plain' }));
+  const script = provider.script('Read.', 'Read again.');
+  const { id } = await bridle.run(script.input, { attachments: [file] });
+  await fork(id, { seq: (await bridle.events(id)).find(({ type }) => type === 'agent.context_primed').seq });
+  expect(script.requests[1].text).toContain('L-204');
+});
+
+test('an edit keeps what a person said before it, and so does an edit of the edit', async () => {
+  const { id } = await bridle.run(provider.script('Hello.').input);
+  await bridle.reviewer.sessions.takeOver(id, {});
+  await bridle.reviewer.sessions.reply(id, { text: 'The crate is on its way.' });
+  await bridle.reviewer.sessions.handBack(id, {});
+  let at = await bridle.say(id, provider.script('Hello.').input);
+  for (const edited of [provider.script('Hello.'), provider.script('Hello.')]) {
+    const { id: sessionId, turn } = await fork(at.sessionId, { turnId: at.turnId, input: edited.input });
+    expect(edited.requests[0].text.split('The crate is on its way')).toHaveLength(2);
+    at = { sessionId, turnId: turn.turnId };
+  }
+});
+
+async function proposedInBackground(order) {
+  const script = provider.script(on('look', order), propose('refund', { id: order }), 'It waits.', 'It has ended.');
+  return (await bridle.run(script.input, { audience: 'customer', subject: { id: order } })).id;
+}
+
+test('the model is told that a proposal from before the fork no longer waits', async () => {
+  const edited = provider.script('Hello.');
+  await fork(await proposedInBackground('N1'), { input: edited.input, replace: true });
+  expect(edited.saw('user').join()).toContain('refund with {"id":"N1"} has not been carried out');
+});
+
+test('a fork from before an outcome was reported is told of the effect', async () => {
+  const id = await proposedInBackground('P1');
+  await bridle.approve(id);
+  const [{ turnId }] = await until(() => bridle.data(id, 'agent.outcome_received').then((all) => all[0] && all));
+  await bridle.reaches(id, 'idle');
+  const edited = provider.script('Hello.');
+  await fork(id, { turnId, input: edited.input });
+  expect(edited.saw('user').join()).toContain('- refund with {"id":"P1"}: done.');
+  expect(edited.saw('user').join()).not.toContain('not been carried out');
+});
+
+test('a fork knows what a fork of a later session of the conversation did', async () => {
+  const brief = await ownHarness({ ...config, idleTimeout: 300 });
+  const { id, turn } = await brief.run(provider.script('Hello.').input);
+  await brief.reaches(id, 'closed');
+  const { sessionId } = await brief.say(id, provider.script('Hello.').input);
+  const noting = () => ({ input: provider.script(on('note', 'Q1'), 'Noted.').input, wait: true });
+  await brief.operator.sessions.fork(sessionId, noting());
+  await brief.operator.sessions.fork(id, { turnId: turn.turnId, ...noting() });
+  expect(note).toHaveBeenCalledTimes(1);
+});
+
+test('a relative whose text has been erased stands in the way of a fork only if it had an effect', async () => {
+  async function afterRedaction(...steps) {
+    const { id } = await bridle.run(provider.script(...steps).input);
+    const forked = await fork(id, { replace: true });
+    await bridle.reaches(id, 'closed');
+    const { seq } = (await bridle.events(id)).find(({ type }) => type === 'agent.message_received');
+    await bridle.admin.sessions.redact(id, { seqs: [seq] });
+    return fork(forked.id, {});
+  }
+  await afterRedaction(on('look', 'R1'), 'Found.');
+  await expect(afterRedaction(on('note', 'R1'), 'Noted.')).rejects.toThrow('could repeat an effect');
 });
 
 test('a tool replay of a fork starts from what it took over', async () => {
