@@ -37,15 +37,19 @@ export function statusOf(session: Session): SessionStatus {
   const heldByReview = turn?.round.some(isReadyEffect) && session.background.some(({ status }) => status === 'dead');
   if (has('dead') || heldByReview || (turn ? turn.phase === 'dead' : session.escalation)) return 'needs_review';
   if (turn?.phase === 'waiting') return 'waiting';
-  if (awaitsInput(session, turn?.round ?? session.background)) return 'awaiting_input';
+  if (awaitsInput(session)) return 'awaiting_input';
   if (has('assessing') || (!turn && has('ready', 'started'))) return 'running';
   if (has('proposed')) return 'awaiting_approval';
   return turn ? 'running' : 'idle';
 }
 
-/** Whether one of the calls is paused, and none of them can go on meanwhile. */
-function awaitsInput(session: Session, calls: Call[]): boolean {
-  return calls.some(({ pause }) => pause) && callSteps(session, calls, []).every(({ notBefore }) => notBefore);
+/** Whether one of the calls is paused, or held back by one that is, and none of them can go on meanwhile. */
+function awaitsInput(session: Session): boolean {
+  const { turn, background } = session;
+  const [calls, others] = turn ? [turn.round, background] : [background, []];
+  const holding = calls.some(isReadyEffect) ? others.filter(holdsEffects) : [];
+  if (![...calls, ...holding].some(({ pause }) => pause)) return false;
+  return callSteps(session, calls, others).every(({ notBefore }) => notBefore);
 }
 
 function openSteps(session: Session): Command[] {

@@ -78,6 +78,17 @@ test('a privileged one is not offered to the client before its approval, and a s
   expect((await bridle.reaches(id, 'idle')).turn.state).toBe('stopped');
 });
 
+test("a turn whose effect is held back by the client's call in the background awaits input too", async () => {
+  const script = provider.script(propose('sign', {}), 'It waits.');
+  const { id } = await bridle.run(script.input, { subject, audience: 'customer' });
+  await bridle.approve(id);
+  const { pendingInputs } = await bridle.reaches(id, 'awaiting_input');
+  const next = provider.script(call('hasty'), 'It did not answer.', 'It is signed.');
+  expect(await bridle.say(id, next.input)).toMatchObject({ status: 'awaiting_input', pendingInputs });
+  await bridle.operator.sessions.answerCall(id, pendingInputs[0].callId, { result: { city: 'Ghent' } });
+  await bridle.reaches(id, 'idle');
+});
+
 test('a call fails when its wait is over', async () => {
   const script = provider.script(call('hasty'), 'It did not answer.');
   await bridle.reaches(await bridle.begin(script.input), 'idle');
