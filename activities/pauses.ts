@@ -37,8 +37,8 @@ export async function awaitCredentials(
   const outcome = await finish(step, (session) => {
     if (session.credentialsAt !== credentialsAt) throw new RetryLater('credentials_supplied', 1);
     const call = callOf(session, callId);
-    // A caller from outside holds a request open, and has no way to answer.
-    if (call.from && !call.background) return withoutCredentials(call, names);
+    // A caller from outside holds a request open, and has no way to answer. An undo's session has no user.
+    if (call.undo || (call.from && !call.background)) return withoutCredentials(call, names);
     return { type: 'agent.call_paused', data: { ...pauseOf(session, call), awaits: 'credentials', names } };
   });
   await showToParents(step, step.session, callId);

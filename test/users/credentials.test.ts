@@ -30,6 +30,14 @@ const config = {
     tool({ ...common, name: 'plan', tier: 'irreversible', autoApprove: 'true', dryRun: useToken, run: useToken }),
     tool({
       ...common,
+      name: 'tag',
+      tier: 'irreversible',
+      autoApprove: 'true',
+      run: useToken,
+      undo: (args, _, context) => useToken(args, context),
+    }),
+    tool({
+      ...common,
       name: 'echo',
       tier: 'read',
       run: (_, { credentials }) => ({ sent: `Bearer ${credentials.repo}` }),
@@ -123,6 +131,24 @@ test('a dry run waits for the credential too, and a rule can then approve', asyn
   expect(status).toBe('awaiting_input');
   await supply(id, 'tok-fresh');
   expect((await bridle.reaches(id, 'idle')).reply.effects).toMatchObject([{ tool: 'plan' }]);
+});
+
+test('an undo fails at once without a credential, and can be asked for again', async () => {
+  const { id: sessionId } = await bridle.run(fresh(propose('tag', {}), 'Tagged.').input, {
+    credentials: { repo: 'tok-one' },
+  });
+  const [{ proposalId }] = await bridle.data(sessionId, 'openclaw.action_proposed');
+  async function undo(status) {
+    await bridle.reviewer.proposals.undo(proposalId, {});
+    await vi.waitFor(
+      async () => expect((await bridle.reviewer.proposals.get(proposalId)).undo.status).toBe(status),
+      10_000,
+    );
+  }
+  await undo('failed');
+  resolver.mockReturnValue('tok-two');
+  await undo('undone');
+  expect(given).toHaveBeenLastCalledWith({ repo: 'tok-two' });
 });
 
 test("a child's need shows on its parent, whose credentials it uses", async () => {
