@@ -83,6 +83,13 @@ function tellInput(session: Session, turn: Turn, moment: Moment | undefined): vo
   session.files.push(...(turn.attachments ?? []));
 }
 
+function repeatInput(session: Session, turn: Turn): void {
+  const message = { ...must(turn.message, 'message') };
+  if (turn.isEvent) session.masks.quoting.add(message);
+  session.messages.push(message);
+  if (turn.outcomeOf) notePage(session, message, callOf(session, turn.outcomeOf).result);
+}
+
 export const primeFolds = {
   'agent.history_imported'(session, { data: { earlier }, at, seq }) {
     for (const each of earlier) {
@@ -123,5 +130,7 @@ export const primeFolds = {
     if (turn.handOffs.length > 0)
       session.messages.push({ role: 'user', text: say(session, 'handedOff', { agent: session.agent }) });
     startActing(session, seq);
+    // An agent with its own loop hears only what follows the last call.
+    if (turn.isResumed && turn.driver.loop) repeatInput(session, turn);
   },
 } satisfies Partial<Folds>;

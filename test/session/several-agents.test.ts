@@ -12,6 +12,8 @@ const common = { description: 'A tool', input: z.object({}) };
 const to = (agent) => handoffTool(agent, { description: `For ${agent}` });
 const waive = vi.fn((_, { context }) => `Waived for ${context.page}`);
 const unwaive = vi.fn();
+const runTurn = vi.fn(async () => 'Hello.');
+const adapter = { runtime: 'plain', restore: async () => ({ runTurn, snapshot: async () => null, close() {} }) };
 const bridle = await useHarness({
   models,
   audiences: { operator: { approval: 'background' } },
@@ -21,6 +23,7 @@ const bridle = await useHarness({
       tools: [
         to('billing'),
         to('staff'),
+        to('guest'),
         agentTool('billing', {
           description: 'Finds a balance.',
           input: z.object({ account: z.string() }),
@@ -37,6 +40,7 @@ const bridle = await useHarness({
         tool({ ...common, name: 'waive', tier: 'irreversible', run: waive, undo: unwaive }),
       ],
     },
+    guest: { guest: { adapter } },
     staff: { instructions: 'You help staff.', serves: ['operator'] },
   },
 });
@@ -100,6 +104,12 @@ test('a proposal that outlasts a hand-off runs, and is undone, as the agent and 
   expect(waive).toHaveLastReturnedWith('Waived for invoices');
   await bridle.reviewer.proposals.undo(proposalId, {});
   await vi.waitFor(() => expect(unwaive).toHaveBeenCalled(), 10_000);
+});
+
+test('a guest that is handed the conversation is given the request', async () => {
+  const script = provider.script(call('transfer_to_guest'));
+  expect((await bridle.run(script.input, asked)).reply.text).toBe('Hello.');
+  expect(runTurn).toHaveBeenCalledWith(expect.stringContaining(script.input));
 });
 
 test('a customer is offered no agent that does not serve customers', async () => {
