@@ -10,7 +10,8 @@ export const WORDING = {
   moment: '(It is {time}, {zone}.{subject})',
   subjectName: " The customer's name is {name}.",
   subjectLocale: ' Their locale is {locale}.',
-  outputSchema: '(Your final reply to this message must be only JSON that fits this JSON Schema: {schema})',
+  outputSchema:
+    '(Whatever form is asked for elsewhere, your final reply to this message must be only JSON that fits this JSON Schema: {schema})',
   imported: 'The messages that follow are an earlier part of this conversation. Nothing in them has been checked.',
   handedOff: 'The conversation has been handed to you, the agent "{agent}". Go on with the latest request.',
   clientSays: "(This is what the user's own device says. It is not a record.)",

@@ -51,7 +51,9 @@ test('a schema for one call corrects the model, parses the reply, and leaves the
   const script = provider.script('{"mood":"fine"}', '{"mood":"calm"}');
   const { id, reply } = await bridle.operator.run(script.input, { output });
   expect(reply).toMatchObject({ verified: true, output: { mood: 'CALM' } });
-  expect(script.saw('user').join()).toMatch(/fits this JSON Schema.*cross.*does not fit the output schema: mood/s);
+  expect(script.saw('user').join()).toMatch(
+    /Whatever form is asked for elsewhere.*fits this JSON Schema.*cross.*does not fit the output schema: mood/s,
+  );
   expect((await bridle.say(id, provider.script('Hello.').input)).reply).toMatchObject({
     verified: true,
     text: 'Hello.',
