@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import type { WorkflowHandle } from '@temporalio/client';
 import { Worker } from '@temporalio/worker';
 import { describe, expect, test } from 'vitest';
+import { handoffTool } from '../../index.ts';
 import { resolveConfig } from '../../workers/features.ts';
 import { TestHarness, useHarness } from '../support/harness.ts';
 import { historiesOf, textIn } from '../support/history.ts';
@@ -114,6 +115,24 @@ describe.concurrent('a turn from a workflow', () => {
     const next = await resultOf(provider.script('Again.').input, { taskQueue: 'brief', sessionId });
     expect(next.text).toBe('Again.');
     expect((await brief.auditor.sessions.get(next.sessionId)).previousSessionId).toBe(sessionId);
+  });
+
+  test('it goes on after a hand-off and an idle timeout, with its context and output', async ({ onTestFinished }) => {
+    const agents = {
+      triage: { tools: [handoffTool('billing', { description: 'For invoices' })] },
+      billing: { instructions: ({ context }) => `You are on ${context.page}.` },
+    };
+    const taskQueues = { sorted: { actor: 'flows', agents: ['triage'] } };
+    const brief = await TestHarness.start({ models, agents, taskQueues, idleTimeout: '200ms' });
+    onTestFinished(() => brief.close());
+    const go = (script, options = {}) => resultOf(script.input, { taskQueue: 'sorted', ...options });
+    const first = await go(provider.script(call('transfer_to_billing'), 'Hello.'));
+    await brief.reaches(first.sessionId, 'closed');
+    const { sessionId } = await go(provider.script('Again.'), { sessionId: first.sessionId });
+    const last = provider.script('{"paid":true}');
+    const terms = { context: { page: 'invoices' }, output: { type: 'object', required: ['paid'] } };
+    expect((await go(last, { sessionId, ...terms })).output).toEqual({ paid: true });
+    expect(last.requests[0].text).toContain('You are on invoices.');
   });
 
   test("a retry of the caller's workflow gets the first attempt's turn", async () => {

@@ -3,7 +3,6 @@ import { z } from 'zod';
 import type { ApiServices } from '../../../api/context.ts';
 import { sendMessage, startSession, successorKey, termsOf } from '../../../api/sessions.ts';
 import { type Draft, FROM_API } from '../../../core/events/index.ts';
-import type { Session } from '../../../core/session/state.ts';
 import type { SessionRef } from '../../../core/types/identity.ts';
 import { newSession, withMessage } from '../../../resources/requests.ts';
 import type { Store } from '../../../store/index.ts';
@@ -63,7 +62,7 @@ export async function startTurn(services: ApiServices, queue: Queue, given: Turn
   };
   if (sessionId !== undefined) {
     const session = { tenant, id: sessionId };
-    if (!(await services.store.journal.withSession(session, 0, (state) => mayJoin(queue, state))))
+    if (!(await mayJoin(services.store, queue, session)))
       throw new BridleError('forbidden', 'sessionId: this task queue may not go on with that session');
     await sendMessage(services, caller, session, { text: asked.input, ...termsOf(asked) });
     return;
@@ -74,12 +73,16 @@ export async function startTurn(services: ApiServices, queue: Queue, given: Turn
   await startSession(services, caller, { ...asked, agent, audience });
 }
 
-function mayJoin({ actor, agents, audience, sessions }: Queue, { identity }: Session): boolean {
-  return (
-    agents.includes(identity.agent) &&
-    identity.audience === audience &&
-    (sessions === 'any' || identity.actor === actor)
-  );
+/** After a hand-off, the session that follows starts with the other agent, so an earlier one's agent counts too. */
+async function mayJoin(store: Store, queue: Queue, ref: SessionRef): Promise<boolean> {
+  const {
+    agent,
+    audience,
+    actor,
+    previousSessionId: id,
+  } = await store.journal.withSession(ref, 0, ({ identity }) => identity);
+  if (audience !== queue.audience || (queue.sessions !== 'any' && actor !== queue.actor)) return false;
+  return queue.agents.includes(agent) || (id !== null && mayJoin(store, queue, { ...ref, id }));
 }
 
 /** Undefined if the call has started none. */
