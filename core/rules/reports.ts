@@ -7,6 +7,7 @@ import type { Call } from '../session/call.ts';
 import type { ManifestTool } from '../session/manifest.ts';
 import { type Session, turnOf } from '../session/state.ts';
 import { ANY_CHANGE } from '../types/questions.ts';
+import type { Reply } from '../types/resources.ts';
 import { isRecord, recordRows, recordsOf, textsOf } from './attribution.ts';
 import { idsIn } from './look-up.ts';
 import { asksForAction, demand, type Findings, isQuestion, type Review } from './review.ts';
@@ -31,10 +32,10 @@ function callsOfTurn(session: Session): Call[] {
 }
 
 /** The effects that ran in the open turn, those of its children too. */
-export function effectsOfTurn(session: Session): { tool: string; callId: string }[] {
+export function effectsOfTurn(session: Session): Reply['effects'] {
   return callsOfTurn(session).flatMap((call) => {
     const tools = call.child ? (call.child.effects ?? []) : tookEffect(session, call) ? [call.tool] : [];
-    return tools.map((tool) => ({ tool, callId: call.id }));
+    return tools.map((tool) => ({ tool, callId: call.id, ...(call.recalled && { recalled: true as const }) }));
   });
 }
 

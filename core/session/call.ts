@@ -41,6 +41,8 @@ export interface Call {
   pause?: Omit<EventData<'agent.call_paused'>, 'callId' | 'tool'>;
   /** The credentials that were rejected, once for each time, since any were last supplied. */
   rejected?: string[];
+  /** It got the result of an earlier, identical effect, and did not run. */
+  recalled?: true;
   /** The call has left its turn, which went on without it. */
   background?: true;
   /** It reverses an earlier call instead of running the tool. */

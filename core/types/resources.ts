@@ -47,7 +47,11 @@ export type Usage = z.infer<typeof usage>;
 export const claim = z.object({ text: z.string(), evidence: z.array(z.string()) });
 
 /** If a child session ran the effect, `callId` is the call that started the child. */
-export const effect = z.object({ callId: z.string(), tool: z.string() });
+export const effect = z.object({
+  callId: z.string(),
+  tool: z.string(),
+  recalled: z.literal(true).optional().describe('It had run before a fork, and was answered from the record'),
+});
 
 export const dryRun = z.object({ ok: z.boolean(), text: z.string() });
 

@@ -152,7 +152,14 @@ export const folds = {
     const [start, end] = pageAt(text, 0);
     shown.add(text.slice(start, end));
     earlier.isElsewhere = false;
-    const call = Object.assign(callOf(session, data.callId), { tool, label, args, raw, spec } satisfies Partial<Call>);
+    const call = Object.assign(callOf(session, data.callId), {
+      tool,
+      label,
+      args,
+      raw,
+      spec,
+      recalled: true,
+    } satisfies Partial<Call>);
     const told = `${resultPage(session, label, text, 0)}\n${say(session, 'fork.recalled')}`;
     settle(session, call, { text: told, isError: false, page: { label, start, end } });
   },

@@ -73,7 +73,7 @@ test('a customer sees their messages, verified replies, notices and people, and 
   ]);
   expect(JSON.stringify(live.frames)).not.toMatch(STAFF_ONLY);
   expect(new Set(live.frames.map((frame) => Object.keys(frame).sort().join()))).toEqual(
-    new Set(['at,role,seq,text,type', 'at,checks,effects,role,seq,text,type', 'confirmations,status,type']),
+    new Set(['at,role,seq,text,type', 'at,checks,effects,role,seq,text,type', 'confirmations,inputs,status,type']),
   );
   const listed = await collect(paginate((cursor) => customer.messages({ cursor, limit: 2 })));
   expect(listed.map((item) => ({ type: 'message', ...item }))).toEqual(

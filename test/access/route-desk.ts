@@ -1,4 +1,6 @@
 // The configuration that the calls in route-table.ts need.
+import { z } from 'zod';
+import { clientTool } from '../../index.ts';
 import { hasFeature } from '../support/features.ts';
 import { desk } from './desk.ts';
 import { CANARY } from './route-table.ts';
@@ -16,5 +18,17 @@ export function deskForRoutes(url: string) {
   const transcription = { baseUrl: url, model: 'unused', privacy: 'full' } as const;
   const models = { ...desk().models, transcription, speech: { ...transcription, voice: 'plain' } };
   const voice = { disclosures: { us: { text: 'This is a bot.' } } };
-  return desk({ models, ...(hasFeature('telephony') && { voice }), tenants: { [OWNER]: owner, rival: {} } });
+  const locate = clientTool({
+    name: 'locate',
+    tier: 'read',
+    description: 'Locate',
+    input: z.object({}),
+    output: z.string(),
+  });
+  return desk({
+    models,
+    tools: [...desk().tools, locate],
+    ...(hasFeature('telephony') && { voice }),
+    tenants: { [OWNER]: owner, rival: {} },
+  });
 }

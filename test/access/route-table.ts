@@ -220,6 +220,20 @@ export const EXPECTED: Record<string, Expected> = {
     given: session(undefined, { body: { input: 'hi' } }),
     opaque: true,
   },
+  'POST /v1/sessions/:id/credentials': {
+    who: ['operator'],
+    given: session(undefined, { body: { credentials: { repo: 'token' } } }),
+  },
+  'POST /v1/sessions/:id/calls/:callId/result': {
+    who: ['operator'],
+    async given(owner) {
+      const { id, pendingInputs } = await start(owner, 'locate');
+      return { params: { id, callId: pendingInputs[0].callId }, body: { result: 'here' } };
+    },
+  },
+  ...(hasFeature('forks') && {
+    'POST /v1/sessions/:id/forks': { who: ['operator'], given: session(CANARY, { body: {} }) },
+  }),
   'GET /v1/sessions/:id/messages': { who: ANY, given: session(CANARY) },
   'POST /v1/artifacts': { who: ['operator'], given: withBody({ a: 'file' }), opaque: true },
   'GET /v1/sessions/:id/artifacts/:hash': {
@@ -519,6 +533,15 @@ export const EXPECTED: Record<string, Expected> = {
   'GET /v1/customer/stream': { who: 'customer', given: customer(CANARY) },
   'POST /v1/customer/feedback': { who: 'customer', given: customer(CANARY, { rating: 'up' }), opaque: true },
   'POST /v1/customer/stop': { who: 'customer', given: customer(), opaque: true },
+  'POST /v1/customer/calls/:id/result': {
+    who: 'customer',
+    async given(owner) {
+      const { token, sessionId } = await customer('locate')(owner);
+      const [{ callId }] = (await owner.operator.sessions.get(sessionId)).pendingInputs;
+      return { token, params: { id: callId }, body: { result: 'here' } };
+    },
+    opaque: true,
+  },
   'POST /v1/customer/confirmations/:id': {
     who: 'customer',
     async given(owner) {

@@ -24,7 +24,7 @@ describe('a config is refused, with the field named, for', () => {
     ['a model with no provider', { models: { fetch: 'small' } }, /models\.fetch: expected 'anthropic/],
     ['a bad duration', { idleTimeout: 'soon' }, /idleTimeout: .*'30s'/],
     ['a bad limit', { limits: { stepsPerRun: 0 } }, /limits\.stepsPerRun: /],
-    ['an output that is not a schema', { output: { type: 'object' } }, /output: expected a zod/],
+    ['an output that is not a schema', { output: { mood: 'string' } }, /output: expected a zod/],
     ['a tool that is only an object', { tools: [{ name: 'a' }] }, /tools\[0\]: expected tool/],
     ['two tools of one name', { tools: [named('a'), named('a')] }, /tools: two tools are named "a"/],
     ['two tools of one alias', { tools: [named('propose_a'), named('a', { tier: 'egress' })] }, /"propose_a"/],

@@ -64,7 +64,7 @@ test('a turn is taken again with another model and other instructions, and its e
   const { id, turn } = await bridle.run(script.input);
   const { reply } = await fork(id, { turnId: turn.turnId, model: 'eval', instructions: 'You are terse.' });
   expect(note).toHaveBeenCalledTimes(1);
-  expect(reply.verified).toBe(true);
+  expect(reply).toMatchObject({ verified: true, effects: [{ tool: 'note', recalled: true }] });
   expect(script.requests[2]).toMatchObject({
     api: 'gemini',
     text: expect.stringMatching(/^(?!.*You handle).*You are terse/),

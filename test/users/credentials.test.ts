@@ -24,6 +24,12 @@ const config = {
   agents: { helper: { tools: [issues] } },
   tools: [
     issues,
+    tool({
+      ...common,
+      name: 'ramble',
+      tier: 'read',
+      run: (_, { credentials }) => Promise.reject(new Error('x'.repeat(1980) + credentials.repo)),
+    }),
     agentTool('helper', { description: 'Helps' }),
     tool({ ...common, name: 'other', tier: 'read', credentials: undefined, run: useToken }),
     tool({ ...common, name: 'merge', tier: 'irreversible', run: useToken }),
@@ -125,13 +131,22 @@ test("a resolver's failure is retried, and its message is not recorded", async (
   expect(textIn(await bridle.events(id))).not.toContain('rt-99zz');
 });
 
-test('a dry run waits for the credential too, and a rule can then approve', async () => {
-  const script = fresh(propose('plan', {}), 'Planned.');
-  const { id, status } = await bridle.run(script.input);
-  expect(status).toBe('awaiting_input');
-  await supply(id, 'tok-fresh');
-  expect((await bridle.reaches(id, 'idle')).reply.effects).toMatchObject([{ tool: 'plan' }]);
+test('no part of a credential is left where a long error is cut', async () => {
+  const script = fresh(call('ramble'), 'Done.');
+  await bridle.run(script.input, { credentials: { repo: 'tok-0123456789abcdefghijklmnopqrstuvwxyz' } });
+  expect(script.results()).toEqual([expect.stringMatching(/x\[redacted\]…$/)]);
 });
+
+test.each([undefined, { repo: STALE }])(
+  'a dry run with %j waits too, and a rule can then approve',
+  async (credentials) => {
+    const script = fresh(propose('plan', {}), 'Planned.');
+    const { id, status } = await bridle.run(script.input, { credentials, subject: { id: script.input } });
+    expect(status).toBe('awaiting_input');
+    await supply(id, 'tok-fresh');
+    expect((await bridle.reaches(id, 'idle')).reply.effects).toMatchObject([{ tool: 'plan' }]);
+  },
+);
 
 test('an undo fails at once without a credential, and can be asked for again', async () => {
   const { id: sessionId } = await bridle.run(fresh(propose('tag', {}), 'Tagged.').input, {
