@@ -7,7 +7,7 @@ import {
   lastAssistantMessageIsCompleteWithToolCalls,
   type UIMessage,
 } from 'ai';
-import { useState } from 'react';
+import { useEffect, useState } from 'react';
 import { createRoot } from 'react-dom/client';
 
 // The chat's id is in the address, so that a reload finds it again.
@@ -19,9 +19,14 @@ const signedIn = await fetch(`/api/sign-in?user=${query.get('user') ?? 'user-1'}
 const headers = { authorization: `Bearer ${await signedIn.text()}` };
 const transport = new DefaultChatTransport({ headers, body: { office: query.get('office') ?? 'north' } });
 
-const textOf = ({ parts }: UIMessage) => parts.flatMap((part) => (part.type === 'text' ? part.text : [])).join('\n');
+type Message = UIMessage<unknown, { session: { status: string } }>;
 
-function Chat({ earlier }: { earlier: UIMessage[] }) {
+const CATCH_UP_MS = 5000;
+const STATES: Record<string, string> = { 'output-available': 'done', 'output-error': 'failed' };
+
+const textOf = ({ parts }: Message) => parts.flatMap((part) => (part.type === 'text' ? part.text : [])).join('\n');
+
+function Chat({ earlier }: { earlier: Message[] }) {
   const { messages, sendMessage, addToolOutput, status, error } = useChat({
     id,
     transport,
@@ -31,14 +36,23 @@ function Chat({ earlier }: { earlier: UIMessage[] }) {
   });
   const [draft, setDraft] = useState<{ text: string; messageId?: string }>({ text: '' });
   const busy = status === 'submitted' || status === 'streaming';
+  const session = messages.at(-1)?.parts.findLast((part) => part.type === 'data-session')?.data;
+  const waiting = status === 'ready' && (session?.status === 'waiting' || session?.status === 'working');
 
-  function show(part: UIMessage['parts'][number], key: number) {
-    if (part.type === 'text') return <p key={key}>{part.text}</p>;
+  // With no message, this asks for what has happened since, such as a reviewer's decision.
+  useEffect(() => {
+    const timer = waiting ? setTimeout(() => sendMessage(), CATCH_UP_MS) : undefined;
+    return () => clearTimeout(timer);
+  }, [waiting, sendMessage]);
+
+  function show(part: Message['parts'][number], key: number) {
+    // A withdrawn draft has failed one of Bridle's checks.
+    if (part.type === 'text') return part.providerMetadata?.bridle?.withdrawn ? null : <p key={key}>{part.text}</p>;
     if (!isToolUIPart(part)) return null;
     const { toolCallId, state } = part;
     const tool = getToolName(part);
     if (tool !== 'choose_delivery' || state !== 'input-available')
-      return <pre key={key}>{`${tool}: ${state === 'output-available' ? 'done' : state}`}</pre>;
+      return <pre key={key}>{`${tool}: ${STATES[state] ?? '…'}`}</pre>;
     return (
       <fieldset key={key}>
         <legend>Where should it go?</legend>
@@ -75,6 +89,7 @@ function Chat({ earlier }: { earlier: UIMessage[] }) {
           )}
         </article>
       ))}
+      {session?.status === 'waiting' && <p role="status">Waiting for a reviewer.</p>}
       {error && <p role="alert">That did not go through. Reload to see where things stand.</p>}
       <form action={submit}>
         <input
@@ -94,5 +109,4 @@ function Chat({ earlier }: { earlier: UIMessage[] }) {
 const root = createRoot(document.querySelector('main') ?? document.body);
 const restored = await fetch(`/api/chat/${id}/messages`, { headers });
 if (restored.ok) root.render(<Chat earlier={(await restored.json()).messages} />);
-else if (restored.status === 404) root.render(<Chat earlier={[]} />);
 else root.render(<p role="alert">The desk cannot be reached. Reload in a moment.</p>);

@@ -8,7 +8,7 @@ import { build } from 'esbuild';
 import { z } from 'zod';
 import { ordersOf } from './orders.ts';
 import { APP_URL } from './shared.ts';
-import { signIn, type User, userOf } from './users.ts';
+import { signIn, userOf } from './users.ts';
 
 const HTML = `<!doctype html><html lang="en"><meta charset="utf-8"><title>Equipment desk</title>
 <body style="font: 16px/1.5 system-ui; max-width: 40rem; margin: 2rem auto">
@@ -23,9 +23,6 @@ const chatRequest = z.object({
   // It goes into the instructions, so it is never free text.
   office: z.enum(['north', 'south']),
 });
-
-/** The key can read every chat, so the user's id is part of the chat's. */
-const chatIdOf = (user: User, id: string) => `${user.id}_${id}`;
 
 export async function serve(bridle: { url: string; apiKey: string }): Promise<Server> {
   const entryPoints = [join(import.meta.dirname, 'page.tsx')];
@@ -60,12 +57,13 @@ export async function serve(bridle: { url: string; apiKey: string }): Promise<Se
     if (line === 'POST /api/chat') {
       const { data } = chatRequest.safeParse(await json(request).catch(() => undefined));
       if (!data) return response.writeHead(400).end('That is not a chat request.');
-      const { id, office, ...chat } = data;
-      const asUser = { subject: user, context: { office }, credentials: { app: token } };
-      return relay(response, '', { ...chat, id: chatIdOf(user, id), ...asUser });
+      const { office, ...chat } = data;
+      return relay(response, '', { ...chat, subject: user, context: { office }, credentials: { app: token } });
     }
-    const [, id, what] = /^GET \/api\/chat\/([\w-]+)\/(messages|stream)$/.exec(line) ?? [];
-    return id ? relay(response, `/${chatIdOf(user, id)}/${what}`) : response.writeHead(404).end();
+    const [, path] = /^GET \/api\/chat(\/[\w-]+\/(?:messages|stream))$/.exec(line) ?? [];
+    if (!path) return response.writeHead(404).end();
+    // A chat belongs to its subject, so another user's id finds nothing.
+    return relay(response, `${path}?subject=${encodeURIComponent(user.id)}`);
   }
 
   const server = createServer((request, response) =>
