@@ -17,12 +17,16 @@ const slow = process.env.BRIDLE_DATABASE_URL
   : [
       'test/cli/{client,demo,dev,eval,reload}.test.ts',
       'test/bench/model.test.ts',
-      'test/session/{roll-over,provider-outage,providers,tool-failures}.test.ts',
+      'test/session/{roll-over,provider-outage,providers,tool-failures,mcp,crashes}.test.ts',
       'test/api/waiting.test.ts',
       'test/docs/{guides,tutorial}.test.ts',
       'test/examples/examples.test.ts',
       'test/temporal/{turns,tools,crash}.test.ts',
       'test/audit/rules.test.ts',
+      'test/a2a/peers.test.ts',
+      'test/loop/learning.test.ts',
+      'test/{chat,users}/*.test.ts',
+      'test/forks/{cli,forks}.test.ts',
       'test/session/lazy-features.test.ts',
     ];
 

@@ -5,9 +5,9 @@ import { idsIn } from '../core/rules/look-up.ts';
 import { type LookUp, mayLookUp } from '../core/rules/prerequisites.ts';
 import type { Call } from '../core/session/call.ts';
 import type { Manifest, ManifestTool } from '../core/session/manifest.ts';
-import { callSignature, manifestOf, type Session, turnOf } from '../core/session/state.ts';
+import { callSignature, manifestOf, type Session, turnOf, unboundArgs } from '../core/session/state.ts';
 import { isTelling, wordsOf } from '../memory/terms.ts';
-import { isJsonObject, type Json, type JsonObject, resultValue, stringsIn } from '../values/json.ts';
+import { isJsonObject, type Json, resultValue, stringsIn } from '../values/json.ts';
 
 const MAX_ADDED_PER_TURN = 4;
 const MAX_AT_ONCE = 2;
@@ -71,7 +71,7 @@ export function leadsOf(session: Session): Leads | undefined {
   if (room <= 0) return undefined;
 
   const input = turn.input.slice(0, READ_CHARS);
-  const made = new Set(turn.calls.map(({ tool, args, spec }) => callSignature(tool, unbound(args, spec))));
+  const made = new Set(turn.calls.map((call) => callSignature(call.tool, unboundArgs(call))));
   const fresh = (lookUps: LookUp[]) =>
     lookUps.filter(({ tool, args }) => !made.has(callSignature(tool.name, args))).slice(0, Math.min(room, MAX_AT_ONCE));
   if (turn.calls.some(isFound)) {
@@ -105,8 +105,6 @@ function readsOfId({ tools }: Manifest, reads: SimpleRead[], id: string, asked: 
 export const isFound = ({ spec, result }: Call) =>
   spec !== undefined && spec.stage !== null && result?.isError === false;
 const isMiss = ({ tool, result }: Call, { name }: ManifestTool) => tool === name && result?.isError === true;
-const unbound = (args: JsonObject, spec: ManifestTool | undefined) =>
-  Object.fromEntries(Object.entries(args).filter(([name]) => !(name in (spec?.bind ?? {}))));
 
 /** For a message that gives no id: a search by each name or address in it, or else the lists of the subject's own records. */
 function searchesFor(reads: SimpleRead[], found: { kind: string; value: string }[]): LookUp[] {

@@ -2,11 +2,10 @@
 
 import { SUBJECT_ACTOR } from '../core/events/index.ts';
 import { statusOf } from '../core/rules/plan.ts';
-import type { Call, ProposalState } from '../core/session/call.ts';
-import { callOf, type Line, must, type Session, specOf } from '../core/session/state.ts';
+import type { ProposalState } from '../core/session/call.ts';
+import { callOf, type Line, must, type Session, specOf, unboundArgs } from '../core/session/state.ts';
 import { leadsOn } from '../core/types/codes.ts';
 import { withoutCitations } from '../grounding/citations.ts';
-import type { JsonObject } from '../values/json.ts';
 import type { CustomerConfirmation, CustomerMessage, CustomerSession } from './customer.ts';
 import { pendingInputsOf } from './views.ts';
 
@@ -16,7 +15,7 @@ export function customerView(session: Session): CustomerSession {
     .map((proposal) => confirmationOf(session, proposal));
   const inputs = pendingInputsOf(session).map(({ args, ...input }) => ({
     ...input,
-    args: args && unbound(callOf(session, input.callId), args),
+    args: args && unboundArgs(callOf(session, input.callId)),
   }));
   return { status: coarseStatus(session, confirmations.length > 0), confirmations, inputs };
 }
@@ -37,11 +36,8 @@ function confirmationOf(
   { id, callId, args, digest, expiresAt }: ProposalState,
 ): CustomerConfirmation {
   const call = callOf(session, callId);
-  return { id, description: specOf(call).description, args: unbound(call, args), digest, expiresAt };
+  return { id, description: specOf(call).description, args: unboundArgs({ ...call, args }), digest, expiresAt };
 }
-
-export const unbound = (call: Call, args: JsonObject): JsonObject =>
-  Object.fromEntries(Object.entries(args).filter(([name]) => !Object.hasOwn(specOf(call).bind, name)));
 
 /** Whether the subject has ever been shown this proposal. */
 export function wasPutToSubject({ held, confirmedBy }: ProposalState): boolean {

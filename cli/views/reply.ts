@@ -35,7 +35,8 @@ export function unverifiedView({ verified, problems }: Pick<Reply, 'verified' | 
 export function checksView({ checks = [], effects = [] }: Partial<Pick<Reply, 'checks' | 'effects'>>): Text {
   const parts = [
     checks.length > 0 && `Passed: ${checks.join(', ')}.`,
-    effects.length > 0 && `Ran: ${oneLine(effects.map(({ tool }) => tool).join(', '))}.`,
+    effects.length > 0 &&
+      `Ran: ${oneLine(effects.map(({ tool, recalled }) => (recalled ? `${tool} (before the fork)` : tool)).join(', '))}.`,
   ].filter(Boolean);
   return parts.length > 0 && dim(parts.join(' '));
 }

@@ -118,9 +118,10 @@ function Vouched({ reply: { checks = [], effects = [] } }: { reply: Reply }) {
   if (checks.length + effects.length === 0) return null;
   return (
     <div className="row tight wrap">
-      {effects.map(({ callId, tool }) => (
+      {effects.map(({ callId, tool, recalled }) => (
         <Badge key={callId} tone="good">
           Ran {tool}
+          {recalled && ' before the fork'}
         </Badge>
       ))}
       {checks.length > 0 && <small>Passed: {checks.map(words).join(', ').toLowerCase()}</small>}

@@ -249,6 +249,10 @@ export function idempotencyKeyOf(session: Session, call: Call): string {
 
 export const specOf = (call: Call): ManifestTool => must(call.spec, `tool for ${call.id}`);
 
+/** A call's arguments, without those that the harness filled in. */
+export const unboundArgs = ({ args, spec }: Pick<Call, 'args' | 'spec'>): JsonObject =>
+  Object.fromEntries(Object.entries(args).filter(([name]) => !Object.hasOwn(spec?.bind ?? {}, name)));
+
 /** A call keeps the agent that made it, after a hand-off too. */
 export function profileOf(session: Session, call?: Call): Profile {
   const { audience, workRole, child, variant } = session.identity;

@@ -1,7 +1,8 @@
 // A call as a tool part, for staff or for a customer.
 import type { Call } from '../../core/session/call.ts';
 import type { Session } from '../../core/session/state.ts';
-import { unbound, wasPutToSubject } from '../../resources/customer-views.ts';
+import { unboundArgs } from '../../core/session/state.ts';
+import { wasPutToSubject } from '../../resources/customer-views.ts';
 import type { Json } from '../../values/json.ts';
 import { nestsDeeperThan } from '../../values/json.ts';
 import { LIMITS } from '../../values/limits.ts';
@@ -28,7 +29,7 @@ export function toolPartOf(session: Session, call: Call, viewer: Viewer): ToolPa
     type: `tool-${call.tool || call.wire.name}`,
     toolCallId: toolCallIdOf(session, call),
     title: proposal && wasPutToSubject(proposal) ? call.spec?.description : undefined,
-    input: viewer === 'staff' ? call.args : unbound(call, call.args),
+    input: viewer === 'staff' ? call.args : unboundArgs(call),
     providerExecuted: !waitsForClient(call),
     ...stateOf(session, call, viewer),
   };

@@ -8,7 +8,7 @@ import { noteMarks } from '../../core/session/masks.ts';
 import type { Folds } from '../../core/session/rulebook.ts';
 import { slice } from '../../core/session/rulebook.ts';
 import type { Session } from '../../core/session/state.ts';
-import { callOf, must, nextLabel, specOf, statementKey } from '../../core/session/state.ts';
+import { callOf, must, nextLabel, specOf, statementKey, unboundArgs } from '../../core/session/state.ts';
 import type { Turn } from '../../core/session/turn.ts';
 import { givesHearsay } from '../../core/types/tool.ts';
 import type { EffectElsewhere, Inheritance } from './events.ts';
@@ -109,13 +109,17 @@ function inheritCalls(session: Session, data: Inheritance, seq: number): Call[] 
   return inTurn;
 }
 
-function tellOfEffects(session: Session, elsewhere: EffectElsewhere[]): void {
+function tellOfEffects(session: Session): void {
+  const fork = forkOf(session);
+  const elsewhere = [...fork.inherited.values()].flatMap(({ call, isElsewhere }) => (isElsewhere ? call : []));
   if (elsewhere.length === 0) return;
   session.stagesPassed.clear();
-  const fork = forkOf(session);
   fork.note = (words) => {
-    const lines = elsewhere.map(({ tool, args, result }) =>
-      say(words, result === undefined ? 'fork.inDoubt' : 'fork.done', { tool, args: JSON.stringify(args) }),
+    const lines = elsewhere.map((call) =>
+      say(words, call.label ? 'fork.done' : 'fork.inDoubt', {
+        tool: call.tool,
+        args: JSON.stringify(unboundArgs(call)),
+      }),
     );
     return say(words, 'fork.elsewhere', { calls: lines.join('\n') });
   };
@@ -127,7 +131,7 @@ export const folds = {
     inheritTranscript(session, data, seq);
     inheritFacts(session, data);
     const calls = inheritCalls(session, data, seq);
-    tellOfEffects(session, data.elsewhere);
+    tellOfEffects(session);
     for (const director of data.directors) session.directors.add(director);
     Object.assign(session.budget, data.budget, { byTool: new Map(Object.entries(data.spentByTool)) });
 

@@ -2,7 +2,7 @@
 import type { Call } from '../../core/session/call.ts';
 import type { FeatureRules } from '../../core/session/rulebook.ts';
 import type { Session } from '../../core/session/state.ts';
-import { callSignature } from '../../core/session/state.ts';
+import { callSignature, turnOf } from '../../core/session/state.ts';
 import { digestOf } from '../../values/digest.ts';
 import { EVENTS } from './events.ts';
 import { folds, forkOf, type Inherited } from './fold.ts';
@@ -41,7 +41,8 @@ export const rules: FeatureRules = {
 
   // A model seldom writes the same arguments twice, so a person decides whether this is the same effect.
   reasonToHold(session, { tool }) {
-    const [earlier] = guarded(session, tool);
+    const { calls } = turnOf(session);
+    const earlier = guarded(session, tool).find(({ call, isElsewhere }) => isElsewhere || calls.includes(call));
     return earlier ? { reason: 'repeat', detail: `It may repeat ${earlier.origin}, from before this fork` } : null;
   },
 

@@ -123,6 +123,12 @@ test('no rule approves what may be the same effect in other words, and limits on
   expect(mail).toHaveBeenCalledTimes(1);
 });
 
+test('an effect of an earlier turn, which the fork shows, does not hold a different one', async () => {
+  const { id } = await bridle.run(provider.script(propose('mail', { id: 'K1' }), 'Done.').input);
+  const { status } = await fork(id, { input: provider.script(propose('mail', { id: 'K2' }), 'Done.').input });
+  expect([status, mail.mock.calls.length]).toEqual(['idle', 2]);
+});
+
 test('an effect whose outcome is unknown is refused, and its session cannot be replaced', async () => {
   const script = provider.script(on('lost', 'F1'), on('lost', 'F1'), 'A person must check.');
   const { id, turn } = await bridle.run(script.input);
