@@ -38,7 +38,12 @@ const carriedEvidence = evidence.omit({ excerpt: true, seq: true }).extend({
 const madeCall = { origin: z.string(), tool: z.string(), args: jsonObject, raw: jsonObject.optional() };
 
 /** An effect that the fork's transcript does not show. Without a `result`, it may or may not have happened. */
-const effectElsewhere = z.object({ ...madeCall, result: text.optional() });
+const effectElsewhere = z.object({
+  ...madeCall,
+  result: text.optional(),
+  /** The arguments as the model is told of them. */
+  shown: text,
+});
 export type EffectElsewhere = z.infer<typeof effectElsewhere>;
 
 export const EVENTS = {

@@ -16,7 +16,7 @@ import { BridleError } from '../../values/errors.ts';
 import type { JsonObject } from '../../values/json.ts';
 import { toJson } from '../../values/json.ts';
 import type { EffectElsewhere } from './events.ts';
-import { originOf } from './inheritance.ts';
+import { argumentsShown, originOf } from './inheritance.ts';
 import { FORK_PREFIX, familyKey } from './rules.ts';
 
 export interface FamilyEffect extends EffectElsewhere {
@@ -51,6 +51,7 @@ function effectsOf(session: Session): FamilyEffect[] {
       args,
       raw,
       result,
+      shown: argumentsShown(session, call),
       at,
       watched,
       spec: toJson(call.spec) as JsonObject,

@@ -76,7 +76,7 @@ function inheritCalls(session: Session, data: Inheritance, seq: number): Call[] 
   const { inherited } = forkOf(session);
   const total = data.calls.length + data.elsewhere.length;
 
-  function add({ origin, tool, args, raw }: EffectElsewhere, label: string, isElsewhere: boolean): Call {
+  function add({ origin, tool, args, raw }: Omit<EffectElsewhere, 'shown'>, label: string, isElsewhere: boolean): Call {
     const spec = must(specs.get(tool), tool);
     const id = `call_${seq}_${inherited.size}`;
     // Between 0 and 1, so that they keep their order and come before any event of this session.
@@ -114,8 +114,8 @@ function tellOfEffects(session: Session, elsewhere: EffectElsewhere[]): void {
   session.stagesPassed.clear();
   const fork = forkOf(session);
   fork.note = (words) => {
-    const lines = elsewhere.map(({ tool, args, result }) =>
-      say(words, result === undefined ? 'fork.inDoubt' : 'fork.done', { tool, args: JSON.stringify(args) }),
+    const lines = elsewhere.map(({ tool, shown, result }) =>
+      say(words, result === undefined ? 'fork.inDoubt' : 'fork.done', { tool, args: shown }),
     );
     return say(words, 'fork.elsewhere', { calls: lines.join('\n') });
   };

@@ -225,7 +225,7 @@ function withEffects(inheritance: ReturnType<typeof inheritanceOf>, effects: Fam
   const { masking, tools } = inheritance;
   return {
     ...inheritance,
-    elsewhere: others.map(({ origin, tool, args, raw, result }) => ({ origin, tool, args, raw, result })),
+    elsewhere: others.map(({ at: _, spec: __, watched: ___, ...effect }) => effect),
     tools: [...new Map([...others.map(({ spec }) => spec), ...tools].map((spec) => [spec.name, spec])).values()],
     masking: { ...masking, watched: [...(masking.watched ?? []), ...others.flatMap(({ watched }) => watched)] },
   };

@@ -9,6 +9,7 @@ import type { Turn } from '../../core/session/turn.ts';
 import { textsOf } from '../../core/types/transcript.ts';
 import { withoutCitations } from '../../grounding/citations.ts';
 import { privateValuesIn } from '../../privacy/marks.ts';
+import { isDistinctive, keyOf } from '../../privacy/matcher.ts';
 import type { JsonObject } from '../../values/json.ts';
 import { toJson } from '../../values/json.ts';
 import type { EffectElsewhere, Inheritance } from './events.ts';
@@ -18,6 +19,15 @@ import { say } from './wording.ts';
 /** Names a call across sessions. */
 export const originOf = (session: Session, { id }: Call): string =>
   forkOf(session).inherited.get(id)?.origin ?? `${session.ref.id}/${id}`;
+
+/** A call's arguments for a note. A short private value would not be recognised there, so it is left out. */
+export function argumentsShown({ masks }: Session, { args }: Call): string {
+  const isShortAndPrivate = (text: string) =>
+    !isDistinctive(keyOf(text)) && [...masks.dictionary.entries.values()].some(({ value }) => value === text);
+  return JSON.stringify(args, (_, each) =>
+    typeof each !== 'object' && isShortAndPrivate(String(each)) ? '(private)' : each,
+  );
+}
 
 /** The turn that is under way, if the model has been given its message and has yet to reply. */
 const unfinishedTurn = ({ turn }: Session): Turn | undefined => (turn?.message && !turn.reply ? turn : undefined);
@@ -50,7 +60,7 @@ function notesOf(session: Session, effects: EffectElsewhere[]): string[] {
   );
   return [
     ...due.map((note) => (typeof note === 'string' ? note : note(session))),
-    ...dropped.map(({ tool, args }) => say(session, 'fork.dropped', { tool, args: JSON.stringify(args) })),
+    ...dropped.map((call) => say(session, 'fork.dropped', { tool: call.tool, args: argumentsShown(session, call) })),
   ];
 }
 

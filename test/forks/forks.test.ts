@@ -246,6 +246,14 @@ test('a relative whose text has been erased stands in the way of a fork only if 
   await expect(afterRedaction(on('note', 'R1'), 'Noted.')).rejects.toThrow('could repeat an effect');
 });
 
+test('a short private value stays out of what the model is told of an effect', async () => {
+  const { id, turn } = await bridle.run(provider.script(on('look', 'S1'), on('note', 'AGE_001'), 'Noted.').input);
+  const edited = provider.script('Hello.');
+  await fork(id, { turnId: turn.turnId, input: edited.input });
+  expect(note.mock.calls[0][0]).toEqual({ id: '41' });
+  expect(edited.saw('user').join()).toContain('- note with {"id":"(private)"}: done.');
+});
+
 test('a tool replay of a fork starts from what it took over', async () => {
   const { id } = await bridle.run(provider.script(on('look', 'J1'), 'Found [e2].').input);
   const forked = await fork(id, { input: provider.script('It was 1500 cents [e2].', 'It was 1500 cents [e2].').input });
