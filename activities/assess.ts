@@ -4,6 +4,7 @@ import type { Call } from '../core/session/call.ts';
 import { amountsOf, DAY_MS, type LedgerGuard, ledgerKeys, unreleased } from '../core/session/ledger.ts';
 import { idempotencyKeyOf, must, type Session, specOf } from '../core/session/state.ts';
 import type { StepOutcome } from '../core/step.ts';
+import { CredentialRejected } from '../core/types/tool.ts';
 import { resultText } from '../values/json.ts';
 import { LIMITS } from '../values/limits.ts';
 import { clip, messageOf } from '../values/text.ts';
@@ -75,6 +76,7 @@ export async function tryDryRun(
   info: SessionInfo,
   call: Pick<Call, 'tool' | 'args' | 'raw'>,
   idempotencyKey: string,
+  rejected: string[] = [],
 ): Promise<{ dryRun?: Assessment['dryRun']; missing?: string[] }> {
   const { tools, manifest } = await services.agents(info.profile).catalog();
   const tool = tools.get(call.tool);
@@ -83,7 +85,7 @@ export async function tryDryRun(
   const context = { ...contextOf(services, info, manifest), idempotencyKey: `${idempotencyKey}_dry_run` };
   let lent = NOTHING_LENT;
   try {
-    lent = await credentialsFor(services, info, tool);
+    lent = await credentialsFor(services, info, tool, rejected);
     const { missing, values: credentials } = lent;
     if (missing.length > 0)
       return { dryRun: { ok: false, text: `It needs the credential ${missing.join(', ')}` }, missing };
@@ -93,6 +95,10 @@ export async function tryDryRun(
     );
     return { dryRun: { ok: true, text: clip(lent.hide(resultText(plan)), LIMITS.toolPageChars) } };
   } catch (error) {
+    if (error instanceof CredentialRejected && Object.hasOwn(lent.values, error.credential)) {
+      await lent.forget(error.credential);
+      return tryDryRun(services, info, call, idempotencyKey, [...rejected, error.credential]);
+    }
     return { dryRun: { ok: false, text: clip(lent.hide(messageOf(error)), LIMITS.errorDetailChars) } };
   }
 }

@@ -27,7 +27,15 @@ const config = {
     agentTool('helper', { description: 'Helps' }),
     tool({ ...common, name: 'other', tier: 'read', credentials: undefined, run: useToken }),
     tool({ ...common, name: 'merge', tier: 'irreversible', run: useToken }),
-    tool({ ...common, name: 'plan', tier: 'irreversible', autoApprove: 'true', dryRun: useToken, run: useToken }),
+    tool({
+      ...common,
+      name: 'plan',
+      tier: 'irreversible',
+      autoApprove: 'true',
+      autoApproveRepeats: true,
+      dryRun: useToken,
+      run: useToken,
+    }),
     tool({
       ...common,
       name: 'tag',
@@ -125,13 +133,16 @@ test("a resolver's failure is retried, and its message is not recorded", async (
   expect(textIn(await bridle.events(id))).not.toContain('rt-99zz');
 });
 
-test('a dry run waits for the credential too, and a rule can then approve', async () => {
-  const script = fresh(propose('plan', {}), 'Planned.');
-  const { id, status } = await bridle.run(script.input);
-  expect(status).toBe('awaiting_input');
-  await supply(id, 'tok-fresh');
-  expect((await bridle.reaches(id, 'idle')).reply.effects).toMatchObject([{ tool: 'plan' }]);
-});
+test.each([undefined, { repo: STALE }])(
+  'a dry run with %j waits for a credential, and a rule can then approve',
+  async (credentials) => {
+    const script = fresh(propose('plan', {}), 'Planned.');
+    const { id, status } = await bridle.run(script.input, { credentials });
+    expect(status).toBe('awaiting_input');
+    await supply(id, 'tok-fresh');
+    expect((await bridle.reaches(id, 'idle')).reply.effects).toMatchObject([{ tool: 'plan' }]);
+  },
+);
 
 test('an undo fails at once without a credential, and can be asked for again', async () => {
   const { id: sessionId } = await bridle.run(fresh(propose('tag', {}), 'Tagged.').input, {
