@@ -16,7 +16,8 @@ import type { ChildPolicy } from '../core/types/tool.ts';
 import { HARNESS_VERSION } from '../core/version.ts';
 import { sentencesOf, withoutCitations } from '../grounding/citations.ts';
 import { textOfJson } from '../grounding/json.ts';
-import { privateValuesIn } from '../privacy/marks.ts';
+import { privateValuesIn, shortValuesIn } from '../privacy/marks.ts';
+import { redact } from '../privacy/redact.ts';
 import { ifErased, LATEST } from '../store/journal.ts';
 import { activeTraceparent } from '../telemetry/turn-trace.ts';
 import { digestOf } from '../values/digest.ts';
@@ -94,6 +95,12 @@ export function steerChild(step: Step): Promise<StepOutcome> {
   });
 }
 
+/** A place holds only in the text as it is stored, so the text is first redacted as the journal would. */
+function shortValuesOf({ masks, identity }: Session, text: string) {
+  const places = shortValuesIn(masks.dictionary, identity.unredacted ? text : redact(text));
+  return places.length > 0 ? places : undefined;
+}
+
 function openingOf(session: Session, call: Call) {
   const { ref, identity: parent, masks } = session;
   const { id, lineage, agent, task = String(call.args.task), outputSchema } = must(call.child, 'child');
@@ -113,9 +120,10 @@ function openingOf(session: Session, call: Call) {
   const text = withoutCitations(task);
   const content = { text, context: session.turns.get(call.turnId)?.context, outputSchema };
   const marks = privateValuesIn(masks.dictionary, text);
+  const inTask = shortValuesOf(session, text);
   const turnId = turnIdOf({ ...ref, id }, 1);
   const facts: Draft[] = [
-    ...(marks.length > 0 ? [{ type: 'agent.marks_inherited', data: { marks } } as const] : []),
+    ...(marks.length > 0 || inTask ? [{ type: 'agent.marks_inherited', data: { marks, inTask } } as const] : []),
     {
       type: 'agent.message_received',
       data: { turnId, actor: parent.actor, ...content, traceparent: activeTraceparent() },
@@ -167,6 +175,7 @@ function reportOf(session: Session) {
       effects: effectsOfSession(session),
       directors: [...session.directors],
       contested: contestedIn(session, identity.contested),
+      inReply: shortValuesOf(session, text),
     },
     result: { ok: reply !== undefined, text, marks: marks.length > 0 ? marks : undefined },
   };

@@ -2,9 +2,11 @@
 
 import { type JSONPath, visit } from 'jsonc-parser';
 import type { Dictionary } from './dictionary.ts';
+import { kindOf } from './dictionary.ts';
 import type { Finding } from './finding.ts';
 import { valuesIn } from './lasting-text.ts';
-import type { Mark, PrivateValue } from './schema.ts';
+import { isDistinctive, keyOf, tokensOf } from './matcher.ts';
+import type { Mark, Place, PrivateValue } from './schema.ts';
 import { segmentOf } from './segments.ts';
 
 export const looksLikeJson = (text: string) => /^\s*(\{\s*["}]|\[\s*([-\d"[\]{]|true|false|null))/.test(text);
@@ -54,4 +56,14 @@ export function markedIn(text: string, marks: Mark[], outer: string[] = [], nest
 /** The session's private values in a text that outlives it. A later session might not find them by itself. */
 export function privateValuesIn({ matcher }: Dictionary, text: string): PrivateValue[] {
   return valuesIn(text, matcher);
+}
+
+/** Where a text may hold those private values that are too short to be searched for elsewhere, such as an age. */
+export function shortValuesIn({ entries }: Dictionary, text: string): Place[] {
+  const short = [...entries.values()].filter(({ value }) => !isDistinctive(keyOf(value)));
+  const kinds = new Map(short.map(({ value, placeholder }) => [keyOf(value), kindOf(placeholder)]));
+  return (kinds.size > 0 ? tokensOf(text) : []).flatMap(({ key, start, end }) => {
+    const kind = kinds.get(key);
+    return kind ? { kind, start, end } : [];
+  });
 }

@@ -9,6 +9,10 @@ export const privateKind = z
 export const privateValue = z.object({ kind: z.string(), value: z.string() });
 export type PrivateValue = z.infer<typeof privateValue>;
 
+/** A private value, by its range in a text. */
+export const place = z.object({ kind: z.string(), start: z.int(), end: z.int() });
+export type Place = z.infer<typeof place>;
+
 /** As a caller gives them. */
 export const givenPrivateValues = z
   .array(z.strictObject({ kind: privateKind, value: z.string().min(1).max(20_000) }))

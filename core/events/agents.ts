@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { privateValue } from '../../privacy/schema.ts';
+import { place, privateValue } from '../../privacy/schema.ts';
 import {
   argumentCheck,
   by,
@@ -34,8 +34,8 @@ export const AGENT_EVENTS = {
   ),
   'agent.child_started': event({ callId: id, childId: id }),
   'agent.child_stopped': event({ callId: id, childId: id }),
-  'agent.child_returned': event({ ...childReport, childId: id }, { contested }),
+  'agent.child_returned': event({ ...childReport, childId: id }, { contested, inReply: z.array(place).optional() }),
   /** The private values in a child's task, which its parent's tools had marked. */
-  'agent.marks_inherited': event({}, { marks: z.array(privateValue) }),
+  'agent.marks_inherited': event({}, { marks: z.array(privateValue), inTask: z.array(place).optional() }),
   'agent.parent_answered': event({}),
 };

@@ -211,7 +211,10 @@ export const callFolds = {
     if (!data.ok && !data.refused && data.source === 'tool') countForBackend(session, call, 'failures');
     if (call.spec) chargeTool(session, call.tool, { tokens: tokensIn(data.text), timeMs: data.durationMs });
     const marked = call.spec
-      ? noteMarks(session, [...call.spec.private, ...(data.marks ?? [])], data.text)
+      ? [
+          ...noteMarks(session, [...call.spec.private, ...(data.marks ?? [])], data.text),
+          ...(call.child?.inReply ?? []),
+        ]
       : figuresOf(call, data.text);
     if (marked.length > 0) session.masks.marked.set(call.label, marked);
     if (data.ok) settle(session, call, accept(session, call, event));

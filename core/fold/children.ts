@@ -31,10 +31,10 @@ export const childFolds = {
 
   'agent.child_returned'(
     session,
-    { data: { callId, spent, costUsd = 0, unpricedCalls = 0, grounded, effects, directors, contested = {} } },
+    { data: { callId, spent, costUsd = 0, unpricedCalls = 0, grounded, effects, directors, contested = {}, inReply } },
   ) {
     const child = childOf(session, callId);
-    Object.assign(child, { grounded, effects });
+    Object.assign(child, { grounded, effects, inReply });
     session.budget.spent = plus(plus(session.budget.spent, child.lineage.share, -1), spent);
     session.usage.costUsd = tidy(session.usage.costUsd + costUsd);
     session.usage.unpricedCalls += unpricedCalls;
@@ -44,6 +44,7 @@ export const childFolds = {
 
   'agent.marks_inherited'(session, { data }) {
     noteMarks(session, data.marks, '');
+    session.masks.inTask = data.inTask;
   },
 
   'agent.parent_answered'(session) {

@@ -80,6 +80,13 @@ function tellInput(session: Session, turn: Turn, moment: Moment | undefined): vo
   if (turn.isEvent) session.masks.quoting.add(turn.message);
   session.messages.push(turn.message);
   if (turn.outcomeOf) notePage(session, turn.message, callOf(session, turn.outcomeOf).result);
+  const { masks } = session;
+  if (masks.inTask && turn.label) {
+    const at = turn.message.text.indexOf(turn.input, moment ? lines[0]?.length : 0);
+    masks.pages.set(turn.message, { label: turn.label, start: 0, end: turn.input.length, at });
+    masks.marked.set(turn.label, masks.inTask);
+    masks.inTask = undefined;
+  }
   session.files.push(...(turn.attachments ?? []));
 }
 

@@ -1,5 +1,6 @@
 // Child sessions: what one inherits, and what it gives back.
 import type { z } from 'zod';
+import type { Place } from '../../privacy/schema.ts';
 import type { JsonObject } from '../../values/json.ts';
 import type { lineage } from '../events/fields.ts';
 import { type Account, type Amounts, type Caps, capsIn, NOTHING, plus, tidy } from '../types/budget.ts';
@@ -21,6 +22,8 @@ export interface Child {
   /** Every sentence of its reply cites something that it retrieved. */
   grounded?: boolean;
   effects?: string[];
+  /** The short private values in its reply. */
+  inReply?: Place[];
 }
 
 /** Whether the tool has a bound that counts within one session, and so would start afresh in another. */

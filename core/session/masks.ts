@@ -21,6 +21,8 @@ export interface Masks {
   quoting: WeakSet<Message>;
   /** By label: where a result has marked fields. */
   marked: Map<string, Finding[]>;
+  /** The short private values in a child's task, until that is in the transcript. */
+  inTask?: Finding[];
 }
 
 export function newMasks(): Masks {

@@ -8,7 +8,7 @@ import { noteMarks } from '../../core/session/masks.ts';
 import type { Folds } from '../../core/session/rulebook.ts';
 import { slice } from '../../core/session/rulebook.ts';
 import type { Session } from '../../core/session/state.ts';
-import { callOf, must, nextLabel, specOf, statementKey, unboundArgs } from '../../core/session/state.ts';
+import { callOf, must, nextLabel, specOf, statementKey } from '../../core/session/state.ts';
 import type { Turn } from '../../core/session/turn.ts';
 import { givesHearsay } from '../../core/types/tool.ts';
 import type { EffectElsewhere, Inheritance } from './events.ts';
@@ -76,7 +76,7 @@ function inheritCalls(session: Session, data: Inheritance, seq: number): Call[] 
   const { inherited } = forkOf(session);
   const total = data.calls.length + data.elsewhere.length;
 
-  function add({ origin, tool, args, raw }: EffectElsewhere, label: string, isElsewhere: boolean): Call {
+  function add({ origin, tool, args, raw }: Omit<EffectElsewhere, 'shown'>, label: string, isElsewhere: boolean): Call {
     const spec = must(specs.get(tool), tool);
     const id = `call_${seq}_${inherited.size}`;
     // Between 0 and 1, so that they keep their order and come before any event of this session.
@@ -109,17 +109,13 @@ function inheritCalls(session: Session, data: Inheritance, seq: number): Call[] 
   return inTurn;
 }
 
-function tellOfEffects(session: Session): void {
-  const fork = forkOf(session);
-  const elsewhere = [...fork.inherited.values()].flatMap(({ call, isElsewhere }) => (isElsewhere ? call : []));
+function tellOfEffects(session: Session, elsewhere: EffectElsewhere[]): void {
   if (elsewhere.length === 0) return;
   session.stagesPassed.clear();
+  const fork = forkOf(session);
   fork.note = (words) => {
-    const lines = elsewhere.map((call) =>
-      say(words, call.label ? 'fork.done' : 'fork.inDoubt', {
-        tool: call.tool,
-        args: JSON.stringify(unboundArgs(call)),
-      }),
+    const lines = elsewhere.map(({ tool, shown, result }) =>
+      say(words, result === undefined ? 'fork.inDoubt' : 'fork.done', { tool, args: shown }),
     );
     return say(words, 'fork.elsewhere', { calls: lines.join('\n') });
   };
@@ -131,7 +127,7 @@ export const folds = {
     inheritTranscript(session, data, seq);
     inheritFacts(session, data);
     const calls = inheritCalls(session, data, seq);
-    tellOfEffects(session);
+    tellOfEffects(session, data.elsewhere);
     for (const director of data.directors) session.directors.add(director);
     Object.assign(session.budget, data.budget, { byTool: new Map(Object.entries(data.spentByTool)) });
 

@@ -21,13 +21,14 @@ const bridle = await useHarness({
     triage: {
       instructions: 'You sort requests.',
       tools: [
+        tool({ ...common, name: 'patient', tier: 'read', private: { age: 'AGE' }, run: () => ({ age: 47 }) }),
         to('billing'),
         to('staff'),
         to('guest'),
         agentTool('billing', {
           description: 'Finds a balance.',
           input: z.object({ account: z.string() }),
-          output: z.object({ cents: z.int() }),
+          output: z.object({ cents: z.int(), note: z.string().optional() }),
         }),
       ],
     },
@@ -131,6 +132,22 @@ test("a named agent is a typed tool: its own tools, the same subject and context
   const [{ childId, spent }] = await bridle.data(id, 'agent.child_returned');
   expect(spent.steps).toBe(ofChild.requests.length);
   expect((await bridle.auditor.sessions.get(childId)).agent).toBe('billing');
+});
+
+test('a short private value stays masked on its way to a named agent and back', async () => {
+  const ofChild = provider.script(call('balance'), '{"cents":4170,"note":"aged AGE_001"}');
+  const script = provider.script(
+    call('patient'),
+    call('ask_billing', { account: `${ofChild.input} aged AGE_001` }),
+    'Done.',
+  );
+  const { id } = await bridle.run(script.input, asked);
+  expect(ofChild.saw('user').join()).toContain('aged AGE_001');
+  expect((await bridle.data(id, 'agent.tool_returned')).at(-1)).toMatchObject({
+    ok: true,
+    text: expect.stringContaining('aged 47'),
+  });
+  expect([...script.results(), ...ofChild.saw('user')].join()).not.toMatch(/(?<![\d:-])47(?![\d:])/);
 });
 
 test.each([

@@ -33,7 +33,15 @@ const config = {
     agentTool('helper', { description: 'Helps' }),
     tool({ ...common, name: 'other', tier: 'read', credentials: undefined, run: useToken }),
     tool({ ...common, name: 'merge', tier: 'irreversible', run: useToken }),
-    tool({ ...common, name: 'plan', tier: 'irreversible', autoApprove: 'true', dryRun: useToken, run: useToken }),
+    tool({
+      ...common,
+      name: 'plan',
+      tier: 'irreversible',
+      autoApprove: 'true',
+      autoApproveRepeats: true,
+      dryRun: useToken,
+      run: useToken,
+    }),
     tool({
       ...common,
       name: 'tag',
