@@ -2,7 +2,7 @@
 import type { Call } from '../../core/session/call.ts';
 import type { FeatureRules } from '../../core/session/rulebook.ts';
 import type { Session } from '../../core/session/state.ts';
-import { callSignature, turnOf } from '../../core/session/state.ts';
+import { callSignature } from '../../core/session/state.ts';
 import { digestOf } from '../../values/digest.ts';
 import { EVENTS } from './events.ts';
 import { folds, forkOf, type Inherited } from './fold.ts';
@@ -13,9 +13,9 @@ export const familyKey = (family: string) => digestOf(['forks', family]);
 export const FORK_PREFIX = 'fork_';
 
 /** In the first turn, every inherited effect. After it, those whose result the model has yet to be given. */
-function guarded(session: Session, tool: string): Inherited[] {
+function guarded(session: Session, turnId: string, tool: string): Inherited[] {
   if (!session.identity.forkOf) return [];
-  const isFirstTurn = session.turn === session.turns.values().next().value;
+  const isFirstTurn = turnId === session.turns.keys().next().value;
   return [...forkOf(session).inherited.values()].filter(
     ({ call, isElsewhere }) => call.tool === tool && call.actedAt !== undefined && (isElsewhere || isFirstTurn),
   );
@@ -28,8 +28,10 @@ export const rules: FeatureRules = {
   folds,
   wording: WORDING,
 
-  *intercept(session, { id: callId }, { name: tool, alias }, check) {
-    const same = guarded(session, tool).filter(({ call }) => signatureOf(tool, call) === signatureOf(tool, check));
+  *intercept(session, { id: callId, turnId }, { name: tool, alias }, check) {
+    const same = guarded(session, turnId, tool).filter(
+      ({ call }) => signatureOf(tool, call) === signatureOf(tool, check),
+    );
     const done = same.findLast(({ call }) => call.label);
     if (done) yield { type: 'agent.effect_recalled', data: { callId, tool, origin: done.origin } };
     else if (same[0]) {
@@ -40,9 +42,9 @@ export const rules: FeatureRules = {
   },
 
   // A model seldom writes the same arguments twice, so a person decides whether this is the same effect.
-  reasonToHold(session, { tool }) {
-    const { calls } = turnOf(session);
-    const earlier = guarded(session, tool).find(({ call, isElsewhere }) => isElsewhere || calls.includes(call));
+  reasonToHold(session, { tool, turnId }) {
+    const calls = session.turns.get(turnId)?.calls ?? [];
+    const earlier = guarded(session, turnId, tool).find(({ call, isElsewhere }) => isElsewhere || calls.includes(call));
     return earlier ? { reason: 'repeat', detail: `It may repeat ${earlier.origin}, from before this fork` } : null;
   },
 

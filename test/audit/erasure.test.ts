@@ -62,6 +62,8 @@ async function statusesOfRoutes(id: string, token: string, digest = 'x') {
     'sessions/:id/messages': { input: 'hi' },
     'customer/messages': { text: 'hi' },
     replies: { text: 'hi' },
+    credentials: { credentials: { repo: 'token' } },
+    result: { result: 'here' },
     feedback: { rating: 'up' },
     redactions: { seqs: [2] },
     budget: { caps: { usd: 99 } },
@@ -78,7 +80,12 @@ async function statusesOfRoutes(id: string, token: string, digest = 'x') {
       (
         await send(
           bridle,
-          route.replace(':id', id).replace(':seq', '7').replace(':label', 'e1').replace(':hash', '0'.repeat(64)),
+          route
+            .replace(':id', id)
+            .replace(':seq', '7')
+            .replace(':callId', 'call_1')
+            .replace(':label', 'e1')
+            .replace(':hash', '0'.repeat(64)),
           { body, key },
         )
       ).status,
