@@ -25,9 +25,7 @@ afterAll(() => void unsubscribe('fastify.initialization', noteRoutes));
 const endpoint = createServer((_, response) => response.writeHead(410).end()).listen(0, '127.0.0.1');
 await once(endpoint, 'listening');
 afterAll(() => void endpoint.close());
-const bridle = await useHarness(deskForRoutes(`http://127.0.0.1:${endpoint.address().port}`), {
-  env: { BRIDLE_ENCRYPTION_KEY: Buffer.alloc(32, 7).toString('base64') },
-});
+const bridle = await useHarness(deskForRoutes(`http://127.0.0.1:${endpoint.address().port}`));
 const { [OWNER]: owner, rival } = bridle.tenants;
 const [database] = openStore.mock.lastCall;
 

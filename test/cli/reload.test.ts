@@ -14,6 +14,7 @@ import { createProject } from './bridle.ts';
 /** Its model answers with `word`. On `pay` it calls an effect, and on `think` it stalls, each until a file `go` exists. */
 const configWith = ({ imports = '', word = "'one'", tools = '', more = '' } = {}) => `${imports}
 import { appendFileSync, existsSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { defineConfig, mcp, tool } from 'bridle-harness';
 import { scriptedModel } from 'bridle-harness/testing';
 

@@ -29,10 +29,7 @@ async function configIn(code) {
 }
 
 const start = (config, steps) =>
-  ownHarness(
-    { ...config, models: { fetch: scriptedModel(steps), judge: scriptedModel([]) } },
-    { env: { BRIDLE_ENCRYPTION_KEY: Buffer.alloc(32, 7).toString('base64') } },
-  );
+  ownHarness({ ...config, models: { fetch: scriptedModel(steps), judge: scriptedModel([]) } });
 
 const run = (code, result, scope) =>
   AsyncFunction(...Object.keys(scope), `${code}; return ${result}`)(...Object.values(scope));

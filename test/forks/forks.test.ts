@@ -33,7 +33,7 @@ const config = {
     }),
   ],
 };
-const bridle = await useHarness(config, { env: { BRIDLE_ENCRYPTION_KEY: Buffer.alloc(32, 7).toString('base64') } });
+const bridle = await useHarness(config);
 const fork = (id, asked, request) => bridle.operator.sessions.fork(id, { wait: true, ...asked }, request);
 const on = (name, id) => call(name, { id });
 beforeEach(() => vi.clearAllMocks());

@@ -35,7 +35,7 @@ export async function newInstallation(): Promise<Installation> {
   const url = Object.assign(new URL(SERVER_URL), { pathname: name }).href;
   return {
     home,
-    env: { ...env, BRIDLE_DATABASE_URL: url },
+    env: { ...env, BRIDLE_DATABASE_URL: url, BRIDLE_ENCRYPTION_KEY: randomBytes(32).toString('base64') },
     remove: () => administer(`drop database ${name} with (force)`),
   };
 }

@@ -64,8 +64,7 @@ const config = {
     }),
   ],
 };
-const env = { BRIDLE_ENCRYPTION_KEY: Buffer.alloc(32, 7).toString('base64') };
-const bridle = await useHarness(config, { env });
+const bridle = await useHarness(config);
 const supply = (id, repo) => bridle.operator.sessions.supplyCredentials(id, { credentials: { repo } });
 
 function fresh(...steps) {
