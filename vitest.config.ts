@@ -27,6 +27,7 @@ const slow = process.env.BRIDLE_DATABASE_URL
       'test/loop/{learning,private-values,judge}.test.ts',
       'test/governance/evidence.test.ts',
       'test/{chat,users}/*.test.ts',
+      'test/scripts/*.test.ts',
       'test/forks/{cli,forks}.test.ts',
       'test/session/lazy-features.test.ts',
     ];

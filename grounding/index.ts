@@ -1,6 +1,6 @@
 export { notWorkedOut } from './arithmetic.ts';
 export { calculate } from './calculator/calculate.ts';
-export { groundedCalculation } from './calculator/grounded.ts';
+export { type Grounds, groundedCalculation, isConversion, isOperandIn } from './calculator/grounded.ts';
 export { crossingIn } from './crossed.ts';
 export { differencesIn, formFor } from './form.ts';
 export { textOfJson } from './json.ts';

@@ -20,6 +20,9 @@ export function learnerOf(session: Session, actor = session.identity.actor): Lea
   return { ...profileOf(session), actor, subjectId: subject?.id, sessionId: session.ref.id, metadata };
 }
 
+/** The calls that the model or the harness made. A program's may be thousands, and follow from its code. */
+const ownCallsOf = ({ calls }: Turn) => calls.filter(({ madeBy }) => !madeBy);
+
 export interface Lessons {
   items: MemoryItem[];
   /** Schemas of things that no longer exist. */
@@ -98,7 +101,7 @@ export const taskOf = (session: Session, turn: Turn): string => JSON.stringify(c
 
 /** The queries that the reply rests on or, from tools that name none, the order in which they were called. */
 function procedures(session: Session, turn: Turn): MemoryItem[] {
-  const worked = turn.calls.filter(
+  const worked = ownCallsOf(turn).filter(
     ({ agent, spec, result }) => agent === session.agent && spec && spec.stage !== null && result?.isError === false,
   );
   if (worked.length === 0 || turn.outcomeOf || ownsUpToGap(turn)) return [];
@@ -133,8 +136,8 @@ function procedures(session: Session, turn: Turn): MemoryItem[] {
 /** The task texts by which a turn's lessons are found: one for their owner, and one that is safe to share. */
 function tasksOf(session: Session, turn: Turn): { own: string; shared: string } {
   const task = clipIn(session, withoutPrivate(session, inContext(session, turn)), TASK_CHARS);
-  const values = [...turn.calls.flatMap(({ args }) => stringsIn(args)), ...stringsIn(session.identity.metadata)];
-  const vocabulary = turn.calls.flatMap(({ tool, spec, lessons = [] }) => [
+  const values = [...ownCallsOf(turn).flatMap(({ args }) => stringsIn(args)), ...stringsIn(session.identity.metadata)];
+  const vocabulary = ownCallsOf(turn).flatMap(({ tool, spec, lessons = [] }) => [
     tool,
     spec?.description ?? '',
     ...lessons.map(({ text }) => text ?? ''),
@@ -179,7 +182,7 @@ function codesIn({ args }: Call): string {
 function* setbacks(session: Session, turn: Turn): Generator<MemoryItem> {
   const harness = { type: 'harness' } as const;
   const lastFailure = new Map<string, Call>();
-  for (const call of turn.calls) {
+  for (const call of ownCallsOf(turn)) {
     const { tool, spec, result, lessons = [] } = call;
     for (const lesson of lessons) if (lesson.kind === 'correction') yield fromTool(session, turn, call, lesson);
     // The harness's own look-ups teach nothing, as it would make them again anyway.
@@ -208,7 +211,7 @@ function* setbacks(session: Session, turn: Turn): Generator<MemoryItem> {
     yield privateMemory(session, turn, { kind: 'friction', text }, harness);
   }
   const outcome = turn.outcomeOf === undefined ? [] : [session.calls.get(turn.outcomeOf)];
-  for (const call of [...turn.calls, ...outcome]) {
+  for (const call of [...ownCallsOf(turn), ...outcome]) {
     const { tool, args, decision, revision = 1 } = session.proposals.get(call?.proposalId ?? '') ?? {};
     const verdict = decision?.code === 'reviewer' ? 'rejected' : revision > 1 ? 'corrected the arguments of' : null;
     // A reviewer writes for colleagues, so their words are not kept where a customer's session could recall them.

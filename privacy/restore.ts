@@ -86,6 +86,18 @@ function halvesOfName({ entries }: Dictionary, object: JsonObject): JsonObject {
   return given && family && first && last ? { [given]: first, [family]: last } : {};
 }
 
+/** The `contentMediaType` of an argument that is a program. */
+export const JAVASCRIPT = 'text/javascript';
+
+/** The escapes mean the value itself in any kind of string, and are no code anywhere else. */
+function fillScript({ entries }: Dictionary, code: string): string {
+  const escaped = (unit: string) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  return code.replace(
+    PLACEHOLDER,
+    (token) => entries.get(token)?.value.replace(/[^\w .@\xc0-\u2027-]/g, escaped) ?? token,
+  );
+}
+
 /** Restores parsed arguments or output, whose JSON Schema is `root`. Throws `UnsafeValue`. */
 export function restoreValue(dictionary: Dictionary, whole: Json, root: JsonObject): Json {
   const { entries } = dictionary;
@@ -93,6 +105,7 @@ export function restoreValue(dictionary: Dictionary, whole: Json, root: JsonObje
     const schemas = given.flatMap((schema) => alternativesOf(schema, root));
     if (typeof value === 'string') {
       if (isSql(name, value)) return fillSql(value, (token) => entries.get(token)?.value);
+      if (schemas.some(({ contentMediaType }) => contentMediaType === JAVASCRIPT)) return fillScript(dictionary, value);
       const entry = entries.get(value);
       return entry ? typedValue(entry, schemas) : (fillEncoded(value, entries) ?? restoreText(dictionary, value));
     }

@@ -39,6 +39,12 @@ export const LIMITS = {
   waitingCalls: 256,
   /** Until a client has made no call for this long, its calls count as one turn's for the caps and the breakers. */
   clientPauseMs: 120_000,
+  scriptChars: 100_000,
+  /** Calls of one script that run or wait at a time: in line, and for a reviewer. */
+  scriptCallsAtOnce: 16,
+  batchRows: 1000,
+  /** Of what a script returns or logs. */
+  scriptOutputChars: 1_000_000,
   /** Of the files in a snapshot, before they are compressed. */
   guestFileBytes: 64 * 1024 * 1024,
   guestRequestBytes: 32 * 1024 * 1024,

@@ -34,6 +34,10 @@ export function settle(session: Session, call: Call, result: NonNullable<Call['r
   if (call.from) settleOutside(session, call);
   if (call.from || call.background) return;
   const turn = turnOf(session);
+  if (call.madeBy) {
+    call.madeBy.program?.answered.push(call);
+    turn.round = turn.round.filter((other) => other !== call);
+  }
   if (turn.round.some(({ status }) => status !== 'settled')) return;
   const own = turn.round.filter(({ added }) => added === undefined);
   // Deferred calls leave the transcript, or the model would copy the arguments that it guessed before the look-up.
@@ -120,6 +124,8 @@ export function tallyOutcome(session: Session, call: Call, failed: boolean, text
   const last = repeats.get(signature);
   const again = last?.failed === failed && (failed || last.text === text);
   repeats.set(signature, { times: again ? last.times + 1 : 1, failed, text });
+  // A program may rightly look for many records that do not exist.
+  if (call.madeBy && call.spec.tier === 'read') return;
   failuresInARow.set(call.tool, failed ? (failuresInARow.get(call.tool) ?? 0) + 1 : 0);
 }
 
@@ -290,7 +296,7 @@ function accept(session: Session, call: Call, { data, seq, at }: SessionEvent<'a
   const returned = data.source === 'person' ? 'supplied_result' : isHearsay ? 'input' : 'tool_result';
   const kind = spec ? !spec.handsTo && returned : builtInNamed(session.rulebook, tool)?.evidence;
   if (!kind) return { text: data.text, isError: false, page: reread && page };
-  addEvidence(session, { label, kind, seq, tool, args }, data.text, data.text.slice(start, end));
+  addEvidence(session, { label, kind, seq, tool, args }, data.text, call.madeBy ? '' : data.text.slice(start, end));
   if (!spec) return { text: resultPage(session, label, data.text, 0), isError: false, page };
   if (spec.tier !== 'read') session.stagesPassed.clear();
   else if (spec.stage && kind !== 'input') session.stagesPassed.add(spec.stage);
@@ -298,6 +304,7 @@ function accept(session: Session, call: Call, { data, seq, at }: SessionEvent<'a
   const earlier = session.succeeded.get(tool);
   if (earlier && !isHearsay) earlier.push(call);
   else if (!isHearsay) session.succeeded.set(tool, [call]);
+  if (call.madeBy) return { text: '', isError: false };
   const edited = proposalId !== undefined && session.proposals.get(proposalId)?.revision !== 1;
   const notes = [
     edited && say(session, 'edited', { args: JSON.stringify(args) }),

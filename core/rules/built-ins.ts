@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { groundedCalculation } from '../../grounding/index.ts';
+import { type Grounds, groundedCalculation } from '../../grounding/index.ts';
 import { describeIssues, jsonSchemaOf } from '../../values/json.ts';
 import { describeRequirement } from '../prompt/offer.ts';
 import { resultPage } from '../prompt/text.ts';
@@ -137,7 +137,11 @@ function affordancesOf(session: Session) {
 }
 
 /** The answer of the `calculate` tool. */
-export function answerCalculation(session: Session, expression: string): { ok: boolean; text: string } {
+export const answerCalculation = (session: Session, expression: string): BuiltInAnswer =>
+  groundedCalculation(expression, operandSourcesOf(session));
+
+/** What a model may take the figures of a calculation from. */
+export function operandSourcesOf(session: Session): Grounds {
   const { evidence } = manifestOf(session).audience;
   const labels = newestFirst(session);
   const isSaid = (label: string) => {
@@ -145,7 +149,7 @@ export function answerCalculation(session: Session, expression: string): { ok: b
     return item?.kind === 'input' && (evidence === 'strict' || item.source === undefined);
   };
   const said = evidence === 'strict' ? [] : labels.filter(isSaid);
-  return groundedCalculation(expression, {
+  return {
     records: [
       ...sourcesOf(
         session,
@@ -155,5 +159,5 @@ export function answerCalculation(session: Session, expression: string): { ok: b
     hearsay: said.flatMap((label) => [...(session.evidence.get(label)?.shown ?? [])]),
     trustsHearsay: evidence === 'session_context',
     now: session.turn?.moment,
-  });
+  };
 }

@@ -139,7 +139,7 @@ function* pass(
     return refusal('invalid_arguments', `${check.problem}. ${howToCall(session, tool.alias, read.input)}`);
   const mismatch = modalityMismatch(session, tool, check.args);
   if (mismatch) return refusal('modality_mismatch', mismatch);
-  if (call.from && (tool.inClient || tool.handsTo))
+  if (call.from && (tool.inClient || tool.handsTo || tool.step))
     return refusal('unknown_tool', 'Only a conversation has this tool.');
   for (const feature of session.rulebook.features)
     if (feature.intercept && (yield* feature.intercept(session, call, tool, check))) return;
@@ -147,7 +147,9 @@ function* pass(
   if (violation) return { kind: 'refusal', code: 'sequence_violation', ...violation };
   if (wasForced && tool.tier !== 'read') return LOOK_UP_FIRST;
   const braked =
-    redactionRefusal(tool, check.args) ?? wrongUnit(session, tool, check.args) ?? brake(session, tool, check.args);
+    redactionRefusal(tool, check.args) ??
+    (call.madeBy ? null : wrongUnit(session, tool, check.args)) ??
+    brake(session, tool, check.args);
   if (braked) return braked;
 
   if (justification) {

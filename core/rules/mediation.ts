@@ -43,13 +43,18 @@ export function* request(
 }
 
 /** The evidence of a proposal that names none: the request, the look-ups that it requires, and the records that hold its values. */
-export function supportOf(session: Session, { from }: Call, tool: ToolSpec, args: JsonObject): string[] {
-  const values = specificsIn(stringsIn(args).join('\n')).filter(({ kind }) => kind !== 'count');
+export function supportOf(session: Session, { from, madeBy }: Call, tool: ToolSpec, args: JsonObject): string[] {
   const required = predecessorsOf(session, tool, args).map(({ label }) => label);
-  const holders = holdersOf(session, values, [...required, ...recordsOf(session)]).values();
   const request = from === 'client' ? [] : (turnOf(session).label ?? []);
+  // No model saw the records of a program, and there may be thousands. Its latest look-up stands for them.
+  if (madeBy) return [request, required.length > 0 ? required : latestLookUpOf(madeBy)].flat();
+  const values = specificsIn(stringsIn(args).join('\n')).filter(({ kind }) => kind !== 'count');
+  const holders = holdersOf(session, values, [...required, ...recordsOf(session)]).values();
   return [...new Set([request, ...required, ...holders].flat())];
 }
+
+const latestLookUpOf = ({ program }: Call) =>
+  program?.answered.findLast(({ spec, result }) => spec?.tier === 'read' && !result?.isError)?.label ?? [];
 
 function insufficiency(session: Session, evidence: string[]): Denial | null {
   const mode = manifestOf(session).audience.evidence;
@@ -110,8 +115,8 @@ export function* afterAssessment(session: Session, assessment: Assessment): Cons
   if (spec.shadow) return yield { type: 'openclaw.action_shadowed', data: { ...about, ...held } };
   if (!held)
     return yield { type: 'openclaw.action_approved', data: { ...about, actor: POLICY_ACTOR, digest: proposal.digest } };
-  const background =
-    call.background || call.from !== undefined || manifestOf(session).audience.approval === 'background';
+  const leavesTurn = !call.madeBy && manifestOf(session).audience.approval === 'background';
+  const background = call.background || call.from !== undefined || leavesTurn;
   yield { type: 'openclaw.action_held', data: { ...about, ...held, background } };
 }
 

@@ -38,10 +38,13 @@ export function statusOf(session: Session): SessionStatus {
   if (has('dead') || heldByReview || (turn ? turn.phase === 'dead' : session.escalation)) return 'needs_review';
   if (turn?.phase === 'waiting') return 'waiting';
   if (awaitsInput(session)) return 'awaiting_input';
+  if (turn?.round.some(isProgramAtWork)) return 'running';
   if (has('assessing') || (!turn && has('ready', 'started'))) return 'running';
   if (has('proposed')) return 'awaiting_approval';
   return turn ? 'running' : 'idle';
 }
+
+const isProgramAtWork = (call: Call) => (call.program ?? call.madeBy) && (isInLine(call) || call.status === 'started');
 
 /** Whether one of the calls is paused, or held back by one that is, and none of them can go on meanwhile. */
 function awaitsInput(session: Session): boolean {
@@ -95,10 +98,10 @@ function bookkeeping(kind: Command['kind'], cause: number, summary: string): Com
   return { id: `${kind}-${cause}`, kind, lane: 'local', summary, timeoutMs: BOOKKEEPING_TIMEOUT_MS };
 }
 
-function callStepId({ status, cause, pause }: Call): string {
+function callStepId({ status, cause, pause, spec }: Call): string {
   if (status === 'delegated') return `child-${cause}`;
   if (pause) return `lapse-${cause}`;
-  return `${status === 'assessing' ? 'assess' : 'tool'}-${cause}`;
+  return `${status === 'assessing' ? 'assess' : (spec?.step ?? 'tool')}-${cause}`;
 }
 
 /** An effect that is under way, or whose fate a person has yet to settle, keeps all others from starting. */
@@ -112,6 +115,12 @@ export const isReadyEffect = ({ spec, status }: Call) => status === 'ready' && s
 function callSteps(session: Session, calls: Call[], others: Call[]): Command[] {
   // One at a time, so that proposals reach the queue, and use up running totals, in call order.
   const next = calls.find(({ status }) => status === 'assessing');
+  // Each step's result holds the plan, so of a program's many proposals only the first to expire is listed.
+  const expiryOf = ({ status, proposalId }: Call) =>
+    (status === 'proposed' && proposalId && proposalOf(session, proposalId).expiresAt) || '';
+  const expiring = calls
+    .filter((call) => call.madeBy && expiryOf(call))
+    .reduce<Call | null>((first, call) => (first && expiryOf(first) <= expiryOf(call) ? first : call), null);
   const mediation = calls.flatMap((call): Command[] => {
     if (call.pause && !isDelegated(call)) {
       const step = bookkeeping('lapse', call.cause, `give up waiting for the ${call.pause.awaits} of ${call.tool}`);
@@ -126,7 +135,7 @@ function callSteps(session: Session, calls: Call[], others: Call[]): Command[] {
       ];
     }
     const proposal = call.status === 'proposed' && call.proposalId ? proposalOf(session, call.proposalId) : null;
-    if (!proposal?.expiresAt) return [];
+    if (!proposal?.expiresAt || (call.madeBy && call !== expiring)) return [];
     return [
       {
         ...bookkeeping('expire', proposal.seq, `expire a proposal of ${call.tool}`),
@@ -148,25 +157,34 @@ function childSteps({ turn }: Session, call: Call): Command[] {
 }
 
 /** Whether a call holds a place in the running order. A dead read in the background does not: nothing depends on it. */
-function isInLine({ status, background, spec }: Call): boolean {
+function isInLine({ status, background, spec, program }: Call): boolean {
+  if (program && !program.hasMore && program.seen === program.answered.length) return false;
   return status === 'dead' ? !(background && spec?.tier === 'read') : status === 'assessing' || status === 'ready';
 }
 
 /**
- * Neighbouring reads run together. An effect runs alone, after the calls before it. A call that waits for an approval
- * holds nothing up, but one in review does: what follows it may depend on it.
+ * Neighbouring reads run together. An effect or a program runs alone, after the calls before it. A call that waits for
+ * an approval holds nothing up, but one in review does: what follows it may depend on it.
  */
 function toolSteps(round: Call[]): Command[] {
   const started = round.filter(({ status }) => status === 'started');
   const waiting = started.length > 0 ? started : round.filter(isInLine);
   const commands: Command[] = [];
   for (const [index, call] of waiting.entries()) {
-    const { tier, lane, timeoutMs, name } = specOf(call);
-    if (tier !== 'read' && index > 0) break;
+    const { tier, lane, timeoutMs, name, step } = specOf(call);
+    const runsAlone = tier !== 'read' || step !== undefined;
+    if (runsAlone && index > 0) break;
     const summary = call.undo ? `undo ${name}` : `ACT: ${name} (${tier})`;
     if (call.status !== 'dead' && call.status !== 'assessing' && !call.pause)
-      commands.push({ id: callStepId(call), kind: 'tool', tool: name, lane, summary, timeoutMs });
-    if (tier !== 'read') break;
+      commands.push({
+        id: callStepId(call),
+        kind: step ?? 'tool',
+        ...(!step && { tool: name }),
+        lane,
+        summary,
+        timeoutMs,
+      });
+    if (runsAlone) break;
   }
   // Temporal schedules nothing while a local step runs, so reads overlap only if they share a lane.
   const isMixed = commands.some(({ lane }) => lane !== commands[0]?.lane);

@@ -30,6 +30,9 @@ export interface Call {
   snapshot?: Json;
   /** Set for a call from outside. Its result goes back to the caller, and not into the transcript. */
   from?: 'client' | 'loop';
+  /** Set for a call that another call made. Its result goes to that call's `program`, and no model sees it. */
+  madeBy?: Call;
+  program?: Program;
   /** What the turn was told in place of the result, when the call moved to the background. */
   interim?: Call['result'];
   /** Set if the harness made the call: its arguments as the transcript has them. */
@@ -77,6 +80,16 @@ export interface Call {
   result?: { text: string; isError: boolean; refused?: boolean; page?: { label: string; start: number; end: number } };
   /** What the tool drew from its result or its error. */
   lessons?: Lesson[];
+}
+
+/** The state of a call that makes calls of its own. Those stand before it in the round until they are settled. */
+export interface Program {
+  /** Its calls that have been settled, in that order. */
+  answered: Call[];
+  /** How many of those it has been given. */
+  seen: number;
+  /** It can go on without another answer. */
+  hasMore: boolean;
 }
 
 /** A call from outside that the gate has yet to see. */

@@ -228,6 +228,7 @@ export const proposal = z.object({
   proposedFor: z.string().describe("The session's actor"),
   subject: subject.nullable(),
   tool: z.string(),
+  batchId: z.string().optional().describe('Shared by the proposals that are reviewed as one'),
   args: jsonObject,
   rationale: z.string(),
   evidence: z.array(evidence),

@@ -82,6 +82,8 @@ export interface ToolSpec {
   delegates?: true;
   /** The agent that a call hands the conversation to. */
   handsTo?: string;
+  /** The kind of step that runs it in place of `tool`. That step can make calls of its own: see `Call.program`. */
+  step?: string;
 }
 
 /** Whether a tool's result is only somebody's word. It is then no record, and meets no `requires`. */

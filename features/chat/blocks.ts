@@ -9,7 +9,7 @@ import { replyOf } from '../../core/types/transcript.ts';
 import { customerMessageOf, linesForCustomer } from '../../resources/customer-views.ts';
 import type { Part, SourcePart, TextPart } from './protocol.ts';
 import type { Viewer } from './tool-parts.ts';
-import { toolCallIdOf, toolPartOf } from './tool-parts.ts';
+import { proposalFor, toolCallIdOf, toolPartOf } from './tool-parts.ts';
 
 export interface Entry {
   /** The same for as long as the part exists. */
@@ -105,6 +105,8 @@ function callEntries(session: Session, turn: Turn, viewer: Viewer, preambles: Ma
   return turn.calls.flatMap(({ id }) => {
     // The turn holds only a stand-in for a call that has moved to the background.
     const call = callOf(session, id);
+    // A script may make thousands of calls, so it stands for all but those that need the user.
+    if (call.madeBy && !proposalFor(session, call)?.held && !call.pause) return [];
     const key = toolCallIdOf(session, call);
     const said = preambles.get(call.wire.id);
     const part = toolPartOf(session, call, viewer);

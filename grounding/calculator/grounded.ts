@@ -63,6 +63,13 @@ function claimsOf({ text, measure, isMoment }: Operand, expression: string): Spe
   return [{ text, kind: 'number', proofs: anyOf(forms), roundings: written?.roundings, unit }];
 }
 
+/** Whether arithmetic may need this number to convert a unit or a share. */
+export const isConversion = (numeral: string) => CONSTANT.test(numeral) || isFactor(numeral);
+
+/** Whether the sources hold a number that a program computes with. */
+export const isOperandIn = (numeral: string, sources: string[]): boolean =>
+  unsupported(claimsOf({ text: numeral }, ''), sources).length === 0;
+
 /** The text to record, or what the model should do instead. */
 export function groundedCalculation(expression: string, grounds: Grounds): { ok: boolean; text: string } {
   const { records, hearsay, trustsHearsay, now } = grounds;

@@ -1,0 +1,27 @@
+// Scripts: a model writes one program over its tools, and each call in it passes the gate like any other.
+import type { Feature } from '../feature.ts';
+import { options } from './options.ts';
+import { rules } from './rules.ts';
+import { scriptTool } from './tool.ts';
+
+export type {} from './events.ts';
+export type {} from './options.ts';
+
+export const scripts: Feature = {
+  name: 'scripts',
+  rules,
+  options,
+
+  tools: ({ agents }) =>
+    [...agents.values()]
+      .flatMap(({ ofFeatures }) => (ofFeatures.scripts ? scriptTool(ofFeatures.scripts) : []))
+      .slice(0, 1),
+
+  adjustAgent(agent, { agents }, profile) {
+    const limits = agents.get(profile.agent)?.ofFeatures.scripts;
+    if (!limits) return agent;
+    return { ...agent, scripts: limits, tools: [...agent.tools, scriptTool(limits)] };
+  },
+
+  steps: { script: { run: async (step) => (await import('./step.ts')).runScript(step), mayCrash: true } },
+};

@@ -1,0 +1,36 @@
+import { z } from 'zod';
+import type { Tool } from '../../core/types/tool.ts';
+import { JAVASCRIPT } from '../../privacy/restore.ts';
+import { tool } from '../../tools/tool.ts';
+import { LIMITS } from '../../values/limits.ts';
+import type { ScriptLimits } from './options.ts';
+
+export const RUN_SCRIPT = 'run_script';
+
+const DESCRIPTION = [
+  'Run JavaScript, for work on many records. Each of your other tools is an async function there, with the same name and',
+  'the same object of arguments. It gives its parsed result, or throws. You see only what the script returns, so return a summary.',
+  'Start calls together with Promise.all: reads then overlap, and a reviewer approves the changes as one.',
+].join(' ');
+
+/** A step that starts afresh runs the script again up to where it was, so it gets more than the script's own time. */
+const stepTimeoutOf = ({ time }: ScriptLimits) => 2 * time + 60_000;
+
+export function scriptTool(limits: ScriptLimits): Tool {
+  const made = tool({
+    name: RUN_SCRIPT,
+    tier: 'read',
+    description: DESCRIPTION,
+    input: z
+      .object({ code: z.string().meta({ contentMediaType: JAVASCRIPT }) })
+      .refine(
+        ({ code }) => code.length <= LIMITS.scriptChars,
+        `code may have at most ${LIMITS.scriptChars} characters`,
+      ),
+    timeout: stepTimeoutOf(limits),
+    run() {
+      throw new Error('A script runs as steps of its own');
+    },
+  });
+  return { ...made, spec: { ...made.spec, stage: null, step: 'script' } };
+}
