@@ -1,5 +1,6 @@
 import { constants } from 'node:os';
 import { Command } from 'commander';
+import { BULK_PARTS, bulk } from './bulk/benchmark.ts';
 import { chaos } from './chaos/benchmark.ts';
 import { outage } from './chaos/outage.ts';
 import { consoleBenchmark } from './console/benchmark.ts';
@@ -60,6 +61,13 @@ program
   .option('--only <parts>', 'which parts to run', (list) => list.split(','), SCALE_PARTS)
   .option('--quick', 'small sizes, for tuning')
   .action(async (options) => printRows(await scale(options), program.opts()));
+
+program
+  .command('bulk')
+  .description('run one job as a script and as plain calls, up to 10,000 calls and under kill -9; and offer 300 tools')
+  .option('--only <parts>', 'which parts to run', (list) => list.split(','), BULK_PARTS)
+  .option('--seed <n>', 'decides when the worker is killed', Number, 1)
+  .action(async (options) => printRows(await bulk(options), program.opts()));
 
 program
   .command('replay')

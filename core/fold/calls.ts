@@ -1,3 +1,4 @@
+import { stringsIn } from '../../values/json.ts';
 import { HARNESS_ACTOR, type SessionEvent } from '../events/index.ts';
 import { tokensIn } from '../prompt/compaction.ts';
 import { outcomeNotice, pageAt, resultPage } from '../prompt/text.ts';
@@ -116,6 +117,13 @@ export function notePassed(
   if (call.spec.tier !== 'read') tally.writes += 1;
 }
 
+export function noteActed({ actedWith }: Session, call: Call, seq: number): void {
+  call.actedAt = seq;
+  for (const value of new Set(stringsIn(call.args))) {
+    if (!actedWith.get(value)?.push(call)) actedWith.set(value, [call]);
+  }
+}
+
 /** Counts how a call ended, for the breakers. */
 export function tallyOutcome(session: Session, call: Call, failed: boolean, text: string): void {
   if (call.background || !call.spec) return;
@@ -212,7 +220,7 @@ export const callFolds = {
     if (data.unexplained) call.unexplained = session.hasUnexplained = true;
     // A refusal after a dead letter does not prove that the tool never ran: an earlier attempt may have run it.
     if (data.refused && !call.deadLetterId) call.neverRan = true;
-    else if (call.spec && call.spec.tier !== 'read') call.actedAt = event.seq;
+    else if (call.spec && call.spec.tier !== 'read') noteActed(session, call, event.seq);
     tallyOutcome(session, call, !data.ok, data.text);
     if (!data.ok && !data.refused && data.source === 'tool') countForBackend(session, call, 'failures');
     if (call.spec) chargeTool(session, call.tool, { tokens: tokensIn(data.text), timeMs: data.durationMs });

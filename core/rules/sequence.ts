@@ -13,11 +13,33 @@ export interface Violation {
   detail: string;
 }
 
+interface Index {
+  indexed: number;
+  latest: Map<string, Call>;
+}
+
+const indexes = new WeakMap<Call[], Map<string, Index>>();
+
+const valuesOf = (args: JsonObject, names: string[]) =>
+  canonical(names.map((name) => (name in args ? [args[name]] : [])));
+
+/** The latest of the calls for each set of values of these arguments. A list of calls only grows, so its index is kept. */
+function latestBy(calls: Call[], names: string[]): Map<string, Call> {
+  const ofCalls = indexes.get(calls) ?? new Map<string, Index>();
+  const index = ofCalls.get(canonical(names)) ?? { indexed: 0, latest: new Map() };
+  indexes.set(calls, ofCalls.set(canonical(names), index));
+  for (const call of calls.slice(index.indexed)) index.latest.set(valuesOf(call.args, names), call);
+  index.indexed = calls.length;
+  return index.latest;
+}
+
 /** The latest successful call that meets the requirement for these arguments. A missing argument matches nothing. */
 export function predecessorOf(session: Session, { anyOf, same }: Requirement, args: JsonObject): Call | undefined {
-  const matches = (call: Call) =>
-    same.every(([own, theirs]) => args[own] !== undefined && canonical(args[own]) === canonical(call.args[theirs]));
-  const found = anyOf.flatMap((tool) => session.succeeded.get(tool)?.findLast(matches) ?? []);
+  const [own, theirs] = [same.map(([name]) => name), same.map(([, name]) => name)];
+  if (own.some((name) => args[name] === undefined)) return undefined;
+  const found = anyOf.flatMap(
+    (tool) => latestBy(session.succeeded.get(tool) ?? [], theirs).get(valuesOf(args, own)) ?? [],
+  );
   return found.sort((a, b) => b.cause - a.cause)[0];
 }
 
@@ -37,8 +59,8 @@ export function changeSince(
 ): Call | undefined {
   if (!canGoStale(tool, requirement, lookUp)) return undefined;
   const key = requirement.same.flatMap(([, theirs]) => stringsIn(lookUp.args[theirs]));
-  if (key.length === 0) return undefined;
-  return [...session.calls.values()].findLast(({ actedAt = 0, args }) => {
+  const [fewest] = key.map((value) => session.actedWith.get(value) ?? []).sort((a, b) => a.length - b.length);
+  return fewest?.findLast(({ actedAt = 0, args }) => {
     if (actedAt < lookUp.cause) return false;
     const given = new Set(stringsIn(args));
     return key.every((value) => given.has(value));

@@ -111,6 +111,8 @@ export interface Session {
   calls: Map<string, Call>;
   /** Calls that succeeded, by tool. */
   succeeded: Map<string, Call[]>;
+  /** By each value in their arguments, the effects that ran or may have. */
+  actedWith: Map<string, Call[]>;
   /** The actors whose words the agent has been given. */
   directors: Set<string>;
   background: Call[];
@@ -196,6 +198,7 @@ export function newSession(rulebook: Rulebook, ref: SessionRef, identity: Sessio
     wireIds: new Set(),
     calls: new Map(),
     succeeded: new Map(),
+    actedWith: new Map(),
     directors: new Set([identity.actor, ...(identity.child?.directors ?? [])]),
     background: [],
     stagesPassed: new Set(),

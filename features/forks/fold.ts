@@ -1,5 +1,5 @@
 // A fork takes over a transcript, its evidence and masks, and what has been done.
-import { settle } from '../../core/fold/calls.ts';
+import { noteActed, settle } from '../../core/fold/calls.ts';
 import { addEvidence, periodOf } from '../../core/fold/evidence.ts';
 import { pageAt, resultPage } from '../../core/prompt/text.ts';
 import type { Call } from '../../core/session/call.ts';
@@ -83,9 +83,10 @@ function inheritCalls(session: Session, data: Inheritance, seq: number): Call[] 
     const cause = (inherited.size + 1) / (total + 1);
     const call: Call = {
       ...{ id, turnId: '', wire: { id, name: spec.alias }, status: 'settled', failures: 0 },
-      ...{ tool, label, args, raw, spec, cause, actedAt: spec.tier === 'read' ? undefined : cause },
+      ...{ tool, label, args, raw, spec, cause },
       result: label ? { text: '', isError: false } : undefined,
     };
+    if (spec.tier !== 'read') noteActed(session, call, cause);
     inherited.set(id, { origin, call, isElsewhere });
     session.calls.set(id, call);
     if (label && !givesHearsay(spec)) session.succeeded.set(tool, [...(session.succeeded.get(tool) ?? []), call]);
