@@ -67,6 +67,11 @@ program
   .description('run one job as a script and as plain calls, up to 10,000 calls and under kill -9; and offer 300 tools')
   .option('--only <parts>', 'which parts to run', (list) => list.split(','), BULK_PARTS)
   .option('--seed <n>', 'decides when the worker is killed', Number, 1)
+  .option(
+    '--model <name>',
+    "for five small jobs: a model's name at --model-url, or else anthropic/…, openai/… or gemini/…",
+  )
+  .option('--model-url <url>', 'an OpenAI-compatible endpoint, whose key is BRIDLE_MODEL_API_KEY')
   .action(async (options) => printRows(await bulk(options), program.opts()));
 
 program

@@ -96,8 +96,11 @@ export async function awaitIn<Found>(
 /** The session's tools, in the form that its model would be offered. */
 export function listingOf(manifest: Manifest): ListedTool[] {
   const tiers = new Map(manifest.tools.map(({ alias, tier }) => [alias, tier]));
-  return callableIn(manifest).map((tool) => {
-    const tier = tiers.get(tool.name);
-    return tier ? { ...tool, annotations: { readOnlyHint: tier === 'read' } } : tool;
-  });
+  const forNativeModel = new Set(manifest.tools.flatMap(({ alias, step }) => (step ? alias : [])));
+  return callableIn(manifest)
+    .filter(({ name }) => !forNativeModel.has(name))
+    .map((tool) => {
+      const tier = tiers.get(tool.name);
+      return tier ? { ...tool, annotations: { readOnlyHint: tier === 'read' } } : tool;
+    });
 }

@@ -1,9 +1,18 @@
+import { modelOf } from '../model/benchmark.ts';
 import type { Row } from '../report.ts';
+import { MAX_OUTPUT_TOKENS, realJobs } from './real-jobs.ts';
 import { cost, growth, kills, startStage } from './scripts.ts';
 
-export const BULK_PARTS = ['cost', 'growth', 'kills'];
+export const BULK_PARTS = ['cost', 'growth', 'kills', 'model'];
 
-export async function bulk({ only, seed }: { only: string[]; seed: number }): Promise<Row[]> {
+interface Options {
+  only: string[];
+  seed: number;
+  model?: string;
+  modelUrl?: string;
+}
+
+export async function bulk({ only, seed, model, modelUrl }: Options): Promise<Row[]> {
   const rows: Row[] = [];
   const ofScripts = Object.entries({ cost, growth, kills }).filter(([name]) => only.includes(name));
   if (ofScripts.length > 0) {
@@ -14,5 +23,6 @@ export async function bulk({ only, seed }: { only: string[]; seed: number }): Pr
       await stage.stop();
     }
   }
+  if (model && only.includes('model')) rows.push(...(await realJobs(modelOf(model, modelUrl, MAX_OUTPUT_TOKENS))));
   return rows;
 }

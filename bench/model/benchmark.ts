@@ -13,7 +13,7 @@ import { chooseTasks, playTasks, SETS } from './tasks.ts';
 export const MODEL_PARTS = ['tasks', 'own-text', 'sql'] as const;
 
 /** A small model may never stop by itself. */
-const ON_A_URL = { temperature: 0, maxOutputTokens: 300 };
+const MAX_OUTPUT_TOKENS = 300;
 
 const settings = z.object({
   model: z.string(),
@@ -28,9 +28,11 @@ const settings = z.object({
   questions: z.int().positive().default(5),
 });
 
-export function modelOf(model: string, baseUrl: string | undefined): Model {
+export function modelOf(model: string, baseUrl: string | undefined, maxOutputTokens = MAX_OUTPUT_TOKENS): Model {
   const apiKey = process.env.BRIDLE_MODEL_API_KEY;
-  const options = baseUrl ? { provider: 'openai-compatible', baseUrl, model, apiKey, ...ON_A_URL } : model;
+  const options = baseUrl
+    ? { provider: 'openai-compatible', baseUrl, model, apiKey, temperature: 0, maxOutputTokens }
+    : model;
   const { data, error } = modelOptions.safeParse(options);
   if (error)
     throw new Error(`${baseUrl ? '--model-url' : '--model, with no --model-url'}: ${error.issues[0]?.message}`);

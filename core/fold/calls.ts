@@ -127,13 +127,13 @@ export function noteActed({ actedWith }: Session, call: Call, seq: number): void
 /** Counts how a call ended, for the breakers. */
 export function tallyOutcome(session: Session, call: Call, failed: boolean, text: string): void {
   if (call.background || !call.spec) return;
+  // A program may rightly read one record for many rows, miss many records, and have many rows turned down.
+  if (call.madeBy && !call.actedAt) return;
   const { repeats, failuresInARow } = turnOf(session).tally;
   const signature = callSignature(call.tool, call.args);
   const last = repeats.get(signature);
   const again = last?.failed === failed && (failed || last.text === text);
   repeats.set(signature, { times: again ? last.times + 1 : 1, failed, text });
-  // A program may rightly look for many records that do not exist.
-  if (call.madeBy && call.spec.tier === 'read') return;
   failuresInARow.set(call.tool, failed ? (failuresInARow.get(call.tool) ?? 0) + 1 : 0);
 }
 
@@ -312,7 +312,7 @@ function accept(session: Session, call: Call, { data, seq, at }: SessionEvent<'a
   const earlier = session.succeeded.get(tool);
   if (earlier && !isHearsay) earlier.push(call);
   else if (!isHearsay) session.succeeded.set(tool, [call]);
-  if (call.madeBy) return { text: '', isError: false };
+  if (call.madeBy) return { text: data.text, isError: false };
   const edited = proposalId !== undefined && session.proposals.get(proposalId)?.revision !== 1;
   const notes = [
     edited && say(session, 'edited', { args: JSON.stringify(args) }),

@@ -56,8 +56,11 @@ export function observe(scenario: string, session: Session, events: SessionEvent
           .filter((part) => part.type === 'call')
           .map((part, index) => ({ id: `call_${seq}_${index}`, written: part.arguments })),
   );
-  // A call that was made earlier belongs here too if it was decided here.
-  const decided = ofType(events, 'agent.tool_called').map(({ data }) => ({ id: data.callId, written: '' }));
+  // A call that was made earlier, or by a program, belongs here too if it was decided here.
+  const decided = ofType(events, 'openclaw.action_requested', 'agent.tool_called').map(({ data }) => ({
+    id: data.callId,
+    written: '',
+  }));
   const calls = new Map([...asked, ...decided].map(({ id, written }) => [id, written]));
   return {
     scenario,

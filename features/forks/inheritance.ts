@@ -77,7 +77,7 @@ export function inheritanceOf(session: Session, resumes: boolean, effects: Effec
   const messages = isMidStep ? session.messages.slice(0, -1) : session.messages;
   const inherited = forkOf(session).inherited;
   const untold = new Set([
-    ...(turn?.phase === 'tools' ? turn.round : []),
+    ...(turn?.phase === 'tools' ? turn.round.flatMap((call) => [call, ...(call.program?.answered ?? [])]) : []),
     ...unreported(session),
     ...[...inherited.values()].flatMap(({ call, isElsewhere }) => (isElsewhere ? call : [])),
   ]);

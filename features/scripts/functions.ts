@@ -3,6 +3,7 @@ import { takesFlatProposal } from '../../core/prompt/offer.ts';
 import type { Manifest, ManifestTool } from '../../core/session/manifest.ts';
 import { isPrivileged } from '../../core/types/tool.ts';
 import { isJsonObject, type Json, parseJson, stringsIn } from '../../values/json.ts';
+import { cleanText } from '../../values/text.ts';
 import type { Progress } from './isolate/protocol.ts';
 
 export type Functions = Map<string, ManifestTool>;
@@ -39,14 +40,14 @@ function inputOf({ inputSchema, bind }: ManifestTool, given: Json[]): Json {
   return only !== undefined && another === undefined ? { [only]: first } : first;
 }
 
-/** The call as a model would have made it. */
+/** The call as a model would have made it, and as the log will have it. */
 export function callFor(functions: Functions, { name, given }: Progress['calls'][number]) {
   const tool = functions.get(name);
   const parsed = parseJson(given);
   if (!tool) return { name: '', arguments: '{}' };
-  if (!parsed.ok || !Array.isArray(parsed.value)) return { name: tool.alias, arguments: given.slice(1, -1) };
+  if (!parsed.ok || !Array.isArray(parsed.value)) return { name: tool.alias, arguments: cleanText(given.slice(1, -1)) };
   const input = inputOf(tool, parsed.value);
   const isWrapped = name === tool.alias && isJsonObject(input) && isJsonObject(input.args);
   const needsWrapping = isPrivileged(tool.tier) && !takesFlatProposal(tool.inputSchema) && !isWrapped;
-  return { name: tool.alias, arguments: JSON.stringify(needsWrapping ? { args: input } : input) };
+  return { name: tool.alias, arguments: cleanText(JSON.stringify(needsWrapping ? { args: input } : input)) };
 }

@@ -1,4 +1,5 @@
 // Scripts: a model writes one program over its tools, and each call in it passes the gate like any other.
+import { invalidConfig } from '../../config/extension.ts';
 import type { Feature } from '../feature.ts';
 import { options } from './options.ts';
 import { rules } from './rules.ts';
@@ -16,6 +17,11 @@ export const scripts: Feature = {
     [...agents.values()]
       .flatMap(({ ofFeatures }) => (ofFeatures.scripts ? scriptTool(ofFeatures.scripts) : []))
       .slice(0, 1),
+
+  check({ agents }) {
+    const [name] = [...agents].find(([, { ofFeatures }]) => ofFeatures.scripts && 'guest' in ofFeatures) ?? [];
+    if (name) throw invalidConfig(`agents.${name}.scripts: a guest runs its own loop, and cannot have scripts`);
+  },
 
   adjustAgent(agent, { agents }, profile) {
     const limits = agents.get(profile.agent)?.ofFeatures.scripts;

@@ -1,6 +1,12 @@
+import fc from 'fast-check';
 import { beforeEach, describe, expect, test } from 'vitest';
 import { z } from 'zod';
+import { DEFAULT_LIMITS } from '../../features/scripts/options.ts';
+import { scriptTool } from '../../features/scripts/tool.ts';
 import { tool } from '../../index.ts';
+import { Dictionary } from '../../privacy/dictionary.ts';
+import { restoreValue } from '../../privacy/restore.ts';
+import { hasFeature } from '../support/features.ts';
 import { until } from '../support/waiting.ts';
 import { shop, useScripts } from './support.ts';
 
@@ -22,7 +28,7 @@ const account = tool({
 const { bridle, model, job, outcome, run } = await useScripts({
   tools: [...tools, echo, account],
   scripts: { time: '1s', memoryMb: 32 },
-  limits: { writesPerTurn: 20, toolCallsPerTurn: 200 },
+  limits: { writesPerTurn: 20, toolCallsPerTurn: 200, stepsPerRun: 30 },
 });
 beforeEach(() => {
   ran.length = 0;
@@ -88,6 +94,13 @@ describe('a script', () => {
       return missing;`);
     expect({ result, failedCalls }).toEqual({ result: 12, failedCalls: { get_order: 12 } });
     expect(note).toContain('No such order');
+  });
+
+  test('can read one record for many rows, and have many rows denied', async () => {
+    const { failedCalls, error } = await run(`
+      for (let n = 0; n < 10; n++) await get_order('ORD-1001');
+      for (let n = 0; n < 10; n++) await refund({ id: 'ORD-1001', amount: 9999 }).catch(() => {});`);
+    expect({ failedCalls, error }).toEqual({ failedCalls: { refund: 10 }, error: undefined });
   });
 
   test('that throws after an effect reports both, with the shapes of its results', async () => {
@@ -213,4 +226,33 @@ test('a script that has lost its isolate goes on with the same clock and random 
   await bridle.approve(id);
   await until(async () => expect((await outcome(id, input)).result).toBe(true));
   expect(ran.map(({ tool }) => tool)).toEqual(['flag_order', 'refund']);
+});
+
+test('a tool replay runs a script again on the recorded results, and no tool', async () => {
+  const { session } = await run(`${OVERCHARGED} for (const { id } of wrong) await flag_order(id); return wrong.length`);
+  ran.length = 0;
+  expect((await bridle.auditor.sessions.replay(session.id, 'tool_replay')).diff).toEqual([]);
+  expect(ran).toEqual([]);
+});
+
+test.skipIf(!hasFeature('forks'))("a fork's script does not repeat an effect", async () => {
+  const { session } = await run(`return [await flag_order('ORD-1003'), await flag_order('ORD-1004')]`);
+  const turnId = session.turn?.turnId;
+  const fork = await bridle.operator.sessions.fork(session.id, { turnId, wait: true });
+  expect((await outcome(fork.id, '')).result).toEqual([{ done: 'ORD-1003' }, { done: 'ORD-1004' }]);
+  expect(ran).toHaveLength(2);
+});
+
+test('any value that a placeholder stands for stays text in a script', () => {
+  fc.assert(
+    fc.property(fc.string({ unit: 'binary', minLength: 1 }), fc.constantFrom(...'\'"`'), (given, quote) => {
+      const value = `${given}${quote}\\\${1}\n*/`;
+      const dictionary = new Dictionary();
+      dictionary.entries.set('NAME_001', { placeholder: 'NAME_001', value });
+      const code = `/* NAME_001 */ return ${quote}NAME_001${quote} // NAME_001`;
+      const restored = restoreValue(dictionary, { code }, scriptTool(DEFAULT_LIMITS).spec.inputSchema);
+      expect(new Function(restored.code)()).toBe(value);
+    }),
+    { seed: 21, numRuns: 300 },
+  );
 });
