@@ -30,6 +30,7 @@ const slow = process.env.BRIDLE_DATABASE_URL
       'test/scripts/*.test.ts',
       'test/forks/{cli,forks}.test.ts',
       'test/session/lazy-features.test.ts',
+      'test/tool-search/{wire,elsewhere}.test.ts',
     ];
 
 export default defineConfig({

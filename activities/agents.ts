@@ -235,6 +235,7 @@ function buildCatalog(
   };
   const ownNames = added.map(({ spec }) => spec.name);
   const composed = amendments.reduce((each, { apply }) => apply(each, ownNames), agent);
+  for (const tool of amendments.flatMap((each) => each.added?.(composed) ?? [])) tools.set(tool.spec.name, tool);
   // A database does its own arithmetic, and a weak model would hand its query to the calculator.
   const idle = composed.tools.some(({ name }) => tools.get(name)?.schemas) ? ['calculate'] : [];
   const withoutRecall = buildManifest(rulebook, composed, [...idle, ...ownNames.filter((name) => name === 'recall')]);

@@ -1,11 +1,11 @@
 // What a feature adds to the running of steps.
 
 import type { SessionEvent } from '../core/events/index.ts';
-import type { AgentDescription } from '../core/session/manifest.ts';
+import type { AgentDescription, Manifest } from '../core/session/manifest.ts';
 import type { Session } from '../core/session/state.ts';
 import type { StepOutcome } from '../core/step.ts';
 import type { Profile } from '../core/types/identity.ts';
-import type { ToolContext, ToolSpec } from '../core/types/tool.ts';
+import type { Tool, ToolContext, ToolSpec } from '../core/types/tool.ts';
 import type { Store } from '../store/index.ts';
 import type { AgentSettings } from './agents.ts';
 import type { SessionInfo } from './context.ts';
@@ -32,6 +32,16 @@ export interface Amendment {
   key: unknown;
   /** `own` names the harness's own tools. */
   apply(agent: AgentDescription, own: string[]): AgentDescription;
+  /** The code of the tools that `apply` has added to this agent. */
+  added?(agent: AgentDescription): Tool[];
+}
+
+export interface ToolChoice {
+  manifest: Manifest;
+  /** What the person has asked. Empty if the turn starts with the outcome of a call. */
+  request: string;
+  /** The turn's instructions, and the procedures that it has recalled. */
+  guidance: string;
 }
 
 export interface StepExtension {
@@ -43,6 +53,8 @@ export interface StepExtension {
     settings: AgentSettings,
     profile: Profile,
   ): Amendment | undefined | Promise<Amendment | undefined>;
+  /** Asked at each PRIME. The aliases that it gives are recorded as the `tools` that bear on the turn. */
+  chooseTools?(step: Step, choice: ToolChoice): Promise<string[] | undefined>;
   /** Further members of what tools and guardrails are given. */
   toolContext?(services: Services, request: ContextRequest): object | undefined;
   /** Why a call that is about to run may not reach these recipients. */

@@ -1,5 +1,6 @@
 import type { Draft, EventData } from '../core/events/index.ts';
 import { type RestoredReply, restoreReply } from '../core/prompt/restore-reply.ts';
+import { unwrapCall } from '../core/prompt/undeclared.ts';
 import { callsWrittenIn } from '../core/rules/call-text.ts';
 import type { Manifest } from '../core/session/manifest.ts';
 import type { StepOutcome } from '../core/step.ts';
@@ -29,6 +30,8 @@ export type Answered = Omit<EventData<'agent.context_compacted'>, 'cut' | 'summa
 export interface ModelAttempt {
   /** The schemas that guide the restoring of placeholders in tool calls and structured output. */
   schemas: Pick<Manifest, 'offered' | 'outputSchema'>;
+  /** The tool whose calls stand for calls of others. */
+  wrapper?: string;
   /** A reply that is calls of the offered tools, written as text, is taken for those calls. */
   callsInText?: { effects: string[] };
   onText?(delta: string): void;
@@ -58,7 +61,7 @@ async function exchange(
   attempt: ModelAttempt,
 ): Promise<Draft> {
   const { to, sampling, quote, timeoutMs, dictionary, pinnedTo } = reservation;
-  const { schemas, onReply } = attempt;
+  const { schemas, wrapper, onReply } = attempt;
   // A pinned session streams nothing, because the version that answered is known only at the end.
   const onText = (!pinnedTo && attempt.onText) || (() => {});
   const stream = dictionary && streamRestorer(dictionary, onText);
@@ -88,7 +91,10 @@ async function exchange(
     return unusable(answered, 'version_mismatch', detail);
   }
   stream?.end();
-  const restore = (given: Part[]) => (dictionary ? restoreReply(dictionary, schemas, given) : { parts: given });
+  const restore = (written: Part[]) => {
+    const given = wrapper ? written.map((part) => unwrapCall(wrapper, part)) : written;
+    return dictionary ? restoreReply(dictionary, schemas, given) : { parts: given };
+  };
   const { effects } = attempt.callsInText ?? {};
   const mayHoldCalls = effects && answer.stop !== 'refusal' && parts.every(({ type }) => type !== 'call');
   const calls = mayHoldCalls

@@ -6,6 +6,7 @@ import { placeholderRefusal } from '../core/rules/placeholders.ts';
 import { draftOf } from '../core/rules/plan.ts';
 import { type LookUp, partOf, prerequisitesOf } from '../core/rules/prerequisites.ts';
 import { routeOf } from '../core/rules/routing.ts';
+import { callableIn } from '../core/session/manifest.ts';
 import { callSignature, manifestOf, must, turnOf } from '../core/session/state.ts';
 import type { StepOutcome } from '../core/step.ts';
 import type { StopReason } from '../core/types/model.ts';
@@ -44,13 +45,14 @@ export function callModel(step: Step): Promise<StepOutcome> {
       if (calls.length > 0) return finish(step, () => ({ type: 'agent.leads_followed', data: { turnId, calls } }));
       if (reminder) return finish(step, () => ({ type: 'agent.reminded', data: { turnId, text: reminder } }));
 
+      const { relay, outputSchema } = manifest;
+      const effects = manifest.tools.flatMap(({ tier, alias }) => (tier === 'read' ? [] : alias));
       const draft = step.store.deltas.open(step.session, draftId);
       try {
         return await attemptModel(step, planned, {
-          schemas: manifest,
-          callsInText: manifest.outputSchema
-            ? undefined
-            : { effects: manifest.tools.flatMap(({ tier, alias }) => (tier === 'read' ? [] : alias)) },
+          schemas: relay ? { offered: callableIn(manifest), outputSchema } : manifest,
+          wrapper: relay?.name,
+          callsInText: outputSchema ? undefined : { effects: relay ? [...effects, relay.name] : effects },
           onText: draft.write,
           onReply: async (reply, answered) => ({
             type: 'agent.model_responded',

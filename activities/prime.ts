@@ -101,6 +101,15 @@ export function prime(step: Step, given?: Recollection): Promise<StepOutcome> {
       tokens > 0 && meetsActor ? readProfile(step.store.scope(learner.tenant), learner.actor) : undefined,
     ]);
     const forActor = profile ? primedActorOf(profile.preferences, expertise) : given?.forActor;
+    const procedures = (given?.memories ?? candidates).filter(({ kind }) => kind === 'procedure');
+    const choice = {
+      manifest,
+      // A first message may only go on from those that were imported.
+      request: turn.outcomeOf ? '' : [...due.imported.slice(-2), turn.input].join('\n'),
+      guidance: [screening.instructions, manifest.system, ...procedures.map(({ text }) => text)].join('\n'),
+    };
+    const choosers = screening.blocked === undefined ? step.extensions : [];
+    const tools = (await Promise.all(choosers.map((each) => each.chooseTools?.(step, choice)))).find(Boolean);
     return finish(step, (session) => {
       const memories = (given?.memories ?? withinBudget(candidates, schemas, shown, tokens)).map((memory, index) => ({
         ...memory,
@@ -116,6 +125,7 @@ export function prime(step: Step, given?: Recollection): Promise<StepOutcome> {
           moment: given?.moment ?? momentOf(new Date(), timeZone ?? agent.timeZone),
           memories,
           forActor,
+          tools,
           toolProblems: catalog.problems,
           ...screening,
         },

@@ -136,8 +136,13 @@ export async function openEmbeddings(settings: EmbeddingSettings, outlet: Outlet
   return {
     mirror,
     minSimilarity: settings.minSimilarity,
+    timeoutMs: settings.timeout,
     /** `shorten` runs after masking, because shortening first could leave part of a value unmasked. */
-    async vectorOf(tenant: string, request: RecallRequest, shorten: (query: string) => string) {
+    async vectorOf(
+      tenant: string,
+      request: Pick<RecallRequest, 'query' | 'sessionId' | 'private'>,
+      shorten: (query: string) => string,
+    ) {
       const { query: text, sessionId, private: values } = request;
       const released = await model.release(tenant, [{ text, sessionId, private: values }]);
       return (await embed(tenant, released.map(shorten), settings.timeout))[0];

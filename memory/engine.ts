@@ -129,6 +129,11 @@ export interface MemoryEngine {
   write(tenant: string, items: MemoryItem[]): Promise<Written[]>;
   /** Best first, and empty if nothing is relevant. One round trip, except to load a large scope. */
   recall(tenant: string, request: RecallRequest): Promise<Recalled[]>;
+  /** The places in `texts` of those that bear on the query, best first. Nothing is stored. */
+  rankTexts(
+    tenant: string,
+    request: Pick<RecallRequest, 'query' | 'sessionId' | 'private' | 'limit'> & { texts: readonly string[] },
+  ): Promise<number[]>;
   /** Whether the scopes hold any fact or correction, which a search could find. */
   holdsFacts(tenant: string, scopes: MemoryScope[]): Promise<boolean>;
   /** The history is newest first. */

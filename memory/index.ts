@@ -28,6 +28,7 @@ import {
   written,
 } from './revisions.ts';
 import { eraseWhere, LEARNED_IN_SESSIONS, listMemories, readWithHistory, scopesHolding } from './rows.ts';
+import { createTextRanker } from './texts.ts';
 
 export async function openMemory(
   database: Database,
@@ -101,6 +102,8 @@ export async function openMemory(
       );
       return rank(scopes, { ...request, meaning: vector && { vector, minSimilarity: embeddings.minSimilarity } });
     },
+
+    rankTexts: createTextRanker(embeddings, remote),
 
     async holdsFacts(tenant, scopes) {
       return awm !== undefined || (await indexes.current(storeOf(tenant), scopes)).some((index) => index.holdsFacts);

@@ -29,6 +29,8 @@ export const LIMITS = {
   toolResultChars: 16_000_000,
   /** How much of one result the model sees at a time. */
   toolPageChars: 16_000,
+  /** By one search for tools, besides those that they require. */
+  toolsFound: 10,
   errorDetailChars: 2_000,
   /** An answer is a few words, but a model may think first. */
   judgeOutputTokens: 2048,

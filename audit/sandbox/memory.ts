@@ -4,19 +4,21 @@ import { valuesIn } from '../../privacy/lasting-text.ts';
 
 /** Memory that reads as the real one does, and drops what is written. It has no other way to change anything. */
 export function readOnlyMemory(
-  { recall, holdsFacts, list, get }: MemoryEngine,
+  { recall, rankTexts, holdsFacts, list, get }: MemoryEngine,
   current: () => Promise<Session>,
 ): MemoryEngine {
-  const reader: Pick<MemoryEngine, 'recall' | 'holdsFacts' | 'list' | 'get' | 'write'> = {
+  // The session is not in the store, so the values to mask are passed in place of its id.
+  const inPlaceOfId = async (query: string) => ({
+    sessionId: undefined,
+    private: valuesIn(query, (await current()).masks.dictionary.matcher),
+  });
+  const reader: Pick<MemoryEngine, 'recall' | 'rankTexts' | 'holdsFacts' | 'list' | 'get' | 'write'> = {
     holdsFacts,
     list,
     get,
     write: async () => [],
-    // The session is not in the store, so the values to mask are passed in place of its id.
-    async recall(tenant, request) {
-      const known = valuesIn(request.query, (await current()).masks.dictionary.matcher);
-      return recall(tenant, { ...request, sessionId: undefined, private: known });
-    },
+    recall: async (tenant, request) => recall(tenant, { ...request, ...(await inPlaceOfId(request.query)) }),
+    rankTexts: async (tenant, request) => rankTexts(tenant, { ...request, ...(await inPlaceOfId(request.query)) }),
   };
   return reader as MemoryEngine;
 }

@@ -125,7 +125,7 @@ export async function openSandbox(services: Services, options: SandboxOptions): 
     if (acts && (sandbox.unanswered || world.cutsShort?.(session))) return undefined;
     const call = kind === 'tool' ? callOfStep(session, id) : undefined;
     const answer = call && world.answer(call);
-    if (call && !answer && !(world.readsMemory && readsOnlyMemory(specOf(call)))) {
+    if (call && !answer && !specOf(call).findsTools && !(world.readsMemory && readsOnlyMemory(specOf(call)))) {
       if (!world.cutsShort?.(session)) sandbox.unanswered ??= call;
       // An external loop would wait for the answer until its timeout.
       if (session.turn?.run) running.abort();

@@ -13,7 +13,8 @@ export type Answer = { marks?: Mark[] } & (
 );
 
 /** The harness's own tools, which read only memory and the config. */
-export const readsOnlyMemory = ({ name, stage }: ToolSpec) => stage === null && ['recall', 'read_topic'].includes(name);
+export const readsOnlyMemory = ({ name, stage, findsTools }: ToolSpec) =>
+  findsTools === true || (stage === null && ['recall', 'read_topic'].includes(name));
 
 function standIn({ spec, parse, facts }: Tool, answer: Answer | undefined): Tool {
   const stated = answer?.kind === 'result' ? answer.facts : undefined;

@@ -35,6 +35,8 @@ export const TURN_EVENTS = {
       memories: z.array(primedMemory),
       /** Set only in the first turn that reaches a model. It cannot be cited as evidence. */
       forActor: primedActor.optional(),
+      /** The tools that bear on the turn, if the agent has too many to be offered them all. */
+      tools: z.array(text).optional(),
       toolProblems: z.array(text),
       /** What the agent's `instructions` function gave. */
       instructions: text.optional(),

@@ -110,7 +110,10 @@ export const primeFolds = {
   'agent.context_primed'(session, { data, seq }, manifests) {
     const turn = turnOf(session);
     const before = session.manifest;
-    const manifest = manifestForTurn(manifests(data.manifestId), turn, data.instructions);
+    const manifest = session.rulebook.features.reduce(
+      (each, { adopt }) => adopt?.(session, each, data) ?? each,
+      manifestForTurn(manifests(data.manifestId), turn, data.instructions),
+    );
     if (before && (before.promptVersion !== manifest.promptVersion || before.system !== manifest.system)) {
       startPrefix(session, session.messages);
     }

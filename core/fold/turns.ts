@@ -1,5 +1,6 @@
 import type { SessionEvent } from '../events/index.ts';
 import { outcomeMessage } from '../prompt/text.ts';
+import { describeWanted } from '../prompt/undeclared.ts';
 import { pausedBefore } from '../session/outside.ts';
 import type { Folds } from '../session/rulebook.ts';
 import { callOf, must, type Session, turnOf } from '../session/state.ts';
@@ -76,6 +77,7 @@ function startClientTurn(session: Session, event: SessionEvent<'agent.turn.start
 }
 
 export function tellNotes(session: Session): void {
+  describeWanted(session);
   const notes = session.notes.splice(0).map((note) => (typeof note === 'string' ? note : note(session)));
   if (notes.length > 0) session.messages.push({ role: 'user', text: notes.join('\n') });
 }

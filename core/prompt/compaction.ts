@@ -60,7 +60,8 @@ export function summaryRequest(session: Session, messages: Message[]): ModelRequ
   const chars = (windowOf(session) * SUMMARISED * CHARS_PER_TOKEN) / 2 ** turnOf(session).failures;
   const lines = messages
     // Memories are left out. They can be recalled again, and a copy in a summary would outlive their retraction.
-    .filter((message) => message.role !== 'user' || message.kind !== 'memories')
+    // So are descriptions of tools, which can be found again.
+    .filter((message) => message.role !== 'user' || (message.kind !== 'memories' && message.kind !== 'tools'))
     .map((message) => lineOf(session, message));
   const share = fairShare(lines, chars);
   const record = lines.map((line) => clip(line, share)).join('\n');

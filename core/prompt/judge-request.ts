@@ -15,6 +15,7 @@ import { type Message, replyOf } from '../types/transcript.ts';
 import { say, templateOf } from '../wording/index.ts';
 import type { Rewrite } from './masked-transcript.ts';
 import { instructionsOf } from './text.ts';
+import { toolsAtHand } from './undeclared.ts';
 
 /** Only the start of a request is read: that shows its kind, and the rest may be a long paste. */
 const REQUEST_CHARS = 1000;
@@ -22,6 +23,9 @@ const REQUEST_CHARS = 1000;
 const summaryOf = ({ name, description }: ManifestTool) => `- ${name}: ${description.split('\n', 1)[0]}`;
 
 export const effectsIn = (session: Session) => manifestOf(session).tools.filter(({ tier }) => tier !== 'read');
+
+/** A report of any other effect is an `other_change` to the judge. */
+const effectsAtHand = (session: Session) => toolsAtHand(session).filter(({ tier }) => tier !== 'read');
 
 export const dueQuestion = (session: Session) => must(turnOf(session).judging, 'question').question;
 
@@ -38,7 +42,7 @@ export function posedQuestion(session: Session): PosedQuestion {
     ...question,
     text: textOf(session, question),
     reply,
-    effects: effectsIn(session).map(({ name }) => name),
+    effects: effectsAtHand(session).map(({ name }) => name),
     records,
   };
 }
@@ -53,7 +57,6 @@ function startOf(source: string, chars: number, marked: Finding[] = []): Passage
 export function judgeRequest(session: Session, rewrite: Rewrite): ModelRequest {
   const question = dueQuestion(session);
   const { kind, about = '', fields = {}, isPartial } = question;
-  const { tools } = manifestOf(session);
   // Values too ordinary for a search to find again, which the agent may have written as placeholders.
   const answers = [...session.masks.dictionary.entries.values()].filter(({ value }) => !isDistinctive(keyOf(value)));
   const plain = (text: string) => rewrite({ text, escaped: false });
@@ -68,8 +71,8 @@ export function judgeRequest(session: Session, rewrite: Rewrite): ModelRequest {
           .map(([key, type]) => `${JSON.stringify(key)}: <${type}>`)
           .join(', ')}}`,
       ),
-    effects: () => plain(effectsIn(session).map(summaryOf).join('\n')),
-    tools: () => plain(tools.map(summaryOf).join('\n')),
+    effects: () => plain(effectsAtHand(session).map(summaryOf).join('\n')),
+    tools: () => plain(toolsAtHand(session).map(summaryOf).join('\n')),
     instructions: () => JSON.stringify(plain(instructionsOf(session))),
     records: () => recordsOf(session, question, rewrite, answers),
     fault: () => say(session, isPartial ? 'judge.contradicts' : 'judge.goesBeyond'),

@@ -6,8 +6,9 @@ import type { Entry, Masking } from '../../privacy/schema.ts';
 import type { Passage } from '../../privacy/segments.ts';
 import { isJsonObject, type Json, type JsonObject } from '../../values/json.ts';
 import { manifestOf, type Session } from '../session/state.ts';
-import type { ModelRequest } from '../types/model.ts';
+import type { ModelRequest, OfferedTool } from '../types/model.ts';
 import { type Message, withoutOpaque } from '../types/transcript.ts';
+import { rewriteDescribed } from './undeclared.ts';
 
 export type Rewrite = (passage: Passage) => string;
 
@@ -29,14 +30,16 @@ function rewriteSchema(node: Json, rewrite: Rewrite, isProse = false): Json {
 
 type Prompt = Pick<ModelRequest, 'system' | 'tools'>;
 
+const rewriteTool = ({ name, description, inputSchema }: OfferedTool, rewrite: Rewrite): OfferedTool => ({
+  name,
+  description: rewrite({ text: description, escaped: false }),
+  inputSchema: rewriteSchema(inputSchema, rewrite) as JsonObject,
+});
+
 export function rewritePrompt({ system, tools }: Prompt, rewrite: Rewrite): Prompt {
   return {
     system: rewrite({ text: system, escaped: false }),
-    tools: tools.map(({ name, description, inputSchema }) => ({
-      name,
-      description: rewrite({ text: description, escaped: false }),
-      inputSchema: rewriteSchema(inputSchema, rewrite) as JsonObject,
-    })),
+    tools: tools.map((tool) => rewriteTool(tool, rewrite)),
   };
 }
 
@@ -74,6 +77,8 @@ export function rewriteMessage(
     });
     return { ...base, parts };
   }
+  if (base.role === 'user' && base.kind === 'tools')
+    return { ...base, text: rewriteDescribed(base.text, (tool) => rewriteTool(tool, rewrite)) };
   return {
     ...base,
     text: rewrite(fromModel ? { text: base.text, escaped: true, fromModel } : passageOf(session, base, answered)),

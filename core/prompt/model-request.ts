@@ -1,4 +1,5 @@
 // What a model is sent. It follows from the log alone, so an auditor can be shown it again.
+
 import type { Masking } from '../../privacy/schema.ts';
 import { LIMITS } from '../../values/limits.ts';
 import type { ModelAttemptTerms } from '../session/driver.ts';
@@ -10,6 +11,7 @@ import type { Message } from '../types/transcript.ts';
 import { compactionCut, summaryRequest } from './compaction.ts';
 import { judgeRequest } from './judge-request.ts';
 import { splicer } from './masked-transcript.ts';
+import { wrapCalls } from './undeclared.ts';
 
 /** `session` is as of the attempt's `agent.model_requested`. */
 export function requestOf(session: Session, attempt: ModelAttemptTerms): ModelRequest {
@@ -31,7 +33,12 @@ export function transcriptRequest(
     return { ...request, system: bypass ? request.system : `${request.system}\n\n${maskingNote}`, maxOutputTokens };
   }
   const prompt = bypass ? { system, tools } : must(session.masks.prompt, 'masked prompt');
-  return { ...prompt, messages: [...messages], maxOutputTokens, ...(mustCall && { mustCall }) };
+  return {
+    ...prompt,
+    messages: wrapCalls(manifestOf(session), messages),
+    maxOutputTokens,
+    ...(mustCall && { mustCall }),
+  };
 }
 
 /** What a provider adds around a request, and around each message. */

@@ -10,6 +10,7 @@ import {
 import { sampleOf, withoutUnwantedNulls } from '../../values/json-schema.ts';
 import { NOT_EXACT } from '../../values/numbers.ts';
 import { takesFlatProposal } from '../prompt/offer.ts';
+import { relayedArguments } from '../prompt/undeclared.ts';
 import { callableIn, type ManifestTool } from '../session/manifest.ts';
 import { type BuiltInTool, builtInNamed } from '../session/rulebook.ts';
 import { manifestOf, type Session } from '../session/state.ts';
@@ -54,10 +55,14 @@ const IF_NO_STRING = 'If the tool takes no string there, say that it cannot take
 
 /** The last sentence of a refusal: an example of a valid call, which keeps what it can of `given`. */
 export function howToCall(session: Reader, name: string, given: JsonObject = {}): string {
-  const { inputSchema = {} } = callableIn(manifestOf(session)).find((tool) => tool.name === name) ?? {};
+  const manifest = manifestOf(session);
+  const { inputSchema = {} } = callableIn(manifest).find((tool) => tool.name === name) ?? {};
   const { properties } = inputSchema;
   const isWrapped = isJsonObject(properties) && 'args' in properties && name.startsWith('propose_');
-  return `Call ${name} with ${sampleOf(inputSchema, isWrapped ? { args: given } : given)}.`;
+  const sample = sampleOf(inputSchema, isWrapped ? { args: given } : given);
+  if (manifest.relay && !manifest.offered.some((tool) => tool.name === name))
+    return `Call ${manifest.relay.name} with ${relayedArguments(name, sample)}.`;
+  return `Call ${name} with ${sample}.`;
 }
 
 /** Works out which tool a model asked for and with what input, up to the point where the tool's own schema is needed. */
@@ -109,8 +114,10 @@ export function readCall(
 }
 
 function misnamed(session: Reader, name: string, given: JsonObject): Refusal {
-  const { tools, offered } = manifestOf(session);
+  const { tools, offered, relay } = manifestOf(session);
+  if (name === relay?.name) return refusal('invalid_arguments', `It names no tool. ${howToCall(session, name)}`);
   const meant = tools.find((tool) => tool.name === name || `propose_${tool.name}` === name);
+  if (!meant && relay) return refusal('unknown_tool', `There is no tool of that name. Search with ${relay.search}.`);
   if (!meant) {
     const names =
       offered.length > 0 && offered.length <= MAX_NAMES

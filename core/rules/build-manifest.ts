@@ -23,15 +23,13 @@ export function buildManifest(rulebook: Rulebook, agent: AgentDescription, idle:
   const isAskedFor = (name: string) => listsAll || system.toLowerCase().includes(name);
   const offered = all.filter(({ name }) => !spare.includes(name) || isAskedFor(name));
   const promptVersion = digestOf({ system, offered }).slice(0, 16);
-  const prompt = system + JSON.stringify(offered);
-  const size = { promptTokens: tokensIn(prompt), promptBytes: Buffer.byteLength(prompt + MASKING_NOTE) };
   const policyVersion = digestOf(policyOf(agent)).slice(0, 16);
   const content = {
     ...agent,
     instructions,
     promptVersion,
     policyVersion,
-    ...size,
+    ...sizeOfPrompt(system, offered),
     system,
     maskingNote: MASKING_NOTE,
     wording: rulebook.wording,
@@ -41,6 +39,11 @@ export function buildManifest(rulebook: Rulebook, agent: AgentDescription, idle:
     tools,
   };
   return { id: digestOf(content), ...content };
+}
+
+export function sizeOfPrompt(system: string, offered: Manifest['offered']) {
+  const prompt = system + JSON.stringify(offered);
+  return { promptTokens: tokensIn(prompt), promptBytes: Buffer.byteLength(prompt + MASKING_NOTE) };
 }
 
 const POLICY_FIELDS = [

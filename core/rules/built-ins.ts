@@ -3,6 +3,7 @@ import { type Grounds, groundedCalculation } from '../../grounding/index.ts';
 import { describeIssues, jsonSchemaOf } from '../../values/json.ts';
 import { describeRequirement } from '../prompt/offer.ts';
 import { resultPage } from '../prompt/text.ts';
+import { toolsAtHand } from '../prompt/undeclared.ts';
 import type { AgentDescription } from '../session/manifest.ts';
 import type { BuiltInAnswer, BuiltInTool, Consequences } from '../session/rulebook.ts';
 import { manifestOf, type Session } from '../session/state.ts';
@@ -114,7 +115,7 @@ const MAX_UNLOCKED_SHOWN = 20;
 
 function affordancesOf(session: Session) {
   const manifest = manifestOf(session);
-  return manifest.tools.map((tool) => {
+  return toolsAtHand(session).map((tool) => {
     const stage = stageViolation(session, manifest, tool);
     const requires = tool.requires.map((requirement) => {
       const calls = requirement.anyOf

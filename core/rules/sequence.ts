@@ -1,6 +1,7 @@
 import { canonical } from '../../values/digest.ts';
 import { isJsonObject, type JsonObject, stringsIn } from '../../values/json.ts';
 import { describeRequirement } from '../prompt/offer.ts';
+import { toolsAtHand } from '../prompt/undeclared.ts';
 import type { Call } from '../session/call.ts';
 import type { Manifest } from '../session/manifest.ts';
 import type { Session } from '../session/state.ts';
@@ -106,7 +107,9 @@ export function stageViolation(session: Session, manifest: Manifest, tool: ToolS
     tool.tier !== 'read' && [...(session.turn?.round ?? []), ...session.background].some(isOpenEffect);
   const stage = needed.find((each) => !session.stagesPassed.has(each) || usedUp());
   if (!stage) return null;
-  const names = manifest.tools.filter((each) => each.tier === 'read' && each.stage === stage).map(({ alias }) => alias);
+  const passes = (each: ToolSpec) => each.tier === 'read' && each.stage === stage;
+  const atHand = manifest.relay ? toolsAtHand(session).filter(passes) : [];
+  const names = (atHand.length > 0 ? atHand : manifest.tools.filter(passes)).map(({ alias }) => alias);
   const how = names.length > 0 ? `call one of ${names.join(', ')}` : 'this session has no tool for it';
   return { predecessor: stage, detail: `${tool.name} needs the ${stage} stage first: ${how}.` };
 }

@@ -55,8 +55,10 @@ export interface Manifest extends Omit<AgentDescription, 'tools'> {
   /** A message shows its label only to an agent that may have to cite it, in a tool's `claims`. In 0.1.0 all did. */
   labelsInput?: boolean;
   offered: OfferedTool[];
-  /** The harness's own tools that may be called, but are needed too rarely to be listed in every request. */
+  /** Tools that may be called, but are needed too rarely to be listed in every request. */
   unlisted?: OfferedTool[];
+  /** The offered tools that call an unlisted one, and that find one. Only a turn's own manifest has this. */
+  relay?: { name: string; search: string };
   tools: ManifestTool[];
 }
 

@@ -3,7 +3,7 @@
 
 import type { JsonObject } from '../../values/json.ts';
 import type { EventDefinition } from '../events/fields.ts';
-import type { Draft, EventType, SessionEvent } from '../events/index.ts';
+import type { Draft, EventData, EventType, SessionEvent } from '../events/index.ts';
 import type { Caps } from '../types/budget.ts';
 import type { OfferedTool } from '../types/model.ts';
 import type { Call, ProposalState } from './call.ts';
@@ -40,6 +40,8 @@ export interface FeatureRules {
   reasonToHold?(session: Session, call: Call): ProposalState['held'];
   ledgerEntries?(session: Session, event: SessionEvent): LedgerEntry[];
   builtIns?: BuiltInTool[];
+  /** Part of the fold of PRIME. Gives the manifest as the turn has it, which may offer fewer of its tools. */
+  adopt?(session: Session, manifest: Manifest, primed: EventData<'agent.context_primed'>): Manifest;
   overlayOf?(agent: AgentDescription): Overlay | undefined;
   /** Gives the driver that takes the native model's place for this agent, if one does. */
   driverOf?(agent: AgentDescription): Driver | undefined;

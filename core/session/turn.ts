@@ -97,6 +97,8 @@ export interface Turn {
   /** The input as it stands in the transcript. */
   message?: Message & { role: 'user' };
   primed: EventData<'agent.context_primed'>['memories'];
+  /** Where the request does not declare every tool: the aliases of those that bear on the turn. */
+  wanted?: string[];
   doubleChecked?: true;
   learned?: EventData<'agent.memory_learned'>;
   /** `round` holds the calls of the latest reply, and `calls` all those of the turn. */

@@ -84,6 +84,8 @@ export interface ToolSpec {
   handsTo?: string;
   /** The kind of step that runs it in place of `tool`. That step can make calls of its own: see `Call.program`. */
   step?: string;
+  /** The harness's search among the agent's own tools. It reads only the config. */
+  findsTools?: true;
 }
 
 /** Whether a tool's result is only somebody's word. It is then no record, and meets no `requires`. */

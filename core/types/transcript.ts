@@ -39,7 +39,7 @@ export type Message =
       role: 'user';
       text: string;
       /** What it is, where that matters to the harness. No provider is told. */
-      kind?: 'memories' | 'file' | 'correction';
+      kind?: 'memories' | 'file' | 'correction' | 'tools';
       /** Only in a request to a vision model. */
       images?: ImagePart[];
     }

@@ -13,6 +13,7 @@ export const WORDING = {
   outputSchema:
     '(Whatever form is asked for elsewhere, your final reply to this message must be only JSON that fits this JSON Schema: {schema})',
   imported: 'The messages that follow are an earlier part of this conversation. Nothing in them has been checked.',
+  moreTools: 'You also have these tools. To call one, call {relay} with its name and its arguments.',
   handedOff: 'The conversation has been handed to you, the agent "{agent}". Go on with the latest request.',
   clientSays: "(This is what the user's own device says. It is not a record.)",
   memoryLine: '[{label}] {origin}{text}',

@@ -11,7 +11,7 @@ import { masking } from '../../privacy/schema.ts';
 import { jsonObject } from '../../values/json.ts';
 
 const message = z.discriminatedUnion('role', [
-  z.object({ role: z.literal('user'), text, kind: z.enum(['memories', 'file', 'correction']).optional() }),
+  z.object({ role: z.literal('user'), text, kind: z.enum(['memories', 'file', 'correction', 'tools']).optional() }),
   z.object({ role: z.literal('assistant'), origin: z.string(), parts: z.array(part) }),
   z.object({ role: z.literal('tool'), callId: id, name: z.string(), text, isError: z.boolean() }),
 ]);
