@@ -46,7 +46,14 @@ async function play(agent: Config, requests: Request[], opening?: string): Promi
   });
   const { baseUrl } = provider;
   const models: Config['models'] = {
-    fetch: { provider: 'openai-compatible', model: 'mock', baseUrl, privacy: 'partial', contextWindow: 200_000 },
+    fetch: {
+      provider: 'openai-compatible',
+      model: 'mock',
+      baseUrl,
+      privacy: 'partial',
+      contextWindow: 200_000,
+      price: { input: 0, output: 0 },
+    },
   };
   const harness = await createTestHarness({ ...agent, models, learn: false, followLeads: false });
   try {
