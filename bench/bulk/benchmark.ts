@@ -2,8 +2,9 @@ import { modelOf } from '../model/benchmark.ts';
 import type { Row } from '../report.ts';
 import { MAX_OUTPUT_TOKENS, realJobs } from './real-jobs.ts';
 import { cost, growth, kills, startStage } from './scripts.ts';
+import { manyTools } from './tools.ts';
 
-export const BULK_PARTS = ['cost', 'growth', 'kills', 'model'];
+export const BULK_PARTS = ['cost', 'growth', 'kills', 'tools', 'model'];
 
 interface Options {
   only: string[];
@@ -23,6 +24,7 @@ export async function bulk({ only, seed, model, modelUrl }: Options): Promise<Ro
       await stage.stop();
     }
   }
+  if (only.includes('tools')) rows.push(...(await manyTools()));
   if (model && only.includes('model')) rows.push(...(await realJobs(modelOf(model, modelUrl, MAX_OUTPUT_TOKENS))));
   return rows;
 }
