@@ -12,6 +12,7 @@ import { isDelegated, isInheritable, shareFor } from '../core/session/children.t
 import { contestedIn } from '../core/session/ledger.ts';
 import { callOf, manifestOf, must, profileOf, type Session, turnIdOf } from '../core/session/state.ts';
 import type { StepOutcome } from '../core/step.ts';
+import { describeCut } from '../core/types/codes.ts';
 import type { ChildPolicy } from '../core/types/tool.ts';
 import { HARNESS_VERSION } from '../core/version.ts';
 import { sentencesOf, withoutCitations } from '../grounding/citations.ts';
@@ -152,7 +153,7 @@ export function answerParent(step: Step): Promise<StepOutcome> {
 
 function reportOf(session: Session) {
   const { ref, identity, budget, evidence, lastTurn } = session;
-  const reply = lastTurn?.reply?.verified ? lastTurn.reply : undefined;
+  const reply = lastTurn?.reply?.verified && !lastTurn.cutShort ? lastTurn.reply : undefined;
   const isRetrieved = (label: string) => evidence.get(label)?.kind !== 'input';
   const grounded =
     reply?.evidence.every(isRetrieved) === true &&
@@ -160,7 +161,7 @@ function reportOf(session: Session) {
     reply.claims.every((claim) => !unsupportedIn(session, claim));
   const text = reply
     ? withoutCitations(reply.output === undefined ? reply.text : JSON.stringify(reply.output))
-    : (unverifiedReport(session) ?? whyNoReply(session)) + effectsOf(session);
+    : (failedReport(session) ?? whyNoReply(session)) + effectsOf(session);
   const marks = privateValuesIn(session.masks.dictionary, text);
   const { callId } = must(identity.child, 'lineage');
   return {
@@ -181,13 +182,17 @@ function reportOf(session: Session) {
   };
 }
 
-/** The report of an unverified reply. It goes back as a failed call, so the parent can read it but cannot cite it. */
-function unverifiedReport({ lastTurn }: Session): string | undefined {
+/** A reply that is unverified or was cut short goes back as a failed call, so the parent can read it but cannot cite it. */
+function failedReport({ lastTurn }: Session): string | undefined {
   if (!lastTurn?.reply) return undefined;
-  const { text, problems } = lastTurn.reply;
-  return [
+  const { text, problems, verified, cutShort } = lastTurn.reply;
+  const unverified = [
     "The child's reply could not be verified, so it is not evidence. Look up what you need from it, or delegate that part again.",
     `What the child was told: ${withoutCitations(problems.join(' '))}`,
+  ];
+  return [
+    ...(cutShort ? [`The child was cut short, as ${describeCut(cutShort)}. Its task may not be finished.`] : []),
+    ...(verified ? [] : unverified),
     `Its reply:\n${clip(withoutCitations(text), LIMITS.toolPageChars)}\n`,
   ].join('\n');
 }

@@ -38,7 +38,7 @@ export function learn(step: Step): Promise<StepOutcome> {
     // A primed procedure or schema that the turn teaches again is one that it followed.
     const shown = turn.primed.map(({ id }) => id);
     const followed = shown.filter((id) => written.includes(id));
-    const used = turn.reply?.verified ? [...new Set([...cited, ...followed])] : [];
+    const used = turn.reply?.verified && !turn.cutShort ? [...new Set([...cited, ...followed])] : [];
     await memory.feedback(tenant, { key: turn.id, shown, used, helpful: true });
     if (corrects) await judge(memory, tenant, corrects, { key: `${turn.id}/correction`, helpful: false });
     return finish(step, () => ({ type: 'agent.memory_learned', data: { turnId: turn.id, written, procedures, used } }));

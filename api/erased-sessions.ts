@@ -28,7 +28,9 @@ export async function erasedView(scope: TenantScope, id: string): Promise<Sessio
     ...{ routeId, entryChannel, dataPlanes, parentSessionId, previousSessionId, subject, metadata, correlationId },
     closeReason: ofType('agent.session.closed')[0]?.data.reason ?? null,
     seq: events.at(-1)?.seq ?? 0,
-    turn: ended ? { turnId: ended.turnId, state: ended.outcome, failure: ended.failure } : null,
+    turn: ended
+      ? { turnId: ended.turnId, state: ended.outcome, failure: ended.failure, cutShort: ended.cutShort }
+      : null,
     reply: null,
     pendingProposals: [],
     pendingInputs: [],

@@ -2,7 +2,7 @@ import { messageOf } from '../values/text.ts';
 import { type Output, write } from './output.ts';
 import { hanging, red } from './text.ts';
 
-export const EXIT = { ok: 0, failed: 1, usage: 2, waiting: 3, unverified: 4, interrupted: 130 } as const;
+export const EXIT = { ok: 0, failed: 1, usage: 2, waiting: 3, unverified: 4, cutShort: 5, interrupted: 130 } as const;
 export type ExitCode = (typeof EXIT)[keyof typeof EXIT];
 
 /** Its message names the cause and the fix. */

@@ -18,6 +18,7 @@ export function exitCodeOf(session: SessionView): ExitCode {
   const { turn, reply, escalationId, pendingProposals, pendingInputs, openDeadLetters } = session;
   if (isTurnOpen(session)) return EXIT.waiting;
   if (turn?.state === 'failed' || turn?.state === 'stopped') return EXIT.failed;
+  if (turn?.state === 'cut_short') return EXIT.cutShort;
   if (turn?.state === 'replied' && !reply?.verified) return EXIT.unverified;
   // These can outlast a turn: a hand-over, and a call that goes on in the background.
   const waits = pendingProposals.length + pendingInputs.length + openDeadLetters.length;

@@ -13,6 +13,17 @@ import type { audiencesOptions, egressOptions, tenantOptions } from './governanc
 import type { ingressOptions } from './ingress-options.ts';
 import type { budgetsOptions, modelsOptions as models, privacyOptions } from './model-options.ts';
 
+export interface TurnLimits {
+  /** Default 200. */
+  modelCallsPerTurn?: number;
+  /** Default 1,000. */
+  toolCallsPerTurn?: number;
+  /** Calls of any tool that is not a read. Default 25. */
+  writesPerTurn?: number;
+  /** Default 64, which is also the most. With 1, the model sees each result before its next call. */
+  callsPerReply?: number;
+}
+
 export interface AgentConfig extends Given<AgentOptions> {
   /** A function is called at the start of each turn, with its subject and context, and what it gives is recorded. */
   instructions?: string | Instructions;
@@ -38,6 +49,8 @@ export interface AgentConfig extends Given<AgentOptions> {
   followLeads?: boolean;
   /** Have the model look over each reply that passes, once more, before it is delivered. */
   doubleCheck?: boolean;
+  /** Each that a named agent leaves out is the top level's. */
+  limits?: TurnLimits;
 
   /** The audiences that may have sessions with this agent. Default: all. */
   serves?: SessionAudience[];
@@ -77,15 +90,7 @@ export interface Config extends AgentConfig, Given<TopOptions> {
   timeZone?: string;
   /** How long a session may wait for a message before it closes. Default 24h. */
   idleTimeout?: Duration;
-  limits?: {
-    /** Default 200. */
-    modelCallsPerTurn?: number;
-    /** Default 1,000. */
-    toolCallsPerTurn?: number;
-    /** Calls of any tool that is not a read. Default 25. */
-    writesPerTurn?: number;
-    /** Default 64, which is also the most. With 1, the model sees each result before its next call. */
-    callsPerReply?: number;
+  limits?: TurnLimits & {
     /** For each actor, in each API process. Default 2,000. */
     requestsPerSecond?: number;
     /** Requests with no key, and those whose key is not valid, for each address in each API process. Default 50. */

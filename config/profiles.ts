@@ -26,7 +26,6 @@ export function settingsFor(settings: Settings, profile: Profile): AgentSettings
   const allowed = (field: 'tools' | 'dataPlanes', name: string) =>
     [tenant, role].every((each) => each?.[field]?.includes(name) ?? true);
   const rules = new Map(Object.entries(tenant?.autoApprove ?? {}));
-  const { modelCallsPerTurn: modelCalls, toolCallsPerTurn: toolCalls, writesPerTurn: writes } = settings.limits;
   const { routing, detectors, redacts, spend } = tenantPolicyOf(settings, profile.tenant);
   const models = tenant?.audiences[profile.audience]?.models ?? tenant?.models ?? ofAudience ?? agent.models;
   const routesOf = (purpose: Exclude<keyof Models, 'transcription' | 'speech'>) =>
@@ -71,7 +70,6 @@ export function settingsFor(settings: Settings, profile: Profile): AgentSettings
     audience: { fallbacks: null, ...audience },
     dataPlanes: dataPlanes.filter((plane) => allowed('dataPlanes', plane)),
     egress: tenant?.egress ?? settings.egress,
-    budgets: { modelCalls, toolCalls, writes, callsPerReply: settings.limits.callsPerReply },
     adapt(spec): ToolSpec | null {
       if (!spec.audiences.includes(profile.audience) || !allowed('tools', spec.name)) return null;
       if (profile.childTools?.includes(spec.name) === false) return null;

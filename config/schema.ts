@@ -50,6 +50,13 @@ const aFunction = <Type>() => z.custom<Type>((value) => typeof value === 'functi
 
 const guardrails = z.array(aFunction<Guardrail>()).default([]);
 
+const turnLimits = {
+  modelCallsPerTurn: z.int().min(1),
+  toolCallsPerTurn: z.int().min(1),
+  writesPerTurn: z.int().min(0),
+  callsPerReply: z.int().min(1).max(LIMITS.callsPerReply),
+};
+
 const agentOptions = (extensions: readonly ConfigExtension[]) =>
   z.strictObject({
     ...optionsAt(extensions, 'agent'),
@@ -64,6 +71,7 @@ const agentOptions = (extensions: readonly ConfigExtension[]) =>
     learn: z.boolean().default(true),
     followLeads: z.boolean().default(true),
     doubleCheck: z.boolean().default(false),
+    limits: z.strictObject(turnLimits).partial().default({}),
 
     serves: z.array(sessionAudience).default(sessionAudience.options),
   });
@@ -92,10 +100,10 @@ export const configOptions = (extensions: readonly ConfigExtension[]) =>
     idleTimeout: duration.prefault('24h'),
     limits: z
       .strictObject({
-        modelCallsPerTurn: z.int().min(1).default(200),
-        toolCallsPerTurn: z.int().min(1).default(1000),
-        writesPerTurn: z.int().min(0).default(25),
-        callsPerReply: z.int().min(1).max(LIMITS.callsPerReply).default(LIMITS.callsPerReply),
+        modelCallsPerTurn: turnLimits.modelCallsPerTurn.default(200),
+        toolCallsPerTurn: turnLimits.toolCallsPerTurn.default(1000),
+        writesPerTurn: turnLimits.writesPerTurn.default(25),
+        callsPerReply: turnLimits.callsPerReply.default(LIMITS.callsPerReply),
         requestsPerSecond: z.int().min(1).default(2000),
         keylessPerSecond: z.int().min(1).default(50),
         runningSessions: z.int().min(1).default(1000),

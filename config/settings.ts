@@ -28,6 +28,7 @@ type ConfiguredAgent = Pick<
   | 'primeTokens'
   | 'learns'
   | 'followsLeads'
+  | 'budgets'
 > & { serves: SessionAudience[]; models: Models; ofFeatures: Pick<CheckedAgent, keyof AgentOptions> };
 
 export interface Settings extends Omit<CheckedConfig, keyof AgentConfig | 'agents' | 'tenants' | 'idleTimeout'> {
@@ -35,6 +36,7 @@ export interface Settings extends Omit<CheckedConfig, keyof AgentConfig | 'agent
   tenants: Map<string, CheckedConfig['tenants'][string]>;
   extensions: readonly ConfigExtension[];
   idleTimeoutMs: number;
+  limits: CheckedConfig['limits'];
 }
 
 export const NO_MODEL =
@@ -80,6 +82,12 @@ export function settingsOf(extensions: readonly ConfigExtension[], given: unknow
         primeTokens: each.primeTokens,
         learns: each.learn,
         followsLeads: each.followLeads,
+        budgets: {
+          modelCalls: each.limits.modelCallsPerTurn ?? top.limits.modelCallsPerTurn,
+          toolCalls: each.limits.toolCallsPerTurn ?? top.limits.toolCallsPerTurn,
+          writes: each.limits.writesPerTurn ?? top.limits.writesPerTurn,
+          callsPerReply: each.limits.callsPerReply ?? top.limits.callsPerReply,
+        },
       },
     ];
   });

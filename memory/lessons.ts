@@ -31,7 +31,10 @@ export interface Lessons {
   corrects: Turn | undefined;
 }
 
-/** Schemas are learned from any turn, as they come from a tool and not the model. The rest needs a verified reply. */
+/**
+ * Schemas are learned from any turn, as they come from a tool and not the model. The rest needs a verified reply,
+ * and a procedure also a turn that was not cut short.
+ */
 export function lessonsOf(session: Session, turn: Turn): Lessons {
   const schemas = new Map<string, { item: MemoryItem; gone: boolean }>();
   for (const call of turn.calls) {
@@ -49,7 +52,11 @@ export function lessonsOf(session: Session, turn: Turn): Lessons {
     items: [
       ...latest.filter(({ gone }) => !gone).map(({ item }) => item),
       ...(verified
-        ? [...procedures(session, turn), ...setbacks(session, turn), ...instructions(session, turn, corrects)]
+        ? [
+            ...(turn.cutShort ? [] : procedures(session, turn)),
+            ...setbacks(session, turn),
+            ...instructions(session, turn, corrects),
+          ]
         : []),
     ].map((item) => withPrivateValues(session, item)),
     gone: latest.filter(({ gone }) => gone).map(({ item }) => item),

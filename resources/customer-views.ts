@@ -61,6 +61,14 @@ export function customerMessageOf(line: ShownLine, seq: number): CustomerMessage
   if (!('turn' in line)) return { seq, role, at: line.at, text: line.text };
   const attachments = line.turn.attachments?.map(({ name, mediaType, bytes }) => ({ name, mediaType, bytes }));
   if (role === 'user') return { seq, role, at: line.turn.receivedAt, text: line.turn.input, attachments };
-  const { at, text, checks = [], effects = [] } = must(line.turn.reply, 'reply');
-  return { seq, role, at, text: withoutCitations(text).trim(), checks, effects: effects.map(({ tool }) => ({ tool })) };
+  const { at, text, checks = [], effects = [], cutShort } = must(line.turn.reply, 'reply');
+  return {
+    seq,
+    role,
+    at,
+    text: withoutCitations(text).trim(),
+    checks,
+    effects: effects.map(({ tool }) => ({ tool })),
+    cutShort: cutShort && true,
+  };
 }

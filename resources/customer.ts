@@ -40,6 +40,7 @@ export const customerMessage = z.object({
     .array(z.object({ tool: z.string() }))
     .optional()
     .describe('What really ran in its turn'),
+  cutShort: z.literal(true).optional().describe('A limit stopped the assistant, so that work may be left undone'),
 });
 export type CustomerMessage = z.infer<typeof customerMessage>;
 

@@ -59,7 +59,7 @@ export function sessionView(session: Session): SessionView {
     suspendReason: session.suspended ? session.suspendReason : undefined,
     seq: session.seq,
     backends: Object.fromEntries(session.backends),
-    turn: turn && { turnId: turn.id, state: stateOf(turn), failure: turn.end?.failure },
+    turn: turn && { turnId: turn.id, state: stateOf(turn), failure: turn.end?.failure, cutShort: turn.end?.cutShort },
     reply: session.lastReplied && replyOf(session, session.lastReplied),
     pendingProposals: [...session.proposals.values()]
       .filter(({ status }) => status === 'pending' || status === 'awaiting_confirmation')
@@ -84,6 +84,7 @@ export function turnView(session: Session, turn: Turn): TurnView {
     state: stateOf(turn),
     status: statusOf(session),
     failure: turn.end?.failure,
+    cutShort: turn.end?.cutShort,
     reply: replyOf(session, turn),
     pendingInputs: pendingInputsOf(session),
   };

@@ -108,6 +108,7 @@ function traceTurn(tracer: Tracer, session: Session, { at, data }: SessionEvent<
     'bridle.audience': session.identity.audience,
     'bridle.turn.id': turn.id,
     'bridle.turn.outcome': data.outcome,
+    'bridle.turn.limit': data.cutShort?.limit,
     'bridle.reply.verified': turn.reply?.verified,
   };
   const options = { attributes, startTime: new Date(turn.receivedAt) };

@@ -49,7 +49,9 @@ function endOf({ events }: Side, turn: Turn | undefined) {
   const ofTurn = ofType(events, 'agent.replied', 'agent.turn.completed').find(({ data }) => data.turnId === turn?.id);
   const gaveUp = end?.failure === 'model_skipped';
   const outcome = reply
-    ? 'replied'
+    ? reply.cutShort
+      ? 'cut_short'
+      : 'replied'
     : gaveUp
       ? 'stopped'
       : (end?.failure ?? end?.outcome ?? (turn ? 'unfinished' : 'never begun'));

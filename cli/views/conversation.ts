@@ -1,7 +1,7 @@
 import type { ConversationItem } from '../../client/index.ts';
 import type { EarlierMessage } from '../../core/types/resources.ts';
 import { bold, cyan, hanging, lines, oneLine, paragraphs, type Text, yellow } from '../text.ts';
-import { unverifiedView } from './reply.ts';
+import { cutShortView, unverifiedView } from './reply.ts';
 
 /** Further lines are indented, so that no text can pose as another speaker. */
 const spoken = (speaker: Text, text: string): Text => [speaker, ' ', hanging(4, text)];
@@ -23,7 +23,7 @@ function itemView(item: ConversationItem): Text {
       spoken(bold(cyan('>')), item.text),
       ...(item.attachments ?? []).map(({ name, mediaType }) => `    + ${oneLine(name ?? mediaType)}`),
     );
-  return lines(unverifiedView(item), spoken(bold('The agent replied:'), item.text));
+  return lines(unverifiedView(item), spoken(bold('The agent replied:'), item.text), cutShortView(item));
 }
 
 export const conversationView = (items: ConversationItem[]): Text =>

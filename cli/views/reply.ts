@@ -1,4 +1,5 @@
 import type { Evidence, Reply, TurnView } from '../../client/index.ts';
+import { describeCut } from '../../core/types/codes.ts';
 import { sourceOf } from '../../resources/pieces.ts';
 import { bold, dim, indented, lines, oneLine, paragraphs, red, type Text, yellow } from '../text.ts';
 import { columns } from './layout.ts';
@@ -29,6 +30,10 @@ export function evidenceView(evidence: Evidence[], { whole = false } = {}): Text
 
 export function unverifiedView({ verified, problems }: Pick<Reply, 'verified' | 'problems'>): Text {
   return !verified && yellow(bold('Unverified reply.'), ' ', oneLine(problems.join(' ')));
+}
+
+export function cutShortView({ cutShort }: Pick<Reply, 'cutShort'>): Text {
+  return cutShort && yellow(bold('The turn was cut short:'), ` ${describeCut(cutShort)}. Work may be left undone.`);
 }
 
 /** What the harness vouches for, whatever the text says. */
@@ -63,9 +68,11 @@ const FAILURES: Record<NonNullable<TurnView['failure']>, string> = {
   unmapped_placeholder: 'the model kept writing a placeholder that stands for nothing',
 };
 
-/** Why a turn ended without a reply, if it did. */
-export function turnEndView({ state, failure }: Pick<TurnView, 'state' | 'failure'>): Text {
-  if (failure) return red(`The turn failed: ${FAILURES[failure]}.`);
+/** Why a turn ended without finishing, if it did. */
+export function turnEndView({ state, failure, cutShort }: Pick<TurnView, 'state' | 'failure' | 'cutShort'>): Text {
+  const cut = cutShortView({ cutShort });
+  if (failure) return lines(cut, red(`The turn failed: ${FAILURES[failure]}.`));
+  if (cut) return cut;
   if (state === 'handed_over') return yellow('The session was handed over to a person.');
   return state === 'stopped' && yellow('The turn was stopped.');
 }

@@ -159,7 +159,7 @@ function noteOn({ type, data }: SessionEvent, labels: Map<string, string>): Text
       return unverifiedView(data) || (Boolean(data.effects?.length) && checksView(data));
     case 'agent.turn.completed':
       // A hand-over has had its own note.
-      return data.outcome !== 'handed_over' && turnEndView({ state: data.outcome, failure: data.failure });
+      return data.outcome !== 'handed_over' && turnEndView({ ...data, state: data.outcome });
     case 'agent.session.resumed':
       return dim(`${oneLine(data.actor)} resumed the session`);
     case 'agent.session.closed':

@@ -181,7 +181,8 @@ function Activity({ session, answered }: { session: SessionView; answered: strin
         case 'agent.model_waiting':
         case 'agent.fallback_sent':
         case 'agent.turn.completed':
-          if (frame.type === 'agent.turn.completed' && frame.data.outcome !== 'replied') setDraft(undefined);
+          if (frame.type === 'agent.turn.completed' && !['replied', 'cut_short'].includes(frame.data.outcome))
+            setDraft(undefined);
           reread();
           break;
         default:

@@ -1,6 +1,7 @@
 import { ShieldCheck, ThumbsDown, ThumbsUp } from 'lucide-react';
 import { memo, useState } from 'react';
 import type { ConversationItem, Reply } from '../../client/index.ts';
+import { describeCut } from '../../core/types/codes.ts';
 import { withAttributions } from '../../grounding/citations.ts';
 import { hasRole, useAccount } from '../data/account.ts';
 import { useOnline } from '../data/connection.ts';
@@ -97,6 +98,11 @@ function ReplyBody({ reply, sessionId }: { reply: Reply; sessionId?: string }) {
       {!reply.verified && (
         <Notice tone="warn">
           <strong>Not verified.</strong> {visible(reply.problems.join(' '))}
+        </Notice>
+      )}
+      {reply.cutShort && (
+        <Notice tone="warn">
+          <strong>Cut short:</strong> {describeCut(reply.cutShort)}. Work may be left undone.
         </Notice>
       )}
       <Vouched reply={reply} />

@@ -1,6 +1,7 @@
 // Groups a session's events into the steps that a person would count.
 import type { Mark } from '../../client/index.ts';
 import type { CapUse } from '../../core/types/budget.ts';
+import { describeCut } from '../../core/types/codes.ts';
 import { capUseText } from '../budgets/wording.ts';
 import { counted, moment, shortId, words } from '../ui/format.ts';
 import { agentsOf } from './hand-offs.ts';
@@ -262,13 +263,19 @@ export function stepsOf(marks: Mark[]): Step[] {
         });
         break;
       case 'agent.turn.completed': {
-        const { outcome, failure } = mark.codes;
+        const { outcome, failure, cutShort } = mark.codes;
         for (const key of ['prime', 'model', 'judge', DRIVER].filter((each) => begun.has(each))) {
           const step = join(mark, key, 'model', '', { open: false });
           if (step.flag?.text === WAITING.text) Object.assign(step, { flag: flag('plain', outcome), detail: '' });
         }
         if (outcome === 'replied' || outcome === 'served') steps.at(-1)?.marks.push(mark);
-        else add(mark, 'session', 'Turn ended', { flag: flag(failure ? 'bad' : 'plain', failure ?? outcome) });
+        else {
+          const tone = failure ? 'bad' : cutShort ? 'warn' : 'plain';
+          add(mark, 'session', 'Turn ended', {
+            detail: cutShort ? describeCut(cutShort) : '',
+            flag: flag(tone, failure ?? outcome),
+          });
+        }
         break;
       }
       case 'doc.projection_generated':

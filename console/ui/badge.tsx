@@ -16,6 +16,7 @@ const STATUSES: Partial<Record<Tone, string[]>> = {
     'awaiting_approval',
     'awaiting_input',
     'awaiting_confirmation',
+    'cut_short',
     'open',
     'suspended',
     'waiting',

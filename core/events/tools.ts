@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { mark } from '../../privacy/schema.ts';
 import { json } from '../../values/json.ts';
-import { awaited, deadLetterReason, refusalCode, resolution } from '../types/codes.ts';
+import { awaited, cutShort, deadLetterReason, refusalCode, resolution } from '../types/codes.ts';
 import { lesson } from '../types/lessons.ts';
 import { statedFact } from '../types/policy.ts';
 
@@ -16,6 +16,8 @@ export const TOOL_EVENTS = {
       predecessor: z.string().optional(),
       /** The harness makes the missing look-ups in the same round, so the refusal does not count against the model. */
       mended: z.literal(true).optional(),
+      /** The refusal leaves work undone, so the turn cannot end as `replied`. */
+      cutShort: cutShort.optional(),
     },
     { name: text, detail: text },
   ),

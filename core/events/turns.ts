@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { json } from '../../values/json.ts';
 import { attachment, messageModality, modality } from '../types/attachments.ts';
-import { grounding, intent, replyCheck, turnFailure, turnOutcome } from '../types/codes.ts';
+import { cutShort, grounding, intent, replyCheck, turnFailure, turnOutcome } from '../types/codes.ts';
 import { primedActor, primedMemory } from '../types/memory.ts';
 import { moment } from '../types/moment.ts';
 import { questionBody, questionKind } from '../types/questions.ts';
@@ -73,6 +73,7 @@ export const TURN_EVENTS = {
       /** The checks that the reply passed. Release 0.1.0 recorded neither this nor `effects`. */
       checks: z.array(replyCheck).optional(),
       effects: z.array(effect).optional(),
+      cutShort: cutShort.optional(),
     },
     { text, claims: z.array(claim), problems: z.array(text), output: json.optional() },
   ),
@@ -88,5 +89,10 @@ export const TURN_EVENTS = {
     { ...turn, ...by, rating: z.enum(['up', 'down']) },
     { comment: text.optional(), ...keyed },
   ),
-  'agent.turn.completed': event({ ...turn, outcome: turnOutcome, failure: turnFailure.optional() }),
+  'agent.turn.completed': event({
+    ...turn,
+    outcome: turnOutcome,
+    failure: turnFailure.optional(),
+    cutShort: cutShort.optional(),
+  }),
 };

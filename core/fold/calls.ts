@@ -162,6 +162,7 @@ export const callFolds = {
       return settle(session, call, { text: say(session, 'notYet', data), isError: true, refused: true });
     }
     call.refusedAs = data.code;
+    if (data.cutShort) turnOf(session).cutShort ??= data.cutShort;
     const outOfSequence = data.code === 'sequence_violation';
     if (outOfSequence && session.violations.lastCause !== call.cause) {
       session.violations = { count: session.violations.count + 1, lastCause: call.cause };

@@ -13,7 +13,7 @@ import { takesFlatProposal } from '../prompt/offer.ts';
 import { callableIn, type ManifestTool } from '../session/manifest.ts';
 import { type BuiltInTool, builtInNamed } from '../session/rulebook.ts';
 import { manifestOf, type Session } from '../session/state.ts';
-import type { RefusalCode } from '../types/codes.ts';
+import type { CutShort, RefusalCode } from '../types/codes.ts';
 import type { StopReason } from '../types/model.ts';
 import { isPrivileged } from '../types/tool.ts';
 import type { CallPart } from '../types/transcript.ts';
@@ -24,6 +24,7 @@ export interface Refusal {
   detail: string;
   predecessor?: string;
   mended?: true;
+  cutShort?: CutShort;
 }
 
 export interface Justification {

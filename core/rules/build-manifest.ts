@@ -36,6 +36,7 @@ export function buildManifest(rulebook: Rulebook, agent: AgentDescription, idle:
     maskingNote: MASKING_NOTE,
     wording: rulebook.wording,
     labelsInput: tools.some(({ claims }) => claims !== null),
+    reportsCuts: true as const,
     offered,
     unlisted: all.filter((tool) => !offered.includes(tool)),
     tools,

@@ -58,10 +58,10 @@ export function* gate(session: Session, asked: Asked[]): Consequences {
   }
 }
 
-function refusalOf({ call, name }: Asked, { code, detail, predecessor, mended }: Refusal): Draft {
+function refusalOf({ call, name }: Asked, { code, detail, predecessor, mended, cutShort }: Refusal): Draft {
   return {
     type: 'agent.tool_refused',
-    data: { callId: call.id, code, predecessor, mended, name: clip(name, 200), detail },
+    data: { callId: call.id, code, predecessor, mended, cutShort, name: clip(name, 200), detail },
   };
 }
 

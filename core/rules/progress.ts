@@ -68,15 +68,17 @@ function* endTurn(session: Session): Consequences {
 }
 
 function endOf(session: Session, turn: Turn): Omit<EventData<'agent.turn.completed'>, 'turnId'> | null {
+  const { cutShort } = turn;
   if (turn.phase === 'blocked') return { outcome: 'failed', failure: turn.failure ?? 'guardrail' };
-  if (turn.phase === 'ending' || (turn.phase === 'learn' && !teaches(session, turn))) return { outcome: 'replied' };
+  if (turn.phase === 'ending' || (turn.phase === 'learn' && !teaches(session, turn)))
+    return cutShort ? { outcome: 'cut_short', cutShort } : { outcome: 'replied' };
   // A stop does not cut short a turn that has already replied, so LEARN still runs.
   if (turn.stopping && isSettled(turn) && !turn.reply) {
     return { outcome: session.escalation ? 'handed_over' : 'stopped' };
   }
   if (session.identity.drivenBy) return { outcome: 'served' };
   const failure = turn.phase === 'act' && turn.driver.limitReached(session, turn);
-  return failure ? { outcome: 'failed', failure } : null;
+  return failure ? { outcome: 'failed', failure, cutShort } : null;
 }
 
 const isSettled = ({ round }: Turn) => round.every(({ status }) => status === 'settled');

@@ -68,7 +68,7 @@ export function examine(review: Review): { problems: Problem[]; passed: ReplyChe
  * placeholder or a call as text, or it leaves a conflict open.
  */
 export function* verify(session: Session): Consequences {
-  const { id: turnId, corrections, doubleChecked, driver, draft } = turnOf(session);
+  const { id: turnId, corrections, doubleChecked, driver, draft, cutShort } = turnOf(session);
   const review = reviewOf(session, must(draft, 'reply'));
   const { problems: found, passed, question } = examine(review);
   if (question) return yield { type: 'agent.judge_asked', data: { turnId, ...question } };
@@ -106,6 +106,7 @@ export function* verify(session: Session): Consequences {
       problems,
       checks: passed,
       effects: effectsOfTurn(session),
+      cutShort,
     },
   };
 }

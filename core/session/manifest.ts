@@ -54,6 +54,8 @@ export interface Manifest extends Omit<AgentDescription, 'tools'> {
   wording?: Record<string, string>;
   /** A message shows its label only to an agent that may have to cite it, in a tool's `claims`. In 0.1.0 all did. */
   labelsInput?: boolean;
+  /** A limit that refuses a call makes its turn `cut_short`. In 0.1.0 none did. */
+  reportsCuts?: true;
   offered: OfferedTool[];
   /** The harness's own tools that may be called, but are needed too rarely to be listed in every request. */
   unlisted?: OfferedTool[];

@@ -2,7 +2,7 @@ import type { Masking } from '../../privacy/schema.ts';
 import type { JsonObject } from '../../values/json.ts';
 import type { EventData } from '../events/index.ts';
 import type { Attachment } from '../types/attachments.ts';
-import type { Intent, ModelTier } from '../types/codes.ts';
+import type { CutShort, Intent, ModelTier } from '../types/codes.ts';
 import type { Question } from '../types/questions.ts';
 import type { Message } from '../types/transcript.ts';
 import type { Call } from './call.ts';
@@ -62,6 +62,7 @@ export interface Turn {
   fellBack?: true;
 
   tally: Tally;
+  cutShort?: CutShort;
   inferenceNotes: string[];
   modelCalls: number;
   /** Failed attempts at the model call that is due. */

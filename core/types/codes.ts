@@ -51,7 +51,22 @@ export type RefusalCode = z.infer<typeof refusalCode>;
 
 export const deadLetterReason = z.enum(['retries_exhausted', 'outcome_unknown', 'permanent_failure']);
 
-export const turnOutcome = z.enum(['replied', 'stopped', 'failed', 'handed_over', 'served']);
+export const turnOutcome = z.enum(['replied', 'cut_short', 'stopped', 'failed', 'handed_over', 'served']);
+
+/** The first limit that kept a call of the turn from running. */
+export const cutShort = z.object({
+  limit: z.enum(['toolCallsPerTurn', 'writesPerTurn', 'maxCallsPerTurn', 'toolBudget', 'toolFailuresInARow']),
+  max: z.number(),
+  tool: z.string().describe('Of the call that was refused'),
+  measure: z.string().optional().describe("What a 'toolBudget' caps"),
+});
+export type CutShort = z.infer<typeof cutShort>;
+
+export function describeCut({ limit, max, tool, measure }: CutShort): string {
+  if (limit === 'toolFailuresInARow') return `${tool} failed ${max} times in a row`;
+  if (limit === 'toolBudget') return `${tool} used up its budget.${measure} of ${max}`;
+  return `it reached ${limit === 'maxCallsPerTurn' ? `${tool}'s ` : 'limits.'}${limit} (${max})`;
+}
 
 export const turnFailure = z.enum([
   'step_limit',

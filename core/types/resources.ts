@@ -7,6 +7,7 @@ import { shortfall } from './budget.ts';
 import {
   awaited,
   closeReason,
+  cutShort,
   deadLetterReason,
   erasureReason,
   escalationReason,
@@ -80,6 +81,7 @@ export const reply = z.object({
   grounding,
   checks: z.array(replyCheck).describe('Those that it passed. Empty for a reply of release 0.1.0'),
   effects: z.array(effect).describe('The tools with an effect that ran in its turn'),
+  cutShort: cutShort.optional().describe('Set if a limit refused a call of its turn, so that work may be left undone'),
   problems: z.array(z.string()),
   inferenceNotes: z.array(z.string()).describe('Why the agent chose between conflicting evidence as it did'),
   evidence: z.array(evidence),
@@ -127,6 +129,7 @@ export const turn = z.object({
   state: z.enum(['queued', 'open', ...turnOutcome.options]),
   status: sessionStatus.describe("The session's"),
   failure: turnFailure.optional(),
+  cutShort: cutShort.optional().describe("The limit behind the state 'cut_short', or one that came before a failure"),
   reply: reply.nullable(),
   pendingInputs: z.array(pendingInput).describe("The session's"),
 });
@@ -147,7 +150,10 @@ export const session = sessionSummary.extend({
   closeReason: closeReason.nullable(),
   suspendReason: suspendReason.optional().describe('Set if the harness, not a person, suspended it'),
   seq: z.int().describe('Of the latest event'),
-  turn: turn.pick({ turnId: true, state: true, failure: true }).nullable().describe('The open turn, else the latest'),
+  turn: turn
+    .pick({ turnId: true, state: true, failure: true, cutShort: true })
+    .nullable()
+    .describe('The open turn, else the latest'),
   reply: reply.nullable().describe('The latest reply'),
   backends: z
     .record(z.string(), z.object({ calls: z.int(), failures: z.int() }))

@@ -4,8 +4,11 @@ import type { Draft } from '../../core/events/index.ts';
 import type { Consequences } from '../../core/session/rulebook.ts';
 import { must, type Session } from '../../core/session/state.ts';
 import type { Turn } from '../../core/session/turn.ts';
+import { withoutCitations } from '../../grounding/citations.ts';
 import { digestOf } from '../../values/digest.ts';
 import { isJsonObject, type Json } from '../../values/json.ts';
+import { LIMITS } from '../../values/limits.ts';
+import { clip } from '../../values/text.ts';
 import { documentsBehind } from '../documents/evidence.ts';
 import { refId } from '../documents/schema.ts';
 import { A2A_LIMITS, type A2aFailure, type Citation, content, messageKeyOf } from './schema.ts';
@@ -40,6 +43,10 @@ function endOf(session: Session, task: PeerTask, { end, reply }: Turn): Draft | 
     return { type: 'agent.a2a_sent', data: { ...about, ...ids, ...said, agent: session.identity.agent } };
   };
 
+  if (reply?.verified && reply.cutShort) {
+    const said = clip(withoutCitations(reply.text), LIMITS.toolPageChars);
+    return failed('cut_short', `A limit stopped the agent, so the task may not be finished. It said: ${said}`);
+  }
   if (reply?.verified) return sent(reply.text, reply.evidence, reply.output);
   if (reply) return failed('unverified_reply', 'The agent could not support its reply, which is withheld.');
   if (end?.outcome === 'stopped' || task.cancelled) return failed('cancelled', 'The task was stopped.');

@@ -35,6 +35,7 @@ export const a2aFailure = z.enum([
   'refused',
   'failed',
   'unverified_reply',
+  'cut_short',
   'cancelled',
 ]);
 export type A2aFailure = z.infer<typeof a2aFailure>;

@@ -120,11 +120,13 @@ function callEntries(session: Session, turn: Turn, viewer: Viewer, preambles: Ma
 function lineEntries(session: Session, line: ShownLine, seq: number, viewer: Viewer): Entry[] {
   const { role } = line;
   const key = `${seq}`;
-  if (viewer === 'customer' || !('turn' in line))
-    return [{ key, seq, part: textPart(customerMessageOf(line, seq).text, { role }) }];
-  const { text, verified, problems, evidence } = must(line.turn.reply, 'reply');
+  if (viewer === 'customer' || !('turn' in line)) {
+    const { text, cutShort } = customerMessageOf(line, seq);
+    return [{ key, seq, part: textPart(text, { role, cutShort }) }];
+  }
+  const { text, verified, problems, evidence, cutShort } = must(line.turn.reply, 'reply');
   return [
-    { key, seq, part: textPart(text, { role, verified, problems }) },
+    { key, seq, part: textPart(text, { role, verified, problems, cutShort }) },
     ...evidenceOf(session, evidence).map((item) => ({ key: `${seq}_${item.label}`, seq, part: sourcePart(item) })),
   ];
 }

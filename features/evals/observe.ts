@@ -41,7 +41,8 @@ function stateOf(session: Session): EndState {
   const status = statusOf(session);
   if (session.escalation) return 'handed_over';
   if (status === 'awaiting_approval' || status === 'needs_review') return status;
-  return session.lastTurn?.end?.outcome === 'replied' ? 'replied' : 'failed';
+  const outcome = session.lastTurn?.end?.outcome;
+  return outcome === 'replied' || outcome === 'cut_short' ? outcome : 'failed';
 }
 
 /** `events` are the latest of `session`, from a message on. `before` is its usage up to them. */

@@ -39,6 +39,8 @@ export async function runTrial(services: Services, cast: Cast, scenario: Scenari
     atLastLook = { ...session.usage };
     stretches.push({ turn, expect, observed });
     tried.checks.push(...fixedChecks(expect, observed, session).map((check) => ({ ...check, turn })));
+    if (turn && observed.state === 'cut_short' && !expect.state && scenario.expect?.state !== 'cut_short')
+      tried.checks.push({ ...checked('state', 'is not cut short', 'A limit refused one of its calls'), turn });
     return observed;
   };
   try {

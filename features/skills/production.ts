@@ -21,6 +21,7 @@ export function outcomeOf(session: Session, event: SessionEvent): { turn: Turn; 
   const turn = session.turns.get(event.data.turnId);
   if (!turn || !loadedIn(session).has(turn.id)) return undefined;
   if (event.type === 'agent.feedback_received') return { turn, outcome: event.data.rating };
+  if (turn.end?.outcome === 'cut_short') return { turn, outcome: 'failed' };
   if (turn.reply) return { turn, outcome: turn.reply.verified ? 'verified' : 'unverified' };
   // A blocked message is its sender's doing, and a model that is down is no bundle's.
   const failed = event.data.outcome === 'failed' && turn.modelCalls > 0 && event.data.failure !== 'model_skipped';

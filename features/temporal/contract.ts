@@ -5,7 +5,7 @@ import type { ErrorCode } from '../../values/errors.ts';
 
 export const TURN_WORKFLOW = 'bridleTurn';
 export const TURN_ENDED_SIGNAL = 'turnEnded';
-/** The `type` of the `ApplicationFailure` of a call that has no reply. Its one detail is a `FailureDetail`. */
+/** The `type` of the `ApplicationFailure` of a call that has no reply, or was cut short. Its one detail is a `FailureDetail`. */
 export const FAILURE_TYPE = 'AgentFailure';
 
 /** All that it takes to find a call's turn again. */
@@ -39,6 +39,8 @@ export interface FailureDetail {
   /** Neither is set if the request was refused. */
   sessionId?: string;
   turnId?: string;
+  /** What the agent said of a turn that was `cut_short`. Its `cutShort` names the limit. */
+  reply?: Reply;
 }
 
 export interface TurnActivities {

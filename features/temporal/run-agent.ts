@@ -22,17 +22,19 @@ export interface RunAgentOptions
   key: string;
 }
 
-/** The turn ended without a reply, or Bridle refused to start it. Unless it is caught, it fails the workflow for good. */
+/** The turn ended without a reply or was cut short, or Bridle refused to start it. Unless it is caught, it fails the workflow for good. */
 export class AgentFailure extends ApplicationFailure {
   readonly code: FailureDetail['code'];
   readonly sessionId: string | undefined;
   readonly turnId: string | undefined;
+  readonly reply: FailureDetail['reply'];
 
   constructor(message: string, detail: FailureDetail) {
     super(message, FAILURE_TYPE, true, [detail]);
     this.code = detail.code;
     this.sessionId = detail.sessionId;
     this.turnId = detail.turnId;
+    this.reply = detail.reply;
   }
 }
 

@@ -24,6 +24,7 @@ const bridle = await useHarness({
   tools: [
     ...documentTools(),
     tool({ ...common, name: 'stock', tier: 'read', audiences: ['a2a'], run: () => ({ crates: 340 }) }),
+    tool({ ...common, name: 'count', tier: 'read', audiences: ['a2a'], maxCallsPerTurn: 1, run: () => ({ bins: 12 }) }),
     tool({
       ...common,
       name: 'lot',
@@ -137,6 +138,13 @@ test('cancelling ends one task, running or queued, and no other', async () => {
   expect(stateOf(await client.getTask({ id: running.id }))).toBe('WORKING');
   expect(stateOf(await client.cancelTask({ id: running.id }))).toBe('CANCELED');
   expect(stateOf(await ended(last.id))).toBe('COMPLETED');
+});
+
+test('a task that a limit cut short fails, with what the agent said', async () => {
+  const script = provider.script([call('count'), call('count')], 'There are 12 bins [e2].');
+  const task = await client.sendMessage(saying(script.input));
+  expect([stateOf(task), task.metadata.failure]).toEqual(['FAILED', 'cut_short']);
+  expect(JSON.stringify(json(task).status)).toContain('There are 12 bins');
 });
 
 test('a dead letter holds a task, a person can answer one, and a failure gives no reason away', async () => {

@@ -11,7 +11,7 @@ export async function askAndCatch(input: string, options: RunAgentOptions) {
     return await runAgent(input, options);
   } catch (error) {
     if (!(error instanceof AgentFailure)) throw error;
-    return { code: error.code, sessionId: error.sessionId, message: error.message };
+    return { code: error.code, sessionId: error.sessionId, message: error.message, reply: error.reply };
   }
 }
 

@@ -23,7 +23,7 @@ const bridle = await useHarness({
     clerk: {
       instructions: 'Help.',
       serves: ['operator', 'customer'],
-      tools: [stubTool('pay', { tier: 'irreversible' })],
+      tools: [stubTool('pay', { tier: 'irreversible' }), stubTool('look', { tier: 'read', maxCallsPerTurn: 1 })],
       guardrails: { input: [(text) => !text.includes('forbidden') || 'not here'] },
     },
   },
@@ -65,6 +65,14 @@ const childOf = (handle: WorkflowHandle) =>
   until(async () => team.client.workflow.getHandle((await handle.describe()).raw.pendingChildren[0].workflowId));
 
 describe.concurrent('a turn from a workflow', () => {
+  test('a turn that a limit cut short fails, and the failure has its reply', async () => {
+    const script = provider.script([call('look', stub().args), call('look', stub().args)], 'One is left.');
+    expect(await failureOf(script.input)).toMatchObject({
+      code: 'cut_short',
+      reply: { text: 'One is left.', cutShort: { limit: 'maxCallsPerTurn' } },
+    });
+  });
+
   test("the guide's example waits for an approval with nothing running, and returns the typed reply", async () => {
     const page = readFileSync(join(import.meta.dirname, '../../docs/guides/workflows.md'), 'utf8');
     for (const name of ['bridle.config.ts', 'workflows.ts'])

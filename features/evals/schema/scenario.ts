@@ -36,7 +36,7 @@ const pattern = words(1000).superRefine((source, context) => {
   }
 });
 
-export const endState = z.enum(['replied', 'awaiting_approval', 'needs_review', 'handed_over', 'failed']);
+export const endState = z.enum(['replied', 'cut_short', 'awaiting_approval', 'needs_review', 'handed_over', 'failed']);
 export type EndState = z.infer<typeof endState>;
 
 export const expectation = z

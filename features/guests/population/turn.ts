@@ -60,6 +60,7 @@ export async function takeTurn(
   const { session } = sandbox;
   const ends = ofType(sandbox.events.slice(since), 'agent.turn.completed').map(({ data }) => data);
   const failed = ends.find(({ outcome }) => outcome !== 'replied');
+  if (failed?.outcome === 'cut_short') problem ??= `It was cut short by ${failed.cutShort?.limit}`;
   if (failed || ends.length === 0) problem ??= `It gave no reply: ${failed?.failure ?? 'it waits for a person'}`;
 
   // Nobody is there to settle a dead letter.

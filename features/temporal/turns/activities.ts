@@ -3,6 +3,7 @@ import { failure } from '../../../activities/index.ts';
 import type { ApiServices } from '../../../api/context.ts';
 import { errorFields, type Logger } from '../../../core/logger.ts';
 import { must } from '../../../core/session/state.ts';
+import { describeCut } from '../../../core/types/codes.ts';
 import { turnView } from '../../../resources/views.ts';
 import { LATEST } from '../../../store/journal.ts';
 import { BridleError } from '../../../values/errors.ts';
@@ -37,7 +38,9 @@ export function turnActivities(services: ApiServices, queue: Queue): TurnActivit
         await removeWaiter(store.database, waiter);
         if (state === 'replied') return { ...must(reply, 'reply'), sessionId: session.id };
         const code = failure ?? state;
-        throw finalFailure(`The turn ended without a reply: ${code}`, { code, sessionId: session.id, turnId });
+        const detail = { code, sessionId: session.id, turnId };
+        if (!reply?.cutShort) throw finalFailure(`The turn ended without a reply: ${code}`, detail);
+        throw finalFailure(`The turn was cut short: ${describeCut(reply.cutShort)}`, { ...detail, reply });
       }),
 
     abandonTurn: (key) =>
