@@ -37,7 +37,7 @@ const NEEDS = {
   guests: 'evals',
   'public-catalog': 'documents',
   skills: 'evals',
-  webhooks: 'inputs',
+  webhooks: ['inputs', 'waits'],
 };
 
 const anyOf = (names) => `(${names.join('|')})`;
@@ -85,7 +85,7 @@ export default {
       forbid(
         'feature-on-feature',
         { path: `^features/${feature}/` },
-        { path: '^features/[^/]+/', pathNot: `^features/${anyOf([feature, needed])}/` },
+        { path: '^features/[^/]+/', pathNot: `^features/${anyOf([feature, needed].flat())}/` },
       ),
     ),
   ],

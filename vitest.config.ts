@@ -5,6 +5,7 @@ import { SlowFirst } from './test/support/sequencer.ts';
 /** These need no shared server, so running only them starts none. */
 const standalone = [
   'test/docs/links.test.ts',
+  'test/waits/when.test.ts',
   'test/guests/{parts,population}.test.ts',
   'test/{core,grounding,mcp,models,setup}/**/*.test.ts',
   'test/privacy/{detectors*,masking*}.test.ts',
@@ -30,6 +31,8 @@ const slow = process.env.BRIDLE_DATABASE_URL
       'test/scripts/*.test.ts',
       'test/forks/{cli,forks}.test.ts',
       'test/session/lazy-features.test.ts',
+      'test/waits/{waits,crash}.test.ts',
+      'test/governance/cut-short.test.ts',
     ];
 
 export default defineConfig({

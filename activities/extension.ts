@@ -37,6 +37,8 @@ export interface Amendment {
 export interface StepExtension {
   /** By the `kind` that the feature's rules give a command. */
   steps?: Record<string, StepDefinition>;
+  /** Pauses or answers a call of a tool that `pauses`: when it is made, when its pause is lifted, and when that lapses. */
+  attendCall?(step: Step): Promise<StepOutcome>;
   /** Asked at each PRIME. */
   amend?(
     store: Store,

@@ -1,4 +1,4 @@
-// A call that waits for its result from the user's client, or for the user's credentials.
+// A call that waits for its result from the user's client, for the user's credentials, or for what a feature attends to.
 
 import type { Draft } from '../core/events/index.ts';
 import { FROM_API } from '../core/events/index.ts';
@@ -9,10 +9,10 @@ import type { Session } from '../core/session/state.ts';
 import { callOf, must, specOf } from '../core/session/state.ts';
 import type { StepOutcome } from '../core/step.ts';
 import type { SessionRef } from '../core/types/identity.ts';
-import type { ClientPolicy } from '../core/types/tool.ts';
+import type { ClientPolicy, ToolSpec } from '../core/types/tool.ts';
 import { LATEST } from '../store/journal.ts';
 import type { Step } from './step.ts';
-import { finish, RetryLater } from './step.ts';
+import { finish, RetryLater, whenDue } from './step.ts';
 
 const pauseOf = (session: Session, { id: callId, tool }: Call, waitMs = session.identity.idleTimeoutMs) => ({
   callId,
@@ -76,8 +76,18 @@ function withoutCredentials({ id: callId, tool, status }: Call, names: string[])
   };
 }
 
+/** Undefined if the tool does not pause, and in a sandbox, where it simply runs. */
+export function attend(step: Step, { pauses }: ToolSpec): Promise<StepOutcome> | undefined {
+  return pauses && step.extensions.find(({ attendCall }) => attendCall)?.attendCall?.(step);
+}
+
 /** Runs when a pause's time is up. An answer that came first has made this step obsolete. */
 export function lapse(step: Step): Promise<StepOutcome> {
+  const toolOf = (session: Session) => specOf(must(callOfStep(session, step.id), step.id));
+  return whenDue(step, toolOf, (spec) => attend(step, spec) ?? giveUp(step));
+}
+
+function giveUp(step: Step): Promise<StepOutcome> {
   return finish(step, (session) => {
     const call = must(callOfStep(session, step.id), step.id);
     const { names } = must(call.pause, 'pause');

@@ -21,7 +21,7 @@ import { contextOf } from './context.ts';
 import { unlessItCrashes } from './crash-loops.ts';
 import { credentialsFor } from './credentials.ts';
 import { traceTool } from './observed.ts';
-import { awaitClient } from './pauses.ts';
+import { attend, awaitClient } from './pauses.ts';
 import { lookAgain } from './records.ts';
 import { heldByRestore } from './restored.ts';
 import { deadlineFor, finish, RetryLater, type Step, whenDue } from './step.ts';
@@ -65,6 +65,8 @@ async function runJob(step: Step, job: Job): Promise<StepOutcome> {
   const ready = await prepare(step, job);
   if ('kind' in ready) return record(keepingDoubt(job, ready));
   if (ready.tool.children) return requestChild(step, job, ready.tool.children);
+  const attended = attend(step, job.spec);
+  if (attended) return attended;
   const { client } = ready.tool;
   if (client && job.spec.tier === 'read') return awaitClient(step, job.call.id, client);
   if (job.spec.tier === 'read') return record(await screened(step, job, ready, await attemptInTime(step, job, ready)));

@@ -34,6 +34,7 @@ export async function erasedView(scope: TenantScope, id: string): Promise<Sessio
     reply: null,
     pendingProposals: [],
     pendingInputs: [],
+    waits: [],
     currentAgent: ofType('agent.handed_off').at(-1)?.data.to ?? identity.agent,
     forkOf: identity.forkOf,
     openDeadLetters: [],

@@ -1,5 +1,5 @@
 import type { Client, DraftFrame, SessionEvent, SessionView } from '../client/index.ts';
-import { isAtWork } from './turn.ts';
+import { isAtWork } from '../client/run.ts';
 
 export type Frame = SessionEvent | DraftFrame;
 

@@ -1,19 +1,20 @@
 // Waiting for one turn, and printing how it went.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Client, type ConversationItem, paginate, type SessionView } from '../client/index.ts';
+import { isAtWork } from '../client/run.ts';
 import { courseOf } from './course.ts';
 import type { ExitCode } from './failure.ts';
 import type { Output } from './output.ts';
 import { lines, paragraphs, yellow } from './text.ts';
-import { exitCodeOf, isAtWork, isTurnOpen } from './turn.ts';
+import { exitCodeOf, isTurnOpen } from './turn.ts';
 import { conversationView } from './views/conversation.ts';
 import { forkView } from './views/course.ts';
 import { command } from './views/layout.ts';
 import { checksView, replyView, turnEndView } from './views/reply.ts';
-import { outageView, usageView } from './views/session.ts';
+import { outageView, usageView, waitView } from './views/session.ts';
 import { waitsOf, waitsView } from './waits.ts';
 
-/** The API answers at once while a session waits for its provider. */
+/** The API answers at once while a session is `waiting`. */
 const OUTAGE_POLL_MS = 1000;
 
 /** `ask` must be safe to repeat, and give the session with the `turn` and `reply` that it led to. */
@@ -22,9 +23,11 @@ export async function printOutcome(output: Output, client: Client, ask: () => Pr
   let toldOf: string | undefined;
   // The API waits only so long. The same request again goes on waiting for the same turn.
   while (isAtWork(session) && isTurnOpen(session)) {
-    const { id, status, outage } = session;
-    if (outage && outage.until !== toldOf) output.progress([`Session ${id} is `, outageView(outage)]);
-    toldOf = outage?.until ?? toldOf;
+    const { id, status, outage, waits } = session;
+    const awaited = outage ? `is ${outageView(outage)}` : waits.map(waitView).join(', and ');
+    const until = outage?.until ?? waits.at(-1)?.until;
+    if (until && until !== toldOf) output.progress(`Session ${id} ${awaited}`);
+    toldOf = until ?? toldOf;
     if (status === 'waiting') await sleep(OUTAGE_POLL_MS);
     else output.progress(`Session ${id} is still working`);
     session = await ask();

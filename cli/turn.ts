@@ -6,9 +6,6 @@ export type SessionOptions = Pick<NewSession, 'agent' | 'audience' | 'subject' |
   session?: string;
 };
 
-/** Whether the session will go on without a person's help. */
-export const isAtWork = ({ status }: SessionView) => status === 'running' || status === 'waiting';
-
 export function isTurnOpen({ turn }: SessionView): boolean {
   return turn?.state === 'open' || turn?.state === 'queued';
 }

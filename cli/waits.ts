@@ -6,12 +6,13 @@ import {
   paginate,
   type SessionView,
 } from '../client/index.ts';
-import { paragraphs, type Text } from './text.ts';
+import { paragraphs, type Text, yellow } from './text.ts';
 import { pauseView } from './views/budgets.ts';
 import { escalationView, howToHelp } from './views/handover.ts';
 import { suggestions } from './views/layout.ts';
 import { howToAnswer, pausedView } from './views/paused.ts';
 import { deadLetterView, howToDecide, howToResolve, proposalView } from './views/review.ts';
+import { waitView } from './views/session.ts';
 
 /** What a session needs from a person before it can go on. */
 export interface Waits {
@@ -47,6 +48,7 @@ export function waitsView(
     ...proposals.flatMap((proposal) => [proposalView(proposal), decide(proposal)]),
     ...deadLetters.flatMap((letter) => [deadLetterView(letter), howToResolve(letter)]),
     ...session.pendingInputs.flatMap((input) => [pausedView(input), howToAnswer(session.id, input)]),
+    ...session.waits.map((wait) => yellow(`The agent ${waitView(wait)}. A message wakes it.`)),
   ];
   if (escalation) parts.push(escalationView(escalation), howToHelp(escalation));
   if (session.exhausted) parts.push(pauseView(session, session.exhausted));

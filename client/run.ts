@@ -1,6 +1,7 @@
 // One turn from start to end, with its reply typed by a schema.
 import type { StandardJSONSchemaV1, StandardSchemaV1 } from '@standard-schema/spec';
 import type { Reply, SessionView } from '../core/types/resources.ts';
+import { waitsLong } from '../core/types/waits.ts';
 import type { NewSession } from '../resources/requests.ts';
 import type { Json, JsonObject } from '../values/json.ts';
 import type { RequestOptions } from './http.ts';
@@ -39,7 +40,11 @@ function jsonSchemaOf(output: OutputSchema | undefined): JsonObject | undefined 
   throw new TypeError(`output: this ${standard.vendor} schema gives no JSON Schema. Convert it to one, and pass that`);
 }
 
-/** Resolves when the turn is over or needs a person or the client, or with the latest state once `givesUp` says so. */
+/** Whether the session will soon go on with nobody's help. */
+export const isAtWork = (view: SessionView) =>
+  view.status === 'running' || (view.status === 'waiting' && !waitsLong(view));
+
+/** Resolves when the turn is over, needs a person or the client, or begins a long wait; or with the latest state once `givesUp` says so. */
 export async function runTurn<Output extends OutputSchema>(
   sessions: Sessions,
   input: string,
@@ -47,8 +52,8 @@ export async function runTurn<Output extends OutputSchema>(
   { givesUp, ...request }: RequestOptions & { givesUp?(): boolean } = {},
 ): Promise<RunResult<Output>> {
   let view = await sessions.create({ ...session, input, output: jsonSchemaOf(output), wait: true }, request);
-  // The API answers early when a provider is down, or the turn is long.
-  while (view.turn?.state === 'open' && (view.status === 'waiting' || view.status === 'running')) {
+  // The API answers early when the session waits, or the turn is long.
+  while (view.turn?.state === 'open' && isAtWork(view)) {
     await new Promise((resolve) => setTimeout(resolve, POLL_MS));
     request.signal?.throwIfAborted();
     if (givesUp?.()) break;

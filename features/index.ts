@@ -12,4 +12,5 @@ export * from './scripts/index.ts';
 export * from './skills/index.ts';
 export * from './telephony/index.ts';
 export * from './temporal/index.ts';
+export * from './waits/index.ts';
 export * from './webhooks/index.ts';

@@ -5,9 +5,10 @@ import { statusOf } from '../core/rules/plan.ts';
 import type { ProposalState } from '../core/session/call.ts';
 import { callOf, type Line, must, type Session, specOf, unboundArgs } from '../core/session/state.ts';
 import { leadsOn } from '../core/types/codes.ts';
+import { waitsLong } from '../core/types/waits.ts';
 import { withoutCitations } from '../grounding/citations.ts';
 import type { CustomerConfirmation, CustomerMessage, CustomerSession } from './customer.ts';
-import { pendingInputsOf } from './views.ts';
+import { pendingInputsOf, waitsOf } from './views.ts';
 
 export function customerView(session: Session): CustomerSession {
   const confirmations = [...session.proposals.values()]
@@ -24,6 +25,8 @@ function coarseStatus(session: Session, asksThem: boolean): CustomerSession['sta
   // After an idle timeout, a message still gets an answer.
   if (session.closing) return leadsOn(session.closing) ? 'ready' : 'closed';
   const status = statusOf(session);
+  // A page that showed it as working would not let them write, and so wake it.
+  if (status === 'waiting' && waitsLong({ waits: waitsOf(session), updatedAt: session.updatedAt })) return 'waiting';
   // No person is needed while it waits for a provider, and a chat that stopped listening would miss the answer.
   if (status === 'running' || status === 'waiting') return 'working';
   if (status === 'awaiting_input') return 'needs_input';

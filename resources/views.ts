@@ -1,7 +1,7 @@
 import { statusOf } from '../core/rules/plan.ts';
 import { type Line, must, openCallsOf, type Session } from '../core/session/state.ts';
 import type { Turn } from '../core/session/turn.ts';
-import { evidenceOf } from '../core/session/views.ts';
+import { awaitedEventOf, evidenceOf } from '../core/session/views.ts';
 import type {
   ConversationItem,
   PendingInput,
@@ -11,6 +11,7 @@ import type {
   TurnView,
   Undo,
 } from '../core/types/resources.ts';
+import type { Wait } from '../core/types/waits.ts';
 
 export function summaryOf(session: Session): SessionSummary {
   const { ref, identity, startedAt, updatedAt } = session;
@@ -65,6 +66,7 @@ export function sessionView(session: Session): SessionView {
       .filter(({ status }) => status === 'pending' || status === 'awaiting_confirmation')
       .map(({ id }) => id),
     pendingInputs: pendingInputsOf(session),
+    waits: waitsOf(session),
     currentAgent: session.agent,
     forkOf: session.identity.forkOf,
     escalationId: session.closed ? null : (session.escalation?.id ?? null),
@@ -73,8 +75,14 @@ export function sessionView(session: Session): SessionView {
 }
 
 export const pendingInputsOf = (session: Session): PendingInput[] =>
-  openCallsOf(session).flatMap(({ id: callId, tool, args, pause }) =>
-    pause ? { callId, tool, ...pause, args: pause.awaits === 'result' ? args : undefined } : [],
+  openCallsOf(session).flatMap(({ id: callId, tool, args, pause }) => {
+    if (pause?.awaits !== 'result' && pause?.awaits !== 'credentials') return [];
+    return { callId, tool, ...pause, awaits: pause.awaits, args: pause.awaits === 'result' ? args : undefined };
+  });
+
+export const waitsOf = (session: Session): Wait[] =>
+  openCallsOf(session).flatMap((call) =>
+    call.pause && call.spec?.pauses ? { callId: call.id, event: awaitedEventOf(call), until: call.pause.until } : [],
   );
 
 export function turnView(session: Session, turn: Turn): TurnView {
@@ -87,6 +95,7 @@ export function turnView(session: Session, turn: Turn): TurnView {
     cutShort: turn.end?.cutShort,
     reply: replyOf(session, turn),
     pendingInputs: pendingInputsOf(session),
+    waits: waitsOf(session),
   };
 }
 

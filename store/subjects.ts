@@ -60,12 +60,13 @@ export async function gradesOfSubject(scope: TenantScope, subjectId: string): Pr
 }
 
 /**
- * Erases the subject's data that belongs to no session: trials of scenarios about it, raises of its caps, which have a
+ * Erases the subject's data that belongs to no session: trials of scenarios and events about it, raises of its caps, which have a
  * reason, and its share of what was spent outside sessions.
  */
 export async function eraseLooseEnds(scope: TenantScope, subjectId: string): Promise<void> {
   await scope.query(
     `with grades as (delete from bridle.operational_memory where ${GRADES}),
+     raised as (delete from bridle.raised_events where tenant = $1 and subject_id = $2),
      charges as (
        update bridle.operational_memory set content = (
          select coalesce(jsonb_agg(move), '[]') from jsonb_array_elements(content::jsonb) move where move->>'party' <> $3

@@ -53,6 +53,17 @@ export const LIMITS = {
   sequenceViolations: 3,
   /** Attempts at a tool call that are lost with their worker, after the first, before a person is asked. */
   lostAttempts: 3,
+  shortestWaitMs: 1000,
+  longestWaitMs: 366 * 86_400_000,
+  /** A caller that runs a turn stays through a wait this long. */
+  attendedWaitMs: 60_000,
+  /** Of an event's payload, as JSON. */
+  eventChars: 65_536,
+  /** In one session, that no wait has taken. */
+  heldEvents: 100,
+  eventKeptMs: 86_400_000,
+  /** An event may overtake the message that leads to its wait by this much. */
+  eventLeadMs: 60_000,
   identicalFailures: 3,
   identicalResults: 5,
   toolFailuresInARow: 8,

@@ -96,7 +96,7 @@ export async function awaitIn<Found>(
 /** The session's tools, in the form that its model would be offered. */
 export function listingOf(manifest: Manifest): ListedTool[] {
   const tiers = new Map(manifest.tools.map(({ alias, tier }) => [alias, tier]));
-  const forNativeModel = new Set(manifest.tools.flatMap(({ alias, step }) => (step ? alias : [])));
+  const forNativeModel = new Set(manifest.tools.flatMap(({ alias, step, pauses }) => (step || pauses ? alias : [])));
   return callableIn(manifest)
     .filter(({ name }) => !forNativeModel.has(name))
     .map((tool) => {

@@ -20,7 +20,7 @@ import type { Profile, SessionRef } from '../../core/types/identity.ts';
 import { BridleError } from '../../values/errors.ts';
 import { readOnlyMemory } from './memory.ts';
 import { type SandboxRecord, sandboxStore } from './store.ts';
-import { type Answer, readsOnlyMemory, withStandIns } from './tools.ts';
+import { type Answer, needsNoAnswer, withStandIns } from './tools.ts';
 
 export interface World {
   /** Asked once for each attempt. A call that has no answer is never run: it waits, and ends the session. */
@@ -33,7 +33,7 @@ export interface World {
   recorded?: SessionEvent[];
   /** Whether a person cut the open turn short at this point. */
   cutsShort?(session: Session): boolean;
-  /** Whether memory may answer a call of `recall` or `read_topic` that has no answer here. */
+  /** Whether the harness may answer a call of `recall`, of `read_topic` or of a wait that has no answer here. */
   readsMemory: boolean;
 }
 
@@ -101,8 +101,12 @@ export async function openSandbox(services: Services, options: SandboxOptions): 
   const store = sandboxStore(services.store, ref.tenant, record);
   const table = stepsOf(services);
   const standIns = standInsFor(world);
-  // A sandbox contacts nobody, so objections to recipients do not apply.
-  const extensions = services.extensions.map((each) => ({ ...each, objectToRecipients: undefined }));
+  // A sandbox contacts nobody, so objections to recipients do not apply. Nor does any call pause in it.
+  const extensions = services.extensions.map((each) => ({
+    ...each,
+    objectToRecipients: undefined,
+    attendCall: undefined,
+  }));
   let running = new AbortController();
   const interrupted = AbortSignal.any(options.signal ? [options.signal] : []);
   setMaxListeners(0, interrupted);
@@ -125,7 +129,7 @@ export async function openSandbox(services: Services, options: SandboxOptions): 
     if (acts && (sandbox.unanswered || world.cutsShort?.(session))) return undefined;
     const call = kind === 'tool' ? callOfStep(session, id) : undefined;
     const answer = call && world.answer(call);
-    if (call && !answer && !(world.readsMemory && readsOnlyMemory(specOf(call)))) {
+    if (call && !answer && !(world.readsMemory && needsNoAnswer(specOf(call)))) {
       if (!world.cutsShort?.(session)) sandbox.unanswered ??= call;
       // An external loop would wait for the answer until its timeout.
       if (session.turn?.run) running.abort();

@@ -15,6 +15,9 @@ export type Answer = { marks?: Mark[] } & (
 /** The harness's own tools, which read only memory and the config. */
 export const readsOnlyMemory = ({ name, stage }: ToolSpec) => stage === null && ['recall', 'read_topic'].includes(name);
 
+/** Those, and the tools that pause. No time passes in a sandbox, so their own code answers at once. */
+export const needsNoAnswer = (spec: ToolSpec) => readsOnlyMemory(spec) || spec.pauses === true;
+
 function standIn({ spec, parse, facts }: Tool, answer: Answer | undefined): Tool {
   const stated = answer?.kind === 'result' ? answer.facts : undefined;
   return {
@@ -44,7 +47,7 @@ export function withStandIns(agent: Agent, answer: Answer | undefined, recall: T
     spend: { ...agent.spend, subjectDay: {} },
     async catalog() {
       const catalog = await agent.catalog();
-      const inert = (tool: Tool) => (!answer && readsOnlyMemory(tool.spec) ? own(tool) : standIn(tool, answer));
+      const inert = (tool: Tool) => (!answer && needsNoAnswer(tool.spec) ? own(tool) : standIn(tool, answer));
       return { ...catalog, tools: new Map([...catalog.tools].map(([name, tool]) => [name, inert(tool)])) };
     },
   };

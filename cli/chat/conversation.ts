@@ -36,7 +36,7 @@ export function openConversation({ output, connection }: Remote, sessionId: stri
   async function showWaits(session: SessionView): Promise<void> {
     const waits = await waitsOf(client, session);
     const proposals = waits.proposals.map(({ digest, status }) => digest + status);
-    const inputs = session.pendingInputs.map(({ callId, until }) => callId + until);
+    const inputs = [...session.pendingInputs, ...session.waits].map(({ callId, until }) => callId + until);
     const identity = [
       proposals,
       inputs,

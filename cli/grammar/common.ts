@@ -57,5 +57,5 @@ export const SET_UP = 'Set up and serve:';
 export const WITH_A_HARNESS = 'Work with a running harness:';
 
 export const RUN_EXIT_CODES = `
-Exit codes: 0 replied, 1 failed or stopped, 2 wrong usage, 3 waits for a person or for input, 4 the reply is unverified,
+Exit codes: 0 replied, 1 failed or stopped, 2 wrong usage, 3 waits for a person, input, a time or an event, 4 the reply is unverified,
 5 a limit cut the turn short.`;

@@ -1,9 +1,13 @@
+import type { EventData } from '../../core/events/index.ts';
 import type { PendingInput } from '../../core/types/resources.ts';
 import { bold, indented, lines, type Text, yellow } from '../text.ts';
 import { fields, suggestions, timestamp } from './layout.ts';
 
-export const awaitedView = ({ awaits, names = [] }: Pick<PendingInput, 'awaits' | 'names'>): string =>
-  awaits === 'result' ? "its result from the user's client" : `the user's credentials: ${names.join(', ')}`;
+export function awaitedView({ awaits, names = [], until }: EventData<'agent.call_paused'>): string {
+  if (awaits === 'time') return timestamp(until);
+  if (awaits === 'event') return `its event until ${timestamp(until)}`;
+  return awaits === 'result' ? "its result from the user's client" : `the user's credentials: ${names.join(', ')}`;
+}
 
 export function pausedView(input: PendingInput): Text {
   const { callId, tool, args, until } = input;

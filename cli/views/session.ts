@@ -1,4 +1,5 @@
 import type { SessionEvent, SessionSummary, SessionView, Usage } from '../../client/index.ts';
+import { describeWait, type Wait } from '../../core/types/waits.ts';
 import { bold, dim, indented, lines, oneLine, type Text } from '../text.ts';
 import { count, fields, table, timestamp } from './layout.ts';
 import { statusView } from './status.ts';
@@ -17,6 +18,8 @@ export function usageView(usage: Usage): string {
 export function outageView({ model, cause, until }: Omit<NonNullable<SessionSummary['outage']>, 'since'>): string {
   return `waiting for the provider of ${oneLine(model)} (${cause}). It tries again by itself until ${timestamp(until)}`;
 }
+
+export const waitView = (wait: Wait): string => oneLine(describeWait(wait, timestamp));
 
 export function sessionTable(sessions: SessionSummary[]): Text {
   return table(
@@ -55,7 +58,7 @@ export function sessionView(session: SessionView): Text {
 
 /** What tells one event from another at a glance, in the order shown. `--json` has the rest. */
 const TELLING_FIELDS =
-  'actor agent from to tool awaits names origin model label outcome action code reason args text parts detail'.split(
+  'actor agent from to tool awaits names until name key origin model label outcome action code reason args text parts detail'.split(
     ' ',
   );
 

@@ -21,6 +21,7 @@ import { ForkSource } from './origin.tsx';
 import { PausedCalls } from './paused.tsx';
 import { useSession } from './queries.ts';
 import { Timeline } from './timeline.tsx';
+import { Waits } from './waits.tsx';
 
 const TABS = ['chat', 'timeline', 'budget', 'audit'];
 
@@ -72,6 +73,7 @@ export function SessionPage({ id, tab = 'chat' }: { id: string; tab?: string }) 
       </div>
       {session?.outage && <Outage of={session.outage} />}
       {session && <PausedCalls of={session.pendingInputs} />}
+      {session && <Waits of={session.waits} />}
       {tab === 'timeline' ? (
         <Timeline id={id} />
       ) : added ? (

@@ -201,8 +201,8 @@ export function stepsOf(marks: Mark[]): Step[] {
         const success = isFromClient ? flag('plain', 'from_the_client') : undefined;
         join(mark, callId, 'tool', tool, {
           open: false,
-          // Nothing measures a client's work, so it lasts as long as the wait for it.
-          durationMs: isFromClient ? undefined : durationMs,
+          // Nothing measures a client's work or a wait, so it lasts from its first event to its last.
+          durationMs: isFromClient || source === 'harness' ? undefined : durationMs,
           flag: ok ? success : flag('warn', refused ? 'refused' : 'error'),
         });
         break;

@@ -67,7 +67,7 @@ export const TOOL_EVENTS = {
       ...keyed,
     },
   ),
-  /** The call waits for its result from the user's client, or for the credentials in `names`. */
+  /** The call waits for its result from the user's client, the credentials in `names`, a time or an event. */
   'agent.call_paused': event({ ...call, awaits: awaited, names: z.array(z.string()).optional(), until: z.string() }),
   /** An attempt finished after its call was settled. `unaccounted` means that the settlement missed its effect. */
   'agent.tool_returned_late': event({ ...call, ok: z.boolean(), unaccounted: z.literal(true).optional() }, { text }),

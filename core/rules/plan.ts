@@ -37,7 +37,9 @@ export function statusOf(session: Session): SessionStatus {
   const heldByReview = turn?.round.some(isReadyEffect) && session.background.some(({ status }) => status === 'dead');
   if (has('dead') || heldByReview || (turn ? turn.phase === 'dead' : session.escalation)) return 'needs_review';
   if (turn?.phase === 'waiting') return 'waiting';
-  if (awaitsInput(session)) return 'awaiting_input';
+  const paused = pausesHolding(session);
+  if (paused.some(({ spec }) => !spec?.pauses)) return 'awaiting_input';
+  if (paused.length > 0) return has('proposed') ? 'awaiting_approval' : 'waiting';
   if (turn?.round.some(isProgramAtWork)) return 'running';
   if (has('assessing') || (!turn && has('ready', 'started'))) return 'running';
   if (has('proposed')) return 'awaiting_approval';
@@ -46,13 +48,13 @@ export function statusOf(session: Session): SessionStatus {
 
 const isProgramAtWork = (call: Call) => (call.program ?? call.madeBy) && (isInLine(call) || call.status === 'started');
 
-/** Whether one of the calls is paused, or held back by one that is, and none of them can go on meanwhile. */
-function awaitsInput(session: Session): boolean {
+/** The paused calls among the calls and those that hold them back, unless one of the calls can go on meanwhile. */
+function pausesHolding(session: Session): Call[] {
   const { turn, background } = session;
   const [calls, others] = turn ? [turn.round, background] : [background, []];
   const holding = calls.some(isReadyEffect) ? others.filter(holdsEffects) : [];
-  if (![...calls, ...holding].some(({ pause }) => pause)) return false;
-  return callSteps(session, calls, others).every(({ notBefore }) => notBefore);
+  const paused = [...calls, ...holding].filter(({ pause }) => pause);
+  return paused.length > 0 && callSteps(session, calls, others).every(({ notBefore }) => notBefore) ? paused : [];
 }
 
 function openSteps(session: Session): Command[] {
@@ -171,9 +173,11 @@ function toolSteps(round: Call[]): Command[] {
   const waiting = started.length > 0 ? started : round.filter(isInLine);
   const commands: Command[] = [];
   for (const [index, call] of waiting.entries()) {
-    const { tier, lane, timeoutMs, name, step } = specOf(call);
+    const { tier, lane, timeoutMs, name, step, pauses } = specOf(call);
     const runsAlone = tier !== 'read' || step !== undefined;
     if (runsAlone && index > 0) break;
+    // A read that follows a wait is meant for afterwards.
+    if (!pauses && waiting[index - 1]?.spec?.pauses) break;
     const summary = call.undo ? `undo ${name}` : `ACT: ${name} (${tier})`;
     if (call.status !== 'dead' && call.status !== 'assessing' && !call.pause)
       commands.push({

@@ -40,7 +40,7 @@ export interface Call {
   /** The harness made the look-ups that this call lacked, and left it to the model to make it again. */
   deferred?: true;
   refusedAs?: RefusalCode;
-  /** Set while it waits for something from the user. A delegated call shows what its child waits for. */
+  /** Set while it waits for the user, a time or an event. A delegated call shows what its child waits for. */
   pause?: Omit<EventData<'agent.call_paused'>, 'callId' | 'tool'>;
   /** The credentials that were rejected, once for each time, since any were last supplied. */
   rejected?: string[];

@@ -34,9 +34,10 @@ export function countsWithinSession({ budget, policy, resultPolicy, autoApprove 
 
 /**
  * Whether a child may have the tool. One that needs the user, to confirm it or to run it, is left out, and so is a hand-off.
+ * So is a wait, as no message could wake it.
  */
 export const isInheritable = (tool: ManifestTool) =>
-  !tool.confirm && !tool.inClient && !tool.handsTo && !countsWithinSession(tool);
+  !tool.confirm && !tool.inClient && !tool.handsTo && !tool.pauses && !countsWithinSession(tool);
 
 export const isDelegated = ({ status }: Call) => status === 'delegated';
 

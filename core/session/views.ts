@@ -1,6 +1,12 @@
 import type { Evidence, Proposal } from '../types/resources.ts';
-import type { ProposalState } from './call.ts';
+import type { Wait } from '../types/waits.ts';
+import type { Call, ProposalState } from './call.ts';
 import { callOf, must, type Session, specOf } from './state.ts';
+
+/** The event that a pausing call's arguments name, if they name one. A model may leave the key blank. */
+export function awaitedEventOf({ args: { name, key } }: Call): Wait['event'] {
+  return typeof name === 'string' ? { name, key: String(key ?? '') || undefined } : undefined;
+}
 
 export function proposalView(session: Session, state: ProposalState): Proposal {
   const { callId, seq: _, model, policyVersion, predecessors, ...proposal } = state;

@@ -132,8 +132,10 @@ export const closeReason = z.enum(['requested', 'idle_timeout', 'replaced']);
 export const leadsOn = (reason: z.infer<typeof closeReason> | null) =>
   reason === 'idle_timeout' || reason === 'replaced';
 
+/** What a paused call may need from the user. */
+export const awaitedInput = z.enum(['result', 'credentials']);
 /** What a paused call waits for. */
-export const awaited = z.enum(['result', 'credentials']);
+export const awaited = z.enum([...awaitedInput.options, 'time', 'event']);
 
 export const resolution = z.enum(['retry', 'skip', 'supply']);
 

@@ -5,7 +5,7 @@ import { json, jsonObject } from '../../values/json.ts';
 import { attachment, fileSource } from './attachments.ts';
 import { shortfall } from './budget.ts';
 import {
-  awaited,
+  awaitedInput,
   closeReason,
   cutShort,
   deadLetterReason,
@@ -23,6 +23,7 @@ import {
 import { audience, entryChannel, forkPoint, subject } from './identity.ts';
 import { modelErrorCode, tokenUsage } from './model.ts';
 import { reviewPolicy } from './policy.ts';
+import { wait } from './waits.ts';
 
 export const sessionStatus = z.enum([
   'running',
@@ -109,14 +110,14 @@ export const sessionSummary = z.object({
   outage: z
     .object({ model: z.string(), cause: modelErrorCode, since: z.string(), until: z.string() })
     .optional()
-    .describe("What a 'waiting' session waits for, and when it will give up"),
+    .describe("The provider that a 'waiting' session waits for, if it is one, and when it will give up"),
 });
 export type SessionSummary = z.infer<typeof sessionSummary>;
 
 export const pendingInput = z.object({
   callId: z.string(),
   tool: z.string(),
-  awaits: awaited.describe("A client tool's result, or credentials"),
+  awaits: awaitedInput.describe("A client tool's result, or credentials"),
   args: jsonObject.optional().describe('Of a client tool'),
   names: z.array(z.string()).optional().describe('Of the credentials'),
   until: z.string().describe('When the call fails, if nothing has come'),
@@ -132,6 +133,7 @@ export const turn = z.object({
   cutShort: cutShort.optional().describe("The limit behind the state 'cut_short', or one that came before a failure"),
   reply: reply.nullable(),
   pendingInputs: z.array(pendingInput).describe("The session's"),
+  waits: z.array(wait).describe("The session's"),
 });
 export type TurnView = z.infer<typeof turn>;
 
@@ -160,6 +162,7 @@ export const session = sessionSummary.extend({
     .describe("By MCP server, or 'local'. Each error and each failed attempt is a failure"),
   pendingProposals: z.array(z.string()),
   pendingInputs: z.array(pendingInput),
+  waits: z.array(wait).describe('The calls that sleep, or wait for an event'),
   openDeadLetters: z.array(z.string()),
   escalationId: z.string().nullable().describe('Set while a person has, or is asked to take, the session'),
 });

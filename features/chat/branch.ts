@@ -6,6 +6,7 @@ import { leadsOn } from '../../core/types/codes.ts';
 import type { SessionRef } from '../../core/types/identity.ts';
 import type { CustomerSession } from '../../resources/customer.ts';
 import { customerView } from '../../resources/customer-views.ts';
+import { waitsOf } from '../../resources/views.ts';
 import type { Store } from '../../store/index.ts';
 import { LATEST } from '../../store/journal.ts';
 import { sessionWithRequestKey } from '../../store/listings.ts';
@@ -112,7 +113,14 @@ function standingOf(session: Session, viewer: Viewer) {
   const failure = lastTurn?.reply ? undefined : lastTurn?.end?.failure;
   return {
     ...standing,
-    state: stateWith({ sessionId: ref.id, agent, phase: turn?.phase ?? null, approvals, failure }),
+    state: stateWith({
+      sessionId: ref.id,
+      agent,
+      phase: turn?.phase ?? null,
+      approvals,
+      waits: waitsOf(session),
+      failure,
+    }),
     draftId: draftOf(session)?.id,
     isChecking: turn?.phase === 'verify' || turn?.phase === 'judge',
     failure,

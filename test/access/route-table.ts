@@ -231,6 +231,14 @@ export const EXPECTED: Record<string, Expected> = {
       return { params: { id, callId: pendingInputs[0].callId }, body: { result: 'here' } };
     },
   },
+  ...(hasFeature('waits') && {
+    'POST /v1/events': { who: ['operator'], given: withBody({ name: 'paid' }), opaque: true },
+    'POST /v1/sessions/:id/raised-events': {
+      who: ['operator'],
+      given: session(CANARY, { body: { name: 'paid' } }),
+      opaque: true,
+    },
+  }),
   ...(hasFeature('forks') && {
     'POST /v1/sessions/:id/forks': { who: ['operator'], given: session(CANARY, { body: {} }) },
   }),

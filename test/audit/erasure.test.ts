@@ -301,6 +301,8 @@ test('a rebuild recreates every projection as it was, erased sessions included',
     'sms_outbox',
     'call_tries',
     'turn_waiters',
+    'raised_events',
+    'event_listeners',
     'credentials',
   ];
   const unaccounted = TABLES.filter((table) => ![...OF_RECORD, ...IN_TRANSIT, ...PROJECTIONS].includes(table));

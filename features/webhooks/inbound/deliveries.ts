@@ -18,6 +18,7 @@ import { LIMITS } from '../../../values/limits.ts';
 import { clip } from '../../../values/text.ts';
 import type { EmailFile } from '../../inputs/readers/email.ts';
 import { upload } from '../../inputs/uploads.ts';
+import { raiseInSession, raiseInTenant } from '../../waits/raise.ts';
 import { type Destination, destination, type InboundWebhook } from './options.ts';
 import type { Payload } from './payloads.ts';
 
@@ -34,7 +35,7 @@ async function destinationOf({ route, audience }: InboundWebhook, payload: Paylo
   if (routed === null) return null;
   const { data, error } = destination.safeParse({ ...payload.destination, ...routed });
   if (error) throw new BridleError('invalid_config', `What the webhook's route gave: ${describeIssues(error.issues)}`);
-  if (audience !== 'customer' || data.subject || data.sessionId) return cleanJson(data);
+  if (audience !== 'customer' || data.subject || data.sessionId || data.event) return cleanJson(data);
   throw new BridleError('invalid_config', "The webhook's route must give a customer session its subject");
 }
 
@@ -61,11 +62,18 @@ export async function deliver(services: ApiServices, { name, hook, id }: Deliver
   const to = await destinationOf(hook, payload);
   if (!to) return { sessionId: null };
   const { tenant, audience } = hook;
-  const profile = { tenant, audience, agent: must(hook.agent ?? services.defaultAgent, 'agent'), workRole: WORK_ROLE };
-  const { dataPlanes } = requireModels(services.agents(profile));
   const key = digestOf(['delivery', name, id]);
   const caller = { actor: { tenant, id: WEBHOOK_ACTOR_PREFIX + name }, request: { key, digest: key } };
+  if (to.event) {
+    const event = { ...to.event, payload: cleanJson(payload.data) };
+    const { sessionIds } = to.sessionId
+      ? await raiseInSession(services, caller, to.sessionId, event)
+      : await raiseInTenant(services, caller, { ...event, subjectId: to.subject?.id });
+    return { sessionId: to.sessionId ?? null, sessionIds };
+  }
 
+  const profile = { tenant, audience, agent: must(hook.agent ?? services.defaultAgent, 'agent'), workRole: WORK_ROLE };
+  const { dataPlanes } = requireModels(services.agents(profile));
   const by = uploader(tenant, ['delivery', key], { subjectId: to.subject?.id });
   const { asked, refused } = await keepFiles(services, by, payload.files);
   const notKept = refused.length > 0 && `Attachments that were refused: ${JSON.stringify(refused)}`;

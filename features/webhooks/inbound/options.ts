@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { DEFAULT_TENANT, subject, tenantAudience } from '../../../core/types/identity.ts';
 import { fromEnvironment } from '../../../values/from-environment.ts';
 import { messageOf } from '../../../values/text.ts';
+import { newSessionEvent } from '../../waits/schema.ts';
 import { hmacVerifier, standardVerifier } from './signatures.ts';
 
 /** Where a delivery goes. */
@@ -14,6 +15,8 @@ export const destination = z.strictObject({
     .string()
     .regex(/^\w{1,64}$/, 'is not an id')
     .optional(),
+  /** Raises the delivery as this event, in place of a message: for `sessionId`, or else for whichever sessions wait for it. */
+  event: newSessionEvent.pick({ name: true, key: true }).optional(),
 });
 export type Destination = z.infer<typeof destination>;
 

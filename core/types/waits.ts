@@ -1,0 +1,20 @@
+// A call that is paused until a time or an event, and so needs nobody.
+import { z } from 'zod';
+import { LIMITS } from '../../values/limits.ts';
+
+export const wait = z.object({
+  callId: z.string(),
+  event: z.object({ name: z.string(), key: z.string().optional() }).optional().describe('Unset for a sleep'),
+  until: z.string().describe('When it wakes, or gives up'),
+});
+export type Wait = z.infer<typeof wait>;
+
+export function describeWait({ event, until }: Wait, formatTime: (at: string) => string): string {
+  if (!event) return `sleeps until ${formatTime(until)}`;
+  const about = event.key === undefined ? '' : ` with the key ${event.key}`;
+  return `waits for the event ${event.name}${about} until ${formatTime(until)}`;
+}
+
+/** Whether a session may wait for longer than a caller would stay on the line. */
+export const waitsLong = ({ waits = [], updatedAt }: { waits?: Wait[]; updatedAt: string }): boolean =>
+  waits.some(({ until }) => Date.parse(until) - Date.parse(updatedAt) > LIMITS.attendedWaitMs);
