@@ -16,7 +16,7 @@ export type Answer = { marks?: Mark[] } & (
 export const readsOnlyMemory = ({ name, stage }: ToolSpec) => stage === null && ['recall', 'read_topic'].includes(name);
 
 /** Those, and the tools that pause. No time passes in a sandbox, so their own code answers at once. */
-export const needsNoAnswer = (spec: ToolSpec) => readsOnlyMemory(spec) || spec.pauses === true;
+export const needsNoAnswer = (spec: ToolSpec) => readsOnlyMemory(spec) || spec.pauses !== undefined;
 
 function standIn({ spec, parse, facts }: Tool, answer: Answer | undefined): Tool {
   const stated = answer?.kind === 'result' ? answer.facts : undefined;

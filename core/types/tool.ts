@@ -78,8 +78,8 @@ export interface ToolSpec {
   backend?: string;
   /** The user's own client runs it. Its result counts only as input too. */
   inClient?: true;
-  /** A call waits for a time or an event, and a feature's `attendCall` answers it. Its result counts only as input too. */
-  pauses?: true;
+  /** What a call waits for. A feature's `attendCall` answers it. An event counts only as input too. */
+  pauses?: 'time' | 'event';
   /** A named agent answers it, in a child session. */
   delegates?: true;
   /** The agent that a call hands the conversation to. */
@@ -90,7 +90,7 @@ export interface ToolSpec {
 
 /** Whether a tool's result is only somebody's word. It is then no record, and meets no `requires`. */
 export const givesHearsay = ({ peer, inClient, pauses }: ToolSpec) =>
-  peer !== undefined || inClient === true || pauses === true;
+  peer !== undefined || inClient === true || pauses === 'event';
 
 export interface ToolContext {
   tenant: string;

@@ -6,7 +6,7 @@ import { type Draft, FROM_API } from '../../core/events/index.ts';
 import { callOfStep } from '../../core/rules/plan.ts';
 import type { Call } from '../../core/session/call.ts';
 import { overlayOf } from '../../core/session/rulebook.ts';
-import { callOf, manifestOf, must, profileOf, type Session } from '../../core/session/state.ts';
+import { callOf, manifestOf, must, profileOf, type Session, specOf } from '../../core/session/state.ts';
 import { awaitedEventOf } from '../../core/session/views.ts';
 import type { StepOutcome } from '../../core/step.ts';
 import { momentOf } from '../../core/types/moment.ts';
@@ -102,7 +102,7 @@ function pauseOrEnd(session: Session, call: Call, agent: Agent): Draft {
   const now = Date.now();
   const zone = session.identity.timeZone ?? agent.timeZone;
   const local = (ms: number) => momentOf(new Date(ms), zone).local;
-  const awaits = awaitedEventOf(call) ? 'event' : 'time';
+  const awaits = must(specOf(call).pauses, 'wait');
   // A step of a call that is still paused is its lapse.
   if (call.pause) return result(call, { outcome: awaits === 'time' ? 'slept' : 'timed_out', now: local(now) });
 

@@ -1,6 +1,6 @@
 // `sleep` and `wait_for_event`. In a session `step.ts` answers them. `run` serves a sandbox, where no time passes.
 import { z } from 'zod';
-import type { Tool } from '../../core/types/tool.ts';
+import type { Tool, ToolSpec } from '../../core/types/tool.ts';
 import { tool } from '../../tools/tool.ts';
 import type { WaitPolicy } from './options.ts';
 import { eventKey, eventName } from './schema.ts';
@@ -9,7 +9,10 @@ import { readWhen, WHEN_FORMS } from './when.ts';
 const when = z.string().max(100).refine(readWhen, `expected ${WHEN_FORMS}`);
 
 /** Waiting looks nothing up, so it passes no stage. */
-const pausing = (made: Tool): Tool => ({ ...made, spec: { ...made.spec, stage: null, pauses: true } });
+const pausing = (made: Tool, pauses: ToolSpec['pauses']): Tool => ({
+  ...made,
+  spec: { ...made.spec, stage: null, pauses },
+});
 
 export function waitTools({ events }: Pick<WaitPolicy, 'events'>): Tool[] {
   const sleep = tool({
@@ -19,7 +22,7 @@ export function waitTools({ events }: Pick<WaitPolicy, 'events'>): Tool[] {
     input: z.object({ when: when.describe(`When to wake: ${WHEN_FORMS}`) }),
     run: () => ({ outcome: 'slept' }),
   });
-  if (events?.length === 0) return [pausing(sleep)];
+  if (events?.length === 0) return [pausing(sleep, 'time')];
   const waitForEvent = tool({
     name: 'wait_for_event',
     tier: 'read',
@@ -35,5 +38,5 @@ export function waitTools({ events }: Pick<WaitPolicy, 'events'>): Tool[] {
     }),
     run: () => ({ outcome: 'timed_out' }),
   });
-  return [sleep, waitForEvent].map(pausing);
+  return [pausing(sleep, 'time'), pausing(waitForEvent, 'event')];
 }

@@ -31,6 +31,9 @@ const config = {
   audiences: { customer: { checks: [], sequence: [] } },
   agents: {
     poller: { waits: { events: [] }, learn: false, tools: [stubTool('look', { tier: 'read' }), delegateTool()] },
+    ...(hasFeature('scripts') && {
+      coder: { waits: true, scripts: true, tools: [stubTool('look', { tier: 'read' })] },
+    }),
     plain: { instructions: 'Help.' },
     saver: { limits: { writesPerTurn: 0 }, tools: [stubTool('save', { tier: 'write' })] },
   },
@@ -113,6 +116,34 @@ describe.concurrent('sleep', () => {
     const tools = [stubTool('sleep', { tier: 'read' })];
     expect(() => resolveConfig({ models, tools, waits: true }, {})).toThrow('already has a tool named sleep');
     expect(() => resolveConfig({ models, waits: { max: '9y' } }, {})).toThrow(/waits\.max/);
+  });
+});
+
+describe.skipIf(!hasFeature('scripts')).concurrent('a script', () => {
+  const coder = { agent: 'coder' };
+
+  test('polls between sleeps, and its result is still a record', async () => {
+    const job = stub({ run: (attempt) => (attempt < 8 ? 'pending' : 'done') });
+    const code = `for (let n = 1; ; n++) {
+      const state = await look(${JSON.stringify(job.args)});
+      if (state !== 'pending') return state;
+      if (n === 4) await sleep('1s');
+    }`;
+    const { reply } = await bridle.run(provider.script(call('run_script', { code }), 'It is done [e2].').input, coder);
+    expect([job.runs.length, reply.evidence[0].kind]).toEqual([8, 'tool_result']);
+  });
+
+  test('waits for an event', async () => {
+    const code = "return (await wait_for_event('scripted')).payload.state";
+    const { id, script } = await waiting([call('run_script', { code })], coder);
+    await events.raise({ name: 'scripted', payload: { state: 'shipped' } });
+    await bridle.reaches(id, 'idle');
+    expect(script.results()[0]).toContain('shipped');
+  });
+
+  test('that goes on sleeping does not keep a message waiting', async () => {
+    const { id } = await waiting([call('run_script', { code: "for (;;) await sleep('1h')" })], coder);
+    expect((await bridle.say(id, provider.script('Hello.').input)).reply.text).toBe('Hello.');
   });
 });
 
