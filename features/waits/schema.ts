@@ -7,10 +7,7 @@ export const eventName = z
   .string()
   .regex(/^[\w.:/-]{1,100}$/, "expected up to 100 letters, digits and . _ : / -, such as 'payment.settled'");
 
-export const eventKey = z.union(
-  [z.string().trim().min(1).max(200), z.int()],
-  'expected up to 200 characters, or an integer',
-);
+const eventKey = z.union([z.string().trim().min(1).max(200), z.int()], 'expected up to 200 characters, or an integer');
 
 export const newSessionEvent = z.strictObject({
   name: eventName,

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import type { Tool, ToolSpec } from '../../core/types/tool.ts';
 import { tool } from '../../tools/tool.ts';
 import type { WaitPolicy } from './options.ts';
-import { eventKey, eventName } from './schema.ts';
+import { eventName } from './schema.ts';
 import { readWhen, WHEN_FORMS } from './when.ts';
 
 const when = z.string().max(100).refine(readWhen, `expected ${WHEN_FORMS}`);
@@ -31,7 +31,7 @@ export function waitTools({ events }: Pick<WaitPolicy, 'events'>): Tool[] {
     input: z.object({
       name: events ? z.enum(events) : eventName,
       key: z
-        .union([eventKey, z.literal('')])
+        .preprocess((given) => (typeof given === 'number' ? String(given) : given), z.string().trim().max(200))
         .optional()
         .describe('The id of what it must be about, such as an order. Leave it out to take any'),
       deadline: when.optional().describe(`When to give up: ${WHEN_FORMS}. Default "1d"`),

@@ -157,6 +157,8 @@ describe.concurrent('an event', () => {
     expect((await bridle.as('stranger').events.raise(event)).sessionIds).toEqual([]);
     expect((await events.raise(event)).sessionIds).toEqual([mine.id, any.id].sort());
 
+    const { input_schema } = mine.script.requests[0].body.tools.find(({ name }) => name === 'wait_for_event');
+    expect(input_schema.properties.key.type).toBe('string');
     const payload = { by: 'canary@example.com', card: '[card ending 1111]' };
     for (const { id } of [mine, any]) expect(await ended(id)).toMatchObject([{ outcome: 'event', payload }]);
     expect(mine.script.results()[0]).toMatch(/"by":"[^"]*EMAIL/);
@@ -207,7 +209,10 @@ describe.concurrent('an event', () => {
     await until(async () => expect((await bridle.reaches(id, 'waiting')).waits).toHaveLength(1));
     expect(waits).toContainEqual((await sessions.get(id)).waits[0]);
     await sessions.raiseEvent(id, { name: 'twice', payload: 'forbidden' });
-    expect(await ended(id)).toEqual([{ outcome: 'event', name: 'twice' }, expect.stringContaining('withheld')]);
+    expect(await ended(id)).toEqual([
+      { outcome: 'event', now: expect.any(String), name: 'twice' },
+      expect.stringContaining('withheld'),
+    ]);
   });
 
   test("reaches a customer's session only with its subject", async () => {
