@@ -64,6 +64,7 @@ async function statusesOfRoutes(id: string, token: string, digest = 'x') {
     replies: { text: 'hi' },
     credentials: { credentials: { repo: 'token' } },
     result: { result: 'here' },
+    'raised-events': { name: 'paid' },
     feedback: { rating: 'up' },
     redactions: { seqs: [2] },
     budget: { caps: { usd: 99 } },
