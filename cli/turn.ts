@@ -6,9 +6,6 @@ export type SessionOptions = Pick<NewSession, 'agent' | 'audience' | 'subject' |
   session?: string;
 };
 
-/** Whether the session will go on without a person's help. */
-export const isAtWork = ({ status }: SessionView) => status === 'running' || status === 'waiting';
-
 export function isTurnOpen({ turn }: SessionView): boolean {
   return turn?.state === 'open' || turn?.state === 'queued';
 }
@@ -18,6 +15,7 @@ export function exitCodeOf(session: SessionView): ExitCode {
   const { turn, reply, escalationId, pendingProposals, pendingInputs, openDeadLetters } = session;
   if (isTurnOpen(session)) return EXIT.waiting;
   if (turn?.state === 'failed' || turn?.state === 'stopped') return EXIT.failed;
+  if (turn?.state === 'cut_short') return EXIT.cutShort;
   if (turn?.state === 'replied' && !reply?.verified) return EXIT.unverified;
   // These can outlast a turn: a hand-over, and a call that goes on in the background.
   const waits = pendingProposals.length + pendingInputs.length + openDeadLetters.length;

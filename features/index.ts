@@ -13,4 +13,5 @@ export * from './skills/index.ts';
 export * from './telephony/index.ts';
 export * from './temporal/index.ts';
 export * from './tool-search/index.ts';
+export * from './waits/index.ts';
 export * from './webhooks/index.ts';

@@ -1,7 +1,7 @@
 import { statusOf } from '../core/rules/plan.ts';
 import { type Line, must, openCallsOf, type Session } from '../core/session/state.ts';
 import type { Turn } from '../core/session/turn.ts';
-import { evidenceOf } from '../core/session/views.ts';
+import { awaitedEventOf, evidenceOf } from '../core/session/views.ts';
 import type {
   ConversationItem,
   PendingInput,
@@ -11,6 +11,7 @@ import type {
   TurnView,
   Undo,
 } from '../core/types/resources.ts';
+import type { Wait } from '../core/types/waits.ts';
 
 export function summaryOf(session: Session): SessionSummary {
   const { ref, identity, startedAt, updatedAt } = session;
@@ -59,12 +60,13 @@ export function sessionView(session: Session): SessionView {
     suspendReason: session.suspended ? session.suspendReason : undefined,
     seq: session.seq,
     backends: Object.fromEntries(session.backends),
-    turn: turn && { turnId: turn.id, state: stateOf(turn), failure: turn.end?.failure },
+    turn: turn && { turnId: turn.id, state: stateOf(turn), failure: turn.end?.failure, cutShort: turn.end?.cutShort },
     reply: session.lastReplied && replyOf(session, session.lastReplied),
     pendingProposals: [...session.proposals.values()]
       .filter(({ status }) => status === 'pending' || status === 'awaiting_confirmation')
       .map(({ id }) => id),
     pendingInputs: pendingInputsOf(session),
+    waits: waitsOf(session),
     currentAgent: session.agent,
     forkOf: session.identity.forkOf,
     escalationId: session.closed ? null : (session.escalation?.id ?? null),
@@ -73,8 +75,14 @@ export function sessionView(session: Session): SessionView {
 }
 
 export const pendingInputsOf = (session: Session): PendingInput[] =>
-  openCallsOf(session).flatMap(({ id: callId, tool, args, pause }) =>
-    pause ? { callId, tool, ...pause, args: pause.awaits === 'result' ? args : undefined } : [],
+  openCallsOf(session).flatMap(({ id: callId, tool, args, pause }) => {
+    if (pause?.awaits !== 'result' && pause?.awaits !== 'credentials') return [];
+    return { callId, tool, ...pause, awaits: pause.awaits, args: pause.awaits === 'result' ? args : undefined };
+  });
+
+export const waitsOf = (session: Session): Wait[] =>
+  openCallsOf(session).flatMap((call) =>
+    call.pause && call.spec?.pauses ? { callId: call.id, event: awaitedEventOf(call), until: call.pause.until } : [],
   );
 
 export function turnView(session: Session, turn: Turn): TurnView {
@@ -84,8 +92,10 @@ export function turnView(session: Session, turn: Turn): TurnView {
     state: stateOf(turn),
     status: statusOf(session),
     failure: turn.end?.failure,
+    cutShort: turn.end?.cutShort,
     reply: replyOf(session, turn),
     pendingInputs: pendingInputsOf(session),
+    waits: waitsOf(session),
   };
 }
 

@@ -97,7 +97,7 @@ export async function awaitIn<Found>(
 export function listingOf(manifest: Manifest): ListedTool[] {
   const tiers = new Map(manifest.tools.map(({ alias, tier }) => [alias, tier]));
   const forNativeModel = new Set(
-    manifest.tools.flatMap(({ alias, step, findsTools }) => (step || findsTools ? alias : [])),
+    manifest.tools.flatMap(({ alias, step, findsTools, pauses }) => (step || findsTools || pauses ? alias : [])),
   );
   return callableIn(manifest)
     .filter(({ name }) => !forNativeModel.has(name))

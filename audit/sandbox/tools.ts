@@ -16,6 +16,9 @@ export type Answer = { marks?: Mark[] } & (
 export const readsOnlyMemory = ({ name, stage, findsTools }: ToolSpec) =>
   findsTools === true || (stage === null && ['recall', 'read_topic'].includes(name));
 
+/** Those, and the tools that pause. No time passes in a sandbox, so their own code answers at once. */
+export const needsNoAnswer = (spec: ToolSpec) => readsOnlyMemory(spec) || spec.pauses !== undefined;
+
 function standIn({ spec, parse, facts }: Tool, answer: Answer | undefined): Tool {
   const stated = answer?.kind === 'result' ? answer.facts : undefined;
   return {
@@ -45,7 +48,7 @@ export function withStandIns(agent: Agent, answer: Answer | undefined, recall: T
     spend: { ...agent.spend, subjectDay: {} },
     async catalog() {
       const catalog = await agent.catalog();
-      const inert = (tool: Tool) => (!answer && readsOnlyMemory(tool.spec) ? own(tool) : standIn(tool, answer));
+      const inert = (tool: Tool) => (!answer && needsNoAnswer(tool.spec) ? own(tool) : standIn(tool, answer));
       return { ...catalog, tools: new Map([...catalog.tools].map(([name, tool]) => [name, inert(tool)])) };
     },
   };

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { mark } from '../../privacy/schema.ts';
 import { json } from '../../values/json.ts';
-import { awaited, deadLetterReason, refusalCode, resolution } from '../types/codes.ts';
+import { awaited, cutShort, deadLetterReason, refusalCode, resolution } from '../types/codes.ts';
 import { lesson } from '../types/lessons.ts';
 import { statedFact } from '../types/policy.ts';
 
@@ -16,6 +16,8 @@ export const TOOL_EVENTS = {
       predecessor: z.string().optional(),
       /** The harness makes the missing look-ups in the same round, so the refusal does not count against the model. */
       mended: z.literal(true).optional(),
+      /** The refusal leaves work undone, so the turn cannot end as `replied`. */
+      cutShort: cutShort.optional(),
     },
     { name: text, detail: text },
   ),
@@ -65,7 +67,7 @@ export const TOOL_EVENTS = {
       ...keyed,
     },
   ),
-  /** The call waits for its result from the user's client, or for the credentials in `names`. */
+  /** The call waits for its result from the user's client, the credentials in `names`, a time or an event. */
   'agent.call_paused': event({ ...call, awaits: awaited, names: z.array(z.string()).optional(), until: z.string() }),
   /** An attempt finished after its call was settled. `unaccounted` means that the settlement missed its effect. */
   'agent.tool_returned_late': event({ ...call, ok: z.boolean(), unaccounted: z.literal(true).optional() }, { text }),

@@ -14,7 +14,7 @@ import { relayedArguments } from '../prompt/undeclared.ts';
 import { callableIn, type ManifestTool } from '../session/manifest.ts';
 import { type BuiltInTool, builtInNamed } from '../session/rulebook.ts';
 import { manifestOf, type Session } from '../session/state.ts';
-import type { RefusalCode } from '../types/codes.ts';
+import type { CutShort, RefusalCode } from '../types/codes.ts';
 import type { StopReason } from '../types/model.ts';
 import { isPrivileged } from '../types/tool.ts';
 import type { CallPart } from '../types/transcript.ts';
@@ -25,6 +25,7 @@ export interface Refusal {
   detail: string;
   predecessor?: string;
   mended?: true;
+  cutShort?: CutShort;
 }
 
 export interface Justification {

@@ -5,8 +5,9 @@ import { json, jsonObject } from '../../values/json.ts';
 import { attachment, fileSource } from './attachments.ts';
 import { shortfall } from './budget.ts';
 import {
-  awaited,
+  awaitedInput,
   closeReason,
+  cutShort,
   deadLetterReason,
   erasureReason,
   escalationReason,
@@ -22,6 +23,7 @@ import {
 import { audience, entryChannel, forkPoint, subject } from './identity.ts';
 import { modelErrorCode, tokenUsage } from './model.ts';
 import { reviewPolicy } from './policy.ts';
+import { wait } from './waits.ts';
 
 export const sessionStatus = z.enum([
   'running',
@@ -80,6 +82,7 @@ export const reply = z.object({
   grounding,
   checks: z.array(replyCheck).describe('Those that it passed. Empty for a reply of release 0.1.0'),
   effects: z.array(effect).describe('The tools with an effect that ran in its turn'),
+  cutShort: cutShort.optional().describe('Set if a limit refused a call of its turn, so that work may be left undone'),
   problems: z.array(z.string()),
   inferenceNotes: z.array(z.string()).describe('Why the agent chose between conflicting evidence as it did'),
   evidence: z.array(evidence),
@@ -107,14 +110,14 @@ export const sessionSummary = z.object({
   outage: z
     .object({ model: z.string(), cause: modelErrorCode, since: z.string(), until: z.string() })
     .optional()
-    .describe("What a 'waiting' session waits for, and when it will give up"),
+    .describe("The provider that a 'waiting' session waits for, if it is one, and when it will give up"),
 });
 export type SessionSummary = z.infer<typeof sessionSummary>;
 
 export const pendingInput = z.object({
   callId: z.string(),
   tool: z.string(),
-  awaits: awaited.describe("A client tool's result, or credentials"),
+  awaits: awaitedInput.describe("A client tool's result, or credentials"),
   args: jsonObject.optional().describe('Of a client tool'),
   names: z.array(z.string()).optional().describe('Of the credentials'),
   until: z.string().describe('When the call fails, if nothing has come'),
@@ -127,8 +130,10 @@ export const turn = z.object({
   state: z.enum(['queued', 'open', ...turnOutcome.options]),
   status: sessionStatus.describe("The session's"),
   failure: turnFailure.optional(),
+  cutShort: cutShort.optional().describe("The limit behind the state 'cut_short', or one that came before a failure"),
   reply: reply.nullable(),
   pendingInputs: z.array(pendingInput).describe("The session's"),
+  waits: z.array(wait).describe("The session's"),
 });
 export type TurnView = z.infer<typeof turn>;
 
@@ -147,13 +152,17 @@ export const session = sessionSummary.extend({
   closeReason: closeReason.nullable(),
   suspendReason: suspendReason.optional().describe('Set if the harness, not a person, suspended it'),
   seq: z.int().describe('Of the latest event'),
-  turn: turn.pick({ turnId: true, state: true, failure: true }).nullable().describe('The open turn, else the latest'),
+  turn: turn
+    .pick({ turnId: true, state: true, failure: true, cutShort: true })
+    .nullable()
+    .describe('The open turn, else the latest'),
   reply: reply.nullable().describe('The latest reply'),
   backends: z
     .record(z.string(), z.object({ calls: z.int(), failures: z.int() }))
     .describe("By MCP server, or 'local'. Each error and each failed attempt is a failure"),
   pendingProposals: z.array(z.string()),
   pendingInputs: z.array(pendingInput),
+  waits: z.array(wait).describe('The calls that sleep, or wait for an event'),
   openDeadLetters: z.array(z.string()),
   escalationId: z.string().nullable().describe('Set while a person has, or is asked to take, the session'),
 });

@@ -78,6 +78,8 @@ export interface ToolSpec {
   backend?: string;
   /** The user's own client runs it. Its result counts only as input too. */
   inClient?: true;
+  /** What a call waits for. A feature's `attendCall` answers it. An event counts only as input too. */
+  pauses?: 'time' | 'event';
   /** A named agent answers it, in a child session. */
   delegates?: true;
   /** The agent that a call hands the conversation to. */
@@ -89,7 +91,8 @@ export interface ToolSpec {
 }
 
 /** Whether a tool's result is only somebody's word. It is then no record, and meets no `requires`. */
-export const givesHearsay = ({ peer, inClient }: ToolSpec) => peer !== undefined || inClient === true;
+export const givesHearsay = ({ peer, inClient, pauses }: ToolSpec) =>
+  peer !== undefined || inClient === true || pauses === 'event';
 
 export interface ToolContext {
   tenant: string;

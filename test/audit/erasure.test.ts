@@ -64,6 +64,7 @@ async function statusesOfRoutes(id: string, token: string, digest = 'x') {
     replies: { text: 'hi' },
     credentials: { credentials: { repo: 'token' } },
     result: { result: 'here' },
+    'raised-events': { name: 'paid' },
     feedback: { rating: 'up' },
     redactions: { seqs: [2] },
     budget: { caps: { usd: 99 } },
@@ -301,6 +302,8 @@ test('a rebuild recreates every projection as it was, erased sessions included',
     'sms_outbox',
     'call_tries',
     'turn_waiters',
+    'raised_events',
+    'event_listeners',
     'credentials',
   ];
   const unaccounted = TABLES.filter((table) => ![...OF_RECORD, ...IN_TRANSIT, ...PROJECTIONS].includes(table));
