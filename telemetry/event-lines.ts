@@ -3,10 +3,15 @@ import type { Logger } from '../core/logger.ts';
 import type { Session } from '../core/session/state.ts';
 import { placeOf } from './turn-trace.ts';
 
-/** Tells of the few events that someone who watches a process wants to see. Each field is named, so no body gets in. */
+/** Tells of the few events that someone who watches a process wants to see. No field of a body gets in. */
 export function logEvent(logger: Logger, session: Session, { type, data, at }: SessionEvent, traced: boolean): void {
   const about = { tenant: session.ref.tenant, session: session.ref.id };
   const log = (fields: object, message: string) => logger.info({ ...about, ...fields }, message);
+  const { warning, bodyFields } = session.rulebook.events[type];
+  if (warning) {
+    const codes = Object.entries(data).filter(([field]) => !bodyFields.has(field));
+    logger.warn({ ...about, ...Object.fromEntries(codes) }, warning);
+  }
   switch (type) {
     case 'agent.model_failed':
       log({ provider: data.provider, model: data.model, code: data.code }, 'A model call failed');

@@ -16,6 +16,8 @@ export interface EventDefinition {
   isQuiet?: true;
   /** It is somebody's request, which a tool replay makes again as it is. */
   isRequest?: true;
+  /** The process that commits the event logs this, with the event's codes. */
+  warning?: string;
 }
 
 /**
@@ -25,7 +27,7 @@ export interface EventDefinition {
 export function event<Codes extends z.ZodRawShape, Body extends z.ZodRawShape = Record<never, never>>(
   codes: Codes,
   body: Body = {} as Body,
-  traits: Pick<EventDefinition, 'isMessage' | 'isQuiet' | 'isRequest'> = {},
+  traits: Omit<EventDefinition, 'schema' | 'bodyFields'> = {},
 ) {
   return { schema: z.object({ ...codes, ...body } as Codes & Body), bodyFields: new Set(Object.keys(body)), ...traits };
 }

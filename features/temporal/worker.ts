@@ -7,11 +7,18 @@ export interface RunningWorker {
   stop(): Promise<void>;
 }
 
-/** Runs this feature's workflows on the client's own connection. Without activities, it polls for none. */
+interface WorkerOptions {
+  taskQueue: string;
+  activities?: object;
+  /** The import that names a bundle of workflows. By default, this feature's. */
+  workflows?: `#${string}`;
+}
+
+/** Runs workflows on the client's own connection. Without activities, it polls for none. */
 export async function startWorker(
   { connection, options: { namespace } }: Client,
   logger: Logger,
-  { taskQueue, activities }: { taskQueue: string; activities?: object },
+  { taskQueue, activities, workflows = '#temporal-workflows' }: WorkerOptions,
 ): Promise<RunningWorker> {
   if (!(connection instanceof NativeConnection)) throw new TypeError('A worker needs a native connection');
   const worker = await Worker.create({
@@ -19,7 +26,7 @@ export async function startWorker(
     namespace,
     taskQueue,
     activities,
-    workflowBundle: { codePath: createRequire(import.meta.url).resolve('#temporal-workflows') },
+    workflowBundle: { codePath: createRequire(import.meta.url).resolve(workflows) },
     // Their histories are a few events long, so a cache would save little, and would tie each to a worker that may die.
     maxCachedWorkflows: 0,
   });

@@ -61,7 +61,7 @@ function finalFailure(message: string, detail: FailureDetail): ApplicationFailur
 }
 
 /** A refusal is the caller's to read. Any other error is reduced to a code, and retried. */
-async function attempt<Result>(logger: Logger, work: () => Promise<Result>): Promise<Result> {
+export async function attempt<Result>(logger: Logger, work: () => Promise<Result>): Promise<Result> {
   const context = Context.current();
   const heartbeat = setInterval(() => context.heartbeat(), HEARTBEAT_MS);
   try {

@@ -16,7 +16,9 @@ const AT_ONCE = 100;
  * Signals each workflow whose turn has ended. A commit's notification wakes it, and it looks at all waiters whenever one
  * may have been missed: at start-up, after a lost connection and after an error. Several processes may signal one twice.
  */
-export function startSignaller({ store, temporal, logger }: ApiServices): { stop(): Promise<void> } {
+export function startSignaller({ store, temporal, logger }: Pick<ApiServices, 'store' | 'temporal' | 'logger'>): {
+  stop(): Promise<void>;
+} {
   const { database, changes } = store;
   const stopping = new AbortController();
   const changed = new Set<string>();

@@ -1,5 +1,6 @@
 // The workflows that wait for a turn. A row stays until its workflow knows that the turn has ended.
 import type { Database } from '../../../store/database.ts';
+import type { Insert } from '../../../store/projections.ts';
 import type { TurnRef } from './calls.ts';
 
 export interface Waiter extends TurnRef {
@@ -14,6 +15,11 @@ export async function addWaiter(database: Database, waiter: Waiter): Promise<voi
      on conflict do nothing`,
     keyOf(waiter),
   );
+}
+
+/** The same, for a projector. */
+export function waiterRow({ session, turnId, workflowId }: Waiter): Insert {
+  return { table: 'turn_waiters', row: { session_id: session.id, turn_id: turnId, workflow_id: workflowId } };
 }
 
 export async function removeWaiter(database: Database, waiter: Waiter): Promise<void> {
