@@ -36,6 +36,7 @@ const NEEDS = {
   chat: 'forks',
   guests: 'evals',
   'public-catalog': 'documents',
+  schedules: 'temporal',
   skills: 'evals',
   webhooks: ['inputs', 'waits'],
 };

@@ -72,6 +72,12 @@ groups:
         annotations:
           summary: Commits are slow. Look at PostgreSQL, the pool and the event loop
 
+      - alert: BridleScheduledRunFailed
+        expr: sum(increase(bridle_events_total{type="schedule.run_failed"}[1h])) > 0
+        labels: { severity: ticket }
+        annotations:
+          summary: A scheduled run has failed, or needs a person. See `bridle schedules`
+
       - alert: BridleDeadLetters
         expr: max(bridle_review_oldest_age_seconds{kind="dead_letter"}) > 900
         labels: { severity: ticket }

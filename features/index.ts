@@ -8,6 +8,7 @@ export * from './guests/index.ts';
 export * from './inputs/index.ts';
 export * from './mcp-endpoint/index.ts';
 export * from './public-catalog/index.ts';
+export * from './schedules/index.ts';
 export * from './scripts/index.ts';
 export * from './skills/index.ts';
 export * from './telephony/index.ts';

@@ -13,6 +13,7 @@ export const LIMITS = {
   credentialChars: 16_384,
   outputSchemaBytes: 64 * 1024,
   handOffsPerTurn: 5,
+  schedulesPerTenant: 100,
   webhookBytes: 1024 * 1024,
   emailBytes: 30 * 1024 * 1024,
   /** Of its text, that the agent is given. */

@@ -7,12 +7,13 @@ import { actAs, signOut } from '../data/sign-in.ts';
 import { Button, IconButton } from '../ui/controls.tsx';
 import { Dialog } from '../ui/dialog.tsx';
 import { counted } from '../ui/format.ts';
+import type { Section } from './features.ts';
 import { Shortcuts } from './shortcuts.tsx';
 import { chooseTheme, THEMES, theme } from './theme.ts';
 
 const THEME_ICONS = { system: Monitor, light: Sun, dark: Moon };
 
-export function AccountMenu({ sections }: { sections: string[] }) {
+export function AccountMenu({ sections }: { sections: Section[] }) {
   const account = useAccount();
   const { signIn, actor } = account;
   const unsent = useOutbox(account);

@@ -7,6 +7,8 @@ import type { Step } from '../sessions/rows.ts';
 export interface Section {
   path: string;
   name: string;
+  /** The key that leads to it after `g`. */
+  hotkey: string;
   icon: LucideIcon;
   page: ComponentType;
 }

@@ -16,11 +16,11 @@ import { Logo } from './logo.tsx';
 import { SyncBar } from './sync-bar.tsx';
 
 const SECTIONS: Section[] = [
-  { path: '/review', name: 'Review', icon: Inbox, page: ReviewPage },
-  { path: '/sessions', name: 'Sessions', icon: MessagesSquare, page: SessionsPage },
-  { path: '/memory', name: 'Memory', icon: Brain, page: MemoryPage },
+  { path: '/review', name: 'Review', hotkey: 'r', icon: Inbox, page: ReviewPage },
+  { path: '/sessions', name: 'Sessions', hotkey: 's', icon: MessagesSquare, page: SessionsPage },
+  { path: '/memory', name: 'Memory', hotkey: 'm', icon: Brain, page: MemoryPage },
   ...ofFeatures('sections'),
-  { path: '/admin', name: 'Admin', icon: SlidersHorizontal, page: AdminPage },
+  { path: '/admin', name: 'Admin', hotkey: 'a', icon: SlidersHorizontal, page: AdminPage },
 ];
 
 export function Shell() {
@@ -39,7 +39,7 @@ export function Shell() {
           <SectionLink key={section.path} {...section} />
         ))}
       </nav>
-      <AccountMenu sections={SECTIONS.map(({ name }) => name)} />
+      <AccountMenu sections={SECTIONS} />
       <main id="main" tabIndex={-1}>
         <SyncBar />
         <Boundary resetOn={location}>
@@ -61,9 +61,9 @@ export function Shell() {
   );
 }
 
-function SectionLink({ path, name, icon: Icon }: Section) {
+function SectionLink({ path, name, hotkey, icon: Icon }: Section) {
   const [location, navigate] = useLocation();
-  useHotkeys(`g>${name[0]?.toLowerCase()}`, () => navigate(path));
+  useHotkeys(`g>${hotkey}`, () => navigate(path));
   return (
     <Link href={path} aria-current={location.startsWith(path) ? 'page' : undefined}>
       <Icon aria-hidden />

@@ -1,5 +1,6 @@
 import { Dialog } from '../ui/dialog.tsx';
 import { CONFIRM_KEYS } from '../ui/typing.ts';
+import type { Section } from './features.ts';
 
 const ON_PAGES: Record<string, [keys: string, effect: string][]> = {
   Lists: [
@@ -17,8 +18,8 @@ const ON_PAGES: Record<string, [keys: string, effect: string][]> = {
   ],
 };
 
-export function Shortcuts({ sections, onClose }: { sections: string[]; onClose(): void }) {
-  const groups = { ...ON_PAGES, 'Go to': sections.map((name) => [`g ${name[0]?.toLowerCase()}`, name]) };
+export function Shortcuts({ sections, onClose }: { sections: Section[]; onClose(): void }) {
+  const groups = { ...ON_PAGES, 'Go to': sections.map(({ name, hotkey }) => [`g ${hotkey}`, name]) };
   return (
     <Dialog title="Keyboard shortcuts" onClose={onClose}>
       {Object.entries(groups).map(([group, shortcuts]) => (

@@ -3,5 +3,5 @@ import type { ConsoleFeature } from '../app/features.ts';
 import { GradeboardPage } from './page.tsx';
 
 export const feature: ConsoleFeature = {
-  sections: [{ path: '/gradeboard', name: 'Gradeboard', icon: Gauge, page: GradeboardPage }],
+  sections: [{ path: '/gradeboard', name: 'Gradeboard', hotkey: 'g', icon: Gauge, page: GradeboardPage }],
 };

@@ -52,7 +52,7 @@ export type Variant = z.infer<typeof variant>;
 
 export const forkPoint = z.object({ sessionId: z.string(), seq: z.int() });
 
-export const entryChannel = z.enum(['web', 'mobile', 'voice', 'sms', 'email', 'webhook', 'a2a', 'mcp']);
+export const entryChannel = z.enum(['web', 'mobile', 'voice', 'sms', 'email', 'webhook', 'a2a', 'mcp', 'schedule']);
 
 /** The customer that a session is about. The caller's backend sets it; the model cannot. */
 export const subject = z.object({ id: z.string().min(1).max(200) }).catchall(jsonObject.valueType);

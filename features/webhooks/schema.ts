@@ -3,7 +3,7 @@ import { z } from 'zod';
 import type { EventType } from '../../core/events/index.ts';
 import { positionQuery } from '../../resources/requests.ts';
 
-export const webhookEvent = z.enum([
+const OF_KERNEL = [
   'openclaw.action_held',
   'openclaw.action_confirmed',
   'openclaw.action_approved',
@@ -26,7 +26,10 @@ export const webhookEvent = z.enum([
   'agent.handed_back',
   'agent.budget_alert',
   'agent.budget_exhausted',
-] as const satisfies EventType[]);
+] as const satisfies EventType[];
+
+/** Those of features are not checked against `EventType`, as a build may lack the feature. */
+export const webhookEvent = z.enum([...OF_KERNEL, 'schedule.run_failed']);
 
 const status = z.enum(['pending', 'failed']);
 

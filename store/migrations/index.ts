@@ -19,6 +19,7 @@ import { webhooks } from './001-webhooks.ts';
 import { credentials } from './002-credentials.ts';
 import { unsafeMemories } from './002-memory.ts';
 import { outages } from './002-outages.ts';
+import { schedules } from './002-schedules.ts';
 import { turnWaiters } from './002-turn-waiters.ts';
 import { waits } from './002-waits.ts';
 import { wording } from './002-wording.ts';
@@ -44,7 +45,7 @@ const MIGRATIONS = [
     telephony +
     recovery +
     a2a,
-  wording + unsafeMemories + outages + turnWaiters + credentials + waits,
+  wording + unsafeMemories + outages + turnWaiters + credentials + waits + schedules,
 ];
 
 /** Brings the `bridle` schema up to date, or up to an earlier version. Several processes may do so at once. */

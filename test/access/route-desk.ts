@@ -29,6 +29,9 @@ export function deskForRoutes(url: string) {
     models,
     tools: [...desk().tools, locate],
     ...(hasFeature('telephony') && { voice }),
+    ...(hasFeature('schedules') && {
+      schedules: { [`${CANARY}-yearly`]: { cron: '0 0 29 2 *', tenant: OWNER, message: 'hello' } },
+    }),
     tenants: { [OWNER]: owner, rival: {} },
   });
 }

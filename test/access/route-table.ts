@@ -165,6 +165,8 @@ async function failedDelivery(owner) {
   return { id, marker: sessionId };
 }
 
+const schedule = (body?: object) => async () => ({ params: { name: `${CANARY}-yearly` }, body, marker: '0 0 29 2' });
+
 const memory =
   (space: string, body?: object) =>
   async ({ operator }) => {
@@ -466,6 +468,15 @@ export const EXPECTED: Record<string, Expected> = {
       who: ['reviewer'],
       given: skill('demoted', 3, { reason: 'worse' }),
     },
+  }),
+
+  ...(hasFeature('schedules') && {
+    'GET /v1/schedules': { who: ANY },
+    'GET /v1/schedules/:name': { who: ANY, given: schedule() },
+    'GET /v1/schedules/:name/runs': { who: ANY, given: schedule(), opaque: true },
+    'POST /v1/schedules/:name/pause': { who: ['operator'], given: schedule({}) },
+    'POST /v1/schedules/:name/resume': { who: ['operator'], given: schedule() },
+    'POST /v1/schedules/:name/run': { who: ['operator'], given: schedule(), opaque: true },
   }),
 
   ...(hasFeature('webhooks') && {

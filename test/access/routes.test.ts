@@ -52,9 +52,11 @@ const [ownerToken, rivalToken] = await Promise.all([owner, rival].map(tokenOf));
 const tables = await database.query(
   "select table_name from information_schema.columns where table_schema = 'bridle' and column_name = 'tenant'",
 );
+/** A worker rewrites the rest of a schedule's row every minute. */
+const rowOf = (table: string) => (table === 'schedules' ? 't.pause::text' : 't::text');
 const digests = tables.map(
   ({ table_name: name }) =>
-    `(select md5(string_agg(t::text, '' order by t::text)) from bridle.${name} t where tenant = $1) as ${name}`,
+    `(select md5(string_agg(${rowOf(name)}, '' order by ${rowOf(name)})) from bridle.${name} t where tenant = $1) as ${name}`,
 );
 /** Of every row that the owner has, by table. */
 const fingerprint = () => database.query(`select ${digests.join()}`, [OWNER]);
