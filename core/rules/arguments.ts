@@ -54,14 +54,14 @@ const proposalInput = z.object({
 const MAX_NAMES = 30;
 const IF_NO_STRING = 'If the tool takes no string there, say that it cannot take this number. Never shorten an id.';
 
-/** The last sentence of a refusal: an example of a valid call, which keeps what it can of `given`. */
-export function howToCall(session: Reader, name: string, given: JsonObject = {}): string {
+/** The last sentence of a refusal: an example of a valid call, which keeps what it can of `given`. A program calls any tool directly. */
+export function howToCall(session: Reader, name: string, given: JsonObject = {}, isDirect = false): string {
   const manifest = manifestOf(session);
   const { inputSchema = {} } = callableIn(manifest).find((tool) => tool.name === name) ?? {};
   const { properties } = inputSchema;
   const isWrapped = isJsonObject(properties) && 'args' in properties && name.startsWith('propose_');
   const sample = sampleOf(inputSchema, isWrapped ? { args: given } : given);
-  if (manifest.relay && !manifest.offered.some((tool) => tool.name === name))
+  if (manifest.relay && !isDirect && !manifest.offered.some((tool) => tool.name === name))
     return `Call ${manifest.relay.name} with ${relayedArguments(name, sample)}.`;
   return `Call ${name} with ${sample}.`;
 }

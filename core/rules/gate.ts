@@ -136,7 +136,10 @@ function* pass(
   if (badClaims) return refusal(badClaims.code, `${tool.claims}: ${badClaims.detail}`);
   if (!check) return refusal('unknown_tool', 'This tool is no longer available.');
   if ('problem' in check)
-    return refusal('invalid_arguments', `${check.problem}. ${howToCall(session, tool.alias, read.input)}`);
+    return refusal(
+      'invalid_arguments',
+      `${check.problem}. ${howToCall(session, tool.alias, read.input, call.madeBy !== undefined)}`,
+    );
   const mismatch = modalityMismatch(session, tool, check.args);
   if (mismatch) return refusal('modality_mismatch', mismatch);
   if (call.from && (tool.inClient || tool.handsTo || tool.step))

@@ -5,9 +5,12 @@ import type { WorkflowHandle } from '@temporalio/client';
 import { Worker } from '@temporalio/worker';
 import { describe, expect, test } from 'vitest';
 import { handoffTool } from '../../index.ts';
+import { scriptedModel } from '../../testing/index.ts';
 import { resolveConfig } from '../../workers/features.ts';
+import { startReloadableHarness } from '../../workers/harness.ts';
 import { TestHarness, useHarness } from '../support/harness.ts';
 import { historiesOf, textIn } from '../support/history.ts';
+import { newInstallation } from '../support/installation.ts';
 import { call, propose, useProvider } from '../support/scripts.ts';
 import { stub, stubTool } from '../support/stubs.ts';
 import { latch, never, until } from '../support/waiting.ts';
@@ -236,4 +239,21 @@ describe.concurrent('a turn from a workflow', () => {
     expect(resolve({ agents: ['nobody'] })).toThrow('taskQueues.q.agents: there is no agent "nobody"');
     expect(resolve({ tenant: 'acme' })).toThrow('taskQueues.q.tenant: there is no tenant "acme"');
   });
+});
+
+test('a task queue is served by the newest config after a reload', async ({ onTestFinished }) => {
+  const configOf = (word: string) => ({
+    instructions: 'Help.',
+    models: { fetch: scriptedModel(() => word) },
+    taskQueues: { reloaded: { actor: word } },
+  });
+  const { home, env, remove } = await newInstallation();
+  const harness = await startReloadableHarness(configOf('First'), { home, env, port: 0 });
+  onTestFinished(() => harness.close().then(remove));
+  await harness.reload(configOf('Second'));
+  const { text, sessionId } = await resultOf('Hello', { taskQueue: 'reloaded' });
+  expect([text, (await harness.clients.auditor.sessions.get(sessionId)).actor]).toEqual([
+    'Second',
+    expect.stringContaining('Second'),
+  ]);
 });
