@@ -245,7 +245,7 @@ test('a task queue is served by the newest config after a reload', async ({ onTe
   const configOf = (word: string) => ({
     instructions: 'Help.',
     models: { fetch: scriptedModel(() => word) },
-    taskQueues: { reloaded: { actor: word } },
+    taskQueues: { reloaded: { actor: word, agents: ['default'] } },
   });
   const { home, env, remove } = await newInstallation();
   const harness = await startReloadableHarness(configOf('First'), { home, env, port: 0 });
