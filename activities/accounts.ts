@@ -21,7 +21,7 @@ import {
 } from '../core/types/budget.ts';
 import type { TenantScope } from '../store/database.ts';
 import { countLedger } from '../store/ledger.ts';
-import { readSpend, type SpendLimit } from '../store/spend.ts';
+import { readPool, readSpend, type SpendLimit } from '../store/spend.ts';
 
 /** `charge` is what the open attempt is about to be settled at. Without one, it counts as abandoned. */
 export function sessionAccount(
@@ -59,8 +59,15 @@ export function dayAccounts(scope: TenantScope, policy: BudgetPolicy, day: strin
 }
 
 /** Counts the session's own open reservation as spent: its attempt was lost, so none of it will come back. */
-function afterAbandoning(account: SharedAccount, { budget: { attempt } }: Session, day: string): SharedAccount {
-  const lost = attempt?.data.day === day && account.held.tokens > 0 ? heldBy(attempt) : NOTHING;
+function afterAbandoning<Shared extends Account>(
+  account: Shared,
+  { budget: { attempt } }: Session,
+  day: string,
+): Shared {
+  const lost =
+    attempt && (account.scope === 'pool' || attempt.data.day === day) && account.held.tokens > 0
+      ? heldBy(attempt)
+      : NOTHING;
   return { ...account, spent: plus(account.spent, lost), held: plus(account.held, lost, -1) };
 }
 
@@ -80,7 +87,7 @@ export interface Accounts {
 
 /**
  * Far from its caps, a shared account is not read: the reservation is committed on the condition that it stays far
- * from them. `read` is for when such a commit has been refused.
+ * from them. `read` is for when such a commit has been refused. A pool is always read, as its caps are stored with it.
  */
 export async function accountsOf(
   scope: TenantScope,
@@ -95,10 +102,15 @@ export async function accountsOf(
   const shared = wasRead
     ? (await dayAccounts(scope, policy, day, subjectId)).map((account) => afterAbandoning(account, session, day))
     : unread;
+  const { pool } = session.identity;
+  const pools = pool === undefined ? [] : [afterAbandoning(await readPool(scope, pool), session, day)];
   return {
     wasRead,
-    all: [sessionAccount(session, policy), ...shared],
-    limits: shared.map((account) => ({ day, party: account.party, max: wasRead ? account.caps : nearOf(account) })),
+    all: [sessionAccount(session, policy), ...pools, ...shared],
+    limits: [
+      ...shared.map((account) => ({ day, party: account.party, max: wasRead ? account.caps : nearOf(account) })),
+      ...pools.map(({ party, caps }) => ({ day, party, max: caps })),
+    ],
     remember(reserved) {
       for (const account of wasRead ? shared : []) {
         const near = { ...account, caps: nearOf({ ...account, caps: policy[account.scope] }) };

@@ -101,7 +101,8 @@ export async function reserveModelCall(step: Step, planned: ModelCallPlan): Prom
       return outcomeOf(session, step.id);
     };
     const askedUsd = session.identity.budget?.usd ?? overlayOf(session.rulebook, manifestOf(session))?.caps.usd;
-    if (!quote.priced && (agent.spend.capsMoney || askedUsd !== undefined)) {
+    const poolUsd = accounts.all.find((account) => account.scope === 'pool')?.caps.usd;
+    if (!quote.priced && (agent.spend.capsMoney || (askedUsd ?? poolUsd) !== undefined)) {
       return end(failure(planned, offer, 'unpriced', UNPRICED));
     }
     if ('cap' in grant) return end({ type: 'agent.budget_exhausted', data: grant });

@@ -59,7 +59,11 @@ export function openWithinLimit(services: ApiServices, ...asked: Opening): Retur
     });
 }
 
-export async function startSession(services: ApiServices, caller: Caller, asked: NewSession): Promise<Accepted> {
+export async function startSession(
+  services: ApiServices,
+  caller: Caller,
+  asked: NewSession & Pick<Identity, 'pool'>,
+): Promise<Accepted> {
   const { actor, request } = caller;
   const { journal } = services.store;
   const profile = profileFor(services, actor, asked);
@@ -83,6 +87,7 @@ export async function startSession(services: ApiServices, caller: Caller, asked:
     previousSessionId: null,
     pin: asked.pin,
     budget: asked.budget,
+    pool: asked.pool,
     subject: asked.subject ?? null,
     timeZone: asked.timeZone,
     metadata: asked.metadata ?? {},
@@ -180,6 +185,7 @@ export function identityAfter(session: Session): Identity {
     variant,
     previousSessionId: session.ref.id,
     forkOf: undefined,
+    pool: undefined,
     request: undefined,
   };
 }

@@ -6,7 +6,7 @@ import type { Rulebook } from '../core/session/rulebook.ts';
 import { newSession, type Session } from '../core/session/state.ts';
 import type { SessionRef } from '../core/types/identity.ts';
 import type { ManifestStore } from './manifests.ts';
-import { spendRows } from './spend.ts';
+import { poolRows, spendRows } from './spend.ts';
 
 /** What it takes to fold a stored session. */
 export interface Folding {
@@ -35,10 +35,8 @@ export async function foldCommits(
   return session;
 }
 
-/** A session's whole share of its tenant's spend, by day. Its share of its subject's is the same. */
-export function spendOf({ budget }: Session) {
-  return spendRows(
-    budget.moves.toSorted((a, b) => (a.until ?? '').localeCompare(b.until ?? '')),
-    undefined,
-  );
+/** A session's whole share of its tenant's spend, by day, and of its pool's. Its share of its subject's is the same as of the tenant's. */
+export function spendOf({ budget, identity }: Session) {
+  const moves = budget.moves.toSorted((a, b) => (a.until ?? '').localeCompare(b.until ?? ''));
+  return [...spendRows(moves, undefined), ...poolRows(moves, identity.pool)];
 }

@@ -19,7 +19,7 @@ import type { ManifestStore } from './manifests.ts';
 import type { Delivery } from './outbox.ts';
 import { type Projector, reviewItemsChangedBy } from './projections.ts';
 import { createSessionCache, type Entry } from './session-cache.ts';
-import { type SpendLimit, spendRows } from './spend.ts';
+import { poolRows, type SpendLimit, spendRows } from './spend.ts';
 
 const CHARS_PER_EVENT = 300;
 
@@ -166,6 +166,8 @@ export function createJournal({
       const events = sealed.map(({ event }) => event);
       const reviewItems = reviewItemsChangedBy(session, events);
       const inserts = events.flatMap((event) => projectors.flatMap((project) => project(session, event)));
+      const moves = session.budget.moves.splice(0);
+      const { subject, pool } = session.identity;
       const won = await log.write({
         after,
         sealed,
@@ -175,7 +177,7 @@ export function createJournal({
         reviewItems,
         inserts,
         guards,
-        spend: spendRows(session.budget.moves.splice(0), session.identity.subject?.id, limits),
+        spend: [...spendRows(moves, subject?.id, limits), ...poolRows(moves, pool, limits)],
       });
       if (!won) throw new Conflict();
       for (const { body } of sealed) entry.chars += (body?.content.length ?? 0) + CHARS_PER_EVENT;

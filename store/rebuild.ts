@@ -111,7 +111,8 @@ async function insertsOf(
     throw new BridleError('setup_failed', `Nothing was changed, as session ${ref.id} is damaged: ${messageOf(error)}`);
   });
   const subjectId = rows.sessions?.[0]?.subject_id;
-  const ofSubject = typeof subjectId === 'string' ? spend.map((row) => ({ ...row, party: partyOf(subjectId) })) : [];
+  const ofTenant = spend.filter(({ party }) => party === partyOf());
+  const ofSubject = typeof subjectId === 'string' ? ofTenant.map((row) => ({ ...row, party: partyOf(subjectId) })) : [];
   return Object.entries({ ...rows, spend: [...spend, ...ofSubject] }).flatMap(([table, each]) =>
     each.map((row) => ({ table, row: { ...row, tenant: ref.tenant } })),
   );

@@ -1,10 +1,11 @@
 import {
   type Amounts,
+  type CapScope,
   type Caps,
   NOTHING,
   partyOf,
   plus,
-  type SharedScope,
+  poolEntry,
   type SpendMove,
 } from '../core/types/budget.ts';
 import type { TenantScope } from './database.ts';
@@ -35,6 +36,15 @@ export function spendRows(moves: SpendMove[], subjectId: string | undefined, lim
   });
 }
 export type SpendRow = ReturnType<typeof spendRows>[number];
+
+/** The row that adds the same moves to a session's pool, if it has one. */
+export function poolRows(moves: SpendMove[], pool: string | undefined, limits: SpendLimit[] = []): SpendRow[] {
+  if (pool === undefined) return [];
+  const { day, party } = poolEntry(pool);
+  const ofPool = limits.filter((limit) => limit.party === party).map(({ max }) => ({ day, party: partyOf(), max }));
+  const undated = moves.map((move) => ({ ...move, day }));
+  return spendRows(undated, undefined, ofPool).map((row) => ({ ...row, party }));
+}
 
 /** Adds to the tenant's day outside any session. False, and nothing is added, if that would pass a limit. */
 export function moveSpend(scope: TenantScope, move: SpendMove, limits?: SpendLimit[]): Promise<boolean> {
@@ -84,7 +94,19 @@ export function raiseCaps(scope: TenantScope, day: string, party: string, raise:
   return addVersion(scope, 'budget', `${day}/${party}`, raise);
 }
 
-export async function pausedSessions(scope: TenantScope, by: SharedScope, subjectId?: string): Promise<string[]> {
+export async function readPool(scope: TenantScope, pool: string) {
+  const { day, party } = poolEntry(pool);
+  const { spent, held, raised: caps } = await readSpend(scope, day, party);
+  return { scope: 'pool', party, caps, spent, held } as const;
+}
+
+/** These replace the pool's caps, and bind each call that is reserved from now on. */
+export function setPoolCaps(scope: TenantScope, pool: string, caps: Caps, actor: string): Promise<void> {
+  const { day, party } = poolEntry(pool);
+  return raiseCaps(scope, day, party, { caps, actor });
+}
+
+export async function pausedSessions(scope: TenantScope, by: CapScope, subjectId?: string): Promise<string[]> {
   const rows = await scope.query<{ id: string }>(
     `select id from bridle.sessions where tenant = $1 and status = 'suspended'
        and summary -> 'exhausted' ->> 'scope' = $2 and ($3::text is null or subject_id = $3) order by id`,

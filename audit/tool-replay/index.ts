@@ -50,8 +50,8 @@ export async function toolReplay(
     .vary((settings) => withModel(settings, options.model ?? PRODUCTION));
   const sandbox = await openSandbox(services, {
     ref: recording.session,
-    // A pin would refuse the very models that this is meant to try.
-    identity: { ...identity, pin: undefined },
+    // A pin would refuse the very models that this is meant to try. A pool is for the work, not for its replays.
+    identity: { ...identity, pin: undefined, pool: undefined },
     ...{ agent, world, signal: options.signal },
   });
   for (const { type, data } of ofType(events, 'agent.budget_raised')) await sandbox.tell({ type, data });

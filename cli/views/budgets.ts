@@ -2,7 +2,7 @@ import type { Budgets, SessionBudgets, SessionView } from '../../client/index.ts
 import { oneLine, type Text } from '../text.ts';
 import { suggestions, table } from './layout.ts';
 
-const FORMATS = {
+export const FORMATS = {
   usd: (usd: number) => `$${usd.toLocaleString('en', { minimumFractionDigits: 2, maximumFractionDigits: 4 })}`,
   tokens: (tokens: number) => tokens.toLocaleString('en'),
   steps: String,
@@ -35,14 +35,12 @@ export function pauseView({ id, subjectId }: SessionView, exhausted: NonNullable
     session: 'its own',
     subjectDay: `${oneLine(subjectId ?? '')}'s daily`,
     tenantDay: "the tenant's daily",
+    pool: 'a shared',
   }[scope];
-  const option = { session: ` --session ${id}`, subjectDay: ' --subject <id>', tenantDay: '' }[scope];
   const format = FORMATS[measure];
   const unit = measure === 'timeMs' ? 'seconds' : measure;
-  return suggestions(
-    `Paused, as its next call could pass ${whose} cap on ${unit}: ${format(spent)} of ${format(cap)} is spent, and it needs a cap of at least ${format(needed)}.`,
-    {
-      [`budgets raise${option} --${unit} <cap>`]: 'raise the cap, and go on',
-    },
-  );
+  const why = `Paused, as its next call could pass ${whose} cap on ${unit}: ${format(spent)} of ${format(cap)} is spent, and it needs a cap of at least ${format(needed)}.`;
+  if (scope === 'pool') return why;
+  const option = { session: ` --session ${id}`, subjectDay: ' --subject <id>', tenantDay: '' }[scope];
+  return suggestions(why, { [`budgets raise${option} --${unit} <cap>`]: 'raise the cap, and go on' });
 }

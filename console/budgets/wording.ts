@@ -1,10 +1,11 @@
-import type { BudgetScope, CapUse, Measure } from '../../core/types/budget.ts';
+import type { CapScope, CapUse, Measure } from '../../core/types/budget.ts';
 import { compact, dollars, span } from '../ui/format.ts';
 
-export const SCOPES: Record<BudgetScope, string> = {
+export const SCOPES: Record<CapScope, string> = {
   session: 'This session',
   subjectDay: 'This customer, today',
   tenantDay: 'Everyone, today',
+  pool: 'Shared with other sessions',
 };
 
 /** A cap is typed in `unit`, one of which is `per` of the API's. */

@@ -25,6 +25,8 @@ export const SESSION_EVENTS = {
       harnessVersion: z.string().optional(),
       pin: pin.optional(),
       budget: caps.optional(),
+      /** The budget that it shares with other sessions. */
+      pool: id.optional(),
       /** The tenant has chosen to store card numbers and secrets. */
       unredacted: z.literal(true).optional(),
       /** The session takes a client's calls, and no messages. */

@@ -59,10 +59,11 @@ export function amountsOf(args: JsonObject): Record<string, number> {
 
 /** Null for a session's own cap, which no other session can alert for. */
 export function alertLedgerKey(
-  { identity }: { identity: Pick<Session['identity'], 'subject'> },
+  { identity }: { identity: Pick<Session['identity'], 'subject' | 'pool'> },
   { scope, measure, cap, day }: EventData<'agent.budget_alert'>,
 ) {
   if (scope === 'session') return null;
+  if (scope === 'pool') return digestOf(['alert', 'pool', identity.pool, measure, cap]);
   return digestOf(['alert', scope === 'subjectDay' ? identity.subject?.id : null, day, measure, cap]);
 }
 

@@ -24,6 +24,10 @@ export const budgetScope = z.enum(['session', 'subjectDay', 'tenantDay']);
 export type BudgetScope = z.infer<typeof budgetScope>;
 export type SharedScope = Exclude<BudgetScope, 'session'>;
 
+/** A pool is a budget that the sessions which name it share, over any number of days. No config sets its caps. */
+export const capScope = z.enum([...budgetScope.options, 'pool']);
+export type CapScope = z.infer<typeof capScope>;
+
 export interface BudgetPolicy extends Record<BudgetScope, Caps> {
   /** Whether someone chose a cap on money, rather than leaving the defaults. */
   capsMoney: boolean;
@@ -68,6 +72,9 @@ export const dayOf = (time: Date) => time.toISOString().slice(0, 10);
 /** Whose spend it is: a subject's, by a digest of their id, or with none the whole tenant's. */
 export const partyOf = (subjectId?: string) => (subjectId === undefined ? '' : digestOf(['subject', subjectId]));
 
+/** A pool's spend is kept beside the days', under a day on which nothing else was spent. */
+export const poolEntry = (pool: string) => ({ day: '1970-01-01', party: `pool:${pool}` });
+
 /** A change to a day's shared spend. `used` includes `held`, which is what is reserved and not yet settled. */
 export interface SpendMove {
   day: string;
@@ -78,13 +85,13 @@ export interface SpendMove {
 }
 
 export interface Account {
-  scope: BudgetScope;
+  scope: CapScope;
   caps: Caps;
   spent: Amounts;
   held: Amounts;
 }
 
-export const capUse = z.object({ scope: budgetScope, measure, cap: z.number(), spent: z.number() });
+export const capUse = z.object({ scope: capScope, measure, cap: z.number(), spent: z.number() });
 export type CapUse = z.infer<typeof capUse>;
 
 export const shortfall = capUse.extend({
