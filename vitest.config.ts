@@ -31,6 +31,7 @@ const slow = process.env.BRIDLE_DATABASE_URL
       'test/{chat,users}/*.test.ts',
       'test/scripts/*.test.ts',
       'test/forks/{cli,forks}.test.ts',
+      'test/jobs/{cli,jobs}.test.ts',
       'test/session/lazy-features.test.ts',
       'test/tool-search/{wire,elsewhere}.test.ts',
       'test/waits/{waits,crash}.test.ts',

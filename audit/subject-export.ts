@@ -5,7 +5,7 @@ import { memoriesOfSubject } from '../memory/rows.ts';
 import type { SubjectExport } from '../resources/erasure.ts';
 import { artifactsOfSubject, readArtifact } from '../store/artifacts.ts';
 import { listReplays, readReplay } from '../store/replays.ts';
-import { documentsOfSubject, gradesOfSubject, sessionsOfSubject } from '../store/subjects.ts';
+import { documentsOfSubject, gradesOfSubject, sessionsOfSubject, unsentOfSubject } from '../store/subjects.ts';
 import { type JsonObject, toJson } from '../values/json.ts';
 import { exportSession, requireExportable } from './export.ts';
 
@@ -29,6 +29,7 @@ export async function exportSubject(
     replays: [],
     artifacts: [],
     grades: await gradesOfSubject(scope, subjectId),
+    unsent: await unsentOfSubject(scope, subjectId),
   };
   for (const id of ids) {
     // The rules file is not the subject's data, and would be most of each bundle.

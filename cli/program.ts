@@ -68,11 +68,18 @@ export function createProgram(): Command {
   return program.helpCommand(false);
 }
 
-/** Loading the features takes longer than most commands do, so it is left out if the kernel has the one asked for. */
+/** Loading the features takes longer than most commands do, so it is left out if the kernel has all that is asked for. */
 export async function addFeatureCommands(program: Command, args: string[]): Promise<void> {
   const name = args.find((arg, index) => !arg.startsWith('-') && args[index - 1] !== '--tenant');
-  if (args[0] === '--version' || program.commands.some((command) => command.name() === name)) return;
+  const command = program.commands.find((each) => each.name() === name);
+  if (args[0] === '--version' || (command && !mayNeedFeature(command, args))) return;
   for (const feature of (await import('../workers/features.ts')).FEATURES) await feature.commands?.(program);
+}
+
+/** A feature can add options to a command that has no subcommands, and its help then lists them. */
+function mayNeedFeature({ commands, options, parent }: Command, args: string[]): boolean {
+  const known = [...options, ...(parent?.options ?? [])].map(({ long }) => long);
+  return commands.length === 0 && args.some((arg) => /^(--\w|-h$)/.test(arg) && !known.includes(arg.split('=')[0]));
 }
 
 const port = () =>

@@ -6,6 +6,7 @@ export * from './evals/index.ts';
 export * from './forks/index.ts';
 export * from './guests/index.ts';
 export * from './inputs/index.ts';
+export * from './jobs/index.ts';
 export * from './mcp-endpoint/index.ts';
 export * from './public-catalog/index.ts';
 export * from './schedules/index.ts';

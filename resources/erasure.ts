@@ -20,6 +20,7 @@ export const subjectExport = z.object({
   replays: z.array(replay),
   artifacts: z.array(artifact.extend({ base64: z.string() })).describe('The files of its sessions, and its uploads'),
   grades: z.array(jsonObject).describe('Of its turns, and of scenarios about it'),
+  unsent: z.array(jsonObject).describe('Messages about it that wait for their session to be opened'),
 });
 export type SubjectExport = z.infer<typeof subjectExport>;
 

@@ -59,14 +59,26 @@ export async function gradesOfSubject(scope: TenantScope, subjectId: string): Pr
   return rows.map(({ content }) => JSON.parse(content));
 }
 
+const UNSENT = "tenant = $1 and kind = 'unsent_message' and subject_id = $2";
+
+/** The messages about the subject that wait for their session to be opened. */
+export async function unsentOfSubject(scope: TenantScope, subjectId: string): Promise<JsonObject[]> {
+  const rows = await scope.query<{ content: string }>(
+    `select content from bridle.operational_memory where ${UNSENT} order by id`,
+    [subjectId],
+  );
+  return rows.map(({ content }) => JSON.parse(content));
+}
+
 /**
- * Erases the subject's data that belongs to no session: trials of scenarios and events about it, raises of its caps, which have a
- * reason, and its share of what was spent outside sessions.
+ * Erases the subject's data that belongs to no session: unsent messages, trials of scenarios and events about it,
+ * raises of its caps, which have a reason, and its share of what was spent outside sessions.
  */
 export async function eraseLooseEnds(scope: TenantScope, subjectId: string): Promise<void> {
   await scope.query(
     `with grades as (delete from bridle.operational_memory where ${GRADES}),
      raised as (delete from bridle.raised_events where tenant = $1 and subject_id = $2),
+     unsent as (delete from bridle.operational_memory where ${UNSENT}),
      charges as (
        update bridle.operational_memory set content = (
          select coalesce(jsonb_agg(move), '[]') from jsonb_array_elements(content::jsonb) move where move->>'party' <> $3

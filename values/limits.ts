@@ -12,6 +12,11 @@ export const LIMITS = {
   credentials: 32,
   credentialChars: 16_384,
   outputSchemaBytes: 64 * 1024,
+  jobRows: 10_000,
+  jobRequestBytes: 16 * 1024 * 1024,
+  /** Of all of a job's messages together. */
+  jobChars: 32_000_000,
+  jobConcurrency: 100,
   handOffsPerTurn: 5,
   schedulesPerTenant: 100,
   webhookBytes: 1024 * 1024,

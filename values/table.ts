@@ -33,14 +33,40 @@ export interface Row {
 /** For a file of one column, in which a comma is part of the text. */
 const NO_DELIMITER = '\u001f';
 
+interface Header {
+  index: number;
+  delimiter: string;
+}
+
 /** The header also shows what separates the columns. */
-function findHeader(lines: string[], { required, fields }: Columns): { index: number; delimiter: string } {
+function findHeader(lines: string[], required: string): Header | undefined {
   for (const [index, line] of lines.slice(0, 20).entries()) {
     const candidates = DELIMITERS.filter((delimiter) => line.split(delimiter).map(keyOf).includes(required));
     const delimiter = candidates.find((each) => line.includes(each)) ?? NO_DELIMITER;
     if (candidates.length > 0) return { index, delimiter };
   }
-  throw new Error(`it needs a header with a column "${required}". Its other columns may be ${fields.join(', ')}`);
+  return undefined;
+}
+
+/** With no heading to look for, the header is the first line that has any text. */
+function firstHeader(lines: string[]): Header {
+  const index = Math.max(
+    lines.findIndex((line) => /[^\s,;|"]/.test(line)),
+    0,
+  );
+  const [header = '', ...below] = lines
+    .slice(index)
+    .join('\n')
+    .replace(/"[^"]*"/g, 'x')
+    .split('\n')
+    .filter(Boolean);
+  const widthBy = (delimiter: string) => header.split(delimiter).filter(Boolean).length;
+  const [delimiter] = DELIMITERS.filter((each) => widthBy(each) > 1).sort((a, b) => widthBy(b) - widthBy(a));
+  const isSplitBy = (each: string) => below.filter((line) => line.includes(each)).length > below.length / 2;
+  if (delimiter || !DELIMITERS.some(isSplitBy)) return { index, delimiter: delimiter ?? NO_DELIMITER };
+  throw new Error(
+    `line ${index + 1} may be a title, or the only heading. Remove a title, or put quotes around each cell`,
+  );
 }
 
 const UNCLOSED = 'a cell opens with a quote that is never closed. Close it, and double any quote inside';
@@ -76,18 +102,53 @@ function recordsOf(lines: string[], above: number, delimiter: string) {
   return records;
 }
 
-export function readTable(text: string, columns: Columns): Row[] {
-  const lines = text.split(/\r\n|\r|\n/);
-  const { index, delimiter } = findHeader(lines, columns);
+/** Around a table that was copied from a chat. */
+const FENCED = /^```\w*(\r?\n.*\n)```\s*$/s;
+
+const linesOf = (text: string) => text.replace(FENCED, '$1').split(/\r\n|\r|\n/);
+
+export function readTable(text: string, { required, fields, onOther, onTitle }: Columns): Row[] {
+  const lines = linesOf(text);
+  const header = findHeader(lines, required);
+  if (!header)
+    throw new Error(`it needs a header with a column "${required}". Its other columns may be ${fields.join(', ')}`);
+  const fieldOf = (heading: string) => {
+    const field = fields.find((name) => keyOf(name) === keyOf(heading));
+    if (!field) onOther(heading);
+    return field;
+  };
+  return rowsOf(lines, header, fieldOf, onTitle);
+}
+
+/** A table whose columns are whatever its header says. A heading that is `expected` finds the header below a title. */
+export function readAnyTable(text: string, expected: string[], onTitle?: Columns['onTitle']) {
+  const lines = linesOf(text);
+  const found = expected.flatMap((heading) => findHeader(lines, keyOf(heading)) ?? []);
+  const header = found.sort((a, b) => a.index - b.index)[0] ?? firstHeader(lines);
+  const headings: string[] = [];
+  const fieldOf = (heading: string) => {
+    headings.push(heading);
+    return heading;
+  };
+  return { headings, rows: rowsOf(lines, header, fieldOf, onTitle) };
+}
+
+/** `fieldOf` is asked once for each heading. A column that it gives no field is left out. */
+function rowsOf(
+  lines: string[],
+  { index, delimiter }: Header,
+  fieldOf: (heading: string) => string | undefined,
+  onTitle: Columns['onTitle'],
+): Row[] {
   const title = lines.slice(0, index).join(' ').replaceAll(delimiter, ' ').replace(/\s+/g, ' ').trim();
-  if (title) columns.onTitle?.(title);
+  if (title) onTitle?.(title);
   const [header, ...rows] = recordsOf(lines, index, delimiter);
   const headings = header?.record ?? [];
   const named = headings.map((heading, place) => {
     if (!heading) return undefined;
-    const field = columns.fields.find((name) => keyOf(name) === keyOf(heading));
-    if (!field) columns.onOther(heading);
-    else if (headings.map(keyOf).indexOf(keyOf(heading)) < place) throw new Error(`two columns are named "${heading}"`);
+    const field = fieldOf(heading);
+    if (field && headings.map(keyOf).indexOf(keyOf(heading)) < place)
+      throw new Error(`two columns are named "${heading}"`);
     return field ?? null;
   });
   // Files that were joined, and printed sheets, have their header again further down.

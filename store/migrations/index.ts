@@ -17,6 +17,7 @@ import { spend } from './001-spend.ts';
 import { telephony } from './001-telephony.ts';
 import { webhooks } from './001-webhooks.ts';
 import { credentials } from './002-credentials.ts';
+import { jobs } from './002-jobs.ts';
 import { unsafeMemories } from './002-memory.ts';
 import { outages } from './002-outages.ts';
 import { schedules } from './002-schedules.ts';
@@ -45,7 +46,7 @@ const MIGRATIONS = [
     telephony +
     recovery +
     a2a,
-  wording + unsafeMemories + outages + turnWaiters + credentials + waits + schedules,
+  wording + unsafeMemories + outages + turnWaiters + credentials + waits + schedules + jobs,
 ];
 
 /** Brings the `bridle` schema up to date, or up to an earlier version. Several processes may do so at once. */

@@ -83,6 +83,12 @@ async function evaluated({ admin }) {
   return { params: { id } };
 }
 
+async function finishedJob({ operator }) {
+  const { id } = await operator.jobs.create({ name: fresh(CANARY), input: '{{text}}', rows: [{ text: CANARY }] });
+  await until(async () => (await operator.jobs.get(id)).finishedAt);
+  return { params: { id } };
+}
+
 const subjectWithSession = (subjectId: string) => async (owner) => {
   await start(owner, undefined, { subject: { id: subjectId } });
   return { body: { subjectId } };
@@ -512,6 +518,19 @@ export const EXPECTED: Record<string, Expected> = {
       who: ANY,
       given: async (owner, at) => ({ params: { id: await conversed(owner, at) } }),
     },
+  }),
+
+  ...(hasFeature('jobs') && {
+    'POST /v1/jobs': {
+      who: ['operator'],
+      given: async () => ({ body: { name: fresh('job'), input: 'Hello', rows: [{}] } }),
+      opaque: true,
+    },
+    'GET /v1/jobs': { who: ANY, given: (owner) => finishedJob(owner).then(() => ({})) },
+    'GET /v1/jobs/:id': { who: ANY, given: finishedJob },
+    'GET /v1/jobs/:id/results': { who: ANY, given: finishedJob, opaque: true },
+    'POST /v1/jobs/:id/resume': { who: ['operator'], given: finishedJob },
+    'POST /v1/jobs/:id/cancel': { who: ['operator'], given: finishedJob },
   }),
 
   ...(hasFeature('telephony') && {

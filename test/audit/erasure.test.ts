@@ -304,6 +304,8 @@ test('a rebuild recreates every projection as it was, erased sessions included',
     'turn_waiters',
     'raised_events',
     'event_listeners',
+    'jobs',
+    'job_rows',
     'credentials',
   ];
   const unaccounted = TABLES.filter((table) => ![...OF_RECORD, ...IN_TRANSIT, ...PROJECTIONS].includes(table));

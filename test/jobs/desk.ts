@@ -1,0 +1,22 @@
+// A model that answers by the first word of a row's message.
+import type { Answer, ProviderRequest } from '../support/provider.ts';
+
+export const PRICE = { input: 1, output: 1 };
+
+export const messageIn = ({ entries }: ProviderRequest) =>
+  entries.find(({ kind, text }) => kind === 'user' && text.startsWith('(It is '))?.text.split('\n')[1] ?? '';
+
+export function answer(request: ProviderRequest): Answer {
+  const [verb, id = ''] = messageIn(request).split(' ');
+  const hasResult = request.entries.some(({ kind }) => kind === 'result');
+  const calling = (name: string, args: object): Answer => ({ calls: [{ name, arguments: args }] });
+  if (!hasResult) {
+    if (verb === 'note' || verb === 'botch') return calling('note', { id });
+    if (verb === 'refund')
+      return calling('propose_refund', { args: { id }, rationale: 'It is owed.', evidence: ['e1'] });
+    if (verb === 'delegate') return calling('delegate', { task: messageIn(request).replace('delegate ', '') });
+  }
+  if (verb === 'invent' || verb === 'botch') return { text: 'The total is $4,711.50.' };
+  if (verb === 'sort') return { text: JSON.stringify({ kind: id, reply: '=cmd()' }) };
+  return { text: 'All right.' };
+}
