@@ -33,8 +33,8 @@ function endOf({ turns, proposals, closing }: Session, isCancelled: boolean): St
   const own = [...turns.values()].filter(({ outcomeOf }, index) => index === 0 || outcomeOf);
   const turn = own.find((each) => !isGood(each)) ?? must(own.at(-1), 'turn');
   const wasWithdrawn = closing !== null && [...proposals.values()].some(({ status }) => status === 'withdrawn');
-  const { outcome = 'stopped', failure: reason } = (!wasWithdrawn && turn.end) || {};
-  const ended = { outcome, reason, turnId: turn.id };
+  const { outcome = 'stopped', failure, cutShort } = (!wasWithdrawn && turn.end) || {};
+  const ended = { outcome, reason: failure ?? cutShort?.limit, turnId: turn.id };
   if (outcome === 'replied')
     return isGood(turn) ? { ...ended, state: 'done' } : { ...ended, state: 'failed', outcome: 'unverified' };
   return { ...ended, state: isCancelled && outcome === 'stopped' ? 'cancelled' : 'failed' };

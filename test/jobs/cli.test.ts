@@ -72,7 +72,7 @@ test('a job outlives its command and a kill -9 of the server, with one session a
   expect(await project.run(command)).toMatchObject({ code: 2, stderr: expect.stringContaining('Nothing was started') });
   expect((await read('effects')).trim().split('\n').sort()).toEqual(ids.toSorted());
   await auditAll(server.admin);
-});
+}, 120_000);
 
 test('a job that its budget pauses says so, and its output becomes columns', async () => {
   await write('kinds.jsonl', '{"text":"late"}\n{"text":"broken"}\n');

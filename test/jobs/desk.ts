@@ -12,6 +12,7 @@ export function answer(request: ProviderRequest): Answer {
   const calling = (name: string, args: object): Answer => ({ calls: [{ name, arguments: args }] });
   if (!hasResult) {
     if (verb === 'note' || verb === 'botch') return calling('note', { id });
+    if (verb === 'overdo') return { calls: ['one', 'two'].map((id) => ({ name: 'note', arguments: { id } })) };
     if (verb === 'refund')
       return calling('propose_refund', { args: { id }, rationale: 'It is owed.', evidence: ['e1'] });
     if (verb === 'delegate') return calling('delegate', { task: messageIn(request).replace('delegate ', '') });

@@ -33,6 +33,7 @@ const bridle = await useHarness(
     models: { fetch: model },
     agents: {
       desk: {
+        limits: { writesPerTurn: 1 },
         tools: [
           tool({ ...effect, name: 'note', tier: 'write', readBack: () => true }),
           tool({ ...effect, name: 'refund', tier: 'irreversible' }),
@@ -157,6 +158,12 @@ test('a failed row is run again only when asked, and one with an effect only whe
   expect([await attempts('all'), runs()]).toEqual([
     [1, 3, 2],
     [1, 2],
+  ]);
+});
+
+test('a row that a limit cuts short is not done', async () => {
+  expect(await resultsOf(await run(jobOf(['overdo'])))).toMatchObject([
+    { state: 'failed', outcome: 'cut_short', reason: 'writesPerTurn', effects: ['note'] },
   ]);
 });
 
