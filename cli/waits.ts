@@ -1,9 +1,11 @@
 import {
+  type BatchSummary,
   type Client,
   type DeadLetter,
   type Escalation,
   type Proposal,
   paginate,
+  type QueueRow,
   type SessionView,
 } from '../client/index.ts';
 import { paragraphs, type Text, yellow } from './text.ts';
@@ -11,23 +13,35 @@ import { pauseView } from './views/budgets.ts';
 import { escalationView, howToHelp } from './views/handover.ts';
 import { suggestions } from './views/layout.ts';
 import { howToAnswer, pausedView } from './views/paused.ts';
-import { deadLetterView, howToDecide, howToResolve, proposalView } from './views/review.ts';
+import { batchWaitView, deadLetterView, howToDecide, howToResolve, proposalView } from './views/review.ts';
 import { waitView } from './views/session.ts';
 
 /** What a session needs from a person before it can go on. */
 export interface Waits {
+  /** Those that are not rows of `batches`. */
   proposals: Proposal[];
+  batches: BatchSummary[];
   deadLetters: DeadLetter[];
   escalation: Escalation | null;
 }
 
 export async function waitsOf(client: Client, session: SessionView): Promise<Waits> {
-  const [proposals, deadLetters, escalation] = await Promise.all([
-    Promise.all(session.pendingProposals.map((id) => client.proposals.get(id))),
+  const [undecided, deadLetters, escalation] = await Promise.all([
+    undecidedOf(client, session),
     Promise.all(session.openDeadLetters.map((id) => client.deadLetters.get(id))),
     escalationOf(client, session),
   ]);
-  return { proposals, deadLetters, escalation };
+  return { ...undecided, deadLetters, escalation };
+}
+
+async function undecidedOf(client: Client, { id: sessionId, pendingProposals }: SessionView) {
+  const rows: QueueRow[] = [];
+  const read = (cursor?: string) => client.overviews.queue({ sessionId, kind: 'proposal', cursor });
+  if (pendingProposals.length > 0) for await (const row of paginate(read)) rows.push(row);
+  return {
+    proposals: await Promise.all(rows.filter(({ batch }) => !batch).map(({ id }) => client.proposals.get(id))),
+    batches: rows.flatMap(({ batch }) => batch ?? []),
+  };
 }
 
 async function escalationOf({ escalations }: Client, { id, escalationId }: SessionView): Promise<Escalation | null> {
@@ -41,11 +55,12 @@ async function escalationOf({ escalations }: Client, { id, escalationId }: Sessi
 /** Each wait with the commands that end it. It is empty if there are none. */
 export function waitsView(
   session: SessionView,
-  { proposals, deadLetters, escalation }: Waits,
+  { proposals, batches, deadLetters, escalation }: Waits,
   decide = howToDecide,
 ): Text {
   const parts = [
     ...proposals.flatMap((proposal) => [proposalView(proposal), decide(proposal)]),
+    ...batches.map(batchWaitView),
     ...deadLetters.flatMap((letter) => [deadLetterView(letter), howToResolve(letter)]),
     ...session.pendingInputs.flatMap((input) => [pausedView(input), howToAnswer(session.id, input)]),
     ...session.waits.map((wait) => yellow(`The agent ${waitView(wait)}. A message wakes it.`)),

@@ -47,7 +47,15 @@ export type {
 } from '../resources/customer.ts';
 export type { SubjectErasure, SubjectExport, UpkeepReport } from '../resources/erasure.ts';
 export type { MemoryDetail, MemoryView, NewMemory, RecalledMemory } from '../resources/memory.ts';
-export type { FoundSession, Mark, QueueItem, QueueRow, TracedEvidence, TrendPoint } from '../resources/overviews.ts';
+export type {
+  BatchSummary,
+  FoundSession,
+  Mark,
+  QueueItem,
+  QueueRow,
+  TracedEvidence,
+  TrendPoint,
+} from '../resources/overviews.ts';
 export type { Difference, Replay, ReplaySummary } from '../resources/replays.ts';
 export type { CallResult, Credentials, Decision, NewMessage, NewSession, Resolution } from '../resources/requests.ts';
 export type { SentRequest } from '../resources/sent-request.ts';

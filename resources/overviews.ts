@@ -8,6 +8,7 @@ import {
   evidence,
   pageOf,
   proposalDetail,
+  proposalStatus,
   sessionSummary,
   undo,
 } from '../core/types/resources.ts';
@@ -32,11 +33,22 @@ export const installation = z.object({
 });
 export type Installation = z.infer<typeof installation>;
 
+export const batchSummary = z.object({
+  id: z.string(),
+  sessionId: z.string(),
+  tool: z.string(),
+  status: proposalStatus.describe('The first of these that a row has: pending, approved, failed, executed, any other'),
+  size: z.int().describe('How many rows it has'),
+  counts: z.partialRecord(proposalStatus, z.int()).describe('Its rows, by status'),
+  createdAt: z.string(),
+});
+export type BatchSummary = z.infer<typeof batchSummary>;
+
 export const queueKind = z.enum(['proposal', 'dead_letter', 'escalation']);
 
 export const queueQuery = positionQuery.extend({
   state: z.enum(['open', 'done']).default('open').describe('Open items come oldest first, the others newest first'),
-  kind: queueKind.optional(),
+  kind: queueKind.optional().describe("'proposal' takes in batches"),
   sessionId: z.string().min(1).max(200).optional(),
   for: z.literal('me').optional().describe('Leaves out what this key may not decide'),
 });
@@ -44,7 +56,8 @@ export type QueueQuery = z.input<typeof queueQuery>;
 
 export const queueRow = z.object({
   id: z.string(),
-  kind: queueKind,
+  kind: z.enum([...queueKind.options, 'batch']),
+  batch: batchSummary.optional().describe('With it, the particulars are those of its first row that waits'),
   sessionId: z.string(),
   status: z.string(),
   tool: z.string().nullable(),
@@ -73,6 +86,7 @@ export const queueItem = z.discriminatedUnion('kind', [
     barredBecause: z.string().nullable().describe('Why this key may not resolve it'),
   }),
   z.object({ kind: z.literal('escalation'), item: escalation }),
+  z.object({ kind: z.literal('batch'), item: batchSummary }),
 ]);
 export type QueueItem = z.infer<typeof queueItem>;
 

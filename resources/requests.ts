@@ -159,6 +159,7 @@ const reviewQuery = z.strictObject({ limit, cursor: position.optional(), session
 export const proposalQuery = reviewQuery.extend({
   status: proposalStatus.optional(),
   for: z.literal('me').optional().describe('Only those that this key may decide'),
+  rows: z.literal('first').optional().describe('Of the rows of a batch that match, only the first'),
 });
 export type ProposalQuery = z.input<typeof proposalQuery>;
 export const deadLetterQuery = reviewQuery.extend({ status: deadLetterStatus.optional() });

@@ -41,8 +41,8 @@ const REVIEWS = `
     where (oldest.tenant, oldest.kind, oldest.position) = (queue.tenant, queue.kind, queue.position)
   )))::float8 as seconds
   from (
-    select tenant, kind, status, count(*), min(position) as position from bridle.review_items
-    where tenant = any($1) and ${IS_OPEN} group by tenant, kind, status
+    select tenant, kind, status, count(*) - count(batch_id) + count(distinct batch_id) as count, min(position) as position
+    from bridle.review_items where tenant = any($1) and ${IS_OPEN} group by tenant, kind, status
   ) queue group by kind, status`;
 
 const OUTBOX = `

@@ -91,18 +91,29 @@ export function reviewerParameters(reviewer?: Actor) {
   return [reviewer?.id ?? null, reviewer?.role ?? null, JSON.stringify(reviewer?.expertise ?? [])];
 }
 
+/** SQL that passes, of the rows of a batch that meet `conditions`, only the first. */
+export const standsForBatch = (conditions: string) => `(batch_id is null or position in (
+  select min(position) from bridle.review_items where batch_id is not null and ${conditions} group by batch_id
+))`;
+
 /** Oldest first, as a queue is worked. */
 export async function listReviewItems<Kind extends keyof ReviewItems>(
   scope: TenantScope,
   kind: Kind,
-  { limit, cursor = '0', status, sessionId }: Paging & { status?: string; sessionId?: string },
+  {
+    limit,
+    cursor = '0',
+    status,
+    sessionId,
+    rows: which,
+  }: Paging & { status?: string; sessionId?: string; rows?: string },
   decidableBy?: Actor,
 ): Promise<Page<ReviewItems[Kind]>> {
+  const matching = `tenant = $1 and kind = $2
+    and ($4::text is null or status = $4) and ($5::text is null or session_id = $5) and ${mayDecide(7)}`;
   const rows = await scope.query<{ cursor: string; item: ReviewItems[Kind] }>(
     `select position::text as cursor, item from bridle.review_items
-     where tenant = $1 and kind = $2 and position > $3::text::bigint
-       and ($4::text is null or status = $4) and ($5::text is null or session_id = $5)
-       and ${mayDecide(7)}
+     where ${matching} and position > $3::text::bigint and ${which === 'first' ? standsForBatch(matching) : 'true'}
      order by position limit $6`,
     [kind, cursor, status ?? null, sessionId ?? null, limit + 1, ...reviewerParameters(decidableBy)],
   );

@@ -90,7 +90,7 @@ export const overviewRoutes = [
     async ({ actor, params: { id } }, services) => {
       const found = await readQueueItem(services.store.scope(actor.tenant), id);
       if (!found) throw new BridleError('not_found', `The queue has no item ${id}`);
-      if (found.kind === 'escalation') return found;
+      if (found.kind === 'escalation' || found.kind === 'batch') return found;
       const reviewer = { ...actor, actor: actor.id };
       if (found.kind === 'dead_letter') {
         const item = await readDeadLetter(services, actor.tenant, found.item);

@@ -1,4 +1,4 @@
-import type { Decision, Proposal, SessionView } from '../../client/index.ts';
+import type { BatchSummary, Decision, Proposal, SessionView } from '../../client/index.ts';
 import type { Confirmation } from '../../resources/requests.ts';
 import { CliError } from '../failure.ts';
 import { type Frame, follow } from '../follower.ts';
@@ -21,6 +21,7 @@ export function openConversation({ output, connection }: Remote, sessionId: stri
   let follower = follow(client, sessionId, show);
   let shownWaits = '';
   let pending: Proposal[] = [];
+  let batches: BatchSummary[] = [];
   let turnIsOpen = false;
   let stopping = false;
 
@@ -34,11 +35,13 @@ export function openConversation({ output, connection }: Remote, sessionId: stri
   }
 
   async function showWaits(session: SessionView): Promise<void> {
+    transcript.flush();
     const waits = await waitsOf(client, session);
     const proposals = waits.proposals.map(({ digest, status }) => digest + status);
     const inputs = [...session.pendingInputs, ...session.waits].map(({ callId, until }) => callId + until);
     const identity = [
       proposals,
+      waits.batches.map(({ id, size }) => id + size),
       inputs,
       session.openDeadLetters,
       session.escalationId,
@@ -47,6 +50,7 @@ export function openConversation({ output, connection }: Remote, sessionId: stri
     if (identity === shownWaits) return;
     shownWaits = identity;
     pending = waits.proposals;
+    batches = waits.batches;
     const view = waitsView(session, waits, decideHere);
     if (view) output.narrate(['\n', view, '\n\n']);
   }
@@ -54,6 +58,8 @@ export function openConversation({ output, connection }: Remote, sessionId: stri
   /** Only a proposal that has been shown can be answered, with the digest that it had then. */
   function pick(status: Proposal['status'], words: string[]): { proposal: Proposal; rest: string[] } {
     const waiting = pending.filter((proposal) => proposal.status === status);
+    if (waiting.length === 0 && status === 'pending' && batches[0])
+      throw new CliError('usage', `A batch is decided from its table: bridle batches show ${batches[0].id}`);
     if (waiting.length === 0) {
       throw new CliError(
         'usage',

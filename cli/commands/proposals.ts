@@ -1,11 +1,12 @@
-import type { Decision, Proposal } from '../../client/index.ts';
+import type { BatchSummary, Client, Decision, Proposal } from '../../client/index.ts';
+import { countsText, isBatchId } from '../../resources/batches.ts';
 import type { Confirmation } from '../../resources/requests.ts';
 import { shownStatus } from '../../resources/undo-status.ts';
-import { EXIT, type ExitCode } from '../failure.ts';
+import { CliError, EXIT, type ExitCode } from '../failure.ts';
 import { follow } from '../follower.ts';
 import type { Remote } from '../program.ts';
 import { type ReviewListOptions, reviewQuery } from '../review-query.ts';
-import { oneLine, paragraphs, type Text } from '../text.ts';
+import { dim, oneLine, paragraphs, type Text } from '../text.ts';
 import { suggestions, table, timestamp } from '../views/layout.ts';
 import { listView } from '../views/list.ts';
 import { callView } from '../views/reply.ts';
@@ -17,25 +18,51 @@ type ListOptions = ReviewListOptions<Proposal> & { mine?: true };
 
 export async function list({ output, connection }: Remote, { mine, ...options }: ListOptions): Promise<void> {
   const query = reviewQuery<Proposal>(options);
-  const page = await connection.as('reviewer').proposals.list({ ...query, for: mine && 'me' });
-  output.result(page, listView(page, `${query.status ?? ''} proposals`.trim(), proposalTable));
-}
-
-function proposalTable(proposals: Proposal[]) {
-  const rows = proposals.map(({ id, status, createdAt, subject, tool, args, undo }) => [
-    id,
-    statusView(shownStatus(status, undo?.status)),
-    timestamp(createdAt),
-    oneLine(subject?.id ?? '-', 24),
-    callView(tool, args),
-  ]);
-  return paragraphs(
-    table(['ID', 'STATUS', 'PROPOSED', 'SUBJECT', 'ACTION'], rows),
-    suggestions('Before you decide:', { 'proposals show ID': 'read its whole arguments, rationale and evidence' }),
+  const client = connection.as('reviewer');
+  // A program gets every row, and a person one line for each batch.
+  const page = await client.proposals.list({ ...query, for: mine && 'me', rows: output.json ? undefined : 'first' });
+  const batches = output.json ? [] : await batchesOf(client, page.items);
+  output.result(
+    page,
+    listView(page, `${query.status ?? ''} proposals`.trim(), (items) => proposalTable(items, batches)),
   );
 }
 
+async function batchesOf({ overviews }: Client, proposals: Proposal[]): Promise<BatchSummary[]> {
+  const batches: BatchSummary[] = [];
+  for (const id of proposals.flatMap(({ batchId }) => batchId ?? [])) {
+    const { kind, item } = await overviews.queueItem(id);
+    if (kind === 'batch' && item.size > 1) batches.push(item);
+  }
+  return batches;
+}
+
+function proposalTable(proposals: Proposal[], batches: BatchSummary[]) {
+  const rows = proposals.map(({ id, batchId, status, createdAt, subject, tool, args, undo }) => {
+    const batch = batches.find((each) => each.id === batchId);
+    return [
+      batch?.id ?? id,
+      statusView(batch?.status ?? shownStatus(status, undo?.status)),
+      timestamp(createdAt),
+      oneLine(subject?.id ?? '-', 24),
+      batch ? [tool, ' ', dim(countsText(batch.counts))] : callView(tool, args),
+    ];
+  });
+  return paragraphs(
+    table(['ID', 'STATUS', 'PROPOSED', 'SUBJECT', 'ACTION'], rows),
+    suggestions('Before you decide:', {
+      'proposals show ID': 'read its whole arguments, rationale and evidence',
+      ...(batches.length > 0 && { 'batches show ID': "read a batch's rows, totals and outliers" }),
+    }),
+  );
+}
+
+function refuseBatch(id: string): void {
+  if (isBatchId(id)) throw new CliError('usage', `This is a batch. Read and decide it with: bridle batches show ${id}`);
+}
+
 export async function show({ output, connection }: Remote, id: string): Promise<void> {
+  refuseBatch(id);
   const proposal = await connection.as('reviewer').proposals.get(id);
   const view = proposalView(proposal, { whole: true });
   output.result(proposal, paragraphs(view, howToDecide(proposal)));
@@ -43,6 +70,7 @@ export async function show({ output, connection }: Remote, id: string): Promise<
 
 export function decide(decision: Decision['decision']) {
   return async ({ output, connection }: Remote, id: string, options: Partial<Omit<Decision, 'decision'>>) => {
+    refuseBatch(id);
     const { proposals } = connection.as('reviewer');
     const digest = options.digest ?? (await proposals.get(id)).digest;
     const decided = await proposals.decide(id, { ...options, decision, digest });

@@ -1,7 +1,8 @@
 // What a reviewer reads. Free text is held to one line, and the arguments come last and whole, next to the decision.
-import type { DeadLetter, Proposal, ProposalDetail } from '../../client/index.ts';
+import type { BatchSummary, DeadLetter, Proposal, ProposalDetail } from '../../client/index.ts';
+import { countsText } from '../../resources/batches.ts';
 import { shownStatus } from '../../resources/undo-status.ts';
-import { bold, dim, green, indented, lines, oneLine, red, type Text, yellow } from '../text.ts';
+import { bold, dim, green, indented, lines, oneLine, paragraphs, red, type Text, yellow } from '../text.ts';
 import { columns, count, fields, suggestions, timestamp } from './layout.ts';
 import { evidenceView } from './reply.ts';
 import { statusView } from './status.ts';
@@ -11,6 +12,7 @@ export function proposalView(proposal: Proposal & Partial<ProposalDetail>, { who
   const waiting = status === 'pending' || status === 'awaiting_confirmation';
   const details = fields({
     Session: whole && `${proposal.sessionId} (agent ${proposal.agent}, run by ${oneLine(proposal.proposedFor)})`,
+    Batch: whole && proposal.batchId,
     Proposed: whole && timestamp(proposal.createdAt),
     Subject: subject && JSON.stringify(subject),
     Rationale: oneLine(proposal.rationale),
@@ -47,7 +49,7 @@ export function undoView({ status, detail }: NonNullable<Proposal['undo']>): Tex
   return [UNDO_OUTCOMES[status], oneLine(detail, 300)];
 }
 
-function ruleView({ role, expertise, quorum, selfApproval }: Proposal['review']): Text {
+export function ruleView({ role, expertise, quorum, selfApproval }: Proposal['review']): Text {
   const expert = expertise.length > 0 && ` with expertise in ${oneLine(expertise.join(', '))}`;
   return [count(quorum, role), expert, selfApproval && '; whoever asked may decide'];
 }
@@ -83,6 +85,16 @@ export function howToDecide({ id, status, canUndo, undo }: Proposal): Text {
     [`proposals approve ${id}`]: 'run it',
     [`proposals reject ${id}`]: 'tell the agent why with --reason',
   });
+}
+
+export function batchWaitView({ id, status, tool, counts }: BatchSummary): Text {
+  return paragraphs(
+    lines(
+      [bold('Batch'), ` ${id}  `, statusView(status)],
+      indented(fields({ Action: bold(tool), Rows: countsText(counts) })),
+    ),
+    suggestions('To decide:', { [`batches show ${id}`]: 'read its rows, totals and outliers' }),
+  );
 }
 
 const REASONS: Record<DeadLetter['reason'], Text> = {

@@ -7,6 +7,7 @@ import { earlierView, noticeView, personView } from './conversation.ts';
 import { courseNote, forkView } from './course.ts';
 import { awaitedView } from './paused.ts';
 import { callView, checksView, turnEndView, unverifiedView } from './reply.ts';
+import { codeView, countScriptCalls } from './script-calls.ts';
 import { outageView } from './session.ts';
 
 export const PROMPT = bold(cyan('> '));
@@ -25,6 +26,7 @@ const ENDS_A_WAIT = new Set<Frame['type']>([
 /** Prints a session as it happens. `isOnScreen` says that a message need not be printed, as it was typed here. */
 export function createTranscript(write: (text: Text) => void, isOnScreen = (_turnId: string) => false) {
   const labels = new Map<string, string>();
+  const scriptCalls = countScriptCalls(write);
   let draft = '';
   let isWaiting = false;
 
@@ -38,8 +40,8 @@ export function createTranscript(write: (text: Text) => void, isOnScreen = (_tur
     draft = '';
   }
 
-  return (frame: Frame): void => {
-    if ('erased' in frame) return;
+  function show(frame: Frame): void {
+    if ('erased' in frame || ('seq' in frame && scriptCalls.take(frame))) return;
     // An outage is reported once, not at each retry.
     if (isWaiting && (frame.type === 'agent.model_failed' || frame.type === 'agent.model_waiting')) return;
     if (frame.type === 'agent.model_waiting') isWaiting = true;
@@ -63,10 +65,14 @@ export function createTranscript(write: (text: Text) => void, isOnScreen = (_tur
       if (frame.type === 'agent.tool_called' || frame.type === 'openclaw.action_requested')
         labels.set(frame.data.callId, frame.data.label);
       const note = noteOn(frame, labels);
+      if (note) scriptCalls.report();
       if (note) write([draft && '\n', '  ', note, '\n']);
       if (frame.type === 'agent.turn.completed') write('\n');
     }
-  };
+  }
+
+  /** `flush` prints what has been counted so far, for when the session comes to rest. */
+  return Object.assign(show, { flush: scriptCalls.report });
 }
 
 /** A message from another agent that begins a turn. It is known by its shape, so that no feature need be loaded. */
@@ -89,7 +95,7 @@ function noteOn({ type, data }: SessionEvent, labels: Map<string, string>): Text
     case 'agent.context_primed':
       return data.toolProblems.length > 0 && yellow('! ', oneLine(data.toolProblems.join('; '), DETAIL_CHARS));
     case 'agent.tool_called':
-      return [dim('→ '), callView(data.tool, data.args)];
+      return [dim('→ '), codeView(data) ?? callView(data.tool, data.args)];
     case 'agent.tool_returned':
       if (!data.ok) return yellow(`✗ ${data.tool}: `, oneLine(data.text, DETAIL_CHARS));
       return dim(

@@ -22,6 +22,10 @@ export interface ConsoleFeature {
   sessionTabs?: { path: string; isFor(session: SessionView): boolean; page: ComponentType<{ id: string }> }[];
   /** Controls at the top of a timeline's open step. */
   stepActions?: ComponentType<{ sessionId: string; step: Step }>[];
+  /** Under the message that began a turn, in the conversation. */
+  turnNotes?: ComponentType<{ session: SessionView; turnId: string }>[];
+  /** Shows a batch of proposals in Review. */
+  batchViews?: ComponentType<{ id: string }>[];
   /** Its events after which an open conversation must be read again. */
   conversationEvents?: EventType[];
 }

@@ -1,6 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import type { QueueItem } from '../../client/index.ts';
 import { shownStatus } from '../../resources/undo-status.ts';
+import { ofFeatures } from '../app/features.ts';
 import { useAccount } from '../data/account.ts';
 import { Status } from '../ui/badge.tsx';
 import { Detail } from '../ui/layout.tsx';
@@ -15,8 +16,13 @@ import { lookOf } from './wording.ts';
 export type OnDone = (outcome: string) => void;
 
 function titleOf({ kind, item }: QueueItem): string {
-  return lookOf({ kind, reason: 'reason' in item ? item.reason : null, tool: ('tool' in item && item.tool) || null })
-    .title;
+  const batch = kind === 'batch' ? item : undefined;
+  return lookOf({
+    kind,
+    batch,
+    reason: 'reason' in item ? item.reason : null,
+    tool: ('tool' in item && item.tool) || null,
+  }).title;
 }
 
 const statusOf = ({ kind, item }: QueueItem) =>
@@ -29,6 +35,10 @@ export function ItemDetail({ id, onDone, onClose }: { id: string; onDone: OnDone
     <Detail title={data ? titleOf(data) : 'Item'} aside={data && <Status of={statusOf(data)} />} onClose={onClose}>
       <Loaded query={query}>
         {(entry) => {
+          if (entry.kind === 'batch') {
+            const [BatchView] = ofFeatures('batchViews');
+            return BatchView && <BatchView id={id} />;
+          }
           if (entry.kind === 'proposal')
             return <ProposalView proposal={entry.item} barredBecause={entry.barredBecause} onDone={onDone} />;
           if (entry.kind === 'dead_letter')

@@ -8,7 +8,7 @@ import { hasRole, useAccount } from '../data/account.ts';
 import { useAddress } from '../ui/address.ts';
 import { Status } from '../ui/badge.tsx';
 import { Filter, Tabs } from '../ui/controls.tsx';
-import { counted, visible } from '../ui/format.ts';
+import { counted } from '../ui/format.ts';
 import { PageHeader, Split } from '../ui/layout.tsx';
 import { VirtualList } from '../ui/list.tsx';
 import { Empty, Loaded } from '../ui/states.tsx';
@@ -17,7 +17,7 @@ import { toast } from '../ui/toasts.tsx';
 import { ItemDetail } from './item.tsx';
 import { queueItem, useQueue } from './queries.ts';
 import { RetryAll } from './retry-all.tsx';
-import { lookOf, reasonText } from './wording.ts';
+import { excerptOf, lookOf, reasonText } from './wording.ts';
 
 const KINDS = { proposal: 'Proposals', dead_letter: 'Dead letters', escalation: 'Hand-overs' };
 
@@ -152,7 +152,7 @@ function Row({ row, href, current }: { row: QueueRow; href: string; current: boo
           <Ago at={row.createdAt} />
         </small>
       </span>
-      <span className="ellipsis soft">{visible(row.excerpt)}</span>
+      <span className="ellipsis soft">{excerptOf(row)}</span>
       <small className="row">
         {!waits && <Status of={shownStatus(row.status, row.undo)} />}
         <span className="grow ellipsis">{row.actor ? `by ${row.actor}` : row.reason && reasonText(row.reason)}</span>

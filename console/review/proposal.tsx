@@ -1,9 +1,11 @@
 // The whole justification, and only after it the decision.
+import { useQuery } from '@tanstack/react-query';
 import { useState } from 'react';
 import { Link } from 'wouter';
 import type { ProposalDetail } from '../../client/index.ts';
 import { shownStatus } from '../../resources/undo-status.ts';
 import { inline } from '../../values/text.ts';
+import { useAccount } from '../data/account.ts';
 import { EvidenceCard } from '../sessions/evidence.tsx';
 import { SessionLink } from '../sessions/link.tsx';
 import { Status } from '../ui/badge.tsx';
@@ -19,6 +21,7 @@ import { useEver } from '../ui/while-open.tsx';
 import { Decision, isWaiting } from './decision.tsx';
 import type { OnDone } from './item.tsx';
 import { Outcome, Undo } from './outcome.tsx';
+import { queueItem } from './queries.ts';
 import { reasonText } from './wording.ts';
 
 export function ProposalView({
@@ -30,7 +33,9 @@ export function ProposalView({
   barredBecause: string | null;
   onDone: OnDone;
 }) {
-  const { sessionId, subject, held, dryRun, provenance, edited } = proposal;
+  const { sessionId, subject, held, dryRun, provenance, edited, batchId } = proposal;
+  const batch = useQuery({ ...queueItem(useAccount().api, batchId ?? ''), enabled: Boolean(batchId) }).data;
+  const batchSize = batch?.kind === 'batch' ? batch.item.size : 0;
   const args = useJsonToggle();
   const [cited, setCited] = useState<{ label: string }>();
   const waits = isWaiting(proposal);
@@ -50,6 +55,7 @@ export function ProposalView({
           Customer:
             subject && visible(typeof subject.name === 'string' ? `${subject.name} (${subject.id})` : subject.id),
           Session: <SessionLink id={sessionId} />,
+          Batch: batchSize > 1 && <Link href={`/review/${batchId}`}>One of {batchSize.toLocaleString('en')} rows</Link>,
           Proposed: <Ago at={proposal.createdAt} />,
           Deadline: waits && proposal.expiresAt && <Countdown to={proposal.expiresAt} />,
         }}

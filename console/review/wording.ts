@@ -1,6 +1,7 @@
-import { CircleHelp, GitCompareArrows, Hand, type LucideIcon, ShieldQuestion, Unplug } from 'lucide-react';
+import { CircleHelp, GitCompareArrows, Hand, ListChecks, type LucideIcon, ShieldQuestion, Unplug } from 'lucide-react';
 import type { QueueRow } from '../../client/index.ts';
-import { words } from '../ui/format.ts';
+import { countsText } from '../../resources/batches.ts';
+import { visible, words } from '../ui/format.ts';
 
 const REASONS: Record<string, string> = {
   no_rule: 'Always needs a reviewer',
@@ -21,10 +22,13 @@ const REASONS: Record<string, string> = {
 
 export const reasonText = (code: string) => REASONS[code] ?? words(code);
 
-export function lookOf({ kind, reason, tool }: Pick<QueueRow, 'kind' | 'reason' | 'tool'>): {
+export const excerptOf = ({ batch, excerpt }: QueueRow) => (batch ? countsText(batch.counts) : visible(excerpt));
+
+export function lookOf({ kind, reason, tool, batch }: Pick<QueueRow, 'kind' | 'reason' | 'tool' | 'batch'>): {
   icon: LucideIcon;
   title: string;
 } {
+  if (batch) return { icon: ListChecks, title: `${batch.size.toLocaleString('en')} × ${batch.tool}` };
   if (kind === 'proposal') return { icon: ShieldQuestion, title: tool ?? '' };
   if (kind === 'dead_letter')
     return { icon: reason === 'outcome_unknown' ? CircleHelp : Unplug, title: tool ?? 'Model call' };

@@ -10,10 +10,10 @@ import { useOnline } from '../data/connection.ts';
 import { useFollowing } from '../data/live.ts';
 import { useOutbox } from '../data/outbox.ts';
 import { queuePage } from '../review/queries.ts';
-import { lookOf, reasonText } from '../review/wording.ts';
+import { excerptOf, lookOf, reasonText } from '../review/wording.ts';
 import { useAddress } from '../ui/address.ts';
 import { Button } from '../ui/controls.tsx';
-import { visible, words } from '../ui/format.ts';
+import { words } from '../ui/format.ts';
 import { Detail, Split } from '../ui/layout.tsx';
 import { CiteContext, Markdown } from '../ui/markdown.tsx';
 import { Empty, Loaded, Notice } from '../ui/states.tsx';
@@ -75,6 +75,11 @@ export function Chat({ session }: { session: SessionView }) {
                             {agents[0]} handed the conversation to {agents.slice(1).join(', which handed it to ')}.
                           </small>
                         )}
+                        {item.role === 'user' &&
+                          ofFeatures('turnNotes').map((Note, place) => (
+                            // biome-ignore lint/suspicious/noArrayIndexKey: the list is fixed at build time
+                            <Note key={place} session={session} turnId={item.turnId} />
+                          ))}
                       </Fragment>
                     );
                   })}
@@ -120,7 +125,7 @@ function Waiting({ row }: { row: QueueRow }) {
   return (
     <Notice tone="warn" action={action}>
       <strong>{lookOf(row).title}</strong> waits for a person. {row.reason && `${reasonText(row.reason)}.`}
-      <span className="ellipsis soft">{visible(row.excerpt)}</span>
+      <span className="ellipsis soft">{excerptOf(row)}</span>
     </Notice>
   );
 }

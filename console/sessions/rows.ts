@@ -23,6 +23,8 @@ export interface Step {
   caller?: string;
   /** The agent that acted. It is set only in a session that has had a hand-off. */
   agent?: string;
+  /** The `seq` of the step whose call made this one's. */
+  parent?: number;
   flag?: { tone: Tone; text: string };
 }
 
@@ -38,10 +40,14 @@ export function createRows() {
   const steps: Step[] = [];
   /** Steps that have begun, by what their later events name. */
   const begun = new Map<string | undefined, Step>();
+  /** By the id of a call or a proposal: the step under which its own steps stand. */
+  const parents = new Map<unknown, Step>();
 
   function add(mark: Mark, phase: Phase, title: string, more: Partial<Step> = {}): Step {
+    const { callId, proposalId }: Record<string, unknown> = mark.codes;
     const step = {
       seq: mark.seq,
+      parent: parents.get(callId ?? proposalId)?.seq,
       phase,
       title,
       detail: mark.excerpt ?? '',
@@ -63,5 +69,5 @@ export function createRows() {
     return step;
   }
 
-  return { steps, begun, add, join };
+  return { steps, begun, parents, add, join };
 }

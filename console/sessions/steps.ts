@@ -25,6 +25,7 @@ export function stepsOf(marks: Mark[]): Step[] {
   const rows = createRows();
   const { steps, begun, add, join } = rows;
   const erased = marks.some(({ type }) => type === 'agent.session.erased');
+  let lastReturned: Step | undefined;
 
   for (const mark of marks) {
     if (READERS.some((read) => read(mark, rows))) continue;
@@ -199,7 +200,7 @@ export function stepsOf(marks: Mark[]): Step[] {
         const { callId, tool = '', ok, refused, source, durationMs } = mark.codes;
         const isFromClient = source === 'client';
         const success = isFromClient ? flag('plain', 'from_the_client') : undefined;
-        join(mark, callId, 'tool', tool, {
+        lastReturned = join(mark, callId, 'tool', tool, {
           open: false,
           // Nothing measures a client's work or a wait, so it lasts from its first event to its last.
           durationMs: isFromClient || source === 'harness' ? undefined : durationMs,
@@ -249,7 +250,7 @@ export function stepsOf(marks: Mark[]): Step[] {
       }
       case 'openclaw.action_executed':
       case 'openclaw.action_failed':
-        steps.findLast(({ phase, title }) => phase === 'tool' && title === mark.codes.tool)?.marks.push(mark);
+        lastReturned?.marks.push(mark);
         break;
       case 'agent.verification_failed':
         add(mark, 'verify', 'Sent back', { flag: flag('warn', mark.codes.codes?.[0]) });

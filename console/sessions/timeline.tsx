@@ -1,3 +1,4 @@
+import { ChevronRight } from 'lucide-react';
 import { useMemo, useState } from 'react';
 import { Link } from 'wouter';
 import type { Mark } from '../../client/index.ts';
@@ -10,6 +11,7 @@ import { VirtualList } from '../ui/list.tsx';
 import { Empty, Loaded } from '../ui/states.tsx';
 import { useNow } from '../ui/time.tsx';
 import { type Placed, placeSteps } from './axis.ts';
+import { type Fold, foldText, nested } from './nesting.ts';
 import { useMarks } from './queries.ts';
 import { StepDetail } from './step-detail.tsx';
 import { stepsOf } from './steps.ts';
@@ -36,7 +38,18 @@ function Steps({ id, marks, more }: { id: string; marks: Mark[]; more: boolean }
   );
   const seq = Number(address.get('step'));
   const chosen = useMemo(() => all.find((step) => step.marks.some((mark) => mark.seq === seq)), [all, seq]);
-  const selected = chosen ? steps.indexOf(chosen) : -1;
+  const [opened, setOpened] = useState<Record<number, boolean>>({});
+  const chosenUnder = chosen?.parent;
+  const rows = useMemo(
+    () => (sought ? steps : nested(steps, (of) => opened[of] ?? of === chosenUnder)),
+    [steps, sought, opened, chosenUnder],
+  );
+  const selected = chosen ? rows.indexOf(chosen) : -1;
+
+  function step(by: 1 | -1): void {
+    const next = [rows[selected + by], rows[selected + 2 * by]].find((row) => row && 'seq' in row);
+    if (next && 'seq' in next) address.set({ step: `${next.seq}` });
+  }
 
   return (
     <Split
@@ -68,22 +81,34 @@ function Steps({ id, marks, more }: { id: string; marks: Mark[]; more: boolean }
       ) : (
         <VirtualList
           label="Steps"
-          count={steps.length}
+          count={rows.length}
           rowHeight={34}
           selected={selected}
-          onStep={(by) => steps[selected + by] && address.set({ step: `${steps[selected + by]?.seq}` })}
-          row={(index) =>
-            steps[index] && (
-              <Row
-                step={steps[index]}
-                href={address.href({ step: `${steps[index].seq}` })}
-                current={index === selected}
-              />
-            )
-          }
+          onStep={step}
+          row={(index) => {
+            const row = rows[index];
+            if (row && 'calls' in row)
+              return <FoldRow fold={row} onToggle={() => setOpened({ ...opened, [row.of]: !row.isOpen })} />;
+            return row && <Row step={row} href={address.href({ step: `${row.seq}` })} current={index === selected} />;
+          }}
         />
       )}
     </Split>
+  );
+}
+
+function FoldRow({ fold, onToggle }: { fold: Fold; onToggle(): void }) {
+  const troubled = fold.calls.filter(({ flag }) => flag?.tone === 'warn' || flag?.tone === 'bad');
+  return (
+    <button type="button" className="fold" aria-expanded={fold.isOpen} onClick={onToggle}>
+      <ChevronRight aria-hidden className="chevron" />
+      <span className="ellipsis">{foldText(fold)}</span>
+      {[...new Set(troubled.map(({ flag }) => flag?.text))].map((text) => (
+        <Badge key={text} tone="warn">
+          {text}: {troubled.filter(({ flag }) => flag?.text === text).length.toLocaleString('en')}
+        </Badge>
+      ))}
+    </button>
   );
 }
 
@@ -92,7 +117,7 @@ function Row({ step, href, current }: { step: Placed; href: string; current: boo
   return (
     <Link href={href} className={`columns step-columns phase-${phase}`} aria-current={current}>
       <span className="phase">{phase}</span>
-      <span className="row">
+      <span className={step.parent === undefined ? 'row' : 'row inner'}>
         {step.agent && <span className="agent ellipsis">{step.agent}</span>}
         <strong className="ellipsis">{step.title}</strong>
         {flag && <Badge tone={flag.tone}>{flag.text}</Badge>}

@@ -16,6 +16,7 @@ import { skills } from './001-skills.ts';
 import { spend } from './001-spend.ts';
 import { telephony } from './001-telephony.ts';
 import { webhooks } from './001-webhooks.ts';
+import { batches } from './002-batches.ts';
 import { credentials } from './002-credentials.ts';
 import { unsafeMemories } from './002-memory.ts';
 import { outages } from './002-outages.ts';
@@ -44,7 +45,7 @@ const MIGRATIONS = [
     telephony +
     recovery +
     a2a,
-  wording + unsafeMemories + outages + turnWaiters + credentials + waits,
+  wording + unsafeMemories + outages + turnWaiters + credentials + waits + batches,
 ];
 
 /** Brings the `bridle` schema up to date, or up to an earlier version. Several processes may do so at once. */

@@ -1,11 +1,30 @@
 import type { z } from 'zod';
 import type { Actor } from '../../core/types/identity.ts';
-import { OVERVIEW_LIMITS, type QueuePage, type QueueRow, type queueQuery } from '../../resources/overviews.ts';
+import { isBatchId } from '../../resources/batches.ts';
+import {
+  type BatchSummary,
+  OVERVIEW_LIMITS,
+  type QueuePage,
+  type QueueRow,
+  type queueQuery,
+} from '../../resources/overviews.ts';
 import { clip, inline } from '../../values/text.ts';
 import type { TenantScope } from '../database.ts';
-import { mayDecide, reviewerParameters } from '../listings.ts';
+import { mayDecide, reviewerParameters, standsForBatch } from '../listings.ts';
 import { IS_OPEN } from '../migrations/001-console.ts';
+import { IS_FIRST_ROW } from '../migrations/002-batches.ts';
 import type { ReviewItem } from '../projections.ts';
+import { summariseBatches } from './batches.ts';
+
+const FILTER = `tenant = $1 and ($2::text is null or kind = $2) and ($3::text is null or session_id = $3) and ${mayDecide(4)}`;
+
+/** A batch is one item, which is open while any of its rows is. */
+const MATCHING = {
+  open: `${FILTER} and ${IS_OPEN} and ${standsForBatch(`${FILTER} and ${IS_OPEN}`)}`,
+  done: `${FILTER} and not ${IS_OPEN} and ${IS_FIRST_ROW} and (batch_id is null or batch_id not in (
+    select batch_id from bridle.review_items where tenant = $1 and batch_id is not null and ${IS_OPEN}
+  ))`,
+};
 
 /** The cursor is an offset into the current list, so that a screen can read any part of it. */
 export async function readQueue(
@@ -15,10 +34,7 @@ export async function readQueue(
 ): Promise<QueuePage> {
   const start = Number(cursor ?? 0);
   const order = `order by position ${state === 'open' ? 'asc' : 'desc'}`;
-  const matching = `
-    from bridle.review_items where tenant = $1 and ${state === 'open' ? '' : 'not'} ${IS_OPEN}
-      and ($2::text is null or kind = $2) and ($3::text is null or session_id = $3)
-      and ${mayDecide(4)}`;
+  const matching = `from bridle.review_items where ${MATCHING[state]}`;
   const filter = [kind ?? null, sessionId ?? null, ...reviewerParameters(decidableBy)];
   const [rows, [counted]] = await Promise.all([
     scope.query<ReviewItem>(`select kind, item ${matching} ${order} offset $7 limit $8`, [...filter, start, limit]),
@@ -28,10 +44,29 @@ export async function readQueue(
     ),
   ]);
   const total = counted?.total ?? 0;
-  return { items: rows.map(rowOf), next: start + limit < total ? String(start + limit) : null, total };
+  const batches = await summariseBatches(
+    scope,
+    rows.flatMap((row) => batchIdOf(row) ?? []),
+  );
+  const items = rows.map((row) => withBatch(rowOf(row), batches.get(batchIdOf(row) ?? '')));
+  return { items, next: start + limit < total ? String(start + limit) : null, total };
 }
 
-export async function readQueueItem(scope: TenantScope, id: string): Promise<ReviewItem | undefined> {
+const batchIdOf = ({ kind, item }: ReviewItem) => (kind === 'proposal' ? item.batchId : undefined);
+
+function withBatch(row: QueueRow, batch?: BatchSummary): QueueRow {
+  if (!batch || batch.size === 1) return row;
+  return { ...row, id: batch.id, kind: 'batch', status: batch.status, createdAt: batch.createdAt, batch };
+}
+
+export async function readQueueItem(
+  scope: TenantScope,
+  id: string,
+): Promise<ReviewItem | { kind: 'batch'; item: BatchSummary } | undefined> {
+  if (isBatchId(id)) {
+    const item = (await summariseBatches(scope, [id])).get(id);
+    return item && { kind: 'batch', item };
+  }
   const [row] = await scope.query<ReviewItem>(
     'select kind, item from bridle.review_items where tenant = $1 and id = $2',
     [id],

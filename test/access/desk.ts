@@ -62,13 +62,17 @@ const calling = (name: string, args: unknown): ScriptedReply => ({
   calls: [{ name, args }],
 });
 
-/** Understands `look|refund|write_off|cancel ORDER`, `weigh`, `locate`, `help`, `invent` and `hang`, and thanks for the rest. */
+/** Understands `look|refund|write_off|cancel|script ORDER`, `weigh`, `locate`, `help`, `invent` and `hang`, and thanks for the rest. */
 function answer({ input, results }: ScriptedRequest): ScriptedReply | Promise<ScriptedReply> {
   const [verb, orderId] = input.split(' ');
   const [first, second, third] = results;
   if (verb === 'hang') return new Promise(() => {});
   if (verb === 'help') return calling('escalate', { reason: `They said "${input}", ${SECRET}` });
   if (verb === 'locate' && !first) return calling('locate', {});
+  if (verb === 'script' && !first)
+    return calling('run_script', {
+      code: `await Promise.all([1, 2].map((n) => refund({ orderId: '${orderId}-' + n })))`,
+    });
   if (verb === 'invent') return `It is ${SECRET} [e999].`;
   if (verb === 'weigh') {
     if (!second) return calling('weigh', { scale: first ? 'new' : 'old' });

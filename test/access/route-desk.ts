@@ -29,6 +29,7 @@ export function deskForRoutes(url: string) {
     models,
     tools: [...desk().tools, locate],
     ...(hasFeature('telephony') && { voice }),
+    ...(hasFeature('scripts') && { scripts: true }),
     tenants: { [OWNER]: owner, rival: {} },
   });
 }

@@ -59,6 +59,11 @@ const proposal = (input: string, body?: object) => async (owner) => {
   return { params: { id }, body: body && ('decision' in body ? { ...body, digest } : body) };
 };
 
+async function batch(owner) {
+  const { id: sessionId } = await start(owner, `script ${fresh(CANARY)}`);
+  return owner.operator.batches.get((await owner.operator.batches.list({ sessionId })).items[0].id);
+}
+
 const deadLetter = (body?: object) => async (owner) => ({
   params: { id: (await start(owner, `look down-${CANARY}`)).openDeadLetters[0] },
   body,
@@ -501,6 +506,19 @@ export const EXPECTED: Record<string, Expected> = {
       who: ANY,
       given: async (owner, at) => ({ params: { id: await conversed(owner, at) } }),
     },
+  }),
+
+  ...(hasFeature('scripts') && {
+    'GET /v1/batches': { who: ANY, given: async (owner) => ({ marker: (await batch(owner)).id }) },
+    'GET /v1/batches/:id': { who: ANY, given: async (owner) => ({ params: { id: (await batch(owner)).id } }) },
+    'POST /v1/batches/:id/decision': {
+      who: ['reviewer'],
+      async given(owner) {
+        const { id, rows } = await batch(owner);
+        return { params: { id }, body: { strike: rows.map(({ id, digest }) => ({ id, digest })) } };
+      },
+    },
+    'GET /v1/sessions/:id/scripts': { who: ANY, given: session(`script ${CANARY}`) },
   }),
 
   ...(hasFeature('telephony') && {

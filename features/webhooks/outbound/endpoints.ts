@@ -1,5 +1,6 @@
 import type { Settings } from '../../../config/settings.ts';
 import { DEFAULT_TENANT } from '../../../core/types/identity.ts';
+import { firstRowOf } from '../../../resources/batches.ts';
 import type { Projector } from '../../../store/projections.ts';
 import { digestOf } from '../../../values/digest.ts';
 import { BridleError } from '../../../values/errors.ts';
@@ -24,9 +25,12 @@ export function endpointsOf({ webhooks: topLevel, tenants }: Settings): Endpoint
 const FOR_PARENT = ['agent.replied', 'agent.fallback_sent'];
 
 export function projectWebhooks(endpoints: Endpoints): Projector {
-  return ({ ref, identity, turn }, { seq, type, at }) => {
+  return ({ ref, identity, turn, proposals }, { seq, type, at, data }) => {
     // A turn records each further wait of an outage too, which would be several deliveries a minute.
     if (type === 'agent.model_waiting' && turn?.outage?.since !== at) return [];
+    // A batch calls for a reviewer once, at its first row.
+    const batchId = type === 'openclaw.action_held' && proposals.get(data.proposalId)?.batchId;
+    if (batchId && firstRowOf(batchId) !== data.proposalId) return [];
     return (endpoints.get(ref.tenant) ?? [])
       .filter(({ events }) => events.has(type) && !(identity.child && FOR_PARENT.includes(type)))
       .map(({ endpoint, url }) => {

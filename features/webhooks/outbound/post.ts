@@ -2,6 +2,7 @@ import { createHmac } from 'node:crypto';
 import { must } from '../../../core/session/state.ts';
 import type { TenantScope } from '../../../store/database.ts';
 import { readEvents } from '../../../store/event-log.ts';
+import { getReviewItem } from '../../../store/listings.ts';
 import type { Webhook } from './options.ts';
 import type { Claim } from './store.ts';
 
@@ -16,7 +17,12 @@ export interface Failure {
 export async function payloadOf(scope: TenantScope, { tenant, sessionId, seq }: Claim): Promise<string> {
   const [stored] = await readEvents(scope, sessionId, seq - 1, 1);
   const { type, at, data } = must(stored, `event ${seq}`).event;
-  return JSON.stringify({ type, timestamp: at, data: { tenant, sessionId, seq, ...data, request: undefined } });
+  const { batchId } = ('proposalId' in data && (await getReviewItem(scope, 'proposal', data.proposalId))) || {};
+  return JSON.stringify({
+    type,
+    timestamp: at,
+    data: { tenant, sessionId, seq, ...data, batchId, request: undefined },
+  });
 }
 
 /** One attempt, signed by the Standard Webhooks scheme. Null if the endpoint accepted it. */
