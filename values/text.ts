@@ -44,3 +44,10 @@ export function inline(args: object): string {
     .map(([name, value]) => (typeof value === 'string' ? value : `${name}: ${JSON.stringify(value)}`))
     .join(' · ');
 }
+
+/** Each name once, with its count if it is repeated: "300 × refund". */
+export function tallied(names: string[]): string[] {
+  const counts = new Map<string, number>();
+  for (const name of names) counts.set(name, (counts.get(name) ?? 0) + 1);
+  return [...counts].map(([name, count]) => (count > 1 ? `${count.toLocaleString('en')} × ${name}` : name));
+}

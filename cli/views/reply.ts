@@ -1,6 +1,7 @@
 import type { Evidence, Reply, TurnView } from '../../client/index.ts';
 import { describeCut } from '../../core/types/codes.ts';
 import { sourceOf } from '../../resources/pieces.ts';
+import { tallied } from '../../values/text.ts';
 import { bold, dim, indented, lines, oneLine, paragraphs, red, type Text, yellow } from '../text.ts';
 import { columns } from './layout.ts';
 
@@ -38,10 +39,10 @@ export function cutShortView({ cutShort }: Pick<Reply, 'cutShort'>): Text {
 
 /** What the harness vouches for, whatever the text says. */
 export function checksView({ checks = [], effects = [] }: Partial<Pick<Reply, 'checks' | 'effects'>>): Text {
+  const ran = effects.map(({ tool, recalled }) => (recalled ? `${tool} (before the fork)` : tool));
   const parts = [
     checks.length > 0 && `Passed: ${checks.join(', ')}.`,
-    effects.length > 0 &&
-      `Ran: ${oneLine(effects.map(({ tool, recalled }) => (recalled ? `${tool} (before the fork)` : tool)).join(', '))}.`,
+    effects.length > 0 && `Ran: ${oneLine(tallied(ran).join(', '))}.`,
   ].filter(Boolean);
   return parts.length > 0 && dim(parts.join(' '));
 }

@@ -60,9 +60,9 @@ export function countScriptCalls(write: (text: Text) => void) {
     if (proposalId) made.add(proposalId);
     const outcome = outcomeOf(event);
     if (!outcome) return !NEVER_COUNTED.has(type);
+    if (Date.parse(event.at) - since > REPORT_EVERY_MS) report();
     if (counts.size === 0) since = Date.parse(event.at);
     counts.set(outcome, (counts.get(outcome) ?? 0) + 1);
-    if (Date.parse(event.at) - since > REPORT_EVERY_MS) report();
     return true;
   }
 

@@ -66,11 +66,15 @@ function Review({ batch }: { batch: Batch }) {
               Only the {flagged.length} flagged
             </Button>
           )}
-          {mayDecide && kept.some(isFlagged) && (
-            <Button onClick={() => strike(kept.filter(isFlagged), true)}>Strike flagged</Button>
+          {mayDecide && flagged.length > 0 && (
+            <Button disabled={!kept.some(isFlagged)} onClick={() => strike(kept.filter(isFlagged), true)}>
+              Strike flagged
+            </Button>
           )}
-          {mayDecide && kept.length < pending.length && (
-            <Button onClick={() => strike(pending, false)}>Unstrike all</Button>
+          {mayDecide && (
+            <Button disabled={kept.length === pending.length} onClick={() => strike(pending, false)}>
+              Unstrike all
+            </Button>
           )}
         </div>
         <RowTable

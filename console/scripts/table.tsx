@@ -35,10 +35,10 @@ function headingsOf({ columns, rows }: Batch): Heading[] {
     };
   });
   return [
-    { name: 'Row', width: 13, keyOf: ({ number }) => number },
+    { name: 'Row', width: 11, keyOf: ({ number }) => number },
     ...ofArguments,
-    { name: 'Status', width: 14, keyOf: ({ status }) => status },
-    { name: 'Note', width: 34, keyOf: (row) => (row.flags.length > 0 ? '0' : '1') + noteOn(row) },
+    { name: 'Status', width: 13, keyOf: ({ status }) => status },
+    { name: 'Note', width: 22, keyOf: (row) => (row.flags.length > 0 ? '0' : '1') + noteOn(row) },
   ];
 }
 

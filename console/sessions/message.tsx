@@ -3,6 +3,7 @@ import { memo, useState } from 'react';
 import type { ConversationItem, Reply } from '../../client/index.ts';
 import { describeCut } from '../../core/types/codes.ts';
 import { withAttributions } from '../../grounding/citations.ts';
+import { tallied } from '../../values/text.ts';
 import { hasRole, useAccount } from '../data/account.ts';
 import { useOnline } from '../data/connection.ts';
 import { submit } from '../data/outbox.ts';
@@ -124,10 +125,9 @@ function Vouched({ reply: { checks = [], effects = [] } }: { reply: Reply }) {
   if (checks.length + effects.length === 0) return null;
   return (
     <div className="row tight wrap">
-      {effects.map(({ callId, tool, recalled }) => (
-        <Badge key={callId} tone="good">
-          Ran {tool}
-          {recalled && ' before the fork'}
+      {tallied(effects.map(({ tool, recalled }) => (recalled ? `${tool} before the fork` : tool))).map((ran) => (
+        <Badge key={ran} tone="good">
+          Ran {ran}
         </Badge>
       ))}
       {checks.length > 0 && <small>Passed: {checks.map(words).join(', ').toLowerCase()}</small>}

@@ -1,4 +1,5 @@
 // The calls that one call made stand under it, behind a row that opens and closes them.
+import { tallied } from '../../values/text.ts';
 import type { Placed } from './axis.ts';
 
 export interface Fold {
@@ -23,12 +24,5 @@ export function nested(steps: Placed[], isOpen: (seq: number) => boolean): (Plac
   });
 }
 
-/** As in "300 get_order, 12 refund proposed". */
-export function foldText({ calls }: Fold): string {
-  const counts = new Map<string, number>();
-  for (const { phase, title } of calls) {
-    const name = phase === 'review' ? `${title} proposed` : title;
-    counts.set(name, (counts.get(name) ?? 0) + 1);
-  }
-  return [...counts].map(([name, count]) => `${count.toLocaleString('en')} × ${name}`).join(', ');
-}
+export const foldText = ({ calls }: Fold): string =>
+  tallied(calls.map(({ phase, title }) => (phase === 'review' ? `${title} proposed` : title))).join(', ');

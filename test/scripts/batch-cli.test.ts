@@ -37,7 +37,7 @@ test('a turn waits on one item, which is shown as a table and approved with rows
 
   const chat = await project.run(['chat', '--session', sessionId], asOperator);
   expect(chat.stdout).toMatch(/→ run_script\n {4}│ const rows = /);
-  expect(chat.stdout).toMatch(/↳ 8 × pay proposed.*3 × pay rejected by.*4 × pay, 1 × pay failed.*← \[e\d+\]/s);
+  expect(chat.stdout).toMatch(/↳ \d × pay proposed.*3 × pay rejected by.*1 × pay failed.*← .*Ran: 4 × pay\./s);
   expect(chat.stdout).not.toMatch(/→ pay|proposes/);
 });
 

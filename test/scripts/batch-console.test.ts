@@ -80,7 +80,7 @@ describe.skipIf(!browser)('the console', () => {
     expect(await page.locator('pre.script').textContent()).toBe(code);
     const calls = page.getByRole('link', { name: /^tool look/i });
     expect(await calls.count()).toBe(0);
-    await page.getByRole('button', { name: /3 × look, 1 × Call refused/ }).click();
+    await page.getByRole('button', { name: /3 × look, Call refused/ }).click();
     expect(await calls.count()).toBe(3);
     await expectAccessible(page);
   });
