@@ -45,7 +45,7 @@ test('a decision leaves out rows that joined, and is refused if those that were 
   const { id, sessionId } = await batchOf(GROWING, 2);
   const { stdout } = await project.run(['batches', 'show', id]);
   expect(stdout).toContain('still at work');
-  release();
+  await release();
   await bridle.reaches(sessionId, 'awaiting_approval');
   expect((await project.run(suggested(stdout, 'reject'))).stdout).toContain('1 row that joined after you looked');
   const again = await project.run(suggested(stdout, 'approve'));

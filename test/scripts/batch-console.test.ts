@@ -30,10 +30,10 @@ describe.skipIf(!browser)('the console', () => {
     await button(page, 'Only the 2 flagged').click();
     for (const _ of [1, 2]) await button(table, 'amount').click();
     await table.focus();
-    for (const key of ['ArrowDown', 'Space']) await page.keyboard.press(key);
+    for (const key of ['Home', 'ArrowDown', 'ArrowUp', 'Space']) await page.keyboard.press(key);
     await sees(totals, /^391.2$/);
     await page.keyboard.press('End');
-    await table.getByRole('row', { selected: true }).getByText('ACC-35').waitFor();
+    await table.getByRole('row', { selected: true }).getByText('It would pay ACC-35').waitFor();
 
     await page.getByRole('link', { name: 'Open it by itself' }).click();
     await page.getByRole('link', { name: 'One of 40 rows' }).click();
@@ -51,7 +51,7 @@ describe.skipIf(!browser)('the console', () => {
     const { id, sessionId, rows } = await batchOf(GROWING, 2);
     const page = await open(`review/${id}`, PHONE);
     await sees(page, 'more rows may join');
-    release();
+    await release();
     await sees(page, '1 row joined or changed');
     await expectAccessible(page);
     await button(page, 'Approve 2 rows').tap();

@@ -133,7 +133,7 @@ test('nobody decides their own batch, or one that has expired', async () => {
 test('a row that joins after the reviewer looked stays pending', async () => {
   const { id, sessionId, rows, mayGrow } = await batchOf(GROWING, 2);
   expect(mayGrow).toBe(true);
-  release();
+  await release();
   await bridle.reaches(sessionId, 'awaiting_approval');
   expect((await batches.decide(id, { approve: quoted(rows) })).counts).toEqual({ approved: 2, pending: 1 });
   await until(() => paid.length === 2);
@@ -158,8 +158,10 @@ test.skipIf(!hasFeature('webhooks'))('a webhook calls for a reviewer once for a 
   const [{ id }] = (await own.reviewer.batches.list()).items;
   await own.operator.sessions.stop(session.id);
   await until(async () => (await own.admin.webhookDeliveries.list()).items.length === 0);
-  expect(received.map(({ body }) => JSON.parse(body)).map(({ type, data }) => `${type} ${data.batchId}`).sort()).toEqual([
-    `openclaw.action_held ${id}`,
-    ...Array(3).fill(`openclaw.action_withdrawn ${id}`),
-  ]);
+  expect(
+    received
+      .map(({ body }) => JSON.parse(body))
+      .map(({ type, data }) => `${type} ${data.batchId}`)
+      .sort(),
+  ).toEqual([`openclaw.action_held ${id}`, ...Array(3).fill(`openclaw.action_withdrawn ${id}`)]);
 });

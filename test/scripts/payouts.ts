@@ -1,7 +1,7 @@
 // A desk whose scripts make batches.
 import { z } from 'zod';
 import { type Config, ToolRefusal, tool } from '../../index.ts';
-import { latch, until } from '../support/waiting.ts';
+import { until } from '../support/waiting.ts';
 import { useScripts } from './support.ts';
 
 const reviewer = (id: string, ...expertise: string[]) => ({ tenant: 'default', id, role: 'reviewer', expertise });
@@ -20,7 +20,7 @@ export const GROWING = `
 
 export async function usePayouts(more: Config = {}) {
   const paid: { to: string; amount: number }[] = [];
-  let held = latch();
+  const holds: (() => void)[] = [];
   const payment = {
     tier: 'irreversible',
     description: 'Pay an account',
@@ -43,7 +43,7 @@ export async function usePayouts(more: Config = {}) {
       description: 'Wait',
       input: z.object({}),
       lane: 'queued',
-      run: () => held.opened,
+      run: () => new Promise((resolve) => holds.push(() => resolve('Go on'))),
     }),
     tool({ name: 'look', tier: 'read', description: 'Look', input: z.object({ n: z.int() }), run: ({ n }) => n }),
   ];
@@ -51,10 +51,7 @@ export async function usePayouts(more: Config = {}) {
   const limits = { writesPerTurn: 2000, toolCallsPerTurn: 20_000 };
   const { bridle, job, outcome } = await useScripts({ tools, limits, ...more }, { actors });
 
-  function release(): void {
-    held.open('Go on');
-    held = latch();
-  }
+  const release = async () => (await until(() => holds.shift()))();
 
   /** Waits until the script's batch has `size` rows. */
   async function batchOf(code: string, size: number) {
