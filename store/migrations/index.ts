@@ -16,6 +16,7 @@ import { skills } from './001-skills.ts';
 import { spend } from './001-spend.ts';
 import { telephony } from './001-telephony.ts';
 import { webhooks } from './001-webhooks.ts';
+import { batches } from './002-batches.ts';
 import { credentials } from './002-credentials.ts';
 import { jobs } from './002-jobs.ts';
 import { unsafeMemories } from './002-memory.ts';
@@ -46,7 +47,7 @@ const MIGRATIONS = [
     telephony +
     recovery +
     a2a,
-  wording + unsafeMemories + outages + turnWaiters + credentials + waits + schedules + jobs,
+  wording + unsafeMemories + outages + turnWaiters + credentials + waits + schedules + jobs + batches,
 ];
 
 /** Brings the `bridle` schema up to date, or up to an earlier version. Several processes may do so at once. */

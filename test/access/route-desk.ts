@@ -32,6 +32,7 @@ export function deskForRoutes(url: string) {
     ...(hasFeature('schedules') && {
       schedules: { [`${CANARY}-yearly`]: { cron: '0 0 29 2 *', tenant: OWNER, message: 'hello' } },
     }),
+    ...(hasFeature('scripts') && { scripts: true }),
     tenants: { [OWNER]: owner, rival: {} },
   });
 }

@@ -306,6 +306,8 @@ test('a rebuild recreates every projection as it was, erased sessions included',
     'event_listeners',
     'jobs',
     'job_rows',
+    'schedules',
+    'schedule_configs',
     'credentials',
   ];
   const unaccounted = TABLES.filter((table) => ![...OF_RECORD, ...IN_TRANSIT, ...PROJECTIONS].includes(table));
