@@ -28,6 +28,10 @@ afterAll(() => void endpoint.close());
 const bridle = await useHarness(deskForRoutes(`http://127.0.0.1:${endpoint.address().port}`));
 const { [OWNER]: owner, rival } = bridle.tenants;
 const [database] = openStore.mock.lastCall;
+// These run by the clock, and would change the owner's rows in the middle of a test.
+const { installationId } = await openStore.mock.results.at(-1).value;
+for (const name of ['audit-upkeep', 'consolidation'])
+  await bridle.temporal.schedule.getHandle(`bridle-${installationId}-${name}`).pause();
 
 const routes = await Promise.all(
   Object.entries(EXPECTED).map(async ([route, { given, ...expected }]) => ({
