@@ -35,7 +35,7 @@ function namesIn(tree: Program) {
         : '';
     if (
       node.type === 'MemberExpression' &&
-      !(node.object.type === 'Identifier' && /^[A-Z]|^tools$/.test(node.object.name))
+      !(node.object.type === 'Identifier' && /^[A-Z]|^(tools|console)$/.test(node.object.name))
     )
       read.add(member(node));
     if (node.type === 'AssignmentExpression') own.add(member(node.left));

@@ -1,5 +1,6 @@
 // A script as a model wrote it, made ready to run.
 import { type Program, parse } from 'acorn';
+import { simple } from 'acorn-walk';
 import type { Parsed } from '../../values/json.ts';
 import { messageOf } from '../../values/text.ts';
 
@@ -7,7 +8,10 @@ const FENCED = /^\s*```\w*[ \t]*(\n.*)```\s*$/s;
 
 export interface Source {
   tree: Program;
-  /** An expression whose value is the script, as an async function. Its lines are those of the code. */
+  /**
+   * An expression whose value is the script, as an async function. Its lines are those of the code. It calls its
+   * argument with each call's value that it drops, as QuickJS does not tell of a rejection that nothing handles.
+   */
   wrapped: string;
 }
 
@@ -24,7 +28,16 @@ export function readSource(given: string): Parsed<Source> {
     };
   }
   const last = tree.body.at(-1);
-  const body =
-    last?.type === 'ExpressionStatement' ? `${code.slice(0, last.start)};return ${code.slice(last.start)}` : code;
-  return { ok: true, value: { tree, wrapped: `(async function () { ${body}\n})` } };
+  const insertions: [number, string][] = [];
+  simple(tree, {
+    ExpressionStatement(statement) {
+      const { type, start, end } = statement.expression;
+      if (statement === last) insertions.push([statement.start, ';return ']);
+      else if (type === 'CallExpression') insertions.push([start, '$dropped('], [end, ')']);
+    },
+  });
+  const body = insertions
+    .sort(([one], [other]) => one - other)
+    .reduceRight((text, [at, added]) => text.slice(0, at) + added + text.slice(at), code);
+  return { ok: true, value: { tree, wrapped: `(async function ($dropped) { ${body}\n})` } };
 }

@@ -72,6 +72,11 @@ describe('a script', () => {
     ],
     ['a long id, which stays exact', '(await account()).id', '12345678901234567891'],
     [
+      'localeCompare',
+      `['pear', 'Quince', 'Äpfel', 'fig'].sort((a, b) => a.localeCompare(b))`,
+      ['Äpfel', 'fig', 'pear', 'Quince'],
+    ],
+    [
       'what JSON would lose',
       `const o = await get_order('ORD-1001'); return [o.total * o.id, new Set([o.id]), new Map([['a', o.total]])]`,
       ['NaN', ['ORD-1001'], { a: 201 }],
@@ -120,6 +125,13 @@ describe('a script', () => {
     ['promises in its result', `return ['ORD-1001'].map(async (id) => id)`, /Await it/],
     ['an argument that is NaN', `await refund({ id: 'ORD-1001', amount: Number('x') })`, /amount is NaN/],
     ['a promise that never settles', 'await new Promise(() => {})', /nothing settles/],
+    ['an error in a forEach', `[{}].forEach(async (row) => row.a.b); return 'done'`, /did not await: TypeError/],
+    [
+      'an error in a call that it drops',
+      `async function main() { null.a }\nmain()\nreturn 'done'`,
+      /did not await: TypeError/,
+    ],
+    ['a date format that would be ignored', `new Date().toLocaleString('en', { month: 'long' })`, /Use toISOString/],
     ['an endless loop', 'for (;;);', /more than 1 seconds/],
     ['endless recursion', 'const f = () => f() + f(); f()', /stack/i],
     ['too much memory', `const all = []; for (;;) all.push(new Array(1e5).fill('x'))`, /memory/],

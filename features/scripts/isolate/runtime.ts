@@ -1,7 +1,11 @@
 // The code that runs inside an isolate, before its script. It is sent there as text, so it can use nothing from outside.
 import type { Progress, Setup, Stretch } from './protocol.ts';
 
-export function runtime({ names, seed }: Setup, maxChars: number, script: () => Promise<unknown>) {
+export function runtime(
+  { names, seed }: Setup,
+  maxChars: number,
+  script: (dropped: (value: unknown) => void) => Promise<unknown>,
+) {
   const { parse, stringify } = JSON;
   const queue: Progress['calls'] = [];
   const waiting = new Map<number, { resolve(value: unknown): void; reject(error: Error): void }>();
@@ -60,6 +64,33 @@ export function runtime({ names, seed }: Setup, maxChars: number, script: () => 
   // These would show when memory is collected, which differs from run to run.
   for (const name of ['WeakRef', 'FinalizationRegistry']) Reflect.deleteProperty(globalThis, name);
 
+  // QuickJS has no locales. It would ignore these arguments, and so group, sort or show the wrong thing.
+  for (const name of ['toLocaleString', 'toLocaleDateString', 'toLocaleTimeString'] as const) {
+    const plain: (this: Date) => string = SystemDate.prototype[name];
+    SystemDate.prototype[name] = function (this: Date, locale?: unknown, options?: unknown) {
+      if (options === undefined && /^(undefined|default|en|en-US)$/.test(String(locale))) return plain.call(this);
+      throw new TypeError(`${name} has no locales or options here. Use toISOString, or getMonth and the like.`);
+    };
+  }
+  Number.prototype.toLocaleString = function (this: number, _?: unknown, options: Intl.NumberFormatOptions = {}) {
+    if (options.style === 'percent') throw new TypeError('toLocaleString has no percent style here. Use toFixed.');
+    return String(this);
+  };
+  String.prototype.localeCompare = function (
+    this: string,
+    other: string,
+    _?: unknown,
+    options: Intl.CollatorOptions = {},
+  ) {
+    const keyOf = (text: string) => {
+      const folded = text.normalize('NFD').replace(/\p{M}/gu, '').toLowerCase();
+      return options.numeric ? folded.replace(/\d+/g, (digits) => digits.padStart(30, '0')) : folded;
+    };
+    const order = (one: string, another: string) => Number(one > another) - Number(one < another);
+    const [one, another] = [String(this), String(other)];
+    return order(keyOf(one), keyOf(another)) || (options.sensitivity === 'base' ? 0 : order(one, another));
+  };
+
   // The generator is sfc32.
   let [a = 0, b = 0, c = 0, d = 0] = seed;
   Math.random = () => {
@@ -74,10 +105,23 @@ export function runtime({ names, seed }: Setup, maxChars: number, script: () => 
     return `${error.name === 'Error' ? error.message : error}${line ? ` (at or after line ${line})` : ''}`;
   }
 
+  let unhandled: string | undefined;
+  function dropped(value: unknown): void {
+    for (const each of Array.isArray(value) ? value : [value])
+      if (each instanceof Promise)
+        each.catch((error) => {
+          unhandled ??= `In a part that it did not await: ${describe(error)}`;
+        });
+  }
+  const { forEach } = Array.prototype;
+  Array.prototype.forEach = function (visit, self) {
+    forEach.call(this, (each, index, all) => dropped(visit.call(self, each, index, all)));
+  };
+
   function ending(): NonNullable<Progress['end']> {
     try {
       const value = jsonOf(end.value);
-      if ((value?.length ?? 0) + logs.length <= maxChars) return { value, error: end.error, logs };
+      if ((value?.length ?? 0) + logs.length <= maxChars) return { value, error: end.error ?? unhandled, logs };
       return { error: `It gave more than ${maxChars} characters. Return a summary.`, logs: '' };
     } catch (error) {
       return { error: describe(error), logs };
@@ -97,7 +141,7 @@ export function runtime({ names, seed }: Setup, maxChars: number, script: () => 
       }
       if (isStarted) return;
       isStarted = true;
-      script().then(
+      script(dropped).then(
         (value) => {
           end = { value };
         },
