@@ -1,6 +1,7 @@
 // A script cannot make evidence of a figure that the model made up.
 import { type Grounds, isConversion, isOperandIn, specificsIn, unsupported } from '../../grounding/index.ts';
 import { isJsonObject, type Json, stringsIn } from '../../values/json.ts';
+import type { Use } from './bindings.ts';
 import type { Flow } from './flow.ts';
 
 const WITHHELD = '(withheld)';
@@ -14,25 +15,34 @@ const spelt = (value: number) => value.toLocaleString('en', { useGrouping: false
 
 /** The figures of the script's text that reach its output, and that the model was never shown. */
 function madeUpIn({ numbers, texts }: Flow, shown: string[]) {
-  const isGiven = ({ value, scales }: Flow['numbers'][number]) =>
-    value === 0 || value === 1 || (scales && (CONVERSIONS.has(value) || isConversion(spelt(value))));
-  const numerals = [...new Set(numbers.filter((each) => !isGiven(each)).map(({ value }) => spelt(value)))];
-  const unshownIn = (chosen: string[]) => unsupported(chosen.flatMap(figuresIn), shown).map(({ text }) => text);
-  const isProse = (text: string) => /\p{L}{2}/u.test(text);
-  return {
-    /** What is computed from these is made up too. */
-    operands: [
-      ...numerals.filter((numeral) => !isOperandIn(numeral, shown)),
-      ...unshownIn(texts.filter((text) => !isProse(text))),
-    ],
-    inProse: unshownIn(texts.filter(isProse)),
+  const isGiven = ({ value, use }: Flow['numbers'][number]) =>
+    value === 0 || value === 1 || (use === 'scale' && (CONVERSIONS.has(value) || isConversion(spelt(value))));
+  const isOperand = ({ value, use }: { value: string | number; use: Use }) =>
+    (use === 'operand' || use === 'scale') && !/\p{L}{2}/u.test(String(value));
+  const unshown = (isChosen: typeof isOperand) => {
+    const numerals = numbers.filter((each) => isChosen(each) && !isGiven(each)).map(({ value }) => spelt(value));
+    const figures = texts.filter(isChosen).flatMap(({ value }) => figuresIn(value));
+    return [
+      ...[...new Set(numerals)].filter((numeral) => !isOperandIn(numeral, shown)),
+      ...unsupported(figures, shown).map(({ text }) => text),
+    ];
   };
+  /** What is computed from an operand is made up too. */
+  return { operands: unshown(isOperand), copied: unshown((each) => !isOperand(each)) };
 }
 
 function mapTexts(value: Json, change: (text: string) => string): Json {
   if (Array.isArray(value)) return value.map((each) => mapTexts(each, change));
-  if (isJsonObject(value))
-    return Object.fromEntries(Object.entries(value).map(([key, each]) => [change(key), mapTexts(each, change)]));
+  if (isJsonObject(value)) {
+    const entries = new Map<string, Json>();
+    for (const [key, each] of Object.entries(value)) {
+      // Keys that become alike must not cost an entry.
+      let changed = change(key);
+      while (entries.has(changed)) changed += '_';
+      entries.set(changed, mapTexts(each, change));
+    }
+    return Object.fromEntries(entries);
+  }
   if (typeof value !== 'string' && typeof value !== 'number') return value;
   const changed = change(String(value));
   return changed === String(value) ? value : changed;
@@ -48,8 +58,8 @@ const keysIn = (value: Json): string[] =>
  * that they hold stays, unless it is the made-up one itself. Undefined if nothing is taken out.
  */
 export function withholdMadeUp(output: Json, flow: Flow, grounds: Grounds, results: () => Iterable<string>) {
-  const { operands, inProse } = madeUpIn(flow, [...grounds.records, ...(grounds.trustsHearsay ? grounds.hearsay : [])]);
-  const madeUp = [...operands, ...inProse];
+  const { operands, copied } = madeUpIn(flow, [...grounds.records, ...(grounds.trustsHearsay ? grounds.hearsay : [])]);
+  const madeUp = [...new Set([...operands, ...copied])];
   if (madeUp.length === 0 && !flow.isRandom) return undefined;
   const figures = [...new Set([...stringsIn(output), ...keysIn(output)])].flatMap(figuresIn);
   const others = new Set(unsupported(figures, madeUp));

@@ -2,7 +2,7 @@
 import { type JSONPath, visit } from 'jsonc-parser';
 import type { Finding } from '../../privacy/finding.ts';
 import type { Place, PrivateValue } from '../../privacy/schema.ts';
-import type { Flow } from './flow.ts';
+import type { Flow, Flows } from './flow.ts';
 
 /** The result of one of the script's calls, with the private values that are known in it. */
 export interface Source {
@@ -44,17 +44,60 @@ const wordsIn = (text: string) =>
     word ? { word: word.toLowerCase(), index, length: word.length } : [],
   );
 
-/** By name, the fields that are private as a whole, each with its kind. One finding makes its field so in every record. */
-function privateFieldsIn(sources: Source[]): Map<string, string> {
+const isFigure = (word: string) => /^[\d.,]+$/.test(word);
+
+/**
+ * By name, the fields that are private as a whole, each with its kind, and those of them that hold figures. One finding
+ * makes its field so in every record.
+ */
+function privateFieldsIn(sources: Source[]) {
   const fields = new Map<string, string>();
+  const withFigures = new Map<string, string>();
   for (const { text, found } of sources.filter((each) => each.found.length > 0)) {
-    const byStart = new Map(found.map((finding) => [finding.start, finding]));
-    for (const { key, start, end } of leavesOf(text)) {
+    const byStart = new Map(found.toReversed().map((finding) => [finding.start, finding]));
+    for (const { key, value, start, end } of leavesOf(text)) {
       const finding = byStart.get(start);
-      if (finding?.end === end && !fields.has(key)) fields.set(key, finding.kind);
+      if (finding?.end !== end) continue;
+      if (!fields.has(key)) fields.set(key, finding.kind);
+      if (/\d/.test(value) && !value.includes('@')) withFigures.set(key, finding.kind);
     }
   }
-  return fields;
+  return { fields, withFigures };
+}
+
+const kindAmong = (read: Set<string>, kinds: Map<string, string>) =>
+  [...read, ''].map((name) => kinds.get(name)).find(Boolean);
+
+/** What the script made of private fields and gave to tools, which may repeat it in a result or an error. */
+export function privateArgumentsIn(
+  calls: { tool: string; args: object }[],
+  intoTools: Flows['intoTools'],
+  code: string,
+  sources: (Source & { tool: string })[],
+): PrivateValue[] {
+  const { fields, withFigures } = privateFieldsIn(sources);
+  const routes = intoTools.filter((each) => [...each.fields].some((name) => fields.has(name)));
+  if (routes.length === 0) return [];
+  const given = new Map<string, string>();
+  for (const { tool, args } of calls)
+    for (const route of routes.filter(({ name }) => name === tool))
+      for (const { value } of leavesOf(JSON.stringify(route.key ? [Reflect.get(args, route.key)] : args))) {
+        const kind = kindAmong(route.fields, isFigure(value.replace('-', '')) ? withFigures : fields);
+        if (kind && !/^(true|false|)$/.test(value) && !code.includes(value)) given.set(value, kind);
+      }
+  for (const { text } of sources.filter(({ tool }) => !routes.some(({ name }) => name === tool)))
+    for (const { key, value } of leavesOf(text)) if (!fields.has(key)) given.delete(value);
+  return [...given].map(([value, kind]) => ({ kind, value }));
+}
+
+/** Finds those values again in a result. */
+export function finderOf(values: PrivateValue[]): (text: string) => Finding[] {
+  const kinds = new Map(values.map(({ value, kind }) => [value, kind]));
+  return (text) =>
+    (kinds.size > 0 ? leavesOf(text) : []).flatMap(({ value, start, end }) => {
+      const kind = kinds.get(value);
+      return kind ? { kind, start, end } : [];
+    });
 }
 
 /**
@@ -62,8 +105,10 @@ function privateFieldsIn(sources: Source[]): Map<string, string> {
  * neither its code nor the public fields account for: a sum of salaries, or the half of a name.
  */
 export function privateIn(output: string, code: string, flow: Flow, sources: Source[]) {
-  const fields = privateFieldsIn(sources);
-  const derivedKind = [...flow.fields, ''].map((name) => fields.get(name)).find(Boolean);
+  const { fields, withFigures } = privateFieldsIn(sources);
+  const derivedKind = kindAmong(flow.fields, fields);
+  // A total that stands beside a name is not made of that name.
+  const figureKind = kindAmong(flow.fields, withFigures);
   const leaves = leavesOf(output, true);
   const wanted = new Set(leaves.map(({ value }) => value));
   const words = new Set(leaves.flatMap(({ value }) => wordsIn(value).map(({ word }) => word)));
@@ -93,10 +138,11 @@ export function privateIn(output: string, code: string, flow: Flow, sources: Sou
     const kind = derivedKind || flow.readsAnyField ? kinds.get(value) : undefined;
     if (kind) return [{ kind, start, end }];
     if (!derivedKind || /^(true|false)$/.test(value)) return [];
-    if (isNumber) return publicNumbers.has(value) ? [] : [{ kind: derivedKind, start, end }];
-    return wordsIn(output.slice(start, end))
-      .filter(({ word }) => !publicWords.has(word))
-      .map(({ index, length }) => ({ kind: derivedKind, start: start + index, end: start + index + length }));
+    if (isNumber) return figureKind && !publicNumbers.has(value) ? [{ kind: figureKind, start, end }] : [];
+    return wordsIn(output.slice(start, end)).flatMap(({ word, index, length }) => {
+      const kind = isFigure(word) ? figureKind : derivedKind;
+      return kind && !publicWords.has(word) ? { kind, start: start + index, end: start + index + length } : [];
+    });
   });
   return { places, values: [...new Map(values.map((each) => [each.value, each])).values()] };
 }

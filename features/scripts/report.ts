@@ -11,10 +11,10 @@ import { cleanJson, type JsonObject, resultValue, toJson } from '../../values/js
 import { LIMITS } from '../../values/limits.ts';
 import { clip } from '../../values/text.ts';
 import { withholdMadeUp } from './figures.ts';
-import { type Flow, flowOf } from './flow.ts';
+import { type Flows, flowOf } from './flow.ts';
 import { functionsOf } from './functions.ts';
 import { hintsFor } from './hints.ts';
-import { privateIn, type Source } from './private.ts';
+import { finderOf, privateArgumentsIn, privateIn, type Source } from './private.ts';
 import { countByTool, scriptOf, succeeded, tookEffect } from './state.ts';
 
 export interface Ending {
@@ -28,9 +28,17 @@ export interface Ending {
   durationMs: number;
 }
 
-const NO_FLOW: Flow = { numbers: [], texts: [], fields: new Set(), readsAnyField: false, isRandom: false };
+const NO_FLOW: Flows = {
+  intoTools: [],
+  numbers: [],
+  texts: [],
+  fields: new Set(),
+  readsAnyField: false,
+  isRandom: false,
+};
 /** So much of each tool's results is searched for private values. That is enough to learn which fields hold them. */
-const SEARCHED = { results: 20, chars: 100_000 };
+const SEARCHED = { resultsPerField: 20, results: 200, chars: 100_000 };
+const FILLED_FIELD = /"[^"\\]{1,64}": ?"(?!")/g;
 
 function recordOf(session: Session, callId: string) {
   const { call, program, spentMs } = scriptOf(session, callId);
@@ -56,13 +64,17 @@ function recordOf(session: Session, callId: string) {
 async function searched(
   sources: (Source & { tool: string })[],
   find: ReturnType<typeof privateFinder>,
-): Promise<Source[]> {
+): Promise<(Source & { tool: string })[]> {
   const counts = new Map<string, number>();
   return Promise.all(
     sources.map(async (source) => {
-      const count = counts.get(source.tool) ?? 0;
-      counts.set(source.tool, count + 1);
-      if (count >= SEARCHED.results) return source;
+      const { tool, text } = source;
+      const countOf = (key: string) => counts.get(key) ?? 0;
+      if (countOf(tool) >= SEARCHED.results) return source;
+      // A field that is empty in the first results is searched where it is filled.
+      const keys = [...new Set(['', ...(text.match(FILLED_FIELD) ?? [])])].map((field) => tool + field);
+      if (keys.every((key) => countOf(key) >= SEARCHED.resultsPerField)) return source;
+      for (const key of keys) counts.set(key, countOf(key) + 1);
       return { ...source, found: [...source.found, ...(await find(source.text.slice(0, SEARCHED.chars), []))] };
     }),
   );
@@ -97,11 +109,15 @@ export async function reportOf(
   const written = JSON.stringify(withheld?.output ?? gave);
   const output = record.unredacted ? written : redact(written);
   const find = privateFinder(step.agents(record.profile).detectors);
+  const known = await searched(sources, find);
+  const intoTools = flow.intoTools.map((each) => ({ ...each, name: functions.get(each.name)?.name ?? '' }));
+  const given = privateArgumentsIn(calls, intoTools, String(call.args.code), known);
+  const echoesIn = finderOf(given);
   const { places, values } = privateIn(
     output,
     `${call.args.code} result logs error withheld`,
     flow,
-    await searched(sources, find),
+    known.map(({ text, found }) => ({ text, found: [...found, ...echoesIn(text)] })),
   );
 
   const failed = calls.filter((each) => !succeeded(each));
@@ -134,7 +150,9 @@ export async function reportOf(
     note: notes.join('\n') || undefined,
     result: withheld && JSON.stringify(gave),
   };
-  const marks = values.length > 0 ? values : undefined;
+  const told = `${text}\n${notes.join('\n')}`;
+  const marked = [...values, ...given.filter(({ value }) => told.includes(value))];
+  const marks = marked.length > 0 ? marked : undefined;
   const durationMs = record.spentMs + ending.durationMs;
   return [
     { type: 'agent.script_ended', data: ended },

@@ -32,7 +32,24 @@ const staff = tool({
   private: { salary: 'SALARY', grade: 'GRADE' },
   run: () => STAFF,
 });
-const { run } = await useScripts({ tools: [...shop(10).tools, staff] });
+const quote = tool({
+  name: 'quote',
+  tier: 'read',
+  description: 'Quote for an amount',
+  input: z.object({ amount: z.number() }),
+  run({ amount }) {
+    if (amount > 500_000) throw new Error(`${amount} is too much`);
+    return { quoted: amount };
+  },
+});
+const contact = tool({
+  name: 'get_contact',
+  tier: 'read',
+  description: 'One contact',
+  input: z.object({ n: z.number() }),
+  run: ({ n }) => ({ mail: n < 21 ? null : 'j.kowalczyk@example.com' }),
+});
+const { run } = await useScripts({ tools: [...shop(10).tools, staff, quote, contact] });
 
 const ORDER = `const order = await get_order('ORD-1005');`;
 const ALL = 'const orders = await Promise.all((await list_orders()).map(get_order));';
@@ -54,6 +71,15 @@ describe('a figure that the model made up', () => {
     'console.log(4217)',
     `return { 'owes 4217': true }`,
     'return Math.round(Math.random() * order.total * 1000)',
+    'const sum = (...all) => all.reduce((a, b) => a + b, 0); return sum(order.total, 4217)',
+    'const out = {}; const row = out; row.fee = 4217; return out',
+    'const rows = [order]; rows.forEach((o) => { o.total *= 1.0875 }); return rows[0].total',
+    'const rows = [order]; for (const o of rows) o.euros = o.total * 0.9231; return rows[0].euros',
+    'function convert(o) { o.euros = o.total * 0.9231 } convert(order); return order.euros',
+    'class Sum { n = 0; record(x) { this.n += x } } const sum = new Sum(); sum.record(4012); return sum.n + order.total',
+    'let fee = 4217; fee *= order.total; return fee',
+    `return '42' + '17'`,
+    'return (4217.46).toFixed(1)',
   ])('is withheld from: %s', async (code) => {
     const { result, logs, note } = await run(`${ORDER} ${code}`);
     expect(JSON.stringify(result ?? logs)).toMatch(/^\D*\(withheld\)\D*$/);
@@ -102,9 +128,43 @@ test.each([
   ['rounding', 'return Math.round((orders[0].charged / orders[1].total) * 100) / 100', '', 1.05],
   ['decimals', 'return (orders[0].charged / orders.length).toFixed(2)', '', '21.05'],
   ['a unit of time', 'const HOUR = 60 * 60 * 1000; return (orders[0].total * HOUR) / 1000', '', 720_000],
+  ['a square', 'return Math.pow(orders[3].total - orders[0].total, 2)', '', 9],
+  ['a ruled line', `console.log('='.repeat(40)); return orders[0].total + orders[1].total`, '', 401],
+  [
+    'the length of an array',
+    'return Array.from({ length: 3 }, (_, n) => orders[n].total).reduce((a, b) => a + b)',
+    '',
+    603,
+  ],
+  [
+    "a helper's chunk size",
+    `function chunked(all, size, each) { const out = []; for (let i = 0; i < all.length; i += size) out.push(...all.slice(i, i + size).map(each)); return out }
+    return chunked(orders, 25, (o) => o.total + o.charged)[1]`,
+    '',
+    402,
+  ],
+  [
+    'a span of days that staff gave',
+    'return new Date(orders[0].total + 90 * 24 * 60 * 60 * 1000).toISOString().slice(0, 10)',
+    'Add 90 days.',
+    '1970-04-01',
+  ],
   ['a rate that staff gave', 'return orders[0].total * 0.15', 'Work out 15% of the first.', 30],
 ])('computed figures stand beside %s', async (_, code, says, expected) => {
   expect(await run(`${ALL} ${code}`, { says })).toMatchObject({ result: expected, note: '' });
+});
+
+test.each([
+  [
+    `const LIMIT = 207.25; const big = orders.filter((o) => o.total > LIMIT); return [LIMIT, 'over ' + LIMIT, big.reduce((sum, o) => sum + o.total, 0)]`,
+    ['(withheld)', 'over (withheld)', 417],
+  ],
+  [
+    `const bands = { 'to 203.5': 0, 'to 950': 0 }; for (const o of orders) bands[o.total < 203.5 ? 'to 203.5' : 'to 950']++; return bands`,
+    { 'to (withheld)': 4, 'to (withheld)_': 6 },
+  ],
+])('a threshold that is only repeated costs no other figure: %s', async (code, expected) => {
+  expect((await run(`${ALL} ${code}`)).result).toEqual(expected);
 });
 
 describe('private values', () => {
@@ -125,11 +185,42 @@ describe('private values', () => {
     ['a sum', `return { payroll: rows.reduce((sum, r) => sum + r.salary, 0), first: rows[0].team }`],
     ['parts', `return rows.map((r) => r.team + ': ' + r.email.split('@')[0].toUpperCase())`],
     ['a line of a log', `for (const r of rows) console.log(r.team + '\\n' + r.grade)`],
+    [
+      'a sum by group',
+      `const by = {}; for (const r of rows) { const group = (by[rows[0].team] ??= { sum: 0 }); group.sum += r.salary } return by`,
+    ],
+    [
+      'a sum of a named field',
+      `const sumOf = (key) => rows.reduce((sum, r) => sum + r[key], 0); return [rows[0].team, sumOf('salary')]`,
+    ],
+    [
+      'the keys of groups',
+      `return [rows[0].team, Object.keys(Object.groupBy(rows, (r) => r.salary + rows[1].salary))]`,
+    ],
+    ['what a tool repeats', `return [rows[0].team, await quote({ amount: rows[0].salary + rows[1].salary })]`],
     ['an error', `throw new Error(rows[0].team + ' has grade ' + rows[0].grade)`],
   ])('are masked in %s', async (_, code) => {
     const { shown } = await run(`${ROWS} ${code}`);
     expect(shown).toContain('Sales');
     expect(shown).not.toMatch(SECRETS);
+  });
+
+  test("are masked where a tool's error repeats what was made of them", async () => {
+    const { sent } = await run(`${ROWS} await quote({ amount: rows[0].salary * 10 })`);
+    expect(sent).toMatch(/SALARY_\d+ is too much/);
+    expect(sent).not.toContain('812500');
+  });
+
+  test('are found in a field that the first results leave empty', async () => {
+    const { shown } = await run(`const all = await Promise.all([...Array(22).keys()].map(get_contact));
+      return all.flatMap(({ mail }) => mail?.split('@')[0] ?? [])`);
+    expect(shown).toContain('EMAIL_');
+    expect(shown).not.toContain('kowalczyk');
+  });
+
+  test('leave a public total beside them as it is', async () => {
+    const { shown } = await run(`${ROWS} return [rows[0].name, rows.length, rows[0].seats * rows[1].seats]`);
+    expect(JSON.parse(shown).result).toEqual([expect.stringMatching(/^PERSON_/), 2, 12]);
   });
 
   test('come back in the reply', async () => {
