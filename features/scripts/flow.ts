@@ -143,6 +143,8 @@ function trace(
     const isOwn = !receiver && origins.get(name)?.every(({ node }) => isFunction(node));
     const addsNothing = isOwn || (receiver && SELECTING.has(name));
     const inner = isOwn || COPYING.has(name) ? ofParts(use) : 'operand';
+    // The callback's parameters are bound to the rows, so those count only where it uses them.
+    if (/^(map|flatMap)$/.test(name) && given[0] && isFunction(given[0])) return from(given, inner);
     if (name === 'groupBy') return [...from(given.slice(0, 1), inner), ...from(given.slice(1), 'key')];
     if (holder === 'Math' && name === 'pow' && !given.every((each) => isConstant(each))) return from(given, 'scale');
     const values = addsNothing ? [] : FORMATTING.has(name) ? given.slice(0, 1) : given;

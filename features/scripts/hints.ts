@@ -51,6 +51,11 @@ function namesIn(tree: Program) {
   return { read: [...read].filter((name) => name && !own.has(name) && !BUILT_IN_FIELDS.has(name)), called };
 }
 
+function isTruncated({ text }: { text: string }): boolean {
+  const value = text.includes('"truncated"') ? resultValue(text) : null;
+  return isJsonObject(value) && Boolean(value.truncated);
+}
+
 interface Outcome {
   sources: { tool: string; text: string }[];
   hasFailed: boolean;
@@ -66,6 +71,9 @@ export function hintsFor(tree: Program, { sources, hasFailed, gaveNothing, manif
   const barred = manifest.tools.filter(
     ({ name, alias }) => !functions.has(alias) && (called.has(name) || called.has(alias)),
   );
+  // The model does not see these results, so it would take a sum of the first rows for that of all.
+  const truncated = read.includes('truncated') ? [] : sources.filter(isTruncated).map(({ tool }) => tool);
+  const relay = manifest.relay?.name;
   const firsts =
     hasFailed || absent.length > 0 ? new Map(sources.toReversed().map(({ tool, text }) => [tool, text])) : [];
   return [
@@ -73,6 +81,11 @@ export function hintsFor(tree: Program, { sources, hasFailed, gaveNothing, manif
       ? [`No result has the field ${absent.slice(0, 5).join(' or ')}, which the script reads.`]
       : []),
     ...[...firsts].map(([tool, text]) => `${tool} gives ${clip(shapeOf(resultValue(text)), MAX.chars)}.`),
+    ...[...new Set(truncated)].map(
+      (tool) =>
+        `${tool} gave only a part of its rows, and said so in "truncated". The script's result may be incomplete.`,
+    ),
+    ...(relay && called.has(relay) ? [`A script has no ${relay}. It calls each tool by its name, listed or not.`] : []),
     ...barred.map(({ alias }) => `A script cannot call ${alias}. Call it yourself.`),
     ...(gaveNothing && sources.length === 0
       ? ['The script made no call and returned nothing. If it defines a function, call it.']

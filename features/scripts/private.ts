@@ -100,6 +100,20 @@ export function finderOf(values: PrivateValue[]): (text: string) => Finding[] {
     });
 }
 
+/** Those of `words` that the results have only as a part of a private value, such as what stands before an `@`. */
+function fragmentsIn(sources: Source[], words: Set<string>, isKnown: (value: string) => boolean) {
+  const kinds = new Map<string, string>();
+  const others = new Set<string>();
+  for (const { text, found } of sources.filter((each) => each.found.length > 0))
+    for (const { word, index } of wordsIn(text).filter(({ word }) => words.has(word))) {
+      const finding = found.find(({ start, end }) => start <= index && index < end);
+      if (!finding || isKnown(text.slice(finding.start, finding.end))) others.add(word);
+      else if (!isFigure(word) || word.length > 3) kinds.set(word, finding.kind);
+    }
+  for (const word of others) kinds.delete(word);
+  return kinds;
+}
+
 /**
  * The private parts of `output`, which is JSON. If the script takes a private field into it, that is everything which
  * neither its code nor the public fields account for: a sum of salaries, or the half of a name.
@@ -133,14 +147,16 @@ export function privateIn(output: string, code: string, flow: Flow, sources: Sou
     }
   }
 
+  const whole = new Set(values.map(({ value }) => value));
+  const fragments = fragmentsIn(sources, words, (value) => whole.has(value));
   const places = leaves.flatMap(({ key, value, isNumber, start, end }): Place[] => {
     if (pairs.has(`${key}:${value}`)) return fields.has(key) ? [{ kind: fields.get(key) ?? '', start, end }] : [];
     const kind = derivedKind || flow.readsAnyField ? kinds.get(value) : undefined;
     if (kind) return [{ kind, start, end }];
-    if (!derivedKind || /^(true|false)$/.test(value)) return [];
+    if (/^(true|false)$/.test(value)) return [];
     if (isNumber) return figureKind && !publicNumbers.has(value) ? [{ kind: figureKind, start, end }] : [];
     return wordsIn(output.slice(start, end)).flatMap(({ word, index, length }) => {
-      const kind = isFigure(word) ? figureKind : derivedKind;
+      const kind = (isFigure(word) ? figureKind : derivedKind) ?? fragments.get(word);
       return kind && !publicWords.has(word) ? { kind, start: start + index, end: start + index + length } : [];
     });
   });

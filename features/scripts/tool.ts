@@ -10,7 +10,7 @@ export const RUN_SCRIPT = 'run_script';
 const DESCRIPTION = [
   'Run JavaScript, for work on many records. Each of your other tools is an async function there, with the same name and',
   'the same object of arguments. It gives its parsed result, or throws. You see only what the script returns, so return a summary.',
-  'Start calls together with Promise.all: reads then overlap, and a reviewer approves the changes as one.',
+  'Start calls together with Promise.all: reads then overlap, and a reviewer approves the changes as one. Round money.',
 ].join(' ');
 
 /** A step that starts afresh runs the script again up to where it was, so it gets more than the script's own time. */

@@ -49,7 +49,21 @@ const contact = tool({
   input: z.object({ n: z.number() }),
   run: ({ n }) => ({ mail: n < 21 ? null : 'j.kowalczyk@example.com' }),
 });
-const { run } = await useScripts({ tools: [...shop(10).tools, staff, quote, contact] });
+const roster = tool({
+  name: 'get_roster',
+  tier: 'read',
+  description: 'The roster, as CSV',
+  input: z.object({}),
+  run: () => 'team,mail,hours\nSales,t.wiecz@example.com,31',
+});
+const page = tool({
+  name: 'query',
+  tier: 'read',
+  description: 'Some rows',
+  input: z.object({}),
+  run: () => ({ truncated: 'There are more rows than these.', rows: [{ hours: 31 }] }),
+});
+const { run } = await useScripts({ tools: [...shop(10).tools, staff, quote, contact, roster, page] });
 
 const ORDER = `const order = await get_order('ORD-1005');`;
 const ALL = 'const orders = await Promise.all((await list_orders()).map(get_order));';
@@ -80,6 +94,7 @@ describe('a figure that the model made up', () => {
     'let fee = 4217; fee *= order.total; return fee',
     `return '42' + '17'`,
     'return (4217.46).toFixed(1)',
+    'return [4012].map((fee) => fee + order.total)',
   ])('is withheld from: %s', async (code) => {
     const { result, logs, note } = await run(`${ORDER} ${code}`);
     expect(JSON.stringify(result ?? logs)).toMatch(/^\D*\(withheld\)\D*$/);
@@ -129,6 +144,7 @@ test.each([
   ['decimals', 'return (orders[0].charged / orders.length).toFixed(2)', '', '21.05'],
   ['a unit of time', 'const HOUR = 60 * 60 * 1000; return (orders[0].total * HOUR) / 1000', '', 720_000],
   ['a square', 'return Math.pow(orders[3].total - orders[0].total, 2)', '', 9],
+  ['a list of pages', 'return [2, 3].map((n) => orders[n].total).reduce((a, b) => a + b)', '', 405],
   ['a ruled line', `console.log('='.repeat(40)); return orders[0].total + orders[1].total`, '', 401],
   [
     'the length of an array',
@@ -165,6 +181,11 @@ test.each([
   ],
 ])('a threshold that is only repeated costs no other figure: %s', async (code, expected) => {
   expect((await run(`${ALL} ${code}`)).result).toEqual(expected);
+});
+
+test('the model is told of a truncated result that the script took for whole', async () => {
+  expect((await run('return (await query()).rows.length')).sent).toContain('query gave only a part of its rows');
+  expect((await run('const { rows, truncated } = await query(); return [rows, !!truncated]')).note).toBe('');
 });
 
 describe('private values', () => {
@@ -216,6 +237,13 @@ describe('private values', () => {
       return all.flatMap(({ mail }) => mail?.split('@')[0] ?? [])`);
     expect(shown).toContain('EMAIL_');
     expect(shown).not.toContain('kowalczyk');
+  });
+
+  test('are masked in parts of a result that is plain text', async () => {
+    const { shown } = await run(
+      `return (await get_roster()).split('\\n')[1].split(',').map((cell) => cell.split('@')[0])`,
+    );
+    expect(JSON.parse(shown).result).toEqual(['Sales', expect.stringMatching(/^(EMAIL_\d+\.?)+$/), '31']);
   });
 
   test('leave a public total beside them as it is', async () => {

@@ -89,6 +89,12 @@ test.runIf(hasFeature('scripts'))('scripts are always offered, and can call a to
   expect(script.results()).toEqual([expect.stringMatching(/^\[e\d\] .*ok/)]);
 });
 
+test.runIf(hasFeature('scripts'))('a script that calls use_tool is told how to call the tool', async () => {
+  const script = provider.script(call('run_script', { code: "await use_tool({ name: 'widget_8' })" }), 'Fine.');
+  const { id } = await bridle.run(script.input, { agent: 'scripted' });
+  expect((await bridle.data(id, 'agent.script_ended'))[0]?.note).toContain('calls each tool by its name');
+});
+
 test.runIf(hasFeature('guests'))('a guest is given every tool, and no search', async () => {
   const script = provider.script(weather, 'Fine.');
   await bridle.run(script.input, { agent: 'guest' });
