@@ -6,7 +6,8 @@ import { must, type Session } from '../../core/session/state.ts';
 import type { Turn } from '../../core/session/turn.ts';
 import type { Shortfall } from '../../core/types/budget.ts';
 import type { SessionRef } from '../../core/types/identity.ts';
-import { exhaustedOf } from '../../resources/views.ts';
+import { waitsLong } from '../../core/types/waits.ts';
+import { exhaustedOf, waitsOf } from '../../resources/views.ts';
 import { ifErased, type Journal, LATEST } from '../../store/journal.ts';
 import type { JobResult, RowState } from './schema.ts';
 
@@ -43,8 +44,13 @@ function endOf({ turns, proposals, closing }: Session, isCancelled: boolean): St
 function ownStanding(session: Session, isCancelled: boolean): Standing {
   const status = statusOf(session);
   if (status === 'idle' || status === 'closed') return endOf(session, isCancelled);
-  // A row keeps its place during an outage, or every row would start and wait.
-  if (status === 'running' || (status === 'waiting' && session.turn?.outage)) return { state: 'running' };
+  if (status === 'running') return { state: 'running' };
+  if (status === 'waiting') {
+    const waits = waitsOf(session);
+    // A row keeps its place during an outage or a short wait, or every row would start and wait.
+    if (!waitsLong({ waits, updatedAt: session.updatedAt })) return { state: 'running' };
+    return { state: 'waiting', reason: waits.some(({ event }) => event) ? 'awaiting_event' : 'sleeping' };
+  }
   const exhausted = exhaustedOf(session);
   if (exhausted?.scope === 'pool' || exhausted?.scope === 'tenantDay')
     return { state: 'paused', reason: 'budget_exhausted', exhausted };

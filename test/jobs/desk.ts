@@ -15,6 +15,8 @@ export function answer(request: ProviderRequest): Answer {
     if (verb === 'overdo') return { calls: ['one', 'two'].map((id) => ({ name: 'note', arguments: { id } })) };
     if (verb === 'refund')
       return calling('propose_refund', { args: { id }, rationale: 'It is owed.', evidence: ['e1'] });
+    if (verb === 'sleep') return calling('sleep', { when: id });
+    if (verb === 'await') return calling('wait_for_event', { name: id });
     if (verb === 'delegate') return calling('delegate', { task: messageIn(request).replace('delegate ', '') });
   }
   if (verb === 'invent' || verb === 'botch') return { text: 'The total is $4,711.50.' };

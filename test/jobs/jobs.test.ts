@@ -4,6 +4,7 @@ import { z } from 'zod';
 import type { Job, NewJob } from '../../client/index.ts';
 import { delegateTool, tool } from '../../index.ts';
 import { rebuild } from '../../workers/rebuild.ts';
+import { hasFeature } from '../support/features.ts';
 import { useHarness } from '../support/harness.ts';
 import { historiesOf, textIn } from '../support/history.ts';
 import { startProvider } from '../support/provider.ts';
@@ -34,6 +35,7 @@ const bridle = await useHarness(
     agents: {
       desk: {
         limits: { writesPerTurn: 1 },
+        ...(hasFeature('waits') && { waits: true }),
         tools: [
           tool({ ...effect, name: 'note', tier: 'write', readBack: () => true }),
           tool({ ...effect, name: 'refund', tier: 'irreversible' }),
@@ -166,6 +168,18 @@ test('a row that a limit cuts short is not done', async () => {
     { state: 'failed', outcome: 'cut_short', reason: 'writesPerTurn', effects: ['note'] },
   ]);
 });
+
+test.runIf(hasFeature('waits'))(
+  'a row keeps its place through a short wait, and says what a long one is for',
+  async () => {
+    const job = await run(jobOf(['sleep 1s', 'sleep 1h', 'await paid'], { concurrency: 1 }), 'waiting');
+    expect(await resultsOf(job)).toMatchObject([
+      { state: 'done' },
+      { state: 'waiting', reason: 'sleeping' },
+      { state: 'waiting', reason: 'awaiting_event' },
+    ]);
+  },
+);
 
 test('cancelling withdraws what waits and starts nothing more, until a retry', async () => {
   const waiting = await run(jobOf(['refund never', 'hello']), 'waiting');

@@ -60,7 +60,7 @@ export function rerunView(results: JobResult[]): Text {
   const risky = failed.filter(({ effects }) => effects.length > 0).length;
   const advice = [
     results.some(({ state }) => state === 'waiting') &&
-      'Rows that wait go on once they are answered. The same command then collects their results.',
+      'Rows that wait go on once their answer, event or time comes. The same command then collects their results.',
     failed.length > risky && `Add --retry-failed to run ${count(failed.length - risky, 'row')} again.`,
     risky > 0 && yellow(`${count(risky, 'row')} had started an effect. Only --repeat-effects runs such a row again.`),
   ];
