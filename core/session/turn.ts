@@ -51,6 +51,8 @@ export interface Turn {
   stopping: boolean;
   /** The background call whose outcome is this turn's input. */
   outcomeOf?: string;
+  /** The turn that had to give up a wait for this one, which takes its work over. */
+  continues?: string;
   /** Set in the `prepare` phase. */
   preparation?: Preparation;
   /** The native model, until the turn is ready to act under a manifest that names another. */

@@ -2,10 +2,19 @@ import type { Evidence, Proposal } from '../types/resources.ts';
 import type { Wait } from '../types/waits.ts';
 import type { Call, ProposalState } from './call.ts';
 import { callOf, must, type Session, specOf } from './state.ts';
+import type { Turn } from './turn.ts';
 
 /** The event that a pausing call's arguments name, if they name one. A model may leave the key blank. */
 export function awaitedEventOf({ args: { name, key } }: Call): Wait['event'] {
   return typeof name === 'string' ? { name, key: String(key ?? '') || undefined } : undefined;
+}
+
+/** The turns that do what the first message asked: its own, those that report a background call, and those that continue one. */
+export function turnsOfFirstTask({ turns }: Session): Turn[] {
+  const own = new Map<string, Turn>();
+  for (const turn of turns.values())
+    if (own.size === 0 || turn.outcomeOf || (turn.continues && own.has(turn.continues))) own.set(turn.id, turn);
+  return [...own.values()];
 }
 
 export function proposalView(session: Session, state: ProposalState): Proposal {

@@ -4,6 +4,7 @@ import { effectsOfSession } from '../../core/rules/reports.ts';
 import { isDelegated } from '../../core/session/children.ts';
 import { must, type Session } from '../../core/session/state.ts';
 import type { Turn } from '../../core/session/turn.ts';
+import { turnsOfFirstTask } from '../../core/session/views.ts';
 import type { Shortfall } from '../../core/types/budget.ts';
 import type { SessionRef } from '../../core/types/identity.ts';
 import { waitsLong } from '../../core/types/waits.ts';
@@ -29,9 +30,9 @@ export const ERASED: Standing = { state: 'failed', outcome: 'erased' };
 
 const isGood = ({ end, reply }: Turn) => end?.outcome === 'replied' && reply?.verified === true;
 
-function endOf({ turns, proposals, closing }: Session, isCancelled: boolean): Standing {
-  // A call that went on in the background reports in a turn of its own. A later message is no part of the row.
-  const own = [...turns.values()].filter(({ outcomeOf }, index) => index === 0 || outcomeOf);
+function endOf(session: Session, isCancelled: boolean): Standing {
+  const { proposals, closing } = session;
+  const own = turnsOfFirstTask(session);
   const turn = own.find((each) => !isGood(each)) ?? must(own.at(-1), 'turn');
   const wasWithdrawn = closing !== null && [...proposals.values()].some(({ status }) => status === 'withdrawn');
   const { outcome = 'stopped', failure, cutShort } = (!wasWithdrawn && turn.end) || {};

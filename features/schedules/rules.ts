@@ -3,6 +3,7 @@ import type { EventData } from '../../core/events/index.ts';
 import { statusOf } from '../../core/rules/plan.ts';
 import { type Consequences, type FeatureRules, slice } from '../../core/session/rulebook.ts';
 import type { Session } from '../../core/session/state.ts';
+import { turnsOfFirstTask } from '../../core/session/views.ts';
 import { EVENTS, stall } from './events.ts';
 
 interface Run {
@@ -17,11 +18,11 @@ export const runOf = slice<Run>('schedules', () => ({}));
 
 type End = Pick<EventData<'schedule.run_ended'>, 'outcome' | 'cause'>;
 
-/** A run is the first turn, the calls that go on in the background, and the turns that report their outcomes. */
+/** A run is the turns of its task, and the calls that go on in the background. */
 function endOf(session: Session): End | undefined {
   const { abandoned } = runOf(session);
   const { background, closing } = session;
-  const turns = [...session.turns.values()].filter(({ outcomeOf }, index) => index === 0 || outcomeOf);
+  const turns = turnsOfFirstTask(session);
   const isAtRest = background.every(({ status }) => closing && status === 'settled');
   if (!isAtRest || turns.some(({ end }) => !end)) return undefined;
   if (abandoned) return { outcome: abandoned.reason, cause: abandoned.cause };

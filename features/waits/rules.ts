@@ -61,8 +61,15 @@ export const rules: FeatureRules = {
     },
 
     'agent.tool_returned'(session, { data }) {
-      // After a wait the world may have changed, so a poll is no repeat. While a message is queued, no wait lasts.
-      if (!data.ok || !callOf(session, data.callId).spec?.pauses || session.queue.length > 0) return;
+      const { spec, turnId } = callOf(session, data.callId);
+      if (!data.ok || !spec?.pauses) return;
+      // While a message is queued, no wait lasts.
+      const [next] = session.queue;
+      if (next) {
+        next.continues = turnId;
+        return;
+      }
+      // After a wait the world may have changed, so a poll is no repeat.
       session.turn?.tally.repeats.clear();
       session.turn?.tally.failuresInARow.clear();
     },

@@ -3,12 +3,14 @@ import type { Answer, ProviderRequest } from '../support/provider.ts';
 
 export const PRICE = { input: 1, output: 1 };
 
-export const messageIn = ({ entries }: ProviderRequest) =>
-  entries.find(({ kind, text }) => kind === 'user' && text.startsWith('(It is '))?.text.split('\n')[1] ?? '';
+const isMessage = ({ kind, text }: ProviderRequest['entries'][number]) => kind === 'user' && text.startsWith('(It is ');
+
+export const messageIn = ({ entries }: ProviderRequest) => entries.findLast(isMessage)?.text.split('\n')[1] ?? '';
 
 export function answer(request: ProviderRequest): Answer {
   const [verb, id = ''] = messageIn(request).split(' ');
-  const hasResult = request.entries.some(({ kind }) => kind === 'result');
+  const asked = request.entries.findLastIndex(isMessage);
+  const hasResult = request.entries.slice(asked).some(({ kind }) => kind === 'result');
   const calling = (name: string, args: object): Answer => ({ calls: [{ name, arguments: args }] });
   if (!hasResult) {
     if (verb === 'note' || verb === 'botch') return calling('note', { id });

@@ -181,6 +181,12 @@ test.runIf(hasFeature('waits'))(
   },
 );
 
+test.runIf(hasFeature('waits'))('a row that a message wakes ends as the turn of that message does', async () => {
+  const job = await run(jobOf(['sleep 1h']), 'waiting');
+  await bridle.operator.sessions.send((await resultsOf(job))[0].sessionId, { input: 'overdo' });
+  expect(await resultsOf(await reaches(job, 'finished'))).toMatchObject([{ state: 'failed', outcome: 'cut_short' }]);
+});
+
 test('cancelling withdraws what waits and starts nothing more, until a retry', async () => {
   const waiting = await run(jobOf(['refund never', 'hello']), 'waiting');
   await bridle.operator.jobs.cancel(waiting.id);

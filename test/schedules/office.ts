@@ -10,6 +10,7 @@ export const RARELY = { cron: '0 12 29 2 *' };
 
 const CALLS = {
   pay: { name: 'propose_pay', args: { args: {}, rationale: 'It is owed', evidence: ['e1'] } },
+  sleep: { name: 'sleep', args: { when: '1h' } },
   break: { name: 'broken' },
   person: { name: 'escalate', args: { reason: 'It needs a person' } },
 };

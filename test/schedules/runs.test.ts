@@ -33,6 +33,7 @@ const bridle = await useHarness(
   {
     ...config,
     ...(hasFeature('webhooks') && { webhooks }),
+    ...(hasFeature('waits') && { waits: true }),
     schedules: {
       ticking: {
         every: '1s',
@@ -54,6 +55,7 @@ const bridle = await useHarness(
       handed: rarely('person'),
       broken: rarely('break'),
       poor: rarely('break', { budget: { steps: 1 } }),
+      woken: rarely('sleep'),
       late: rarely('hello'),
       autumn: { cron: '30 1 7 11 *', timeZone: 'America/New_York', message: 'hello' },
     },
@@ -137,6 +139,17 @@ describe.concurrent('a run', () => {
     await runs('background', 'succeeded');
     await atRest('background');
     expect(await bridle.data(sessionId, 'agent.turn.completed')).toHaveLength(2);
+  });
+
+  test.runIf(hasFeature('waits'))('goes on in the turn of a message that wakes it', async ({ expect }) => {
+    const sessionId = await firstRun(schedules, 'woken');
+    await runs('woken', 'waiting');
+    await sessions.send(sessionId, { input: 'sleep on' });
+    await until(async () => (await bridle.data(sessionId, 'agent.call_paused')).length === 2);
+    await runs('woken', 'waiting');
+    await expect(schedules.run('woken')).rejects.toMatchObject({ status: 409 });
+    await sessions.send(sessionId, { input: 'hello' });
+    await runs('woken', 'succeeded');
   });
 
   test('has failed if its session is closed over such a proposal', async ({ expect }) => {
