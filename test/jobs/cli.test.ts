@@ -35,6 +35,7 @@ await write(
   import { z } from 'zod';
   const effect = { description: 'Does it', input: z.object({ id: z.string() }), run: ({ id }) => appendFileSync('effects', id + '\\n') };
   export default {
+    limits: { writesPerTurn: 1 },
     models: { fetch: ${JSON.stringify({ ...provider.model('anthropic'), price: PRICE })} },
     tools: [tool({ ...effect, name: 'note', tier: 'write', readBack: () => true }), tool({ ...effect, name: 'refund', tier: 'irreversible' })],
   };`,
@@ -96,6 +97,14 @@ test('a job that its budget pauses says so, and its output becomes columns', asy
     { text: 'late', kind: 'late', 'output.reply': "'=cmd()" },
     { text: 'broken', kind: 'broken' },
   ]);
+});
+
+test('a row that is cut short gives the exit code that one turn would', async () => {
+  await write('cut.csv', 'text\noverdo\n');
+  expect(await project.run(['run', '{{text}}', '--each', 'cut.csv'])).toMatchObject({
+    code: 5,
+    stdout: expect.stringContaining('cut_short (writesPerTurn)'),
+  });
 });
 
 test('the exit code tells an unverified row from a wrong command', async () => {

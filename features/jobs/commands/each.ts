@@ -60,7 +60,8 @@ function exitCodeOf(results: JobResult[]): ExitCode {
   const left = results.filter(({ state }) => state !== 'done');
   if (left.length === 0) return EXIT.ok;
   if (left.some(({ state }) => state !== 'failed' && state !== 'cancelled')) return EXIT.waiting;
-  return left.every(({ outcome }) => outcome === 'unverified') ? EXIT.unverified : EXIT.failed;
+  if (left.every(({ outcome }) => outcome === 'unverified')) return EXIT.unverified;
+  return left.every(({ outcome }) => outcome === 'cut_short') ? EXIT.cutShort : EXIT.failed;
 }
 
 export async function runEach({ output, connection }: Remote, given: string, options: EachOptions): Promise<ExitCode> {

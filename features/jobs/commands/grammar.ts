@@ -7,7 +7,7 @@ import { must } from '../../../core/session/state.ts';
 import { LIMITS } from '../../../values/limits.ts';
 import type { EachOptions } from './each.ts';
 
-const EXIT_CODES = `With --each: 0 every row is done, 1 a row failed or was cancelled, 3 rows wait or the job is paused, 4 only unverified replies failed.`;
+const EXIT_CODES = `With --each: 0 every row is done, 1 a row failed or was cancelled, 3 rows wait or the job is paused, 4 only unverified replies failed, 5 only turns that were cut short.`;
 
 const changeOptions = () => [
   new Option('--concurrency <n>', 'how many rows are at work at once (at first 4)').argParser(

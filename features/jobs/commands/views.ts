@@ -47,7 +47,12 @@ export function troubleView(results: JobResult[]): Text {
   if (troubled.length === 0) return null;
   const shown = troubled
     .slice(0, ROWS_SHOWN)
-    .map(({ row, state, outcome, reason, sessionId }) => [String(row), state, reason ?? outcome, sessionId]);
+    .map(({ row, state, outcome, reason, sessionId }) => [
+      String(row),
+      state,
+      outcome && reason ? `${outcome} (${reason})` : (reason ?? outcome),
+      sessionId,
+    ]);
   const more = troubled.length - shown.length;
   return lines(table(['ROW', 'STATE', 'WHY', 'SESSION'], shown), more > 0 && `and ${more} more`);
 }
