@@ -56,7 +56,14 @@ export function messagesOf({ input: template, rows, subjectColumn }: NewJob): Ro
     total += input.length;
     if (total > LIMITS.jobChars)
       throw refuse(`the messages up to here have more than ${LIMITS.jobChars} characters. Split the job`);
-    if (ofSubject === undefined) return { input };
+    if (ofSubject === undefined) {
+      // Such as a line of totals. The agent would be asked to act, and not told on what.
+      if (named.size > 0 && filled === 0)
+        throw refuse(
+          `it has nothing in ${clip([...new Set(named.values())].map((name) => `"${name}"`).join(' or '), 200)}`,
+        );
+      return { input };
+    }
     const id = textOf(cellOf(row, ofSubject)).trim();
     if (!id || id.length > 200) throw refuse(`"${ofSubject}" gives its subject, so it needs 1 to 200 characters`);
     return { input, subject: { id } };

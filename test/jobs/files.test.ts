@@ -44,6 +44,26 @@ test.for([
   await expect(rowsOf(name, content)).rejects.toThrow(why);
 });
 
+test('a header that the message does not confirm is pointed out', async () => {
+  const notes: string[] = [];
+  await writeFile(join(folder, 'ids.txt'), 'A-1\nA-2\n');
+  readRows(join(folder, 'ids.txt'), { expected: [], note: (text) => notes.push(text) });
+  expect(notes).toEqual(['"A-1" is taken as the header, and is not run']);
+});
+
+test('a row that puts nothing into the message is refused, unless it has a subject', () => {
+  const job = {
+    name: 'job',
+    input: 'Refund {{id}}',
+    rows: [
+      { id: 0, who: 'ann' },
+      { id: '', who: 'Total' },
+    ],
+  };
+  expect(() => messagesOf(job)).toThrow('Row 2: it has nothing in "id"');
+  expect(messagesOf({ ...job, subjectColumn: 'who' })).toHaveLength(2);
+});
+
 test('a cell is put in as text, and is no template itself', () => {
   const rows = [{ 'Order ID': '{{note}} $&', note: null, constructor: 7 }, { 'Order ID': 2 }];
   const inputs = (input: string) => messagesOf({ name: 'job', input, rows }).map((message) => message.input);

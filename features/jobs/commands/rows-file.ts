@@ -19,6 +19,8 @@ interface Reading {
 function readCsv(text: string, { expected, note }: Reading): JsonObject[] {
   const onTitle = (title: string) => note(`"${clip(title, 80)}" is left out, as it is above the header`);
   const { headings, rows } = readAnyTable(text, expected, onTitle);
+  // A bare list would lose its first row unseen.
+  if (expected.length === 0) note(`"${clip(headings.join(', '), 80)}" is taken as the header, and is not run`);
   const blank = headings.map((heading) => [heading, '']);
   return rows.map(({ cells }) => Object.fromEntries([...blank, ...cells]));
 }
