@@ -41,7 +41,7 @@ export function staleRows(scope: TenantScope, jobId: string, sessionIds: string[
   );
 }
 
-/** A row that has ended, or that another process has seen at a later event, stays as it is. */
+/** A row that has ended, or that another process has seen at a later event, stays as it is. An erased one keeps its effects. */
 export async function recordStanding(
   scope: TenantScope,
   jobId: string,
@@ -49,7 +49,8 @@ export async function recordStanding(
   { seq, standing: { state, ...rest } }: { seq: number; standing: Standing },
 ): Promise<void> {
   await scope.query(
-    `update bridle.job_rows set seq = $5, state = $6, standing = $7::text::jsonb
+    `update bridle.job_rows set seq = $5, state = $6,
+       standing = jsonb_strip_nulls(jsonb_build_object('effects', standing->'effects')) || $7::text::jsonb
      where tenant = $1 and job_id = $2 and number = $3 and attempt = $4 and seq <= $5 and state in ${STARTED}`,
     [jobId, number, attempt, seq, state, JSON.stringify(rest)],
   );

@@ -17,6 +17,13 @@ export function answer(request: ProviderRequest): Answer {
     if (verb === 'overdo') return { calls: ['one', 'two'].map((id) => ({ name: 'note', arguments: { id } })) };
     if (verb === 'refund')
       return calling('propose_refund', { args: { id }, rationale: 'It is owed.', evidence: ['e1'] });
+    if (verb === 'linger')
+      return {
+        calls: [
+          { name: 'note', arguments: { id } },
+          { name: 'sleep', arguments: { when: '1h' } },
+        ],
+      };
     if (verb === 'sleep') return calling('sleep', { when: id });
     if (verb === 'await') return calling('wait_for_event', { name: id });
     if (verb === 'delegate') return calling('delegate', { task: messageIn(request).replace('delegate ', '') });

@@ -187,6 +187,12 @@ test.runIf(hasFeature('waits'))('a row that a message wakes ends as the turn of 
   expect(await resultsOf(await reaches(job, 'finished'))).toMatchObject([{ state: 'failed', outcome: 'cut_short' }]);
 });
 
+test.runIf(hasFeature('waits'))('a row that is erased while it waits still names its effects', async () => {
+  const job = await run(jobOf([], { rows: [{ text: 'linger here', who: 'cy' }], subjectColumn: 'who' }), 'waiting');
+  await bridle.admin.subjects.erase({ subjectId: 'cy' });
+  expect(await resultsOf(await reaches(job, 'finished'))).toMatchObject([{ state: 'failed', effects: ['note'] }]);
+});
+
 test('cancelling withdraws what waits and starts nothing more, until a retry', async () => {
   const waiting = await run(jobOf(['refund never', 'hello']), 'waiting');
   await bridle.operator.jobs.cancel(waiting.id);
