@@ -113,6 +113,8 @@ function pauseOrEnd(session: Session, call: Call, agent: Agent): Draft {
 
   let until = waitsIn(session).ends.get(call.id);
   if (until === undefined) {
+    // A script reads no note. If its waits went on returning at once, it would poll flat out until a limit ended it.
+    if (call.madeBy && session.queue[0]?.continues === call.turnId) return result(call, WOKEN);
     const latest = now + (agent.waits?.max ?? DEFAULT_DEADLINE_MS);
     const when = readWhen(String(call.args.when ?? call.args.deadline ?? ''));
     const end = when ? instantOf(when, now, zone) : Math.min(now + DEFAULT_DEADLINE_MS, latest);

@@ -144,6 +144,8 @@ describe.skipIf(!hasFeature('scripts')).concurrent('a script', () => {
   test('that goes on sleeping does not keep a message waiting', async () => {
     const { id } = await waiting([call('run_script', { code: "for (;;) await sleep('1h')" })], coder);
     expect((await bridle.say(id, provider.script('Hello.').input)).reply.text).toBe('Hello.');
+    const slept = (await bridle.data(id, 'agent.tool_returned')).filter(({ tool }) => tool === 'sleep');
+    expect(slept.map(({ ok }) => ok)).toEqual([true, false]);
   });
 });
 
