@@ -4,9 +4,11 @@ import { effectsOfSession } from '../../core/rules/reports.ts';
 import { isDelegated } from '../../core/session/children.ts';
 import { must, type Session } from '../../core/session/state.ts';
 import type { Turn } from '../../core/session/turn.ts';
+import { turnsOfFirstTask } from '../../core/session/views.ts';
 import type { Shortfall } from '../../core/types/budget.ts';
 import type { SessionRef } from '../../core/types/identity.ts';
-import { exhaustedOf } from '../../resources/views.ts';
+import { waitsLong } from '../../core/types/waits.ts';
+import { exhaustedOf, waitsOf } from '../../resources/views.ts';
 import { ifErased, type Journal, LATEST } from '../../store/journal.ts';
 import type { JobResult, RowState } from './schema.ts';
 
@@ -28,9 +30,9 @@ export const ERASED: Standing = { state: 'failed', outcome: 'erased' };
 
 const isGood = ({ end, reply }: Turn) => end?.outcome === 'replied' && reply?.verified === true;
 
-function endOf({ turns, proposals, closing }: Session, isCancelled: boolean): Standing {
-  // A call that went on in the background reports in a turn of its own. A later message is no part of the row.
-  const own = [...turns.values()].filter(({ outcomeOf }, index) => index === 0 || outcomeOf);
+function endOf(session: Session, isCancelled: boolean): Standing {
+  const { proposals, closing } = session;
+  const own = turnsOfFirstTask(session);
   const turn = own.find((each) => !isGood(each)) ?? must(own.at(-1), 'turn');
   const wasWithdrawn = closing !== null && [...proposals.values()].some(({ status }) => status === 'withdrawn');
   const { outcome = 'stopped', failure, cutShort } = (!wasWithdrawn && turn.end) || {};
@@ -43,8 +45,13 @@ function endOf({ turns, proposals, closing }: Session, isCancelled: boolean): St
 function ownStanding(session: Session, isCancelled: boolean): Standing {
   const status = statusOf(session);
   if (status === 'idle' || status === 'closed') return endOf(session, isCancelled);
-  // A row keeps its place during an outage, or every row would start and wait.
-  if (status === 'running' || (status === 'waiting' && session.turn?.outage)) return { state: 'running' };
+  if (status === 'running') return { state: 'running' };
+  if (status === 'waiting') {
+    const waits = waitsOf(session);
+    // A row keeps its place during an outage or a short wait, or every row would start and wait.
+    if (!waitsLong({ waits, updatedAt: session.updatedAt })) return { state: 'running' };
+    return { state: 'waiting', reason: waits.some(({ event }) => event) ? 'awaiting_event' : 'sleeping' };
+  }
   const exhausted = exhaustedOf(session);
   if (exhausted?.scope === 'pool' || exhausted?.scope === 'tenantDay')
     return { state: 'paused', reason: 'budget_exhausted', exhausted };

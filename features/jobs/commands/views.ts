@@ -47,7 +47,12 @@ export function troubleView(results: JobResult[]): Text {
   if (troubled.length === 0) return null;
   const shown = troubled
     .slice(0, ROWS_SHOWN)
-    .map(({ row, state, outcome, reason, sessionId }) => [String(row), state, reason ?? outcome, sessionId]);
+    .map(({ row, state, outcome, reason, sessionId }) => [
+      String(row),
+      state,
+      outcome && reason ? `${outcome} (${reason})` : (reason ?? outcome),
+      sessionId,
+    ]);
   const more = troubled.length - shown.length;
   return lines(table(['ROW', 'STATE', 'WHY', 'SESSION'], shown), more > 0 && `and ${more} more`);
 }
@@ -60,7 +65,7 @@ export function rerunView(results: JobResult[]): Text {
   const risky = failed.filter(({ effects }) => effects.length > 0).length;
   const advice = [
     results.some(({ state }) => state === 'waiting') &&
-      'Rows that wait go on once they are answered. The same command then collects their results.',
+      'Rows that wait go on once their answer, event or time comes. The same command then collects their results.',
     failed.length > risky && `Add --retry-failed to run ${count(failed.length - risky, 'row')} again.`,
     risky > 0 && yellow(`${count(risky, 'row')} had started an effect. Only --repeat-effects runs such a row again.`),
   ];
