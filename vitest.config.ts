@@ -23,7 +23,7 @@ const slow = process.env.BRIDLE_DATABASE_URL
       'test/docs/{guides,tutorial}.test.ts',
       'test/examples/examples.test.ts',
       'test/temporal/{turns,tools,crash}.test.ts',
-      'test/schedules/{runs,deploys,crash,console}.test.ts',
+      'test/schedules/{runs,deploys,crash}.test.ts',
       'test/audit/rules.test.ts',
       'test/a2a/peers.test.ts',
       'test/loop/{learning,private-values,judge}.test.ts',

@@ -1,9 +1,9 @@
 // One turn from start to end, with its reply typed by a schema.
 import type { StandardJSONSchemaV1, StandardSchemaV1 } from '@standard-schema/spec';
 import type { Reply, SessionView } from '../core/types/resources.ts';
-import { waitsLong } from '../core/types/waits.ts';
 import type { NewSession } from '../resources/requests.ts';
 import type { Json, JsonObject } from '../values/json.ts';
+import { waitsLong } from '../values/long-waits.ts';
 import type { RequestOptions } from './http.ts';
 
 /** A JSON Schema, or a Standard Schema that can give one, as those of zod 4 and ArkType can. */

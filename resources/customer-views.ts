@@ -5,8 +5,8 @@ import { statusOf } from '../core/rules/plan.ts';
 import type { ProposalState } from '../core/session/call.ts';
 import { callOf, type Line, must, type Session, specOf, unboundArgs } from '../core/session/state.ts';
 import { leadsOn } from '../core/types/codes.ts';
-import { waitsLong } from '../core/types/waits.ts';
 import { withoutCitations } from '../grounding/citations.ts';
+import { waitsLong } from '../values/long-waits.ts';
 import type { CustomerConfirmation, CustomerMessage, CustomerSession } from './customer.ts';
 import { pendingInputsOf, waitsOf } from './views.ts';
 

@@ -44,7 +44,8 @@ export function Detail({
   onClose(): void;
   children: ReactNode;
 }) {
-  useHotkeys('escape', onClose);
+  // A dialog's button loses the focus while it is disabled, so its Esc can arrive here.
+  useHotkeys('escape', onClose, { ignoreEventWhen: () => document.querySelector('dialog[open]') !== null });
   return (
     <>
       <div className="bar">

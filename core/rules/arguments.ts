@@ -118,13 +118,12 @@ function misnamed(session: Reader, name: string, given: JsonObject): Refusal {
   const { tools, offered, relay } = manifestOf(session);
   if (name === relay?.name) return refusal('invalid_arguments', `It names no tool. ${howToCall(session, name)}`);
   const meant = tools.find((tool) => tool.name === name || `propose_${tool.name}` === name);
-  if (!meant && relay) return refusal('unknown_tool', `There is no tool of that name. Search with ${relay.search}.`);
   if (!meant) {
     const names =
       offered.length > 0 && offered.length <= MAX_NAMES
         ? ` There are: ${offered.map((tool) => tool.name).join(', ')}.`
         : '';
-    return refusal('unknown_tool', `There is no tool of that name.${names}`);
+    return refusal('unknown_tool', `There is no tool of that name.${relay ? ` Search with ${relay.search}.` : names}`);
   }
   const how = howToCall(session, meant.alias, given);
   if (!isPrivileged(meant.tier)) return refusal('unknown_tool', how);

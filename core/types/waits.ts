@@ -1,6 +1,5 @@
 // A call that is paused until a time or an event, and so needs nobody.
 import { z } from 'zod';
-import { LIMITS } from '../../values/limits.ts';
 
 export const wait = z.object({
   callId: z.string(),
@@ -14,7 +13,3 @@ export function describeWait({ event, until }: Wait, formatTime: (at: string) =>
   const about = event.key === undefined ? '' : ` with the key ${event.key}`;
   return `waits for the event ${event.name}${about} until ${formatTime(until)}`;
 }
-
-/** Whether a session may wait for longer than a caller would stay on the line. */
-export const waitsLong = ({ waits = [], updatedAt }: { waits?: Wait[]; updatedAt: string }): boolean =>
-  waits.some(({ until }) => Date.parse(until) - Date.parse(updatedAt) > LIMITS.attendedWaitMs);

@@ -7,9 +7,9 @@ import type { Turn } from '../../core/session/turn.ts';
 import { turnsOfFirstTask } from '../../core/session/views.ts';
 import type { Shortfall } from '../../core/types/budget.ts';
 import type { SessionRef } from '../../core/types/identity.ts';
-import { waitsLong } from '../../core/types/waits.ts';
 import { exhaustedOf, waitsOf } from '../../resources/views.ts';
 import { ifErased, type Journal, LATEST } from '../../store/journal.ts';
+import { waitsLong } from '../../values/long-waits.ts';
 import type { JobResult, RowState } from './schema.ts';
 
 /** It holds only codes, as it outlasts the erasure of its session. */

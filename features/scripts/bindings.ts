@@ -160,7 +160,8 @@ export function bindingsIn(tree: Program) {
     const { callee, arguments: given } = call;
     const receiver = callee.type === 'MemberExpression' ? callee.object : undefined;
     const name = nameOfCallee(call) ?? '';
-    const stored = receiver && STORING.has(name) ? receiver : name === 'assign' ? given[0] : undefined;
+    const stored =
+      receiver && (STORING.has(name) || /^set[A-Z]/.test(name)) ? receiver : name === 'assign' ? given[0] : undefined;
     for (const node of given) bind(stored, { node }, true);
     const own = functionsNamed(callee);
     for (const { params } of own)

@@ -68,6 +68,18 @@ function privateFieldsIn(sources: Source[]) {
 const kindAmong = (read: Set<string>, kinds: Map<string, string>) =>
   [...read, ''].map((name) => kinds.get(name)).find(Boolean);
 
+/** A script that reads fields without naming them, and names no public number, may have computed from a private one. */
+function unnamedFigureKind(flow: Flow, withFigures: Map<string, string>, sources: Source[]): string | undefined {
+  if (!flow.readsAnyField || withFigures.size === 0) return undefined;
+  let kind: string | undefined;
+  for (const { text } of sources)
+    for (const { key } of leavesOf(text).filter(({ value }) => /^-?\d+(\.\d+)?$/.test(value))) {
+      if (flow.fields.has(key)) return undefined;
+      kind ??= withFigures.get(key);
+    }
+  return kind;
+}
+
 /** What the script made of private fields and gave to tools, which may repeat it in a result or an error. */
 export function privateArgumentsIn(
   calls: { tool: string; args: object }[],
@@ -122,7 +134,7 @@ export function privateIn(output: string, code: string, flow: Flow, sources: Sou
   const { fields, withFigures } = privateFieldsIn(sources);
   const derivedKind = kindAmong(flow.fields, fields);
   // A total that stands beside a name is not made of that name.
-  const figureKind = kindAmong(flow.fields, withFigures);
+  const figureKind = kindAmong(flow.fields, withFigures) ?? unnamedFigureKind(flow, withFigures, sources);
   const leaves = leavesOf(output, true);
   const wanted = new Set(leaves.map(({ value }) => value));
   const words = new Set(leaves.flatMap(({ value }) => wordsIn(value).map(({ word }) => word)));

@@ -15,7 +15,7 @@ test('the client bundles for a browser, with no schema and no server code', asyn
     /^dist\/route-table\.js$/,
     /^dist\/features\/[^/]+\/client\.js$/,
     /^dist\/resources\/media-types\.js$/,
-    /^dist\/values\/errors\.js$/,
+    /^dist\/values\/(errors|limits|long-waits)\.js$/,
     /node_modules\/eventsource-parser\//,
   ];
   const loaded = Object.keys(metafile.inputs);

@@ -101,7 +101,7 @@ test.each([
   '1万',
 ])('a long run of %j takes linear time', (unit) => {
   const text = unit.repeat(50_000 / unit.length);
-  const started = performance.now();
+  const started = process.cpuUsage();
   unsupported(specificsIn(`$7.25 "${'a '.repeat(2000)}b" ${text}`), [text, JSON.stringify([text])]);
-  expect(performance.now() - started).toBeLessThan(8000);
+  expect(process.cpuUsage(started).user / 1000).toBeLessThan(8000);
 });

@@ -190,7 +190,7 @@ test('the model is told of a truncated result that the script took for whole', a
 
 describe('private values', () => {
   const ROWS = 'const rows = await list_staff();';
-  const SECRETS = /Siobhan|Rourke|Tomasz|Wieczorek|81250|64900|146150|(?<![\w-])[79](?!\w)/i;
+  const SECRETS = /Siobhan|Rourke|Tomasz|Wieczorek|81250|64900|146150|81260|(?<![\w-])[79](?!\w)/i;
 
   test('can be compared by a script, whose public result is shown', async () => {
     const { shown } = await run(
@@ -202,6 +202,10 @@ describe('private values', () => {
   test.each([
     ['whole records', 'return rows'],
     ['renamed fields', 'return rows.map(({ grade: level, name: who, team }) => ({ level, who, team }))'],
+    [
+      'a sum of fields that it does not name',
+      `return [rows[0].team, Object.values(rows[0]).filter(Number.isFinite).reduce((sum, n) => sum + n, 0)]`,
+    ],
     ['bare values', 'return rows.map((r) => Object.values(r))'],
     ['a sum', `return { payroll: rows.reduce((sum, r) => sum + r.salary, 0), first: rows[0].team }`],
     ['parts', `return rows.map((r) => r.team + ': ' + r.email.split('@')[0].toUpperCase())`],
