@@ -4,7 +4,7 @@ import { MAX_OUTPUT_TOKENS, realJobs } from './real-jobs.ts';
 import { cost, growth, kills, startStage } from './scripts.ts';
 import { manyTools } from './tools.ts';
 
-export const BULK_PARTS = ['cost', 'growth', 'kills', 'tools', 'model'];
+export const BULK_PARTS = ['cost', 'growth', 'kills', 'tools', 'model', 'model-plain'];
 
 interface Options {
   only: string[];
@@ -25,6 +25,7 @@ export async function bulk({ only, seed, model, modelUrl }: Options): Promise<Ro
     }
   }
   if (only.includes('tools')) rows.push(...(await manyTools()));
-  if (model && only.includes('model')) rows.push(...(await realJobs(modelOf(model, modelUrl, MAX_OUTPUT_TOKENS))));
+  const arms = [true, false].filter((scripts) => only.includes(scripts ? 'model' : 'model-plain'));
+  if (model) rows.push(...(await realJobs(modelOf(model, modelUrl, MAX_OUTPUT_TOKENS), arms)));
   return rows;
 }

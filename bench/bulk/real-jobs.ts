@@ -105,9 +105,10 @@ export async function play(model: Model, job: Job, scripts: boolean) {
   });
 }
 
-export async function realJobs(model: Model): Promise<Row[]> {
+/** Each arm says whether the agent has scripts. */
+export async function realJobs(model: Model, arms: boolean[]): Promise<Row[]> {
   const rows: Row[] = [];
-  for (const scripts of [false, true]) {
+  for (const scripts of arms) {
     const played = [];
     for (const [name, job] of Object.entries(JOBS)) {
       const outcome = await play(model, job, scripts);
