@@ -16,7 +16,7 @@ const isolated = ['test/setup/binary.test.ts'];
 const slow = process.env.BRIDLE_DATABASE_URL
   ? []
   : [
-      'test/cli/{client,demo,dev,eval,reload}.test.ts',
+      'test/cli/{client,demo,dev,eval,governance,reload}.test.ts',
       'test/bench/model.test.ts',
       'test/session/{roll-over,provider-outage,providers,tool-failures,mcp,crashes,signals,restarts,privacy,budgets}.test.ts',
       'test/api/waiting.test.ts',
@@ -25,9 +25,9 @@ const slow = process.env.BRIDLE_DATABASE_URL
       'test/temporal/{turns,tools,crash}.test.ts',
       'test/schedules/{runs,deploys,crash}.test.ts',
       'test/audit/rules.test.ts',
-      'test/a2a/peers.test.ts',
-      'test/loop/{learning,private-values,judge}.test.ts',
-      'test/governance/evidence.test.ts',
+      'test/a2a/{children,peers}.test.ts',
+      'test/loop/{act,learning,private-values,judge}.test.ts',
+      'test/governance/{evidence,cut-short,gate,mediation,approved-values}.test.ts',
       'test/{chat,users}/*.test.ts',
       'test/scripts/*.test.ts',
       'test/forks/{cli,forks}.test.ts',
@@ -35,7 +35,10 @@ const slow = process.env.BRIDLE_DATABASE_URL
       'test/session/lazy-features.test.ts',
       'test/tool-search/{wire,elsewhere}.test.ts',
       'test/waits/{waits,crash}.test.ts',
-      'test/governance/cut-short.test.ts',
+      'test/session/{controls,wording,mishaps,routing}.test.ts',
+      'test/telephony/telephony.test.ts',
+      'test/mcp-endpoint/endpoint.test.ts',
+      'test/guests/proxy.test.ts',
     ];
 
 export default defineConfig({
