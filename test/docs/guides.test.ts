@@ -4,7 +4,7 @@ import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { z } from 'zod';
-import { createClient, paginate } from '../../client/index.ts';
+import { paginate } from '../../client/index.ts';
 import { tool } from '../../index.ts';
 import { scriptedModel } from '../../testing/index.ts';
 import { CHECKOUT } from '../cli/bridle.ts';
@@ -93,7 +93,7 @@ test.runIf(hasFeature('jobs'))('jobs', async () => {
   const [code] = await blocksOf('jobs.md');
   const bridle = await ownHarness({ models: { fetch: scriptedModel(['All is well.', 'All is well.']) } });
   const log = vi.fn();
-  const scope = { createClient, paginate, url: bridle.url, apiKey: bridle.keys.operator, console: { log } };
+  const scope = { createClient: () => bridle.operator, paginate, console: { log } };
   expect(await run(code.replace(/^import .*/, ''), 'job.status', scope)).toBe('finished');
   expect(log.mock.calls).toEqual([1, 2].map((row) => [row, 'done', 'All is well.']));
 });
