@@ -7,7 +7,7 @@ import { progress, type Row } from '../report.ts';
 
 export const MAX_OUTPUT_TOKENS = 600;
 
-export interface Job {
+interface Job {
   input: string;
   /** The tools of a fresh world. They add each change to `changes`. */
   tools(changes: string[]): ReturnType<typeof tool>[];
@@ -19,16 +19,16 @@ export interface Job {
 const range = (length: number) => Array.from({ length }, (_, n) => n);
 const byId = z.object({ id: z.string() });
 
-export const listing = (name: string, description: string, all: { id: string }[]) =>
+const listing = (name: string, description: string, all: { id: string }[]) =>
   tool({ name, description, tier: 'read', input: z.object({}), run: () => all.map(({ id }) => id) });
 
-export const getting = (name: string, description: string, all: { id: string }[]) =>
+const getting = (name: string, description: string, all: { id: string }[]) =>
   tool({
     ...{ name, description, tier: 'read', input: byId },
     run: ({ id }) => all.find((each) => each.id === id) ?? Promise.reject(new Error(`There is no ${id}`)),
   });
 
-export const changing = (name: string, description: string, changes: string[], input: z.ZodObject = byId) =>
+const changing = (name: string, description: string, changes: string[], input: z.ZodObject = byId) =>
   tool({
     ...{ name, description, tier: 'write', input, readBack: () => true },
     run: (args) => changes.push(Object.values(args).join(' ')) && 'Done',
@@ -87,7 +87,7 @@ const JOBS: Record<string, Job> = {
   },
 };
 
-export async function play(model: Model, job: Job, scripts: boolean) {
+async function play(model: Model, job: Job, scripts: boolean) {
   const recorder = record(model);
   const changes: string[] = [];
   const config = { instructions: 'You do back-office work for our staff.', tools: job.tools(changes), scripts };

@@ -15,7 +15,7 @@ import { type Flows, flowOf } from './flow.ts';
 import { functionsOf } from './functions.ts';
 import { hintsFor } from './hints.ts';
 import { finderOf, privateArgumentsIn, privateIn, type Source } from './private.ts';
-import { countByTool, scriptOf, succeeded, tookEffect } from './state.ts';
+import { countByTool, scriptOf, succeeded, tookEffect, toolNameOf } from './state.ts';
 
 export interface Ending {
   /** As JSON. */
@@ -81,7 +81,7 @@ async function searched(
 }
 
 function firstFailures(failed: Call[]): string[] {
-  const first = new Map(failed.toReversed().map((call) => [call.tool || call.wire.name, call.result?.text ?? '']));
+  const first = new Map(failed.toReversed().map((call) => [toolNameOf(call), call.result?.text ?? '']));
   return [...first].map(([tool, text]) => `The first call of ${tool} that failed gave: ${clip(text, 300)}`);
 }
 
@@ -130,11 +130,10 @@ export async function reportOf(
   const hadEffect = calls.some(tookEffect);
   const ok = !hasFailed || hadEffect;
   // An error is not evidence, and so has no places of its own.
-  const hidden = places.reduceRight(
-    (rest, { start, end }) => `${rest.slice(0, start)}(private)${rest.slice(end)}`,
-    ok ? '' : output,
-  );
-  const text = `${(ok ? output : hidden).slice(0, -1)}${output === '{}' ? '' : ','}${JSON.stringify(tally).slice(1)}`;
+  const shown = ok
+    ? output
+    : places.reduceRight((rest, { start, end }) => `${rest.slice(0, start)}(private)${rest.slice(end)}`, output);
+  const text = `${shown.slice(0, -1)}${output === '{}' ? '' : ','}${JSON.stringify(tally).slice(1)}`;
   const notes = [
     withheld &&
       `Figures were withheld from the script's result, as it uses ${withheld.cause}. Compute only from results and from figures that you were shown.`,

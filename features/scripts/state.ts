@@ -36,10 +36,13 @@ export const scriptOf = (session: Session, callId: string): Script => must(scrip
 export const digestOfCalls = (calls: { name: string; arguments: string }[]): string =>
   digestOf(calls.map((call) => [call.name, call.arguments])).slice(0, 16);
 
+/** A refused call has only the name that it was made by. */
+export const toolNameOf = ({ tool, wire }: Call): string => tool || wire.name;
+
 /** How many of the calls there are of each tool. */
 export function countByTool(calls: Call[]): Record<string, number> {
   const counts = new Map<string, number>();
-  for (const { tool, wire } of calls) counts.set(tool || wire.name, (counts.get(tool || wire.name) ?? 0) + 1);
+  for (const name of calls.map(toolNameOf)) counts.set(name, (counts.get(name) ?? 0) + 1);
   return Object.fromEntries(counts);
 }
 

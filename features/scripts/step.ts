@@ -18,7 +18,7 @@ import { DEFAULT_LIMITS } from './options.ts';
 import { type Ending, reportOf } from './report.ts';
 import { type Advance, advance, forget, type Recorded } from './runs.ts';
 import { readSource } from './source.ts';
-import { type Script, scriptOf } from './state.ts';
+import { type Script, scriptOf, toolNameOf } from './state.ts';
 
 /** After one of these the script's other calls would fare no better, or would leave its job half done in silence. */
 const HALTING = new Set<RefusalCode | undefined>([
@@ -29,15 +29,16 @@ const HALTING = new Set<RefusalCode | undefined>([
 ]);
 
 function haltOf({ halt, program, refused }: Script, most: number): string | undefined {
+  if (halt) return halt;
   const halting = program.answered.slice(program.seen).find(({ refusedAs }) => HALTING.has(refusedAs));
-  if (halt ?? halting) return halt ?? `It was ended at a call of ${halting?.wire.name}. ${halting?.result?.text}`;
+  if (halting) return `It was ended at a call of ${halting.wire.name}. ${halting.result?.text}`;
   return refused >= most ? `It was ended, as ${refused} of its calls were refused.` : undefined;
 }
 
 function answerOf({ evidence }: Session, { numbers }: Script, call: Call): Answer {
   const number = must(numbers.get(call), 'number');
   const { text, isError } = must(call.result, 'result');
-  if (isError) return { number, ok: false, text: `${call.tool || call.wire.name}: ${text}` };
+  if (isError) return { number, ok: false, text: `${toolNameOf(call)}: ${text}` };
   return { number, ok: true, text: JSON.stringify(resultValue(evidence.get(call.label)?.text ?? text)) };
 }
 
