@@ -1,6 +1,7 @@
 // What is indexed of a memory, and what is looked for in a query.
 import type { Memory } from './engine.ts';
-import { isTelling, type Word, wordsOf } from './terms.ts';
+import type { Language } from './languages.ts';
+import { isTelling, read, termIn, type Word, wordsOf } from './terms.ts';
 
 /** Marks a term that only tasks have: a stop word or a pair of words. They tell one question from another. */
 const PHRASING = '~';
@@ -58,8 +59,13 @@ function withoutStops(words: Word[]): Word[] {
 
 const contentOf = (words: Word[]) => withoutStops(words).map(({ term }) => term);
 
+const stemsOf = ({ words, languages }: ReturnType<typeof read>) =>
+  languages.flatMap((language) => withoutStops(words).map((word) => termIn(language, word)));
+
 export interface Features {
   counts: Map<string, number>;
+  /** Those by whose stems it is indexed too. */
+  languages: Language[];
   length: number;
   tellsTime: boolean;
   hasQuestion: boolean;
@@ -78,17 +84,21 @@ function countsOf(terms: string[]): Map<string, number> {
 const topicsOf = (words: Word[]) => [...new Set(contentOf(words).map(anyNumber))];
 
 export function featuresOf({ text, tasks = [], speaker, at }: Memory): Features {
-  const words = wordsOf(text);
-  const asked = tasks.map(wordsOf);
+  const [own, ofTasks] = [read(text), tasks.map(read)];
+  const { words } = own;
+  const asked = ofTasks.map((task) => task.words);
   // How often a word stands in a procedure's own text says little about what it is for.
   const terms = asked.length > 0 ? [...new Set(contentOf(words))] : contentOf(words);
   for (const task of asked) terms.push(...new Set([...contentOf(task), ...phrasingOf(task)]));
   const { length } = terms;
+  terms.push(...stemsOf(own));
+  for (const task of ofTasks) terms.push(...new Set(stemsOf(task)));
   if (speaker) terms.push(...wordsOf(speaker).map(({ term }) => SPEAKER + term));
   if (at) terms.push(...dateTermsOf(at));
   const repeated = [...countsOf(asked.flatMap(topicsOf))].filter(([, count]) => count > 1);
   return {
     counts: countsOf(terms),
+    languages: [own, ...ofTasks].flatMap(({ languages }) => languages),
     length,
     tellsTime: words.some(({ word }) => TIME_WORDS.has(word)),
     hasQuestion: /[?？؟]/.test(text),

@@ -2,8 +2,8 @@
 import type { Entry, ScopeIndex } from './scope-index.ts';
 
 export interface RoughQuery {
-  /** Summed for each memory that has the term. */
-  terms: { term: string; weight: number; outsideThreads?: boolean }[];
+  /** Summed for each form of the term that a memory has. */
+  terms: { forms: string[]; weight: number; outsideThreads?: boolean }[];
   /** The score of a memory that has one of these is multiplied by `boost`. */
   speakers: string[];
   boost: number;
@@ -19,7 +19,8 @@ function roughScores({ postings, lengths, threaded }: ScopeIndex, query: RoughQu
   const scores = scratch.subarray(0, lengths.length).fill(0);
   const { b, meanLength } = query;
   const perTerm = b / meanLength;
-  for (const { term, weight, outsideThreads } of query.terms) {
+  const terms = query.terms.flatMap((each) => each.forms.map((term) => ({ ...each, term })));
+  for (const { term, weight, outsideThreads } of terms) {
     const { slots = [], counts = [] } = postings.get(term) ?? {};
     for (let place = 0; place < slots.length; place += 1) {
       const slot = slots[place] as number;

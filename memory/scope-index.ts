@@ -1,6 +1,7 @@
 // An inverted index of the active memories of one scope.
 import type { Memory } from './engine.ts';
 import { type Features, featuresOf } from './features.ts';
+import type { Language } from './languages.ts';
 import { Tally } from './tally.ts';
 import { lengthOf } from './vectors.ts';
 
@@ -13,7 +14,7 @@ export interface Thread {
 
 type Facts = Pick<Memory, 'id' | 'scope' | 'kind' | 'class' | 'planes' | 'position' | 'usage' | 'links'>;
 
-export interface Entry extends Facts, Omit<Features, 'counts'> {
+export interface Entry extends Facts, Omit<Features, 'counts' | 'languages'> {
   slot: number;
   /** The memory, as JSON. Null once it is removed. */
   content: string | null;
@@ -45,6 +46,8 @@ export class ScopeIndex {
   readonly threaded: boolean[] = [];
   readonly postings = new Map<string, Postings>();
   readonly threads = new Map<string, Thread>();
+  /** Those whose stems may be among the postings. */
+  readonly languages = new Set<Language>();
   /** The number of memories and their total terms. Those with tasks are counted apart, as they are much longer. */
   readonly totals = { plain: { count: 0, length: 0 }, tasks: { count: 0, length: 0 } };
   /** An estimate. */
@@ -101,7 +104,8 @@ export class ScopeIndex {
   }
 
   #add(memory: Memory): Entry {
-    const { counts, length, tellsTime, hasQuestion, informs, typical } = featuresOf(memory);
+    const { counts, languages, length, tellsTime, hasQuestion, informs, typical } = featuresOf(memory);
+    for (const language of languages) this.languages.add(language);
     const entry: Entry = {
       id: memory.id,
       scope: memory.scope,

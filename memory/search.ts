@@ -4,6 +4,7 @@ import { DATE, type Query, type QueryWord, SPEAKER } from './features.ts';
 import { focusOn, type RoughQuery } from './focus.ts';
 import type { Entry, ScopeIndex, Thread } from './scope-index.ts';
 import type { Tally } from './tally.ts';
+import { termIn } from './terms.ts';
 import { dot, lengthOf } from './vectors.ts';
 import type { Weights } from './weights.ts';
 
@@ -76,26 +77,26 @@ export class Search {
     const topics = query.words.filter((word) => !names.includes(word));
     const hasTopic = topics.some(({ isTelling }) => isTelling);
     this.isAboutSpeaker = names.length > 0 && !hasTopic;
-    this.words = this.#rarest(query.words, MAX_WORDS);
+    // A query is often too short to show its language, so each word is looked for in every language of the memories.
+    const languages = [...new Set(indexes.flatMap((index) => [...index.languages]))];
+    const formsOf = (word: QueryWord) => [word.term, ...languages.map((language) => termIn(language, word))];
+    this.words = this.#rarest(query.words, formsOf, MAX_WORDS);
     const tells = (word: QueryWord) => !hasTopic || word.isTelling;
     this.telling = sum(this.words.map((word, place) => (tells(word) ? 1 << place : 0)));
 
-    const rarity = (term: string, among = this.#count.all) => idf(this.#frequencyOf(term), among);
+    const rarity = (forms: string[], among = this.#count.all) => idf(this.#frequencyOf(forms), among);
     const words = this.words.map((word, place) => ({
-      term: word.term,
-      weight: rarity(word.term),
+      forms: formsOf(word),
+      weight: rarity(formsOf(word)),
       bit: 1 << place,
       // In a conversation a speaker's name is mostly the other side's greeting, and says nothing of the topic.
       outsideThreads: hasTopic && names.includes(word),
     }));
-    const phrasings = this.#rarest(
-      query.phrasing.map((term) => ({ term })),
-      MAX_PHRASINGS,
-    ).map(({ term }) => ({
-      term,
-      weight: weights.phrasing * rarity(term, this.#count.tasks),
+    const phrasings = this.#rarest(query.phrasing, (term) => [term], MAX_PHRASINGS).map((term) => ({
+      forms: [term],
+      weight: weights.phrasing * rarity([term], this.#count.tasks),
     }));
-    const dates = query.dates.map((term) => ({ term, weight: weights.date * rarity(term) }));
+    const dates = query.dates.map((term) => ({ forms: [term], weight: weights.date * rarity([term]) }));
     const speakers = names.map(({ term }) => SPEAKER + term);
 
     this.#narrow([...words, ...phrasings, ...dates], speakers, seeds);
@@ -107,7 +108,9 @@ export class Search {
   #narrow(terms: Term[], speakers: string[], seeds: number): void {
     for (const index of this.#indexes) {
       const { entries, postings, totals } = index;
-      const reach = sum([...terms.map(({ term }) => term), ...speakers].map((term) => postings.get(term)?.live ?? 0));
+      const reach = sum(
+        [...terms.flatMap(({ forms }) => forms), ...speakers].map((term) => postings.get(term)?.live ?? 0),
+      );
       if (Math.min(entries.size, reach) <= FULL_SCORES_PER_SEED * seeds) continue;
       const meanLength = (totals.plain.length + totals.tasks.length) / entries.size;
       const rough = { terms, speakers, boost: 1 + this.#weights.speaker, meanLength, b: BM25.plain.b };
@@ -156,13 +159,14 @@ export class Search {
     return tally;
   }
 
-  #frequencyOf(term: string): number {
-    return sum(this.#indexes.map(({ postings }) => postings.get(term)?.live ?? 0));
+  /** That of the commonest form, as a memory may have several. */
+  #frequencyOf(forms: string[]): number {
+    return Math.max(...forms.map((term) => sum(this.#indexes.map(({ postings }) => postings.get(term)?.live ?? 0))));
   }
 
-  #rarest<Each extends { term: string }>(terms: Each[], limit: number): Each[] {
+  #rarest<Each>(terms: Each[], formsOf: (each: Each) => string[], limit: number): Each[] {
     return terms
-      .map((each) => ({ each, frequency: this.#frequencyOf(each.term) }))
+      .map((each) => ({ each, frequency: this.#frequencyOf(formsOf(each)) }))
       .filter(({ frequency }) => frequency > 0)
       .sort((one, other) => one.frequency - other.frequency)
       .slice(0, limit)
@@ -182,8 +186,21 @@ export class Search {
     }
   }
 
+  /** Visits a memory once, however many of the forms it has. */
+  #eachWithAny(forms: string[], visit: (entry: Entry, count: number) => void): void {
+    const [only, another] = forms.filter((form) => this.#frequencyOf([form]) > 0);
+    if (only !== undefined && another === undefined) {
+      this.#each(only, visit);
+      return;
+    }
+    const counts = new Map<Entry, number>();
+    for (const form of forms)
+      this.#each(form, (entry, count) => counts.set(entry, Math.max(count, counts.get(entry) ?? 0)));
+    for (const [entry, count] of counts) visit(entry, count);
+  }
+
   /** BM25F, in which the neighbours are further fields of a memory. */
-  #match({ term, weight, bit = 0, outsideThreads }: Term): void {
+  #match({ forms, weight, bit = 0, outsideThreads }: Term): void {
     const touched: Entry[] = [];
     const threads: Thread[] = [];
     let seen = 0;
@@ -192,7 +209,7 @@ export class Search {
       if (entry.tally.count === 0) touched.push(entry);
       entry.tally.count += count;
     };
-    this.#each(term, (entry, occurrences) => {
+    this.#eachWithAny(forms, (entry, occurrences) => {
       const { group, thread, next, previous } = entry;
       seen += 1;
       if (thread && outsideThreads) return;
@@ -212,12 +229,12 @@ export class Search {
 
     for (const { tally, group } of touched) tally.settle(weight, BM25[group].k1, bit);
     // After a first pass, the threads that were not looked at are taken to be like those that were.
-    const matching = Math.min(this.#count.threads, (threads.length * this.#frequencyOf(term)) / seen);
+    const matching = Math.min(this.#count.threads, (threads.length * this.#frequencyOf(forms)) / seen);
     const rarityInThreads = idf(this.#focus.size > 0 ? matching : threads.length, this.#count.threads);
     for (const { tally } of threads) tally.settle(rarityInThreads, BM25.plain.k1, bit);
   }
 
-  #matchDate({ term, weight }: Term): void {
+  #matchDate({ forms: [term = ''], weight }: Term): void {
     const isYear = /^\d+$/.test(term.slice(DATE.length));
     this.#each(term, ({ tally }) => {
       tally.words += weight;

@@ -1,99 +1,122 @@
 // From text to the terms that recall matches on.
 import { stem } from 'porter2';
 import type { MemoryItem } from './engine.ts';
-import { BASE_FORMS, STOP_WORDS, VAGUE_WORDS } from './english.ts';
+import { BASE_FORMS, VAGUE_WORDS } from './english.ts';
+import {
+  isUnspacedStop,
+  type Language,
+  languagesOf,
+  type StopUse,
+  stemByScript,
+  stemIn,
+  stopUseOf,
+} from './languages.ts';
+import { fold, normalized } from './spelling.ts';
 
 /** Scripts that put no spaces between words, or join particles to them. */
 const UNSPACED =
   '\\p{scx=Han}\\p{scx=Hiragana}\\p{scx=Katakana}\\p{sc=Hangul}\\p{sc=Thai}\\p{sc=Lao}\\p{sc=Khmer}\\p{sc=Myanmar}';
 const LETTER = '[\\p{L}\\p{N}\\p{M}]';
-const WORD = new RegExp(`((?:(?=[${UNSPACED}])${LETTER})+)|(?:(?![${UNSPACED}])${LETTER})+`, 'gu');
+/** An unspaced run is cut short, because segmenting takes quadratic time on Node.js 20. */
+const WORD = new RegExp(`((?:(?=[${UNSPACED}])${LETTER}){1,500})|(?:(?![${UNSPACED}])${LETTER})+`, 'gu');
 const ASCII_WORD = /[a-z0-9]+/g;
-const MARKS =
-  /(?<=[\p{sc=Latin}\p{sc=Greek}\p{sc=Cyrillic}\p{scx=Arabic}\p{sc=Hebrew}])\p{M}+|\u0640|[\u00ad\u200c\u200d]/gu;
-const SPELLINGS: Record<string, string> = {
-  ß: 'ss',
-  æ: 'ae',
-  œ: 'oe',
-  ø: 'o',
-  ł: 'l',
-  đ: 'd',
-  ı: 'i',
-  ς: 'σ',
-  ة: 'ه',
-  ى: 'ي',
-  ی: 'ي',
-  ک: 'ك',
-};
-const SPELLED = new RegExp(`[${Object.keys(SPELLINGS).join('')}]`, 'g');
 const CONTRACTION = /\b(?:ca|wo)n['’]t\b|(?<=[a-z])(?:['’](?:s|d|m|ll|re|ve)|n['’]t)\b/g;
 
 const MAX_TERM_CHARS = 64;
-/** Where there is no stemmer, the start of a word stands for it. */
-const PREFIX_CHARS = 6;
 
-export interface Word {
-  /** As a person would know it. */
+export interface Word extends StopUse {
+  /** As a person would know it, without accents. */
   word: string;
+  written: string;
+  /** The same in every text, whatever language that is taken to be in. */
   term: string;
-  isStop: boolean;
+  /** It counts towards a score, but does not make a memory relevant. */
+  isVague: boolean;
+  /** What `termIn` has worked out. */
+  stems?: Partial<Record<Language, string>>;
 }
 
 const known = new Map<string, Word>();
 const MAX_KNOWN = 100_000;
 
-function termOf(word: string): string {
-  if (/^[a-z]+$/.test(word)) return stem(BASE_FORMS.get(word) ?? word);
-  if (/^\p{sc=Arabic}/u.test(word)) {
-    return word.replace(/^(?:[وفبك]?ال|لل)(?=...)/, '').replace(/(?<=...)(?:ات|ون|ين|ان|ها|يه|ه|ي)$/, '');
-  }
-  if (/^[\p{sc=Cyrillic}\p{sc=Greek}]+$/u.test(word)) {
-    return word.replace(/(?<=...)(?:[ая]ми|[аеоя][мхв]|[аеиоуыьэюя]+)$/, '').slice(0, PREFIX_CHARS);
-  }
-  return word.replace(/(?<=^\d+)(?:st|nd|rd|th)$/, '');
-}
+const englishStem = (word: string) => stem(BASE_FORMS.get(word) ?? word);
+const VAGUE_TERMS = new Set([...VAGUE_WORDS].map(englishStem));
 
 function wordOf(found: string): Word {
-  let word = known.get(found);
-  if (!word) {
+  let entry = known.get(found);
+  if (!entry) {
     // The word is copied, because a slice would keep the whole source text in memory.
-    const own = Buffer.from(found.slice(0, MAX_TERM_CHARS)).toString();
-    word = { word: own, term: termOf(own), isStop: STOP_WORDS.has(own) };
+    const written = Buffer.from(found.slice(0, MAX_TERM_CHARS)).toString();
+    const word = fold(written);
+    const term = /^[a-z]+$/.test(word)
+      ? englishStem(word)
+      : (stemByScript(written) ?? word.replace(/(?<=^\d+)(?:st|nd|rd|th)$/, ''));
+    entry = { word, written, term, isVague: VAGUE_TERMS.has(term), ...stopUseOf(written) };
     if (known.size >= MAX_KNOWN) known.clear();
-    known.set(own, word);
+    known.set(written, entry);
   }
-  return word;
+  return entry;
 }
 
-/** Case, accents and width do not count. Unspaced text gives every two characters in a row, and each ideograph. */
-export function wordsOf(text: string): Word[] {
-  const plain = text.toLowerCase().replace(CONTRACTION, '');
-  if (!/\P{ASCII}/u.test(plain)) return (plain.match(ASCII_WORD) ?? []).map(wordOf);
-  const folded = plain
-    .normalize('NFKD')
-    .replace(MARKS, '')
-    .normalize('NFC')
-    .toLowerCase()
-    .replace(SPELLED, (letter) => SPELLINGS[letter] ?? letter);
-  return [...folded.matchAll(WORD)].flatMap(([word, unspaced]) => {
-    if (!unspaced) return wordOf(word);
-    const characters = [...unspaced];
-    const pairs = characters.slice(1).map((character, index) => characters[index] + character);
-    const singles = characters.filter((character) => characters.length === 1 || /\p{sc=Han}/u.test(character));
-    return [...pairs, ...singles].map(wordOf);
+let segmenter: Intl.Segmenter | undefined;
+
+/**
+ * Every two characters in a row, and each ideograph. Matching does not rest on the segmenter's words, because it splits
+ * a compound differently from one text to the next. They say only what is a stop word, and what a mere part of a word.
+ */
+function unspacedWordsOf(run: string): Word[] {
+  segmenter ??= new Intl.Segmenter('und', { granularity: 'word' });
+  const characters = [...segmenter.segment(run)].flatMap(({ segment }) =>
+    [...segment].map((text) => ({ text, isStop: isUnspacedStop(segment), isVague: text !== segment })),
+  );
+  return characters.flatMap(({ text, isStop, isVague }, place) => {
+    const next = characters[place + 1];
+    const isWord = characters.length === 1 || /\p{sc=Han}/u.test(text);
+    return [
+      ...(next ? [{ ...wordOf(text + next.text), isStop: isStop && next.isStop, isVague: isStop || next.isStop }] : []),
+      ...(isWord ? [{ ...wordOf(text), isStop, isVague }] : []),
+    ];
   });
 }
 
-const VAGUE_TERMS = new Set([...VAGUE_WORDS].map(termOf));
+/**
+ * A text's words, and the languages that it may be in besides those of its scripts. Its stop words are those of English,
+ * unless it is surely in another language.
+ */
+export function read(text: string): { words: Word[]; languages: Language[] } {
+  const plain = text.toLowerCase().replace(CONTRACTION, '');
+  const words = /\P{ASCII}/u.test(plain)
+    ? [...normalized(plain).matchAll(WORD)].flatMap(([word, run]) => (run ? unspacedWordsOf(run) : wordOf(word)))
+    : (plain.match(ASCII_WORD) ?? []).map(wordOf);
+  const { likely: languages, isSure } = languagesOf(words);
+  if (!isSure) return { words, languages };
+  const inLanguage = (word: Word): Word => {
+    const isStop = languages.some((language) => word.stopIn.includes(language));
+    return isStop || /^[a-z]/.test(word.word) ? { ...word, isStop, isVague: false } : word;
+  };
+  return { words: words.map(inLanguage), languages };
+}
+
+export const wordsOf = (text: string): Word[] => read(text).words;
+
+/** The term that a word shares with its other forms in one language. No other language has that term. */
+export function termIn(language: Language, { written }: Word): string {
+  const word = wordOf(written);
+  word.stems ??= {};
+  word.stems[language] ??= `${language}:${stemIn(language, written)}`;
+  return word.stems[language];
+}
 
 /** Whether sharing this word says that two texts are about the same thing. */
-export function isTelling({ term, isStop }: Word): boolean {
-  return !isStop && !VAGUE_TERMS.has(term);
+export function isTelling({ isStop, isVague }: Word): boolean {
+  return !isStop && !isVague;
 }
 
-export function saysSomething(text: string): boolean {
-  return new Set(wordsOf(text).filter(isTelling)).size >= 2;
+export function tellingTermsOf(text: string): Set<string> {
+  return new Set(wordsOf(text).flatMap((word) => (isTelling(word) ? word.term : [])));
 }
+
+export const saysSomething = (text: string): boolean => tellingTermsOf(text).size >= 2;
 
 /** The same for texts that differ only in case, spacing, "the" and the punctuation that ends a clause. */
 export function wordingOf(text: string): string {

@@ -35,6 +35,21 @@ const LANGUAGES = [
   ['धनवापसी में सात दिन लगते हैं', 'धनवापसी'],
   ['การจัดส่งใช้เวลาสองวัน', 'จัดส่ง'],
   ['型番はＸＫ９００です', 'xk900'],
+  ['Die Rechnungen werden am Monatsende verschickt', 'Rechnung'],
+  ['Die Lieferadresse ist das Lager in Bremen', 'Where are the Lieferadressen?'],
+  ['Die Mahnungen kommen freitags', 'Mahnung'],
+  ['Les colis sont envoyés par avion', 'envoyer'],
+  ['Las devoluciones tardan una semana', 'devolución'],
+  ['La cuenta se puede cancelar por teléfono', '¿Dónde está mi cuenta?'],
+  ['Le spedizioni partono dal magazzino', 'spedizione'],
+  ['As entregas são feitas pela manhã', 'entregar'],
+  ['De bestellingen worden op maandag verwerkt', 'bestelling'],
+  ['Fakturorna skickas i slutet av månaden', 'faktura'],
+  ['Siparişler her gün için hazırlanır', 'sipariş'],
+  ['Ціни на квитки вже змінилися, але не для всіх', 'ціна'],
+  ['किताबें सोमवार को आती हैं', 'किताब'],
+  ['Le thé est dans le placard', 'thé'],
+  ['这只小猫很可爱', '猫'],
 ];
 
 test.each(LANGUAGES.map(([, query], place) => [query, place] as const))('recalls by %s', (query, place) => {
@@ -50,6 +65,37 @@ test.each(['What is the weather like today?', 'Is it on the?', '?!', 'constructo
   'finds nothing for %s',
   (query) => expect(found(['The depot is closed today', 'We like it on the shelf'], query)).toEqual([]),
 );
+
+test.each([
+  'Wie ist das Wetter?',
+  'Quel est le temps dans les Alpes ?',
+  '¿Cuál es el clima en la sierra?',
+  'Какая погода на улице и в горах?',
+  '今天的天气是什么？',
+  '天気はどうですか',
+])('stop words alone find nothing for %s', (query) => {
+  const memories = [...LANGUAGES.map(([text]) => text), 'Склад на севере и в центре', '仓库的地址是三天前改的'];
+  expect(found(memories, query)).toEqual([]);
+});
+
+test("one language's stop word is another's content word", () => {
+  const memories = [
+    'The die is worn, and the man in the hat says so',
+    'War memorial opening hours',
+    'The car is a gift for my son',
+    'Die Ware war nicht im Lager',
+    'Das Kind ist in Not und hat die Nummer',
+    'Son colis est dans la voiture, car il pleut',
+  ];
+  const best = ['die', 'Which hat?', 'war', 'Where is the son?', 'Wer ist das Kind mit der Ware?', 'Wo war die Post?'];
+  expect(best.map((query) => found(memories, query).sort())).toEqual([[0], [0], [1], [2], [3, 4], []]);
+  expect(found(memories, 'Wer ist denn in Not?')).toEqual([4]);
+});
+
+test('a word counts once, though it matches both as written and by its stem', () => {
+  const [first, second] = ask(indexOf(['Der Tarif ist neu', 'The Tarif is neu']), 'Tarif');
+  expect(first.score).toBe(second.score);
+});
 
 test('an answer is found by the question before it, and says so', () => {
   const index = indexOf([
