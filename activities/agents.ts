@@ -144,7 +144,7 @@ function createAgent(services: AgentServices, profile: Profile, settings: AgentS
   const amenders = extensions.flatMap(({ amend }) => amend ?? []);
   const { topics, primeTokens } = settings;
   const own = [
-    ...(primeTokens > 0 ? [recallTool(memory, profile, settings.detectors)] : []),
+    ...(primeTokens > 0 ? [recallTool(memory, profile, settings)] : []),
     ...(topics ? [topicTool(topics)] : []),
   ];
   let topicsWritten = false;

@@ -21,7 +21,7 @@ export interface SessionInfo {
   files: readonly Attachment[];
   known: Pick<
     ToolContext,
-    'tenant' | 'sessionId' | 'actor' | 'subject' | 'metadata' | 'context' | 'audience' | 'dataPlanes'
+    'tenant' | 'sessionId' | 'actor' | 'subject' | 'metadata' | 'context' | 'audience' | 'timeZone' | 'dataPlanes'
   >;
   /** The session that holds its credentials. */
   root: SessionRef;
@@ -29,14 +29,14 @@ export interface SessionInfo {
 
 /** As of the open turn or, given a call, as of the turn that made it. */
 export function infoOf(session: Session, call?: Call): SessionInfo {
-  const { actor, subject, metadata, audience, dataPlanes, child } = session.identity;
+  const { actor, subject, metadata, audience, timeZone, dataPlanes, child } = session.identity;
   const { context = {} } = (call ? session.turns.get(call.turnId) : session.turn) ?? {};
   const own = structuredClone({ subject: subject ?? undefined, metadata, context, dataPlanes });
   return {
     profile: profileOf(session, call),
     root: { ...session.ref, id: child?.root ?? session.ref.id },
     files: [...session.files],
-    known: { tenant: session.ref.tenant, sessionId: session.ref.id, actor, audience, ...own },
+    known: { tenant: session.ref.tenant, sessionId: session.ref.id, actor, audience, timeZone, ...own },
   };
 }
 

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { originOfMemory } from '../core/prompt/text.ts';
 import type { Profile } from '../core/types/identity.ts';
+import { momentOf } from '../core/types/moment.ts';
 import type { Tool } from '../core/types/tool.ts';
 import { TODAY } from '../core/wording/index.ts';
 import type { MemoryEngine } from '../memory/engine.ts';
@@ -17,18 +18,23 @@ const CHARS_EACH = 1500;
 /** Takes a tool out of the sequence, as reading memory passes no stage. No `requires` can name these tools either. */
 const outsideSequence = (made: Tool): Tool => ({ ...made, spec: { ...made.spec, stage: null } });
 
-export function recallTool(engine: MemoryEngine, profile: Profile, detectors: Detectors): Tool {
+export function recallTool(
+  engine: MemoryEngine,
+  profile: Profile,
+  agent: { detectors: Detectors; timeZone: string },
+): Tool {
   return outsideSequence(
     tool({
       name: 'recall',
       tier: 'read',
       description: 'Search your memory, which may be out of date',
       input: z.object({ query: z.string().min(1).max(2000) }),
-      async run({ query }, { actor, subject, sessionId, metadata, markPrivate, dataPlanes: planes }) {
+      async run({ query }, { actor, subject, sessionId, metadata, markPrivate, timeZone, dataPlanes: planes }) {
         const reach = reachOf({ ...profile, actor, subjectId: subject?.id, sessionId, metadata });
         const found = await engine.recall(profile.tenant, { query, sessionId, ...reach, planes, limit: RECALLED });
+        const now = momentOf(new Date(), timeZone ?? agent.timeZone);
         const items = await Promise.all(
-          found.map((memory) => candidateOf(memory, CHARS_EACH, privateFinder(detectors))),
+          found.map((memory) => candidateOf(memory, CHARS_EACH, privateFinder(agent.detectors), now)),
         );
         for (const value of items.flatMap((item) => item.private ?? [])) markPrivate(value);
         return items.length > 0

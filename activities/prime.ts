@@ -87,7 +87,9 @@ export function prime(step: Step, given?: Recollection): Promise<StepOutcome> {
     const screening = await screen(step, due, agent, manifest, given?.instructions);
     const tokens = screening.blocked === undefined && !turn.outcomeOf && !given ? agent.primeTokens : 0;
     const [sessionId, findPrivate] = [step.session.id, privateFinder(agent.detectors)];
+    const now = given?.moment ?? momentOf(new Date(), timeZone ?? agent.timeZone);
     const request = {
+      now,
       sessionId,
       findPrivate,
       query: turn.input,
@@ -122,7 +124,7 @@ export function prime(step: Step, given?: Recollection): Promise<StepOutcome> {
           manifestId: manifest.id,
           harnessVersion: HARNESS_VERSION,
           skills: overlay && labelsOf(overlay),
-          moment: given?.moment ?? momentOf(new Date(), timeZone ?? agent.timeZone),
+          moment: now,
           memories,
           forActor,
           tools,

@@ -11,7 +11,7 @@ import { MODEL_PARTS, modelBenchmark } from './model/benchmark.ts';
 import { overhead } from './overhead/benchmark.ts';
 import { SYSTEM_NAMES } from './overhead/systems.ts';
 import { PRIVACY_PARTS, privacy } from './privacy/benchmark.ts';
-import { RECALL_PARTS, recall } from './recall/benchmark.ts';
+import { RECALL_PARTS, RERANKER, recall } from './recall/benchmark.ts';
 import { replay } from './replay/benchmark.ts';
 import { replies } from './replies/benchmark.ts';
 import { printRows } from './report.ts';
@@ -131,6 +131,7 @@ program
   .description('measure recall on LoCoMo and Advising beside BM25, and its speed beside full-text search')
   .requiredOption('--data <folder>', 'the data sets, as docs/guides/memory.md lays them out')
   .option('--only <parts>', 'which parts to run', (list) => list.split(','), RECALL_PARTS)
+  .option('--reranker <model>', "the cross-encoder's name on the Hub, or its folder", RERANKER)
   .action(async (options) => printRows(await recall(options), program.opts()));
 
 program

@@ -3,10 +3,11 @@ import { digestOf } from '../values/digest.ts';
 import { clip } from '../values/text.ts';
 import { importTransformers } from '../values/transformers.ts';
 import type { RecallRequest } from './engine.ts';
+import { loadInBackground } from './local-model.ts';
 import { type Mirror, outboundOf } from './mirror.ts';
 import type { EmbeddingSettings } from './options.ts';
 import type { Outbound, Outlet } from './outlet.ts';
-import { isRefusal, RemoteError } from './remote.ts';
+import { isRefusal, RemoteError, within } from './remote.ts';
 import { quantize } from './vectors.ts';
 
 const INPUT_CHARS = 2000;
@@ -24,15 +25,6 @@ const answer = z.object({
 });
 
 type Endpoint = Extract<EmbeddingSettings, { baseUrl: string }>;
-
-/** Rejects at the timeout, without stopping `work`. */
-function within<Result>(timeoutMs: number, work: Promise<Result>): Promise<Result> {
-  const late = AbortSignal.timeout(timeoutMs);
-  return new Promise((resolve, reject) => {
-    late.onabort = () => reject(late.reason);
-    work.then(resolve, reject);
-  });
-}
 
 /** The user's own headers override the defaults. */
 async function headersFor({ apiKey, token, headers: own = {} }: Endpoint): Promise<Headers> {
@@ -79,22 +71,11 @@ interface Transformers {
   ): Promise<(texts: string[], options: object) => Promise<{ tolist(): number[][] }>>;
 }
 
-/** The model loads, and at first downloads, in the background. A call waits for that only until its timeout. */
 async function localModel(model: string): Promise<Embedder> {
   const { pipeline } = await importTransformers<Transformers>('memory.embeddings.local');
-  let loading: ReturnType<Transformers['pipeline']> | undefined;
-  const load = () => {
-    if (!loading) {
-      loading = pipeline('feature-extraction', model, { dtype: 'fp32' });
-      loading.catch(() => {
-        loading = undefined;
-      });
-    }
-    return loading;
-  };
-  load();
+  const loaded = loadInBackground(() => pipeline('feature-extraction', model, { dtype: 'fp32' }));
   const embed: Embedder['embed'] = async (_, texts, timeoutMs) => {
-    const extract = await within(timeoutMs, load());
+    const extract = await loaded(timeoutMs);
     return (await extract(texts, { pooling: 'mean', normalize: true })).tolist();
   };
   return { embed, release: async (_, texts) => texts.map(({ text }) => text) };

@@ -50,6 +50,8 @@ export interface MemoryItem {
   speaker?: string;
   /** When it was said, in any form. */
   at?: string;
+  /** When a person said it in a session, as an ISO time. Unlike `at` it is no part of the id: the latest is kept. */
+  saidAt?: string;
 }
 
 export interface Memory extends MemoryItem {

@@ -1,5 +1,16 @@
 const listOf = (words: string) => words.trim().split(/\s+/);
 
+/** The library's list lacks "a" and has "may", which is a month too. */
+export const STOP_WORDS = new Set(
+  listOf(`
+    a about above after again against all also am an and any are as at be because been before being below between both
+    but by can could did do does doing done down during each few for from further had has have having he her here hers
+    herself him himself his how i if in into is it its itself just me might more most must my myself no nor not of off
+    on once only or other our ours ourselves out over own same shall she should so some such than that the their theirs
+    them themselves then there these they this those through to too under until up us very was we were what when where
+    which while who whom whose why will with would you your yours yourself yourselves`),
+);
+
 /** Words that count towards a score, but do not make a memory relevant or worth keeping. */
 export const VAGUE_WORDS = new Set(
   listOf(`

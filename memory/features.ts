@@ -1,7 +1,7 @@
 // What is indexed of a memory, and what is looked for in a query.
 import type { Memory } from './engine.ts';
 import type { Language } from './languages.ts';
-import { isTelling, read, termIn, type Word, wordsOf } from './terms.ts';
+import { isTelling, read, stemsIn, type Word, wordsOf } from './terms.ts';
 
 /** Marks a term that only tasks have: a stop word or a pair of words. They tell one question from another. */
 const PHRASING = '~';
@@ -60,7 +60,7 @@ function withoutStops(words: Word[]): Word[] {
 const contentOf = (words: Word[]) => withoutStops(words).map(({ term }) => term);
 
 const stemsOf = ({ words, languages }: ReturnType<typeof read>) =>
-  languages.flatMap((language) => withoutStops(words).map((word) => termIn(language, word)));
+  languages.length > 0 ? withoutStops(words).flatMap((word) => stemsIn(languages, word)) : [];
 
 export interface Features {
   counts: Map<string, number>;

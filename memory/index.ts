@@ -8,7 +8,7 @@ import { type Change, createChanger } from './change.ts';
 import { dropErasureMarks, keepUp } from './consolidate.ts';
 import { reviseCopies } from './copies.ts';
 import { openEmbeddings } from './embeddings.ts';
-import type { Cause, Memory, MemoryEngine, MemoryItem, Written } from './engine.ts';
+import type { Cause, Memory, MemoryEngine, MemoryItem, RecallRequest, Written } from './engine.ts';
 import { credited } from './feedback.ts';
 import { cacheKey, createIndexCache } from './index-cache.ts';
 import { sendPending } from './mirror.ts';
@@ -16,6 +16,7 @@ import type { MemorySettings } from './options.ts';
 import type { Outlet } from './outlet.ts';
 import { rank, topicOf } from './ranking.ts';
 import { createBreaker } from './remote.ts';
+import { openReranker, rerank } from './reranker.ts';
 import {
   corrected,
   idOf,
@@ -28,6 +29,7 @@ import {
   written,
 } from './revisions.ts';
 import { eraseWhere, LEARNED_IN_SESSIONS, listMemories, readWithHistory, scopesHolding } from './rows.ts';
+import type { ScopeIndex } from './scope-index.ts';
 import { createTextRanker } from './texts.ts';
 
 export async function openMemory(
@@ -42,6 +44,8 @@ export async function openMemory(
   const awm = settings.awm && openAwm(settings.awm, installationId, outlet);
   const mirror = (embeddings ?? awm)?.mirror;
   const remote = createBreaker(awm ? 'awm' : 'embeddings', logger);
+  const reranker = settings.reranker && (await openReranker(settings.reranker));
+  const reranking = createBreaker('reranker', logger);
   const indexes = createIndexCache(embeddings?.mirror.name);
   const change = createChanger(updateMirror);
   const storeOf = (tenant: string) => scopeTo(database, tenant);
@@ -58,6 +62,12 @@ export async function openMemory(
       }
     });
     return sent;
+  }
+
+  async function meaningOf(tenant: string, request: RecallRequest, scopes: ScopeIndex[]) {
+    if (!embeddings || scopes.every(({ entries }) => entries.size === 0)) return undefined;
+    const vector = await remote.attempt(() => embeddings.vectorOf(tenant, request, (query) => topicOf(scopes, query)));
+    return vector && { vector, minSimilarity: embeddings.minSimilarity };
   }
 
   async function revise(
@@ -96,11 +106,11 @@ export async function openMemory(
       const readFound = awm && (await remote.attempt(() => awm.activate(store, request)));
       if (readFound) return readFound();
       const scopes = await indexes.current(store, request.scopes);
-      if (!embeddings || scopes.every(({ entries }) => entries.size === 0)) return rank(scopes, request);
-      const vector = await remote.attempt(() =>
-        embeddings.vectorOf(tenant, request, (query) => topicOf(scopes, query)),
-      );
-      return rank(scopes, { ...request, meaning: vector && { vector, minSimilarity: embeddings.minSimilarity } });
+      const meaning = await meaningOf(tenant, request, scopes);
+      if (!reranker) return rank(scopes, { ...request, meaning });
+      const found = rank(scopes, { ...request, meaning, limit: Math.max(request.limit, reranker.candidates) });
+      const reranked = await reranking.attempt(() => rerank(reranker, request, found, scopes));
+      return (reranked ?? found).slice(0, request.limit);
     },
 
     rankTexts: createTextRanker(embeddings, remote),

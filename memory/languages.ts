@@ -1,5 +1,6 @@
 // The languages that recall knows, and which of them a text is in. Lists and stemmers are loaded on first use.
 import { createRequire } from 'node:module';
+import { STOP_WORDS as ENGLISH_STOP_WORDS } from './english.ts';
 import { fold } from './spelling.ts';
 
 const require = createRequire(import.meta.url);
@@ -51,7 +52,6 @@ const languagesByStop = once(() => {
   }
   return languages;
 });
-const englishStops = once(() => new Set(snowball('english')));
 const scriptStops = once(() => new Set(SCRIPTS.flatMap(({ name }) => snowball(name)).map(fold)));
 const unspacedStops = once(() => new Set([...listed('zho'), ...snowball('japanese')]));
 
@@ -66,7 +66,7 @@ export interface StopUse {
 }
 
 export function stopUseOf(written: string): StopUse {
-  const isStop = /^\p{ASCII}/u.test(written) ? englishStops().has(written) : scriptStops().has(fold(written));
+  const isStop = /^\p{ASCII}/u.test(written) ? ENGLISH_STOP_WORDS.has(written) : scriptStops().has(fold(written));
   return { isStop, stopIn: languagesByStop().get(written) ?? [] };
 }
 

@@ -244,7 +244,7 @@ function instructions(session: Session, turn: Turn, corrects: Turn | undefined):
   const by = isSubjects(session, turn)
     ? ({ type: 'subject' } as const)
     : ({ type: 'actor', name: turn.actor } as const);
-  return [privateMemory(session, turn, { kind: 'correction', text }, by)];
+  return [privateMemory(session, turn, { kind: 'correction', text, saidAt: turn.receivedAt }, by)];
 }
 
 /** Whether all of a session's messages are one person's, so that what sums them up can be kept as theirs. */

@@ -42,13 +42,27 @@ const embeddings = z
 
 const awm = z.strictObject({ url, apiKey, privacy: privacy.default('partial'), timeout: timeout.prefault('2s') });
 
+const reranker = z.strictObject({
+  /** A cross-encoder for `@huggingface/transformers`, by its name on the Hub or the path of its folder. */
+  local: z.string().min(1),
+  /** How many of the best memories it reads. */
+  candidates: z.int().min(2).max(100).default(30),
+  /** How long it may add to a recall. */
+  timeout: timeout.prefault('2s'),
+});
+
 export const memoryOptions = z
-  .strictObject({ embeddings: embeddings.optional(), awm: awm.optional() })
+  .strictObject({ embeddings: embeddings.optional(), reranker: reranker.optional(), awm: awm.optional() })
   .refine((options) => !(options.embeddings && options.awm), {
     path: ['embeddings'],
     error: 'an AWM server has its own embeddings, so give one or the other',
+  })
+  .refine((options) => !(options.reranker && options.awm), {
+    path: ['reranker'],
+    error: 'an AWM server does its own ranking, so give one or the other',
   });
 
 export type MemorySettings = z.output<typeof memoryOptions>;
 export type EmbeddingSettings = z.output<typeof embeddings>;
+export type RerankerSettings = z.output<typeof reranker>;
 export type AwmSettings = z.output<typeof awm>;

@@ -1,9 +1,11 @@
 import { tokensIn } from '../core/prompt/compaction.ts';
 import type { PrimedMemory } from '../core/types/memory.ts';
+import type { Moment } from '../core/types/moment.ts';
 import type { Finding } from '../privacy/finding.ts';
 import { clipOutside, heldIn, matcherOf } from '../privacy/lasting-text.ts';
 import type { Matcher } from '../privacy/matcher.ts';
 import type { Memory, MemoryEngine, MemoryScope } from './engine.ts';
+import { saidOf, withLatest } from './said.ts';
 import { type Learner, reachOf, sharedScope } from './scopes.ts';
 import { isTelling, wordsOf } from './terms.ts';
 
@@ -19,8 +21,13 @@ const CONTENDER = 0.6;
 /** Where a text has values that masking hides, those in `known` among them. */
 export type FindPrivate = (text: string, known: Matcher[]) => Promise<Finding[]>;
 
-/** A memory as a model is shown it: what it is, who said it, and its text. */
-export async function candidateOf(memory: Memory, maxChars: number, findPrivate: FindPrivate): Promise<Candidate> {
+/** A memory as a model is shown it: what it is, who said it and when, and its text. */
+export async function candidateOf(
+  memory: Memory,
+  maxChars: number,
+  findPrivate: FindPrivate,
+  now: Moment,
+): Promise<Candidate> {
   const { id, kind, source, speaker, at } = memory;
   const said = [speaker, at].filter(Boolean).join(', ');
   const whole = said ? `${said}: ${memory.text}` : memory.text;
@@ -30,7 +37,15 @@ export async function candidateOf(memory: Memory, maxChars: number, findPrivate:
       ? await findPrivate(whole, [matcherOf(memory.private)]).catch(() => [{ start: 0, end: whole.length }])
       : [];
   const text = clipOutside(whole, maxChars, places);
-  return { id, kind, from: source.type, name: source.name, text, private: heldIn([text], memory.private) };
+  return {
+    id,
+    kind,
+    from: source.type,
+    name: source.name,
+    said: saidOf(memory, now),
+    text,
+    private: heldIn([text], memory.private),
+  };
 }
 
 export interface PrimingRequest {
@@ -40,6 +55,7 @@ export interface PrimingRequest {
   planes: string[];
   topics: MemoryScope[];
   tokens: number;
+  now: Moment;
   /** The text that the session has been shown of each memory. */
   shown: ReadonlyMap<string, string>;
 }
@@ -51,7 +67,7 @@ export interface PrimingRequest {
 export async function candidatesFor(
   engine: MemoryEngine,
   learner: Learner,
-  { query, sessionId, findPrivate, planes, topics, tokens, shown }: PrimingRequest,
+  { query, sessionId, findPrivate, planes, topics, tokens, now, shown }: PrimingRequest,
 ): Promise<Candidate[]> {
   const { scopes, reaches } = reachOf(learner);
   const [ranked, known] = await Promise.all([
@@ -79,14 +95,17 @@ export async function candidatesFor(
   const inOutline = (memory: Memory) => ({ ...memory, text: memory.outline ?? memory.text });
 
   const ordered = distinct([
-    ...ofKind('correction'),
+    ...withLatest(ofKind('correction'), ranked),
     ...procedures,
     ...schemas.slice(0, SCHEMAS_IN_FULL),
-    ...ranked.filter((memory) => rest.has(memory)),
+    ...withLatest(
+      ranked.filter((memory) => rest.has(memory)),
+      ranked,
+    ),
     ...[...schemas, ...known].filter(({ id, text }) => shown.get(id) !== text).map(inOutline),
   ]);
   // No one memory may take more than about half of the budget.
-  const candidates = await Promise.all(ordered.map((memory) => candidateOf(memory, tokens * 1.5, findPrivate)));
+  const candidates = await Promise.all(ordered.map((memory) => candidateOf(memory, tokens * 1.5, findPrivate, now)));
   return candidates.filter(({ id, text }) => shown.get(id) !== text);
 }
 
@@ -117,9 +136,13 @@ function distinct(memories: Memory[]): Memory[] {
 }
 
 const TOKENS_PER_HEADING = 10;
+const TOKENS_PER_TIME = 18;
 
 const costOf = (candidates: Candidate[]) =>
-  candidates.reduce((sum, { text }) => sum + tokensIn(text) + TOKENS_PER_HEADING, 0);
+  candidates.reduce(
+    (sum, { text, said }) => sum + tokensIn(text) + TOKENS_PER_HEADING + (said ? TOKENS_PER_TIME : 0),
+    0,
+  );
 
 function fitting(candidates: Candidate[], tokens: number): Candidate[] {
   let left = tokens;

@@ -20,6 +20,15 @@ export function isRefusal(error: unknown): boolean {
   return error instanceof RemoteError && [400, 413, 422].includes(error.code);
 }
 
+/** Rejects at the timeout, without stopping `work`. */
+export function within<Result>(timeoutMs: number, work: Promise<Result>): Promise<Result> {
+  const late = AbortSignal.timeout(timeoutMs);
+  return new Promise((resolve, reject) => {
+    late.onabort = () => reject(late.reason);
+    work.then(resolve, reject);
+  });
+}
+
 export async function postJson(
   { url, apiKey }: { url: string; apiKey?: string },
   path: string,

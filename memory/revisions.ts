@@ -69,7 +69,7 @@ const privateOfBoth = (one: Pick<MemoryItem, 'private'>, other: typeof one) => [
 ];
 
 function fieldsOf(item: MemoryItem) {
-  const { scope, class: itsClass, kind, text, outline, source, ref, thread, speaker, at } = item;
+  const { scope, class: itsClass, kind, text, outline, source, ref, thread, speaker, at, saidAt } = item;
   const tasks = latestTasks(setOf(item.tasks));
   return {
     scope,
@@ -82,6 +82,7 @@ function fieldsOf(item: MemoryItem) {
     thread,
     speaker,
     at,
+    saidAt,
     tasks,
     private: heldIn(wordsShownOf({ ...item, tasks }), item.private),
     planes: setOf(item.planes)?.sort(),
@@ -138,6 +139,7 @@ export function written(id: string, before: Memory | undefined, item: MemoryItem
     Object.assign(next, { class: before.class, source: before.source, text: before.text });
     next.private = heldIn(wordsShownOf(next), values);
   }
+  if (before.saidAt && !(next.saidAt && next.saidAt > before.saidAt)) next.saidAt = before.saidAt;
   if (isSame(before, next)) return ['unchanged'];
   return ['merged', [next, next.text === before.text ? undefined : ending(before, 'merged', item)]];
 }
@@ -147,8 +149,17 @@ export function corrected(
   change: Cause & Pick<MemoryItem, 'text' | 'private' | 'provides' | 'dependsOn'>,
 ): Revision {
   const { text, source, provides = memory.provides, dependsOn = memory.dependsOn } = change;
-  const outline = text === memory.text ? memory.outline : undefined;
-  const item = { ...memory, text, outline, source, provides, dependsOn, private: privateOfBoth(memory, change) };
+  const { outline, saidAt } = text === memory.text ? memory : {};
+  const item = {
+    ...memory,
+    text,
+    outline,
+    saidAt,
+    source,
+    provides,
+    dependsOn,
+    private: privateOfBoth(memory, change),
+  };
   const next = { ...memory, ...fieldsOf(item), ...renewed() };
   if (isSame(memory, next)) return [memory];
   const rejected = rejecting(memory, change)?.filter((digest) => digest !== rejectionOf(next));

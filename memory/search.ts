@@ -4,7 +4,7 @@ import { DATE, type Query, type QueryWord, SPEAKER } from './features.ts';
 import { focusOn, type RoughQuery } from './focus.ts';
 import type { Entry, ScopeIndex, Thread } from './scope-index.ts';
 import type { Tally } from './tally.ts';
-import { termIn } from './terms.ts';
+import { stemsIn } from './terms.ts';
 import { dot, lengthOf } from './vectors.ts';
 import type { Weights } from './weights.ts';
 
@@ -79,7 +79,7 @@ export class Search {
     this.isAboutSpeaker = names.length > 0 && !hasTopic;
     // A query is often too short to show its language, so each word is looked for in every language of the memories.
     const languages = [...new Set(indexes.flatMap((index) => [...index.languages]))];
-    const formsOf = (word: QueryWord) => [word.term, ...languages.map((language) => termIn(language, word))];
+    const formsOf = (word: QueryWord) => [word.term, ...stemsIn(languages, word)];
     this.words = this.#rarest(query.words, formsOf, MAX_WORDS);
     const tells = (word: QueryWord) => !hasTopic || word.isTelling;
     this.telling = sum(this.words.map((word, place) => (tells(word) ? 1 << place : 0)));

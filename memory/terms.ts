@@ -32,7 +32,7 @@ export interface Word extends StopUse {
   term: string;
   /** It counts towards a score, but does not make a memory relevant. */
   isVague: boolean;
-  /** What `termIn` has worked out. */
+  /** What `stemsIn` has worked out. */
   stems?: Partial<Record<Language, string>>;
 }
 
@@ -99,12 +99,15 @@ export function read(text: string): { words: Word[]; languages: Language[] } {
 
 export const wordsOf = (text: string): Word[] => read(text).words;
 
-/** The term that a word shares with its other forms in one language. No other language has that term. */
-export function termIn(language: Language, { written }: Word): string {
+/** In each language where it is no stop word, the term that a word shares with its other forms in that one alone. */
+export function stemsIn(languages: Language[], { written, stopIn }: Word): string[] {
+  if (languages.length === 0) return [];
   const word = wordOf(written);
-  word.stems ??= {};
-  word.stems[language] ??= `${language}:${stemIn(language, written)}`;
-  return word.stems[language];
+  const stems = word.stems ?? {};
+  word.stems = stems;
+  return languages
+    .filter((language) => !stopIn.includes(language))
+    .map((language) => (stems[language] ??= `${language}:${stemIn(language, written)}`));
 }
 
 /** Whether sharing this word says that two texts are about the same thing. */

@@ -112,7 +112,7 @@ export async function openSandbox(services: Services, options: SandboxOptions): 
   setMaxListeners(0, interrupted);
   const current = () => store.journal.withSession(ref, 0, (session) => session);
   const memory = readOnlyMemory(services.memory, current);
-  const recall = recallTool(memory, { ...identity, tenant: ref.tenant }, agent.detectors);
+  const recall = recallTool(memory, { ...identity, tenant: ref.tenant }, agent);
   const agentFor = (profile: Profile) => (profile.agent === identity.agent ? agent : services.agents(profile));
   /** No time passes here, so a driver's step does not wait out its backoff. */
   const withoutBackoff = (plan: Plan): Plan => ({

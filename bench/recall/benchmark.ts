@@ -7,25 +7,34 @@ import { type Client, type ClientOptions, createClient } from '../../client/inde
 import { startChild } from '../child.ts';
 import { chooseDatabase } from '../database.ts';
 import { installPeers } from '../install-peers.ts';
-import { progress, type Row } from '../report.ts';
+import { percentile, progress, type Row } from '../report.ts';
 import { ablation } from './ablation.ts';
 import { bm25 } from './bm25.ts';
 import { type Corpus, readAdvising, readLocomo } from './data.ts';
 import { latency } from './latency.ts';
 import { percent, sharesFound, throughApi } from './score.ts';
 
-export const RECALL_PARTS = ['locomo', 'advising', 'embeddings', 'ablation', 'latency'];
+export const RECALL_PARTS = ['locomo', 'advising', 'embeddings', 'reranker', 'ablation', 'latency'];
 
 const LOCAL_MODEL = 'Xenova/all-MiniLM-L6-v2';
+export const RERANKER = 'cross-encoder/ms-marco-MiniLM-L6-v2';
 const MODEL_WAIT_SECONDS = 180;
 /** The conversations on which the weights were chosen. */
 const TUNED_ON = ['conv-26', 'conv-30', 'conv-41'];
 
-export async function recall({ data, only }: { data: string; only: string[] }): Promise<Row[]> {
+export async function recall({
+  data,
+  only,
+  reranker,
+}: {
+  data: string;
+  only: string[];
+  reranker: string;
+}): Promise<Row[]> {
   const unknown = only.find((name) => !RECALL_PARTS.includes(name));
   if (unknown !== undefined) throw new Error(`--only takes ${RECALL_PARTS.join(', ')}, not "${unknown}".`);
   const wants = (...parts: string[]) => parts.some((part) => only.includes(part));
-  const locomo = wants('locomo', 'embeddings', 'ablation', 'latency') ? readLocomo(data) : [];
+  const locomo = wants('locomo', 'embeddings', 'reranker', 'ablation', 'latency') ? readLocomo(data) : [];
   const rows: Row[] = [];
 
   if (wants('locomo', 'advising', 'latency')) {
@@ -44,8 +53,17 @@ export async function recall({ data, only }: { data: string; only: string[] }): 
   if (wants('embeddings')) {
     installPeers(join(import.meta.dirname, 'local-model'));
     await withBridle({ embeddings: { local: LOCAL_MODEL, timeout: '1m' } }, async (client) => {
-      await untilEmbedding(client);
+      await untilLoaded(client, LOCAL_MODEL, 'similarity');
       rows.push(...(await locomoRows(client, locomo, `LoCoMo recall@10: Bridle with ${LOCAL_MODEL}`, 85)));
+    });
+  }
+  if (wants('reranker')) {
+    installPeers(join(import.meta.dirname, 'local-model'));
+    const memory = { embeddings: { local: LOCAL_MODEL, timeout: '1m' }, reranker: { local: reranker, timeout: '1m' } };
+    await withBridle(memory, async (client) => {
+      await untilLoaded(client, LOCAL_MODEL, 'similarity');
+      await untilLoaded(client, reranker, 'reranker');
+      rows.push(...(await rerankerRows(client, locomo)));
     });
   }
   if (wants('ablation')) rows.push(...(await ablation(locomo, readAdvising(data))));
@@ -63,6 +81,32 @@ async function locomoRows(client: Client, locomo: Corpus[], name: string, target
   ];
 }
 
+/** Only the held-out conversations are asked, as the model takes about a second for each question. */
+async function rerankerRows(client: Client, locomo: Corpus[]): Promise<Row[]> {
+  const name = 'LoCoMo recall@10: Bridle with a reranker too, held-out conversations';
+  progress(name);
+  const times: number[] = [];
+  const heldOut = locomo.filter(({ space }) => !TUNED_ON.includes(space));
+  const shares = await sharesFound(heldOut, 10, async (corpus) => {
+    const find = await throughApi(client, corpus);
+    return async (query, limit) => {
+      const start = performance.now();
+      const found = await find(query, limit);
+      times.push(performance.now() - start);
+      return found;
+    };
+  });
+  const value = percent(shares);
+  return [
+    { name, value, unit: '%', target: 87, ok: value >= 87, note: `${times.length} questions` },
+    ...[50, 95].map((rank) => ({
+      name: `Recall with a reranker, p${rank}`,
+      value: percentile(times, rank / 100),
+      unit: 'ms',
+    })),
+  ];
+}
+
 async function advisingRows(client: Client, advising: Corpus): Promise<Row[]> {
   const value = percent(await sharesFound([advising], 3, (corpus) => throughApi(client, corpus)));
   return [
@@ -72,14 +116,17 @@ async function advisingRows(client: Client, advising: Corpus): Promise<Row[]> {
 }
 
 /** Recall goes on by words alone while a model is missing, which must not pass for a result. */
-async function untilEmbedding({ memories }: Client): Promise<void> {
+async function untilLoaded({ memories }: Client, model: string, reason: string): Promise<void> {
   for (let second = 0; second < MODEL_WAIT_SECONDS; second += 5) {
-    await memories.write({ space: 'probe', items: [{ text: `A probe at second ${second}` }] });
+    await memories.write({
+      space: 'probe',
+      items: ['One', 'Another'].map((which) => ({ text: `${which} probe at second ${second}` })),
+    });
     const { items } = await memories.recall({ space: 'probe', query: 'probe' });
-    if (items.some(({ why }) => why.includes('similarity'))) return;
+    if (items.some(({ why }) => why.includes(reason))) return;
     await sleep(5000);
   }
-  throw new Error(`${LOCAL_MODEL} did not load. Leave it out with --only.`);
+  throw new Error(`${model} did not load. Leave it out with --only.`);
 }
 
 /** A Bridle of its own. Its spaces get a prefix, so that a database which outlives the run can be used again. */

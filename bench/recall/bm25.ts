@@ -1,11 +1,10 @@
 // The baseline: textbook BM25 over stemmed words, without stop words.
-import { stopwords } from '@orama/stopwords/english';
 import { stem } from 'porter2';
+import { STOP_WORDS } from '../../memory/english.ts';
 import type { Corpus } from './data.ts';
 
 const K1 = 1.2;
 const B = 0.75;
-const STOP_WORDS = new Set(stopwords);
 
 const termsOf = (text: string) =>
   (text.toLowerCase().match(/[a-z0-9]+/g) ?? []).filter((word) => !STOP_WORDS.has(word)).map(stem);

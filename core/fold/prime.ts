@@ -54,7 +54,7 @@ function tellImported(session: Session): void {
 }
 
 function tellMemories(session: Session, memories: PrimedMemory[], seq: number): void {
-  for (const { id, label, text, from, kind: about, private: marks = [] } of memories) {
+  for (const { id, label, text, from, kind: about, said, private: marks = [] } of memories) {
     noteMarks(session, marks, '');
     session.labelsUsed += 1;
     session.primed.set(id, text);
@@ -65,6 +65,7 @@ function tellMemories(session: Session, memories: PrimedMemory[], seq: number): 
       { label, kind, seq, memoryId: id, isGuidance: about === 'schema' || about === 'procedure' },
       text,
     );
+    if (said) session.evidence.get(label)?.shown.add(said.local);
   }
   if (memories.length > 0)
     session.messages.push({ role: 'user', kind: 'memories', text: primedMemories(session, memories) });

@@ -83,9 +83,13 @@ const SOURCES = {
   harness: 'fromHarness',
 } as const;
 
-export function originOfMemory(words: Worded, { kind, from, name }: Pick<PrimedMemory, 'kind' | 'from' | 'name'>) {
+export function originOfMemory(words: Worded, { kind, from, name, said }: Omit<PrimedMemory, 'id' | 'label' | 'text'>) {
   const named = from === 'tool' || name?.startsWith('topic ');
-  return say(words, 'memoryOrigin', { kind, source: named ? String(name) : say(words, SOURCES[from]) });
+  const origin = say(words, 'memoryOrigin', { kind, source: named ? String(name) : say(words, SOURCES[from]) });
+  if (!said) return origin;
+  const { local: time, daysAgo: days } = said;
+  if (days > 1) return say(words, 'saidDaysAgo', { origin, days, time });
+  return say(words, days === 0 ? 'saidToday' : 'saidYesterday', { origin, time });
 }
 
 /** Each is quoted, with its source, so that none reads as an instruction. A run of schemas names its source once. */
@@ -95,7 +99,9 @@ export function primedMemories(words: Worded, memories: PrimedMemory[]): string 
     const origin = kind === 'schema' && origins[index] === origins[index - 1] ? '' : `(${origins[index]}) `;
     return say(words, kind === 'schema' ? 'schemaLine' : 'memoryLine', { label, origin, text: JSON.stringify(text) });
   });
-  return [say(words, 'memories'), ...lines].join('\n');
+  const speakers = memories.flatMap(({ from, said }) => (said ? from : []));
+  const rule = new Set(speakers).size < speakers.length ? ` ${say(words, 'laterHolds')}` : '';
+  return [say(words, 'memories') + rule, ...lines].join('\n');
 }
 
 /** What the model is told of the actor. It has no label, so nothing can cite it. */

@@ -21,6 +21,8 @@ export const primedActor = z.object({ preferences: z.record(z.string(), z.string
 
 export type PrimedActor = z.infer<typeof primedActor>;
 
+export const memorySaid = z.object({ local: z.string().max(40), daysAgo: z.int().nonnegative() });
+
 export const primedMemory = z.object({
   id: z.string(),
   label: z.string(),
@@ -28,6 +30,8 @@ export const primedMemory = z.object({
   from: memorySource.shape.type,
   name: z.string().optional(),
   text: z.string(),
+  /** When it was said, in the form and the zone of the turn's moment. */
+  said: memorySaid.optional(),
   /** What tools had marked in the session that taught it. */
   private: z.array(privateValue).optional(),
 });

@@ -105,6 +105,8 @@ export interface ToolContext {
   /** The user's credentials that this tool names, and no others. */
   credentials: Record<string, string>;
   audience: SessionAudience;
+  /** The session's own zone, if it was given one. */
+  timeZone?: string;
   /** The planes of documents that the session may read. */
   dataPlanes: string[];
   /** The files that came with the session's messages. A `reference` is what the model passes: `attachment:1`. */

@@ -122,11 +122,12 @@ function scenarioOf(rulebook: Rulebook, { session: ref, events: recorded, manife
     // Later messages may have been queued meanwhile.
     const own = span.filter(({ type }) => type !== 'agent.message_received');
     const observed = observe('', { ...session, lastTurn: session.turn ?? turn }, own, before);
-    const memories = turn.primed.map(({ text, kind, from, name, private: marks }) => ({
+    const memories = turn.primed.map(({ text, kind, from, name, said, private: marks }) => ({
       text,
       kind,
       from,
       name,
+      said,
       private: marks,
     }));
     turns.push({ input: message.data.text, memories, expect: expectationOf(observed, session) });

@@ -109,7 +109,7 @@ describe('what a person says', () => {
     await bridle.say(id, `No, margin means net of freight. ${provider.script('Sorry.').input}`);
 
     const { script } = await ask('And the margin on figs?', { agent: 'd' });
-    expect(script.saw('user')[0]).toMatch(/\(correction, from a colleague\) ".*net of freight/);
+    expect(script.saw('user')[0]).toMatch(/\(correction, from a colleague, said [^)]+\) ".*net of freight/);
     expect((await ask('And the margin on figs?', { agent: 'd' }, undefined, bridle.as('colleague'))).primed).toEqual(
       [],
     );

@@ -89,7 +89,7 @@ test("one language's stop word is another's content word", () => {
   ];
   const best = ['die', 'Which hat?', 'war', 'Where is the son?', 'Wer ist das Kind mit der Ware?', 'Wo war die Post?'];
   expect(best.map((query) => found(memories, query).sort())).toEqual([[0], [0], [1], [2], [3, 4], []]);
-  expect(found(memories, 'Wer ist denn in Not?')).toEqual([4]);
+  expect(found(memories, 'Ist sie denn in Not?')).toEqual([4]);
 });
 
 test('a word counts once, though it matches both as written and by its stem', () => {

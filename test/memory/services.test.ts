@@ -74,6 +74,7 @@ describe('embeddings', () => {
   test('options that cannot work are refused at the start', async () => {
     await expect(open({ embeddings: { model: 'small' } })).rejects.toThrow('either baseUrl and model, or local');
     await expect(open({ embeddings: { local: 'a/b' } })).rejects.toThrow('npm install @huggingface/transformers');
+    await expect(open({ reranker: { local: 'a/b' } })).rejects.toThrow('memory.reranker needs `npm install');
   });
 });
 

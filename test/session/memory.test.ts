@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { momentOf } from '../../core/types/moment.ts';
 import { useHarness } from '../support/harness.ts';
 import { call, propose, useProvider } from '../support/scripts.ts';
 import { stub, stubTool } from '../support/stubs.ts';
@@ -22,10 +23,29 @@ describe('PRIME', () => {
     const { id, reply } = await bridle.run(`When does rhubarb ship? ${first.input}`);
     await bridle.say(id, `Rhubarb, really? ${second.input}`);
 
-    expect(first.saw('user')[0].split('\n').slice(1)).toEqual([`[e2] (fact, from the team) "${text}"`]);
+    expect(first.saw('user')[0].split('\n').slice(1)).toEqual([
+      expect.stringMatching(`^\\[e2] \\(fact, from the team, said \\w+, \\w+ [\\d :-]+\\) "${text}"$`),
+    ]);
     expect(second.saw('user').filter((each) => each.includes(text))).toHaveLength(1);
     expect(reply?.evidence).toMatchObject([{ kind: 'memory', memoryId: ids[0] }]);
     expect((await memories.recall({ query: 'rhubarb' })).items[0].why).toContain('helped 2×');
+  });
+
+  test("tells when a person said something, in the session's zone, and so does the recall tool", async () => {
+    const session = { subject: { id: 'depot' }, timeZone: 'Pacific/Kiritimati' };
+    const tell = (words: string) => bridle.run(`Remember that ${words}. ${provider.script('Noted.').input}`, session);
+    const { id: first } = await tell('the forklift service is tomorrow');
+    await tell('the forklift service is next month');
+    const script = provider.script(call('recall', { query: 'forklift' }), 'Next month.');
+    await bridle.run(`When is the forklift service? ${script.input}`, session);
+
+    const { at } = (await bridle.events(first)).find(({ type }) => type === 'agent.message_received');
+    const { local } = momentOf(new Date(at), session.timeZone);
+    const [heading, newer, older] = script.saw('user')[0].split('\n');
+    expect(heading).toContain('the one said later holds');
+    expect(newer).toContain('next month');
+    expect(older).toContain(`, ${local}) "Remember that the forklift service is tomorrow`);
+    expect(script.results()[0]).toContain(local);
   });
 
   test('uses no space but the default one', async () => {

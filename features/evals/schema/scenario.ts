@@ -2,7 +2,7 @@
 import { RE2JS } from 're2js';
 import { z } from 'zod';
 import { subject, tenantAudience } from '../../../core/types/identity.ts';
-import { memoryKind, memorySource } from '../../../core/types/memory.ts';
+import { memoryKind, memorySaid, memorySource } from '../../../core/types/memory.ts';
 import { statedFact } from '../../../core/types/policy.ts';
 import { givenPrivateValues, privateKind } from '../../../privacy/schema.ts';
 import { duration } from '../../../values/duration.ts';
@@ -97,6 +97,7 @@ const memory = z.strictObject({
   kind: memoryKind.default('fact'),
   from: memorySource.shape.type.default('api'),
   name: name.optional(),
+  said: memorySaid.optional().describe('When, as the model is told it'),
   private: givenPrivateValues.optional().describe('Values in the text to keep from masked models'),
 });
 
