@@ -6,6 +6,7 @@ import { SlowFirst } from './test/support/sequencer.ts';
 const standalone = [
   'test/docs/links.test.ts',
   'test/waits/when.test.ts',
+  'test/procedures/values.test.ts',
   'test/guests/{parts,population}.test.ts',
   'test/{core,grounding,mcp,models,setup}/**/*.test.ts',
   'test/privacy/{detectors*,masking*}.test.ts',
@@ -30,6 +31,7 @@ const slow = process.env.BRIDLE_DATABASE_URL
       'test/governance/{evidence,cut-short,gate,mediation,approved-values}.test.ts',
       'test/{chat,users}/*.test.ts',
       'test/scripts/*.test.ts',
+      'test/procedures/tools.test.ts',
       'test/forks/{cli,forks}.test.ts',
       'test/jobs/{cli,jobs}.test.ts',
       'test/session/lazy-features.test.ts',

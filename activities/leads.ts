@@ -6,6 +6,7 @@ import { type LookUp, mayLookUp } from '../core/rules/prerequisites.ts';
 import type { Call } from '../core/session/call.ts';
 import type { Manifest, ManifestTool } from '../core/session/manifest.ts';
 import { callSignature, manifestOf, type Session, turnOf, unboundArgs } from '../core/session/state.ts';
+import { isFree } from '../core/types/tool.ts';
 import { isTelling, wordsOf } from '../memory/terms.ts';
 import { isJsonObject, type Json, resultValue, stringsIn } from '../values/json.ts';
 
@@ -37,12 +38,10 @@ const meet = (terms: Iterable<string>, others: Set<string>) => [...terms].some((
 
 const simpleReads = new WeakMap<Manifest, SimpleRead[]>();
 
-/** The simple reads that the harness may make. One that costs money, or has a cap, is left to the model. */
+/** The simple reads that the harness may make. */
 function simpleReadsOf(manifest: Manifest): SimpleRead[] {
   const known = simpleReads.get(manifest);
   if (known) return known;
-  const isFree = ({ priceUsd, maxCallsPerTurn, budget }: ManifestTool) =>
-    priceUsd === 0 && maxCallsPerTurn === null && Object.values(budget).every((cap) => cap === undefined);
   const reads = manifest.tools
     .filter((tool) => mayLookUp(tool) && isFree(tool))
     .flatMap((tool) => {

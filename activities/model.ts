@@ -1,5 +1,5 @@
 import type { ArgumentCheck } from '../core/events/fields.ts';
-import type { EventData } from '../core/events/index.ts';
+import type { Draft, EventData } from '../core/events/index.ts';
 import type { RestoredReply } from '../core/prompt/restore-reply.ts';
 import { type ReadCall, readCall } from '../core/rules/arguments.ts';
 import { placeholderRefusal } from '../core/rules/placeholders.ts';
@@ -17,13 +17,14 @@ import { checkCall } from './arguments.ts';
 import { type Leads, leadsOf } from './leads.ts';
 import { attemptModel } from './model-attempt.ts';
 import { planModelCall } from './model-plan.ts';
+import { type ProcedureStep, procedureStepOf } from './procedures.ts';
 import { reminderOf } from './reminders.ts';
 import { checkReply } from './reply.ts';
 import { finish, type Step, whenDue } from './step.ts';
 
 type Checks = Pick<EventData<'agent.model_responded'>, 'checks' | 'lookUps' | 'output' | 'blocked'>;
 
-/** ACT: one attempt at one model call. The rules then gate its calls, or verify its reply. Leads and a reminder come first. */
+/** ACT: one attempt at one model call. The rules then gate its calls, or verify its reply. A procedure's steps, leads and a reminder come first. */
 export function callModel(step: Step): Promise<StepOutcome> {
   return whenDue(
     step,
@@ -32,6 +33,7 @@ export function callModel(step: Step): Promise<StepOutcome> {
       const planned = planModelCall(step, session, routeOf(turnOf(session)), manifest.promptVersion);
       const leads = planned.agent.followsLeads ? leadsOf(session) : undefined;
       return {
+        procedure: procedureStepOf(session),
         planned,
         manifest,
         leads,
@@ -39,8 +41,12 @@ export function callModel(step: Step): Promise<StepOutcome> {
         draftId: must(draftOf(session), 'draft').id,
       };
     },
-    async ({ planned, manifest, leads, reminder, draftId }) => {
+    async ({ planned, procedure, manifest, leads, reminder, draftId }) => {
       const { agent, turnId } = planned;
+      if (procedure) {
+        const fact = await procedureFact(step, agent, turnId, procedure);
+        return finish(step, () => fact);
+      }
       const calls = leads ? await callsFor(step, agent, leads) : [];
       if (calls.length > 0) return finish(step, () => ({ type: 'agent.leads_followed', data: { turnId, calls } }));
       if (reminder) return finish(step, () => ({ type: 'agent.reminded', data: { turnId, text: reminder } }));
@@ -64,6 +70,14 @@ export function callModel(step: Step): Promise<StepOutcome> {
       }
     },
   );
+}
+
+async function procedureFact(step: Step, agent: Agent, turnId: string, next: ProcedureStep): Promise<Draft> {
+  const about = { turnId, procedure: next.id };
+  if (next.calls.length === 0) return { type: 'agent.procedure_missed', data: about };
+  const checks = await checkLookUps(step, agent, next.calls);
+  const calls = next.calls.map((each, index) => ({ ...partOf(each), check: checks[index] ?? null }));
+  return { type: 'agent.leads_followed', data: { ...about, calls } };
 }
 
 /** Those of the leads that their tools' schemas accept. */

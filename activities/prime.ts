@@ -6,9 +6,10 @@ import type { StepOutcome } from '../core/step.ts';
 import type { PrimedActor } from '../core/types/memory.ts';
 import { type Moment, momentOf } from '../core/types/moment.ts';
 import { HARNESS_VERSION } from '../core/version.ts';
-import { learnerOf } from '../memory/lessons.ts';
 import { type Candidate, candidatesFor, withinBudget } from '../memory/priming.ts';
+import { digestOfInstructions, standsAlone } from '../memory/procedures/lessons.ts';
 import { reachOf } from '../memory/scopes.ts';
+import { learnerOf } from '../memory/turn-items.ts';
 import { privateFinder } from '../models/detectors/spans.ts';
 import { primedActorOf } from '../resources/actors.ts';
 import { readProfile } from '../store/profiles.ts';
@@ -27,7 +28,8 @@ function dueOf(session: Session) {
   const [turn, info, learner] = [turnOf(session), infoOf(session), learnerOf(session)];
   const hasRecall = session.manifest !== null && offersRecall(session.manifest);
   const imported = session.imported.flatMap(({ from, text }) => (from === 'user' ? text : []));
-  return { turn, info, learner, meetsActor, expertise, timeZone, hasRecall, imported, shown: new Map(session.primed) };
+  const [shown, isAlone] = [new Map(session.primed), standsAlone(session, turn)];
+  return { turn, info, learner, meetsActor, expertise, timeZone, hasRecall, imported, shown, isAlone };
 }
 
 /** What stands in for memory in a sandboxed session. */
@@ -96,6 +98,11 @@ export function prime(step: Step, given?: Recollection): Promise<StepOutcome> {
       planes: info.known.dataPlanes,
       tokens,
       shown,
+      manifest,
+      certainty:
+        due.isAlone && agent.followsLeads
+          ? { under: digestOfInstructions(screening.instructions, manifest.system), missed: turn.missed ?? [] }
+          : undefined,
     };
     const [candidates, schemas, profile] = await Promise.all([
       tokens > 0 ? candidatesFor(step.memory, learner, { ...request, topics: await agent.topicScopes() }) : [],
@@ -112,11 +119,12 @@ export function prime(step: Step, given?: Recollection): Promise<StepOutcome> {
     };
     const choosers = screening.blocked === undefined ? step.extensions : [];
     const tools = (await Promise.all(choosers.map((each) => each.chooseTools?.(step, choice)))).find(Boolean);
+    const isSure = candidates.some(({ recipe }) => recipe?.values);
+    // In a sandbox, a procedure that was right when it was recorded may find nothing.
+    const recorded = given?.memories.filter(({ recipe }) => !(recipe?.values && turn.missed));
+    const chosen = recorded ?? withinBudget(candidates, isSure ? [] : schemas, shown, tokens);
     return finish(step, (session) => {
-      const memories = (given?.memories ?? withinBudget(candidates, schemas, shown, tokens)).map((memory, index) => ({
-        ...memory,
-        label: nextLabel(session, index),
-      }));
+      const memories = chosen.map((memory, index) => ({ ...memory, label: nextLabel(session, index) }));
       return {
         type: 'agent.context_primed',
         data: {

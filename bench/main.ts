@@ -136,12 +136,19 @@ program
 
 program
   .command('flywheel')
-  .description("count model calls and tokens on defog's questions with memory on and off, and then rename a column")
-  .requiredOption('--data <dir>', 'a folder whose defog/ has questions.jsonl and a .sql script for each database')
-  .option('--only <databases>', 'which databases to run', (list) => list.split(','))
-  .option('--questions <n>', 'how many questions of each database to measure', Number)
-  .option('--model-url <url>', 'measure a model on this OpenAI-compatible endpoint, in place of the stand-in')
-  .option('--model <name>', "that model's name")
+  .description('teach an agent, and then ask a real model new questions: bare, with pasted examples, and in Bridle')
+  .requiredOption('--data <dir>', 'a folder with geoquery/ and retail/')
+  .requiredOption('--model <name>', "a model's name at --model-url, or else anthropic/…, openai/… or gemini/…")
+  .option('--model-url <url>', 'an OpenAI-compatible endpoint, whose key is BRIDLE_MODEL_API_KEY')
+  .option('--workloads <names>', 'of geoquery, retail; by default both', (list) => list.split(','))
+  .option('--arms <names>', 'of bare, pasted, bridle, misled; by default all', (list) => list.split(','))
+  .option('--taught <counts>', 'where to measure Bridle on GeoQuery; default 0,50,200,525', (list) =>
+    list.split(',').map(Number),
+  )
+  .option('--split <name>', "which of GeoQuery's questions to ask; default dev")
+  .option('--questions <n>', 'ask only the first so many of a fixed shuffle', Number)
+  .option('--answers <file>', "keep the model's answers there, so that a run can be resumed")
+  .option('--trace <dir>', "save each question's last request, answer and verdict there")
   .action(async (options) => printRows(await flywheel(options), program.opts()));
 
 program

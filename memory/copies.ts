@@ -11,7 +11,7 @@ import { spaceOf } from './spaces.ts';
 /** The shared copy as it was learned, whether or not it is stored, and the ids of all copies. */
 async function copiesOf(store: TenantScope, { id, kind, scope, planes, dependsOn, private: values }: Memory) {
   const stored = kind === 'procedure' && spaceOf(scope) === null ? await readWithHistory(store, id) : undefined;
-  if (!stored) return undefined;
+  if (!stored || stored.ref !== undefined) return undefined;
   const { text, source } = stored.history.at(-1) ?? stored;
   // A private scope's key is a digest. The session's first event says whose it is, and outlasts an erasure.
   const [opened] = await store.query<{ codes: Profile }>(

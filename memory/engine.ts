@@ -1,6 +1,7 @@
 // What the rest of Bridle knows of memory. It is `services.memory`.
 
 import type { MemoryKind, MemorySource } from '../core/types/memory.ts';
+import type { ProcedureStep } from '../core/types/procedures.ts';
 import type { Page } from '../core/types/resources.ts';
 import type { PrivateValue } from '../privacy/schema.ts';
 import type {
@@ -11,6 +12,7 @@ import type {
   MemoryVersion,
   WriteOutcome,
 } from '../resources/memory.ts';
+import type { Example } from './procedures/examples.ts';
 
 export interface MemoryScope {
   /** Opaque. A memory is recalled only by a request that names its key. */
@@ -33,6 +35,12 @@ export interface MemoryItem {
   ref?: string;
   /** What a procedure has answered. It gains those of every write, and keeps the latest 200. Recall matches on them. */
   tasks?: string[];
+  /** For a procedure that can be run: its calls, and the requests that it has answered. It gains those of every write. */
+  steps?: ProcedureStep[];
+  examples?: Example[];
+  /** For such a procedure's shared copy: what decides how much of the examples it takes, and the latest owners' copies. */
+  sharing?: { ownCopy: string; vocabulary: string[] };
+  copies?: string[];
   /** For a procedure: its shared copy's id. The item is discarded if a person has corrected or retracted that copy. */
   copyOf?: string;
   /** Values that masked models are not shown. The memory keeps each for as long as it holds it. */
@@ -90,6 +98,8 @@ export interface RecallRequest {
   /** Further values to mask in it. */
   private?: PrivateValue[];
   limit: number;
+  /** Procedures come first, with a `limit` of their own. They score so high that they would leave no room for the rest. */
+  proceduresApart?: boolean;
 }
 
 export interface Recalled extends Memory {
@@ -117,6 +127,8 @@ export interface Feedback {
   used: string[];
   /** Whether the outcome was validated. Only then do the used memories, and the links between them, grow stronger. */
   helpful: boolean;
+  /** A request that the used procedures answered wrongly. They forget having answered it. */
+  wrongFor?: { message: string; at: string };
 }
 
 /** Who changes a memory, and why. The types `api`, `actor` and `subject` count as a person. */

@@ -73,6 +73,8 @@ export interface Features {
   informs: number;
   /** The terms that several of its tasks have, each with how surprising it is for a task to lack it. */
   typical: [term: string, surprise: number][] | undefined;
+  /** How those of its tasks begin that name no topic, as "where is" does without its value. */
+  openings: string[] | undefined;
 }
 
 function countsOf(terms: string[]): Map<string, number> {
@@ -80,6 +82,8 @@ function countsOf(terms: string[]): Map<string, number> {
   for (const term of terms) counts.set(term, (counts.get(term) ?? 0) + 1);
   return counts;
 }
+
+const openingOf = (words: Word[]) => `${words[0]?.term} ${words[1]?.term}`;
 
 const topicsOf = (words: Word[]) => [...new Set(contentOf(words).map(anyNumber))];
 
@@ -104,6 +108,7 @@ export function featuresOf({ text, tasks = [], speaker, at }: Memory): Features 
     hasQuestion: /[?？؟]/.test(text),
     informs:
       Math.min(1, words.filter(({ word }) => FIRST_PERSON.has(word)).length / 3) - Number(/[?？؟]\s*$/.test(text)),
+    openings: asked.length > 0 ? asked.filter((task) => !task.some(isTelling)).map(openingOf) : undefined,
     typical:
       repeated.length > 0
         ? repeated.map(([term, count]) => [term, -Math.log(1 - count / (asked.length + 1))])
@@ -126,6 +131,7 @@ export function parseQuery(whole: string) {
   return {
     words: [...words.values()],
     topics: new Set(topicsOf(all)),
+    opening: openingOf(all),
     phrasing: [...new Set(phrasingOf(all))],
     // "May I" is no date.
     dates: [...new Set(dateTermsOf(text.replace(/^\W*may\b/i, '').replace(/\bmay\b(?! \d)/g, '')))],

@@ -1,5 +1,6 @@
 // Hebbian learning, gated by validation: memories are linked for having helped together, never for being shown together.
 import type { Feedback, Memory } from './engine.ts';
+import { forgetting } from './procedures/examples.ts';
 import { WEAKEST_LINK } from './upkeep.ts';
 
 const LEARNING_RATE = 0.3;
@@ -11,7 +12,7 @@ function mayLink({ scope: from }: Memory, { scope: to }: Memory): boolean {
 }
 
 /** Applies feedback to the memories that were shown or used. */
-export function credited(memories: Memory[], { used, helpful }: Pick<Feedback, 'used' | 'helpful'>): Memory[] {
+export function credited(memories: Memory[], { used, helpful, wrongFor }: Omit<Feedback, 'key' | 'shown'>): Memory[] {
   const at = new Date().toISOString();
   const wasUsed = ({ id }: Memory) => used.includes(id);
   return memories.map((memory) => {
@@ -30,6 +31,7 @@ export function credited(memories: Memory[], { used, helpful }: Pick<Feedback, '
       .filter(([, strength]) => strength >= WEAKEST_LINK)
       .sort(([, one], [, other]) => other - one)
       .slice(0, MAX_LINKS);
-    return { ...memory, usage, links: strongest.length > 0 ? Object.fromEntries(strongest) : undefined };
+    const kept = wrongFor ? forgetting(memory, wrongFor) : memory;
+    return { ...kept, usage, links: strongest.length > 0 ? Object.fromEntries(strongest) : undefined };
   });
 }

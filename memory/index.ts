@@ -1,4 +1,5 @@
 import type { Logger } from '../core/logger.ts';
+import { memoryKind } from '../core/types/memory.ts';
 import type { Changes } from '../store/changes.ts';
 import { type Database, scopeTo, type TenantScope } from '../store/database.ts';
 import { digestOf } from '../values/digest.ts';
@@ -14,6 +15,7 @@ import { cacheKey, createIndexCache } from './index-cache.ts';
 import { sendPending } from './mirror.ts';
 import type { MemorySettings } from './options.ts';
 import type { Outlet } from './outlet.ts';
+import { sharedPart } from './procedures/sharing.ts';
 import { rank, topicOf } from './ranking.ts';
 import { createBreaker } from './remote.ts';
 import { openReranker, rerank } from './reranker.ts';
@@ -107,10 +109,16 @@ export async function openMemory(
       if (readFound) return readFound();
       const scopes = await indexes.current(store, request.scopes);
       const meaning = await meaningOf(tenant, request, scopes);
-      if (!reranker) return rank(scopes, { ...request, meaning });
-      const found = rank(scopes, { ...request, meaning, limit: Math.max(request.limit, reranker.candidates) });
-      const reranked = await reranking.attempt(() => rerank(reranker, request, found, scopes));
-      return (reranked ?? found).slice(0, request.limit);
+      const procedures = request.proceduresApart ? rank(scopes, { ...request, meaning, kinds: ['procedure'] }) : [];
+      const kinds = request.proceduresApart ? memoryKind.exclude(['procedure']).options : request.kinds;
+      const found = rank(scopes, {
+        ...request,
+        meaning,
+        kinds,
+        limit: Math.max(request.limit, reranker?.candidates ?? 0),
+      });
+      const reranked = reranker && (await reranking.attempt(() => rerank(reranker, request, found, scopes)));
+      return [...procedures, ...(reranked ?? found).slice(0, request.limit)];
     },
 
     rankTexts: createTextRanker(embeddings, remote),
@@ -169,13 +177,15 @@ async function writeItems(draft: Change, items: MemoryItem[]): Promise<Written[]
   await draft.read(
     entries.filter(({ salient }) => salient).flatMap(({ id, item }) => (item.copyOf ? [id, item.copyOf] : id)),
   );
-  const results = entries.map(({ item, id, salient }): Written => {
-    const isWithdrawn = item.copyOf && rejects(draft.get(item.copyOf), item) && !rejects(draft.get(id), item);
-    if (!salient || isWithdrawn) return { id, outcome: 'discarded' };
-    const [outcome, revision] = written(id, draft.get(id), item);
+  const results: Written[] = [];
+  for (const { item: given, id, salient } of entries) {
+    const item = given.sharing ? await sharedPart(draft, id, given) : given;
+    const isWithdrawn = item?.copyOf && rejects(draft.get(item.copyOf), item) && !rejects(draft.get(id), item);
+    const [outcome, revision] =
+      item && salient && !isWithdrawn ? written(id, draft.get(id), item) : (['discarded'] as const);
     if (revision) draft.put(...revision);
-    return { id, outcome };
-  });
+    results.push({ id, outcome });
+  }
   // A repeated batch that gives one ref several texts ends where it began, and so must count as unchanged.
   return results.map(({ id, outcome }) => {
     const [before, after] = [draft.original(id), draft.get(id)];

@@ -1,27 +1,13 @@
 // What a turn teaches. Only what is new in the turn is read, so nothing that was recalled is learned again.
 import { SUBJECT_ACTOR } from '../core/events/index.ts';
 import type { Call } from '../core/session/call.ts';
-import { profileOf, type Session } from '../core/session/state.ts';
+import type { Session } from '../core/session/state.ts';
 import type { Turn } from '../core/session/turn.ts';
-import type { Lesson } from '../core/types/lessons.ts';
-import type { MemorySource } from '../core/types/memory.ts';
-import { stringsIn } from '../values/json.ts';
 import type { MemoryItem } from './engine.ts';
-import { clipIn, withoutPrivate, withPrivateValues } from './private-values.ts';
-import { idOf } from './revisions.ts';
-import { type Learner, ownerScope, privateScope, sharedScope } from './scopes.ts';
-import { scrubTask, wordsAmong } from './scrub.ts';
-
-const TASK_CHARS = 500;
-const TEXT_CHARS = 1000;
-
-export function learnerOf(session: Session, actor = session.identity.actor): Learner {
-  const { subject, metadata } = session.identity;
-  return { ...profileOf(session), actor, subjectId: subject?.id, sessionId: session.ref.id, metadata };
-}
-
-/** The calls that the model or the harness made. A program's may be thousands, and follow from its code. */
-const ownCallsOf = ({ calls }: Turn) => calls.filter(({ madeBy }) => !madeBy);
+import { clipIn, withPrivateValues } from './private-values.ts';
+import { proceduresOf } from './procedures/lessons.ts';
+import { privateScope } from './scopes.ts';
+import { fromTool, learnerOf, ownCallsOf, previousTurn, privateMemory, taskOf, tasksOf } from './turn-items.ts';
 
 export interface Lessons {
   items: MemoryItem[];
@@ -53,7 +39,7 @@ export function lessonsOf(session: Session, turn: Turn): Lessons {
       ...latest.filter(({ gone }) => !gone).map(({ item }) => item),
       ...(verified
         ? [
-            ...(turn.cutShort ? [] : procedures(session, turn)),
+            ...(turn.cutShort || ownsUpToGap(turn) ? [] : proceduresOf(session, turn)),
             ...setbacks(session, turn),
             ...instructions(session, turn, corrects),
           ]
@@ -62,107 +48,6 @@ export function lessonsOf(session: Session, turn: Turn): Lessons {
     gone: latest.filter(({ gone }) => gone).map(({ item }) => item),
     corrects,
   };
-}
-
-function fromTool(session: Session, turn: Turn, call: Call, lesson: Lesson): MemoryItem {
-  const scope = sharedScope(learnerOf(session));
-  // Tags are matched across the tenant, where another scope may hold an older copy of the same schema.
-  const own = (tags: string[] | undefined) => tags?.map((tag) => `${scope.key}/${tag}`);
-  const common = {
-    scope,
-    kind: lesson.kind,
-    text: lesson.text ?? '',
-    planes: session.identity.dataPlanes,
-    source: sourceIn(session, turn, 'tool', call.tool),
-  };
-  return lesson.kind === 'schema'
-    ? { ...common, class: 'canonical', ref: lesson.key, outline: lesson.outline, provides: own(lesson.provides) }
-    : { ...common, class: 'working', dependsOn: own(lesson.dependsOn) };
-}
-
-function sourceIn(session: Session, turn: Turn, type: MemorySource['type'], name?: string): MemorySource {
-  return { type, name, sessionId: session.ref.id, turnId: turn.id };
-}
-
-/** A memory that may hold private values. It belongs to its speaker, or else to whoever began the turn. */
-export function privateMemory(
-  session: Session,
-  turn: Turn,
-  item: Pick<MemoryItem, 'kind' | 'text'> & Partial<MemoryItem>,
-  by: Pick<MemorySource, 'type' | 'name'>,
-  maxChars = TEXT_CHARS,
-): MemoryItem {
-  const source = sourceIn(session, turn, by.type, by.name);
-  const scope = privateScope(learnerOf(session, by.type === 'actor' ? by.name : turn.actor));
-  return withPrivateValues(session, {
-    class: 'working',
-    ...item,
-    text: clipIn(session, item.text, maxChars),
-    scope,
-    planes: session.identity.dataPlanes,
-    source,
-  });
-}
-
-export const taskOf = (session: Session, turn: Turn): string => JSON.stringify(clipIn(session, turn.input, TASK_CHARS));
-
-/** The queries that the reply rests on or, from tools that name none, the order in which they were called. */
-function procedures(session: Session, turn: Turn): MemoryItem[] {
-  const worked = ownCallsOf(turn).filter(
-    ({ agent, spec, result }) => agent === session.agent && spec && spec.stage !== null && result?.isError === false,
-  );
-  if (worked.length === 0 || turn.outcomeOf || ownsUpToGap(turn)) return [];
-  const teaching = worked.filter(({ lessons }) => lessons?.some(({ kind }) => kind === 'procedure'));
-  const cited = teaching.filter(({ label }) => turn.reply?.evidence.includes(label));
-  const items = (cited.length > 0 ? cited : teaching.slice(-1)).flatMap((call) =>
-    (call.lessons ?? [])
-      .filter(({ kind }) => kind === 'procedure')
-      .map((lesson) => fromTool(session, turn, call, lesson)),
-  );
-  const learner = learnerOf(session);
-  if (items.length === 0) {
-    const text = `A similar request was answered by calling ${[...new Set(worked.map(({ spec }) => spec?.alias))].join(', then ')}.`;
-    const source = sourceIn(session, turn, 'harness');
-    items.push({
-      scope: sharedScope(learner),
-      class: 'working',
-      kind: 'procedure',
-      text,
-      planes: session.identity.dataPlanes,
-      source,
-    });
-  }
-
-  const tasks = tasksOf(session, turn);
-  const scope = ownerScope(learnerOf(session, turn.actor));
-  const own = tasks.own ? items.map((item) => ({ ...item, scope, tasks: [tasks.own], copyOf: idOf(item) })) : [];
-  const isShared = tasks.shared && learner.subjectId === undefined;
-  return isShared ? [...own, ...items.map((item) => ({ ...item, tasks: [tasks.shared] }))] : own;
-}
-
-/** The task texts by which a turn's lessons are found: one for their owner, and one that is safe to share. */
-function tasksOf(session: Session, turn: Turn): { own: string; shared: string } {
-  const task = clipIn(session, withoutPrivate(session, inContext(session, turn)), TASK_CHARS);
-  const values = [...ownCallsOf(turn).flatMap(({ args }) => stringsIn(args)), ...stringsIn(session.identity.metadata)];
-  const vocabulary = ownCallsOf(turn).flatMap(({ tool, spec, lessons = [] }) => [
-    tool,
-    spec?.description ?? '',
-    ...lessons.map(({ text }) => text ?? ''),
-  ]);
-  return { own: scrubTask(task, values, vocabulary), shared: wordsAmong(task, vocabulary) };
-}
-
-const FOLLOW_UP = /^\W*(?:and|also|yes|ok|okay|same|what about|how about)\b.{0,60}$/is;
-
-/** "And the other one?" says what it asks only together with the message before it. */
-function inContext(session: Session, turn: Turn): string {
-  const earlier = FOLLOW_UP.test(turn.input) && previousTurn(session, turn);
-  return earlier && earlier.actor === turn.actor ? `${earlier.input} ${turn.input}` : turn.input;
-}
-
-function previousTurn({ conversation }: Session, turn: Turn): Turn | undefined {
-  const line = conversation.findLast((each) => each.role === 'assistant' && each.turn !== turn);
-  return line && 'turn' in line ? line.turn : undefined;
 }
 
 const GAP =

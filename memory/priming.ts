@@ -1,12 +1,14 @@
 import { tokensIn } from '../core/prompt/compaction.ts';
+import type { Manifest } from '../core/session/manifest.ts';
 import type { PrimedMemory } from '../core/types/memory.ts';
 import type { Moment } from '../core/types/moment.ts';
 import type { Finding } from '../privacy/finding.ts';
 import { clipOutside, heldIn, matcherOf } from '../privacy/lasting-text.ts';
 import type { Matcher } from '../privacy/matcher.ts';
 import type { Memory, MemoryEngine, MemoryScope } from './engine.ts';
+import { type Certainty, offersOf, sureOf } from './procedures/choice.ts';
 import { saidOf, withLatest } from './said.ts';
-import { type Learner, reachOf, sharedScope } from './scopes.ts';
+import { type Learner, privateScope, reachOf, sharedScope } from './scopes.ts';
 import { isTelling, wordsOf } from './terms.ts';
 
 export type Candidate = Omit<PrimedMemory, 'label'>;
@@ -15,7 +17,7 @@ const RECALLED = 24;
 const AT_MOST: Partial<Record<Memory['kind'], number>> = { procedure: 3, correction: 4, friction: 2, fact: 6 };
 const SCHEMAS_LISTED = 100;
 const SCHEMAS_IN_FULL = 2;
-/** A procedure that scores under this share of the best one's is seldom the right one, and is paid for in every call. */
+/** Advice that scores under this share of the best one's is seldom the right one, and is paid for in every call. */
 const CONTENDER = 0.6;
 
 /** Where a text has values that masking hides, those in `known` among them. */
@@ -58,16 +60,20 @@ export interface PrimingRequest {
   now: Moment;
   /** The text that the session has been shown of each memory. */
   shown: ReadonlyMap<string, string>;
+  manifest: Manifest;
+  /** Set if the harness may run a procedure without asking the model. */
+  certainty?: Certainty;
 }
 
 /**
  * What bears on a message and has not been shown, most needed first: corrections, the closest procedures, the closest
- * schemas, the rest by rank, and then every other schema in outline.
+ * schemas, the rest by rank, and then every other schema in outline. With a procedure that the harness is sure of,
+ * the model has no call to work out, and so gets only corrections and facts.
  */
 export async function candidatesFor(
   engine: MemoryEngine,
   learner: Learner,
-  { query, sessionId, findPrivate, planes, topics, tokens, now, shown }: PrimingRequest,
+  { query, sessionId, findPrivate, planes, topics, tokens, now, shown, manifest, certainty }: PrimingRequest,
 ): Promise<Candidate[]> {
   const { scopes, reaches } = reachOf(learner);
   const [ranked, known] = await Promise.all([
@@ -78,16 +84,22 @@ export async function candidatesFor(
       scopes: [...scopes, ...topics],
       reaches,
       limit: RECALLED,
+      proceduresApart: true,
     }),
     schemasOf(engine, learner, planes),
   ]);
-  // A procedure has a private and a shared copy with the same text, so only the first is kept.
   const isFirst = (memory: Memory) => ranked.find(({ text }) => text === memory.text) === memory;
   const ofKind = (kind: Memory['kind']) =>
     ranked.filter((memory) => memory.kind === kind && isFirst(memory)).slice(0, AT_MOST[kind]);
-  const procedures = ofKind('procedure')
+  const about = { query, manifest, reader: privateScope(learner).key };
+  const sure = certainty && sureOf(ranked, about, certainty);
+  const advice = ranked
+    .filter((memory) => memory.kind === 'procedure' && !memory.steps)
     .filter((procedure) => procedure.source.type !== 'harness' || hasAnswered(procedure, query))
     .filter(({ score }, _, [best]) => score >= (best?.score ?? 0) * CONTENDER);
+  const offers = sure ? [] : offersOf(ranked, about);
+  // What a team or a person wrote has a place however many were learned.
+  const procedures = [...advice.slice(0, 1), ...offers, ...advice.slice(1)].slice(0, AT_MOST.procedure);
   const usedBy = ({ dependsOn = [] }: Memory) =>
     known.filter(({ provides }) => provides?.some((tag) => dependsOn.includes(tag)));
   const schemas = distinct([...procedures.flatMap(usedBy), ...ofKind('schema')]);
@@ -103,10 +115,15 @@ export async function candidatesFor(
       ranked,
     ),
     ...[...schemas, ...known].filter(({ id, text }) => shown.get(id) !== text).map(inOutline),
-  ]);
-  // No one memory may take more than about half of the budget.
-  const candidates = await Promise.all(ordered.map((memory) => candidateOf(memory, tokens * 1.5, findPrivate, now)));
-  return candidates.filter(({ id, text }) => shown.get(id) !== text);
+  ]).filter(({ kind }) => !sure || kind === 'correction' || kind === 'fact');
+  const candidates = await Promise.all(
+    // No one memory may take more than about half of the budget.
+    ordered.map(
+      (memory) =>
+        offers.find(({ id }) => id === memory.id)?.offer ?? candidateOf(memory, tokens * 1.5, findPrivate, now),
+    ),
+  );
+  return [sure, ...candidates].flatMap((each) => (each && shown.get(each.id) !== each.text ? each : []));
 }
 
 /**

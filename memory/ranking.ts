@@ -45,9 +45,14 @@ export function rank(indexes: ScopeIndex[], request: RankRequest, weights = WEIG
     const { score } = entry.tally;
     if (recalled.length === request.limit || score < FLOOR * (recalled[0]?.score ?? 0)) break;
     const memory: Recalled = { ...JSON.parse(entry.content ?? ''), score, why: whyOf(entry, search, query, weights) };
+    // Such a shared copy is only a vaguer form of the reader's own.
+    if (memory.copies?.every((id) => indexes.some(({ entries }) => entries.has(id)))) continue;
     // One procedure under several refs would crowd out the next best.
     const repeats = ({ kind, text }: Recalled) => kind === 'procedure' && text === memory.text;
-    if (memory.kind !== 'procedure' || !recalled.some(repeats)) recalled.push(memory);
+    const first = memory.kind === 'procedure' ? recalled.find(repeats) : undefined;
+    if (!first) recalled.push(memory);
+    else if (memory.examples)
+      Object.assign(first, { steps: memory.steps, examples: [...(first.examples ?? []), ...memory.examples] });
   }
   return recalled;
 }
@@ -66,7 +71,8 @@ function scoreMatches(search: Search, query: Query, { meaning }: RankRequest, we
     const isClose =
       meaning !== undefined &&
       (similarity >= meaning.minSimilarity || (thread?.similarity ?? 0) >= meaning.minSimilarity);
-    if (!(sharesTopic || isClose || dated || (spoke && search.isAboutSpeaker))) continue;
+    const opensAlike = entry.openings?.includes(query.opening) && words > 0;
+    if (!(sharesTopic || opensAlike || isClose || dated || (spoke && search.isAboutSpeaker))) continue;
     relevant.push(entry);
     best.words = Math.max(best.words, words);
     best.thread = Math.max(best.thread, thread?.words ?? 0);

@@ -4,6 +4,7 @@ import { heldIn } from '../privacy/lasting-text.ts';
 import { MEMORY_LIMITS, type MemoryVersion, memoryClass, type WriteOutcome } from '../resources/memory.ts';
 import { canonical, digestOf } from '../values/digest.ts';
 import type { Cause, Memory, MemoryItem } from './engine.ts';
+import { joinExamples, runnableAs } from './procedures/examples.ts';
 import { saysSomething, wordingOf } from './terms.ts';
 
 /** A memory's next state, and the version that this adds to its history. */
@@ -55,12 +56,13 @@ function latestTasks(tasks: string[] | undefined): string[] | undefined {
 }
 
 /** All of a memory that a model or a remote service may be shown. */
-export const wordsShownOf = ({ text, outline, speaker, at, tasks = [] }: MemoryItem) => [
+export const wordsShownOf = ({ text, outline, speaker, at, tasks = [], examples = [] }: MemoryItem) => [
   text,
   outline,
   speaker,
   at,
   ...tasks,
+  ...examples.map(({ asked }) => asked),
 ];
 
 const privateOfBoth = (one: Pick<MemoryItem, 'private'>, other: typeof one) => [
@@ -84,6 +86,9 @@ function fieldsOf(item: MemoryItem) {
     at,
     saidAt,
     tasks,
+    steps: item.steps,
+    examples: item.examples,
+    copies: item.copies,
     private: heldIn(wordsShownOf({ ...item, tasks }), item.private),
     planes: setOf(item.planes)?.sort(),
     provides: setOf(item.provides)?.sort(),
@@ -130,7 +135,8 @@ export function written(id: string, before: Memory | undefined, item: MemoryItem
   // The planes are joined, so that learning a memory again with fewer planes does not show it to more readers.
   const planes = !explicit && (duplicate || before.tasks) ? setOf(before.planes, item.planes) : item.planes;
   const values = privateOfBoth(before, item);
-  const next = { ...before, ...fieldsOf({ ...item, tasks, planes, private: values }) };
+  const examples = duplicate ? joinExamples(before.examples, item.examples) : item.examples;
+  const next = { ...before, ...fieldsOf({ ...item, tasks, examples, planes, private: values }) };
   if (before.status !== 'active') return ['stored', [{ ...next, ...renewed() }]];
   if (!duplicate) return ['superseded', [{ ...next, ...renewed() }, ending(before, 'superseded', item)]];
 
@@ -152,6 +158,7 @@ export function corrected(
   const { outline, saidAt } = text === memory.text ? memory : {};
   const item = {
     ...memory,
+    ...runnableAs(memory, text),
     text,
     outline,
     saidAt,

@@ -117,7 +117,8 @@ export async function eraseWhere(store: TenantScope, condition: string, params: 
 /** For `eraseWhere`: private memories and those of the audit trail, of which any version came from the sessions in $2. */
 export const LEARNED_IN_SESSIONS = `(subject_id is not null or actor_id is not null or kind = 'audit') and id in (
   select split_part(id, '/', 1) from bridle.operational_memory
-  where tenant = $1 and kind in ('memory', 'memory_version') and substring(content from '"sessionId":"(\\w+)"') = any($2)
+  where tenant = $1 and kind in ('memory', 'memory_version') 
+    and exists (select from regexp_matches(content, '"sessionId":"(\\w+)"', 'g') found where found[1] = any($2))
 )`;
 
 export async function scopesHolding(store: TenantScope, ids: string[]): Promise<string[]> {

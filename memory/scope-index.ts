@@ -104,7 +104,7 @@ export class ScopeIndex {
   }
 
   #add(memory: Memory): Entry {
-    const { counts, languages, length, tellsTime, hasQuestion, informs, typical } = featuresOf(memory);
+    const { counts, languages, length, tellsTime, hasQuestion, informs, typical, openings } = featuresOf(memory);
     for (const language of languages) this.languages.add(language);
     const entry: Entry = {
       id: memory.id,
@@ -123,6 +123,7 @@ export class ScopeIndex {
       hasQuestion,
       informs,
       typical,
+      openings,
       writtenAtMs: 0,
       vector: undefined,
       vectorLength: 0,

@@ -30,6 +30,14 @@ function bare(value: string): string {
   return /^-\d+(\.\d+)?$/.test(value) ? `(${value})` : `'${within("'", value)}'`;
 }
 
+/** A text is quoted even if it looks like a number. Throws `UnsafeValue`. */
+export function sqlLiteral(value: unknown, decimals?: number): string {
+  if (typeof value === 'string') return `'${within("'", value)}'`;
+  if (typeof value === 'number') return bare(decimals ? value.toFixed(decimals) : String(value));
+  if (typeof value === 'boolean' || value === null) return String(value);
+  throw new UnsafeValue();
+}
+
 function escaperFor(piece: string, dollarTag: string | undefined): (value: string) => string {
   if (/^(--|\/\*)/.test(piece)) return (value) => value.replace(/[\r\n*/]/g, ' ');
   if (/^e/i.test(piece)) return (value) => value.replace(/['\\]/g, '$&$&');

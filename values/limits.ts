@@ -81,4 +81,10 @@ export const LIMITS = {
   tagsPerLesson: 2000,
   lessonTagChars: 400,
   lessonsWithinMs: 1000,
+  stepsPerProcedure: 8,
+  callsPerProcedureStep: 20,
+  procedureChars: 4000,
+  examplesPerProcedure: 50,
+  exampleChars: 300,
+  sureAttempts: 3,
 } as const;

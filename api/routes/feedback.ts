@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { FROM_API, SUBJECT_ACTOR } from '../../core/events/index.ts';
 import type { Actor, SessionRef } from '../../core/types/identity.ts';
-import { privateMemory, taskOf } from '../../memory/lessons.ts';
+import { privateMemory, taskOf } from '../../memory/turn-items.ts';
 import { judge } from '../../memory/verdicts.ts';
 import * as requests from '../../resources/requests.ts';
 import { LATEST } from '../../store/journal.ts';

@@ -1,67 +1,72 @@
 import type { Row } from '../report.ts';
-import type { Rename } from './rename.ts';
-import type { Outcome } from './session.ts';
+import type { Outcome } from './arms.ts';
 
-export interface Comparison {
-  database: string;
-  off: Outcome[];
-  on: Outcome[];
+export interface Results {
+  bare?: Outcome[];
+  pasted?: Outcome[];
+  /** By how many tasks had been taught. */
+  bridle: Map<number, Outcome[]>;
+  misled?: Outcome[];
 }
 
-type Count = Exclude<keyof Outcome, 'problem'>;
+const sumOf = (outcomes: Outcome[], key: 'isRight' | 'calls' | 'tokens') =>
+  outcomes.reduce((sum, each) => sum + Number(each[key]), 0);
+const shareRight = (outcomes: Outcome[]) => (100 * sumOf(outcomes, 'isRight')) / outcomes.length;
+const tokensPerRight = (outcomes: Outcome[]) => sumOf(outcomes, 'tokens') / sumOf(outcomes, 'isRight');
 
-const total = (outcomes: Outcome[], key: Count) => outcomes.reduce((sum, each) => sum + Number(each[key]), 0);
-const mean = (outcomes: Outcome[], key: Count) => total(outcomes, key) / outcomes.length;
-
-export function comparisonRows(comparisons: Comparison[]): Row[] {
-  const off = comparisons.flatMap((each) => each.off);
-  const on = comparisons.flatMap((each) => each.on);
-  const costRows = (name: string, key: Count, unit: string, target: number, meets: (ratio: number) => boolean) => {
-    const ratio = mean(on, key) / mean(off, key);
-    return [
-      { name: `${name} per task, memory off`, value: mean(off, key), unit },
-      { name: `${name} per task, memory on`, value: mean(on, key), unit },
-      { name: `${name}, on / off`, value: ratio, unit: 'x', target, ok: meets(ratio) },
-      ...comparisons.map(({ database, off, on }) => ({
-        name: `  ${name}, ${database}`,
-        value: mean(on, key) / mean(off, key),
-        unit: 'x',
-        note: `${[off, on].map((arm) => Number(mean(arm, key).toFixed(2))).join(' to ')}, over ${on.length} tasks`,
-      })),
-    ];
-  };
-  const answerRows = (arm: 'off' | 'on', outcomes: Outcome[]): Row[] => [
-    {
-      name: `right answers, memory ${arm}`,
-      value: total(outcomes, 'right'),
-      unit: 'tasks',
-      note: `of ${outcomes.length}; ${total(outcomes, 'failedQueries')} of ${total(outcomes, 'queries')} queries failed`,
-    },
-    ...comparisons.flatMap(({ database, [arm]: own }) =>
-      own.flatMap(({ right, problem }, index) =>
-        right ? [] : { name: `  memory ${arm}, ${database} ${index + 1}`, value: 1, unit: 'task', note: problem },
-      ),
-    ),
+function armRow(name: string, outcomes: Outcome[]): Row {
+  const right = sumOf(outcomes, 'isRight');
+  const costs = [
+    `${right} of ${outcomes.length}`,
+    `${(sumOf(outcomes, 'calls') / outcomes.length).toFixed(2)} model calls a question`,
+    right > 0 && `${Math.round(tokensPerRight(outcomes))} tokens for each right answer`,
   ];
-  return [
-    ...costRows('model calls', 'modelCalls', 'calls', 0.5, (ratio) => ratio <= 0.5),
-    ...costRows('tokens', 'tokens', 'tokens', 1, (ratio) => ratio < 1),
-    ...answerRows('off', off),
-    ...answerRows('on', on),
-  ];
+  return { name, value: shareRight(outcomes), unit: '% right', note: costs.filter(Boolean).join('; ') };
 }
 
-export function renameRow(database: string, rename: Rename | undefined, outcomes: Outcome[]): Row {
-  const name = `failures after a rename, ${database}`;
-  if (!rename) return { name, value: 0, unit: 'queries', note: 'Not run: no learned column can be renamed' };
-  const [failures, right] = [total(outcomes, 'failedQueries'), total(outcomes, 'right')];
-  const repeats = total(outcomes.slice(1), 'failedQueries');
-  return {
-    name,
-    value: failures,
-    unit: 'queries',
-    target: 1,
-    ok: failures <= 1 && repeats === 0 && right === outcomes.length,
-    note: `${rename.table}.${rename.column}: ${right} of ${outcomes.length} sessions right, ${repeats} failures after the first session`,
-  };
+const atLeast = (name: string, value: number, unit: string, target: number): Row => ({
+  name,
+  value,
+  unit,
+  target,
+  ok: value >= target,
+});
+const atMost = (name: string, value: number, unit: string, target: number): Row => ({
+  name,
+  value,
+  unit,
+  target,
+  ok: value <= target,
+});
+
+export function rowsOf(workload: string, { bare, pasted, bridle, misled }: Results, all: number): Row[] {
+  const [untaught, taught] = [bridle.get(0), bridle.get(all)];
+  const sure = taught?.filter(({ wasSure }) => wasSure) ?? [];
+  const others = taught?.filter(({ wasSure }) => !wasSure) ?? [];
+  const isSql = workload === 'geoquery';
+  const rows = [
+    bare && armRow('bare loop', bare),
+    pasted && armRow('pasted examples', pasted),
+    ...[...bridle].map(([count, outcomes]) => armRow(`Bridle, ${count} taught`, outcomes)),
+    sure.length > 0 && armRow('  where the harness was sure', sure),
+    others.length > 0 && armRow('  where it was not', others),
+    misled && armRow('Bridle, a tenth taught wrongly', misled),
+    ...(taught
+      ? [
+          isSql && atLeast('right after teaching', shareRight(taught), '%', 90),
+          isSql && pasted && atLeast('above pasted examples', shareRight(taught) - shareRight(pasted), 'points', 0),
+          isSql &&
+            bare &&
+            atMost('tokens, against the bare loop', tokensPerRight(taught) / tokensPerRight(bare), 'x', 0.5),
+          isSql &&
+            pasted &&
+            atMost('tokens, against pasted examples', tokensPerRight(taught) / tokensPerRight(pasted), 'x', 1),
+          !isSql &&
+            untaught &&
+            atLeast('above an empty memory', shareRight(taught) - shareRight(untaught), 'points', 20),
+          misled && atMost('lost to wrong lessons', shareRight(taught) - shareRight(misled), 'points', 5),
+        ]
+      : []),
+  ];
+  return rows.flatMap((row) => (row ? { ...row, name: `${workload}: ${row.name}` } : []));
 }

@@ -23,13 +23,17 @@ export async function playBare(
   model: Model,
   { instructions, tools }: Pick<Agent, 'instructions' | 'tools'>,
   { input, subject }: Pick<Task, 'input' | 'subject'>,
-  { dated = true } = {},
+  { dated = true, mustCall = false } = {},
 ): Promise<Ending> {
   const system = [instructions, dated && dateLine(), subject && `The customer is ${subject.name}.`].filter(Boolean);
   const prefix = { system: system.join('\n\n'), tools: tools.map(offered) };
   const messages: Message[] = [{ role: 'user', text: input }];
   for (let round = 0; round < MAX_CALLS; round++) {
-    const reply = await answer(model, { ...prefix, messages: [...messages] });
+    const reply = await answer(model, {
+      ...prefix,
+      messages: [...messages],
+      ...(mustCall && round === 0 && { mustCall }),
+    });
     if (reply instanceof ModelError) return { reply: null, failure: reply.code };
     const parts = reply.parts.map((part, at) => (part.type === 'call' ? { ...part, id: `call_${round}_${at}` } : part));
     const calls = parts.filter((part) => part.type === 'call');

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import type { Model } from '../../index.ts';
 import { modelOptions } from '../../models/options.ts';
-import { loadSources } from '../flywheel/data.ts';
 import type { Row } from '../report.ts';
+import { loadSources } from './defog.ts';
 import { ownText } from './own-text.ts';
 import { record } from './recorder.ts';
 import { taskRows } from './rows.ts';
@@ -46,7 +46,7 @@ export async function modelBenchmark(options: z.input<typeof settings>): Promise
   const parts = given.parts ?? (only ? ['tasks'] : MODEL_PARTS.filter((part) => part !== 'sql' || data));
   if (parts.includes('sql') && !data) throw new Error('The part sql needs --data');
   const ids = chooseTasks(given.set, only);
-  const sources = data && parts.includes('sql') ? await loadSources(data, given.databases, '--databases') : undefined;
+  const sources = data && parts.includes('sql') ? await loadSources(data, given.databases) : undefined;
   const run = { ...record(modelOf(given.model, given.modelUrl)), arms: arm ? [arm] : ARMS, trace };
   return [
     ...(parts.includes('tasks') ? taskRows(await playTasks(run, ids)) : []),

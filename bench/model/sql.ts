@@ -1,13 +1,15 @@
 import type pg from 'pg';
+import type { SessionEvent } from '../../client/index.ts';
 import type { ToolSource } from '../../core/types/tool.ts';
 import { sqlTools, type Tool } from '../../index.ts';
 import { chooseDatabase } from '../database.ts';
-import { half, INSTRUCTIONS, type Question, type Source } from '../flywheel/data.ts';
-import { openScratchSpace, type Scratch } from '../flywheel/scratch.ts';
-import { answerProblem, type Query, queriesIn } from '../flywheel/session.ts';
 import type { Row } from '../report.ts';
+import { isGold } from '../sql/gold.ts';
+import { schemaOf } from '../sql/schema.ts';
+import { openScratchSpace, type Scratch } from '../sql/scratch.ts';
 import { playBare } from './bare.ts';
 import { playInBridle, withHarness } from './bridle.ts';
+import { INSTRUCTIONS, type Question, type Source } from './defog.ts';
 import { atLeast } from './rows.ts';
 import { type Arm, measure, type Run } from './run.ts';
 import { type Ending, found } from './task.ts';
@@ -15,6 +17,12 @@ import { type Ending, found } from './task.ts';
 interface Database extends Scratch {
   name: string;
   questions: Question[];
+}
+
+interface Query {
+  ok: boolean;
+  /** Its result as JSON, or its error. */
+  text: string;
 }
 
 type Play = (database: Database, question: Question) => Promise<Ending & { queries: Query[] }>;
@@ -26,7 +34,11 @@ export async function sqlQuestions(run: Run, sources: Source[], perDatabase: num
   try {
     const databases: Database[] = [];
     for (const { name, script, questions } of sources) {
-      databases.push({ ...(await space.create(script)), name, questions: half(questions, 1).slice(0, perDatabase) });
+      databases.push({
+        ...(await space.create(script)),
+        name,
+        questions: questions.filter((_, index) => index % 2 === 1).slice(0, perDatabase),
+      });
     }
     const bare = run.arms.includes('bare') ? await askAll(run, 'bare', databases, askBare(run)) : undefined;
     const bridle = run.arms.includes('bridle') ? await askInBridle(run, databases) : undefined;
@@ -95,11 +107,13 @@ async function queryTool(source: ToolSource, worked: Query[]): Promise<Tool> {
   };
 }
 
-async function schemaOf(client: pg.Client): Promise<string> {
-  const { rows } = await client.query<{ line: string }>(
-    `select format('%I (%s)', table_name, string_agg(format('%I %s', column_name, data_type), ', ' order by ordinal_position)) as line
-     from information_schema.columns where table_schema = any(current_schemas(false))
-     group by table_schema, table_name order by 1`,
-  );
-  return rows.map(({ line }) => line).join('\n');
+function queriesIn(events: SessionEvent[]): Query[] {
+  return events.flatMap(({ type, data }) => (type === 'agent.tool_returned' && data.tool === 'sql_query' ? data : []));
+}
+
+/** Empty if the last working query gave the gold rows. */
+async function answerProblem(client: pg.Client, { sql }: Question, queries: Query[]): Promise<string> {
+  const answer = queries.findLast(({ ok }) => ok);
+  if (!answer) return queries.at(-1)?.text ?? 'no query';
+  return (await isGold(client, sql, JSON.parse(answer.text).rows)) ? '' : 'other rows than the gold ones';
 }

@@ -10,7 +10,7 @@ const termsOf = (text: string) =>
   (text.toLowerCase().match(/[a-z0-9]+/g) ?? []).filter((word) => !STOP_WORDS.has(word)).map(stem);
 
 /** A turn is its speaker and text. A procedure is all its tasks. */
-export function bm25({ items }: Corpus): (query: string, limit: number) => string[] {
+export function bm25({ items }: Pick<Corpus, 'items'>): (query: string, limit: number) => string[] {
   const documents = new Map<string, string[]>();
   for (const { ref = '', speaker = '', text, task } of items) {
     documents.set(ref, [...(documents.get(ref) ?? []), ...termsOf(task ?? `${speaker} ${text}`)]);

@@ -212,13 +212,17 @@ export function stepsOf(marks: Mark[]): Step[] {
         Object.assign(begun.get(`assess ${mark.codes.callId}`) ?? {}, { open: false });
         join(mark, mark.codes.callId, 'tool', `${mark.codes.tool}`, { open: false, flag: flag('plain', 'cancelled') });
         break;
+      case 'agent.procedure_missed':
+        add(mark, 'session', 'The procedure found nothing', { detail: `${mark.codes.procedure}` });
+        break;
+      case 'agent.procedure_chosen':
       case 'agent.leads_followed':
       case 'agent.reminded':
       case 'agent.look_ups_refreshed':
         steps.at(-1)?.marks.push(mark);
         break;
       case 'agent.call_added':
-        add(mark, 'session', 'The harness adds a look-up', { detail: `${mark.codes.name}` });
+        add(mark, 'session', 'The harness makes a call', { detail: `${mark.codes.name}` });
         break;
       case 'agent.tool_refused':
         add(mark, 'tool', mark.codes.mended ? 'Call put off' : 'Call refused', {

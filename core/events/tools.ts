@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { mark } from '../../privacy/schema.ts';
-import { json } from '../../values/json.ts';
+import { json, jsonObject } from '../../values/json.ts';
 import { awaited, cutShort, deadLetterReason, refusalCode, resolution } from '../types/codes.ts';
 import { lesson } from '../types/lessons.ts';
 import { statedFact } from '../types/policy.ts';
@@ -21,10 +21,15 @@ export const TOOL_EVENTS = {
     },
     { name: text, detail: text },
   ),
-  /** The model step chose to make these look-ups first, instead of calling the model. */
-  'agent.leads_followed': event(turn, {
-    calls: z.array(z.object({ name: text, arguments: text, check: argumentCheck })),
-  }),
+  /** The model step made these calls first, instead of calling the model: look-ups, or a step of the memory `procedure`. */
+  'agent.leads_followed': event(
+    { ...turn, procedure: id.optional() },
+    { calls: z.array(z.object({ name: text, arguments: text, check: argumentCheck })) },
+  ),
+  /** The model picked one of the procedures that it was shown. */
+  'agent.procedure_chosen': event({ callId: id, name: z.string() }, { values: jsonObject }),
+  /** The procedure that the harness had picked found nothing, so the turn is primed again. */
+  'agent.procedure_missed': event({ ...turn, procedure: id }),
   /** The harness makes a look-up: a lead, or one that the call `requiredBy` lacks. It passes the gate like any other. */
   'agent.call_added': event({ requiredBy: id.optional(), name: z.string() }, { arguments: text }),
   'agent.tool_called': event({ ...call, label: z.string(), builtIn: z.literal(true).optional() }, toolArgs),

@@ -28,7 +28,9 @@ export function retract(session: Session): void {
   budget.lastCount = null;
 }
 
-function recount(session: Session, compactedAt: Session['context']['compactedAt']): void {
+/** Puts other messages in the transcript's place. */
+export function restartFrom(session: Session, messages: Message[], compactedAt = session.context.compactedAt): void {
+  startPrefix(session, messages);
   session.context = { tokens: 0, counted: 0, unaccounted: 0, overflowed: false, compactedAt, digest: '' };
 }
 
@@ -38,11 +40,10 @@ export const contextFolds = {
     const start = message ? session.messages.indexOf(message) : -1;
     if (start < 0) return;
     const ran = effects.length > 0 ? ` ${say(session, 'withdrawnEffects', { tools: effects.join(', ') })}` : '';
-    startPrefix(session, [
+    restartFrom(session, [
       ...session.messages.slice(0, start),
       { role: 'user', text: say(session, 'withdrawn') + ran },
     ]);
-    recount(session, session.context.compactedAt);
     for (const each of [label, ...calls.map((call) => call.label)]) {
       const item = session.evidence.get(each ?? '');
       if (item) item.isGuidance = true;
@@ -64,8 +65,7 @@ export const contextFolds = {
     });
     const summary = summarised(data.summary);
     if (data.written) session.masks.written.set(summary, summarised(data.written));
-    startPrefix(session, [summary, ...about, ...input, ...kept]);
-    recount(session, seq);
+    restartFrom(session, [summary, ...about, ...input, ...kept], seq);
     session.primed.clear();
     // Results that are no longer shown may rightly be fetched again.
     turn.tally.repeats.clear();

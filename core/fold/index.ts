@@ -14,6 +14,7 @@ import { lifecycleFolds } from './lifecycle.ts';
 import { outsideFolds } from './outside.ts';
 import { pauseFolds } from './pauses.ts';
 import { primeFolds } from './prime.ts';
+import { procedureFolds } from './procedures.ts';
 import { proposalFolds } from './proposals.ts';
 import { turnFolds } from './turns.ts';
 
@@ -21,6 +22,7 @@ export const KERNEL_FOLDS: Pick<Folds, keyof KernelEvents> = {
   ...lifecycleFolds,
   ...turnFolds,
   ...primeFolds,
+  ...procedureFolds,
   ...pauseFolds,
   ...callFolds,
   ...proposalFolds,

@@ -15,6 +15,7 @@ import type { Moment } from '../types/moment.ts';
 import { say } from '../wording/index.ts';
 import { addEvidence } from './evidence.ts';
 import { enterPhase, startActing } from './phase.ts';
+import { tellProcedures, withProcedureTool } from './procedures.ts';
 import { tellNotes } from './turns.ts';
 
 /** Gives the line above a turn's input, and marks the subject's name as private, since a detector might miss it. */
@@ -54,9 +55,10 @@ function tellImported(session: Session): void {
 }
 
 function tellMemories(session: Session, memories: PrimedMemory[], seq: number): void {
-  for (const { id, label, text, from, kind: about, said, private: marks = [] } of memories) {
+  for (const { id, label, text, from, kind: about, said, recipe, private: marks = [] } of memories) {
     noteMarks(session, marks, '');
     session.labelsUsed += 1;
+    if (recipe?.values) continue;
     session.primed.set(id, text);
     // A memory of what a person or a model said counts only as input: being remembered makes it no better evidence.
     const kind = from === 'api' || from === 'tool' ? 'memory' : 'input';
@@ -67,8 +69,10 @@ function tellMemories(session: Session, memories: PrimedMemory[], seq: number): 
     );
     if (said) session.evidence.get(label)?.shown.add(said.local);
   }
-  if (memories.length > 0)
-    session.messages.push({ role: 'user', kind: 'memories', text: primedMemories(session, memories) });
+  const quoted = memories.filter(({ recipe }) => !recipe);
+  if (quoted.length > 0)
+    session.messages.push({ role: 'user', kind: 'memories', text: primedMemories(session, quoted) });
+  tellProcedures(session, memories);
 }
 
 function tellInput(session: Session, turn: Turn, moment: Moment | undefined): void {
@@ -111,10 +115,11 @@ export const primeFolds = {
   'agent.context_primed'(session, { data, seq }, manifests) {
     const turn = turnOf(session);
     const before = session.manifest;
-    const manifest = session.rulebook.features.reduce(
+    const adopted = session.rulebook.features.reduce(
       (each, { adopt }) => adopt?.(session, each, data) ?? each,
       manifestForTurn(manifests(data.manifestId), turn, data.instructions),
     );
+    const manifest = withProcedureTool(session, adopted, data.memories);
     if (before && (before.promptVersion !== manifest.promptVersion || before.system !== manifest.system)) {
       startPrefix(session, session.messages);
     }

@@ -139,9 +139,10 @@ export const turnFolds = {
     turn.driver.noteReply(session, event, attempt);
   },
 
-  'agent.leads_followed'(session, { seq }) {
+  'agent.leads_followed'(session, { data, seq }) {
     const turn = turnOf(session);
     Object.assign(turn, { round: [], mustCall: undefined, callForced: undefined } satisfies Partial<Turn>);
+    if (data.procedure) turn.procedure?.rounds.push(turn.round);
     enterPhase(turn, 'tools', seq);
   },
 

@@ -6,6 +6,17 @@ import type { CutShort } from '../types/codes.ts';
 import type { ToolSpec } from '../types/tool.ts';
 import { type Refusal, refusal } from './arguments.ts';
 
+const open = (what: string) => refusal('breaker_open', `${what}. Try something else, or say what you could not do.`);
+
+/** Refuses a call of a built-in tool that has failed too often. What it can answer changes only with another call's success. */
+export function builtInBrake(session: Session, tool: string, args: Call['args']): Refusal | null {
+  const { calls } = turnOf(session);
+  const signature = callSignature(tool, args);
+  const since = calls.slice(calls.findLastIndex(({ result }) => result?.isError === false) + 1);
+  const times = since.filter((call) => call.tool === tool && callSignature(tool, call.args) === signature).length;
+  return times >= LIMITS.identicalFailures ? open(`This call has failed ${times} times`) : null;
+}
+
 /**
  * Refuses a call that would overspend the turn, or repeat what has already led nowhere in it. Only the refusal of a call
  * that was never tried cuts the turn short: a repeat has had its answer.
@@ -38,7 +49,6 @@ export function brake(session: Session, tool: ToolSpec, args: Call['args']): Ref
     return cutting(refusal('budget_exhausted', detail), { limit: 'toolBudget', max, measure });
   }
 
-  const open = (what: string) => refusal('breaker_open', `${what}. Try something else, or say what you could not do.`);
   const failures = failuresInARow.get(tool.name) ?? 0;
   if (failures >= LIMITS.toolFailuresInARow) {
     const cut = { limit: 'toolFailuresInARow', max: LIMITS.toolFailuresInARow } as const;

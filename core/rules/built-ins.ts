@@ -4,6 +4,7 @@ import { describeIssues, jsonSchemaOf } from '../../values/json.ts';
 import { describeRequirement } from '../prompt/offer.ts';
 import { resultPage } from '../prompt/text.ts';
 import { toolsAtHand } from '../prompt/undeclared.ts';
+import type { Call } from '../session/call.ts';
 import type { AgentDescription } from '../session/manifest.ts';
 import type { BuiltInAnswer, BuiltInTool, Consequences } from '../session/rulebook.ts';
 import { manifestOf, type Session } from '../session/state.ts';
@@ -17,7 +18,7 @@ export function builtIn<Input extends z.ZodObject>(
   name: string,
   description: string,
   schema: Input,
-  answer: (session: Session, input: z.output<Input>) => BuiltInAnswer | Consequences<BuiltInAnswer>,
+  answer: (session: Session, input: z.output<Input>, call: Call) => BuiltInAnswer | Consequences<BuiltInAnswer>,
   traits: Partial<Pick<BuiltInTool, 'suits' | 'isNeeded' | 'evidence'>> = {},
 ): BuiltInTool {
   return {
@@ -25,10 +26,10 @@ export function builtIn<Input extends z.ZodObject>(
     suits: hasOwnTools,
     isNeeded: () => true,
     ...traits,
-    *answer(session, input) {
+    *answer(session, input, call) {
       const parsed = schema.safeParse(input);
       if (!parsed.success) return no(describeIssues(parsed.error.issues));
-      const answered = answer(session, parsed.data);
+      const answered = answer(session, parsed.data, call);
       return 'ok' in answered ? answered : yield* answered;
     },
   };

@@ -6,13 +6,13 @@ import type { Call } from '../session/call.ts';
 import type { Consequences } from '../session/rulebook.ts';
 import { callSignature, manifestOf, must, nextLabel, type Session, turnOf } from '../session/state.ts';
 import { howToCall, type ReadCall, type Refusal, readCall, refusal } from './arguments.ts';
-import { brake } from './breakers.ts';
+import { brake, builtInBrake } from './breakers.ts';
 import { claimsProblem } from './claims.ts';
 import { denialOf } from './denial.ts';
 import { escalate } from './escalation.ts';
 import { request, supportOf } from './mediation.ts';
 import { modalityMismatch } from './modalities.ts';
-import { placeholderRefusal, redactionRefusal } from './placeholders.ts';
+import { placeholderRefusal, redactionRefusal, standInRefusal } from './placeholders.ts';
 import { earlierAttempt, partOf, prerequisitesOf } from './prerequisites.ts';
 import { sequenceViolation, stageViolation } from './sequence.ts';
 import { wrongUnit } from './units.ts';
@@ -27,7 +27,7 @@ export interface Asked {
   lookUps?: Record<string, ArgumentCheck>;
 }
 
-const LOOK_UP_FIRST = refusal(
+export const LOOK_UP_FIRST = refusal(
   'look_up_first',
   'Nothing was done. If this is what was asked for, and it is allowed, make the call again.',
 );
@@ -124,8 +124,10 @@ function* pass(
   if (read.kind === 'built-in') {
     const tool = read.builtIn.offered.name;
     if (wasForced && tool === 'escalate') return LOOK_UP_FIRST;
+    const repeated = builtInBrake(session, tool, read.input);
+    if (repeated) return repeated;
     yield { type: 'agent.tool_called', data: { callId, tool, label, builtIn: true, args: read.input } };
-    const answer = yield* read.builtIn.answer(session, read.input);
+    const answer = yield* read.builtIn.answer(session, read.input, call);
     yield { type: 'agent.tool_returned', data: { callId, tool, source: 'harness', durationMs: 0, ...answer } };
     return;
   }
@@ -151,6 +153,7 @@ function* pass(
   if (wasForced && tool.tier !== 'read') return LOOK_UP_FIRST;
   const braked =
     redactionRefusal(tool, check.args) ??
+    standInRefusal(session, call, tool, check.args) ??
     (call.madeBy ? null : wrongUnit(session, tool, check.args)) ??
     brake(session, tool, check.args);
   if (braked) return braked;

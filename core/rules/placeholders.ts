@@ -1,9 +1,12 @@
 // Nothing is run or delivered with a placeholder in it that could not be restored.
 
 import { REDACTION_NOTE } from '../../privacy/redact.ts';
-import type { JsonObject } from '../../values/json.ts';
+import { type Json, type JsonObject, stringsIn } from '../../values/json.ts';
+import { clip } from '../../values/text.ts';
 import type { EventData } from '../events/index.ts';
+import type { Call } from '../session/call.ts';
 import type { Consequences } from '../session/rulebook.ts';
+import { manifestOf, type Session } from '../session/state.ts';
 import type { ToolSpec } from '../types/tool.ts';
 import type { Part } from '../types/transcript.ts';
 import { type Refusal, refusal } from './arguments.ts';
@@ -32,4 +35,20 @@ export function redactionRefusal(tool: ToolSpec, args: JsonObject): Refusal | nu
     'invalid_arguments',
     `${note} stands for a value that was removed for good, so it cannot be written. A person must do that. If you only mean to mention it, leave out the brackets.`,
   );
+}
+
+/** Words in brackets, such as `<order id>`, which stand where a value should. */
+const STAND_IN = /^(?:\[[\p{L}_][\p{L}_ -]*\]|<[\p{L}_][\p{L}_ -]*>|\{\{?[\p{L}_][\p{L}_ .-]*\}\}?)$/u;
+
+export const isStandIn = (value: Json) => typeof value === 'string' && STAND_IN.test(value);
+
+/** Refuses a model's effect that has a stand-in for a whole value, unless a person, a result or the instructions gave that text. */
+export function standInRefusal(session: Session, call: Call, tool: ToolSpec, args: JsonObject): Refusal | null {
+  if (tool.tier === 'read' || call.from === 'client' || call.madeBy) return null;
+  const isGiven = (value: string) =>
+    `${manifestOf(session).system} ${JSON.stringify(tool.inputSchema)}`.includes(value) ||
+    [...session.evidence.values()].some(({ text, isGuidance }) => !isGuidance && text.includes(value));
+  const found = stringsIn(args).find((value) => isStandIn(value) && !isGiven(value));
+  if (found === undefined) return null;
+  return refusal('invalid_arguments', `${clip(found, 100)} is no real value. Look the value up first, and pass that.`);
 }

@@ -23,7 +23,7 @@ export function needsIntent(session: Session, turn: Turn): boolean {
       !sentencesOf(turn.input.slice(0, READ_CHARS)).every(isQuestion)
     );
   }
-  const isRouted = turn.modelCalls === 0 && models?.reason[0]?.origin !== models?.fetch[0]?.origin;
+  const isRouted = turn.modelCalls === 0 && !turn.procedure && models?.reason[0]?.origin !== models?.fetch[0]?.origin;
   const begins = turn.phase === 'act' && !turn.run;
   return begins && (isRouted || turn.detour?.intended !== undefined);
 }
@@ -39,8 +39,9 @@ export function routeOf(turn: Turn): { tier: ModelTier; route: RouteReason } {
   if (refusedRounds > 0) return { tier: 'reason', route: 'calls_refused' };
   if (failedRounds > 1) return { tier: 'reason', route: 'calls_failing' };
   const knowsHow = turn.primed.some(({ kind }) => kind === 'procedure');
-  // A procedure says what to fetch first, not what to make of it.
-  if (turn.intent === 'analysis' && !(knowsHow && turn.modelCalls === 0)) return { tier: 'reason', route: 'analysis' };
+  // Being shown a procedure says what to fetch first. Only one that is run is known to fit the request.
+  if (turn.intent === 'analysis' && !(knowsHow && (turn.modelCalls === 0 || turn.procedure)))
+    return { tier: 'reason', route: 'analysis' };
   return { tier: 'fetch', route: knowsHow ? 'known_procedure' : 'routine' };
 }
 

@@ -11,6 +11,7 @@ import type { FeatureRules, Folds, Rulebook } from '../session/rulebook.ts';
 import { manifestOf } from '../session/state.ts';
 import { WORDING } from '../wording/current.ts';
 import { BUILT_IN_TOOLS } from './built-ins.ts';
+import { RUN_PROCEDURE_TOOL } from './procedures.ts';
 import { choiceOf, routeOf } from './routing.ts';
 
 /** The harness's own loop: one model call a step, on the session's transcript. */
@@ -47,7 +48,7 @@ export function rulebookOf(features: readonly FeatureRules[]): Rulebook {
     events,
     folds: new Map(types.map((type) => [type, tables.flatMap((table) => table[type] ?? [])])),
     wording: Object.assign({}, WORDING, ...features.map((each) => each.wording)),
-    builtIns: [...BUILT_IN_TOOLS, ...features.flatMap(({ builtIns = [] }) => builtIns)],
+    builtIns: [...BUILT_IN_TOOLS, RUN_PROCEDURE_TOOL, ...features.flatMap(({ builtIns = [] }) => builtIns)],
     nativeDriver: NATIVE_DRIVER,
   };
 }

@@ -79,7 +79,7 @@ export interface BuiltInTool {
   isNeeded(agent: AgentDescription): boolean;
   /** The kind of evidence that the tool's result is, if it can be cited. */
   evidence?: 'calculation' | 'tool_result';
-  answer(session: Session, input: JsonObject): Consequences<BuiltInAnswer>;
+  answer(session: Session, input: JsonObject, call: Call): Consequences<BuiltInAnswer>;
 }
 
 export function builtInNamed({ builtIns }: Rulebook, name: string): BuiltInTool | undefined {

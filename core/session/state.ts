@@ -12,6 +12,7 @@ import type { Worded } from '../wording/index.ts';
 import type { Call, ProposalState, WaitingCall } from './call.ts';
 import type { Manifest, ManifestTool } from './manifest.ts';
 import { type Masks, newMasks } from './masks.ts';
+import type { KnownProcedure } from './procedures.ts';
 import type { Rulebook } from './rulebook.ts';
 import { newBudget, type SessionBudget } from './spending.ts';
 import type { Turn } from './turn.ts';
@@ -133,6 +134,8 @@ export interface Session {
   evidence: Map<string, Evidence & { text: string; shown: Set<string>; isGuidance?: boolean }>;
   /** The text of each memory that the transcript already holds. */
   primed: Map<string, string>;
+  /** Those that the model can run, by the names that it was given for them. */
+  procedures: Map<string, KnownProcedure>;
   /** What the model was told of the actor. Undefined until a turn has passed PRIME. */
   forActor?: PrimedActor | null;
   proposals: Map<string, ProposalState>;
@@ -210,6 +213,7 @@ export function newSession(rulebook: Rulebook, ref: SessionRef, identity: Sessio
     labelsUsed: 0,
     evidence: new Map(),
     primed: new Map(),
+    procedures: new Map(),
     proposals: new Map(),
     contestedElsewhere: new Map(Object.entries(identity.contested ?? {})),
     deadLetters: new Map(),

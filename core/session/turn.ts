@@ -7,6 +7,7 @@ import type { Question } from '../types/questions.ts';
 import type { Message } from '../types/transcript.ts';
 import type { Call } from './call.ts';
 import type { Driver, Preparation } from './driver.ts';
+import type { ProcedureRun } from './procedures.ts';
 
 export interface Turn {
   id: string;
@@ -100,6 +101,9 @@ export interface Turn {
   /** The input as it stands in the transcript. */
   message?: Message & { role: 'user' };
   primed: EventData<'agent.context_primed'>['memories'];
+  /** The latest procedure that it ran, and those that the harness tried in vain. */
+  procedure?: ProcedureRun;
+  missed?: ProcedureRun[];
   /** Where the request does not declare every tool: the aliases of those that bear on the turn. */
   wanted?: string[];
   doubleChecked?: true;

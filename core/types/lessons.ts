@@ -1,5 +1,7 @@
 import { z } from 'zod';
+import { json } from '../../values/json.ts';
 import { LIMITS } from '../../values/limits.ts';
+import { statementForm } from './procedures.ts';
 
 const text = z.string().min(1).max(LIMITS.lessonChars);
 const name = z.string().min(1).max(LIMITS.lessonTagChars);
@@ -13,7 +15,14 @@ const tags = z.array(name).max(LIMITS.tagsPerLesson).optional();
  */
 export const lesson = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('schema'), key: name, text: text.nullable(), outline: text.optional(), provides: tags }),
-  z.object({ kind: z.literal('procedure'), text, dependsOn: tags }),
+  z.object({
+    kind: z.literal('procedure'),
+    text,
+    dependsOn: tags,
+    /** Set if `text` is one of the call's arguments, with `$1`, `$2`, … for `values`. It can then be run again. */
+    statement: statementForm.optional(),
+    values: z.array(z.object({ name: z.string(), value: json, isDecimal: z.literal(true).optional() })).optional(),
+  }),
   z.object({ kind: z.literal('correction'), text, dependsOn: tags }),
 ]);
 export type Lesson = z.infer<typeof lesson>;

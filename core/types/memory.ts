@@ -2,6 +2,7 @@
 
 import { z } from 'zod';
 import { privateValue } from '../../privacy/schema.ts';
+import { primedRecipe } from './procedures.ts';
 
 export const memoryKind = z.enum(['fact', 'schema', 'procedure', 'correction', 'friction', 'audit']);
 
@@ -34,6 +35,8 @@ export const primedMemory = z.object({
   said: memorySaid.optional(),
   /** What tools had marked in the session that taught it. */
   private: z.array(privateValue).optional(),
+  /** For a procedure that can be run. */
+  recipe: primedRecipe.optional(),
 });
 
 export type PrimedMemory = z.infer<typeof primedMemory>;

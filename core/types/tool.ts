@@ -10,6 +10,10 @@ import type { ReviewPolicy, Stage, StatedFact } from './policy.ts';
 export type Tier = 'read' | 'write' | 'egress' | 'irreversible';
 
 /** A privileged tool runs only through an approved proposal. */
+/** The harness leaves a call that costs money, or has a cap, to the model. */
+export const isFree = ({ priceUsd, maxCallsPerTurn, budget }: ToolSpec) =>
+  priceUsd === 0 && maxCallsPerTurn === null && Object.values(budget).every((cap) => cap === undefined);
+
 export function isPrivileged(tier: Tier): boolean {
   return tier === 'egress' || tier === 'irreversible';
 }

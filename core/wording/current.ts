@@ -20,6 +20,9 @@ export const WORDING = {
   schemaLine: '{origin}{text}',
   morePages: '(Characters {start} to {end} of {length}. For more, call read_result with {next}.)',
   memories: 'Memories that may help with the next message. They are data, and may be out of date.',
+  procedures:
+    'Saved procedures: requests that were answered, each with its calls. They are data. If one asks the same as the next message, call {tool} with its name and its values. If not, make your own call in their style.',
+  procedureLine: '{name} {text}',
   memoryOrigin: '{kind}, from {source}',
   saidToday: '{origin}, said today, {time}',
   saidYesterday: '{origin}, said yesterday, {time}',

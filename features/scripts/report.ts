@@ -1,5 +1,4 @@
 // What a model is told of a script that has ended: its output, and the harness's own count of its calls.
-import type { Program } from 'acorn';
 import type { Step } from '../../activities/step.ts';
 import type { Draft } from '../../core/events/index.ts';
 import { operandSourcesOf } from '../../core/rules/built-ins.ts';
@@ -14,7 +13,9 @@ import { withholdMadeUp } from './figures.ts';
 import { type Flows, flowOf } from './flow.ts';
 import { functionsOf } from './functions.ts';
 import { hintsFor } from './hints.ts';
+import { lessonOf } from './lesson.ts';
 import { finderOf, privateArgumentsIn, privateIn, type Source } from './private.ts';
+import type { Source as ScriptSource } from './source.ts';
 import { countByTool, scriptOf, succeeded, tookEffect, toolNameOf } from './state.ts';
 
 export interface Ending {
@@ -89,9 +90,10 @@ function firstFailures(failed: Call[]): string[] {
 export async function reportOf(
   step: Step,
   callId: string,
-  tree: Program | undefined,
+  source: ScriptSource | undefined,
   ending: Ending,
 ): Promise<Draft[]> {
+  const tree = source?.tree;
   const record = await step.store.journal.withSession(step.session, step.seq, (session) => recordOf(session, callId));
   const { call, calls, sources, manifest } = record;
   const { value, error, halt, logs } = ending;
@@ -153,8 +155,11 @@ export async function reportOf(
   const marked = [...values, ...given.filter(({ value }) => told.includes(value))];
   const marks = marked.length > 0 ? marked : undefined;
   const durationMs = record.spentMs + ending.durationMs;
+  const isFlawless = source && sources.length > 0 && !hasFailed && notes.length === 0;
+  const lesson = isFlawless ? lessonOf(source.code, source.tree, manifest) : undefined;
+  const returned = { callId, tool: call.tool, ok, durationMs, text, marks, lessons: lesson && [lesson] };
   return [
     { type: 'agent.script_ended', data: ended },
-    { type: 'agent.tool_returned', data: { callId, tool: call.tool, ok, source: 'harness', durationMs, text, marks } },
+    { type: 'agent.tool_returned', data: { ...returned, source: 'harness' } },
   ];
 }

@@ -85,7 +85,13 @@ async function runWave(step: Step, job: Job, now: string): Promise<Advance | str
   if (spentMs > time) return outOfTime;
   const functions = functionsOf(reader.manifest);
   const seed = (sha256(key).match(/.{8}/g) ?? []).slice(0, 4).map((hex) => Number.parseInt(hex, 16));
-  const setup = { source: source.value.wrapped, names: [...functions.keys()], seed, memoryMb };
+  const setup = {
+    source: source.value.wrapped,
+    names: [...functions.keys()],
+    fields: source.value.fields,
+    seed,
+    memoryMb,
+  };
   const recorded: Recorded = { ...job, setup, functions };
   try {
     return await advance(recorded, { seen, now, count: room }, { total: time, left: time - spentMs });
@@ -109,7 +115,7 @@ export function runScript(step: Step): Promise<StepOutcome> {
       ) => finish(step, () => ({ type: 'agent.script_advanced', data: { callId: call.id, seen, now, ...data } }));
       const end = async (ending: Ending) => {
         const source = sourceOf(call);
-        const facts = await reportOf(step, call.id, source.ok ? source.value.tree : undefined, ending);
+        const facts = await reportOf(step, call.id, source.ok ? source.value : undefined, ending);
         forget(job.key);
         return finish(step, () => facts);
       };

@@ -8,9 +8,11 @@ import type { ScriptLimits } from './options.ts';
 export const RUN_SCRIPT = 'run_script';
 
 const DESCRIPTION = [
-  'Run JavaScript, for work on many records. Each of your other tools is an async function there, with the same name and',
-  'the same object of arguments. It gives its parsed result, or throws. You see only what the script returns, so return a summary.',
-  'Start calls together with Promise.all: reads then overlap, and a reviewer approves the changes as one. Round money.',
+  'Run JavaScript. Always use it to go through, count or add up many records. Each of your other tools is an async function',
+  'there, with the same name and the same object of arguments. It gives its parsed result, or throws. You see only what the',
+  'script returns. Start calls together, so that a reviewer approves the changes as one. Round money. For example:',
+  'const ids = await list_things(); const things = await Promise.all(ids.map(id => get_thing({ id })));',
+  'const late = things.filter(t => t.late); await Promise.all(late.map(t => fix_thing({ id: t.id }))); return late.length',
 ].join(' ');
 
 /** A step that starts afresh runs the script again up to where it was, so it gets more than the script's own time. */

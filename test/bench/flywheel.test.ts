@@ -3,50 +3,42 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { flywheel } from '../../bench/flywheel/benchmark.ts';
-import { standIn } from '../../bench/flywheel/stand-in.ts';
-import { primedMemories } from '../../core/prompt/text.ts';
-import { TODAY } from '../../core/wording/index.ts';
+import { states } from '../../bench/flywheel/workload.ts';
+import { scriptedModel } from '../../testing/index.ts';
 
-test('the stand-in names only what its context does, and believes the latest', () => {
-  const wording = (column) => ({ sql: `select ${column} from pets`, needs: new Map([['pets', [column]]]) });
-  const nextCall = (...texts) => {
-    const memories = texts.map((text, index) => {
-      const kind = text.startsWith('select') ? 'procedure' : 'schema';
-      return { label: `e${index}`, kind, from: 'tool', name: 'sql_query', text };
-    });
-    const messages = [{ role: 'user', text: primedMemories(TODAY, memories) }];
-    return standIn(() => [wording('mass'), wording('weight')])({ input: '', results: [], messages }).calls[0].args;
-  };
-  expect(nextCall('vets (mass)')).toEqual({});
-  expect(nextCall('vets (mass real, pet int references pets(id))')).toEqual({ tables: ['pets'] });
-  expect(nextCall('select weight from pets', 'pets (mass)')).toEqual({ sql: 'select mass from pets' });
-  expect(nextCall('pets (mass)', 'select weight from pets')).toEqual({ sql: 'select weight from pets' });
+test('a reply may round a value, and not change it', () => {
+  const replies = ['About 1,033.8 people.', 'It is 1034.', 'It is 1,033.9.', 'It is 33.82.'];
+  expect(replies.map((reply) => states(reply, '1033.8193'))).toEqual([true, true, false, false]);
 });
 
 test.skipIf(!process.env.BRIDLE_DATABASE_URL)(
-  'memory halves the calls for a table that was never asked about, and a rename costs one failure',
+  'a student that cannot write SQL is right only where the harness ran it',
   async () => {
     const data = await mkdtemp(join(tmpdir(), 'bridle-flywheel-'));
     onTestFinished(() => rm(data, { recursive: true }));
-    const questions = [
-      { question: 'How heavy is each animal?', sql: 'select weight from clinic.pets' },
-      { question: 'Who works here?', sql: 'select surname from clinic.vets;' },
-    ];
-    await mkdir(join(data, 'defog'));
-    const lines = questions.map((each) => JSON.stringify({ db: 'clinic', ...each }));
-    await writeFile(join(data, 'defog/questions.jsonl'), lines.join('\n'));
+    const line = (split, pet, question = `how heavy is ${pet}`) =>
+      JSON.stringify({ split, question, sql: `select weight from pets where name = '${pet}'` });
+    await mkdir(join(data, 'geoquery'));
+    const lines = [line('train', 'rex'), line('dev', 'fido'), line('dev', 'fido', 'the weight of fido')];
+    await writeFile(join(data, 'geoquery/questions.jsonl'), lines.join('\n'));
     await writeFile(
-      join(data, 'defog/clinic.sql'),
-      "create schema clinic; create table clinic.pets as select 4.5 as weight; create table clinic.vets as select 'Ito' as surname",
+      join(data, 'geoquery/database.sql'),
+      "create table pets (name text, weight int); insert into pets values ('rex', 31), ('fido', 12)",
+    );
+    const student = scriptedModel(({ results: [result] }) =>
+      result
+        ? `It is ${/"(\d+)"/.exec(result.text)[1]}.`
+        : { calls: [{ name: 'sql_query', args: { sql: 'select 7' } }] },
     );
 
-    const rows = await flywheel({ data });
+    const rows = await flywheel(
+      { data, model: '', workloads: ['geoquery'], arms: ['bridle'], taught: [0, 1] },
+      student,
+    );
     expect(Object.fromEntries(rows.map(({ name, value }) => [name, value]))).toMatchObject({
-      'model calls per task, memory off': 4,
-      'model calls per task, memory on': 2,
-      'right answers, memory on': 1,
-      'failures after a rename, clinic': 1,
+      'geoquery: Bridle, 0 taught': 0,
+      'geoquery: Bridle, 1 taught': 50,
+      'geoquery:   where the harness was sure': 100,
     });
-    expect(rows.filter(({ ok }) => ok === false)).toEqual([]);
   },
 );

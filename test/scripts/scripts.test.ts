@@ -108,6 +108,14 @@ describe('a script', () => {
     expect({ failedCalls, error }).toEqual({ failedCalls: { refund: 10 }, error: undefined });
   });
 
+  test.each([
+    'async function () { return (await list_orders())[0] }',
+    'async function main() { return (await list_orders())[0] };',
+    'async () => (await list_orders()).map((order) => order.id ?? order)[0]',
+  ])('that is only a function runs it: %s', async (code) => {
+    expect((await run(code)).result).toBe('ORD-1000');
+  });
+
   test('that throws after an effect reports both, with the shapes of its results', async () => {
     const { ok, error, calls, note } = await run(
       `const o = await get_order('ORD-1001');\nawait flag_order(o.id);\nreturn o.lines.length`,
@@ -122,6 +130,14 @@ describe('a script', () => {
   test.each([
     ['a syntax error', 'const a: number = 1', /SyntaxError.*\(1:7\).*no types/],
     ['a missing await', `return get_order('ORD-1001').total`, /Await it/],
+    ['the entries of a promise', 'return Object.entries(list_orders()).length', /Await it/],
+    ['the keys of a promise', 'return Object.keys(list_orders()).length', /Await it/],
+    ['a spread promise', `return { ...get_order('ORD-1001') }`, /Await it/],
+    [
+      'an id taken for its record',
+      'return (await list_orders()).filter((o) => !o.paid).length',
+      /id has no field paid/,
+    ],
     ['promises in its result', `return ['ORD-1001'].map(async (id) => id)`, /Await it/],
     ['an argument that is NaN', `await refund({ id: 'ORD-1001', amount: Number('x') })`, /amount is NaN/],
     ['a promise that never settles', 'await new Promise(() => {})', /nothing settles/],

@@ -127,7 +127,7 @@ describe('the classifier', () => {
 
 describe('a template', () => {
   const template = async (sql, mode = 'query') =>
-    templateOf(await classify(sql, mode), ['orders', 'total', 'placed', 'who']);
+    templateOf(await classify(sql, mode), ['orders', 'total', 'placed', 'who']).text;
 
   test('keeps what is structural, and numbers the rest', async () => {
     expect(

@@ -29,8 +29,10 @@ export function lessonsOf({ access, statement, bindings }: CheckedStatement): Le
     name,
     ...columns.map((each) => each.name),
   ]);
+  const { text, values } = templateOf(statement, schemaNames);
+  const runnable = values && { statement: { argument: 'sql', language: 'sql' } as const, values };
   return [
-    { kind: 'procedure', text: templateOf(statement, schemaNames), dependsOn: [...new Set(dependsOn)] },
+    { kind: 'procedure', text, dependsOn: [...new Set(dependsOn)], ...runnable },
     ...schemaLessons(access, tables, tables),
   ];
 }

@@ -9,7 +9,8 @@ import { lessonsOf, type Taught } from './lessons.ts';
 import { type TableName, written } from './mentions.ts';
 import { marksOf, type Row, rowsWithin } from './rows.ts';
 import { headingOf, schemaLessons, schemaOf } from './schemas.ts';
-import type { Statement } from './statement.ts';
+import { mayHideMisspelling, respell } from './spelling.ts';
+import { classify, type Statement } from './statement.ts';
 
 /** Room for the protocol's own bytes, so that a result that fits never costs a connection. */
 const WIRE_ALLOWANCE = 256_000;
@@ -58,15 +59,34 @@ function tableNameOf(text: string): TableName {
 export interface QueryResult {
   rowCount: number;
   truncated?: string;
+  /** Says where a value is spelt otherwise than in its column. */
+  note?: string;
   rows: Row[];
 }
 
-export async function query(transaction: Transaction, statement: Statement): Promise<Taught<QueryResult>> {
+async function fetchRows(transaction: Transaction, statement: Statement) {
   const { maxRows, maxBytes } = transaction.settings;
   const checked = await checkStatement(transaction, statement);
   const budget = maxBytes + WIRE_ALLOWANCE;
   const declared = await checked.run(budget, (sql) => `declare bridle_rows no scroll cursor for ${sql}`);
   const fetched = declared.cut ? declared : await checked.proceed(`fetch ${maxRows + 1} from bridle_rows`, budget);
+  return { checked, fetched };
+}
+
+/** Runs the query again if a value of it is spelt otherwise in its column. */
+async function fetchRespelt(transaction: Transaction, statement: Statement) {
+  const first = await fetchRows(transaction, statement);
+  const { rows, cut } = first.fetched;
+  const foundNothing = rows.length <= 1 && rows.flat().every((cell) => cell === null || /^(0|f)$/.test(cell));
+  const { sql, note } = !cut && (foundNothing || mayHideMisspelling(first.checked)) ? await respell(first.checked) : {};
+  if (sql === undefined) return { ...first, note };
+  await transaction.ask('close bridle_rows');
+  return { ...(await fetchRows(transaction, await classify(sql, 'query', transaction.settings.functions))), note };
+}
+
+export async function query(transaction: Transaction, statement: Statement): Promise<Taught<QueryResult>> {
+  const { maxRows, maxBytes } = transaction.settings;
+  const { checked, fetched, note } = await fetchRespelt(transaction, statement);
   const rows = rowsWithin({ ...fetched, rows: fetched.rows.slice(0, maxRows) }, maxBytes);
   const hasMore = fetched.cut || rows.length < fetched.rows.length;
   if (hasMore && rows.length === 0) {
@@ -76,7 +96,7 @@ export async function query(transaction: Transaction, statement: Statement): Pro
   }
   const truncated = 'There are more rows than these. Filter, aggregate, or page with ORDER BY and OFFSET.';
   return {
-    result: { rowCount: rows.length, ...(hasMore && { truncated }), rows },
+    result: { rowCount: rows.length, ...(hasMore && { truncated }), ...(note && { note }), rows },
     marks: marksOf(fetched.fields, checked.exposure.kindAt),
     lessons: () => lessonsOf(checked),
   };

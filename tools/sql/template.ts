@@ -1,5 +1,7 @@
 // A statement without its values, fit to be shown to other sessions.
 import type { Node, ScanToken } from 'libpg-query';
+import type { Lesson } from '../../core/types/lessons.ts';
+import type { Json } from '../../values/json.ts';
 import { identifierOf, lowerAscii } from './identifiers.ts';
 import type { Statement } from './statement.ts';
 import { fieldsOf, namesOf, walk } from './tree.ts';
@@ -39,30 +41,60 @@ const PLAIN_WORDS = new Set(
 /** SCONST, USCONST, BCONST, XCONST, FCONST and ICONST, of which the scanner names only some. */
 const isLiteral = ({ tokenName, text }: ScanToken) => tokenName.endsWith('CONST') || /^(u&|[bx])'/i.test(text);
 
+type Value = NonNullable<(Lesson & { kind: 'procedure' })['values']>[number];
+
+export interface Template {
+  text: string;
+  /** What each placeholder stood for, named after the column before it. Undefined if one cannot be written again. */
+  values: Value[] | undefined;
+}
+
+/** `tokens` are one literal with its sign, or a list of them. */
+function readValue(name: string, tokens: ScanToken[]): Value | undefined {
+  const items = tokens.flatMap(({ text }, at): Json[] => {
+    if (text === ',' || text === '-') return [];
+    if (/^'(?:[^']|'')*'$/.test(text)) return [text.slice(1, -1).replaceAll("''", "'")];
+    const isExact = /^\d+(\.\d+)?$/.test(text) && text.length <= 15;
+    return [isExact ? Number(text) * (tokens[at - 1]?.text === '-' ? -1 : 1) : null];
+  });
+  const [first = null] = items;
+  const isDecimal = (typeof first === 'number' && tokens.some(({ text }) => text.includes('.'))) || undefined;
+  return items.includes(null) ? undefined : { name, value: items.length > 1 ? items : first, isDecimal };
+}
+
 /**
  * Literals become `$1`, `$2`, …, and spacing and case become uniform. `schemaNames` are those of the statement's tables
  * and their columns.
  */
-export function templateOf(statement: Statement, schemaNames: string[]): string {
+export function templateOf(statement: Statement, schemaNames: string[]): Template {
   const { tokens } = statement;
   const { structural, dropped } = constantsOf(statement);
   const aliases = aliasesFor(statement, schemaNames);
-  let placeholders = 0;
+  const columns = new Set(statement.columns.map(({ name }) => name).filter((name) => schemaNames.includes(name)));
+  const values: (Value | undefined)[] = [];
+  /** The dropped tokens since the last one that was kept. */
+  let before: ScanToken[] = [];
+  let name = 'value';
   let template = '';
   let previous: ScanToken | undefined;
-  for (const token of tokens.filter((each) => !dropped.has(each))) {
+  for (const token of tokens) {
+    if (dropped.has(token)) {
+      before.push(token);
+      continue;
+    }
     const { text, start, tokenName } = token;
     let word = text.startsWith('"') ? text : lowerAscii(text);
     const form = structural.get(start);
-    if (isLiteral(token) && !form?.test(text)) word = `$${++placeholders}`;
+    if (isLiteral(token) && !form?.test(text)) word = `$${values.push(readValue(name, [...before, token]))}`;
     // The case of a date format decides the case of what it prints.
     else if (form === DATE_FORMAT) word = text;
     else if (tokenName === 'IDENT') word = aliases.get(identifierOf(text)) ?? word;
     else if (text === '!=') word = '<>';
+    if (!isLiteral(token) && columns.has(identifierOf(text))) name = identifierOf(text);
     template += (previous && needsSpace(previous, token, statement) ? ' ' : '') + word;
-    previous = token;
+    [previous, before] = [token, []];
   }
-  return template;
+  return { text: template, values: values.every((each) => each !== undefined) ? values : undefined };
 }
 
 function needsSpace(previous: ScanToken, { text }: ScanToken, { calls }: Statement): boolean {

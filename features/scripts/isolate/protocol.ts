@@ -6,6 +6,8 @@ export interface Setup {
   source: string;
   /** The names of the tools' functions. */
   names: string[];
+  /** Reading one of these of a listed id is an error. */
+  fields: string[];
   /** Four 32-bit integers, from which `Math.random` follows. */
   seed: number[];
   memoryMb: number;

@@ -2,7 +2,7 @@
 import type { Progress, Setup, Stretch } from './protocol.ts';
 
 export function runtime(
-  { names, seed }: Setup,
+  { names, seed, fields }: Setup,
   maxChars: number,
   script: (dropped: (value: unknown) => void) => Promise<unknown>,
 ) {
@@ -30,18 +30,36 @@ export function runtime(
     });
 
   // Reading a field of a call that was not awaited would otherwise give undefined, and a wrong result.
+  const notAwaited = (): never => {
+    throw new TypeError('A tool gives a promise. Await it, or use Promise.all.');
+  };
   const unawaited = new Proxy(Promise.prototype, {
-    get(prototype, key, promise) {
-      if (key in prototype || (typeof key === 'symbol' && key !== Symbol.iterator))
-        return Reflect.get(prototype, key, promise);
-      throw new TypeError('A tool gives a promise. Await it, or use Promise.all.');
-    },
+    get: (prototype, key, promise) =>
+      key in prototype || (typeof key === 'symbol' && key !== Symbol.iterator)
+        ? Reflect.get(prototype, key, promise)
+        : notAwaited(),
   });
+  const { keys } = Object;
+  Object.keys = (value: object) => (value instanceof Promise ? notAwaited() : keys(value));
+  // The same goes for a field of an id, which the script took for the record.
+  const listed = new Set<string>();
+  for (const field of fields.filter((each) => !(each in String.prototype)))
+    Object.defineProperty(String.prototype, field, {
+      get() {
+        if (listed.has(String(this))) throw new TypeError(`An id has no field ${field}. Get each id's record first.`);
+      },
+    });
+  function resultOf(text: string): unknown {
+    const result: unknown = parse(text);
+    for (const item of Array.isArray(result) ? result : []) if (typeof item === 'string') listed.add(item);
+    return result;
+  }
   const functionOf =
     (name: string) =>
     (...given: unknown[]) => {
       queue.push({ name, given: jsonOf(given, true) ?? '[]' });
       const promise = new Promise((resolve, reject) => waiting.set(made++, { resolve, reject }));
+      Object.defineProperty(promise, 'unawaited', { enumerable: true, get: notAwaited });
       return Object.setPrototypeOf(promise, unawaited);
     };
   const tools = Object.fromEntries(names.map((name) => [name, functionOf(name)]));
@@ -136,7 +154,7 @@ export function runtime(
       for (const { number, ok, text } of stretch.answers) {
         const call = waiting.get(number);
         waiting.delete(number);
-        if (ok) call?.resolve(parse(text));
+        if (ok) call?.resolve(resultOf(text));
         else call?.reject(new Error(text));
       }
       if (isStarted) return;

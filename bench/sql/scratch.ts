@@ -6,14 +6,14 @@ export interface Scratch {
   client: pg.Client;
 }
 
-/** Databases that last for one run, so that none starts with another's memories or renamed columns. */
+/** Databases that last for one run, so that none starts with another's memories. */
 export async function openScratchSpace(serverUrl: string) {
   const server = new pg.Client(serverUrl);
   await server.connect();
   const made = new Map<string, pg.Client>();
   return {
     async create(script = ''): Promise<Scratch> {
-      const name = `flywheel_${randomBytes(6).toString('hex')}`;
+      const name = `bench_${randomBytes(6).toString('hex')}`;
       const url = Object.assign(new URL(serverUrl), { pathname: `/${name}` }).href;
       await server.query(`create database ${name}`);
       const client = new pg.Client(url);

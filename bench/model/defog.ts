@@ -23,11 +23,7 @@ export interface Source {
 
 export const INSTRUCTIONS = 'Answer the question from the database.';
 
-/** The even positions are for learning, and the odd ones are measured. */
-export const half = <Item>(items: Item[], parity: 0 | 1) => items.filter((_, index) => index % 2 === parity);
-
-/** `option` is the one that gave `only`, for an error to name. */
-export async function loadSources(data: string, only: string[] | undefined, option = '--only'): Promise<Source[]> {
+export async function loadSources(data: string, only: string[] | undefined): Promise<Source[]> {
   const read = (file: string) => readFile(join(data, 'defog', file), 'utf8');
   const records = (await read('questions.jsonl')).split('\n').flatMap((line, index) => {
     if (!line.trim()) return [];
@@ -37,7 +33,7 @@ export async function loadSources(data: string, only: string[] | undefined, opti
   });
   const names = [...new Set(records.map(({ db }) => db))];
   const unknown = only?.find((name) => !names.includes(name));
-  if (unknown !== undefined) throw new Error(`${option}: there is no database "${unknown}"`);
+  if (unknown !== undefined) throw new Error(`--databases: there is no database "${unknown}"`);
   return Promise.all(
     names
       .filter((name) => only?.includes(name) ?? true)

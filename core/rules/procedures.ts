@@ -1,0 +1,65 @@
+// The tool with which a model picks a procedure. The harness then makes its calls, each through the gate.
+import { z } from 'zod';
+import { UnsafeValue } from '../../privacy/sql.ts';
+import { isJsonObject, type Json, type JsonObject } from '../../values/json.ts';
+import { callsOfStep } from '../prompt/procedures.ts';
+import { RUN_PROCEDURE } from '../session/procedures.ts';
+import { driverOf } from '../session/rulebook.ts';
+import { toolOf, turnOf } from '../session/state.ts';
+import type { ParameterType, Recipe } from '../types/procedures.ts';
+import { builtIn } from './built-ins.ts';
+import { LOOK_UP_FIRST } from './gate.ts';
+import { isStandIn } from './placeholders.ts';
+
+const isScalar = (value: Json) => value !== null && typeof value !== 'object';
+
+function typed(type: ParameterType, value: Json | undefined): Json | undefined {
+  if (value === undefined || value === null || isStandIn(value)) return undefined;
+  if (type === 'json') return value;
+  if (!isScalar(value)) return undefined;
+  if (type !== 'number') return String(value);
+  return String(Number(value)) === String(value).trim() && Number.isFinite(Number(value)) ? Number(value) : undefined;
+}
+
+/** Undefined unless the model gave a value for each parameter, and no other. The name of an only one does not matter. */
+function valuesFor({ parameters }: Recipe, given: JsonObject): JsonObject | undefined {
+  const [wanted, all] = [Object.entries(parameters), Object.values(given)];
+  const values = wanted.flatMap(([name, type]) => {
+    const value = typed(type, wanted.length === 1 ? all[0] : given[name]);
+    return value === undefined ? [] : [[name, value] as const];
+  });
+  return values.length === wanted.length && all.length === wanted.length ? Object.fromEntries(values) : undefined;
+}
+
+const no = (text: string) => ({ ok: false, text });
+
+export const RUN_PROCEDURE_TOOL = builtIn(
+  RUN_PROCEDURE,
+  'Run a saved procedure',
+  z.object({ name: z.string(), values: z.unknown().optional().meta({ type: 'object' }) }),
+  function* (session, { name, values: given }, call) {
+    const { recipe } = session.procedures.get(name) ?? {};
+    if (!recipe)
+      return no(`No procedure has that name. There are: ${[...session.procedures.keys()].join(', ') || 'none'}.`);
+    if (turnOf(session).round.length > 1)
+      return no(`Call ${RUN_PROCEDURE} alone, or make the procedure's calls yourself.`);
+    const values = valuesFor(recipe, isJsonObject(given) ? given : {});
+    const names = Object.keys(recipe.parameters).join(' and ');
+    if (!values) return no(`${name} takes ${names || 'no values'}. If it does not fit, make your own call.`);
+    try {
+      callsOfStep(recipe, 0, values, []);
+    } catch (error) {
+      if (error instanceof UnsafeValue) return no('A value cannot be put safely in its SQL.');
+      throw error;
+    }
+    if (turnOf(session).callForced && toolOf(session, recipe.steps[0]?.tool ?? '')?.tier !== 'read')
+      return no(LOOK_UP_FIRST.detail);
+    yield { type: 'agent.procedure_chosen', data: { callId: call.id, name, values } };
+    return { ok: true, text: 'Its calls follow.' };
+  },
+  {
+    suits: (agent, rulebook) =>
+      agent.tools.some(({ stage }) => stage !== null) && driverOf(rulebook, agent).loop === undefined,
+    isNeeded: () => false,
+  },
+);

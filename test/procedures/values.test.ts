@@ -1,0 +1,52 @@
+import fc from 'fast-check';
+import { parse } from 'libpg-query';
+import { expect, test } from 'vitest';
+import { callsOfStep } from '../../core/prompt/procedures.ts';
+import { readingsOf } from '../../memory/procedures/wording.ts';
+import { UnsafeValue } from '../../privacy/sql.ts';
+import { fieldsOf, walk } from '../../tools/sql/tree.ts';
+
+const recipeOf = (language, text) => ({
+  steps: [{ tool: 't', holes: ['a'], statement: { argument: 'code', language, text } }],
+  fills: [[{ parameter: 'a' }]],
+  parameters: { a: 'words' },
+});
+const awkward = fc
+  .array(fc.constantFrom("'", '"', '\\', '$1', '$&', '--', ';', '\n', 'a', '`', '${', 'é'), { minLength: 1 })
+  .map((parts) => parts.join(''));
+
+test('a value stays one literal of its statement', () =>
+  fc.assert(
+    fc.asyncProperty(awkward, async (a) => {
+      const [script] = callsOfStep(recipeOf('javascript', 'return [$1, $1]'), 0, { a }, []);
+      expect(new Function(script.code)()).toEqual([a, a]);
+      try {
+        const [{ code }] = callsOfStep(recipeOf('sql', 'select "x$1" from t where a = $1'), 0, { a }, []);
+        const literals = [];
+        walk((await parse(code)).stmts[0].stmt, {
+          A_Expr: ({ rexpr }) => literals.push(fieldsOf(rexpr, 'A_Const').sval.sval),
+        });
+        expect([code.slice(0, 12), ...literals]).toEqual(['select "x$1"', a]);
+      } catch (error) {
+        if (!(error instanceof UnsafeValue && a.includes('\\'))) throw error;
+      }
+    }),
+    { seed: 22, numRuns: 200 },
+  ));
+
+test.each([
+  ['Orders over {n} in {city}?', 'orders over 1,250,000 in San José', [{ n: 1250000, city: 'San José' }]],
+  ['Orders over {n} in {city}?', 'orders over 1.500 in Bonn', []],
+  ['Orders over {n} in {city}?', 'orders under 15 in Bonn', []],
+  ['Orders over {n} in {city}?', 'orders over -15 in Bonn', []],
+  ['Orders over {n} in {city}?', 'orders over 15 in the north', []],
+  ['Orders over {n} in {city}?', 'orders over 15 in Bonn, Paris', []],
+  ['Orders over {n} in {city}?', 'orders over 15 in Bonn 2024', []],
+  ['total > {n}', 'total < 5', []],
+  ['from {city} to {city}', 'from Bonn to Paris', []],
+  ['Wo ist Auftrag {id}?', 'wo ist auftrag #W-102?', [{ id: '#W-102' }]],
+  ['{city}有多少订单', '北京有多少订单？', [{ city: '北京' }]],
+])('%s, as a reading of %s', (asked, message, readings) => {
+  const parameters = { n: 'number', city: 'words', id: 'code' };
+  expect(readingsOf(message, { asked, parameters }, (word) => word !== 'the')).toEqual(readings);
+});

@@ -1,0 +1,148 @@
+// A model cannot know how a column writes its values, and a query with another spelling finds nothing without an error.
+import { distance } from 'fastest-levenshtein';
+import type { Node } from 'libpg-query';
+import pg from 'pg';
+import { hasColumn, type Table } from './access.ts';
+import type { CheckedStatement } from './check.ts';
+import { fullName, quote } from './identifiers.ts';
+import { qualifierOf } from './mentions.ts';
+import { fieldsOf, namesOf, walk } from './tree.ts';
+
+const MAX = { values: 8, chars: 100, candidates: 200, shown: 3, ms: 1000 };
+const TEXT_TYPE = /^(text|character|citext)(?!.*\[)/;
+
+interface Comparison {
+  column: string;
+  /** Those that the column may belong to. */
+  tables: Table[];
+  isPrivate: boolean;
+  value: string;
+  location: number;
+}
+
+function comparisonsIn({ statement, bindings, exposure }: CheckedStatement): Comparison[] {
+  const found: Comparison[] = [];
+  function note(reference: Node | undefined, literal: Node | undefined): void {
+    const [column = '', qualifier] = namesOf(fieldsOf(reference, 'ColumnRef')?.fields).reverse();
+    const { sval, location } = fieldsOf(literal, 'A_Const') ?? {};
+    const meant = bindings.filter(
+      ({ mention, table }) => hasColumn(table, column) && (qualifier ?? qualifierOf(mention)) === qualifierOf(mention),
+    );
+    const tables = [...new Map(meant.map(({ table }) => [table.label, table])).values()];
+    const isPrivate = meant.some(({ mention }) => exposure.kindIn(mention, column) !== undefined);
+    const isText = tables.every(({ columns }) =>
+      columns.some(({ name, type }) => name === column && TEXT_TYPE.test(type)),
+    );
+    if (sval?.sval && sval.sval.length <= MAX.chars && location !== undefined && tables.length > 0 && isText)
+      found.push({ column, tables, isPrivate, value: sval.sval, location });
+  }
+  walk(statement.root, {
+    A_Expr({ kind, name, lexpr, rexpr }) {
+      if (kind === 'AEXPR_IN') for (const item of fieldsOf(rexpr, 'List')?.items ?? []) note(lexpr, item);
+      if (kind !== 'AEXPR_OP' || !['=', '<>'].includes(namesOf(name).join())) return;
+      note(lexpr, rexpr);
+      note(rexpr, lexpr);
+    },
+  });
+  return found.slice(0, MAX.values);
+}
+
+const wordsOf = (text: string) =>
+  text
+    .normalize('NFKD')
+    .replace(/[\u0300-\u036f]/g, '')
+    .toLowerCase()
+    .split(/[\s_-]+/)
+    .filter(Boolean);
+
+/** The value's words, and those without a word of the column's name, as "Ohio River" has. */
+function formsOf({ column, tables, value }: Comparison): string[][] {
+  const names = wordsOf([column, ...tables.map(({ name }) => name)].join(' '));
+  const words = wordsOf(value);
+  const bare = words.filter((word) => !names.some((name) => name === word || name === `${word}s`));
+  return bare.length > 0 ? [words, bare] : [words];
+}
+
+const candidatesSql = (table: Table, column: string) => `
+  select value from (select distinct ${quote(column)}::text as value from ${fullName(table)}) v,
+    pg_catalog.lower(pg_catalog.btrim(value)) as stored, pg_catalog.unnest($1::text[]) as given
+  where pg_catalog.length(stored) between 1 and ${MAX.chars} and (
+    pg_catalog.strpos(stored, given) > 0 or pg_catalog.strpos(given, stored) > 0
+    or pg_catalog.abs(pg_catalog.length(stored) - pg_catalog.length(given)) <= 2
+      and (pg_catalog.left(stored, 1) = pg_catalog.left(given, 1) or pg_catalog.right(stored, 1) = pg_catalog.right(given, 1)))
+  order by stored <> given, pg_catalog.strpos(given, stored) = 0, value limit ${MAX.candidates}`;
+
+/** The column's values that are like this one. None if it has the value itself, or is too large to search in time. */
+async function candidatesFor({ access: { transaction } }: CheckedStatement, comparison: Comparison) {
+  const { column, tables, value } = comparison;
+  const forms = [value.toLowerCase(), ...formsOf(comparison).map((words) => words.join(' '))];
+  const { ask, settings } = transaction;
+  await ask('savepoint bridle_spelling');
+  try {
+    await ask("select pg_catalog.set_config('statement_timeout', $1, true)", [
+      String(Math.min(MAX.ms, settings.timeout)),
+    ]);
+    const found = new Set<string>();
+    for (const table of tables)
+      if ((await ask(`select from ${fullName(table)} where ${quote(column)} = $1 limit 1`, [value])).length > 0)
+        return [];
+    for (const table of tables)
+      for (const row of await ask<{ value: string }>(candidatesSql(table, column), [forms])) found.add(row.value);
+    return [...found];
+  } catch (error) {
+    if (error instanceof pg.DatabaseError) return [];
+    throw error;
+  } finally {
+    await ask('rollback to savepoint bridle_spelling');
+  }
+}
+
+/** `same` differ from one of its forms only in case, accents or spacing. */
+function likenessOf(comparison: Comparison, candidates: string[]) {
+  const { value } = comparison;
+  const words = wordsOf(value);
+  const spelt = (wanted: string[]) => candidates.filter((each) => wordsOf(each).join(' ') === wanted.join(' '));
+  const same =
+    formsOf(comparison)
+      .map(spelt)
+      .find(({ length }) => length > 0) ?? [];
+  const isNear = (other: string[]) => {
+    const [one, another] = [` ${words.join(' ')} `, ` ${other.join(' ')} `];
+    const isMistyped = !/\d/.test(value) && distance(one, another) <= Math.min(2, value.length / 3);
+    return one.includes(another) || another.includes(one) || isMistyped;
+  };
+  return { same, near: same.length > 0 ? same : candidates.filter((each) => isNear(wordsOf(each))) };
+}
+
+const quoted = (value: string) => `'${value.replaceAll("'", "''")}'`;
+
+/** With these, a value that matches nothing gives other rows instead of none. */
+export const mayHideMisspelling = ({ statement }: CheckedStatement): boolean =>
+  statement.tokens.some(({ text }) => /^(not|<>|!=|or|in|except|union|case|filter)$/i.test(text));
+
+/**
+ * The statement with each value spelt as its column has it, if that changes any, and what to tell the model. A value that
+ * could be one of several, or is only near another, is left for the model to choose. No private value is named.
+ */
+export async function respell(checked: CheckedStatement): Promise<{ sql?: string; note?: string }> {
+  const { bytes, tokens } = checked.statement;
+  const notes = new Set<string>();
+  const looked = new Map<string, string[]>();
+  let sql = bytes;
+  for (const comparison of comparisonsIn(checked).sort((one, other) => other.location - one.location)) {
+    const { column, tables, isPrivate, value, location } = comparison;
+    const key = JSON.stringify([column, tables.map(({ label }) => label), value]);
+    looked.set(key, looked.get(key) ?? (await candidatesFor(checked, comparison)));
+    const { same, near } = likenessOf(comparison, looked.get(key) ?? []);
+    const [only, another] = same;
+    const end = tokens.find(({ start }) => start === location)?.end;
+    if (only !== undefined && another === undefined && end !== undefined) {
+      sql = Buffer.concat([sql.subarray(0, location), Buffer.from(quoted(only)), sql.subarray(end)]);
+      notes.add(
+        `${isPrivate ? 'A value' : quoted(value)} was read as ${isPrivate ? 'it is' : quoted(only)} in ${column}.`,
+      );
+    } else if (near.length > 0 && !isPrivate)
+      notes.add(`${column} is never ${quoted(value)}. It has ${near.slice(0, MAX.shown).map(quoted).join(', ')}.`);
+  }
+  return { sql: sql === bytes ? undefined : sql.toString(), note: [...notes].reverse().join(' ') || undefined };
+}
