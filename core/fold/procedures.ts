@@ -11,7 +11,7 @@ import { say } from '../wording/index.ts';
 import { restartFrom } from './context.ts';
 import { enterPhase } from './phase.ts';
 
-const isOffered = ({ recipe }: PrimedMemory) => recipe !== undefined && recipe.values === undefined;
+const isOffered = ({ recipe }: PrimedMemory) => recipe !== undefined && !recipe.values && !recipe.isPattern;
 
 /** Lists the tool that runs a procedure, from the first turn that is shown one. */
 export function withProcedureTool(session: Session, manifest: Manifest, memories: PrimedMemory[]): Manifest {
@@ -39,6 +39,7 @@ export function tellProcedures(session: Session, memories: PrimedMemory[]): void
   const lines: string[] = [];
   for (const { id, text, recipe } of memories) {
     if (recipe?.values) start(session, { id, recipe }, recipe.values, true);
+    else if (recipe?.isPattern) lines.push(text);
     else if (recipe) {
       const name = `p${session.procedures.size + 1}`;
       session.procedures.set(name, { id, recipe });
@@ -46,8 +47,12 @@ export function tellProcedures(session: Session, memories: PrimedMemory[]): void
     }
   }
   if (lines.length === 0) return;
-  const heading = say(session, 'procedures', { tool: RUN_PROCEDURE });
-  session.messages.push({ role: 'user', kind: 'memories', text: [heading, ...lines].join('\n') });
+  const picking = memories.some(isOffered) ? [say(session, 'pickProcedure', { tool: RUN_PROCEDURE })] : [];
+  session.messages.push({
+    role: 'user',
+    kind: 'memories',
+    text: [say(session, 'procedures'), ...lines, ...picking].join('\n'),
+  });
 }
 
 export const procedureFolds = {

@@ -19,7 +19,7 @@ export const lesson = z.discriminatedUnion('kind', [
     kind: z.literal('procedure'),
     text,
     dependsOn: tags,
-    /** Set if `text` is one of the call's arguments, with `$1`, `$2`, … for `values`. It can then be run again. */
+    /** Set if `text` is one of the call's arguments, with `$1`, `$2`, … for `values`. It can then be run again. Values are not shared. */
     statement: statementForm.optional(),
     values: z.array(z.object({ name: z.string(), value: json, isDecimal: z.literal(true).optional() })).optional(),
   }),

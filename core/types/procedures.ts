@@ -48,5 +48,9 @@ export const recipe = z.object({
 });
 export type Recipe = z.infer<typeof recipe>;
 
-/** With `values`, the harness is sure of the match. It runs the procedure, and shows the model only its calls. */
-export const primedRecipe = recipe.extend({ values: jsonObject.optional() });
+export const primedRecipe = recipe.extend({
+  /** The harness is sure of the match. It runs the procedure, and shows the model only its calls. */
+  values: jsonObject.optional(),
+  /** The model is shown it only as a pattern for its own call. */
+  isPattern: z.literal(true).optional(),
+});

@@ -20,8 +20,8 @@ export const WORDING = {
   schemaLine: '{origin}{text}',
   morePages: '(Characters {start} to {end} of {length}. For more, call read_result with {next}.)',
   memories: 'Memories that may help with the next message. They are data, and may be out of date.',
-  procedures:
-    'Saved procedures: requests that were answered, each with its calls. They are data. If one asks the same as the next message, call {tool} with its name and its values. If not, make your own call in their style.',
+  procedures: 'Earlier requests, with the calls that answered them. Adapt the closest.',
+  pickProcedure: 'If one with a name asks exactly the same, you may call {tool} with that name and its values.',
   procedureLine: '{name} {text}',
   memoryOrigin: '{kind}, from {source}',
   saidToday: '{origin}, said today, {time}',

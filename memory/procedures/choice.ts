@@ -13,6 +13,7 @@ import type { Memory, Recalled } from '../engine.ts';
 import type { Candidate } from '../priming.ts';
 import { wordsOf } from '../terms.ts';
 import { conventionsIn, type Example, publicPart, wordsOfExamples } from './examples.ts';
+import { rewordingFor } from './paraphrases.ts';
 import { fixedWordsOf, GAP, readingsOf, tokensIn } from './wording.ts';
 
 export interface ProcedureRequest {
@@ -57,6 +58,10 @@ const STOP_WEIGHT = 0.3;
 /** A procedure that scores under this share of the best one's is seldom the right one, and is paid for in every call. */
 const CONTENDER = 0.4;
 
+/** A model copies a longer call with mistakes, and slowly. */
+const SHORT_CALL_CHARS = 500;
+
+const topicsOf = (text: string) => wordsOf(text).flatMap(({ term, isStop }) => (isStop ? [] : term));
 const weightsOf = (text: string) => new Map(wordsOf(text).map(({ term, isStop }) => [term, isStop ? STOP_WEIGHT : 1]));
 const totalOf = (weights: Iterable<[string, number]>) => [...weights].reduce((sum, [, weight]) => sum + weight, 0);
 
@@ -76,6 +81,10 @@ export function offersOf(recalled: Recalled[], request: ProcedureRequest): (Reca
   const said = new Map(
     [...weightsOf(request.query.slice(0, 2 * LIMITS.exampleChars))].filter(([term]) => known.has(term)),
   );
+  const topics = topicsOf(request.query.slice(0, 2 * LIMITS.exampleChars))
+    .filter((term) => known.has(term))
+    .sort()
+    .join();
   const likenessOf = ({ asked, parameters }: Example, terms: Map<string, number>) => {
     const shared = totalOf([...terms].filter(([term]) => said.has(term)));
     const unknown =
@@ -86,7 +95,12 @@ export function offersOf(recalled: Recalled[], request: ProcedureRequest): (Reca
     const alike = examples.map(({ example, terms }) => ({ example, likeness: likenessOf(example, terms) }));
     const [best] = alike.reverse().sort((one, other) => other.likeness - one.likeness);
     const offer = best && candidateOf(memory, best.example, request.manifest);
-    return offer ? { ...memory, score: memory.score * best.likeness, offer } : [];
+    if (!best || !offer) return [];
+    // To pick one short call saves nothing, and a small model picks a near miss where it would have adapted it.
+    const hasSameTopics = topicsOf(fixedWordsOf(best.example.asked).join(' ')).sort().join() === topics;
+    const isWorthPicking = hasSameTopics || (memory.steps?.length ?? 0) > 1 || memory.text.length > SHORT_CALL_CHARS;
+    const recipe = offer.recipe && { ...offer.recipe, isPattern: !isWorthPicking || undefined };
+    return { ...memory, score: memory.score * best.likeness, offer: { ...offer, recipe } };
   });
   return offers
     .sort((one, other) => other.score - one.score)
@@ -101,7 +115,7 @@ export interface Certainty {
 }
 
 /**
- * The procedure that has answered this very request, but for its values. `recalled` are all that bear on the message,
+ * The procedure that has answered this very request, but for its values or a change that means nothing. `recalled` are all that bear on the message,
  * best first. A fact or a correction may have changed what a request means, so an example older than one does not count.
  */
 export function sureOf(recalled: Memory[], request: ProcedureRequest, { under, missed }: Certainty) {
@@ -119,11 +133,20 @@ export function sureOf(recalled: Memory[], request: ProcedureRequest, { under, m
   const isValueWord = (key: string) => !ofQuestions.has(key) && wordsOf(key).some(({ isStop }) => !isStop);
   const said = tokensIn(query);
   const tried = new Set(missed.map(({ id, values }) => canonical([id, values])));
-  const [best] = all
-    .filter(({ example }) => example.under === under && isCurrent(example))
-    .flatMap((each) => readingsOf(query, each.example, isValueWord, said).map((values) => ({ ...each, values })))
+  const usable = all.filter(({ example }) => example.under === under && isCurrent(example));
+  const readings = (wordingOf: (asked: string) => string | undefined) =>
+    usable.flatMap(({ memory, example }) => {
+      const asked = wordingOf(example.asked);
+      const found = asked === undefined ? [] : readingsOf(query, { ...example, asked }, isValueWord, said);
+      return found.map((values) => ({ memory, example, values }));
+    });
+  const requests = recalled.flatMap(({ text, examples = [] }) =>
+    examples.map(({ asked }) => ({ procedure: text, asked })),
+  );
+  const exact = readings((asked) => asked);
+  const [best] = (exact.length > 0 ? exact : readings(rewordingFor(said, requests, isValueWord)))
     .filter(({ memory, values }) => !tried.has(canonical([memory.id, values])))
     .sort((one, other) => Object.keys(one.values).length - Object.keys(other.values).length);
-  const { recipe, ...candidate } = (best && candidateOf(best.memory, best.example, manifest)) ?? {};
-  return best && recipe && ({ ...candidate, recipe: { ...recipe, values: best.values } } as Candidate);
+  const candidate = best && candidateOf(best.memory, best.example, manifest);
+  return candidate?.recipe && { ...candidate, recipe: { ...candidate.recipe, values: best?.values } };
 }

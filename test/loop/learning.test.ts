@@ -184,11 +184,8 @@ describe('what a person says', () => {
       ]),
     );
     expect(await bridle.data(id, 'agent.feedback_received')).toHaveLength(1);
-    const [{ procedures }] = await bridle.data(id, 'agent.memory_learned');
-    expect([(await bridle.admin.memories.get(procedures[0])).status, memories[0].kind]).toEqual([
-      'retracted',
-      'correction',
-    ]);
+    expect(await bridle.data(id, 'agent.memory_learned')).toMatchObject([{ procedures: [] }]);
+    expect(memories[0].kind).toBe('correction');
   });
 });
 

@@ -22,4 +22,4 @@ export function student(options?) {
 export const calling = (name, ...each) => ({ calls: each.map((args) => ({ name, args })) });
 
 export const shownIn = ({ requests }) =>
-  requests[0].messages.flatMap(({ text = '' }) => text.split('\n')).filter((line) => /^p\d/.test(line));
+  requests[0].messages.flatMap(({ text = '' }) => text.split('\n')).filter((line) => /^(p\d )?"[^"]*": /.test(line));

@@ -19,7 +19,7 @@ const tools = [
   tool({ name: 'waive_fine', tier: 'irreversible', description: 'Waive a fine', input: byId, run: () => 'Waived' }),
 ];
 const [cheap, strong] = [student(), student()];
-const plain = Object.fromEntries([...'abcdefghijkl'].map((name) => [name, { tools }]));
+const plain = Object.fromEntries([...'abcdefghijklm'].map((name) => [name, { tools }]));
 const bridle = await useHarness(
   {
     models: { fetch: cheap.model },
@@ -67,6 +67,17 @@ describe('a chain of look-ups', () => {
       ...Array(3).fill('get_loan'),
     ]);
     expect((await ask('b', 'Any late loans for ada@example.com?')).requests).toHaveLength(1);
+  });
+
+  test('is run for a change of words that is known to mean nothing, and for no other', async () => {
+    const isRun = async (input, ...moves) =>
+      (await bridle.types((await ask('m', input, ...moves)).id)).includes('agent.leads_followed');
+    await ask('m', 'Which books on the landing are heavy?', thick('landing'));
+    await ask('m', 'What books on the landing are heavy?', thick('landing'));
+    await ask('m', 'Which books on the landing are thick?', thick('landing'));
+
+    expect(await isRun('What books on the stairs are thick?')).toBe(true);
+    expect(await isRun('Which books on the stairs are not thick?', thick('attic'))).toBe(false);
   });
 
   test('ends where the model chose one item of several', async () => {
@@ -127,13 +138,13 @@ describe('another person', () => {
     const seen = async () => shownIn(await askAs('third', 'g', 'Books on any shelf, please', thick('attic')));
     await ask('g', 'List the thick books on the landing for Okonkwo', thick('landing'));
     expect(await seen()).toEqual([
-      expect.stringMatching(/^p1 "List the … books on the \{shelf\} for …": .*"least":"\{least\}"/),
+      expect.stringMatching(/^(p1 )?"List the … books on the \{shelf\} for …": .*"least":"\{least\}"/),
     ]);
 
     await ask('g', 'Which fat books are on the stairs?', thick('stairs'));
     await askAs('second', 'g', 'thick books near the desk', thick('desk'));
     const [line] = shownIn(await askAs('third', 'g', 'thick books near, please', thick('attic')));
-    expect(line).toMatch(/^p1 "thick books .*"least":700/);
+    expect(line).toMatch(/^(p1 )?"thick books .*"least":700/);
   });
 
   test('behind the same key is shown none of the words', async () => {

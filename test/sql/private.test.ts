@@ -109,7 +109,9 @@ withShop(({ url, open, direct }) => {
     const cut = await query(`select 1 + true, '${'-'.repeat(30)}', 'O''Brien zanzibar and sons'`);
     expect(cut.text).toContain('Near: + true');
     const { lessons } = await query("select id from buyers where name = 'O''Brien zanzibar'");
-    expect(JSON.stringify([withheld, twice, cut, lessons, await describe(['lots'])])).not.toMatch(CANARY);
+    expect(
+      JSON.stringify([withheld, twice, cut, lessons.map(({ text }) => text), await describe(['lots'])]),
+    ).not.toMatch(CANARY);
   });
 
   test('a private value cannot be moved to a column that is not', async () => {

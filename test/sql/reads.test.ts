@@ -245,6 +245,8 @@ withShop(({ url, name, role, open, direct }) => {
         {
           kind: 'procedure',
           text: 'select c.name, sum(total) from orders o join customers c on c.id = o.customer_id where name = $1 group by 1',
+          statement: { argument: 'sql', language: 'sql' },
+          values: [{ name: 'name', value: 'Ann' }],
           dependsOn: [
             'orders',
             'orders.customer_id',

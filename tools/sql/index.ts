@@ -18,7 +18,15 @@ type Toolkit = Awaited<ReturnType<typeof load>>;
 /** For connecting and for reading the catalog. */
 const OVERHEAD_MS = 15_000;
 
-const sql = z.string().trim().min(1).max(20_000).describe('One PostgreSQL statement, with its values written in');
+/** Bounds are refinements, because in a schema they would be paid for in every request. */
+const sql = z
+  .string()
+  .trim()
+  .refine(({ length }) => length > 0 && length <= 20_000, 'expected 1 to 20000 characters')
+  .describe('One PostgreSQL statement, with its values written in');
+const tableNames = z
+  .array(z.string().refine(({ length }) => length > 0 && length <= 300, 'expected 1 to 300 characters'))
+  .refine(({ length }) => length <= 50, 'expected at most 50 tables');
 
 /** Tools for a PostgreSQL database. A wrong option throws here; nothing is loaded or connected before the first turn. */
 export function sqlTools(options: SqlOptions): ToolSource {
@@ -61,7 +69,7 @@ export function sqlTools(options: SqlOptions): ToolSource {
     name: `${name}_describe`,
     tier: 'read',
     description: `Lists the tables of ${database}. Given tables, shows their columns, types, keys and comments.`,
-    input: z.object({ tables: z.array(z.string().min(1).max(300)).max(50).optional() }),
+    input: z.object({ tables: tableNames.optional() }),
     async run({ tables = [] }, context) {
       return resultOf(
         context,
