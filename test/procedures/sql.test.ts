@@ -19,6 +19,7 @@ withShop(({ url, open, direct }) => {
     ["county <> 'Cumbria' and depth > 50", ['310'], "'Cumbria' was read as 'cumbria' in county."],
     ["lake_name = 'TWIN'", [], expect.stringMatching(/^lake_name is never 'TWIN'. It has '[Tt]win', '[Tt]win'.$/)],
     ["county = 'cumbira'", [], "county is never 'cumbira'. It has 'cumbria'."],
+    ["county = '{county}'", [], expect.stringContaining('no real value')],
     ["county = 'devon'", [], undefined],
     ["county = 'vaud' and depth < 5", [], undefined],
   ])('a query with %s', async (condition, depths, note) => {

@@ -2,6 +2,7 @@
 import { distance } from 'fastest-levenshtein';
 import type { Node } from 'libpg-query';
 import pg from 'pg';
+import { isStandIn } from '../../core/rules/placeholders.ts';
 import { hasColumn, type Table } from './access.ts';
 import type { CheckedStatement } from './check.ts';
 import { fullName, quote } from './identifiers.ts';
@@ -141,7 +142,8 @@ export async function respell(checked: CheckedStatement): Promise<{ sql?: string
       notes.add(
         `${isPrivate ? 'A value' : quoted(value)} was read as ${isPrivate ? 'it is' : quoted(only)} in ${column}.`,
       );
-    } else if (near.length > 0 && !isPrivate)
+    } else if (isStandIn(value)) notes.add(`${quoted(value)} is no real value. Write the value in its place.`);
+    else if (near.length > 0 && !isPrivate)
       notes.add(`${column} is never ${quoted(value)}. It has ${near.slice(0, MAX.shown).map(quoted).join(', ')}.`);
   }
   return { sql: sql === bytes ? undefined : sql.toString(), note: [...notes].reverse().join(' ') || undefined };
