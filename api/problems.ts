@@ -50,7 +50,9 @@ export function refuseUnreadable(error: ConnectionError, socket: Socket): void {
 function asBridleError(error: FastifyError | BridleError, { routeOptions }: FastifyRequest): BridleError | null {
   if (error instanceof BridleError) return error;
   if (hasZodFastifySchemaValidationErrors(error)) {
-    const issues = error.validation.map(({ instancePath, message = 'is not valid' }) => ({
+    const issues = error.validation.map(({ instancePath, keyword, params, message = 'is not valid' }) => ({
+      ...params,
+      code: keyword,
       path: instancePath === '/' ? [error.validationContext ?? 'body'] : instancePath.split('/').slice(1),
       message,
     }));

@@ -11,6 +11,7 @@ import { privateKind } from '../privacy/schema.ts';
 import { createTerms, type TermLoader, termList } from '../privacy/terms.ts';
 import { capOptions } from '../resources/cap-options.ts';
 import { duration } from '../values/duration.ts';
+import { plainMessage } from '../values/issues.ts';
 
 /** A list is tried in order: each model is the fallback of the one before it. */
 export type ModelChoice = ModelOptions | ModelOptions[];
@@ -22,7 +23,8 @@ const list = z.array(modelOptions).min(1, 'expected at least one model').max(MAX
 function eitherForm<Input, Output>(formOf: (value: Input) => z.ZodType<Output>) {
   return z.custom<Input>().transform((value, context): Output => {
     const parsed = formOf(value).safeParse(value);
-    for (const { path, message } of parsed.error?.issues ?? []) context.addIssue({ code: 'custom', path, message });
+    for (const issue of parsed.error?.issues ?? [])
+      context.addIssue({ code: 'custom', path: issue.path, message: plainMessage(issue) });
     return parsed.success ? parsed.data : z.NEVER;
   });
 }

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { type Model, sampling } from '../core/types/model.ts';
 import type { RetryPolicy } from '../core/types/tool.ts';
+import { plainMessage } from '../values/issues.ts';
 import { type Adapter, createAdapter } from './adapter.ts';
 import { anthropicMessages } from './anthropic.ts';
 import { bedrockMessages } from './bedrock.ts';
@@ -63,7 +64,7 @@ function expand(shorthand: string): object | undefined {
 // The form is chosen here because a zod union reports only that no form matched, not which field is wrong.
 export const modelOptions = z.custom<ModelOptions>().transform((options, context): ConfiguredModel => {
   const refuse = (issues: readonly { path: PropertyKey[]; message: string }[]) => {
-    for (const { path, message } of issues) context.addIssue({ code: 'custom', path, message });
+    for (const issue of issues) context.addIssue({ code: 'custom', path: issue.path, message: plainMessage(issue) });
     return z.NEVER;
   };
 

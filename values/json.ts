@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { plainMessage } from './issues.ts';
 import { LIMITS } from './limits.ts';
 import { longNumberProblem, markedNumber, quoteLongNumbers, unmarkLongNumbers } from './numbers.ts';
 import { cleanText } from './text.ts';
@@ -45,7 +46,7 @@ interface Issue {
 export function describeIssues(issues: readonly Issue[]): string {
   return issues
     .slice(0, 10)
-    .map(({ path, message, issues: ofKey }) => ({ path, message: ofKey?.[0]?.message ?? message }))
+    .map((issue) => ({ path: issue.path, message: plainMessage(issue.issues?.[0] ?? issue) }))
     .map(({ path, message }) => (path.length > 0 ? `${z.core.toDotPath(path)}: ${message}` : message))
     .join('; ');
 }

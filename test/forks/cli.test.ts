@@ -44,7 +44,7 @@ describe.concurrent('the command', () => {
     expect(stdout).toContain('\\u202e');
     expect(code).toBe(3);
     const answer = suggested(stdout, 'answer');
-    expect((await project.run([...answer, '--result', 'null'])).stderr).toContain('received null');
+    expect((await project.run([...answer, '--result', 'null'])).stderr).toContain('not null');
     expect((await project.run([...answer, '--result', '{"city":"Oslo"}'])).code).toBe(0);
     expect((await bridle.reaches(answer[2], 'idle')).reply.text).toContain('Here it is');
   });

@@ -46,7 +46,7 @@ test.each([
   [{ provider: 'openai', model: 'x', apiKey: 'k', token: () => 't' }, 'fetch.token: pass apiKey or token'],
   [{ provider: 'openai', model: 'x', token: 't' }, 'fetch.token: expected a function'],
   [{ provider: 'openai', model: 'x', apiKey: 'k', headers: { a: 'b\nc' } }, 'fetch.headers.a: expected printable'],
-  [{ provider: 'cohere', model: 'x' }, 'fetch.provider: Invalid option'],
+  [{ provider: 'cohere', model: 'x' }, 'fetch.provider: must be one of'],
   [{ provider: 'openai-compatible', model: 'x' }, 'fetch.baseUrl: required'],
   [{ provider: 'openai-compatible', model: 'x', baseUrl: 'localhost:80' }, 'fetch.baseUrl: expected an http'],
   [{ provider: 'openai', model: 'x', baseURL: '' }, 'Unrecognized key: "baseURL"'],
