@@ -83,7 +83,8 @@ export function createOutlet(
       const [account] = await dayAccounts(scope, spend, day, undefined);
       const limit = { day, party: partyOf(), max: { usd: account?.caps.usd, tokens: account?.caps.tokens } };
       const until = new Date(Date.now() + timeoutMs).toISOString();
-      if (!(await moveSpend(scope, { day, used: reserved, held: reserved, until }, [limit]))) {
+      const holder = crypto.randomUUID();
+      if (!(await moveSpend(scope, holder, { day, used: reserved, held: reserved, until }, [limit]))) {
         withhold(tenant, service, 'budget_exhausted');
       }
       let charged = reserved;
@@ -96,7 +97,7 @@ export function createOutlet(
         if (error instanceof RemoteError) charged = NOTHING;
         throw error;
       } finally {
-        await moveSpend(scope, { day, used: plus(charged, reserved, -1), held: plus(NOTHING, reserved, -1) });
+        await moveSpend(scope, holder, { day, used: plus(charged, reserved, -1), held: plus(NOTHING, reserved, -1) });
       }
     },
   };

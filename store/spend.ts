@@ -47,16 +47,35 @@ export function poolRows(moves: SpendMove[], pool: string | undefined, limits: S
 }
 
 /** Adds to the tenant's day outside any session. False, and nothing is added, if that would pass a limit. */
-export function moveSpend(scope: TenantScope, move: SpendMove, limits?: SpendLimit[]): Promise<boolean> {
-  return chargeSpend(scope, spendRows([move], undefined, limits));
+export function moveSpend(
+  scope: TenantScope,
+  holder: string,
+  move: SpendMove,
+  limits?: SpendLimit[],
+): Promise<boolean> {
+  return chargeSpend(scope, spendRows([move], undefined, limits), holder);
 }
 
-/** For spend that no stored event accounts for. It is also put on record, as a rebuild would otherwise lose it. */
-export async function chargeSpend(scope: TenantScope, rows: SpendRow[]): Promise<boolean> {
+/**
+ * For spend that no stored event accounts for. It is also put on record, as a rebuild would otherwise lose it. Nobody
+ * settles for such a caller if its process dies, so what it holds is kept under `holder`, a UUID, and lapses by itself.
+ */
+export async function chargeSpend(scope: TenantScope, rows: SpendRow[], holder?: string): Promise<boolean> {
   const [row] = await scope.query<{ moved: boolean }>(
-    `insert into bridle.operational_memory (tenant, kind, id, content)
-     select $1, 'charge', gen_random_uuid(), $2 where bridle.move_spend($1, $2::text::jsonb) returning true as moved`,
-    [JSON.stringify(rows)],
+    `with charged as (
+       insert into bridle.operational_memory (tenant, kind, id, content)
+       select $1, 'charge', gen_random_uuid(), $2 where bridle.move_spend($1, $2::text::jsonb) returning true as moved
+     ), held as (
+       insert into bridle.holds as own
+       select $1, day, party, $3::uuid, held_usd, held_tokens, held_until
+       from charged, jsonb_populate_recordset(null::bridle.spend_move, $2::text::jsonb) where $3::uuid is not null
+       on conflict (tenant, day, party, holder) do update
+       set usd = own.usd + excluded.usd, tokens = own.tokens + excluded.tokens, until = greatest(own.until, excluded.until)
+     ), settled as (
+       delete from bridle.holds using charged where tenant = $1 and holder <> $3::uuid and usd = 0 and tokens = 0
+     )
+     select moved from charged`,
+    [JSON.stringify(rows), holder ?? null],
   );
   return row?.moved === true;
 }
@@ -74,13 +93,19 @@ interface Raise {
   reason?: string;
 }
 
+const LAPSED = "now() - interval '1 minute'";
+
 export async function readSpend(scope: TenantScope, day: string, party: string): Promise<DaySpend> {
   const [[row], raise] = await Promise.all([
     scope.query<{ used: Amounts; held: Amounts | null }>(
       `select json_build_object('usd', usd, 'tokens', tokens, 'steps', steps, 'timeMs', time_ms) as used,
-         case when held_until > now() - interval '1 minute' then
-           json_build_object('usd', held_usd, 'tokens', held_tokens, 'steps', 0, 'timeMs', 0) end as held
-       from bridle.spend where tenant = $1 and day = $2::text::date and party = $3`,
+         case when held_until > ${LAPSED} then
+           json_build_object('usd', held_usd - lost_usd, 'tokens', held_tokens - lost_tokens, 'steps', 0, 'timeMs', 0)
+         end as held
+       from bridle.spend, (
+         select coalesce(sum(usd), 0) as lost_usd, coalesce(sum(tokens), 0) as lost_tokens from bridle.holds
+         where tenant = $1 and day = $2::text::date and party = $3 and until <= ${LAPSED}
+       ) lost where tenant = $1 and day = $2::text::date and party = $3`,
       [day, party],
     ),
     getKnowledge<Raise>(scope, 'budget', `${day}/${party}`),

@@ -1,5 +1,5 @@
 // The store as a sandboxed session has it. Only what it spends on models reaches the database.
-import { createHmac, generateKeyPairSync, randomBytes } from 'node:crypto';
+import { createHmac, generateKeyPairSync, randomBytes, randomUUID } from 'node:crypto';
 import type { SessionEvent } from '../../core/events/index.ts';
 import type { LedgerEntry } from '../../core/session/ledger.ts';
 import type { Manifest } from '../../core/session/manifest.ts';
@@ -39,13 +39,14 @@ export function sandboxStore(
   { events, manifests: known, ledger: entries }: SandboxRecord,
 ): Store {
   const watchers = new Set<Watcher>();
+  const holder = randomUUID();
 
   const log: EventLog = {
     read: async (_, after) => events.slice(after).map((event) => ({ event, salt: null, bodyChars: 0 })),
     async write({ sealed, spend, inserts }) {
       // Only the tenant is charged: a subject's cap is for the subject's own requests.
       const ofTenant = spend.filter(({ party }) => party === partyOf());
-      if (ofTenant.length > 0 && !(await chargeSpend(real.scope(tenant), ofTenant))) return false;
+      if (ofTenant.length > 0 && !(await chargeSpend(real.scope(tenant), ofTenant, holder))) return false;
       events.push(...sealed.map(({ event }) => event));
       entries.push(...inserts.map(({ row }) => row as unknown as LedgerEntry));
       return true;

@@ -18,6 +18,7 @@ import { telephony } from './001-telephony.ts';
 import { webhooks } from './001-webhooks.ts';
 import { batches } from './002-batches.ts';
 import { credentials } from './002-credentials.ts';
+import { holds } from './002-holds.ts';
 import { jobs } from './002-jobs.ts';
 import { unsafeMemories } from './002-memory.ts';
 import { outages } from './002-outages.ts';
@@ -47,7 +48,7 @@ const MIGRATIONS = [
     telephony +
     recovery +
     a2a,
-  wording + unsafeMemories + outages + turnWaiters + credentials + waits + schedules + jobs + batches,
+  wording + unsafeMemories + outages + holds + turnWaiters + credentials + waits + schedules + jobs + batches,
 ];
 
 /** Brings the `bridle` schema up to date, or up to an earlier version. Several processes may do so at once. */

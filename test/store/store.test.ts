@@ -1,13 +1,15 @@
-import { generateKeyPairSync, randomBytes } from 'node:crypto';
+import { generateKeyPairSync, randomBytes, randomUUID } from 'node:crypto';
 import { afterAll, expect, onTestFinished, test } from 'vitest';
 import { FROM_API } from '../../core/events/index.ts';
 import { fingerprintOf } from '../../core/events/signatures.ts';
+import { NOTHING } from '../../core/types/budget.ts';
 import { holdArtifact, listArtifacts, putArtifact, readArtifact, UPLOADER_PREFIX } from '../../store/artifacts.ts';
 import { batched } from '../../store/batched.ts';
 import { openStore } from '../../store/index.ts';
 import { LATEST } from '../../store/journal.ts';
 import { withdrawKey } from '../../store/keyring.ts';
 import { listSigningKeys } from '../../store/records.ts';
+import { moveSpend, readSpend } from '../../store/spend.ts';
 import { rulesOfBuild } from '../../workers/features.ts';
 import { newInstallation, openDatabase } from '../support/installation.ts';
 
@@ -181,4 +183,27 @@ test('a batch that fails takes only its own calls with it, and a later call is n
   await expect.poll(() => batches[1]?.asks).toBe('["a"]');
   batches[1].resolve(['fresh']);
   expect(await later).toBe('fresh');
+});
+
+test('what a dead evaluation had reserved lapses into spend, though other calls go on', async () => {
+  const [scope, day] = [one.scope('spender'), '2030-01-01'];
+  const [dead, alive] = [randomUUID(), randomUUID()];
+  const amount = (usd: number) => ({ ...NOTHING, usd, tokens: usd * 10 });
+  const hold = (holder: string, usd: number, forMs: number) =>
+    moveSpend(scope, holder, {
+      day,
+      used: amount(usd),
+      held: amount(usd),
+      until: new Date(Date.now() + forMs).toISOString(),
+    });
+  const settle = (holder: string, usd: number) => moveSpend(scope, holder, { day, used: NOTHING, held: amount(-usd) });
+  await hold(dead, 3, -120_000);
+  await hold(alive, 2, 120_000);
+  expect(await readSpend(scope, day, '')).toMatchObject({ spent: amount(3), held: amount(2) });
+  // It was only frozen.
+  await settle(dead, 3);
+  expect(await readSpend(scope, day, '')).toMatchObject({ spent: amount(3), held: amount(2) });
+  await settle(alive, 2);
+  expect(await readSpend(scope, day, '')).toMatchObject({ spent: amount(5), held: NOTHING });
+  expect(await scope.query('select holder from bridle.holds where tenant = $1', [])).toEqual([{ holder: alive }]);
 });
