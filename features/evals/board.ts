@@ -2,29 +2,34 @@
 
 import { DAY_MS } from '../../core/session/ledger.ts';
 import type { TenantScope } from '../../store/database.ts';
-import { countGrades, countReplays } from './grade-store.ts';
+import { countGrades, countReplays, listDiverged } from './grade-store.ts';
 import { listEvals, unmendedScenarios } from './run-store.ts';
-import type { Board, EvalSummary } from './schema/runs.ts';
+import type { Board, EvalSummary, VariantScore } from './schema/runs.ts';
 
 const MAX_RUNS = 1000;
 const MAX_REGRESSIONS = 20;
+const MAX_DIVERGED = 20;
 
+/** Release 0.1.0 stored no scores of bundles. */
+const scoreIn = ({ bundleScores, bundles, altered, score }: VariantScore, bundle: string) =>
+  bundleScores ? bundleScores[bundle] : !altered && bundles.includes(bundle) && score;
+
+/** A bundle that both variants have is not what differs, so its score is the baseline's. */
 function evalScoresOf(runs: EvalSummary[], bundle: string) {
   const scores = runs.flatMap(({ id: runId, createdAt: at, variants }) => {
-    const variant = variants.findLast(
-      ({ bundles, errors, altered }) => errors === 0 && !altered && bundles.includes(bundle),
-    );
-    return variant ? { runId, at, score: variant.score } : [];
+    const [score] = variants.flatMap((variant) => (variant.errors === 0 && scoreIn(variant, bundle)) || []);
+    return score ? { runId, at, score } : [];
   });
   return { runs: scores.length, latest: scores[0] ?? null };
 }
 
 export async function readBoard(scope: TenantScope, days: number): Promise<Board> {
   const since = new Date(Date.now() - days * DAY_MS).toISOString();
-  const [{ items }, grades, replays, unmended] = await Promise.all([
+  const [{ items }, grades, replays, diverged, unmended] = await Promise.all([
     listEvals(scope, { limit: MAX_RUNS, since }),
     countGrades(scope, since),
     countReplays(scope, since),
+    listDiverged(scope, since, MAX_DIVERGED),
     unmendedScenarios(scope, since),
   ]);
   const runs = items.filter(({ verdict }) => verdict !== 'running');
@@ -61,5 +66,6 @@ export async function readBoard(scope: TenantScope, days: number): Promise<Board
       .map((bundle) => ({ bundle, ...evalScoresOf(runs, bundle), production: productionOf(bundle) })),
     production,
     replays,
+    diverged,
   };
 }

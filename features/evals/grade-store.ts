@@ -75,15 +75,28 @@ export function countGrades(scope: TenantScope, since: string) {
 }
 
 /** Each session counts once in a mode, by its latest run. */
+const LATEST_REPLAYS = `(
+  select distinct on (session, mode) id, mode, verdict, content
+  from bridle.operational_memory, split_part(id, '_', 3) as session,
+    json_to_record(content::json->'summary') as run (mode text collate "C", verdict text, "createdAt" text)
+  where tenant = $1 and kind = 'replay' and id >= $3 and "createdAt" >= $2
+  order by session, mode, id desc
+) latest`;
+
 export function countReplays(scope: TenantScope, since: string) {
   return scope.query<Board['replays'][number]>(
-    `select mode, verdict, count(*)::integer as sessions from (
-       select distinct on (session, mode) mode, verdict
-       from bridle.operational_memory, split_part(id, '_', 3) as session,
-         json_to_record(content::json->'summary') as run (mode text collate "C", verdict text, "createdAt" text)
-       where tenant = $1 and kind = 'replay' and id >= $3 and "createdAt" >= $2
-       order by session, mode, id desc
-     ) latest group by mode, verdict order by mode, verdict`,
+    `select mode, verdict, count(*)::integer as sessions from ${LATEST_REPLAYS}
+     group by mode, verdict order by mode, verdict`,
     [since, replayIdsFrom(since)],
   );
+}
+
+/** Newest first. */
+export async function listDiverged(scope: TenantScope, since: string, limit: number): Promise<Board['diverged']> {
+  const rows = await scope.query<{ summary: Board['diverged'][number] }>(
+    `select content::json->'summary' as summary from ${LATEST_REPLAYS}
+     where verdict = 'diverged' order by id desc limit $4`,
+    [since, replayIdsFrom(since), limit],
+  );
+  return rows.map(({ summary }) => summary);
 }

@@ -1,5 +1,6 @@
 // Eval runs. A run holds names and counts. Its trials quote what was said, so each is kept where it can be erased.
 
+import { encodeTime } from 'ulid';
 import type { Page } from '../../core/types/resources.ts';
 import { type TenantScope, toPage } from '../../store/database.ts';
 import { BridleError } from '../../values/errors.ts';
@@ -37,8 +38,10 @@ export async function saveTrial(
   );
 }
 
+const isSilent = (since: string) => Date.now() - Date.parse(since) > SILENCE_MS;
+
 function asItStands(summary: EvalSummary): EvalSummary {
-  const isLost = summary.verdict === 'running' && Date.now() - Date.parse(summary.updatedAt) > SILENCE_MS;
+  const isLost = summary.verdict === 'running' && isSilent(summary.updatedAt);
   return isLost ? { ...summary, verdict: 'error', reason: 'It was interrupted' } : summary;
 }
 
@@ -51,6 +54,17 @@ export async function readEval(scope: TenantScope, id: string): Promise<EvalRun>
   const { summary, tallies } = JSON.parse(run?.content ?? '{}');
   if (!summary) throw new BridleError('not_found', `There is no eval run ${id}`);
   return { ...asItStands(summary), tallies, trials: trials.map(({ content }) => JSON.parse(content)) };
+}
+
+/** Whether the run with this label that was asked for at `since` has lost its process, before or after it began. */
+export async function isEvalLost(scope: TenantScope, label: string, since: string): Promise<boolean> {
+  const [row] = await scope.query<{ heardAt: string | null }>(
+    `select max(summary->>'updatedAt') as "heardAt"
+     from bridle.operational_memory, lateral (select content::json->'summary' as summary) parsed
+     where tenant = $1 and kind = 'eval' and id >= $2 and summary->>'label' = $3`,
+    [`eval_${encodeTime(Date.parse(since))}`, label],
+  );
+  return isSilent(row?.heardAt ?? since);
 }
 
 export async function evalRequestedBy(scope: TenantScope, { key }: EvalRequestKey) {

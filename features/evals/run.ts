@@ -11,7 +11,7 @@ import { EVAL_HEARTBEAT_MS, type EvalRequestKey, saveEval, saveTrial } from './r
 import { type EvalRun, type NewEval, newEval, type Trial } from './schema/runs.ts';
 import { EVAL_LIMITS } from './schema/scenario.ts';
 import { compare } from './schema/statistics.ts';
-import { scoreVariant, talliesOf, verdictOf } from './scoring.ts';
+import { bundleScoresOf, type Examined, scoreVariant, talliesOf, verdictOf } from './scoring.ts';
 import { runTrial, type Tried } from './trial.ts';
 
 export type { Variant };
@@ -26,6 +26,8 @@ export interface EvalRequest extends Omit<NewEval, 'variants' | 'scenarios'> {
   /** Of two, the first is the baseline. */
   variants?: Variant[];
   defaults?: Defaults;
+  /** The one version of a bundle that the run is a score of, and the names of its own scenarios. */
+  examines?: Examined;
   request?: EvalRequestKey;
   /** Ends the run with the verdict `error`. */
   signal?: AbortSignal;
@@ -112,6 +114,10 @@ export async function startEval(services: Services, request: EvalRequest) {
         ),
       ),
     );
+    for (const [side, variant] of run.variants.entries()) {
+      const tested = { examines: request.examines, named: request.variants?.[side]?.skills };
+      variant.bundleScores = bundleScoresOf(variant, run.tallies[side] ?? [], tested);
+    }
     const [first = [], second] = run.tallies;
     if (second) run.comparison = compare(names[0] ?? '', first, second);
     if (stored) run.comparison = compare(stored.id, stored.tallies, first);

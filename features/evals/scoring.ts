@@ -53,6 +53,23 @@ export async function scoreVariant(
   };
 }
 
+export interface Examined {
+  bundle: string;
+  scenarios: string[];
+}
+
+/** A variant that tries some bundles says nothing of those that only run beside them. */
+export function bundleScoresOf(
+  { bundles, altered }: VariantScore,
+  tallies: Tally[],
+  { examines, named }: { examines?: Examined; named?: string[] },
+): VariantScore['bundleScores'] {
+  const own = tallies.filter(({ scenario }) => examines?.scenarios.includes(scenario) ?? true);
+  if (altered || own.length === 0) return {};
+  const tested = examines ? [examines.bundle] : (named ?? bundles);
+  return Object.fromEntries(tested.filter((each) => bundles.includes(each)).map((each) => [each, scoreOf(own)]));
+}
+
 const percent = (share: number) => `${Number((share * 100).toFixed(1))}%`;
 
 /** The reason quotes no trial, as it outlasts their erasure. */

@@ -49,7 +49,7 @@ async function play(services: Services, setting: Setting, cases: Case[], thresho
     const obstacle = await obstacleTo(services, setting, scenario);
     if (obstacle) unplayable.set(scenario.name, { problems: [obstacle], passedBefore: null });
   }
-  const playable = cases.map(({ scenario }) => scenario).filter(({ name }) => !unplayable.has(name));
+  const playable = cases.filter(({ scenario }) => !unplayable.has(scenario.name));
   const { marks, ...rest } = await examine(services, setting, playable, threshold);
   const results = cases.map(({ scenario: { name }, ...named }): SkillScenarioResult => {
     const found = must(marks.get(name) ?? unplayable.get(name), name);

@@ -10,6 +10,7 @@ import { runEval } from '../evals/run.ts';
 import type { Trial } from '../evals/schema/runs.ts';
 import type { Scenario } from '../evals/schema/scenario.ts';
 import type { LoadedSkill } from './bundle.ts';
+import type { Case } from './cases.ts';
 import { withSkills } from './variants.ts';
 
 export interface Setting {
@@ -51,7 +52,8 @@ export async function obstacleTo(services: Services, { tenant, skills }: Setting
 }
 
 /** Gives marks by scenario. It rejects if a trial could not be run, which says nothing of the bundles. */
-export async function examine(services: Services, setting: Setting, scenarios: Scenario[], threshold: number) {
+export async function examine(services: Services, setting: Setting, cases: Case[], threshold: number) {
+  const scenarios = cases.map(({ scenario }) => scenario);
   const { skills, before, ...request } = setting;
   const marks = new Map<string, Marks>();
   if (scenarios.length === 0) return { run: null, marks, suppressedConflicts: 0 };
@@ -61,7 +63,9 @@ export async function examine(services: Services, setting: Setting, scenarios: S
     adjust: (settings: AgentSettings) => withSkills(settings, bundles),
   });
   const variants = [...(before ? [variant('in force', before)] : []), variant(setting.label, skills)];
-  const run = await runEval(servicesWith(services, skills), { ...request, scenarios, variants, threshold });
+  const own = cases.filter(({ origin }) => origin === 'own').map(({ scenario }) => scenario.name);
+  const examines = { bundle: setting.label, scenarios: own };
+  const run = await runEval(servicesWith(services, skills), { ...request, examines, scenarios, variants, threshold });
   if (run.variants.length === 0 || run.variants.some(({ errors }) => errors > 0)) {
     const why = run.trials.find(({ error }) => error)?.error ?? run.reason;
     throw new BridleError('unavailable', `${run.id} could not play every scenario: ${clip(why ?? '', 300)}`);

@@ -3,6 +3,7 @@ import type { Store } from '../../store/index.ts';
 import { refOf, type Skill, skillOf, statusOf, type Version, type VersionName, versionOf } from './history.ts';
 import { readProductionScore } from './outcomes.ts';
 import { skillsIn } from './store.ts';
+import { isCurrent } from './transitions.ts';
 import type { SkillDetail, SkillSummary, SkillVersion, SkillVersionSummary } from './views.ts';
 
 function versionSummary(version: Version): SkillVersionSummary {
@@ -35,8 +36,12 @@ export async function readSkill(store: Store, tenant: string, name: string): Pro
 }
 
 export async function readVersion(store: Store, tenant: string, which: VersionName): Promise<SkillVersion> {
-  const version = versionOf(await skillsIn(store).history(tenant), which);
+  const history = await skillsIn(store).history(tenant);
+  const version = versionOf(history, which);
   const { bundle } = await skillsIn(store).read(tenant, version);
   const production = await readProductionScore(store.scope(tenant), version);
-  return { ...versionSummary(version), bundle, production, evaluation: version.evaluation, steps: version.steps };
+  const { stage, evaluation, steps } = version;
+  const isStale = (stage === 'passed' || stage === 'approved') && !isCurrent(history, version);
+  const fallback = stage === 'active' ? (skillOf(history, which.name).good.at(-2)?.version ?? null) : null;
+  return { ...versionSummary(version), bundle, production, evaluation, isStale, fallback, steps };
 }

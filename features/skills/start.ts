@@ -1,6 +1,7 @@
 import type { ApiServices } from '../../api/context.ts';
 import type { StartUp } from '../feature.ts';
 import { adoptBundles } from './adoption.ts';
+import { watchForLostEvaluations } from './lost.ts';
 import { configuredSkills } from './options.ts';
 import { createSkillPath, type SkillPath } from './path.ts';
 import { skillsIn } from './store.ts';
@@ -19,5 +20,6 @@ export async function startSkills(
   const bundles = found.map(({ bundle }) => bundle);
   const adoption = { store: skillsIn(store), path, logger, review, onProgress };
   for (const tenant of tenants) await adoptBundles(adoption, tenant, bundles);
+  defer(watchForLostEvaluations(store, tenants, logger));
   return path;
 }

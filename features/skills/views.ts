@@ -98,6 +98,13 @@ export const skillVersion = skillVersionSummary.extend({
     .custom<SkillBundle>()
     .meta({ type: 'object', description: 'As it was proposed, with its defaults filled in' }),
   evaluation: skillEvaluation.nullable().describe('The latest'),
+  isStale: z
+    .boolean()
+    .describe('It has passed, but the bundles in force have changed since, so it needs another evaluation'),
+  fallback: z
+    .int()
+    .nullable()
+    .describe('Of the version in force: what a demotion returns to. If null, it unloads the bundle'),
   production: productionScore,
   steps: z.array(skillStep),
 });

@@ -1,8 +1,10 @@
 import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { afterAll, expect, inject, test, vi } from 'vitest';
+import { isEvalLost } from '../../features/evals/run-store.ts';
 import { skillsIn } from '../../features/skills/store.ts';
 import { createHarness, documentTools, fileTools } from '../../index.ts';
+import { scopeTo } from '../../store/database.ts';
 import * as stores from '../../store/index.ts';
 import { rebuild } from '../../workers/rebuild.ts';
 import { createProject } from '../cli/bridle.ts';
@@ -259,6 +261,16 @@ test('a version in force that no longer passes is unloaded', async () => {
   const { status, steps } = await bridle.reviewer.skills.evaluate('meddler.top', 1, { wait: true });
   expect([status, steps.at(-1).restored]).toEqual(['demoted', null]);
   expect(await loadedBy((await ask('meddler', 'hi')).id)).toEqual([undefined]);
+});
+
+test('an evaluation that began long ago is lost only if its run is silent', async () => {
+  await evaluated(bundleFor('worse', { name: 'lengthy', scenarios: [GREETS] }));
+  const scope = scopeTo(openStore.mock.lastCall[0], 'default');
+  const longAgo = new Date(Date.now() - 600_000).toISOString();
+  expect(await Promise.all(['lengthy@1', 'lengthy@2'].map((label) => isEvalLost(scope, label, longAgo)))).toEqual([
+    false,
+    true,
+  ]);
 });
 
 test('an agent cannot change a bundle by any tool', async () => {

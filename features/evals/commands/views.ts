@@ -112,7 +112,8 @@ export function runTable(runs: EvalSummary[]): Text {
   return table(['ID', 'AT', 'SCORE (95% CI)', 'VERDICT', 'LABEL'], runs.map(row));
 }
 
-export function boardView({ passed, failures, since, latest, bundles, production, replays, regressions }: Board): Text {
+export function boardView(board: Board): Text {
+  const { passed, failures, since, latest, bundles, production, replays, diverged, regressions } = board;
   const turns = ({ graded, passed }: Board['bundles'][number]['production']) =>
     graded ? `${passed} of ${count(graded, 'graded turn')} passed` : '-';
   const bundleRows = bundles.map((each) => [
@@ -126,6 +127,7 @@ export function boardView({ passed, failures, since, latest, bundles, production
       'Latest eval': latest ? [COLOURS[latest.verdict](latest.verdict), dim(` (${latest.id})`)] : '-',
       Production: turns(production),
       Replays: replays.map(({ mode, verdict, sessions }) => `${mode} ${verdict}: ${sessions}`).join('\n') || '-',
+      Diverged: diverged.map(({ sessionId, mode }) => `${sessionId} (${mode})`).join('\n'),
     }),
     bundles.length > 0 && table(['BUNDLE', 'LATEST SCORE', 'PRODUCTION'], bundleRows),
     regressions.length > 0 && lines(bold('Regressions'), runTable(regressions)),

@@ -61,6 +61,10 @@ export const variantScore = z.object({
   bundles: z.array(z.string()).describe('Each as name@version'),
   altered: z.boolean().describe('It changes more than bundles, so its score is no score of theirs'),
   score: interval.describe("The mean of the scenarios' pass rates. An error is not a pass"),
+  bundleScores: z
+    .record(z.string(), interval)
+    .optional()
+    .describe('Of the bundles that it puts to the test, which the board shows. Those beside them are left out'),
   passed: z.int(),
   failed: z.int(),
   errors: z.int(),
@@ -185,5 +189,8 @@ export const board = z.object({
   ),
   production: production.extend({ suppressedConflicts: z.int() }),
   replays: z.array(replaySummary.pick({ mode: true, verdict: true }).extend({ sessions: z.int() })),
+  diverged: z
+    .array(replaySummary)
+    .describe("The latest 20 replays that diverged and are their session's last in that mode"),
 });
 export type Board = z.infer<typeof board>;

@@ -109,5 +109,10 @@ export async function demote(
   const { skills } = connection.as('reviewer');
   const version = named.version ?? (await skills.get(named.name)).active?.version;
   if (version === undefined) throw new CliError('not_ready', `No version of ${named.name} is in force.`);
-  print(output, await skills.demote(named.name, version, { reason }));
+  const demoted = await skills.demote(named.name, version, { reason });
+  if (demoted.steps.at(-1)?.restored === null) {
+    const again = `To load ${labelOf(demoted)} again, evaluate, approve and promote it.`;
+    output.progress(`No version of ${named.name} is in force now, so none of its restrictions holds. ${again}`);
+  }
+  print(output, demoted);
 }
