@@ -114,7 +114,7 @@ export interface MemoryFilter {
   actorId?: string;
   kind?: MemoryKind;
   status?: MemoryStatus;
-  /** An actor's id. Leaves only what is in a space, or belongs to that actor and to no subject. */
+  /** An actor's id. Leaves only what is in a space, or belongs to that actor. */
   onlyFor?: string;
   limit: number;
   cursor?: string;
@@ -135,6 +135,8 @@ export interface Feedback {
 export interface Cause {
   source: MemorySource;
   reason?: string;
+  /** Throws to refuse the change. It is given the memory as the change would find it, however writers race. */
+  check?(memory: Memory): void;
 }
 
 /** Every call sees all that any process had committed when it began. */

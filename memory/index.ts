@@ -83,6 +83,7 @@ export async function openMemory(
       await draft.read([id]);
       const memory = draft.get(id);
       if (!memory) throw new BridleError('not_found', `There is no memory ${id}`);
+      cause.check?.(memory);
       const [next, ended] = revision(memory);
       if (next !== memory) draft.put(next, ended);
       if (isPerson(cause)) await reviseCopies(store, draft, next, cause, revision);

@@ -88,7 +88,7 @@ export async function listMemories(store: TenantScope, filter: MemoryFilter) {
     `select content from (
        select * from bridle.memory_index
        where tenant = $1 and (position, id) > ($2::bigint, $3::text) and status <> 'erased'
-         and ($4::text is null or in_space or actor_id = $4 and subject_id is null)
+         and ($4::text is null or in_space or actor_id = $4)
          and ($5::text is null or scope = $5) and ($6::text is null or subject_id = $6)
          and ($7::text is null or actor_id = $7) and ($8::text is null or kind = $8)
          and ($9::text is null or status = $9) and ${IS_LISTED}

@@ -47,7 +47,10 @@ export const memoryView = z.object({
 });
 export type MemoryView = z.infer<typeof memoryView>;
 
-export const memoryDetail = memoryView.extend({ history: z.array(memoryVersion).describe('Newest first') });
+export const memoryDetail = memoryView.extend({
+  revision: z.string().describe('Covers its text and status. A correction or a retraction may quote it'),
+  history: z.array(memoryVersion).describe('Newest first'),
+});
 export type MemoryDetail = z.infer<typeof memoryDetail>;
 
 export const recalledMemory = memoryView.extend({ score: z.number(), why: z.string() });
@@ -120,10 +123,18 @@ export const memoryQuery = z.strictObject({
 });
 export type MemoryQuery = z.input<typeof memoryQuery>;
 
-export const memoryCorrection = z.strictObject({ text, reason, private: privateValues });
+const revision = name.optional().describe('That you read. The answer is 409 if the memory has changed since');
+
+export const memoryCorrection = z.strictObject({
+  text,
+  reason,
+  private: privateValues,
+  revision,
+  restore: z.boolean().optional().describe('Needed to correct a retracted memory, which brings it back'),
+});
 export type MemoryCorrection = z.infer<typeof memoryCorrection>;
 
-export const memoryRetraction = z.strictObject({ reason });
+export const memoryRetraction = z.strictObject({ reason, revision });
 export type MemoryRetraction = z.infer<typeof memoryRetraction>;
 
 export const memoryFeedback = z.strictObject({

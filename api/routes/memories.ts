@@ -3,11 +3,13 @@ import type { Actor } from '../../core/types/identity.ts';
 import { pageOf } from '../../core/types/resources.ts';
 import type { Memory, MemoryItem } from '../../memory/engine.ts';
 import { AUDIT_SPACE, spaceOf, spaceScope } from '../../memory/spaces.ts';
+import { wordsOf } from '../../memory/terms.ts';
 import { redactorOf } from '../../models/tenant-policy.ts';
 import * as schemas from '../../resources/memory.ts';
 import { SUMMARY_ID_PREFIX } from '../../store/migrations/001-memory.ts';
 import { searchableScopes } from '../../store/overviews/memories.ts';
 import { eraseProfile } from '../../store/profiles.ts';
+import { digestOf } from '../../values/digest.ts';
 import { BridleError } from '../../values/errors.ts';
 import { type ApiServices, idParams, keyedHeaders, STAFF } from '../context.ts';
 import { route } from '../route.ts';
@@ -16,11 +18,13 @@ const CURATORS = ['operator', 'reviewer'] as const;
 
 const seesEveryScope = ({ role }: Actor) => role === 'admin' || role === 'auditor';
 
-/** Outside the shared spaces, an actor sees only the memories that were learned from them and have no subject. */
-function maySee(actor: Actor, { id, scope }: Memory): boolean {
-  if (id.startsWith(SUMMARY_ID_PREFIX)) return false;
-  return seesEveryScope(actor) || spaceOf(scope) !== null || (scope.actorId === actor.id && !scope.subjectId);
-}
+const onlyFor = (actor: Actor) => (seesEveryScope(actor) ? undefined : actor.id);
+
+/** Outside the shared spaces, an actor sees only the memories that were learned from them. */
+const seesScope = (actor: Actor, scope: Memory['scope']) =>
+  seesEveryScope(actor) || spaceOf(scope) !== null || scope.actorId === actor.id;
+
+const maySee = (actor: Actor, { id, scope }: Memory) => !id.startsWith(SUMMARY_ID_PREFIX) && seesScope(actor, scope);
 
 /** The response's schema drops the engine's own fields. */
 function viewOf<Full extends Memory>(memory: Full) {
@@ -55,6 +59,46 @@ async function find(memory: ApiServices['memory'], actor: Actor, id: string) {
 async function checkChangeable(memory: ApiServices['memory'], actor: Actor, id: string): Promise<void> {
   if ((await find(memory, actor, id)).kind === 'audit')
     throw new BridleError('forbidden', 'An audit memory cannot be changed');
+}
+
+const revisionOf = ({ status, text }: Memory) => digestOf([status, text]).slice(0, 16);
+
+/** A change that is already so, such as a repeated request, overwrites nothing. */
+function requireUnchanged(memory: Memory, read: string | undefined, outcome: Partial<Memory>): void {
+  if (read === undefined || [read, revisionOf({ ...memory, ...outcome })].includes(revisionOf(memory))) return;
+  const how = memory.status === 'retracted' ? 'retracted' : 'changed';
+  throw new BridleError('stale_version', `This memory has been ${how} since you read it. Read it again`);
+}
+
+function checkCorrection(memory: Memory, { text, revision, restore }: schemas.MemoryCorrection): void {
+  requireUnchanged(memory, revision, { text, status: 'active' });
+  if (memory.status === 'retracted' && !restore)
+    throw new BridleError('stale_version', 'This memory has been retracted. To bring it back, set restore');
+}
+
+const MAX_SOUGHT_WORDS = 20;
+
+/** What a recall finds in the scopes that the actor can list, and all that is about the subject whose id is the query. */
+async function search(
+  { memory, store }: ApiServices,
+  actor: Actor,
+  { query, kinds, limit = 10 }: schemas.MemorySearch,
+) {
+  const { tenant, id: actorId } = actor;
+  const telling = wordsOf(query).filter(({ isStop }) => !isStop);
+  const words = [...new Set(telling.flatMap(({ word, term }) => [word, term]))].slice(0, 2 * MAX_SOUGHT_WORDS);
+  const keys = await searchableScopes(store.scope(tenant), { actorId, seesEveryScope: seesEveryScope(actor), words });
+  const scopes = keys.filter((scope) => kinds?.includes('audit') || spaceOf(scope) !== AUDIT_SPACE);
+  const reaches = ({ scope }: Pick<Memory, 'scope'>) => seesScope(actor, scope);
+  const recalled = await memory.recall(tenant, { query, kinds, limit, scopes, reaches, planes: 'all' });
+  const ofSubject = { subjectId: query.trim(), status: 'active', onlyFor: onlyFor(actor), limit } as const;
+  const lists = await Promise.all((kinds ?? [undefined]).map((kind) => memory.list(tenant, { ...ofSubject, kind })));
+  const score = recalled[0]?.score ?? 1;
+  const about = lists.flatMap(({ items }) =>
+    items.map((each) => ({ ...each, score, why: 'the query names its subject' })),
+  );
+  const found = new Map([...about, ...recalled].map((each) => [each.id, each]));
+  return [...found.values()].filter((each) => maySee(actor, each)).slice(0, limit);
 }
 
 export const memoryRoutes = [
@@ -101,16 +145,11 @@ export const memoryRoutes = [
     'POST /v1/memories/search',
     {
       access: STAFF,
-      summary: 'Recall across the spaces, what was learned from you, and for admins and auditors what agents share',
+      summary: "Search the memories that you can list, by their words or by a subject's id",
       body: schemas.memorySearch,
       response: { 200: pageOf(schemas.recalledMemory) },
     },
-    async ({ actor, body: { query, kinds, limit = 10 } }, { memory, store }) => {
-      const keys = await searchableScopes(store.scope(actor.tenant), actor.id, seesEveryScope(actor));
-      const scopes = keys.filter((scope) => kinds?.includes('audit') || spaceOf(scope) !== AUDIT_SPACE);
-      const found = await memory.recall(actor.tenant, { query, kinds, limit, scopes, planes: 'all' });
-      return { items: found.filter((each) => maySee(actor, each)).map(viewOf), next: null };
-    },
+    async ({ actor, body }, services) => ({ items: (await search(services, actor, body)).map(viewOf), next: null }),
   ),
 
   route(
@@ -127,7 +166,7 @@ export const memoryRoutes = [
         ...filter,
         scope: space === undefined ? undefined : spaceScope(space),
         status: status === 'all' ? undefined : status,
-        onlyFor: seesEveryScope(actor) ? undefined : actor.id,
+        onlyFor: onlyFor(actor),
       });
       return { items: items.map(viewOf), next };
     },
@@ -142,7 +181,10 @@ export const memoryRoutes = [
       params: idParams,
       response: { 200: schemas.memoryDetail },
     },
-    async ({ actor, params }, { memory }) => viewOf(await find(memory, actor, params.id)),
+    async ({ actor, params }, { memory }) => {
+      const found = await find(memory, actor, params.id);
+      return { ...viewOf(found), revision: revisionOf(found) };
+    },
   ),
 
   route(
@@ -158,10 +200,12 @@ export const memoryRoutes = [
     },
     async ({ actor, params: { id }, body }, services) => {
       await checkChangeable(services.memory, actor, id);
+      const correction = redacted(services, actor, body);
       return viewOf(
         await services.memory.supersede(actor.tenant, id, {
-          ...redacted(services, actor, body),
+          ...correction,
           source: sourceOf(actor),
+          check: (memory) => checkCorrection(memory, correction),
         }),
       );
     },
@@ -184,6 +228,7 @@ export const memoryRoutes = [
         await services.memory.retract(actor.tenant, id, {
           ...redacted(services, actor, body),
           source: sourceOf(actor),
+          check: (memory) => requireUnchanged(memory, body.revision, { status: 'retracted' }),
         }),
       );
     },

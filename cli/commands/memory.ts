@@ -52,8 +52,13 @@ export async function show({ output, connection }: Remote, id: string): Promise<
   output.result(memory, memoryView(memory, memory.history));
 }
 
-export async function correct(remote: Remote, id: string, text: string, { reason }: { reason?: string }) {
-  report(remote, await remote.connection.as('admin').memories.correct(id, { text, reason }));
+export async function correct(
+  remote: Remote,
+  id: string,
+  text: string,
+  { reason, restore }: { reason?: string; restore?: boolean },
+) {
+  report(remote, await remote.connection.as('admin').memories.correct(id, { text, reason, restore }));
 }
 
 export async function retract(remote: Remote, id: string, { reason }: { reason?: string }): Promise<void> {

@@ -33,6 +33,7 @@ export function addMemoryCommands(memory: Command): void {
   itemCommand(memory, 'show', 'show a memory with its history').action(remote(async () => (await load()).show));
   itemCommand(memory, 'correct', "replace a memory's text, and keep the old text in its history")
     .argument('<text>', 'the new text')
+    .option('--restore', 'bring it back if it has been retracted')
     .addOption(reason())
     .action(remote(async () => (await load()).correct));
   itemCommand(memory, 'retract', 'take a memory out of recall')

@@ -25,7 +25,12 @@ const ship = tool({
 });
 const bridle = await useHarness(
   { models: { fetch: model }, tools: [ship] },
-  { actors: [{ tenant: 'other', id: 'outsider', role: 'admin' }] },
+  {
+    actors: [
+      { tenant: 'other', id: 'outsider', role: 'admin' },
+      { tenant: 'default', id: 'colleague', role: 'operator' },
+    ],
+  },
 );
 const { memories } = bridle.operator;
 const texts = async (space: string, query: string) =>
@@ -61,6 +66,20 @@ test('a fact is written twice, contradicted, corrected and retracted', async () 
   expect(await status(bridle.auditor.memories.correct(id, { text: 'x' }))).toBe(403);
 });
 
+test('of corrections that quote one revision only one is made, and none revives a memory unasked', async () => {
+  const [id] = (await memories.write({ space: 'raced', items: [{ text: 'Gate 1' }] })).ids;
+  const { revision } = await memories.get(id);
+  const outcomes = await Promise.all(
+    [2, 3, 4].map((gate) => status(memories.correct(id, { text: `Gate ${gate}`, revision }))),
+  );
+  expect(outcomes.sort()).toEqual([200, 409, 409]);
+  expect(await status(memories.correct(id, { text: (await memories.get(id)).text, revision }))).toBe(200);
+  expect(await status(memories.retract(id, { revision }))).toBe(409);
+  await memories.retract(id);
+  expect(await status(memories.correct(id, { text: 'Gate 5' }))).toBe(409);
+  expect(await memories.correct(id, { text: 'Gate 5', restore: true })).toMatchObject({ status: 'active' });
+});
+
 test('each ref of the same text is recalled, and listed in the order of writing', async () => {
   const refs = ['c', 'a', 'b'];
   const { ids } = await memories.write({ space: 'same', items: refs.map((ref) => ({ ref, text: 'Yes' })) });
@@ -84,10 +103,15 @@ test('what a session leaves is recalled at once, shown by role, and erased with 
   });
   expect([audit.space, learned.space]).toEqual(['audit', null]);
   expect(await about('c1', bridle.reviewer)).toEqual([audit]);
+  const finds = async (client, query: string) =>
+    (await client.memories.search({ query })).items.some(({ text }) => text === learned.text);
+  const readers = [bridle.operator, bridle.auditor, bridle.as('colleague'), bridle.as('outsider')];
+  for (const query of ['shipping crates', 'c1'])
+    expect(await Promise.all(readers.map((each) => finds(each, query))), query).toEqual([true, true, false, false]);
   const refused = [
     bridle.reviewer.memories.get(learned.id),
-    memories.retract(learned.id),
-    memories.feedback({ key: 'k', used: [learned.id], helpful: false }),
+    bridle.reviewer.memories.retract(learned.id),
+    bridle.as('colleague').memories.feedback({ key: 'k', used: [learned.id], helpful: false }),
     memories.retract(audit.id),
     memories.write({ space: 'audit', items: [{ text: 'forged' }] }),
     memories.erase({ subjectId: 'c1' }),

@@ -1,5 +1,7 @@
 import pg from 'pg';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { scopeTo } from '../../store/database.ts';
+import { searchableScopes } from '../../store/overviews/memories.ts';
 import { ON_POSTGRES } from '../support/installation.ts';
 import { item, PERSON, SHARED, useDatabase } from './engine.ts';
 
@@ -218,4 +220,17 @@ test('consolidation expires or promotes the ephemeral, and fades idle links', as
   expect(await memory.get(idle)).toBeUndefined();
   expect([(await after(31)).faded, (await after(31)).faded]).toEqual([2, 0]);
   expect(await memory.get(proven)).toMatchObject({ class: 'working', links: { [kept]: 0.15 } });
+});
+
+test("a search of more customers than it can cover takes in the oldest one's scope, if that has the words", async () => {
+  const memory = await open();
+  const about = (number: number, text: string) =>
+    item(text, { scope: { key: `private:${number}`, subjectId: `c${number}` } });
+  await memory.ids(
+    about(0, 'Allergic to Walnuts'),
+    ...Array.from({ length: 120 }, (_, n) => about(n + 1, 'Likes figs')),
+  );
+  const search = { actorId: 'ana', seesEveryScope: true, words: ['walnut'] };
+  const scopes = await searchableScopes(scopeTo(database, memory.tenant), search);
+  expect([scopes.length, scopes.some(({ key }) => key === 'private:0')]).toEqual([100, true]);
 });
