@@ -7,6 +7,8 @@ export type ClientOptions = {
   headers?(): Record<string, string>;
   /** How long one request may wait, as `Retry-After` asks, while it is `overloaded` or `rate_limited`. Default 30,000. */
   retryForMs?: number;
+  /** After this, a POST that has no `signal` of its own rejects with a `TimeoutError`. It may still take effect. */
+  timeoutMs?: number;
 } & ({ apiKey: string } | { signIn: { csrfToken: string; keyId: string } });
 
 export interface RequestOptions {
@@ -39,7 +41,7 @@ export type Query = Record<string, string | number | undefined>;
 const SHED = ['overloaded', 'rate_limited'];
 
 export function createTransport(options: ClientOptions) {
-  const { url, retryForMs = 30_000 } = options;
+  const { url, retryForMs = 30_000, timeoutMs } = options;
   const credentials: Record<string, string> =
     'signIn' in options
       ? { 'bridle-csrf': options.signIn.csrfToken, 'bridle-key-id': options.signIn.keyId }
@@ -67,7 +69,8 @@ export function createTransport(options: ClientOptions) {
   return {
     send,
     get: async <Result>(path: string, query: Query = {}) => (await (await send(path, query, {})).json()) as Result,
-    async post<Result>(path: string, body: unknown, { idempotencyKey, signal }: RequestOptions = {}) {
+    async post<Result>(path: string, body: unknown, request: RequestOptions = {}) {
+      const { idempotencyKey, signal = timeoutMs ? AbortSignal.timeout(timeoutMs) : undefined } = request;
       const headers = {
         'content-type': 'application/json',
         ...(idempotencyKey && { 'idempotency-key': idempotencyKey }),

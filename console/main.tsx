@@ -6,11 +6,13 @@ import { App } from './app/app.tsx';
 import { restoreTheme } from './app/theme.ts';
 import { currentSignIn, redeemLink, takeLinkCode } from './data/sign-in.ts';
 import { muteShortcutsWhileTyping } from './ui/typing.ts';
+import { guardUnsentInput } from './ui/unsent.ts';
 
 const BASE = import.meta.env.BASE_URL;
 
 restoreTheme();
 muteShortcutsWhileTyping();
+guardUnsentInput();
 const code = takeLinkCode();
 // Anyone can send a link, so one never replaces a sign-in unasked.
 const offeredCode = currentSignIn.get() && code;

@@ -51,6 +51,7 @@ export const queueQuery = positionQuery.extend({
   kind: queueKind.optional().describe("'proposal' takes in batches"),
   sessionId: z.string().min(1).max(200).optional(),
   for: z.literal('me').optional().describe('Leaves out what this key may not decide'),
+  locate: z.string().min(1).max(200).optional().describe("An item's id, whose `place` is wanted"),
 });
 export type QueueQuery = z.input<typeof queueQuery>;
 
@@ -63,6 +64,11 @@ export const queueRow = z.object({
   tool: z.string().nullable(),
   reason: z.string().nullable().describe('The code of why it needs a person'),
   undo: undo.shape.status.optional().describe("Of a proposal's latest undo"),
+  outcomeUnknown: z.boolean().optional(),
+  approvals: z
+    .object({ by: z.array(z.string()), quorum: z.int() })
+    .optional()
+    .describe('If it has any so far'),
   excerpt: z.string(),
   subjectId: z.string().nullable(),
   actor: z.string().nullable().describe('Who decided, resolved or took it'),
@@ -71,7 +77,10 @@ export const queueRow = z.object({
 });
 export type QueueRow = z.infer<typeof queueRow>;
 
-export const queuePage = pageOf(queueRow).extend({ total: z.int() });
+export const queuePage = pageOf(queueRow).extend({
+  total: z.int(),
+  place: z.int().optional().describe('The offset of the item to `locate`, if it is in this list'),
+});
 export type QueuePage = z.infer<typeof queuePage>;
 
 export const queueItem = z.discriminatedUnion('kind', [

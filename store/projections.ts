@@ -39,6 +39,7 @@ export function reviewItemsChangedBy(session: Session, events: SessionEvent[]): 
   }
   const found = <Item>(ids: Set<string | undefined>, items: Map<string, Item>) =>
     [...ids].flatMap((id) => items.get(id ?? '') ?? []);
+  for (const { proposalId } of found(letters, session.deadLetters)) if (proposalId) proposals.add(proposalId);
   return [
     ...[...proposals].map(
       (id) => ({ kind: 'proposal', item: proposalView(session, proposalOf(session, id)) }) as const,

@@ -1,10 +1,12 @@
 import type { FastifyRequest } from 'fastify';
 import { type Draft, type EventData, FROM_API } from '../../core/events/index.ts';
-import { must, nextId } from '../../core/session/state.ts';
+import { must, nextId, type Session } from '../../core/session/state.ts';
+import type { Actor } from '../../core/types/identity.ts';
 import * as resources from '../../core/types/resources.ts';
 import * as requests from '../../resources/requests.ts';
 import { LATEST } from '../../store/journal.ts';
 import { listReviewItems } from '../../store/listings.ts';
+import { BridleError } from '../../values/errors.ts';
 import { type ApiServices, callerOf, earlierFact, idParams, STAFF, sessionIn } from '../context.ts';
 import { route } from '../route.ts';
 
@@ -15,15 +17,24 @@ const common = { params: idParams, keyed: true, response: { 200: resources.escal
 function commit(
   store: ApiServices['store'],
   request: FastifyRequest & { params: { id: string } },
-  factOf: (about: EventData<'agent.taken_over'>) => HandoverFact,
+  factOf: (about: EventData<'agent.taken_over'>, session: Session) => HandoverFact,
 ) {
   const caller = callerOf(request);
   return store.journal.withSession(sessionIn(request), LATEST, async (session, append) => {
     const earlier = earlierFact(session, caller) as HandoverFact | undefined;
     const escalationId = earlier?.data.escalationId ?? session.escalation?.id ?? nextId(session, 'escalation');
-    if (!earlier) await append(FROM_API, factOf({ escalationId, actor: caller.actor.id, request: caller.request }));
+    const about = { escalationId, actor: caller.actor.id, request: caller.request };
+    if (!earlier) await append(FROM_API, factOf(about, session));
     return { ...must(session.escalations.get(escalationId), escalationId) };
   });
+}
+
+/** An admin is let through, so that an absent colleague does not hold a session for good. */
+function requireHolder({ escalation }: Session, { id, role }: Actor): void {
+  const holder = escalation?.takenBy;
+  if (!holder || holder === id || role === 'admin') return;
+  const message = `${holder} has taken this session over, so only they or an admin can hand it back`;
+  throw new BridleError('already_taken', message, { escalation });
 }
 
 export const handoverRoutes = [
@@ -68,11 +79,14 @@ export const handoverRoutes = [
     'POST /v1/sessions/:id/hand-back',
     {
       access: ['operator', 'reviewer'],
-      summary: 'Give the session back to the agent, with any messages not yet answered',
+      summary: "Give the session back to the agent, with any unanswered messages. Another's takes an admin",
       ...common,
       body: requests.handBack,
     },
     (request, { store }) =>
-      commit(store, request, (about) => ({ type: 'agent.handed_back', data: { ...about, ...request.body } })),
+      commit(store, request, (about, session) => {
+        requireHolder(session, request.actor);
+        return { type: 'agent.handed_back', data: { ...about, ...request.body } };
+      }),
   ),
 ];

@@ -38,11 +38,11 @@ async function batchesOf({ overviews }: Client, proposals: Proposal[]): Promise<
 }
 
 function proposalTable(proposals: Proposal[], batches: BatchSummary[]) {
-  const rows = proposals.map(({ id, batchId, status, createdAt, subject, tool, args, undo }) => {
+  const rows = proposals.map(({ id, batchId, createdAt, subject, tool, args, ...standing }) => {
     const batch = batches.find((each) => each.id === batchId);
     return [
       batch?.id ?? id,
-      statusView(batch?.status ?? shownStatus(status, undo?.status)),
+      statusView(batch?.status ?? shownStatus(standing)),
       timestamp(createdAt),
       oneLine(subject?.id ?? '-', 24),
       batch ? [tool, ' ', dim(countsText(batch.counts))] : callView(tool, args),

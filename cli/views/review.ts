@@ -25,6 +25,7 @@ export function proposalView(proposal: Proposal & Partial<ProposalDetail>, { who
     Approvals: (waiting || proposal.review.quorum > 1) && approvalsView(proposal),
     Expires: expiresAt && (waiting || status === 'expired') && timestamp(expiresAt),
     Failure: proposal.failure && yellow(oneLine(proposal.failure)),
+    'Dead letter': proposal.deadLetter && [proposal.deadLetter.id, ': ', oneLine(proposal.deadLetter.detail, 300)],
     Undo: undo && lines(undoView(undo), dim(`in session ${undo.sessionId}`)),
     Decision: decision && [
       `${decision.verdict} by ${oneLine(decision.actor)} at ${timestamp(decision.at)}`,
@@ -35,7 +36,7 @@ export function proposalView(proposal: Proposal & Partial<ProposalDetail>, { who
     Action: bold(proposal.tool),
     Arguments: JSON.stringify(proposal.args, null, 2),
   });
-  return lines([bold('Proposal'), ` ${id}  `, statusView(shownStatus(status, undo?.status))], indented(details));
+  return lines([bold('Proposal'), ` ${id}  `, statusView(shownStatus(proposal))], indented(details));
 }
 
 const UNDO_OUTCOMES = {
@@ -60,8 +61,8 @@ function approvalsView({ approvals = [], review }: Pick<DeadLetter, 'approvals' 
 }
 
 function similarView(similar: ProposalDetail['similar']): Text {
-  const rows = similar.map(({ status, createdAt, args, undo, decision }) => [
-    statusView(shownStatus(status, undo?.status)),
+  const rows = similar.map(({ createdAt, args, decision, ...standing }) => [
+    statusView(shownStatus(standing)),
     timestamp(createdAt),
     [oneLine(JSON.stringify(args), 100), decision?.reason && dim(' ', oneLine(decision.reason, 100))],
   ]);
@@ -107,6 +108,7 @@ export function deadLetterView(letter: DeadLetter): Text {
   const called = letter.undoes ? `the undo of ${letter.tool}` : (letter.tool ?? 'the model');
   const details = fields({
     Session: letter.sessionId,
+    Subject: letter.subjectId && oneLine(letter.subjectId),
     Problem: REASONS[letter.reason],
     Detail: oneLine(letter.detail),
     'Idempotency key': letter.idempotencyKey,
@@ -115,6 +117,8 @@ export function deadLetterView(letter: DeadLetter): Text {
     Review: letter.review && ruleView(letter.review),
     'Retry approvals': approvalsView(letter),
     Resolution: letter.resolution?.action,
+    Note: letter.resolution?.reason && oneLine(letter.resolution.reason),
+    Supplied: letter.resolution?.result && oneLine(letter.resolution.result, 300),
     Call: bold(called),
     Arguments: letter.args && JSON.stringify(letter.args, null, 2),
   });

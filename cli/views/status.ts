@@ -18,6 +18,7 @@ const COLOURS: Record<string, (text: Text) => Text> = {
   undoing: yellow,
   undo_failed: red,
   undo_in_doubt: red,
+  outcome_unknown: red,
   closed: dim,
   withdrawn: dim,
   expired: dim,

@@ -85,15 +85,30 @@ export function Replays({ sessionId }: { sessionId: string }) {
           )
         }
       </Loaded>
-      {shownId && <Run id={shownId} />}
+      {shownId && <Run id={shownId} sessionId={sessionId} />}
     </Section>
   );
 }
 
-function Run({ id }: { id: string }) {
+function Run({ id, sessionId }: { id: string; sessionId: string }) {
   const { api } = useAccount();
   const query = useQuery({ queryKey: ['replay', id], queryFn: () => api.replays.get(id) });
-  return <Loaded query={query}>{(run) => <Verdict key={id} run={run} />}</Loaded>;
+  return (
+    <Loaded query={query}>
+      {(run) => (run.sessionId === sessionId ? <Verdict key={id} run={run} /> : <OfAnother {...run} />)}
+    </Loaded>
+  );
+}
+
+export const replayHref = ({ id, sessionId }: Pick<Replay, 'id' | 'sessionId'>) =>
+  `/sessions/${sessionId}/audit?replay=${id}`;
+
+function OfAnother(run: Pick<Replay, 'id' | 'sessionId'>) {
+  return (
+    <Notice tone="warn">
+      The replay in this address is of another session. <Link href={replayHref(run)}>Open it there</Link>.
+    </Notice>
+  );
 }
 
 function Verdict({ run: { sessionId, verdict, events, recordedEvents, diff } }: { run: Replay }) {

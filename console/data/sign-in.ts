@@ -42,7 +42,7 @@ export function actAs(keyId: string): void {
 }
 
 export function clientFor({ csrfToken }: SignIn, keyId: string) {
-  return createClient({ url: location.origin, signIn: { csrfToken, keyId } });
+  return createClient({ url: location.origin, signIn: { csrfToken, keyId }, timeoutMs: 30_000 });
 }
 
 export async function signInWithKey(apiKey: string): Promise<void> {

@@ -2,6 +2,7 @@ import { useQuery } from '@tanstack/react-query';
 import { Gauge } from 'lucide-react';
 import { Link } from 'wouter';
 import type { Board } from '../../features/evals/schema/runs.ts';
+import { replayHref } from '../audit/replays.tsx';
 import { useAccount } from '../data/account.ts';
 import { Badge } from '../ui/badge.tsx';
 import { counted, percent, shortId, words } from '../ui/format.ts';
@@ -31,6 +32,7 @@ export function Overview() {
         ) : (
           <Scroller label="Overview" wide>
             <Summary board={board} />
+            {board.diverged.length > 0 && <Diverged replays={board.diverged} />}
             <Bundles bundles={board.bundles} />
             <Regressions runs={board.regressions} />
             {board.production.passed < board.production.graded && <FailedGrades />}
@@ -64,6 +66,26 @@ function Summary({ board: { passed, failures, latest, production, replays, regre
         <Tile name="Replays that diverged" value={replayed('diverged')} note={`of ${replayed()}`} />
       </div>
     </>
+  );
+}
+
+function Diverged({ replays }: { replays: Board['diverged'] }) {
+  return (
+    <Section title="Latest sessions that diverged">
+      <div className="card">
+        {replays.map((replay) => (
+          <Link key={replay.id} href={replayHref(replay)} className="line">
+            <code className="muted">{shortId(replay.sessionId)}</code>
+            <span className="grow ellipsis">
+              {words(replay.mode)}, after {replay.events} of {counted(replay.recordedEvents, 'event')}
+            </span>
+            <small>
+              <Ago at={replay.createdAt} />
+            </small>
+          </Link>
+        ))}
+      </div>
+    </Section>
   );
 }
 

@@ -1,24 +1,20 @@
-import { useMutation, useQuery } from '@tanstack/react-query';
-import { Pencil, Trash2 } from 'lucide-react';
-import { useState } from 'react';
+import { useQuery } from '@tanstack/react-query';
 import type { MemoryView, MemoryDetail as Whole } from '../../client/index.ts';
 import type { MemorySource } from '../../core/types/memory.ts';
-import { hasRole, useAccount } from '../data/account.ts';
+import { useAccount } from '../data/account.ts';
 import { SessionLink } from '../sessions/link.tsx';
 import { Status } from '../ui/badge.tsx';
-import { Button, Field, Form, textIn } from '../ui/controls.tsx';
-import { Dialog, SubmitRow } from '../ui/dialog.tsx';
 import { Diff } from '../ui/diff.tsx';
 import { words } from '../ui/format.ts';
 import { Detail, Facts, Section } from '../ui/layout.tsx';
-import { NeedsConnection, NeedsRole } from '../ui/needs.tsx';
 import { Loaded } from '../ui/states.tsx';
 import { Ago } from '../ui/time.tsx';
 import { Text } from '../ui/value.tsx';
+import { Changes } from './changes.tsx';
 import type { Listed } from './page.tsx';
 
 export function scopeOf({ space, subjectId, actorId }: MemoryView): string {
-  if (space !== null) return `Space ${space}`;
+  if (space !== null) return subjectId ? `Space ${space}, about ${subjectId}` : `Space ${space}`;
   if (subjectId) return `Learned about ${subjectId}`;
   return actorId ? `Learned from ${actorId}` : "Shared by an agent's sessions";
 }
@@ -113,56 +109,5 @@ function History({ memory: { history, text } }: { memory: Whole }) {
         })}
       </ol>
     </Section>
-  );
-}
-
-function Changes({ memory: { id, text, status } }: { memory: Whole }) {
-  const { api, cache, actor } = useAccount();
-  const [asking, setAsking] = useState<'Correct' | 'Retract'>();
-  const change = useMutation({
-    mutationFn(form: FormData) {
-      const reason = textIn(form, 'reason');
-      return asking === 'Correct'
-        ? api.memories.correct(id, { text: `${form.get('text')}`, reason })
-        : api.memories.retract(id, { reason });
-    },
-    onSuccess: () => cache.invalidateQueries({ queryKey: ['memory'] }).then(() => setAsking(undefined)),
-  });
-  return (
-    <NeedsRole of={['operator', 'reviewer']} to="Changing a memory">
-      <div className="row">
-        {hasRole(actor, ['operator']) && (
-          <Button icon={Pencil} onClick={() => setAsking('Correct')}>
-            Correct
-          </Button>
-        )}
-        {status === 'active' && (
-          <Button icon={Trash2} onClick={() => setAsking('Retract')}>
-            Retract
-          </Button>
-        )}
-      </div>
-      {asking && (
-        <Dialog title={`${asking} this memory`} onClose={() => setAsking(undefined)}>
-          <Form onSend={change.mutate}>
-            <NeedsConnection to="Changing a memory">
-              {asking === 'Correct' ? (
-                <Field label="Text">
-                  <textarea name="text" rows={6} required defaultValue={text} />
-                </Field>
-              ) : (
-                <p>No agent will recall it again. It stays in its history.</p>
-              )}
-              <Field label="Reason (optional)">
-                <input name="reason" maxLength={2000} autoComplete="off" />
-              </Field>
-              <SubmitRow of={change} look={asking === 'Correct' ? 'primary' : 'danger'}>
-                {asking === 'Correct' ? 'Save the correction' : 'Retract it'}
-              </SubmitRow>
-            </NeedsConnection>
-          </Form>
-        </Dialog>
-      )}
-    </NeedsRole>
   );
 }

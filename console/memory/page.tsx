@@ -80,7 +80,7 @@ function Memories({ id }: { id?: string }) {
       placeholder={
         memories.length > 0 && (
           <Empty icon={Brain} title="Choose a memory">
-            <p>Search as an agent would ask, to see what ranks and why.</p>
+            <p>Search as an agent would ask, to see what ranks and why, or by a customer's id.</p>
           </Empty>
         )
       }
@@ -130,7 +130,7 @@ function Memories({ id }: { id?: string }) {
       {!hasRole(actor, ['auditor']) && (
         <div className="footer">
           <Notice action={<SwitchActor to={({ role }) => role === 'admin'} />}>
-            Admins and auditors also see what agents have learned.
+            You see the spaces, and what agents have learned from you. Admins and auditors see the rest.
           </Notice>
         </div>
       )}
@@ -144,7 +144,9 @@ function Row({ memory, href, current }: { memory: Listed; href: string; current:
       <span className="two-lines">{visible(memory.text.slice(0, 400))}</span>
       <small className="row">
         {memory.status === 'retracted' ? <Status of="retracted" /> : <Badge>{words(memory.kind)}</Badge>}
-        <span className="grow ellipsis">{memory.why ?? scopeOf(memory)}</span>
+        <span className="grow ellipsis">
+          {memory.why === undefined ? scopeOf(memory) : [memory.subjectId, memory.why].filter(Boolean).join(' · ')}
+        </span>
         {memory.score === undefined ? <Ago at={memory.writtenAt} /> : memory.score.toFixed(2)}
       </small>
     </Link>

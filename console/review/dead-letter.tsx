@@ -5,7 +5,7 @@ import type { Json } from '../../values/json.ts';
 import { hasRole } from '../data/account.ts';
 import { SessionLink } from '../sessions/link.tsx';
 import { Button, DecisionForm, Field, Id, textIn } from '../ui/controls.tsx';
-import { words } from '../ui/format.ts';
+import { visible, words } from '../ui/format.ts';
 import { Facts, Section } from '../ui/layout.tsx';
 import { NeedsConnection, NeedsRole, SwitchActor } from '../ui/needs.tsx';
 import { Failure, Notice } from '../ui/states.tsx';
@@ -14,6 +14,7 @@ import { parsed, Text, useJsonToggle } from '../ui/value.tsx';
 import { useEver, WhileOpen } from '../ui/while-open.tsx';
 import type { OnDone } from './item.tsx';
 import { useQueueAction } from './queries.ts';
+import { Approvals, Resolved } from './record.tsx';
 import { reasonText } from './wording.ts';
 
 const EFFECTS = {
@@ -57,23 +58,18 @@ export function DeadLetterView({ letter, barredBecause, onDone }: Props) {
       <Facts
         across
         of={{
+          Customer: letter.subjectId && visible(letter.subjectId),
           Session: <SessionLink id={letter.sessionId} tab="timeline" />,
           Failed: <Ago at={letter.createdAt} />,
           'Allowed by': proposalId && <Link href={`/review/${proposalId}`}>Its proposal</Link>,
           'An undo of': undoes && <Link href={`/review/${undoes}`}>Its proposal</Link>,
         }}
       />
-      <div role="status">
-        {resolution && (
-          <Notice tone="good">
-            <strong>Resolved{resolution.actor && ` by ${resolution.actor}`}</strong> <Ago at={resolution.at} />:{' '}
-            {words(resolution.action).toLowerCase()}.
-          </Notice>
-        )}
-      </div>
+      <div role="status">{resolution && <Resolved as={resolution} />}</div>
       <Notice tone={status === 'open' ? 'warn' : 'plain'}>
         <strong>{reasonText(letter.reason)}.</strong>{' '}
         {letter.reason === 'outcome_unknown' &&
+          status === 'open' &&
           'It may have taken effect. Look in the other system before you retry it.'}
       </Notice>
       <Section title="Last failure">
@@ -93,6 +89,7 @@ export function DeadLetterView({ letter, barredBecause, onDone }: Props) {
           />
         </Section>
       )}
+      <Approvals of={letter} />
       {wasOpen && (
         <Section title="Resolution" aside={review && review.quorum > 1 && <small>{progress}</small>}>
           <NeedsRole of={['reviewer']} to="Resolving it">

@@ -34,7 +34,7 @@ export function Decision({ proposal, barredBecause, onDone }: Props) {
   const { review, approvals, ledBy } = proposal;
   // A decision quotes the revision that the reviewer has read, never one that arrived while they were reading.
   const [read, setRead] = useState(proposal);
-  const progress = `${approvals.length} of ${review.quorum} approvals${approvals.length > 0 ? `: ${approvals.map(({ actor }) => actor).join(', ')}` : ''}`;
+  const progress = `${approvals.length} of ${review.quorum} approvals`;
   const ended = !isWaiting(proposal) && endingOf(proposal);
   const barred = !ended && barredBecause && `${barredBecause}.`;
   const changed = !ended && !barred && read.digest !== proposal.digest;

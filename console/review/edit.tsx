@@ -5,6 +5,7 @@ import { isLong, longNumberProblem } from '../../values/numbers.ts';
 import { Button, DecisionForm, Field, focusOnMount, IconButton, textIn } from '../ui/controls.tsx';
 import { Diff } from '../ui/diff.tsx';
 import { visible } from '../ui/format.ts';
+import { unsentIf } from '../ui/unsent.ts';
 import { pretty } from '../ui/value.tsx';
 
 const typeOf = (value: unknown) => (Array.isArray(value) ? 'array' : typeof value);
@@ -49,7 +50,7 @@ export function EditForm({ args, busy, cancel, onApprove }: Props) {
   const changed = pretty(edited) !== pretty(args);
 
   return (
-    <DecisionForm onSend={(form) => onApprove(edited, textIn(form, 'note'))}>
+    <DecisionForm {...unsentIf(changed)} onSend={(form) => onApprove(edited, textIn(form, 'note'))}>
       {fields.map(({ name, text, problem }, place) => (
         <div key={name} className="argument">
           <Field label={visible(name)} problem={problem}>

@@ -1,10 +1,12 @@
 import { Hand } from 'lucide-react';
 import { Link, useLocation } from 'wouter';
 import type { Escalation } from '../../client/index.ts';
+import { useAccount } from '../data/account.ts';
 import { SessionLink } from '../sessions/link.tsx';
 import { Message } from '../sessions/message.tsx';
 import { useConversation } from '../sessions/queries.ts';
 import { Button, Field, Form, textIn } from '../ui/controls.tsx';
+import { visible } from '../ui/format.ts';
 import { Facts, Section } from '../ui/layout.tsx';
 import { CiteContext, Markdown } from '../ui/markdown.tsx';
 import { NeedsConnection, NeedsRole } from '../ui/needs.tsx';
@@ -18,7 +20,7 @@ import { reasonText } from './wording.ts';
 const SHOWN_MESSAGES = 6;
 
 export function HandOverView({ escalation, onDone }: { escalation: Escalation; onDone: OnDone }) {
-  const { sessionId, status, takenBy, reason, detail } = escalation;
+  const { sessionId, subjectId, status, takenBy, reason, detail } = escalation;
   const [, navigate] = useLocation();
   const conversation = useConversation(sessionId);
   const chat = `/sessions/${sessionId}`;
@@ -26,6 +28,8 @@ export function HandOverView({ escalation, onDone }: { escalation: Escalation; o
     (api) => api.sessions.takeOver(sessionId),
     () => navigate(chat),
   );
+  const { actor } = useAccount();
+  const isAnothers = takenBy !== null && takenBy !== actor.id;
   const wasOpen = useEver(status !== 'closed');
   const openChat = (
     <Link className="button" href={chat}>
@@ -37,7 +41,12 @@ export function HandOverView({ escalation, onDone }: { escalation: Escalation; o
     <CiteContext value={(label) => navigate(`${chat}?evidence=${label}`)}>
       <Facts
         across
-        of={{ Session: <SessionLink id={sessionId} />, Opened: <Ago at={escalation.createdAt} />, 'Taken by': takenBy }}
+        of={{
+          Customer: subjectId && visible(subjectId),
+          Session: <SessionLink id={sessionId} />,
+          Opened: <Ago at={escalation.createdAt} />,
+          'Taken by': takenBy,
+        }}
       />
       <Notice tone={status === 'open' ? 'warn' : 'plain'}>
         <strong>{reasonText(reason)}.</strong>
@@ -75,7 +84,15 @@ export function HandOverView({ escalation, onDone }: { escalation: Escalation; o
                   </div>
                 </WhileOpen>
                 <Failure of={takeOver.error} />
-                <HandBackForm sessionId={sessionId} onDone={() => onDone('Handed back to the agent')} />
+                <WhileOpen
+                  lost={isAnothers && actor.role !== 'admin' && `Only ${takenBy} or an admin can hand it back.`}
+                >
+                  <HandBackForm
+                    sessionId={sessionId}
+                    inPlaceOf={isAnothers ? takenBy : undefined}
+                    onDone={() => onDone('Handed back to the agent')}
+                  />
+                </WhileOpen>
               </NeedsConnection>
             </WhileOpen>
           </NeedsRole>
@@ -85,7 +102,14 @@ export function HandOverView({ escalation, onDone }: { escalation: Escalation; o
   );
 }
 
-export function HandBackForm({ sessionId, onDone }: { sessionId: string; onDone(): void }) {
+interface HandBackProps {
+  sessionId: string;
+  /** The colleague who holds the session. */
+  inPlaceOf?: string;
+  onDone(): void;
+}
+
+export function HandBackForm({ sessionId, inPlaceOf, onDone }: HandBackProps) {
   const handBack = useQueueAction(
     (api, note: string | undefined) => api.sessions.handBack(sessionId, { note }),
     onDone,
@@ -98,7 +122,7 @@ export function HandBackForm({ sessionId, onDone }: { sessionId: string; onDone(
       <Failure of={handBack.error} />
       <div className="row">
         <Button type="submit" disabled={handBack.isPending}>
-          Hand back to the agent
+          {inPlaceOf ? `Take it from ${inPlaceOf}, and hand it back` : 'Hand back to the agent'}
         </Button>
       </div>
     </Form>

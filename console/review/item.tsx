@@ -25,8 +25,7 @@ function titleOf({ kind, item }: QueueItem): string {
   }).title;
 }
 
-const statusOf = ({ kind, item }: QueueItem) =>
-  shownStatus(item.status, kind === 'proposal' ? item.undo?.status : undefined);
+const statusOf = ({ kind, item }: QueueItem) => (kind === 'proposal' ? shownStatus(item) : item.status);
 
 export function ItemDetail({ id, onDone, onClose }: { id: string; onDone: OnDone; onClose(): void }) {
   const query = useQuery(queueItem(useAccount().api, id));

@@ -12,6 +12,7 @@ import { Notice } from '../ui/states.tsx';
 import { Ago } from '../ui/time.tsx';
 import { WhileOpen } from '../ui/while-open.tsx';
 import { useQueueAction } from './queries.ts';
+import { noted } from './record.tsx';
 
 const ENDINGS: Partial<Record<ProposalDetail['status'], string>> = {
   approved: 'It has yet to finish running.',
@@ -22,23 +23,41 @@ const ENDINGS: Partial<Record<ProposalDetail['status'], string>> = {
   shadowed: 'It was made in shadow mode, and never runs.',
 };
 
+/** `failure` is what the agent was told, which after a skip is not why the call failed. */
+function endingOf({ status, failure, outcomeUnknown, deadLetter }: ProposalDetail): string | undefined {
+  const skipped = deadLetter?.resolution?.action === 'skip';
+  const cause = skipped || !failure ? deadLetter?.detail : failure;
+  if (outcomeUnknown)
+    return `It may have taken effect, so look in the other system. The last attempt ended in: ${cause}`;
+  if (deadLetter?.isOpen) return `It failed, and waits for a reviewer: ${cause}`;
+  if (deadLetter?.resolution?.action === 'supply') return 'A reviewer has said that it ran.';
+  return status === 'failed' && cause ? `It did not succeed. ${cause}` : ENDINGS[status];
+}
+
 /** Who decided and when. It is always in the page, so that a screen reader announces another reviewer's decision. */
-export function Outcome({ proposal: { decision, status, failure, undo } }: { proposal: ProposalDetail }) {
+export function Outcome({ proposal }: { proposal: ProposalDetail }) {
+  const { decision, status, undo, outcomeUnknown, deadLetter } = proposal;
+  const ending = endingOf(proposal);
   const tone = (status === 'executed' && !undo) || status === 'approved' ? 'good' : 'plain';
+  const toLetter = deadLetter && (
+    <Link className="button" href={`/review/${deadLetter.id}`}>
+      {deadLetter.isOpen ? 'Resolve it' : 'Its dead letter'}
+    </Link>
+  );
   return (
     <div role="status">
-      {(decision || ENDINGS[status]) && (
-        <Notice tone={status === 'failed' ? 'warn' : tone}>
+      {(decision || ending) && (
+        <Notice tone={status === 'failed' || outcomeUnknown || deadLetter?.isOpen ? 'warn' : tone} action={toLetter}>
           {decision && (
             <>
               <strong>
                 {decision.verdict === 'approve' ? 'Approved' : 'Rejected'} by {decision.actor}
               </strong>{' '}
               <Ago at={decision.at} />
-              {decision.reason ? `: “${decision.reason}” ` : '. '}
+              {noted(decision.reason)}{' '}
             </>
           )}
-          {failure ? visible(failure) : ENDINGS[status]}
+          {ending && visible(ending)}
         </Notice>
       )}
     </div>

@@ -1,12 +1,12 @@
 import { CheckCheck, Inbox } from 'lucide-react';
-import { useEffect, useRef } from 'react';
+import { useEffect } from 'react';
 import { Link, useRoute } from 'wouter';
 import type { QueueRow } from '../../client/index.ts';
 import type { QueueQuery } from '../../resources/overviews.ts';
 import { shownStatus } from '../../resources/undo-status.ts';
 import { hasRole, useAccount } from '../data/account.ts';
 import { useAddress } from '../ui/address.ts';
-import { Status } from '../ui/badge.tsx';
+import { Badge, Status } from '../ui/badge.tsx';
 import { Filter, Tabs } from '../ui/controls.tsx';
 import { counted } from '../ui/format.ts';
 import { PageHeader, Split } from '../ui/layout.tsx';
@@ -30,14 +30,11 @@ export function ReviewPage() {
     kind: address.oneOf('kind', ['proposal', 'dead_letter', 'escalation']),
     for: address.oneOf('for', ['me']),
   };
-  const { head, rows, showRange } = useQueue(filter);
-  const selected = [...rows].find(([, row]) => row.id === id)?.[0] ?? -1;
+  const { head, rows, selected, place, showRange } = useQueue(filter, id);
   const hrefOf = (row?: QueueRow) => address.href({}, row ? `/review/${row.id}` : '/review');
 
   // An item that is decided leaves the list, and the one after it takes its place.
-  const place = useRef(0);
-  if (selected >= 0) place.current = selected;
-  const neighbour = (by: 1 | -1) => rows.get(selected < 0 && (by === 1 || !id) ? place.current : place.current + by);
+  const neighbour = (by: 1 | -1) => rows.get(selected < 0 && (by === 1 || !id) ? place : place + by);
   const nextId = id && neighbour(1)?.id;
   useEffect(() => {
     if (nextId) void cache.prefetchQuery(queueItem(api, nextId));
@@ -139,6 +136,11 @@ function NothingHere({ filter }: { filter: QueueQuery }) {
   );
 }
 
+function standingOf({ actor, approvals, reason }: QueueRow, waits: boolean) {
+  if (waits && approvals) return `Approved by ${approvals.by.join(', ')}`;
+  return actor ? `by ${actor}` : reason && reasonText(reason);
+}
+
 function Row({ row, href, current }: { row: QueueRow; href: string; current: boolean }) {
   const { icon: Icon, title } = lookOf(row);
   const waits = row.status === 'pending' || row.status === 'open';
@@ -154,8 +156,13 @@ function Row({ row, href, current }: { row: QueueRow; href: string; current: boo
       </span>
       <span className="ellipsis soft">{excerptOf(row)}</span>
       <small className="row">
-        {!waits && <Status of={shownStatus(row.status, row.undo)} />}
-        <span className="grow ellipsis">{row.actor ? `by ${row.actor}` : row.reason && reasonText(row.reason)}</span>
+        {!waits && <Status of={shownStatus(row)} />}
+        {waits && row.approvals && (
+          <Badge tone="info">
+            {row.approvals.by.length} of {row.approvals.quorum}
+          </Badge>
+        )}
+        <span className="grow ellipsis">{standingOf(row, waits)}</span>
         {waits && row.expiresAt && <Countdown to={row.expiresAt} />}
       </small>
     </Link>

@@ -22,6 +22,7 @@ import { Decision, isWaiting } from './decision.tsx';
 import type { OnDone } from './item.tsx';
 import { Outcome, Undo } from './outcome.tsx';
 import { queueItem } from './queries.ts';
+import { Approvals, Resolved } from './record.tsx';
 import { reasonText } from './wording.ts';
 
 export function ProposalView({
@@ -61,6 +62,7 @@ export function ProposalView({
         }}
       />
       <Outcome proposal={proposal} />
+      {proposal.deadLetter?.resolution && <Resolved as={proposal.deadLetter.resolution} />}
       {held && (
         <Notice tone={waits ? 'warn' : 'plain'}>
           <strong>{reasonText(held.reason)}.</strong> {visible(held.detail)}
@@ -103,6 +105,7 @@ export function ProposalView({
         </div>
       </Section>
       <Similar proposal={proposal} />
+      <Approvals of={proposal} />
       {hasWaited && <Decision proposal={proposal} barredBecause={barredBecause} onDone={onDone} />}
       <Undo proposal={proposal} />
       <details className="fine-print">
@@ -127,9 +130,9 @@ function Similar({ proposal: { similar, tool } }: { proposal: ProposalDetail }) 
         <p className="muted">No other proposal of {tool} has been decided.</p>
       ) : (
         <div className="card">
-          {similar.map(({ id, args, status, undo, decision, createdAt }) => (
+          {similar.map(({ id, args, decision, createdAt, ...standing }) => (
             <Link key={id} href={`/review/${id}`} className="line">
-              <Status of={shownStatus(status, undo?.status)} />
+              <Status of={shownStatus(standing)} />
               <span className="grow">
                 <span className="ellipsis">{visible(inline(args))}</span>
                 {decision?.reason && <small className="ellipsis">“{decision.reason}”</small>}

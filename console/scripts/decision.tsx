@@ -9,6 +9,7 @@ import { counted } from '../ui/format.ts';
 import { NeedsConnection } from '../ui/needs.tsx';
 import { Notice } from '../ui/states.tsx';
 import { toast } from '../ui/toasts.tsx';
+import { unsentIf } from '../ui/unsent.ts';
 import { Totals } from './totals.tsx';
 
 interface Chosen {
@@ -45,7 +46,7 @@ export function Decision({ batch, rows, struck }: Props) {
         <Notice>The rows that you have approved need another reviewer too.</Notice>
       )}
       {rows.length > 0 && (
-        <div className="row wrap choices">
+        <div className="row wrap choices" {...unsentIf(chosen.strike.length > 0)}>
           {hasChoice && (
             <Button look="primary" icon={Check} hint="a" onClick={() => setAsked(chosen)}>
               {nameOf(chosen)}

@@ -157,7 +157,7 @@ function Cells({
   isStruck,
   onStrike,
 }: Pick<Props, 'batch' | 'onStrike'> & { row: BatchRow; isStruck: boolean }) {
-  const { number, flags, args, status, undo, deadLetterId } = row;
+  const { number, flags, args, deadLetterId } = row;
   return (
     <>
       <td>
@@ -186,13 +186,7 @@ function Cells({
           {visible(cellText(valueAt(args, path)))}
         </td>
       ))}
-      <td>
-        {isStruck ? (
-          <Badge>Struck</Badge>
-        ) : (
-          <Status of={deadLetterId ? 'needs_review' : shownStatus(status, undo?.status)} />
-        )}
-      </td>
+      <td>{isStruck ? <Badge>Struck</Badge> : <Status of={deadLetterId ? 'needs_review' : shownStatus(row)} />}</td>
       <td className={flags.length > 0 ? 'flagged' : 'soft'}>{visible(noteOn(row))}</td>
     </>
   );

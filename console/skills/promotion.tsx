@@ -13,13 +13,17 @@ export function Promotion({ skill }: { skill: SkillVersion }) {
   // A form belongs to the state in which it was begun.
   const [begun, setBegun] = useState<SkillVersion>();
   const begin = () => setBegun(begun ?? skill);
-  const { name, version, status, evaluation, proposedBy } = begun ?? skill;
-  const overtaken = status !== skill.status || evaluation?.id !== skill.evaluation?.id;
+  const { name, version, status, evaluation, proposedBy, fallback, steps } = begun ?? skill;
+  const overtaken = status !== skill.status || evaluation?.id !== skill.evaluation?.id || fallback !== skill.fallback;
   const { api, cache, actor } = useAccount();
+  const refresh = () => cache.invalidateQueries({ queryKey: ['gradeboard'] });
   const step = useMutation({
     mutationFn: (take: () => Promise<unknown>) => take(),
-    onSuccess: () => setBegun(undefined),
-    onSettled: () => cache.invalidateQueries({ queryKey: ['gradeboard'] }),
+    onSuccess() {
+      setBegun(undefined);
+      return refresh();
+    },
+    onError: () => void refresh(),
   });
   const disabled = step.isPending;
   const forReviewer = (to: string, control: ReactNode) => (
@@ -36,24 +40,40 @@ export function Promotion({ skill }: { skill: SkillVersion }) {
     </Button>
   );
 
+  const evaluate = (label: string, look?: 'primary') => (
+    <NeedsRole of={['operator', 'reviewer']} to="Evaluating it">
+      <div className="row">
+        <Button look={look} disabled={disabled} onClick={() => step.mutate(() => api.skills.evaluate(name, version))}>
+          {label}
+        </Button>
+        {look && hasRole(actor, ['reviewer']) && reject}
+      </div>
+    </NeedsRole>
+  );
+  const afresh = (why: string, look?: 'primary') => (
+    <>
+      <Notice>{why}</Notice>
+      {evaluate('Evaluate it again', look)}
+    </>
+  );
+
   function next(): ReactNode {
-    if (status === 'evaluating') return <p className="working">Running its scenarios</p>;
-    if (status === 'proposed' || status === 'failed') {
+    if (status === 'evaluating') {
       return (
-        <NeedsRole of={['operator', 'reviewer']} to="Evaluating it">
-          <div className="row">
-            <Button
-              look="primary"
-              disabled={disabled}
-              onClick={() => step.mutate(() => api.skills.evaluate(name, version))}
-            >
-              Evaluate
-            </Button>
-            {hasRole(actor, ['reviewer']) && reject}
-          </div>
-        </NeedsRole>
+        <>
+          <p className="working">Running its scenarios</p>
+          {evaluate('Start over')}
+        </>
       );
     }
+    const last = steps.at(-1);
+    if (status === 'proposed' && last?.type === 'interrupted')
+      return afresh(`Its evaluation did not finish. ${last.note}`, 'primary');
+    if (status === 'proposed') return evaluate('Evaluate', 'primary');
+    if (status === 'failed') return evaluate('Evaluate it again', 'primary');
+    if (status === 'demoted' || status === 'superseded')
+      return afresh('To put this version back in force, evaluate it, approve it and promote it.');
+    if (skill.isStale) return afresh('The bundles in force have changed since it was evaluated.', 'primary');
     if (status === 'passed' && actor.id === proposedBy) {
       return (
         <Notice action={<SwitchActor to={(other) => other.id !== proposedBy && hasRole(other, ['reviewer'])} />}>
@@ -118,7 +138,17 @@ export function Promotion({ skill }: { skill: SkillVersion }) {
         onFocus={begin}
         onSend={(form) => step.mutate(() => api.skills.demote(name, version, { reason: textIn(form, 'reason') ?? '' }))}
       >
-        <Field label="To return to the last good version, say why">
+        {fallback === null && (
+          <label className="notice warn">
+            <input type="checkbox" required />
+            <span className="prose">
+              <strong>I accept that this unloads {name}.</strong> There is no earlier version to return to, so its
+              prompt, guardrails, tool list and budgets stop applying. To load it again takes an evaluation and an
+              approval.
+            </span>
+          </label>
+        )}
+        <Field label={fallback === null ? 'To unload it, say why' : `To return to version ${fallback}, say why`}>
           <input name="reason" required maxLength={2000} autoComplete="off" />
         </Field>
         <div className="row">

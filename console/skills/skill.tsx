@@ -39,12 +39,8 @@ export function SkillDetail({ name, onClose }: { name: string; onClose(): void }
   return (
     <Detail title={name} onClose={onClose}>
       <Loaded query={query}>
-        {({ versions, latest, active }) => {
-          const shown = versions.find(({ version }) => `${version}` === wanted) ?? latest;
-          const base =
-            active && active.version !== shown.version
-              ? active
-              : versions.find(({ version }) => version < shown.version);
+        {({ versions, active }) => {
+          const shown = versions.find(({ version }) => `${version}` === wanted);
           return (
             <>
               <div className="card">
@@ -54,7 +50,7 @@ export function SkillDetail({ name, onClose }: { name: string; onClose(): void }
                     href={address.href({ version: `${version}` })}
                     replace
                     className="line"
-                    aria-current={version === shown.version}
+                    aria-current={version === shown?.version}
                   >
                     <strong>Version {version}</strong>
                     <span className="grow soft">{score !== null && percent(score)}</span>
@@ -65,7 +61,11 @@ export function SkillDetail({ name, onClose }: { name: string; onClose(): void }
                   </Link>
                 ))}
               </div>
-              <Version key={shown.version} {...shown} base={base?.version} />
+              {shown ? (
+                <Version key={shown.version} {...shown} inForce={active?.version} />
+              ) : (
+                <Notice tone="warn">There is no version {wanted}.</Notice>
+              )}
             </>
           );
         }}
@@ -74,12 +74,19 @@ export function SkillDetail({ name, onClose }: { name: string; onClose(): void }
   );
 }
 
+/** The version in force is compared with the one that it replaced, and any other with the one that it would replace. */
+function baseOf({ version, fallback, evaluation }: SkillVersion, inForce: number | undefined): number | null {
+  if (inForce !== undefined) return inForce === version ? fallback : inForce;
+  const last = evaluation?.baseline ?? version;
+  return last === version ? version - 1 || null : last;
+}
+
 function Version({
   name,
   version,
   status,
-  base,
-}: Pick<SkillVersion, 'name' | 'version' | 'status'> & { base?: number }) {
+  inForce,
+}: Pick<SkillVersion, 'name' | 'version' | 'status'> & { inForce?: number }) {
   const query = useQuery({ ...versionOf(useAccount().api, name, version, status), placeholderData: keepPreviousData });
   return (
     <Loaded query={query}>
@@ -96,11 +103,7 @@ function Version({
                 `${percent(skill.production.score)} of ${counted(skill.production.sessions, 'session')}`,
             }}
           />
-          {base === undefined ? (
-            <Contents after={skill.bundle} version={version} />
-          ) : (
-            <Changes skill={skill} base={base} />
-          )}
+          <Changes skill={skill} base={baseOf(skill, inForce)} />
           {skill.evaluation && <Evaluation evaluation={skill.evaluation} />}
           <Promotion skill={skill} />
           <Section title="History">
@@ -122,8 +125,9 @@ function Version({
   );
 }
 
-function Changes({ skill: { name, version, bundle }, base }: { skill: SkillVersion; base: number }) {
-  const query = useQuery(versionOf(useAccount().api, name, base));
+function Changes({ skill: { name, version, bundle }, base }: { skill: SkillVersion; base: number | null }) {
+  const query = useQuery({ ...versionOf(useAccount().api, name, base ?? version), enabled: base !== null });
+  if (base === null) return <Contents after={bundle} version={version} />;
   return <Loaded query={query}>{(earlier) => <Contents before={earlier} after={bundle} version={version} />}</Loaded>;
 }
 
@@ -136,7 +140,10 @@ function Contents({ before, after, version }: { before?: SkillVersion; after: Sk
   const [old, next] = [before ? partsOf(before.bundle) : new Map<string, string>(), partsOf(after)];
   const changed = [...new Set([...next.keys(), ...old.keys()])].filter((part) => old.get(part) !== next.get(part));
   return (
-    <Section title={before ? `Changes from version ${before.version}` : 'Contents'}>
+    <Section
+      title={before ? `Changes from version ${before.version}` : 'Contents'}
+      aside={before && <Status of={before.status} />}
+    >
       {changed.length === 0 && <p className="muted">None.</p>}
       {changed.map((part) => (
         <div key={part} className="card">

@@ -33,6 +33,7 @@ const STATUSES: Partial<Record<Tone, string[]>> = {
     'revoked',
     'undo_failed',
     'undo_in_doubt',
+    'outcome_unknown',
   ],
 };
 

@@ -1,5 +1,5 @@
 import { ArrowLeft, X } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { type ReactNode, useEffect } from 'react';
 import { useHotkeys } from 'react-hotkeys-hook';
 import { IconButton } from './controls.tsx';
 
@@ -33,6 +33,14 @@ export function Split({
   );
 }
 
+const DETAIL_ID = 'detail';
+
+/** Lets the keyboard scroll the open detail. If there is none, the next one to open takes the focus. */
+export function focusDetail(): void {
+  (document.activeElement as HTMLElement | null)?.blur();
+  document.getElementById(DETAIL_ID)?.focus({ preventScroll: true });
+}
+
 export function Detail({
   title,
   aside,
@@ -46,6 +54,9 @@ export function Detail({
 }) {
   // A dialog's button loses the focus while it is disabled, so its Esc can arrive here.
   useHotkeys('escape', onClose, { ignoreEventWhen: () => document.querySelector('dialog[open]') !== null });
+  useEffect(() => {
+    if (document.activeElement === document.body) focusDetail();
+  }, []);
   return (
     <>
       <div className="bar">
@@ -55,15 +66,27 @@ export function Detail({
         <span className="grow" />
         <IconButton icon={X} label="Close the detail" className="wide-only" onClick={onClose} />
       </div>
-      <Scroller label="Detail">{children}</Scroller>
+      <Scroller id={DETAIL_ID} label="Detail">
+        {children}
+      </Scroller>
     </>
   );
 }
 
-export function Scroller({ label, wide, children }: { label: string; wide?: boolean; children: ReactNode }) {
+export function Scroller({
+  id,
+  label,
+  wide,
+  children,
+}: {
+  id?: string;
+  label: string;
+  wide?: boolean;
+  children: ReactNode;
+}) {
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it
-    <section className="scroller" aria-label={label} tabIndex={0}>
+    <section id={id} className="scroller" aria-label={label} tabIndex={0}>
       {wide && <h2 className="unseen">{label}</h2>}
       <div className={wide ? 'sheet wide' : 'sheet'}>{children}</div>
     </section>

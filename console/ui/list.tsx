@@ -3,6 +3,7 @@ import { useVirtualizer } from '@tanstack/react-virtual';
 import { type ReactNode, useEffect, useEffectEvent, useRef } from 'react';
 import { useHotkeys } from 'react-hotkeys-hook';
 import type { Page } from '../../client/index.ts';
+import { focusDetail } from './layout.tsx';
 
 interface Props {
   label: string;
@@ -36,16 +37,22 @@ export function VirtualList({ label, count, rowHeight, selected, onStep, onRange
   useEffect(() => {
     if (selected >= 0) virtualizer.scrollToIndex(selected);
   }, [selected, virtualizer]);
-  useHotkeys('j', () => onStep(1));
-  useHotkeys('k', () => onStep(-1));
+  useHotkeys('j, k', ({ code }) => {
+    focusDetail();
+    onStep(code === 'KeyJ' ? 1 : -1);
+  });
+  function stepByArrow({ key }: KeyboardEvent): void {
+    scroller.current?.focus({ preventScroll: true });
+    onStep(key === 'ArrowDown' ? 1 : -1);
+  }
   // The arrows scroll whatever else has the focus.
-  useHotkeys('down, up', ({ key }) => onStep(key === 'ArrowDown' ? 1 : -1), {
+  useHotkeys('down, up', stepByArrow, {
     preventDefault: true,
     ignoreEventWhen: ({ target }) => target !== document.body && !scroller.current?.contains(target as Node),
   });
 
   return (
-    <div ref={scroller} className="scroller">
+    <div ref={scroller} className="scroller" tabIndex={-1}>
       <ol className="virtual" aria-label={label} style={{ height: virtualizer.getTotalSize() }}>
         {items.map(({ index, start }) => (
           <li

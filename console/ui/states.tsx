@@ -6,6 +6,7 @@ import { ApiError } from '../../client/index.ts';
 import { isRefusal } from '../data/connection.ts';
 import type { Tone } from './badge.tsx';
 import { Button } from './controls.tsx';
+import { words } from './format.ts';
 
 export function Empty({
   icon: Icon = SearchX,
@@ -38,10 +39,32 @@ export function Notice({ tone = 'plain', action, children }: { tone?: Tone; acti
   );
 }
 
-const explain = (error: Error) => (error instanceof ApiError ? error.message : 'Bridle did not answer.');
+/** Not a proxy's error page, which says nothing of what the API did. */
+const isAnswer = (error: Error): error is ApiError => error instanceof ApiError && error.code !== 'http_error';
 
+/** The API's "reason: must not be empty" becomes "Reason must not be empty." A name that is code keeps its case. */
+function asSentences(problems: string): string {
+  return problems
+    .replace(/(^|; )(?:args: )?([^\s:]+): (?=must |is )/g, (_, joint: string, field: string) => {
+      const name = /^[a-z]+$/.test(field) && !problems.startsWith('args:') ? words(field) : `“${field}”`;
+      return `${joint && '. '}${name} `;
+    })
+    .replace(/(?<=[^.?!])$/, '.');
+}
+
+/** Any failure of a request, in words for the person who made it. */
+export const explain = (error: Error) => (isAnswer(error) ? asSentences(error.message) : 'Bridle did not answer.');
+
+/** Why a request to change something failed. */
 export function Failure({ of }: { of: Error | null }) {
-  return of && <Notice tone="bad">{explain(of)}</Notice>;
+  return (
+    of && (
+      <Notice tone="bad">
+        {explain(of)}
+        {!isAnswer(of) && ' Your request may still take effect, so look before you repeat it.'}
+      </Notice>
+    )
+  );
 }
 
 export function Skeleton() {
@@ -89,7 +112,11 @@ export class Boundary extends Component<{ resetOn: string; children: ReactNode }
     if (!this.state.error) return this.props.children;
     return (
       <Empty icon={CircleAlert} title="This page could not be shown">
-        <p role="alert">{this.state.error.message}</p>
+        <p role="alert">This is a fault of the console.</p>
+        <details className="fine-print">
+          <summary>Details for a report</summary>
+          {this.state.error.message}
+        </details>
         <Button onClick={() => location.reload()}>Reload</Button>
       </Empty>
     );

@@ -270,16 +270,16 @@ export const callFolds = {
     openLetter(session, event, { kind: 'model' });
   },
 
-  'agent.retry_endorsed'(session, { data: { deadLetterId, actor }, at }) {
+  'agent.retry_endorsed'(session, { data: { deadLetterId, actor, reason }, at }) {
     const letter = must(session.deadLetters.get(deadLetterId), deadLetterId);
-    letter.approvals = [...(letter.approvals ?? []), { actor, at }];
+    letter.approvals = [...(letter.approvals ?? []), { actor, at, reason }];
   },
 
-  'agent.dead_letter_resolved'(session, { data: { deadLetterId, action, actor }, at, seq }) {
+  'agent.dead_letter_resolved'(session, { data: { deadLetterId, action, actor, reason, result }, at, seq }) {
     const letter = must(session.deadLetters.get(deadLetterId), deadLetterId);
-    resolve(letter, { action, actor, at });
+    resolve(letter, { action, actor, at, reason, result });
     if (action !== 'retry') return;
-    letter.approvals &&= [...letter.approvals, { actor, at }];
+    letter.approvals &&= [...letter.approvals, { actor, at, reason }];
     if (!letter.callId) {
       turnOf(session).fallbacks = {};
       return enterPhase(turnOf(session), 'act', seq);
@@ -361,6 +361,7 @@ function openLetter(
   session.deadLetters.set(id, {
     id,
     sessionId,
+    subjectId: session.identity.subject?.id,
     ...about,
     reason,
     detail,

@@ -12,6 +12,7 @@ function open(
   const escalation: Escalation = {
     id: data.escalationId,
     sessionId: session.ref.id,
+    subjectId: session.identity.subject?.id,
     ...why,
     status: 'open',
     takenBy: null,

@@ -37,7 +37,7 @@ function endorse(
   const proposal = proposalOf(session, data.proposalId);
   proposal.approvals = [
     ...proposal.approvals,
-    { actor: data.actor, at, role: data.role, expertise: data.expertise, signature },
+    { actor: data.actor, at, reason: data.reason, role: data.role, expertise: data.expertise, signature },
   ];
   return proposal;
 }

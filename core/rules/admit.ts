@@ -197,7 +197,7 @@ function admitResolution(session: Session, type: Draft['type'], { deadLetterId, 
   if (type !== resolutionType(letter, action)) throw new BridleError('internal', 'The retry does not fit the quorum');
 }
 
-/** Anyone who may review can hand a session back, so that an absent colleague does not hold it for good. */
+/** The event of a hand-back has no role, so the API checks who may give back a session that another holds. */
 function admitHandover(session: Session, type: Draft['type'], actor: string): void {
   const { escalation } = session;
   // A late effect can open an escalation after the close, so a closed session can still be handed back.

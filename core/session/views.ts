@@ -30,7 +30,27 @@ export function proposalView(session: Session, state: ProposalState): Proposal {
     evidence: evidenceOf(session, proposal.evidence),
     provenance: { turnId: call.turnId, model, policyVersion, predecessors: evidenceOf(session, predecessors) },
     failure: proposal.status === 'failed' ? call.result?.text : undefined,
+    ...deadLettersOf(session, call, proposal.status),
     canUndo: proposal.status === 'executed' && specOf(call).canUndo,
+  };
+}
+
+/** A retry that fails, a skip and a stop all leave it open whether an earlier attempt took effect. */
+export function deadLettersOf(
+  { deadLetters }: Session,
+  call: Call,
+  status: Proposal['status'],
+): Pick<Proposal, 'deadLetter' | 'outcomeUnknown'> {
+  const latest = deadLetters.get(call.deadLetterId ?? '');
+  if (!latest) return {};
+  const { id, detail, resolution } = latest;
+  const isInDoubt = [...deadLetters.values()].some(
+    (each) =>
+      each.callId === call.id && each.reason === 'outcome_unknown' && each.resolution?.action !== 'late_outcome',
+  );
+  return {
+    deadLetter: { id, detail, isOpen: latest.status === 'open', resolution },
+    outcomeUnknown: (isInDoubt && status !== 'executed') || undefined,
   };
 }
 

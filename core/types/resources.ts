@@ -217,9 +217,18 @@ export const proposalStatus = z.enum([
 const approval = z.object({
   actor: z.string(),
   at: z.string(),
+  reason: z.string().optional(),
   role: z.string().optional(),
   expertise: z.array(z.string()).optional(),
   signature: z.string().optional(),
+});
+
+const letterResolution = z.object({
+  action: z.enum([...resolution.options, 'late_outcome']),
+  actor: z.string().nullable(),
+  at: z.string(),
+  reason: z.string().optional(),
+  result: z.string().optional().describe('What the reviewer supplied'),
 });
 
 export const undo = z.object({
@@ -262,6 +271,11 @@ export const proposal = z.object({
   confirmedBy: z.string().nullable(),
   approvals: z.array(approval).describe('Of the current revision'),
   failure: z.string().optional().describe('Why it did not run after its approval, or how it failed'),
+  outcomeUnknown: z.boolean().optional().describe('Whatever its status, an attempt at it may have taken effect'),
+  deadLetter: z
+    .object({ id: z.string(), detail: z.string(), isOpen: z.boolean(), resolution: letterResolution.nullable() })
+    .optional()
+    .describe('The latest of its call'),
   canUndo: z.boolean().describe('It was executed, its tool has an undo, and any that was asked for has failed'),
   undo: undo.optional().describe('The latest that was asked for'),
   decision: z
@@ -280,7 +294,17 @@ export type Proposal = z.infer<typeof proposal>;
 
 export const proposalDetail = proposal.extend({
   similar: z
-    .array(proposal.pick({ id: true, args: true, status: true, undo: true, decision: true, createdAt: true }))
+    .array(
+      proposal.pick({
+        id: true,
+        args: true,
+        status: true,
+        outcomeUnknown: true,
+        undo: true,
+        decision: true,
+        createdAt: true,
+      }),
+    )
     .describe('Other proposals of the same tool that were decided, the most alike first'),
   undoSessionId: z.string().nullable(),
 });
@@ -291,6 +315,7 @@ export const escalationStatus = z.enum(['open', 'taken', 'closed']);
 export const escalation = z.object({
   id: z.string(),
   sessionId: z.string(),
+  subjectId: z.string().optional(),
   reason: escalationReason,
   detail: z.string(),
   status: escalationStatus,
@@ -318,6 +343,7 @@ export const deadLetterStatus = z.enum(['open', 'resolved', 'withdrawn']);
 export const deadLetter = z.object({
   id: z.string(),
   sessionId: z.string(),
+  subjectId: z.string().optional(),
   kind: z.enum(['tool', 'model']),
   reason: deadLetterReason,
   detail: z.string(),
@@ -332,9 +358,7 @@ export const deadLetter = z.object({
   ledBy: proposal.shape.ledBy.optional(),
   approvals: z.array(approval).optional().describe('Of a retry'),
   status: deadLetterStatus,
-  resolution: z
-    .object({ action: z.enum([...resolution.options, 'late_outcome']), actor: z.string().nullable(), at: z.string() })
-    .nullable(),
+  resolution: letterResolution.nullable(),
   createdAt: z.string(),
 });
 export type DeadLetter = z.infer<typeof deadLetter>;

@@ -29,19 +29,28 @@ const MATCHING = {
 /** The cursor is an offset into the current list, so that a screen can read any part of it. */
 export async function readQueue(
   scope: TenantScope,
-  { state, kind, sessionId, cursor, limit }: z.output<typeof queueQuery>,
+  { state, kind, sessionId, cursor, limit, locate }: z.output<typeof queueQuery>,
   decidableBy?: Actor,
 ): Promise<QueuePage> {
   const start = Number(cursor ?? 0);
   const order = `order by position ${state === 'open' ? 'asc' : 'desc'}`;
   const matching = `from bridle.review_items where ${MATCHING[state]}`;
   const filter = [kind ?? null, sessionId ?? null, ...reviewerParameters(decidableBy)];
-  const [rows, [counted]] = await Promise.all([
+  const [rows, [counted], [located]] = await Promise.all([
     scope.query<ReviewItem>(`select kind, item ${matching} ${order} offset $7 limit $8`, [...filter, start, limit]),
     scope.query<{ total: number }>(
       `select count(*)::integer as total from (select ${matching} limit ${OVERVIEW_LIMITS.queueItems}) counted`,
       filter,
     ),
+    locate === undefined
+      ? []
+      : scope.query<{ place: number }>(
+          `select place::integer from (
+             select id, batch_id, row_number() over (${order}) - 1 as place ${matching}
+             ${order} limit ${OVERVIEW_LIMITS.queueItems}
+           ) listed where $7 in (id, batch_id) limit 1`,
+          [...filter, locate],
+        ),
   ]);
   const total = counted?.total ?? 0;
   const batches = await summariseBatches(
@@ -49,7 +58,7 @@ export async function readQueue(
     rows.flatMap((row) => batchIdOf(row) ?? []),
   );
   const items = rows.map((row) => withBatch(rowOf(row), batches.get(batchIdOf(row) ?? '')));
-  return { items, next: start + limit < total ? String(start + limit) : null, total };
+  return { items, next: start + limit < total ? String(start + limit) : null, total, place: located?.place };
 }
 
 const batchIdOf = ({ kind, item }: ReviewItem) => (kind === 'proposal' ? item.batchId : undefined);
@@ -77,19 +86,24 @@ export async function readQueueItem(
 function rowOf(entry: ReviewItem): QueueRow {
   const { id, sessionId, status, createdAt } = entry.item;
   const { excerpt, ...rest } = particularsOf(entry);
-  const none = { tool: null, subjectId: null, expiresAt: null };
+  const none = { tool: null, expiresAt: null };
   const short = clip(excerpt, OVERVIEW_LIMITS.excerptChars);
   return { id, kind: entry.kind, sessionId, status, createdAt, ...none, ...rest, excerpt: short };
 }
 
 function particularsOf({ kind, item }: ReviewItem) {
-  if (kind === 'escalation') return { reason: item.reason, excerpt: item.detail, actor: item.takenBy };
+  if (kind === 'escalation')
+    return { reason: item.reason, excerpt: item.detail, subjectId: item.subjectId ?? null, actor: item.takenBy };
+  const by = item.approvals?.map(({ actor }) => actor) ?? [];
+  const approvals = item.review && by.length > 0 ? { by, quorum: item.review.quorum } : undefined;
   if (kind === 'dead_letter')
     return {
       tool: item.tool ?? null,
       reason: item.reason,
       excerpt: item.undoes ? `Undo: ${item.detail}` : item.detail,
+      subjectId: item.subjectId ?? null,
       actor: item.resolution?.actor ?? null,
+      approvals,
     };
   return {
     tool: item.tool,
@@ -98,5 +112,7 @@ function particularsOf({ kind, item }: ReviewItem) {
     subjectId: item.subject?.id ?? null,
     actor: item.decision?.actor ?? null,
     expiresAt: item.expiresAt,
+    outcomeUnknown: item.outcomeUnknown,
+    approvals,
   };
 }

@@ -197,7 +197,7 @@ describe.skipIf(!browser)('the console', () => {
     await bridle.admin.sessions.takeOver(id);
     const page = await signedIn(['admin'], `/sessions/${id}`);
     await page.getByLabel("Reply in the agent's place").fill('Here ');
-    await bridle.reviewer.sessions.handBack(id, {});
+    await bridle.admin.sessions.handBack(id, {});
     await sees(page.getByRole('alert'), 'You no longer hold this session');
     await page.keyboard.type('I am\n');
     await bridle.operator.sessions.close(id);

@@ -251,6 +251,7 @@ describe("a customer's session", () => {
 
     expect(await sessions.takeOver(id)).toMatchObject({ status: 'taken', detail: 'They are upset.' });
     await expect(bridle.admin.sessions.takeOver(id)).rejects.toMatchObject({ code: 'already_taken' });
+    await expect(bridle.operator.sessions.handBack(id)).rejects.toMatchObject({ code: 'already_taken' });
     await sessions.reply(id, { text: 'I have sorted it out.' });
     await bridle.say(id, 'Thank you');
     expect(script.requests).toHaveLength(1);

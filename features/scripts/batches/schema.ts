@@ -17,7 +17,7 @@ export type Flag = z.infer<typeof flag>;
 const row = proposal
   .pick({
     ...{ id: true, digest: true, args: true, revision: true, held: true, dryRun: true },
-    ...{ status: true, expiresAt: true, undo: true, failure: true },
+    ...{ status: true, expiresAt: true, undo: true, failure: true, outcomeUnknown: true },
   })
   .extend({
     number: z.int().describe('Its place in the batch, from 1'),

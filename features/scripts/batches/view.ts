@@ -3,6 +3,7 @@ import { reviewerBar } from '../../../core/rules/admit.ts';
 import type { Call, ProposalState } from '../../../core/session/call.ts';
 import { targetOf } from '../../../core/session/ledger.ts';
 import { callOf, must, type Session, specOf } from '../../../core/session/state.ts';
+import { deadLettersOf } from '../../../core/session/views.ts';
 import type { Actor } from '../../../core/types/identity.ts';
 import { tallyOf } from '../../../resources/batches.ts';
 import { OVERVIEW_LIMITS } from '../../../resources/overviews.ts';
@@ -19,7 +20,8 @@ export const proposalsIn = (session: Session, batchId: string): ProposalState[] 
 
 function rowOf(session: Session, proposal: ProposalState, number: number, reader: Actor): BatchRow {
   const { id, digest, args, revision, held, dryRun, status, expiresAt, approvals, decision } = proposal;
-  const { label, result, status: callStatus, deadLetterId } = callOf(session, proposal.callId);
+  const call = callOf(session, proposal.callId);
+  const { label, result, status: callStatus, deadLetterId } = call;
   const returned = status === 'executed' ? session.evidence.get(label)?.text : undefined;
   return {
     ...{ number, id, digest, args, revision, held, dryRun, status, expiresAt },
@@ -28,6 +30,7 @@ function rowOf(session: Session, proposal: ProposalState, number: number, reader
     decision: decision && { actor: decision.actor, at: decision.at, reason: decision.reason },
     result: returned && clip(returned, OVERVIEW_LIMITS.excerptChars),
     failure: status === 'failed' ? result?.text : undefined,
+    outcomeUnknown: deadLettersOf(session, call, status).outcomeUnknown,
     deadLetterId: callStatus === 'dead' ? deadLetterId : undefined,
     flags: dryRun?.ok === false ? [{ kind: 'dry_run_failed', detail: 'Its dry run failed' }] : [],
   };

@@ -51,7 +51,7 @@ function rowTable({ columns: all, rows }: Batch): Text {
     rows.map((row) => [
       `${row.number}`,
       ...all.map(({ path }) => cellText(valueAt(row.args, path))),
-      statusView(shownStatus(row.status, row.undo?.status)),
+      statusView(shownStatus(row)),
       noteOn(row),
     ]),
   );
