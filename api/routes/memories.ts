@@ -86,7 +86,7 @@ async function search(
 ) {
   const { tenant, id: actorId } = actor;
   const telling = wordsOf(query).filter(({ isStop }) => !isStop);
-  const words = [...new Set(telling.flatMap(({ word, term }) => [word, term]))].slice(0, 2 * MAX_SOUGHT_WORDS);
+  const words = [...new Set(telling.flatMap(({ written, term }) => [written, term]))].slice(0, 2 * MAX_SOUGHT_WORDS);
   const keys = await searchableScopes(store.scope(tenant), { actorId, seesEveryScope: seesEveryScope(actor), words });
   const scopes = keys.filter((scope) => kinds?.includes('audit') || spaceOf(scope) !== AUDIT_SPACE);
   const reaches = ({ scope }: Pick<Memory, 'scope'>) => seesScope(actor, scope);
