@@ -228,7 +228,7 @@ test("a search of more customers than it can cover takes in the oldest one's sco
     item(text, { scope: { key: `private:${number}`, subjectId: `c${number}` } });
   await memory.ids(
     about(0, 'Allergic to Walnuts'),
-    ...Array.from({ length: 120 }, (_, n) => about(n + 1, 'Likes figs')),
+    ...Array.from({ length: 120 }, (_, n) => about(n + 1, 'Orders figs weekly')),
   );
   const search = { actorId: 'ana', seesEveryScope: true, words: ['walnut'] };
   const scopes = await searchableScopes(scopeTo(database, memory.tenant), search);
