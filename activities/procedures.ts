@@ -4,7 +4,7 @@ import type { LookUp } from '../core/rules/prerequisites.ts';
 import { isFruitful, type ProcedureRun, valueOfCall } from '../core/session/procedures.ts';
 import { manifestOf, type Session, toolOf, turnOf } from '../core/session/state.ts';
 import { isPrivileged } from '../core/types/tool.ts';
-import { mayRunUnasked } from '../memory/procedures/choice.ts';
+import { mayRunUnasked } from '../memory/procedures/certainty.ts';
 import { UnsafeValue } from '../privacy/sql.ts';
 import { LIMITS } from '../values/limits.ts';
 

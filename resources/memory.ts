@@ -36,6 +36,10 @@ export const memoryView = z.object({
   kind: memoryKind,
   text: z.string(),
   tasks: z.array(z.string()).optional(),
+  requests: z
+    .array(z.string())
+    .optional()
+    .describe('What a procedure that can be run has answered, with {name} for each value'),
   thread: z.string().optional(),
   speaker: z.string().optional(),
   at: z.string().optional(),

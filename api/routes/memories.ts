@@ -28,8 +28,9 @@ const maySee = (actor: Actor, { id, scope }: Memory) => !id.startsWith(SUMMARY_I
 
 /** The response's schema drops the engine's own fields. */
 function viewOf<Full extends Memory>(memory: Full) {
-  const { scope, ref = null } = memory;
-  return { ...memory, ref, space: spaceOf(scope), subjectId: scope.subjectId, actorId: scope.actorId };
+  const { scope, ref = null, examples } = memory;
+  const requests = examples?.map(({ asked }) => asked);
+  return { ...memory, ref, requests, space: spaceOf(scope), subjectId: scope.subjectId, actorId: scope.actorId };
 }
 
 const sourceOf = (actor: Actor) => ({ type: 'api', name: actor.id }) as const;

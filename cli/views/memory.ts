@@ -27,7 +27,8 @@ export function recalledView(memories: RecalledMemory[]): Text {
 }
 
 export function memoryView(memory: MemoryView, history: MemoryVersion[] = []): Text {
-  const { id, ref, space, subjectId, actorId, status, kind, text, tasks = [], planes = [], source, writtenAt } = memory;
+  const { id, ref, space, subjectId, actorId, status, kind, text, planes = [], source, writtenAt } = memory;
+  const tasks = memory.requests ?? memory.tasks ?? [];
   return paragraphs(
     fields({
       Memory: `${id} (${status})`,

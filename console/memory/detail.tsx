@@ -64,7 +64,7 @@ export function MemoryDetail({
             )}
             {memory.tasks && (
               <Section title="Tasks that it has answered">
-                <Points of={memory.tasks} />
+                <Points of={memory.requests ?? memory.tasks} />
               </Section>
             )}
             <History memory={memory} />

@@ -6,7 +6,7 @@ import type { Json } from '../../values/json.ts';
 import { LIMITS } from '../../values/limits.ts';
 import { scrubTask } from '../scrub.ts';
 import { wordsOf } from '../terms.ts';
-import { fixedWordsOf, GAP, isSlot, keyOfWording, readingsOf, replaced, tokensOfWording } from './wording.ts';
+import { fixedWordsOf, GAP, isSlot, keysOf, readingsOf, replaced, tokensOfWording } from './wording.ts';
 
 export interface Example extends Omit<Recipe, 'steps'> {
   /** The request, without its values. */
@@ -30,7 +30,7 @@ const WORDINGS_OF_A_CONVENTION = 3;
 export function joinExamples(before: Example[] = [], added: Example[] = []): Example[] | undefined {
   const all = new Map<string, Example>();
   for (const example of [...before, ...added]) {
-    const key = `${example.by} ${keyOfWording(example.asked)}`;
+    const key = `${example.by} ${keysOf(example).join(' ')}`;
     const known = all.get(key);
     const isSame =
       known && canonical([known.fills, known.under ?? '']) === canonical([example.fills, example.under ?? '']);
@@ -53,7 +53,7 @@ const constantsOf = ({ fills }: Example) =>
 export function conventionsIn(examples: Example[]): (constant: Json) => boolean {
   return (constant) => {
     const having = examples.filter((example) => constantsOf(example).has(canonical([constant])));
-    return new Set(having.map(({ asked }) => keyOfWording(asked))).size >= WORDINGS_OF_A_CONVENTION;
+    return new Set(having.map((example) => keysOf(example).join(' '))).size >= WORDINGS_OF_A_CONVENTION;
   };
 }
 
@@ -103,7 +103,7 @@ export function publicPart(example: Example, steps: ProcedureStep[], known: Know
   return { asked: shown, parameters, fills, under: isWhole ? under : undefined, at };
 }
 
-export const wordsOfExamples = (examples: Example[]) => new Set(examples.flatMap(({ asked }) => fixedWordsOf(asked)));
+export const wordsOfExamples = (examples: Example[]) => new Set(examples.flatMap(fixedWordsOf));
 
 type Runnable = { text: string; steps?: ProcedureStep[]; examples?: Example[] };
 

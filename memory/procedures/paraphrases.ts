@@ -1,6 +1,9 @@
 // Which changes of wording leave a request the same, as the procedures' own requests show. No language is assumed.
+
+import type { Memory } from '../engine.ts';
 import { wordsOf } from '../terms.ts';
-import { isSlot, type Token, tokensOfWording } from './wording.ts';
+import type { Example } from './examples.ts';
+import { isSlot, keysOf, type Token } from './wording.ts';
 
 const VALUE = '{}';
 const MOST_WORDS_CHANGED = 4;
@@ -12,7 +15,7 @@ const shapeOf = (keys: string[], isValue: (key: string) => boolean) =>
 
 const lineOf = (keys: string[]) => ` ${keys.map((key) => `${key} `).join('')}`;
 
-/** The one stretch in which two wordings differ, and how many words follow it. */
+/** The one stretch in which two wordings differ, and how many words precede it. */
 function changeOf(from: string[], to: string[]) {
   const shortest = Math.min(from.length, to.length);
   let [head, tail] = [0, 0];
@@ -27,15 +30,13 @@ function changeOf(from: string[], to: string[]) {
  */
 export function rewordingFor(
   said: Token[],
-  requests: { procedure: string; asked: string }[],
+  recalled: Memory[],
   isValueWord: (key: string) => boolean,
-): (asked: string) => string | undefined {
-  const keysOf = (asked: string) => tokensOfWording(asked).map(({ key }) => key);
+): (example: Example) => Example | undefined {
   const proceduresOf = new Map<string, Set<string>>();
-  for (const { procedure, asked } of requests) {
-    const line = lineOf(shapeOf(keysOf(asked), isSlot));
-    proceduresOf.set(line, (proceduresOf.get(line) ?? new Set()).add(procedure));
-  }
+  for (const { text, examples = [] } of recalled)
+    for (const line of examples.map((example) => lineOf(shapeOf(keysOf(example), isSlot))))
+      proceduresOf.set(line, (proceduresOf.get(line) ?? new Set()).add(text));
   const message = shapeOf(
     said.map(({ key }) => key),
     isValueWord,
@@ -55,13 +56,13 @@ export function rewordingFor(
     return attesting.size >= (isOfStopWords ? ATTESTATIONS.stopWords : ATTESTATIONS.others);
   }
 
-  return (asked) => {
-    const keys = keysOf(asked);
+  return (example) => {
+    const keys = keysOf(example);
     const { head, was, is } = changeOf(shapeOf(keys, isSlot), message);
     const isSmall = [was, is].every((words) => words.length <= MOST_WORDS_CHANGED && !words.includes(VALUE));
     if (!isSmall || was.length + is.length === 0 || !meansNothing(was, is)) return undefined;
     // Slots that adjoin are one word of the shape.
     const starts = [...keys.keys()].filter((at) => !isSlot(keys[at] ?? '') || !isSlot(keys[at - 1] ?? ''));
-    return keys.toSpliced(starts[head] ?? keys.length, was.length, ...is).join(' ');
+    return { ...example, asked: keys.toSpliced(starts[head] ?? keys.length, was.length, ...is).join(' ') };
   };
 }

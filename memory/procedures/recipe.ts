@@ -23,6 +23,8 @@ interface Made {
 
 export const procedureLessonsOf = ({ lessons = [] }: Call) => lessons.filter((lesson) => lesson.kind === 'procedure');
 
+const teachesOnlySchemas = ({ lessons }: Call) => lessons?.every(({ kind }) => kind === 'schema') === true;
+
 function madeOf(call: Call): Made {
   const { text, statement: form, values = [] } = procedureLessonsOf(call).find(({ statement }) => statement) ?? {};
   const args = unboundArgs({ ...call, args: call.raw ?? call.args });
@@ -68,7 +70,6 @@ function linkTo(values: Json[], name: string, results: Json[][], isEffect: boole
 
 /** The calls that the reply rests on, with what led to them. None, if it rests on one that failed or found nothing. */
 export function answeringCalls(session: Session, turn: Turn): Call[] {
-  const teachesOnlySchemas = (call: Call) => call.lessons?.every(({ kind }) => kind === 'schema') === true;
   const made = turn.calls.filter(
     (call) =>
       !call.madeBy &&
@@ -135,20 +136,20 @@ const isEffect = ({ step, calls }: Made) =>
 export function recipeOf(session: Session, turn: Turn, calls: Call[], request: Request, hasSeenMore: boolean): Recipe {
   const all = stepsOf(session, calls).slice(0, LIMITS.stepsPerProcedure);
   const results = resultsOf(session, all);
+  const isSaid = holding([turn.input]);
   const found: (Fill | undefined)[][] = [];
   for (const [index, made] of all.entries()) {
     const [holes = []] = made.holes;
     const earlier = results.slice(0, index);
     const isInResult = holding(earlier.map((each) => JSON.stringify(each)));
     const links = holes.map(({ name }, at) => linkTo(valuesOfHole(made, at), name, earlier, isEffect(made)));
-    const isSaid = holding([turn.input]);
     const isChosen = ({ value }: Hole, at: number) =>
       !links[at] && !isTrivial(value) && !isSaid(value) && isInResult(value);
     if (holes.some(isChosen)) break;
     found.push(holes.map((hole, at) => (valuesOfHole(made, at).length === 1 && request.said(hole)) || links[at]));
   }
   const firstResult = turn.calls.findIndex(
-    (call) => isFruitful(session, call) && !call.lessons?.every(({ kind }) => kind === 'schema') && !call.madeBy,
+    (call) => !call.madeBy && !teachesOnlySchemas(call) && isFruitful(session, call),
   );
   const kept = all.slice(0, found.length);
   const fills = kept.map((made, index) => {

@@ -39,13 +39,17 @@ export function tokensOfWording(wording: string): Token[] {
 }
 
 export const isSlot = (key: string) => key.length > 2 && key.startsWith('{');
-export const keyOfWording = (wording: string) =>
-  tokensOfWording(wording)
-    .map(({ key }) => key)
-    .join(' ');
 
-export const fixedWordsOf = (wording: string) =>
-  tokensOfWording(wording).flatMap(({ key }) => (isSlot(key) || key === GAP ? [] : key));
+const keysByExample = new WeakMap<object, string[]>();
+
+export function keysOf(example: { asked: string }): string[] {
+  const keys = keysByExample.get(example) ?? tokensOfWording(example.asked).map(({ key }) => key);
+  keysByExample.set(example, keys);
+  return keys;
+}
+
+export const fixedWordsOf = (example: { asked: string }) =>
+  keysOf(example).filter((key) => !isSlot(key) && key !== GAP);
 
 /** Puts each text in place of its span. Spans do not overlap. */
 export function replaced(text: string, spans: (Pick<Token, 'start' | 'end'> & { text: string })[]): string {
@@ -78,11 +82,11 @@ function readValue(type: ParameterType, text: string, keys: string[], isValueWor
  */
 export function readingsOf(
   message: string,
-  { asked, parameters }: { asked: string; parameters: Record<string, ParameterType> },
+  example: { asked: string; parameters: Record<string, ParameterType> },
   isValueWord: (key: string) => boolean,
   said = tokensIn(message),
 ): JsonObject[] {
-  const pattern = tokensOfWording(asked).map(({ key }) => key);
+  const pattern = keysOf(example);
   const readings: JsonObject[] = [];
   function read(from: number, at: number, values: JsonObject): void {
     const key = pattern[from];
@@ -90,7 +94,7 @@ export function readingsOf(
     if (key === undefined) return void (at === said.length && readings.push(values));
     if (!isSlot(key)) return void (key === said[at]?.key && read(from + 1, at + 1, values));
     const name = key.slice(1, -1);
-    const type = parameters[name] ?? 'json';
+    const type = example.parameters[name] ?? 'json';
     for (let end = at + 1; end <= Math.min(said.length, at + MAX_VALUE_TOKENS[type]); end++) {
       const keys = said.slice(at, end).map((token) => token.key);
       const value = readValue(type, message.slice(said[at]?.start, said[end - 1]?.end), keys, isValueWord);
