@@ -18,11 +18,14 @@ export async function uploadTo(
 }
 
 export function artifactMethods({ send }: Transport) {
+  const read = async (sessionId: string, hash: string, part = '') =>
+    (
+      await send(`/v1/sessions/${encodeURIComponent(sessionId)}/artifacts/${encodeURIComponent(hash)}${part}`, {}, {})
+    ).blob();
   return {
     upload: (file: Blob, { signal }: { signal?: AbortSignal } = {}) => uploadTo(send, '/v1/artifacts', file, signal),
-    download: async (sessionId: string, hash: string) =>
-      (
-        await send(`/v1/sessions/${encodeURIComponent(sessionId)}/artifacts/${encodeURIComponent(hash)}`, {}, {})
-      ).blob(),
+    download: (sessionId: string, hash: string) => read(sessionId, hash),
+    /** A page of a PDF, counted from 1, as a PNG. */
+    page: (sessionId: string, hash: string, page: number) => read(sessionId, hash, `/pages/${page}`),
   };
 }

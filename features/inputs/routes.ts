@@ -22,6 +22,8 @@ const upload: typeof import('./uploads.ts').upload = async (...args) => (await i
 
 const CUSTOMER_UPLOADS_PER_MINUTE = 20;
 
+const fileParams = idParams.extend({ hash: artifactHash });
+
 const documented = { consumes: ['*/*'], body: z.string().meta({ format: 'binary' }) };
 
 const uploading = {
@@ -70,24 +72,46 @@ export function artifactRoutes(app: App, services: ApiServices): void {
     );
   });
 
+  async function storedFile(tenant: string, { id, hash }: z.infer<typeof fileParams>) {
+    const scope = services.store.scope(tenant);
+    const stored = await readArtifact(scope, id, hash);
+    if (stored) return stored;
+    const { erased } = await summaryOfSession(scope, id);
+    throw new BridleError(erased ? 'erased' : 'not_found', `Session ${id} has no such file`);
+  }
+
+  app.get(
+    '/v1/sessions/:id/artifacts/:hash/pages/:page',
+    {
+      config: { access: STAFF },
+      schema: {
+        summary: "Draw a page of one of a session's PDF files",
+        params: fileParams.extend({ page: z.coerce.number<number>().int().min(1).max(FILE_LIMITS.pages) }),
+        response: { 200: { content: { 'image/png': { schema: z.unknown() } } } },
+      },
+    },
+    async ({ actor, params }, reply) => {
+      const { content, mediaType } = await storedFile(actor.tenant, params);
+      if (mediaType !== 'application/pdf') throw new BridleError('not_found', 'Only a PDF has pages to draw');
+      const { runJob } = await import('./readers/jobs.ts');
+      const picture = await runJob('page', { content, page: params.page });
+      return reply.headers(SAFE_HEADERS).type('image/png').send(Buffer.from(picture));
+    },
+  );
+
   app.get(
     '/v1/sessions/:id/artifacts/:hash',
     {
       config: { access: STAFF },
       schema: {
         summary: "Download one of a session's files",
-        params: idParams.extend({ hash: artifactHash }),
+        params: fileParams,
         response: { 200: { content: { '*/*': { schema: z.unknown() } } } },
       },
     },
-    async ({ actor, params: { id, hash } }, reply) => {
-      const scope = services.store.scope(actor.tenant);
-      const stored = await readArtifact(scope, id, hash);
-      if (!stored) {
-        const { erased } = await summaryOfSession(scope, id);
-        throw new BridleError(erased ? 'erased' : 'not_found', `Session ${id} has no such file`);
-      }
-      const name = `${hash.slice(0, 12)}.${MEDIA_TYPES[stored.mediaType]?.extensions[0] ?? stored.mediaType.split('/')[1]}`;
+    async ({ actor, params }, reply) => {
+      const stored = await storedFile(actor.tenant, params);
+      const name = `${params.hash.slice(0, 12)}.${MEDIA_TYPES[stored.mediaType]?.extensions[0] ?? stored.mediaType.split('/')[1]}`;
       const headers = { ...SAFE_HEADERS, 'content-disposition': `attachment; filename="${name}"` };
       return reply.headers(headers).type(stored.mediaType).send(stored.content);
     },

@@ -1,5 +1,6 @@
 // What each route should allow, written without looking at the route. routes.test.ts fails until a route is here.
 import type { Client, NewSession } from '../../client/index.ts';
+import { pdf } from '../inputs/files.ts';
 import { hasFeature } from '../support/features.ts';
 import { until } from '../support/waiting.ts';
 
@@ -262,6 +263,16 @@ export const EXPECTED: Record<string, Expected> = {
     async given(owner) {
       const upload = await owner.operator.artifacts.upload(new File([CANARY], 'note.txt'));
       return { params: { id: (await start(owner, 'hello', { attachments: [upload] })).id, hash: upload.hash } };
+    },
+  },
+  'GET /v1/sessions/:id/artifacts/:hash/pages/:page': {
+    who: ANY,
+    opaque: true,
+    async given(owner) {
+      const upload = await owner.operator.artifacts.upload(new File([pdf('A page')], 'note.pdf'));
+      return {
+        params: { id: (await start(owner, 'hello', { attachments: [upload] })).id, hash: upload.hash, page: '1' },
+      };
     },
   },
   'POST /v1/sessions/:id/stop': { who: ['operator'], given: session(), opaque: true },

@@ -21,6 +21,7 @@ const BOUNDS: Record<JobName, { timeoutMs: number; memoryBytes: number }> = {
   email: { timeoutMs: 30_000, memoryBytes: 600 * MB },
   exif: { timeoutMs: 30_000, memoryBytes: 600 * MB },
   preview: { timeoutMs: 30_000, memoryBytes: 600 * MB },
+  page: { timeoutMs: 30_000, memoryBytes: 600 * MB },
   text: { timeoutMs: 300_000, memoryBytes: 1200 * MB },
 };
 

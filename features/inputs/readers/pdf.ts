@@ -10,6 +10,7 @@ import { peers } from './peers.ts';
 
 /** Scanners stamp a page with a line of text: a date, a page number or their own name. */
 const STAMP_CHARS = 200;
+const SHOWN_PIXELS = 1800;
 const NO_CHARACTER = /(?![\t\n])[\p{Cc}\p{Co}\ufffd]/gu;
 /** More than a page's bullets and mathematical signs come to. */
 const GARBLED_SHARE = 0.1;
@@ -88,12 +89,22 @@ export async function openPdf(content: Uint8Array) {
   if (last) for (const { filename } of Object.values(attached)) last.text += `\n${unreadFile(filename)}`;
   return {
     pages,
-    async picture(page: number): Promise<Uint8Array> {
-      const [{ renderPageAsImage }, canvas] = await Promise.all([peers.pdf(), peers.canvas()]);
-      const { width, height } = (await pdf.getPage(page)).getViewport({ scale: 1 });
-      // A PDF has 72 points to the inch.
-      const scale = Math.min(300 / 72, SCAN_PIXELS / Math.max(width, height));
-      return new Uint8Array(await renderPageAsImage(pdf, page, { scale, canvasImport: async () => canvas }));
-    },
+    picture: (page: number) => draw(pdf, page, SCAN_PIXELS),
   };
+}
+
+/** As a PNG whose longer side has at most this many pixels. */
+async function draw(pdf: Awaited<ReturnType<typeof load>>, page: number, pixels: number): Promise<Uint8Array> {
+  const [{ renderPageAsImage }, canvas] = await Promise.all([peers.pdf(), peers.canvas()]);
+  const { width, height } = (await pdf.getPage(page)).getViewport({ scale: 1 });
+  // A PDF has 72 points to the inch.
+  const scale = Math.min(300 / 72, pixels / Math.max(width, height));
+  return new Uint8Array(await renderPageAsImage(pdf, page, { scale, canvasImport: async () => canvas }));
+}
+
+/** A page as a person would read it. */
+export async function showPdfPage(content: Uint8Array, page: number): Promise<Uint8Array> {
+  const pdf = await load(content);
+  if (page > pdf.numPages) throw new BridleError('not_found', `The PDF ends at page ${pdf.numPages}`);
+  return draw(pdf, page, SHOWN_PIXELS);
 }

@@ -12,6 +12,6 @@ export const peers = {
   sharp: async () => (await load('Reading an image', 'sharp', import('sharp'))).default,
   pdf: () => load('Reading a PDF', 'unpdf', import('unpdf')),
   sheetjs: () => load('Reading an XLSX file', '@e965/xlsx', import('@e965/xlsx')),
-  canvas: () => load('Reading a scanned PDF', '@napi-rs/canvas', import('@napi-rs/canvas')),
+  canvas: () => load('Showing a PDF, or reading a scanned one,', '@napi-rs/canvas', import('@napi-rs/canvas')),
   tesseract: async () => (await load('OCR', 'tesseract.js @tesseract.js-data/eng', import('tesseract.js'))).default,
 };

@@ -8,7 +8,7 @@ import type { OcrSettings } from '../options.ts';
 import { parseEmail } from './email.ts';
 import { exifOf, inspectImage, pageOfImage, previewOf } from './image.ts';
 import { recognise } from './ocr.ts';
-import { inspectPdf, openPdf } from './pdf.ts';
+import { inspectPdf, openPdf, showPdfPage } from './pdf.ts';
 
 interface File {
   content: Uint8Array;
@@ -114,4 +114,5 @@ export const readers = {
   email: ({ content }: File) => parseEmail(content),
   exif: ({ content }: File) => exifOf(content),
   preview: ({ content }: File) => previewOf(content),
+  page: ({ content, page }: File & { page: number }) => showPdfPage(content, page),
 };
