@@ -9,11 +9,13 @@ import { listReviewItems, listSessions } from '../store/listings.ts';
 import { BridleError } from '../values/errors.ts';
 import type { ApiServices } from './context.ts';
 import { resolutionOf } from './dead-letters.ts';
+import { asResumed, heldAgain, type Resumed } from './resumed.ts';
 
 type Outcome = 'done' | 'no_match' | { code: string; detail: string };
 
 const IN_DOUBT = { code: 'outcome_unknown', detail: 'It may have taken effect. Check, and resolve it by itself' };
 const NEEDS_QUORUM = { code: 'needs_quorum', detail: 'Your approval is recorded; it needs another reviewer too' };
+const STILL_CAPPED = { code: 'budget_exhausted', detail: 'A cap paused it again. Its budget says which' };
 const EVENTS_LOST = {
   code: 'events_lost',
   detail: 'Its log lost events, so it could repeat an effect. Check it, and resume it by itself or by that reason',
@@ -70,14 +72,17 @@ export async function resumeSessions(
   { suspendReason, ...query }: z.output<typeof bulkResume>,
 ): Promise<BulkPage> {
   const { items, next } = await listSessions(store.scope(tenant), { ...query, status: 'suspended' });
-  const result = await tally(items, ({ id }) =>
+  const capped: Resumed[] = [];
+  const { done, left } = await tally(items, ({ id }) =>
     store.journal.withSession({ tenant, id }, LATEST, async (session, append): Promise<Outcome> => {
       const why = session.suspendReason ?? 'requested';
       if (!session.suspended || (suspendReason && why !== suspendReason)) return 'no_match';
       if (why === 'events_lost' && !suspendReason) return EVENTS_LOST;
       await append(FROM_API, { type: 'agent.session.resumed', data: { actor } });
+      if (why === 'budget_exhausted') capped.push(asResumed(session));
       return 'done';
     }),
   );
-  return { ...result, next };
+  const held = (await heldAgain(store, capped)).map(({ sessionId: id }) => ({ id, ...STILL_CAPPED }));
+  return { done: done - held.length, left: [...left, ...held], next };
 }

@@ -8,7 +8,7 @@ import type { Session } from '../core/session/state.ts';
 import { profileOf, turnIdOf } from '../core/session/state.ts';
 import { leadsOn } from '../core/types/codes.ts';
 import type { Actor, Profile, SessionRef } from '../core/types/identity.ts';
-import type { Control, Credentials, NewMessage, NewSession } from '../resources/requests.ts';
+import type { Control, Credentials, NewMessage, NewSession, Stop } from '../resources/requests.ts';
 import { changesTo } from '../store/changes.ts';
 import type { Store } from '../store/index.ts';
 import { LATEST } from '../store/journal.ts';
@@ -215,9 +215,29 @@ export async function currentSession(store: Store, first: SessionRef): Promise<S
   }
 }
 
-export async function controlSession(services: ApiServices, caller: Caller<Party>, to: SessionRef, action: Control) {
-  const { store } = services;
-  const ref = await currentSession(store, to);
+/** The last of the sessions that have followed this one, if any has. It folds none, as they may have been erased. */
+export async function lastSuccessor(store: Store, session: SessionRef): Promise<string | undefined> {
+  const id = await sessionWithRequestKey(store.scope(session.tenant), successorKey(session));
+  return id && ((await lastSuccessor(store, { ...session, id })) ?? id);
+}
+
+/** Whether a stop that names this turn has anything left to do. */
+function isStoppable(session: Session, turnId: string): boolean {
+  const turn = session.turns.get(turnId);
+  if (!turn) throw new BridleError('not_found', `This session has no turn ${turnId}`);
+  if (turn.phase === 'queued')
+    throw new BridleError('not_ready', 'That turn is queued, and only an open one can be stopped');
+  return !turn.end && !turn.stopping;
+}
+
+export async function controlSession(
+  { store }: ApiServices,
+  caller: Caller<Party>,
+  to: SessionRef,
+  action: Control,
+  { turnId }: Stop = {},
+) {
+  const ref = turnId === undefined ? await currentSession(store, to) : to;
   const by = { actor: caller.actor.id, request: caller.request };
   const facts: Record<Control, Draft> = {
     stop: { type: 'agent.session.stop_requested', data: by },
@@ -227,7 +247,9 @@ export async function controlSession(services: ApiServices, caller: Caller<Party
   };
   return store.journal.withSession(ref, LATEST, async (session, append) => {
     const alreadyEnding = session.closing !== null && (action === 'stop' || action === 'close');
-    if (!earlierFact(session, caller) && !alreadyEnding) await append(FROM_API, facts[action]);
+    const isDue =
+      !earlierFact(session, caller) && !alreadyEnding && (turnId === undefined || isStoppable(session, turnId));
+    if (isDue) await append(FROM_API, facts[action]);
     return { id: ref.id, status: statusOf(session) };
   });
 }

@@ -4,6 +4,7 @@ import type { Preferences } from '../resources/actors.ts';
 import type { BulkPage, BulkResult, ResumeFilter, RetryFilter } from '../resources/bulk.ts';
 import type { ChangeFrame } from '../resources/overviews.ts';
 import type { ReplayMode } from '../resources/replays.ts';
+import type { Stop } from '../resources/requests.ts';
 import type { JsonObject } from '../values/json.ts';
 import { artifactMethods } from './artifacts.ts';
 import type { MethodsOf } from './derive.ts';
@@ -24,6 +25,8 @@ export function handWrittenMethods({ sessions, deadLetters, actors, signIn }: Me
       /** Follows events and reply text until the session closes, resuming by itself if the connection drops. */
       stream: (id: string, stream?: StreamOptions) =>
         streamEvents(http, `/v1/sessions/${encodeURIComponent(id)}/events`, stream),
+      /** With `turnId` it stops only that turn, so a late or repeated stop leaves the next one alone. */
+      stop: (id: string, { turnId, ...request }: Stop & RequestOptions = {}) => sessions.stop(id, { turnId }, request),
       resumeAll: (filter: ResumeFilter = {}) => inBulk((cursor) => sessions.resumeAll({ ...filter, cursor })),
       replay: (id: string, mode: ReplayMode = 'full_replay', request?: RequestOptions) =>
         sessions.replay(id, { mode }, request),

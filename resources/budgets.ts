@@ -35,5 +35,11 @@ export type Raise = z.infer<typeof raise>;
 export const dayRaise = raise.extend({ subjectId: subjectId.optional().describe("Without it, the tenant's caps") });
 export type DayRaise = z.infer<typeof dayRaise>;
 
-export const raisedBudgets = budgets.extend({ resumed: z.int().describe('How many sessions the raise resumed') });
+const heldSession = shortfall.extend({ sessionId: z.string() });
+export type HeldSession = z.infer<typeof heldSession>;
+
+export const raisedBudgets = budgets.extend({
+  resumed: z.int().describe('How many sessions the raise let go on'),
+  held: z.array(heldSession).describe('Those that a cap, this one or another, paused again at once'),
+});
 export type RaisedBudgets = z.infer<typeof raisedBudgets>;

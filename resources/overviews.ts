@@ -107,7 +107,9 @@ export const sessionSearch = sessionQuery.extend({
     .min(1)
     .max(200)
     .optional()
-    .describe('Part of a message or a reply, or of the id of a session, its subject or its actor'),
+    .describe(
+      'Words and "quoted phrases". Each must be part of a message, a reply, a file\'s name, or the id of the session, its subject or its actor',
+    ),
 });
 export type SessionSearch = z.input<typeof sessionSearch>;
 
@@ -121,6 +123,7 @@ export const mark = z.object({
   source: z.string(),
   codes: jsonObject,
   excerpt: z.string().nullable(),
+  costUsd: z.number().optional().describe("What it added to the session's cost. Not known once text has been erased"),
 });
 
 /** An event without its body, of which it has only an excerpt. */

@@ -128,6 +128,11 @@ export const rating = z.strictObject({
 });
 export type Rating = z.infer<typeof rating>;
 
+export const stop = z.strictObject({
+  turnId: name.optional().describe('Stops only this turn, and nothing if it has ended. Default: whichever is open'),
+});
+export type Stop = z.infer<typeof stop>;
+
 export const undo = z.strictObject({ reason: note.optional() });
 export const personReply = z.strictObject({ text: input });
 export const handBack = z.strictObject({ note: note.optional().describe('What the agent should know') });

@@ -1,4 +1,5 @@
 import { statusOf } from '../core/rules/plan.ts';
+import { effectsOfTurn } from '../core/rules/reports.ts';
 import { type Line, must, openCallsOf, type Session } from '../core/session/state.ts';
 import type { Turn } from '../core/session/turn.ts';
 import { awaitedEventOf, evidenceOf } from '../core/session/views.ts';
@@ -31,9 +32,16 @@ export function summaryOf(session: Session): SessionSummary {
     startedAt,
     updatedAt,
     usage,
+    ending: endingOf(session),
     exhausted,
     outage,
   };
+}
+
+function endingOf({ closed, closing, turn }: Session): SessionSummary['ending'] {
+  if (closed) return undefined;
+  if (closing) return 'closing';
+  return turn?.stopping ? 'stopping' : undefined;
 }
 
 /** The cap that keeps the session paused, if one does. */
@@ -45,6 +53,7 @@ export function sessionView(session: Session): SessionView {
   const { routeId, entryChannel, dataPlanes, correlationId, parentSessionId, previousSessionId, subject, metadata } =
     session.identity;
   const turn = session.turn ?? session.lastTurn;
+  const underWay = openCallsOf(session).filter(({ status, spec }) => status === 'started' && spec?.tier !== 'read');
   return {
     ...summaryOf(session),
     routeId,
@@ -62,6 +71,7 @@ export function sessionView(session: Session): SessionView {
     backends: Object.fromEntries(session.backends),
     turn: turn && { turnId: turn.id, state: stateOf(turn), failure: turn.end?.failure, cutShort: turn.end?.cutShort },
     reply: session.lastReplied && replyOf(session, session.lastReplied),
+    effectsUnderWay: underWay.length > 0 ? underWay.map(({ tool }) => tool) : undefined,
     pendingProposals: [...session.proposals.values()]
       .filter(({ status }) => status === 'pending' || status === 'awaiting_confirmation')
       .map(({ id }) => id),
@@ -99,13 +109,28 @@ export function turnView(session: Session, turn: Turn): TurnView {
   };
 }
 
-export function lineView(session: Session, line: Line): ConversationItem {
+/** `reader` is the actor whose ratings are shown. */
+export function lineView(session: Session, line: Line, reader: string): ConversationItem {
   if (!('turn' in line)) return line;
   const { role, turn, peer } = line;
   const { id: turnId, input: text, attachments } = turn;
 
-  if (role === 'user') return { role, at: turn.receivedAt, turnId, text, attachments, peer, state: stateOf(turn) };
-  return { role, at: must(turn.reply, 'reply').at, ...must(replyOf(session, turn), 'reply') };
+  if (role === 'user') {
+    const unreportedEffects = unreportedEffectsOf(session, turn);
+    return { role, at: turn.receivedAt, turnId, text, attachments, peer, state: stateOf(turn), unreportedEffects };
+  }
+  const rating = turn.ratings?.get(reader);
+  return { role, at: must(turn.reply, 'reply').at, ...must(replyOf(session, turn), 'reply'), rating };
+}
+
+/** A call that went on in the background is reported by a later turn, which has no message of its own to show it. */
+function unreportedEffectsOf(session: Session, turn: Turn): Reply['effects'] | undefined {
+  const hasLeftCalls = turn.calls.some(({ id }) => session.calls.get(id)?.background);
+  const later = hasLeftCalls
+    ? [...session.turns.values()].filter(({ outcomeOf = '' }) => session.calls.get(outcomeOf)?.turnId === turn.id)
+    : [];
+  const effects = [turn, ...later].flatMap((each) => (each.end && !each.reply ? effectsOfTurn(session, each) : []));
+  return effects.length > 0 ? effects : undefined;
 }
 
 /** Of a session that was opened to undo a proposal. */

@@ -18,6 +18,8 @@ export const LIMITS = {
   jobChars: 32_000_000,
   jobConcurrency: 100,
   handOffsPerTurn: 5,
+  /** How long a raise or a bulk resume waits to see whether a cap pauses its sessions again. */
+  resumeWaitMs: 5000,
   schedulesPerTenant: 100,
   webhookBytes: 1024 * 1024,
   emailBytes: 30 * 1024 * 1024,

@@ -26,7 +26,9 @@ export async function* followTenant(
       gaps = store.changes.gaps();
       const own = all || ids.length === 0 ? [] : await ownSessions(store.scope(tenant), ids);
       const queue = all || own.some(({ reviewed }) => reviewed);
-      if (all || own.length > 0) yield { type: 'changed', all, sessions: own.map(({ id }) => id), queue };
+      // A session that has timed out names the one that follows it, and gets no event when that one opens.
+      const sessions = own.flatMap(({ id, follows }) => (follows ? [id, follows] : id));
+      if (all || own.length > 0) yield { type: 'changed', all, sessions, queue };
       else if (suspect) yield { type: 'keep-alive' };
       await sleep(GATHER_MS, undefined, { ref: false });
     }

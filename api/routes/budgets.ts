@@ -9,6 +9,7 @@ import { LATEST } from '../../store/journal.ts';
 import { pausedSessions, raiseCaps, readSpend } from '../../store/spend.ts';
 import { BridleError } from '../../values/errors.ts';
 import { type ApiServices, callerOf, earlierFact, idParams, keyedHeaders, STAFF, sessionIn } from '../context.ts';
+import { asResumed, heldAgain, type Resumed } from '../resumed.ts';
 import { route } from '../route.ts';
 
 /** Setting a cap where there is none, or a lower one, would be answered with 200 and change nothing. */
@@ -82,15 +83,16 @@ export const budgetRoutes = [
       const { raised } = await readSpend(scope, day, party);
       await raiseCaps(scope, day, party, { caps: { ...raised, ...caps }, actor: actor.id, reason });
 
-      let resumed = 0;
+      const woken: Resumed[] = [];
       for (const id of await pausedSessions(scope, raisedScope, subjectId)) {
         await services.store.journal.withSession({ tenant, id }, LATEST, async (session, append) => {
           if (exhaustedOf(session)?.scope !== raisedScope) return;
           await append(FROM_API, { type: 'agent.session.resumed', data: { actor: actor.id } });
-          resumed += 1;
+          woken.push(asResumed(session));
         });
       }
-      return { ...(await budgetsOf(services, tenant, { subjectId, day })), resumed };
+      const held = await heldAgain(services.store, woken);
+      return { ...(await budgetsOf(services, tenant, { subjectId, day })), resumed: woken.length - held.length, held };
     },
   ),
 
@@ -118,16 +120,20 @@ export const budgetRoutes = [
       body: views.raise,
       response: { 200: views.sessionBudgets },
     },
-    (request, services) =>
-      services.store.journal.withSession(sessionIn(request), LATEST, async (session, append) => {
+    async (request, services) => {
+      const { journal } = services.store;
+      const woken = await journal.withSession(sessionIn(request), LATEST, async (session, append) => {
         const caller = callerOf(request);
-        if (earlierFact(session, caller)) return sessionBudgets(services, session);
+        if (earlierFact(session, caller)) return [];
         requireRaise(sessionAccount(session, services.policies(caller.actor.tenant).spend), request.body.caps);
         const by = { actor: caller.actor.id };
         const resume: Draft[] = exhaustedOf(session) ? [{ type: 'agent.session.resumed', data: by }] : [];
         const data = { ...by, ...request.body, request: caller.request };
         await append(FROM_API, [{ type: 'agent.budget_raised', data }, ...resume]);
-        return sessionBudgets(services, session);
-      }),
+        return resume.length > 0 ? [asResumed(session)] : [];
+      });
+      await heldAgain(services.store, woken);
+      return journal.withSession(sessionIn(request), LATEST, (session) => sessionBudgets(services, session));
+    },
   ),
 ];

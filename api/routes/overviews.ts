@@ -127,8 +127,21 @@ export const overviewRoutes = [
     async ({ actor, params: { id }, query }, { store }) => {
       const scope = store.scope(actor.tenant);
       const page = await readMarks(scope, id, Number(query.cursor ?? 0), query.limit);
-      if (page.items.length > 0 || (await ownSessions(scope, [id])).length > 0) return page;
-      throw new BridleError('not_found', `There is no session ${id}`);
+      const last = page.items.at(-1);
+      if (!last) {
+        if ((await ownSessions(scope, [id])).length > 0) return page;
+        throw new BridleError('not_found', `There is no session ${id}`);
+      }
+      const items = await store.journal
+        .withSession({ tenant: actor.tenant, id }, last.seq, ({ budget }) =>
+          page.items.map((mark) => ({ ...mark, costUsd: budget.costs.get(mark.seq) })),
+        )
+        .catch((error) => {
+          // A log that cannot be folded, such as one with erased text, still has a timeline.
+          if (error instanceof BridleError) return page.items;
+          throw error;
+        });
+      return { ...page, items };
     },
   ),
 

@@ -1,4 +1,5 @@
 import { must } from '../../core/session/state.ts';
+import { leadsOn } from '../../core/types/codes.ts';
 import * as resources from '../../core/types/resources.ts';
 import * as requests from '../../resources/requests.ts';
 import { lineView, sessionView, turnView } from '../../resources/views.ts';
@@ -10,7 +11,16 @@ import { callerOf, idParams, STAFF, sessionIn, whileConnected } from '../context
 import { supplyCredentials } from '../credentials.ts';
 import { erasedConversation, erasedView } from '../erased-sessions.ts';
 import { route } from '../route.ts';
-import { controlSession, currentSession, sendWithFiles, startSession, waitForTurn } from '../sessions.ts';
+import {
+  controlSession,
+  currentSession,
+  lastSuccessor,
+  sendWithFiles,
+  startSession,
+  waitForTurn,
+} from '../sessions.ts';
+
+const controlled = resources.session.pick({ id: true, status: true });
 
 const controlRoute = <Action extends requests.Control>(action: Action, summary: string) =>
   route(
@@ -21,7 +31,7 @@ const controlRoute = <Action extends requests.Control>(action: Action, summary: 
       summary,
       params: idParams,
       keyed: true,
-      response: { 202: resources.session.pick({ id: true, status: true }) },
+      response: { 202: controlled },
     },
     async (request, services, reply) =>
       reply.code(202).send(await controlSession(services, callerOf(request), sessionIn(request), action)),
@@ -61,10 +71,13 @@ export const sessionRoutes = [
     'sessions.get',
     'GET /v1/sessions/:id',
     { access: STAFF, summary: 'Read a session', params: idParams, response: { 200: resources.session } },
-    (request, { store }) =>
-      store.journal
-        .withSession(sessionIn(request), LATEST, sessionView)
-        .catch(ifErased(() => erasedView(store.scope(request.actor.tenant), request.params.id))),
+    async (request, { store }) => {
+      const ref = sessionIn(request);
+      const view = await store.journal
+        .withSession(ref, LATEST, sessionView)
+        .catch(ifErased(() => erasedView(store.scope(ref.tenant), ref.id)));
+      return leadsOn(view.closeReason) ? { ...view, continuedIn: await lastSuccessor(store, ref) } : view;
+    },
   ),
 
   route(
@@ -153,15 +166,26 @@ export const sessionRoutes = [
       const remaining = () => erasedConversation(store, sessionIn(request));
       return store.journal
         .withSession(sessionIn(request), LATEST, (session) =>
-          page(session.conversation, (line) => lineView(session, line)),
+          page(session.conversation, (line) => lineView(session, line, request.actor.id)),
         )
         .catch(ifErased(async () => page(await remaining(), (item) => item)));
     },
   ),
 
-  controlRoute(
-    'stop',
-    'End the open turn: abort its model call, withdraw its proposals, and wait for an effect that has started',
+  route(
+    'sessions.stop',
+    'POST /v1/sessions/:id/stop',
+    {
+      access: ['operator'],
+      summary:
+        'End the open turn: abort its model call, withdraw its proposals, and wait for an effect that has started',
+      params: idParams,
+      keyed: true,
+      body: requests.stop,
+      response: { 202: controlled },
+    },
+    async (request, services, reply) =>
+      reply.code(202).send(await controlSession(services, callerOf(request), sessionIn(request), 'stop', request.body)),
   ),
   controlRoute('suspend', 'Start no further step until the session is resumed'),
   controlRoute('resume', 'Go on with a suspended session'),

@@ -1,7 +1,7 @@
 import type { Budgets, SessionBudgets } from '../../client/index.ts';
 import type { Remote } from '../program.ts';
 import { lines } from '../text.ts';
-import { budgetTable } from '../views/budgets.ts';
+import { budgetTable, pauseView } from '../views/budgets.ts';
 import { count } from '../views/layout.ts';
 
 interface Whose {
@@ -29,8 +29,14 @@ export async function raise({ output, connection }: Remote, options: RaiseOption
   const raised = session
     ? await budgets.raiseSession(session, { caps, reason })
     : await budgets.raise({ subjectId, caps, reason });
+  const held =
+    'held' in raised ? raised.held : raised.exhausted ? [{ ...raised.exhausted, sessionId: `${session}` }] : [];
   output.result(
     raised,
-    lines(budgetTable(raised), 'resumed' in raised && `Resumed ${count(raised.resumed, 'session')}.`),
+    lines(
+      budgetTable(raised),
+      'resumed' in raised && `Resumed ${count(raised.resumed, 'session')}.`,
+      ...held.map(({ sessionId: id, ...cap }) => lines(`Session ${id}`, pauseView({ id, subjectId }, cap))),
+    ),
   );
 }

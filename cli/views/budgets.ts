@@ -29,11 +29,14 @@ export function budgetTable(budgets: Budgets | SessionBudgets): Text {
 }
 
 /** Which cap has paused a session, and the command that raises it. */
-export function pauseView({ id, subjectId }: SessionView, exhausted: NonNullable<SessionView['exhausted']>): Text {
+export function pauseView(
+  { id, subjectId }: Pick<SessionView, 'id'> & Partial<Pick<SessionView, 'subjectId'>>,
+  exhausted: NonNullable<SessionView['exhausted']>,
+): Text {
   const { scope, measure, cap, spent, needed } = exhausted;
   const whose = {
     session: 'its own',
-    subjectDay: `${oneLine(subjectId ?? '')}'s daily`,
+    subjectDay: `${oneLine(subjectId ?? 'its subject')}'s daily`,
     tenantDay: "the tenant's daily",
     pool: 'a shared',
   }[scope];

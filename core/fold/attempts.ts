@@ -27,13 +27,20 @@ export function inFull({ at, data: { reserved } }: SessionEvent<'agent.model_req
   return { ...reserved, timeMs: Math.min(reserved.timeMs, Math.max(Date.parse(now) - Date.parse(at), 0)) };
 }
 
-export function settleAttempt({ budget, usage }: Session, at: string, charged?: Partial<Amounts>): void {
+/** The only way in which a session's cost grows, so that the costs of its events add up to it. */
+export function addCost({ usage, budget, seq }: Session, usd: number): void {
+  usage.costUsd = tidy(usage.costUsd + usd);
+  budget.costs.set(seq, tidy((budget.costs.get(seq) ?? 0) + usd));
+}
+
+export function settleAttempt(session: Session, at: string, charged?: Partial<Amounts>): void {
+  const { budget } = session;
   const { attempt } = budget;
   if (!attempt) return;
   const charge = { ...inFull(attempt, at), ...charged };
   budget.attempt = null;
   budget.spent = plus(budget.spent, charge);
-  if (attempt.data.priced) usage.costUsd = tidy(usage.costUsd + charge.usd);
+  if (attempt.data.priced) addCost(session, charge.usd);
   const used = plus(charge, { ...attempt.data.reserved, timeMs: 0 }, -1);
   budget.moves.push({ day: attempt.data.day, used, held: plus(NOTHING, heldBy(attempt), -1) });
 }
@@ -59,7 +66,7 @@ export function noteAnswer(
   total.cacheReadTokens += data.usage?.cacheReadTokens ?? 0;
   total.cacheWriteTokens += data.usage?.cacheWriteTokens ?? 0;
   if (isCounted) return;
-  if (typeof data.costUsd === 'number') total.costUsd = tidy(total.costUsd + data.costUsd);
+  if (typeof data.costUsd === 'number') addCost(session, data.costUsd);
   else total.unpricedCalls += 1;
 }
 
@@ -71,12 +78,13 @@ export function noteVersion(
   for (const key of [data.tier, originOf(data)]) if (!versions.has(key)) versions.set(key, data.version ?? '');
 }
 
-export function chargeTool({ budget, usage, updatedAt }: Session, tool: string, charge: Partial<Amounts>): void {
+export function chargeTool(session: Session, tool: string, charge: Partial<Amounts>): void {
+  const { budget, updatedAt } = session;
   budget.byTool.set(tool, plus(budget.byTool.get(tool) ?? NOTHING, charge));
   const { usd, timeMs } = charge;
   budget.spent = plus(budget.spent, { usd, timeMs });
   if (!usd) return;
-  usage.costUsd = tidy(usage.costUsd + usd);
+  addCost(session, usd);
   budget.moves.push({ day: dayOf(new Date(updatedAt)), used: { ...NOTHING, usd }, held: NOTHING });
 }
 

@@ -1,7 +1,8 @@
 import { noteMarks } from '../session/masks.ts';
 import type { Folds } from '../session/rulebook.ts';
 import { callOf, must, type Session, turnOf } from '../session/state.ts';
-import { plus, tidy } from '../types/budget.ts';
+import { plus } from '../types/budget.ts';
+import { addCost } from './attempts.ts';
 
 const childOf = (session: Session, callId: string) => must(callOf(session, callId).child, 'child');
 
@@ -36,7 +37,7 @@ export const childFolds = {
     const child = childOf(session, callId);
     Object.assign(child, { grounded, effects, inReply });
     session.budget.spent = plus(plus(session.budget.spent, child.lineage.share, -1), spent);
-    session.usage.costUsd = tidy(session.usage.costUsd + costUsd);
+    addCost(session, costUsd);
     session.usage.unpricedCalls += unpricedCalls;
     for (const director of directors) session.directors.add(director);
     for (const [key, id] of Object.entries(contested)) session.contestedElsewhere.set(key, id);

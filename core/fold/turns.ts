@@ -217,7 +217,10 @@ export const turnFolds = {
     enterPhase(turn, 'ending', seq);
   },
 
-  'agent.feedback_received'() {},
+  'agent.feedback_received'({ turns }, { data: { turnId, actor, rating } }) {
+    const turn = turns.get(turnId);
+    if (turn) turn.ratings = (turn.ratings ?? new Map()).set(actor, rating);
+  },
 
   'agent.turn.completed'(session, { data, at, seq }) {
     const turn = must(session.turns.get(data.turnId), data.turnId);

@@ -25,15 +25,14 @@ function tookEffect({ evidence }: Session, { spec, label, result }: Call): boole
 }
 
 /** The turn's calls, and the background call whose outcome started the turn. */
-function callsOfTurn(session: Session): Call[] {
-  const { calls, outcomeOf = '' } = turnOf(session);
+function callsOfTurn(session: Session, { calls, outcomeOf = '' } = turnOf(session)): Call[] {
   const outcome = session.calls.get(outcomeOf);
   return outcome ? [outcome, ...calls] : calls;
 }
 
-/** The effects that ran in the open turn, those of its children too. */
-export function effectsOfTurn(session: Session): Reply['effects'] {
-  return callsOfTurn(session).flatMap((call) => {
+/** The effects that ran in a turn, by default the open one, and those of its children. */
+export function effectsOfTurn(session: Session, turn = turnOf(session)): Reply['effects'] {
+  return callsOfTurn(session, turn).flatMap((call) => {
     const tools = call.child ? (call.child.effects ?? []) : tookEffect(session, call) ? [call.tool] : [];
     return tools.map((tool) => ({ tool, callId: call.id, ...(call.recalled && { recalled: true as const }) }));
   });

@@ -11,6 +11,8 @@ export interface SessionBudget {
   /** The cap that last paused the session. */
   exhausted: Shortfall | null;
   byTool: Map<string, Amounts>;
+  /** By `seq`: what each event added to the session's cost. */
+  costs: Map<number, number>;
   /** The tokens of the first `messages` messages and of the reply to them, as `origin` last counted them. */
   lastCount: { origin: string; messages: number; tokens: number } | null;
   /** Changes to shared spend since the store last took them. */
@@ -18,6 +20,15 @@ export interface SessionBudget {
 }
 
 export function newBudget(): SessionBudget {
-  const [alerted, byTool] = [new Set<string>(), new Map()];
-  return { spent: NOTHING, attempt: null, raised: {}, alerted, exhausted: null, byTool, lastCount: null, moves: [] };
+  return {
+    spent: NOTHING,
+    attempt: null,
+    raised: {},
+    alerted: new Set(),
+    exhausted: null,
+    byTool: new Map(),
+    costs: new Map(),
+    lastCount: null,
+    moves: [],
+  };
 }

@@ -114,6 +114,8 @@ export interface Turn {
   deadLetterId?: string;
   reply?: EventData<'agent.replied'> & { at: string };
   end?: EventData<'agent.turn.completed'>;
+  /** Of its reply: each actor's latest. */
+  ratings?: Map<string, EventData<'agent.feedback_received'>['rating']>;
 }
 
 /** What the budgets and the breakers count. */

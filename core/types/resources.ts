@@ -106,6 +106,10 @@ export const sessionSummary = z.object({
     .object({ reason: erasureReason, at: z.string(), seq: z.int() })
     .optional()
     .describe("Its latest tombstone. After a 'redaction' some bodies are gone, and otherwise all"),
+  ending: z
+    .enum(['stopping', 'closing'])
+    .optional()
+    .describe('A stop or a close has been accepted, and waits for what cannot be called back'),
   exhausted: shortfall.optional().describe('The cap that has paused it'),
   outage: z
     .object({ model: z.string(), cause: modelErrorCode, since: z.string(), until: z.string() })
@@ -146,6 +150,7 @@ export const session = sessionSummary.extend({
   drivenBy: z.literal('client').optional().describe("Set for an MCP client's session, which takes no messages"),
   parentSessionId: z.string().nullable(),
   previousSessionId: z.string().nullable().describe('The session that timed out, or was replaced, before this one'),
+  continuedIn: z.string().optional().describe('The latest session that has followed it. Only a read of it says so'),
   subject: subject.nullable(),
   metadata: jsonObject,
   forkOf: forkPoint.optional().describe('The session that it was forked from, and the last event that it shares'),
@@ -160,6 +165,7 @@ export const session = sessionSummary.extend({
   backends: z
     .record(z.string(), z.object({ calls: z.int(), failures: z.int() }))
     .describe("By MCP server, or 'local'. Each error and each failed attempt is a failure"),
+  effectsUnderWay: z.array(z.string()).optional().describe('The tools with an effect that have started, if any have'),
   pendingProposals: z.array(z.string()),
   pendingInputs: z.array(pendingInput),
   waits: z.array(wait).describe('The calls that sleep, or wait for an event'),
@@ -183,12 +189,17 @@ export const conversationItem = z.discriminatedUnion('role', [
     text: z.string(),
     attachments: z.array(attachment).optional(),
     state: turn.shape.state,
+    unreportedEffects: z.array(effect).optional().describe('Those that ran for it in a turn that ended with no reply'),
     peer: z
       .string()
       .optional()
       .describe('The other agent that sent it. `text` is then the JSON that the model is shown'),
   }),
-  reply.extend({ role: z.literal('assistant'), at: z.string() }),
+  reply.extend({
+    role: z.literal('assistant'),
+    at: z.string(),
+    rating: z.enum(['up', 'down']).optional().describe('The latest that you gave it'),
+  }),
   earlierMessage.extend({ role: z.literal('earlier'), at: z.string() }).describe('Imported, or from before a fork'),
   z.object({ role: z.literal('person'), at: z.string(), actor: z.string(), text: z.string() }),
   z.object({

@@ -13,9 +13,23 @@ import { bodyOf } from './timeline.ts';
 
 const { excerptChars, sessionsPerSearch, sessionsInTrend, pointsInTrend } = OVERVIEW_LIMITS;
 
-const textsOf = (types: string) => `
-  select ${bodyOf('e')}::json->>'text' as text from bridle.events e
+const MESSAGES = "'agent.message_received', 'agent.a2a_received'";
+
+const bodiesOf = (types: string) => `
+  select ${bodyOf('e')}::json as body from bridle.events e
   where e.tenant = $1 and e.session_id = s.id and e.type in (${types})`;
+
+/** All of a session that a search looks at, in lower case. */
+const SEARCHED = `lower(concat_ws(E'\\n', s.id, s.subject_id, s.summary->>'actor', (
+  select string_agg(concat_ws(E'\\n', said.text, (
+    select string_agg(file->>'name', E'\\n') from json_array_elements(said.attachments) file
+  )), E'\\n')
+  from (${bodiesOf(`${MESSAGES}, 'agent.replied', 'agent.person_replied'`)}) bodies,
+    json_to_record(body) as said (text text, attachments json)
+)) collate "default")`;
+
+/** Its words, and its "quoted phrases". */
+const termsOf = (query: string) => [...query.matchAll(/"([^"]+)"|\S+/g)].map(([word, phrase]) => phrase ?? word);
 
 /**
  * Newest first. Text has no index, which would slow every commit, so one request reads a bounded number of sessions:
@@ -34,17 +48,15 @@ export async function searchSessions(
   const filter = [cursor, status, agent, subjectId, audience].map((value) => value ?? null);
   const rows = await scope.query<{ summary: SessionSummary; opening: string | null }>(
     `select summary, (
-       select left(text, ${excerptChars}) from (${textsOf("'agent.message_received', 'agent.a2a_received'")} order by e.seq limit 1) first
+       select left(body->>'text', ${excerptChars}) from (${bodiesOf(MESSAGES)} order by e.seq limit 1) first
      ) as opening
      from (select id, subject_id, summary ${candidates} limit $9) s
-     where $7::text is null
-       or strpos(lower(concat_ws(' ', id, subject_id, summary->>'actor') collate "default"), lower($7)) > 0
-       or exists (
-         select from (${textsOf("'agent.message_received', 'agent.a2a_received', 'agent.replied', 'agent.person_replied'")} offset 0) said
-         where strpos(lower(text), lower($7)) > 0
-       )
+     where $7::text[] is null or (
+       select bool_and(strpos(searched, lower(term)) > 0)
+       from (select ${SEARCHED} as searched offset 0) whole, unnest($7::text[]) term
+     )
      order by id desc limit $8`,
-    [...filter, query ?? null, limit + 1, query ? sessionsPerSearch : limit + 1],
+    [...filter, query ? termsOf(query) : null, limit + 1, query ? sessionsPerSearch : limit + 1],
   );
   const items = rows.slice(0, limit).map(({ summary, opening }) => ({ ...summary, opening }));
   if (rows.length > limit) return { items, next: items.at(-1)?.id ?? null };
@@ -91,10 +103,10 @@ export async function readTrend(
   );
 }
 
-/** Which of these sessions are the tenant's, and whether each has ever had something to review or undo. */
+/** Which of these sessions are the tenant's, whether each has ever had something to review or undo, and which it follows. */
 export function ownSessions(scope: TenantScope, ids: string[]) {
-  return scope.query<{ id: string; reviewed: boolean }>(
-    `select id, (request_key like 'undo:%') is true
+  return scope.query<{ id: string; reviewed: boolean; follows: string | null }>(
+    `select id, substring(request_key from '^after:(.*)') as follows, (request_key like 'undo:%') is true
        or exists (select from bridle.review_items where session_id = sessions.id) as reviewed
      from bridle.sessions where tenant = $1 and id = any(string_to_array($2, ' '))`,
     [ids.join(' ')],
