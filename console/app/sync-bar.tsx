@@ -48,13 +48,15 @@ export function SyncBar() {
   );
 }
 
+const TIMELESS: unknown[] = ['installation', 'file'];
+
 /** Gives the age of the oldest part of the page, as the count beside Review is always fresh. */
 function LastSynced() {
   const queries = useAccount().cache.getQueryCache();
   const oldest = useSyncExternalStore(
     (onChange) => queries.subscribe(notifyManager.batchCalls(onChange)),
     () => {
-      const shown = queries.findAll({ type: 'active', predicate: ({ queryKey }) => queryKey[0] !== 'installation' });
+      const shown = queries.findAll({ type: 'active', predicate: ({ queryKey }) => !TIMELESS.includes(queryKey[0]) });
       return Math.min(...shown.map(({ state }) => state.dataUpdatedAt || Infinity));
     },
   );
@@ -75,15 +77,16 @@ function LastSynced() {
 function describe(action: Action): string {
   if (action.type === 'start') return `New session: ${action.session.input}`;
   if (action.type === 'rate') return `Thumbs ${action.rating.rating}`;
+  if (action.type === 'stop') return 'Stop the turn';
   return 'text' in action ? `${words(action.type)}: ${action.text}` : `${words(action.type)} the session`;
 }
 
-function QueuedRow({ id, at, action, refusal }: Queued) {
+function QueuedRow({ id, at, action, refusal, putOff }: Queued) {
   return (
     <li className="row">
       <div className="grow">
         <p className="prose">{describe(action)}</p>
-        <p className="muted">{refusal ?? <Ago at={at} />}</p>
+        <p className="muted">{refusal ?? putOff?.because ?? <Ago at={at} />}</p>
       </div>
       <Badge tone={refusal ? 'bad' : 'warn'}>{refusal ? 'Refused' : 'Pending sync'}</Badge>
       <Button onClick={() => discard(id)}>Discard</Button>

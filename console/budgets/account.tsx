@@ -1,6 +1,6 @@
 import { useMutation } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
-import type { Account, Amounts, Caps, CapUse, Measure } from '../../core/types/budget.ts';
+import type { Account, Amounts, Caps, Measure, Shortfall } from '../../core/types/budget.ts';
 import { hasRole, useAccount } from '../data/account.ts';
 import { Button, Field, Form, textIn } from '../ui/controls.tsx';
 import { Dialog, SubmitRow } from '../ui/dialog.tsx';
@@ -9,16 +9,16 @@ import { Section, Tile } from '../ui/layout.tsx';
 import { NeedsConnection } from '../ui/needs.tsx';
 import { Notice } from '../ui/states.tsx';
 import { toast } from '../ui/toasts.tsx';
-import { capUseText, MEASURES, SCOPES } from './wording.ts';
+import { MEASURES, SCOPES, shortfallText } from './wording.ts';
 
 const ALL = Object.keys(MEASURES) as Measure[];
 /** The share of a cap at which the harness alerts. */
 const NEAR = 0.8;
 
-export function Exhausted({ of, action }: { of: CapUse; action?: ReactNode }) {
+export function Exhausted({ of, action }: { of: Shortfall; action?: ReactNode }) {
   return (
     <Notice tone="warn" action={action}>
-      <strong>Paused: its next model call would pass a cap.</strong> {capUseText(of)}.
+      <strong>Paused: its next model call would pass a cap.</strong> {shortfallText(of)}.
     </Notice>
   );
 }
@@ -54,6 +54,8 @@ interface Props {
   account: Account;
   sessionId?: string;
   subjectId?: string | null;
+  /** The cap that has paused the session, which may be another account's. */
+  exhausted?: Shortfall | null;
 }
 
 export function AccountView(props: Props) {
@@ -83,6 +85,7 @@ function RaiseDialog({
   account: { scope, caps },
   sessionId = '',
   subjectId,
+  exhausted,
   title,
   onClose,
 }: Props & { title: string; onClose(): void }) {
@@ -99,12 +102,16 @@ function RaiseDialog({
         caps: Object.fromEntries(wanted.map(({ measure, next, per }) => [measure, next * per])),
         reason: textIn(form, 'reason'),
       };
-      if (scope === 'session') return api.budgets.raiseSession(sessionId, body).then(() => 'Raised');
-      const { resumed } = await api.budgets.raise({
+      if (scope === 'session') {
+        const after = await api.budgets.raiseSession(sessionId, body);
+        return after.exhausted ? 'Raised, but a cap still holds the session' : 'Raised';
+      }
+      const { resumed, held } = await api.budgets.raise({
         ...body,
         subjectId: (scope === 'subjectDay' && subjectId) || undefined,
       });
-      return `Raised, and resumed ${counted(resumed, 'session')}`;
+      const outcome = resumed > 0 ? `Raised, and resumed ${counted(resumed, 'session')}` : 'Raised';
+      return held.length > 0 ? `${outcome}, but a cap still holds ${counted(held.length, 'session')}` : outcome;
     },
     onSuccess(outcome) {
       toast(outcome);
@@ -117,6 +124,7 @@ function RaiseDialog({
       <Form onSend={raise.mutate}>
         <NeedsConnection to="A raise">
           <p className="soft">This also resumes whatever these caps have paused.</p>
+          {exhausted && <Exhausted of={exhausted} />}
           {capped.map(({ measure, name, unit, now }) => (
             <Field key={measure} label={`${name}, in ${unit}`}>
               <input name={measure} type="number" required step="any" min={now} defaultValue={now} />

@@ -22,7 +22,13 @@ export function SessionBudget({ id, subjectId, usage }: { id: string; subjectId?
           )}
           {usage && <Cost of={usage} spent={accounts.find(({ scope }) => scope === 'session')?.spent.usd ?? 0} />}
           {accounts.map((account) => (
-            <AccountView key={account.scope} account={account} sessionId={id} subjectId={subjectId} />
+            <AccountView
+              key={account.scope}
+              account={account}
+              sessionId={id}
+              subjectId={subjectId}
+              exhausted={exhausted}
+            />
           ))}
           {tools
             .filter(({ caps }) => Object.keys(caps).length > 0)

@@ -9,6 +9,7 @@ import { NeedsRole } from '../ui/needs.tsx';
 import { Loaded } from '../ui/states.tsx';
 import { Ago } from '../ui/time.tsx';
 import { AccountView } from './account.tsx';
+import { shortfallText } from './wording.ts';
 
 const REFRESH_MS = 5000;
 
@@ -55,10 +56,18 @@ export function Budgets() {
               <p className="muted">None. A session that reaches a cap is suspended, and is listed here.</p>
             ) : (
               <div className="card">
-                {items.map(({ id, opening, usage, updatedAt }) => (
+                {items.map(({ id, opening, usage, updatedAt, subjectId: customer, exhausted }) => (
                   <Link key={id} href={`/sessions/${id}/budget`} className="line">
                     <code className="muted">{shortId(id)}</code>
-                    <span className="grow ellipsis">{visible(opening ?? '')}</span>
+                    <span className="grow">
+                      <span className="ellipsis">{visible(opening ?? '')}</span>
+                      {exhausted && (
+                        <small>
+                          {exhausted.scope === 'subjectDay' && `${customer} · `}
+                          {shortfallText(exhausted)}.
+                        </small>
+                      )}
+                    </span>
                     <small>
                       {costOf(usage)} · <Ago at={updatedAt} />
                     </small>

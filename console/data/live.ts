@@ -1,52 +1,26 @@
 // Keeps what is on the screen current.
 import { focusManager, type Query } from '@tanstack/react-query';
-import { useEffect, useEffectEvent, useSyncExternalStore } from 'react';
+import { useEffect, useEffectEvent, useMemo } from 'react';
 import type { ChangeFrame } from '../../resources/overviews.ts';
 import { type Account, useAccount } from './account.ts';
-import { checkConnection, isRefusal, useOnline } from './connection.ts';
+import { checkConnection } from './connection.ts';
+import { useFollowing } from './streams.ts';
 
-const REOPEN_MS = 2000;
-/** A list that has been scrolled further than this holds still. */
-const MAX_LIVE_PAGES = 3;
+/** A list of sessions is read again page by page. It then rests this many times as long, however far it was scrolled. */
+const LIST_REST = 2;
+const LONGEST_REST_MS = 5000;
 
-export interface Following {
-  signal: AbortSignal;
-  onDrop(): void;
-}
+const otherWindows = new BroadcastChannel('bridle-changes');
 
-/**
- * Runs `follow` while the tab is visible and online, and again if it fails. A hidden tab lets go, as a browser opens
- * only six connections to one host.
- */
-export function useFollowing(follow: (following: Following) => Promise<void>, enabled = true): void {
-  const { onError } = useAccount();
-  const visible = useSyncExternalStore(focusManager.subscribe, () => focusManager.isFocused());
-  const active = useOnline() && visible && enabled;
-  const start = useEffectEvent(follow);
-  useEffect(() => {
-    if (!active) return;
-    const controller = new AbortController();
-    const { signal } = controller;
-    const run = () =>
-      signal.aborted ||
-      start({ signal, onDrop: checkConnection }).catch((error) => {
-        onError(error);
-        if (!isRefusal(error)) setTimeout(run, REOPEN_MS);
-      });
-    run();
-    return () => controller.abort();
-  }, [active, onError]);
-}
+const isList = ({ queryKey: [topic] }: Query) => topic === 'sessions';
 
-function isAffected({ queryKey: [topic, id], state }: Query, { all, queue, sessions }: ChangeFrame): boolean {
+function isAffected({ queryKey: [topic, id] }: Query, { all, queue, sessions }: ChangeFrame): boolean {
   if (topic === 'queue') return queue;
-  if (topic === 'session') return all || sessions.includes(id as string);
-  const pages = (state.data as { pages?: unknown[] } | undefined)?.pages?.length ?? 0;
-  return topic === 'sessions' && pages <= MAX_LIVE_PAGES;
+  return topic === 'session' && (all || sessions.includes(id as string));
 }
 
 /** Changes that arrive during a refresh make one more, so a slow connection is never starved by them. */
-function refresher({ cache }: Account): (frame: ChangeFrame) => Promise<void> {
+function refresher({ cache }: Account, affects: typeof isAffected, rest = 0): (frame: ChangeFrame) => Promise<void> {
   let waiting: ChangeFrame[] = [];
   let busy = false;
   return async (frame) => {
@@ -56,20 +30,45 @@ function refresher({ cache }: Account): (frame: ChangeFrame) => Promise<void> {
     while (waiting.length > 0) {
       const frames = waiting;
       waiting = [];
-      const predicate = (query: Query) => frames.some((each) => isAffected(query, each));
+      const predicate = (query: Query) => frames.some((each) => affects(query, each));
+      const began = Date.now();
       // A read that is already under way may have missed the change, so it is followed by another.
       if (cache.isFetching({ predicate }) > 0)
         await cache.refetchQueries({ predicate, fetchStatus: 'fetching' }, { cancelRefetch: false });
       await cache.invalidateQueries({ predicate });
+      if (rest > 0)
+        await new Promise((resolve) => setTimeout(resolve, Math.min(rest * (Date.now() - began), LONGEST_REST_MS)));
     }
     busy = false;
   };
 }
 
+/** One window follows the changes, and tells the others. All of them share a sign-in, and so a tenant. */
 export function useLiveUpdates(): void {
   const account = useAccount();
-  useFollowing(async (following) => {
-    const refresh = refresher(account);
-    for await (const frame of account.api.overviews.changes(following)) void refresh(frame);
+  const refreshers = useMemo(() => [refresher(account, isAffected), refresher(account, isList, LIST_REST)], [account]);
+  const refresh = (frame: ChangeFrame) => {
+    for (const each of refreshers) void each(frame);
+  };
+  const hear = useEffectEvent(({ data }: MessageEvent<ChangeFrame | 'dropped'>) => {
+    if (data === 'dropped') void checkConnection();
+    // A hidden tab reads everything again when it is shown.
+    else if (focusManager.isFocused()) refresh(data);
+  });
+  useEffect(() => {
+    const listener = (event: MessageEvent) => hear(event);
+    otherWindows.addEventListener('message', listener);
+    return () => otherWindows.removeEventListener('message', listener);
+  }, []);
+
+  useFollowing('changes', async (following) => {
+    function onDrop(): void {
+      following.onDrop();
+      otherWindows.postMessage('dropped');
+    }
+    for await (const frame of account.api.overviews.changes({ ...following, onDrop })) {
+      refresh(frame);
+      otherWindows.postMessage(frame);
+    }
   });
 }

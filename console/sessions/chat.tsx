@@ -7,8 +7,8 @@ import { ofFeatures } from '../app/features.ts';
 import { Exhausted } from '../budgets/account.tsx';
 import { useAccount } from '../data/account.ts';
 import { useOnline } from '../data/connection.ts';
-import { useFollowing } from '../data/live.ts';
 import { useOutbox } from '../data/outbox.ts';
+import { useFollowing } from '../data/streams.ts';
 import { queuePage } from '../review/queries.ts';
 import { excerptOf, lookOf, reasonText } from '../review/wording.ts';
 import { useAddress } from '../ui/address.ts';
@@ -20,7 +20,7 @@ import { Empty, Loaded, Notice } from '../ui/states.tsx';
 import { Composer } from './composer.tsx';
 import { EvidenceTrace } from './evidence.tsx';
 import { Message, UnsentMessage } from './message.tsx';
-import { Origin } from './origin.tsx';
+import { Origin, Sequel } from './origin.tsx';
 import { useAgentsOfTurns, useConversation } from './queries.ts';
 
 const keyOf = (item: ConversationItem) =>
@@ -87,6 +87,7 @@ export function Chat({ session }: { session: SessionView }) {
                   {waiting.map((row) => (
                     <Waiting key={row.id} row={row} />
                   ))}
+                  <Sequel session={session} />
                   {unsent.map((each) => (
                     <UnsentMessage key={each.id} {...each} />
                   ))}
@@ -147,68 +148,78 @@ function Activity({ session, answered }: { session: SessionView; answered: strin
 
   const reread = () => void cache.invalidateQueries({ queryKey: ['session', session.id] });
 
-  useFollowing(async (following) => {
-    setDraft(undefined);
-    for await (const frame of api.sessions.stream(session.id, { ...following, after: session.seq })) {
-      switch (frame.type) {
-        case 'delta':
-          setDraft((old) => ({ turnId: frame.turnId, text: (old && !old.whole ? old.text : '') + frame.text }));
-          break;
-        case 'reset':
-          setDraft(undefined);
-          break;
-        case 'agent.model_responded':
-          setDraft((old) => old && { ...old, whole: true });
-          setDoing(undefined);
-          break;
-        case 'agent.tool_called':
-        case 'agent.effect_started':
-          setDoing(`Calling ${frame.data.tool}`);
-          break;
-        case 'agent.model_failed':
-        case 'agent.tool_failed':
-          setDoing(`Trying again after a failure: ${frame.data.code.replaceAll('_', ' ')}`);
-          break;
-        case 'agent.model_resumed':
-          setDoing('Trying the provider again');
-          break;
-        case 'agent.judge_asked':
-          setDoing(frame.data.kind === 'request' ? undefined : 'Checking the reply');
-          break;
-        case 'agent.judged':
-        case 'agent.tool_returned':
-          setDoing(undefined);
-          break;
-        case 'agent.message_received':
-        case 'agent.handed_off':
-        case 'agent.call_paused':
-        case 'agent.replied':
-        case 'agent.model_waiting':
-        case 'agent.fallback_sent':
-        case 'agent.turn.completed':
-          if (frame.type === 'agent.turn.completed' && !['replied', 'cut_short'].includes(frame.data.outcome))
-            setDraft(undefined);
-          reread();
-          break;
-        default:
-          if (ofFeatures('conversationEvents').includes(frame.type)) reread();
-      }
-    }
-  }, session.status !== 'closed');
+  const { turn, status, ending, effectsUnderWay } = session;
+  const isRunning = status === 'running';
 
-  const { turn, status } = session;
+  // A window that gets no stream misses only the draft, as the tenant's changes bring all the rest.
+  useFollowing(
+    'session',
+    async (following) => {
+      setDraft(undefined);
+      setDoing(undefined);
+      for await (const frame of api.sessions.stream(session.id, { ...following, after: session.seq })) {
+        switch (frame.type) {
+          case 'delta':
+            setDraft((old) => ({ turnId: frame.turnId, text: (old && !old.whole ? old.text : '') + frame.text }));
+            break;
+          case 'reset':
+            setDraft(undefined);
+            break;
+          case 'agent.model_responded':
+            setDraft((old) => old && { ...old, whole: true });
+            setDoing(undefined);
+            break;
+          case 'agent.tool_called':
+          case 'agent.effect_started':
+            setDoing(`Calling ${frame.data.tool}`);
+            break;
+          case 'agent.model_failed':
+          case 'agent.tool_failed':
+            setDoing(`Trying again after a failure: ${frame.data.code.replaceAll('_', ' ')}`);
+            break;
+          case 'agent.model_resumed':
+            setDoing('Trying the provider again');
+            break;
+          case 'agent.judge_asked':
+            setDoing(frame.data.kind === 'request' ? undefined : 'Checking the reply');
+            break;
+          case 'agent.judged':
+          case 'agent.tool_returned':
+            setDoing(undefined);
+            break;
+          case 'agent.message_received':
+          case 'agent.handed_off':
+          case 'agent.call_paused':
+          case 'agent.replied':
+          case 'agent.model_waiting':
+          case 'agent.fallback_sent':
+          case 'agent.turn.completed':
+            if (frame.type === 'agent.turn.completed' && !['replied', 'cut_short'].includes(frame.data.outcome))
+              setDraft(undefined);
+            reread();
+            break;
+          default:
+            if (ofFeatures('conversationEvents').includes(frame.type)) reread();
+        }
+      }
+    },
+    isRunning,
+  );
+
+  const awaitsReply = isRunning || (turn?.turnId === draft?.turnId && session.reply?.turnId === draft?.turnId);
+  const work = ending
+    ? words(ending)
+    : (doing ?? (effectsUnderWay ? `Calling ${effectsUnderWay.join(', ')}` : 'Working'));
   return (
     <>
-      {draft && draft.turnId !== answered && (
+      {draft && awaitsReply && draft.turnId !== answered && (
         <article className="message draft" aria-busy={!draft.whole}>
           <small>Agent · draft, not verified</small>
           <Markdown>{draft.text}</Markdown>
         </article>
       )}
-      {status === 'running' && (
-        <p className={online ? 'working' : 'muted'}>
-          {online ? (doing ?? 'Working') : 'It was working when last synced.'}
-        </p>
+      {isRunning && (
+        <p className={online ? 'working' : 'muted'}>{online ? work : 'It was working when last synced.'}</p>
       )}
       {session.exhausted && (
         <Exhausted

@@ -4,6 +4,7 @@ import { useLocation } from 'wouter';
 import type { SessionView } from '../../client/index.ts';
 import { LIMITS } from '../../values/limits.ts';
 import { hasRole, useAccount } from '../data/account.ts';
+import { useKept } from '../data/kept.ts';
 import { submit } from '../data/outbox.ts';
 import { PickButtons, PickedFiles, usePicked } from '../files/picker.tsx';
 import { HandBackForm } from '../review/hand-over.tsx';
@@ -14,6 +15,8 @@ import { useEver, WhileOpen } from '../ui/while-open.tsx';
 
 export const MAX_MESSAGE_CHARS = LIMITS.messageChars;
 
+const NO_DRAFT = { text: '', begunAsHolder: false };
+
 export function sendOnEnter(event: KeyboardEvent<HTMLTextAreaElement>): void {
   if (event.key !== 'Enter' || event.shiftKey || event.nativeEvent.isComposing) return;
   event.preventDefault();
@@ -22,35 +25,35 @@ export function sendOnEnter(event: KeyboardEvent<HTMLTextAreaElement>): void {
 
 /** Whoever holds a session that was handed over replies in it. Anyone else writes to the agent. */
 export function Composer({ session, holder }: { session: SessionView; holder?: string | null }) {
-  const { id: sessionId, turn } = session;
+  const { id: sessionId, turn, ending } = session;
   const account = useAccount();
   const [, navigate] = useLocation();
-  const [text, setText] = useState('');
+  const draft = useKept(`draft of ${sessionId}`, NO_DRAFT);
+  const { text, begunAsHolder } = draft.useValue();
   const [handingBack, setHandingBack] = useState(false);
   const holdsNow = holder === account.actor.id;
   // What was begun for the customer must not go to the agent unawares, nor the reverse.
-  const [begunAsHolder, setBegunAsHolder] = useState(holdsNow);
   const holds = text === '' ? holdsNow : begunAsHolder;
-  const hasHeld = useEver(holdsNow);
+  const hasHeld = useEver(holdsNow || holds);
   const mayWrite = holdsNow || hasRole(account.actor, ['operator']);
-  const closed = session.closeReason === 'requested';
+  const closed = session.closeReason === 'requested' || ending === 'closing';
   const moved = holds !== holdsNow || (hasHeld && !mayWrite);
   const lost = closed
-    ? 'This session is closed.'
+    ? `This session is ${ending ?? 'closed'}.`
     : moved && (holdsNow ? 'You now hold this session.' : 'You no longer hold this session.');
   const readdress = !closed && mayWrite && (
-    <Button onClick={() => setBegunAsHolder(holdsNow)}>
+    <Button onClick={() => draft.set({ text, begunAsHolder: holdsNow })}>
       {holdsNow ? 'Write to the customer' : 'Write to the agent'}
     </Button>
   );
   const label = holds ? "Reply in the agent's place" : 'Message the agent';
-  const files = usePicked();
+  const files = usePicked(sessionId);
   const attachments = holds ? [] : files.attachments;
   const canSend = (text.trim() !== '' || attachments.length > 0) && (holds || files.ready);
 
   async function send(): Promise<void> {
     if (!canSend) return;
-    setText('');
+    draft.set(NO_DRAFT);
     if (!holds) files.clear();
     const reached = await submit(account, { type: holds ? 'reply' : 'message', sessionId, text, attachments });
     if (reached && reached !== sessionId) navigate(`/sessions/${reached}`);
@@ -58,7 +61,7 @@ export function Composer({ session, holder }: { session: SessionView; holder?: s
 
   return (
     <div className="composer">
-      <WhileOpen lost={lost} action={readdress}>
+      <WhileOpen lost={lost} action={readdress} wasBegun={text !== ''}>
         <NeedsRole of={hasHeld ? ['operator', 'reviewer'] : ['operator']} to="Sending a message">
           {!holds && <PickedFiles files={files} />}
           <Form className="row" onSend={send}>
@@ -70,10 +73,7 @@ export function Composer({ session, holder }: { session: SessionView; holder?: s
               placeholder={label}
               maxLength={MAX_MESSAGE_CHARS}
               value={text}
-              onChange={({ target }) => {
-                setBegunAsHolder(holds);
-                setText(target.value);
-              }}
+              onChange={({ target }) => draft.set({ text: target.value, begunAsHolder: holds })}
               onKeyDown={sendOnEnter}
               onPaste={({ clipboardData }) =>
                 holds || clipboardData.getData('text') || files.add([...clipboardData.files])
@@ -81,7 +81,14 @@ export function Composer({ session, holder }: { session: SessionView; holder?: s
             />
             {holds && <Button onClick={() => setHandingBack(true)}>Hand back</Button>}
             {turn?.state === 'open' && hasRole(account.actor, ['operator']) && (
-              <Button icon={Square} onClick={() => submit(account, { type: 'stop', sessionId })}>
+              <Button
+                icon={Square}
+                disabled={ending !== undefined}
+                // By the second half of a double click, the button may be the next turn's.
+                onClick={({ detail }) =>
+                  detail < 2 && submit(account, { type: 'stop', sessionId, turnId: turn.turnId })
+                }
+              >
                 Stop
               </Button>
             )}

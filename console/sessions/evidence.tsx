@@ -61,7 +61,7 @@ export function EvidenceTrace({ sessionId, label }: { sessionId: string; label: 
           <div className="card padded sunken">
             <Value of={parsed(traced.text)} />
           </div>
-          {traced.source && <SessionFile sessionId={sessionId} file={traced.source} />}
+          {traced.source && <SessionFile key={label} sessionId={sessionId} file={traced.source} />}
           {traced.truncated && <Notice>This is only its start. The timeline has it whole.</Notice>}
           <div className="section">
             <h3>Where it came from</h3>

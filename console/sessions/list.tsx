@@ -1,13 +1,13 @@
 import { keepPreviousData, useInfiniteQuery } from '@tanstack/react-query';
 import { MessagesSquare, Plus } from 'lucide-react';
-import { useState } from 'react';
+import { useEffect, useState } from 'react';
 import { useHotkeys } from 'react-hotkeys-hook';
 import { Link } from 'wouter';
 import type { FoundSession } from '../../client/index.ts';
 import { ofFeatures } from '../app/features.ts';
+import { shortfallText } from '../budgets/wording.ts';
 import { hasRole, useAccount, useInstallation } from '../data/account.ts';
 import { useAddress } from '../ui/address.ts';
-import { Status } from '../ui/badge.tsx';
 import { Button, Filter, SearchBox } from '../ui/controls.tsx';
 import { compact, costOf, shortId, visible } from '../ui/format.ts';
 import { PageHeader } from '../ui/layout.tsx';
@@ -15,7 +15,9 @@ import { BY_CURSOR, usePages, VirtualList } from '../ui/list.tsx';
 import { Empty, Loaded, Skeleton } from '../ui/states.tsx';
 import { Ago } from '../ui/time.tsx';
 import { NewSession } from './new-session.tsx';
+import { useListAddress } from './queries.ts';
 import { ResumeAll } from './resume-all.tsx';
+import { SessionStatus } from './status.tsx';
 
 const STATUSES = [
   'running',
@@ -39,7 +41,10 @@ export function SessionList() {
     status: address.oneOf('status', STATUSES),
     audience: address.oneOf('audience', AUDIENCES),
     agent: address.get('agent'),
+    subjectId: address.get('customer')?.trim() || undefined,
   };
+  const [here, listAddress] = [address.href({ new: '' }), useListAddress()];
+  useEffect(() => listAddress.set(here), [listAddress, here]);
   const query = useInfiniteQuery({
     ...BY_CURSOR,
     queryKey: ['sessions', filter],
@@ -75,9 +80,15 @@ export function SessionList() {
       </PageHeader>
       <div className="bar filters">
         <SearchBox
-          label="Search messages, customers and ids"
+          label="Search messages, file names and ids"
           value={address.get('q')}
           onChange={(q) => address.set({ q })}
+        />
+        <SearchBox
+          beside
+          label="Exact customer id"
+          value={address.get('customer')}
+          onChange={(customer) => address.set({ customer })}
         />
         <Filter
           label="Status"
@@ -94,7 +105,7 @@ export function SessionList() {
           onChange={(audience) => address.set({ audience })}
         />
         {agents.length > 1 && <AgentFilter agents={agents} />}
-        {filter.status === 'suspended' && hasRole(actor, ['operator']) && <ResumeAll agent={filter.agent} />}
+        {filter.status === 'suspended' && hasRole(actor, ['operator']) && <ResumeAll {...filter} />}
       </div>
       <Loaded query={query}>
         {() => {
@@ -118,7 +129,9 @@ export function SessionList() {
                 ))}
               </div>
               <VirtualList
+                key={here}
                 label="Sessions"
+                ids={sessions.map(({ id }) => id)}
                 count={sessions.length}
                 rowHeight={52}
                 selected={selected}
@@ -150,7 +163,7 @@ export function AgentFilter({ agents }: { agents: string[] }) {
 }
 
 function Row({ session, current }: { session: FoundSession; current: boolean }) {
-  const { id, opening, usage, audience } = session;
+  const { id, opening, usage, audience, exhausted } = session;
   return (
     <Link href={`/sessions/${id}`} className="columns session-columns" aria-current={current}>
       <span>
@@ -158,6 +171,7 @@ function Row({ session, current }: { session: FoundSession; current: boolean }) 
         <small className="ellipsis">
           <code>{shortId(id)}</code>
           {audience !== 'operator' && ` · ${audience}`}
+          {exhausted && ` · ${shortfallText(exhausted)}`}
           <span className="narrow-only">
             {' · '}
             <Ago at={session.updatedAt} />
@@ -165,7 +179,7 @@ function Row({ session, current }: { session: FoundSession; current: boolean }) 
         </small>
       </span>
       <span>
-        <Status of={session.status} />
+        <SessionStatus of={session} />
       </span>
       <span>{session.agent}</span>
       <span>{session.subjectId}</span>

@@ -3,10 +3,11 @@ import { memo, useState } from 'react';
 import type { ConversationItem, Reply } from '../../client/index.ts';
 import { describeCut } from '../../core/types/codes.ts';
 import { withAttributions } from '../../grounding/citations.ts';
+import type { Rating } from '../../resources/requests.ts';
 import { tallied } from '../../values/text.ts';
 import { hasRole, useAccount } from '../data/account.ts';
 import { useOnline } from '../data/connection.ts';
-import { submit } from '../data/outbox.ts';
+import { discard, type Queued, submit, useOutbox } from '../data/outbox.ts';
 import { SessionFile } from '../files/file.tsx';
 import { Badge, Status } from '../ui/badge.tsx';
 import { Button, Field, Form, IconButton, textIn } from '../ui/controls.tsx';
@@ -16,6 +17,8 @@ import { Citation, Markdown } from '../ui/markdown.tsx';
 import { Notice } from '../ui/states.tsx';
 import { Ago } from '../ui/time.tsx';
 import { Text, Value } from '../ui/value.tsx';
+
+type Thumb = Rating['rating'];
 
 const SPEAKERS = { user: 'Message', assistant: 'Agent', notice: 'Told to the customer' };
 
@@ -64,23 +67,36 @@ export const Message = memo(({ item, sessionId, agent }: MessageProps) => (
         </p>
       )
     )}
+    {item.role === 'user' && item.unreportedEffects && (
+      <div className="row tight wrap">
+        <Ran effects={item.unreportedEffects} />
+        <small>It took effect, though no reply says so.</small>
+      </div>
+    )}
   </article>
 ));
 
-export function UnsentMessage({ text, refusal }: { text: string; refusal?: string }) {
+export function UnsentMessage({ id, text, refusal, putOff }: Omit<Queued, 'action'> & { text: string }) {
   const online = useOnline();
   return (
-    <article className={`message from-user unsent ${online && !refusal ? 'if-slow' : ''}`}>
+    <article className={`message from-user unsent ${online && !refusal && !putOff ? 'if-slow' : ''}`}>
       <Badge tone={refusal ? 'bad' : 'warn'}>{refusal ? 'Refused' : 'Pending sync'}</Badge>
       <p className="bubble">
         <Text>{text}</Text>
       </p>
-      {refusal && <small>{refusal}</small>}
+      {(refusal || putOff) && (
+        <div className="row tight">
+          <small>{refusal ?? putOff?.because}</small>
+          <Button look="quiet" onClick={() => discard(id)}>
+            Discard
+          </Button>
+        </div>
+      )}
     </article>
   );
 }
 
-function ReplyBody({ reply, sessionId }: { reply: Reply; sessionId?: string }) {
+function ReplyBody({ reply, sessionId }: { reply: Reply & { rating?: Thumb }; sessionId?: string }) {
   const { actor } = useAccount();
   return (
     <>
@@ -114,7 +130,9 @@ function ReplyBody({ reply, sessionId }: { reply: Reply; sessionId?: string }) {
           </small>
         )}
         {reply.claims.length === 0 && reply.evidence.map(({ label }) => <Citation key={label} label={label} />)}
-        {sessionId && hasRole(actor, ['operator', 'reviewer']) && <Rate sessionId={sessionId} turnId={reply.turnId} />}
+        {sessionId && hasRole(actor, ['operator', 'reviewer']) && (
+          <Rate sessionId={sessionId} turnId={reply.turnId} recorded={reply.rating} />
+        )}
       </div>
     </>
   );
@@ -125,22 +143,30 @@ function Vouched({ reply: { checks = [], effects = [] } }: { reply: Reply }) {
   if (checks.length + effects.length === 0) return null;
   return (
     <div className="row tight wrap">
-      {tallied(effects.map(({ tool, recalled }) => (recalled ? `${tool} before the fork` : tool))).map((ran) => (
-        <Badge key={ran} tone="good">
-          Ran {ran}
-        </Badge>
-      ))}
+      <Ran effects={effects} />
       {checks.length > 0 && <small>Passed: {checks.map(words).join(', ').toLowerCase()}</small>}
     </div>
   );
 }
 
-function Rate({ sessionId, turnId }: { sessionId: string; turnId: string }) {
+function Ran({ effects }: Pick<Reply, 'effects'>) {
+  return tallied(effects.map(({ tool, recalled }) => (recalled ? `${tool} before the fork` : tool))).map((ran) => (
+    <Badge key={ran} tone="good">
+      Ran {ran}
+    </Badge>
+  ));
+}
+
+function Rate({ sessionId, turnId, recorded }: { sessionId: string; turnId: string; recorded?: Thumb }) {
   const account = useAccount();
-  const [given, setGiven] = useState<'up' | 'down'>();
+  const unsent = useOutbox(account).flatMap(({ action, keyId, refusal }) =>
+    action.type === 'rate' && action.rating.turnId === turnId && keyId === account.actor.keyId && !refusal
+      ? action.rating.rating
+      : [],
+  );
+  const given = unsent.at(-1) ?? recorded;
   const [asking, setAsking] = useState(false);
-  function rate(rating: 'up' | 'down', comment?: string): void {
-    setGiven(rating);
+  function rate(rating: Thumb, comment?: string): void {
     setAsking(false);
     void submit(account, { type: 'rate', sessionId, rating: { turnId, rating, comment } });
   }

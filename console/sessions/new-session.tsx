@@ -1,6 +1,7 @@
 import { useState } from 'react';
 import { useLocation } from 'wouter';
 import { useAccount } from '../data/account.ts';
+import { useKept } from '../data/kept.ts';
 import { submit } from '../data/outbox.ts';
 import { PickButtons, PickedFiles, usePicked } from '../files/picker.tsx';
 import { Button, Field, Form, textIn } from '../ui/controls.tsx';
@@ -15,7 +16,8 @@ export function NewSession({ onClose }: { onClose(): void }) {
   const [, navigate] = useLocation();
   const [audience, setAudience] = useState<(typeof AUDIENCES)[number]>('operator');
   const [busy, setBusy] = useState(false);
-  const files = usePicked();
+  const files = usePicked('a new session');
+  const draft = useKept('draft of a new session', '');
 
   async function start(form: FormData): Promise<void> {
     if (busy || !files.ready) return;
@@ -28,6 +30,8 @@ export function NewSession({ onClose }: { onClose(): void }) {
       audience,
       subject: subjectId ? { id: subjectId } : undefined,
     };
+    draft.set('');
+    files.clear();
     const id = await submit(account, { type: 'start', session });
     if (id) navigate(`/sessions/${id}`, { replace: true });
     else onClose();
@@ -42,6 +46,8 @@ export function NewSession({ onClose }: { onClose(): void }) {
               name="input"
               required={files.picked.length === 0}
               rows={4}
+              defaultValue={draft.get()}
+              onChange={({ target }) => draft.set(target.value)}
               maxLength={MAX_MESSAGE_CHARS}
               onKeyDown={sendOnEnter}
             />

@@ -1,7 +1,9 @@
-// Where a session came from.
+// Where a session came from, and where it went on.
 import { useQuery } from '@tanstack/react-query';
+import { Link } from 'wouter';
 import type { SessionView } from '../../client/index.ts';
 import { useAccount } from '../data/account.ts';
+import { shortId } from '../ui/format.ts';
 import { Notice } from '../ui/states.tsx';
 import { SessionLink } from './link.tsx';
 
@@ -21,6 +23,20 @@ export function useIsChild(id: string, parentSessionId: string | null | undefine
 
 export function ForkSource({ of: { sessionId, seq } }: { of: NonNullable<SessionView['forkOf']> }) {
   return <SessionLink id={sessionId} tab={`timeline?step=${seq}`} />;
+}
+
+export function Sequel({ session: { continuedIn, closeReason } }: { session: SessionView }) {
+  if (!continuedIn) return null;
+  const action = (
+    <Link className="button" href={`/sessions/${continuedIn}`}>
+      Open {shortId(continuedIn)}
+    </Link>
+  );
+  return (
+    <Notice action={action}>
+      This session {closeReason === 'replaced' ? 'was replaced' : 'timed out'}. Later messages have gone to another.
+    </Notice>
+  );
 }
 
 export function Origin({ session: { id, forkOf, previousSessionId, parentSessionId } }: { session: SessionView }) {

@@ -2,6 +2,7 @@ import { useInfiniteQuery, useQuery } from '@tanstack/react-query';
 import { useEffect, useMemo } from 'react';
 import type { Client, Mark, SessionView } from '../../client/index.ts';
 import { useAccount, useInstallation } from '../data/account.ts';
+import { useKept } from '../data/kept.ts';
 import { BY_CURSOR } from '../ui/list.tsx';
 import { agentsOfTurns } from './hand-offs.ts';
 
@@ -9,6 +10,9 @@ export function useSession(id: string) {
   const { api } = useAccount();
   return useQuery({ queryKey: ['session', id], queryFn: () => api.sessions.get(id) });
 }
+
+/** The address of the list as it was last shown, with its filters. */
+export const useListAddress = () => useKept('list of sessions', '/sessions');
 
 /** Newest first. */
 export function useConversation(id: string) {

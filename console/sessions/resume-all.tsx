@@ -17,7 +17,7 @@ const filterIn = (form: FormData): ResumeFilter => ({
   subjectId: textIn(form, 'subjectId'),
 });
 
-export function ResumeAll({ agent }: { agent: string | undefined }) {
+export function ResumeAll({ agent, subjectId }: Pick<ResumeFilter, 'agent' | 'subjectId'>) {
   return (
     <BulkAction
       verb="Resume"
@@ -41,7 +41,7 @@ export function ResumeAll({ agent }: { agent: string | undefined }) {
         <input name="agent" maxLength={200} defaultValue={agent} />
       </Field>
       <Field label="Customer id (optional)">
-        <input name="subjectId" maxLength={200} />
+        <input name="subjectId" maxLength={200} defaultValue={subjectId} />
       </Field>
     </BulkAction>
   );

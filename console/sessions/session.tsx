@@ -3,6 +3,7 @@ import { useState } from 'react';
 import { Link } from 'wouter';
 import type { SessionView } from '../../client/index.ts';
 import type { Control } from '../../resources/requests.ts';
+import { tallied } from '../../values/text.ts';
 import { ofFeatures } from '../app/features.ts';
 import { AuditTab } from '../audit/tab.tsx';
 import { SessionBudget } from '../budgets/session.tsx';
@@ -10,7 +11,6 @@ import { hasRole, useAccount, useInstallation } from '../data/account.ts';
 import { useOnline } from '../data/connection.ts';
 import { submit } from '../data/outbox.ts';
 import { useQueueAction } from '../review/queries.ts';
-import { Status } from '../ui/badge.tsx';
 import { Button, CopyButton, IconButton, Tabs } from '../ui/controls.tsx';
 import { Dialog } from '../ui/dialog.tsx';
 import { compact, costOf, counted, moment, shortId, words } from '../ui/format.ts';
@@ -19,7 +19,8 @@ import { Ago } from '../ui/time.tsx';
 import { Chat } from './chat.tsx';
 import { ForkSource } from './origin.tsx';
 import { PausedCalls } from './paused.tsx';
-import { useSession } from './queries.ts';
+import { useListAddress, useSession } from './queries.ts';
+import { SessionStatus } from './status.tsx';
 import { Timeline } from './timeline.tsx';
 import { Waits } from './waits.tsx';
 
@@ -29,6 +30,7 @@ export function SessionPage({ id, tab = 'chat' }: { id: string; tab?: string }) 
   const query = useSession(id);
   const session = query.data;
   const workflows = useInstallation().data?.workflowsUrl;
+  const list = useListAddress().useValue();
   const addedTabs = ofFeatures('sessionTabs');
   const added = addedTabs.find(({ path }) => path === tab);
   const tabs = [...TABS, ...addedTabs.filter(({ isFor }) => session && isFor(session)).map(({ path }) => path)].map(
@@ -42,7 +44,7 @@ export function SessionPage({ id, tab = 'chat' }: { id: string; tab?: string }) 
     <div className="pane">
       <title>{`Session ${shortId(id)} · Bridle`}</title>
       <div className="bar">
-        <Link href="/sessions" className="button quiet icon" aria-label="All sessions">
+        <Link href={list} className="button quiet icon" aria-label="All sessions">
           <ArrowLeft aria-hidden />
         </Link>
         <h1 className="ellipsis">
@@ -52,7 +54,7 @@ export function SessionPage({ id, tab = 'chat' }: { id: string; tab?: string }) 
         <span className="wide-only">
           <CopyButton text={id} label="the session's id" />
         </span>
-        {session && <Status of={session.status} />}
+        {session && <SessionStatus of={session} />}
         <span className="grow" />
         {session && <Controls session={session} />}
         {workflows && (
@@ -71,6 +73,7 @@ export function SessionPage({ id, tab = 'chat' }: { id: string; tab?: string }) 
         )}
         {session && <Summary session={session} />}
       </div>
+      {session?.ending && <Ending session={session} />}
       {session?.outage && <Outage of={session.outage} />}
       {session && <PausedCalls of={session.pendingInputs} />}
       {session && <Waits of={session.waits} />}
@@ -85,6 +88,21 @@ export function SessionPage({ id, tab = 'chat' }: { id: string; tab?: string }) 
           {(loaded) => (tab === 'audit' ? <AuditTab session={loaded} /> : <Chat session={loaded} />)}
         </Loaded>
       )}
+    </div>
+  );
+}
+
+function Ending({ session: { ending, effectsUnderWay } }: { session: SessionView }) {
+  if (!effectsUnderWay) return null;
+  return (
+    <div className="banner">
+      <Notice tone="warn">
+        <strong>
+          {ending === 'closing' ? 'The session closes' : 'The turn stops'} once {tallied(effectsUnderWay).join(' and ')}{' '}
+          has finished.
+        </strong>{' '}
+        It had already begun, and cannot be called back.
+      </Notice>
     </div>
   );
 }
@@ -109,13 +127,13 @@ function Summary({ session: { agent, currentAgent = agent, actor, subjectId, usa
   return <small className="ellipsis wide-only">{parts.join(' · ')}</small>;
 }
 
-function Controls({ session: { id, status, escalationId } }: { session: SessionView }) {
+function Controls({ session: { id, status, ending, escalationId } }: { session: SessionView }) {
   const account = useAccount();
   const online = useOnline();
   const [asking, setAsking] = useState<'close' | 'take-over'>();
-  const closed = status === 'closed';
+  const closed = status === 'closed' || ending === 'closing';
   const dismiss = () => setAsking(undefined);
-  const control = (type: Control) => void submit(account, { type, sessionId: id });
+  const control = (type: Exclude<Control, 'stop'>) => void submit(account, { type, sessionId: id });
   const takeOver = useQueueAction((api) => api.sessions.takeOver(id), dismiss);
   return (
     <>

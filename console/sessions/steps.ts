@@ -1,8 +1,8 @@
 // Groups a session's events into the steps that a person would count.
 import type { Mark } from '../../client/index.ts';
-import type { CapUse } from '../../core/types/budget.ts';
+import type { CapUse, Shortfall } from '../../core/types/budget.ts';
 import { describeCut } from '../../core/types/codes.ts';
-import { capUseText } from '../budgets/wording.ts';
+import { capUseText, shortfallText } from '../budgets/wording.ts';
 import { counted, moment, shortId, words } from '../ui/format.ts';
 import { agentsOf } from './hand-offs.ts';
 import { createRows, DRIVER, flag, type RowReader, type Step } from './rows.ts';
@@ -21,13 +21,47 @@ const ANSWERS = new Map([
   ['[]', 'None'],
 ]);
 
+const isAttempt = (mark: Mark): mark is Mark<'agent.model_requested' | 'agent.model_failed'> =>
+  mark.type === 'agent.model_requested' || mark.type === 'agent.model_failed';
+
+/** A failure can have no request, as when it could not be masked, and the last request may have no failure yet. */
+const attemptsIn = ({ marks, retries }: Step) =>
+  retries + Number(marks.findLast(isAttempt)?.type === 'agent.model_requested');
+
+function isForAnotherModel(mark: Mark, step: Step | undefined): boolean {
+  const earlier = step?.marks.findLast(isAttempt)?.codes;
+  if (!earlier || !isAttempt(mark) || mark.codes.tier === 'judge') return false;
+  return earlier.model !== mark.codes.model || earlier.provider !== mark.codes.provider;
+}
+
+/** Gives each event's cost to the first row that has the event, so that the rows add up to the session's cost. */
+function addCosts(steps: Step[]): void {
+  const taken = new Set<Mark>();
+  for (const step of steps) {
+    const costs = step.marks.flatMap((mark) => (taken.has(mark) ? [] : (mark.costUsd ?? [])));
+    for (const mark of step.marks) taken.add(mark);
+    if (costs.length > 0) step.costUsd = costs.reduce((sum, usd) => sum + usd);
+  }
+}
+
 export function stepsOf(marks: Mark[]): Step[] {
   const rows = createRows();
   const { steps, begun, add, join } = rows;
   const erased = marks.some(({ type }) => type === 'agent.session.erased');
   let lastReturned: Step | undefined;
 
+  /** Ends the row of a model that is asked no further. An attempt that was yet to be made does not count. */
+  function leaveModel(): void {
+    const step = begun.get('model');
+    if (!step) return;
+    begun.delete('model');
+    step.open = false;
+    step.retries = Math.max(0, attemptsIn(step) - 1);
+    if (step.flag === WAITING) Object.assign(step, { flag: flag('bad', 'no_answer'), detail: '' });
+  }
+
   for (const mark of marks) {
+    if (mark.type === 'agent.model_fell_back' || isForAnotherModel(mark, begun.get('model'))) leaveModel();
     if (READERS.some((read) => read(mark, rows))) continue;
     const detail = mark.excerpt ?? '';
     switch (mark.type) {
@@ -149,7 +183,10 @@ export function stepsOf(marks: Mark[]): Step[] {
       case 'agent.budget_alert':
       case 'agent.budget_exhausted':
         add(mark, 'session', 'Budget', {
-          detail: capUseText(mark.codes as CapUse),
+          detail:
+            mark.type === 'agent.budget_alert'
+              ? capUseText(mark.codes as CapUse)
+              : shortfallText(mark.codes as Shortfall),
           flag: mark.type === 'agent.budget_alert' ? flag('warn', 'near_its_cap') : flag('bad', 'exhausted'),
         });
         break;
@@ -272,6 +309,9 @@ export function stepsOf(marks: Mark[]): Step[] {
         for (const key of ['prime', 'model', 'judge', DRIVER].filter((each) => begun.has(each))) {
           const step = join(mark, key, 'model', '', { open: false });
           if (step.flag?.text === WAITING.text) Object.assign(step, { flag: flag('plain', outcome), detail: '' });
+          if (key !== 'model' && key !== 'judge') continue;
+          step.retries = Math.max(0, attemptsIn(step) - 1);
+          step.flag ??= flag('plain', outcome);
         }
         if (outcome === 'replied' || outcome === 'served') steps.at(-1)?.marks.push(mark);
         else {
@@ -298,6 +338,7 @@ export function stepsOf(marks: Mark[]): Step[] {
         );
     }
   }
+  addCosts(steps);
   const agents = agentsOf(marks);
   for (const step of steps) if (step.phase !== 'input' && step.phase !== 'session') step.agent = agents.get(step.seq);
   return steps;

@@ -20,6 +20,8 @@ const STATUSES: Partial<Record<Tone, string[]>> = {
     'open',
     'suspended',
     'waiting',
+    'stopping',
+    'closing',
     'divergence_explained',
   ],
   bad: [

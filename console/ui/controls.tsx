@@ -90,10 +90,13 @@ const TYPING_PAUSE_MS = 200;
 export function SearchBox({
   label,
   value = '',
+  beside,
   onChange,
 }: {
   label: string;
   value?: string;
+  /** It stands beside the page's own search, which `/` leads to. */
+  beside?: boolean;
   onChange(value: string): void;
 }) {
   const input = useRef<HTMLInputElement>(null);
@@ -107,13 +110,18 @@ export function SearchBox({
     const pause = setTimeout(() => report(typed), TYPING_PAUSE_MS);
     return () => clearTimeout(pause);
   }, [typed]);
-  useHotkeys('/', () => input.current?.focus(), { useKey: true, ignoreModifiers: true, preventDefault: true });
+  useHotkeys('/', () => input.current?.focus(), {
+    enabled: !beside,
+    useKey: true,
+    ignoreModifiers: true,
+    preventDefault: true,
+  });
   return (
-    <div className="search">
+    <div className={beside ? 'search beside' : 'search'}>
       <Search aria-hidden />
       <input
         ref={input}
-        type="search"
+        type={beside ? 'text' : 'search'}
         maxLength={200}
         aria-label={label}
         placeholder={label}

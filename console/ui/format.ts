@@ -1,9 +1,11 @@
 const COMPACT = new Intl.NumberFormat('en', { notation: 'compact', maximumFractionDigits: 1 });
+const EXACT = new Intl.NumberFormat('en', { maximumFractionDigits: 1 });
 const CENTS = new Intl.NumberFormat('en', { style: 'currency', currency: 'USD' });
 const FRACTIONS = new Intl.NumberFormat('en', { style: 'currency', currency: 'USD', maximumSignificantDigits: 2 });
 const MOMENT = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'medium' });
 
-export const compact = (value: number) => COMPACT.format(value);
+export const exact = (value: number) => EXACT.format(value);
+export const compact = (value: number) => (value < 10_000 ? EXACT : COMPACT).format(value);
 export const dollars = (usd: number) => (usd > 0 && usd < 0.1 ? FRACTIONS : CENTS).format(usd);
 export const percent = (share: number) => `${Math.round(share * 100)}%`;
 export const moment = (iso: string) => MOMENT.format(new Date(iso));
@@ -23,12 +25,23 @@ const UNITS = [
   ['d', 86_400_000],
   ['h', 3_600_000],
   ['min', 60_000],
+  ['s', 1000],
 ] as const;
 
-export function span(ms: number): string {
-  const [unit, size] = UNITS.find(([, each]) => ms >= each) ?? [];
-  if (size) return `${Math.round(ms / size)} ${unit}`;
-  return ms < 1000 ? `${Math.round(ms)} ms` : `${(ms / 1000).toFixed(ms < 10_000 ? 1 : 0)} s`;
+/** In its largest unit and those that follow it, up to `units` in all. What is left over is dropped. */
+export function span(ms: number, units = 2): string {
+  if (ms < 999.5) return `${Math.round(ms)} ms`;
+  if (ms < 9950) return `${(ms / 1000).toFixed(1)} s`;
+  const whole = Math.round(ms / 1000) * 1000;
+  const counts = UNITS.map(([unit, size], place) => ({
+    unit,
+    count: Math.floor((whole % (UNITS[place - 1]?.[1] ?? Infinity)) / size),
+  }));
+  const first = counts.findIndex(({ count }) => count > 0);
+  return counts
+    .slice(first, first + units)
+    .flatMap(({ unit, count }) => (count > 0 ? `${count} ${unit}` : []))
+    .join(' ');
 }
 
 export function costOf({ costUsd, unpricedCalls }: { costUsd: number; unpricedCalls: number }): string {

@@ -1,8 +1,9 @@
 import type { InfiniteData, UseInfiniteQueryResult } from '@tanstack/react-query';
 import { useVirtualizer } from '@tanstack/react-virtual';
-import { type ReactNode, useEffect, useEffectEvent, useRef } from 'react';
+import { type ReactNode, useEffect, useEffectEvent, useLayoutEffect, useRef } from 'react';
 import { useHotkeys } from 'react-hotkeys-hook';
 import type { Page } from '../../client/index.ts';
+import { useKept } from '../data/kept.ts';
 import { focusDetail } from './layout.tsx';
 
 interface Props {
@@ -10,6 +11,8 @@ interface Props {
   count: number;
   /** Every row is this high, so any part of the list can be reached without laying out the rest. */
   rowHeight: number;
+  /** Of each row. With them, the rows in view stay put when others come or go above them. */
+  ids?: string[];
   /** -1 for none. */
   selected: number;
   /** Asked to move the selection, by key. */
@@ -18,19 +21,32 @@ interface Props {
   row(index: number): ReactNode;
 }
 
-/** Renders only the rows in view. */
-export function VirtualList({ label, count, rowHeight, selected, onStep, onRange, row }: Props) {
+/** Renders only the rows in view. It opens where it was last left at the same address. */
+export function VirtualList({ label, count, rowHeight, ids, selected, onStep, onRange, row }: Props) {
   const scroller = useRef<HTMLDivElement>(null);
+  const offsets = useKept(`offsets of ${label}`, new Map<string, number>()).get();
+  const address = location.pathname + location.search;
   const virtualizer = useVirtualizer({
     count,
     getScrollElement: () => scroller.current,
     estimateSize: () => rowHeight,
+    initialOffset: () => offsets.get(address) ?? 0,
     overscan: 8,
     useFlushSync: false,
   });
   const items = virtualizer.getVirtualItems();
   const [first, last] = [items[0]?.index ?? 0, items.at(-1)?.index ?? 0];
   const report = useEffectEvent(() => onRange?.(first, last));
+
+  const shownIds = useRef(ids);
+  useLayoutEffect(() => {
+    const [element, before] = [scroller.current, shownIds.current];
+    shownIds.current = ids;
+    if (!element?.scrollTop || !ids || !before) return;
+    const top = Math.floor(element.scrollTop / rowHeight);
+    const movedTo = ids.indexOf(before[top] ?? '');
+    if (movedTo >= 0 && movedTo !== top) element.scrollTop += (movedTo - top) * rowHeight;
+  }, [ids, rowHeight]);
 
   // biome-ignore lint/correctness/useExhaustiveDependencies: these are what is reported
   useEffect(() => report(), [first, last, count]);
@@ -52,7 +68,12 @@ export function VirtualList({ label, count, rowHeight, selected, onStep, onRange
   });
 
   return (
-    <div ref={scroller} className="scroller" tabIndex={-1}>
+    <div
+      ref={scroller}
+      className="scroller"
+      tabIndex={-1}
+      onScroll={({ currentTarget }) => offsets.set(address, currentTarget.scrollTop)}
+    >
       <ol className="virtual" aria-label={label} style={{ height: virtualizer.getTotalSize() }}>
         {items.map(({ index, start }) => (
           <li

@@ -77,12 +77,18 @@ export function Skeleton() {
   );
 }
 
-type Read<Data> = Pick<UseQueryResult<Data>, 'data' | 'error' | 'isPaused'> & { refetch(): unknown };
+type Read<Data> = Pick<UseQueryResult<Data>, 'data' | 'error' | 'isPaused'> & {
+  refetch(): unknown;
+  isPlaceholderData?: boolean;
+  failureCount?: number;
+};
 
 /** The last answer is shown through a failure to reach the API, but not after the API has refused. */
 export function Loaded<Data>({ query, children }: { query: Read<Data>; children(data: Data): ReactNode }) {
   const { data, error, isPaused, refetch } = query;
-  if (data !== undefined && !isRefusal(error)) return children(data);
+  // The answer to an earlier question may stand in for a moment, but never for one that is not coming.
+  const answersAnother = query.isPlaceholderData && (isPaused || Boolean(query.failureCount));
+  if (data !== undefined && !isRefusal(error) && !answersAnother) return children(data);
   if (isPaused) {
     return (
       <Empty icon={CloudOff} title="Not on this device">

@@ -12,7 +12,7 @@ export function Ago({ at }: { at: string }) {
   const elapsed = useNow() - Date.parse(at);
   return (
     <time dateTime={at} title={moment(at)}>
-      {elapsed < MINUTE ? 'just now' : `${span(elapsed)} ago`}
+      {elapsed < MINUTE ? 'just now' : `${span(elapsed, 1)} ago`}
     </time>
   );
 }
@@ -21,7 +21,7 @@ export function Countdown({ to }: { to: string }) {
   const left = Date.parse(to) - useNow();
   return (
     <time dateTime={to} title={moment(to)} className={left < 60 * MINUTE ? 'urgent' : undefined}>
-      {left < 1000 ? 'expired' : `expires in ${span(left)}`}
+      {left < 1000 ? 'expired' : `expires in ${span(left, left < 60 * MINUTE ? 1 : 2)}`}
     </time>
   );
 }

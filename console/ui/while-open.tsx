@@ -7,6 +7,8 @@ interface Props {
   lost: ReactNode;
   /** Beside that notice. */
   action?: ReactNode;
+  /** The controls hold something from an earlier visit. */
+  wasBegun?: boolean;
   children: ReactNode;
 }
 
@@ -16,8 +18,8 @@ const reveal = (element: HTMLElement | null) => element?.scrollIntoView({ block:
  * For controls that a live update can overtake. Once someone has begun to use them they stay, with their text and the
  * focus, but send nothing. The notice stands beside them, or else in their place.
  */
-export function WhileOpen({ lost, action, children }: Props) {
-  const [begun, setBegun] = useState(false);
+export function WhileOpen({ lost, action, wasBegun = false, children }: Props) {
+  const [begun, setBegun] = useState(wasBegun);
   const blocked = use(Blocked) || Boolean(lost);
   const begin = () => setBegun(true);
   return (
