@@ -22,9 +22,10 @@ export function SyncBar() {
   useEffect(() => void flush(account), [account, online]);
   if (online && queued.length === 0) return null;
 
+  const isBrief = online && queued.every(({ refusal, putOff }) => !refusal && !putOff);
   const Icon = !online ? CloudOff : refused > 0 ? TriangleAlert : RefreshCw;
   return (
-    <div className={online && refused === 0 ? 'sync-bar if-slow' : 'sync-bar'} role="status">
+    <div className={isBrief ? 'sync-bar if-slow' : 'sync-bar'} role="status">
       <Icon aria-hidden />
       <span className="grow">
         {!online && <LastSynced />}

@@ -27,7 +27,7 @@ export function Meters({ caps, spent, held }: { caps: Caps; spent: Amounts; held
   return (
     <div className="tiles">
       {ALL.map((measure) => {
-        const { name, format } = MEASURES[measure];
+        const { name, format, formatCap = format } = MEASURES[measure];
         const cap = caps[measure];
         const share = cap === undefined ? 0 : Math.min(1, cap > 0 ? spent[measure] / cap : 1);
         return (
@@ -35,7 +35,7 @@ export function Meters({ caps, spent, held }: { caps: Caps; spent: Amounts; held
             key={measure}
             name={name}
             value={format(spent[measure])}
-            note={cap === undefined ? 'no cap' : `of ${format(cap)}`}
+            note={cap === undefined ? 'no cap' : `of ${formatCap(cap)}`}
           >
             {cap !== undefined && (
               <div className={`meter ${share >= 1 ? 'bad' : share >= NEAR ? 'warn' : ''}`}>

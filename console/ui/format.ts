@@ -2,11 +2,13 @@ const COMPACT = new Intl.NumberFormat('en', { notation: 'compact', maximumFracti
 const EXACT = new Intl.NumberFormat('en', { maximumFractionDigits: 1 });
 const CENTS = new Intl.NumberFormat('en', { style: 'currency', currency: 'USD' });
 const FRACTIONS = new Intl.NumberFormat('en', { style: 'currency', currency: 'USD', maximumSignificantDigits: 2 });
+const UNROUNDED = new Intl.NumberFormat('en', { style: 'currency', currency: 'USD', maximumFractionDigits: 6 });
 const MOMENT = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'medium' });
 
 export const exact = (value: number) => EXACT.format(value);
 export const compact = (value: number) => (value < 10_000 ? EXACT : COMPACT).format(value);
 export const dollars = (usd: number) => (usd > 0 && usd < 0.1 ? FRACTIONS : CENTS).format(usd);
+export const exactDollars = (usd: number) => UNROUNDED.format(usd);
 export const percent = (share: number) => `${Math.round(share * 100)}%`;
 export const moment = (iso: string) => MOMENT.format(new Date(iso));
 export const counted = (count: number, noun: string) =>
