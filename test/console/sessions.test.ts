@@ -209,8 +209,11 @@ describe.skipIf(!browser)('it is easy to use', () => {
       await page.context().setOffline(true);
       await link(page, 'Chat').click();
       await sees(page.getByRole('figure'), 'when the connection is back');
+      await page.locator('[type=file]').setInputFiles({ name: 'late.txt', mimeType: '', buffer: Buffer.from('Lot 8') });
+      await sees(page, 'Waits for a connection');
       await page.context().setOffline(false);
       await until(() => isDrawn('jar.jpg'));
+      await until(() => button(page, 'Send').isEnabled());
     },
   );
 });
