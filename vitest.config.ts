@@ -32,6 +32,8 @@ const slow = process.env.BRIDLE_DATABASE_URL
       'test/{chat,users}/*.test.ts',
       'test/scripts/*.test.ts',
       'test/procedures/tools.test.ts',
+      'test/{slack,what-if}/*.test.ts',
+      'test/governance/integrations.test.ts',
       'test/forks/{cli,forks}.test.ts',
       'test/jobs/{cli,jobs}.test.ts',
       'test/session/lazy-features.test.ts',

@@ -1,7 +1,7 @@
 import type { EventData } from '../core/events/index.ts';
 import { awaitsStep, callOfStep } from '../core/rules/plan.ts';
 import type { Call } from '../core/session/call.ts';
-import { amountsOf, DAY_MS, type LedgerGuard, ledgerKeys, unreleased } from '../core/session/ledger.ts';
+import { DAY_MS, type LedgerGuard, ledgerKeys, totalsOf, unreleased } from '../core/session/ledger.ts';
 import { idempotencyKeyOf, must, type Session, specOf } from '../core/session/state.ts';
 import type { StepOutcome } from '../core/step.ts';
 import { CredentialRejected } from '../core/types/tool.ts';
@@ -45,7 +45,6 @@ export function assess(step: Step): Promise<StepOutcome> {
 /** The guards make the commit fail, and this be read again, if another session has had a call held or approved meanwhile. */
 async function readTallies({ store }: Services, session: Session, call: Call) {
   const spec = specOf(call);
-  const totals: Assessment['totals'] = { count: 0, sum: {} };
   const guards: LedgerGuard[] = [];
   const read = async (key: string, windowMs: number | null) => {
     const since = new Date(windowMs === null ? 0 : Date.now() - windowMs).toISOString();
@@ -59,14 +58,8 @@ async function readTallies({ store }: Services, session: Session, call: Call) {
   );
   const proposalId = waiting ?? done;
   const twin = proposalId === undefined ? undefined : { proposalId, waits: waiting !== undefined };
-  if (spec.autoApprove === null) return { totals, repeatOf: null, twin, guards };
-  const approved = await read(keys.totals, DAY_MS);
-  totals.count = approved.length;
-  for (const name of Object.keys(amountsOf(call.args))) {
-    const sum = approved.reduce((total, { amounts }) => total + (amounts[name] ?? 0), 0);
-    // Takes out the error of adding binary fractions.
-    totals.sum[name] = Number(sum.toPrecision(15));
-  }
+  if (spec.autoApprove === null) return { totals: { count: 0, sum: {} }, repeatOf: null, twin, guards };
+  const totals = totalsOf(await read(keys.totals, DAY_MS), call.args);
   return { totals, repeatOf: spec.autoApproveRepeats ? null : (proposalId ?? null), twin, guards };
 }
 
@@ -103,13 +96,14 @@ export async function tryDryRun(
   }
 }
 
-/** Runs when a proposal's time is up. A decision that came first has made this step obsolete. */
-export function expire(step: Step): Promise<StepOutcome> {
-  return finish(step, ({ proposals }) => {
-    const { id: proposalId, tool } = must(
-      [...proposals.values()].find(({ seq }) => step.id === `expire-${seq}`),
-      step.id,
-    );
-    return { type: 'openclaw.action_expired', data: { proposalId, tool } };
-  });
-}
+/** A step that runs when a proposal has waited for some time. A decision that came first has made it obsolete. */
+export const afterWaiting =
+  (type: `openclaw.action_${'reminded' | 'escalated' | 'expired'}`) =>
+  (step: Step): Promise<StepOutcome> =>
+    finish(step, ({ proposals }) => {
+      const { id: proposalId, tool } = must(
+        [...proposals.values()].find(({ seq }) => step.id.endsWith(`-${seq}`)),
+        step.id,
+      );
+      return { type, data: { proposalId, tool } };
+    });

@@ -1,4 +1,4 @@
-import { assess, expire } from './assess.ts';
+import { afterWaiting, assess } from './assess.ts';
 import { answerParent, steerChild } from './children.ts';
 import { compact } from './compact.ts';
 import type { StepDefinition } from './extension.ts';
@@ -19,7 +19,9 @@ const KERNEL_STEPS: Record<string, StepDefinition> = {
   judge: { run: askJudge, mayCrash: true },
   wait: { run: awaitProvider },
   assess: { run: assess, mayCrash: true },
-  expire: { run: expire },
+  remind: { run: afterWaiting('openclaw.action_reminded') },
+  escalate: { run: afterWaiting('openclaw.action_escalated') },
+  expire: { run: afterWaiting('openclaw.action_expired') },
   lapse: { run: lapse },
   // A call that kills its worker becomes a dead letter, and the session goes on.
   tool: { run: runTool },

@@ -98,6 +98,8 @@ export type Party = Pick<Actor, 'tenant' | 'id'>;
 export interface Caller<Who extends Party = Actor> {
   actor: Who;
   request?: { key: string; digest: string };
+  /** The integration that makes it for the actor. */
+  via?: string;
 }
 
 export const callerOf = (request: FastifyRequest): Caller => callerAs(request.actor, request);

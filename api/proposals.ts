@@ -73,7 +73,7 @@ export async function decide(services: ApiServices, caller: Caller, id: string, 
   const listed = await findReviewItem(services, tenant, 'proposal', id);
   const edits = asked.args && canonical(asked.args) !== canonical(listed.args) && listed.status === 'pending';
   const edit = edits && asked.args ? await checkEdit(services, tenant, listed, asked.args) : undefined;
-  const by = { proposalId: id, tool: listed.tool, actor, role, expertise };
+  const by = { proposalId: id, tool: listed.tool, actor, role, expertise, via: caller.via };
   const decided = { ...by, digest: asked.digest, reason: asked.reason, request: caller.request };
 
   return act(services, caller, listed, (session) => {

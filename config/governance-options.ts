@@ -7,6 +7,7 @@ import { type JudgedCheck, judgedCheck } from '../core/types/codes.ts';
 import { sessionAudience } from '../core/types/identity.ts';
 import { timeZone } from '../core/types/moment.ts';
 import { originOf } from '../core/types/transcript.ts';
+import { OIDC_ACTOR_PREFIX, permissions } from '../resources/access.ts';
 import { celRule } from '../tools/options.ts';
 import { duration } from '../values/duration.ts';
 import type { ConfigExtension } from './extension.ts';
@@ -106,6 +107,21 @@ export const audiencesOptions = z.strictObject({
   partner: answering.extend({ dataPlanes: z.array(z.literal('public')).default(['public']) }).prefault({}),
 });
 
+const reviewers = z
+  .record(
+    z.string(),
+    z.strictObject({
+      role: z.enum(['reviewer', 'admin']).default('reviewer'),
+      expertise: permissions.shape.expertise,
+    }),
+  )
+  .refine(
+    (all) => Object.keys(all).every((id) => id.startsWith(OIDC_ACTOR_PREFIX)),
+    `expected ids such as '${OIDC_ACTOR_PREFIX}<issuer>:<sub>'. Any other actor has the rights of their keys`,
+  )
+  .default({})
+  .transform((all) => new Map(Object.entries(all)));
+
 /** A tenant or a role can add instructions, and can only narrow the tools and the data planes. */
 const narrowing = z.strictObject({
   instructions: z.string().optional(),
@@ -122,6 +138,8 @@ export const tenantOptions = (extensions: readonly ConfigExtension[]) =>
 
       /** Rules by tool, in place of each tool's own `autoApprove`. Null means that a person decides. */
       autoApprove: z.record(z.string(), celRule('approval').nullable()).default({}),
+      /** What people who have no key, as they sign in with OIDC, may decide through an integration. */
+      reviewers,
       timeZone: timeZone.optional(),
       shadow: z.boolean().default(false),
       models: modelsOptions.optional(),

@@ -98,12 +98,19 @@ export type NewMessage = z.infer<typeof newMessage>;
 export const control = z.enum(['stop', 'suspend', 'resume', 'close']);
 export type Control = z.infer<typeof control>;
 
+export const decidedFor = z
+  .string()
+  .regex(/^[ -~]{1,400}$/, "is not an actor's id")
+  .optional()
+  .describe('The person whose decision it is. A key with the role integration must give it, and no other may');
+
 export const decision = z
   .strictObject({
     decision: z.enum(['approve', 'reject']),
     digest: name,
     reason: note.optional(),
     args: jsonObject.optional().describe('Approve with these arguments in place of the proposed ones'),
+    for: decidedFor,
   })
   .refine(({ decision, args }) => decision === 'approve' || !args, { path: ['args'], error: 'only an approval edits' });
 export type Decision = z.infer<typeof decision>;

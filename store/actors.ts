@@ -87,6 +87,15 @@ export function createActors(database: Database) {
       return row && keyOf(row);
     },
 
+    /** What each valid key of an actor lets them do, oldest first. */
+    async rightsOf(tenant: string, id: string): Promise<Actor[]> {
+      const rows = await scopeTo(database, tenant).query<KeyRow>(
+        'select * from bridle.actors where tenant = $1 and id = $2 and revoked_at is null order by position',
+        [id],
+      );
+      return rows.map(holderOf).flatMap((holder) => (isLive(holder) ? holder.actor : []));
+    },
+
     /** Oldest first. */
     async list(tenant: string, { limit, cursor = '0' }: { limit: number; cursor?: string }): Promise<Page<ApiKey>> {
       const rows = await scopeTo(database, tenant).query<KeyRow>(

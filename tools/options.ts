@@ -41,13 +41,23 @@ const requirement = z
     }),
   );
 
-const review = z.strictObject({
-  role: z.enum(['reviewer', 'admin']).default('reviewer'),
-  expertise: z.array(z.string()).default([]),
-  quorum: z.int().min(1).max(10).default(1),
-  selfApproval: z.boolean().default(false),
-  expiresAfter: duration.optional(),
-});
+const review = z
+  .strictObject({
+    role: z.enum(['reviewer', 'admin']).default('reviewer'),
+    expertise: z.array(z.string()).default([]),
+    quorum: z.int().min(1).max(10).default(1),
+    selfApproval: z.boolean().default(false),
+    remindAfter: duration.optional(),
+    escalateAfter: duration.optional(),
+    expiresAfter: duration.optional(),
+  })
+  .refine(
+    ({ remindAfter, escalateAfter, expiresAfter }) =>
+      [remindAfter, escalateAfter, expiresAfter]
+        .filter((ms) => ms !== undefined)
+        .every((ms, index, all) => ms > (all[index - 1] ?? 0)),
+    'remindAfter, escalateAfter and expiresAfter must each be longer than the one before',
+  );
 
 /** A field that is listed without a kind gets its own name as the kind of its placeholders. */
 export const privateFields = z
@@ -187,7 +197,12 @@ export function describeTool(
     const unknown = names.find((argument) => !declaresArgument(about.inputSchema, argument));
     if (unknown) throw invalidTool(about.name, `${option} names "${unknown}", which is not one of its arguments`);
   }
-  const { expiresAfter: expiresAfterMs = null, ...reviewPolicy } = rules.review ?? review.parse({});
+  const {
+    remindAfter,
+    escalateAfter,
+    expiresAfter: expiresAfterMs = null,
+    ...reviewPolicy
+  } = rules.review ?? review.parse({});
   const spec: ToolSpec = {
     ...about,
     ...rules,
@@ -201,6 +216,8 @@ export function describeTool(
     confirm: rules.confirm ?? false,
     review: reviewPolicy,
     expiresAfterMs,
+    ...(remindAfter && { remindAfterMs: remindAfter }),
+    ...(escalateAfter && { escalateAfterMs: escalateAfter }),
     claims: rules.claims ?? null,
     statesFacts: facts !== undefined,
     canUndo: undo !== undefined,

@@ -2,6 +2,7 @@ import * as resources from '../../core/types/resources.ts';
 import * as requests from '../../resources/requests.ts';
 import { sessionView } from '../../resources/views.ts';
 import { callerOf, idParams, STAFF } from '../context.ts';
+import { DECIDERS, deciderOf } from '../delegation.ts';
 import { confirm, decide, findReviewItem, listProposals, proposalDetail } from '../proposals.ts';
 import { route } from '../route.ts';
 import { undo } from '../undo.ts';
@@ -23,7 +24,7 @@ export const proposalRoutes = [
     'proposals.get',
     'GET /v1/proposals/:id',
     {
-      access: STAFF,
+      access: [...STAFF, 'integration'],
       summary: 'Read a proposal, with similar earlier ones',
       params: idParams,
       response: { 200: resources.proposalDetail },
@@ -35,14 +36,22 @@ export const proposalRoutes = [
     'proposals.decide',
     'POST /v1/proposals/:id/decision',
     {
-      access: ['reviewer'],
+      access: DECIDERS,
       summary: 'Approve or reject a proposal. A 409 carries the proposal, with the decision that won',
       params: idParams,
       keyed: true,
       body: requests.decision,
       response: { 200: resources.proposal },
     },
-    (request, services) => decide(services, callerOf(request), request.params.id, request.body),
+    async (request, services) => {
+      const proposal = await findReviewItem(services, request.actor.tenant, 'proposal', request.params.id);
+      return decide(
+        services,
+        await deciderOf(services, request, request.body.for, proposal),
+        proposal.id,
+        request.body,
+      );
+    },
   ),
 
   route(

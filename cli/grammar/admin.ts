@@ -60,6 +60,7 @@ function addKeyCommands(keys: Command): void {
     'admin',
     'peer',
     'partner',
+    'integration',
   ]);
   listCommand(keys, 'list keys, oldest first').action(remote(async () => (await load()).list));
   keys

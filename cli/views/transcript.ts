@@ -138,6 +138,8 @@ function noteOn({ type, data }: SessionEvent, labels: Map<string, string>): Text
       return [yellow(`${oneLine(data.actor)} edited it to `), callView(data.tool, data.args)];
     case 'openclaw.action_endorsed':
       return dim(`${data.tool} approved by ${oneLine(data.actor)}, and needs another reviewer too`);
+    case 'openclaw.action_escalated':
+      return yellow(`${data.tool} has waited too long for a reviewer, and is escalated`);
     case 'openclaw.action_expired':
       return yellow(`✗ ${data.tool} expired before anyone decided`);
     case 'openclaw.action_shadowed':

@@ -52,6 +52,7 @@ export function Outcome({ proposal }: { proposal: ProposalDetail }) {
             <>
               <strong>
                 {decision.verdict === 'approve' ? 'Approved' : 'Rejected'} by {decision.actor}
+                {decision.via && ` via ${decision.via}`}
               </strong>{' '}
               <Ago at={decision.at} />
               {noted(decision.reason)}{' '}

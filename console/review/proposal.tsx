@@ -58,6 +58,7 @@ export function ProposalView({
           Session: <SessionLink id={sessionId} />,
           Batch: batchSize > 1 && <Link href={`/review/${batchId}`}>One of {batchSize.toLocaleString('en')} rows</Link>,
           Proposed: <Ago at={proposal.createdAt} />,
+          Overdue: waits && proposal.overdue && (proposal.overdue === 'escalated' ? 'Escalated' : 'Announced again'),
           Deadline: waits && proposal.expiresAt && <Countdown to={proposal.expiresAt} />,
         }}
       />

@@ -279,6 +279,10 @@ export function stepsOf(marks: Mark[]): Step[] {
       case 'openclaw.action_endorsed':
         join(mark, mark.codes.proposalId, 'review', `${mark.codes.tool}`, { flag: flag('warn', 'waiting') });
         break;
+      case 'openclaw.action_reminded':
+      case 'openclaw.action_escalated':
+        join(mark, mark.codes.proposalId, 'review', `${mark.codes.tool}`, { flag: flag('warn', 'overdue') });
+        break;
       case 'openclaw.action_approved':
       case 'openclaw.action_rejected':
       case 'openclaw.action_expired':

@@ -91,7 +91,8 @@ export const reading = z.object({ label: z.string(), value: statedFact.shape.val
 
 /** A reviewer's role and expertise at the time, which the routing rules judge. A rule that decides has none. */
 export const reviewer = { ...by, role: keyRole.optional(), expertise: z.array(z.string()).optional() };
-export const decider = { ...proposal, ...reviewer };
+/** `via` is the integration that passed the actor's decision on. */
+export const decider = { ...proposal, ...reviewer, via: id.optional() };
 export const decided = { digest: z.string(), reason: text.optional(), ...keyed };
 
 /** Proposals of related sessions, by `contestKey`. */

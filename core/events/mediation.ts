@@ -34,6 +34,9 @@ export const MEDIATION_EVENTS = {
     { args: jsonObject, rationale: text, digest: z.string() },
   ),
   'openclaw.action_held': event({ ...proposal, reason: holdReason, background: z.boolean() }, { detail: text }),
+  /** It has waited too long for a reviewer. One row stands for all the pending rows of a batch. */
+  'openclaw.action_reminded': event(proposal),
+  'openclaw.action_escalated': event(proposal),
   /** Without a `reason`, a rule would have approved the proposal. */
   'openclaw.action_shadowed': event({ ...proposal, reason: holdReason.optional() }, { detail: text.optional() }),
   'openclaw.action_confirmed': event({ ...proposal, ...by }, { digest: z.string(), ...keyed }),

@@ -15,6 +15,14 @@ const becomes =
     proposalOf(session, data.proposalId).status = status;
   };
 
+const fallsOverdue =
+  (overdue: ProposalState['overdue']) =>
+  (session: Session, { data }: AboutProposal) => {
+    const named = proposalOf(session, data.proposalId);
+    const rows = named.batchId ? [...session.proposals.values()] : [named];
+    for (const row of rows) if (row.batchId === named.batchId && row.status === 'pending') row.overdue = overdue;
+  };
+
 /** Ends a proposal whose tool will not run. */
 function drop(
   session: Session,
@@ -37,7 +45,15 @@ function endorse(
   const proposal = proposalOf(session, data.proposalId);
   proposal.approvals = [
     ...proposal.approvals,
-    { actor: data.actor, at, reason: data.reason, role: data.role, expertise: data.expertise, signature },
+    {
+      actor: data.actor,
+      via: data.via,
+      at,
+      reason: data.reason,
+      role: data.role,
+      expertise: data.expertise,
+      signature,
+    },
   ];
   return proposal;
 }
@@ -80,13 +96,17 @@ export const proposalFolds = {
     });
   },
 
-  'openclaw.action_held'(session, { data: { proposalId, reason, detail, background }, seq }) {
+  'openclaw.action_held'(session, { data: { proposalId, reason, detail, background }, seq, at }) {
     const proposal = proposalOf(session, proposalId);
     proposal.held = { reason, detail };
     proposal.status = reason === 'confirmation' ? 'awaiting_confirmation' : 'pending';
     const call = callOf(session, proposal.callId);
+    if (reason !== 'confirmation') call.heldAt = at;
     if (background && !call.background) awaitInBackground(session, call, proposal, seq);
   },
+
+  'openclaw.action_reminded': fallsOverdue('reminded'),
+  'openclaw.action_escalated': fallsOverdue('escalated'),
 
   'openclaw.action_shadowed'(session, event) {
     const { proposalId, reason, detail = '' } = event.data;
@@ -115,13 +135,13 @@ export const proposalFolds = {
     const { data, at, signature } = event;
     const proposal = endorse(session, event);
     proposal.status = 'approved';
-    proposal.decision = { verdict: 'approve', actor: data.actor, at, reason: data.reason, signature };
+    proposal.decision = { verdict: 'approve', actor: data.actor, via: data.via, at, reason: data.reason, signature };
   },
 
   'openclaw.action_rejected'(session, event) {
     const { data, at, signature } = event;
-    const { code, actor, reason } = data;
-    proposalOf(session, data.proposalId).decision = { verdict: 'reject', code, actor, at, reason, signature };
+    const { code, actor, via, reason } = data;
+    proposalOf(session, data.proposalId).decision = { verdict: 'reject', code, actor, via, at, reason, signature };
     const phrase =
       code === 'reviewer' ? 'rejectedByReviewer' : code === 'subject' ? 'rejectedBySubject' : 'rejectedByRule';
     const text = say(session, phrase, { code, reason: reason || say(session, 'noReason') });

@@ -5,6 +5,7 @@ import { isDelegated, owesReport } from '../session/children.ts';
 import { preparationOf } from '../session/driver.ts';
 import { manifestOf, must, proposalOf, type Session, specOf } from '../session/state.ts';
 import type { Turn } from '../session/turn.ts';
+import { announcementsOf } from './overdue.ts';
 import { choiceOf } from './routing.ts';
 
 const BOOKKEEPING_TIMEOUT_MS = 120_000;
@@ -145,9 +146,13 @@ function callSteps(session: Session, calls: Call[], others: Call[]): Command[] {
       },
     ];
   });
+  const announcements = announcementsOf(session, calls).map(({ kind, proposal, dueAt }) => ({
+    ...bookkeeping(kind, proposal.seq, `${kind}: a proposal of ${proposal.tool} is overdue`),
+    notBefore: dueAt,
+  }));
   const held = others.some(holdsEffects) ? calls.filter(isReadyEffect).map(callStepId) : [];
   const children = calls.filter(isDelegated).flatMap((call) => childSteps(session, call));
-  return [...mediation, ...children, ...toolSteps(calls).filter(({ id }) => !held.includes(id))];
+  return [...mediation, ...announcements, ...children, ...toolSteps(calls).filter(({ id }) => !held.includes(id))];
 }
 
 /** Nothing runs while a child works. Its last step writes the call's result, which wakes this session. */

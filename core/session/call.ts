@@ -73,6 +73,8 @@ export interface Call {
   actedAt?: number;
   child?: Child;
   proposalId?: string;
+  /** When its proposal began to wait for a reviewer. */
+  heldAt?: string;
   deadLetterId?: string;
   /** A masked model wrote its arguments with placeholders. */
   restored?: true;

@@ -57,6 +57,14 @@ export function amountsOf(args: JsonObject): Record<string, number> {
   );
 }
 
+/** What a rule reads as `totals` for a call with these arguments. */
+export function totalsOf(approved: { amounts: Record<string, number> }[], args: JsonObject) {
+  const sumOf = (name: string) => approved.reduce((total, { amounts }) => total + (amounts[name] ?? 0), 0);
+  // Takes out the error of adding binary fractions.
+  const sums = Object.keys(amountsOf(args)).map((name) => [name, Number(sumOf(name).toPrecision(15))] as const);
+  return { count: approved.length, sum: Object.fromEntries(sums) };
+}
+
 /** Null for a session's own cap, which no other session can alert for. */
 export function alertLedgerKey(
   { identity }: { identity: Pick<Session['identity'], 'subject' | 'pool'> },

@@ -4,8 +4,8 @@ import { jsonObject } from '../../values/json.ts';
 export const role = z.enum(['operator', 'reviewer', 'auditor', 'admin']);
 export type Role = z.infer<typeof role>;
 
-/** The roles of staff, and those of other agents' keys, which open only the routes for agents. */
-export const keyRole = z.enum([...role.options, 'peer', 'partner']);
+/** The roles of staff, those of other agents' keys, and that of a system which passes on reviewers' decisions. */
+export const keyRole = z.enum([...role.options, 'peer', 'partner', 'integration']);
 export type KeyRole = z.infer<typeof keyRole>;
 
 export { DEFAULT_TENANT } from './tenant.ts';

@@ -225,8 +225,11 @@ export const proposalStatus = z.enum([
   'failed',
 ]);
 
+const via = z.string().optional().describe("The integration that passed on the actor's decision");
+
 const approval = z.object({
   actor: z.string(),
+  via,
   at: z.string(),
   reason: z.string().optional(),
   role: z.string().optional(),
@@ -279,6 +282,7 @@ export const proposal = z.object({
   review: reviewPolicy,
   ledBy: z.array(z.string()).describe('The actors whose words the agent had been given. They cannot decide'),
   expiresAt: z.string().nullable(),
+  overdue: z.enum(['reminded', 'escalated']).optional().describe('What was last done because it waited too long'),
   confirmedBy: z.string().nullable(),
   approvals: z.array(approval).describe('Of the current revision'),
   failure: z.string().optional().describe('Why it did not run after its approval, or how it failed'),
@@ -294,6 +298,7 @@ export const proposal = z.object({
       verdict: z.enum(['approve', 'reject']),
       code: rejectionCode.optional(),
       actor: z.string(),
+      via,
       at: z.string(),
       reason: z.string().optional(),
       signature: z.string().optional(),

@@ -67,6 +67,9 @@ export interface ToolSpec {
   confirm: boolean;
   review: ReviewPolicy;
   expiresAfterMs: number | null;
+  /** Both count from when a proposal is held for a reviewer. */
+  remindAfterMs?: number;
+  escalateAfterMs?: number;
   shadow: boolean;
   /** The result must be cited claims. */
   generates: boolean;

@@ -5,7 +5,10 @@ import { positionQuery } from '../../resources/requests.ts';
 
 const OF_KERNEL = [
   'openclaw.action_held',
+  'openclaw.action_reminded',
+  'openclaw.action_escalated',
   'openclaw.action_confirmed',
+  'openclaw.action_endorsed',
   'openclaw.action_approved',
   'openclaw.action_rejected',
   'openclaw.action_expired',

@@ -11,7 +11,7 @@ import { proposalsIn } from './view.ts';
 /** Throws unless every row can be decided as asked. The error has the code of the first that cannot, and lists them all. */
 export function factsOf(
   session: Session,
-  { actor: { id: actor, role, expertise }, request }: Caller,
+  { actor: { id: actor, role, expertise }, request, via }: Caller,
   batchId: string,
   { approve, strike, reason }: z.output<typeof batchDecision>,
 ): Draft[] {
@@ -23,7 +23,7 @@ export function factsOf(
     const { proposal, index = 0 } = rows.get(id) ?? {};
     try {
       if (!proposal) throw new BridleError('not_found', 'It is not a row of this batch');
-      const data = { proposalId: id, tool: proposal.tool, actor, role, expertise, digest, reason, request };
+      const data = { proposalId: id, tool: proposal.tool, actor, role, expertise, via, digest, reason, request };
       const fact: Draft =
         place < strike.length
           ? { type: 'openclaw.action_rejected', data: { ...data, code: 'reviewer' } }

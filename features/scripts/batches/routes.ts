@@ -1,8 +1,8 @@
-import { type ApiServices, callerOf, earlierFact, idParams, STAFF, sessionIn } from '../../../api/context.ts';
+import { type ApiServices, earlierFact, idParams, STAFF, sessionIn } from '../../../api/context.ts';
+import { DECIDERS, deciderOf } from '../../../api/delegation.ts';
 import { route } from '../../../api/route.ts';
 import { undosOf } from '../../../api/undo.ts';
 import { FROM_API } from '../../../core/events/index.ts';
-import type { SessionRef } from '../../../core/types/identity.ts';
 import { pageOf } from '../../../core/types/resources.ts';
 import { firstRowOf } from '../../../resources/batches.ts';
 import { batchSummary } from '../../../resources/overviews.ts';
@@ -15,10 +15,10 @@ import { type Batch, batch, batchDecision, batchQuery, scriptRun } from './schem
 import { scriptRunsOf } from './script-runs.ts';
 import { batchView } from './view.ts';
 
-async function sessionOfBatch({ store }: ApiServices, tenant: string, id: string): Promise<SessionRef> {
+async function findBatch({ store }: ApiServices, tenant: string, id: string) {
   const first = await getReviewItem(store.scope(tenant), 'proposal', firstRowOf(id));
   if (first?.batchId !== id) throw new BridleError('not_found', `There is no batch ${id}`);
-  return { tenant, id: first.sessionId };
+  return { first, ref: { tenant, id: first.sessionId } };
 }
 
 async function withUndos(services: ApiServices, tenant: string, view: Batch): Promise<Batch> {
@@ -44,13 +44,13 @@ export const routes = [
     'batches.get',
     'GET /v1/batches/:id',
     {
-      access: STAFF,
+      access: [...STAFF, 'integration'],
       summary: 'Read a batch, with its rows, totals and outliers',
       params: idParams,
       response: { 200: batch },
     },
     async ({ actor, params: { id } }, services) => {
-      const ref = await sessionOfBatch(services, actor.tenant, id);
+      const { ref } = await findBatch(services, actor.tenant, id);
       const view = await services.store.journal.withSession(ref, LATEST, (session) => batchView(session, id, actor));
       return withUndos(services, actor.tenant, view);
     },
@@ -60,7 +60,7 @@ export const routes = [
     'batches.decide',
     'POST /v1/batches/:id/decision',
     {
-      access: ['reviewer'],
+      access: DECIDERS,
       summary: 'Approve and strike exactly these rows, all or none. A refusal lists the rows that caused it',
       params: idParams,
       keyed: true,
@@ -70,11 +70,11 @@ export const routes = [
     },
     async (request, services) => {
       const { actor, params, body } = request;
-      const caller = callerOf(request);
-      const ref = await sessionOfBatch(services, actor.tenant, params.id);
+      const { first, ref } = await findBatch(services, actor.tenant, params.id);
+      const caller = await deciderOf(services, request, body.for, first);
       const view = await services.store.journal.withSession(ref, LATEST, async (session, append) => {
         if (!earlierFact(session, caller)) await append(FROM_API, factsOf(session, caller, params.id, body));
-        return batchView(session, params.id, actor);
+        return batchView(session, params.id, caller.actor);
       });
       return withUndos(services, actor.tenant, view);
     },

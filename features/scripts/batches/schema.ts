@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { proposal } from '../../../core/types/resources.ts';
 import { batchSummary } from '../../../resources/overviews.ts';
-import { positionQuery } from '../../../resources/requests.ts';
+import { decidedFor, positionQuery } from '../../../resources/requests.ts';
 import { LIMITS } from '../../../values/limits.ts';
 
 const name = z.string().min(1).max(200);
@@ -71,6 +71,7 @@ export const batchDecision = z
     approve: named,
     strike: named.describe('These are rejected'),
     reason: z.string().max(10_000).optional().describe('Recorded with each row. A struck call throws it in the script'),
+    for: decidedFor,
   })
   .superRefine(({ approve, strike }, context) => {
     const ids = [...approve, ...strike].map(({ id }) => id);

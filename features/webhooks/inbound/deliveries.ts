@@ -106,7 +106,7 @@ export async function deliver(services: ApiServices, { name, hook, id }: Deliver
 /** Follows the sessions of one correlation, each opened when the last had closed, to the one that takes the message. */
 async function correlate(
   services: ApiServices,
-  { actor, request }: Required<Caller<Party>>,
+  { actor, request }: Required<Omit<Caller<Party>, 'via'>>,
   first: Identity,
   firstKey: string,
   content: Content,

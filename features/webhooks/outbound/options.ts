@@ -32,14 +32,17 @@ const webhook = z
     /** Several, while you change from one to another. */
     secret: fromEnvironment(secrets),
     events: z.array(webhookEvent).min(1).default(webhookEvent.options),
+    /** Each event of a proposal also carries the proposal, with its arguments and its digest. */
+    includeProposal: z.boolean().default(false),
     timeout: duration.refine((ms) => ms <= 60_000, 'may be at most a minute').prefault('15s'),
     retry: retryOptions({ attempts: 18, initialDelay: '5s', maxDelay: '4h' }),
   })
-  .transform(({ url, secret, events, timeout, retry }) => ({
+  .transform(({ url, secret, events, includeProposal, timeout, retry }) => ({
     endpoint: sha256(url.href).slice(0, 16),
     url,
     keys: [secret].flat().map(keyOf),
     events: new Set<string>(events),
+    includeProposal,
     timeoutMs: timeout,
     retry,
   }));

@@ -14,14 +14,19 @@ export interface Failure {
 }
 
 /** Read from the log for each attempt, so that what has been erased is not sent. */
-export async function payloadOf(scope: TenantScope, { tenant, sessionId, seq }: Claim): Promise<string> {
+export async function payloadOf(
+  scope: TenantScope,
+  { tenant, sessionId, seq }: Claim,
+  { includeProposal }: Webhook,
+): Promise<string> {
   const [stored] = await readEvents(scope, sessionId, seq - 1, 1);
   const { type, at, data } = must(stored, `event ${seq}`).event;
-  const { batchId } = ('proposalId' in data && (await getReviewItem(scope, 'proposal', data.proposalId))) || {};
+  const item = 'proposalId' in data ? await getReviewItem(scope, 'proposal', data.proposalId) : undefined;
+  const proposal = includeProposal ? item : undefined;
   return JSON.stringify({
     type,
     timestamp: at,
-    data: { tenant, sessionId, seq, ...data, batchId, request: undefined },
+    data: { tenant, sessionId, seq, ...data, batchId: item?.batchId, proposal, request: undefined },
   });
 }
 

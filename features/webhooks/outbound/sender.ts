@@ -35,7 +35,7 @@ export function startWebhookSender(
   const warn = (error: unknown) => logger.warn(errorFields(error), 'Could not work the queue of webhooks');
 
   async function attempt(webhook: Webhook, claim: Claim, signal: AbortSignal): Promise<unknown> {
-    const failure = await post(webhook, claim.id, await payloadOf(store.scope(claim.tenant), claim), signal);
+    const failure = await post(webhook, claim.id, await payloadOf(store.scope(claim.tenant), claim, webhook), signal);
     if (!failure) return queue.delivered(claim);
     if (stopped && signal.aborted) return queue.release(claim);
     const retryInMs = retryDelayMs(webhook, claim, failure);
