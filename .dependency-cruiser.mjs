@@ -38,6 +38,7 @@ const NEEDS = {
   'public-catalog': 'documents',
   schedules: 'temporal',
   skills: 'evals',
+  slack: 'scripts',
   webhooks: ['inputs', 'waits'],
 };
 

@@ -12,6 +12,7 @@ export * from './public-catalog/index.ts';
 export * from './schedules/index.ts';
 export * from './scripts/index.ts';
 export * from './skills/index.ts';
+export * from './slack/index.ts';
 export * from './telephony/index.ts';
 export * from './temporal/index.ts';
 export * from './tool-search/index.ts';

@@ -1,3 +1,5 @@
+import { visible } from '../../values/visible.ts';
+
 const COMPACT = new Intl.NumberFormat('en', { notation: 'compact', maximumFractionDigits: 1 });
 const EXACT = new Intl.NumberFormat('en', { maximumFractionDigits: 1 });
 const CENTS = new Intl.NumberFormat('en', { style: 'currency', currency: 'USD' });
@@ -51,16 +53,7 @@ export function costOf({ costUsd, unpricedCalls }: { costUsd: number; unpricedCa
   return costUsd === 0 ? 'Unpriced' : `${dollars(costUsd)}+`;
 }
 
-/** Line breaks and tabs, and the one joiner or variation selector that a script or an emoji needs after a character. */
-const NEEDED = /[\t\n\r]|\ufe0f\u20e3|(?<=[^\p{ASCII}\p{DI}])(?:\ufe0f?(?:\u200c|\u200d)|\ufe0e|\ufe0f)/u;
-const HIDDEN = new RegExp(`${NEEDED.source}|([\\p{Cf}\\p{Cc}\\p{DI}])`, 'gu');
-
-/** Spells out the characters that could hide or reorder what a reviewer reads. */
-export function visible(text: string): string {
-  return text.replace(HIDDEN, (match, hidden?: string) =>
-    hidden ? `\\u{${hidden.codePointAt(0)?.toString(16)}}` : match,
-  );
-}
+export { visible };
 
 /** The start of some JSON, which may be cut anywhere, with its punctuation taken out for a glance. */
 export function gist(text: string): string {

@@ -23,6 +23,7 @@ import { jobs } from './002-jobs.ts';
 import { unsafeMemories } from './002-memory.ts';
 import { outages } from './002-outages.ts';
 import { schedules } from './002-schedules.ts';
+import { slack } from './002-slack.ts';
 import { turnWaiters } from './002-turn-waiters.ts';
 import { waits } from './002-waits.ts';
 import { wording } from './002-wording.ts';
@@ -48,7 +49,7 @@ const MIGRATIONS = [
     telephony +
     recovery +
     a2a,
-  wording + unsafeMemories + outages + holds + turnWaiters + credentials + waits + schedules + jobs + batches,
+  wording + unsafeMemories + outages + holds + turnWaiters + credentials + waits + schedules + jobs + batches + slack,
 ];
 
 /** Brings the `bridle` schema up to date, or up to an earlier version. Several processes may do so at once. */
