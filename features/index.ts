@@ -18,3 +18,4 @@ export * from './temporal/index.ts';
 export * from './tool-search/index.ts';
 export * from './waits/index.ts';
 export * from './webhooks/index.ts';
+export * from './what-if/index.ts';

@@ -53,6 +53,10 @@ export const LIMITS = {
   /** Calls of one script that run or wait at a time: in line, and for a reviewer. */
   scriptCallsAtOnce: 16,
   batchRows: 1000,
+  /** The latest proposals of a tool that a rule is tried on, and the time that it may take on one and on all. */
+  whatIfProposals: 1000,
+  whatIfRuleMs: 1000,
+  whatIfMs: 20_000,
   /** Of what a script returns or logs. */
   scriptOutputChars: 1_000_000,
   /** Of the files in a snapshot, before they are compressed. */

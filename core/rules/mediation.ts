@@ -127,13 +127,14 @@ function withTwin(held: ProposalState['held'], { twin }: Assessment): ProposalSt
   return { ...held, detail: `${held.detail}${repeats}, which ${twin.waits ? 'is waiting too' : 'was approved'}` };
 }
 
-function reasonToHold(
+/** Null if the rule approves. Give another `tool` than the call's own to learn what another rule would do. */
+export function reasonToHold(
   session: Session,
   call: Call,
   proposal: ProposalState,
   assessment: Assessment,
+  tool: ToolSpec = specOf(call),
 ): ProposalState['held'] {
-  const tool = specOf(call);
   const rule = tool.autoApprove;
   if (tool.confirm && !proposal.confirmedBy)
     return { reason: 'confirmation', detail: 'The customer must confirm it first' };

@@ -370,8 +370,11 @@ export const EXPECTED: Record<string, Expected> = {
   'POST /v1/sessions/:id/hand-back': { who: ['operator', 'reviewer'], given: takenOver({}), opaque: true },
 
   'GET /v1/proposals': { who: ANY, given: filtered('refund A') },
-  'GET /v1/proposals/:id': { who: ANY, given: proposal('refund B') },
-  'POST /v1/proposals/:id/decision': { who: ['reviewer'], given: proposal('refund C', { decision: 'approve' }) },
+  'GET /v1/proposals/:id': { who: [...ANY, 'integration'], given: proposal('refund B') },
+  'POST /v1/proposals/:id/decision': {
+    who: ['reviewer', 'integration'],
+    given: proposal('refund C', { decision: 'approve' }),
+  },
   'POST /v1/proposals/:id/confirmation': { who: ['operator'], given: proposal('cancel D', { decision: 'confirm' }) },
   'POST /v1/proposals/:id/undo': {
     who: ['reviewer'],
@@ -548,11 +551,24 @@ export const EXPECTED: Record<string, Expected> = {
     'POST /v1/jobs/:id/resume': { who: ['operator'], given: finishedJob },
     'POST /v1/jobs/:id/cancel': { who: ['operator'], given: finishedJob },
   }),
+  ...(hasFeature('what-if') && {
+    'GET /v1/auto-approval': {
+      who: ['reviewer', 'auditor'],
+      given: (owner) => proposal(`refund ${fresh('tried')}`)(owner).then(() => ({ marker: 'refund' })),
+    },
+    'POST /v1/auto-approval/what-if': {
+      who: ['reviewer', 'auditor'],
+      given: async () => ({ body: { tool: 'refund', rule: 'true' }, refused: 404, marker: 'letThrough' }),
+    },
+  }),
   ...(hasFeature('scripts') && {
     'GET /v1/batches': { who: ANY, given: async (owner) => ({ marker: (await batch(owner)).id }) },
-    'GET /v1/batches/:id': { who: ANY, given: async (owner) => ({ params: { id: (await batch(owner)).id } }) },
+    'GET /v1/batches/:id': {
+      who: [...ANY, 'integration'],
+      given: async (owner) => ({ params: { id: (await batch(owner)).id } }),
+    },
     'POST /v1/batches/:id/decision': {
-      who: ['reviewer'],
+      who: ['reviewer', 'integration'],
       async given(owner) {
         const { id, rows } = await batch(owner);
         return { params: { id }, body: { strike: rows.map(({ id, digest }) => ({ id, digest })) } };
