@@ -88,7 +88,8 @@ const openingOf = (words: Word[]) => `${words[0]?.term} ${words[1]?.term}`;
 const topicsOf = (words: Word[]) => [...new Set(contentOf(words).map(anyNumber))];
 
 export function featuresOf({ text, tasks = [], speaker, at }: Memory): Features {
-  const [own, ofTasks] = [read(text), tasks.map(read)];
+  const own = read(text, { segments: false });
+  const ofTasks = tasks.map((task) => read(task));
   const { words } = own;
   const asked = ofTasks.map((task) => task.words);
   // How often a word stands in a procedure's own text says little about what it is for.

@@ -58,32 +58,39 @@ function wordOf(found: string): Word {
   return entry;
 }
 
+/** Every two characters in a row, and each ideograph. A segmenter would split a compound differently in each text. */
+function gramsOf(run: string): { gram: string; from: number; to: number }[] {
+  const characters = [...run];
+  return characters.flatMap((character, from) => {
+    const next = characters[from + 1];
+    return [
+      ...(next ? [{ gram: character + next, from, to: from + 1 }] : []),
+      ...(characters.length === 1 || /\p{sc=Han}/u.test(character) ? [{ gram: character, from, to: from }] : []),
+    ];
+  });
+}
+
+const plainGramsOf = (run: string) => gramsOf(run).map(({ gram }) => wordOf(gram));
+
 let segmenter: Intl.Segmenter | undefined;
 
-/**
- * Every two characters in a row, and each ideograph. Matching does not rest on the segmenter's words, because it splits
- * a compound differently from one text to the next. They say only what is a stop word, and what a mere part of a word.
- */
-function unspacedWordsOf(run: string): Word[] {
+/** The segmenter says which characters belong to a stop word, and which ideographs are only part of a word. */
+function segmentedGramsOf(run: string): Word[] {
   segmenter ??= new Intl.Segmenter('und', { granularity: 'word' });
-  const characters = [...segmenter.segment(run)].flatMap(({ segment }) =>
-    [...segment].map((text) => ({ text, isStop: isUnspacedStop(segment), isVague: text !== segment })),
-  );
-  return characters.flatMap(({ text, isStop, isVague }, place) => {
-    const next = characters[place + 1];
-    const isWord = characters.length === 1 || /\p{sc=Han}/u.test(text);
-    return [
-      ...(next ? [{ ...wordOf(text + next.text), isStop: isStop && next.isStop, isVague: isStop || next.isStop }] : []),
-      ...(isWord ? [{ ...wordOf(text), isStop, isVague }] : []),
-    ];
+  const segments = [...segmenter.segment(run)].flatMap(({ segment }) => [...segment].map(() => segment));
+  return gramsOf(run).map(({ gram, from, to }) => {
+    const stops = [from, to].map((place) => isUnspacedStop(segments[place] ?? ''));
+    const isVague = stops.includes(true) || (from === to && gram !== segments[from]);
+    return { ...wordOf(gram), isStop: !stops.includes(false), isVague };
   });
 }
 
 /**
  * A text's words, and the languages that it may be in besides those of its scripts. Its stop words are those of English,
- * unless it is surely in another language.
+ * unless it is surely in another language. Those of Chinese and Japanese are slow to find, and need `segments`.
  */
-export function read(text: string): { words: Word[]; languages: Language[] } {
+export function read(text: string, { segments = true } = {}): { words: Word[]; languages: Language[] } {
+  const unspacedWordsOf = segments ? segmentedGramsOf : plainGramsOf;
   const plain = text.toLowerCase().replace(CONTRACTION, '');
   const words = /\P{ASCII}/u.test(plain)
     ? [...normalized(plain).matchAll(WORD)].flatMap(([word, run]) => (run ? unspacedWordsOf(run) : wordOf(word)))
