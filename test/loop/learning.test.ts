@@ -48,7 +48,7 @@ const agents = Object.fromEntries([...'abcdefghijklmn'].map((name) => [name, { t
 const bridle = await useHarness(
   {
     models: { fetch: provider.model('anthropic') },
-    agents: { ...agents, notes: { topics }, tight: { primeTokens: 100 } },
+    agents: { ...agents, notes: { topics }, tight: { primeTokens: 140 } },
   },
   { actors: [{ tenant: 'default', id: 'colleague', role: 'operator' }] },
 );
