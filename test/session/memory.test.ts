@@ -76,7 +76,7 @@ describe('LEARN', () => {
     });
 
     expect(await primedFor('turnips', { subject })).toEqual([
-      'A similar request was answered by calling look, then save.',
+      expect.stringMatching(/^"Restock turnips .*": look \{.*\}, then save \{/),
     ]);
     expect(await primedFor('parsnips', { subject })).toEqual([]);
     expect(await primedFor('turnips', { subject: { id: 'c-2' } })).toEqual([]);

@@ -40,7 +40,7 @@ export function runtime(
         : notAwaited(),
   });
   const { keys } = Object;
-  Object.keys = (value: object) => (value instanceof Promise ? notAwaited() : keys(value));
+  Object.keys = (value: object) => (Object.getPrototypeOf(value) === unawaited ? notAwaited() : keys(value));
   // The same goes for a field of an id, which the script took for the record.
   const listed = new Set<string>();
   for (const field of fields.filter((each) => !(each in String.prototype)))
