@@ -10,6 +10,8 @@ import { NeedsConnection, NeedsRole } from '../ui/needs.tsx';
 import { Loaded } from '../ui/states.tsx';
 import { Ago } from '../ui/time.tsx';
 
+const REFRESH_MS = 2000;
+
 const GENERAL = [
   { target: 'auto_approval', name: 'Auto-approval', effect: 'While it is off, a person decides every proposal.' },
   { target: 'egress', name: 'Egress', effect: 'While it is off, no tool sends anything outside.' },
@@ -17,7 +19,7 @@ const GENERAL = [
 
 export function Switches() {
   const { api } = useAccount();
-  const query = useQuery({ queryKey: ['switches'], queryFn: api.switches.list });
+  const query = useQuery({ queryKey: ['switches'], queryFn: api.switches.list, refetchInterval: REFRESH_MS });
   const known = useInstallation().data?.tools ?? [];
   return (
     <Loaded query={query}>
