@@ -4,7 +4,7 @@ import type { Actor, SessionRef } from '../core/types/identity.ts';
 import { BridleError } from '../values/errors.ts';
 import { cookieHolder, sendsCookie } from './console/cookie.ts';
 import type { ApiServices } from './context.ts';
-import type { Grant } from './grant.ts';
+import { type Grant, whyRefused } from './grant.ts';
 import { isJwt, oidcVerifier } from './oidc.ts';
 
 export function requireAccessRule({ config, url }: RouteOptions): void {
@@ -42,7 +42,10 @@ function bearerOf(request: FastifyRequest): string {
 
 async function keyHolder({ store }: ApiServices, key: string): Promise<{ actor: Actor; grant: Grant }> {
   const holder = await store.actors.authenticate(key);
-  if (!holder) throw new BridleError('unauthenticated', 'This API key is not valid');
+  if (!holder) {
+    const known = await store.actors.find(key);
+    throw new BridleError('unauthenticated', (known && whyRefused(known)) ?? 'This API key is not valid');
+  }
   const { actor, keyId, expiresAt } = holder;
   return { actor, grant: { keyId, expiresAt, holds: async () => Boolean(await store.actors.authenticate(key)) } };
 }

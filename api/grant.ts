@@ -1,3 +1,4 @@
+import type { ApiKey } from '../resources/access.ts';
 import type { Actors } from '../store/actors.ts';
 
 /** The validity of a request's key or token. An open request is ended once its grant expires or is revoked. */
@@ -7,6 +8,12 @@ export interface Grant {
   expiresAt: number;
   /** Asks again, through the cache, whether it has been revoked. */
   holds(): Promise<boolean>;
+}
+
+/** For whoever holds the key. That may be a thief, so it does not say who revoked it. */
+export function whyRefused({ actor, status }: ApiKey): string | undefined {
+  if (status === 'active') return undefined;
+  return `The key of ${actor} ${status === 'revoked' ? 'was revoked by an admin' : 'has expired'}`;
 }
 
 const RECHECK_MS = 1000;

@@ -7,8 +7,8 @@ import { must } from '../core/session/state.ts';
 import { BridleError } from '../values/errors.ts';
 import { isSecureUrl } from '../values/secure-url.ts';
 
-const TIMEOUT_MS = 5000;
-const DISCOVERY_CACHE_MS = 3_600_000;
+export const PROVIDER_TIMEOUT_MS = 5000;
+export const DISCOVERY_CACHE_MS = 3_600_000;
 
 /** Nothing is fetched until a token needs it. A failure to get the keys says nothing of the token, and is a 503. */
 export function keysOfIssuer(
@@ -21,7 +21,7 @@ export function keysOfIssuer(
     max: 1,
     ttl: DISCOVERY_CACHE_MS,
     fetchMethod: async () =>
-      createRemoteJWKSet(new URL(jwksUrl ?? (await discover(issuer))), { timeoutDuration: TIMEOUT_MS }),
+      createRemoteJWKSet(new URL(jwksUrl ?? (await discover(issuer))), { timeoutDuration: PROVIDER_TIMEOUT_MS }),
   });
   return async (header, token) => {
     try {
@@ -40,7 +40,7 @@ class BadDiscovery extends Error {}
 
 async function discover(issuer: string): Promise<string> {
   const url = `${issuer.replace(/\/$/, '')}/.well-known/openid-configuration`;
-  const response = await fetch(url, { redirect: 'error', signal: AbortSignal.timeout(TIMEOUT_MS) });
+  const response = await fetch(url, { redirect: 'error', signal: AbortSignal.timeout(PROVIDER_TIMEOUT_MS) });
   const document = z
     .object({ issuer: z.literal(issuer), jwks_uri: z.string().refine(isSecureUrl) })
     .safeParse(await response.json().catch(() => null));

@@ -10,15 +10,29 @@ import { keysOfIssuer } from './oidc-keys.ts';
 
 export interface OidcIssuer {
   issuer: string;
-  audience: string | string[];
+  /** Without one, the API takes none of its tokens. */
+  audience?: string | string[];
   jwksUrl?: string;
   /** The only tenant that its tokens can act in. */
   tenant?: string;
   /** The path to each claim. */
-  claims: { tenant?: string[]; role: string[]; expertise?: string[]; workRole?: string[] };
+  claims: { id: string[]; tenant?: string[]; role: string[]; expertise?: string[]; workRole?: string[] };
   /** By value of the role claim. */
   roles: Record<string, Role>;
   clockTolerance: number;
+  signIn?: SignInOptions;
+}
+
+/** The console as a client of the issuer. */
+export interface SignInOptions {
+  clientId: string;
+  clientSecret?: string;
+  label?: string;
+  scopes: string[];
+  parameters: Record<string, string>;
+  lifetime: number;
+  recheckEvery: number;
+  signOutAtProvider: boolean;
 }
 
 export type VerifyToken = (token: string) => Promise<{ actor: Actor; grant: Grant }>;
@@ -45,6 +59,7 @@ export function oidcVerifier(issuers: Record<string, OidcIssuer>, logger: Logger
       const found = known.find(({ options }) => options.issuer === iss);
       if (!found) throw invalid('the config does not name its issuer');
       const { issuer, audience, clockTolerance } = found.options;
+      if (audience === undefined) throw invalid('the config gives its issuer no audience');
       const { payload } = await jwtVerify(token, found.keys, {
         issuer,
         audience,
@@ -56,7 +71,7 @@ export function oidcVerifier(issuers: Record<string, OidcIssuer>, logger: Logger
       // The library rounds the time down to whole seconds.
       if (Date.now() >= expiresAt) throw invalid('it has expired');
       return {
-        actor: actorOf(found.name, found.options, payload),
+        actor: actorOf(found.name, found.options, payload, 'This token'),
         grant: { keyId: null, expiresAt, holds: async () => true },
       };
     } catch (error) {
@@ -66,25 +81,33 @@ export function oidcVerifier(issuers: Record<string, OidcIssuer>, logger: Logger
   };
 }
 
-function actorOf(name: string, { claims, roles, tenant: pinned }: OidcIssuer, payload: JWTPayload): Actor {
-  const read = (path: string[] | undefined) =>
-    path?.reduce<unknown>((at, key) => (isJsonObject(at) && Object.hasOwn(at, key) ? at[key] : undefined), payload) ??
-    undefined;
+export const claimAt = (payload: JWTPayload, path: string[] | undefined) =>
+  path?.reduce<unknown>((at, key) => (isJsonObject(at) && Object.hasOwn(at, key) ? at[key] : undefined), payload) ??
+  undefined;
+
+/** Maps the claims of a bearer token, or of a sign-in. A refusal names them as `source`. */
+export function actorOf(name: string, issuer: OidcIssuer, payload: JWTPayload, source: string): Actor {
+  const { claims, roles, tenant: pinned } = issuer;
+  const read = (path: string[] | undefined) => claimAt(payload, path);
   const readAll = (path: string[] | undefined) => [read(path) ?? []].flat();
-  const { sub } = payload;
-  if (typeof sub !== 'string' || !/^[ -~]{1,255}$/.test(sub)) throw invalid('sub must be up to 255 ASCII characters');
+  const forbidden = (problem: string) => new BridleError('forbidden', `${source} ${problem}`);
+
+  const [id, idClaim] = [read(claims.id), claims.id.join('.')];
+  if (typeof id !== 'string' || !/^[ -~]{1,255}$/.test(id))
+    throw new BridleError('unauthenticated', `${source} is not valid: ${idClaim} must be up to 255 ASCII characters`);
+  if (idClaim === 'email' && String(payload.email_verified) === 'false')
+    throw forbidden('has an email address that is not verified');
 
   const tenant = claims.tenant ? read(claims.tenant) : pinned;
-  if (typeof tenant !== 'string' || tenant !== (pinned ?? tenant)) {
-    throw new BridleError('forbidden', 'This token names no tenant that its issuer may act in');
-  }
+  if (typeof tenant !== 'string' || tenant !== (pinned ?? tenant))
+    throw forbidden('names no tenant that its issuer may act in');
   const values = readAll(claims.role);
   const given = Object.entries(roles).flatMap(([value, role]) => (values.includes(value) ? [role] : []));
   const role = PRECEDENCE.find((each) => given.includes(each));
-  if (!role) throw new BridleError('forbidden', 'This token gives no role');
+  if (!role) throw forbidden('has no role in Bridle');
 
   const expertise = claims.expertise && readAll(claims.expertise);
   const parsed = permissions.safeParse({ role, expertise, workRole: read(claims.workRole) });
-  if (!parsed.success) throw new BridleError('forbidden', `This token's ${describeIssues(parsed.error.issues)}`);
-  return { tenant, id: `${OIDC_ACTOR_PREFIX}${name}:${sub}`, ...parsed.data };
+  if (!parsed.success) throw forbidden(`has a claim that Bridle cannot use: ${describeIssues(parsed.error.issues)}`);
+  return { tenant, id: `${OIDC_ACTOR_PREFIX}${name}:${id}`, ...parsed.data };
 }

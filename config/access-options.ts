@@ -1,6 +1,7 @@
-// The options that let in anyone who has no API key: staff with OIDC tokens, and customers' browsers.
+// The options that let in anyone who has no API key: staff whom an OIDC issuer vouches for, and customers' browsers.
 import { z } from 'zod';
 import { DEFAULT_TENANT, role } from '../core/types/identity.ts';
+import { SIGN_IN_LIMITS } from '../resources/sign-in.ts';
 import { timeout } from '../values/duration.ts';
 import { isSecureUrl } from '../values/secure-url.ts';
 import { configName } from './governance-options.ts';
@@ -11,13 +12,25 @@ const word = z.string().min(1);
 /** A claim's name, which may have dots in it, or the path to a nested one. */
 const claim = z.union([word, z.array(word).min(1)]).transform((path) => [path].flat());
 
+const signIn = z.strictObject({
+  clientId: word,
+  clientSecret: word.optional(),
+  label: word.optional(),
+  scopes: z.array(word).default(['profile', 'email']),
+  parameters: z.record(word, z.string()).default({}),
+  lifetime: timeout.prefault(SIGN_IN_LIMITS.cookieMs),
+  recheckEvery: timeout.prefault('5m'),
+  signOutAtProvider: z.boolean().default(true),
+});
+
 const issuer = z
   .strictObject({
     issuer: secureUrl,
-    audience: z.union([word, z.array(word).min(1)]),
+    audience: z.union([word, z.array(word).min(1)]).optional(),
     jwksUrl: secureUrl.optional(),
     tenant: configName.optional(),
     claims: z.strictObject({
+      id: claim.prefault('sub'),
       tenant: claim.optional(),
       role: claim,
       expertise: claim.optional(),
@@ -25,6 +38,11 @@ const issuer = z
     }),
     roles: z.record(word, role).default(Object.fromEntries(role.options.map((name) => [name, name]))),
     clockTolerance: timeout.prefault('5s'),
+    signIn: signIn.optional(),
+  })
+  .refine(({ audience, signIn }) => audience !== undefined || signIn !== undefined, {
+    path: ['audience'],
+    error: 'set it to accept bearer tokens, or set signIn for the console',
   })
   .refine(({ tenant, claims }) => tenant !== undefined || claims.tenant !== undefined, {
     path: ['tenant'],

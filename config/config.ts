@@ -61,7 +61,7 @@ export interface Config extends AgentConfig, Given<TopOptions> {
   agents?: Record<string, AgentConfig>;
   audiences?: z.input<typeof audiencesOptions>;
   tenants?: Record<string, z.input<ReturnType<typeof tenantOptions>>>;
-  /** Identity providers whose tokens serve in place of API keys, each under a name that starts its actors' ids. */
+  /** Identity providers, for the console's sign-in and for bearer tokens, each under a name that starts its actors' ids. */
   oidc?: z.input<typeof oidcOptions>;
   /** By name: how to get a user's credential when a tool needs one that the session was not given. */
   credentials?: Record<string, CredentialResolver>;

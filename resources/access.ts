@@ -42,6 +42,7 @@ export const apiKey = z.object({
   expertise: z.array(z.string()),
   workRole: z.string().nullable(),
   status: z.enum(['active', 'expired', 'revoked']),
+  isLastAdmin: z.boolean().describe("It is an admin's, and the tenant has no other admin key that is active"),
   createdAt: z.string(),
   createdBy: z
     .string()

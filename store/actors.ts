@@ -28,6 +28,14 @@ export interface KeyRow {
   revoked_by: string | null;
 }
 
+/** The columns that `keyOf` needs, of a row of `bridle.actors`. */
+export const KEY_COLUMNS = `actors.*, actors.role = 'admin' and not exists (
+  select from bridle.actors other where other.tenant = actors.tenant and other.key_id <> actors.key_id
+    and other.role = 'admin' and other.revoked_at is null and (other.expires_at is null or other.expires_at > now())
+) as is_last_admin`;
+
+export type DescribedKeyRow = KeyRow & { is_last_admin: boolean };
+
 export interface KeyHolder {
   actor: Actor;
   keyId: string;
@@ -64,15 +72,22 @@ export function createActors(database: Database) {
       return holder && isLive(holder) ? holder : undefined;
     },
 
+    /** Also one that is revoked or has expired. */
+    async find(key: string): Promise<ApiKey | undefined> {
+      const sql = `select ${KEY_COLUMNS} from bridle.actors where key_hash = $1`;
+      const [row] = await database.query<DescribedKeyRow>(sql, [sha256(key)]);
+      return row && keyOf(row);
+    },
+
     /** Lets `key` act as `actor`. If the key or its id is already known, it changes nothing and returns undefined. */
     async grant(
       { tenant, id, role, expertise = [], workRole }: Actor,
       key: string,
       { keyId = keyIdFrom(key), createdBy, expiresAt }: { keyId?: string; createdBy?: string; expiresAt?: Date } = {},
     ): Promise<ApiKey | undefined> {
-      const [row] = await scopeTo(database, tenant).query<KeyRow>(
+      const [row] = await scopeTo(database, tenant).query<DescribedKeyRow>(
         `insert into bridle.actors (tenant, key_id, key_hash, id, role, expertise, work_role, created_by, expires_at)
-         values ($1, $2, $3, $4, $5, $6::text::jsonb, $7, $8, $9) on conflict do nothing returning *`,
+         values ($1, $2, $3, $4, $5, $6::text::jsonb, $7, $8, $9) on conflict do nothing returning ${KEY_COLUMNS}`,
         [
           keyId,
           sha256(key),
@@ -98,8 +113,9 @@ export function createActors(database: Database) {
 
     /** Oldest first. */
     async list(tenant: string, { limit, cursor = '0' }: { limit: number; cursor?: string }): Promise<Page<ApiKey>> {
-      const rows = await scopeTo(database, tenant).query<KeyRow>(
-        'select * from bridle.actors where tenant = $1 and position > $2::text::bigint order by position limit $3',
+      const rows = await scopeTo(database, tenant).query<DescribedKeyRow>(
+        `select ${KEY_COLUMNS} from bridle.actors
+         where tenant = $1 and position > $2::text::bigint order by position limit $3`,
         [cursor, limit + 1],
       );
       return toPage(rows, limit, ({ position }) => String(position), keyOf);
@@ -107,9 +123,9 @@ export function createActors(database: Database) {
 
     /** The first revocation is the one that stays on record. */
     async revoke(by: Actor, id: string): Promise<ApiKey | undefined> {
-      const [row] = await scopeTo(database, by.tenant).query<KeyRow>(
+      const [row] = await scopeTo(database, by.tenant).query<DescribedKeyRow>(
         `update bridle.actors set revoked_at = coalesce(revoked_at, now()), revoked_by = coalesce(revoked_by, $3)
-         where tenant = $1 and key_id = $2 returning *`,
+         where tenant = $1 and key_id = $2 returning ${KEY_COLUMNS}`,
         [id, by.id],
       );
       if (!row) return undefined;
@@ -139,7 +155,7 @@ export function holderOf({ tenant, id, role, expertise, work_role, key_id, expir
   };
 }
 
-function keyOf(row: KeyRow): ApiKey {
+export function keyOf(row: DescribedKeyRow): ApiKey {
   const expired = row.expires_at !== null && row.expires_at.getTime() <= Date.now();
   return {
     id: row.key_id,
@@ -148,6 +164,7 @@ function keyOf(row: KeyRow): ApiKey {
     expertise: row.expertise,
     workRole: row.work_role,
     status: row.revoked_at ? 'revoked' : expired ? 'expired' : 'active',
+    isLastAdmin: row.is_last_admin,
     createdAt: row.created_at.toISOString(),
     createdBy: row.created_by,
     expiresAt: row.expires_at?.toISOString() ?? null,

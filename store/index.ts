@@ -26,6 +26,7 @@ import type { RulesFile } from './rules.ts';
 import { keepRules } from './rules.ts';
 import { projectSessionDocument } from './session-documents.ts';
 import { createSignIns } from './sign-ins.ts';
+import { createSsoSignIns } from './sso-sign-ins.ts';
 import { createSwitches } from './switches.ts';
 import { createTombstones } from './tombstones.ts';
 import { createUnendedAttempts } from './unended-attempts.ts';
@@ -78,6 +79,7 @@ export async function openStore(
     actors,
     customerTokens: createCustomerTokens(database, actors),
     signIns: createSignIns(database, actors),
+    ssoSignIns: createSsoSignIns(database),
     outbox: createOutbox(database),
     outages: createOutages(database),
     restores: createRestores(database),

@@ -1,6 +1,15 @@
 import { LRUCache } from 'lru-cache';
 import { sha256 } from '../values/digest.ts';
-import { type Actors, holderOf, KEY_CACHE_MS, type KeyHolder, type KeyRow } from './actors.ts';
+import {
+  type Actors,
+  type DescribedKeyRow,
+  holderOf,
+  KEY_CACHE_MS,
+  KEY_COLUMNS,
+  type KeyHolder,
+  type KeyRow,
+  keyOf,
+} from './actors.ts';
 import { type Database, scopeTo } from './database.ts';
 
 type Kind = 'link' | 'cookie';
@@ -47,6 +56,16 @@ export function createSignIns(database: Database, actors: Actors) {
     redeem: async (code: string) => (await remove(code, 'link')).filter(actors.isLive),
 
     authenticate: async (secret: string) => ((await cookies.fetch(sha256(secret))) ?? []).filter(actors.isLive),
+
+    /** One of the keys that a cookie stands for, or stood for. */
+    async keyOf(secret: string, keyId: string) {
+      const [row] = await database.query<DescribedKeyRow>(
+        `select ${KEY_COLUMNS} from bridle.sign_ins join bridle.actors using (tenant)
+         where hash = $1 and kind = 'cookie' and key_id = $2 and key_ids ? key_id`,
+        [sha256(secret), keyId],
+      );
+      return row && keyOf(row);
+    },
 
     async end(secret: string): Promise<void> {
       await remove(secret, 'cookie');

@@ -17,6 +17,7 @@ import { replayRoutes } from './replays.ts';
 import { serviceRoutes } from './service.ts';
 import { sessionRoutes } from './sessions.ts';
 import { signInRoutes } from './sign-in.ts';
+import { ssoRoutes } from './sso.ts';
 
 /** The routes for keys and signed-in browsers. Those for a customer's token are in customer.ts. */
 export const KERNEL_ROUTES: KernelRoute[] = [
@@ -39,6 +40,7 @@ export const KERNEL_ROUTES: KernelRoute[] = [
   ...serviceRoutes,
   ...overviewRoutes,
   ...signInRoutes,
+  ...ssoRoutes,
 ];
 
 /** Each array is named, so that the declaration file does not repeat their types. */
@@ -62,4 +64,5 @@ export type KernelRoute = (
   | typeof serviceRoutes
   | typeof overviewRoutes
   | typeof signInRoutes
+  | typeof ssoRoutes
 )[number];

@@ -1,6 +1,5 @@
 import type { FastifyRequest } from 'fastify';
-import { z } from 'zod';
-import { newSignInLink, redemption, SIGN_IN_LIMITS, signIn, signInLink } from '../../resources/sign-in.ts';
+import { newSignInLink, redemption, SIGN_IN_LIMITS, signIn, signInLink, signOut } from '../../resources/sign-in.ts';
 import { BridleError } from '../../values/errors.ts';
 import { newSecret, sendsCookie, signBrowserIn, signBrowserOut } from '../console/cookie.ts';
 import { ownOrigin } from '../console/origins.ts';
@@ -15,6 +14,10 @@ function presentedKeyId(request: FastifyRequest): string {
     throw new BridleError('forbidden', 'Authorization: this needs an API key');
   return keyId;
 }
+
+export const limitByAddress = () => ({
+  config: { rateLimit: { max: 120, timeWindow: 60_000, keyGenerator: ({ ip }: FastifyRequest) => ip } },
+});
 
 export const signInRoutes = [
   route(
@@ -50,9 +53,7 @@ export const signInRoutes = [
     'POST /v1/sign-in-links/redemption',
     {
       access: 'public',
-      options: () => ({
-        config: { rateLimit: { max: 120, timeWindow: 60_000, keyGenerator: ({ ip }: FastifyRequest) => ip } },
-      }),
+      options: limitByAddress,
       summary: "Spend a link's code for a cookie",
       body: redemption,
       response: { 200: signIn },
@@ -79,7 +80,7 @@ export const signInRoutes = [
   route(
     'signIn.end',
     'POST /v1/sign-out',
-    { access: STAFF, summary: "End the request's cookie", response: { 200: z.object({}) } },
-    (_, services, reply) => signBrowserOut(services, reply).then(() => ({})),
+    { access: STAFF, summary: "End the request's cookie", response: { 200: signOut } },
+    (_, services, reply) => signBrowserOut(services, reply),
   ),
 ];

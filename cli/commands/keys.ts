@@ -24,6 +24,7 @@ export function showNewKey(output: Output, created: { id: string; key: string },
 
 export async function revoke({ output, connection }: Remote, id: string): Promise<void> {
   const key = await connection.as('admin').keys.revoke(id);
+  if (key.isLastAdmin) output.progress('No admin key is left. On the server, `bridle db admin-key` makes one.');
   output.result(key, keyTable([key]));
 }
 

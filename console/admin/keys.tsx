@@ -12,6 +12,7 @@ import { NeedsConnection, NeedsRole } from '../ui/needs.tsx';
 import { Failure, Loaded, Notice } from '../ui/states.tsx';
 import { Ago, Countdown } from '../ui/time.tsx';
 
+const REFRESH_MS = 5000;
 const ROLES = ['operator', 'reviewer', 'auditor', 'admin'];
 const LIVES = { '90d': 'In 90 days', '30d': 'In 30 days', '1d': 'In a day', '365d': 'In a year', '': 'Never' };
 
@@ -29,9 +30,11 @@ function KeyList() {
     ...BY_CURSOR,
     queryKey: ['keys'],
     queryFn: ({ pageParam: cursor }) => api.keys.list({ cursor }),
+    refetchInterval: REFRESH_MS,
   });
   const [creating, setCreating] = useState(false);
-  const [revoking, setRevoking] = useState<ApiKey>();
+  const [revokingId, setRevokingId] = useState<string>();
+  const revoking = query.data?.pages.flatMap(({ items }) => items).find(({ id }) => id === revokingId);
   return (
     <>
       <div className="row">
@@ -66,7 +69,7 @@ function KeyList() {
                     </small>
                   </span>
                   {key.status === 'active' ? (
-                    <Button aria-label={`Revoke the key of ${key.actor}`} onClick={() => setRevoking(key)}>
+                    <Button aria-label={`Revoke the key of ${key.actor}`} onClick={() => setRevokingId(key.id)}>
                       Revoke
                     </Button>
                   ) : (
@@ -79,7 +82,7 @@ function KeyList() {
       </Loaded>
       {query.hasNextPage && <Button onClick={() => query.fetchNextPage()}>Show more</Button>}
       {creating && <CreateKey onClose={() => setCreating(false)} />}
-      {revoking && <RevokeKey apiKey={revoking} onClose={() => setRevoking(undefined)} />}
+      {revoking && <RevokeKey apiKey={revoking} onClose={() => setRevokingId(undefined)} />}
     </>
   );
 }
@@ -161,6 +164,12 @@ function RevokeKey({ apiKey, onClose }: { apiKey: ApiKey; onClose(): void }) {
       <NeedsConnection to="Revoking a key">
         <p>It stops for good, with its sign-ins, its streams and the customer tokens that it minted.</p>
         {apiKey.id === actor.keyId && <Notice tone="warn">You are acting as this key.</Notice>}
+        {apiKey.isLastAdmin && (
+          <Notice tone="bad">
+            This is the last admin key. Without it, only an admin with single sign-on can make keys, raise caps or use a
+            kill switch, until someone makes a new key on the server. Make another admin key first.
+          </Notice>
+        )}
         <Failure of={revoke.error} />
         <div className="row end">
           <Button look="danger" disabled={revoke.isPending} onClick={() => revoke.mutate()}>

@@ -32,9 +32,9 @@ export function AccountMenu({ sections }: { sections: Section[] }) {
           onChange={({ target }) => actAs(target.value)}
           disabled={signIn.actors.length === 1}
         >
-          {signIn.actors.map(({ keyId, id, role }) => (
+          {signIn.actors.map(({ keyId, id, name = id, role }) => (
             <option key={keyId} value={keyId}>
-              {id === role ? id : `${id} (${role})`}
+              {name === role ? name : `${name} (${role})`}
             </option>
           ))}
         </select>

@@ -11,6 +11,7 @@ import { compact } from '../ui/format.ts';
 import { Boundary, Empty } from '../ui/states.tsx';
 import { Toasts } from '../ui/toasts.tsx';
 import { AccountMenu } from './account-menu.tsx';
+import { DroppedKey } from './dropped-key.tsx';
 import { ofFeatures, type Section } from './features.ts';
 import { Logo } from './logo.tsx';
 import { SyncBar } from './sync-bar.tsx';
@@ -42,6 +43,7 @@ export function Shell() {
       <AccountMenu sections={SECTIONS} />
       <main id="main" tabIndex={-1}>
         <SyncBar />
+        <DroppedKey />
         <Boundary resetOn={location}>
           <Switch>
             {SECTIONS.map(({ path, page }) => (

@@ -14,7 +14,7 @@ export function openAccount(signIn: SignIn, actor: Persona) {
   void snapshot.persisterGc();
 
   function onError(error: unknown): void {
-    if (isSignedOut(error)) dropKey(signIn, actor.keyId);
+    if (isSignedOut(error)) dropKey(signIn, actor.keyId, error);
     else if (!isRefusal(error)) void checkConnection();
   }
 

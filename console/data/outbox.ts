@@ -119,7 +119,7 @@ async function deliver(account: Account, queued: Queued): Promise<boolean> {
   } catch (error) {
     if (discarded.signal.aborted) return true;
     if (isSignedOut(error)) {
-      dropKey(account.signIn, keyId);
+      dropKey(account.signIn, keyId, error);
       return false;
     }
     if (isRefusal(error)) await amend(id, { refusal: error.message });

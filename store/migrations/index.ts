@@ -24,6 +24,7 @@ import { unsafeMemories } from './002-memory.ts';
 import { outages } from './002-outages.ts';
 import { schedules } from './002-schedules.ts';
 import { slack } from './002-slack.ts';
+import { sso } from './002-sso.ts';
 import { turnWaiters } from './002-turn-waiters.ts';
 import { waits } from './002-waits.ts';
 import { wording } from './002-wording.ts';
@@ -49,7 +50,18 @@ const MIGRATIONS = [
     telephony +
     recovery +
     a2a,
-  wording + unsafeMemories + outages + holds + turnWaiters + credentials + waits + schedules + jobs + batches + slack,
+  wording +
+    unsafeMemories +
+    outages +
+    holds +
+    turnWaiters +
+    credentials +
+    waits +
+    schedules +
+    jobs +
+    batches +
+    slack +
+    sso,
 ];
 
 /** Brings the `bridle` schema up to date, or up to an earlier version. Several processes may do so at once. */

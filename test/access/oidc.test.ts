@@ -49,6 +49,7 @@ const bridle = await useHarness(
       }),
       pinned: issuer('pinned', { jwksUrl: `${origin}/pinned/keys` }),
       checked: issuer('checked', { claims: { role: 'role', tenant: 'org' } }),
+      byEmail: issuer('byEmail', { claims: { role: 'role', id: 'email' } }),
       flaky: issuer('flaky'),
       impostor: issuer('impostor'),
       broken: issuer('broken', { jwksUrl: `${origin}/broken/keys` }),
@@ -84,6 +85,13 @@ test('a pinned issuer acts in its own tenant only, and needs no discovery with a
   expect(requested.filter((url) => url.startsWith('/pinned'))).toEqual(['/pinned/keys']);
   expect((await me(sign('checked', { org: 'acme' }))).status).toBe(200);
   expect((await me(sign('checked', { org: 'default' }))).status).toBe(403);
+});
+
+test("another claim can be the actor's id, but not an address that is unverified", async () => {
+  const email = 'ada@example.com';
+  expect((await me(sign('byEmail', { email }))).body.id).toBe(`oidc:byEmail:${email}`);
+  expect((await me(sign('byEmail', { email, email_verified: false }))).status).toBe(403);
+  expect((await me(sign('byEmail'))).status).toBe(401);
 });
 
 const publicPem = new TextEncoder().encode(await exportSPKI(rsa.publicKey));

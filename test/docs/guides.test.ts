@@ -58,6 +58,12 @@ test('acting for a user', async ({ onTestFinished }) => {
   expect(await run(typed, 'reply.output', { client: bridle.operator, z })).toEqual({ busy: true });
 });
 
+test('single sign-on', async () => {
+  const [config] = await blocksOf('sso.md');
+  const { operator } = await start(await configIn(config), []);
+  expect((await operator.signIn.providers()).items).toEqual([{ name: 'corp', label: 'Example Corp' }]);
+});
+
 test('several agents', async () => {
   const [config, asking] = await blocksOf('agents.md');
   const steps = [
