@@ -7,7 +7,8 @@ import { connectPostgres } from '../../store/postgres.ts';
 import { readinessOf } from '../../workers/readiness.ts';
 import { rebuildOffline } from '../../workers/rebuild.ts';
 import { ensureSearchAttributes } from '../../workers/temporal/connect.ts';
-import { auditAll } from '../support/audit.ts';
+import { auditAll, collect } from '../support/audit.ts';
+import { startIdentityProvider } from '../support/identity-provider.ts';
 import { ON_POSTGRES, openDatabase } from '../support/installation.ts';
 import { propose, useProvider } from '../support/scripts.ts';
 import { latch, never, until } from '../support/waiting.ts';
@@ -15,6 +16,10 @@ import { watch } from '../support/watch.ts';
 import { createCluster, newSigningKey } from './cluster.ts';
 
 const provider = await useProvider();
+const PROXY = 'https://bridle.example';
+const corp = await startIdentityProvider();
+corp.serve(PROXY);
+afterAll(corp.close);
 
 describe.runIf(ON_POSTGRES)('two API processes and three workers', () => {
   let cluster: Awaited<ReturnType<typeof createCluster>>;
@@ -34,7 +39,8 @@ describe.runIf(ON_POSTGRES)('two API processes and three workers', () => {
     const skills = join(cluster.installation.home, 'manners');
     mkdirSync(skills);
     writeFileSync(join(skills, 'SKILL.md'), '---\nname: manners\ndescription: How to talk\n---\nBe brief.');
-    const env = { MORE_CONFIG: JSON.stringify({ skills }), BRIDLE_DATABASE_POOL_SIZE: '4' };
+    const more = { skills, console: { origins: [PROXY] }, oidc: corp.config({ recheckEvery: '1s' }) };
+    const env = { MORE_CONFIG: JSON.stringify(more), BRIDLE_DATABASE_POOL_SIZE: '4' };
     const worker = (audiences: string) => ['worker', '--audience', audiences];
     const commands = [
       ['serve', '--drain-delay', '1'],
@@ -116,12 +122,83 @@ describe.runIf(ON_POSTGRES)('two API processes and three workers', () => {
     });
   });
 
-  test('a key that is made and revoked on one is taken and refused on the other', async () => {
-    const { id, key: apiKey } = await admin.keys.create({ actor: 'otto', role: 'operator' });
-    const client = createClient({ url: apis[0].url, apiKey });
-    expect((await client.me()).id).toBe('otto');
+  test('a revoked key is refused on both, with its sign-in, and their streams end', async () => {
+    const { id, key } = await admin.keys.create({ actor: 'otto', role: 'operator' });
+    const { sessions } = createClient({ url: apis[0].url, apiKey: key });
+    const session = await sessions.create();
+    const signedIn = await fetch(`${apis[0].url}/v1/sign-in`, {
+      method: 'POST',
+      headers: { authorization: `Bearer ${key}` },
+    });
+    const browser = {
+      cookie: signedIn.headers.get('set-cookie').split(';')[0],
+      'bridle-csrf': (await signedIn.json()).csrfToken,
+      'bridle-key-id': id,
+    };
+    const followed = [
+      [`/v1/sessions/${session.id}/events`, { authorization: `Bearer ${key}` }],
+      ['/v1/changes', browser],
+    ];
+    const openAll = () =>
+      Promise.all(
+        apis.flatMap(({ url }) =>
+          followed.map(([path, headers]) =>
+            fetch(url + path, { headers: { ...headers, accept: 'text/event-stream' } }),
+          ),
+        ),
+      );
+    const streams = await openAll();
+    expect(streams.map(({ status }) => status)).toEqual([200, 200, 200, 200]);
+
     await admin.keys.revoke(id);
-    await until(async () => (await client.me().catch((error) => error)).status === 401);
+    await Promise.all(streams.map((stream) => stream.text()));
+    for (const refused of await openAll())
+      expect(await refused.json()).toMatchObject({ status: 401, detail: 'The key of otto was revoked by an admin' });
+    await admin.sessions.close(session.id).then(() => reaches(session.id, 'closed'));
+  });
+
+  test('a single sign-on holds on both, is refreshed by one at a time, and ends on both with its streams', async () => {
+    corp.people.set('fay', { org: 'default', groups: 'approvers' });
+    const urls = apis.map(({ url }) => url);
+    const [kept, left] = [await corp.signIn('fay', PROXY, urls), await corp.signIn('fay', PROXY, urls)];
+    const follow = ({ at }) =>
+      Promise.all(urls.map((url) => collect(at(url).overviews.changes()).catch(({ message }) => message)));
+    const [ofKept, ofLeft] = [follow(kept), follow(left)];
+    // The provider ends a grant whose refresh token is used twice.
+    await until(async () => (await Promise.all(urls.map((url) => kept.at(url).me()))) && corp.state.refreshes >= 4);
+
+    await left.client.signIn.end();
+    expect(await ofLeft).toEqual(urls.map(() => 'Your sign-in has ended'));
+    expect((await kept.client.me()).id).toBe('oidc:corp:fay');
+    const database = await openDatabase(cluster.installation);
+    onTestFinished(database.close);
+    const stored = await database.query('select * from bridle.sso_sign_ins');
+    expect([stored.length, JSON.stringify(stored)]).toEqual([1, expect.not.stringContaining(kept.csrfToken)]);
+    corp.people.delete('fay');
+    expect(await ofKept).toEqual(urls.map(() => 'Corp has ended your sign-in'));
+  });
+
+  test('a kill switch that is set on one holds on the workers, even for a proposal that already waits', async () => {
+    const begin = async (id: string) => {
+      const script = provider.script(propose('pay', { id }), 'Done.');
+      const session = await operator.sessions.create({ input: script.input, wait: true });
+      return { ...session, script, paid: () => cluster.payers(id).length };
+    };
+    const waiting = await Promise.all(['off-1', 'off-2', 'off-3'].map(begin));
+    await admin.switches.set({ target: 'tool:pay', off: true });
+    expect((await operator.switches.list()).items).toMatchObject([{ target: 'tool:pay', off: true }]);
+    for (const { id } of waiting) await approve(id);
+    const all = [...waiting, await begin('off-new')];
+    for (const { id, script, paid } of all) {
+      await reaches(id, 'idle');
+      expect([paid(), script.results().at(-1)]).toEqual([0, expect.stringContaining('An admin has switched this off')]);
+    }
+
+    await createClient({ url: apis[0].url, apiKey: adminKey }).switches.set({ target: 'tool:pay', off: false });
+    const again = await begin('on');
+    await approve(again.id);
+    await until(again.paid);
+    for (const { id } of [...all, again]) await admin.sessions.close(id).then(() => reaches(id, 'closed'));
   });
 
   test('a session that starts on one is approved and streamed on the other, while its worker drains', async () => {
