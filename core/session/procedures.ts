@@ -1,4 +1,4 @@
-import { isJsonObject, type Json, type JsonObject, resultValue } from '../../values/json.ts';
+import { isJsonObject, type Json, type JsonObject, resultValue, stringsIn } from '../../values/json.ts';
 import type { Recipe } from '../types/procedures.ts';
 import type { Call } from './call.ts';
 import type { Session } from './state.ts';
@@ -26,12 +26,22 @@ export interface ProcedureRun extends KnownProcedure {
 /** The members under which results commonly list what they found. */
 const LISTS = ['rows', 'result', 'results', 'items', 'records', 'data'];
 
-/** A count or a sum over nothing is one row, of zeros or nulls. */
-function isNothing(value: Json): boolean {
-  if (Array.isArray(value)) return value.length <= 1 && value.every(isNothing);
-  if (!isJsonObject(value)) return !value || value === '0';
+const isZero = (value: Json) => value === 0 || value === '0' || (Array.isArray(value) && value.length === 0);
+
+/** A count or a sum over nothing is one record of zeros, which may repeat what was `asked` and have a unit. */
+function isNothing(value: Json, asked: string[]): boolean {
+  if (Array.isArray(value)) return value.length <= 1 && value.every((item) => isNothing(item, asked));
+  if (!isJsonObject(value)) return !value || isZero(value);
+  if (value.error || value.unmatched) return true;
   const list = LISTS.find((name) => name in value);
-  return Boolean(value.error) || (list ? isNothing(value[list] ?? null) : Object.values(value).every(isNothing));
+  if (list) return isNothing(value[list] ?? null, asked);
+  const members = Object.values(value);
+  const filled = members.filter((member) => !isNothing(member, asked));
+  const [unit = '', another] = filled.filter((member) => typeof member !== 'string' || !asked.includes(member));
+  return (
+    filled.length === 0 ||
+    (members.some(isZero) && another === undefined && typeof unit === 'string' && !/\d/.test(unit))
+  );
 }
 
 export const valueOfCall = ({ evidence }: Session, { label }: Call): Json =>
@@ -41,5 +51,5 @@ export const valueOfCall = ({ evidence }: Session, { label }: Call): Json =>
 export function isFruitful(session: Session, call: Call): boolean {
   if (!call.spec || call.result?.isError !== false || session.calls.get(call.id)?.background) return false;
   const hadEffect = [call, ...(call.program?.answered ?? [])].some(({ actedAt }) => actedAt);
-  return hadEffect || !isNothing(valueOfCall(session, call));
+  return hadEffect || !isNothing(valueOfCall(session, call), stringsIn(call.args));
 }

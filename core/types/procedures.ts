@@ -18,8 +18,8 @@ export const procedureStep = z.object({
 });
 export type ProcedureStep = z.infer<typeof procedureStep>;
 
-/** `code` is a text with a digit, such as an id or a date. Only a model can give a `json`. */
-export const parameterType = z.enum(['words', 'code', 'email', 'number', 'json']);
+/** `code` is a text with a digit, such as an id. A `date` is in ISO 8601. Only a model can give a `json`. */
+export const parameterType = z.enum(['words', 'code', 'date', 'email', 'number', 'json']);
 export type ParameterType = z.infer<typeof parameterType>;
 
 /** A whole number is written with a decimal point, as SQL divides integers differently. */

@@ -7,7 +7,7 @@ import { heldIn } from '../../privacy/lasting-text.ts';
 import { UnsafeValue } from '../../privacy/sql.ts';
 import type { Memory } from '../engine.ts';
 import type { Candidate } from '../priming.ts';
-import { conventionsIn, type Example, publicPart } from './examples.ts';
+import { type Example, publicPart, thresholdsIn } from './examples.ts';
 import { tokensIn } from './wording.ts';
 
 export interface ProcedureRequest {
@@ -24,7 +24,7 @@ export function examplesFor(
 ): Example[] {
   if (examples.every(({ by = reader }) => by === reader)) return examples;
   const words = new Set(tokensIn(`${query} ${text.replaceAll(/[_.]/g, ' ')}`).map(({ key }) => key));
-  const known = { word: (key: string) => words.has(key), constant: conventionsIn(examples) };
+  const known = { word: (key: string) => words.has(key), constant: thresholdsIn(examples) };
   return examples.map((each) => ((each.by ?? reader) === reader ? each : publicPart(each, steps, known)));
 }
 

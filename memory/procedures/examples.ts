@@ -23,8 +23,9 @@ export interface Example extends Omit<Recipe, 'steps'> {
   at: string;
 }
 
-/** A constant that has served so many differently worded requests belongs to their meaning, and not to one of them. */
-const WORDINGS_OF_A_CONVENTION = 3;
+/** A round number that has served so many differently worded requests belongs to their meaning, and not to one of them. */
+const WORDINGS_OF_A_THRESHOLD = 3;
+const ROUND_DIGITS = 2;
 
 /** The later of two with the same wording and speaker stands. */
 export function joinExamples(before: Example[] = [], added: Example[] = []): Example[] | undefined {
@@ -49,11 +50,14 @@ export const taskOfExample = ({ asked }: Example, text: string): string =>
 const constantsOf = ({ fills }: Example) =>
   new Set(fills.flat().flatMap((fill) => ('constant' in fill ? canonical([fill.constant]) : [])));
 
-/** Says whether a constant is one of the conventions that these examples show. */
-export function conventionsIn(examples: Example[]): (constant: Json) => boolean {
+export const hasConstant = (constant: Json) => (example: Example) => constantsOf(example).has(canonical([constant]));
+
+/** Says whether these examples show a constant to be a threshold. Any other value could name the person who asked. */
+export function thresholdsIn(examples: Example[]): (constant: Json) => boolean {
   return (constant) => {
-    const having = examples.filter((example) => constantsOf(example).has(canonical([constant])));
-    return new Set(having.map((example) => keysOf(example).join(' '))).size >= WORDINGS_OF_A_CONVENTION;
+    if (typeof constant !== 'number' || Number(constant.toPrecision(ROUND_DIGITS)) !== constant) return false;
+    const wordings = examples.filter(hasConstant(constant)).map((example) => keysOf(example).join(' '));
+    return new Set(wordings).size >= WORDINGS_OF_A_THRESHOLD;
   };
 }
 

@@ -81,7 +81,11 @@ export function answeringCalls(session: Session, turn: Turn): Call[] {
   const cited = made.filter(({ label }) => turn.reply?.evidence.includes(label));
   const restsOn = cited.length > 0 ? cited : made.slice(-1);
   const last = made.findLast(({ added }) => added === undefined) ?? made.at(-1);
-  if (!last || ![last, ...restsOn].every((call) => isFruitful(session, call))) return [];
+  // Of the same call for each item of a list, some may rightly find nothing.
+  const finding = new Set(made.filter((call) => isFruitful(session, call)).map(({ tool }) => tool));
+  const isOneOfMany = (call: Call) => call.result?.isError === false && !call.lessons && finding.has(call.tool);
+  const hasWorked = (call: Call) => isFruitful(session, call) || isOneOfMany(call);
+  if (!last || ![last, ...restsOn].every(hasWorked)) return [];
 
   const isNeeded = (call: Call, index: number) => {
     if (restsOn.includes(call) || specOf(call).tier !== 'read' || procedureLessonsOf(call).length === 0) return true;
@@ -92,13 +96,17 @@ export function answeringCalls(session: Session, turn: Turn): Call[] {
       .flatMap((each) => madeOf(each).holes.flat())
       .some(({ name, value }) => linkTo([value], name, results, false));
   };
-  const fruitful = made.filter((call, index) => isFruitful(session, call) && isNeeded(call, index));
-  return [...new Map(fruitful.map((call) => [canonical([call.tool, call.args]), call])).values()];
+  const needed = made.filter((call, index) => hasWorked(call) && isNeeded(call, index));
+  const distinct = [...new Map(needed.map((call) => [canonical([call.tool, call.args]), call])).values()];
+  const kept = stepsOf(session, distinct).flatMap(({ calls }) => calls);
+  const isKept = ({ tool, args }: Call) =>
+    kept.some((call) => call.tool === tool && canonical(call.args) === canonical(args));
+  return [last, ...restsOn].every((call) => isFruitful(session, call) || isKept(call)) ? kept : [];
 }
 
 const valuesOfHole = ({ holes }: Made, at: number) => [...new Set(holes.map((each) => each[at]?.value ?? null))];
 
-/** Joins neighbouring calls that differ in one value, where an earlier result lists just those values. */
+/** Joins neighbouring calls that differ in one value, where an earlier result lists just those values. Drops any other that found nothing. */
 function stepsOf(session: Session, calls: Call[]): Made[] {
   const runs: Made[][] = [];
   for (const made of calls.map(madeOf)) {
@@ -118,7 +126,7 @@ function stepsOf(session: Session, calls: Call[]): Made[] {
       at !== undefined &&
       another === undefined &&
       linkTo(valuesOfHole(joined, at), joined.step.holes[at] ?? '', resultsOf(session, steps), isEffect(joined));
-    steps.push(...(isForEach ? [joined] : run));
+    steps.push(...(isForEach ? [joined] : run.filter(({ calls }) => calls.some((call) => isFruitful(session, call)))));
   }
   return steps;
 }

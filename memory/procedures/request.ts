@@ -6,19 +6,17 @@ import type { Turn } from '../../core/session/turn.ts';
 import type { Fill, Recipe } from '../../core/types/procedures.ts';
 import { specificsIn } from '../../grounding/index.ts';
 import { placesIn } from '../../privacy/lasting-text.ts';
+import { canonical } from '../../values/digest.ts';
 import { isJsonObject, type Json } from '../../values/json.ts';
 import { LIMITS } from '../../values/limits.ts';
 import { clipIn } from '../private-values.ts';
 import { wordsOf } from '../terms.ts';
+import { CALENDAR_UNIT, isOfTheClock } from './calendar.ts';
 import { freshName, typeOfValue } from './examples.ts';
 import { GAP, replaced, type Token, tokensIn, typeOfText } from './wording.ts';
 
 const CONSTANT = { chars: 40, items: 10 };
 const AFFIXES = /^([^\p{L}\p{N}]*)(.*?)([^\p{L}\p{N}\p{M}]*)$/su;
-/** A date, a time, a year, or a count of seconds or milliseconds since 1970. */
-const OF_THE_CLOCK = /\d\d[-/.:]\d\d|^(?:19|20)\d\d$|^[12]\d{9}(?:\d{3})?$/;
-/** In a program or an argument's name. A small number beside one may be "this month". */
-const CALENDAR_UNIT = /month|week|quarter|day|dow|doy|hour/i;
 
 /** Says whether a text has the value, as whole words and in any case. */
 export function holding(texts: string[]): (value: Json) => boolean {
@@ -60,6 +58,7 @@ export class Request {
   readonly #message: string;
   readonly #tokens: Token[];
   readonly #slots = new Map<Token, { name: string; span: Token[] }>();
+  readonly #unsaid = new Map<string, string>();
   readonly #isGuidance: (value: Json) => boolean;
   readonly #isPersonal: (value: Json) => boolean;
 
@@ -150,7 +149,7 @@ export class Request {
       return value.length <= CONSTANT.items && value.every((each) => this.#isConstant(each, setting));
     if (isTrivial(value) && !CALENDAR_UNIT.test(setting.text)) return true;
     const text = String(value);
-    if (isJsonObject(value) || text.length > CONSTANT.chars || OF_THE_CLOCK.test(text)) return false;
+    if (isJsonObject(value) || text.length > CONSTANT.chars || isOfTheClock(text)) return false;
     if (typeof value === 'number' && value <= 366 && CALENDAR_UNIT.test(setting.text)) return false;
     if (placesIn(text, this.#session.masks.dictionary.matcher).length > 0) return false;
     if (this.#particulars(setting.text).length > 0 && /\d/.test(text)) return false;
@@ -162,7 +161,9 @@ export class Request {
   /** The fill of a value that neither the message nor a result gives. Ask `said` about every value first. */
   unsaid({ name, value, isDecimal }: Hole, setting: Setting): Fill {
     if (this.#isConstant(value, setting)) return { constant: value, isDecimal };
-    const parameter = freshName(name, this.parameters);
+    const key = canonical([name, value]);
+    const parameter = this.#unsaid.get(key) ?? freshName(name, this.parameters);
+    this.#unsaid.set(key, parameter);
     this.parameters[parameter] = typeOfValue(value);
     return { parameter, isDecimal };
   }

@@ -3,15 +3,15 @@ import type { Change } from '../change.ts';
 import type { MemoryItem } from '../engine.ts';
 import { wordsAmong } from '../scrub.ts';
 import { wordsOf } from '../terms.ts';
-import { conventionsIn, type Example, publicPart, taskOfExample, wordsOfExamples } from './examples.ts';
+import { type Example, hasConstant, publicPart, taskOfExample, thresholdsIn, wordsOfExamples } from './examples.ts';
 import { holding, isTrivial } from './request.ts';
 import { GAP } from './wording.ts';
 
 const OWNERS_COMPARED = 8;
 
 /**
- * It keeps the words that the vocabulary has or that another owner has used for this procedure, and the constants that
- * are conventions. `draft` has read the shared copy `id`, and has the owner's copy as it will be stored.
+ * It keeps the words and constants that the vocabulary has or that another owner has used for this procedure, and
+ * thresholds. `draft` has read the shared copy `id`, and has the owner's copy as it will be stored.
  */
 export async function sharedPart(draft: Change, id: string, item: MemoryItem): Promise<MemoryItem | undefined> {
   const { sharing, steps, examples = [], text } = item;
@@ -20,16 +20,17 @@ export async function sharedPart(draft: Change, id: string, item: MemoryItem): P
   const others = draft.get(id)?.copies?.filter((copy) => copy !== ownCopy) ?? [];
   await draft.read(others);
   const examplesOf = (copies: string[]) => copies.flatMap((copy) => draft.get(copy)?.examples ?? []);
-  const [usedByOthers, isConvention] = [
+  const [usedByOthers, isThreshold] = [
     wordsOfExamples(examplesOf(others)),
-    conventionsIn(examplesOf([ownCopy, ...others])),
+    thresholdsIn(examplesOf([ownCopy, ...others])),
   ];
   const isInVocabulary = holding(vocabulary);
   const shown = examples.map((example) => {
     const known = new Set(wordsAmong(example.asked, vocabulary).split(' '));
     return publicPart(example, steps, {
       word: (key, isCapitalised) => known.has(key) || (!isCapitalised && usedByOthers.has(key)),
-      constant: (value) => isTrivial(value) || isInVocabulary(value) || isConvention(value),
+      constant: (value) =>
+        isTrivial(value) || isInVocabulary(value) || isThreshold(value) || examplesOf(others).some(hasConstant(value)),
     });
   });
   // Around a gap, the small words would pass for a phrasing that nobody used.

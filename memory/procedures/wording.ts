@@ -15,7 +15,7 @@ const segmenter = new Intl.Segmenter('und', { granularity: 'word' });
 /** Other signs, such as `<` and `-`, change what is asked. */
 const SILENT = /^[\s.,;:!?'"“”‘’„«»¿¡。、，？！؟]+$/u;
 const SLOT = /\{\w+\}/g;
-const MAX_VALUE_TOKENS = { words: 4, code: 12, email: 12, number: 1, json: 0 };
+const MAX_VALUE_TOKENS = { words: 4, code: 12, date: 5, email: 12, number: 1, json: 0 };
 const MAX_READINGS = 3;
 
 export function tokensIn(text: string, offset = 0): Token[] {
@@ -63,6 +63,9 @@ export function replaced(text: string, spans: (Pick<Token, 'start' | 'end'> & { 
 
 export function typeOfText(text: string): ParameterType {
   if (/^\S+@\S+$/.test(text)) return 'email';
+  if (/^\d{4}-\d\d-\d\d$/.test(text)) return 'date';
+  // The day and the month could be either way round.
+  if (/^\d{1,4}([-/.]\d\d?){1,2}(\d\d)?$/.test(text)) return 'json';
   return /\p{N}/u.test(text) ? 'code' : 'words';
 }
 

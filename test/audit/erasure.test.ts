@@ -84,6 +84,7 @@ async function statusesOfRoutes(id: string, token: string, digest = 'x') {
           route
             .replace(':id', id)
             .replace(':seq', '7')
+            .replace(':page', '1')
             .replace(':callId', 'call_1')
             .replace(':label', 'e1')
             .replace(':hash', '0'.repeat(64)),

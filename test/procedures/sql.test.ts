@@ -9,7 +9,7 @@ withShop(({ url, open, direct }) => {
     direct(`create table lakes (lake_name text, county text, depth int, warden text);
       insert into lakes values ('derwent', 'cumbria', 22, 'Ines Ruiz'), ('wast', 'cumbria', 79, 'Ines Ruiz'),
         ('bala', 'gwynedd', 42, 'Tom Ash'), ('léman', 'vaud', 310, 'Tom Ash'), ('o''hara', 'st john''s', 42, 'Tom Ash'),
-        ('Twin', 'kent', 3, 'Tom Ash'), ('twin', 'kent', 4, 'Tom Ash')`),
+        ('Twin', 'kent', 3, 'Tom Ash'), ('twin', 'kent', 4, 'Tom Ash'), ('pond', 'mW', 1, ''), ('pool', 'cork county', 1, '')`),
   );
 
   test.each([
@@ -20,11 +20,19 @@ withShop(({ url, open, direct }) => {
     ["lake_name = 'TWIN'", [], expect.stringMatching(/^lake_name is never 'TWIN'. It has '[Tt]win', '[Tt]win'.$/)],
     ["county = 'cumbira'", [], "county is never 'cumbira'. It has 'cumbria'."],
     ["county = '{county}'", [], expect.stringContaining('no real value')],
-    ["county = 'devon'", [], undefined],
+    ["county = 'devon'", [], "county is never 'devon'."],
+    ["county = 'kent-'", [], expect.stringContaining('is never')],
+    ["county = 'MW'", [], "county is never 'MW'. It has 'mW'."],
+    ["county = 'Vaud County'", [], "county is never 'Vaud County'. It has 'vaud'."],
+    [
+      "depth in (select depth from (select depth, upper(county) as county from lakes) l where county in ('VAUD'))",
+      ['310'],
+      undefined,
+    ],
     ["county = 'vaud' and depth < 5", [], undefined],
   ])('a query with %s', async (condition, depths, note) => {
     const result = await open().query(`select depth from lakes where ${condition} order by depth`);
-    expect([result.rows.map(({ depth }) => depth), result.note]).toEqual([depths, note]);
+    expect([result.rows.map(({ depth }) => depth), result.note ?? result.unmatched]).toEqual([depths, note]);
   });
 
   test('no value of a private column is named', async () => {
@@ -52,6 +60,11 @@ withShop(({ url, open, direct }) => {
     expect(shownIn(await ask('Any deep lakes around Vaud?', deep("'vaud'")))).toEqual([
       `p1 "Deep lakes in {county}?": sql_query {"sql":"${deep("'{county}'")}"}`,
     ]);
+
+    const outside = (county) => `select count(*) from lakes where county <> '${county}'`;
+    await ask('How many are outside kent', outside('kent'));
+    const garbled = await ask('How many are outside kent altogether');
+    expect(await bridle.types(garbled.id)).toContain('agent.procedure_missed');
 
     const [{ id, text }] = (await bridle.admin.memories.list({ kind: 'procedure' })).items;
     await bridle.admin.memories.correct(id, { text: `${text} order by 1` });

@@ -12,14 +12,14 @@ const byId = z.object({ id: z.string() });
 const read = (name, input, run) => tool({ name, tier: 'read', description: `Read: ${name}`, input, run });
 const tools = [
   read('find_member', z.object({ email: z.string() }), ({ email }) => people[email] ?? null),
-  read('get_loan', byId, ({ id }) => ({ id, overdue: id.endsWith('2') })),
+  read('get_loan', byId, ({ id }) => ({ id, daysLate: id.endsWith('2') ? 9 : 0 })),
   read('list_books', z.object({ shelf: z.string(), least: z.number() }), ({ shelf }) =>
     shelf === 'attic' ? [] : [`a book on the ${shelf}`],
   ),
   tool({ name: 'waive_fine', tier: 'irreversible', description: 'Waive a fine', input: byId, run: () => 'Waived' }),
 ];
 const [cheap, strong] = [student(), student()];
-const plain = Object.fromEntries([...'abcdefghijklm'].map((name) => [name, { tools }]));
+const plain = Object.fromEntries([...'abcdefghijklmn'].map((name) => [name, { tools }]));
 const bridle = await useHarness(
   {
     models: { fetch: cheap.model },
@@ -124,7 +124,7 @@ test('an effect is never run unasked, and needs its approval when the model pick
 
 test('a script is run again with the new value, and reaches nobody else', async () => {
   const code = `const { loans } = await find_member({ email: 'ada@example.com' }); // for Ada
-    return (await Promise.all(loans.map((id) => get_loan({ id })))).filter((loan) => loan.overdue).map((loan) => loan.id)`;
+    return (await Promise.all(loans.map((id) => get_loan({ id })))).filter((loan) => loan.daysLate).map((loan) => loan.id)`;
   await ask('coder', 'Overdue loans of ada@example.com', calling('run_script', { code }));
   const again = await ask('coder', 'Overdue loans of bo@example.com', 'L-22 is overdue.');
 
@@ -145,6 +145,17 @@ describe('another person', () => {
     await askAs('second', 'g', 'thick books near the desk', thick('desk'));
     const [line] = shownIn(await askAs('third', 'g', 'thick books near, please', thick('attic')));
     expect(line).toMatch(/^(p1 )?"thick books .*"least":700/);
+  });
+
+  test('never gets a name that one person’s requests have needed', async () => {
+    const as = (user, input, moves) => cheap.ask(bridle, input, { agent: 'n', metadata: { user }, moves });
+    for (const input of ['Show my books', 'List books of mine', 'What books did I shelve?'])
+      await as('one', input, [thick('annabel', 4711)]);
+    const others = [
+      await as('two', 'Show my books', [thick('attic')]),
+      await askAs('second', 'n', 'Show my books', thick('attic')),
+    ];
+    expect(JSON.stringify(others.map(({ sent, args }) => [sent, args]))).not.toMatch(/annabel|4711/);
   });
 
   test('behind the same key is shown none of the words', async () => {

@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { parse } from 'libpg-query';
 import { expect, test } from 'vitest';
 import { callsOfStep } from '../../core/prompt/procedures.ts';
+import { isOfTheClock } from '../../memory/procedures/calendar.ts';
 import { readingsOf } from '../../memory/procedures/wording.ts';
 import { UnsafeValue } from '../../privacy/sql.ts';
 import { fieldsOf, walk } from '../../tools/sql/tree.ts';
@@ -42,11 +43,19 @@ test.each([
   ['Orders over {n} in {city}?', 'orders over 15 in the north', []],
   ['Orders over {n} in {city}?', 'orders over 15 in Bonn, Paris', []],
   ['Orders over {n} in {city}?', 'orders over 15 in Bonn 2024', []],
+  ['since {day}', 'since 2026-04-03', [{ day: '2026-04-03' }]],
+  ['since {day}', 'since 03/04/2026', []],
+  ['since {id}', 'since 03/04/2026', []],
   ['total > {n}', 'total < 5', []],
   ['from {city} to {city}', 'from Bonn to Paris', []],
   ['Wo ist Auftrag {id}?', 'wo ist auftrag #W-102?', [{ id: '#W-102' }]],
   ['{city}有多少订单', '北京有多少订单？', [{ city: '北京' }]],
 ])('%s, as a reading of %s', (asked, message, readings) => {
-  const parameters = { n: 'number', city: 'words', id: 'code' };
+  const parameters = { n: 'number', city: 'words', id: 'code', day: 'date' };
   expect(readingsOf(message, { asked, parameters }, (word) => word !== 'the')).toEqual(readings);
+});
+
+test('a value that may come from the calendar is no constant', () => {
+  const dated = ['Tuesday', 'jan', 'Dienstag', 'March 2027', 'Q1', '2026', '2026-12', '9:30', '1798761600'];
+  expect([...dated, 'active', '150000', 'usa', '750'].filter(isOfTheClock)).toEqual(dated);
 });

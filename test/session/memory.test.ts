@@ -76,7 +76,7 @@ describe('LEARN', () => {
     });
 
     expect(await primedFor('turnips', { subject })).toEqual([
-      expect.stringMatching(/^"Restock turnips .*": look \{.*\}, then save \{/),
+      '"Restock turnips …": look {"id":"{id}"}, then save {"id":"{id}"}',
     ]);
     expect(await primedFor('parsnips', { subject })).toEqual([]);
     expect(await primedFor('turnips', { subject: { id: 'c-2' } })).toEqual([]);

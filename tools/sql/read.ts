@@ -9,7 +9,7 @@ import { lessonsOf, type Taught } from './lessons.ts';
 import { type TableName, written } from './mentions.ts';
 import { marksOf, type Row, rowsWithin } from './rows.ts';
 import { headingOf, schemaLessons, schemaOf } from './schemas.ts';
-import { mayHideMisspelling, respell } from './spelling.ts';
+import { mayHideMisspelling, type Respelling, respell } from './spelling.ts';
 import { classify, type Statement } from './statement.ts';
 
 /** Room for the protocol's own bytes, so that a result that fits never costs a connection. */
@@ -56,11 +56,9 @@ function tableNameOf(text: string): TableName {
   return { schema, name };
 }
 
-export interface QueryResult {
+export interface QueryResult extends Omit<Respelling, 'sql'> {
   rowCount: number;
   truncated?: string;
-  /** Says where a value is spelt otherwise than in its column. */
-  note?: string;
   rows: Row[];
 }
 
@@ -77,16 +75,18 @@ async function fetchRows(transaction: Transaction, statement: Statement) {
 async function fetchRespelt(transaction: Transaction, statement: Statement) {
   const first = await fetchRows(transaction, statement);
   const { rows, cut } = first.fetched;
-  const foundNothing = rows.length <= 1 && rows.flat().every((cell) => cell === null || /^(0|f)$/.test(cell));
-  const { sql, note } = !cut && (foundNothing || mayHideMisspelling(first.checked)) ? await respell(first.checked) : {};
-  if (sql === undefined) return { ...first, note };
+  const mayBeEmpty =
+    rows.length <= 1 && (rows[0]?.some((cell) => cell === null || /^(0(\.0+)?|f)$/.test(cell)) ?? true);
+  const { sql, ...told } =
+    !cut && (mayBeEmpty || mayHideMisspelling(first.checked)) ? await respell(first.checked) : {};
+  if (sql === undefined) return { ...first, told };
   await transaction.ask('close bridle_rows');
-  return { ...(await fetchRows(transaction, await classify(sql, 'query', transaction.settings.functions))), note };
+  return { ...(await fetchRows(transaction, await classify(sql, 'query', transaction.settings.functions))), told };
 }
 
 export async function query(transaction: Transaction, statement: Statement): Promise<Taught<QueryResult>> {
   const { maxRows, maxBytes } = transaction.settings;
-  const { checked, fetched, note } = await fetchRespelt(transaction, statement);
+  const { checked, fetched, told } = await fetchRespelt(transaction, statement);
   const rows = rowsWithin({ ...fetched, rows: fetched.rows.slice(0, maxRows) }, maxBytes);
   const hasMore = fetched.cut || rows.length < fetched.rows.length;
   if (hasMore && rows.length === 0) {
@@ -96,7 +96,7 @@ export async function query(transaction: Transaction, statement: Statement): Pro
   }
   const truncated = 'There are more rows than these. Filter, aggregate, or page with ORDER BY and OFFSET.';
   return {
-    result: { rowCount: rows.length, ...(hasMore && { truncated }), ...(note && { note }), rows },
+    result: { rowCount: rows.length, ...(hasMore && { truncated }), ...told, rows },
     marks: marksOf(fetched.fields, checked.exposure.kindAt),
     lessons: () => lessonsOf(checked),
   };

@@ -25,6 +25,8 @@ function comparisonsIn({ statement, bindings, exposure }: CheckedStatement): Com
   const found: Comparison[] = [];
   function note(reference: Node | undefined, literal: Node | undefined): void {
     const [column = '', qualifier] = namesOf(fieldsOf(reference, 'ColumnRef')?.fields).reverse();
+    // A subquery may give a column's name to something else.
+    if (statement.invented.has(column) && (qualifier === undefined || statement.derived.has(qualifier))) return;
     const { sval, location } = fieldsOf(literal, 'A_Const') ?? {};
     const meant = bindings.filter(
       ({ mention, table }) => hasColumn(table, column) && (qualifier ?? qualifierOf(mention)) === qualifierOf(mention),
@@ -53,15 +55,15 @@ const wordsOf = (text: string) =>
     .normalize('NFKD')
     .replace(/[\u0300-\u036f]/g, '')
     .toLowerCase()
-    .split(/[\s_-]+/)
+    .split(/\s+|(?<=\p{L})[_-](?=\p{L})/u)
     .filter(Boolean);
 
-/** The value's words, and those without a word of the column's name, as "Ohio River" has. */
-function formsOf({ column, tables, value }: Comparison): string[][] {
+/** The value's words, and those of them that only name its column, as the second of "Ohio River" does. */
+function partsOf({ column, tables, value }: Comparison) {
   const names = wordsOf([column, ...tables.map(({ name }) => name)].join(' '));
   const words = wordsOf(value);
-  const bare = words.filter((word) => !names.some((name) => name === word || name === `${word}s`));
-  return bare.length > 0 ? [words, bare] : [words];
+  const naming = words.filter((word) => names.some((name) => name === word || name === `${word}s`));
+  return { words, naming, bare: words.filter((word) => !naming.includes(word)) };
 }
 
 const candidatesSql = (table: Table, column: string) => `
@@ -73,10 +75,11 @@ const candidatesSql = (table: Table, column: string) => `
       and (pg_catalog.left(stored, 1) = pg_catalog.left(given, 1) or pg_catalog.right(stored, 1) = pg_catalog.right(given, 1)))
   order by stored <> given, pg_catalog.strpos(given, stored) = 0, value limit ${MAX.candidates}`;
 
-/** The column's values that are like this one. None if it has the value itself, or is too large to search in time. */
+/** The column's values that are like this one. Undefined if it has the value itself, or is too large to search in time. */
 async function candidatesFor({ access: { transaction } }: CheckedStatement, comparison: Comparison) {
   const { column, tables, value } = comparison;
-  const forms = [value.toLowerCase(), ...formsOf(comparison).map((words) => words.join(' '))];
+  const { words, bare, naming } = partsOf(comparison);
+  const forms = [value.toLowerCase(), words.join(' '), bare.join(' '), ...naming].filter(Boolean);
   const { ask, settings } = transaction;
   await ask('savepoint bridle_spelling');
   try {
@@ -86,33 +89,35 @@ async function candidatesFor({ access: { transaction } }: CheckedStatement, comp
     const found = new Set<string>();
     for (const table of tables)
       if ((await ask(`select from ${fullName(table)} where ${quote(column)} = $1 limit 1`, [value])).length > 0)
-        return [];
+        return undefined;
     for (const table of tables)
       for (const row of await ask<{ value: string }>(candidatesSql(table, column), [forms])) found.add(row.value);
     return [...found];
   } catch (error) {
-    if (error instanceof pg.DatabaseError) return [];
+    if (error instanceof pg.DatabaseError) return undefined;
     throw error;
   } finally {
     await ask('rollback to savepoint bridle_spelling');
   }
 }
 
-/** `same` differ from one of its forms only in case, accents or spacing. */
+/** As in "mW", where the case is the meaning. */
+const isSymbol = (text: string) => text.length <= 4 && /\p{Ll}\p{Lu}/u.test(text);
+
+/** `same` differ only in case, accents or spacing, or else lack a word that names the column and that no value has. */
 function likenessOf(comparison: Comparison, candidates: string[]) {
   const { value } = comparison;
-  const words = wordsOf(value);
+  const { words, bare, naming } = partsOf(comparison);
   const spelt = (wanted: string[]) => candidates.filter((each) => wordsOf(each).join(' ') === wanted.join(' '));
-  const same =
-    formsOf(comparison)
-      .map(spelt)
-      .find(({ length }) => length > 0) ?? [];
+  const isPartOfNames = candidates.some((each) => wordsOf(each).some((word) => naming.includes(word)));
+  const alike = (isPartOfNames ? [words] : [words, bare]).map(spelt).find(({ length }) => length > 0) ?? [];
+  const same = [value, ...alike].some(isSymbol) ? [] : alike;
   const isNear = (other: string[]) => {
     const [one, another] = [` ${words.join(' ')} `, ` ${other.join(' ')} `];
     const isMistyped = !/\d/.test(value) && distance(one, another) <= Math.min(2, value.length / 3);
     return one.includes(another) || another.includes(one) || isMistyped;
   };
-  return { same, near: same.length > 0 ? same : candidates.filter((each) => isNear(wordsOf(each))) };
+  return { same, near: alike.length > 0 ? alike : candidates.filter((each) => isNear(wordsOf(each))) };
 }
 
 const quoted = (value: string) => `'${value.replaceAll("'", "''")}'`;
@@ -121,30 +126,41 @@ const quoted = (value: string) => `'${value.replaceAll("'", "''")}'`;
 export const mayHideMisspelling = ({ statement }: CheckedStatement): boolean =>
   statement.tokens.some(({ text }) => /^(not|<>|!=|or|in|except|union|case|filter)$/i.test(text));
 
-/**
- * The statement with each value spelt as its column has it, if that changes any, and what to tell the model. A value that
- * could be one of several, or is only near another, is left for the model to choose. No private value is named.
- */
-export async function respell(checked: CheckedStatement): Promise<{ sql?: string; note?: string }> {
+export interface Respelling {
+  /** The statement with each value as its column spells it, if that changes any. */
+  sql?: string;
+  note?: string;
+  /** Names the values that their columns do not have. */
+  unmatched?: string;
+}
+
+/** A value that could be one of several, or is only near another, is left for the model to choose. No private value is named. */
+export async function respell(checked: CheckedStatement): Promise<Respelling> {
   const { bytes, tokens } = checked.statement;
-  const notes = new Set<string>();
-  const looked = new Map<string, string[]>();
+  const [notes, unmatched] = [new Set<string>(), new Set<string>()];
+  const looked = new Map<string, string[] | undefined>();
   let sql = bytes;
   for (const comparison of comparisonsIn(checked).sort((one, other) => other.location - one.location)) {
     const { column, tables, isPrivate, value, location } = comparison;
     const key = JSON.stringify([column, tables.map(({ label }) => label), value]);
-    looked.set(key, looked.get(key) ?? (await candidatesFor(checked, comparison)));
-    const { same, near } = likenessOf(comparison, looked.get(key) ?? []);
+    if (!looked.has(key)) looked.set(key, await candidatesFor(checked, comparison));
+    const candidates = looked.get(key);
+    if (!candidates) continue;
+    const { same, near } = likenessOf(comparison, candidates);
     const [only, another] = same;
     const end = tokens.find(({ start }) => start === location)?.end;
     if (only !== undefined && another === undefined && end !== undefined) {
       sql = Buffer.concat([sql.subarray(0, location), Buffer.from(quoted(only)), sql.subarray(end)]);
       notes.add(
-        `${isPrivate ? 'A value' : quoted(value)} was read as ${isPrivate ? 'it is' : quoted(only)} in ${column}.`,
+        `${isPrivate ? 'A value was read as it is' : `${quoted(value)} was read as ${quoted(only)}`} in ${column}.`,
       );
-    } else if (isStandIn(value)) notes.add(`${quoted(value)} is no real value. Write the value in its place.`);
-    else if (near.length > 0 && !isPrivate)
-      notes.add(`${column} is never ${quoted(value)}. It has ${near.slice(0, MAX.shown).map(quoted).join(', ')}.`);
+    } else if (isStandIn(value)) unmatched.add(`${quoted(value)} is no real value. Write the value in its place.`);
+    else if (isPrivate) unmatched.add(`A value is not in ${column}.`);
+    else {
+      const others = near.length > 0 ? ` It has ${near.slice(0, MAX.shown).map(quoted).join(', ')}.` : '';
+      unmatched.add(`${column} is never ${quoted(value)}.${others}`);
+    }
   }
-  return { sql: sql === bytes ? undefined : sql.toString(), note: [...notes].reverse().join(' ') || undefined };
+  const joined = (all: Set<string>) => [...all].reverse().join(' ') || undefined;
+  return { sql: sql === bytes ? undefined : sql.toString(), note: joined(notes), unmatched: joined(unmatched) };
 }
