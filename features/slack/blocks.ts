@@ -48,7 +48,9 @@ function buttonsOf({ id, seen, tool, pending }: Card, mayApprove: boolean): Butt
 /** With no parts, it only says that something waits. */
 export function messageOf(card: Card, parts: ShownPart[], consoleOrigin: string | undefined) {
   const waits = card.pending > 0;
-  const mayApprove = parts.some(({ isBinding, isCut }) => isBinding && !isCut);
+  const binding = parts.filter(({ isBinding }) => isBinding);
+  const mayApprove =
+    binding.length > 0 && binding.every(({ isCut, isEdit, isMasked }) => !isCut && !(isEdit && isMasked));
   const title = `${nameOf(card.tool, card.size)} ${waits ? 'needs a decision' : 'no longer waits'}`;
   const notes = [
     waits && !mayApprove && 'Its arguments are not all shown here, so approve it in the console. ',

@@ -7,6 +7,7 @@ import { markedIn, shortValuesIn } from '../../privacy/marks.ts';
 import type { PrivateValue } from '../../privacy/schema.ts';
 import { countsText, isBatchId } from '../../resources/batches.ts';
 import { digestOf } from '../../values/digest.ts';
+import type { JsonObject } from '../../values/json.ts';
 import { sumText, totalName } from '../scripts/batches/totals.ts';
 import { batchView, proposalsIn } from '../scripts/batches/view.ts';
 
@@ -20,6 +21,8 @@ export interface Part {
   maxChars: number;
   /** It is what an approval covers, so nobody approves from a message that cuts it. */
   isBinding?: true;
+  /** It is what a reviewer changed. A placeholder would look the same before and after, so nobody approves one. */
+  isEdit?: true;
 }
 
 export interface Card {
@@ -81,6 +84,12 @@ function standingOf(rows: ProposalState[]): string {
   return sentences.filter(Boolean).join(' ');
 }
 
+function changesIn(before: JsonObject, after: JsonObject): JsonObject {
+  const names = Object.keys({ ...before, ...after });
+  const changed = names.filter((name) => digestOf([before[name] ?? null]) !== digestOf([after[name] ?? null]));
+  return Object.fromEntries(changed.map((name) => [name, after[name] ?? null]));
+}
+
 /** `showsPrivate` lets it hold figures that are worked out from private fields, which masking would not know. */
 export function cardOf(session: Session, id: string, showsPrivate: boolean): Card {
   const rows = rowsOf(session, id);
@@ -126,6 +135,9 @@ export function cardOf(session: Session, id: string, showsPrivate: boolean): Car
   }
 
   const { parts, standing } = rows.length > 1 ? ofBatch() : ofProposal();
+  const edits = pending.flatMap((row) => (row.edited ? JSON.stringify(changesIn(row.edited.from, row.args)) : []));
+  if (edits.length > 0)
+    parts.unshift({ ...binding('Changed by the edit', `[${edits.join(', ')}]`), maxChars: CHARS.other, isEdit: true });
   const labels = [...new Set([...lead.predecessors, ...lead.evidence])];
   const evidence = labels.slice(0, EVIDENCE_SHOWN).map((label, index): Part => {
     const { text, tool, kind } = must(session.evidence.get(label), label);

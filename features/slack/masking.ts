@@ -11,7 +11,7 @@ import { clip, codePointBoundary } from '../../values/text.ts';
 import { visible } from '../../values/visible.ts';
 import type { Card, Part } from './card.ts';
 
-export interface ShownPart extends Pick<Part, 'title' | 'text' | 'isBinding'> {
+export interface ShownPart extends Pick<Part, 'title' | 'text' | 'isBinding' | 'isEdit'> {
   isCut: boolean;
   isMasked: boolean;
 }
@@ -41,10 +41,10 @@ export async function shownParts(card: Card, masker: Masker | undefined): Promis
   const passages = card.parts.map(passageOf);
   const starts = passages.map(({ text }) => text);
   const texts = masker ? await masked(passages, card, masker) : starts;
-  return card.parts.map(({ title, text: whole, maxChars, isBinding }, index) => {
+  return card.parts.map(({ title, text: whole, maxChars, isBinding, isEdit }, index) => {
     const text = visible(texts[index] ?? '');
     const isCut = Math.max(text.length, whole.length) > maxChars;
     const isMasked = texts[index] !== starts[index];
-    return { title, isBinding, isCut, isMasked, text: isCut ? clip(`${text}…`, maxChars) : text };
+    return { title, isBinding, isEdit, isCut, isMasked, text: isCut ? clip(`${text}…`, maxChars) : text };
   });
 }

@@ -94,6 +94,17 @@ test("a click is the mapped person's decision, under every rule, and the message
   expect(await slack.told('UFAY')).toMatch(/There is no|erased/);
 });
 
+test('an edit of a private value cannot be approved from a message that masks it', async () => {
+  const { slack, bridle, propose } = await start();
+  const { id, digest, args } = await propose(bridle, 'wire', { pin: 42 });
+  await bridle.as('fay').proposals.decide(id, { decision: 'approve', digest, args: { ...args, pin: 77 } });
+  const edited = await slack.shows(id, 'Edited by fay');
+  expect([actionsOf(edited), textOf(edited)]).toEqual([
+    ['reject'],
+    expect.stringMatching(/Changed by the edit.*"pin":"PIN_/s),
+  ]);
+});
+
 test('a message outlasts refusals by Slack, is announced again, and offers no approval of what it cuts', async () => {
   const { slack, bridle, propose } = await start({ showPrivate: true });
   slack.refusals['chat.postMessage'] = [429, 'not_in_channel'];
