@@ -19,7 +19,16 @@ export async function delegatedCaller(
   proposal: Reviewed,
 ): Promise<Caller> {
   const listed = settings.tenants.get(tenant)?.reviewers.get(person);
-  const all: Actor[] = listed ? [{ tenant, id: person, ...listed }] : await store.actors.rightsOf(tenant, person);
+  const seen = listed && (await store.ssoSignIns.lastRights(tenant, person));
+  if (seen === null) throw new BridleError('forbidden', `The identity provider has ended the sign-in of ${person}`);
+  // The provider's latest word can only lower what the config gives.
+  const lowered = seen && {
+    role: seen.role === 'admin' ? listed.role : seen.role,
+    expertise: listed.expertise?.filter((each) => seen.expertise?.includes(each)),
+  };
+  const all: Actor[] = listed
+    ? [{ tenant, id: person, ...listed, ...lowered }]
+    : await store.actors.rightsOf(tenant, person);
   const reviewing = all.filter(({ role }) => role === 'reviewer' || role === 'admin');
   // If none qualifies, the rules say what is lacking.
   const actor = reviewing.find((each) => !reviewerBar(proposal, { ...each, actor: person })) ?? reviewing[0];

@@ -90,6 +90,24 @@ export function createSsoSignIns(database: Database) {
       );
     },
 
+    /** Keeps the provider's latest word on a person. Null says that it vouches for them no longer. */
+    async noteRights({ tenant, id }: Actor, rights: Actor | null): Promise<void> {
+      await scopeTo(database, tenant).query(
+        `insert into bridle.sso_rights (tenant, actor, rights) values ($1, $2, $3)
+         on conflict (tenant, actor) do update set rights = excluded.rights`,
+        [id, rights && JSON.stringify(rights)],
+      );
+    },
+
+    /** Undefined for somebody who has never signed in. */
+    async lastRights(tenant: string, id: string): Promise<Actor | null | undefined> {
+      const [row] = await scopeTo(database, tenant).query<{ rights: string | null }>(
+        'select rights from bridle.sso_rights where tenant = $1 and actor = $2',
+        [id],
+      );
+      return row && JSON.parse(row.rights ?? 'null');
+    },
+
     /** Has it rechecked first, if that is due. It may have expired or ended. */
     read: async (secret: string, recheck: Recheck) =>
       (await recent.fetch(sha256(secret), { context: { secret, recheck } }))?.signIn,

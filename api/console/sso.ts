@@ -62,6 +62,7 @@ export async function completeSso(
   const claims = await provider.claimsOf(tokens, sub);
   const actor = personOf(services, name, issuer, claims);
   services.logger.info({ oidc: name, tenant: actor.tenant, actor: actor.id, role: actor.role }, 'A person signed in');
+  await services.store.ssoSignIns.noteRights(actor, actor);
 
   const { lifetime, recheckEvery } = issuer.signIn;
   const { refresh_token: refreshToken, id_token: idToken } = tokens;
@@ -77,6 +78,16 @@ export async function completeSso(
   return { ...signIn, recheckAt: null, expiresAt: Math.min(signIn.expiresAt, exp * 1000) };
 }
 
+function rightsNow(services: ApiServices, { provider, actor }: SsoSignIn, issuer: SsoIssuer, claims: JsonObject) {
+  try {
+    const person = personOf(services, provider, issuer, claims);
+    return person.tenant === actor.tenant && person.id === actor.id ? person : null;
+  } catch (error) {
+    if (error instanceof BridleError) return null;
+    throw error;
+  }
+}
+
 const recheckWith =
   (services: ApiServices): Recheck =>
   async (signIn, save) => {
@@ -90,11 +101,13 @@ const recheckWith =
       const renewed = { ...signIn, refreshToken, idToken };
       await save(renewed);
       const claims = await provider.claimsOf(tokens, String(signIn.claims.sub));
+      await services.store.ssoSignIns.noteRights(signIn.actor, rightsNow(services, signIn, issuer, claims));
       await save({ ...renewed, claims, recheckAt: Date.now() + recheckEvery });
     } catch (error) {
       if (!(error instanceof BridleError && error.code === 'unauthenticated')) throw error;
       const { tenant, id: actor } = signIn.actor;
       services.logger.info({ oidc: signIn.provider, tenant, actor }, 'A provider ended a sign-in');
+      await services.store.ssoSignIns.noteRights(signIn.actor, null);
       await save({ ...signIn, recheckAt: null, endedBecause: `${label} has ended your sign-in` });
     }
   };

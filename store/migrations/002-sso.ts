@@ -8,4 +8,10 @@ create table bridle.sso_sign_ins (
   expires_at timestamptz not null
 );
 create index on bridle.sso_sign_ins (tenant, expires_at);
+create table bridle.sso_rights (
+  tenant text collate "C" not null,
+  actor text collate "C" not null,
+  rights text,
+  primary key (tenant, actor)
+);
 `;

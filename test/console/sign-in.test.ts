@@ -13,7 +13,12 @@ const MINUTE = 60_000;
 const browser = await useBrowser();
 const corp = await startIdentityProvider();
 afterAll(corp.close);
-const bridle = await useHarness({ ...shopConfig(), tenants: { acme: {} }, oidc: corp.config() });
+const LISTED = ['stays', 'removed', 'demoted', 'moved'];
+const reviewers = Object.fromEntries(LISTED.map((sub) => [`oidc:corp:${sub}`, { role: 'reviewer' }]));
+const bridle = await useHarness(
+  { ...shopConfig(), tenants: { default: { reviewers }, acme: {} }, oidc: corp.config() },
+  { actors: [{ tenant: 'default', id: 'bot', role: 'integration' }] },
+);
 corp.serve(bridle.url);
 
 function hire(sub: string, claims: object = {}): string {
@@ -64,8 +69,7 @@ describe('single sign-on', () => {
   });
 
   test('the provider is asked again: a removal or a change ends a sign-in, and an outage only holds it', async () => {
-    const subs = ['stays', 'removed', 'demoted', 'moved'];
-    const [stays, ...others] = await Promise.all(subs.map(async (sub) => (await signIn(hire(sub))).client));
+    const [stays, ...others] = await Promise.all(LISTED.map(async (sub) => (await signIn(hire(sub))).client));
     corp.people.delete('removed');
     hire('demoted', { groups: [] });
     hire('moved', { skills: ['tax'] });
@@ -79,6 +83,12 @@ describe('single sign-on', () => {
       '401 Your account (demoted@example.com) has no role in Bridle',
       '401 Your access has changed, so you need to sign in again',
     ]);
+    const { id, digest } = await bridle.proposal((await bridle.run('refund sso-0')).id);
+    const rejectFor = (sub) =>
+      bridle.as('bot').proposals.decide(id, { decision: 'reject', digest, for: `oidc:corp:${sub}` });
+    for (const sub of ['removed', 'demoted'])
+      expect(await refusal(rejectFor(sub))).toMatch(/^403 The identity provider/);
+    expect((await rejectFor('stays')).status).toBe('rejected');
     expect(JSON.stringify([bridle.logs, bridle.infos])).not.toMatch(/eyJ|se-cr_et|@example/);
   });
 
