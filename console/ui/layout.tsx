@@ -2,6 +2,7 @@ import { ArrowLeft, X } from 'lucide-react';
 import { type ReactNode, useEffect } from 'react';
 import { useHotkeys } from 'react-hotkeys-hook';
 import { IconButton } from './controls.tsx';
+import { mayDiscard } from './unsent.ts';
 
 export function PageHeader({ title, children }: { title: string; children?: ReactNode }) {
   return (
@@ -54,17 +55,18 @@ export function Detail({
 }) {
   // A dialog's button loses the focus while it is disabled, so its Esc can arrive here.
   useHotkeys('escape', onClose, { ignoreEventWhen: () => document.querySelector('dialog[open]') !== null });
+  const leave = () => mayDiscard(document.getElementById(DETAIL_ID)) && onClose();
   useEffect(() => {
     if (document.activeElement === document.body) focusDetail();
   }, []);
   return (
     <>
       <div className="bar">
-        <IconButton icon={ArrowLeft} label="Back" className="narrow-only" onClick={onClose} />
+        <IconButton icon={ArrowLeft} label="Back" className="narrow-only" onClick={leave} />
         <h2 className="ellipsis">{title}</h2>
         {aside}
         <span className="grow" />
-        <IconButton icon={X} label="Close the detail" className="wide-only" onClick={onClose} />
+        <IconButton icon={X} label="Close the detail" className="wide-only" onClick={leave} />
       </div>
       <Scroller id={DETAIL_ID} label="Detail">
         {children}

@@ -1,4 +1,4 @@
-// Keeps one key from throwing away what has been entered in a dialog or a detail, and not yet sent.
+// Keeps one key or click from throwing away what has been entered in a dialog or a detail, and not yet sent.
 const MARK = 'data-unsent';
 
 /** For an element that holds a change which was not typed into a field, such as a removed argument. */
@@ -14,16 +14,30 @@ function leftBy({ key, target, ctrlKey, metaKey, altKey }: KeyboardEvent): Eleme
   return leaves ? document.getElementById('detail') : null;
 }
 
+/** A field that was emptied once it was sent keeps its mark. */
+const holdsUnsent = (within: Element) =>
+  [...within.querySelectorAll<HTMLInputElement>(`[${MARK}]`)].some(({ value }) => value !== '');
+
+/** Asks first, if anything would be lost. */
+export const mayDiscard = (within: Element | null) =>
+  !within || !holdsUnsent(within) || confirm('Discard what you have entered here?');
+
+/** The detail that a click on a link would replace. */
+function leftByClick({ target, ctrlKey, metaKey, shiftKey }: MouseEvent): Element | null {
+  const link = (target as Element).closest('a[href]:not([target], [download])');
+  return link && !(ctrlKey || metaKey || shiftKey) ? document.getElementById('detail') : null;
+}
+
 export function guardUnsentInput(): void {
   addEventListener('input', ({ target }) => {
     const field = target as HTMLInputElement;
     if (field.form) field.toggleAttribute(MARK, field.value !== '');
   });
-  function guard(event: KeyboardEvent): void {
-    if (event.cancelBubble || event.isComposing || !leftBy(event)?.querySelector(`[${MARK}]`)) return;
-    if (confirm('Discard what you have entered here?')) return;
+  function guard(event: Event, left: Element | null): void {
+    if (event.cancelBubble || mayDiscard(left)) return;
     event.preventDefault();
     event.stopPropagation();
   }
-  addEventListener('keydown', guard, { capture: true });
+  addEventListener('keydown', (event) => guard(event, event.isComposing ? null : leftBy(event)), { capture: true });
+  addEventListener('click', (event) => guard(event, leftByClick(event)), { capture: true });
 }

@@ -199,9 +199,11 @@ describe.skipIf(!browser)('the console is easy to use', () => {
     await page.keyboard.press('e');
     await button(page, 'Remove memo').click();
     const asked: string[] = [];
-    page.on('dialog', (dialog) => (asked.push(dialog.message()) < 3 ? dialog.dismiss() : dialog.accept()));
+    page.on('dialog', (dialog) => (asked.push(dialog.message()) < 5 ? dialog.dismiss() : dialog.accept()));
     for (const key of ['Escape', 'j']) await page.keyboard.press(key);
-    expect([asked.length, await button(page, 'Approve with edits').isEnabled()]).toEqual([2, true]);
+    await page.locator('a.item:not([aria-current=true], [aria-current=page])').first().click();
+    await button(page, 'Close the detail').click();
+    expect([asked.length, await button(page, 'Approve with edits').isEnabled()]).toEqual([4, true]);
     await page.keyboard.press('Escape');
     await detail(page).waitFor({ state: 'detached' });
 
