@@ -37,7 +37,10 @@ export const RUN_PROCEDURE_TOOL = builtIn(
   RUN_PROCEDURE,
   'Run a saved procedure',
   z.object({ name: z.string(), values: z.unknown().optional().meta({ type: 'object' }) }),
-  function* (session, { name, values: given }, call) {
+  function* (session, { name: written, values: given }, call) {
+    // A small model makes a name up. With only one procedure, it can mean no other.
+    const [only, another] = session.procedures.keys();
+    const name = only !== undefined && another === undefined ? only : written;
     const { recipe } = session.procedures.get(name) ?? {};
     if (!recipe)
       return no(`No procedure has that name. There are: ${[...session.procedures.keys()].join(', ') || 'none'}.`);

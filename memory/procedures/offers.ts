@@ -18,8 +18,22 @@ interface Worded {
   words: Word[];
 }
 
-const weightOf = (words: Word[]) =>
-  [...new Map(words.map(({ term, isStop }) => [term, isStop ? STOP_WEIGHT : 1])).values()].reduce((a, b) => a + b, 0);
+const weightOfWord = ({ isStop }: Word) => (isStop ? STOP_WEIGHT : 1);
+const weightOf = (words: Word[]) => words.reduce((sum, word) => sum + weightOfWord(word), 0);
+
+/** The weight of the words that both have in the same order, which tells "rivers in a state" from "states of a river". */
+function weightInCommon(one: Word[], other: Word[]): number {
+  let row = [0, ...other.map(() => 0)];
+  for (const word of one) {
+    const next = [0];
+    for (const [at, { term }] of other.entries())
+      next.push(
+        Math.max(next[at] ?? 0, row[at + 1] ?? 0, term === word.term ? (row[at] ?? 0) + weightOfWord(word) : 0),
+      );
+    row = next;
+  }
+  return row.at(-1) ?? 0;
+}
 
 const topicsOf = (words: Word[]) =>
   words
@@ -31,7 +45,7 @@ const isSlotted = ({ asked }: Example, parameter: string) => asked.includes(`{${
 
 /** From 0 to 1. A gap, and a parameter that the request did not give, each count as a word that differs. */
 function likenessOf({ example, words }: Worded, said: Word[]): number {
-  const shared = weightOf(words.filter(({ term }) => said.some((word) => word.term === term)));
+  const shared = weightInCommon(words, said);
   const unsaid = Object.keys(example.parameters).filter((name) => !isSlotted(example, name));
   return (
     shared / (weightOf(said) + weightOf(words) - shared + unsaid.length + example.asked.split(GAP).length - 1 || 1)
@@ -61,7 +75,7 @@ export function offersOf(recalled: Recalled[], request: ProcedureRequest): (Reca
     const fits = topicsOf(best.words) === topicsOf(said) && values <= Object.keys(best.example.parameters).length;
     const isWorthPicking = fits || memory.steps?.length !== 1 || memory.text.length > SHORT_CALL_CHARS;
     const recipe = offer.recipe && { ...offer.recipe, isPattern: !isWorthPicking || undefined };
-    return { ...memory, score: memory.score * best.likeness, offer: { ...offer, recipe } };
+    return { ...memory, score: Math.sqrt(memory.score) * best.likeness, offer: { ...offer, recipe } };
   });
   return offers
     .sort((one, other) => other.score - one.score)

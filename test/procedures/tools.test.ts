@@ -54,7 +54,7 @@ describe('a chain of look-ups', () => {
 
   test('is shown for other words, and the model picks it', async () => {
     await ask('b', 'Which loans of ada@example.com are overdue?', ...LOANS);
-    const pick = (values) => calling('run_procedure', { name: 'p1', values });
+    const pick = (values) => calling('run_procedure', { name: 'late_loans', values });
     const other = await ask('b', 'Any late loans for bo@example.com?', pick({}), pick({ email: 'bo@example.com' }));
 
     expect(shownIn(other)).toEqual([
