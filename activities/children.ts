@@ -1,6 +1,5 @@
 // The steps between a parent and its child. Each writes to one log at a time, and can be repeated.
 
-import { ulid } from 'ulid';
 import { type Draft, FROM_API, HARNESS_ACTOR } from '../core/events/index.ts';
 import { unsupportedIn } from '../core/rules/claims.ts';
 import { openConflicts } from '../core/rules/conflicts.ts';
@@ -26,6 +25,7 @@ import { LIMITS } from '../values/limits.ts';
 import { clip } from '../values/text.ts';
 import { sessionAccount } from './accounts.ts';
 import type { Catalog } from './agents.ts';
+import { newSessionId } from './open-session.ts';
 import { finish, type Step, whenDue } from './step.ts';
 import type { Job } from './tool-job.ts';
 
@@ -70,7 +70,14 @@ export async function requestChild(
     const lineage = { callId, depth, tools, share, directors, root: session.identity.child?.root ?? session.ref.id };
     return {
       type: 'agent.child_requested',
-      data: { ...lineage, tool: call.tool, childId: ulid(), agent, task: policy.taskOf?.(call.args), outputSchema },
+      data: {
+        ...lineage,
+        tool: call.tool,
+        childId: newSessionId(),
+        agent,
+        task: policy.taskOf?.(call.args),
+        outputSchema,
+      },
     };
   });
 }

@@ -18,7 +18,7 @@ export interface Opener {
   policies(tenant: string): { redacts: boolean };
 }
 
-const ulid = monotonicFactory();
+export const newSessionId = monotonicFactory();
 
 /** Opens a session, or finds the one that `uniqueKey` has opened already. */
 export async function openSession(
@@ -28,7 +28,7 @@ export async function openSession(
   uniqueKey: string | undefined,
   firstFacts: (session: SessionRef) => Draft[] | Promise<Draft[]> = () => [],
 ): Promise<{ session: SessionRef; created: boolean }> {
-  const session = { tenant, id: ulid() };
+  const session = { tenant, id: newSessionId() };
   const requested = {
     ...identity,
     idleTimeoutMs,

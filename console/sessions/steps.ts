@@ -273,9 +273,11 @@ export function stepsOf(marks: Mark[]): Step[] {
       case 'openclaw.action_proposed':
         begun.set(mark.codes.proposalId, join(mark, `assess ${mark.codes.callId}`, 'review', `${mark.codes.tool}`));
         break;
+      case 'openclaw.action_revised':
+        join(mark, mark.codes.proposalId, 'review', `${mark.codes.tool}`, { flag: flag('warn', 'waiting'), detail });
+        break;
       case 'openclaw.action_held':
       case 'openclaw.action_confirmed':
-      case 'openclaw.action_revised':
       case 'openclaw.action_endorsed':
         join(mark, mark.codes.proposalId, 'review', `${mark.codes.tool}`, { flag: flag('warn', 'waiting') });
         break;

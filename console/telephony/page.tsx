@@ -9,7 +9,7 @@ import { SessionLink } from '../sessions/link.tsx';
 import { Button, Field, Form, textIn } from '../ui/controls.tsx';
 import { PageHeader, Scroller } from '../ui/layout.tsx';
 import { NeedsRole } from '../ui/needs.tsx';
-import { Empty, Loaded, Notice } from '../ui/states.tsx';
+import { Empty, explain, Loaded, Notice } from '../ui/states.tsx';
 import { placeCall } from './microphone.ts';
 import { CallTranscript } from './transcript.tsx';
 
@@ -63,7 +63,8 @@ function Call({ disclosures }: { disclosures: Disclosure[] }) {
     setSessionId(undefined);
     const start = () => api.calls.start({ agent: textIn(form, 'agent'), jurisdiction, recordingConsent: true });
     await placeCall(start, over).then(setSessionId, (error: Error) => {
-      if (!over.signal.aborted) setProblem(`The call could not start: ${error.message}`);
+      const why = error instanceof TypeError ? explain(error) : error.message;
+      if (!over.signal.aborted) setProblem(`The call could not start: ${why}`);
       over.abort();
     });
   }

@@ -14,7 +14,7 @@ const BODY = `${bodyOf('e')}::json`;
 const EXCERPT = `case
   when type in ('agent.message_received', 'agent.replied', 'agent.person_replied', 'agent.fallback_sent')
     or type in ('agent.a2a_sent', 'agent.a2a_received') then ${BODY}->>'text'
-  when type in ('agent.tool_called', 'openclaw.action_requested') then ${BODY}->>'args'
+  when type in ('agent.tool_called', 'openclaw.action_requested', 'openclaw.action_revised') then ${BODY}->>'args'
   when type in (
     'agent.tool_failed', 'agent.model_failed', 'agent.tool_refused', 'agent.escalated', 'openclaw.action_held',
     'agent.tool_dead_lettered', 'agent.model_dead_lettered', 'agent.a2a_failed'

@@ -90,6 +90,9 @@ describe.skipIf(!browser)('the console', () => {
     await button(page, 'Approve with edits').click();
     await sees(page, 'Nothing is waiting');
     await until(() => expect(shop.refunded).toEqual([{ orderId: 'n-100', cents: 4200, notify: true }]) ?? true);
+    const [{ sessionId }] = (await bridle.reviewer.proposals.list({ status: 'executed' })).items;
+    await page.goto(`${bridle.url}/console/sessions/${sessionId}/timeline`);
+    await until(async () => (await page.getByText(/cents.{1,3}4,?200/).count()) === 2);
   });
 
   test('the queue is live and is worked by keyboard, and a second reviewer sees each decision', async () => {
@@ -153,6 +156,7 @@ describe.skipIf(!browser)('the console', () => {
     const sessions = await Promise.all(['t1', 't2', 't3', 't4'].map((order) => bridle.run(`refund ${order}`)));
     const ids = sessions.map(({ pendingProposals }) => pendingProposals[0]);
     const page = await signedIn(['reviewer'], `/review/${ids[0]}`);
+    page.on('dialog', (dialog) => dialog.accept());
     const reason = page.getByLabel('Reason, which');
     async function overtaken(place: number, update: () => Promise<unknown>, told: string) {
       await page.locator(`.item[href$="${ids[place]}"]`).click();
