@@ -561,7 +561,12 @@ export const EXPECTED: Record<string, Expected> = {
     },
     'POST /v1/auto-approval/what-if': {
       who: ['reviewer', 'auditor'],
-      given: async () => ({ body: { tool: 'refund', rule: 'true' }, refused: 404, marker: 'letThrough' }),
+      given: (owner) =>
+        proposal(`refund ${fresh('tried')}`)(owner).then(() => ({
+          body: { tool: 'refund', rule: 'true' },
+          refused: 404,
+          marker: 'letThrough',
+        })),
     },
   }),
   ...(hasFeature('scripts') && {

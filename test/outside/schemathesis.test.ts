@@ -19,6 +19,8 @@ const isInstalled = canRun('Schemathesis', PROGRAM, 'scripts/install-schemathesi
 const ARGS = process.env.SCHEMATHESIS_ARGS ?? '--seed 1 --phases fuzzing --max-examples 10';
 const beside = (name: string) => join(import.meta.dirname, 'schemathesis', name);
 const UNLIMITED = 1_000_000;
+/** No identity provider runs here, so only their refusals are tried. */
+const NEED_A_PROVIDER = ['POST /v1/sso/attempts', 'POST /v1/sso/sign-in'];
 
 /** Whatever address a generated request names, this process connects only to `allowed`. The rest is in `refused`. */
 function confine() {
@@ -74,7 +76,7 @@ test.runIf(isInstalled)('no request gets a 5xx, or an answer unlike the document
     Object.keys(methods).map((method) => `${method.toUpperCase()} ${path}`),
   );
   const unreached = operations.filter((operation) => !guide.statuses.get(operation)?.some((status) => status < 300));
-  expect(unreached, 'Operations that never succeeded').toEqual([]);
+  expect(unreached, 'Operations that never succeeded').toEqual(NEED_A_PROVIDER);
   const statuses = [...guide.statuses.values()].flat();
   expect(statuses.filter((status) => status === 429).length / statuses.length, 'Share of 429s').toBeLessThan(0.01);
 });
