@@ -17,7 +17,7 @@ import { checkCall } from './arguments.ts';
 import { type Leads, leadsOf } from './leads.ts';
 import { attemptModel } from './model-attempt.ts';
 import { planModelCall } from './model-plan.ts';
-import { type ProcedureStep, procedureStepOf } from './procedures.ts';
+import { type DueStep, procedureStepOf } from './procedures.ts';
 import { reminderOf } from './reminders.ts';
 import { checkReply } from './reply.ts';
 import { finish, type Step, whenDue } from './step.ts';
@@ -72,7 +72,7 @@ export function callModel(step: Step): Promise<StepOutcome> {
   );
 }
 
-async function procedureFact(step: Step, agent: Agent, turnId: string, next: ProcedureStep): Promise<Draft> {
+async function procedureFact(step: Step, agent: Agent, turnId: string, next: DueStep): Promise<Draft> {
   const about = { turnId, procedure: next.id };
   if (next.calls.length === 0) return { type: 'agent.procedure_missed', data: about };
   const checks = await checkLookUps(step, agent, next.calls);

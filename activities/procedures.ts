@@ -28,13 +28,13 @@ function nextCalls(session: Session, run: ProcedureRun): LookUp[] {
 }
 
 /** With no calls, the harness chose the procedure and its first step found nothing. So the match was wrong. */
-export interface ProcedureStep {
+export interface DueStep {
   id: string;
   calls: LookUp[];
 }
 
 /** Undefined if the model goes on from here. A procedure stops at a step that fails or finds nothing. */
-export function procedureStepOf(session: Session): ProcedureStep | undefined {
+export function procedureStepOf(session: Session): DueStep | undefined {
   const { procedure: run, modelCalls } = turnOf(session);
   if (!run || modelCalls > run.after) return undefined;
   const last = run.rounds.at(-1)?.filter(({ madeBy }) => !madeBy);

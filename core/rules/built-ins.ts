@@ -36,7 +36,7 @@ export function builtIn<Input extends z.ZodObject>(
 }
 
 const yes = (text: string): BuiltInAnswer => ({ ok: true, text });
-const no = (text: string): BuiltInAnswer => ({ ok: false, text });
+export const no = (text: string): BuiltInAnswer => ({ ok: false, text });
 
 export const BUILT_IN_TOOLS: BuiltInTool[] = [
   builtIn(

@@ -7,7 +7,7 @@ import { RUN_PROCEDURE } from '../session/procedures.ts';
 import { driverOf } from '../session/rulebook.ts';
 import { toolOf, turnOf } from '../session/state.ts';
 import type { ParameterType, Recipe } from '../types/procedures.ts';
-import { builtIn } from './built-ins.ts';
+import { builtIn, no } from './built-ins.ts';
 import { LOOK_UP_FIRST } from './gate.ts';
 import { isStandIn } from './placeholders.ts';
 
@@ -30,8 +30,6 @@ function valuesFor({ parameters }: Recipe, given: JsonObject): JsonObject | unde
   });
   return values.length === wanted.length && all.length === wanted.length ? Object.fromEntries(values) : undefined;
 }
-
-const no = (text: string) => ({ ok: false, text });
 
 export const RUN_PROCEDURE_TOOL = builtIn(
   RUN_PROCEDURE,

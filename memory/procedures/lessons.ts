@@ -12,7 +12,7 @@ import { fromTool, learnerOf, tasksOf, vocabularyOf } from '../turn-items.ts';
 import { type Example, taskOfExample } from './examples.ts';
 import { answeringCalls, procedureLessonsOf, recipeOf, textOfSteps } from './recipe.ts';
 import { Request } from './request.ts';
-import { GAP } from './wording.ts';
+import { GAP, hasSlot } from './wording.ts';
 
 export const digestOfInstructions = (...texts: (string | undefined)[]) =>
   digestOf(texts.filter(Boolean).join('\n\n')).slice(0, 16);
@@ -39,7 +39,8 @@ export function proceduresOf(session: Session, turn: Turn): MemoryItem[] {
   const calls = turn.outcomeOf ? [] : answeringCalls(session, turn);
   const last = calls.at(-1);
   if (!last) return [];
-  if (calls.flatMap(procedureLessonsOf).some(({ statement }) => !statement)) return advice(session, turn, calls);
+  const lessons = calls.flatMap(procedureLessonsOf);
+  if (lessons.some(({ statement }) => !statement)) return advice(session, turn, calls);
   // The harness's own run shows nothing that it did not know.
   if (turn.procedure?.isSure && calls.every(({ added }) => added !== undefined)) return [];
   if (calls.some((call) => call.program && procedureLessonsOf(call).length === 0)) return [];
@@ -55,8 +56,7 @@ export function proceduresOf(session: Session, turn: Turn): MemoryItem[] {
   const text = textOfSteps(steps);
   if (text.length > LIMITS.procedureChars) return [];
   const asked = request.wording(text);
-  const isWhole =
-    isAlone && !asked.includes(GAP) && Object.keys(parameters).every((name) => asked.includes(`{${name}}`));
+  const isWhole = isAlone && !asked.includes(GAP) && Object.keys(parameters).every((name) => hasSlot(asked, name));
   const learner = learnerOf(session, turn.actor);
   const example: Example = {
     asked,
@@ -70,7 +70,7 @@ export function proceduresOf(session: Session, turn: Turn): MemoryItem[] {
   const task = isAlone ? taskOfExample(example, text) : tasksOf(session, turn).own;
   if (!task) return [];
 
-  const dependsOn = calls.flatMap(procedureLessonsOf).flatMap((lesson) => lesson.dependsOn ?? []);
+  const dependsOn = lessons.flatMap((lesson) => lesson.dependsOn ?? []);
   const shared = {
     ...fromTool(session, turn, last, { kind: 'procedure', text, dependsOn }),
     steps,

@@ -5,7 +5,7 @@ import type { Candidate } from '../priming.ts';
 import { type Word, wordsOf } from '../terms.ts';
 import { candidateOf, examplesFor, type ProcedureRequest } from './candidate.ts';
 import type { Example } from './examples.ts';
-import { fixedWordsOf, GAP } from './wording.ts';
+import { fixedWordsOf, GAP, hasSlot } from './wording.ts';
 
 const STOP_WEIGHT = 0.3;
 /** A procedure that scores under this share of the best one's is seldom the right one, and is paid for in every call. */
@@ -41,12 +41,10 @@ const topicsOf = (words: Word[]) =>
     .sort()
     .join();
 
-const isSlotted = ({ asked }: Example, parameter: string) => asked.includes(`{${parameter}}`);
-
 /** From 0 to 1. A gap, and a parameter that the request did not give, each count as a word that differs. */
 function likenessOf({ example, words }: Worded, said: Word[]): number {
   const shared = weightInCommon(words, said);
-  const unsaid = Object.keys(example.parameters).filter((name) => !isSlotted(example, name));
+  const unsaid = Object.keys(example.parameters).filter((name) => !hasSlot(example.asked, name));
   return (
     shared / (weightOf(said) + weightOf(words) - shared + unsaid.length + example.asked.split(GAP).length - 1 || 1)
   );

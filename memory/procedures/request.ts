@@ -67,9 +67,8 @@ export class Request {
     this.#session = session;
     this.#message = clipIn(session, turn.input, LIMITS.exampleChars).replace(/[{}]/g, GAP);
     this.#tokens = tokensIn(this.#message);
-    const [procedures, others] = [true, false].map((wanted) =>
-      turn.primed.flatMap(({ kind, text }) => ((kind === 'procedure') === wanted ? text : [])),
-    ) as [string[], string[]];
+    const procedures = turn.primed.flatMap(({ kind, text }) => (kind === 'procedure' ? text : []));
+    const others = turn.primed.flatMap(({ kind, text }) => (kind === 'procedure' ? [] : text));
     const { metadata, subject, actor } = session.identity;
     this.#isGuidance = holding([...vocabulary, ...procedures]);
     this.#isPersonal = holding([

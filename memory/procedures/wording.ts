@@ -38,6 +38,7 @@ export function tokensOfWording(wording: string): Token[] {
   return [...tokens, ...tokensIn(wording.slice(from), from)];
 }
 
+export const hasSlot = (wording: string, parameter: string) => wording.includes(`{${parameter}}`);
 export const isSlot = (key: string) => key.length > 2 && key.startsWith('{');
 
 const keysByExample = new WeakMap<object, string[]>();

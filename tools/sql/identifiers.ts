@@ -17,3 +17,5 @@ export function identifierOf(text: string): string {
   const name = text.startsWith('"') ? text.slice(1, -1).replaceAll('""', '"') : lowerAscii(text);
   return name.slice(0, new TextEncoder().encodeInto(name, new Uint8Array(MAX_NAME_BYTES)).read);
 }
+
+export const quoteText = (text: string) => `'${text.replaceAll("'", "''")}'`;

@@ -4,6 +4,7 @@ import { LIMITS } from '../../values/limits.ts';
 import { clip } from '../../values/text.ts';
 import { type Access, distinct, RESERVED_SCHEMA, type Table } from './access.ts';
 import type { Column, Key, Relation } from './catalog.ts';
+import { quoteText } from './identifiers.ts';
 import type { TableName } from './mentions.ts';
 
 const COMMENT_CHARS = 300;
@@ -47,7 +48,7 @@ function typeText({ type, enumLabels }: Column): string {
       .replace(' without time zone', '')
       .replace(/^(time\w*)(.*) with time zone/, '$1tz$2');
   }
-  const shown = enumLabels.slice(0, ENUM_LABELS).map((label) => `'${label.replaceAll("'", "''")}'`);
+  const shown = enumLabels.slice(0, ENUM_LABELS).map(quoteText);
   return `${type} enum(${shown.join(', ')}${enumLabels.length > ENUM_LABELS ? ', …' : ''})`;
 }
 

@@ -5,7 +5,7 @@ import pg from 'pg';
 import { isStandIn } from '../../core/rules/placeholders.ts';
 import { hasColumn, type Table } from './access.ts';
 import type { CheckedStatement } from './check.ts';
-import { fullName, quote } from './identifiers.ts';
+import { fullName, quote, quoteText } from './identifiers.ts';
 import { qualifierOf } from './mentions.ts';
 import { fieldsOf, namesOf, walk } from './tree.ts';
 
@@ -120,8 +120,6 @@ function likenessOf(comparison: Comparison, candidates: string[]) {
   return { same, near: alike.length > 0 ? alike : candidates.filter((each) => isNear(wordsOf(each))) };
 }
 
-const quoted = (value: string) => `'${value.replaceAll("'", "''")}'`;
-
 /** With these, a value that matches nothing gives other rows instead of none. */
 export const mayHideMisspelling = ({ statement }: CheckedStatement): boolean =>
   statement.tokens.some(({ text }) => /^(not|<>|!=|or|in|except|union|case|filter)$/i.test(text));
@@ -150,15 +148,15 @@ export async function respell(checked: CheckedStatement): Promise<Respelling> {
     const [only, another] = same;
     const end = tokens.find(({ start }) => start === location)?.end;
     if (only !== undefined && another === undefined && end !== undefined) {
-      sql = Buffer.concat([sql.subarray(0, location), Buffer.from(quoted(only)), sql.subarray(end)]);
+      sql = Buffer.concat([sql.subarray(0, location), Buffer.from(quoteText(only)), sql.subarray(end)]);
       notes.add(
-        `${isPrivate ? 'A value was read as it is' : `${quoted(value)} was read as ${quoted(only)}`} in ${column}.`,
+        `${isPrivate ? 'A value was read as it is' : `${quoteText(value)} was read as ${quoteText(only)}`} in ${column}.`,
       );
-    } else if (isStandIn(value)) unmatched.add(`${quoted(value)} is no real value. Write the value in its place.`);
+    } else if (isStandIn(value)) unmatched.add(`${quoteText(value)} is no real value. Write the value in its place.`);
     else if (isPrivate) unmatched.add(`A value is not in ${column}.`);
     else {
-      const others = near.length > 0 ? ` It has ${near.slice(0, MAX.shown).map(quoted).join(', ')}.` : '';
-      unmatched.add(`${column} is never ${quoted(value)}.${others}`);
+      const others = near.length > 0 ? ` It has ${near.slice(0, MAX.shown).map(quoteText).join(', ')}.` : '';
+      unmatched.add(`${column} is never ${quoteText(value)}.${others}`);
     }
   }
   const joined = (all: Set<string>) => [...all].reverse().join(' ') || undefined;
