@@ -58,7 +58,9 @@ export function placeSteps(steps: Step[], marks: Mark[], collapseWaits: boolean)
     return { ...step, durationMs, from, to, slow: false };
   });
   for (const phase of ['model', 'tool']) {
-    const alike = placed.filter((step) => step.phase === phase && !step.open && step.durationMs > 0);
+    const alike = placed.filter(
+      (step, at) => step.phase === phase && !step.open && steps[at]?.durationMs !== undefined,
+    );
     // Of two in the middle it takes the lower, or the slower of two calls would be compared with itself.
     const median = alike.map(({ durationMs }) => durationMs).sort((a, b) => a - b)[(alike.length - 1) >> 1] ?? 0;
     for (const step of alike) step.slow = step.durationMs > Math.max(OUTLIER.factor * median, OUTLIER.minMs);

@@ -71,7 +71,7 @@ test('figures are not rounded into others, and a cap that is needed is never rou
 describe.skipIf(!browser)('it shows what is so', () => {
   test("a timeline's costs add up to the header's, each model has its own attempts, and the slower of two is marked", async () => {
     const down = { status: 529 };
-    const slow = stub({ run: () => new Promise((resolve) => setTimeout(resolve, 300, 'ok')) });
+    const slow = stub({ run: () => new Promise((resolve) => setTimeout(resolve, 1000, 'ok')) });
     const script = provider.script(down, down, down, call('paid', slow.args), call('paid', stub().args), () => never);
     const id = await bridle.begin(script.input);
     const page = await open(bridle.operator, `/sessions/${id}`);
