@@ -135,7 +135,7 @@ describe('a template', () => {
         FROM orders o -- for Ann
         WHERE who != 'Änn' AND total > -5 AND placed > now() - INTERVAL '3 days' GROUP BY 1 ORDER BY 2 DESC LIMIT 10;`),
     ).toBe(
-      "select date_trunc('month', placed) as month, round(sum(total) * 100.0 / nullif(count(1), 0), 2)::numeric(9, 2) from orders o where who <> $1 and total > $2 and placed > now() - interval $3 group by 1 order by 2 desc limit 10",
+      "select date_trunc('month', placed) as month, round(sum(total) * 100.0 / nullif(count(1), 0), 2)::numeric(9, 2) from orders where who <> $1 and total > $2 and placed > now() - interval $3 group by 1 order by 2 desc limit 10",
     );
   });
 
@@ -161,6 +161,29 @@ describe('a template', () => {
     expect(await template(sql)).toBe(
       'select total as alias1, to_char(placed, $1) alias2, total as total_orders, $2 as alias3 from orders where who in ($3) order by alias1, alias2 limit $4',
     );
+  });
+
+  test.each([
+    ['select o.who from orders as o order by o.who', 'select who from orders order by who'],
+    [
+      'select O.who from orders o where o.total = (select max(p.total) from orders p) group by o.who',
+      'select who from orders where total = (select max(total) from orders) group by who',
+    ],
+    [
+      'select o.who from orders o where exists (select 1 from orders p where p.total > o.total and p.who = o.who)',
+      /o where exists \(select 1 from orders where total > o.total/,
+    ],
+    ['select who from orders where total > (select avg(p.total) from orders p where p.who = orders.who)'],
+    ['select o.total::text from orders o order by o.total'],
+    ['select o.placed as total from orders o order by o.total'],
+    ['select o.who from orders o, orders p where p.total = o.total'],
+    ['select o.user from orders o'],
+    ['select o.to_json, o.who from orders o'],
+    ['select o, o.who from orders o'],
+    ['select o.total from orders o (total)'],
+  ])('has no alias that changes nothing: %s', async (sql, expected = sql) => {
+    const { text } = templateOf(await classify(sql, 'query'), ['orders', 'total', 'placed', 'who', 'user']);
+    expected instanceof RegExp ? expect(text).toMatch(expected) : expect(text).toBe(expected);
   });
 
   test('is the same whatever the values and the spacing', async () => {

@@ -2,6 +2,7 @@
 import type { Node, ScanToken } from 'libpg-query';
 import type { Lesson } from '../../core/types/lessons.ts';
 import type { Json } from '../../values/json.ts';
+import { needlessAliasesIn } from './aliases.ts';
 import { identifierOf, lowerAscii } from './identifiers.ts';
 import type { Statement } from './statement.ts';
 import { fieldsOf, namesOf, walk } from './tree.ts';
@@ -63,14 +64,15 @@ function readValue(name: string, tokens: ScanToken[]): Value | undefined {
 }
 
 /**
- * Literals become `$1`, `$2`, …, and spacing and case become uniform. `schemaNames` are those of the statement's tables
- * and their columns.
+ * Literals become `$1`, `$2`, …, spacing and case become uniform, and needless aliases go. `schemaNames` are those of
+ * the statement's tables and their columns.
  */
 export function templateOf(statement: Statement, schemaNames: string[]): Template {
-  const { tokens } = statement;
   const { structural, dropped } = constantsOf(statement);
   const aliases = aliasesFor(statement, schemaNames);
   const columns = new Set(statement.columns.map(({ name }) => name).filter((name) => schemaNames.includes(name)));
+  const needless = new Set(needlessAliasesIn(statement, columns));
+  const tokens = statement.tokens.filter((token) => !needless.has(token));
   const values: (Value | undefined)[] = [];
   /** The dropped tokens since the last one that was kept. */
   let before: ScanToken[] = [];
