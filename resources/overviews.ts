@@ -157,6 +157,8 @@ export const trendPoint = z.object({
   tokens: z.number(),
   costUsd: z.number(),
   unpricedCalls: z.number(),
+  byProcedure: z.number().describe('The share in which a learned procedure ran'),
+  answeredWell: z.number().describe('The share with a verified reply that is not rated down'),
 });
 export type TrendPoint = z.infer<typeof trendPoint>;
 

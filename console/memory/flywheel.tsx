@@ -6,7 +6,7 @@ import { AgentFilter } from '../sessions/list.tsx';
 import { useAddress } from '../ui/address.ts';
 import { Chart } from '../ui/chart.tsx';
 import { Filter } from '../ui/controls.tsx';
-import { compact, counted, dollars, moment } from '../ui/format.ts';
+import { compact, counted, dollars, moment, percent } from '../ui/format.ts';
 import { Scroller } from '../ui/layout.tsx';
 import { Empty, Loaded, Notice } from '../ui/states.tsx';
 
@@ -17,6 +17,8 @@ const MEASURES: [
   measure: Exclude<keyof TrendPoint, 'from' | 'to'>,
   format: (value: number) => string,
 ][] = [
+  ['Verified, and not rated down', 'answeredWell', percent],
+  ['Done by a learned procedure', 'byProcedure', percent],
   ['Cost per task', 'costUsd', dollars],
   ['Tokens per task', 'tokens', compact],
   ['Model calls per task', 'modelCalls', compact],

@@ -1,17 +1,10 @@
-import { encodeTime } from 'ulid';
 import type { z } from 'zod';
 import type { Page, SessionSummary } from '../../core/types/resources.ts';
-import {
-  type FoundSession,
-  OVERVIEW_LIMITS,
-  type sessionSearch,
-  type TrendPoint,
-  type trendQuery,
-} from '../../resources/overviews.ts';
+import { type FoundSession, OVERVIEW_LIMITS, type sessionSearch } from '../../resources/overviews.ts';
 import type { TenantScope } from '../database.ts';
 import { bodyOf } from './timeline.ts';
 
-const { excerptChars, sessionsPerSearch, sessionsInTrend, pointsInTrend } = OVERVIEW_LIMITS;
+const { excerptChars, sessionsPerSearch } = OVERVIEW_LIMITS;
 
 const MESSAGES = "'agent.message_received', 'agent.a2a_received'";
 
@@ -66,41 +59,6 @@ export async function searchSessions(
     filter,
   );
   return { items, next: lastRead && unread ? lastRead.id : null };
-}
-
-/**
- * Sessions in the order of their start, in groups of equal size. Of more than the limit, an even sample. A child is a
- * session of its own here, so its cost is taken out of its parent's.
- */
-export async function readTrend(
-  scope: TenantScope,
-  { days, agent }: z.output<typeof trendQuery>,
-): Promise<TrendPoint[]> {
-  const perTask = (sum: string) => `sum(${sum}) / sum(tasks)::float8`;
-  const used = (name: string) => `(summary->'usage'->>'${name}')::float8`;
-  return scope.query<TrendPoint>(
-    `with sampled as materialized (
-       select id, (select summary from bridle.sessions where id = chosen.id) from (
-         select id from bridle.sessions where tenant = $1 and id >= $2 and ($3::text is null or agent = $3)
-         order by hashtext(id) limit ${sessionsInTrend}
-       ) chosen
-     ), worked as materialized (
-       select id, summary, (
-         select count(*) from bridle.events where session_id = sampled.id and type = 'agent.turn.started'
-       ) as tasks, (
-         select coalesce(sum((codes->>'costUsd')::float8), 0) from bridle.events
-         where session_id = sampled.id and type = 'agent.child_returned'
-       ) as of_children
-       from sampled where ${used('modelCalls')} > 0
-     )
-     select min(summary->>'startedAt') as "from", max(summary->>'startedAt') as "to", sum(tasks)::integer as tasks,
-       ${['modelCalls', 'toolCalls', 'unpricedCalls'].map((name) => `${perTask(used(name))} as "${name}"`)},
-       ${perTask(`${used('costUsd')} - of_children`)} as "costUsd",
-       ${perTask(`${used('inputTokens')} + ${used('outputTokens')}`)} as tokens
-     from (select *, ntile(${pointsInTrend}) over (order by id) as point from worked where tasks > 0) grouped
-     group by point order by point`,
-    [encodeTime(Date.now() - days * 86_400_000), agent ?? null],
-  );
 }
 
 /** Which of these sessions are the tenant's, whether each has ever had something to review or undo, and which it follows. */
