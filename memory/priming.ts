@@ -15,7 +15,8 @@ import { isTelling, wordsOf } from './terms.ts';
 export type Candidate = Omit<PrimedMemory, 'label'>;
 
 const RECALLED = 24;
-const AT_MOST: Partial<Record<Memory['kind'], number>> = { procedure: 3, correction: 4, friction: 2, fact: 6 };
+const PROCEDURES_SHOWN = 3;
+const AT_MOST: Partial<Record<Memory['kind'], number>> = { correction: 4, friction: 2, fact: 6 };
 const SCHEMAS_LISTED = 100;
 const SCHEMAS_IN_FULL = 2;
 /** Advice that scores under this share of the best one's is seldom the right one, and is paid for in every call. */
@@ -98,9 +99,9 @@ export async function candidatesFor(
     .filter((memory) => memory.kind === 'procedure' && !memory.steps)
     .filter((procedure) => procedure.source.type !== 'harness' || hasAnswered(procedure, query))
     .filter(({ score }, _, [best]) => score >= (best?.score ?? 0) * CONTENDER);
-  const offers = sure ? [] : offersOf(ranked, about);
+  const offers = sure ? [] : offersOf(ranked, about, PROCEDURES_SHOWN);
   // What a team or a person wrote has a place however many were learned.
-  const procedures = [...advice.slice(0, 1), ...offers, ...advice.slice(1)].slice(0, AT_MOST.procedure);
+  const procedures = [...advice.slice(0, 1), ...offers, ...advice.slice(1)].slice(0, PROCEDURES_SHOWN);
   const usedBy = ({ dependsOn = [] }: Memory) =>
     known.filter(({ provides }) => provides?.some((tag) => dependsOn.includes(tag)));
   const schemas = distinct([...procedures.flatMap(usedBy), ...ofKind('schema')]);

@@ -34,7 +34,7 @@ function start(session: Session, procedure: KnownProcedure, values: JsonObject, 
   turn.procedure = { ...procedure, values, isSure, wasForced, rounds: [], after: turn.modelCalls };
 }
 
-/** Starts the procedure of which the harness is sure, and names the others to the model. */
+/** Starts the procedure of which the harness is sure, and names the others to the model. The best comes last, nearest the message. */
 export function tellProcedures(session: Session, memories: PrimedMemory[]): void {
   const lines: string[] = [];
   for (const { id, text, recipe } of memories) {
@@ -51,7 +51,7 @@ export function tellProcedures(session: Session, memories: PrimedMemory[]): void
   session.messages.push({
     role: 'user',
     kind: 'memories',
-    text: [say(session, 'procedures'), ...lines, ...picking].join('\n'),
+    text: [say(session, 'procedures'), ...lines.reverse(), ...picking].join('\n'),
   });
 }
 

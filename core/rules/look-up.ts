@@ -5,6 +5,7 @@ import { isTelling, sharedStems, specificsIn, stemsOf, unsupported } from '../..
 import { isJsonObject, stringsIn } from '../../values/json.ts';
 import { instructionsOf } from '../prompt/text.ts';
 import type { ManifestTool } from '../session/manifest.ts';
+import { RUN_PROCEDURE } from '../session/procedures.ts';
 import { manifestOf, type Session, turnOf } from '../session/state.ts';
 import type { RefusalCode } from '../types/codes.ts';
 import { holdersOf, isRecord, isWordedLike, recordsOf, verifiedIn } from './attribution.ts';
@@ -121,6 +122,9 @@ function* lacksLookUp(review: Review): Findings<boolean> {
   const ids = unsupported(idsIn(input), [...told, ...(turn.ownIds ?? [])]);
   const namesNewRecord = holdersOf(session, ids, recordsOf(session)).size < ids.length;
   if (turn.corrections === 0 && asksNeedlessly(session, claims, namesNewRecord)) return true;
+  // The model set out to look it up, and gave up before any tool ran.
+  const gaveUp = turn.calls.some(({ wire }) => wire.name === RUN_PROCEDURE) && statements.length === claims.length;
+  if (gaveUp && turn.corrections === 0) return true;
   if (namesNewRecord && isAnswer) return yield* statesData();
   if (statements.some(({ evidence }) => evidence.some((label) => isRecord(session, label)))) return false;
 

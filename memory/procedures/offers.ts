@@ -3,79 +3,111 @@ import { LIMITS } from '../../values/limits.ts';
 import type { Recalled } from '../engine.ts';
 import type { Candidate } from '../priming.ts';
 import { type Word, wordsOf } from '../terms.ts';
+import { dot, expectedCalls, type Vector, vectorOf } from './blend.ts';
 import { candidateOf, examplesFor, type ProcedureRequest } from './candidate.ts';
 import type { Example } from './examples.ts';
-import { fixedWordsOf, GAP, hasSlot } from './wording.ts';
+import { GAP, hasSlot, isSlot, keysOf } from './wording.ts';
 
-const STOP_WEIGHT = 0.3;
+const WEIGHTS = { stopWord: 0.4, pair: 0.7, recall: 0.1, newParts: 2 };
+const REQUESTS_BLENDED = 8;
 /** A procedure that scores under this share of the best one's is seldom the right one, and is paid for in every call. */
 const CONTENDER = 0.4;
 /** A model copies a longer call with mistakes, and slowly. */
 const SHORT_CALL_CHARS = 500;
 
-interface Worded {
-  example: Example;
-  words: Word[];
+type Term = Pick<Word, 'term' | 'isStop'>;
+const VALUE: Term = { term: '{}', isStop: false };
+
+const pairsOf = (items: string[]) => items.slice(1).map((item, at) => `${items[at]} ${item}`);
+const topicsOf = (terms: Term[]) => terms.flatMap(({ term, isStop }) => (isStop ? [] : term));
+const joiningValues = (terms: Term[]) => terms.filter((term, at) => term !== VALUE || terms[at - 1] !== VALUE);
+
+/** Pairs tell "rivers in a state" from "states of a river". */
+const vectorOfRequest = (terms: Term[]): Vector =>
+  vectorOf([
+    ...terms.map(({ term, isStop }): [string, number] => [term, isStop ? WEIGHTS.stopWord : 1]),
+    ...pairsOf(['', ...topicsOf(terms), '']).map((pair): [string, number] => [pair, WEIGHTS.pair]),
+  ]);
+
+function vectorOfCalls(text: string): Vector {
+  const parts = text.replace(/\$\d+/g, '$').match(/[\p{L}\p{N}_]+|[$<>=+*/-]+/gu) ?? [];
+  return vectorOf([...new Set([...parts, ...pairsOf(parts)])].map((part) => [part, 1]));
 }
 
-const weightOfWord = ({ isStop }: Word) => (isStop ? STOP_WEIGHT : 1);
-const weightOf = (words: Word[]) => words.reduce((sum, word) => sum + weightOfWord(word), 0);
+function termsOf(example: Example): Term[] {
+  const keys = keysOf(example);
+  const hasValue = (at: number) => isSlot(keys[at] ?? '');
+  // Read whole, so that its language shows.
+  const words = wordsOf(keys.map((key, at) => (hasValue(at) ? '0' : key)).join(' '));
+  return joiningValues(words.map((word) => (word.term === '0' ? VALUE : word)));
+}
 
-/** The weight of the words that both have in the same order, which tells "rivers in a state" from "states of a river". */
-function weightInCommon(one: Word[], other: Word[]): number {
-  let row = [0, ...other.map(() => 0)];
-  for (const word of one) {
-    const next = [0];
-    for (const [at, { term }] of other.entries())
-      next.push(
-        Math.max(next[at] ?? 0, row[at + 1] ?? 0, term === word.term ? (row[at] ?? 0) + weightOfWord(word) : 0),
-      );
-    row = next;
+/** The gaps in a request, and the parameters that it did not give. */
+const unknownsOf = ({ asked, parameters }: Example) =>
+  asked.split(GAP).length - 1 + Object.keys(parameters).filter((name) => !hasSlot(asked, name)).length;
+
+/** After the best, each is the one that adds most of the expected parts, so that a model can put a new call together. */
+function complementary<Offer extends { calls: Vector; score: number }>(
+  offers: Offer[],
+  expected: Vector,
+  most: number,
+) {
+  const lacking = new Map([...expected].filter(([, weight]) => weight > 0));
+  const chosen: Offer[] = [];
+  const worthOf = ({ calls, score }: Offer) =>
+    chosen.length === 0
+      ? score
+      : [...calls.keys()].reduce((sum, part) => sum + WEIGHTS.newParts * (lacking.get(part) ?? 0) ** 2, score);
+  for (let rest = offers; chosen.length < most && rest.length > 0; ) {
+    const worths = rest.map(worthOf);
+    const next = rest[worths.indexOf(Math.max(...worths))] as Offer;
+    rest = rest.filter((offer) => offer !== next && offer.score >= (chosen[0] ?? next).score * CONTENDER);
+    chosen.push(next);
+    for (const part of next.calls.keys()) lacking.delete(part);
   }
-  return row.at(-1) ?? 0;
-}
-
-const topicsOf = (words: Word[]) =>
-  words
-    .flatMap(({ term, isStop }) => (isStop ? [] : term))
-    .sort()
-    .join();
-
-/** From 0 to 1. A gap, and a parameter that the request did not give, each count as a word that differs. */
-function likenessOf({ example, words }: Worded, said: Word[]): number {
-  const shared = weightInCommon(words, said);
-  const unsaid = Object.keys(example.parameters).filter((name) => !hasSlot(example.asked, name));
-  return (
-    shared / (weightOf(said) + weightOf(words) - shared + unsaid.length + example.asked.split(GAP).length - 1 || 1)
-  );
+  return chosen;
 }
 
 /**
  * Best first, each with the one of its requests that is most like the message. A stretch of the message that no request
  * has is taken for a value.
  */
-export function offersOf(recalled: Recalled[], request: ProcedureRequest): (Recalled & { offer: Candidate })[] {
+export function offersOf(recalled: Recalled[], request: ProcedureRequest, most: number) {
   const worded = recalled.map((memory) =>
-    examplesFor(memory, request).map((example) => ({ example, words: wordsOf(fixedWordsOf(example).join(' ')) })),
+    examplesFor(memory, request).map((example) => ({ example, terms: termsOf(example) })),
   );
-  const known = new Set(worded.flat().flatMap(({ words }) => words.map(({ term }) => term)));
-  const isValue = (word: Word | undefined) => word !== undefined && !word.isStop && !known.has(word.term);
+  const known = new Set(worded.flat().flatMap(({ terms }) => terms.map(({ term }) => term)));
   const message = wordsOf(request.query.slice(0, 2 * LIMITS.exampleChars));
-  const said = message.filter(({ term }) => known.has(term));
-  const values = message.filter((word, at) => isValue(word) && !isValue(message[at - 1])).length;
+  const said = joiningValues(message.flatMap((word) => (known.has(word.term) ? word : word.isStop ? [] : VALUE)));
+  const asked = vectorOfRequest(said);
 
-  const offers = recalled.flatMap((memory, index) => {
-    const alike = (worded[index] ?? []).map((each) => ({ ...each, likeness: likenessOf(each, said) }));
-    const [best] = alike.reverse().sort((one, other) => other.likeness - one.likeness);
+  const procedures = recalled.flatMap((memory, index) => {
+    const closest = (worded[index] ?? [])
+      .map((each) => ({ ...each, request: vectorOfRequest(each.terms) }))
+      .map((each) => ({ ...each, likeness: dot(each.request, asked) / (1 + unknownsOf(each.example)) }))
+      .reverse()
+      .sort((one, other) => other.likeness - one.likeness)
+      .slice(0, REQUESTS_BLENDED);
+    const [best] = closest;
     const offer = best && candidateOf(memory, best.example, request.manifest);
-    if (!best || !offer) return [];
+    return offer ? { memory, closest, best, offer, calls: vectorOfCalls(memory.text) } : [];
+  });
+  const expected = expectedCalls(
+    asked,
+    procedures.flatMap(({ closest, calls }) => closest.map(({ request }) => ({ request, calls }))),
+  );
+  const scored = procedures.map((each) => ({
+    ...each,
+    score: dot(each.calls, expected) + (WEIGHTS.recall * each.memory.score) / (recalled[0]?.score || 1),
+  }));
+
+  const gistOf = (terms: Term[]) => String(topicsOf(terms.filter((term) => term !== VALUE)).sort());
+  const values = said.filter((term) => term === VALUE).length;
+  return complementary(scored, expected, most).map(({ memory, best, offer }): Recalled & { offer: Candidate } => {
     // To pick one short call saves nothing, and a small model picks a near miss where it would have adapted it.
-    const fits = topicsOf(best.words) === topicsOf(said) && values <= Object.keys(best.example.parameters).length;
+    const fits = gistOf(best.terms) === gistOf(said) && values <= Object.keys(best.example.parameters).length;
     const isWorthPicking = fits || memory.steps?.length !== 1 || memory.text.length > SHORT_CALL_CHARS;
     const recipe = offer.recipe && { ...offer.recipe, isPattern: !isWorthPicking || undefined };
-    return { ...memory, score: Math.sqrt(memory.score) * best.likeness, offer: { ...offer, recipe } };
+    return { ...memory, offer: { ...offer, recipe } };
   });
-  return offers
-    .sort((one, other) => other.score - one.score)
-    .filter(({ score }, _, [best]) => score >= (best?.score ?? 0) * CONTENDER);
 }

@@ -19,7 +19,7 @@ const tools = [
   tool({ name: 'waive_fine', tier: 'irreversible', description: 'Waive a fine', input: byId, run: () => 'Waived' }),
 ];
 const [cheap, strong] = [student(), student()];
-const plain = Object.fromEntries([...'abcdefghijklmn'].map((name) => [name, { tools }]));
+const plain = Object.fromEntries([...'abcdefghijklmno'].map((name) => [name, { tools }]));
 const bridle = await useHarness(
   {
     models: { fetch: cheap.model },
@@ -50,6 +50,12 @@ describe('a chain of look-ups', () => {
     expect(again.requests).toHaveLength(1);
     expect(again.reply).toMatchObject({ verified: true, evidence: [{ tool: 'get_loan', args: { id: 'L-22' } }] });
     expect(again.sent).not.toMatch(/ada@|run_procedure/);
+
+    await bridle.operator.sessions.rate(again.id, { rating: 'down' });
+    expect((await bridle.auditor.overviews.taskTrend({ agent: 'a' })).items).toMatchObject([
+      { byProcedure: 0, answeredWell: 1, modelCalls: 3 },
+      { byProcedure: 1, answeredWell: 0, modelCalls: 1 },
+    ]);
   });
 
   test('is shown for other words, and the model picks it', async () => {
@@ -67,6 +73,18 @@ describe('a chain of look-ups', () => {
       ...Array(3).fill('get_loan'),
     ]);
     expect((await ask('b', 'Any late loans for ada@example.com?')).requests).toHaveLength(1);
+  });
+
+  test('that the model fails to pick is no look-up, whatever it then says', async () => {
+    await ask('o', 'Which loans of ada@example.com are overdue?', ...LOANS);
+    const { id } = await ask(
+      'o',
+      'Any late loans for the first member?',
+      calling('run_procedure', { name: 'p1' }),
+      'Sorry.',
+      LOANS[0],
+    );
+    expect(await bridle.data(id, 'agent.verification_failed')).toMatchObject([{ codes: ['no_look_up'] }]);
   });
 
   test('is run for a change of words that is known to mean nothing, and for no other', async () => {

@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { parse } from 'libpg-query';
 import { expect, test } from 'vitest';
 import { callsOfStep } from '../../core/prompt/procedures.ts';
+import { expectedCalls, vectorOf } from '../../memory/procedures/blend.ts';
 import { isOfTheClock } from '../../memory/procedures/calendar.ts';
 import { readingsOf } from '../../memory/procedures/wording.ts';
 import { UnsafeValue } from '../../privacy/sql.ts';
@@ -58,4 +59,20 @@ test.each([
 test('a value that may come from the calendar is no constant', () => {
   const dated = ['Tuesday', 'jan', 'Dienstag', 'March 2027', 'Q1', '2026', '2026-12', '9:30', '1798761600'];
   expect([...dated, 'active', '150000', 'usa', '750'].filter(isOfTheClock)).toEqual(dated);
+});
+
+test('the parts of a call that no procedure has together are expected from the words that go with each', () => {
+  const vector = (text) => vectorOf(text.split(' ').map((part) => [part, 1]));
+  const answered = [
+    ['oldest member', 'min members'],
+    ['newest member', 'max members'],
+    ['newest loan', 'max loans'],
+  ].map(([request, calls]) => ({ request: vector(request), calls: vector(calls) }));
+  const likeliest = [...expectedCalls(vector('oldest loan'), answered)].sort(([, one], [, other]) => other - one);
+  expect(
+    likeliest
+      .slice(0, 2)
+      .map(([part]) => part)
+      .sort(),
+  ).toEqual(['loans', 'min']);
 });
