@@ -1,5 +1,6 @@
 import { keyBefore } from '../detect/cues.ts';
 import { anyOf, matchAt } from '../detect/matches.ts';
+import { THING_ENDINGS } from './vocabulary.ts';
 
 /** How strongly the words around a place say that a person is named there. */
 export type Context = 'person' | 'perhaps' | 'thing' | undefined;
@@ -56,7 +57,7 @@ const KEY_OF_A_THING = new RegExp(
   `(?:^|[ _-])${anyOf(`
     city town state province region county country location place street address brand make model product item colou?r
     material style variety company organi[sz]ation vendor supplier carrier status type category kind language currency
-    table column tool font`)}(?:[ _-]?name)?$`,
+    table column tool font`)}(?:[ _-]?name)?$|(?:^|[ _-])(?:${THING_ENDINGS.join('|')})[ _-]?name$`,
   'i',
 );
 

@@ -1,6 +1,6 @@
 import { eachMatch, matchAt } from '../detect/matches.ts';
 import type { Finding } from '../finding.ts';
-import { contextOf } from './context.ts';
+import { contextOf, isUnderKeyOfThing } from './context.ts';
 import type { Prose } from './language.ts';
 import { ENGLISH, factsOf, Is } from './lexicon.ts';
 
@@ -18,6 +18,7 @@ export function findLowerCaseNames({ text, languagesAt }: Prose): Finding[] {
     // The list has too few of any other language's words to tell them from names.
     if (languagesAt(start) & ~ENGLISH) return;
     const [rest = '', surname = ''] = matchAt(text, end, SURNAME) ?? [];
+    if (text[end + rest.length] === '"' && isUnderKeyOfThing(text, start)) return;
     const facts = factsOf(surname);
     const isSurname = (facts & (Is.personal | Is.thing | IN_ENGLISH)) === Is.personal || (facts & Is.alsoSurname) !== 0;
     if (rest && isSurname) names.push({ start, end: end + rest.length, kind: 'PERSON' });

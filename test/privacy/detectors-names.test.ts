@@ -39,6 +39,7 @@ test.each([
   'Hola. Hass Avocado, Bartlett Pears, Toyota Camry, Grafana Loki, Agent Config',
   'We ship from San Francisco to New York, London, Germany and Austin, TX on Monday, in German or English.',
   'It is at 12 Wilson Street, near Lake Victoria, or 8 Willow Lane.',
+  '{"river_name":"rio grande","hotel_name":"Maria Cristina","city":"joao pessoa"}',
   '{"name":"Water Bottle","color":"Ruby","city":"Charlotte","brand":"Wilson","feature":"Wi-Fi","kit":"Repair Kit"}',
   '{"first_name":"string","last_name":"Unknown","full_name":"octo/repo","customer_name":"Delta Foods"}',
   '{"table_name":"orders","tool_name":"refund","file_name":"Report","name":"lookup"}',
