@@ -4,6 +4,8 @@ import { withShop } from '../sql/database.ts';
 import { ownHarness } from '../support/harness.ts';
 import { calling, shownIn, student } from './student.ts';
 
+const mayMean = (text) => `${text} If that is meant, call again with it.`;
+
 withShop(({ url, open, direct }) => {
   beforeAll(() =>
     direct(`create table lakes (lake_name text, county text, depth int, warden text);
@@ -17,13 +19,14 @@ withShop(({ url, open, direct }) => {
     ["'Lake  Leman' = lake_name", ['310'], "'Lake  Leman' was read as 'léman' in lake_name."],
     ["county in ('vaud', 'Gwynedd')", ['42', '310'], "'Gwynedd' was read as 'gwynedd' in county."],
     ["county <> 'Cumbria' and depth > 50", ['310'], "'Cumbria' was read as 'cumbria' in county."],
-    ["lake_name = 'TWIN'", [], expect.stringMatching(/^lake_name is never 'TWIN'. It has '[Tt]win', '[Tt]win'.$/)],
-    ["county = 'cumbira'", [], "county is never 'cumbira'. It has 'cumbria'."],
+    ["lake_name = 'TWIN'", [], expect.stringMatching(/^lake_name is never 'TWIN'. It has '[Tt]win', '[Tt]win'. If/)],
+    ["county = 'cumbira'", [], mayMean("county is never 'cumbira'. It has 'cumbria'.")],
     ["county = '{county}'", [], expect.stringContaining('no real value')],
     ["county = 'devon'", [], "county is never 'devon'."],
     ["county = 'kent-'", [], expect.stringContaining('is never')],
-    ["county = 'MW'", [], "county is never 'MW'. It has 'mW'."],
-    ["county = 'Vaud County'", [], "county is never 'Vaud County'. It has 'vaud'."],
+    ["county = 'MW'", [], mayMean("county is never 'MW'. It has 'mW'.")],
+    ["county = 'Vaud County'", [], mayMean("county is never 'Vaud County'. It has 'vaud'.")],
+    ["warden = 'TA'", [], mayMean("warden is never 'TA'. It has 'Ines Ruiz', 'Tom Ash'.")],
     [
       "depth in (select depth from (select depth, upper(county) as county from lakes) l where county in ('VAUD'))",
       ['310'],

@@ -9,7 +9,8 @@ import { fullName, quote, quoteText } from './identifiers.ts';
 import { qualifierOf } from './mentions.ts';
 import { fieldsOf, namesOf, walk } from './tree.ts';
 
-const MAX = { values: 8, chars: 100, candidates: 200, shown: 3, ms: 1000 };
+const MAX = { values: 8, chars: 100, candidates: 200, shown: 3, listed: 5, ms: 1000 };
+const IF_MEANT = 'If that is meant, call again with it.';
 const TEXT_TYPE = /^(text|character|citext)(?!.*\[)/;
 
 interface Comparison {
@@ -67,15 +68,21 @@ function partsOf({ column, tables, value }: Comparison) {
 }
 
 const candidatesSql = (table: Table, column: string) => `
-  select value from (select distinct ${quote(column)}::text as value from ${fullName(table)}) v,
+  select value, "isListed" from (
+    select value, pg_catalog.count(*) over () <= ${MAX.listed} as "isListed"
+    from (select distinct ${quote(column)}::text as value from ${fullName(table)}) each
+  ) v,
     pg_catalog.lower(pg_catalog.btrim(value)) as stored, pg_catalog.unnest($1::text[]) as given
   where pg_catalog.length(stored) between 1 and ${MAX.chars} and (
-    pg_catalog.strpos(stored, given) > 0 or pg_catalog.strpos(given, stored) > 0
+    "isListed" or pg_catalog.strpos(stored, given) > 0 or pg_catalog.strpos(given, stored) > 0
     or pg_catalog.abs(pg_catalog.length(stored) - pg_catalog.length(given)) <= 2
       and (pg_catalog.left(stored, 1) = pg_catalog.left(given, 1) or pg_catalog.right(stored, 1) = pg_catalog.right(given, 1)))
   order by stored <> given, pg_catalog.strpos(given, stored) = 0, value limit ${MAX.candidates}`;
 
-/** The column's values that are like this one. Undefined if it has the value itself, or is too large to search in time. */
+/**
+ * The column's values that are like this one, or all if it has only a few. Undefined if it has the value itself, or is
+ * too large to search in time.
+ */
 async function candidatesFor({ access: { transaction } }: CheckedStatement, comparison: Comparison) {
   const { column, tables, value } = comparison;
   const { words, bare, naming } = partsOf(comparison);
@@ -86,13 +93,12 @@ async function candidatesFor({ access: { transaction } }: CheckedStatement, comp
     await ask("select pg_catalog.set_config('statement_timeout', $1, true)", [
       String(Math.min(MAX.ms, settings.timeout)),
     ]);
-    const found = new Set<string>();
     for (const table of tables)
       if ((await ask(`select from ${fullName(table)} where ${quote(column)} = $1 limit 1`, [value])).length > 0)
         return undefined;
-    for (const table of tables)
-      for (const row of await ask<{ value: string }>(candidatesSql(table, column), [forms])) found.add(row.value);
-    return [...found];
+    const rows: { value: string; isListed: boolean }[] = [];
+    for (const table of tables) rows.push(...(await ask<(typeof rows)[number]>(candidatesSql(table, column), [forms])));
+    return { values: [...new Set(rows.map((row) => row.value))], areFew: rows.every(({ isListed }) => isListed) };
   } catch (error) {
     if (error instanceof pg.DatabaseError) return undefined;
     throw error;
@@ -136,7 +142,7 @@ export interface Respelling {
 export async function respell(checked: CheckedStatement): Promise<Respelling> {
   const { bytes, tokens } = checked.statement;
   const [notes, unmatched] = [new Set<string>(), new Set<string>()];
-  const looked = new Map<string, string[] | undefined>();
+  const looked = new Map<string, Awaited<ReturnType<typeof candidatesFor>>>();
   let sql = bytes;
   for (const comparison of comparisonsIn(checked).sort((one, other) => other.location - one.location)) {
     const { column, tables, isPrivate, value, location } = comparison;
@@ -144,7 +150,7 @@ export async function respell(checked: CheckedStatement): Promise<Respelling> {
     if (!looked.has(key)) looked.set(key, await candidatesFor(checked, comparison));
     const candidates = looked.get(key);
     if (!candidates) continue;
-    const { same, near } = likenessOf(comparison, candidates);
+    const { same, near } = likenessOf(comparison, candidates.values);
     const [only, another] = same;
     const end = tokens.find(({ start }) => start === location)?.end;
     if (only !== undefined && another === undefined && end !== undefined) {
@@ -155,7 +161,8 @@ export async function respell(checked: CheckedStatement): Promise<Respelling> {
     } else if (isStandIn(value)) unmatched.add(`${quoteText(value)} is no real value. Write the value in its place.`);
     else if (isPrivate) unmatched.add(`A value is not in ${column}.`);
     else {
-      const others = near.length > 0 ? ` It has ${near.slice(0, MAX.shown).map(quoteText).join(', ')}.` : '';
+      const named = near.length === 0 && candidates.areFew ? candidates.values : near.slice(0, MAX.shown);
+      const others = named.length > 0 ? ` It has ${named.map(quoteText).join(', ')}. ${IF_MEANT}` : '';
       unmatched.add(`${column} is never ${quoteText(value)}.${others}`);
     }
   }

@@ -1,6 +1,7 @@
 import { type Node, parse, type ScanToken, scan } from 'libpg-query';
+import { QUOTED } from '../../privacy/sql.ts';
 import { messageOf } from '../../values/text.ts';
-import { refuse, StatementError } from './errors.ts';
+import { CALL_AGAIN, refuse, StatementError } from './errors.ts';
 import { checkGrammar, type Mode, typeOf } from './grammar.ts';
 import { type Mentions, mentionsOf } from './mentions.ts';
 import { fieldsOf, type NodeType } from './tree.ts';
@@ -18,7 +19,10 @@ export interface Statement extends Mentions {
 /** Throws a `StatementError` that says what to mend, unless `sql` is one statement that this mode allows. */
 export async function classify(sql: string, mode: Mode, functions: string[] = []): Promise<Statement> {
   const { stmts = [] } = await parse(sql).catch((error) => {
-    throw new StatementError(`Not valid PostgreSQL: ${messageOf(error)}`);
+    const bare = sql.replace(QUOTED, '');
+    const unclosed = bare.split('(').length - bare.split(')').length;
+    const hint = unclosed > 0 ? ` It lacks ${unclosed} ")".` : '';
+    throw new StatementError(`Not valid PostgreSQL: ${messageOf(error)}.${hint} ${CALL_AGAIN}`);
   });
   const root = stmts[0]?.stmt;
   if (!root || stmts.length > 1) refuse('send exactly one statement.');
