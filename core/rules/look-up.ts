@@ -18,6 +18,10 @@ const READ_CHARS = 2000;
 const FEWEST_WORDS = 3;
 const MAX_NAMED = 5;
 
+/** People often type a question without its mark. */
+const QUESTION_OPENING =
+  /^\W*(?:what|which|whose?|how|(?:when|where|why) (?:is|are|was|were|do|does|did|will|can|has|have)|welche[mnrs]?|wie ?viele?|quel(?:le)?s?|combien|cu[aá](?:l|nt)\p{L}*|qua(?:l[ei]?|is|nt[aeio]s?))(?!\p{L})/iu;
+
 /** Such as covid19, python3 and base64. */
 const NUMBERED_WORD = /^\p{Lu}?\p{Ll}{3,}\d{1,2}\p{Ll}*$/u;
 
@@ -111,7 +115,7 @@ function* lacksLookUp(review: Review): Findings<boolean> {
   const { audience } = manifestOf(session);
   const told = [instructionsOf(session), turn.moment ?? ''];
   const input = turn.input.slice(0, READ_CHARS);
-  const asks = /[?？؟]/.test(input);
+  const asks = /[?？؟]/.test(input) || QUESTION_OPENING.test(input);
   const statements = claims.filter(({ text }) => !isQuestion(text));
   const isAnswer = asks || statements.some(({ text }) => !isBrief(text));
   const statesData = function* (): Findings<boolean> {
@@ -124,7 +128,7 @@ function* lacksLookUp(review: Review): Findings<boolean> {
   if (turn.corrections === 0 && asksNeedlessly(session, claims, namesNewRecord)) return true;
   // The model set out to look it up, and gave up before any tool ran.
   const gaveUp = turn.calls.some(({ wire }) => wire.name === RUN_PROCEDURE) && statements.length === claims.length;
-  if (gaveUp && turn.corrections === 0) return true;
+  if (gaveUp) return true;
   if (namesNewRecord && isAnswer) return yield* statesData();
   if (statements.some(({ evidence }) => evidence.some((label) => isRecord(session, label)))) return false;
 

@@ -121,6 +121,7 @@ describe('an answer that rests on no look-up', () => {
     ['Where is order A-1001?', 'It has shipped [e1].'],
     ['Wo ist meine Bestellung?', 'Sie wurde gestern versandt.'],
     ['我的订单在哪里？', '您的订单已发货。'],
+    ['which order is the biggest', 'The biggest order is the bookcase.'],
     ['List the open orders', 'There is only the bookcase, which ships soon.'],
     ['status A-1001', 'Returns are accepted for 30 days, and it has shipped.'],
     ['Where is order A-1001?', 'Could you give me the order id?'],
