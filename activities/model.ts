@@ -17,7 +17,7 @@ import { checkCall } from './arguments.ts';
 import { type Leads, leadsOf } from './leads.ts';
 import { attemptModel } from './model-attempt.ts';
 import { planModelCall } from './model-plan.ts';
-import { type DueStep, procedureStepOf } from './procedures.ts';
+import { continuationOf, type DueStep, procedureStepOf } from './procedures.ts';
 import { reminderOf } from './reminders.ts';
 import { checkReply } from './reply.ts';
 import { finish, type Step, whenDue } from './step.ts';
@@ -33,7 +33,7 @@ export function callModel(step: Step): Promise<StepOutcome> {
       const planned = planModelCall(step, session, routeOf(turnOf(session)), manifest.promptVersion);
       const leads = planned.agent.followsLeads ? leadsOf(session) : undefined;
       return {
-        procedure: procedureStepOf(session),
+        procedure: procedureStepOf(session) ?? (planned.agent.followsLeads ? continuationOf(session) : undefined),
         planned,
         manifest,
         leads,

@@ -1,11 +1,11 @@
 // The tool with which a model picks a procedure. The harness then makes its calls, each through the gate.
 import { z } from 'zod';
 import { UnsafeValue } from '../../privacy/sql.ts';
-import { isJsonObject, type Json, type JsonObject } from '../../values/json.ts';
+import { isJsonObject, type Json, type JsonObject, stringsIn } from '../../values/json.ts';
 import { callsOfStep } from '../prompt/procedures.ts';
 import { RUN_PROCEDURE } from '../session/procedures.ts';
 import { driverOf } from '../session/rulebook.ts';
-import { toolOf, turnOf } from '../session/state.ts';
+import { type Session, toolOf, turnOf } from '../session/state.ts';
 import type { ParameterType, Recipe } from '../types/procedures.ts';
 import { builtIn, no } from './built-ins.ts';
 import { LOOK_UP_FIRST } from './gate.ts';
@@ -19,6 +19,17 @@ function typed(type: ParameterType, value: Json | undefined): Json | undefined {
   if (!isScalar(value)) return undefined;
   if (type !== 'number') return String(value);
   return String(Number(value)) === String(value).trim() && Number.isFinite(Number(value)) ? Number(value) : undefined;
+}
+
+/** A small model adds values of its own. One that the message has stays, as it is a condition that the procedure lacks. */
+function withoutInvented(session: Session, { steps, parameters }: Recipe, given: JsonObject): JsonObject {
+  const onlyReads = steps.every(
+    ({ tool, statement }) => toolOf(session, tool)?.tier === 'read' && !statement?.mayChange,
+  );
+  if (!onlyReads || Object.keys(given).length <= Object.keys(parameters).length) return given;
+  const message = turnOf(session).input.toLowerCase();
+  const isSaid = (value: Json) => stringsIn(value).some((text) => message.includes(text.toLowerCase()));
+  return Object.fromEntries(Object.entries(given).filter(([name, value]) => name in parameters || isSaid(value)));
 }
 
 /** Undefined unless the model gave a value for each parameter, and no other. The name of an only one does not matter. */
@@ -44,7 +55,7 @@ export const RUN_PROCEDURE_TOOL = builtIn(
       return no(`No procedure has that name. There are: ${[...session.procedures.keys()].join(', ') || 'none'}.`);
     if (turnOf(session).round.length > 1)
       return no(`Call ${RUN_PROCEDURE} alone, or make the procedure's calls yourself.`);
-    const values = valuesFor(recipe, isJsonObject(given) ? given : {});
+    const values = valuesFor(recipe, withoutInvented(session, recipe, isJsonObject(given) ? given : {}));
     const names = Object.keys(recipe.parameters).join(' and ');
     if (!values) return no(`${name} takes ${names || 'no values'}. If it does not fit, make your own call.`);
     try {

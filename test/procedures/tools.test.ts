@@ -19,7 +19,7 @@ const tools = [
   tool({ name: 'waive_fine', tier: 'irreversible', description: 'Waive a fine', input: byId, run: () => 'Waived' }),
 ];
 const [cheap, strong] = [student(), student()];
-const plain = Object.fromEntries([...'abcdefghijklmno'].map((name) => [name, { tools }]));
+const plain = Object.fromEntries([...'abcdefghijklmnop'].map((name) => [name, { tools }]));
 const bridle = await useHarness(
   {
     models: { fetch: cheap.model },
@@ -61,7 +61,12 @@ describe('a chain of look-ups', () => {
   test('is shown for other words, and the model picks it', async () => {
     await ask('b', 'Which loans of ada@example.com are overdue?', ...LOANS);
     const pick = (values) => calling('run_procedure', { name: 'late_loans', values });
-    const other = await ask('b', 'Any late loans for bo@example.com?', pick({}), pick({ email: 'bo@example.com' }));
+    const other = await ask(
+      'b',
+      'Any late loans for bo@example.com?',
+      pick({ member: 'bo@example.com', state: 'late' }),
+      pick({ member: 'bo@example.com', branch: 'main' }),
+    );
 
     expect(shownIn(other)).toEqual([
       'p1 "Which loans of {email} are overdue?": find_member {"email":"{email}"}, then get_loan {"id":"{each of find_member.loans}"}',
@@ -73,6 +78,21 @@ describe('a chain of look-ups', () => {
       ...Array(3).fill('get_loan'),
     ]);
     expect((await ask('b', 'Any late loans for ada@example.com?')).requests).toHaveLength(1);
+  });
+
+  test('is finished by the harness once the model has begun it, unless it follows no leads', async () => {
+    for (const [agent, calls] of [
+      ['p', 4],
+      ['manual', 1],
+    ]) {
+      await ask(agent, 'Which loans of ada@example.com are overdue?', ...LOANS);
+      const begun = await ask(
+        agent,
+        'Any late loans for bo@example.com?',
+        calling('find_member', { email: 'bo@example.com' }),
+      );
+      expect([begun.args.length, begun.requests.length]).toEqual([calls, 2]);
+    }
   });
 
   test('that the model fails to pick is no look-up, whatever it then says', async () => {
