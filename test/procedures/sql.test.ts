@@ -32,6 +32,7 @@ withShop(({ url, open, direct }) => {
       ['310'],
       undefined,
     ],
+    ["depth in (select depth from lakes l (county, b, depth) where l.county in ('wast'))", ['79'], undefined],
     ["county = 'vaud' and depth < 5", [], undefined],
   ])('a query with %s', async (condition, depths, note) => {
     const result = await open().query(`select depth from lakes where ${condition} order by depth`);

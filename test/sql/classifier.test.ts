@@ -125,6 +125,9 @@ describe('the classifier', () => {
   });
 });
 
+test('a statement with an open bracket is told how many it lacks', () =>
+  expect(classify("select max((total) from orders where who = ')'", 'query')).rejects.toThrow('It lacks 1 ")"'));
+
 describe('a template', () => {
   const template = async (sql, mode = 'query') =>
     templateOf(await classify(sql, mode), ['orders', 'total', 'placed', 'who']).text;
@@ -177,6 +180,7 @@ describe('a template', () => {
     ['select o.total::text from orders o order by o.total'],
     ['select o.placed as total from orders o order by o.total'],
     ['select o.who from orders o, orders p where p.total = o.total'],
+    ['select t.who from orders c, lateral (select c.total, o.who from orders o order by o.total limit 1) t'],
     ['select o.user from orders o'],
     ['select o.to_json, o.who from orders o'],
     ['select o, o.who from orders o'],

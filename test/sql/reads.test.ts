@@ -279,7 +279,7 @@ withShop(({ url, name, role, open, direct }) => {
     test('a renamed column or table is mended by its first error', async () => {
       await direct('alter table notes rename body to content');
       expect(await all.query('select body from notes')).toMatchObject({
-        text: 'column "body" does not exist. The columns are now: notes (content). Answer with only the mended call, and write no text.',
+        text: 'column "body" does not exist. The columns are now: notes (content).',
         lessons: [{ key: tag('notes'), text: 'notes (content text)', provides: [tag('notes'), tag('notes.content')] }],
       });
       await direct('alter table notes rename to memos');

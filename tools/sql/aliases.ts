@@ -17,13 +17,14 @@ function ownColumnsOf(select: SelectStmt): ColumnRef[] {
 }
 
 /** In ORDER BY and DISTINCT ON, a bare name means an output column before it means the table's. */
-function mayMeanOutput({ sortClause = [], distinctClause = [], targetList = [] }: SelectStmt): boolean {
-  const isColumn = (node: Node | undefined) => fieldsOf(node, 'ColumnRef') !== undefined;
-  const outputs = targetList.map((node) => fieldsOf(node, 'ResTarget'));
-  return (
-    [...sortClause.map((node) => fieldsOf(node, 'SortBy')?.node), ...distinctClause].some(isColumn) &&
-    outputs.some((output) => output?.name !== undefined || !isColumn(output?.val))
-  );
+function mayMeanOutput({ sortClause = [], distinctClause = [], targetList = [] }: SelectStmt, alias: string): boolean {
+  const keys = [...sortClause.map((node) => fieldsOf(node, 'SortBy')?.node), ...distinctClause];
+  const isOwnColumn = (node: Node) => {
+    const { name, val } = fieldsOf(node, 'ResTarget') ?? {};
+    const [column, table = alias] = namesOf(fieldsOf(val, 'ColumnRef')?.fields).reverse();
+    return name === undefined && column !== undefined && table === alias;
+  };
+  return keys.some((key) => fieldsOf(key, 'ColumnRef')) && !targetList.every(isOwnColumn);
 }
 
 /** Any other keyword means something else without its table, as `user` does. */
@@ -42,7 +43,7 @@ export function needlessAliasesIn({ root, tokens }: Statement, columns: Set<stri
       const [source, another] = select.fromClause ?? [];
       const { alias: { aliasname: alias, colnames } = {}, relname } = fieldsOf(source, 'RangeVar') ?? {};
       // Without the alias, the table's own name would hide an outer one.
-      if (!alias || another || colnames || firstNames.has(relname) || mayMeanOutput(select)) return;
+      if (!alias || another || colnames || firstNames.has(relname) || mayMeanOutput(select, alias)) return;
       const uses = ownColumnsOf(select).flatMap(({ fields, location }) => {
         const [[table, column = '', part], at = 0] = [namesOf(fields), indexAt.get(location)];
         const isPlain = columns.has(column) && part === undefined && standsAlone(tokens[at + 2] as ScanToken);

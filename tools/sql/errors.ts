@@ -12,9 +12,6 @@ export class StatementError extends ToolRefusal {
   }
 }
 
-/** A small model otherwise writes the mended statement as its reply. */
-export const CALL_AGAIN = 'Answer with only the mended call, and write no text.';
-
 export function refuse(reason: string): never {
   throw new StatementError(`Refused: ${reason}`);
 }

@@ -4,7 +4,7 @@ import type pg from 'pg';
 import { QUOTED } from '../../privacy/sql.ts';
 import { clip } from '../../values/text.ts';
 import { type Access, distinct, type Table, usableRelations } from './access.ts';
-import { CALL_AGAIN, StatementError } from './errors.ts';
+import { StatementError } from './errors.ts';
 import { type TableName, written } from './mentions.ts';
 import type { Exposure } from './privacy.ts';
 import { outlineOf, schemaLessons } from './schemas.ts';
@@ -21,7 +21,7 @@ const MESSAGE_CHARS = 400;
 function withColumns(message: string, { access, names, tables }: Involved, more = ''): StatementError {
   const lists = distinct(tables).map(outlineOf);
   const current = lists.length > 0 ? ` The columns are now: ${lists.join('; ')}.` : '';
-  return new StatementError(`${message}.${current}${more} ${CALL_AGAIN}`, schemaLessons(access, names, tables));
+  return new StatementError(`${message}.${current}${more}`, schemaLessons(access, names, tables));
 }
 
 /** Worded as the server words it, so that a hidden column cannot be told from one that is not there. */

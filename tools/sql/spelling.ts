@@ -32,6 +32,7 @@ function comparisonsIn({ statement, bindings, exposure }: CheckedStatement): Com
     const meant = bindings.filter(
       ({ mention, table }) => hasColumn(table, column) && (qualifier ?? qualifierOf(mention)) === qualifierOf(mention),
     );
+    if (meant.some(({ mention }) => mention.alias?.colnames)) return;
     const tables = [...new Map(meant.map(({ table }) => [table.label, table])).values()];
     const isPrivate = meant.some(({ mention }) => exposure.kindIn(mention, column) !== undefined);
     const isText = tables.every(({ columns }) =>
@@ -161,7 +162,7 @@ export async function respell(checked: CheckedStatement): Promise<Respelling> {
     } else if (isStandIn(value)) unmatched.add(`${quoteText(value)} is no real value. Write the value in its place.`);
     else if (isPrivate) unmatched.add(`A value is not in ${column}.`);
     else {
-      const named = near.length === 0 && candidates.areFew ? candidates.values : near.slice(0, MAX.shown);
+      const named = candidates.areFew ? candidates.values : near.slice(0, MAX.shown);
       const others = named.length > 0 ? ` It has ${named.map(quoteText).join(', ')}. ${IF_MEANT}` : '';
       unmatched.add(`${column} is never ${quoteText(value)}.${others}`);
     }

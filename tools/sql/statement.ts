@@ -1,10 +1,13 @@
 import { type Node, parse, type ScanToken, scan } from 'libpg-query';
 import { QUOTED } from '../../privacy/sql.ts';
 import { messageOf } from '../../values/text.ts';
-import { CALL_AGAIN, refuse, StatementError } from './errors.ts';
+import { refuse, StatementError } from './errors.ts';
 import { checkGrammar, type Mode, typeOf } from './grammar.ts';
 import { type Mentions, mentionsOf } from './mentions.ts';
 import { fieldsOf, type NodeType } from './tree.ts';
+
+/** A small model otherwise writes the mended statement as its reply. */
+const CALL_AGAIN = 'Answer with only the mended call, and write no text.';
 
 /** One statement that the grammar allows. */
 export interface Statement extends Mentions {
