@@ -12,8 +12,11 @@ const bodiesOf = (types: string) => `
   select ${bodyOf('e')}::json as body from bridle.events e
   where e.tenant = $1 and e.session_id = s.id and e.type in (${types})`;
 
-/** All of a session that a search looks at, in lower case. */
-const SEARCHED = `lower(concat_ws(E'\\n', s.id, s.subject_id, s.summary->>'actor', (
+/** A shorter term, such as `c1`, is in many a session's id by chance. */
+const ID_FRAGMENT_CHARS = 5;
+
+/** All of a session that a search looks at but its id, in lower case. */
+const SEARCHED = `lower(concat_ws(E'\\n', s.subject_id, s.summary->>'actor', (
   select string_agg(concat_ws(E'\\n', said.text, (
     select string_agg(file->>'name', E'\\n') from json_array_elements(said.attachments) file
   )), E'\\n')
@@ -45,7 +48,9 @@ export async function searchSessions(
      ) as opening
      from (select id, subject_id, summary ${candidates} limit $9) s
      where $7::text[] is null or (
-       select bool_and(strpos(searched, lower(term)) > 0)
+       select bool_and(
+         strpos(searched, lower(term)) > 0 or (length(term) >= ${ID_FRAGMENT_CHARS} and strpos(s.id, upper(term)) > 0)
+       )
        from (select ${SEARCHED} as searched offset 0) whole, unnest($7::text[]) term
      )
      order by id desc limit $8`,

@@ -151,7 +151,7 @@ describe('overviews', () => {
     await bridle.say(id, 'It is 100% "wet"');
     const found = async (query: string) => (await overviews.searchSessions({ query })).items.map((each) => each.id);
     for (const query of ['0% "WET', 'zed-9', id.slice(-8), '%']) expect(await found(query), query).toEqual([id]);
-    expect(await found('1_0')).toEqual([]);
+    for (const query of ['1_0', id.slice(0, 4)]) expect(await found(query), query).toEqual([]);
     const walk = (order) =>
       collect(paginate((cursor) => bridle.reviewer.sessions.messages(id, { order, cursor, limit: 3 })));
     expect(await walk('newest')).toEqual((await walk('oldest')).reverse());
